@@ -1,0 +1,5 @@
+import sys
+
+from rlite.frontends.cli import main
+
+sys.exit(main())

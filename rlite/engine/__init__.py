@@ -1,0 +1,57 @@
+"""Runs R code. These names are all that most of the library needs from it."""
+
+from rlite.engine.adapters import Invisible
+from rlite.engine.arguments import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    LazyDots,
+    Subscripts,
+    Unsupported,
+    match_function,
+)
+from rlite.engine.builtins import (
+    alias,
+    builtin,
+    generic,
+    provides,
+    python_function,
+    special,
+    variable,
+)
+from rlite.engine.calling import apply_function, caller, closure, invoke, labelled, library_function
+from rlite.engine.conditions import catching
+from rlite.engine.evaluator import Promise, evaluate
+from rlite.engine.frames import current
+from rlite.engine.session import Session
+
+__all__ = [
+    "Choice",
+    "Context",
+    "Dots",
+    "Ignored",
+    "Invisible",
+    "LazyDots",
+    "Promise",
+    "Session",
+    "Subscripts",
+    "Unsupported",
+    "alias",
+    "apply_function",
+    "builtin",
+    "caller",
+    "catching",
+    "closure",
+    "current",
+    "evaluate",
+    "generic",
+    "invoke",
+    "labelled",
+    "library_function",
+    "match_function",
+    "provides",
+    "python_function",
+    "special",
+    "variable",
+]

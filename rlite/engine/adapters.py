@@ -1,0 +1,300 @@
+"""The generated function that stands between one shape of call and a built-in's Python code."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from rlite.engine import pyast as py
+from rlite.engine.arguments import (
+    CONVERSIONS,
+    Context,
+    Dots,
+    LazyDots,
+    Subscripts,
+    match_function,
+)
+from rlite.engine.conditions import BUILTIN_FILE, fail
+from rlite.engine.dispatch import call_method, choose, choose_for_operands
+from rlite.engine.evaluator import (
+    DefaultPromise,
+    Promise,
+    as_promise,
+    expression_of,
+    force,
+    is_missing_argument,
+    missing_argument,
+)
+from rlite.engine.frames import current
+from rlite.engine.matching import Match
+from rlite.syntax import deparse
+from rlite.values import (
+    MISSING,
+    Call,
+    Environment,
+    List,
+    RObject,
+    Symbol,
+    Value,
+    as_strings,
+    identical,
+    match_choice,
+    old_class,
+    to_value,
+    unbox,
+    unsupported,
+)
+from rlite.values.objects import Missing
+
+if TYPE_CHECKING:
+    from rlite.engine.builtins import BuiltinCode, Parameter
+
+NO_VALUE: Any = object()
+
+
+class Invisible:
+    """A built-in's result that is not printed at top level."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, value: Any = None) -> None:
+        self.value = value
+
+
+def _finish(result: Any) -> Value:
+    if type(result) is Invisible:
+        current().visible = False
+        result = result.value
+    return unbox(result if isinstance(result, RObject) else to_value(result))
+
+
+def _settle(arg: Any) -> Any:
+    return MISSING if is_missing_argument(arg) else force(arg)
+
+
+def _lazy(arg: Any, call: Call, position: int) -> Promise:
+    return Promise(MISSING, None, MISSING) if arg is MISSING else as_promise(arg, call, position)
+
+
+def _refuse(value: Value, name: str, default: Value) -> None:
+    if default is NO_VALUE or not identical(value, default):
+        shown = deparse(value)
+        unsupported(f"{name} = {shown}" if len(shown) < 40 else f"the argument '{name}'")
+
+
+def _absent(formal: str, arg: Any, call: Call, position: int) -> Exception:
+    expr = expression_of(as_promise(arg, call, position))
+    if expr is MISSING and position < len(call.args):
+        expr = call.args[position]
+    return missing_argument(expr.name if type(expr) is Symbol and expr.name != "..." else formal)
+
+
+def _default_scope(code: BuiltinCode, match: Match, args: tuple[Any, ...]) -> Environment:
+    """Where a default that refers to other arguments is evaluated."""
+    scope = Environment(current().library_env)
+    for name, default in code.defaults.items():
+        at = match.positions.get(name)
+        if at is not None and not is_missing_argument(args[at]):
+            scope.vars[name] = args[at]
+        else:
+            scope.vars[name] = default if default is MISSING else DefaultPromise(default, scope)
+    return scope
+
+
+_HELPERS = {
+    "MISSING": MISSING,
+    "UNSETTLED": frozenset({Promise, DefaultPromise, Missing}),
+    "FINISHED": frozenset({float, bool, str, List, type(None)}),
+    "SCALARS": frozenset({float, int, bool, str, type(None)}),
+    "Context": Context,
+    "absent": _absent,
+    "call_method": call_method,
+    "choose": choose,
+    "choose_for_operands": choose_for_operands,
+    "current": current,
+    "default_scope": _default_scope,
+    "fail": fail,
+    "finish": _finish,
+    "is_missing": is_missing_argument,
+    "lazy": _lazy,
+    "match_choice": match_choice,
+    "match_function": match_function,
+    "missing_argument": missing_argument,
+    "old_class": old_class,
+    "refuse": _refuse,
+    "settle": _settle,
+}
+_PROTOCOL = ("function", "call", "env", "dispatch")
+
+
+class _Builder:
+    """Argument k arrives as `a<k>`, and once it is evaluated is `x<k>`."""
+
+    def __init__(self, code: BuiltinCode, match: Match, omitted: frozenset[int]) -> None:
+        self.code, self.match, self.omitted = code, match, omitted
+        self.space = py.Namespace(_HELPERS)
+        self.args = [f"a{at}" for at in range(len(match.names))]
+        self.body: list[ast.stmt] = []
+        self.evaluated: set[int] = set()
+        self.has_scope = False
+
+    def without(self, at: int) -> list[ast.stmt]:
+        """Go on in the entry that treats this argument as not supplied."""
+        entry = py.attribute(self.space.refer(self.code), "entry_without")
+        omitted = self.space.refer(self.omitted | {at})
+        return [
+            py.give(
+                py.call(
+                    py.call(entry, self.space.refer(self.match), omitted), *_PROTOCOL, *self.args
+                )
+            )
+        ]
+
+    def evaluate(self, at: int, *, keep_empty: bool = False) -> str:
+        arg, value = f"a{at}", f"x{at}"
+        if at not in self.evaluated:
+            self.evaluated.add(at)
+            settle = [py.assign(value, py.call("settle", arg))]
+            if not keep_empty:
+                settle.append(py.when(py.same(value, "MISSING"), self.without(at)))
+            self.body.append(py.when(py.type_in(arg, "UNSETTLED"), settle, [py.assign(value, arg)]))
+        return value
+
+    def dispatch(self) -> None:
+        code, refer = self.code, self.space.refer
+        first = self.match.positions.get(code.parameters[0], next(iter(self.match.dots), 0))
+        both = code.group in ("Ops", "matrixOps")
+        positions = range(len(self.args)) if both else [first]
+        if not self.args or self.omitted.intersection(positions):
+            return
+        subjects = [self.evaluate(at) for at in positions]
+        name, group = py.literal(code.generic_name), py.literal(code.group)
+        if both:
+            found = py.call("choose_for_operands", name, group, py.tuple_of(*subjects), "env")
+        else:
+            found = py.call("choose", name, py.call("old_class", subjects[0]), "env", group)
+        has_attrs = [
+            py.all_of(
+                py.compare(py.call("type", x), ast.NotIn, "SCALARS"), py.attribute(x, "attrs")
+            )
+            for x in subjects
+        ]
+        test = py.all_of(
+            py.any_of(*has_attrs), py.same("dispatch", py.literal(None)), py.named("chosen", found)
+        )
+        passed = py.call(
+            "call_method", "chosen", "call", "env", refer(self.match.names), py.tuple_of(*self.args)
+        )
+        self.body.append(py.when(test, [py.give(passed)]))
+
+    def converted(self, parameter: Parameter, value: str) -> py.Operand:
+        kind, name = parameter.kind, py.literal(parameter.name)
+        result: py.Operand = value
+        if kind == "Choice":
+            choices = self.space.refer(tuple(as_strings(parameter.constant)))
+            return py.call("match_choice", value, choices)
+        if kind == "Unsupported":
+            return py.call("refuse", value, name, self.space.refer(parameter.constant))
+        if kind == "Function":
+            result = py.call("match_function", value, "env")
+        elif kind in CONVERSIONS:
+            exact, convert = CONVERSIONS[kind]
+            result = py.call(self.space.refer(convert), value, name)
+            if exact is not None:
+                result = py.choose(
+                    py.same(py.call("type", value), self.space.refer(exact)), value, result
+                )
+        if parameter.optional and result is not value:
+            result = py.choose(py.same(value, py.literal(None)), value, result)
+        return result
+
+    def dots(self, parameter: Parameter) -> py.Operand:
+        refer = self.space.refer
+        positions = tuple(at for at in self.match.dots if at not in self.omitted)
+        names = tuple(self.match.names[at] for at in positions)
+        if parameter.kind == "Ignored":
+            return py.literal(None)
+        if parameter.kind == "LazyDots":
+            lazy = [py.call("lazy", f"a{at}", "call", py.literal(at)) for at in positions]
+            return (
+                py.call(refer(LazyDots), py.list_of(*lazy), refer(names))
+                if lazy
+                else refer(LazyDots())
+            )
+        values = [self.evaluate(at, keep_empty=parameter.kind == "Subscripts") for at in positions]
+        if parameter.kind == "Unsupported":
+            refused = [
+                py.call("refuse", value, py.literal(name or "..."), refer(NO_VALUE))
+                for value, name in zip(values, names, strict=True)
+            ]
+            return py.tuple_of(*refused)
+        origin = py.tuple_of("call", py.tuple_of(*self.args), refer(positions))
+        kind = Subscripts if parameter.kind == "Subscripts" else Dots
+        return py.call(refer(kind), py.list_of(*values), refer(names), origin)
+
+    def default(self, parameter: Parameter, at: int | None) -> py.Operand:
+        if parameter.fallback is not NO_VALUE:
+            return self.space.refer(parameter.fallback)
+        if parameter.default is MISSING:
+            name = py.literal(parameter.name)
+            error = py.call("missing_argument", name)
+            if at is not None:
+                error = py.call("absent", name, f"a{at}", "call", py.literal(at))
+            self.body.append(py.throw(error))
+            return py.literal(None)
+        if not self.has_scope:
+            self.has_scope = True
+            code, match = self.space.refer(self.code), self.space.refer(self.match)
+            self.body.append(
+                py.assign("scope", py.call("default_scope", code, match, py.tuple_of(*self.args)))
+            )
+        if parameter.kind == "Promise":
+            return py.item(py.attribute("scope", "vars"), parameter.name)
+        value = f"d{len(self.body)}"
+        self.body.append(
+            py.assign(value, py.call(py.attribute("scope", "get"), py.literal(parameter.name)))
+        )
+        return self.converted(parameter, value)
+
+    def argument(self, parameter: Parameter) -> py.Operand:
+        if parameter.name == "...":
+            return self.dots(parameter)
+        at = self.match.positions.get(parameter.name)
+        if parameter.kind == "Ignored":
+            return py.literal(None)
+        if at is None or at in self.omitted:
+            return self.default(parameter, at)
+        if parameter.kind == "Promise":
+            self.body.append(py.when(py.same(f"a{at}", "MISSING"), self.without(at)))
+            return py.call("lazy", f"a{at}", "call", py.literal(at))
+        return self.converted(parameter, self.evaluate(at))
+
+    def build(self) -> Callable[..., Value]:
+        code = self.code
+        if code.dispatches:
+            self.dispatch()
+        # Arguments are evaluated in the order of the formals, as the body of an R function would.
+        values = [self.argument(parameter) for parameter in code.python_parameters]
+        if code.wants_context:
+            match = self.space.refer(self.match)
+            values.insert(0, py.call("Context", *_PROTOCOL, match, py.tuple_of(*self.args)))
+        self.body.append(
+            py.assign("result", py.call(self.space.refer(code.implementation), *values))
+        )
+        if code.visible is not None:
+            flag = py.attribute(py.call("current"), "visible", store=True)
+            self.body.append(py.assign(flag, py.literal(code.visible)))
+        self.body.append(
+            py.give(
+                py.choose(py.type_in("result", "FINISHED"), "result", py.call("finish", "result"))
+            )
+        )
+        guarded = py.attempt(
+            self.body, "Exception", "error", [py.throw(py.call("fail", "error", "call"))]
+        )
+        return self.space.function(BUILTIN_FILE, (*_PROTOCOL, *self.args), [guarded])
+
+
+def build_adapter(code: BuiltinCode, match: Match, omitted: frozenset[int]) -> Callable[..., Value]:
+    return _Builder(code, match, omitted).build()

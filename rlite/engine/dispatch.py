@@ -1,0 +1,170 @@
+"""S3: finding a method for an object's classes, and passing a call on to it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from rlite.engine.evaluator import as_promise, force, lookup_function, site_of
+from rlite.engine.frames import current
+from rlite.values import (
+    Call,
+    Environment,
+    Function,
+    RError,
+    Symbol,
+    Value,
+    dispatch_classes,
+    identical,
+    old_class,
+    warn,
+)
+from rlite.values.objects import Tags
+
+
+class Dispatch:
+    """How a method was chosen, which is where `NextMethod` goes on from."""
+
+    __slots__ = ("at", "classes", "function", "generic", "group", "method", "operands")
+
+    def __init__(
+        self,
+        function: Function,
+        method: str,
+        generic: str,
+        group: str,
+        classes: Sequence[str],
+        at: int,
+    ) -> None:
+        self.function = function
+        self.method = method
+        self.generic = generic
+        self.group = group
+        self.classes = classes
+        self.at = at  # of the class that matched
+        self.operands: Sequence[bool] = (True,)  # for operators: which ones have this method
+
+
+def find_method(name: str, env: Environment) -> Any:
+    """A method that is visible from `env`, registered, or in a loaded package; else None."""
+    return lookup_function(env, name) or current().methods[name]
+
+
+def choose(
+    generic: str, classes: Sequence[str], env: Environment, group: str = "", start: int = 0
+) -> Dispatch | None:
+    for at in range(start, len(classes)):
+        name = f"{generic}.{classes[at]}"
+        method = find_method(name, env)
+        if method is None and group:
+            name = f"{group}.{classes[at]}"
+            method = find_method(name, env)
+        if method is not None:
+            return Dispatch(method, name, generic, group, classes, at)
+    return None
+
+
+def choose_default(generic: str, classes: Sequence[str], env: Environment) -> Dispatch | None:
+    name = f"{generic}.default"
+    method = find_method(name, env)
+    return method and Dispatch(method, name, generic, "", classes, len(classes))
+
+
+def choose_for_operands(
+    generic: str, group: str, operands: Sequence[Value], env: Environment
+) -> Dispatch | None:
+    found = [choose(generic, old_class(operand), env, group) for operand in operands]
+    first, last = found[0], found[-1]
+    if first and last and not identical(first.function, last.function):
+        dates = (f"{generic}.Date", f"{generic}.POSIXt")
+        if first.method == "Ops.difftime" and last.method in dates:
+            found[0] = None
+        elif last.method == "Ops.difftime" and first.method in dates:
+            found[-1] = None
+        else:
+            warn(f'Incompatible methods ("{first.method}", "{last.method}") for "{generic}"')
+            return None
+    chosen = found[0] or found[-1]
+    if chosen:
+        chosen.operands = [each is not None for each in found]
+    return chosen
+
+
+def _renamed(call: Call, method: str) -> Call:
+    site = site_of(call)
+    renamed = site.renamed
+    if renamed is None or renamed.fn.name != method:
+        renamed = site.renamed = type(call)(Symbol(method), call.args, call.names)
+    return renamed
+
+
+def call_method(
+    chosen: Dispatch, call: Call, env: Environment, names: Tags, args: Sequence[Any]
+) -> Value:
+    function = chosen.function
+    call = _renamed(call, chosen.method)
+    return function.code.entry(names, call)(function, call, env, chosen, *args)
+
+
+def use_method(
+    generic: str, subject: Value, call: Call, env: Environment, names: Tags, args: Sequence[Any]
+) -> Value:
+    classes = dispatch_classes(subject)
+    chosen = choose(generic, classes, env) or choose_default(generic, classes, env)
+    if chosen is None:
+        shown = classes[0] if len(classes) == 1 else "c('" + "', '".join(classes) + "')"
+        message = f"no applicable method for '{generic}' applied to an object of class \"{shown}\""
+        raise RError(message, Call(Symbol("UseMethod"), (generic,)))
+    return call_method(chosen, call, env, names, args)
+
+
+def infer_dispatch(
+    function: Function, name: str | None, subject: Value, generic: str | None
+) -> Dispatch:
+    """For a method that was called by its own name, such as `print.foo(x)`."""
+    classes = dispatch_classes(subject)
+    name = name or ""
+    for at, each in enumerate(classes):
+        if name.endswith(f".{each}"):
+            return Dispatch(function, name, generic or name[: -len(each) - 1], "", classes, at)
+    if not (generic or name):
+        raise RError("generic function not specified")
+    return Dispatch(function, name, generic or name.partition(".")[0], "", classes, -1)
+
+
+def next_method(
+    chosen: Dispatch,
+    call: Call,
+    env: Environment,
+    names: Tags,
+    args: Sequence[Any],
+    extra: Sequence[tuple[str | None, Any]] = (),
+) -> Value:
+    """Call the method after `chosen` with the same arguments, which named `extra` ones replace."""
+    passed, tags = [as_promise(arg, call, at) for at, arg in enumerate(args)], list(names)
+    for name, arg in extra:
+        if name and name in tags:
+            passed[tags.index(name)] = arg
+        else:
+            passed.append(arg)
+            tags.append(name)
+    generic, classes = chosen.generic, chosen.classes
+    following = choose(generic, classes, env, chosen.group, chosen.at + 1)
+    if following is None and chosen.method != f"{generic}.default":
+        following = choose_default(generic, classes, env)
+    if following is None:
+        # A built-in that is entered with a dispatch does its own work instead of dispatching.
+        internal = current().library_function(generic)
+        if internal is None or not internal.code.is_default:
+            raise RError("no more methods for 'NextMethod'")
+        following = Dispatch(internal, generic, generic, "", classes, len(classes))
+    following.operands = chosen.operands
+    return call_method(following, call, env, tuple(tags), passed)
+
+
+def dispatch_subject(
+    parameters: Sequence[str], positions: dict[str, int], args: Sequence[Any]
+) -> Any:
+    """The argument of the first formal, or else the first argument."""
+    at = positions.get(parameters[0], 0) if parameters else 0
+    return force(args[at]) if args else None

@@ -1,0 +1,306 @@
+"""Evaluation: variables, promises and call sites. Cold code is walked; hot code is compiled."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rlite.engine.frames import Frame, call_of, current
+from rlite.values import (
+    DOTS,
+    KINDS,
+    MISSING,
+    Call,
+    Closure,
+    Environment,
+    Function,
+    RError,
+    RObject,
+    Symbol,
+    Value,
+)
+from rlite.values.objects import Delayed, Tags
+
+# Walking a call costs a few microseconds, and compiling it a few hundred.
+HOT = 24
+
+# Types that a variable's binding can be used as, with no further look at it.
+READY = frozenset({float, int, bool, str, Closure, Environment, Frame, Call, *KINDS.values()})
+
+_DOT_DOT = re.compile(r"\.\.([0-9]+)")
+_FORCING: Any = object()
+
+
+class Promise(Delayed):
+    """An argument that is evaluated when it is first needed. `env` is None from then on."""
+
+    __slots__ = ("env", "expr", "value")
+
+    def __init__(self, expr: Value, env: Environment | None, value: Value = None) -> None:
+        self.expr = expr
+        self.env = env
+        self.value = value
+
+    def force(self) -> Any:
+        env = self.env
+        if env is None:
+            return self.value
+        if self.value is _FORCING:
+            raise RError(
+                "promise already under evaluation: "
+                "recursive default argument reference or earlier problems?"
+            )
+        self.value = _FORCING
+        try:
+            value = self.value = evaluate(self.expr, env)
+        except BaseException:
+            self.value = None
+            raise
+        self.env = None
+        return value
+
+
+class DefaultPromise(Promise):
+    """The default of a formal argument that was not supplied."""
+
+    __slots__ = ()
+
+
+class DotsBinding(RObject):
+    """What `...` is bound to: promises or constants, and their names."""
+
+    __slots__ = ("args", "names")
+    type_name = "..."
+
+    def __init__(self, args: Sequence[Any], names: Tags) -> None:
+        self.args, self.names, self.attrs = args, names, None
+
+
+def force(arg: Any) -> Any:
+    """The value of an argument, which may be a promise."""
+    return arg.force() if isinstance(arg, Delayed) else arg
+
+
+def expression_of(arg: Any) -> Any:
+    """The code of an argument."""
+    return arg.expr if isinstance(arg, Promise) else arg
+
+
+def as_promise(arg: Any, call: Call, position: int) -> Any:
+    """Give an argument that was evaluated early its code back. It stood at `position` in `call`."""
+    if arg is MISSING or isinstance(arg, Promise):
+        return arg
+    written = position < len(call.args) and DOTS not in call.args[: position + 1]
+    return Promise(call.args[position] if written else arg, None, arg)
+
+
+def missing_argument(name: str, env: Environment | None = None) -> RError:
+    message = f'argument "{name}" is missing, with no default'
+    if env is None:
+        return RError(message, classes=("missingArgError",))
+    return RError(message, call_of(env), classes=("missingArgError",))
+
+
+def find_dots(env: Environment) -> DotsBinding:
+    home = env.where("...")
+    dots = None if home is None else home.vars["..."]
+    if not isinstance(dots, DotsBinding):
+        raise RError("'...' used in an incorrect context")
+    return dots
+
+
+def dots_element(env: Environment, number: int) -> Any:
+    args = find_dots(env).args
+    if not 0 < number <= len(args):
+        raise RError(f"the ... list contains fewer than {number} element{'s' * (number != 1)}")
+    return args[number - 1]
+
+
+def load(env: Environment, name: str, may_be_missing: bool = False) -> Any:
+    """The value of a variable."""
+    scope: Any = env
+    while name not in scope.vars:
+        scope = scope.parent
+        if scope is None:
+            if numbered := _DOT_DOT.fullmatch(name):
+                return force(dots_element(env, int(numbered[1])))
+            raise RError(f"object '{name}' not found", call_of(env))
+    value = scope.vars[name]
+    if type(value) in READY:
+        return value
+    if type(value) is Promise:
+        if may_be_missing and is_missing_argument(value):
+            return MISSING
+        value = value.force()
+        # Later reads skip the promise, unless the function looks at its arguments' code.
+        if type(scope) is Frame and not scope.function.code.reflective and type(scope.vars) is dict:
+            binding = scope.vars.get(name)
+            if type(binding) is Promise and binding.value is value:
+                scope.vars[name] = value
+        return value
+    if value is MISSING and not may_be_missing:
+        raise missing_argument(name, env)
+    if type(value) is DotsBinding:
+        raise RError("'...' used in an incorrect context", call_of(env))
+    return value.force() if isinstance(value, Delayed) else value
+
+
+def is_missing_argument(arg: Any) -> bool:
+    """Whether an argument is empty, or only passes on one that is."""
+    while type(arg) is Promise and type(arg.expr) is Symbol and type(arg.env) is Frame:
+        arg = arg.env.vars.get(arg.expr.name)
+    return arg is MISSING
+
+
+def lookup_function(env: Any, name: str) -> Any:
+    """The nearest function of this name, or None."""
+    while env is not None:
+        if name in env.vars:
+            value = env.vars[name]
+            if type(value) is Closure:
+                return value
+            if value is MISSING:
+                raise missing_argument(name, env)
+            if isinstance(value, Delayed):
+                value = value.force()
+            if isinstance(value, Function):
+                return value
+        if type(env) is GlobalEnvironment:
+            return env.attached[name]
+        env = env.parent
+    return None
+
+
+class _AttachedFunctions(dict[str, Any]):
+    """Remembers what the search path gives for each name, also where it gives nothing."""
+
+    def __init__(self, owner: Environment) -> None:
+        self.owner = owner
+
+    def __missing__(self, name: str) -> Any:
+        found = self[name] = lookup_function(self.owner.parent, name)
+        return found
+
+
+class GlobalEnvironment(Environment):
+    __slots__ = ("attached",)
+
+    def __init__(self, parent: Environment) -> None:
+        super().__init__(parent)
+        self.attached = _AttachedFunctions(self)
+
+    @property
+    def label(self) -> str:
+        return "<environment: R_GlobalEnv>"
+
+
+def find_function(env: Environment, name: str, call: Call | None = None) -> Any:
+    function = lookup_function(env, name)
+    if function is None:
+        message = f'could not find function "{name}"'
+        error = RError(message, call) if call else RError(message)
+        error.hint = current().library.advice(name)
+        raise error
+    return function
+
+
+def as_function(value: Value) -> Any:
+    if not isinstance(value, Function):
+        raise RError("attempt to apply non-function")
+    return value
+
+
+def is_constant(expr: Value) -> bool:
+    return expr is MISSING or not isinstance(expr, Symbol | Call)
+
+
+class Site:
+    """What one call remembers of the function it last called, so that it matches only once.
+
+    A function is entered as `enter(function, call, env, dispatch, *args)`. An argument is a promise
+    or, where that cannot change the result, a value; a value's code is then the call's own argument.
+    """
+
+    __slots__ = ("args", "call", "derived", "eager", "enter", "has_dots", "linked", "renamed")
+    enter: Callable[..., Value]
+
+    def __init__(self, call: Call) -> None:
+        self.call = call
+        self.args = call.args
+        if call.head in ("$", "@") and len(call.args) == 2 and isinstance(call.args[1], Symbol):
+            self.args = (call.args[0], call.args[1].name)
+        self.has_dots = DOTS in call.args
+        self.linked: Any = None
+        self.renamed: Any = None  # the call as the last S3 method saw it
+        self.derived: Any = None  # what a special form has worked out from the call
+        self.eager: Any = None  # the code, if it may be given values
+
+    def apply(self, function: Function, env: Environment) -> Value:
+        code, call = function.code, self.call
+        if code.special is not None and not self.has_dots:
+            return code.special(call, env)
+        if self.has_dots:
+            args, names = expand_arguments(self.args, call.names, env)
+            return code.entry(names, call)(function, call, env, None, *args)
+        if code is not self.linked:
+            self.enter = code.entry(call.names, call)
+            self.linked, self.eager = code, code if code.takes_values(call) else None
+        args = [
+            Promise(a, env) if type(a) is Symbol or isinstance(a, Call) else a for a in self.args
+        ]
+        return self.enter(function, call, env, None, *args)
+
+
+def site_of(call: Call) -> Site:
+    if call.site is None:
+        call.site = Site(call)
+    return call.site
+
+
+def expand_arguments(
+    exprs: Sequence[Value], tags: Tags, env: Environment
+) -> tuple[list[Any], Tags]:
+    """Promises for these arguments, with what `...` holds in its place."""
+    args: list[Any] = []
+    names: Tags = ()
+    for expr, tag in zip(exprs, tags, strict=True):
+        if expr is DOTS:
+            dots = find_dots(env)
+            args += dots.args
+            names += dots.names
+        else:
+            args.append(expr if is_constant(expr) else Promise(expr, env))
+            names += (tag,)
+    return args, names
+
+
+def walk(call: Call, env: Environment) -> Value:
+    """Evaluate a call without compiling it."""
+    head = call.fn
+    if isinstance(head, Symbol):
+        function = find_function(env, head.name, call)
+    else:
+        function = (
+            find_function(env, head, call)
+            if type(head) is str
+            else as_function(evaluate(head, env))
+        )
+    return site_of(call).apply(function, env)
+
+
+def evaluate(expr: Any, env: Environment) -> Any:
+    """The value of any R expression. It leaves the session's `visible` flag as R would."""
+    if isinstance(expr, Call):
+        if expr.run is not None:
+            return expr.run(env)
+        expr.heat += 1
+        if expr.heat < HOT:
+            return walk(expr, env)
+        from rlite.engine.compiler import compile_call
+
+        return compile_call(expr)(env)
+    current().visible = True
+    if type(expr) is Symbol:
+        return load(env, expr.name)
+    return expr.force() if type(expr) is Promise else expr

@@ -1,0 +1,257 @@
+"""What compiled code calls for an operator: scalars directly, and the rest through the library."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rlite.engine.conditions import fail
+from rlite.engine.dispatch import choose
+from rlite.engine.frames import current
+from rlite.values import (
+    MAX_INT,
+    NA,
+    NA_INT,
+    NA_LGL,
+    Atomic,
+    Call,
+    Character,
+    Double,
+    Environment,
+    Integer,
+    List,
+    Logical,
+    RError,
+    Value,
+    Vector,
+    as_logicals,
+    box,
+    factor_labels,
+    is_factor,
+    length,
+    old_class,
+    unbox,
+)
+from rlite.values.arithmetic import COMPARISONS, arithmetic, colon_span, compare
+from rlite.values.coercion import TRUTH_WORDS
+from rlite.values.vectors import compact_range
+
+NUMBERS = frozenset({float, int, bool})
+_BARE = frozenset({Double, Integer, Logical})
+_LARGE = 2.0**52
+
+
+def primitive(name: str, call: Call, env: Environment, *args: Any) -> Any:
+    function = current().library_function(name)
+    assert function is not None
+    return function.code.entry(call.names, call)(function, call, env, None, *args)
+
+
+def _power(x: float, y: float) -> float:
+    return float(x * x) if y == 2 else math.pow(x, y)
+
+
+def _modulo(x: float, y: float) -> float:
+    if not -_LARGE < y < _LARGE:
+        raise ValueError
+    return x % y
+
+
+_SCALAR_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": _power,
+    "%%": _modulo,
+    "%/%": lambda x, y: x // y if -_LARGE < x < _LARGE else int(math.nan),
+}
+
+
+def _binary(name: str, scalar: Callable[[Any, Any], Any], vector: Callable[..., Vector]) -> Any:
+    compares = name in COMPARISONS
+    compares_text = name in ("==", "!=")
+
+    # The last parameter lets compiled code clear its temporaries inside the call.
+    def operate(x: Any, y: Any, call: Call, env: Environment, _cleared: None = None) -> Value:
+        if type(x) in NUMBERS and type(y) in NUMBERS:
+            if compares:
+                return scalar(x, y) if x == x and y == y else NA
+            try:
+                result = scalar(x, y)
+                if type(result) is float or -MAX_INT <= result <= MAX_INT:
+                    return result
+            except (ArithmeticError, ValueError):
+                pass  # the vector code knows R's answer
+        elif compares_text and type(x) is str and type(y) is str:
+            return scalar(x, y)
+        elif "class" in (getattr(x, "attrs", None) or ()) or "class" in (
+            getattr(y, "attrs", None) or ()
+        ):
+            return primitive(name, call, env, x, y)
+        try:
+            return unbox(vector(name, x, y))
+        except Exception as error:
+            raise fail(error, call) from None
+
+    return operate
+
+
+BINARY = {name: _binary(name, scalar, arithmetic) for name, scalar in _SCALAR_ARITHMETIC.items()}
+BINARY |= {name: _binary(name, scalar, compare) for name, scalar in COMPARISONS.items()}
+
+
+def minus(x: Any, call: Call, env: Environment) -> Value:
+    return -x if type(x) in NUMBERS else primitive("-", call, env, x)
+
+
+def negation(x: Any, call: Call, env: Environment) -> Value:
+    return not x if type(x) is bool else primitive("!", call, env, x)
+
+
+def truth(value: Value, call: Call) -> bool:
+    """The condition of `if` or `while`."""
+    if type(value) in NUMBERS and value == value:
+        return bool(value)
+    x = box(value)
+    if length(x) != 1:
+        raise RError(
+            "the condition has length > 1" if length(x) else "argument is of length zero", call
+        )
+    flag = as_logicals(x)[0] if isinstance(x, Atomic) else NA_LGL
+    if flag == NA_LGL:
+        if isinstance(x, Logical):
+            raise RError("missing value where TRUE/FALSE needed", call)
+        raise RError("argument is not interpretable as logical", call)
+    return bool(flag)
+
+
+def flag_of(value: Value, side: str, call: Call) -> Any:
+    """An operand of `&&` or `||`: True, False or NA."""
+    if type(value) is bool:
+        return value
+    x = box(value)
+    if not isinstance(x, Atomic) or (
+        isinstance(x, Character) and not TRUTH_WORDS.keys() >= {*x.data}
+    ):
+        raise RError(f"invalid '{side}' type in 'x {call.head} y'", call)
+    if len(x) > 1:
+        raise RError(f"'length = {len(x)}' in coercion to 'logical(1)'", call)
+    if not len(x):
+        raise RError(f"invalid '{side}' of length 0", call)
+    return Logical(as_logicals(x)).element(0)
+
+
+def undecided(left: Any, right: Value, call: Call) -> Value:
+    """`&&` or `||`, once the left side has not decided it."""
+    flag = flag_of(right, "y", call)
+    return flag if left is not NA or flag is (call.head == "||") else NA
+
+
+def loop_items(sequence: Value, call: Call) -> Iterable[Value]:
+    span = compact_range(sequence)
+    if span is not None:
+        return span
+    x = box(sequence)
+    if is_factor(x):
+        x = factor_labels(x)
+    if isinstance(x, Call):
+        return (x.fn, *x.args)
+    if not isinstance(x, Vector | None):
+        raise RError("invalid for() loop sequence", call)
+    return () if x is None else tuple(x.data) if isinstance(x, List) else x.elements()
+
+
+def range_items(start: Any, end: Any, call: Call, env: Environment) -> Iterable[Value]:
+    """The items of `for (i in start:end)`, without making the vector."""
+    if type(start) in NUMBERS and type(end) in NUMBERS and abs(start) + abs(end) < MAX_INT:
+        span = colon_span(start, end)
+        return span if isinstance(span, range) else span.elements()
+    return loop_items(primitive(":", call, env, start, end), call)
+
+
+def lacks_methods(x: Value, env: Environment, *generics: str) -> bool:
+    """Whether these primitives, applied to `x`, do what they do for a plain list or environment."""
+    classes = old_class(x)
+    for generic in generics if classes else ():
+        chosen = choose(generic, classes, env)
+        if chosen and not (
+            chosen.method.endswith(".data.frame") and chosen.function.code.is_default
+        ):
+            return False
+    return True
+
+
+def subset(x: Any, index: Any, call: Call, env: Environment) -> Value:
+    """`x[index]`."""
+    kind = type(index)
+    if (kind is int or kind is float) and type(x) in _BARE and x.attrs is None:
+        data = x.data
+        if 1 <= index <= len(data):
+            return data.item(int(index) - 1) if type(x) is Double else x.element(int(index) - 1)
+    return primitive("[", call, env, x, index)
+
+
+def subset_cell(x: Any, row: Any, column: Any, call: Call, env: Environment) -> Value:
+    """`x[row, column]`."""
+    if type(x) in _BARE and type(row) in (int, float) and type(column) in (int, float):
+        at = cell_offset(x, row, column) if x.attrs and len(x.attrs) == 1 else -1
+        if at >= 0:
+            return x.element(at)
+    return primitive("[", call, env, x, row, column)
+
+
+def cell_offset(x: Vector, row: float, column: float) -> int:
+    """Where a matrix keeps this cell; -1 if it has none."""
+    dim = x.attrs.get("dim") if x.attrs else None
+    if type(dim) is not Integer or len(dim.data) != 2:
+        return -1
+    rows, columns = dim.data.tolist()
+    if 1 <= row <= rows and 1 <= column <= columns:
+        return int(row) - 1 + (int(column) - 1) * rows
+    return -1
+
+
+def name_offset(x: Vector, name: str) -> int:
+    """Where a vector keeps the element of exactly this name; -1 if it has none."""
+    names = x.attrs.get("names") if x.attrs else None
+    if names is None or not name:
+        return -1
+    labels = [names] if type(names) is str else names.data.tolist()
+    return labels.index(name) if name in labels else -1
+
+
+def element(x: Any, index: Any, call: Call, env: Environment) -> Value:
+    """`x[[index]]` or `x$index`."""
+    kind = type(index)
+    if isinstance(x, Vector):
+        attrs = x.attrs
+        if (
+            attrs is None
+            or "class" not in attrs
+            or (type(x) is List and lacks_methods(x, env, call.fn.name))
+        ):  # type: ignore[union-attr]
+            if kind is int or kind is float:
+                if 1 <= index <= len(x.data):
+                    return x.element(int(index) - 1)
+            elif kind is str and type(x) is List and (at := name_offset(x, index)) >= 0:
+                return x.data[at]
+    elif kind is str and type(x) is Environment and x.attrs is None:
+        return x.get(index)
+    return primitive(call.head or "", call, env, x, index)
+
+
+def scalar_storage(x: Vector, value: Any) -> Any:
+    """`value` as `x` stores it, if it is a scalar that needs no change of type; else None."""
+    kind, given = type(x), type(value)
+    if kind is Double:
+        return value if given in NUMBERS else None
+    if kind is Integer:
+        return value if given is bool or (given is int and value != NA_INT) else None
+    return (
+        value
+        if (kind is Logical and given is bool) or (kind is Character and given is str)
+        else None
+    )

@@ -1,0 +1,258 @@
+"""All that belongs to one running R: its variables, options, search path, output and call stack."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from rlite.engine import conditions
+from rlite.engine.evaluator import GlobalEnvironment, force
+from rlite.engine.frames import Frame
+from rlite.engine.packages import Library, SearchEnvironment
+from rlite.engine.stack import PYTHON_DEPTH
+from rlite.syntax import Style, deparse_lines
+from rlite.values import EMPTY_ENV, Environment, Function, RError, Value, as_int, character
+from rlite.values.errors import UNKNOWN_CALL, running_session
+
+_T = TypeVar("_T")
+
+DEFAULT_R_VERSION = (4, 5)
+_MAX_WARNINGS = 50
+
+
+class Writer(Protocol):
+    def write(self, text: str, /) -> object: ...
+
+    def flush(self) -> object: ...
+
+
+def _default_options(r_version: tuple[int, int]) -> dict[str, Any]:
+    options = {
+        "digits": 7,
+        "scipen": 0,
+        "width": 80,
+        "warn": 0,
+        "max.print": 99999,
+        "expressions": 5000,
+        "OutDec": ".",
+        "prompt": "> ",
+        "continue": "+ ",
+        "keep.source": False,
+        "verbose": False,
+        "echo": False,
+        "useFancyQuotes": True,
+        "na.action": "na.omit",
+        "contrasts": character(["contr.treatment", "contr.poly"], names=["unordered", "ordered"]),
+        "show.signif.stars": True,
+        "show.coef.Pvalues": True,
+        "ts.eps": 1e-5,
+        "timeout": 60,
+        "encoding": "native.enc",
+        "warning.length": 1000,
+    }
+    return options | ({"stringsAsFactors": True} if r_version < (4, 0) else {})
+
+
+class _Methods(dict[str, Any]):
+    """S3 methods that need not be visible: registered ones, and those of loaded packages."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def __missing__(self, name: str) -> Any:
+        tables = (
+            self.session.registered_methods,
+            *(n.vars for n in self.session.namespaces.values()),
+        )
+        found = force(next((table[name] for table in tables if name in table), None))
+        self[name] = found if isinstance(found, Function) else None
+        return self[name]
+
+
+class Session:
+    def __init__(
+        self,
+        library: Library,
+        *,
+        r_version: tuple[int, int] = DEFAULT_R_VERSION,
+        stdout: Writer | None = None,
+        stderr: Writer | None = None,
+        arguments: Sequence[str] = (),
+        interactive: bool = False,
+    ) -> None:
+        self.library = library
+        self.r_version = r_version
+        self.arguments = list(arguments)  # what commandArgs() gives
+        self.interactive = interactive
+        self.options = _default_options(r_version)
+        self.folder = os.getcwd()  # R's working folder; the process's own is never changed
+        self._stdout, self._stderr = stdout, stderr
+        self.sinks: list[Writer] = []  # diversions of output, innermost last
+        self.message_sinks: list[Writer] = []
+        self.visible = True
+        self.frames: list[Frame] = []
+        self.handlers: tuple[conditions.Handler, ...] = ()
+        self.restarts: tuple[conditions.Restart, ...] = ()
+        self.pending_warnings: list[Value] = []
+        self.warning_count = 0
+        self.last_warnings: list[Value] = []
+        self.last_error: RError | None = None
+        self.registered_methods: dict[str, Any] = {}
+        self.methods = _Methods(self)
+        self.namespaces: dict[str, SearchEnvironment] = {}
+        self._library_functions: dict[str, Function | None] = {}
+        self._states: dict[type, Any] = {}
+        self._build_search_path()
+
+    def _build_search_path(self) -> None:
+        below: Environment = EMPTY_ENV
+        everything: dict[str, Any] = {}
+        for package in reversed(self.library.default_packages):
+            exports = self.library.exports(package)
+            below = SearchEnvironment(f"package:{package}", below, dict(exports))
+            everything |= exports
+            if package == "base":
+                self.base_env = below
+        self.global_env = GlobalEnvironment(below)
+        self.base_env.vars[".GlobalEnv"] = everything[".GlobalEnv"] = self.global_env
+        # Where the library's own R code is enclosed, so that users' variables do not mask it.
+        self.library_env = SearchEnvironment("namespace:base", self.global_env, everything)
+
+    # Packages
+
+    def namespace(self, package: str) -> SearchEnvironment:
+        """Load a package without attaching it, which makes its S3 methods available."""
+        if package not in self.namespaces:
+            exports = dict(self.library.exports(package))
+            self.namespaces[package] = SearchEnvironment(
+                f"namespace:{package}", self.library_env, exports
+            )
+            self.forget_lookups()
+        return self.namespaces[package]
+
+    def search_path(self) -> list[SearchEnvironment]:
+        """What is attached, after the global environment."""
+        return [env for env in self.global_env.chain() if isinstance(env, SearchEnvironment)]
+
+    def attach(self, name: str, variables: dict[str, Any], position: int = 2) -> SearchEnvironment:
+        chain = [self.global_env, *self.search_path()[:-1]]
+        above = chain[min(max(position - 2, 0), len(chain) - 1)]
+        attached = above.parent = SearchEnvironment(name, above.parent, variables)
+        self.forget_lookups()
+        return attached
+
+    def detach(self, attached: Environment) -> None:
+        above = next(env for env in self.global_env.chain() if env.parent is attached)
+        above.parent = attached.parent
+        self.forget_lookups()
+
+    def forget_lookups(self) -> None:
+        self.global_env.attached.clear()
+        self.methods.clear()
+
+    def library_function(self, name: str) -> Function | None:
+        if name not in self._library_functions:
+            package, _, bare = name.partition("::")
+            found = (
+                self.namespace(package).get(bare)
+                if package and bare
+                else self.library_env.get(name)
+            )
+            self._library_functions[name] = found if isinstance(found, Function) else None
+        return self._library_functions[name]
+
+    # State
+
+    def state(self, kind: type[_T]) -> _T:
+        """This session's one instance of a library class, such as its random stream."""
+        found = self._states.get(kind)
+        if found is None:
+            found = self._states[kind] = kind()
+        return found
+
+    def existing_states(self) -> list[Any]:
+        return list(self._states.values())
+
+    def close(self) -> None:
+        """Let each state that has a `close` method finish: devices, connections, clusters."""
+        with self.running():
+            while self._states:
+                state = next(reversed(self._states.values()))
+                try:
+                    getattr(state, "close", bool)()
+                finally:
+                    del self._states[type(state)]
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Make this the session that R code on this thread belongs to."""
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_DEPTH))
+        token = running_session.set(self)
+        try:
+            with np.errstate(all="ignore"):
+                yield
+        finally:
+            running_session.reset(token)
+
+    @property
+    def innermost_env(self) -> Environment:
+        return self.frames[-1] if self.frames else self.global_env
+
+    def path(self, name: str) -> str:
+        """A file name as R code gave it, made absolute."""
+        return os.path.join(self.folder, os.path.expanduser(name))
+
+    # Output
+
+    @property
+    def stdout(self) -> Writer:
+        return self._stdout or sys.stdout
+
+    @property
+    def stderr(self) -> Writer:
+        return self._stderr or sys.stderr
+
+    def write(self, text: str) -> None:
+        (self.sinks[-1] if self.sinks else self.stdout).write(text)
+
+    def write_message(self, text: str) -> None:
+        self.stdout.flush()  # so that the two streams interleave in order
+        stream = self.message_sinks[-1] if self.message_sinks else self.stderr
+        stream.write(text)
+        stream.flush()
+
+    def describe(self, value: Value) -> str:
+        """A list's element as `as.character` writes it."""
+        style = Style(cutoff=500, keep_integer=False, keep_na=False, show_attributes=False)
+        return "\n".join(deparse_lines(value, style))
+
+    # Conditions
+
+    def warn(self, message: str, call: Any = UNKNOWN_CALL) -> None:
+        call = conditions.running_call() if call is UNKNOWN_CALL else call
+        self.raise_warning(conditions.make_condition(message, call, "simpleWarning", "warning"))
+
+    def raise_warning(self, condition: Any) -> None:
+        level = as_int(self.options.get("warn", 0))
+        if not conditions.signal_unless_muffled(condition, "muffleWarning") or level < 0:
+            return
+        if level >= 2:
+            message = conditions.condition_message(condition)
+            raise RError(f"(converted from warning) {message}", condition.get("call"))
+        if level == 1:
+            self.write_message(conditions.describe(condition, "Warning") + "\n")
+            return
+        self.warning_count += 1
+        if len(self.pending_warnings) < _MAX_WARNINGS:
+            self.pending_warnings.append(condition)
+
+    def message(self, text: str) -> None:
+        """R's `message(text)`."""
+        condition = conditions.make_condition(text + "\n", None, "simpleMessage", "message")
+        if conditions.signal_unless_muffled(condition, "muffleMessage"):
+            self.write_message(text + "\n")

@@ -1,0 +1,99 @@
+"""Running top-level expressions: auto-printing, and reporting warnings and errors."""
+
+from __future__ import annotations
+
+from rlite.engine import conditions
+from rlite.engine.calling import invoke, labelled
+from rlite.engine.evaluator import evaluate, find_function
+from rlite.engine.frames import LoopJump, Return, current
+from rlite.syntax import statements
+from rlite.values import Environment, RError, Value, is_object
+
+_LISTED_WARNINGS = 10
+
+
+def print_value(value: Value) -> None:
+    """What happens to a visible result at top level."""
+    session = current()
+    printer = find_function(session.global_env, "print") if is_object(value) else "print"
+    invoke(printer, labelled(value, "x"))
+
+
+def run_expression(expr: Value, env: Environment | None = None, *, autoprint: bool = True) -> Value:
+    """Evaluate as the top level does. Whatever goes wrong comes out as a signalled RError."""
+    session = current()
+    try:
+        try:
+            value = evaluate(expr, env or session.global_env)
+        except Return:
+            raise RError("no function to return from, jumping to top level", None) from None
+        except LoopJump:
+            raise RError("no loop for break/next, jump to top level", None) from None
+        if autoprint and session.visible:
+            print_value(value)
+    except Exception as error:
+        raise conditions.fail(error, None) from None
+    return value
+
+
+def run_script(text: str, file: str, *, echo: bool = False) -> None:
+    """Run each expression in turn, printing results and warnings, until the first error."""
+    session = current()
+    text = text.replace("\r\n", "\n")
+    lines, echoed = text.split("\n") if echo else [], 0
+    for expr, line, start, end in statements(text, file):
+        if echo:
+            last = line + text.count("\n", start, end)
+            for number in range(echoed, last):
+                session.write(f"{'+' if number >= line else '>'} {lines[number]}\n")
+            echoed = last
+        try:
+            run_expression(expr)
+        except RError as error:
+            error.location = error.location or f"{file}:{line}"
+            raise
+        report_warnings()
+
+
+def take_warnings() -> tuple[list[Value], int]:
+    """The warnings that wait to be shown (at most 50), and how many there were."""
+    session = current()
+    taken = session.pending_warnings, session.warning_count
+    if session.pending_warnings:
+        session.last_warnings, session.pending_warnings, session.warning_count = taken[0], [], 0
+    return taken
+
+
+def list_warnings(warnings: list[Value]) -> str:
+    if len(warnings) == 1:
+        return f"Warning message:\n{conditions.describe(warnings[0])}\n"
+    lines = [f"{number}: {conditions.describe(each)}\n" for number, each in enumerate(warnings, 1)]
+    return "Warning messages:\n" + "".join(lines)
+
+
+def report_warnings(prefix: str = "") -> None:
+    warnings, count = take_warnings()
+    if count > len(warnings):
+        text = "There were 50 or more warnings (use warnings() to see the first 50)\n"
+    elif count > _LISTED_WARNINGS:
+        text = f"There were {count} warnings (use warnings() to see them)\n"
+    elif count:
+        text = list_warnings(warnings)
+    else:
+        return
+    current().write_message(prefix + text)
+
+
+def report_error(error: RError) -> None:
+    session = current()
+    session.last_error = error
+    condition = error.condition or conditions.make_condition(error.message, None)
+    lines = [conditions.describe(condition, "Error"), error.hint]
+    callers = [call.head or "<Anonymous>" for call in error.stack]
+    if len(callers) > 1 and not session.interactive:
+        shown = callers if len(callers) <= 8 else [callers[0], "...", *callers[-6:]]
+        lines.append("Calls: " + " -> ".join(shown))
+    if error.location:
+        lines.append(f"At {error.location}")
+    session.write_message("".join(f"{line}\n" for line in lines if line))
+    report_warnings("In addition: ")

@@ -1,0 +1,1 @@
+"""The ways in: command line, console, Python, notebooks and reports."""

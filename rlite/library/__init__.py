@@ -1,0 +1,1 @@
+"""R's packages: one folder each, and one module for each topic."""

@@ -1,0 +1,1 @@
+"""The language itself, vectors, text, dates, data frames and files."""

@@ -1,0 +1,1 @@
+"""Graphics devices and colours."""

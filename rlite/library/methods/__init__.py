@@ -1,0 +1,1 @@
+"""The little of the methods package that S3 code uses."""

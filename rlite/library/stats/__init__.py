@@ -1,0 +1,1 @@
+"""Models, tests, distributions and random numbers."""

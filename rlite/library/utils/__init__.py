@@ -1,0 +1,1 @@
+"""Reading and writing tables, and looking at objects."""

@@ -1,0 +1,263 @@
+"""The arithmetic, comparison and logical operators, without dispatch."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.values.attributes import (
+    attr,
+    dim_of,
+    is_factor,
+    length,
+    levels_of,
+    make_factor,
+    other_attrs,
+    shape_attrs,
+)
+from rlite.values.coercion import as_doubles, as_integers, as_number, coerce, recycled
+from rlite.values.collation import collation_ranks
+from rlite.values.errors import RError, checked_length, running_session, warn
+from rlite.values.objects import Attrs, Call, Symbol, Value
+from rlite.values.vectors import (
+    MAX_INT,
+    NA_INT,
+    NA_LGL,
+    Array,
+    Atomic,
+    Character,
+    Complex,
+    Double,
+    Integer,
+    List,
+    Logical,
+    Raw,
+    Vector,
+    box,
+    integer_range,
+    logical,
+)
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if np.ndim(exponent) == 0 and exponent == 2:
+        return base * base
+    result = np.power(base, exponent)
+    if result.dtype.kind == "f" and np.isinf(exponent).any():
+        return np.where((base < 0) & np.isinf(exponent), np.nan, result)
+    return result
+
+
+def _floor_divide(left: Any, right: Any) -> Any:
+    quotient = np.true_divide(left, right)
+    return np.where(np.isfinite(quotient), np.floor_divide(left, right), quotient)
+
+
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.true_divide,
+    "^": _power,
+    "%%": np.mod,
+    "%/%": _floor_divide,
+}
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
+ARITHMETIC_OPERATORS = tuple(_ARITHMETIC)
+
+
+def _result_size(x: Vector, y: Vector) -> int:
+    left, right = len(x), len(y)
+    if left == right:
+        return left
+    if not left or not right:
+        return 0
+    if max(left, right) % min(left, right):
+        warn("longer object length is not a multiple of shorter object length")
+    return max(left, right)
+
+
+def _result_attrs(x: Vector, y: Vector, size: int, *, everything: bool) -> Attrs | None:
+    """Shape comes from an array operand, names from the first that has enough of them."""
+    if not y.attrs and len(x) == size:
+        return (x.attrs if everything else shape_attrs(x)) or None
+    if not x.attrs and len(y) == size:
+        return (y.attrs if everything else shape_attrs(y)) or None
+    dims = dim_of(x), dim_of(y)
+    if None not in dims and dims[0] != dims[1]:
+        raise RError("non-conformable arrays")
+    attrs: Attrs = {}
+    for operand in (y, x):
+        if everything and (len(operand) == size or not size):
+            attrs |= other_attrs(operand, "names", "dim", "dimnames") or {}
+    arrays = [operand for operand, dim in zip((x, y), dims, strict=True) if dim is not None]
+    if arrays and len(arrays[0]) == size:
+        labels = next(filter(None, (attr(array, "dimnames") for array in arrays)), None)
+        return {"dim": attr(arrays[0], "dim"), **({"dimnames": labels} if labels else {}), **attrs}
+    if arrays and size and len(arrays[0]) != 1:
+        raise RError(f"dims [product {len(arrays[0])}] do not match the length of object [{size}]")
+    names = next((attr(o, "names") for o in (x, y) if len(o) == size and attr(o, "names")), None)
+    return {**({"names": names} if names else {}), **attrs} or None
+
+
+def _aligned(data: Array, size: int) -> Any:
+    """`data` in a form that numpy broadcasts to `size`."""
+    return data[0] if len(data) == 1 and size > 1 else recycled(data, size) if size else data[:0]
+
+
+def _integer_arithmetic(name: str, left: Any, right: Any) -> Array:
+    missing = (left == NA_INT) | (right == NA_INT)
+    left, right = left.astype(np.int64), right.astype(np.int64)
+    if name in ("%%", "%/%"):
+        missing = missing | (right == 0)
+        result = np.mod(left, right) if name == "%%" else np.floor_divide(left, right)
+    else:
+        result = _ARITHMETIC[name](left, right)
+        overflow = (np.abs(result) > MAX_INT) & ~missing
+        if overflow.any():
+            warn("NAs produced by integer overflow")
+            missing = missing | overflow
+    result = result.astype(np.int32)
+    result[missing] = NA_INT
+    return result
+
+
+_NUMBERS = (Double, Integer, Logical, Complex)
+
+
+def arithmetic(name: str, left: Value, right: Value) -> Vector:
+    x, y = (Integer.filled(0) if operand is None else box(operand) for operand in (left, right))
+    if not isinstance(x, _NUMBERS) or not isinstance(y, _NUMBERS):
+        raise RError("non-numeric argument to binary operator")
+    size = _result_size(x, y)
+    attrs = _result_attrs(x, y, size, everything=True) if x.attrs or y.attrs else None
+    rank = max(x.rank, y.rank)
+    if rank <= Integer.rank and name not in ("/", "^"):
+        operands = (_aligned(as_integers(operand), size) for operand in (x, y))
+        return Integer(_integer_arithmetic(name, *operands), attrs)
+    kind = Complex if rank == Complex.rank else Double
+    if kind is Complex and name in ("%%", "%/%"):
+        raise RError("invalid operation on complex numbers")
+    first, second = _aligned(coerce(x, kind).data, size), _aligned(coerce(y, kind).data, size)
+    return kind(_ARITHMETIC[name](first, second), attrs)
+
+
+def negate(name: str, operand: Value) -> Vector:
+    """Unary minus or plus."""
+    x = box(operand)
+    if not isinstance(x, _NUMBERS):
+        raise RError("invalid argument to unary operator")
+    if isinstance(x, Logical):
+        x = Integer(as_integers(x), shape_attrs(x))
+    return x.kind(-x.data, x.attrs or None) if name == "-" else x
+
+
+def _comparable(name: str, operand: Value) -> Vector:
+    if isinstance(operand, Symbol):
+        return box(operand.name)
+    if isinstance(operand, Call):
+        return box(running_session.get().describe(operand))
+    x = Integer.filled(0) if operand is None else box(operand)
+    if not isinstance(x, Vector):
+        raise RError(f"comparison ({name}) is possible only for atomic and list types")
+    return x
+
+
+def _comparison_kind(x: Vector, y: Vector) -> type[Atomic]:
+    atoms = [box(item) for v in (x, y) for item in (v.data if isinstance(v, List) else (v,))]
+    kinds = [atom.kind if isinstance(atom, Atomic) else Character for atom in atoms]
+    return max(kinds, key=lambda kind: kind.rank, default=Logical)  # type: ignore[return-value]
+
+
+def compare(name: str, left: Value, right: Value) -> Logical:
+    x, y = _comparable(name, left), _comparable(name, right)
+    size = _result_size(x, y)
+    attrs = _result_attrs(x, y, size, everything=False) if x.attrs or y.attrs else None
+    if x.kind is not y.kind or isinstance(x, List):
+        kind = _comparison_kind(x, y)
+        x, y = coerce(x, kind), coerce(y, kind)
+    first, second = x.data, y.data
+    if name not in ("==", "!="):
+        if isinstance(x, Complex):
+            raise RError("invalid comparison with complex values")
+        if isinstance(x, Character):
+            first, second = np.split(collation_ranks(np.concatenate([first, second])), [len(first)])
+    result = COMPARISONS[name](_aligned(first, size), _aligned(second, size))
+    return logical(result, attrs, na=_aligned(x.is_na(), size) | _aligned(y.is_na(), size))
+
+
+def connect(name: str, left: Value, right: Value) -> Vector:
+    """The vectorised `&` or `|`."""
+    x, y = (Logical.filled(0) if operand is None else box(operand) for operand in (left, right))
+    raw = isinstance(x, Raw) and isinstance(y, Raw)
+    if not raw and not (isinstance(x, _NUMBERS) and isinstance(y, _NUMBERS)):
+        raise RError("operations are possible only for numeric, logical or complex types")
+    size = _result_size(x, y)
+    attrs = _result_attrs(x, y, size, everything=False) if x.attrs or y.attrs else None
+    first, second = (_aligned((v if raw else coerce(v, Logical)).data, size) for v in (x, y))
+    if raw:
+        return Raw(first & second if name == "&" else first | second, attrs)
+    result = first | second  # negative wherever an operand is NA
+    if not size or result.min() >= 0:
+        return Logical(first & second if name == "&" else result, attrs)
+    decisive = np.int8(name == "|")
+    decided = (first == decisive) | (second == decisive)
+    undecided = np.where(result < 0, np.int8(NA_LGL), np.int8(1 - decisive))
+    return Logical(np.where(decided, decisive, undecided), attrs)
+
+
+def invert(operand: Value) -> Vector:
+    """`!x`."""
+    x = box(operand)
+    if isinstance(x, Raw):
+        return Raw(~x.data, x.attrs)
+    if not isinstance(x, _NUMBERS) and not (isinstance(x, Vector) and not len(x)):
+        raise RError("invalid argument type")
+    flags = coerce(x, Logical).data
+    attrs = x.attrs if isinstance(x, Logical) else shape_attrs(x)
+    return logical(flags == 0, attrs, na=flags == NA_LGL)
+
+
+def colon_span(left: Value, right: Value) -> range | Double:
+    """`left:right`, as a range where its elements are integers."""
+    for operand in (left, right):
+        if not length(operand):
+            raise RError("argument of length 0")
+        if length(operand) > 1:
+            warn(f"numerical expression has {length(operand)} elements: only the first used")
+    start, end = as_number(left), as_number(right)
+    if start != start or end != end:
+        raise RError("NA/NaN argument")
+    if math.isinf(end - start) or math.isinf(start):
+        raise RError("result would be too long a vector")
+    count = checked_length(math.floor(abs(end - start) + 1e-10) + 1)
+    step = 1 if end >= start else -1
+    if start == int(start) and max(abs(start), abs(start + step * (count - 1))) <= MAX_INT:
+        return range(int(start), int(start) + step * count, step)
+    return Double(start + step * np.arange(count, dtype=np.float64))
+
+
+def colon(left: Value, right: Value) -> Vector:
+    if is_factor(left) and is_factor(right):
+        return _crossed_factors(left, right)
+    span = colon_span(left, right)
+    return integer_range(span) if isinstance(span, range) else span
+
+
+def _crossed_factors(left: Value, right: Value) -> Vector:
+    if length(left) != length(right):
+        raise RError("unequal factor lengths")
+    outer, inner = levels_of(left), levels_of(right)
+    codes = Double((as_doubles(left) - 1) * len(inner) + as_doubles(right))
+    return make_factor(as_integers(codes), [f"{a}:{b}" for a in outer for b in inner])

@@ -1,0 +1,324 @@
+"""Conversion between R's types, and from R values to the arrays and scalars that Python wants."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rlite.values.attributes import attr, is_factor, length, names_of, type_of
+from rlite.values.errors import RError, checked_length, running_session, warn
+from rlite.values.numbers import complex_text, number_text
+from rlite.values.objects import Call, Symbol, Value
+from rlite.values.vectors import (
+    MAX_INT,
+    NA_CPLX,
+    NA_INT,
+    NA_LGL,
+    NA_REAL,
+    Array,
+    Atomic,
+    Character,
+    Complex,
+    Double,
+    Integer,
+    List,
+    Logical,
+    Raw,
+    Vector,
+    box,
+    character,
+    is_na_real,
+    make_list,
+    na_real_mask,
+    unbox,
+)
+
+_V = TypeVar("_V", bound=Vector)
+
+_DECIMAL = re.compile(
+    r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eEdD][+-]?\d*)?|inf|infinity|nan)", re.I | re.A
+)
+_HEX = re.compile(r"[+-]?0[xX][0-9a-fA-F]+\.?[0-9a-fA-F]*(?:[pP][+-]?\d+)?")
+_COMPLEX = re.compile(r"(.*?[^eE+-])?([+-]?[^+-]+(?:[eE][+-]\d+)?)i")
+TRUTH_WORDS = dict.fromkeys(("TRUE", "true", "T", "True"), 1) | dict.fromkeys(
+    ("FALSE", "false", "F", "False"), 0
+)
+
+
+def parse_number(text: str) -> float | None:
+    """The number that R reads in `text` (NA for "NA" and for blanks), or None if there is none."""
+    text = text.strip()
+    if _DECIMAL.fullmatch(text):
+        return float(text.lower().replace("d", "e").rstrip("e+-"))
+    if _HEX.fullmatch(text):
+        return float.fromhex(text)
+    return NA_REAL if text in ("NA", "") else None
+
+
+def parse_complex(text: str) -> complex | None:
+    found = _COMPLEX.fullmatch(text.strip())
+    real = parse_number((found[1] or "0") if found else text)
+    imaginary = parse_number(found[2]) if found else 0.0
+    return None if real is None or imaginary is None else complex(real, imaginary)
+
+
+def _parsed(texts: Array, parse: Callable[[str], Any], kind: type[Atomic]) -> Array:
+    items = texts.tolist()
+    known = {text: kind.na if text is None else parse(text) for text in set(items)}
+    if None in known.values():
+        warn("NAs introduced by coercion")
+        known = {text: kind.na if number is None else number for text, number in known.items()}
+    return np.fromiter(map(known.__getitem__, items), kind.dtype, len(items))
+
+
+def _widened(x: Atomic, kind: type[Atomic]) -> Array:
+    data = x.data.astype(kind.dtype)
+    if not isinstance(x, Raw) and x.data.size and x.data.min() == x.na:
+        data[x.is_na()] = kind.na
+    return data
+
+
+def _to_double(x: Atomic) -> Array:
+    if isinstance(x, Character):
+        return _parsed(x.data, parse_number, Double)
+    if isinstance(x, Complex):
+        if (x.data.imag[~x.is_na()] != 0).any():
+            warn("imaginary parts discarded in coercion")
+        return x.data.real.copy()
+    return _widened(x, Double)
+
+
+def _to_integer(x: Atomic) -> Array:
+    if x.rank < Integer.rank:
+        return _widened(x, Integer)
+    numbers = as_doubles(x)
+    fits = np.abs(numbers) < MAX_INT + 1.0
+    if fits.all():
+        return numbers.astype(np.int32)
+    if not np.isnan(numbers[~fits]).all():
+        warn("NAs introduced by coercion to integer range")
+    return np.where(fits, numbers, NA_INT).astype(np.int32)
+
+
+def _to_logical(x: Atomic) -> Array:
+    if isinstance(x, Character):
+        return np.array([TRUTH_WORDS.get(text, NA_LGL) for text in x.data.tolist()], np.int8)
+    return np.where(x.is_na(), np.int8(NA_LGL), (x.data != 0).view(np.int8))
+
+
+def _to_complex(x: Atomic) -> Array:
+    if isinstance(x, Character):
+        return _parsed(x.data, parse_complex, Complex)
+    numbers = as_doubles(x)
+    data = numbers.astype(np.complex128)
+    data[na_real_mask(numbers)] = NA_CPLX.real
+    return data
+
+
+def _to_raw(x: Atomic) -> Array:
+    numbers = as_integers(x)
+    outside = (numbers < 0) | (numbers > 255)
+    if outside.any():
+        warn("out-of-range values treated as 0 in coercion to raw")
+    return np.where(outside, 0, numbers).astype(np.uint8)
+
+
+def _to_character(x: Atomic) -> Array:
+    items = x.data.tolist()
+    texts: list[str | None]
+    if isinstance(x, Double):
+        known = {number: number_text(number) for number in set(items) if number == number}
+        texts = [known.get(n) or (None if is_na_real(n) else "NaN") for n in items]
+    elif isinstance(x, Integer):
+        texts = list(map(str, items))
+        if NA_INT in items:
+            texts = [None if n == NA_INT else text for n, text in zip(items, texts, strict=True)]
+    elif isinstance(x, Logical):
+        texts = [None if flag == NA_LGL else "TRUE" if flag else "FALSE" for flag in items]
+    elif isinstance(x, Complex):
+        texts = [None if text == "NA" else text for text in map(complex_text, items)]
+    else:
+        texts = [f"{byte:02x}" for byte in items]
+    return character(texts).data
+
+
+_CONVERTERS: dict[type[Vector], Callable[[Atomic], Array]] = {
+    Double: _to_double,
+    Integer: _to_integer,
+    Logical: _to_logical,
+    Complex: _to_complex,
+    Raw: _to_raw,
+    Character: _to_character,
+}
+
+
+def call_as_list(call: Call) -> List:
+    return make_list([call.fn, *call.args], names=names_of(call))
+
+
+def list_as_call(items: List, attrs: dict[str, Any] | None = None) -> Call:
+    if not len(items):
+        raise RError("invalid argument list")
+    names = names_of(items)
+    tags = None if names is None else [name or None for name in names[1:]]
+    return Call(items.data[0], [unbox(item) for item in items.data[1:]], tags, attrs)
+
+
+def _element_text(item: Value) -> str | None:
+    item = box(item)
+    if isinstance(item, Symbol):
+        return item.name
+    if isinstance(item, Atomic) and len(item) == 1:
+        text = coerce(item, Character).data[0]
+        return "NA" if text is None and not isinstance(item, Character) else text
+    return running_session.get().describe(item)
+
+
+def _list_storage(x: List, kind: type[Vector]) -> Array:
+    if kind is Character:
+        return character([_element_text(item) for item in x.data]).data
+    if not all(isinstance(item, Atomic) and len(item) == 1 for item in map(box, x.data)):
+        raise RError(f"'{x.type_name}' object cannot be coerced to type '{kind.type_name}'")
+    return np.array([coerce(item, kind).data[0] for item in x.data], kind.dtype)
+
+
+def coerce(x: Value, kind: type[_V]) -> _V:
+    """`x` as a vector of another type, with its attributes. A factor gives its codes."""
+    x = box(x)
+    if isinstance(x, Vector) and x.kind is kind:
+        return x  # type: ignore[return-value]
+    if x is None:
+        return kind.filled(0)
+    if issubclass(kind, List):
+        if isinstance(x, Vector):
+            return kind(list(x.elements()), x.attrs)
+        if isinstance(x, Call) and kind.rank == List.rank:
+            return coerce(call_as_list(x), kind)
+        return kind([x])
+    if isinstance(x, Atomic):
+        return kind(_CONVERTERS[kind](x), x.attrs)
+    if isinstance(x, List):
+        return kind(_list_storage(x, kind), x.attrs)
+    if isinstance(x, Symbol | Call):
+        items = call_as_list(x) if isinstance(x, Call) else List([x])
+        return kind(_list_storage(items, kind))
+    raise RError(f"cannot coerce type '{type_of(x)}' to vector of type '{kind.type_name}'")
+
+
+def common_kind(values: Iterable[Value]) -> type[Vector] | None:
+    """The type that holds all these values; None if all are NULL."""
+    kinds = [x.kind if isinstance(x, Vector) else List for x in map(box, values) if x is not None]
+    kind = max(kinds, key=lambda kind: kind.rank, default=None)
+    return List if kind is not None and kind.rank == List.rank else kind
+
+
+def as_doubles(x: Value) -> Array:
+    """Flat float64 storage, which may be shared: do not write to it."""
+    return x.data if type(x) is Double else coerce(x, Double).data
+
+
+def as_integers(x: Value) -> Array:
+    """Flat int32 storage, with NA_INT."""
+    return coerce(x, Integer).data
+
+
+def as_logicals(x: Value) -> Array:
+    """Flat int8 storage, with NA_LGL."""
+    return coerce(x, Logical).data
+
+
+def factor_labels(x: Value) -> Character:
+    """Each element's level, without attributes."""
+    codes = as_integers(x)
+    levels = coerce(attr(x, "levels"), Character)
+    return levels.take(np.where(codes == NA_INT, -1, codes - 1), padded=True)
+
+
+def as_strings(x: Value) -> list[Any]:
+    """A Python list of str (None for NA), without dispatch. A factor gives its labels."""
+    if type(x) is str:
+        return [x]
+    return (factor_labels(x) if is_factor(x) else coerce(x, Character)).data.tolist()
+
+
+def _first(x: Value, kind: type[Atomic], name: str) -> Any:
+    if not isinstance(box(x), Vector) or not length(x):
+        raise RError(f"invalid '{name}' argument")
+    return coerce(box(x).element(0), kind).data.item(0)
+
+
+def as_number(x: Value, name: str = "x") -> float:
+    """The first element as a float, which may be NA."""
+    return x if type(x) is float else _first(x, Double, name)
+
+
+def as_int(x: Value, name: str = "x") -> int:
+    """The first element, truncated; NA is refused."""
+    number = x if type(x) is int else as_number(x, name)
+    if not math.isfinite(number):
+        raise RError(f"invalid '{name}' argument")
+    return int(number)
+
+
+def as_count(x: Value, name: str = "length") -> int:
+    """A length that a vector can have."""
+    count = as_int(x, name)
+    if count < 0:
+        raise RError(f"invalid '{name}' argument")
+    return checked_length(count)
+
+
+def as_flag(x: Value, name: str = "x") -> bool:
+    flag = x if type(x) is bool else _first(x, Logical, name)
+    if flag == NA_LGL:
+        raise RError(f"invalid '{name}' argument")
+    return bool(flag)
+
+
+def as_string(x: Value, name: str = "x") -> str:
+    """The first element as text; NA gives "NA"."""
+    if type(x) is str:
+        return x
+    if isinstance(x, Symbol):
+        return x.name
+    text = _first(factor_labels(x) if is_factor(x) else x, Character, name)
+    return "NA" if text is None else text
+
+
+def recycled(data: Array, size: int) -> Array:
+    """`data` repeated or cut to `size` elements."""
+    if len(data) >= size:
+        return data[:size] if len(data) > size else data
+    return np.tile(data, -(-size // len(data)))[:size]
+
+
+def partial_match(text: str, choices: Sequence[str]) -> int | None:
+    """The index of the choice that equals `text`, or else of the only one that starts with it."""
+    if text in choices:
+        return choices.index(text)
+    starts = [
+        at for at, choice in enumerate(choices) if text and choice and choice.startswith(text)
+    ]
+    return starts[0] if len(starts) == 1 else None
+
+
+def match_choice(value: Value, choices: Sequence[str], name: str = "arg") -> str:
+    """R's `match.arg` for one choice. NULL, or all the choices, select the first."""
+    if value is None:
+        return choices[0]
+    if not isinstance(value, str | Character):
+        raise RError(f"'{name}' must be NULL or a character vector")
+    texts = as_strings(value)
+    if texts == list(choices):
+        return choices[0]
+    if len(texts) != 1:
+        raise RError(f"'{name}' must be of length 1")
+    at = partial_match(texts[0], choices)
+    if at is None:
+        listed = ", ".join(f"\u2018{choice}\u2019" for choice in choices)
+        raise RError(f"'{name}' should be {'one of ' if len(choices) > 1 else ''}{listed}")
+    return choices[at]

@@ -1,0 +1,51 @@
+"""Errors and warnings, which any layer may raise, and the limits that guard memory."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from typing import Any, NoReturn
+
+MAX_VECTOR_LENGTH = 2**31 - 1
+
+# The session that is running on this thread. Sessions share nothing; this only finds the right one.
+running_session: ContextVar[Any] = ContextVar("running_session")
+
+UNKNOWN_CALL: Any = object()
+
+
+class RError(Exception):
+    """An R error. The engine fills in the call unless one (or None, for no call) is given."""
+
+    def __init__(self, message: str, call: Any = UNKNOWN_CALL, *, classes: tuple[str, ...] = ()):
+        super().__init__(message)
+        self.message = message
+        self.call = call
+        self.classes = classes or ("simpleError",)
+        self.condition: Any = None  # the R object, set once handlers have seen it
+        self.stack: list[Any] = []  # the calls that were active, outermost first
+        self.location: str | None = None  # "file:line" of the top-level expression
+        self.hint: str | None = None  # advice of our own, kept out of the message that scripts see
+
+
+def warn(message: str, call: Any = UNKNOWN_CALL) -> None:
+    """Signal an R warning from the function that is running."""
+    running_session.get().warn(message, call)
+
+
+def unsupported(feature: str) -> NoReturn:
+    raise RError(f"rlite does not support {feature}")
+
+
+def option(name: str, default: Any = None) -> Any:
+    """The running session's `getOption(name)`, unboxed where it is a scalar."""
+    session = running_session.get(None)
+    return default if session is None else session.options.get(name, default)
+
+
+def checked_length(size: float) -> int:
+    """Refuse a vector that is too long before any memory is asked for."""
+    if size > MAX_VECTOR_LENGTH:
+        raise RError(
+            f"cannot allocate a vector of {size:.0f} elements: rlite's limit is {MAX_VECTOR_LENGTH}"
+        )
+    return int(size)

@@ -1,0 +1,208 @@
+"""The default `[`, `[[` and `$`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.values.attributes import (
+    array_attrs,
+    attr,
+    dim_of,
+    dimnames_of,
+    is_factor,
+    kept_attrs,
+    length,
+    names_attr,
+    names_of,
+    type_of,
+)
+from rlite.values.coercion import as_string, call_as_list, list_as_call, partial_match
+from rlite.values.errors import RError
+from rlite.values.objects import MISSING, Attrs, Call, Environment, Value
+from rlite.values.subscripts import (
+    Selection,
+    flat_positions,
+    out_of_bounds,
+    select,
+    select_cells,
+    select_one,
+    select_within,
+)
+from rlite.values.vectors import Atomic, Character, List, Vector, box, deferred, is_deferred
+
+
+def not_subsettable(x: Value) -> RError:
+    return RError(f"object of type '{type_of(x)}' is not subsettable")
+
+
+def _taken_names(names: Character, positions: Any, padded: bool) -> Character:
+    if is_deferred(names):
+        return deferred(
+            Character, len(positions), lambda: names.take(positions, padded=padded).data
+        )
+    return names.take(positions, padded=padded)
+
+
+def _extract_flat(x: Vector, index: Value, drop: bool) -> Vector:
+    size = len(x)
+    names = names_attr(x) if x.attrs else None
+    cells = select_cells(x, index) if x.attrs else None
+    positions, reach, padded, _ = cells or select(index, size, names)
+    beyond = positions >= size if reach > size else None
+    if beyond is not None:
+        positions, padded = np.where(beyond, -1, positions), True
+    result = x.take(positions, padded=padded)
+    if not x.attrs:
+        return result
+    attrs: Attrs = {}
+    if names is not None:
+        names = _taken_names(names, positions, padded)
+    if length(attr(x, "dim")) == 1 and (len(result) > 1 or not drop):
+        attrs = array_attrs((len(result),), (names,), names_of(attr(x, "dimnames")))
+    elif names is not None:
+        attrs["names"] = names
+    if is_factor(x):
+        attrs |= kept_attrs(x, "levels", "class") or {}
+    result.attrs = attrs or None
+    return result
+
+
+def dropped_attrs(dim: Sequence[int], dimnames: Sequence[Any], axes: list[str] | None) -> Attrs:
+    """The attributes of an array once its dimensions of extent one are dropped."""
+    kept = [axis for axis, extent in enumerate(dim) if extent != 1]
+    if len(kept) > 1:
+        labels = [dimnames[axis] for axis in kept]
+        named = axes is not None and any(names is not None for names in labels)
+        kept_axes = [axes[axis] for axis in kept] if axes and named else None
+        return array_attrs([dim[axis] for axis in kept], labels, kept_axes)
+    labels = [dimnames[axis] for axis in kept or range(len(dim)) if dimnames[axis] is not None]
+    return {"names": labels[0]} if len(labels) == 1 and len(labels[0]) else {}
+
+
+def select_block(x: Vector, indices: Sequence[Value], dim: tuple[int, ...]) -> list[Selection]:
+    parts = zip(indices, dim, dimnames_of(x), strict=True)
+    return [select_within(index, extent, names) for index, extent, names in parts]
+
+
+def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
+    dim = dim_of(x)
+    if dim is None or len(dim) != len(indices):
+        raise RError("incorrect number of dimensions")
+    selections = select_block(x, indices, dim)
+    if isinstance(x, Atomic) and not any(selection.has_na for selection in selections):
+        # The transpose is in C order, where numpy copies whole runs at once.
+        block = x.data.reshape(dim[::-1])
+        order = sorted(range(len(dim)), key=lambda a: len(selections[a].positions) / (dim[a] or 1))
+        for axis in order:
+            if indices[axis] is not MISSING:
+                block = block.take(selections[axis].positions, len(dim) - 1 - axis)
+        result: Vector = x.kind(block.ravel())
+    else:
+        flat = flat_positions(selections, dim)
+        result = x.take(flat.positions, padded=flat.has_na)
+    shape = [len(selection.positions) for selection in selections]
+    labels = [
+        names if names is None or index is MISSING else _taken_names(names, s.positions, s.has_na)
+        for names, s, index in zip(dimnames_of(x), selections, indices, strict=True)
+    ]
+    axes = names_of(attr(x, "dimnames"))
+    attrs = (
+        dropped_attrs(shape, labels, axes)
+        if drop and 1 in shape
+        else array_attrs(shape, labels, axes)
+    )
+    if is_factor(x):
+        attrs |= kept_attrs(x, "levels", "class") or {}
+    result.attrs = attrs or None
+    return result
+
+
+def extract(x: Value, indices: Sequence[Value], *, drop: bool = True) -> Any:
+    """`x[...]` without dispatch; MISSING stands for an empty subscript."""
+    x = box(x)
+    if isinstance(x, Call):
+        return list_as_call(extract(call_as_list(x), indices))
+    if x is None:
+        return None
+    if not isinstance(x, Vector):
+        raise not_subsettable(x)
+    if len(indices) > 1:
+        return _extract_block(x, indices, drop)
+    return x if not indices or indices[0] is MISSING else _extract_flat(x, indices[0], drop)
+
+
+def cell_position(x: Vector, indices: Sequence[Value]) -> int:
+    """The flat position of `x[[i, j, ...]]`."""
+    dim = dim_of(x)
+    if dim is None or len(dim) != len(indices):
+        raise RError("incorrect number of subscripts")
+    position, stride = 0, 1
+    for index, extent, names in zip(indices, dim, dimnames_of(x), strict=True):
+        at = select_one(index, extent, names)
+        if not 0 <= at < extent:
+            raise out_of_bounds()
+        position, stride = position + at * stride, stride * extent
+    return position
+
+
+def environment_key(indices: Sequence[Value]) -> str:
+    if len(indices) != 1 or type_of(indices[0]) != "character" or length(indices[0]) != 1:
+        raise RError("wrong arguments for subsetting an environment")
+    return as_string(indices[0])
+
+
+def extract_element(x: Value, indices: Sequence[Value], *, exact: bool = True) -> Any:
+    """`x[[...]]` without dispatch."""
+    x = box(x)
+    if isinstance(x, Environment):
+        return x.get(environment_key(indices))
+    if isinstance(x, Call):
+        x = call_as_list(x)
+    if x is None:
+        return None
+    if not isinstance(x, Vector):
+        raise not_subsettable(x)
+    if not indices:
+        raise RError("no index specified")
+    if len(indices) > 1:
+        return x.element(cell_position(x, indices))
+    index = indices[0]
+    if isinstance(x, List) and isinstance(index, Atomic) and len(index) > 1:
+        return _extract_path(x, index.elements(), exact)
+    at = select_one(index, len(x), names_attr(x), exact=exact)
+    by_name = type_of(index) == "character"
+    if isinstance(x, List) and (at < 0 or (by_name and at >= len(x))):
+        return None
+    if at >= len(x) or (at < 0 and by_name):
+        raise out_of_bounds()
+    item = x.element(at) if at >= 0 else x.kind.filled(1)
+    return box(item).with_attrs(kept_attrs(x, "levels", "class")) if is_factor(x) else item
+
+
+def _extract_path(x: Value, path: Sequence[Value], exact: bool) -> Value:
+    for level, step in enumerate(path[:-1], 1):
+        if not isinstance(x, List | Call):
+            raise RError(f"recursive indexing failed at level {level - 1}\n")
+        x = extract_element(x, (step,), exact=exact)
+        if x is None:
+            raise RError(f"no such index at level {level}")
+    return extract_element(x, path[-1:], exact=exact)
+
+
+def extract_member(x: Value, name: str) -> Any:
+    """`x$name` without dispatch: a unique prefix of a list's name is enough."""
+    if isinstance(x, Call):
+        x = call_as_list(x)
+    if isinstance(x, List):
+        at = partial_match(name, names_of(x) or ())
+        return None if at is None else x.data[at]
+    if isinstance(x, Environment):
+        return x.get(name)
+    if x is None:
+        return None
+    if isinstance(box(x), Atomic):
+        raise RError("$ operator is invalid for atomic vectors")
+    raise not_subsettable(x)

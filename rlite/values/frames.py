@@ -1,0 +1,72 @@
+"""Data frames as storage: a named list of columns, with row names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rlite.values.attributes import attr, dim_of, is_data_frame, length
+from rlite.values.coercion import coerce
+from rlite.values.objects import Attrs, Value
+from rlite.values.vectors import (
+    Character,
+    Integer,
+    List,
+    Vector,
+    box,
+    character,
+    deferred,
+    integer_range,
+    make_list,
+)
+
+# Automatic row names are 1:n, recognised by this very (empty) attrs dict. Row names that only
+# happen to be 1:n, as after `d[1:3, ]`, are an ordinary integer vector.
+_AUTOMATIC: Attrs = {}
+
+
+def automatic_row_names(rows: int) -> Integer:
+    names = integer_range(range(1, rows + 1))
+    names.attrs = _AUTOMATIC
+    return names
+
+
+def has_automatic_row_names(frame: Value) -> bool:
+    names = attr(frame, "row.names")
+    return names is None or names.attrs is _AUTOMATIC or not len(names)
+
+
+def row_count(x: Value) -> int:
+    """R's NROW: the rows of a data frame or an array, or else the length."""
+    if is_data_frame(x):
+        return length(attr(x, "row.names"))
+    return (dim_of(x) or (length(x),))[0]
+
+
+def row_labels(frame: Value) -> Character:
+    """The row names as text; numbers are not written out until someone reads them."""
+    names = attr(frame, "row.names")
+    if isinstance(names, Character):
+        return names
+    return deferred(Character, length(names), lambda: coerce(names, Character).data)
+
+
+def data_frame(
+    columns: Mapping[str, Any] | Sequence[tuple[str, Any]],
+    row_names: Vector | Sequence[str] | int | None = None,
+    classes: Sequence[str] = ("data.frame",),
+) -> List:
+    """A data frame from columns of equal length (R values or numpy arrays), unchecked.
+
+    `row_names` may be a count, for automatic names on a frame without columns.
+    """
+    pairs = list(columns.items() if isinstance(columns, Mapping) else columns)
+    values = [box(column) for _, column in pairs]
+    if row_names is None:
+        row_names = row_count(values[0]) if values else 0
+    if isinstance(row_names, int):
+        row_names = automatic_row_names(row_names)
+    elif not isinstance(row_names, Vector):
+        row_names = character(row_names)
+    attrs = {"class": character(classes), "row.names": row_names}
+    return make_list(values, attrs, names=[name for name, _ in pairs])

@@ -1,0 +1,41 @@
+"""Whether two values are exactly the same, as `identical` decides."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.values.attributes import attrs_of
+from rlite.values.objects import Call, Closure, Value
+from rlite.values.vectors import Atomic, Complex, Double, List, box, na_real_mask
+
+
+def _same_elements(x: Atomic, y: Atomic) -> bool:
+    if not isinstance(x, Double | Complex):
+        return bool(np.array_equal(x.data, y.data))
+    first, second = (np.ascontiguousarray(v.data).view(np.float64) for v in (x, y))
+    return bool(
+        np.array_equal(first, second, equal_nan=True)
+        and np.array_equal(na_real_mask(first), na_real_mask(second))
+    )
+
+
+def identical(left: Value, right: Value) -> bool:
+    if left is right:
+        return True
+    x, y = box(left), box(right)
+    if isinstance(x, Atomic) and isinstance(y, Atomic):
+        same = x.kind is y.kind and len(x) == len(y) and _same_elements(x, y)
+    elif isinstance(x, List) and isinstance(y, List):
+        same = x.kind is y.kind and len(x) == len(y) and all(map(identical, x.data, y.data))
+    elif isinstance(x, Call) and isinstance(y, Call):
+        same = x.names == y.names and all(map(identical, (x.fn, *x.args), (y.fn, *y.args)))
+    elif isinstance(x, Closure) and isinstance(y, Closure):
+        same = x.env is y.env and identical(x.code.source, y.code.source)
+    else:
+        return False
+    first, second = attrs_of(x), attrs_of(y)
+    return (
+        same
+        and first.keys() == second.keys()
+        and all(identical(value, second[name]) for name, value in first.items())
+    )
