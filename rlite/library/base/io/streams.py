@@ -1,0 +1,139 @@
+"""Bytes to and from files and web addresses, compressed or not."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import os
+import stat
+from typing import IO, Any, NoReturn
+
+from rlite.engine import current
+from rlite.values import RError, as_number, option, warn
+
+MAX_UNPACKED_BYTES = 4.0 * 2**30
+_CHUNK = 2**24
+_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\x00": "xz"}
+_MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
+
+
+def is_address(name: str) -> bool:
+    return name.startswith(("http://", "https://", "ftp://"))
+
+
+def local_path(name: str) -> str:
+    return current().path(name.removeprefix("file://"))
+
+
+def cannot_open(name: str, error: OSError, what: str = "file") -> NoReturn:
+    if what == "file":
+        warn(f"cannot open file '{name}': {error.strerror}")
+    else:
+        warn(f"cannot open {what} '{name}', probable reason '{error.strerror}'")
+    raise RError("cannot open the connection") from None
+
+
+def read_limited(stream: IO[bytes], what: str) -> bytes:
+    """All of a stream whose size is not known beforehand."""
+    limit = int(as_number(option("rlite.max.bytes", MAX_UNPACKED_BYTES)))
+    collected = io.BytesIO()
+    while chunk := stream.read(_CHUNK):
+        if collected.tell() + len(chunk) > limit:
+            raise RError(
+                f"{what} is larger than rlite's limit of {limit} bytes; "
+                "options(rlite.max.bytes =) raises it"
+            )
+        collected.write(chunk)
+    return collected.getvalue()
+
+
+def fetch(address: str, headers: dict[str, str] | None = None) -> bytes:
+    import http.client
+    import urllib.error
+    import urllib.request
+
+    try:
+        request = urllib.request.Request(
+            address, headers={"User-Agent": "rlite", **(headers or {})}
+        )
+        with urllib.request.urlopen(request, timeout=as_number(option("timeout", 60))) as response:
+            data = read_limited(response, "the download")
+            if getattr(response, "length", None):
+                raise OSError("the download ended early")
+            return data
+    except urllib.error.HTTPError as error:
+        warn(f"cannot open URL '{address}': HTTP status was '{error.code} {error.reason}'")
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        warn(f"URL '{address}': status was '{getattr(error, 'reason', error)}'")
+    raise RError(f"cannot open the connection to '{address}'")
+
+
+def read_stored(name: str, what: str = "file") -> bytes:
+    """The bytes of a file or web address, as they are stored."""
+    if is_address(name):
+        return fetch(name)
+    try:
+        with open(local_path(name), "rb") as file:
+            return file.read()
+    except OSError as error:
+        cannot_open(name, error, what)
+
+
+def compression_of(data: bytes) -> str | None:
+    found = next((kind for magic, kind in _MAGIC.items() if data.startswith(magic)), None)
+    return None if found == "bzip2" and data[4:10] not in (b"1AY&SY", b"\x17rE8P\x90") else found
+
+
+def _codec(compression: str) -> Any:
+    return importlib.import_module(_MODULES[compression])
+
+
+def unpacked(data: bytes) -> bytes:
+    """`data` without its gzip, bzip2 or xz compression, if it has one."""
+    compression = compression_of(data)
+    if compression is None:
+        return data
+    try:
+        with _codec(compression).open(io.BytesIO(data)) as stream:
+            return read_limited(stream, "the decompressed file")
+    except RError:
+        raise
+    except Exception as error:  # each codec has errors of its own
+        raise RError(f"invalid or incomplete compressed data ({error})") from None
+
+
+def packed(data: bytes, compression: str | None) -> bytes:
+    if compression == "gzip":
+        return _codec("gzip").compress(data, compresslevel=1, mtime=0)
+    return _codec(compression).compress(data) if compression else data
+
+
+def open_for_writing(name: str, *, append: bool, compression: str | None = None) -> IO[bytes]:
+    opener = _codec(compression).open if compression else open
+    try:
+        return opener(local_path(name), "ab" if append else "wb")
+    except OSError as error:
+        cannot_open(name, error)
+
+
+def replace_file(name: str, *chunks: Any, what: str = "file") -> None:
+    """Write a whole file. If that fails, an older file of this name is left as it was."""
+    path = os.path.realpath(local_path(name))
+    draft = os.path.join(os.path.dirname(path), f".rlite-{os.urandom(6).hex()}")
+    try:
+        old = os.stat(path) if os.path.exists(path) else None
+        if old and not (stat.S_ISREG(old.st_mode) and os.access(path, os.W_OK)):
+            with open(local_path(name), "wb") as file:  # a device or a pipe, or else an error
+                file.writelines(chunks)
+            return
+        try:
+            with open(draft, "xb") as file:
+                if old:
+                    os.chmod(draft, stat.S_IMODE(old.st_mode))
+                file.writelines(chunks)
+            os.replace(draft, path)
+        finally:
+            if os.path.exists(draft):
+                os.remove(draft)
+    except OSError as error:
+        cannot_open(name, error, what)

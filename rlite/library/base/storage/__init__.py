@@ -1,0 +1,1 @@
+"""R's own file format: `saveRDS`, `save`, `serialize` and their inverses."""

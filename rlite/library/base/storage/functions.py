@@ -1,0 +1,80 @@
+"""Library functions inside saved values, which each R must be able to call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from rlite.engine import current, invoke
+from rlite.engine.builtins import Builtin, declarations
+from rlite.engine.closures import make_closure
+from rlite.engine.packages import SearchEnvironment
+from rlite.values import (
+    DOTS,
+    MISSING,
+    Call,
+    Closure,
+    Function,
+    List,
+    Pairlist,
+    Symbol,
+    Value,
+    character,
+    is_call_to,
+    make_call,
+    old_class,
+    unsupported,
+)
+
+_FAMILIES = (
+    "gaussian", "binomial", "poisson", "Gamma", "inverse.gaussian", "quasibinomial", "quasipoisson",
+)  # fmt: skip
+_LINKS = ("identity", "log", "logit", "probit", "cloglog", "cauchit", "sqrt", "inverse", "1/mu^2")
+
+
+def stand_in(function: Builtin) -> Closure:
+    """`function(...) package:::name(...)`, which GNU R can run and rlite recognises."""
+    code = function.code
+    if code.name not in declarations.get(code.module, {}):
+        unsupported(f"saving the function {code.name}")
+    target = make_call(":::", Symbol(code.module.split(".")[2]), Symbol(code.name))
+    formals = Pairlist([MISSING], {"names": character(["..."])})
+    closure = make_closure(formals, Call(target, (DOTS,)), current().library_env)
+    closure.attrs = function.attrs
+    return closure
+
+
+def _compiled_routines(expr: Value) -> Iterator[str]:
+    """The names in `.Internal(name(...))` and `.Call(C_name, ...)`."""
+    if isinstance(expr, Call):
+        first = expr.args[0] if expr.args else None
+        if expr.head == ".Internal" and isinstance(first, Call) and first.head:
+            yield first.head
+        elif expr.head in (".Call", ".External") and isinstance(first, Symbol):
+            yield first.name.removeprefix("C_")
+        for arg in expr.args:
+            yield from _compiled_routines(arg)
+
+
+def library_counterpart(closure: Closure) -> Function | None:
+    """The library function behind a stand-in, or behind one of GNU R's that calls compiled code."""
+    if not isinstance(closure.env, SearchEnvironment):
+        return None
+    session, body = current(), closure.code.body
+    if isinstance(body, Call) and body.args == (DOTS,) and is_call_to(body.fn, ":::"):
+        package, name = (symbol.name for symbol in body.fn.args)  # type: ignore[union-attr]
+        found = session.library_function(f"{package}::{name}")
+        return found.code.with_attrs(closure.attrs) if found and closure.attrs else found
+    for name in _compiled_routines(body):
+        found = session.library_function(name)
+        if found and found.code.parameters == closure.code.parameters:
+            return found
+    return None
+
+
+def working_family(value: Any) -> Value:
+    """GNU R's glm families call its compiled code, so the standard ones are made afresh."""
+    if type(value) is not List or old_class(value) != ["family"]:
+        return value
+    family, link = value.get("family"), value.get("link")
+    return invoke(family, link) if family in _FAMILIES and link in _LINKS else value

@@ -1,0 +1,27 @@
+# Exports the data sets of the published packages to rlite/library/PACKAGE/data/NAME.rds.
+# Usage, from the repository's root: scripts/gnu-r scripts/export-datasets.R
+
+packages <- c("datasets", "MASS", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "ggplot2", "lmtest")
+largest_kept <- 1e6 # bytes, compressed
+
+for (package in packages) {
+  folder <- file.path("rlite", "library", package, "data")
+  unlink(folder, recursive = TRUE)
+  dir.create(folder, recursive = TRUE)
+  # An item reads "beaver1 (beavers)" where data(beavers) loads several objects.
+  items <- data(package = package)$results[, "Item"]
+  objects <- sub(" .*", "", items)
+  topics <- sub(".*\\((.*)\\)", "\\1", items)
+  loaded <- new.env()
+  data(list = unique(topics), package = package, envir = loaded)
+  for (name in objects) {
+    path <- file.path(folder, paste0(name, ".rds"))
+    saveRDS(loaded[[name]], path, compress = "xz")
+    if (file.size(path) > largest_kept) {
+      cat("left out:", package, name, file.size(path), "\n")
+      unlink(path)
+    }
+  }
+  grouped <- topics %in% topics[objects != topics]
+  if (any(grouped)) writeLines(paste(topics, objects)[grouped], file.path(folder, "groups.txt"))
+}
