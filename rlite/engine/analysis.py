@@ -74,7 +74,11 @@ def forced_first(body: Value, formals: Sequence[str]) -> list[str]:
             visit(Symbol(formals[0]))
         elif head in ("<-", "=") and len(args) == 2:
             visit(args[1])
-        elif head in ("if", "&&", "||") or head in EXTRACTORS or (head in ("{", "return") and isinstance(args[0], Call)):
+        elif (
+            head in ("if", "&&", "||")
+            or head in EXTRACTORS
+            or (head in ("{", "return") and isinstance(args[0], Call))
+        ):
             visit(args[0])
         return False
 

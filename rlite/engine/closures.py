@@ -18,7 +18,7 @@ from rlite.engine.evaluator import (
     is_constant,
     site_of,
 )
-from rlite.engine.frames import Frame, Return, current
+from rlite.engine.frames import Frame, Return, call_of, current
 from rlite.engine.matching import Match, match_arguments
 from rlite.engine.stack import SEGMENT_DEPTH, run_deep
 from rlite.values import MISSING, Call, Closure, Environment, List, Symbol, Value, box
@@ -131,7 +131,7 @@ def _entry(code: ClosureCode, match: Match) -> Callable[..., Value]:
                 raise fail(error, call) from None
             finally:
                 if frame.on_exit is not None:
-                    run_exit_code(frame)
+                    run_exit_code(frame.on_exit, frame)
         except Return as jump:
             if jump.env is not frame:
                 raise
@@ -142,17 +142,17 @@ def _entry(code: ClosureCode, match: Match) -> Callable[..., Value]:
     return enter
 
 
-def run_exit_code(frame: Frame) -> None:
+def run_exit_code(pending: list[Value], env: Environment) -> None:
+    """Run what `on.exit` recorded. Each expression runs even if the one before it fails."""
     session = current()
     visible = session.visible
-    if frame.on_exit:
-        expr = frame.on_exit.pop(0)
+    if pending:
         try:
-            evaluate(expr, frame)
+            evaluate(pending.pop(0), env)
         except Exception as error:
-            raise fail(error, frame.call) from None
+            raise fail(error, call_of(env)) from None
         finally:
-            run_exit_code(frame)
+            run_exit_code(pending, env)
     session.visible = visible
 
 

@@ -17,6 +17,7 @@ from rlite.engine import pyast as py
 from rlite.engine.analysis import assigned_names
 from rlite.engine.assignment import assign_local, assign_outer, replacement_of
 from rlite.engine.closures import ClosureCode, code_of
+from rlite.engine.dispatch import dispatch_frame
 from rlite.engine.evaluator import (
     READY,
     Promise,
@@ -45,8 +46,17 @@ _COMPARISONS = {
 }
 _SIZES = {
     **dict.fromkeys((*operators.BINARY, "&&", "||", "<-", "=", "<<-", "[[", "$", "while"), (2,)),
-    "-": (1, 2), "!": (1,), "(": (1,), "[": (2, 3), "if": (2, 3), "for": (3,), "repeat": (1,),
-    "break": (0,), "next": (0,), "return": (0, 1), "function": (2, 3),
+    "-": (1, 2),
+    "!": (1,),
+    "(": (1,),
+    "[": (2, 3),
+    "if": (2, 3),
+    "for": (3,),
+    "repeat": (1,),
+    "break": (0,),
+    "next": (0,),
+    "return": (0, 1),
+    "function": (2, 3),
 }
 _LOOPS = ("for", "while", "repeat")
 _STATEMENTS = ("{", *_LOOPS, "break", "next", "return")
@@ -59,6 +69,7 @@ _HELPERS = {
     "assign_local": assign_local,
     "assign_outer": assign_outer,
     "current": current,
+    "dispatch_frame": dispatch_frame,
     "evaluate": evaluate,
     "find_function": find_function,
     "load": load,
@@ -96,6 +107,11 @@ def inlined_form(expr: Any) -> str | None:
     if head in ("<-", "=", "<<-") and not isinstance(args[0], Symbol | str | Call):
         return None
     return None if head == "function" and not isinstance(args[0], List | None) else head
+
+
+def _is_plain_use_method(expr: Any) -> bool:
+    named = isinstance(expr, Call) and expr.head == "UseMethod" and len(expr.args) == 1
+    return named and type(expr.args[0]) is str and "UseMethod" not in rebound_operators
 
 
 def _set_visible(flag: bool) -> ast.stmt:
@@ -141,6 +157,8 @@ class _Compiler:
                 return [ast.Break(**py.AT) if form == "break" else ast.Continue(**py.AT)]
             if form == "return" and self.is_body:
                 return self.statement(expr.args[0] if expr.args else None, True)
+            if self.is_body and _is_plain_use_method(expr):
+                return [py.give(py.call("dispatch_frame", py.literal(expr.args[0]), "env"))]
             if form in ("<-", "=", "<<-"):
                 return self.assignment_statement(expr, tail)
             return self.result(expr, form) if tail else [py.do(self.value(expr))]

@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from rlite.engine.frames import InternalCall, Unwind, current
 from rlite.engine.stack import too_deep
 from rlite.syntax import deparse_lines
-from rlite.values import Call, List, RError, Value, as_string, class_of, record
-from rlite.values.errors import UNKNOWN_CALL
+from rlite.values import Call, List, RError, Symbol, Value, as_string, class_of, make_call, record
+from rlite.values.errors import ENCLOSING_CALL, UNKNOWN_CALL
 
 BUILTIN_FILE = "<builtin>"  # the file name of each built-in's generated entry
 _LONG_REPORT = 66  # past this many characters, the message goes on a line of its own
+# Scripts print conditions, so this is the call that they show inside GNU R's tryCatch.
+_TRY_CATCH = make_call(
+    "doTryCatch",
+    make_call("return", Symbol("expr")),
+    *map(Symbol, ("name", "parentenv", "handler")),
+)
 
 
 class Handler(NamedTuple):
@@ -130,6 +137,8 @@ def fail(error: Exception, call: Value) -> BaseException:
         return failure
     if failure.call is UNKNOWN_CALL:
         failure.call = call
+    elif failure.call is ENCLOSING_CALL:
+        failure.call = enclosing_call()
     failure.condition = make_condition(failure.message, failure.call, *failure.classes, "error")
     failure.stack = [frame.call for frame in current().frames]
     signal(failure.condition)
@@ -140,7 +149,7 @@ def condition_message(condition: Value) -> str:
     return as_string(condition.get("message") or "") if isinstance(condition, List) else ""
 
 
-def raise_condition(condition: Value) -> None:
+def raise_condition(condition: Value) -> NoReturn:
     """`stop(condition)`."""
     call = condition.get("call") if isinstance(condition, List) else None
     error = RError(condition_message(condition), call)
@@ -155,17 +164,29 @@ def _nearest_closure_call() -> Call | None:
     return frames[-1].call if frames else None
 
 
-def running_call() -> Call | None:
-    """The call that is being evaluated. Python's own stack knows, so calls need not record it."""
+def _active_calls() -> Iterator[tuple[Call, Any]]:
+    """(call, code or None) from the innermost. Python's stack knows, so calls need not record it."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
         code = frame.f_code
         if code.co_filename == BUILTIN_FILE or code.co_name in ("enter", "operate"):
             call = frame.f_locals.get("call")
             if isinstance(call, Call) and not isinstance(call, InternalCall):
-                return call
+                yield call, getattr(frame.f_locals.get("function"), "code", None)
         frame = frame.f_back
-    return None
+
+
+def running_call() -> Call | None:
+    """The call that is being evaluated."""
+    return next((call for call, _ in _active_calls()), None)
+
+
+def enclosing_call(skip: int = 0) -> Call | None:
+    """The innermost call that GNU R would have a frame for, after skipping some calls."""
+    for call, code in itertools.islice(_active_calls(), skip, None):
+        if code is not None and not getattr(code, "primitive", False):
+            return _TRY_CATCH if getattr(code, "name", "") == "tryCatch" else call
+    return _nearest_closure_call()
 
 
 def describe(condition: Value, label: str = "") -> str:

@@ -6,14 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from rlite.engine.evaluator import as_promise, force, lookup_function, site_of
-from rlite.engine.frames import current
+from rlite.engine.frames import Frame, current
 from rlite.values import (
+    MISSING,
     Call,
     Environment,
     Function,
     RError,
     Symbol,
     Value,
+    character,
     dispatch_classes,
     identical,
     old_class,
@@ -43,6 +45,13 @@ class Dispatch:
         self.classes = classes
         self.at = at  # of the class that matched
         self.operands: Sequence[bool] = (True,)  # for operators: which ones have this method
+
+    def variable(self, name: str) -> Value:
+        if name == ".Method":
+            return character([self.method if has else "" for has in self.operands])
+        if name == ".Class":
+            return character(self.classes[self.at + 1 :])
+        return self.generic if name == ".Generic" else self.group
 
 
 def find_method(name: str, env: Environment) -> Any:
@@ -162,9 +171,24 @@ def next_method(
     return call_method(following, call, env, tuple(tags), passed)
 
 
-def dispatch_subject(
-    parameters: Sequence[str], positions: dict[str, int], args: Sequence[Any]
-) -> Any:
+def dispatch_subject(frame: Frame) -> Value:
     """The argument of the first formal, or else the first argument."""
-    at = positions.get(parameters[0], 0) if parameters else 0
-    return force(args[at]) if args else None
+    first = frame.function.code.parameters[:1]
+    at = frame.match.positions.get(first[0], 0) if first else 0
+    if frame.args and frame.args[at] is not MISSING:
+        return force(frame.args[at])
+    return frame.get(first[0]) if first and first[0] != "..." else None
+
+
+def dispatch_frame(generic: str, frame: Frame, subject: Value = MISSING) -> Value:
+    """`UseMethod`: hand the frame's arguments to a method."""
+    if subject is MISSING:
+        subject = dispatch_subject(frame)
+    env = frame.caller
+    if frame.function.env is not current().global_env:  # methods may be defined beside the generic
+        classes = [*dispatch_classes(subject), "default"]
+        beside, visible = choose(generic, classes, frame), choose(generic, classes, env)
+        if beside and (visible is None or beside.at < visible.at):
+            beside.classes = classes[:-1]
+            return call_method(beside, frame.call, env, frame.match.names, frame.args)
+    return use_method(generic, subject, frame.call, env, frame.match.names, frame.args)

@@ -117,15 +117,23 @@ def dots_element(env: Environment, number: int) -> Any:
     return args[number - 1]
 
 
+def _unbound(env: Environment, name: str) -> Value:
+    """The variables that R makes up: `..1` and its kin, and those that describe S3 dispatch."""
+    if numbered := _DOT_DOT.fullmatch(name):
+        return force(dots_element(env, int(numbered[1])))
+    for scope in env.chain() if name in (".Generic", ".Method", ".Class", ".Group") else ():
+        if isinstance(scope, Frame) and scope.dispatch is not None:
+            return scope.dispatch.variable(name)
+    raise RError(f"object '{name}' not found", call_of(env))
+
+
 def load(env: Environment, name: str, may_be_missing: bool = False) -> Any:
     """The value of a variable."""
     scope: Any = env
     while name not in scope.vars:
         scope = scope.parent
         if scope is None:
-            if numbered := _DOT_DOT.fullmatch(name):
-                return force(dots_element(env, int(numbered[1])))
-            raise RError(f"object '{name}' not found", call_of(env))
+            return _unbound(env, name)
     value = scope.vars[name]
     if type(value) in READY:
         return value

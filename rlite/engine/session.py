@@ -17,7 +17,7 @@ from rlite.engine.packages import Library, SearchEnvironment
 from rlite.engine.stack import PYTHON_DEPTH
 from rlite.syntax import Style, deparse_lines
 from rlite.values import EMPTY_ENV, Environment, Function, RError, Value, as_int, character
-from rlite.values.errors import UNKNOWN_CALL, running_session
+from rlite.values.errors import ENCLOSING_CALL, UNKNOWN_CALL, running_session
 
 _T = TypeVar("_T")
 
@@ -96,12 +96,14 @@ class Session:
         self.message_sinks: list[Writer] = []
         self.visible = True
         self.frames: list[Frame] = []
+        self.exit_code: dict[Environment, list[Value]] = {}  # `on.exit` inside `local` and `eval`
         self.handlers: tuple[conditions.Handler, ...] = ()
         self.restarts: tuple[conditions.Restart, ...] = ()
         self.pending_warnings: list[Value] = []
         self.warning_count = 0
-        self.last_warnings: list[Value] = []
+        self.last_warnings: list[Any] = []
         self.last_error: RError | None = None
+        self.last_error_message = ""
         self.registered_methods: dict[str, Any] = {}
         self.methods = _Methods(self)
         self.namespaces: dict[str, SearchEnvironment] = {}
@@ -234,17 +236,20 @@ class Session:
     # Conditions
 
     def warn(self, message: str, call: Any = UNKNOWN_CALL) -> None:
-        call = conditions.running_call() if call is UNKNOWN_CALL else call
+        if call is UNKNOWN_CALL:
+            call = conditions.running_call()
+        elif call is ENCLOSING_CALL:
+            call = conditions.enclosing_call()
         self.raise_warning(conditions.make_condition(message, call, "simpleWarning", "warning"))
 
-    def raise_warning(self, condition: Any) -> None:
+    def raise_warning(self, condition: Any, *, immediate: bool = False) -> None:
         level = as_int(self.options.get("warn", 0))
         if not conditions.signal_unless_muffled(condition, "muffleWarning") or level < 0:
             return
         if level >= 2:
             message = conditions.condition_message(condition)
             raise RError(f"(converted from warning) {message}", condition.get("call"))
-        if level == 1:
+        if level == 1 or immediate:
             self.write_message(conditions.describe(condition, "Warning") + "\n")
             return
         self.warning_count += 1

@@ -10,7 +10,8 @@ MAX_VECTOR_LENGTH = 2**31 - 1
 # The session that is running on this thread. Sessions share nothing; this only finds the right one.
 running_session: ContextVar[Any] = ContextVar("running_session")
 
-UNKNOWN_CALL: Any = object()
+UNKNOWN_CALL: Any = object()  # blame the built-in that is running
+ENCLOSING_CALL: Any = object()  # blame the function around it, as R does for coercion
 
 
 class RError(Exception):

@@ -128,7 +128,7 @@ class Delayed:
 # Compiled code assumes that these mean what they mean in base, until some environment binds one.
 INLINED = frozenset(
     "+ - * / ^ %% %/% == != < > <= >= ! & | && || : ( { [ [[ $ [<- [[<- $<- <- = <<- "  # noqa: SIM905
-    "if for while repeat break next return function".split()
+    "if for while repeat break next return function UseMethod".split()
 )
 rebound_operators: set[str] = set()
 rebinding_listeners: list[Callable[[], None]] = []

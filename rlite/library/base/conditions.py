@@ -1,0 +1,349 @@
+"""Errors, warnings and messages: raising them and handling them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Promise,
+    apply_function,
+    builtin,
+    caller,
+    current,
+    invoke,
+)
+from rlite.engine import conditions as signals
+from rlite.engine.frames import Unwind
+from rlite.engine.toplevel import list_warnings
+from rlite.syntax import deparse_lines
+from rlite.values import (
+    MISSING,
+    Call,
+    Foreign,
+    Function,
+    List,
+    Logical,
+    RError,
+    Value,
+    as_strings,
+    box,
+    character,
+    inherits,
+    is_call_to,
+    is_character,
+    is_object,
+    length,
+    make_list,
+    record,
+    with_attrs,
+)
+
+_NOTHING = Dots([], ())
+
+
+def _text(dots: Dots) -> str:
+    parts = [invoke("as.character", value) if is_object(value) else value for value in dots.values]
+    return "".join("NA" if text is None else text for part in parts for text in as_strings(part))
+
+
+def _given_condition(dots: Dots) -> Value:
+    return dots.values[0] if len(dots) == 1 and inherits(dots.values[0], "condition") else None
+
+
+@builtin("stop(..., call. = TRUE, domain = NULL)")
+def stop(dots: Dots, with_call: bool, _domain: Ignored) -> Value:
+    """Signal an error with this message, or signal this condition."""
+    condition = _given_condition(dots)
+    if condition is None:
+        raise RError(_text(dots), signals.enclosing_call(skip=1) if with_call else None)
+    signals.raise_condition(condition)
+
+
+@builtin("warning(..., call. = TRUE, immediate. = FALSE, noBreaks. = FALSE, domain = NULL)")
+def warning(
+    dots: Dots, with_call: bool, immediate: bool, _no_breaks: Ignored, _domain: Ignored
+) -> Invisible:
+    """Signal a warning, which is shown after the top-level expression unless it is handled."""
+    condition = _given_condition(dots)
+    if condition is None:
+        call = signals.enclosing_call(skip=1) if with_call else None
+        condition = signals.make_condition(_text(dots), call, "simpleWarning", "warning")
+    current().raise_warning(condition, immediate=immediate)
+    return Invisible(signals.condition_message(condition))
+
+
+def _emit(dots: Dots, newline: bool, call: Call, *classes: str) -> Invisible:
+    condition = _given_condition(dots) or signals.make_condition(
+        _text(dots) + "\n" * newline, call, *classes, "simpleMessage", "message"
+    )
+    if signals.signal_unless_muffled(condition, "muffleMessage"):
+        current().write_message(signals.condition_message(condition))
+    return Invisible()
+
+
+@builtin("message(..., domain = NULL, appendLF = TRUE)")
+def message(ctx: Context, dots: Dots, _domain: Ignored, newline: bool) -> Invisible:
+    """Write a note to the message stream."""
+    return _emit(dots, newline, ctx.call)
+
+
+@builtin("packageStartupMessage(..., domain = NULL, appendLF = TRUE)")
+def startup_message(ctx: Context, dots: Dots, _domain: Ignored, newline: bool) -> Invisible:
+    """A message that `suppressPackageStartupMessages` silences."""
+    return _emit(dots, newline, ctx.call, "packageStartupMessage")
+
+
+@builtin("signalCondition(cond, call)")
+def signal_condition(condition: Value, _call: Ignored) -> Value:
+    """Show a condition to the handlers, and carry on if none of them takes over."""
+    signals.signal(condition)
+    return None
+
+
+def _handlers(dots: Dots) -> list[tuple[str, Function]]:
+    named = [(name, value) for name, value in zip(dots.names, dots.values, strict=True) if name]
+    if len(named) < len(dots):
+        raise RError("condition handlers must be specified with a condition class")
+    return named
+
+
+def _respond(ctx: Context, handler: Value, shown: str, condition: Value) -> Value:
+    if not isinstance(handler, Function):
+        raise RError("attempt to apply non-function")
+    return caller(handler, shown, ctx.env)(condition)
+
+
+def _forced_visibly(expr: Promise | None) -> Value:
+    current().visible = True
+    return None if expr is None else expr.force()
+
+
+@builtin("tryCatch(expr, ..., finally)", visible=None)
+def try_catch(
+    ctx: Context, expr: Promise | None = None, dots: Dots = _NOTHING, final: Promise | None = None
+) -> Value:
+    """Evaluate `expr`. If it signals a condition of a class named here, that handler gives the value.
+
+    > tryCatch(stop("no data"), error = function(e) conditionMessage(e))
+    [1] "no data"
+    """
+    handlers = {
+        name: value
+        for name, value in reversed(list(zip(dots.names, dots.values, strict=True)))
+        if name
+    }
+    classes = [name for name in dots.names if name]
+    try:
+        try:
+            at, value = signals.catching(lambda: _forced_visibly(expr), *classes)
+        except KeyboardInterrupt:
+            if "interrupt" not in classes:
+                raise
+            at, value = classes.index("interrupt"), record({}, ("interrupt", "condition"))
+        return (
+            value
+            if at is None
+            else _respond(ctx, handlers[classes[at]], "value[[3L]](cond)", value)
+        )
+    finally:
+        if final is not None:
+            visible = ctx.session.visible
+            final.force()
+            ctx.session.visible = visible
+
+
+@builtin("withCallingHandlers(expr, ...)", visible=None)
+def with_calling_handlers(ctx: Context, expr: Promise, dots: Dots) -> Value:
+    """Evaluate `expr`, calling these handlers where a condition is signalled, without leaving it."""
+
+    def response(handler: Value) -> Callable[[Value], Value]:
+        return lambda condition: _respond(ctx, handler, "h(cond)", condition)
+
+    with signals.handling([(name, response(handler)) for name, handler in _handlers(dots)]):
+        return _forced_visibly(expr)
+
+
+@builtin(
+    'try(expr, silent = FALSE, outFile = getOption("try.outFile", default = stderr()))',
+    visible=None,
+)
+def try_(expr: Promise, silent: bool, file: Value = None) -> Value | Invisible:
+    """Evaluate `expr`; after an error, show its message and go on with a "try-error" value."""
+    caught, value = signals.catching(lambda: _forced_visibly(expr), "error")
+    if caught is None:
+        return value
+    text = (
+        signals.describe(value, "Error").replace("Error: ", "Error : ", value.get("call") is None)
+        + "\n"
+    )
+    current().last_error_message = text
+    if not silent and current().options.get("show.error.messages", True):
+        file = file or current().options.get("try.outFile")
+        current().write_message(text) if file is None else invoke("cat", text, file=file)
+    return Invisible(with_attrs(text, {"class": box("try-error"), "condition": value}))
+
+
+@builtin("geterrmessage()")
+def last_message() -> Value:
+    """The text of the last error."""
+    return current().last_error_message
+
+
+def _muffled(expr: Promise, kind: str, restart: str, classes: Value) -> Value:
+    wanted = as_strings(classes)
+
+    def muffle(condition: Value) -> None:
+        if inherits(condition, *wanted):
+            try_invoke_restart(restart, _NOTHING)
+
+    with signals.handling([(kind, muffle)]):
+        return _forced_visibly(expr)
+
+
+@builtin('suppressWarnings(expr, classes = "warning")', visible=None)
+def suppress_warnings(expr: Promise, classes: Value) -> Value:
+    """Evaluate `expr` without showing its warnings."""
+    return _muffled(expr, "warning", "muffleWarning", classes)
+
+
+@builtin('suppressMessages(expr, classes = "message")', visible=None)
+def suppress_messages(expr: Promise, classes: Value) -> Value:
+    """Evaluate `expr` without showing its messages."""
+    return _muffled(expr, "message", "muffleMessage", classes)
+
+
+@builtin("suppressPackageStartupMessages(expr)", visible=None)
+def suppress_startup_messages(expr: Promise) -> Value:
+    """Evaluate `expr` without showing what packages say as they are attached."""
+    return _muffled(expr, "message", "muffleMessage", "packageStartupMessage")
+
+
+@builtin("withRestarts(expr, ...)", visible=None)
+def with_restarts(expr: Promise, dots: Dots) -> Value:
+    """Evaluate `expr`, offering these named ways to abandon it."""
+    restarts = [signals.Restart(name, handler) for name, handler in _handlers(dots)]
+    try:
+        with signals.offering(*restarts):
+            return _forced_visibly(expr)
+    except Unwind as jump:
+        if not any(jump.target is restart for restart in restarts):
+            raise
+        taken, arguments = jump.target, jump.payload
+    return apply_function(taken.handler, arguments.values, arguments.names)  # type: ignore[attr-defined]
+
+
+def _restart(wanted: Value) -> signals.Restart | None:
+    if isinstance(wanted, List):
+        return wanted.get("exit").target
+    return next((each for each in current().restarts if each.name == as_strings(wanted)[0]), None)
+
+
+def _restart_object(restart: signals.Restart) -> Value:
+    return record({"name": restart.name, "exit": Foreign(restart)}, "restart")
+
+
+@builtin("tryInvokeRestart(r, ...)")
+def try_invoke_restart(wanted: Value, dots: Dots) -> Invisible:
+    """Take a restart if it is on offer."""
+    restart = _restart(wanted)
+    if restart is not None:
+        raise Unwind(restart, dots)
+    return Invisible()
+
+
+@builtin("invokeRestart(r, ...)")
+def invoke_restart(wanted: Value, dots: Dots) -> Value:
+    """Take a restart, such as "muffleWarning"."""
+    try_invoke_restart(wanted, dots)
+    raise RError(f"no 'restart' '{as_strings(wanted)[0]}' found")
+
+
+@builtin("findRestart(name, cond = NULL)")
+def find_restart(name: str, _condition: Ignored) -> Value:
+    """The innermost restart of this name, or NULL."""
+    restart = _restart(name)
+    return restart and _restart_object(restart)
+
+
+@builtin("computeRestarts(cond = NULL)")
+def compute_restarts(_condition: Ignored) -> Value:
+    """The restarts on offer, innermost first."""
+    return make_list(map(_restart_object, current().restarts))
+
+
+@builtin("print.restart(x, ...)")
+def print_restart(x: List, _dots: Ignored) -> Invisible:
+    """Print a restart's name."""
+    current().write(f"<restart: {as_strings(x.data[0])[0]} >\n")
+    return Invisible(x)
+
+
+@builtin("warnings(...)")
+def warnings(_dots: Ignored) -> Value:
+    """The warnings of the last top-level expression that had any."""
+    last = current().last_warnings
+    messages = [signals.condition_message(each) for each in last]
+    return make_list(
+        [each.get("call") for each in last], {"class": box("warnings")}, names=messages
+    )
+
+
+@builtin("print.warnings(x, ...)")
+def print_warnings(x: List, _dots: Ignored) -> Invisible:
+    """List warnings on the message stream."""
+    if len(x):
+        current().write_message(
+            list_warnings([signals.make_condition(*each) for each in x.items()])
+        )
+    return Invisible(x)
+
+
+@builtin("traceback(x = NULL, max.lines = -1L)")
+def traceback(calls: Value, max_lines: int) -> Invisible:
+    """Show the calls that were active at the last error that nothing handled, innermost first."""
+    error = current().last_error
+    stack = calls.data if isinstance(calls, List) else [] if error is None else error.stack[::-1]
+    shown = [deparse_lines(call)[: max_lines if max_lines > 0 else None] for call in stack]
+    for number, lines in zip(range(len(shown), 0, -1), shown, strict=True):
+        current().write(f"{number}: " + "\n   ".join(lines) + "\n")
+    if not shown:
+        current().write("No traceback available \n")
+    return Invisible(make_list(map(character, shown)) if shown else None)
+
+
+def _failure(expr: Value, value: Value) -> str | None:
+    flags = box(value)
+    if isinstance(flags, Logical) and (flags.data == 1).all():
+        return None
+    if is_call_to(expr, "all.equal") and isinstance(expr, Call) and is_character(value):
+        first, second = (deparse_lines(arg)[0] for arg in expr.args[:2])
+        return f"{first} and {second} are not equal:\n  " + "\n  ".join(as_strings(value))
+    lines = deparse_lines(expr)
+    shown = lines[0] + " ..." * (len(lines) > 1)
+    return f"{shown} {'are not all' if isinstance(flags, Logical) and length(flags) > 1 else 'is not'} TRUE"
+
+
+@builtin("stopifnot(..., exprs, local = TRUE)")
+def stopifnot(
+    ctx: Context, dots: LazyDots, block: Promise | None = None, _local: Ignored = None
+) -> Invisible:
+    """Signal an error unless every argument is all TRUE. An argument's name is its message."""
+    checks: list[tuple[Any, Promise]] = list(zip(dots.names, dots.args, strict=True))
+    if block is not None:
+        exprs = (
+            block.expr.args
+            if isinstance(block.expr, Call) and block.expr.head == "{"
+            else [block.expr]
+        )
+        checks += [(None, Promise(expr, ctx.env)) for expr in exprs]
+    for name, check in checks:
+        problem = None if check.expr is MISSING else _failure(check.expr, check.force())
+        if problem is not None:
+            raise RError(name or problem, signals.enclosing_call(skip=1))
+    return Invisible()

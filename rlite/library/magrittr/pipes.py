@@ -1,0 +1,99 @@
+"""The pipe operators."""
+
+from __future__ import annotations
+
+from rlite.engine import Promise, evaluate, special
+from rlite.engine.closures import make_closure
+from rlite.engine.evaluator import site_of
+from rlite.library.base.evaluation import evaluation_env
+from rlite.values import (
+    MISSING,
+    Call,
+    Environment,
+    Pairlist,
+    RError,
+    Symbol,
+    Value,
+    character,
+    is_call_to,
+    make_call,
+)
+
+_DOT = Symbol(".")
+
+
+def _step(target: Value) -> Value:
+    """The right-hand side with the dot as its first argument, unless it has one elsewhere."""
+    if is_call_to(target, "{"):
+        return target
+    if is_call_to(target, "function"):
+        raise RError("Anonymous functions must be parenthesized.")
+    if not isinstance(target, Call) or target.head in ("(", "::", ":::"):
+        return Call(target, (_DOT,))
+    if _DOT in target.args:
+        return target
+    return Call(target.fn, (_DOT, *target.args), (None, *target.names))
+
+
+def _run_step(call: Call, subject: Value | Promise, env: Environment) -> Value:
+    site = site_of(call)
+    if site.derived is None:
+        site.derived = _step(call.args[1])
+    return evaluate(site.derived, Environment(env, {".": subject}))
+
+
+def _leftmost(call: Call) -> Value:
+    source = call.args[0]
+    return (
+        _leftmost(source)
+        if isinstance(source, Call) and source.head in ("%>%", "%T>%", "%$%")
+        else source
+    )
+
+
+def _from(call: Call, source: Value) -> Call:
+    """The same chain of pipes, starting from another expression."""
+    first = call.args[0]
+    inner = (
+        _from(first, source) if isinstance(first, Call) and first is not _leftmost(call) else source
+    )
+    return Call(call.fn, (inner, call.args[1]))
+
+
+@special("`%>%`(lhs, rhs)")
+def pipe(call: Call, env: Environment) -> Value:
+    """Pass the left side as the first argument of the call on the right, or wherever `.` stands.
+
+    > library(magrittr)
+    > c(1, 4, 9) %>% sqrt() %>% sum()
+    [1] 6
+    """
+    start = _leftmost(call)
+    if start is _DOT:
+        formals = Pairlist([MISSING], {"names": character(["."])})
+        return make_closure(formals, _from(call, make_call("(", _DOT)), env)
+    if isinstance(start, Call) and start.head == "%<>%":
+        chain = _from(call, make_call("%>%", *start.args))
+        return evaluate(make_call("<-", start.args[0], chain), env)
+    return _run_step(call, Promise(call.args[0], env), env)
+
+
+@special("`%<>%`(lhs, rhs)")
+def assignment_pipe(call: Call, env: Environment) -> Value:
+    """Pipe a variable, and assign the result back to it."""
+    return evaluate(make_call("<-", call.args[0], make_call("%>%", *call.args)), env)
+
+
+@special("`%T>%`(lhs, rhs)")
+def tee_pipe(call: Call, env: Environment) -> Value:
+    """Pipe for the side effect, and pass the left side on."""
+    subject = evaluate(call.args[0], env)
+    _run_step(call, subject, env)
+    return evaluate(Promise(_DOT, None, subject), env)
+
+
+@special("`%$%`(lhs, rhs)")
+def exposition_pipe(call: Call, env: Environment) -> Value:
+    """Evaluate the right side with the columns of the left side as variables."""
+    subject = evaluate(call.args[0], env)
+    return evaluate(call.args[1], evaluation_env(subject, Environment(env, {".": subject}), env))
