@@ -1,0 +1,207 @@
+"""Stepping through the calendar: sequences, rounding, and cutting into periods."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import Choice, Ignored, LazyDots, alias, builtin, invoke
+from rlite.library.base.dates.clock import Clock
+from rlite.library.base.dates.durations import SECONDS, bare, in_units, is_duration
+from rlite.library.base.dates.operations import converted, like, numeric_form
+from rlite.numerics import civil_time as civil
+from rlite.numerics.civil_time import DAY
+from rlite.values import (
+    MISSING,
+    Array,
+    RError,
+    Value,
+    as_doubles,
+    as_integers,
+    as_number,
+    as_string,
+    box,
+    checked_length,
+    inherits,
+    is_character,
+    is_numeric,
+    length,
+    match_choice,
+    partial_match,
+    with_attr,
+    with_attrs,
+)
+
+_MONTHS = {"months": 1, "quarters": 3, "years": 12}
+_DATE_UNITS = ("days", "weeks", *_MONTHS)
+_TIME_UNITS = ("secs", "mins", "hours", "DSTdays", *_DATE_UNITS)
+
+
+def _period(text: str, x: Value, complaint: str) -> tuple[int, str]:
+    """The count and the unit in a text such as "2 weeks"."""
+    *count, word = text.split(" ")
+    units = _DATE_UNITS if inherits(x, "Date") else _TIME_UNITS
+    at = partial_match(word, units)
+    if at is None or len(count) > 1 or not all(n.lstrip("+-").isdigit() for n in count):
+        raise RError(complaint)
+    return int(count[0]) if count else 1, units[at]
+
+
+def _numbers(model: Value, clock: Clock) -> Array:
+    return clock.local / DAY if inherits(model, "Date") else clock.instants
+
+
+def _stepped(start: Clock, steps: Array, unit: str) -> Clock:
+    """So many units after one time, by the calendar."""
+    if unit in _MONTHS:
+        year, month, day = start.calendar
+        days = civil.days_from_civil(year, month + steps * _MONTHS[unit], day)
+        return Clock(days * DAY + start.local % DAY, start.tz)
+    if unit in ("secs", "mins", "hours"):
+        return Clock.at(start.instants + steps * SECONDS[unit], start.tz)
+    return Clock(start.local + steps * SECONDS.get(unit, DAY), start.tz)
+
+
+def _steps_to_cover(seconds: float, count: int, unit: str) -> Array:
+    shortest = 28 * DAY * _MONTHS[unit] if unit in _MONTHS else SECONDS.get(unit, DAY)
+    if not count or not seconds / count >= 0:
+        raise RError(
+            "wrong sign in 'by' argument" if count else "invalid '(to - from)/by' in seq(.)"
+        )
+    return np.arange(checked_length(seconds / count / shortest + 3)) * count
+
+
+def _calendar_sequence(
+    model: Value, start: Value, end: Value, size: Value, count: int, unit: str
+) -> Array:
+    if start is MISSING or end is MISSING:
+        steps = np.arange(checked_length(np.ceil(as_number(size)))) * count
+        if start is MISSING:
+            return _numbers(model, _stepped(Clock.of(like(model, end)), -steps[::-1], unit))
+        return _numbers(model, _stepped(Clock.of(like(model, start)), steps, unit))
+    first, last = Clock.of(like(model, start)), Clock.of(like(model, end))
+    steps = _steps_to_cover(last.local[0] - first.local[0], count, unit)
+    numbers = _numbers(model, _stepped(first, steps, unit))
+    return numbers[(as_number(end) - numbers) * count >= 0]
+
+
+@builtin("seq.Date(from, to, by, length.out = NULL, along.with = NULL, ...)")
+def sequence(
+    start: Value = MISSING,
+    end: Value = MISSING,
+    by: Value = MISSING,
+    size: Value = None,
+    along: Value = None,
+    _dots: Ignored = None,
+) -> Value:
+    """Regular dates or date-times. `by` is a number, a time difference, or text like "2 weeks".
+
+    > seq(as.Date("2024-01-15"), by = "month", length.out = 3)
+    [1] "2024-01-15" "2024-02-15" "2024-03-15"
+    """
+    model = numeric_form(end if start is MISSING else start)
+    unit_of_numbers = "days" if inherits(model, "Date") else "secs"
+    size = size if along is None else invoke("length", along)
+    start, end = (
+        x if x is MISSING else with_attrs(converted(model, x), None) for x in (start, end)
+    )
+    for name, value in (("from", start), ("to", end), ("by", by)):
+        if length(value) != 1:
+            raise RError(f"'{name}' must be of length 1")
+    if by is MISSING and unit_of_numbers == "days" and (size is None or MISSING in (start, end)):
+        by = "days"
+    given = {"from": start, "to": end, "by": by, "length_out": MISSING if size is None else size}
+    if sum(value is not MISSING for value in given.values()) != 3:
+        raise RError(
+            "exactly three of 'to', 'from', 'by' and 'length.out' / 'along.with' must be specified"
+        )
+    if is_character(by):
+        count, unit = _period(as_string(by), model, "invalid string for 'by'")
+        if unit not in SECONDS:
+            return like(model, box(_calendar_sequence(model, start, end, size, count, unit)))
+        given["by"] = count * SECONDS[unit] / SECONDS[unit_of_numbers]
+    elif is_duration(by):
+        given["by"] = in_units(by, unit_of_numbers)
+    return like(model, invoke("seq.int", **{k: v for k, v in given.items() if v is not MISSING}))
+
+
+def _floor(clock: Clock, unit: str, first_weekday: int = 1) -> Clock:
+    if unit in _MONTHS:
+        year, month, day = clock.calendar
+        local = civil.days_from_civil(year, month - month % _MONTHS[unit], np.ones_like(day)) * DAY
+    elif unit == "weeks":
+        local = (clock.days - (civil.weekday(clock.days) - first_weekday) % 7) * DAY
+    else:
+        local = clock.local - clock.local % SECONDS.get(unit, DAY)
+    summer = clock.summer if unit in ("secs", "mins", "hours") else None
+    return Clock(np.where(clock.known, local, clock.local), clock.tz, summer, clock.names)
+
+
+@builtin("trunc.Date(x, units = c('secs', 'mins', 'hours', 'days', 'months', 'years'), ...)")
+def truncate(x: Value, unit: Choice, _dots: Ignored) -> Value:
+    """The start of the second, minute, hour, day, month or year that each time is in."""
+    start = _floor(Clock.of(x), unit)
+    return start.dates() if inherits(x, "Date") else start.fields()
+
+
+@builtin("round.Date(x, ...)")
+def round_date(x: Value, _dots: Ignored) -> Value:
+    """The nearest whole days."""
+    return like(x, invoke("round", bare(x)))
+
+
+@builtin("round.POSIXt(x, units = c('secs', 'mins', 'hours', 'days', 'months', 'years'))")
+def round_time(x: Value, unit: Value) -> Value:
+    """The nearest start of a second, minute, hour, day, month or year."""
+    choices = ("secs", "mins", "hours", "days", "months", "years")
+    name = "secs" if is_numeric(unit) else match_choice(unit, choices)
+    clock = Clock.of(x)
+    below = _floor(clock, name)
+    above = _stepped(below, np.ones(1, np.int64), name)
+    later = above.instants - clock.instants <= clock.instants - below.instants
+    return Clock.at(np.where(later, above.instants, below.instants), clock.tz, clock.names).fields()
+
+
+@builtin("cut.Date(x, breaks, labels = NULL, start.on.monday = TRUE, right = FALSE, ...)")
+def cut(
+    x: Value, breaks: Value, labels: Value, from_monday: bool, right: bool, dots: LazyDots
+) -> Value:
+    """Group times into periods, each labelled by its start.
+
+    > cut(as.Date(c("2024-01-15", "2024-02-20")), "month")
+    [1] 2024-01-01 2024-02-01
+    Levels: 2024-01-01 2024-02-01
+    """
+    x = numeric_form(x)
+    numbers = as_doubles(x)
+    if is_character(breaks) and length(breaks) == 1:
+        count, unit = _period(as_string(breaks), x, "invalid specification of 'breaks'")
+        earliest, latest = (
+            Clock.of(like(x, pick(numbers).item())) for pick in (np.nanmin, np.nanmax)
+        )
+        first = _floor(earliest, unit, int(from_monday))
+        steps = _steps_to_cover(latest.local[0] - first.local[0], count, unit)
+        edges = _numbers(x, _stepped(first, steps, unit))
+        edges = edges[
+            : np.searchsorted(edges, np.nanmax(numbers), "left" if right else "right") + 1
+        ]
+    elif inherits(breaks, "Date", "POSIXt"):
+        edges = np.sort(as_doubles(converted(x, breaks)))
+    elif is_numeric(breaks) and length(breaks) == 1:
+        edges = None
+    else:
+        raise RError("invalid specification of 'breaks'")
+    groups = invoke(
+        "cut", numbers, breaks if edges is None else edges, dots, labels=labels, right=right
+    )
+    if labels is not None:
+        return groups
+    codes = as_integers(groups)
+    starts = (
+        numbers[np.sort(np.unique(codes, return_index=True)[1])] if edges is None else edges[:-1]
+    )
+    return with_attr(groups, "levels", invoke("as.character", like(x, box(starts))))
+
+
+alias("seq.POSIXt", "seq.Date")
+alias("trunc.POSIXt", "trunc.Date")
+alias("cut.POSIXt", "cut.Date")
