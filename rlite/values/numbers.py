@@ -6,8 +6,13 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+
 from rlite.values.errors import option
-from rlite.values.vectors import is_na_real
+from rlite.values.vectors import Array, is_na_real
+
+_VECTORISED_FROM = 48  # below this many numbers, plain Python is faster than numpy
+_EXACT_DIGITS = 15  # what scaling in floating point can resolve
 
 
 class NumberLayout(NamedTuple):
@@ -26,11 +31,36 @@ def significant_digits(number: float, digits: int) -> tuple[int, int]:
     return int(exponent), max(len(mantissa.rstrip("0")) - 1, 1)
 
 
+def _telling_numbers(numbers: Array, digits: int) -> list[float]:
+    """A few of many numbers that lead to the same layout as all of them."""
+    numbers = numbers[np.isfinite(numbers)]
+    size = np.abs(numbers)
+    if not size.any() or digits > _EXACT_DIGITS:
+        return np.unique(numbers).tolist()
+    telling = [numbers.min(), numbers.max(), size[size > 0].min()]
+    numbers, size = numbers[size > 0], size[size > 0]
+    exponent = np.floor(np.log10(size)).astype(np.int64)
+    lowest = int(exponent.min())
+    scales = np.longdouble(10) ** (digits - 1 - np.arange(lowest, exponent.max() + 1))
+    scaled = size * scales[exponent - lowest]
+    # Near a tie or a power of ten only exact decimal conversion can tell.
+    doubtful = ~(np.abs(scaled - np.rint(scaled)) < 0.49) | (scaled < 10 ** (digits - 1))
+    mantissa = np.rint(np.where(doubtful, 0, scaled)).astype(np.int64)
+    zeros = np.zeros(len(numbers), np.int64)
+    for power in range(1, digits + 1):
+        zeros += mantissa % 10**power == 0
+    telling += [numbers[zeros.argmin()], numbers[(zeros + exponent).argmin()]]
+    return [*map(float, telling), *np.unique(numbers[doubtful]).tolist()]
+
+
 def number_layout(
-    numbers: Iterable[float], digits: int, *, nsmall: int = 0, scipen: int | None = None
+    numbers: Iterable[float] | Array, digits: int, *, nsmall: int = 0, scipen: int | None = None
 ) -> NumberLayout:
     """The common format that shows each number to `digits` significant digits."""
-    digits = max(digits, 1)
+    no_digits, digits = digits == 0, max(digits, 1)
+    if isinstance(numbers, np.ndarray):
+        few = len(numbers) < _VECTORISED_FROM
+        numbers = numbers.tolist() if few else _telling_numbers(numbers, digits)
     left, right, most_digits, widest_exponent, negative = 0, 0, 0, 0, False
     for number in numbers:
         if not math.isfinite(number):
@@ -47,6 +77,8 @@ def number_layout(
         negative = negative or number < 0
     if not most_digits:
         return NumberLayout(0, 0, False)
+    if no_digits:
+        right = 0
     scientific_width = negative + most_digits + (most_digits > 1) + 4 + (widest_exponent >= 100)
     penalty = option("scipen", 0) if scipen is None else scipen
     if left + right + (right > 0) > scientific_width + penalty:
@@ -68,11 +100,43 @@ def write_number(number: float, layout: NumberLayout, na: str = "NA") -> str:
     return f"{number + 0.0:.{layout.decimals}{'e' if layout.scientific else 'f'}}"
 
 
+def write_numbers(numbers: Iterable[float], layout: NumberLayout, na: str = "NA") -> list[str]:
+    """Many numbers in one layout, without padding."""
+    pattern = f"%.{layout.decimals}{'e' if layout.scientific else 'f'}"
+    return [pattern % (x + 0.0) if x - x == 0 else non_finite_text(x, na) for x in numbers]
+
+
 def number_text(number: float, digits: int = 15) -> str:
     """One number by itself, as `cat` (7 digits) and `as.character` (15) write it."""
-    if -1e5 < number < 1e5 and number == int(number) and digits >= 5 and option("scipen", 0) >= 0:
-        return str(int(number))
-    return write_number(number, number_layout((number,), digits))
+    text = "%.*g" % (digits, number + 0.0)  # noqa: UP031
+    # C's choice of notation is R's, except where there are many zeros.
+    if "e" in text or "n" in text or "000" in text or option("scipen", 0) < 0:
+        return write_number(number, number_layout((number,), digits))
+    return text
+
+
+def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> list[str | None]:
+    """`number_text` of each number."""
+    places = None
+    if len(numbers) >= _VECTORISED_FROM:
+        sample = numbers[:: len(numbers) // 1000 + 1]
+        if len(np.unique(sample)) < 0.9 * len(sample):
+            bits, places = np.unique(
+                np.ascontiguousarray(numbers).view(np.int64), return_inverse=True
+            )
+            numbers = bits.view(np.float64)
+    items = numbers.tolist()
+    texts: list[str | None]
+    if len(items) < _VECTORISED_FROM or option("scipen", 0) < 0:
+        texts, awkward = [None] * len(items), range(len(items))
+    else:
+        texts = list((f"%.{digits}g " * len(items) % tuple(items)).split())
+        size = np.abs(numbers)
+        plain = (size >= 1e-3) & (size < 10.0**digits - 1) & (np.rint(size) % 100_000 != 0)
+        awkward = np.flatnonzero(~(plain | ((size >= 1e-3) & (size < 1)))).tolist()
+    for at in awkward:
+        texts[at] = na if is_na_real(items[at]) else number_text(items[at], digits)
+    return texts if places is None else np.array(texts, object)[places].tolist()
 
 
 def complex_text(number: complex, digits: int = 15) -> str:

@@ -1,0 +1,1 @@
+"""Values as text: printing, formatting and summaries."""

@@ -1,0 +1,324 @@
+"""Printing tables of estimates and tests: p-values, stars, coefficient and ANOVA tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Context, LazyDots, builtin, invoke
+from rlite.library.base.display.cells import format_numbers
+from rlite.library.base.display.layout import line_width
+from rlite.library.base.display.paragraphs import wrapped
+from rlite.library.base.display.pvalues import format_p_values
+from rlite.library.base.display.widths import padded
+from rlite.values import (
+    Array,
+    Atomic,
+    Double,
+    List,
+    RError,
+    Value,
+    array_attrs,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_integers,
+    as_string,
+    as_strings,
+    attr,
+    box,
+    character,
+    dim_of,
+    dimnames_of,
+    is_data_frame,
+    is_logical,
+    is_numeric,
+    length,
+    na_real_mask,
+    names_of,
+    option,
+    row_count,
+    row_labels,
+    shape_attrs,
+    warn,
+    with_attr,
+    with_attrs,
+    with_class,
+)
+
+_STAR_CUTS = (0, 0.001, 0.01, 0.05, 0.1, 1)
+_STARS = ("***", "**", "*", ".", " ")
+
+
+def _intervals(values: Array, cuts: Sequence[float]) -> Array:
+    """For each value, which interval between `cuts` holds it; the first includes its left end."""
+    return np.clip(np.searchsorted(cuts, values) - 1, 0, len(cuts) - 2)
+
+
+def _legend(cuts: Sequence[float], symbols: Sequence[str]) -> str:
+    quoted = as_strings(invoke("sQuote", character(symbols)))
+    ends = [format_numbers([cut], 15)[0] for cut in cuts]
+    return (
+        " ".join(f"{end} {symbol}" for end, symbol in zip(ends, quoted, strict=False))
+        + f" {ends[-1]}"
+    )
+
+
+def significance_stars(p_values: Array) -> list[str]:
+    """The stars of each p-value, at one width."""
+    places = zip(_intervals(p_values, _STAR_CUTS).tolist(), np.isnan(p_values), strict=True)
+    return padded(["" if missing else _STARS[at] for at, missing in places])
+
+
+def print_star_legend() -> None:
+    legend, width = _legend(_STAR_CUTS, _STARS), line_width()
+    lines = (
+        ["  " + line for line in wrapped(legend, width - 2)] if width < len(legend) else [legend]
+    )
+    extra_bytes = max(len(line.encode()) - len(line) for line in lines)
+    invoke("cat", "---\nSignif. codes:  ", character(lines), sep="", fill=width + 4 + extra_bytes)
+
+
+def _rounded(numbers: Array, digits: float) -> Array:
+    return as_doubles(invoke("round", Double(numbers.ravel("F")), float(digits)))
+
+
+def _as_cells(texts: list[str], like: Array) -> Array:
+    return np.array(texts, object).reshape(like.shape, order="F")
+
+
+def _estimate_cells(estimates: Array, digits: int) -> Array:
+    """Estimates and their standard errors, to the decimals that the smallest of them needs."""
+    sizes = np.abs(estimates[np.isfinite(estimates) & (estimates != 0)])
+    leading = 1 + (np.floor(np.log10(sizes.min())) if sizes.size else 0)
+    return _as_cells(
+        format_numbers(_rounded(estimates, max(1, digits - leading)), digits), estimates
+    )
+
+
+def _numbers_and_labels(x: Value) -> tuple[Array, Any, Any]:
+    if is_data_frame(x):
+        columns = [as_doubles(column) for column in box(x).data]
+        numbers = np.array(columns).reshape(len(columns), row_count(x)).T
+        return numbers, row_labels(x), attr(x, "names")
+    dim = dim_of(x)
+    if dim is None or len(dim) != 2:
+        raise RError("'x' must be coefficient matrix/data frame")
+    return as_doubles(x).reshape(dim, order="F").copy(), *dimnames_of(x)  # type: ignore[return-value]
+
+
+def _columns(indices: Value) -> list[int]:
+    return [at - 1 for at in as_integers(indices).tolist() if at > 0]
+
+
+@builtin(
+    'printCoefmat(x, digits = max(3L, getOption("digits") - 2L), '
+    'signif.stars = getOption("show.signif.stars"), signif.legend = signif.stars, '
+    "dig.tst = max(1L, min(5L, digits - 1L)), cs.ind = 1:k, tst.ind = k + 1, zap.ind = integer(), "
+    "P.values = NULL, has.Pvalue = nc >= 4L && length(cn <- colnames(x)) && "
+    'substr(cn[nc], 1L, 3L) %in% c("Pr(", "p-v"), eps.Pvalue = .Machine$double.eps, '
+    'na.print = "NA", quote = FALSE, right = TRUE, ...)',
+    visible=False,
+)
+def print_coefmat(
+    context: Context,
+    x: Value,
+    digits: int,
+    stars: Value,
+    legend: Value,
+    test_digits: int,
+    estimate_columns: Value = None,
+    test_columns: Value = None,
+    zap_columns: Value = None,
+    show_p: bool | None = None,
+    has_p: bool | None = None,
+    eps: float = float(np.finfo(float).eps),
+    na: str = "NA",
+    quote: bool = False,
+    right: bool = True,
+    dots: LazyDots = LazyDots(),  # noqa: B008
+) -> Value:
+    """Print estimates, standard errors, test statistics and p-values as a model summary does.
+
+    > printCoefmat(cbind(Estimate = 2.5, SE = 0.5, t = 5, `Pr(>|t|)` = 0.2))
+         Estimate  SE t Pr(>|t|)
+    [1,]      2.5 0.5 5      0.2
+    """
+    numbers, row_names, column_names = _numbers_and_labels(x)
+    names, count = as_strings(column_names), numbers.shape[1]
+    if has_p is None:
+        has_p = count >= 4 and bool(names) and names[-1].startswith(("Pr(", "p-v"))
+    if show_p is None:
+        show_p = has_p and as_flag(option("show.coef.Pvalues", True))
+    elif show_p and not has_p:
+        raise RError("'P.values' is TRUE, but 'has.Pvalue' is not")
+    if has_p and not show_p:
+        numbers, names, count = numbers[:, :-1], names[:-1], count - 1
+    given_tests = context.supplied("tst.ind")
+    leading = count - show_p - (length(test_columns) if given_tests else 1)
+    tests = _columns(test_columns) if given_tests else [leading]
+    estimates = (
+        _columns(estimate_columns) if context.supplied("cs.ind") else list(range(max(leading, 1)))
+    )
+    if len(estimates) > leading and context.supplied("cs.ind"):
+        raise RError("wrong k / cs.ind")
+    if max([*estimates, *tests], default=0) >= count:
+        raise RError("subscript out of bounds")
+
+    for at in _columns(zap_columns):
+        numbers[:, at] = as_doubles(invoke("zapsmall", numbers[:, at], digits))
+    cells = np.full(numbers.shape, "", object)
+    cells[:, estimates] = _estimate_cells(numbers[:, estimates], digits)
+    statistics = numbers[:, tests]
+    cells[:, tests] = _as_cells(
+        format_numbers(_rounded(statistics, test_digits), digits), statistics
+    )
+    for at in set(range(count - show_p)).difference(estimates, tests):
+        cells[:, at] = format_numbers(numbers[:, at], digits)
+    # A number that is not zero is not shown as one.
+    vanished = np.vectorize(lambda text: not re.search("[1-9a-zA-Z]", text), [bool])(cells)
+    vanished &= (numbers != 0) & ~np.isnan(numbers)
+    vanished[:, tests + [count - 1] * show_p] = False
+    cells.T[vanished.T] = format_numbers(numbers.T[vanished.T], max(1, digits - 1))
+    cells[np.isnan(numbers)] = "NaN"
+    cells[na_real_mask(numbers)] = na
+
+    starred = False
+    if show_p:
+        if not is_logical(stars) or box(stars).is_na()[0]:
+            warn('option "show.signif.stars" is invalid: assuming TRUE')
+            stars = True
+        p_values = numbers[:, -1]
+        known = ~np.isnan(p_values)
+        cells[known, -1] = format_p_values(p_values[known], test_digits, eps)
+        starred = as_flag(stars) and bool((p_values[known] < 0.1).any())
+    if starred:
+        cells = np.column_stack([cells, np.array(significance_stars(numbers[:, -1]), object)])
+        names = names and [*names, ""]
+    titles = None if starred else names_of(attr(x, "dimnames"))
+    table = character(cells, array_attrs(cells.shape, (row_names, names or None), titles))
+    invoke("print.default", table, dots, quote=quote, right=right, na_print=na)
+    if starred and as_flag(legend):
+        print_star_legend()
+    return x
+
+
+@builtin(
+    'print.anova(x, digits = max(getOption("digits") - 2L, 3L), '
+    'signif.stars = getOption("show.signif.stars"), ...)',
+    visible=False,
+)
+def print_anova(x: Value, digits: int, stars: Value, dots: LazyDots) -> Value:
+    """Print an analysis of variance or deviance table under its heading."""
+    heading = attr(x, "heading")
+    if heading is not None:
+        invoke("cat", heading, sep="\n")
+    names = as_strings(_numbers_and_labels(x)[2])
+    if not names:
+        raise RError("'anova' object must have colnames")
+    has_p = names[-1].startswith(("P(", "Pr("))
+    zap = [name.startswith(("Sum ", "Mean ", "Deviance")) or name.endswith("Df") for name in names]
+    tests = [name[1:7] == " value" or name in ("F", "Cp", "Chisq") for name in names]
+    invoke(
+        "printCoefmat",
+        x,
+        dots,
+        digits=digits,
+        signif_stars=stars,
+        has_Pvalue=has_p,
+        P_values=has_p,
+        cs_ind=None,
+        zap_ind=np.flatnonzero(zap) + 1,
+        tst_ind=np.flatnonzero(tests) + 1,
+        na_print="",
+    )
+    return x
+
+
+def _abbreviated_columns(symbols: Value, abbreviate: Value) -> Value:
+    labels = attr(symbols, "dimnames")
+    if abbreviate is None:
+        shown = character([""] * length(labels.data[1]))
+    elif abbreviate is False:
+        return symbols
+    else:
+        shown = invoke("abbreviate", labels.data[1], minlength=as_int(abbreviate))
+    return with_attr(
+        symbols, "dimnames", List([labels.data[0], shown, *labels.data[2:]], labels.attrs)
+    )
+
+
+@builtin(
+    "symnum(x, cutpoints = c(0.3, 0.6, 0.8, 0.9, 0.95), "
+    'symbols = if (numeric.x) c(" ", ".", ",", "+", "*", "B") else c(".", "|"), '
+    'legend = length(symbols) >= 3, na = "?", eps = 1e-05, numeric.x = is.numeric(x), '
+    'corr = missing(cutpoints) && numeric.x, show.max = if (corr) "1", show.min = NULL, '
+    "abbr.colnames = has.colnames, lower.triangular = corr && is.numeric(x) && is.matrix(x), "
+    "diag.lower.tri = corr && !is.null(show.max))"
+)
+def symnum(
+    x: Atomic,
+    cutpoints: Value,
+    symbols: Value,
+    legend: bool,
+    na: Value,
+    eps: float,
+    numeric: bool,
+    corr: bool,
+    show_max: str | None,
+    show_min: str | None,
+    abbreviate: Value = True,
+    lower: bool | None = None,
+    diagonal: bool | None = None,
+) -> Value:
+    """Code numbers as symbols by the interval that they fall in, or logical values as two.
+
+    > symnum(c(TRUE, FALSE, TRUE))
+    [1] | . |
+    """
+    if not len(x):
+        return with_class(character([], shape_attrs(x)), "noquote")
+    marks, missing, key = np.array(as_strings(symbols), object), x.is_na(), None
+    if numeric:
+        values = np.abs(as_doubles(x)) if corr else as_doubles(x)
+        cuts = np.unique([0, *as_doubles(cutpoints), 1] if corr else as_doubles(cutpoints)).tolist()
+        _check_intervals(values[~missing], cuts, len(marks), eps, corr)
+        coded = marks[_intervals(values, cuts)]
+        if show_max is not None:
+            coded[values >= cuts[-1] - eps] = show_max
+        if show_min is not None:
+            coded[values <= cuts[0] + eps] = show_min
+        key = _legend(cuts, marks.tolist())
+    elif len(marks) == 2:
+        coded = marks[(x.data == 1).astype(int)]
+    else:
+        raise RError("must have 2 'symbols' for logical 'x' argument")
+    coded[missing] = ("?" if na else "") if is_logical(na) else as_string(na)
+    if key is not None and missing.any() and not is_logical(na):
+        key += f" \t    ## NA: {as_string(invoke('sQuote', na))}"
+    dim = dim_of(x) or ()
+    if len(dim) == 2 and (corr and is_numeric(x) if lower is None else lower):
+        diagonal = corr and show_max is not None if diagonal is None else diagonal
+        coded[~np.tri(*dim, 0 if diagonal else -1, bool).ravel("F")] = ""
+    result: Value = character(coded, x.attrs)
+    if len(dim) >= 2 and attr(x, "dimnames") is None:
+        result = with_attrs(
+            result, array_attrs(dim, [[""] * dim[0], [""] * dim[1], *[None] * (len(dim) - 2)])
+        )
+    elif len(dim) >= 2 and dimnames_of(x)[1] is not None:
+        result = _abbreviated_columns(result, abbreviate)
+    return with_class(with_attr(result, "legend", key if legend else None), "noquote")
+
+
+def _check_intervals(
+    values: Array, cuts: list[float], symbols: int, eps: float, corr: bool
+) -> None:
+    if (values < cuts[0] - eps).any() or (values > cuts[-1] + eps).any():
+        ends = ("-1", "1") if corr else [format_numbers([at])[0] for at in (cuts[0], cuts[-1])]
+        raise RError(f"'x' must be between {ends[0]} and {ends[1]}")
+    if symbols != len(cuts) - 1:
+        relation = "one less than" if corr else "one more than"
+        raise RError(f"number of 'cutpoints' must be {relation} number of symbols")
