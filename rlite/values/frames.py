@@ -70,3 +70,19 @@ def data_frame(
         row_names = character(row_names)
     attrs = {"class": character(classes), "row.names": row_names}
     return make_list(values, attrs, names=[name for name, _ in pairs])
+
+
+def rebuilt(
+    frame: List, columns: list[Any], names: Sequence[Any] | None = None, row_names: Any = None
+) -> List:
+    """A frame with other columns, and perhaps other names, that keeps the remaining attributes."""
+    attrs = dict(frame.attrs or {})
+    if names is not None:
+        attrs["names"] = character(names)
+    # R sets these last, which shows in `attributes` and `dput`.
+    if row_names is not None:
+        attrs.pop("row.names", None)
+        attrs["row.names"] = row_names
+    if "class" in attrs:
+        attrs["class"] = attrs.pop("class")
+    return List(columns, attrs)

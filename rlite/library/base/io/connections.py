@@ -1,6 +1,6 @@
 """Connections: where text and bytes come from and go to.
 
-Library code asks for `with writing(file) as out: out.write(text)` or `with reading(file) as source`,
+Library code uses `with writing(file) as out: out.write(text)` or `with reading(file) as source`,
 which take what R's `file` and `con` arguments take: a name, "" for the console, or a connection.
 """
 
@@ -118,7 +118,7 @@ class Connection:
     def write(self, text: str) -> None:
         self.write_bytes(text.encode("utf-8", "surrogateescape"))
 
-    def write_bytes(self, data: Any) -> None:
+    def write_bytes(self, _data: Any, /) -> None:
         raise RError("cannot write to this connection")
 
     def flush(self) -> None:

@@ -160,7 +160,7 @@ def save_image(
 def load(
     context: Context, file: Value, envir: Environment | None = None, verbose: bool = False
 ) -> Value:
-    """Restore the variables that `save` wrote, and return their names. No code in the file is run."""
+    """Restore the variables that `save` wrote, and return their names. No code is run."""
     data = _read(file)
     if not data.startswith(_SAVE_MAGIC):
         raise RError(
