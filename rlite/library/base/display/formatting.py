@@ -90,7 +90,7 @@ def _penalty(scientific: Value) -> int | None:
     return as_int(scientific)
 
 
-def _format_list(context: Context, x: List, justify: str, width: int, na: str | None) -> Value:
+def _format_list(context: Context, x: List, width: int, na: str | None) -> Value:
     call = context.matched_call()
     names = [name for name in context.match.positions if name != "x" and name in call.names]
     values = [context.args[context.match.positions[name]] for name in names]
@@ -139,7 +139,7 @@ def format_default(
     if isinstance(x, Expression) or not isinstance(x, Vector):
         return character(deparse_lines(x, Style(backtick=True)))
     if isinstance(x, List):
-        return _format_list(context, x, justify, width, na)
+        return _format_list(context, x, width, na)
     assert isinstance(x, Atomic)
     if isinstance(x, Character):
         return character(_format_strings(x.data.tolist(), justify, width, na), shape_attrs(x))
