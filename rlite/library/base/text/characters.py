@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, builtin
+from rlite.library.base.display.widths import text_width
 from rlite.library.base.text.elementwise import (
     all_at_once,
     each,
@@ -44,17 +45,10 @@ from rlite.values import (
 _INVALID = re.compile("[\udc80-\udcff]")
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    shown = (c for c in text if unicodedata.category(c) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in shown)
-
-
 _MEASURES: dict[str, Callable[[str], int]] = {
     "bytes": lambda text: len(to_bytes(text)),
     "chars": len,
-    "width": _width,
+    "width": text_width,
 }
 
 
@@ -160,21 +154,6 @@ def assign_substr(x: Value, start: Value, stop: Value, value: Value) -> Value:
     texts = texts_of(x)
     news = recycled(objects(texts_of(value)), len(texts))
     return character(map(overwritten, texts, *_bounds(start, stop, len(texts)), news), text_attrs(x))
-
-
-@builtin("strtrim(x, width)")
-def strtrim(x: Value, width: Value) -> Value:
-    """Cut each string so that it takes at most `width` columns."""
-    texts, widths = texts_of(x), as_integers(width)
-    if texts and (not len(widths) or (widths < 0).any()):
-        raise RError("invalid 'width' argument")
-
-    def trimmed(text: Any, columns: int) -> str | None:
-        if text is None or text.isascii():
-            return text and text[:columns]
-        return text[: int((np.cumsum([_width(c) for c in text]) <= columns).sum())]
-
-    return character(map(trimmed, texts, recycled(widths, len(texts)).tolist()), text_attrs(x))
 
 
 def _recased(x: Value, change: Callable[[str], str]) -> Value:
@@ -376,16 +355,18 @@ def abbreviate(
     short = {text: text for text in texts if text is not None}
     pending = list(short)
 
-    def clashing() -> list[str]:
+    def clashing() -> list[list[str]]:
         owners: dict[str, list[str]] = {}
         for text, abbreviation in short.items():
             owners.setdefault(abbreviation, []).append(text)
-        return [text for group in owners.values() if len(group) > 1 for text in group]
+        return [group for group in owners.values() if len(group) > 1]
 
     while pending:
         short |= {text: _shortened(text, size, use_classes) for text in pending}
         if method == "both.sides" and not strict:
-            short |= {text: _shortened(text[::-1], size, use_classes)[::-1] for text in clashing()}
-        pending, size = [] if strict else clashing(), size + 1
+            repeats = [text for group in clashing() for text in group[1:]]
+            short |= {text: _shortened(text[::-1], size, use_classes)[::-1] for text in repeats}
+        pending = [] if strict else [text for group in clashing() for text in group]
+        size += 1
     results = each(lambda text: short[text] + "." * (dot and short[text] != text), texts)
     return character(results, names=given if named else None)

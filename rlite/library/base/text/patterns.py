@@ -125,21 +125,21 @@ def _from_extended(source: str, wide: bool) -> str:
     return "".join(parts)
 
 
-def _perl_member(found: re.Match[str], wide: bool) -> str:
+def _perl_member(found: re.Match[str]) -> str:
     token = found[0]
     if found[1]:
-        return _class_members(found[1], wide and found[1] != "punct")
+        return _class_members(found[1], wide=False)
     if token == r"\h":
         return r" \t\xa0"
     return "\\" + token if token in "[]&|~" else _literal(token) or token
 
 
-def _from_perl(source: str, wide: bool) -> str:
+def _from_perl(source: str) -> str:
     parts = []
     for found in _tokens(source, _PERL_SET):
         token = found[0]
         if token[0] == "[":
-            token = f"[{found[1]}{_PERL_MEMBER.sub(lambda m: _perl_member(m, wide), found[2])}]"
+            token = f"[{found[1]}{_PERL_MEMBER.sub(_perl_member, found[2])}]"
         parts.append(_literal(token) or _PERL_ESCAPES.get(token, token))
     return "".join(parts)
 
@@ -156,7 +156,10 @@ class Pattern:
             if dialect == "fixed":
                 self.engine = re.compile(re.escape(source))
             elif dialect == "perl":
-                self.engine = _compiled(_from_perl(source, wide), flags, longest=False)
+                # PCRE's classes are ASCII, but it folds the case of any letter.
+                needs_unicode = re.search(r"\\[pPX]", source) or (ignore_case and not source.isascii())
+                flags |= 0 if needs_unicode else re.A
+                self.engine = _compiled(_from_perl(source), flags, longest=False)
             else:
                 text = _from_extended(source, wide)
                 self.engine = _compiled(text, flags | re.S, longest=_may_tie(source))
@@ -230,7 +233,7 @@ def _compiled(text: str, flags: int, *, longest: bool) -> Any:
     import regex
 
     try:
-        return regex.compile(text, int(flags) | (regex.POSIX if longest else 0))
+        return regex.compile(text, int(flags & ~re.A) | regex.POSIX * longest | regex.A * bool(flags & re.A))
     except regex.error as error:
         raise problem or re.error(str(error)) from None
 
@@ -249,7 +252,7 @@ def replacement_parts(replacement: str, pattern: Pattern) -> tuple[Any, ...]:
     cases = {"U": str.upper, "L": str.lower, "E": str}
     case: Any = str
     for escaped, plain in _REFERENCE.findall(replacement):
-        if escaped.isdigit():
+        if escaped.isdigit() and escaped != "0":
             if int(escaped) <= pattern.groups:
                 parts.append((int(escaped), case))
         elif escaped in cases and pattern.dialect == "perl":

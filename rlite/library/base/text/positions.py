@@ -26,7 +26,6 @@ from rlite.values import (
     attr,
     box,
     character,
-    integer,
     kept_attrs,
     length,
     names_attr,
