@@ -1,0 +1,101 @@
+"""Stable ordering and grouping of integer keys, on numpy's vectorised sort and on hashing."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+
+_PACKING_FROM = 1000
+_GOLDEN = 0x9E3779B97F4A7C15
+
+
+def comparable_bits(numbers: Array) -> Array:
+    """int64 keys that order as these doubles (none NaN) do."""
+    bits = (numbers + 0.0).view(np.int64)
+    if len(bits) and bits.min() < 0:
+        bits ^= (bits >> 63) & np.int64(2**63 - 1)
+    return bits
+
+
+def stable_order(keys: Array) -> Array:
+    """The stable argsort of integers, or of doubles without NaN.
+
+    Sorting values is many times faster than sorting indices, so each index rides in the low bits
+    of its key. Keys that had to lose bits for this are put right afterwards.
+    """
+    size = len(keys)
+    if size < _PACKING_FROM:
+        return keys.argsort(kind="stable")
+    packed = comparable_bits(keys) if keys.dtype.kind == "f" else keys.astype(np.int64)
+    low, high = int(packed.min()), int(packed.max())
+    packed -= low
+    if high - low < 256:
+        return packed.astype(np.uint8).argsort(kind="stable")
+    index_bits = size.bit_length()
+    lost = max((high - low).bit_length() + index_bits - 64, 0)
+    packed = packed.view(np.uint64)
+    if lost:
+        packed >>= np.uint64(lost)
+    packed <<= np.uint64(index_bits)
+    scratch = np.arange(size, dtype=np.uint64)
+    packed |= scratch
+    packed.sort()
+    if lost:
+        close = np.bitwise_xor(packed[1:], packed[:-1], out=scratch[1:]) < 1 << index_bits
+    packed &= np.uint64((1 << index_bits) - 1)
+    order = packed.view(np.int64)
+    if lost and close.any():
+        unsure = np.flatnonzero(np.append(close, False) | np.append(False, close))
+        members = order[unsure]
+        exact = keys[members]
+        if (exact[1:] < exact[:-1]).any():
+            order[unsure] = members[exact.argsort(kind="stable")]
+    return order
+
+
+def _hashed_slots(keys: Array, round_: int = 1) -> tuple[Array, int]:
+    """A slot for each int64 key, the same only for equal keys; and the number of slots."""
+    sample = keys[:: max(len(keys) // 2048, 1)]
+    few = len(np.unique(sample)) * 4 < len(sample)
+    bits = min(16 if few else 31, len(keys).bit_length() + 1)
+    slots = keys.view(np.uint64) * np.uint64(pow(_GOLDEN, round_, 2**64))
+    slots >>= np.uint64(64 - bits)
+    slots, count = slots.view(np.int64), 1 << bits
+    owners = np.empty(count, np.int64)
+    owners[slots] = keys
+    evicted = np.flatnonzero(owners.take(slots) != keys)
+    if len(evicted):
+        more, extra = _hashed_slots(keys[evicted], round_ + 1)
+        slots[evicted] = more + count
+        count += extra
+    return slots, count
+
+
+def key_slots(keys: Array) -> tuple[Array, int]:
+    """A small number for each integer key, the same only for equal keys; and a bound on them."""
+    low, high = int(keys.min()), int(keys.max())
+    if high - low > 4 * len(keys) + 1024:
+        return _hashed_slots(np.ascontiguousarray(keys, np.int64))
+    return np.subtract(keys, low, dtype=np.intp), high - low + 1
+
+
+def first_positions(slots: Array, count: int) -> Array:
+    """Where each slot is first used, in increasing order."""
+    size = len(slots)
+    first = np.full(count, size, np.int32)
+    np.minimum.at(first, slots, np.arange(size, dtype=np.int32))
+    return np.sort(first[first < size]).astype(np.intp)
+
+
+def key_groups(keys: Array) -> tuple[Array, Array]:
+    """Number integer keys by first appearance: each one's group, and each group's first position."""
+    if not len(keys):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    slots, count = key_slots(keys)
+    firsts = first_positions(slots, count)
+    numbers = np.empty(count, np.intp)
+    numbers[slots[firsts]] = np.arange(len(firsts))
+    return numbers.take(slots), firsts

@@ -1,0 +1,77 @@
+"""Sums and means that are accumulated from left to right in extended precision, as R's are."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+Array = np.ndarray[Any, Any]
+
+EXTENDED = np.longdouble
+_ONES = np.ones(4096, EXTENDED)
+_BLOCKS_FROM = 1 << 17
+_BLOCK = 512
+
+
+def _in_order(numbers: Array) -> Any:
+    if len(numbers) <= len(_ONES):
+        return numbers.astype(EXTENDED, copy=False).dot(_ONES[: len(numbers)])
+    # numpy adds pairwise, but it subtracts in order.
+    return 0 - np.subtract.reduce(numbers, dtype=EXTENDED, initial=0)
+
+
+def _by_blocks(numbers: Array) -> Any:
+    """The sum of a long vector, where nothing cancels and so the order cannot show; else None."""
+    whole = len(numbers) - len(numbers) % _BLOCK
+    blocks = np.einsum("ij->i", numbers[:whole].reshape(-1, _BLOCK))
+    if not (blocks.min() > 0 or blocks.max() < 0) or not np.isfinite(blocks).all():
+        return None
+    return _in_order(blocks) + _in_order(numbers[whole:])
+
+
+def extended_sum(numbers: Array) -> Any:
+    if len(numbers) >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
+        return found
+    return _in_order(numbers)
+
+
+def total(numbers: Array) -> float:
+    """R's `sum` of doubles."""
+    return float(extended_sum(numbers))
+
+
+def mean(numbers: Array) -> float:
+    """R's `mean` of doubles: a second pass adds the mean of the residuals."""
+    count = len(numbers)
+    if not count:
+        return math.nan
+    if count >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
+        return float(found / count)
+    wide = numbers.astype(EXTENDED)
+    first = _in_order(wide) / count
+    if not math.isfinite(first):
+        return float(first)
+    wide -= first
+    return float(first + _in_order(wide) / count)
+
+
+def extended_sums(block: Array, axis: int) -> Array:
+    """Sums along one axis of a matrix, left in extended precision."""
+    return 0 - np.subtract.reduce(block, axis=axis, dtype=EXTENDED, initial=0)
+
+
+def run_sums(numbers: Array, sizes: Array) -> Array:
+    """The extended sums of consecutive runs of these sizes, none of them zero."""
+    starts = np.cumsum(sizes) - sizes
+    negated = np.negative(numbers, dtype=EXTENDED)
+    negated[starts] = numbers[starts]
+    return np.subtract.reduceat(negated, starts)
+
+
+def run_means(numbers: Array, sizes: Array) -> Array:
+    """R's `mean` of each consecutive run of these sizes, none of them zero."""
+    first = run_sums(numbers, sizes) / sizes
+    refined = first + run_sums(numbers - np.repeat(first, sizes), sizes) / sizes
+    return np.where(np.isfinite(first), refined, first).astype(np.float64)

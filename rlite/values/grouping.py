@@ -1,0 +1,165 @@
+"""Which elements are equal: the ground of `unique`, `match`, `factor` and `merge`.
+
+Positions and codes are zero-based. NA equals NA and NaN equals NaN, but not each other.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.numerics.sorting import first_positions, key_groups, key_slots, stable_order
+from rlite.values.attributes import attrs_of, is_factor
+from rlite.values.coercion import coerce, common_kind, factor_labels
+from rlite.values.objects import Call, Closure, Value
+from rlite.values.vectors import (
+    NA_REAL,
+    Array,
+    Atomic,
+    Character,
+    Complex,
+    Double,
+    List,
+    Vector,
+    box,
+    na_real_mask,
+)
+
+_VECTORISED_FROM = 400
+
+
+def _double_keys(numbers: Array) -> Array:
+    keys = numbers + 0.0
+    missing = np.isnan(keys)
+    if missing.any():
+        keys[missing] = np.where(na_real_mask(numbers[missing]), NA_REAL, np.nan)
+    return keys.view(np.int64)
+
+
+def _fingerprint(value: Value) -> Hashable:
+    """Equal for values that are identical."""
+    x = box(value)
+    content: Hashable
+    if isinstance(x, Vector):
+        content = x.type_name, tuple(_hashable_items(x))
+    elif isinstance(x, Call):
+        content = x.names, tuple(map(_fingerprint, (x.fn, *x.args)))
+    elif isinstance(x, Closure):
+        content = x.env, _fingerprint(x.code.source)
+    else:
+        return x
+    return content, frozenset((name, _fingerprint(v)) for name, v in attrs_of(x).items())
+
+
+def _hashable_items(x: Vector) -> list[Any]:
+    if isinstance(x, List):
+        return list(map(_fingerprint, x.data))
+    if isinstance(x, Complex):
+        parts = (_double_keys(part).tolist() for part in (x.data.real, x.data.imag))
+        return list(zip(*parts, strict=True))
+    return (_double_keys(x.data) if isinstance(x, Double) else x.data).tolist()
+
+
+def _integer_keys(x: Vector) -> Array | None:
+    """Keys for the vectorised code, where it pays."""
+    if len(x) < _VECTORISED_FROM or isinstance(x, List | Complex | Character):
+        return None
+    return _double_keys(x.data) if isinstance(x, Double) else x.data
+
+
+def _item_groups(items: list[Any]) -> tuple[Array, Array]:
+    seen: dict[Any, int] = {}
+    size = len(items)
+    earliest = np.fromiter(map(seen.setdefault, items, range(size)), np.intp, size)
+    firsts = np.fromiter(seen.values(), np.intp, len(seen))
+    numbers = np.empty(size, np.intp)
+    numbers[firsts] = np.arange(len(firsts))
+    return numbers[earliest], firsts
+
+
+def group_codes(x: Vector) -> tuple[Array, Array]:
+    """Number the distinct elements by first appearance: each one's group, and each group's first."""
+    keys = _integer_keys(x)
+    if keys is not None:
+        return key_groups(keys)
+    if isinstance(x, Character) and len(x) >= 10 * _VECTORISED_FROM:
+        # Repeated texts are mostly the very same objects, and addresses group at numpy's speed.
+        addresses = np.frombuffer(x.data.tobytes(), np.intp)
+        sample = addresses[:: len(x) // 2000]
+        if len(np.unique(sample)) < 0.99 * len(sample):
+            codes, firsts = key_groups(addresses)
+            merged, kept = _item_groups(x.data[firsts].tolist())
+            return (codes, firsts) if len(kept) == len(firsts) else (merged[codes], firsts[kept])
+    return _item_groups(_hashable_items(x))
+
+
+def distinct_positions(x: Vector) -> Array:
+    """Where each distinct element first appears."""
+    keys = _integer_keys(x)
+    return group_codes(x)[1] if keys is None else first_positions(*key_slots(keys))
+
+
+def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:
+    """`group_codes` for the rows of several columns of one length."""
+    codes, firsts = group_codes(columns[0])
+    for column in columns[1:]:
+        if len(firsts) == len(codes):
+            break
+        inner, distinct = group_codes(column)
+        codes, firsts = key_groups(codes * len(distinct) + inner)
+    return codes, firsts
+
+
+def comparable_pair(left: Value, right: Value) -> tuple[Vector, Vector]:
+    """Two vectors in the one type in which `match` compares them."""
+    x, y = (factor_labels(v) if is_factor(v) else v for v in (left, right))
+    kind = common_kind((x, y)) or Character
+    if not issubclass(kind, Atomic):
+        kind = Character
+    return coerce(x, kind), coerce(y, kind)
+
+
+def match_positions(values: Value, candidates: Value) -> Array:
+    """The first position of each value among the candidates, as int32; -1 where it has none."""
+    if is_factor(values) and len(box(values)) > len(levels := box(attrs_of(values)["levels"])):
+        # Slot 0 serves NA.
+        by_code = match_positions(levels.take(np.arange(-1, len(levels)), padded=True), candidates)
+        return by_code.take(box(values).data, mode="clip")
+    x, table = comparable_pair(values, candidates)
+    size, count = len(x), len(table)
+    if size + count >= _VECTORISED_FROM and not isinstance(x, Character | Complex):
+        wanted, known = (
+            _double_keys(v.data) if isinstance(v, Double) else v.data for v in (x, table)
+        )
+        if size == 1:
+            return np.append(np.flatnonzero(known == wanted), -1)[:1].astype(np.int32)
+        slots, bound = key_slots(np.concatenate([known, wanted]))
+        first = np.full(bound, -1, np.int32)
+        np.minimum.at(first.view(np.uint32), slots[:count], np.arange(count, dtype=np.uint32))
+        return first.take(slots[count:])
+    items = _hashable_items(table)
+    if size == 1:
+        (item,) = _hashable_items(x)
+        return np.array([items.index(item) if item in items else -1], np.int32)
+    lookup = dict(zip(reversed(items), range(count - 1, -1, -1), strict=True)).get
+    if size >= 100 * _VECTORISED_FROM:
+        codes, firsts = group_codes(x)
+        return np.array([lookup(v, -1) for v in _hashable_items(x.take(firsts))], np.int32)[codes]
+    return np.array([lookup(item, -1) for item in _hashable_items(x)], np.int32)
+
+
+def group_runs(codes: Array, count: int) -> tuple[Array, Array]:
+    """The positions sorted by group (negative codes left out), and the size of each group."""
+    if len(codes) and codes.min() < 0:
+        present = np.flatnonzero(codes >= 0)
+        order, sizes = group_runs(codes[present], count)
+        return present[order], sizes
+    return stable_order(codes), np.bincount(codes, minlength=count)
+
+
+def pieces(data: Any, sizes: Array) -> list[Any]:
+    """Consecutive slices of these sizes."""
+    ends = np.cumsum(sizes).tolist()
+    return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]

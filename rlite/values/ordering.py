@@ -1,0 +1,71 @@
+"""The order of a vector's elements, without dispatch. Positions and ranks are zero-based."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rlite.numerics.sorting import stable_order
+from rlite.values.collation import collation_key
+from rlite.values.errors import RError
+from rlite.values.grouping import group_codes
+from rlite.values.vectors import Array, Character, Complex, List, Vector
+
+
+def _text_ranks(x: Character, bytewise: bool) -> Array:
+    codes, firsts = group_codes(x)
+    texts = [text or "" for text in x.data[firsts].tolist()]
+    keys = texts if bytewise else list(map(collation_key, texts))
+    ranks = np.empty(len(keys), np.intp)
+    ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
+    return ranks[codes]
+
+
+def sort_keys(x: Vector, *, bytewise: bool = False) -> Array:
+    """Numbers that order as the elements do. Those for NA mean nothing."""
+    if isinstance(x, List):
+        raise RError("unimplemented type 'list' in 'orderVector1'\n")
+    if isinstance(x, Character):
+        return _text_ranks(x, bytewise)
+    return np.unique(x.data, return_inverse=True)[1] if isinstance(x, Complex) else x.data
+
+
+def _order_by(keys: Array, missing: Array, decreasing: bool, na_last: bool) -> Array:
+    if missing.any():
+        present, absent = np.flatnonzero(~missing), np.flatnonzero(missing)
+        order = present[_order_by(keys[present], missing[:0], decreasing, na_last)]
+        return np.concatenate([order, absent] if na_last else [absent, order])
+    if decreasing:
+        keys = -keys if keys.dtype.kind == "f" else ~keys
+    return stable_order(keys)
+
+
+def ordering(
+    columns: Sequence[Vector],
+    decreasing: Sequence[bool] | bool = False,
+    na_last: bool | None = True,
+    *,
+    bytewise: bool = False,
+) -> Array:
+    """R's `order`: stable, later columns break ties, and `na_last=None` drops rows with NA."""
+    directions = [decreasing] * len(columns) if isinstance(decreasing, bool) else decreasing
+    masks = [column.is_na() for column in columns]
+    order = np.flatnonzero(~np.any(masks, axis=0)) if na_last is None else None
+    for column, missing, down in reversed(list(zip(columns, masks, directions, strict=True))):
+        keys = sort_keys(column, bytewise=bytewise)
+        if order is None:
+            order = _order_by(keys, missing, down, bool(na_last))
+        else:
+            order = order[_order_by(keys[order], missing[order], down, bool(na_last))]
+    assert order is not None
+    return order
+
+
+def sorted_codes(x: Vector) -> tuple[Array, Array]:
+    """Like `group_codes`, with the groups numbered in sorted order and NA last."""
+    codes, firsts = group_codes(x)
+    order = ordering([x.take(firsts)])
+    ranks = np.empty(len(order), np.intp)
+    ranks[order] = np.arange(len(order))
+    return ranks[codes], firsts[order]
