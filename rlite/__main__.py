@@ -1,5 +1,3 @@
-import sys
-
 from rlite.frontends.cli import main
 
-sys.exit(main())
+main()

@@ -12,7 +12,7 @@ def all_cases():
             yield pytest.param(code, answers.get(name), id=f"{topic}/{name}")
 
 
-@pytest.mark.parametrize(("code", "expected"), all_cases())
+@pytest.mark.parametrize(("code", "expected"), list(all_cases()))
 def test_case(run, code, expected):
     assert expected is not None, "no recorded answer: run scripts/record.py"
     assert trimmed(run(code)) == trimmed(expected)

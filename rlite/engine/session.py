@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -94,6 +94,8 @@ class Session:
         self._stdout, self._stderr = stdout, stderr
         self.sinks: list[Writer] = []  # diversions of output, innermost last
         self.message_sinks: list[Writer] = []
+        self.plot_folder: str | None = None  # where plots go as PNGs when no device is open
+        self.keeps_plots = False  # whether the front end shows such plots instead
         self.visible = True
         self.frames: list[Frame] = []
         self.exit_code: dict[Environment, list[Value]] = {}  # `on.exit` inside `local` and `eval`
@@ -223,7 +225,8 @@ class Session:
         (self.sinks[-1] if self.sinks else self.stdout).write(text)
 
     def write_message(self, text: str) -> None:
-        self.stdout.flush()  # so that the two streams interleave in order
+        with suppress(OSError):
+            self.stdout.flush()  # so that the two streams interleave in order
         stream = self.message_sinks[-1] if self.message_sinks else self.stderr
         stream.write(text)
         stream.flush()

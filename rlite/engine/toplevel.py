@@ -36,16 +36,17 @@ def run_expression(expr: Value, env: Environment | None = None, *, autoprint: bo
     return value
 
 
-def run_script(text: str, file: str, *, echo: bool = False) -> None:
+def run_script(text: str, file: str, *, echo: bool = False, first_line: int = 1) -> None:
     """Run each expression in turn, printing results and warnings, until the first error."""
     session = current()
     text = text.replace("\r\n", "\n")
     lines, echoed = text.split("\n") if echo else [], 0
-    for expr, line, start, end in statements(text, file):
+    for expr, line, start, end in statements(text, file, first_line):
         if echo:
-            last = line + text.count("\n", start, end)
+            first = line - first_line
+            last = first + 1 + text.count("\n", start, end)
             for number in range(echoed, last):
-                session.write(f"{'+' if number >= line else '>'} {lines[number]}\n")
+                session.write(f"{'+' if number > first else '>'} {lines[number]}\n")
             echoed = last
         try:
             run_expression(expr)
@@ -88,6 +89,7 @@ def report_error(error: RError) -> None:
     session = current()
     session.last_error = error
     condition = error.condition or conditions.make_condition(error.message, None)
+    session.last_error_message = conditions.describe(condition, "Error") + "\n"
     lines = [conditions.describe(condition, "Error"), error.hint]
     callers = [call.head or "<Anonymous>" for call in error.stack]
     if len(callers) > 1 and not session.interactive:

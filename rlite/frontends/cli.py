@@ -2,35 +2,140 @@
 
 from __future__ import annotations
 
+import argparse
+import os
 import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from rlite.engine import Session
-from rlite.engine.frames import Quit
-from rlite.engine.toplevel import report_error, run_script
-from rlite.library.catalog import CATALOG
-from rlite.values import RError
+from rlite.version import __version__
+
+if TYPE_CHECKING:
+    from rlite.engine import Session
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
-def main() -> int:
-    args = sys.argv[1:]
-    version = (4, 5)
-    if args[0] == "--r-version":
-        major, minor = args[1].split(".")[:2]
-        version, args = (int(major), int(minor)), args[2:]
-    session = Session(CATALOG, r_version=version, arguments=args)
-    try:
-        with session.running():
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rlite",
+        description="Run R code. With no file and no -e, start the console, or read standard input.",
+        allow_abbrev=False,
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=88),
+    )
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="an R script, an R Markdown report (.Rmd), or -")
+    add("args", nargs=argparse.REMAINDER, metavar="ARG", help="what commandArgs(TRUE) gives")
+    add("-e", dest="code", action="append", metavar="CODE", help="run this code; may be repeated")
+    add("--echo", action="store_true", help="show each expression before its result")
+    add("--plots", metavar="DIR", help="write plots there as numbered PNGs, not to Rplots.pdf")
+    add(
+        "--r-version",
+        metavar="X.Y",
+        help="use this R's sample() and stringsAsFactors (default 4.5)",
+    )
+    add("--install-kernel", action="store_true", help="register rlite with Jupyter")
+    add("--version", action="version", version=f"rlite {__version__} (R 4.5)")
+    return parser
+
+
+def _command_args(options: argparse.Namespace) -> list[str]:
+    if options.code:
+        words, rest = ["rlite"], [options.file, *options.args] if options.file else []
+    else:
+        words, rest = ["rlite", *[f"--file={options.file}"] * bool(options.file)], options.args
+    return [*words, "--args", *rest] if rest else words
+
+
+def _run(session: Session, options: argparse.Namespace) -> None:
+    from rlite.engine.toplevel import run_script
+    from rlite.frontends.sessions import read_source
+    from rlite.values import RError
+
+    if options.code:
+        run_script("\n".join(options.code), "-e", echo=options.echo)
+    elif session.interactive:
+        from rlite.frontends.console import run_console
+
+        run_console(session)
+    elif options.file in (None, "-"):
+        from rlite.frontends.line_input import run_lines
+
+        run_lines(sys.stdin, echo=options.echo)
+    else:
+        try:
+            text = read_source(options.file)
+        except OSError as error:
+            raise RError(f"cannot open file '{options.file}': {error.strerror}", None) from None
+        if options.file.lower().endswith(".rmd"):
+            from rlite.frontends.report import write_report
+
+            write_report(text, options.file)
+        else:
+            run_script(text, options.file, echo=options.echo)
+
+
+def _run_to_the_end(session: Session, options: argparse.Namespace) -> int:
+    from rlite.engine.conditions import fail
+    from rlite.engine.frames import Quit
+    from rlite.engine.toplevel import report_error, report_warnings
+    from rlite.values import RError
+
+    status = 0
+    with session.running():
+        # Closing finishes the plots, so it comes after an error too, and may itself fail.
+        for step in (lambda: _run(session, options), session.close, session.stdout.flush):
             try:
-                if args[0] == "-e":
-                    run_script(args[1], "-e")
-                else:
-                    with open(args[0], encoding="utf-8-sig", errors="surrogateescape") as file:
-                        run_script(file.read(), args[0])
-            except RError as error:
-                report_error(error)
-                return 1
-    except Quit as leaving:
-        return leaving.status
-    finally:
-        session.close()
-    return 0
+                step()
+                report_warnings()
+            except Quit as leaving:
+                status = leaving.status
+            except KeyboardInterrupt:
+                status = _INTERRUPTED
+            except Exception as error:
+                failure = fail(error, None)
+                if not isinstance(failure, RError):
+                    raise
+                if not (status and isinstance(error, OSError)):
+                    report_error(failure)
+                status = 1
+    return status
+
+
+def run(arguments: Sequence[str]) -> int:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.install_kernel:
+        from rlite.frontends.kernel_install import install_kernel
+
+        return install_kernel()
+    from rlite.frontends.sessions import new_session
+
+    interactive = (
+        not options.code and not options.file and sys.stdin.isatty() and sys.stdout.isatty()
+    )
+    try:
+        session = new_session(
+            options.r_version, arguments=_command_args(options), interactive=interactive
+        )
+    except ValueError as error:
+        parser.error(str(error))
+    session.plot_folder = options.plots and session.path(options.plots)
+    try:
+        return _run_to_the_end(session, options)
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+
+
+def main() -> None:
+    import gc
+
+    # R code makes many short-lived objects and few cycles, so the default pace mostly wastes time.
+    gc.set_threshold(50_000, 20, 100)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    # All output is flushed or lost by now; Python must not complain of it again on its way out.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()
+    sys.exit(status)

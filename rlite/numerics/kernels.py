@@ -1,33 +1,53 @@
-"""Sequential loops that are written once, in Python, and compiled when the work is large."""
+"""Sequential loops that are written once, in Python, and compiled when the work is large.
+
+numba compiles a kernel once for each machine. Its object code is cached, and later runs load it
+with llvmlite alone, which takes a tenth of the time of importing numba.
+"""
 
 from __future__ import annotations
 
+import ctypes
 import functools
-import types
+import os
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
-# What a kernel's parameters may be, besides `float` and `int`: contiguous arrays of one dimension.
+from rlite.cache import cache_path, cached_bytes
+
+# What a kernel's parameters may be, besides `float`, `int` and `bool`: contiguous 1-d arrays.
 Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 Ints: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
 Int32s: TypeAlias = np.ndarray[Any, np.dtype[np.int32]]
 UInt32s: TypeAlias = np.ndarray[Any, np.dtype[np.uint32]]
 Bytes: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
 
-_WORTH_COMPILING = 300_000  # interpreted steps that take about as long as loading machine code
+ARRAY_TYPES = {
+    "Floats": np.dtype(np.float64),
+    "Ints": np.dtype(np.int64),
+    "Int32s": np.dtype(np.int32),
+    "UInt32s": np.dtype(np.uint32),
+    "Bytes": np.dtype(np.uint8),
+}
+ENTRY = "kernel"
+_C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_int64, "None": None}
+
+# Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
+_TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 400_000, 60_000, 4_000
 
 
 class Kernel:
     """A function of scalars and arrays that returns a float, an int or None.
 
     It allocates nothing and raises nothing: callers pass in work space and read a status. It may
-    use `math`, module constants and other kernels.
+    use `math`, module constants and other kernels. One that only kernels call may be of any form.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.python = function
+        *self.parameters, self.result = map(str, function.__annotations__.values())
         self.steps = 0.0
 
     def __call__(self, *args: Any) -> Any:
@@ -36,19 +56,85 @@ class Kernel:
     def for_work(self, steps: float) -> Callable[..., Any]:
         """The better form to call, given roughly how many loop steps the call will take."""
         self.steps += steps
-        return self.compiled if self.steps > _WORTH_COMPILING else self.python
+        worthwhile = self.steps > (_TO_LOAD if "llvmlite.binding" in sys.modules else _TO_LOAD_LLVM)
+        return (
+            self.compiled
+            if worthwhile and (self.steps > _TO_COMPILE or self._is_cached)
+            else self.python
+        )
+
+    def callees(self) -> dict[str, Kernel]:
+        scope = self.python.__globals__
+        return {
+            n: scope[n] for n in self.python.__code__.co_names if isinstance(scope.get(n), Kernel)
+        }
+
+    def _source_files(self) -> set[str]:
+        others = (each._source_files() for each in self.callees().values() if each is not self)
+        return {self.python.__code__.co_filename}.union(*others)
 
     @functools.cached_property
-    def compiled(self) -> Callable[..., Any]:
-        import numba
+    def _cache_name(self) -> str:
+        import hashlib
 
-        function = self.python
-        scope = dict(function.__globals__)
-        for name in function.__code__.co_names:
-            if isinstance(scope.get(name), Kernel):
-                scope[name] = scope[name].compiled
-        twin = types.FunctionType(function.__code__, scope, function.__name__)
-        return numba.njit(cache=True, nogil=True, error_model="numpy")(twin)
+        from rlite.numerics import machine_code
+
+        digest = hashlib.sha256(
+            repr((machine_code.host(), machine_code.llvm.llvm_version_info)).encode()
+        )
+        for path in sorted(self._source_files()):
+            with open(path, "rb") as source:
+                digest.update(source.read())
+        return f"{self.python.__name__}-{digest.hexdigest()[:20]}.o"
+
+    @functools.cached_property
+    def _is_cached(self) -> bool:
+        return os.path.exists(cache_path(self._cache_name))
+
+    @functools.cached_property
+    def address(self) -> int:
+        """Of the C function, which takes each array as a pointer and a 64-bit length."""
+        from rlite.numerics.machine_code import Loaded
+
+        def build() -> bytes:
+            from rlite.numerics.kernel_compiler import object_code
+
+            return object_code(self)
+
+        loaded = Loaded(cached_bytes(self._cache_name, build))
+        _in_memory.append(loaded)
+        return loaded.address(ENTRY)
+
+    @functools.cached_property
+    def _c_function(self) -> Callable[..., Any]:
+        types: list[Any] = []
+        for kind in self.parameters:
+            types += (ctypes.c_void_p, ctypes.c_int64) if kind in ARRAY_TYPES else (_C_TYPES[kind],)
+        return ctypes.CFUNCTYPE(_C_TYPES[self.result], *types)(self.address)
+
+    def _c_arguments(self, args: tuple[Any, ...]) -> list[Any]:
+        converted: list[Any] = []
+        for kind, arg in zip(self.parameters, args, strict=False):
+            if kind not in ARRAY_TYPES:
+                converted.append(float(arg) if kind == "float" else int(arg))
+            elif arg.dtype == ARRAY_TYPES[kind] and arg.ndim == 1 and arg.flags.c_contiguous:
+                converted += (arg.ctypes.data, len(arg))
+            else:
+                raise TypeError(f"{self.python.__name__} needs a contiguous 1-d array as {kind}")
+        return converted
+
+    def compiled(self, *args: Any) -> Any:
+        """Call the machine code. It releases the GIL."""
+        return self._c_function(*self._c_arguments(args))
+
+    def bound(self, *leading: Any) -> Callable[..., Any]:
+        """The machine code with its first arguments fixed, for cheap calls on further scalars."""
+        call = functools.partial(self._c_function, *self._c_arguments(leading))
+        call.arrays = leading  # type: ignore[attr-defined]  # they must outlive their pointers
+        return call
+
+
+_in_memory: list[Any] = []
 
 
 def kernel(function: Callable[..., Any]) -> Kernel:

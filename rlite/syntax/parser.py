@@ -45,8 +45,17 @@ class Statement(NamedTuple):
 class ParseError(RError):
     """`incomplete` says that more input could mend it."""
 
-    def __init__(self, problem: str, text: str, position: int, file: str, *, incomplete: bool):
-        self.line = text.count("\n", 0, position) + 1
+    def __init__(
+        self,
+        problem: str,
+        text: str,
+        position: int,
+        file: str,
+        first_line: int,
+        *,
+        incomplete: bool,
+    ):
+        self.line = text.count("\n", 0, position) + first_line
         start = text.rfind("\n", 0, position) + 1
         self.column = position - start + 1
         start = max(start, position - 200)
@@ -65,14 +74,14 @@ def _state_after(state: int, symbol: str, lookahead: str) -> int:
     return target
 
 
-def statements(text: str, file: str = "<text>") -> Iterator[Statement]:
+def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator[Statement]:
     """Yield each expression as soon as it is whole, so that it can run before a later error."""
     text = text.replace("\r\n", "\n")
     actions, rules, start_state, end_state = load_tables()
     states: list[int] = [start_state]
     values: list[Any] = []
     braces: list[bool] = []  # for each open bracket, whether line breaks count inside it
-    line, counted, first, last, position, skip_until = 1, 0, 0, 0, 0, 0
+    line, counted, first, last, position, skip_until = first_line, 0, 0, 0, 0, 0
     try:
         for kind, value, position, end in tokens(text):
             if kind in ("NEWLINE", "SEPARATOR", "$END") and not braces:
@@ -122,10 +131,10 @@ def statements(text: str, file: str = "<text>") -> Iterator[Statement]:
                 raise MalformedError(f"source is nested more than {MAX_NESTING} deep")
     except LexicalError as error:
         raise ParseError(
-            error.message, text, error.position, file, incomplete=error.incomplete
+            error.message, text, error.position, file, first_line, incomplete=error.incomplete
         ) from None
     except MalformedError as error:
-        raise ParseError(str(error), text, position, file, incomplete=False) from None
+        raise ParseError(str(error), text, position, file, first_line, incomplete=False) from None
 
 
 def parse(text: str, file: str = "<text>") -> list[Value]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import marshal
 import os
 import zlib
 from typing import NamedTuple
+
+from rlite.cache import cached_bytes
 
 # The wheel carries the grammar inside this package; a checkout keeps it at the top.
 _HERE = os.path.dirname(__file__)
@@ -22,17 +23,11 @@ class Tables(NamedTuple):
     end: int
 
 
-def cache_folder() -> str:
-    """Where rlite keeps what it can rebuild. Only the user can write there."""
-    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(root, "rlite")
-
-
-def _build(grammar: str) -> Tables:
+def _build(grammar: bytes) -> Tables:
     from lark import Lark
     from lark.parsers.lalr_analysis import Shift
 
-    parser = Lark(grammar, parser="lalr", lexer="basic")
+    parser = Lark(grammar.decode(), parser="lalr", lexer="basic")
     table = parser.parser.parser._parse_table
     numbers = {rule: number for number, rule in enumerate(parser.rules)}
     actions = [
@@ -54,13 +49,5 @@ def _build(grammar: str) -> Tables:
 def load_tables() -> Tables:
     with open(next(filter(os.path.exists, _GRAMMAR_PATHS)), "rb") as file:
         grammar = file.read()
-    path = os.path.join(cache_folder(), f"grammar-{zlib.crc32(grammar):08x}.tables")
-    with contextlib.suppress(OSError, EOFError, ValueError, TypeError), open(path, "rb") as file:
-        return Tables(*marshal.loads(file.read()))
-    tables = _build(grammar.decode())
-    with contextlib.suppress(OSError):  # without a writable home, each run builds its own
-        os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-        with open(f"{path}.{os.getpid()}", "wb") as output:
-            marshal.dump(tuple(tables), output)
-        os.replace(output.name, path)
-    return tables
+    name = f"grammar-{zlib.crc32(grammar):08x}-{marshal.version}.tables"
+    return Tables(*marshal.loads(cached_bytes(name, lambda: marshal.dumps(tuple(_build(grammar))))))

@@ -10,7 +10,6 @@ import time
 
 import numpy as np
 
-from rlite import __version__
 from rlite.engine import Ignored, Invisible, Promise, alias, builtin, current, invoke, variable
 from rlite.engine.frames import Quit
 from rlite.values import (
@@ -24,6 +23,7 @@ from rlite.values import (
     record,
     with_class,
 )
+from rlite.version import __version__
 
 _TIMES = ("user.self", "sys.self", "elapsed", "user.child", "sys.child")
 

@@ -6,7 +6,7 @@ from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current
 from rlite.engine.dispatch import dispatch_frame, dispatch_subject, infer_dispatch, next_method
 from rlite.engine.frames import Frame, Return
 from rlite.library.base.call_stack import own_frame
-from rlite.values import MISSING, Function, RError, Value, character, dispatch_classes
+from rlite.values import MISSING, Function, RError, Value
 
 
 @builtin("UseMethod(generic, object)", primitive=True)
@@ -47,9 +47,3 @@ def register_method(generic: str, kind: str, method: Function, _envir: Ignored) 
     current().registered_methods[f"{generic}.{kind}"] = method
     current().forget_lookups()
     return Invisible(method)
-
-
-@builtin(".class2(x)", primitive=True)
-def class2(x: Value) -> Value:
-    """The classes that dispatch tries for `x`, implicit ones included."""
-    return character(dispatch_classes(x))

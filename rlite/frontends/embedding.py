@@ -1,0 +1,301 @@
+"""R inside a Python program."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import threading
+import warnings
+from collections.abc import Iterator
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+from rlite import values
+from rlite.engine import Dots, conditions, invoke, python_function
+from rlite.engine.frames import Jump, Quit
+from rlite.engine.session import Writer
+from rlite.engine.stack import raise_in_thread
+from rlite.engine.toplevel import print_value, run_expression, take_warnings
+from rlite.frontends.sessions import new_session, read_source
+from rlite.library.from_python import from_python
+from rlite.library.to_python import to_python
+from rlite.syntax import deparse_lines, statements
+from rlite.values import Call, Environment, Symbol, Value, as_strings, class_of
+from rlite.values.errors import UNKNOWN_CALL, running_session
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _shown(call: Any) -> str | None:
+    return None if call is None or call is UNKNOWN_CALL else deparse_lines(call)[0]
+
+
+class RError(Exception):
+    """An R error that no R code handled."""
+
+    def __init__(
+        self, message: str, classes: list[str], call: str | None, stack: list[str]
+    ) -> None:
+        super().__init__(message, classes, call, stack)
+        self.message = message
+        self.classes = classes
+        self.call = call
+        self.stack = stack  # the calls that were active, outermost first
+
+    def __str__(self) -> str:
+        text = f"in {self.call}: {self.message}" if self.call else self.message
+        return (
+            "\n  ".join([f"{text}\nR stack, innermost last:", *self.stack]) if self.stack else text
+        )
+
+
+class RWarning(UserWarning):
+    """An R warning that no R code handled."""
+
+
+class _TimeIsUp(Jump):
+    pass
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    thread, guard, active = threading.get_ident(), threading.Lock(), True
+
+    def expire() -> None:
+        with guard:
+            if active:
+                raise_in_thread(thread, _TimeIsUp)
+
+    timer = threading.Timer(seconds, expire)
+    try:
+        try:
+            timer.start()
+            yield
+        finally:
+            with guard:
+                active = False
+                raise_in_thread(thread, None)
+            timer.cancel()
+    except _TimeIsUp:
+        raise TimeoutError(f"R code ran for more than {seconds} seconds") from None
+
+
+class Handle:
+    """An R value that has no counterpart in Python, such as a fitted model or a function."""
+
+    def __init__(self, interpreter: Interpreter, value: Value) -> None:
+        self._interpreter, self._value = interpreter, value
+
+    @property
+    def classes(self) -> list[str]:
+        return class_of(self._value)
+
+    def keys(self) -> list[str]:
+        """The names of its elements."""
+        with self._interpreter._running():
+            return as_strings(invoke("names", self._value))
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self:
+            raise KeyError(name)
+        return self._interpreter.call("[[", self, name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in list(self.keys())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __call__(self, /, *args: Any, **named: Any) -> Any:
+        return self._interpreter.call(self, *args, **named)
+
+    def __repr__(self) -> str:
+        with self._interpreter._running(), self._interpreter._capturing() as printed:
+            print_value(self._value)
+        return printed.getvalue().removesuffix("\n")
+
+
+class Interpreter:
+    """An R of its own: variables, options, random stream, working folder and plots.
+
+    It may be used from any thread, by one at a time. R code can do whatever this process can.
+    """
+
+    def __init__(
+        self,
+        *,
+        r_version: str | None = None,
+        stdout: Writer | None = None,
+        stderr: Writer | None = None,
+    ) -> None:
+        self._session = new_session(r_version, stdout=stdout, stderr=stderr)
+        self._session.keeps_plots = True
+        self._lock = threading.RLock()
+
+    @contextlib.contextmanager
+    def _running(self, timeout: float | None = None) -> Iterator[None]:
+        session = self._session
+        nested = running_session.get(None) is session  # R has called Python, which calls R
+        limit = contextlib.nullcontext() if timeout is None else _time_limit(timeout)
+        with contextlib.nullcontext() if nested else self._lock, session.running():
+            state = len(session.frames), session.handlers, session.restarts
+            try:
+                with limit:
+                    yield
+            except values.RError as error:
+                session.last_error = error
+                raise self._public(error) from error.__cause__
+            except Quit as leaving:
+                raise SystemExit(leaving.status) from None
+            finally:
+                del session.frames[state[0] :]
+                session.handlers, session.restarts = state[1:]
+                for condition in [] if nested else take_warnings()[0]:
+                    warnings.warn(conditions.describe(condition), RWarning, stacklevel=4)
+
+    @staticmethod
+    def _public(error: values.RError) -> RError:
+        classes = (
+            class_of(error.condition) if error.condition else [*error.classes, "error", "condition"]
+        )
+        public = RError(
+            error.message, classes, _shown(error.call), [_shown(c) or "" for c in error.stack]
+        )
+        for note in filter(None, (error.hint, error.location and f"At {error.location}")):
+            public.add_note(note)
+        return public
+
+    @contextlib.contextmanager
+    def _capturing(self) -> Iterator[io.StringIO]:
+        printed = io.StringIO()
+        self._session.sinks.append(printed)
+        try:
+            yield printed
+        finally:
+            if printed in self._session.sinks:
+                self._session.sinks.remove(printed)
+
+    def _to_r(self, thing: Any) -> Value:
+        return from_python(thing, self._wrapped)
+
+    def _to_python(self, value: Value) -> Any:
+        return to_python(value, lambda other: Handle(self, other))
+
+    def _wrapped(self, thing: Any) -> Value:
+        if isinstance(thing, Handle):
+            if thing._interpreter is not self:
+                raise ValueError("this value belongs to another interpreter")
+            return thing._value
+        if not callable(thing):
+            raise TypeError(f"cannot convert {type(thing).__name__} to an R value")
+
+        def call_python(dots: Dots) -> Value:
+            """A Python function."""
+            pairs = [
+                (name, self._to_python(value))
+                for name, value in zip(dots.names, dots.values, strict=True)
+            ]
+            try:
+                return self._to_r(
+                    thing(*(v for n, v in pairs if not n), **{n: v for n, v in pairs if n})
+                )
+            except Exception as error:
+                failure = values.RError(
+                    f"{type(error).__name__}: {error}", classes=("pythonError",)
+                )
+                raise failure from error
+
+        return python_function("python(...)", call_python)
+
+    def _run(self, code: str, file: str | None, *, autoprint: bool) -> Value:
+        value = None
+        for statement in statements(code, file or "<text>"):
+            try:
+                value = run_expression(statement.expr, autoprint=autoprint)
+            except values.RError as error:
+                error.location = error.location or (file and f"{file}:{statement.line}")
+                raise
+        return value
+
+    def eval(self, code: str, *, timeout: float | None = None) -> Any:
+        """Run R code, and return the value of its last expression."""
+        with self._running(timeout):
+            return self._to_python(self._run(code, None, autoprint=False))
+
+    def capture(self, code: str, *, timeout: float | None = None) -> str:
+        """Run R code as a script, and return what it prints."""
+        with self._running(timeout), self._capturing() as printed:
+            self._run(code, None, autoprint=True)
+        return printed.getvalue()
+
+    def source(self, path: str | os.PathLike[str], *, timeout: float | None = None) -> None:
+        """Run a script file as `rlite FILE` does, printing its results."""
+        code = read_source(self._session.path(os.fspath(path)))
+        with self._running(timeout):
+            self._run(code, os.fspath(path), autoprint=True)
+
+    def call(self, function: str | Handle, /, *args: Any, **named: Any) -> Any:
+        """Call an R function. Pass a name with a dot as `**{"na.rm": True}`."""
+        with self._running():
+            scope = Environment(self._session.global_env)
+
+            def argument(name: str, thing: Any) -> Value:
+                # Data goes by name, so that a fit's call does not spell it all out.
+                value = self._to_r(thing)
+                if not isinstance(value, values.RObject) or values.inherits(value, "formula"):
+                    return value
+                scope.set(f".{name}", value)
+                return Symbol(f".{name}")
+
+            if isinstance(function, Handle):
+                head = argument("f", function)
+            else:
+                package, _, name = function.partition("::")
+                head = (
+                    values.make_call("::", Symbol(package), Symbol(name))
+                    if package and name
+                    else Symbol(function)
+                )
+            names = [*(f"x{at}" for at in range(1, len(args) + 1)), *named]
+            exprs = list(map(argument, names, (*args, *named.values())))
+            call = Call(head, exprs, [*[None] * len(args), *named])
+            return self._to_python(run_expression(call, scope, autoprint=False))
+
+    def plots(self) -> list[Figure]:
+        """The pages that were drawn or changed since the last call, as matplotlib figures."""
+        from rlite.frontends.plots import take_pages
+
+        with self._running():
+            return [page.figure() for page in take_pages()]
+
+    def __getitem__(self, name: str) -> Any:
+        with self._running():
+            if name not in self:
+                raise KeyError(name)
+            return self._to_python(self._session.global_env.lookup(name))
+
+    def __setitem__(self, name: str, thing: Any) -> None:
+        with self._running():
+            self._session.global_env.set(name, self._to_r(thing))
+
+    def __delitem__(self, name: str) -> None:
+        with self._running():
+            self._session.global_env.remove(name)
+
+    def __contains__(self, name: str) -> bool:
+        return self._session.global_env.where(name) is not None
+
+    def close(self) -> None:
+        """Finish open plot files, and close connections and clusters."""
+        with self._running():
+            self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, *_details: type[BaseException] | BaseException | TracebackType | None
+    ) -> None:
+        self.close()

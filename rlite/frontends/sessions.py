@@ -1,0 +1,30 @@
+"""Starting a session, for every front end."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from rlite.engine import Session
+from rlite.engine.session import DEFAULT_R_VERSION
+from rlite.library.catalog import CATALOG
+
+
+def parse_r_version(text: str | None) -> tuple[int, int]:
+    if text is None:
+        return DEFAULT_R_VERSION
+    found = re.fullmatch(r"(\d+)\.(\d+)(\.\d+)?", text)
+    if not found or not (3, 0) <= (int(found[1]), int(found[2])) <= DEFAULT_R_VERSION:
+        newest = ".".join(map(str, DEFAULT_R_VERSION))
+        raise ValueError(f"the R version must be from 3.0 to {newest}, not '{text}'")
+    return int(found[1]), int(found[2])
+
+
+def new_session(r_version: str | None = None, **options: Any) -> Session:
+    return Session(CATALOG, r_version=parse_r_version(r_version), **options)
+
+
+def read_source(path: str) -> str:
+    # A stray byte that is not UTF-8, typically in a comment, must not stop a script.
+    with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        return file.read()

@@ -1,0 +1,40 @@
+"""Turning LLVM's intermediate code into functions that this process can call."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from typing import Any
+
+import llvmlite.binding as llvm
+
+lock = threading.RLock()  # LLVM's context is shared by all threads
+
+
+def host() -> tuple[str, str]:
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+@functools.cache
+def _target() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    return llvm.Target.from_triple(llvm.get_process_triple())
+
+
+def target_machine(optimisation: int) -> Any:
+    cpu, features = host()
+    return _target().create_target_machine(cpu, features, opt=optimisation, jit=True)
+
+
+class Loaded:
+    """Machine code in memory, for as long as this object lives."""
+
+    def __init__(self, object_code: bytes) -> None:
+        with lock:
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(0))
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(object_code))
+            self._engine.finalize_object()
+
+    def address(self, name: str) -> int:
+        return self._engine.get_function_address(name)
