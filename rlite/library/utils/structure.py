@@ -351,7 +351,8 @@ def _or_option(value: Any, name: str, default: Any) -> Any:
     'give.head = TRUE, give.length = give.head, width = getOption("width"), nest.lev = 0, '
     'indent.str = paste(rep.int(" ", max(0, nest.lev + 1)), collapse = ".."), comp.str = "$ ", '
     "no.list = FALSE, envir = baseenv(), strict.width = strO$strict.width, "
-    "formatNum = strO$formatNum, list.len = strO$list.len, deparse.lines = strO$deparse.lines, ...)",
+    "formatNum = strO$formatNum, list.len = strO$list.len, deparse.lines = strO$deparse.lines, "
+    "...)",
     visible=False,
 )
 def str_default(

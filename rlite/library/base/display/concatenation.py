@@ -10,6 +10,7 @@ from rlite.engine import Dots, builtin, current, invoke
 from rlite.library.base.display.cells import cells
 from rlite.library.base.display.layout import line_width
 from rlite.library.base.display.widths import text_width
+from rlite.library.base.io.connections import writing
 from rlite.values import (
     Atomic,
     Character,
@@ -176,14 +177,9 @@ def write_to(file: Value, text: str, append: bool = False) -> None:
     """Write to the console (""), a named file or a connection."""
     if file == "":
         current().write(text)
-    elif is_character(file):
-        connection = invoke("file", file, "a" if append else "w")
-        try:
-            invoke("writeLines", text, connection, sep="")
-        finally:
-            invoke("close", connection)
     else:
-        invoke("writeLines", text, file, sep="")
+        with writing(file, append=append) as connection:
+            connection.write(text)
 
 
 @builtin(
