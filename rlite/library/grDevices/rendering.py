@@ -1,0 +1,219 @@
+"""Display lists to matplotlib figures and to files. pyplot and the host's back end are not used."""
+
+from __future__ import annotations
+
+import functools
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.image import BboxImage
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox, IdentityTransform, Transform, TransformedBbox
+
+from rlite.library.grDevices.colour import channels
+from rlite.library.grDevices.display import Font, Label, Marks, Page, Panel, Paths, Picture, Region
+from rlite.library.grDevices.symbols import OUTLINES
+from rlite.values import Array
+
+# matplotlib's own fonts, which every machine has, shrunk to the widths that the layout assumed.
+_FAMILIES = {
+    "sans": ("DejaVu Sans", 0.9),
+    "serif": ("STIXGeneral", 1.0),
+    "mono": ("DejaVu Sans Mono", 1.0),
+}
+_ALIGNMENTS: dict[float, Any] = {0: "left", 0.5: "center", 1: "right"}
+_CAPS = {"round": "round", "butt": "butt", "square": "projecting"}
+_JOINS = {"round": "round", "mitre": "miter", "bevel": "bevel"}
+_RASTER_FORMATS = ("png", "jpeg", "tiff", "bmp")
+_LONGEST_LINE = 2000  # Agg slows down, and then fails, on a long line that crosses itself
+
+
+def _rgba(colours: Array) -> Array:
+    return channels(colours) / 255
+
+
+@functools.cache
+def _symbol_path(symbol: int) -> Path:
+    parts = []
+    for outline in OUTLINES[symbol]:
+        if isinstance(outline, float):
+            parts.append(Path.circle(radius=outline))
+        else:
+            closed = len(outline) > 2
+            parts.append(Path([*outline, outline[0]] if closed else outline, closed=closed))
+    return Path.make_compound_path(*parts)
+
+
+@functools.lru_cache(maxsize=256)
+def _font_properties(font: Font) -> FontProperties:
+    family, scale = _FAMILIES[font.family]
+    return FontProperties(
+        family=[family, "STIXGeneral"],
+        style="italic" if font.face > 2 else "normal",
+        weight="normal" if font.face % 2 else "bold",
+        size=font.size * scale,
+    )
+
+
+class _Painter:
+    """Makes the artists of one plot: in its data coordinates if it has `Axes`, else in inches."""
+
+    def __init__(self, figure: Figure, panel: Panel | None = None) -> None:
+        self.figure, self.panel = figure, panel
+        self.axes = None if panel is None else self._add_axes(panel)
+        self.transform: Transform = self.axes.transData if self.axes else figure.dpi_scale_trans
+
+    def _add_axes(self, panel: Panel) -> Axes:
+        left, right, bottom, top = panel.region
+        width, height = self.figure.get_size_inches()
+        place = left / width, bottom / height, (right - left) / width, (top - bottom) / height
+        x_scale, y_scale = ("log" if log else "linear" for log in panel.logs)
+        axes = self.figure.add_axes(place, xscale=x_scale, yscale=y_scale)
+        axes.set(xlim=panel.limits(0), ylim=panel.limits(1))
+        axes.set_axis_off()
+        return axes
+
+    def _placed(self, points: Array) -> Array:
+        return points if self.panel is None else self.panel.user_points(points)
+
+    def _box(self, region: Region) -> TransformedBbox:
+        left, right, bottom, top = region
+        return TransformedBbox(Bbox([[left, bottom], [right, top]]), self.figure.dpi_scale_trans)
+
+    def add(self, shape: Any, clip: Region | None) -> None:
+        artist: Artist = getattr(self, f"_{type(shape).__name__.lower()}")(shape)
+        artist.set_zorder(1)
+        (self.axes or self.figure).add_artist(artist)
+        artist.set_clip_path(None)
+        artist.set_clip_box(clip and self._box(clip))
+
+    def _paths(self, shape: Paths) -> Artist:
+        parts = shape.parts if self.panel is None else [self._placed(p) for p in shape.parts]
+        style: dict[str, Any] = {
+            "edgecolors": _rgba(shape.stroke),
+            "linewidths": shape.width,
+            "linestyles": [(0, shape.dashes or None)],
+            "capstyle": _CAPS[shape.cap],
+            "joinstyle": _JOINS[shape.join],
+            "transform": self.transform,
+        }
+        if shape.fill is not None:
+            # Smoothed edges would let the page show between tiles that have no border.
+            tiled = len(parts) > 20 and not (shape.stroke & 255).any()
+            return PolyCollection(
+                parts, facecolors=_rgba(shape.fill), antialiaseds=not tiled, **style
+            )
+        if len(parts) == 1 and self.panel is None:
+            starts = range(0, len(parts[0]) - 1, _LONGEST_LINE)
+            parts = [parts[0][start : start + _LONGEST_LINE + 1] for start in starts]
+        return LineCollection(parts, **style)  # type: ignore[arg-type]
+
+    def _marks(self, shape: Marks) -> Artist:
+        return PathCollection(
+            [_symbol_path(shape.symbol)],
+            sizes=shape.radius**2,
+            offsets=self._placed(shape.points),
+            offset_transform=self.transform,
+            transform=IdentityTransform(),
+            edgecolors=_rgba(shape.stroke),
+            facecolors=_rgba(shape.fill) if (shape.fill & 255).any() else "none",
+            linewidths=shape.width if (shape.stroke & 255).any() else 0,
+            snap=False,
+        )
+
+    def _label(self, shape: Label) -> Artist:
+        x, y = self._placed(np.array([shape.x, shape.y]))
+        return Text(
+            x,
+            y,
+            shape.text,
+            color=f"#{shape.colour:08x}",
+            fontproperties=_font_properties(shape.font),
+            horizontalalignment=_ALIGNMENTS[shape.adj],
+            verticalalignment="baseline",
+            rotation=shape.angle,
+            rotation_mode="anchor",
+            parse_math=False,
+            usetex=False,
+            transform=self.transform,
+        )
+
+    def _picture(self, shape: Picture) -> Artist:
+        interpolation = "bilinear" if shape.smooth else "nearest"
+        image = BboxImage(self._box(shape.region), interpolation=interpolation, origin="upper")
+        image.set_data(channels(shape.pixels))
+        return image
+
+
+def build_figure(page: Page, dpi: float, with_axes: bool = False) -> Figure:
+    if page.scene is not None:
+        figure = page.scene.figure(page.size, dpi)
+    else:
+        figure = Figure(page.size, dpi, facecolor=f"#{page.background:08x}", layout="none")
+    painters: dict[Panel | None, _Painter] = {}
+    for shape, clip, panel in page.operations:
+        panel = panel if with_axes else None
+        if panel not in painters:
+            painters[panel] = _Painter(figure, panel)
+        painters[panel].add(shape, clip)
+    return figure
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Python's warnings, such as that of a missing glyph, mean nothing to an R user."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
+
+
+def _encode_raster(figure: Figure, format: str, quality: int) -> bytes:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from PIL import Image
+
+    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    if format in ("jpeg", "bmp"):
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    options = {"png": {"compress_level": 3}, "jpeg": {"quality": quality}}.get(format, {})
+    image.save(file, format, dpi=(figure.dpi, figure.dpi), **options)
+    return file.getvalue()
+
+
+def _save(figure: Figure, file: Any, format: str) -> None:
+    # Each setting is spelled out, or the host's savefig.* settings would apply.
+    whole = Bbox.from_bounds(0, 0, *figure.get_size_inches())
+    figure.savefig(
+        file, format=format, dpi=150, facecolor="auto", transparent=False, bbox_inches=whole
+    )
+
+
+def encode(page: Page, format: str, dpi: float, quality: int = 75) -> bytes:
+    with _quietly():
+        figure = build_figure(page, dpi)
+        if format in _RASTER_FORMATS:
+            return _encode_raster(figure, format, quality)
+        file = io.BytesIO()
+        _save(figure, file, format)
+        return file.getvalue()
+
+
+def encode_document(pages: Sequence[Page]) -> bytes:
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    file = io.BytesIO()
+    with _quietly(), PdfPages(file) as document:
+        for page in pages:
+            _save(build_figure(page, 72), document, "pdf")
+    return file.getvalue()
