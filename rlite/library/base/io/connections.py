@@ -48,10 +48,11 @@ def codec_name(encoding: str) -> str:
 
 
 def as_utf8(data: bytes, encoding: str = "") -> bytes:
-    """Text in UTF-8, from the encoding that its byte-order mark or else `encoding` names."""
+    """UTF-8 with plain line ends, from the encoding that a byte-order mark or `encoding` names."""
     marked = next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
     codec = marked or codec_name(encoding)
-    return data if codec == "utf-8" else decoded(data, codec).encode()
+    data = data if codec == "utf-8" else decoded(data, codec).encode()
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def decoded(data: bytes, codec: str = "utf-8", first_line: int = 1) -> str:
@@ -73,6 +74,7 @@ class Connection:
         self.mode = ""  # empty while it is not open
         self.content: bytes | None = None
         self.position = 0
+        self.is_utf16 = False  # by its byte-order mark
 
     @property
     def can_read(self) -> bool:
@@ -97,10 +99,6 @@ class Connection:
         if self.content is None:
             self.content = self.load()
         return self.content
-
-    def unread(self) -> bytes:
-        """What is left to read. Add to `position` what has been used."""
-        return self.loaded()[self.position :]
 
     def read_bytes(self, count: int) -> bytes:
         data = self.loaded()[self.position : self.position + count]
@@ -166,6 +164,7 @@ class FileConnection(Connection):
         if "b" in self.mode and self.kind in ("file", "url"):
             return data
         data = streams.unpacked(data)
+        self.is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data if "b" in self.mode else as_utf8(data, self.encoding)
 
     def write_bytes(self, data: Any) -> None:

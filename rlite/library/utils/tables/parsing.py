@@ -1,0 +1,199 @@
+"""From an open connection to the header and the columns of a table, before types and names."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from rlite.library.base.frames.assignment import counted
+from rlite.library.base.io.connections import Connection
+from rlite.library.base.io.field_types import Coded, Conventions, coded, guessed
+from rlite.library.base.io.fields import Dialect, line_of
+from rlite.library.base.io.scanning import next_records
+from rlite.library.utils.tables import bulk
+from rlite.library.utils.tables.layout import Records, detect_layout, sample_records
+from rlite.values import Double, Integer, RError
+
+_SAMPLE_BYTES, _SAMPLE_LINES = 2**18, 40
+_LINES_THAT_SET_WIDTH = 5
+
+
+@dataclass
+class TableParser:
+    source: Connection
+    dialect: Dialect
+    rules: Conventions
+    left_out: frozenset[str]  # the arguments that the caller did not give
+    has_header: bool
+    fill: bool
+    flush: bool
+    skip_blank: bool
+    skip_nul: bool
+    most_rows: int
+    line: int = 1  # of the next record
+    width: int = 0
+    header: list[str] | None = None
+    assumptions: list[str] = field(default_factory=list)
+    sep_was_assumed: bool = False
+
+    def peek(self, lines: int = _SAMPLE_LINES) -> str:
+        start = self.source.position
+        head = self.source.read_lines(lines)
+        self.source.position = start
+        return head.decode("utf-8", "replace").replace("\0", "")
+
+    def skip(self, lines: int) -> None:
+        self.line += self.source.read_lines(max(lines, 0)).count(b"\n")
+
+    def records(self, lines: int, dialect: Dialect | None = None) -> Records:
+        found = next_records(self.source, dialect or self.dialect, lines, self.line, self.skip_nul)
+        if lines >= 0:
+            self.line = line_of(found, len(found), self.line)
+        return found
+
+    def is_row(self, record: list[str]) -> bool:
+        return not self.skip_blank or len(record) > 1 or (bool(record) and bool(record[0]))
+
+    def settle_layout(self) -> None:
+        sep, titles = detect_layout(
+            self.peek()[:_SAMPLE_BYTES],
+            self.dialect,
+            has_header=self.has_header,
+            free_sep="sep" in self.left_out,
+            free_skip=self.left_out >= {"skip", "col.names"}
+            and (self.has_header or "header" in self.left_out),
+        )
+        if sep != self.dialect.sep:
+            self.dialect, self.sep_was_assumed = self.dialect._replace(sep=sep), True
+            self.assumptions.append('sep = "{}"'.format(sep.replace("\t", "\\t")))
+            if sep == self.rules.dec and "dec" in self.left_out:
+                self.rules = self.rules._replace(dec=".")
+                self.assumptions.append('dec = "."')
+        if titles:
+            self.skip(titles)
+            self.assumptions.append(f"skip = {titles} (a title above the table)")
+
+    def first_rows(self, count: int) -> Records:
+        """The next rows, without using them up."""
+        start, line, rows = self.source.position, self.line, []
+        while len(rows) < count and (found := self.records(count - len(rows))):
+            rows += filter(self.is_row, found)
+        self.source.position, self.line = start, line
+        return rows[:count]
+
+    def read_header(self, named_columns: int | None, may_be_header: bool) -> bool:
+        """Set `width` and `header`. Returns whether the first column, unnamed, labels the rows."""
+        wanted = _LINES_THAT_SET_WIDTH
+        if self.most_rows > 0:
+            wanted = min(wanted, self.most_rows + self.has_header)
+        widths = [len(row) for row in self.first_rows(wanted)]
+        if not widths and named_columns is None:
+            raise RError("no lines available in input")
+        named = widths[0] if named_columns is None else named_columns
+        self.width = max([named, *widths[1:]] if self.has_header else [named, *widths])
+        if not self.width:
+            raise RError("first five rows are empty: giving up")
+        has_labels = self.width == named + 1
+        self.has_header = self.has_header or (has_labels and may_be_header)
+        if self.has_header and widths:
+            stripping = self.dialect._replace(strip_white=True)
+            while not (found := self.records(1, stripping)[0]) and self.skip_blank:
+                pass
+            self.header = found
+        if (self.has_header or named_columns is not None) and self.width > named + self.has_header:
+            self.width, has_labels = named, False
+        if has_labels and self.has_header and self.fill and not self.has_row_labels(named):
+            self.width, has_labels = named, False
+        return has_labels and self.has_header
+
+    def has_row_labels(self, named: int) -> bool:
+        """Whether the field beyond the header is the rule, and not a stray or an empty one."""
+        rows = [row for row in sample_records(self.peek(), self.dialect) if self.is_row(row)]
+        longer = [row for row in rows if len(row) > named]
+        if "row.names" in self.left_out and not any(row[-1] for row in longer):
+            self.assumptions.append("that the separator at the end of a row starts no column")
+            return False
+        return 2 * len(longer) > len(rows)
+
+    def refuse_long_rows(self, records: Records, first_line: int) -> None:
+        for at, record in enumerate(records):
+            if len(record) > self.width and any(record[self.width :]):
+                raise RError(
+                    f"more columns than column names: line {line_of(records, at, first_line)} has "
+                    f"{len(record)} fields, and the table {self.width}; give col.names for all of "
+                    "them, or flush = TRUE to ignore the rest"
+                )
+
+    def columns(self, may_be_numbers: list[bool]) -> list[Any]:
+        """Each column as `Coded` text or, where that is allowed, perhaps as numbers already."""
+        data, start = self.source.loaded(), self.source.position
+        is_whole = self.most_rows <= 0 and self.skip_blank
+        if is_whole and len(data) - start > bulk.WORTHWHILE_BYTES:
+            stop, empty_rows = self.end_of_rows(data)
+            kinds = self.sampled_kinds(may_be_numbers)
+            found = bulk.read_columns(data, start, stop, self.dialect, kinds, self.rules)
+            if found is not None:
+                self.note_empty_rows(empty_rows)
+                self.source.position = len(data)
+                return found
+        rows = self.rows()
+        if not rows:
+            return [coded([]) for _ in range(self.width)]
+        return [coded(fields) for fields in zip(*rows, strict=True)]
+
+    @property
+    def drops_empty_rows(self) -> bool:
+        return bool(self.dialect.sep) and self.left_out >= {"blank.lines.skip", "nrows"}
+
+    def note_empty_rows(self, count: int) -> None:
+        if count:
+            self.assumptions.append(f"no data in {counted(count, 'row')} of empty cells at the end")
+
+    def end_of_rows(self, data: bytes) -> tuple[int, int]:
+        """Where the rows of empty cells at the end start, and how many they are."""
+        stop, count = len(data), 0
+        is_empty = re.compile(rb'(?:""|[ %s\n])*' % re.escape(self.dialect.sep.encode())).fullmatch
+        while self.drops_empty_rows and stop > self.source.position:
+            start = data.rfind(b"\n", 0, stop - 1) + 1
+            if not is_empty(data, start, stop):
+                break
+            stop, count = start, count + (stop - start > 1)
+        return stop, count
+
+    def sampled_kinds(self, may_be_numbers: list[bool]) -> list[Any]:
+        rows = [row for row in sample_records(self.peek(), self.dialect) if len(row) == self.width]
+        kinds: list[Any] = [None] * self.width
+        for at, fields in enumerate(zip(*rows, strict=True)):
+            vector = guessed(coded(fields), self.rules) if may_be_numbers[at] else None
+            kinds[at] = vector.kind if isinstance(vector, Integer | Double) else None
+        return kinds
+
+    def rows(self) -> Records:
+        first_line, records = self.line, self.records(self.most_rows if self.most_rows > 0 else -1)
+        while (
+            short := self.most_rows - sum(map(self.is_row, records) if self.most_rows > 0 else ())
+        ) > 0:
+            if not (more := self.records(short)):
+                break
+            records += more
+        width = self.width
+        if self.drops_empty_rows and width > 1:
+            count = 0
+            while records and not any(field.strip() for field in records[-1]):
+                count += len(records.pop()) > 1
+            self.note_empty_rows(count)
+        if width > 1 and set(map(len, records)) <= {width}:
+            return records
+        if not self.flush:
+            self.refuse_long_rows(records, first_line)
+        if not self.fill:
+            for at, record in enumerate(filter(self.is_row, records), 1):
+                if len(record) < width:
+                    raise RError(f"line {at} did not have {width} elements")
+        padding = [""] * width
+        return [(record + padding)[:width] for record in records if self.is_row(record)]
+
+
+def texts_of(columns: list[Any]) -> list[list[Any]]:
+    return [column.texts for column in columns if isinstance(column, Coded)]
