@@ -57,7 +57,7 @@ def number_layout(
     numbers: Iterable[float] | Array, digits: int, *, nsmall: int = 0, scipen: int | None = None
 ) -> NumberLayout:
     """The common format that shows each number to `digits` significant digits."""
-    no_digits, digits = digits == 0, max(digits, 1)
+    digits = max(digits, 1)
     if isinstance(numbers, np.ndarray):
         few = len(numbers) < _VECTORISED_FROM
         numbers = numbers.tolist() if few else _telling_numbers(numbers, digits)
@@ -77,8 +77,6 @@ def number_layout(
         negative = negative or number < 0
     if not most_digits:
         return NumberLayout(0, 0, False)
-    if no_digits:
-        right = 0
     scientific_width = negative + most_digits + (most_digits > 1) + 4 + (widest_exponent >= 100)
     penalty = option("scipen", 0) if scipen is None else scipen
     if left + right + (right > 0) > scientific_width + penalty:

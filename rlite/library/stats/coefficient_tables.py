@@ -220,8 +220,9 @@ def print_anova(x: Value, digits: int, stars: Value, dots: LazyDots) -> Value:
     if not names:
         raise RError("'anova' object must have colnames")
     has_p = names[-1].startswith(("P(", "Pr("))
-    zap = [name.startswith(("Sum ", "Mean ", "Deviance")) or name.endswith("Df") for name in names]
     tests = [name[1:7] == " value" or name in ("F", "Cp", "Chisq") for name in names]
+    zap = [not (test or name.endswith("Df")) for name, test in zip(names, tests, strict=True)]
+    zap[-1] &= not has_p
     invoke(
         "printCoefmat",
         x,

@@ -66,7 +66,7 @@ def roman_texts(x: Value, _dots: Ignored) -> Value:
     return character(map(_numeral, as_integers(x).tolist()))
 
 
-@builtin('format.roman(x, ..., justify = "right")')
+@builtin('format.roman(x, ..., justify = "left")')
 def format_roman(x: Value, dots: LazyDots, justify: str) -> Value:
     """The numerals at one width."""
     return invoke("format", roman_texts(x, None), dots, justify=justify)

@@ -46,6 +46,7 @@ from rlite.values import (
     Vector,
     as_doubles,
     as_flag,
+    as_int,
     as_number,
     as_strings,
     attr,
@@ -102,6 +103,7 @@ class _Settings:
     list_len: float
     deparse_lines: Value
     fills_line: bool  # no `vec.len` was given, so text takes what room there is
+    in_frame: bool  # lengths are left out for columns, but not for their attributes
 
     def deeper(self, indent: str, **changes: Any) -> _Settings:
         return replace(
@@ -122,8 +124,10 @@ def _write(text: str) -> None:
 def _describe_nested(x: Value, settings: _Settings) -> None:
     if is_object(x) and choose("str", old_class(x), current().global_env):
         passed = {k: v for k, v in vars(settings).items() if v is not None}
-        for own in ("fills_line", "comp_str", "no_list"):
+        for own in ("fills_line", "in_frame", "comp_str", "no_list"):
             del passed[own]
+        if inherits(x, "Date", "POSIXt"):
+            passed["vec_len"] = min(settings.vec_len, max((settings.width - 40) // 20, 0))
         invoke("str", labelled(x, "object"), **passed)
     else:
         _describe(box(x), settings)
@@ -150,7 +154,7 @@ def _extent(x: Vector, settings: _Settings) -> str:
         return f"{' ' * bool(len(x))}[{', '.join(spans)}{'(1d)' * (len(dim) == 1)}]"
     if not len(x):
         return "(0)" if settings.give_length else ""
-    return " " if not settings.give_length else f" [1:{len(x)}]" if len(x) > 1 else ""
+    return "" if len(x) == 1 else f" [1:{len(x)}]" if settings.give_length else " "
 
 
 def _are_short(numbers: Any, digits: int) -> bool:
@@ -166,10 +170,12 @@ def _shown_count(x: Atomic, heading: str, settings: _Settings) -> int:
     count = settings.vec_len
     if isinstance(x, Character) and settings.fills_line:
         room = settings.width - (4 + 3 * settings.nest_lev + len(heading))
-        texts = string_cells(x.data[: settings.width].tolist(), na="NA")
+        texts = string_cells(x.data[: settings.width].tolist(), quote=True)
         return max(
-            1, sum(end < room for end in itertools.accumulate(3 + text_width(t) for t in texts))
+            1, sum(end < room for end in itertools.accumulate(1 + text_width(t) for t in texts))
         )
+    if inherits(x, "difftime", "Date", "POSIXt"):
+        return round(count)
     if isinstance(x, Double):
         short = _are_short(x.data[: round(2.5 * count)], settings.digits_d)
         return round((2.5 if short else 1.25) * count)
@@ -219,7 +225,7 @@ def _describe_atomic(x: Atomic, settings: _Settings) -> set[str]:
         named = " Named" if "names" in attrs_of(x) else ""
         heading = f"{named} {_TYPE_WORDS[x.type_name]}{_extent(x, settings)}"
         heading = f" '{classes[0]}'{heading}" if classes else heading
-    count = _shown_count(x, heading if settings.give_head else "", settings)
+    count = _shown_count(x, heading, settings)
     body = " ".join(_element_texts(x, count, settings)) + (" ..." if len(x) > count else "")
     write_lines([f"{heading} {body}" if settings.give_head else body])
     return known
@@ -263,7 +269,11 @@ def _code_text(x: Value, settings: _Settings) -> str:
     if isinstance(x, Call) and x.head == "{":
         inner = [re.sub(r"^ +", " ", line) for line in lines[1:-1]]
         lines = [f"{{ {';'.join(inner)} }}"]
-    most = 3 if settings.deparse_lines is None else int(as_number(settings.deparse_lines))
+    most = (
+        max(round(settings.vec_len / 2), 1)
+        if settings.deparse_lines is None
+        else as_int(settings.deparse_lines)
+    )
     return _cut(" ".join(lines[:most]) + " ..." * (len(lines) > most), settings)
 
 
@@ -281,7 +291,7 @@ def _describe_code(x: Any, settings: _Settings) -> set[str]:
     elif isinstance(x, Expression):
         count = max(round(0.75 * settings.vec_len), 1)
         text = _code_text(Expression(x.data[:count]), settings)
-        text = "  " + (f"{text[:-1]}, ..." if len(x) > count else text)
+        text = "  " + (f"{text} ..." if len(x) > count else text)
     elif isinstance(x, Call):
         mode = ', mode "(":' if x.head == "(" else ""
         text = f" language{mode} {_code_text(x, settings)}"
@@ -301,7 +311,7 @@ def _describe(x: Any, settings: _Settings, known: tuple[str, ...] = ()) -> None:
         if is_object(x) and not isinstance(x, Function):
             settings = replace(settings, indent_str=settings.indent_str + " ..")
     if settings.give_attr:
-        inner = settings.deeper(" ..", give_length=settings.give_length or bool(known))
+        inner = settings.deeper(" ..", give_length=settings.give_length or settings.in_frame)
         for name, value in attrs_of(x).items():
             if name not in shown and name not in known:
                 _write(f'{settings.indent_str}- attr(*, "{name}")=')
@@ -402,6 +412,7 @@ def str_default(
         as_number(_or_option(list_len, "list.len", 99)),
         _or_option(lines, "deparse.lines", None),
         vec_len is MISSING,
+        inherits(x, "data.frame"),
     )
     known = ("class", "row.names") if inherits(x, "data.frame") else ()
     how = match_choice(_or_option(strict_width, "strict.width", "no"), ("no", "cut", "wrap"))

@@ -29,13 +29,15 @@ from rlite.values.numbers import number_layout, write_numbers
 _MAX_DIGITS = 22
 
 
-def digits_or_default(digits: Value) -> int:
+def digits_or_default(
+    digits: Value, complaint: str = "invalid value {} for 'digits' argument"
+) -> int:
     """A checked `digits` argument; NULL stands for the option."""
     if digits is None:
         return int(option("digits", 7))
     number = as_number(digits, "digits")
-    if not 0 <= number <= _MAX_DIGITS:
-        raise RError(f"invalid digits {int(number) if np.isfinite(number) else NA_INT}")
+    if not 1 <= number <= _MAX_DIGITS:
+        raise RError(complaint.format(int(number) if np.isfinite(number) else NA_INT))
     return int(number)
 
 

@@ -140,10 +140,10 @@ def _cat_pieces(
     for position, value in enumerate(values, 1):
         if value is None:
             continue
-        texts = _cat_texts(value, position, digits)
         if position > 1:
             yield gap
             gap = next(gaps)
+        texts = _cat_texts(value, position, digits)
         if width is None and len(separators) == 1:
             yield gap.join(texts)
             continue
@@ -198,6 +198,9 @@ def cat(dots: Dots, file: Value, sep: Value, fill: Value, labels: Value, append:
             return
     if not is_character(sep):
         raise RError("invalid 'sep' specification")
+    for position, value in enumerate(dots.values, 1):
+        if isinstance(value, List):  # refused before anything is written
+            _cat_texts(value, position, 1)
     pieces: list[str] = []
     separators = plain_texts(sep) or [""]
     try:

@@ -178,8 +178,8 @@ def _shortened(text: str, width: int | None, ending: str = "....") -> str:
     return cut_to_width(text, max(width, 6) - len(ending)) + ending
 
 
-@builtin('toString.default(x, width = NULL, collapse = ", ", ...)')
-def to_string(x: Value, width: int | None, collapse: str, _dots: Ignored) -> Value:
+@builtin("toString.default(x, width = NULL, ...)")
+def to_string(x: Value, width: int | None, _dots: Ignored) -> Value:
     """The elements with commas between them, cut to `width`.
 
     > toString(1:10, width = 12)
@@ -187,7 +187,7 @@ def to_string(x: Value, width: int | None, collapse: str, _dots: Ignored) -> Val
     """
     if width is not None and width < 0:
         raise RError("'width' must be positive")
-    return _shortened(collapse.join(pasted_texts(x)), width or None)
+    return _shortened(", ".join(pasted_texts(x)), width or None)
 
 
 @builtin("format.info(x, digits = NULL, nsmall = 0L)")
@@ -241,7 +241,7 @@ def _quoted(x: Value, style: Value, marks: list[str], own: slice) -> Value:
         before, after = tex.split()
     else:
         before, after = fancy if style is True or style is None or texts == ["UTF-8"] else plain
-    return character([before + text + after for text in pasted_texts(x)], shape_attrs(x))
+    return character([before + text + after for text in pasted_texts(x)])
 
 
 @builtin('sQuote(x, q = getOption("useFancyQuotes"))')

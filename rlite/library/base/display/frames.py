@@ -126,15 +126,17 @@ def print_data_frame(
         return x
     most = print_limit(limit)
     shown_rows = min(rows, most // len(x))
-    part = x
+    part, shown_columns = x, min(len(x), most)
     if shown_rows < rows:
         kept = np.arange(1, shown_rows + 1)
-        part = invoke("[", x, kept, np.arange(1, len(x) + 1), drop=False)
+        part = invoke("[", x, kept, np.arange(1, shown_columns + 1), drop=False)
     columns = _formatted_columns(part, Dots([], ()), digits=digits, na_encode=False, justify="none")
     labels = _shown_row_names(part, row_names, shown_rows)
     attrs = array_attrs((shown_rows, len(columns)), (labels, [name for name, _ in columns]))
     texts = np.concatenate([column.data for _, column in columns]) if columns else []
     print_value(character(texts, attrs), dots, quote=quote, right=right, max=most)
+    if shown_columns < len(x):
+        write_lines([omitted_line(f"{len(x) - shown_columns} columns")])
     if shown_rows < rows:
         write_lines([omitted_line(f"{rows - shown_rows} rows")])
     return x

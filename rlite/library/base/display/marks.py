@@ -60,15 +60,8 @@ def _marked(text: str, marks: Marks, point: str) -> str:
     if marks.small:
         fraction = _grouped(fraction, marks.small_interval, marks.small)
     if marks.drop_zeros:
-        fraction = (
-            re.sub(r"0*(?:e[+-]0+)?$", "", fraction)
-            if "e" not in fraction
-            else re.sub(
-                r"0*(e.*)", lambda found: found[1] if found[1].strip("e+-0") else "", fraction
-            )
-        )
-        whole = re.sub(r"e[+-]0+$", "", whole)
-        has_point = has_point if fraction[:1] not in ("", "e") else ""
+        fraction = re.sub(r"e[+-]0+$", "", fraction) if "e" in fraction else fraction.rstrip("0")
+        has_point = has_point if fraction else ""
     return whole + (marks.decimal if has_point else "") + fraction
 
 

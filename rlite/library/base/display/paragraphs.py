@@ -15,8 +15,8 @@ _WORD = re.compile(r"([^ \t\n]+)([ \t\n]*)")
 _SENTENCE_END = re.compile(r"""[.?!][)"']?$""")
 
 
-def _paragraph_lines(text: str, width: float, indent: int, exdent: int) -> list[str]:
-    lines, line, used, gap = [], " " * indent, indent, ""
+def _paragraph_lines(text: str, width: float, indent: int, exdent: int, taken: int) -> list[str]:
+    lines, line, used, gap = [], " " * indent, indent + taken, ""
     for word, blanks in _WORD.findall(text):
         size = text_width(word)
         if gap and used + len(gap) + size >= width:
@@ -28,12 +28,18 @@ def _paragraph_lines(text: str, width: float, indent: int, exdent: int) -> list[
     return [*lines, line if gap else ""]
 
 
-def wrapped(text: str, width: float, indent: int = 0, exdent: int = 0) -> list[str]:
-    """R's `strwrap` for one string: lines that are narrower than `width`."""
+def wrapped(text: str, width: float, indent: int = 0, exdent: int = 0, taken: int = 0) -> list[str]:
+    """R's `strwrap` for one string: lines that are narrower than `width`.
+
+    The first line has `taken` columns less.
+    """
     paragraphs = _PARAGRAPH_BREAK.split(text)
     if len(paragraphs) > 1 and not paragraphs[-1]:
         paragraphs.pop()
-    blocks = ([*_paragraph_lines(each, width, indent, exdent), ""] for each in paragraphs)
+    blocks = (
+        [*_paragraph_lines(each, width, indent, exdent, 0 if at else taken), ""]
+        for at, each in enumerate(paragraphs)
+    )
     return [line for block in blocks for line in block][:-1]
 
 
@@ -49,11 +55,13 @@ def strwrap(
     > strwrap("one two three four", width = 10)
     [1] "one two" "three"   "four"
     """
-    blocks = [wrapped(text, width, indent, exdent) for text in pasted_texts(x)]
-    blocks = [
-        [(prefix if block or at else initial) + line for at, line in enumerate(lines)]
-        for block, lines in enumerate(blocks)
-    ]
+    blocks = []
+    for at, text in enumerate(pasted_texts(x)):
+        first = prefix if at else initial
+        lines = wrapped(
+            text, width - text_width(prefix), indent, exdent, text_width(first) - text_width(prefix)
+        )
+        blocks.append([first + lines[0], *(prefix + line for line in lines[1:])])
     if simplify:
         return character([line for lines in blocks for line in lines])
     return List([character(lines) for lines in blocks])
@@ -98,12 +106,11 @@ def format_description_list(
         indent = max(width / (3 if style == "table" else 9), 3)
     if indent > width / 2:
         raise RError("incorrect values of 'indent' and 'width'")
-    lines, margin = [], int(indent)
+    entries, margin = [], "\n" + " " * int(indent)
     for term, text in zip(terms, texts, strict=True):
         if style == "list":
-            lines += wrapped(f"{term}: {text}", width, 0, margin)
-            continue
-        body = wrapped(text, width - indent)
-        lines.append(term if text_width(term) > indent - 3 else pad(term, margin) + body.pop(0))
-        lines += [" " * margin + line for line in body]
-    return character(lines)
+            entries.append("\n".join(wrapped(f"{term}: {text}", width, 0, int(indent))))
+        else:
+            start = term + margin if text_width(term) > indent - 3 else pad(term, int(indent))
+            entries.append(start + margin.join(wrapped(text, width - indent)))
+    return character(entries)

@@ -229,12 +229,12 @@ class Printer:
             shown_rows = min(rows, allowed - at * rows)
             body = self._slice_lines(x, at * rows * columns, shown_rows, shown_columns)
             lines += [_slice_heading(x, at, outer), "", *body, ""] if outer else body
-        left = slices - shown_slices, rows - shown_rows, columns - shown_columns
-        parts = [counted(*p) for p in zip(left, ("slice", "row", "column"), strict=True) if p[0]]
-        if parts:
-            lines.append(
-                omitted_line(" ".join(parts)) + " " if outer else omitted_line(" and ".join(parts))
-            )
+        counts = {"slice": slices - shown_slices, "row": rows - shown_rows}
+        if not outer:
+            counts["column"] = columns - shown_columns
+        left = [counted(count, noun) for noun, count in counts.items() if count]
+        if left:
+            lines.append(f"{omitted_line(left[0])} " if outer else omitted_line(" and ".join(left)))
         return lines
 
     def _empty_slice_lines(self, x: Vector, rows: int, columns: int) -> list[str]:
@@ -260,6 +260,8 @@ def _code_lines(x: Any) -> list[str]:
     if isinstance(x, Closure):
         lines = deparse_lines(Closure(x.code, x.env))
         return lines if x.env is current().global_env else [*lines, x.env.label]
+    if isinstance(x, Function) and x.code.primitive:
+        return [deparse_lines(invoke("args", x))[0] + " " + deparse_lines(x)[0]]
     if isinstance(x, Symbol):
         return [quote_name(x.name)]
     if isinstance(x, Call | Function | None):
@@ -310,7 +312,7 @@ def print_default(
         (name, value) for name, value in given.items() if context.supplied(name)
     ]
     Printer(
-        digits_or_default(digits),
+        digits_or_default(digits, "invalid printing digits {}"),
         quote,
         None if na_print is None else as_string(na_print),
         1 if print_gap is None else print_gap,

@@ -32,13 +32,12 @@ from rlite.values import (
     as_doubles,
     as_integers,
     as_strings,
-    attrs_of,
     box,
     character,
     is_character,
-    is_factor,
     is_object,
     match_choice,
+    na_real_mask,
     option,
     other_attrs,
     type_of,
@@ -148,7 +147,9 @@ def _whole_text(number: int, field: _Field) -> str:
 
 
 def _is_whole(x: Double) -> bool:
-    return bool((((x.data == np.trunc(x.data)) & (np.abs(x.data) <= MAX_INT)) | x.is_na()).all())
+    return bool(
+        (((x.data == np.trunc(x.data)) & (np.abs(x.data) <= MAX_INT)) | na_real_mask(x.data)).all()
+    )
 
 
 def _column(x: Any, field: _Field) -> tuple[str, list[Any]]:
@@ -260,15 +261,15 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
             if kind_name in ("language", "symbol"):
                 raise RError(f"invalid type of argument[{args.index(arg) + 1}]: '{kind_name}'")
             raise RError("unsupported type")
-    formats = as_strings(fmt)
+    formats = pasted_texts(fmt)
     sizes = [len(formats), *(0 if arg is None else len(arg) for arg in args)]
     size = max(sizes)
     if not min(sizes):
         return character([])
     if any(size % each for each in sizes):
         raise RError("arguments cannot be recycled to the same length")
-    distinct = [text for text in dict.fromkeys(formats) if text is not None]
-    if len(formats) == 1 and distinct:
+    distinct = list(dict.fromkeys(formats))
+    if len(formats) == 1:
         texts: Any = _fill(_template(formats[0]), args, size)
     else:
         texts, rows = np.full(size, None, object), {}  # type: ignore[var-annotated]
@@ -282,7 +283,7 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
             ]
             texts[at_rows] = _fill(_template(text), taken, len(at_rows))
     _warn_of_unused(distinct, len(args))
-    return character(texts, attrs_of(fmt) if size == len(formats) else None)
+    return character(texts)
 
 
 @builtin("gettextf(fmt, ..., domain = NULL, trim = TRUE)")
@@ -362,22 +363,19 @@ def format_c(
     [1] "1.5"     "1,234.6"
     """
     if is_object(x):
-        if not is_factor(x) or letter not in (None, "s"):
-            x = x.with_attrs(other_attrs(x, "class"))
+        x = x.with_attrs(other_attrs(x, "class"))
         warn("class of 'x' was discarded")
     if re.search(r"[^0+\- #'I]", flag):
         raise RError("'flag' should contain only characters [0+- #'I]")
     if isinstance(x, Character) and letter not in (None, "s"):
         warn('coercing argument to "character" for format="s"')
         letter = "s"
-    if isinstance(x, Raw) or (
-        isinstance(x, Logical) and letter is None and mode is None and len(x)
-    ):
-        raise RError("unsupported type")
+    if isinstance(x, Raw) or (isinstance(x, Logical) and letter not in ("d", "s") and len(x)):
+        raise RError("unsupported type ")
     whole = mode == "integer" or (isinstance(x, Integer | Logical) and mode != "double")
     letter = letter or ("s" if isinstance(x, Character) else "d" if whole else "g")
-    if letter not in (*_WHOLE, *_REAL, "fg", "s"):
-        raise RError('\'format\' must be one of ("f", "e", "E", "g", "G", "fg", "s")')
+    if letter not in (*"dfeEgGs", "fg"):
+        raise RError('\'format\' must be one of {"f","e","E","g","G", "fg", "s"}')
     if width is None:
         width = 0 if digits is None else digits + 1
     if max(abs(width), digits or 0) > _LONGEST_FIELD:
@@ -395,4 +393,4 @@ def format_c(
             big, big_interval, small, small_interval, decimal, zero, drop_zeros, replace_zero
         )
         texts = with_marks(texts, marks, match_choice(widths, ("common", "individual", "none")))
-    return character(texts, other_attrs(x, "class", "levels"))
+    return character(texts, x.attrs)
