@@ -1,0 +1,386 @@
+"""Minimising a function of several parameters."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    LazyDots,
+    Unsupported,
+    builtin,
+    caller,
+    current,
+    invoke,
+    python_function,
+)
+from rlite.library.stats.solvers.univariate import LARGEST, finite_objective
+from rlite.numerics.solvers import descent
+from rlite.numerics.solvers.bounded import limited_memory
+from rlite.numerics.solvers.brent import find_minimum
+from rlite.numerics.solvers.descent import Minimum, NotFinite
+from rlite.numerics.solvers.newton import Newton
+from rlite.values import (
+    NA_INT,
+    Array,
+    Double,
+    Function,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    attr,
+    attrs_of,
+    coerce,
+    double,
+    integer,
+    is_numeric,
+    kept_attrs,
+    length,
+    matrix,
+    names_attr,
+    record,
+    recycled,
+    shaped,
+    unsupported,
+    warn,
+)
+
+_CONTROLS = {
+    "trace": 0, "fnscale": 1.0, "abstol": -math.inf, "reltol": descent.RELATIVE_TOLERANCE,
+    "alpha": 1.0, "beta": 0.5, "gamma": 2.0, "REPORT": 10, "warn.1d.NelderMead": 1, "type": 1,
+    "lmm": 5, "factr": 1e7, "pgtol": 0.0, "tmax": 10, "temp": 10.0, "maxit": 100,
+}  # fmt: skip
+_ITERATIONS = {"Nelder-Mead": 500, "SANN": 10000}
+
+
+class Problem:
+    """An objective in scaled parameters, with the settings of `optim`'s `control`."""
+
+    def __init__(
+        self,
+        function: Callable[[Array], float],
+        derivative: Callable[[Array], Array] | None,
+        size: int,
+        control: Value = None,
+    ) -> None:
+        self.function, self.derivative = function, derivative
+        self.given = dict(coerce(control, List).items())
+        unknown = [name for name in self.given if name not in (*_CONTROLS, "parscale", "ndeps")]
+        if unknown:
+            warn(f"unknown names in control: {', '.join(unknown)}")
+        self.scale = self._each("parscale", 1.0, size)
+        self.steps = self._each("ndeps", 1e-3, size)
+        self.value_scale = self.setting("fnscale")
+        self.lower, self.upper = np.full(size, -math.inf), np.full(size, math.inf)
+
+    def _each(self, name: str, default: float, size: int) -> Array:
+        values = as_doubles(self.given[name]) if name in self.given else np.full(size, default)
+        if len(values) != size:
+            raise RError(f"'{name}' is of the wrong length")
+        return values
+
+    def setting(self, name: str, default: float | None = None) -> Any:
+        usual = _CONTROLS[name] if default is None else default
+        return type(usual)(as_number(self.given[name], name)) if name in self.given else usual
+
+    def value(self, x: Array) -> float:
+        return self.function(x * self.scale) / self.value_scale
+
+    def gradient(self, x: Array) -> Array:
+        if self.derivative:
+            return self.derivative(x * self.scale) * self.scale / self.value_scale
+        slopes, point = [], x.copy()
+        limits = zip(x.tolist(), self.steps.tolist(), self.lower.tolist(), self.upper.tolist(), strict=True)
+        for at, (here, step, low, high) in enumerate(limits):
+            point[at] = min(here + step, high)
+            ahead = self.value(point)
+            point[at] = max(here - step, low)
+            width = (high - here if here + step > high else step) + (here - low if here - step < low else step)
+            slopes.append((ahead - self.value(point)) / (width or math.nan))
+            if not math.isfinite(slopes[-1]):
+                raise RError(f"non-finite finite-difference value [{at + 1}]")
+            point[at] = here
+        return np.array(slopes)
+
+    def hessian(self, point: Array) -> Array:
+        """Central differences of the gradient, in the caller's units."""
+        x, steps = point / self.scale, self.steps / self.scale
+        self.lower, self.upper = np.full(len(x), -math.inf), np.full(len(x), math.inf)
+        rows = np.array([self.gradient(x + move) - self.gradient(x - move) for move in np.diag(steps)])
+        rows = self.value_scale * rows.reshape(len(x), len(x)) / (2 * steps[:, None] * np.outer(self.scale, self.scale))
+        return (rows + rows.T) / 2
+
+    def _report(self, iteration: int, value: float) -> None:
+        if not iteration:
+            current().write(f"initial  value {value:f} \n")
+        elif iteration % self.setting("REPORT") == 0:
+            current().write(f"iter{iteration:4d} value {value:f}\n")
+
+    def _value_and_gradient(self, x: Array) -> tuple[float, Array]:
+        value = self.value(x)
+        if not math.isfinite(value):
+            raise RError("L-BFGS-B needs finite values of 'fn'")
+        return value, self.gradient(x)
+
+    def _propose(self, x: Array, spread: float) -> Array:
+        if self.derivative:
+            return self.derivative(x * self.scale) / self.scale
+        return x + spread * as_doubles(invoke("rnorm", len(x)))
+
+    def _search(self, method: str, x: Array) -> Minimum:
+        get, most = self.setting, self.setting("maxit", _ITERATIONS.get(method))
+        report = self._report if get("trace") > 0 else None
+        if report and method not in ("BFGS", "L-BFGS-B"):
+            unsupported(f'control$trace for method = "{method}"')
+        limits = most, get("abstol"), get("reltol")
+        if method == "Nelder-Mead":
+            return descent.nelder_mead(self.value, x, *limits, (get("alpha"), get("beta"), get("gamma")))
+        if method == "CG":
+            if get("type") not in (1, 2, 3):
+                raise RError('unknown \'type\' in "CG" method')
+            return descent.conjugate_gradients(self.value, self.gradient, x, *limits, get("type"))
+        if method == "SANN":
+            if get("tmax") < 1:
+                raise RError("'tmax' is not a positive integer")
+            cooling = most, get("temp"), get("tmax")
+            return descent.anneal(self.value, x, self._propose, lambda: as_number(invoke("runif", 1)), *cooling)
+        if method == "BFGS":
+            found = descent.variable_metric(self.value, self.gradient, x, *limits, report)
+        else:
+            if report:
+                current().write(f"N = {len(x)}, M = {get('lmm')} machine precision = 2.22045e-16\n")
+            box = self.lower, self.upper, most, get("lmm"), get("factr"), get("pgtol")
+            found = limited_memory(self._value_and_gradient, x, *box, report)
+        if report:
+            ending = f"stopped after {most + (method != 'BFGS')} iterations" if found.status else "converged"
+            current().write(f"final  value {found.value:f} \n{ending}\n")
+        return found
+
+    def minimise(self, method: str, start: Array, lower: Any = -math.inf, upper: Any = math.inf) -> Minimum:
+        """Run one of `optim`'s methods. The result is in the caller's units."""
+        self.lower, self.upper = lower / self.scale, upper / self.scale
+        try:
+            found = self._search(method, start / self.scale)
+        except NotFinite as error:
+            raise RError(str(error)) from None
+        return found._replace(point=found.point * self.scale, value=found.value * self.value_scale)
+
+
+def _problem(context: Context, par: Value, fn: Function, gr: Function | None, dots: LazyDots, control: Value) -> Problem:
+    names, size = kept_attrs(par, "names"), length(par)
+    call = caller(fn, "fn(par, ...)", context.env, dots)
+    slope = gr and caller(gr, "gr(par, ...)", context.env, dots)
+
+    def function(x: Array) -> float:
+        value = call(Double(x, names))
+        if type(value) is float:
+            return value
+        if length(value) != 1:
+            raise RError(f"objective function in optim evaluates to length {length(value)} not 1")
+        return as_number(value)
+
+    def derivative(x: Array) -> Array:
+        assert slope is not None
+        values = as_doubles(slope(Double(x, names)))
+        if len(values) != size:
+            raise RError(f"gradient in optim evaluated to length {len(values)} not {size}")
+        return values
+
+    return Problem(function, derivative if gr else None, size, control)
+
+
+@builtin(
+    """optim(par, fn, gr = NULL, ..., method = c("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN",
+    "Brent"), lower = -Inf, upper = Inf, control = list(), hessian = FALSE)"""
+)
+def optim(
+    context: Context,
+    par: Value,
+    fn: Function,
+    gr: Function | None,
+    dots: LazyDots,
+    method: Choice,
+    lower: Value,
+    upper: Value,
+    control: Value = None,
+    hessian: bool = False,
+) -> Value:
+    """Minimise `fn`, starting from `par`. `control = list(fnscale = -1)` maximises it.
+
+    > round(optim(c(0, 0), function(p) sum((p - 1:2)^2), method = "BFGS")$par, 4)
+    [1] 1 2
+    """
+    start = as_doubles(par)
+    low, high = (recycled(as_doubles(bound), len(start)) for bound in (lower, upper))
+    if ((low > -math.inf).any() or (high < math.inf).any()) and method not in ("L-BFGS-B", "Brent"):
+        warn("bounds can only be used with method L-BFGS-B (or Brent)")
+        method = "L-BFGS-B"
+    problem = _problem(context, par, fn, gr, dots, control)
+    if method == "L-BFGS-B" and {"reltol", "abstol"} & problem.given.keys():
+        warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
+    if len(start) == 1 and method == "Nelder-Mead" and problem.setting("warn.1d.NelderMead"):
+        warn('one-dimensional optimization by Nelder-Mead is unreliable:\nuse "Brent" or optimize() directly')
+    if not np.isfinite(start).all() and method != "Brent":
+        raise RError("non-finite value supplied by optim")
+    if method == "Brent":
+        if len(start) != 1:
+            raise RError('method = "Brent" is only available for one-dimensional optimization')
+        if not np.isfinite([low, high]).all():
+            raise RError("'lower' and 'upper' must be finite values")
+        scaled = finite_objective(lambda x: problem.function(np.array([x])) / problem.value_scale, "optimize")
+        best = np.array([find_minimum(scaled, low.item(), high.item(), problem.setting("reltol"))])
+        found = Minimum(best, problem.function(best), NA_INT, None, 0)
+    else:
+        found = problem.minimise(method, start, low, high)
+    counts = [found.evaluations, NA_INT if found.gradients is None else found.gradients]
+    fields = {
+        "par": double(found.point, None if method == "Brent" or isinstance(par, List) else attrs_of(par)),
+        "value": found.value,
+        "counts": integer(counts, names=["function", "gradient"]),
+        "convergence": found.status,
+        "message": found.message,
+    }
+    if isinstance(par, List):
+        fields["par"] = double(found.point, kept_attrs(par, "names"))
+    if hessian:
+        fields["hessian"] = matrix(problem.hessian(found.point), names_attr(par), names_attr(par))
+    return record(fields)
+
+
+@builtin("optimHess(par, fn, gr = NULL, ..., control = list())")
+def optim_hess(
+    context: Context, par: Value, fn: Function, gr: Function | None, dots: LazyDots, control: Value = None
+) -> Value:
+    """The matrix of second derivatives of `fn` at `par`, by differences."""
+    values = _problem(context, par, fn, gr, dots, control).hessian(as_doubles(par))
+    return matrix(values, names_attr(par), names_attr(par))
+
+
+@builtin(
+    """constrOptim(theta, f, grad, ui, ci, mu = 1e-04, control = list(),
+    method = if (is.null(grad)) "Nelder-Mead" else "BFGS", outer.iterations = 100,
+    outer.eps = 1e-05, ..., hessian = FALSE)"""
+)
+def constr_optim(
+    context: Context,
+    theta: Value,
+    f: Function,
+    grad: Function | None = None,
+    ui: Value = None,
+    ci: Value = None,
+    mu: float = 1e-4,
+    control: Value = None,
+    method: str | None = None,
+    rounds: int = 100,
+    tolerance: float = 1e-5,
+    dots: LazyDots | None = None,
+    hessian: bool = False,
+) -> Value:
+    """Minimise `f` subject to `ui %*% theta >= ci`, with Lange's adaptive logarithmic barrier."""
+    plain = _problem(context, theta, f, grad, dots or LazyDots(), control)
+    normals, offsets = np.atleast_2d(shaped(coerce(ui, Double))), as_doubles(ci)
+    mu, x = math.copysign(mu, plain.value_scale), as_doubles(theta)
+    if (normals @ x <= offsets).any():
+        raise RError("initial value is not in the interior of the feasible region")
+
+    def barred(point: Value) -> float:
+        y = as_doubles(point)
+        slack = normals @ y - offsets
+        if (slack < 0).any():
+            return math.nan
+        barrier = math.fsum(old_slack * np.log(slack) - normals @ y)
+        return plain.function(y) - mu * (barrier if math.isfinite(barrier) else -math.inf)
+
+    def barred_gradient(point: Value) -> Array:
+        assert plain.derivative is not None
+        y = as_doubles(point)
+        pull = normals * old_slack[:, None] / (normals @ y - offsets)[:, None] - normals
+        return plain.derivative(y) - mu * pull.sum(axis=0)
+
+    method = method or ("BFGS" if grad else "Nelder-Mead")
+    slope = grad if method == "SANN" else grad and python_function("gr(theta)", barred_gradient)
+    objective, old_slack = python_function("fn(theta)", barred), normals @ x - offsets
+    value, penalised, counts = plain.function(x), barred(theta), np.zeros(2)
+    outcome: dict[str, Any] = {}
+    for done in range(1, rounds + 1):  # noqa: B007
+        old_value, old_penalised, old_slack = value, penalised, normals @ as_doubles(theta) - offsets
+        fit = invoke("optim", theta, objective, slope, method=method, control=control, hessian=hessian)
+        penalised = fit.get("value")
+        if abs(penalised - old_penalised) < (1e-3 + abs(penalised)) * tolerance:
+            break
+        theta, counts = fit.get("par"), counts + as_doubles(fit.get("counts"))
+        value = plain.function(as_doubles(theta))
+        if (value - old_value) * mu > 0:
+            change = "increased" if mu > 0 else "decreased"
+            outcome = {"convergence": 11.0, "message": f"Objective function {change} at outer iteration {done}"}
+            break
+    if done == rounds:
+        outcome = {"convergence": 7.0, "message": "Barrier algorithm ran out of iterations and did not converge"}
+    value = plain.function(as_doubles(fit.get("par")))
+    totals = {"value": value, "counts": double(counts, names=["function", "gradient"])}
+    return record(dict(fit.items()) | outcome | totals | {"outer.iterations": done, "barrier.value": penalised - value})
+
+
+@builtin(
+    """nlm(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale = 1, print.level = 0,
+    ndigit = 12, gradtol = 1e-06, stepmax = max(1000 * sqrt(sum((p/typsize)^2)), 1000),
+    steptol = 1e-06, iterlim = 100, check.analyticals = TRUE)"""
+)
+def nlm(
+    context: Context,
+    f: Function,
+    p: Value,
+    dots: LazyDots,
+    hessian: bool,
+    typical: Value = 1.0,
+    typical_value: float = 1.0,
+    _print_level: Unsupported = None,
+    digits: int = 12,
+    gradient_tolerance: float = 1e-6,
+    longest: float | None = None,
+    step_tolerance: float = 1e-6,
+    iterations: int = 100,
+    check: bool = True,
+) -> Value:
+    """Minimise `f` by a Newton method. Its result may carry "gradient" and "hessian" attributes."""
+    start, call = as_doubles(p), caller(f, "f(x, ...)", context.env, dots)
+    if not np.isfinite(start).all():
+        raise RError("missing value in parameter")
+    size, first = len(start), call(Double(start))
+
+    def value(x: Array) -> float:
+        result = call(Double(x))
+        if not is_numeric(result) or length(result) != 1:
+            raise RError("invalid function value in 'nlm' optimizer")
+        if not math.isfinite(number := as_number(result)):
+            warn("NA/Inf replaced by maximum positive value")
+            return LARGEST
+        return number
+
+    def supplied(name: str, *shape: int) -> Any:
+        if length(attr(first, name)) != math.prod(shape):
+            return None
+        return lambda x: as_doubles(attr(call(Double(x)), name)).reshape(shape)
+
+    sizes, slope = np.abs(recycled(as_doubles(typical), size)), supplied("gradient", size)
+    longest = longest or max(1000 * float(np.linalg.norm(start / sizes)), 1000)
+    limits = sizes, abs(typical_value), digits, gradient_tolerance, longest, step_tolerance
+    if check and slope:
+        level = value(start)
+        rough = Newton(value, None, None, *limits).slope_at(start, level)
+        scale = max(abs(level), typical_value) / np.maximum(np.abs(start), sizes)
+        if (np.abs(slope(start) - rough) > 0.1 * np.maximum(np.abs(slope(start)), scale)).any():
+            raise RError("probable coding error in analytic gradient")
+    method = Newton(value, slope, slope and supplied("hessian", size, size), *limits)
+    found, gradient = method.minimise(start, iterations)
+    fields = {"minimum": found.value, "estimate": found.point, "gradient": gradient}
+    if hessian:
+        fields["hessian"] = method.differenced_hessian(found.point, found.value)
+    return record(fields | {"code": found.status, "iterations": found.evaluations})

@@ -1,0 +1,1 @@
+"""Roots, minima and integrals of functions that the caller supplies."""

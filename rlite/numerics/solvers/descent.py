@@ -1,0 +1,245 @@
+"""Unconstrained minimisers from Nash, "Compact Numerical Methods for Computers" (2nd edition)."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, Any]
+Objective: TypeAlias = Callable[[Array], float]
+Gradient: TypeAlias = Callable[[Array], Array]
+
+RELATIVE_TOLERANCE = math.sqrt(sys.float_info.epsilon)
+_HUGE = 1e35  # stands in for a value that cannot be computed
+_SHRINK, _ACCEPTANCE, _RESOLUTION = 0.2, 1e-4, 10.0
+
+
+class NotFinite(ArithmeticError):
+    """The objective has no value where the method needs one."""
+
+
+class Minimum(NamedTuple):
+    point: Array
+    value: float
+    evaluations: int
+    gradients: int | None
+    status: int  # 0 converged, 1 out of iterations; the others are `optim`'s
+    message: str | None = None
+
+
+def _first_value(f: Objective, start: Array, complaint: str) -> float:
+    value = f(start)
+    if not math.isfinite(value):
+        raise NotFinite(complaint)
+    return value
+
+
+def nelder_mead(
+    f: Objective,
+    start: Array,
+    max_evaluations: int = 500,
+    absolute: float = -math.inf,
+    relative: float = RELATIVE_TOLERANCE,
+    factors: tuple[float, float, float] = (1.0, 0.5, 2.0),
+) -> Minimum:
+    """Algorithm 19. `factors` are those of reflection, contraction and expansion."""
+    if max_evaluations <= 0:
+        return Minimum(start, f(start), 0, None, 0)
+    reflect, contract, expand = factors
+    size, count, low = len(start), 1, 0
+
+    def value_at(point: Array) -> float:
+        nonlocal count
+        count += 1
+        value = f(point)
+        return value if math.isfinite(value) else _HUGE
+
+    values = [_first_value(f, start, "function cannot be evaluated at initial parameters")] * (size + 1)
+    enough = relative * (abs(values[0]) + relative)
+    step = 0.1 * np.abs(start).max(initial=0) or 0.1
+    simplex = np.vstack([start, start + step * np.eye(size)])
+    extent, is_new, status = step * size, True, 0
+    while True:
+        if is_new:
+            values = [values[at] if at == low else value_at(simplex[at].copy()) for at in range(size + 1)]
+            is_new = False
+        least, most = min(values), max(values)
+        low = low if values[low] == least else values.index(least)
+        high = values.index(most)
+        if most <= least + enough or least <= absolute:
+            break
+        centre = sum(simplex, -simplex[high]) / size
+        mirrored = (1 + reflect) * centre - reflect * simplex[high]
+        mirrored_value = value_at(mirrored)
+        if mirrored_value < least:
+            further = expand * mirrored + (1 - expand) * centre
+            value = value_at(further)
+            simplex[high] = further if value < mirrored_value else mirrored
+            values[high] = min(value, mirrored_value)
+        else:
+            if mirrored_value < most:
+                simplex[high], values[high] = mirrored, mirrored_value
+            nearer = (1 - contract) * simplex[high] + contract * centre
+            value = value_at(nearer)
+            if value < values[high]:
+                simplex[high], values[high] = nearer, value
+            elif mirrored_value >= most:
+                simplex = contract * (simplex - simplex[low]) + simplex[low]
+                previous, extent, is_new = extent, np.abs(simplex - simplex[low]).sum(), True
+                if extent >= previous:
+                    status = 10
+                    break
+        if count > max_evaluations:
+            break
+    status = 1 if count > max_evaluations else status
+    return Minimum(simplex[low].copy(), values[low], count, None, status)
+
+
+def _is_same(a: Array, b: Array) -> bool:
+    return (_RESOLUTION + a).tolist() == (_RESOLUTION + b).tolist()
+
+
+def variable_metric(
+    f: Objective,
+    gradient: Gradient,
+    start: Array,
+    max_iterations: int = 100,
+    absolute: float = -math.inf,
+    relative: float = RELATIVE_TOLERANCE,
+    report: Callable[[int, float], None] | None = None,
+) -> Minimum:
+    """Algorithm 21: BFGS with backtracking. `report` gets each iteration's number and value."""
+    if max_iterations == 0:
+        return Minimum(start, f(start), 1, 1, 0)
+    x, size = start, len(start)
+    value = best = _first_value(f, x, "initial value in 'vmmin' is not finite")
+    if report:
+        report(0, value)
+    g = gradient(x)
+    evaluations = gradients = iteration = restarted = 1
+    while True:
+        if report:
+            report(iteration, value)
+        if restarted == gradients:
+            inverse = np.eye(size)
+        origin, direction = x, -(inverse @ g)
+        slope, step, stalled = float(direction @ g), 1.0, True
+        while slope < 0:
+            x = origin + step * direction
+            stalled = _is_same(x, origin)
+            if stalled:
+                break
+            value = f(x)
+            evaluations += 1
+            if math.isfinite(value) and value <= best + slope * step * _ACCEPTANCE:
+                break
+            step *= _SHRINK
+        if slope < 0 and not (value > absolute and abs(value - best) > relative * (abs(best) + relative)):
+            stalled, best = True, value
+        if not stalled:
+            best, old_g, g = value, g, gradient(x)
+            gradients, iteration = gradients + 1, iteration + 1
+            moved, change = step * direction, g - old_g
+            curvature = float(moved @ change)
+            if curvature > 0:
+                image = inverse @ change
+                weight = 1 + float(image @ change) / curvature
+                cross = image[:, None] * moved
+                inverse += ((weight * moved)[:, None] * moved - cross - cross.T) / curvature
+            else:
+                restarted = gradients
+        elif restarted < gradients:
+            stalled, restarted = False, gradients
+        if iteration >= max_iterations or stalled:
+            return Minimum(x, best, evaluations, gradients, int(iteration >= max_iterations))
+        if gradients - restarted > 2 * size:
+            restarted = gradients
+
+
+def conjugate_gradients(
+    f: Objective,
+    gradient: Gradient,
+    start: Array,
+    max_iterations: int = 100,
+    absolute: float = -math.inf,
+    relative: float = RELATIVE_TOLERANCE,
+    formula: int = 1,
+) -> Minimum:
+    """Algorithm 22. `formula` is 1 (Fletcher-Reeves), 2 (Polak-Ribiere) or 3 (Beale-Sorenson)."""
+    if max_iterations <= 0:
+        return Minimum(start, f(start), 1, 1, 0)
+    size, x, origin = len(start), start, start
+    tolerance = relative * size * math.sqrt(relative)
+    value = best = _first_value(f, x, "Function cannot be evaluated at initial parameters")
+    evaluations, gradients = 1, 0
+    while True:
+        direction, old_g, old_step = np.zeros(size), np.zeros(size), 1.0
+        for cycle in range(1, size + 1):  # noqa: B007
+            gradients += 1
+            if gradients > max_iterations:
+                return Minimum(origin, best, evaluations, gradients, 1)
+            origin, g = x, gradient(x)
+            above = float(g @ (g if formula == 1 else g - old_g))
+            below = float(direction @ (g - old_g) if formula == 3 else old_g @ old_g)
+            old_g, stalled = g, True
+            if above <= tolerance:
+                break
+            direction = direction * (above / below if below > 0 else 1.0) - g
+            slope, step = float(direction @ g), old_step
+            while True:
+                x = origin + step * direction
+                stalled = _is_same(x, origin)
+                if stalled:
+                    break
+                value = f(x)
+                evaluations += 1
+                if math.isfinite(value) and value <= best + slope * step * _ACCEPTANCE:
+                    best = value
+                    break
+                step *= _SHRINK
+            if stalled:
+                break
+            bend = 2 * (value - best - slope * step)
+            if bend > 0:
+                x = origin - slope * step * step / bend * direction
+                best, value = value, f(x)
+                evaluations += 1
+                if value < best:
+                    best = value
+                else:
+                    x = origin + step * direction
+            old_step = min(1.7 * step, 1.0)
+        if cycle == 1 and (stalled or best <= absolute):
+            return Minimum(origin, best, evaluations, gradients, 0)
+
+
+def anneal(
+    f: Objective,
+    start: Array,
+    propose: Callable[[Array, float], Array],
+    uniform: Callable[[], float],
+    evaluations: int,
+    temperature: float,
+    per_temperature: int,
+) -> Minimum:
+    """Simulated annealing with Belisle's (1992) logarithmic cooling."""
+
+    def value_at(point: Array) -> float:
+        value = f(point)
+        return value if math.isfinite(value) else _HUGE
+
+    x = best = start
+    value = least = value_at(start)
+    for done in range(evaluations - 1):
+        heat = temperature / math.log(done - done % per_temperature + 1 + 1.7182818)
+        candidate = propose(x, heat / temperature)
+        new = value_at(candidate)
+        if new <= value or uniform() < math.exp((value - new) / heat):
+            x, value = candidate, new
+            if value <= least:
+                best, least = x, value
+    return Minimum(best, least, evaluations if len(start) else 1, None, 0)
