@@ -33,6 +33,7 @@ from rlite.values import (
     Integer,
     List,
     Logical,
+    Pairlist,
     RError,
     Symbol,
     Value,
@@ -62,6 +63,7 @@ from rlite.values import (
 from rlite.values.vectors import SCALAR_KINDS, compact_range
 
 _SCALARS = frozenset(SCALAR_KINDS)
+_DOTS_ONLY = Pairlist([MISSING], {"names": character(["..."])})
 
 
 def items_of(x: Value) -> tuple[Sequence[Any], Character | None]:
@@ -199,7 +201,7 @@ def replicate(count: Value, expr: Promise, simplify: Value) -> Value:
     env = expr.env
     if env is None:
         return _simplify_as_asked(List([expr.force()] * as_count(count)), simplify)
-    source = Call(Symbol("function"), (invoke("pairlist", **{"...": MISSING}), expr.expr))
+    source = Call(Symbol("function"), (_DOTS_ONLY, expr.expr))
     run = caller(evaluate(source, env), "FUN(X[[i]], ...)", env)
     return _simplify_as_asked(List([run(0) for _ in range(as_count(count))]), simplify)
 

@@ -62,6 +62,7 @@ provides("logical integer numeric double character raw")
 provides("as.logical as.integer as.double as.numeric as.complex as.character as.raw")
 provides(
     "is.null is.logical is.integer is.double is.complex is.character is.raw is.list is.pairlist "
+    "is.call is.name is.symbol is.function is.environment is.expression is.language "
     "is.atomic is.recursive is.object is.factor is.ordered is.table is.numeric is.matrix is.array"
 )
 
@@ -252,6 +253,13 @@ _declare_test(
     lambda x: isinstance(x, List | Call | Function | Environment),
     "something that holds other values",
 )
+_declare_test("call", lambda x: isinstance(x, Call), "an unevaluated call")
+_declare_test("name", lambda x: isinstance(x, Symbol), "a name")
+_declare_test("symbol", lambda x: isinstance(x, Symbol), "a name")
+_declare_test("function", lambda x: isinstance(x, Function), "a function")
+_declare_test("environment", lambda x: isinstance(x, Environment), "an environment")
+_declare_test("expression", lambda x: isinstance(x, Expression), "an expression vector")
+_declare_test("language", lambda x: isinstance(x, Symbol | Call | Expression), "code")
 _declare_test("object", is_object, "a value with a class attribute")
 _declare_test("factor", is_factor, "a factor")
 _declare_test("ordered", lambda x: inherits(x, "ordered"), "an ordered factor")

@@ -39,7 +39,7 @@ def member(x: Value, name: str) -> Value:
     return extract_member(x, name)
 
 
-def _split(indices: Subscripts, value: Value) -> tuple[list[Value], Value]:
+def split_value(indices: Subscripts, value: Value) -> tuple[list[Value], Value]:
     """Called as a function, a replacement may have its value unnamed, in last place."""
     if value is not MISSING:
         return indices.values, value
@@ -51,13 +51,13 @@ def _split(indices: Subscripts, value: Value) -> tuple[list[Value], Value]:
 @builtin("`[<-`(x, ..., value)", dispatch=True, primitive=True)
 def set_subset(x: Value, indices: Subscripts, value: Value = MISSING) -> Value:
     """Replace the selected elements, extending `x` or changing its type if need be."""
-    return replace(x, *_split(indices, value))
+    return replace(x, *split_value(indices, value))
 
 
 @builtin("`[[<-`(x, ..., value)", dispatch=True, primitive=True)
 def set_element(x: Value, indices: Subscripts, value: Value = MISSING) -> Value:
     """Replace a single element; NULL removes it from a list."""
-    return replace_element(x, *_split(indices, value))
+    return replace_element(x, *split_value(indices, value))
 
 
 @builtin("`$<-`(x, name, value)", dispatch=True, primitive=True)

@@ -1,0 +1,216 @@
+"""Finding equal elements: matches, duplicates and set operations."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Ignored, builtin, invoke
+from rlite.library.base.arrays import axes_of, margin_attrs, permuted
+from rlite.values import (
+    MISSING,
+    NA_INT,
+    Array,
+    Character,
+    Double,
+    Integer,
+    Logical,
+    RError,
+    Value,
+    Vector,
+    as_integers,
+    attr,
+    box,
+    dim_of,
+    extract,
+    inherits,
+    integer,
+    is_character,
+    is_data_frame,
+    is_factor,
+    is_object,
+    kept_attrs,
+    length,
+    logical,
+    old_class,
+    unsupported,
+)
+from rlite.values.grouping import distinct_positions, match_positions, row_codes
+
+
+def _positions(x: Value, table: Value) -> Array:
+    if not all(isinstance(box(v), Vector | None) for v in (x, table)):
+        raise RError("'match' requires vector arguments")
+    pair = [x, table]
+    for at, other in ((0, table), (1, x)):
+        dated = (
+            inherits(pair[at], "POSIXlt")
+            or (inherits(pair[at], "Date", "POSIXct") and (is_factor(other) or is_character(other)))
+            if is_object(pair[at])
+            else False
+        )
+        if dated:
+            pair[at] = invoke("as.character", pair[at])
+    return match_positions(*pair)
+
+
+def _is_given(incomparables: Value) -> bool:
+    return length(incomparables) > 0 and incomparables is not False
+
+
+@builtin("match(x, table, nomatch = NA_integer_, incomparables = NULL)")
+def match(x: Value, table: Value, nomatch: Value, incomparables: Value) -> Value:
+    """The position of each element of `x` in `table`, or NA.
+
+    > match(c("b", "z"), c("a", "b"))
+    [1]  2 NA
+    """
+    found = _positions(x, table)
+    found += 1
+    if _is_given(incomparables):
+        found[match_positions(x, incomparables) >= 0] = 0
+    if not found.all():
+        found[found == 0] = as_integers(nomatch)[0] if length(nomatch) else NA_INT
+    return Integer(found)
+
+
+@builtin("`%in%`(x, table)")
+@builtin("is.element(el, table)")
+def is_in(x: Value, table: Value) -> Value:
+    """Whether each element of `x` is found in `table`."""
+    if type(table) in _SAME_STORAGE.get(type(x), ()) and x == x and not table.attrs:  # type: ignore[union-attr]
+        return x in (table.data.tolist() if len(table) < 100 else table.data)  # type: ignore[union-attr, arg-type]
+    return Logical((_positions(x, table) >= 0).view(np.int8))
+
+
+_SAME_STORAGE: dict[type, tuple[type, ...]] = {
+    str: (Character,),
+    float: (Double,),
+    int: (Double, Integer),
+}
+
+
+def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, name: str) -> Array:
+    """Which elements (or slices of an array) equal an earlier one."""
+    x = Logical.filled(0) if x is None else box(x)
+    if not isinstance(x, Vector):
+        raise RError(f"{name}() applies only to vectors")
+    dim = dim_of(x) or ()
+    if len(dim) > 1 and length(margin) and margin != 0:
+        if _is_given(incomparables):
+            unsupported("'incomparables' for arrays")
+        axes = axes_of(margin, x)
+        rest = tuple(axis for axis in range(len(dim)) if axis not in axes)
+        count, flat = int(np.prod([dim[a] for a in axes])), permuted(x, dim, axes + rest)
+        columns = [flat.kind(flat.data[at : at + count]) for at in range(0, len(x), count or 1)]
+        x = integer(row_codes(columns)[0] if columns else np.zeros(count))
+    flags = np.ones(len(x), bool)
+    flags[distinct_positions(x.kind(x.data[::-1]) if from_last else x)] = False
+    flags = flags[::-1].copy() if from_last else flags
+    return flags & (match_positions(x, incomparables) < 0) if _is_given(incomparables) else flags
+
+
+@builtin("duplicated(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True)
+@builtin("duplicated.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 0L, ...)")
+def duplicated(
+    x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored
+) -> Value:
+    """Which elements, or rows of a matrix, repeat an earlier one."""
+    flags = _repeats(x, incomparables, from_last, margin, "duplicated")
+    if len(dim_of(x) or ()) < 2 or margin != 0:
+        by_slice = (len(dim_of(x) or ()) > 1 and attr(x, "dimnames") is not None) or length(
+            margin
+        ) > 1
+        return logical(flags, margin_attrs(x, axes_of(margin, x)) if by_slice else None)
+    return logical(flags)
+
+
+@builtin(
+    "anyDuplicated(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True
+)
+@builtin("anyDuplicated.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 0L, ...)")
+def any_duplicated(
+    x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored
+) -> Value:
+    """The position of the first element that repeats an earlier one; 0 if none does."""
+    found = np.flatnonzero(_repeats(x, incomparables, from_last, margin, "anyDuplicated"))
+    return int(found[-1 if from_last else 0]) + 1 if len(found) else 0
+
+
+@builtin("unique(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True)
+@builtin("unique.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 0L, ...)")
+def unique(
+    x: Value,
+    incomparables: Value = False,
+    from_last: bool = False,
+    margin: Value = 1,
+    _dots: Ignored = None,
+) -> Any:
+    """The distinct elements, or rows of a matrix, in order of first appearance.
+
+    > unique(c(3, 1, 3, 2, 1))
+    [1] 3 1 2
+    """
+    x = box(x)
+    if x is None:
+        return None
+    dim = dim_of(x) or ()
+    if isinstance(x, Vector) and not dim and incomparables is False and not from_last:
+        kept = distinct_positions(x)
+    else:
+        kept = np.flatnonzero(~_repeats(x, incomparables, from_last, margin, "unique"))
+    if len(dim) > 1 and margin != 0:
+        (axis,) = axes_of(margin, x)
+        return extract(
+            x, [integer(kept + 1) if a == axis else MISSING for a in range(len(dim))], drop=False
+        )
+    result = x.take(kept)
+    if is_object(x) and inherits(x, "factor", "Date", "POSIXct", "difftime"):
+        result.attrs = kept_attrs(x, "levels", "class", "tzone", "units")
+    return result
+
+
+def _as_sets(x: Value, y: Value) -> tuple[Any, Any]:
+    """Two values of one class keep it; any others count as plain vectors."""
+    if (
+        is_object(x)
+        and old_class(x)[-1:] == old_class(y)[-1:]
+        and not dim_of(x)
+        and not is_data_frame(x)
+    ):
+        return x, y
+    return invoke("as.vector", x), invoke("as.vector", y)
+
+
+def _members(x: Value, y: Value, wanted: bool) -> Value:
+    found = _positions(x, y) >= 0
+    return unique(invoke("[", x, found if wanted else ~found))
+
+
+@builtin("union(x, y)")
+def union(x: Value, y: Value) -> Value:
+    """The distinct elements that are in `x` or in `y`."""
+    return unique(invoke("c", *_as_sets(x, y)))
+
+
+@builtin("intersect(x, y)")
+def intersect(x: Value, y: Value) -> Value:
+    """The distinct elements that are in both `x` and `y`."""
+    if x is None or y is None:
+        return None
+    x, y = _as_sets(x, y)
+    return invoke("c", _members(x, y, True), invoke("[", y, 0))
+
+
+@builtin("setdiff(x, y)")
+def setdiff(x: Value, y: Value) -> Value:
+    """The distinct elements of `x` that are not in `y`."""
+    return _members(*_as_sets(x, y), False)
+
+
+@builtin("setequal(x, y)")
+def setequal(x: Value, y: Value) -> Value:
+    """Whether `x` and `y` have the same elements, whatever their order and repeats."""
+    x, y = _as_sets(x, y)
+    return bool((_positions(x, y) >= 0).all() and (_positions(y, x) >= 0).all())
