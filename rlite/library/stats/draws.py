@@ -1,0 +1,258 @@
+"""Random draws from the named distributions."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.engine import builtin
+from rlite.library.base.random import stream
+from rlite.library.stats.distributions import gamma_scale, given_mean
+from rlite.numerics.kernels import Kernel
+from rlite.numerics.random import continuous, discrete
+from rlite.numerics.random.bulk import filler
+from rlite.numerics.templates import run
+from rlite.values import (
+    MAX_INT,
+    MISSING,
+    NA_INT,
+    NA_REAL,
+    Array,
+    Double,
+    Integer,
+    RError,
+    Value,
+    Vector,
+    as_doubles,
+    as_number,
+    box,
+    checked_length,
+    is_logical,
+    is_numeric,
+    length,
+    warn,
+)
+
+
+class Sampler(NamedTuple):
+    """A kernel of the state and these R parameters, which returns one draw, or NaN."""
+
+    kernel: Kernel
+    parameters: dict[str, float | None]  # with their defaults
+    counts: bool = False  # the result is integer where it fits
+
+
+# For callers that draw without these built-ins. Calls with other arguments must use the built-ins.
+SAMPLERS = {
+    "runif": Sampler(continuous.runif, {"min": 0.0, "max": 1.0}),
+    "rnorm": Sampler(continuous.rnorm, {"mean": 0.0, "sd": 1.0}),
+    "rlnorm": Sampler(continuous.rlnorm, {"meanlog": 0.0, "sdlog": 1.0}),
+    "rexp": Sampler(continuous.rexp, {"rate": 1.0}),
+    "rgamma": Sampler(continuous.rgamma_rate, {"shape": None, "rate": 1.0}),
+    "rbeta": Sampler(continuous.rbeta, {"shape1": None, "shape2": None}),
+    "rchisq": Sampler(continuous.rchisq, {"df": None}),
+    "rt": Sampler(continuous.rt, {"df": None}),
+    "rf": Sampler(continuous.rf, {"df1": None, "df2": None}),
+    "rcauchy": Sampler(continuous.rcauchy, {"location": 0.0, "scale": 1.0}),
+    "rlogis": Sampler(continuous.rlogis, {"location": 0.0, "scale": 1.0}),
+    "rweibull": Sampler(continuous.rweibull, {"shape": None, "scale": 1.0}),
+    "rbinom": Sampler(discrete.rbinom, {"size": None, "prob": None}, True),
+    "rpois": Sampler(discrete.rpois, {"lambda": None}, True),
+    "rgeom": Sampler(discrete.rgeom, {"prob": None}, True),
+    "rnbinom": Sampler(discrete.rnbinom, {"size": None, "prob": None}, True),
+    "rhyper": Sampler(discrete.rhyper, {"m": None, "n": None, "k": None}, True),
+}
+
+
+def draw_count(n: Value) -> int:
+    """How many draws `n` asks for: its value, or else its length."""
+    if type(n) is not float and type(n) is not int:
+        if not isinstance(box(n), Vector):
+            raise RError("invalid arguments")
+        if length(n) != 1:
+            return length(n)
+        n = as_number(n)
+    if not n >= 0:
+        raise RError("invalid arguments")
+    return checked_length(n)
+
+
+def _parameter(value: Value) -> Array:
+    if type(value) is float:
+        return np.array((value,))
+    if type(value) is not Double and not (is_numeric(value) or is_logical(value)):
+        raise RError("invalid arguments")
+    return np.ascontiguousarray(as_doubles(value))
+
+
+def draw_array(sampler: Kernel, size: int, *parameters: Value) -> Array:
+    """`size` draws, as doubles."""
+    arrays = [_parameter(value) for value in parameters]
+    out = np.empty(size)
+    if not all(map(len, arrays)):
+        out[:] = NA_REAL
+        failed = size
+    else:
+        failed = run(filler(sampler), 15 * size, stream().state, out, *arrays)
+    if failed:
+        warn("NAs produced")
+    return out
+
+
+def _draws(sampler: Kernel, n: Value, *parameters: Any) -> Any:
+    if n == 1:
+        for value in parameters:
+            if type(value) is not float:
+                break
+        else:
+            result = stream().draw(sampler, *parameters)
+            if result != result:
+                warn("NAs produced")
+            return result
+    return Double(draw_array(sampler, draw_count(n), *parameters))
+
+
+def _counts(sampler: Kernel, n: Value, *parameters: Value) -> Value:
+    drawn = _draws(sampler, n, *parameters)
+    if type(drawn) is float and drawn <= MAX_INT:
+        return int(drawn)
+    data = as_doubles(drawn)
+    if data.max(initial=0) <= MAX_INT:
+        return Integer(data.astype(np.int32))
+    missing = np.isnan(data)
+    if (data > MAX_INT).any():
+        return Double(np.where(missing, NA_REAL, data))
+    return Integer(np.where(missing, NA_INT, data).astype(np.int32))
+
+
+def _recycled(value: Value, like: Array) -> Array:
+    return np.resize(as_doubles(value), len(like))
+
+
+@builtin("runif(n, min = 0, max = 1)")
+def runif(n: Value, low: Value, high: Value) -> Value:
+    """`n` uniform draws between `min` and `max`.
+
+    > set.seed(1); runif(3, 0, 10)
+    [1] 2.655087 3.721239 5.728534
+    """
+    return _draws(continuous.runif, n, low, high)
+
+
+@builtin("rnorm(n, mean = 0, sd = 1)")
+def rnorm(n: Value, mean: Value, sd: Value) -> Value:
+    """`n` normal draws.
+
+    > set.seed(1); rnorm(3)
+    [1] -0.6264538  0.1836433 -0.8356286
+    """
+    return _draws(continuous.rnorm, n, mean, sd)
+
+
+@builtin("rlnorm(n, meanlog = 0, sdlog = 1)")
+def rlnorm(n: Value, meanlog: Value, sdlog: Value) -> Value:
+    """`n` draws whose logarithms are normal."""
+    return _draws(continuous.rlnorm, n, meanlog, sdlog)
+
+
+@builtin("rexp(n, rate = 1)")
+def rexp(n: Value, rate: Value) -> Value:
+    """`n` exponential draws, with mean 1 / rate."""
+    return _draws(continuous.rexp, n, rate)
+
+
+@builtin("rgamma(n, shape, rate = 1, scale = 1/rate)")
+def rgamma(n: Value, shape: Value, rate: Value = MISSING, scale: Value = MISSING) -> Value:
+    """`n` gamma draws, with mean shape * scale."""
+    return _draws(continuous.rgamma, n, shape, gamma_scale(rate, scale))
+
+
+@builtin("rbeta(n, shape1, shape2, ncp = 0)")
+def rbeta(n: Value, shape1: Value, shape2: Value, ncp: Value = MISSING) -> Value:
+    """`n` beta draws."""
+    if ncp is MISSING:
+        return _draws(continuous.rbeta, n, shape1, shape2)
+    x = draw_array(discrete.rnchisq, draw_count(n), Double(2 * _parameter(shape1)), ncp)
+    return Double(x / (x + draw_array(continuous.rchisq, len(x), Double(2 * _parameter(shape2)))))
+
+
+@builtin("rchisq(n, df, ncp = 0)")
+def rchisq(n: Value, df: Value, ncp: Value = MISSING) -> Value:
+    """`n` chi-squared draws."""
+    if ncp is MISSING:
+        return _draws(continuous.rchisq, n, df)
+    return _draws(discrete.rnchisq, n, df, ncp)
+
+
+@builtin("rt(n, df, ncp)")
+def rt(n: Value, df: Value, ncp: Value = MISSING) -> Value:
+    """`n` draws from Student's t distribution."""
+    if ncp is MISSING:
+        return _draws(continuous.rt, n, df)
+    z = draw_array(continuous.rnorm, draw_count(n), ncp, 1.0)
+    return Double(z / np.sqrt(draw_array(continuous.rchisq, len(z), df) / _recycled(df, z)))
+
+
+@builtin("rf(n, df1, df2, ncp)")
+def rf(n: Value, df1: Value, df2: Value, ncp: Value = MISSING) -> Value:
+    """`n` draws from the F distribution."""
+    if ncp is MISSING:
+        return _draws(continuous.rf, n, df1, df2)
+    x = draw_array(discrete.rnchisq, draw_count(n), df1, ncp)
+    y = draw_array(continuous.rchisq, len(x), df2)
+    return Double((x / _recycled(df1, x)) / (y / _recycled(df2, x)))
+
+
+@builtin("rcauchy(n, location = 0, scale = 1)")
+def rcauchy(n: Value, location: Value, scale: Value) -> Value:
+    """`n` Cauchy draws."""
+    return _draws(continuous.rcauchy, n, location, scale)
+
+
+@builtin("rlogis(n, location = 0, scale = 1)")
+def rlogis(n: Value, location: Value, scale: Value) -> Value:
+    """`n` logistic draws."""
+    return _draws(continuous.rlogis, n, location, scale)
+
+
+@builtin("rweibull(n, shape, scale = 1)")
+def rweibull(n: Value, shape: Value, scale: Value) -> Value:
+    """`n` Weibull draws."""
+    return _draws(continuous.rweibull, n, shape, scale)
+
+
+@builtin("rbinom(n, size, prob)")
+def rbinom(n: Value, size: Value, prob: Value) -> Value:
+    """`n` counts of the successes in `size` trials.
+
+    > set.seed(1); rbinom(5, 10, 0.5)
+    [1] 4 4 5 7 4
+    """
+    return _counts(discrete.rbinom, n, size, prob)
+
+
+@builtin("rpois(n, lambda)")
+def rpois(n: Value, mean: Value) -> Value:
+    """`n` Poisson counts with mean `lambda`."""
+    return _counts(discrete.rpois, n, mean)
+
+
+@builtin("rgeom(n, prob)")
+def rgeom(n: Value, prob: Value) -> Value:
+    """`n` counts of the failures before the first success."""
+    return _counts(discrete.rgeom, n, prob)
+
+
+@builtin("rnbinom(n, size, prob, mu)")
+def rnbinom(n: Value, size: Value, prob: Value = MISSING, mu: Value = MISSING) -> Value:
+    """`n` counts of the failures before success number `size`; give `prob` or the mean `mu`."""
+    if given_mean(prob, mu):
+        return _counts(discrete.rnbinom_mu, n, size, mu)
+    return _counts(discrete.rnbinom, n, size, prob)
+
+
+@builtin("rhyper(nn, m, n, k)")
+def rhyper(nn: Value, m: Value, n: Value, k: Value) -> Value:
+    """`nn` counts of the white balls among `k` taken from `m` white and `n` black ones."""
+    return _counts(discrete.rhyper, nn, m, n, k)

@@ -1,0 +1,1 @@
+"""Densities, distribution functions and quantiles, as kernels of one point each."""

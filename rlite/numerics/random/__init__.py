@@ -1,0 +1,1 @@
+"""Random number generators, and the samplers that draw from them."""
