@@ -21,7 +21,6 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     extract,
-    inherits,
     integer_range,
     is_data_frame,
     is_logical,
@@ -97,13 +96,6 @@ def _numbered(part: Any, spans: list[range | None]) -> Value:
     return with_attrs(part, attrs_of(part) | shape)
 
 
-def _series_part(x: Value, part: Value, span: range | None) -> Value:
-    start, _, frequency = as_doubles(attr(x, "tsp")).tolist()
-    if not span:
-        return part
-    return invoke("ts", part, start=start + (span.start - 1) / frequency, frequency=frequency)
-
-
 def _end(x: Value, n: Value, *, last: bool, keep_numbers: bool = False) -> Value:
     if isinstance(x, Function):
         lines = box(invoke("deparse", x))
@@ -112,8 +104,6 @@ def _end(x: Value, n: Value, *, last: bool, keep_numbers: bool = False) -> Value
         return invoke("noquote", _end(table, n, last=last))
     spans = _spans(x, n, last)
     part = _part(x, spans)
-    if inherits(x, "ts"):
-        return _series_part(x, part, spans[0])
     return _numbered(part, spans) if keep_numbers and len(dim_of(part) or ()) > 1 else part
 
 

@@ -48,7 +48,7 @@ from rlite.values import (
 from rlite.values.frames import rebuilt
 
 
-def _joined(pieces: Sequence[Any]) -> Vector:
+def concatenated(pieces: Sequence[Any]) -> Vector:
     kind = pieces[0].kind
     if any(piece.kind is not kind for piece in pieces):
         kind = common_kind(pieces)
@@ -89,7 +89,7 @@ def stack_column(pieces: Sequence[Any], add_levels: Sequence[bool] | None = None
     if is_tabular(first):
         return invoke("rbind", *pieces)
     if not is_object(first):
-        return _joined(pieces)
+        return concatenated(pieces)
     column, start = padded_to(first, sum(map(height, pieces))), height(first)
     for piece in pieces[1:]:
         stop = start + height(piece)

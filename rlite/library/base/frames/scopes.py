@@ -13,20 +13,18 @@ from rlite.engine import (
     generic,
     invoke,
 )
+from rlite.library.base.evaluation import evaluate_in, evaluation_env, list_environment
 from rlite.library.base.frames.assignment import set_block
 from rlite.library.base.frames.construction import assemble, wants_factors
-from rlite.library.base.frames.selection import column_scope
 from rlite.values import (
     MISSING,
     Environment,
     List,
-    RError,
     Symbol,
     Value,
     character,
     names_of,
     replace,
-    type_of,
 )
 
 generic(
@@ -52,16 +50,12 @@ generic(
 @builtin("with.default(data, expr, ...)", visible=None)
 def with_data(context: Context, data: Value, expr: Promise, _dots: Ignored) -> Value:
     """Evaluate `expr` in a list, a data frame or an environment."""
-    if isinstance(data, Environment):
-        return evaluate(expr.expr, data)
-    if not isinstance(data, List | None):
-        raise RError(f"invalid 'envir' argument of type '{type_of(data)}'")
-    return evaluate(expr.expr, column_scope(data, context.env))
+    return evaluate_in(expr.expr, evaluation_env(data, MISSING, context.env))
 
 
 def _changes(data: List, expr: Promise, env: Environment) -> tuple[Value, List]:
     """The names to assign, newest first, and their values: NULL for those that were removed."""
-    scope = column_scope(data, env)
+    scope = list_environment(data, env)
     evaluate(expr.expr, scope)
     old = names_of(data) or []
     names = [name for name in reversed(scope.vars) if scope.get(name) is not None]
@@ -89,7 +83,7 @@ def within_list(
 @builtin("transform.data.frame(`_data`, ...)")
 def transform(context: Context, data: List, dots: LazyDots) -> Value:
     """Every expression sees the columns as they were before any change."""
-    scope, old = column_scope(data, context.env), names_of(data) or []
+    scope, old = list_environment(data, context.env), names_of(data) or []
     pairs = [
         (name, evaluate(expr, scope)) for name, expr in zip(dots.names, dots.exprs, strict=True)
     ]

@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, generic, invoke
 from rlite.engine.calling import apply_function
 from rlite.engine.evaluator import evaluate
+from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.naming import unique_names
 from rlite.values import (
     MISSING,
@@ -213,19 +214,13 @@ def frame_element(x: List, indices: Subscripts, exact: bool) -> Value:
     return invoke("[[", extract_element(x, (column,), exact=exact), row)
 
 
-def column_scope(data: Any, enclosure: Environment) -> Environment:
-    """An environment in which the elements of a list are variables."""
-    pairs = reversed(data.items()) if data is not None else ()
-    return Environment(enclosure, {name: value for name, value in pairs if name})
-
-
 def _true_positions(condition: Value, size: int) -> Array:
     if not is_logical(condition):
         raise RError("'subset' must be logical")
     return select(Logical((box(condition).data == 1).view(np.int8)), size).positions
 
 
-def _selected(select: Promise | None, names: Any, env: Environment) -> Value:
+def selected_columns(select: Promise | None, names: Any, env: Environment) -> Value:
     if select is None:
         return MISSING
     numbers = {name: at for at, name in reversed(list(enumerate(names or (), 1)))}
@@ -255,9 +250,9 @@ def subset_rows(
     """The rows for which `subset`, written in terms of the columns, is TRUE."""
     rows: Value = Logical(np.ones(row_count(x), np.int8))
     if condition is not None:
-        flags = evaluate(condition.expr, column_scope(x, context.env))
+        flags = evaluate(condition.expr, list_environment(x, context.env))
         rows = one_based(_true_positions(flags, row_count(x)))
-    columns = _selected(select, names_of(x), context.env)
+    columns = selected_columns(select, names_of(x), context.env)
     if columns is MISSING:
         columns = Logical(np.ones(len(x), np.int8))
     if old_class(x) == ["data.frame"]:
@@ -276,7 +271,7 @@ def subset_matrix(
 ) -> Value:
     """The rows of a matrix for which `subset` is TRUE."""
     names = dimnames_of(x)[1]
-    columns = _selected(select, names and names.data.tolist(), context.env)
+    columns = selected_columns(select, names and names.data.tolist(), context.env)
     rows = one_based(_true_positions(condition, row_count(x)))
     return apply_function("[", (x, rows, columns, drop), (None, None, None, "drop"))
 

@@ -10,7 +10,7 @@ import codecs
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from rlite.engine import current
 from rlite.library.base.io import streams
@@ -193,6 +193,11 @@ class MemoryConnection(Connection):
         super().__init__(description, kind)
         self.buffer, self.home = bytearray(data), home
 
+    @classmethod
+    def of_lines(cls, lines: list[Any], name: str, home: Environment | None = None) -> Self:
+        text = "".join(f"{'NA' if line is None else line}\n" for line in lines)
+        return cls(name, "textConnection", as_utf8(text.encode("utf-8", "surrogateescape")), home)
+
     def load(self) -> bytes:
         return bytes(self.buffer)
 
@@ -220,6 +225,9 @@ class Console(Connection):
     def __init__(self, description: str, kind: str = "terminal") -> None:
         super().__init__(description, kind)
         self.mode = "r" if description == "stdin" else "w"
+
+    def close(self) -> None:
+        pass
 
     def read_lines(self, count: int = -1) -> bytes:
         if self.content is None and count >= 0 and self.can_read:

@@ -26,7 +26,7 @@ from rlite.values.coercion import TRUTH_WORDS, parse_complex, parse_number
 
 _INTEGER_CHARACTERS = re.compile(r"[0-9+\- \t]*")
 _DECIMAL_CHARACTERS = re.compile(r"[0-9+\-.eE \t]*")
-_TRUTHS = {"T": 1, "F": 0, "TRUE": 1, "FALSE": 0, "true": 1, "false": 0}
+_TRUTHS = {"T": 1, "F": 0, "TRUE": 1, "FALSE": 0}
 _EXPECTED = {Logical: "a logical", Integer: "an integer", Double: "a real", Complex: "a complex"}
 
 

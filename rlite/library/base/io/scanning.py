@@ -27,9 +27,7 @@ def text_source(file: Value, text: Value, file_encoding: str, encoding: str) -> 
     """What the `file` or `text` argument of a reading function stands for, opened."""
     if text is MISSING:
         return reading(file, file_encoding or ("latin1" if encoding == "latin1" else ""))
-    lines = "".join(f"{'NA' if line is None else line}\n" for line in as_strings(text))
-    data = lines.replace("\r\n", "\n").encode()
-    return opened(MemoryConnection("text", "textConnection", data), "r")
+    return opened(MemoryConnection.of_lines(as_strings(text), "text"), "r")
 
 
 def readable_text(data: bytes, skip_nul: bool, first_line: int = 1) -> str:

@@ -6,13 +6,15 @@ import importlib
 import io
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any, NoReturn
 
 from rlite.engine import current
 from rlite.values import RError, as_number, option, warn
 
-MAX_UNPACKED_BYTES = 4.0 * 2**30
-_CHUNK = 2**24
+MAX_UNPACKED_BYTES = 2.0**31
+_CHUNK = 2**20
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\x00": "xz"}
 _MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
 
@@ -33,16 +35,20 @@ def cannot_open(name: str, error: OSError, what: str = "file") -> NoReturn:
     raise RError("cannot open the connection") from None
 
 
+def check_size(size: int, what: str) -> None:
+    limit = as_number(option("rlite.max.bytes", MAX_UNPACKED_BYTES))
+    if size > limit:
+        raise RError(
+            f"{what} is larger than rlite's limit of {limit:.0f} bytes; "
+            "options(rlite.max.bytes =) raises it"
+        )
+
+
 def read_limited(stream: IO[bytes], what: str) -> bytes:
     """All of a stream whose size is not known beforehand."""
-    limit = int(as_number(option("rlite.max.bytes", MAX_UNPACKED_BYTES)))
     collected = io.BytesIO()
     while chunk := stream.read(_CHUNK):
-        if collected.tell() + len(chunk) > limit:
-            raise RError(
-                f"{what} is larger than rlite's limit of {limit} bytes; "
-                "options(rlite.max.bytes =) raises it"
-            )
+        check_size(collected.tell() + len(chunk), what)
         collected.write(chunk)
     return collected.getvalue()
 
@@ -100,6 +106,18 @@ def unpacked(data: bytes) -> bytes:
         raise
     except Exception as error:  # each codec has errors of its own
         raise RError(f"invalid or incomplete compressed data ({error})") from None
+
+
+@contextmanager
+def zip_archive(name: str) -> Iterator[Any]:
+    import zipfile
+    import zlib
+
+    try:
+        with zipfile.ZipFile(local_path(name)) as archive:
+            yield archive
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise RError(f"cannot open zip file '{name}': {error}") from None
 
 
 def packed(data: bytes, compression: str | None) -> bytes:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Choice, LazyDots, builtin, invoke, labelled
-from rlite.library.base.frames.assignment import is_tabular
 from rlite.library.base.frames.construction import from_matrix
+from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.io.connections import writing
 from rlite.library.base.io.field_types import Coded, coded
 from rlite.values import (
@@ -22,7 +22,6 @@ from rlite.values import (
     List,
     RError,
     Value,
-    Vector,
     as_flag,
     as_integers,
     as_strings,
@@ -138,21 +137,6 @@ def _body(columns: list[_Column], rows: int, style: _Style) -> Iterator[Any]:
     yield "".join(line + style.eol for line in lines).encode("utf-8", "surrogateescape")
 
 
-def _flat_columns(frame: Any) -> Iterator[tuple[Any, Vector]]:
-    """(name, column), with a matrix taken apart."""
-    for name, column in frame.items():
-        if is_tabular(column):
-            inner = (
-                column
-                if is_data_frame(column)
-                else from_matrix(column, optional=True, factors=False)
-            )
-            for at, (label, part) in enumerate(_flat_columns(inner), 1):
-                yield name if len(inner) == 1 else f"{name}.{label or at}", part
-        else:
-            yield name, box(column)
-
-
 def _column(values: Any, may_quote: bool) -> _Column:
     if old_class(values) == ["AsIs"]:
         values = with_class(values)
@@ -203,7 +187,7 @@ def write_table(
         raise RError("'dec' must be a single character")
     style = _Style(sep, eol, na, dec, '\\"' if method == "escape" else '""')
     frame, labels = _as_frame(x)
-    rows, flat = row_count(frame), list(_flat_columns(frame))
+    rows, flat = row_count(frame), list(flat_columns(frame))
     quotes = not is_logical(quote) or as_flag(quote, "quote")
     chosen = range(1, len(flat) + 1) if is_logical(quote) else as_integers(quote).tolist()
     columns = [_column(values, quotes and at in chosen) for at, (_, values) in enumerate(flat, 1)]
