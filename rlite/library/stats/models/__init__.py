@@ -1,0 +1,1 @@
+"""The model engine: formula, terms, model frame, design, solver, R list."""

@@ -1,0 +1,238 @@
+"""The algebra of formulas: from `a * (b + c) - 1` to variables and terms.
+
+A term is a set of variables, held as the bits of an int.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from rlite.library.base.formulas import names_in
+from rlite.syntax import deparse
+from rlite.values import (
+    Attrs,
+    Call,
+    Pairlist,
+    RError,
+    Symbol,
+    Value,
+    character,
+    integer,
+    is_call_to,
+    make_call,
+    matrix,
+    unbox,
+)
+
+DOT = Symbol(".")
+_OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
+
+
+def structure_key(expr: Value) -> Hashable:
+    """Equal for expressions that are written alike."""
+    if isinstance(expr, Call):
+        return structure_key(expr.fn), expr.names, *map(structure_key, expr.args)
+    return expr if type(expr) is Symbol else (type(expr), expr)
+
+
+def joined(operands: Iterable[Value], sign: str = "+") -> Value:
+    return functools.reduce(lambda left, right: make_call(sign, left, right), operands)
+
+
+def with_dot_replaced(expr: Value, replacement: Value) -> Value:
+    if not isinstance(expr, Call):
+        return replacement if expr is DOT else expr
+    inner = replacement
+    if expr.head in _OPERATORS and is_call_to(replacement, *_OPERATORS):
+        inner = make_call("(", replacement)
+    args = [inner if arg is DOT else with_dot_replaced(arg, replacement) for arg in expr.args]
+    return Call(expr.fn, args, expr.names)
+
+
+def _distinct(terms: Iterable[int]) -> list[int]:
+    return list(dict.fromkeys(terms))
+
+
+def _crossed(left: Sequence[int], right: Sequence[int]) -> list[int]:
+    return _distinct(a | b for a in left for b in right)
+
+
+def _union(terms: Sequence[int]) -> int:
+    return functools.reduce(operator.or_, terms, 0)
+
+
+def _members(term: int) -> list[int]:
+    members = []
+    while term:
+        lowest = term & -term
+        members.append(lowest.bit_length() - 1)
+        term ^= lowest
+    return members
+
+
+class _Expander:
+    def __init__(self, dot: Sequence[Symbol] | None, dot_is_name: bool) -> None:
+        self.dot, self.dot_is_name = dot, dot_is_name
+        self.variables: list[Value] = []
+        self.bits: dict[Hashable, int] = {}
+        self.intercept = True
+        self.saw_dot = False
+
+    def variable(self, expr: Value) -> int:
+        bit = self.bits.setdefault(structure_key(expr), 1 << len(self.variables))
+        if len(self.bits) > len(self.variables):
+            self.variables.append(expr)
+        return bit
+
+    def terms(self, expr: Any, adding: bool = True) -> list[int]:
+        if expr is DOT and not self.dot_is_name:
+            if self.dot is None:
+                raise RError("'.' in formula and no 'data' argument")
+            self.saw_dot = True
+            return [self.variable(name) for name in self.dot]
+        if isinstance(expr, Call) and expr.head in (*_OPERATORS, "(", "~"):
+            return self.operation(expr, adding)
+        if isinstance(expr, Call | Symbol):
+            return [self.variable(expr)]
+        if expr is not None:
+            if unbox(expr) not in (0, 1):
+                raise RError("invalid model formula in ExtractVars")
+            self.intercept = (unbox(expr) == 1) == adding
+        return []
+
+    def operation(self, call: Call, adding: bool) -> list[int]:
+        sign = call.head
+        if sign == "~":
+            raise RError("invalid model formula")
+        if len(call.args) == 1:
+            terms = self.terms(call.args[0], adding != (sign == "-"))
+            return [] if sign == "-" else terms
+        left = self.terms(call.args[0], adding)
+        if sign == "^":
+            return _power(left, unbox(call.args[1]))
+        right = self.terms(call.args[1], adding != (sign == "-"))
+        if sign == "+":
+            return _distinct(left + right)
+        if sign == "-":
+            return [term for term in left if term not in right]
+        if sign == ":" or not left:
+            return _crossed(left, right)
+        if sign == "*":
+            return _distinct(left + right + _crossed(left, right))
+        if sign == "/":
+            return _distinct(left + _crossed([_union(left)], right))
+        return _crossed(left, [_union(right)])
+
+
+def _power(terms: list[int], exponent: Any) -> list[int]:
+    if type(exponent) not in (int, float) or not exponent >= 2:
+        raise RError("invalid power in formula")
+    product = terms
+    for _ in range(int(min(exponent, len(terms) + 1)) - 1):
+        product = _crossed(terms, product)
+    return product
+
+
+def _factor_matrix(terms: Sequence[int], variables: int) -> Any:
+    """1 where a variable is coded by contrasts, and 2 where its margin is absent from the model."""
+    codes = np.zeros((variables, len(terms)), np.int32, order="F")
+    earlier: set[int] = {0}
+    for column, term in enumerate(terms):
+        for row in _members(term):
+            margin = term ^ (1 << row)
+            spanned = margin in earlier or any(not margin & ~other for other in earlier)
+            codes[row, column] = 1 if spanned else 2
+        earlier.add(term)
+    return codes
+
+
+def _dot_variables(formula: Call, columns: Sequence[str] | None) -> list[Symbol] | None:
+    if columns is None:
+        return None
+    used = set(names_in(formula.args[0])) if len(formula.args) == 2 else set()
+    return [Symbol(name) for name in columns if name not in used]
+
+
+def _positions(variables: Sequence[Value], function: str) -> list[int]:
+    return [at for at, variable in enumerate(variables, 1) if is_call_to(variable, function)]
+
+
+def expand(
+    formula: Call,
+    columns: Sequence[str] | None,
+    specials: Sequence[str],
+    keep_order: bool,
+    dot_is_name: bool,
+) -> tuple[tuple[Value, ...], Attrs]:
+    """The formula's sides with `.` written out, and the attributes of its terms object."""
+    dot = _dot_variables(formula, columns)
+    expander = _Expander(dot, dot_is_name and dot is None)
+    *response, right = formula.args
+    if response:
+        expander.variable(response[0])
+    terms = expander.terms(right)
+    if expander.saw_dot and dot:
+        if len(set(dot)) < len(dot):
+            repeated = next(name for name in dot if dot.count(name) > 1)
+            raise RError(f"duplicated name '{repeated.name}' in data frame using '.'")
+        right = with_dot_replaced(right, joined(dot))
+    variables = expander.variables
+    offsets = [at for at in _positions(variables, "offset") if at > len(response)]
+    offset_bits = _union([1 << (at - 1) for at in offsets])
+    attrs: Attrs = {"variables": make_call("list", *variables)}
+    if _union(terms) & offset_bits:
+        attrs["offset"] = integer(offsets)
+    terms = [term for term in terms if not term & offset_bits]
+    if not keep_order:
+        terms.sort(key=int.bit_count)
+    names = [_label(variable) for variable in variables]
+    labels = character([":".join(names[at] for at in _members(term)) for term in terms])
+    codes = _factor_matrix(terms, len(variables))
+    attrs["factors"] = matrix(codes, names, labels) if terms else integer([])
+    attrs["term.labels"] = labels
+    if specials:
+        found = [_positions(variables, name) for name in specials]
+        listed = [integer(positions) if positions else None for positions in found]
+        attrs["specials"] = Pairlist(listed, {"names": character(specials)})
+    attrs["order"] = integer([term.bit_count() for term in terms])
+    attrs["intercept"] = integer([expander.intercept])
+    attrs["response"] = integer([len(response)])
+    attrs["class"] = character(["terms", "formula"])
+    return (*response, right), attrs
+
+
+def _with_plain_numbers(expr: Value) -> Value:
+    if isinstance(expr, Call):
+        return Call(expr.fn, [_with_plain_numbers(arg) for arg in expr.args], expr.names)
+    return float(expr) if type(expr) is int else expr
+
+
+def _label(variable: Value) -> str:
+    """Term labels show `2L` as `2`."""
+    return deparse(_with_plain_numbers(variable), backtick=True)
+
+
+class Written:
+    """A formula that hashes as it is written, so that its expansion can be looked up."""
+
+    __slots__ = ("formula", "key")
+
+    def __init__(self, formula: Call) -> None:
+        self.formula = formula
+        self.key = tuple(map(structure_key, formula.args))
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return self.key == cast("Written", other).key
+
+
+@functools.lru_cache(256)
+def expansion_of(written: Written, *options: Any) -> tuple[tuple[Value, ...], Attrs]:
+    return expand(written.formula, *options)

@@ -1,0 +1,512 @@
+"""Model frames: a formula's variables, evaluated in the data and cut down to the usable rows."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Context,
+    LazyDots,
+    Promise,
+    builtin,
+    evaluate,
+    generic,
+    invoke,
+    library_function,
+    match_function,
+)
+from rlite.library.base.formulas import names_in
+from rlite.library.stats.models.formulas import (
+    delete_response,
+    environment_of,
+    has_response,
+    terms_of,
+    to_formula,
+)
+from rlite.syntax import deparse
+from rlite.values import (
+    MISSING,
+    NA_INT,
+    Atomic,
+    Call,
+    Character,
+    Double,
+    Environment,
+    Integer,
+    List,
+    Logical,
+    RError,
+    Symbol,
+    Value,
+    as_doubles,
+    as_string,
+    as_strings,
+    attr,
+    attrs_of,
+    automatic_row_names,
+    box,
+    character,
+    coerce,
+    dim_of,
+    dimnames_of,
+    double,
+    inherits,
+    is_call_to,
+    is_character,
+    is_data_frame,
+    is_factor,
+    is_matrix,
+    is_numeric,
+    length,
+    levels_of,
+    make_call,
+    make_factor,
+    names_attr,
+    names_of,
+    old_class,
+    option,
+    other_attrs,
+    row_count,
+    row_labels,
+    type_of,
+    warn,
+    with_attr,
+    with_attrs,
+)
+
+_DATA_FRAME = character(["data.frame"])
+_DROPPING_ACTIONS = ("na.omit", "na.exclude")
+_PLAIN_ACTIONS = (*_DROPPING_ACTIONS, "na.fail", "na.pass")
+
+generic(
+    "model.frame(formula, ...)",
+    """Collect the variables of a formula, or those a fit was made from, in a data frame.
+
+    > model.frame(log(dist) ~ speed, cars, subset = speed < 5)
+      log(dist) speed
+    1 0.6931472     4
+    2 2.3025851     4
+    """,
+)
+generic(
+    "makepredictcall(var, call)",
+    "Rewrite the call that made a variable, so that new data get the same basis or scaling.",
+)
+
+
+@functools.lru_cache(256)
+def variable_names(variables: Call) -> tuple[str, ...]:
+    """The column names that the `variables` of a terms object get in a model frame."""
+    return tuple(deparse(variable) for variable in variables.args)
+
+
+@builtin(".MFclass(x)")
+def data_class(x: Value) -> str:
+    """Name the kind of a variable, as a fit's `dataClasses` do."""
+    if type(x) is Double and x.attrs is None:
+        return "numeric"
+    if isinstance(x, Logical | bool):
+        return "logical"
+    if is_factor(x):
+        return "ordered" if inherits(x, "ordered") else "factor"
+    if is_character(x):
+        return "character"
+    if not is_numeric(x) or inherits(x, "Date", "POSIXct", "difftime"):
+        return "other"
+    return f"nmatrix.{attr(x, 'dim').data[1]}" if is_matrix(x) else "numeric"
+
+
+def _scope(data: Value, env: Environment) -> Environment:
+    if data is None or isinstance(data, Environment):
+        return data or env
+    if attr(data, "dim") is not None and not isinstance(data, List):
+        raise RError("'data' must be a data.frame, not a matrix or an array")
+    if not isinstance(data, List):
+        raise RError("'data' must be a data.frame, environment, or list")
+    return Environment(env, dict(reversed(data.items())))
+
+
+def _value_of(expr: Value, scope: Environment) -> Any:
+    if type(expr) is Symbol:
+        value = scope.vars.get(expr.name)
+        if isinstance(value, Atomic):
+            return value
+    return box(evaluate(expr, scope))
+
+
+@builtin("makepredictcall.default(var, call)")
+def predict_call_default(variable: Value, call: Value) -> Value:
+    """Fix the centre and scale in a call to `scale`, and leave other calls as they are."""
+    if not isinstance(call, Call) or not is_call_to(call, "scale"):
+        return call
+    fixed = {name: attr(variable, f"scaled:{name}") or False for name in ("center", "scale")}
+    return make_call("scale", call.arg("x", call.args[0]), **fixed)
+
+
+def _prediction_calls(variables: Call, columns: Sequence[Any]) -> Call:
+    calls = [
+        invoke("makepredictcall", column, expr)
+        if type(expr) is Call and getattr(column, "attrs", None) and not is_factor(column)
+        else expr
+        for expr, column in zip(variables.args, columns, strict=True)
+    ]
+    return variables if calls == list(variables.args) else make_call("list", *calls)
+
+
+def _common_rows(columns: Sequence[Any], names: Sequence[str]) -> int:
+    rows = -1
+    for name, column in zip(names, columns, strict=True):
+        if not isinstance(column, Atomic):
+            raise RError(f"invalid type ({type_of(column)}) for variable '{name}'")
+        size = row_count(column) if column.attrs else len(column)
+        if size != rows and rows >= 0:
+            raise RError(f"variable lengths differ (found for '{name}')")
+        rows = size
+    return rows
+
+
+def _has_missing(column: Atomic) -> bool:
+    data = column.data
+    if not len(data):
+        return False
+    if isinstance(column, Double):
+        squares = data.dot(data)  # the quickest way through; infinities do not make it NaN
+        return bool(squares != squares)
+    if isinstance(column, Integer | Logical):
+        return bool(data[data.argmin()] == column.na)
+    return bool(column.is_na().any())
+
+
+def _row_names(terms: Call, data: Value, columns: Sequence[Any], rows: int) -> Value:
+    if is_data_frame(data):
+        names = attr(data, "row.names")
+        return names if rows in (len(names), -1) else automatic_row_names(rows)
+    if has_response(terms):
+        response = columns[0]
+        names = dimnames_of(response)[0] if is_matrix(response) else names_attr(response)
+        if names is not None:
+            labels = as_strings(names)
+            return names if len(set(labels)) == rows else box(invoke("make.unique", names))
+    return automatic_row_names(max(rows, 0))
+
+
+def _is_one_of(action: Value, names: Sequence[str]) -> bool:
+    if is_character(action):
+        return as_string(action) in names
+    return any(action is library_function(name) for name in names)
+
+
+def _without_time_base(column: Any) -> Any:
+    if not column.attrs or "tsp" not in column.attrs:
+        return column
+    return column.with_attrs(other_attrs(column, "tsp", "class"))
+
+
+def _handle_missing(frame: List, action: Value, env: Environment) -> List:
+    if action is None:
+        return frame
+    if _is_one_of(action, _DROPPING_ACTIONS):
+        frame = List([_without_time_base(column) for column in frame.data], frame.attrs)
+    if _is_one_of(action, _PLAIN_ACTIONS) and not any(map(_has_missing, frame.data)):
+        return frame
+    kept = invoke(match_function(action, env), frame)
+    if not isinstance(kept, List) or len(kept) != len(frame):
+        raise RError("invalid result from na.action")
+    # Taking rows strips what a basis such as poly() knows of itself.
+    columns = [
+        with_attrs(new, {**attrs_of(new), **(other_attrs(old, "names", "dim", "dimnames") or {})})
+        for old, new in zip(frame.data, kept.data, strict=True)
+    ]
+    return List([box(column) for column in columns], kept.attrs)
+
+
+def _without_unused_levels(column: Any, name: str) -> Any:
+    if not column.attrs or "levels" not in column.attrs or not is_factor(column):
+        return column
+    levels = attr(column, "levels")
+    used = np.bincount(np.maximum(column.data, 0), minlength=len(levels) + 1)[1:] > 0
+    if used.all():
+        return column
+    if "contrasts" in column.attrs:
+        warn(f"contrasts dropped from factor {name} due to missing levels", None)
+    codes = np.append(NA_INT, np.cumsum(used)).take(column.data, mode="clip")
+    return make_factor(codes, levels.data[used], ordered=inherits(column, "ordered"))
+
+
+def _with_levels(column: Any, name: str, levels: list[Any]) -> Any:
+    """A variable of new data as a factor with the levels that it had in the fit."""
+    if is_character(column):
+        column = invoke("factor", column)
+    if not is_factor(column):
+        warn(f"variable '{name}' is not a factor")
+        return column
+    if "contrasts" in column.attrs:
+        warn(f"contrasts dropped from factor {name}", None)
+    present = _without_unused_levels(with_attr(column, "contrasts", None), name)
+    known = {level: code for code, level in enumerate(levels, 1)}
+    new = [level for level in levels_of(present) if level not in known]
+    if new:
+        raise RError(f"factor {name} has new level{'s' * (len(new) > 1)} {', '.join(new)}")
+    recoded = np.array([known.get(None, NA_INT), *map(known.get, levels_of(present))])
+    codes = recoded.take(present.data, mode="clip")
+    return make_factor(codes, levels, ordered=inherits(column, "ordered"))
+
+
+def _default_action(data: Value) -> Value:
+    own = attr(data, "na.action")
+    return own if own is not None and not is_numeric(own) else option("na.action", "na.fail")
+
+
+def make_frame(
+    formula: Call,
+    data: Value = None,
+    *,
+    subset: Value = None,
+    na_action: Value = MISSING,
+    extras: Mapping[str, Value] | None = None,
+    drop_unused: bool = False,
+    levels: Value = None,
+) -> List:
+    """R's `model.frame`. `subset` and `extras` (weights, offset...) are evaluated in the data."""
+    if old_class(data) and not isinstance(data, Environment) and not is_data_frame(data):
+        data = invoke("as.data.frame", data)
+    env = environment_of(formula)
+    scope = _scope(data, env)
+    terms = terms_of(formula, data)
+    attrs = attrs_of(terms)
+    variables, calls = attrs["variables"], attrs.get("predvars")
+    columns = [_value_of(expr, scope) for expr in (calls or variables).args]
+    calls = calls or _prediction_calls(variables, columns)
+    names = list(variable_names(variables))
+    for name, expr in (extras or {}).items():
+        if expr is not None and (column := _value_of(expr, scope)) is not None:
+            names.append(f"({name})")
+            columns.append(column)
+    row_names = _row_names(terms, data, columns, _common_rows(columns, names))
+    labels = character(names)
+    frame = List(columns, {"names": labels, "row.names": row_names, "class": _DATA_FRAME})
+    if subset is not None and (chosen := evaluate(subset, scope)) is not None:
+        frame = invoke("[", frame, chosen, MISSING, drop=False)
+        frame = List([box(column) for column in frame.data], frame.attrs)
+    action = _default_action(data) if na_action is MISSING else na_action
+    frame = _handle_missing(frame, action, env)
+    columns = list(frame.data)
+    if isinstance(levels, List) and len(levels):
+        for name, known in levels.items():
+            if name in names:
+                at = names.index(name)
+                columns[at] = _with_levels(columns[at], name, as_strings(known))
+    elif drop_unused:
+        columns = list(map(_without_unused_levels, columns, names))
+    classes = character([data_class(column) for column in columns], names=labels)
+    terms = Call(terms.fn, terms.args, None, {**attrs, "predvars": calls, "dataClasses": classes})
+    return List(columns, {"names": labels, "terms": terms, **attrs_of(frame)})
+
+
+def frame_of_call(
+    context: Context,
+    formula: Value,
+    data: Value = None,
+    na_action: Value = MISSING,
+    extras: Sequence[str] = (),
+    *,
+    drop_unused: bool = True,
+) -> List:
+    """The model frame of a fitting function, whose `subset` and `extras` formals are promises."""
+    if is_data_frame(formula):
+        if attr(formula, "terms") is not None and data is None:
+            return formula  # type: ignore[return-value]
+        data = formula if data is None else data
+    return make_frame(
+        to_formula(formula, context.env),
+        data,
+        subset=context.expr("subset"),
+        na_action=na_action,
+        extras={name: context.expr(name) for name in extras},
+        drop_unused=drop_unused,
+    )
+
+
+def frame_for_prediction(fit: List, newdata: Value, na_action: Value = "na.pass") -> List:
+    """The predictors of a fit evaluated in new data, with the fit's levels and types."""
+    terms = delete_response(invoke("terms", fit))
+    frame = make_frame(terms, newdata, na_action=na_action, levels=fit.get("xlevels"))
+    found = row_count(frame) + length(attr(frame, "na.action"))
+    if is_data_frame(newdata) and found != (rows := row_count(newdata)):
+        had, have = (f"{count} row{'s' * (count != 1)}" for count in (rows, found))
+        warn(f"'newdata' had {had} but variables found have {have}", None)
+    check_classes(attr(terms, "dataClasses"), frame, False)
+    return frame
+
+
+@builtin(".checkMFClasses(cl, m, ordNotOK = FALSE)", visible=False)
+def check_classes(classes: Value, frame: List, order_matters: bool) -> None:
+    """Refuse new data whose variables are of other types than those that were fitted."""
+    fitted = dict(zip(names_of(classes) or (), as_strings(classes), strict=True))
+    alike = {"factor", "character"} if order_matters else {"factor", "character", "ordered"}
+    wrong = [
+        (name, fitted[name], found)
+        for name, column in frame.items()
+        if fitted.get(name, found := data_class(column)) != found
+        and not {fitted[name], found} <= alike
+    ]
+    if len(wrong) == 1:
+        name, old, new = wrong[0]
+        message = f'variable \'{name}\' was fitted with type "{old}" but type "{new}" was supplied'
+        raise RError(message, None)
+    if wrong:
+        listed = ", ".join(f"\u2018{name}\u2019" for name, _, _ in wrong)
+        raise RError(f"variables {listed} were specified with different types from the fit", None)
+
+
+@builtin(
+    """model.frame.default(formula, data = NULL, subset = NULL, na.action,
+    drop.unused.levels = FALSE, xlev = NULL, ...)"""
+)
+def model_frame_default(
+    context: Context,
+    formula: Value = None,
+    data: Value = None,
+    subset: Promise | None = None,
+    na_action: Value = MISSING,
+    drop_unused: bool = False,
+    levels: Value = None,
+    dots: LazyDots = LazyDots(),  # noqa: B008
+) -> Value:
+    """Evaluate a formula's variables, and further ones in `...`, in `data`."""
+    if isinstance(formula, List) and not is_data_frame(formula):
+        return model_frame_lm(formula, dots, data)
+    if formula is None or (data is None and is_data_frame(formula)):
+        formula = data = formula or data
+        if attr(data, "terms") is not None:
+            return data
+    return make_frame(
+        to_formula(formula, context.env),
+        data,
+        subset=subset and subset.expr,
+        na_action=na_action,
+        extras={name or "": expr for name, expr in zip(dots.names, dots.exprs, strict=True)},
+        drop_unused=drop_unused,
+        levels=levels,
+    )
+
+
+def frame_of_fit(fit: List, changes: Mapping[str, Value] | None = None) -> List:
+    """The model frame that a fit kept, or else the one its call gives, with these arguments."""
+    if not changes and fit.get("model") is not None:
+        return fit.get("model")
+    terms, call, changes = invoke("terms", fit), fit.get("call"), changes or {}
+    env = environment_of(terms)
+    given = {
+        name: changes[name] if name in changes else evaluate(call.arg(name), env)
+        for name in ("data", "na.action")
+        if name in changes or name in call.names
+    }
+    return make_frame(
+        terms,
+        given.get("data"),
+        subset=changes.get("subset", call.arg("subset")),
+        na_action=given.get("na.action", MISSING),
+        extras={name: call.arg(name) for name in ("weights", "offset", "etastart", "mustart")},
+        drop_unused=True,
+        levels=fit.get("xlevels"),
+    )
+
+
+@builtin("model.frame.lm(formula, ..., data = NULL)")
+def model_frame_lm(fit: List, dots: LazyDots, data: Value) -> List:
+    """Get the model frame of a fit, or build it anew from other `data`."""
+    changes = {name: dots.get(name) for name in ("na.action", "subset") if name in dots.names}
+    return frame_of_fit(fit, changes if data is None else {**changes, "data": data})
+
+
+@builtin('model.response(data, type = "any")')
+def model_response(frame: List, kind: str = "any") -> Any:
+    """Get the response from a model frame, named by its rows."""
+    if not has_response(attr(frame, "terms")):
+        return None
+    response = box(frame.data[0])
+    if kind == "numeric" and is_factor(response):
+        warn('using type = "numeric" with a factor response will be ignored')
+    elif kind in ("numeric", "double"):
+        response = coerce(response, Double)
+    elif kind != "any":
+        raise RError("invalid response type")
+    if response.attrs:
+        if old_class(response) == ["AsIs"]:
+            response = with_attr(response, "class", None)
+        dim = dim_of(response)
+        if dim is not None and dim[1:] not in ((), (1,)):
+            given = dimnames_of(response)
+            return with_attr(response, "dimnames", List([given[0] or row_labels(frame), given[1]]))
+        response = response.with_attrs(other_attrs(response, "dim", "dimnames"))
+    return with_attr(response, "names", row_labels(frame))
+
+
+@builtin("model.weights(x)")
+def model_weights(frame: List) -> Any:
+    """Get the weights from a model frame, or NULL."""
+    return frame.get("(weights)")
+
+
+@builtin("model.offset(x)")
+def model_offset(frame: List) -> Any:
+    """Add up a model frame's `offset()` terms and its `offset` argument; NULL without any."""
+    marked = attr(attr(frame, "terms"), "offset")
+    parts = [frame.get("(offset)"), *(frame.data[at - 1] for at in (marked.data if marked else ()))]
+    parts = [part for part in parts if part is not None]
+    if not all(is_numeric(part) or isinstance(part, Logical) for part in parts):
+        raise RError("'offset' must be numeric")
+    if len(parts) < 2:
+        return parts[0] if parts else None
+    return double(sum(map(as_doubles, parts)), parts[0].attrs)
+
+
+@builtin("model.extract(frame, component)")
+def model_extract(frame: List, component: Promise) -> Value:
+    """Get the response, the offset or an extra variable such as the weights from a model frame."""
+    name = as_string(component.expr)
+    if name == "response":
+        return model_response(frame)
+    value = model_offset(frame) if name == "offset" else frame.get(f"({name})")
+    if length(value) == row_count(frame):
+        return with_attr(value, "names", row_labels(frame))
+    return value
+
+
+@builtin("offset(object)")
+def offset(x: Value) -> Value:
+    """Mark a term of a formula whose coefficient is fixed at one."""
+    return x
+
+
+@builtin("get_all_vars(formula, data = NULL, ...)")
+def get_all_vars(context: Context, formula: Value, data: Value, dots: LazyDots) -> Value:
+    """Collect the untransformed variables that a formula mentions in a data frame."""
+    terms = terms_of(to_formula(formula, context.env), data)
+    scope = _scope(data, environment_of(terms))
+    exprs = {name: Symbol(name) for name in names_in(terms)}
+    exprs |= dict(zip(dots.names, dots.exprs, strict=True))  # type: ignore[arg-type]
+    columns = [_value_of(expr, scope) for expr in exprs.values()]
+    rows = _row_names(terms, data, columns, _common_rows(columns, list(exprs)))
+    return List(columns, {"names": character(exprs), "class": _DATA_FRAME, "row.names": rows})
+
+
+@builtin(".getXlevels(Terms, m)")
+def predictor_levels(terms: Value, frame: List) -> Value:
+    """List the levels of each factor or character predictor in a model frame."""
+    names = variable_names(attr(terms, "variables"))[has_response(terms) :]
+    if not names:
+        return None
+    wanted = set(names)
+    found = {
+        name: attr(invoke("factor", column) if isinstance(column, Character) else column, "levels")
+        for name, column in frame.items()
+        if name in wanted and (isinstance(column, Character) or column.attrs)
+    }
+    levels = {name: value for name, value in found.items() if value is not None}
+    return List(list(levels.values()), {"names": character(list(levels))})

@@ -1,0 +1,175 @@
+"""Polynomial bases for formulas: `poly` and `polym`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Dots, Ignored, builtin
+from rlite.library.stats.models.formulas import with_arguments
+from rlite.numerics.householder import decompose
+from rlite.values import (
+    MISSING,
+    Array,
+    Call,
+    Double,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_int,
+    attr,
+    attrs_of,
+    character,
+    checked_length,
+    coerce,
+    integer,
+    is_matrix,
+    length,
+    make_list,
+    matrix,
+    names_attr,
+    record,
+    shaped,
+    with_attrs,
+)
+
+
+def _sums(x: Array) -> Array:
+    return x.sum(axis=0, dtype=np.longdouble).astype(np.float64)
+
+
+def _powers(x: Array, first: int, last: int) -> Array:
+    checked_length(len(x) * last)
+    return np.array([x**power for power in range(first, last + 1)]).T
+
+
+def orthogonal_powers(centred: Array, degree: int) -> tuple[Array, Array, int]:
+    """Each power less its projection on the lower ones, their sums of squares, and their rank."""
+    reflections = decompose(_powers(centred, 0, degree), 1e-7)
+    diagonal = np.eye(len(centred), degree + 1) * np.diagonal(reflections.columns)
+    basis = reflections.rotate_back(diagonal)
+    return basis, _sums(basis * basis), reflections.rank
+
+
+def _fitted_basis(x: Array, degree: int) -> tuple[Array, Value]:
+    if np.isnan(x).any():
+        raise RError("missing values are not allowed in 'poly'")
+    if not np.isfinite(x).all():
+        raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    too_high = RError("'degree' must be less than number of unique points")
+    if len(set(x[: 20 * degree].tolist())) <= degree and len(np.unique(x)) <= degree:
+        raise too_high
+    centre = float(x.mean(dtype=np.longdouble))
+    centred = x - centre
+    basis, squares, rank = orthogonal_powers(centred, degree)
+    if rank < degree:
+        raise too_high
+    alpha = (_sums(centred[:, None] * basis**2) / squares + centre)[:degree]
+    return (basis / np.sqrt(squares))[:, 1:], record({"alpha": alpha, "norm2": np.r_[1, squares]})
+
+
+def _basis_from(x: Array, degree: int, coefs: List) -> Array:
+    """The three-term recurrence of a fitted basis."""
+    alpha, squares = as_doubles(coefs.get("alpha")), as_doubles(coefs.get("norm2"))
+    columns = [np.ones(len(x)), x - alpha[0]]
+    for at in range(1, degree):
+        columns.append((x - alpha[at]) * columns[-1] - squares[at + 1] / squares[at] * columns[-2])
+    return np.array(columns[1:]).T / np.sqrt(squares[2 : degree + 2])
+
+
+def _basis(x: Array, degree: int, coefs: Any, raw: bool) -> tuple[Array, Value]:
+    if degree < 1:
+        raise RError("'degree' must be at least 1")
+    if raw:
+        return _powers(x, 1, degree), None
+    if coefs is None:
+        return _fitted_basis(x, degree)
+    return _basis_from(x, degree, coefs), coefs
+
+
+def _as_poly(basis: Value, **attrs: Value) -> Value:
+    given = {name: value for name, value in attrs.items() if value is not None}
+    return with_attrs(basis, {**attrs_of(basis), **given, "class": character(["poly", "matrix"])})
+
+
+def _exponents(variables: int, degree: int) -> list[tuple[int, ...]]:
+    """Those of total degree at most `degree`, the first varying fastest."""
+    if not variables:
+        return [()]
+    return [
+        (*rest, last)
+        for last in range(degree + 1)
+        for rest in _exponents(variables - 1, degree - last)
+    ]
+
+
+def _multivariate(columns: Sequence[Array], degree: int, coefs: Any, raw: bool) -> Value:
+    if not columns:
+        raise RError("must supply one or more vectors")
+    if len({len(column) for column in columns}) > 1:
+        raise RError("arguments must have the same length")
+    known = [None] * len(columns) if coefs is None else coefs.data
+    if len(known) != len(columns):
+        raise RError(f"wrong number of columns in new data: {len(columns)}")
+    bases = [_basis(x, degree, each, raw) for x, each in zip(columns, known, strict=True)]
+    exponents = _exponents(len(columns), degree)[1:]
+    products = np.ones((len(exponents), len(columns[0])))
+    for product, powers in zip(products, exponents, strict=True):
+        for (basis, _), power in zip(bases, powers, strict=True):
+            if power:
+                product *= basis[:, power - 1]
+    names = [".".join(map(str, powers)) for powers in exponents]
+    return _as_poly(
+        matrix(products.T, None, names),
+        degree=integer([sum(powers) for powers in exponents]),
+        coefs=None if raw else make_list(fitted for _, fitted in bases),
+    )
+
+
+@builtin("poly(x, ..., degree = 1, coefs = NULL, raw = FALSE, simple = FALSE)")
+def poly(x: Value, dots: Dots, degree: int, coefs: Value, raw: bool, simple: bool) -> Value:
+    """Make polynomial terms of a variable: orthogonal ones, or plain powers if `raw`.
+
+    > poly(1:3, 2, raw = TRUE)[, 2]
+    [1] 1 4 9
+    """
+    others = dots.values
+    if len(others) == 1 and length(others[0]) == 1:
+        degree, others = as_int(others[0]), []
+    if is_matrix(x):
+        return _multivariate(list(shaped(coerce(x, Double)).T), degree, coefs, raw)
+    if others:
+        return _multivariate([as_doubles(each) for each in (x, *others)], degree, coefs, raw)
+    basis, coefs = _basis(as_doubles(x), degree, coefs, raw)
+    powers = range(1, degree + 1)
+    named = matrix(basis, names_attr(x) if raw else None, [str(power) for power in powers])
+    return named if simple else _as_poly(named, coefs=coefs, degree=integer(powers))
+
+
+@builtin("polym(..., degree = 1, coefs = NULL, raw = FALSE)")
+def polym(dots: Dots, degree: int, coefs: Value, raw: bool) -> Value:
+    """Make polynomial terms in several variables, up to a total degree."""
+    return _multivariate([as_doubles(x) for x in dots], degree, coefs, raw)
+
+
+@builtin("predict.poly(object, newdata, ...)")
+def predict_poly(basis: Value, newdata: Value = MISSING, _dots: Ignored = None) -> Value:
+    """Evaluate a polynomial basis at new points."""
+    if newdata is MISSING:
+        return basis
+    degree, coefs = int(attr(basis, "degree").data.max()), attr(basis, "coefs")
+    return poly(newdata, Dots([], ()), degree, coefs, coefs is None, True)
+
+
+@builtin("makepredictcall.poly(var, call)")
+def predict_call_poly(basis: Value, call: Value) -> Value:
+    """Make a call to `poly` reuse the basis that it fitted."""
+    if not isinstance(call, Call) or attr(basis, "coefs") is None:
+        return call
+    function = call.fn.args[-1] if isinstance(call.fn, Call) else call.fn
+    if getattr(function, "name", None) not in ("poly", "polym"):
+        return call
+    return with_arguments(call, [("coefs", attr(basis, "coefs"))])

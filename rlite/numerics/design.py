@@ -1,0 +1,99 @@
+"""A model's design, kept as the columns and factor codes it is made of.
+
+Its rows are written out a block at a time, so the whole matrix need never exist.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, Any]
+
+
+class Coded(NamedTuple):
+    """A factor. Code k, counted from one, stands for row k - 1 of `coding`; lower ones are missing."""
+
+    codes: Array
+    coding: Array
+    missing: float = math.nan
+
+
+# A term is the product of its parts, the first varying fastest. The intercept has no parts.
+Part: TypeAlias = Array | Coded
+Term: TypeAlias = Sequence[Part]
+
+
+def _part_width(part: Part) -> int:
+    if isinstance(part, Coded):
+        return part.coding.shape[1]
+    return 1 if part.ndim == 1 else part.shape[1]
+
+
+def _part_columns(part: Part, rows: slice) -> Array:
+    if isinstance(part, Coded):
+        table = np.empty((part.coding.shape[1], len(part.coding) + 1))
+        table[:, 0], table[:, 1:] = part.missing, part.coding.T
+        return table.take(part.codes[rows], axis=1, mode="clip")
+    return part[rows].T
+
+
+def _term_columns(term: Term, rows: slice) -> Array | float:
+    if not term:
+        return 1.0
+    product = _part_columns(term[0], rows)
+    for part in term[1:]:
+        crossed = np.atleast_2d(_part_columns(part, rows))[:, None] * product
+        product = np.concatenate(crossed)
+    return product
+
+
+class Design:
+    def __init__(
+        self, rows: int, terms: Sequence[Term], widths: Sequence[int] | None = None
+    ) -> None:
+        self.rows, self.terms = rows, terms
+        self.widths = widths or [math.prod(map(_part_width, term)) for term in terms]
+        self.width = sum(self.widths)
+
+    @classmethod
+    def of_matrix(cls, x: Array) -> Design:
+        """The design with these columns. A first column of ones is recognised as the intercept."""
+        if x.shape[1] and (x[:, 0] == 1).all():
+            return cls(len(x), [(), (x[:, 1:],)])
+        return cls(len(x), [(x,)])
+
+    @property
+    def has_intercept(self) -> bool:
+        return bool(self.terms) and not self.terms[0]
+
+    def spans(self) -> list[slice]:
+        """The columns of each term."""
+        bounds = itertools.pairwise(itertools.accumulate(self.widths, initial=0))
+        return [slice(*pair) for pair in bounds]
+
+    def select(self, terms: Sequence[int]) -> Design:
+        """The design of some of the terms."""
+        return Design(
+            self.rows, [self.terms[at] for at in terms], [self.widths[at] for at in terms]
+        )
+
+    def fill(self, out: Array, rows: slice) -> None:
+        """Write these rows into the first rows of `out`, transposed."""
+        at = 0
+        for term, width in zip(self.terms, self.widths, strict=True):
+            if len(term) == 1 and type(part := term[0]) is np.ndarray:
+                out[at : at + width] = part[rows].T
+            elif width:
+                out[at : at + width] = _term_columns(term, rows)
+            at += width
+
+    def matrix(self) -> Array:
+        """All of it, in Fortran order."""
+        out = np.empty((self.width, self.rows))
+        self.fill(out, slice(None))
+        return out.T

@@ -1,0 +1,230 @@
+"""QR decompositions that keep the columns in order, and pass over those that add nothing.
+
+A column is aliased when what is left of it, after the earlier kept columns, is under a tolerance
+times its norm. LAPACK's pivoting would choose other columns than R does.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.numerics.design import Array
+
+_STEPWISE_WORK = 200_000  # rows times columns squared
+_PANEL = 48
+_WORTH_SCIPY = 4e9  # operations that take longer than importing it
+_VECTOR_WIDTH = 16
+
+
+def _halves(x: Array) -> tuple[Array, Array]:
+    scaled = 134217729.0 * x
+    high = scaled - (scaled - x)
+    return high, x - high
+
+
+def _add_multiple(y: Array, scale: Array, x: Array) -> None:
+    """`y += scale * x` along the last axis, rounded as a vectorised BLAS rounds it.
+
+    That fuses the product and the sum (done here by Dekker's method), except in the last elements
+    that do not fill a vector. The difference shows when an exact zero is printed as 1e-16.
+    """
+    product = scale * x
+    fused = x.shape[-1] & -_VECTOR_WIDTH
+    if fused:
+        (a, b), (c, d) = _halves(scale), _halves(x[:fused])
+        old, step = y[..., :fused], product[..., :fused]
+        total = old + step
+        part = total - old
+        lost = ((old - (total - part)) + (step - part)) + (((a * c - step) + a * d + b * c) + b * d)
+        old[...] = total + np.where(np.isfinite(lost), lost, 0.0)
+    y[..., fused:] += product[..., fused:]
+
+
+def _norm(x: Array) -> float:
+    wide = x.astype(np.longdouble)
+    return float(np.sqrt(wide @ wide))
+
+
+class Reflections(NamedTuple):
+    """A decomposition in the compact form of R's `qr` objects, transposed: a row for each column."""
+
+    columns: Array
+    leading: Array  # the first element of each reflection's vector
+    pivot: Array
+    rank: int
+
+    @property
+    def triangle(self) -> Array:
+        """The rows of R for the kept columns, in pivoted order."""
+        return np.triu(self.columns[:, : self.rank].T)
+
+    def _reflect(self, y: Array, steps: Iterable[int]) -> Array:
+        out = np.array(y.T, np.float64, order="C")
+        small = out.size <= _STEPWISE_WORK // 10
+        for step in steps:
+            if self.leading[step]:
+                vector = self.columns[step, step:].copy()
+                vector[0] = self.leading[step]
+                scale = (-np.vecdot(out[..., step:], vector) / vector[0])[..., None]
+                if small:
+                    _add_multiple(out[..., step:], scale, vector)
+                else:
+                    out[..., step:] += scale * vector
+        return out.T
+
+    @property
+    def _steps(self) -> range:
+        return range(min(self.rank, self.columns.shape[1] - 1))
+
+    def rotate(self, y: Array) -> Array:
+        """Q'y."""
+        return self._reflect(y, self._steps)
+
+    def rotate_back(self, y: Array) -> Array:
+        """Qy."""
+        return self._reflect(y, reversed(self._steps))
+
+    def back_substitute(self, effects: Array) -> Array:
+        """The coefficients of the kept columns, from Q'y."""
+        out = np.array(effects[: self.rank].T, order="C")
+        for at in reversed(range(self.rank)):
+            out[..., at] /= self.columns[at, at]
+            _add_multiple(out[..., :at], -out[..., at, None], self.columns[at, :at])
+        return out.T
+
+    def residuals(self, effects: Array) -> Array:
+        """From Q'y."""
+        rest = effects.copy()
+        rest[: self.rank] = 0
+        return self.rotate_back(rest)
+
+
+def is_small(rows: int, columns: int) -> bool:
+    """Whether `decompose` goes a column at a time, and so rounds as GNU R does."""
+    return rows * columns * columns <= _STEPWISE_WORK
+
+
+def _decompose_stepwise(x: Array, tolerance: float) -> Reflections:
+    rows, width = x.shape
+    columns = np.array(x.T, np.float64, order="C")
+    floors = tolerance * np.array([_norm(column) or 1.0 for column in columns])
+    pivot, leading, candidates = np.arange(width), np.zeros(width), width
+    for step in range(min(rows, width)):
+        norm = _norm(columns[step, step:])
+        while step < candidates and norm < floors[pivot[step]]:
+            columns[step:], pivot[step:] = np.roll(columns[step:], -1, 0), np.roll(pivot[step:], -1)
+            candidates -= 1
+            norm = _norm(columns[step, step:])
+        if step == rows - 1:
+            leading[step:] = np.abs(columns[step:, step])
+        elif norm:
+            vector, rest = columns[step, step:], columns[step + 1 :, step:]
+            norm = -norm if vector[0] < 0 else norm
+            vector *= 1 / norm
+            vector[0] += 1
+            _add_multiple(rest, -np.vecdot(rest, vector)[:, None] / vector[0], vector)
+            leading[step], vector[0] = vector[0], -norm
+    return Reflections(columns, leading, pivot, min(candidates, rows))
+
+
+def _decompose_in_order(x: Array, pivot: Array, rank: int) -> Reflections:
+    columns, scales = np.linalg.qr(x, mode="raw")
+    leading = np.zeros(len(columns))
+    for step, scale in enumerate(scales[: len(x) - 1]):
+        columns[step, step + 1 :] *= scale
+        leading[step] = scale
+        if not scale and columns[step, step]:  # LAPACK skips a reflection that only flips the sign
+            leading[step] = 2.0
+            columns[step:, step] *= -1
+    return Reflections(np.ascontiguousarray(columns), leading, pivot, rank)
+
+
+def decompose(x: Array, tolerance: float, known: tuple[Array, int] | None = None) -> Reflections:
+    """The decomposition of a matrix, whose pivot and rank may be `known` from a fit."""
+    if is_small(*x.shape):
+        stepwise = _decompose_stepwise(x, tolerance)
+        if known is None or np.array_equal(stepwise.pivot[: stepwise.rank], known[0][: known[1]]):
+            return stepwise
+    if known is None:
+        plain = _decompose_in_order(x, np.arange(x.shape[1]), min(x.shape))
+        triangle = plain.triangle
+        _, kept = without_aliased(triangle, tolerance * column_norms(triangle))
+        if np.array_equal(kept, np.arange(plain.rank)):
+            return plain
+        known = kept_first(kept, x.shape[1], len(x)), len(kept)
+    return _decompose_in_order(x[:, known[0]], *known)
+
+
+def column_norms(x: Array) -> Array:
+    """Safe from overflow; one where a column is all zeros, which makes it aliased."""
+    largest = np.abs(x).max(axis=0, initial=0.0)
+    largest[largest == 0] = 1.0
+    scaled = x / largest
+    return np.maximum(np.sqrt(np.einsum("ij,ij->j", scaled, scaled)), 1.0) * largest
+
+
+def kept_first(kept: Array, width: int, rows: int) -> Array:
+    """R's pivot: the kept columns, those that were not reached for lack of rows, the aliased."""
+    reached = kept[-1] + 1 if len(kept) == rows > 0 else width
+    aliased = np.ones(reached, bool)
+    aliased[kept] = False
+    return np.concatenate([kept, np.arange(reached, width), np.flatnonzero(aliased)])
+
+
+def triangle_of(stacked: Array, work: float = 0) -> Array:
+    """R of an unpivoted QR. Triangles of row blocks merge by being stacked. The input is spent."""
+    if work < _WORTH_SCIPY:
+        return np.linalg.qr(stacked, mode="r")
+    from scipy.linalg.lapack import dgeqrt
+
+    size = min(stacked.shape)
+    return np.triu(dgeqrt(min(128, size), stacked, overwrite_a=True)[0][:size])
+
+
+def without_aliased(triangle: Array, floors: Array) -> tuple[Array, Array]:
+    """Reduce an unpivoted triangle to that of the columns that are kept, a panel at a time.
+
+    Only the first `len(floors)` columns are candidates. The result has a row for each one kept
+    and all the columns of `triangle`, and comes with the positions of those kept.
+    """
+    width = len(floors)
+    sound = np.abs(np.diagonal(triangle))[:width] >= floors[: len(triangle)]
+    kept = list(range(len(sound) if sound.all() else sound.argmin()))
+    if len(kept) < len(sound):
+        triangle = triangle.copy()
+        for start in range(len(kept), width, _PANEL):
+            stop = min(start + _PANEL, width)
+            active = triangle[len(kept) : stop, start:]
+            kept += [start + at for at in _reduce_panel(active, floors[start:stop])]
+    return triangle[: len(kept)], np.array(kept, np.intp)
+
+
+def _reduce_panel(active: Array, floors: Array) -> list[int]:
+    size = len(floors)
+    panel = np.array(active[:, :size].T, order="C")
+    vectors = np.zeros((size, len(active)))
+    kept: list[int] = []
+    for at in range(size):
+        done = len(kept)
+        column = panel[at, done:]
+        norm = math.sqrt(column @ column)
+        if norm and norm >= floors[at]:
+            norm = math.copysign(norm, column[0])
+            vector = vectors[done, done:]
+            vector[:] = column / norm
+            vector[0] += 1
+            vector /= math.sqrt(vector[0])  # the reflection is now I - vv'
+            panel[at + 1 :, done:] -= np.outer(panel[at + 1 :, done:] @ vector, vector)
+            column[0], done = -norm, done + 1
+            kept.append(at)
+        panel[at, done:] = 0
+    active[:, :size] = panel.T
+    if kept:
+        used, rest = vectors[: len(kept)], active[:, size:]
+        coupling = np.tril(used @ used.T, -1) + np.eye(len(kept))
+        rest -= used.T @ (np.linalg.inv(coupling) @ (used @ rest))
+    return kept

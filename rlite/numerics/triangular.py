@@ -1,0 +1,51 @@
+"""Upper triangular systems on numpy alone, since small fits should not wait for scipy to load."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.numerics.design import Array
+
+_LEAF = 96  # numpy's general solver never pivots on a triangle; above this size it wastes work
+
+
+def solve_upper(triangle: Array, right: Array) -> Array:
+    size = len(triangle)
+    if size <= _LEAF:
+        return np.linalg.solve(triangle, right)
+    half = size // 2
+    low = solve_upper(triangle[half:, half:], right[half:])
+    high = solve_upper(triangle[:half, :half], right[:half] - triangle[:half, half:] @ low)
+    return np.concatenate([high, low])
+
+
+def invert_upper(triangle: Array) -> Array:
+    size = len(triangle)
+    if size <= _LEAF:
+        return np.linalg.inv(triangle)
+    half = size // 2
+    inverse = np.zeros((size, size))
+    high = inverse[:half, :half] = invert_upper(triangle[:half, :half])
+    low = inverse[half:, half:] = invert_upper(triangle[half:, half:])
+    inverse[:half, half:] = -(high @ triangle[:half, half:]) @ low
+    return inverse
+
+
+def cholesky_skipping(gram: Array, floors: Array) -> tuple[Array, Array]:
+    """Factor cross-products, passing over each column whose remainder is at or under its floor.
+
+    Only the first `len(floors)` columns are candidates. The result has a row for each one kept
+    and all the columns of `gram`, and comes with the positions of those kept.
+    """
+    factor = np.zeros((len(floors), len(gram)))
+    kept: list[int] = []
+    for start in range(0, len(floors), _LEAF):
+        stop, done = min(start + _LEAF, len(floors)), len(kept)
+        panel = gram[start:stop, start:] - factor[:done, start:stop].T @ factor[:done, start:]
+        for column in range(start, stop):
+            at, mine = column - start, factor[done : len(kept)]
+            row = panel[at, at:] - mine[:, column] @ mine[:, column:]
+            if row[0] > floors[column]:
+                factor[len(kept), column:] = row / np.sqrt(row[0])
+                kept.append(column)
+    return factor[: len(kept)], np.array(kept, np.intp)
