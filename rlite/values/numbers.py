@@ -113,8 +113,8 @@ def number_text(number: float, digits: int = 15) -> str:
     return text
 
 
-def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> list[str | None]:
-    """`number_text` of each number."""
+def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> list[Any]:
+    """`number_text` of each number, with the decimal mark of the option `OutDec`."""
     places = None
     if len(numbers) >= _VECTORISED_FROM:
         sample = numbers[:: len(numbers) // 1000 + 1]
@@ -134,6 +134,9 @@ def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> lis
         awkward = np.flatnonzero(~(plain | ((size >= 1e-3) & (size < 1)))).tolist()
     for at in awkward:
         texts[at] = na if is_na_real(items[at]) else number_text(items[at], digits)
+    point = option("OutDec", ".")
+    if point != ".":
+        texts = [text and text.replace(".", point) for text in texts]
     return texts if places is None else np.array(texts, object)[places].tolist()
 
 

@@ -45,7 +45,6 @@ from rlite.values import (
     shape_attrs,
     warn,
     with_attr,
-    with_attrs,
     with_class,
 )
 
@@ -76,10 +75,10 @@ def significance_stars(p_values: Array) -> list[str]:
 def print_star_legend() -> None:
     legend, width = _legend(_STAR_CUTS, _STARS), line_width()
     lines = (
-        ["  " + line for line in wrapped(legend, width - 2)] if width < len(legend) else [legend]
+        [legend] if len(legend) <= width else [f"  {line}" for line in wrapped(legend, width - 4)]
     )
-    extra_bytes = max(len(line.encode()) - len(line) for line in lines)
-    invoke("cat", "---\nSignif. codes:  ", character(lines), sep="", fill=width + 4 + extra_bytes)
+    title = "Signif. codes:  "
+    write_lines(["---", title + legend] if len(title + legend) <= width else ["---", title, *lines])
 
 
 def _rounded(numbers: Array, digits: float) -> Array:
@@ -261,6 +260,7 @@ def _abbreviated_columns(symbols: Value, abbreviate: Value) -> Value:
     "diag.lower.tri = corr && !is.null(show.max))"
 )
 def symnum(
+    context: Context,
     x: Atomic,
     cutpoints: Value,
     symbols: Value,
@@ -268,9 +268,9 @@ def symnum(
     na: Value,
     eps: float,
     numeric: bool,
-    corr: bool,
-    show_max: str | None,
-    show_min: str | None,
+    corr: bool | None = None,
+    show_max: str | None = None,
+    show_min: str | None = None,
     abbreviate: Value = True,
     lower: bool | None = None,
     diagonal: bool | None = None,
@@ -280,6 +280,8 @@ def symnum(
     > symnum(c(TRUE, FALSE, TRUE))
     [1] | . |
     """
+    corr = numeric and not context.supplied("cutpoints") if corr is None else corr
+    show_max = "1" if corr and not context.supplied("show.max") else show_max
     if not len(x):
         return with_class(character([], shape_attrs(x)), "noquote")
     marks, missing, key = np.array(as_strings(symbols), object), x.is_na(), None
@@ -305,11 +307,7 @@ def symnum(
         diagonal = corr and show_max is not None if diagonal is None else diagonal
         coded[~np.tri(*dim, 0 if diagonal else -1, bool).ravel("F")] = ""
     result: Value = character(coded, x.attrs)
-    if len(dim) >= 2 and attr(x, "dimnames") is None:
-        result = with_attrs(
-            result, array_attrs(dim, [[""] * dim[0], [""] * dim[1], *[None] * (len(dim) - 2)])
-        )
-    elif len(dim) >= 2 and dimnames_of(x)[1] is not None:
+    if len(dim) >= 2 and dimnames_of(x)[1] is not None:
         result = _abbreviated_columns(result, abbreviate)
     return with_class(with_attr(result, "legend", key if legend else None), "noquote")
 

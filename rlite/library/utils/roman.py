@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from rlite.engine import Context, Dots, Ignored, LazyDots, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, LazyDots, builtin, invoke, labelled
 from rlite.library.base.display.printer import print_value
 from rlite.values import (
     MISSING,
@@ -83,6 +83,15 @@ def print_roman(x: Value, quote: bool, dots: LazyDots) -> Value:
 def subset_roman(context: Context, _x: Ignored, _i: Ignored) -> Value:
     """Some of the numerals."""
     return with_class(context.next_method(), "roman")
+
+
+@builtin("as.data.frame.roman(x, row.names = NULL, optional = FALSE, ...)")
+def roman_frame(
+    context: Context, x: Value, row_names: Value, optional: bool, _dots: Ignored
+) -> Value:
+    """A data frame with the numerals as its one column."""
+    column = labelled(x, context.label("x"))
+    return invoke("as.data.frame.vector", column, row_names=row_names, optional=optional)
 
 
 @builtin("rep.roman(x, ...)")

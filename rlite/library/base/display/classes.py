@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import itertools
 
-import numpy as np
-
 from rlite.engine import Context, Dots, Ignored, LazyDots, apply_function, builtin, invoke
 from rlite.library.base.display.cells import string_cells
-from rlite.library.base.display.marks import zero_text
 from rlite.library.base.display.printer import print_value, write_lines
 from rlite.library.base.display.widths import text_width
 from rlite.values import (
@@ -141,8 +138,7 @@ def print_table(
     texts, missing = shown.data.copy(), x.is_na()
     texts[missing] = na
     if zero != "0" and isinstance(x, Atomic):
-        for at in np.flatnonzero((x.data == 0) & ~missing):
-            texts[at] = zero_text(texts[at], zero, replace=False)
+        texts[(x.data == 0) & ~missing] = zero
     if right is None:
         right = is_numeric(x) or isinstance(x, Complex)
     print_value(character(texts, shown.attrs), dots, quote=quote, right=right)

@@ -36,18 +36,14 @@ from rlite.values import (
 from rlite.values.numbers import complex_text, number_text, number_texts
 
 
-def _with_point(texts: list[Any]) -> list[str]:
-    point = option("OutDec", ".")
-    return texts if point == "." else [text.replace(".", point) for text in texts]
-
-
 def plain_texts(x: Value, digits: int = 15) -> list[str]:
     """Each element by itself, with "NA" for NA, and without regard to the class."""
     x = box(x)
     if isinstance(x, Double):
-        return _with_point(number_texts(x.data, digits))
+        return number_texts(x.data, digits)
     if isinstance(x, Complex):
-        return _with_point([complex_text(number, digits) for number in x.data.tolist()])
+        point = option("OutDec", ".")
+        return [complex_text(number, digits).replace(".", point) for number in x.data.tolist()]
     if isinstance(x, Atomic) and not isinstance(x, Character):
         return cells(x, digits)
     texts = as_strings(x)
@@ -124,10 +120,8 @@ def _cat_texts(x: Value, position: int, digits: int) -> list[str]:
         return plain_texts(x.kind(x.data), digits)
     if isinstance(x, Symbol):
         return [x.name]
-    if isinstance(x, List):
-        items = [box(item) for item in x.data]
-        if all(isinstance(i, Symbol) or (isinstance(i, Atomic) and len(i) == 1) for i in items):
-            return [_cat_texts(item, position, digits)[0] for item in items]
+    if isinstance(x, List) and not len(x):
+        return []
     raise RError(f"argument {position} (type '{type_of(x)}') cannot be handled by 'cat'")
 
 
@@ -198,9 +192,6 @@ def cat(dots: Dots, file: Value, sep: Value, fill: Value, labels: Value, append:
             return
     if not is_character(sep):
         raise RError("invalid 'sep' specification")
-    for position, value in enumerate(dots.values, 1):
-        if isinstance(value, List):  # refused before anything is written
-            _cat_texts(value, position, 1)
     pieces: list[str] = []
     separators = plain_texts(sep) or [""]
     try:

@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
 from rlite.library.base.display.cells import cells, digits_or_default
+from rlite.library.base.display.classes import without_class
 from rlite.library.base.display.concatenation import pasted_texts, plain_texts
 from rlite.library.base.display.marks import Marks, with_marks
 from rlite.library.base.display.widths import cut_to_width, pad, padded, text_width, widest
@@ -24,6 +25,7 @@ from rlite.values import (
     List,
     Logical,
     RError,
+    Symbol,
     Value,
     Vector,
     as_int,
@@ -31,6 +33,7 @@ from rlite.values import (
     attrs_of,
     box,
     character,
+    dim_of,
     factor_labels,
     integer,
     is_character,
@@ -38,12 +41,12 @@ from rlite.values import (
     is_logical,
     is_numeric,
     is_object,
+    kept_attrs,
     length,
     option,
     other_attrs,
     shape_attrs,
     with_attrs,
-    with_class,
 )
 from rlite.values.numbers import number_layout
 
@@ -137,7 +140,7 @@ def format_default(
     if isinstance(x, Environment):
         return x.label
     if isinstance(x, Expression) or not isinstance(x, Vector):
-        return character(deparse_lines(x, Style(backtick=True)))
+        return character(deparse_lines(x, Style(backtick=not isinstance(x, Symbol))))
     if isinstance(x, List):
         return _format_list(context, x, width, na)
     assert isinstance(x, Atomic)
@@ -165,17 +168,18 @@ def format_as_is(x: Vector, width: int | None, dots: LazyDots) -> Value:
     """Format a value that `I` protects; each element of a list is cut to `width`."""
     if isinstance(x, Character):
         return invoke("format.default", x, dots)
-    if not isinstance(x, List):
-        classes = [name for name in as_strings(attrs_of(x).get("class")) if name != "AsIs"]
-        return invoke("format", with_class(x, *classes), dots)
-    texts = [_shortened(as_strings(invoke("toString", item))[0], width, "....") for item in x.data]
-    return character(padded(texts, "right"), shape_attrs(x))
+    bare = without_class(x, "AsIs")
+    if not isinstance(x, List) and dim_of(x):
+        return invoke("format", bare, dots)
+    items = x.data if isinstance(x, List) else box(invoke("as.list", bare)).data
+    texts = [_shortened(as_strings(invoke("toString", item))[0], width) for item in items]
+    return character(padded(texts, "right"), kept_attrs(x, "dim", "dimnames"))
 
 
-def _shortened(text: str, width: int | None, ending: str = "....") -> str:
+def _shortened(text: str, width: int | None) -> str:
     if width is None or text_width(text) <= width:
         return text
-    return cut_to_width(text, max(width, 6) - len(ending)) + ending
+    return cut_to_width(text, max(width, 6) - 4) + "...."
 
 
 @builtin("toString.default(x, width = NULL, ...)")
@@ -225,9 +229,8 @@ def encode_string(x: Value, width: Value, quote: str, na_encode: bool, justify: 
     na = ("NA" if quote else "<NA>") if na_encode else None
     texts = [na if text is None else quote_string(text, quote[:1]) for text in as_strings(x)]
     if width is None or box(width).is_na()[0]:
-        texts = _justified(texts, justify, 0, None)
-    else:
-        texts = [None if text is None else pad(text, as_int(width), justify) for text in texts]
+        width = widest([quote_string("NA" if t is None else t, quote[:1]) for t in as_strings(x)])
+    texts = [None if text is None else pad(text, as_int(width), justify) for text in texts]
     return character(texts, shape_attrs(x) if is_factor(x) else other_attrs(x, "class"))
 
 

@@ -19,7 +19,7 @@ def _paragraph_lines(text: str, width: float, indent: int, exdent: int, taken: i
     lines, line, used, gap = [], " " * indent, indent + taken, ""
     for word, blanks in _WORD.findall(text):
         size = text_width(word)
-        if gap and used + len(gap) + size >= width:
+        if gap and used + len(gap) + size + 1 > width:
             lines.append(line)
             line, used, gap = " " * exdent, exdent, ""
         line += gap + word

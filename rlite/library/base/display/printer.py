@@ -217,13 +217,15 @@ class Printer:
         rows, columns, *outer = dim = dim_of(x) or ()
         if not outer and not rows and not columns:
             return ["<0 x 0 matrix>"]
-        if outer and not len(x):
+        if 0 in outer:
             heading = f"<{' x '.join(map(str, dim))} array of {x.type_name}>"
             return [heading, *self._empty_slice_lines(x, rows, columns), ""]
         shown_columns = min(columns, self.limit) if rows else columns
-        allowed = max(self.limit // columns, 1) if columns else rows  # rows, over all slices
+        allowed = (
+            max(self.limit // columns, 1) if shown_columns else rows * math.prod(outer)
+        )  # rows, over all slices
         slices = math.prod(outer)
-        shown_slices = min(slices, -(-allowed // rows)) if outer else 1
+        shown_slices = min(slices, -(-allowed // rows)) if outer and rows else slices
         lines, shown_rows = [], rows
         for at in range(shown_slices):
             shown_rows = min(rows, allowed - at * rows)
@@ -241,7 +243,8 @@ class Printer:
         row_names, column_names = map(_labels, dimnames_of(x)[:2])
         titles = _labels(attr(attr(x, "dimnames"), "names")) or (None, None)
         blank = [[""] * rows] * columns
-        return table_lines(blank, row_names, column_names, titles=titles, rows=rows)
+        head, *body = table_lines(blank, row_names, column_names, titles=titles, rows=rows)
+        return [head, *map(str.rstrip, body)]
 
 
 def _slice_heading(x: Vector, at: int, outer: list[int]) -> str:

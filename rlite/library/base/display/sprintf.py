@@ -79,7 +79,7 @@ def _template(text: str) -> _Template:
         literals[-1] += text[end : found.start()]
         end = found.end()
         position, flags, width, precision, letter = found.groups()
-        if letter == "%":
+        if found[0] == "%%":
             literals[-1] += "%%"
             continue
         if not letter or letter not in f"{_WHOLE}{_REAL}s":
@@ -251,7 +251,9 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
     if type(fmt) is str:
         template = _template(fmt)
         if template.types is not None and _are_plain(values, template.types):
-            return template.pattern % tuple(values)
+            text = template.pattern % tuple(values)
+            if text.isascii():  # wide characters change the padding
+                return text
     if not is_character(fmt):
         raise RError("'fmt' is not a character vector")
     args = [box(value) for value in values]
@@ -306,16 +308,15 @@ def _significant_text(number: float, digits: int, flags: str, width: int) -> str
     return text if "#" in flags else text.rstrip("0")
 
 
-def _c_texts(x: Atomic, letter: str, width: int, digits: int | None, flags: str) -> list[str]:
-    precision = "" if digits is None or digits < 0 else f".{digits}"
+def _c_texts(x: Atomic, letter: str, width: int, digits: int, flags: str) -> list[str]:
+    precision = "" if digits < 0 else f".{digits}"
     flags = flags.replace("'", "") + "-" * (width < 0)
     field = _Field("", 0, flags, str(abs(width) or ""), precision, letter, None)
     if letter == "s":
         return [_in_field("NA" if text is None else text, field) for text in as_strings(x)]
     numbers = as_doubles(x)
     if letter == "d":
-        numbers = np.rint(numbers) + 0.0
-        field = field._replace(letter="f", precision=".0") if isinstance(x, Double) else field
+        numbers, field = np.trunc(numbers) + 0.0, field._replace(letter="f", precision=".0")
     special = [non_finite_text(n) for n in numbers[~np.isfinite(numbers)].tolist()]
     special_field = field._replace(width=str(max([abs(width), *map(len, special)])))
 
@@ -323,12 +324,8 @@ def _c_texts(x: Atomic, letter: str, width: int, digits: int | None, flags: str)
         if not math.isfinite(number):
             return _in_field(non_finite_text(number), special_field)
         if letter == "fg":
-            return _significant_text(
-                number, 6 if digits is None else abs(digits), flags, abs(width)
-            )
-        return (
-            _whole_text(int(number), field) if field.letter in _WHOLE else _real_text(number, field)
-        )
+            return _significant_text(number, 6 if digits < 0 else digits, flags, abs(width))
+        return _real_text(number, field)
 
     return list(map(write, numbers.tolist()))
 
@@ -378,7 +375,8 @@ def format_c(
         raise RError('\'format\' must be one of {"f","e","E","g","G", "fg", "s"}')
     if width is None:
         width = 0 if digits is None else digits + 1
-    if max(abs(width), digits or 0) > _LONGEST_FIELD:
+    digits = 4 if digits is None else digits
+    if max(abs(width), digits) > _LONGEST_FIELD:
         raise RError(f"a field is limited to {_LONGEST_FIELD} characters")
     if isinstance(x, Complex):
         parts = np.where(x.is_na(), NA_REAL, x.data.real), np.abs(x.data.imag)

@@ -13,7 +13,7 @@ from rlite.library.base.display.classes import without_class
 from rlite.library.base.display.formatting import zapped
 from rlite.library.base.display.printer import write_lines
 from rlite.library.base.display.pvalues import format_p_values
-from rlite.library.base.display.widths import padded, text_width
+from rlite.library.base.display.widths import pad, padded, text_width, widest
 from rlite.values import (
     MISSING,
     NA_INT,
@@ -79,7 +79,7 @@ def _list_summary(x: Any) -> Value:
     lengths = padded([as_string(invoke("length", item)) for item in items], "right")
     classes = [(old_class(item) or ["-none-"])[0] for item in items]
     modes = [as_string(invoke("mode", labelled(item, "x"))) for item in items]
-    labels = padded(names) if names else [""] * len(items), ["Length", "Class", "Mode"]
+    labels = padded(names) if names else None, ["Length", "Class", "Mode"]
     return character(lengths + classes + modes, array_attrs((len(items), 3), labels))
 
 
@@ -198,33 +198,32 @@ def print_summary(x: Vector, digits: int | None, extra_digits: int, dots: LazyDo
             write_lines([f"Time differences in {as_string(attr(x, 'units'))}"])
             plain = x.with_attrs(shape_attrs(x))
         texts = as_strings(format_summary(plain, digits, extra_digits, LazyDots()))
-        texts = [None if gone else text for text, gone in zip(texts, x.is_na(), strict=True)]
+        if _NA_LABEL not in (names_of(x) or ()):
+            texts = [None if gone else text for text, gone in zip(texts, x.is_na(), strict=True)]
         shown = _with_missing_count(texts, names_of(x) or [], attr(x, "NAs"))
     invoke("print.table", shown, dots)
     return x
 
 
-def _column_blocks(name: str, summary: Any, digits: int) -> list[tuple[str, list[Any]]]:
-    """The heading and the lines of each column that a variable takes in a frame's summary."""
-    dim = dim_of(summary) or ()
-    if len(dim) == 2:
-        labels = [label.lstrip() for label in as_strings(dimnames_of(summary)[1])]
-        texts = as_strings(summary)
-        headings = (
-            [f"{name}.{label}" for label in labels] if dim[1] > 1 else [f"{name}.{labels[0]}"]
-        )
-        columns = [texts[at * dim[0] : (at + 1) * dim[0]] for at in range(dim[1])]
-        size = max(text_width(text) for text in texts if text is not None) if texts else 0
-        margins = [" " * max((size - text_width(heading)) // 2, 0) for heading in headings]
-        return [
-            (m + h + m, column) for m, h, column in zip(margins, headings, columns, strict=True)
-        ]
+def _merged_columns(name: str, summary: Any) -> tuple[str, list[Any]]:
+    """The summary of a matrix or a list, as the one column that it takes in a frame's."""
+    rows = (dim_of(summary) or (0,))[0]
+    texts = padded([text or "" for text in as_strings(summary)])
+    headings = [f"{name}.{label.lstrip()}" for label in as_strings(dimnames_of(summary)[1])]
+    heading = "  ".join(pad(each, widest(texts), "centre") for each in headings)
+    return heading, ["  ".join(texts[row::rows]) for row in range(rows)]
+
+
+def _column_block(name: str, summary: Any, digits: int) -> tuple[str, list[Any]]:
+    """The heading and the lines of one variable in a frame's summary."""
+    if is_matrix(summary):
+        return _merged_columns(name, summary)
     shown = invoke("format", summary, digits=digits)
     labels = padded(["NA" if label is None else label for label in names_of(shown) or []])
     values = ["NA" if text is None else text for text in as_strings(shown)]
     lines = [f"{label}:{text}  " for label, text in zip(labels, values, strict=True)]
     margin = math.floor(text_width(labels[0] if labels else "") - text_width(name) / 2)
-    return [(" " * margin + name, lines)]
+    return " " * margin + name, lines
 
 
 @builtin('summary.data.frame(object, maxsum = 7L, digits = max(3L, getOption("digits") - 3L), ...)')
@@ -237,11 +236,8 @@ def summary_data_frame(x: List, most: Value, digits: int, dots: LazyDots) -> Val
      b:1
     """
     blocks = [
-        block
+        _column_block(name, box(invoke("summary", column, dots, maxsum=most, digits=12)), digits)
         for name, column in x.items()
-        for block in _column_blocks(
-            name, box(invoke("summary", column, dots, maxsum=most, digits=12)), digits
-        )
     ]
     rows = max((len(lines) for _, lines in blocks), default=0)
     texts = [text for _, lines in blocks for text in [*lines, *[None] * (rows - len(lines))]]
@@ -283,8 +279,8 @@ def print_table_summary(x: List, digits: int, _dots: Ignored) -> Value:
     invoke("cat", "Number of factors:", x.get("n.vars"), "\n")
     if as_int(x.get("n.vars")) > 1:
         statistic = as_number(x.get("statistic"))
-        places = 7 - math.log10(statistic) if statistic > 0 else 0
-        shown = format_number(as_number(invoke("round", statistic, max(0, places))), digits)
+        places = digits - math.log10(statistic) if statistic > 0 else 0
+        shown = format_number(as_number(invoke("round", statistic, max(0, places))))
         p_value = format_p_values([as_number(x.get("p.value"))], digits, 0)[0]
         test = f"\tChisq = {shown}, df = {as_string(x.get('parameter'))}, p-value = {p_value}"
         write_lines(["Test for independence of all factors:", test])
