@@ -12,6 +12,7 @@ from rlite.engine import Context, LazyDots, builtin, invoke
 from rlite.library.base.display.cells import format_numbers
 from rlite.library.base.display.layout import line_width
 from rlite.library.base.display.paragraphs import wrapped
+from rlite.library.base.display.printer import write_lines
 from rlite.library.base.display.pvalues import format_p_values
 from rlite.library.base.display.widths import padded
 from rlite.values import (
@@ -45,6 +46,7 @@ from rlite.values import (
     shape_attrs,
     warn,
     with_attr,
+    with_attrs,
     with_class,
 )
 
@@ -307,7 +309,10 @@ def symnum(
         diagonal = corr and show_max is not None if diagonal is None else diagonal
         coded[~np.tri(*dim, 0 if diagonal else -1, bool).ravel("F")] = ""
     result: Value = character(coded, x.attrs)
-    if len(dim) >= 2 and dimnames_of(x)[1] is not None:
+    if len(dim) >= 2 and attr(x, "dimnames") is None:
+        labels = [None, [""] * dim[1], *[None] * (len(dim) - 2)]
+        result = with_attrs(result, array_attrs(dim, labels))
+    elif len(dim) >= 2 and dimnames_of(x)[1] is not None:
         result = _abbreviated_columns(result, abbreviate)
     return with_class(with_attr(result, "legend", key if legend else None), "noquote")
 

@@ -260,11 +260,14 @@ def _hides_elements(x: List) -> bool:
     return identical(attr(invoke("[[", x, 1), "class"), attr(x, "class"))
 
 
+def _cutoff(settings: _Settings) -> int:
+    return min(max(settings.width - 10, 20), 500)
+
+
 def _code_text(x: Value, settings: _Settings) -> str:
     bare = with_attrs(x, None) if settings.drop_deparse_attr or is_object(x) else x
-    cutoff = min(max(settings.width - 10, 20), 500)
     lines = deparse_lines(
-        bare, Style(cutoff=cutoff, show_attributes=not settings.drop_deparse_attr)
+        bare, Style(cutoff=_cutoff(settings), show_attributes=not settings.drop_deparse_attr)
     )
     if isinstance(x, Call) and x.head == "{":
         inner = [re.sub(r"^ +", " ", line) for line in lines[1:-1]]
@@ -279,10 +282,8 @@ def _code_text(x: Value, settings: _Settings) -> str:
 
 def _describe_code(x: Any, settings: _Settings) -> set[str]:
     if isinstance(x, Function):
-        header = as_strings(invoke("deparse", invoke("args", x)))[:-1] or ["function (...) "]
-        write_lines(
-            [f"\n{settings.indent_str}".join(header).replace("\n ", "\n", len(header)) + " "]
-        )
+        header = deparse_lines(invoke("args", x) or x, Style(cutoff=_cutoff(settings)))
+        write_lines(["\n".join(header[:-1] or header) + " "])
         return set()
     if isinstance(x, Environment):
         text = f"{x.label} "

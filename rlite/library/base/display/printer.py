@@ -23,6 +23,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import cells, digits_or_default, string_cells
 from rlite.library.base.display.layout import line_width, named_lines, table_lines, vector_lines
+from rlite.library.base.display.widths import widest
 from rlite.syntax import deparse_lines, quote_name
 from rlite.values import (
     Atomic,
@@ -201,8 +202,12 @@ class Printer:
         height = (dim_of(x) or (0,))[0]
         row_names, column_names = map(_labels, dimnames_of(x)[:2])
         starts = [start + column * height for column in range(columns)]
+        texts = [self._cells(x.kind(x.data[at : at + height])) for at in starts]
+        if column_names is None and self.right and isinstance(x, Character):
+            # The numbers of text columns stay on the left.
+            column_names = [f"[,{at}]".ljust(widest(each)) for at, each in enumerate(texts, 1)]
         return table_lines(
-            [self._cells(x.kind(x.data[at : at + height])) for at in starts],
+            texts,
             row_names,
             column_names and column_names[:columns],
             right=self._is_right(x),
@@ -222,7 +227,7 @@ class Printer:
             return [heading, *self._empty_slice_lines(x, rows, columns), ""]
         shown_columns = min(columns, self.limit) if rows else columns
         allowed = (
-            max(self.limit // columns, 1) if shown_columns else rows * math.prod(outer)
+            max(self.limit // columns, 1) if columns else rows * math.prod(outer)
         )  # rows, over all slices
         slices = math.prod(outer)
         shown_slices = min(slices, -(-allowed // rows)) if outer and rows else slices
