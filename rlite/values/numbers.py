@@ -98,9 +98,11 @@ def write_number(number: float, layout: NumberLayout, na: str = "NA") -> str:
     return f"{number + 0.0:.{layout.decimals}{'e' if layout.scientific else 'f'}}"
 
 
-def write_numbers(numbers: Iterable[float], layout: NumberLayout, na: str = "NA") -> list[str]:
-    """Many numbers in one layout, without padding."""
-    pattern = f"%.{layout.decimals}{'e' if layout.scientific else 'f'}"
+def write_numbers(
+    numbers: Iterable[float], layout: NumberLayout, na: str = "NA", width: int = 0
+) -> list[str]:
+    """Many numbers in one layout; the finite ones are padded to `width`."""
+    pattern = f"%{width or ''}.{layout.decimals}{'e' if layout.scientific else 'f'}"
     return [pattern % (x + 0.0) if x - x == 0 else non_finite_text(x, na) for x in numbers]
 
 
@@ -126,12 +128,12 @@ def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> lis
     items = numbers.tolist()
     texts: list[str | None]
     if len(items) < _VECTORISED_FROM or option("scipen", 0) < 0:
-        texts, awkward = [None] * len(items), range(len(items))
+        texts, awkward = [None] * len(items), list(range(len(items)))
     else:
         texts = list((f"%.{digits}g " * len(items) % tuple(items)).split())
         size = np.abs(numbers)
-        plain = (size >= 1e-3) & (size < 10.0**digits - 1) & (np.rint(size) % 100_000 != 0)
-        awkward = np.flatnonzero(~(plain | ((size >= 1e-3) & (size < 1)))).tolist()
+        roundish = (size > 1) & (np.rint(size) % 100_000 == 0)
+        awkward = np.flatnonzero(roundish | ~((size >= 1e-3) & (size < 10.0**digits - 1))).tolist()
     for at in awkward:
         texts[at] = na if is_na_real(items[at]) else number_text(items[at], digits)
     point = option("OutDec", ".")

@@ -39,7 +39,6 @@ from rlite.values import (
     Function,
     Integer,
     List,
-    Logical,
     Pairlist,
     Symbol,
     Value,
@@ -78,6 +77,7 @@ _TYPE_WORDS = {
     "character": "chr",
     "raw": "raw",
 }
+_COUNT_FACTORS = {"integer": 2.5, "logical": 1.5, "complex": 0.75}  # of `vec.len`
 _LEVELS_WIDTH = 13
 _CUT_NOTE = "| __truncated__"
 
@@ -99,7 +99,7 @@ class _Settings:
     indent_str: str
     comp_str: str
     no_list: bool
-    formatNum: Value
+    formatNum: Function | None
     list_len: float
     deparse_lines: Value
     fills_line: bool  # no `vec.len` was given, so text takes what room there is
@@ -179,7 +179,7 @@ def _shown_count(x: Atomic, heading: str, settings: _Settings) -> int:
     if isinstance(x, Double):
         short = _are_short(x.data[: round(2.5 * count)], settings.digits_d)
         return round((2.5 if short else 1.25) * count)
-    return round(count * {Integer: 2.5, Logical: 1.5, Complex: 0.75}.get(x.kind, 1))  # type: ignore[call-overload]
+    return round(count * _COUNT_FACTORS.get(x.type_name, 1))
 
 
 def _element_texts(x: Atomic, count: int, settings: _Settings) -> list[str]:
@@ -196,7 +196,7 @@ def _element_texts(x: Atomic, count: int, settings: _Settings) -> list[str]:
     ):
         return as_strings(invoke("format", start.with_attrs({"class": attr(x, "class")})))
     if settings.formatNum is not None and isinstance(x, Double | Integer | Complex):
-        return as_strings(invoke(settings.formatNum, start, digits=settings.digits_d))  # type: ignore[arg-type]
+        return as_strings(invoke(settings.formatNum, start, digits=settings.digits_d))
     texts = cells(start, settings.digits_d, trim=True, point=".")
     return with_marks(texts, Marks(decimal=option("OutDec", "."), drop_zeros=True), "none")
 

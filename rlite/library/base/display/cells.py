@@ -24,7 +24,7 @@ from rlite.values import (
     na_real_mask,
     option,
 )
-from rlite.values.numbers import number_layout, write_numbers
+from rlite.values.numbers import non_finite_text, number_layout, number_text, write_numbers
 
 _MAX_DIGITS = 22
 
@@ -60,7 +60,7 @@ def format_numbers(
     numbers = np.asarray(numbers, np.float64).ravel("F")
     digits = int(option("digits", 7)) if digits is None else digits
     layout = number_layout(numbers, digits, nsmall=nsmall, scipen=scipen)
-    texts = write_numbers(numbers.tolist(), layout, na)
+    texts = write_numbers(numbers.tolist(), layout, na, 0 if trim else layout.width)
     point = option("OutDec", ".") if point is None else point
     if point != ".":
         marked = zip(texts, np.isfinite(numbers), strict=True)
@@ -68,9 +68,12 @@ def format_numbers(
     return texts if trim else padded(texts, "right", layout.width)
 
 
-def format_number(number: float, digits: int | None = None) -> str:
+def format_number(number: float, digits: int | None = None, na: str = "NA") -> str:
     """R's `format(number, digits = digits)`."""
-    return format_numbers([number], digits, trim=True)[0]
+    if number != number:
+        return non_finite_text(number, na)
+    text = number_text(number, int(option("digits", 7)) if digits is None else digits)
+    return text.replace(".", option("OutDec", "."))
 
 
 def _complex_cells(numbers: Array, digits: int, na: str, trim: bool, **style: Any) -> list[str]:

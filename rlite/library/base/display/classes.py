@@ -49,9 +49,9 @@ def noquote(obj: Value, right: bool) -> Value:
 
 
 @builtin("print.noquote(x, quote = FALSE, right = FALSE, ...)", visible=False)
-def print_noquote(x: Value, quote: bool, right: bool | None = None, dots: LazyDots = None) -> Value:  # type: ignore[assignment]
+def print_noquote(context: Context, x: Value, quote: bool, right: bool, dots: LazyDots) -> Value:
     """Print text without quotes."""
-    if right is None:
+    if not context.supplied("right"):
         right = "right" in (names_of(attr(x, "class")) or ())
     print_value(without_class(x, "noquote"), dots, quote=quote, right=right)
     return x
@@ -120,7 +120,7 @@ def print_table(
     zero: str,
     right: bool | None = None,
     justify: str = "none",
-    dots: LazyDots = None,  # type: ignore[assignment]
+    dots: LazyDots = LazyDots(),  # noqa: B008
 ) -> Value:
     """Print a table, with all its numbers in one format.
 

@@ -41,12 +41,15 @@ def plain_texts(x: Value, digits: int = 15) -> list[str]:
     x = box(x)
     if isinstance(x, Double):
         return number_texts(x.data, digits)
-    if isinstance(x, Complex):
+    if isinstance(x, Character):
+        texts = x.data.tolist()
+    elif isinstance(x, Complex):
         point = option("OutDec", ".")
         return [complex_text(number, digits).replace(".", point) for number in x.data.tolist()]
-    if isinstance(x, Atomic) and not isinstance(x, Character):
+    elif isinstance(x, Atomic):
         return cells(x, digits)
-    texts = as_strings(x)
+    else:
+        texts = as_strings(x)
     return texts if all(texts) else ["NA" if text is None else text for text in texts]
 
 

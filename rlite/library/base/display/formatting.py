@@ -22,6 +22,7 @@ from rlite.values import (
     Double,
     Environment,
     Expression,
+    Function,
     List,
     Logical,
     RError,
@@ -236,14 +237,11 @@ def encode_string(x: Value, width: Value, quote: str, na_encode: bool, justify: 
 
 def _quoted(x: Value, style: Value, marks: list[str], own: slice) -> Value:
     """`marks` are the plain, typographic and TeX pairs; `own` selects among four given marks."""
-    plain, fancy, tex = marks
+    plain, fancy, tex = (pair.split() for pair in marks)
     texts = as_strings(style) if is_character(style) else []
-    if len(texts) >= 4:
-        before, after = texts[own]
-    elif texts == ["TeX"]:
-        before, after = tex.split()
-    else:
-        before, after = fancy if style is True or style is None or texts == ["UTF-8"] else plain
+    is_fancy = style is True or style is None or texts == ["UTF-8"]
+    named = tex if texts == ["TeX"] else fancy if is_fancy else plain
+    before, after = texts[own] if len(texts) >= 4 else named
     return character([before + text + after for text in pasted_texts(x)])
 
 
@@ -254,13 +252,13 @@ def single_quote(x: Value, q: Value) -> Value:
     > sQuote("a", FALSE)
     [1] "'a'"
     """
-    return _quoted(x, q, ["''", "‘’", "` '"], slice(0, 2))
+    return _quoted(x, q, ["' '", "‘ ’", "` '"], slice(0, 2))
 
 
 @builtin('dQuote(x, q = getOption("useFancyQuotes"))')
 def double_quote(x: Value, q: Value) -> Value:
     """Put text between double quotes, typographic ones unless `q` is FALSE."""
-    return _quoted(x, q, ['""', "“”", "`` ''"], slice(2, 4))
+    return _quoted(x, q, ['" "', "“ ”", "`` ''"], slice(2, 4))
 
 
 @builtin("strtrim(x, width)")
@@ -292,7 +290,7 @@ def zapped(x: Value, digits: float, largest: float | None = None, least: float =
     'zapsmall(x, digits = getOption("digits"), mFUN = function(x, ina) max(abs(x[!ina])), '
     "min.d = 0L)"
 )
-def zapsmall(x: Value, digits: float, measure: Value = None, least: float = 0) -> Value:
+def zapsmall(x: Value, digits: float, measure: Function | None = None, least: float = 0) -> Value:
     """Round so that numbers which are tiny beside the largest become zero.
 
     > zapsmall(c(1, 1e-20))
@@ -307,5 +305,5 @@ def zapsmall(x: Value, digits: float, measure: Value = None, least: float = 0) -
     if measure is None:
         largest = float(np.abs(x.data[~missing]).max())
     else:
-        largest = box(invoke(measure, x, missing)).data.item(0)  # type: ignore[arg-type]
+        largest = box(invoke(measure, x, missing)).data.item(0)
     return with_attrs(zapped(x, digits, largest, least), x.attrs)

@@ -133,7 +133,7 @@ def print_data_frame(
     columns = _formatted_columns(part, Dots([], ()), digits=digits, na_encode=False, justify="none")
     labels = _shown_row_names(part, row_names, shown_rows)
     attrs = array_attrs((shown_rows, len(columns)), (labels, [name for name, _ in columns]))
-    texts = np.concatenate([column.data for _, column in columns]) if columns else []
+    texts: Any = np.concatenate([column.data for _, column in columns]) if columns else []
     print_value(character(texts, attrs), dots, quote=quote, right=right, max=most)
     if shown_columns < len(x):
         write_lines([omitted_line(f"{len(x) - shown_columns} columns")])

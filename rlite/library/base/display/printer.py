@@ -21,7 +21,7 @@ from rlite.engine import (
     invoke,
     labelled,
 )
-from rlite.library.base.display.cells import cells, digits_or_default, string_cells
+from rlite.library.base.display.cells import cells, digits_or_default, format_number, string_cells
 from rlite.library.base.display.layout import line_width, named_lines, table_lines, vector_lines
 from rlite.library.base.display.widths import widest
 from rlite.syntax import deparse_lines, quote_name
@@ -114,6 +114,14 @@ class Printer:
     passed: list[tuple[str | None, Any]] = field(default_factory=list)
 
     def show(self, x: Value, tag: str = "") -> None:
+        if isinstance(x, float) or type(x) is int:
+            text = (
+                format_number(x, self.digits, "NA" if self.na is None else self.na)
+                if isinstance(x, float)
+                else x
+            )
+            current().write(f"[1]{' ' * self.gap}{text}\n")
+            return
         x = box(x)
         if isinstance(x, Expression):
             write_lines(deparse_lines(x.with_attrs(kept_attrs(x, "names"))))
@@ -316,9 +324,8 @@ def print_default(
         "max": limit,
         "width": width,
     }
-    passed: list[tuple[str | None, Any]] = [
-        (name, value) for name, value in given.items() if context.supplied(name)
-    ]
+    named = context.match.positions
+    passed: list[tuple[str | None, Any]] = [pair for pair in given.items() if pair[0] in named]
     Printer(
         digits_or_default(digits, "invalid printing digits {}"),
         quote,

@@ -1,4 +1,4 @@
-"""C-style formatting: `sprintf` and `formatC`."""
+"""`sprintf`."""
 
 from __future__ import annotations
 
@@ -12,20 +12,15 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin, invoke
 from rlite.library.base.display.concatenation import pasted_texts
-from rlite.library.base.display.marks import Marks, with_marks
 from rlite.library.base.display.widths import pad
 from rlite.values import (
     MAX_INT,
     NA_INT,
-    NA_REAL,
-    Atomic,
     Character,
-    Complex,
     Double,
     Integer,
     List,
     Logical,
-    Raw,
     RError,
     Value,
     Vector,
@@ -36,9 +31,7 @@ from rlite.values import (
     character,
     is_character,
     is_object,
-    match_choice,
     na_real_mask,
-    option,
     other_attrs,
     type_of,
     warn,
@@ -49,10 +42,10 @@ _SPEC = re.compile(
     r"%(?:(\d+)\$)?([-+ #0']*)(\*(?:\d+\$)?|\d*)(?:\.(\*(?:\d+\$)?|\d*))?([a-zA-Z%]?)"
 )
 _WHOLE, _REAL = "dioxX", "feEgGaA"
-_LONGEST_FIELD = 1_000_000
+LONGEST_FIELD = 1_000_000
 
 
-class _Field(NamedTuple):
+class Field(NamedTuple):
     text: str
     argument: int
     flags: str
@@ -67,7 +60,7 @@ class _Field(NamedTuple):
 
 class _Template(NamedTuple):
     literals: list[str]  # one more than there are fields; escaped for Python's `%`
-    fields: list[_Field]
+    fields: list[Field]
     pattern: str  # for Python's `%`, which is right for plain scalars of these `types`
     types: list[type] | None
 
@@ -92,7 +85,7 @@ def _template(text: str) -> _Template:
         argument = int(position) - 1 if position else next(following)
         precision = "" if precision is None else f".{precision}"
         flags = flags.replace("'", "")
-        fields.append(_Field(found[0], argument, flags, width, precision, letter, star))
+        fields.append(Field(found[0], argument, flags, width, precision, letter, star))
         literals.append("")
     literals[-1] += text[end:]
     kinds = dict.fromkeys("feEgG", float) | {"d": int, "i": int, "s": str}
@@ -110,7 +103,7 @@ def _joined(literals: list[str], patterns: list[str]) -> str:
     return "".join(map("".join, zip(literals, [*patterns, ""], strict=True)))
 
 
-def _hexadecimal(number: float, field: _Field) -> str:
+def _hexadecimal(number: float, field: Field) -> str:
     mantissa, _, exponent = abs(number).hex()[2:].partition("p")
     lead, _, fraction = mantissa.partition(".")
     if field.precision:
@@ -125,22 +118,27 @@ def _hexadecimal(number: float, field: _Field) -> str:
     return text.upper() if field.letter == "A" else text
 
 
-def _in_field(text: str, field: _Field) -> str:
+def in_field(text: str, field: Field) -> str:
     return pad(text, int(field.width or 0), "left" if "-" in field.flags else "right")
 
 
-def _real_text(number: float, field: _Field) -> str:
+def _by_bytes(text: str, field: Field) -> str:
+    """R counts the width and precision of `%s` in bytes. Half a character is left out."""
+    return (field.pattern().encode() % text.encode(errors="replace")).decode(errors="ignore")
+
+
+def real_text(number: float, field: Field) -> str:
     if not math.isfinite(number):
         sign = "+" if "+" in field.flags and number > 0 else " " if " " in field.flags else ""
-        return _in_field(("" if number < 0 else sign) + non_finite_text(number), field)
+        return in_field(("" if number < 0 else sign) + non_finite_text(number), field)
     if field.letter in "aA":
-        return _in_field(_hexadecimal(number, field), field)
+        return in_field(_hexadecimal(number, field), field)
     return field.pattern() % number
 
 
-def _whole_text(number: int, field: _Field) -> str:
+def _whole_text(number: int, field: Field) -> str:
     if number == NA_INT:
-        return _in_field("NA", field)
+        return in_field("NA", field)
     if field.letter in "di":
         return field.pattern() % number
     return (field.pattern() % (number & 0xFFFFFFFF)).replace("0o", "0")
@@ -152,16 +150,16 @@ def _is_whole(x: Double) -> bool:
     )
 
 
-def _column(x: Any, field: _Field) -> tuple[str, list[Any]]:
+def _column(x: Any, field: Field) -> tuple[str, list[Any]]:
     """A pattern for Python's `%`, and what to give it for each element."""
-    if max(int(field.width or 0), int(field.precision[1:] or 0)) > _LONGEST_FIELD:
-        raise RError(f"a field is limited to {_LONGEST_FIELD} characters")
+    if max(int(field.width or 0), int(field.precision[1:] or 0)) > LONGEST_FIELD:
+        raise RError(f"a field is limited to {LONGEST_FIELD} characters")
     if field.letter == "s":
         texts = pasted_texts(x) if is_object(x) else as_strings(x)
         if not all(texts):
             texts = ["NA" if text is None else text for text in texts]
-        if field.width and not "".join(texts).isascii():
-            return "%s", [_in_field(f"%{field.precision}s" % text, field) for text in texts]
+        if (field.width or field.precision) and not "".join(texts).isascii():
+            return "%s", [_by_bytes(text, field) for text in texts]
         return field.pattern(), texts
     if isinstance(x, List) and not is_object(x):
         x = box(invoke("unlist", x)) if all(len(box(item)) == 1 for item in x.data) else x
@@ -173,7 +171,7 @@ def _column(x: Any, field: _Field) -> tuple[str, list[Any]]:
         numbers = as_doubles(x)
         if field.letter not in "aA" and np.isfinite(numbers).all():
             return field.pattern(), numbers.tolist()
-        return "%s", [_real_text(number, field) for number in numbers.tolist()]
+        return "%s", [real_text(number, field) for number in numbers.tolist()]
     if isinstance(x, Double) and not _is_whole(x):
         advice = "use format %f, %e, %g or %a for numeric objects"
         raise RError(f"invalid format '{field.text}'; {advice}")
@@ -183,7 +181,7 @@ def _column(x: Any, field: _Field) -> tuple[str, list[Any]]:
     return "%s", [_whole_text(number, field) for number in wholes.tolist()]
 
 
-def _starred(field: _Field, amount: int) -> _Field:
+def _starred(field: Field, amount: int) -> Field:
     if not field.width.startswith("*"):
         return field._replace(precision=f".{amount}" if amount >= 0 else "")
     return field._replace(width=str(abs(amount)), flags=field.flags + "-" * (amount < 0))
@@ -252,7 +250,7 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
         template = _template(fmt)
         if template.types is not None and _are_plain(values, template.types):
             text = template.pattern % tuple(values)
-            if text.isascii():  # wide characters change the padding
+            if text.isascii():  # other text is padded by bytes
                 return text
     if not is_character(fmt):
         raise RError("'fmt' is not a character vector")
@@ -274,7 +272,8 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
     if len(formats) == 1:
         texts: Any = _fill(_template(formats[0]), args, size)
     else:
-        texts, rows = np.full(size, None, object), {}  # type: ignore[var-annotated]
+        texts = np.empty(size, object)
+        rows: dict[str, list[int]] = {}
         for at in range(size):
             rows.setdefault(formats[at % len(formats)], []).append(at)
         for text in distinct:
@@ -292,103 +291,3 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
 def gettextf(fmt: Value, dots: Dots, _domain: Ignored, _trim: Ignored) -> Value:
     """`sprintf`; messages are not translated."""
     return sprintf(fmt, dots)
-
-
-def _significant_text(number: float, digits: int, flags: str, width: int) -> str:
-    """The format "fg": `digits` significant digits, but never an exponent."""
-    if number == 0:
-        return "0"
-    text = f"%{flags}{width or ''}.{digits}g" % number
-    if "e" not in text:
-        return text
-    exponent = int(text.partition("e")[2])
-    if exponent >= 0:
-        return f"%{flags}{width or ''}.0f" % round(number)
-    text = f"%{flags}{width or ''}.{max(digits, 1) - 1 - exponent}f" % number
-    return text if "#" in flags else text.rstrip("0")
-
-
-def _c_texts(x: Atomic, letter: str, width: int, digits: int, flags: str) -> list[str]:
-    precision = "" if digits < 0 else f".{digits}"
-    flags = flags.replace("'", "") + "-" * (width < 0)
-    field = _Field("", 0, flags, str(abs(width) or ""), precision, letter, None)
-    if letter == "s":
-        return [_in_field("NA" if text is None else text, field) for text in as_strings(x)]
-    numbers = as_doubles(x)
-    if letter == "d":
-        numbers, field = np.trunc(numbers) + 0.0, field._replace(letter="f", precision=".0")
-    special = [non_finite_text(n) for n in numbers[~np.isfinite(numbers)].tolist()]
-    special_field = field._replace(width=str(max([abs(width), *map(len, special)])))
-
-    def write(number: float) -> str:
-        if not math.isfinite(number):
-            return _in_field(non_finite_text(number), special_field)
-        if letter == "fg":
-            return _significant_text(number, 6 if digits < 0 else digits, flags, abs(width))
-        return _real_text(number, field)
-
-    return list(map(write, numbers.tolist()))
-
-
-@builtin(
-    'formatC(x, digits = NULL, width = NULL, format = NULL, flag = "", mode = NULL, big.mark = "", '
-    'big.interval = 3L, small.mark = "", small.interval = 5L, decimal.mark = getOption("OutDec"), '
-    'preserve.width = "individual", zero.print = NULL, replace.zero = TRUE, drop0trailing = FALSE)'
-)
-def format_c(
-    x: Atomic,
-    digits: int | None = None,
-    width: int | None = None,
-    letter: str | None = None,
-    flag: str = "",
-    mode: str | None = None,
-    big: str = "",
-    big_interval: int = 3,
-    small: str = "",
-    small_interval: int = 5,
-    decimal: str | None = None,
-    widths: Value = "individual",
-    zero: Value = None,
-    replace_zero: bool = True,
-    drop_zeros: bool = False,
-) -> Value:
-    """Format each number by itself with a C format: "f", "e", "g", "d", "s" and so on.
-
-    "fg" shows `digits` significant digits without an exponent.
-
-    > formatC(c(1.5, 1234.567), format = "f", digits = 1, big.mark = ",")
-    [1] "1.5"     "1,234.6"
-    """
-    if is_object(x):
-        x = x.with_attrs(other_attrs(x, "class"))
-        warn("class of 'x' was discarded")
-    if re.search(r"[^0+\- #'I]", flag):
-        raise RError("'flag' should contain only characters [0+- #'I]")
-    if isinstance(x, Character) and letter not in (None, "s"):
-        warn('coercing argument to "character" for format="s"')
-        letter = "s"
-    if isinstance(x, Raw) or (isinstance(x, Logical) and letter not in ("d", "s") and len(x)):
-        raise RError("unsupported type ")
-    whole = mode == "integer" or (isinstance(x, Integer | Logical) and mode != "double")
-    letter = letter or ("s" if isinstance(x, Character) else "d" if whole else "g")
-    if letter not in (*"dfeEgGs", "fg"):
-        raise RError('\'format\' must be one of {"f","e","E","g","G", "fg", "s"}')
-    if width is None:
-        width = 0 if digits is None else digits + 1
-    digits = 4 if digits is None else digits
-    if max(abs(width), digits) > _LONGEST_FIELD:
-        raise RError(f"a field is limited to {_LONGEST_FIELD} characters")
-    if isinstance(x, Complex):
-        parts = np.where(x.is_na(), NA_REAL, x.data.real), np.abs(x.data.imag)
-        real, imaginary = (_c_texts(Double(p), letter, width, digits, flag) for p in parts)
-        signs = np.where(x.data.imag < 0, "-", "+")
-        texts = [f"{a}{sign}{b}i" for a, sign, b in zip(real, signs, imaginary, strict=True)]
-    else:
-        texts = _c_texts(x, letter, width, digits, flag)
-    if letter != "s":
-        decimal = option("OutDec", ".") if decimal is None else decimal
-        marks = Marks(
-            big, big_interval, small, small_interval, decimal, zero, drop_zeros, replace_zero
-        )
-        texts = with_marks(texts, marks, match_choice(widths, ("common", "individual", "none")))
-    return character(texts, x.attrs)

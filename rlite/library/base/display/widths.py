@@ -35,7 +35,10 @@ def pad(text: str, width: int, justify: str = "left") -> str:
 def padded(texts: Sequence[str], justify: str = "left", width: int = 0) -> list[str]:
     """All texts at one width, which is at least `width`."""
     if justify in ("left", "right") and "".join(texts).isascii():
-        width = max(width, max(map(len, texts), default=0))
+        sizes = set(map(len, texts))
+        width = max(width, *sizes) if sizes else width
+        if len(sizes) == 1 and width in sizes:
+            return list(texts)
         fill = str.ljust if justify == "left" else str.rjust
         return [fill(text, width) for text in texts]
     width = max(width, widest(texts))
