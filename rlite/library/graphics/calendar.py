@@ -69,10 +69,14 @@ def calendar_ticks(data: Value, limits: Array) -> tuple[Array, str]:
     offset = 0 if is_date else _clock_offset(data, float(limits[0]))
     low, high = limits * scale + offset
     steps = [step for step in _STEPS if _SECONDS[step[0]] >= scale]
-    unit, count, pattern = min(
-        steps, key=lambda step: abs((high - low) / (_SECONDS[step[0]] * step[1]) - 5)
+    near = sorted(
+        steps, key=lambda step: abs(np.log((high - low) / (5 * _SECONDS[step[0]] * step[1])))
     )
-    ticks = _step_ticks(low, high, unit, count)
+    choices = [(_step_ticks(low, high, *step[:2]), step[2]) for step in steps if step in near[:2]]
+    # The step that covers the axis with the nearest to five intervals.
+    ticks, pattern = min(
+        choices, key=lambda each: abs(((each[0] > low) & (each[0] < high)).sum() - 4)
+    )
     if pattern == "%b" and high - low > _SECONDS["Y"]:
         pattern = "%b %Y"
     return (ticks[(ticks >= low) & (ticks <= high)] - offset) / scale, pattern

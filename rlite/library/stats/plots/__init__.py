@@ -1,0 +1,1 @@
+"""The plot methods of the stats package."""

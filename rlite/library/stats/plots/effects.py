@@ -1,0 +1,201 @@
+"""Plots of effects: interactions, terms, differences of means, and smooth trends."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import Context, Dots, Ignored, builtin, evaluate, invoke
+from rlite.library.base.evaluation import evaluation_env
+from rlite.library.graphics.axes import draw_axis, draw_rug, draw_rules
+from rlite.library.graphics.curves import columns_of, draw_columns
+from rlite.library.graphics.legend import draw_legend
+from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.plot import finish_plot, scatter, start_plot
+from rlite.library.graphics.settings import floats, line_types, symbol_codes
+from rlite.library.grDevices.coordinates import finite_range, xy_points
+from rlite.syntax import parse_one
+from rlite.values import (
+    Function,
+    List,
+    Symbol,
+    Value,
+    as_number,
+    as_string,
+    as_strings,
+    attr,
+    character,
+    dimnames_of,
+    is_character,
+    is_factor,
+    levels_of,
+    recycled,
+)
+
+
+@builtin(
+    """interaction.plot(x.factor, trace.factor, response, fun = mean, type = "l",
+    legend = TRUE, trace.label = deparse1(substitute(trace.factor)), fixed = FALSE, leg.bg = NULL,
+    leg.bty = "n", xtick = FALSE, ...)""",
+    visible=False,
+)
+def interaction_plot(
+    context: Context,
+    x: Value,
+    trace: Value,
+    response: Value,
+    fun: Function,
+    type: str,
+    legend: bool,
+    trace_label: Value,
+    fixed: bool,
+    leg_bg: Value,
+    leg_bty: Value,
+    xtick: bool,
+    dots: Dots,
+) -> None:
+    """Draw the mean response along one factor, with a line for each level of another."""
+    table = invoke("tapply", response, List([x, trace]), fun)
+    cells, (steps, traces) = columns_of(table), map(as_strings, dimnames_of(table))
+    rows, count = cells.shape
+    summary = context.label("fun") if context.supplied("fun") else "mean"
+    pen = Pen.of(dots, type=type).defaults(
+        xlab=context.label("x.factor"),
+        ylab=f"{summary} of  {context.label('response')}",
+        xlim=(1 - 0.02 * (rows - 1), rows + (0.2 if legend else 0.02) * (rows - 1)),
+        lty=np.arange(count, 0, -1),
+        pch=character(list("1234567890abcdefghijklmnopqrstuvwxyz")),
+    )
+    at = np.arange(1.0, rows + 1)
+    draw_columns(pen.using(xaxt="n"), at[:, None], cells, add=False)
+    if pen.flag("axes", True):
+        draw_axis(pen.plain().using(tick=xtick), 1, at, steps)
+    if legend:
+        order = np.arange(count) if fixed else np.argsort(-cells[-1], kind="stable")
+        types = line_types(pen.get("lty")) * count
+        keys = Pen().using(
+            col=recycled(pen.colours("col"), count)[order],
+            lty=[types[each] for each in order] if type != "p" else None,
+            pch=recycled(symbol_codes(pen.get("pch")), count)[order] if type in "pbo" else None,
+        )
+        keys = keys.using(title=trace_label, bty=leg_bty, bg=leg_bg, inset=(0, 0.02))
+        draw_legend(keys, "topright", [traces[each] for each in order])
+
+
+@builtin("plot.TukeyHSD(x, ...)", visible=False)
+def plot_tukey(x: List, dots: Dots) -> None:
+    """Draw the confidence interval of each difference between means."""
+    level = as_number(attr(x, "conf.level"))
+    for term, table in x.items():
+        estimate, low, high = columns_of(table).T[:3]
+        y = np.arange(len(low), 0, -1.0)
+        pen = Pen.of(dots).defaults(
+            main=f"{100 * level:g}% family-wise confidence level\n",
+            xlab=f"Differences in mean levels of {term}",
+        )
+        start_plot(pen, finite_range(low, high), (0.5, len(y) + 0.5))
+        finish_plot(pen.using(yaxt="n"))
+        draw_axis(pen.plain(), 2, y, dimnames_of(table)[0])
+        draw_rules(Pen({"col": "lightgray", "lwd": 0.5}), y, 1)
+        draw_rules(Pen({"lty": 2, "lwd": 0.5}), 0, 0)
+        pen.segments(low, y, high, y)
+        for marks in low, estimate, high:
+            pen.segments(marks, y - 0.1, marks, y + 0.1)
+
+
+@builtin(
+    """scatter.smooth(x, y = NULL, span = 2/3, degree = 1, family = "symmetric",
+    evaluation = 50, ..., lpars = list())""",
+    visible=False,
+)
+def scatter_smooth(
+    context: Context,
+    x: Value,
+    y: Value,
+    span: Value,
+    degree: Value,
+    family: Value,
+    evaluation: Value,
+    dots: Dots,
+    lpars: List,
+) -> None:
+    """Draw a scatter plot with a loess curve."""
+    points = xy_points(x, y, context.label("x"), context.label("y"))
+    fit = invoke("loess.smooth", points.x, points.y, span, degree, family, evaluation)
+    ylim = finite_range(points.y, floats(fit.get("y")))
+    scatter(
+        Pen.of(dots).defaults(xlab=points.xlab, ylab=points.ylab, ylim=ylim), points.x, points.y
+    )
+    Pen(dict(lpars.items())).lines(fit.get("x"), fit.get("y"))
+
+
+def _carrier(model: List, term: str) -> tuple[str, Value]:
+    """The variable that a term such as `log(x)` is a function of."""
+    frame = invoke("model.frame", model)
+    if is_factor(frame.get(term)):
+        return term, frame.get(term)
+    name = as_string(invoke("all.vars", parse_one(term)))
+    values = frame.get(name)
+    if values is None:
+        home = attr(model.get("terms"), ".Environment")
+        data = evaluate(model.get("call").arg("data"), home)
+        values = evaluate(Symbol(name), home if data is None else evaluation_env(data, home, home))
+        dropped = model.get("na.action")
+        values = values if dropped is None else invoke("[", values, -floats(dropped))
+    return name, invoke("factor", values) if is_character(values) else values
+
+
+@builtin(
+    """termplot(model, partial.resid = FALSE, rug = FALSE, terms = NULL, se = FALSE,
+    col.term = 2, lwd.term = 1.5, col.se = "orange", lty.se = 2, col.res = "gray", ask = FALSE,
+    ...)""",
+    visible=False,
+)
+def termplot(
+    model: List,
+    partial: bool,
+    rug: bool,
+    terms: Value,
+    se: bool,
+    col_term: Value,
+    lwd_term: Value,
+    col_se: Value,
+    lty_se: Value,
+    col_res: Value,
+    _ask: Ignored,
+    dots: Dots,
+) -> int:
+    """Draw each term's part in a fit against its variable, perhaps with two standard errors."""
+    fitted = invoke("predict", model, type="terms", se_fit=True)
+    names = as_strings(dimnames_of(fitted.get("fit"))[1])
+    effects, errors = columns_of(fitted.get("fit")), 2 * se * columns_of(fitted.get("se.fit"))
+    residuals = effects + floats(model.get("residuals"))[:, None] * partial
+    ylim = finite_range(effects - errors, effects + errors, residuals)
+    chosen = (
+        [names.index(each) for each in as_strings(terms)]
+        if is_character(terms)
+        else (floats(terms).astype(int) - 1).tolist()
+    )
+    chosen = chosen or [at for at, name in enumerate(names) if ":" not in name]
+    for at in chosen:
+        name, carrier = _carrier(model, names[at])
+        x, levels = floats(carrier), levels_of(carrier)
+        pen = Pen.of(dots).defaults(xlab=name, ylab=f"Partial for {names[at]}")
+        start_plot(pen, (0.5, len(levels) + 0.5) if levels else finite_range(x), ylim)
+        finish_plot(pen.using(xaxt="n") if levels else pen)
+        if levels:
+            draw_axis(pen.plain(), 1, np.arange(len(levels)) + 1, levels)
+        first = np.unique(x, return_index=True)[1]
+        for sign in (0, -1, 1)[: 1 + 2 * se]:
+            ink = (
+                pen.using(col=col_se, lty=lty_se) if sign else pen.using(col=col_term, lwd=lwd_term)
+            )
+            y = (effects + sign * errors)[first, at]
+            if levels:
+                ink.segments(x[first] - 0.4, y, x[first] + 0.4, y)
+            else:
+                ink.lines(x[first], y)
+        if partial:
+            pen.using(col=col_res).points(x, residuals[:, at])
+        if rug:
+            draw_rug(pen.plain(), x)
+    return len(chosen)

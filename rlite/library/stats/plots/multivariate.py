@@ -1,0 +1,329 @@
+"""Plots of clusters and of principal components."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Choice, Context, Dots, Ignored, LazyDots, alias, builtin, generic, invoke
+from rlite.library.graphics.axes import draw_axis, draw_box, draw_titles, margin_text
+from rlite.library.graphics.curves import columns_of
+from rlite.library.graphics.formulas import with_defaults
+from rlite.library.graphics.par import temporary
+from rlite.library.graphics.pen import Pen, is_given
+from rlite.library.graphics.plot import finish_plot, scatter, set_window, start_plot
+from rlite.library.graphics.settings import floats, label_list
+from rlite.library.graphics.surfaces import cell_colours, draw_cells
+from rlite.library.grDevices.colour import resolve_colours
+from rlite.library.grDevices.coordinates import finite_range
+from rlite.library.grDevices.palettes import hcl_colors
+from rlite.library.grDevices.parameters import Layout
+from rlite.syntax import deparse
+from rlite.values import (
+    Array,
+    Call,
+    Function,
+    List,
+    RError,
+    Value,
+    as_integers,
+    as_string,
+    dimnames_of,
+    double,
+    inherits,
+    integer,
+    is_logical,
+    is_matrix,
+    is_numeric,
+    make_list,
+    match_choice,
+    matrix,
+    names_of,
+    record,
+    recycled,
+)
+
+generic("biplot(x, ...)", "Draw the cases and the variables on two principal components.")
+generic("screeplot(x, ...)", "Draw the variance of each principal component.")
+
+
+def _branches(tree: List, order: Array, drop: float) -> tuple[Array, Array, Array]:
+    """The x and y of each merge's bracket, and where each leaf ends (at 0 if `drop` is negative)."""
+    merges, heights = as_integers(tree.get("merge")).reshape(2, -1).T, floats(tree.get("height"))
+    places, ends = np.argsort(order) + 1.0, np.zeros(len(order))
+    x, y = np.empty((len(merges), 4)), np.repeat(heights, 4).reshape(-1, 4)
+    for at, pair in enumerate(merges.tolist()):
+        for side, child in enumerate(pair):
+            if child < 0:
+                ends[-child - 1] = heights[at] - drop if drop >= 0 else 0
+            x[at, 2 * side : 2 * side + 2] = (
+                places[-child - 1] if child < 0 else x[child - 1].mean()
+            )
+            y[at, 3 * side] = ends[-child - 1] if child < 0 else heights[child - 1]
+    return x, y, ends
+
+
+@builtin("plot.hclust(x, labels = NULL, hang = 0.1, check = TRUE, ...)", visible=False)
+def plot_hclust(tree: List, labels: Value, hang: float, _check: Ignored, dots: Dots) -> None:
+    """Draw a dendrogram. A negative `hang` puts all the labels at height 0."""
+    order, heights, call = (
+        as_integers(tree.get("order")) - 1,
+        floats(tree.get("height")),
+        tree.get("call"),
+    )
+    if is_logical(labels):
+        names = [""] * len(order)
+    else:
+        names = label_list(labels or tree.get("labels") or integer(np.arange(len(order)) + 1))
+    if len(names) != len(order):
+        raise RError("invalid dendrogram input")
+    pen = Pen.of(dots).defaults(main="Cluster Dendrogram", ylab="Height", frame_plot=False)
+    if isinstance(call, Call) and call.args:
+        method = as_string(tree.get("method"))
+        pen = pen.defaults(xlab=deparse(call.args[0]), sub=f'{deparse(call.fn)} (*, "{method}")')
+    x, y, ends = _branches(tree, order, hang * np.ptp(heights) if hang >= 0 else -1)
+    pen.device.new_plot()
+    # The lowest limit at which every label, hanging from its leaf, still fits.
+    shares = np.minimum((pen.measure(names)[0] + 0.1) / pen.par["pin"][1], 0.7)
+    set_window(
+        pen,
+        (1, len(order)),
+        ((heights.max() - (heights.max() - ends) / (1 - shares)).min(), heights.max()),
+    )
+    ink = pen.using(xpd=True)
+    ink.paths(pen.locate(x, y), pen.colours("col")[:1])
+    feet = pen.locate(np.argsort(order) + 1.0, ends)
+    ink.on_page().using(srt=90).text(feet[:, 0], feet[:, 1] - 0.06, names, (1, 0.5))
+    if pen.flag("axes", True):
+        draw_axis(
+            pen.plain(), 2, invoke("pretty", double(finite_range(heights, np.zeros(int(hang < 0)))))
+        )
+    finish_plot(pen.using(axes=False))
+
+
+@builtin("plot.dendrogram(x, ...)", visible=False)
+def plot_dendrogram(x: Value, dots: LazyDots) -> None:
+    """Draw a dendrogram, with its leaves at height 0."""
+    invoke(
+        "plot",
+        invoke("as.hclust", x),
+        with_defaults(dots, hang=-1, main="", sub="", xlab="", ylab=""),
+    )
+
+
+@builtin("rect.hclust(tree, k = NULL, which = NULL, h = NULL, border = 2)", visible=False)
+def rect_hclust(tree: List, k: int | None, which: Value, h: float | None, border: Value) -> Value:
+    """Draw a box around each of `k` clusters of a dendrogram, and return their members."""
+    heights = floats(tree.get("height"))[::-1]
+    if (k is None) == (h is None):
+        raise RError("specify exactly one of 'k' and 'h'")
+    k = k or max(int((heights >= h).sum()) + 1, 2)
+    if not 2 <= k <= len(heights):
+        raise RError(f"k must be between 2 and {len(heights)}")
+    clusters = invoke("cutree", tree, k=k)
+    along = as_integers(clusters)[as_integers(tree.get("order")) - 1]
+    starts = np.flatnonzero(np.diff(along, prepend=0, append=0))
+    chosen = np.arange(k) if which is None else as_integers(which) - 1
+    pen = Pen({"border": border})
+    pen.rects(
+        starts[chosen] + 0.66,
+        pen.par["usr"][2],
+        starts[chosen + 1] + 0.33,
+        heights[k - 2 : k].mean(),
+    )
+    return make_list(
+        invoke("which", invoke("==", clusters, int(along[starts[at]]))) for at in chosen
+    )
+
+
+def _weighted_order(tree: List, weights: Array) -> Array:
+    """The leaves from left to right, with the lighter branch of each merge first."""
+    groups: list[list[int]] = []
+    for pair in as_integers(tree.get("merge")).reshape(2, -1).T.tolist():
+        sides = [[-child - 1] if child < 0 else groups[child - 1] for child in pair]
+        first, second = sorted(sides, key=lambda leaves: weights[leaves].sum())
+        groups.append(first + second)
+    return np.array(groups[-1])
+
+
+@builtin(
+    """heatmap(x, Rowv = NULL, Colv = if (symm) Rowv, distfun = dist, hclustfun = hclust,
+    symm = FALSE, scale = if (symm) "none" else "row", margins = c(5, 5), cexRow = NULL,
+    cexCol = NULL, labRow = rownames(x), labCol = colnames(x), ...)""",
+    visible=False,
+)
+def heatmap(
+    x: Value,
+    by_row: Value,
+    by_column: Value,
+    distfun: Function,
+    hclustfun: Function,
+    _symm: bool,
+    scale: Value,
+    margins: Value,
+    cex_row: Value,
+    cex_column: Value,
+    row_labels: Value,
+    column_labels: Value,
+    dots: Dots,
+) -> Value:
+    """Draw a matrix as an image, ordered by dendrograms; `Rowv = NA` or `Colv = NA` leaves one out."""
+    if not is_matrix(x) or not is_numeric(x):
+        raise RError("'x' must be a numeric matrix")
+    values, trees, orders = columns_of(x), [], []
+    for rows, given in (values, by_row), (values.T, by_column):
+        tree = None
+        if inherits(given, "dendrogram"):
+            tree = invoke("as.hclust", given)
+            orders.append(as_integers(invoke("order.dendrogram", given)) - 1)
+        elif is_logical(given) and not is_given(given):
+            orders.append(np.arange(len(rows)))
+        else:
+            tree = invoke(hclustfun, invoke(distfun, matrix(rows)))
+            orders.append(
+                _weighted_order(
+                    tree, floats(given) if is_numeric(given) else np.nanmean(rows, axis=1)
+                )
+            )
+        trees.append(tree)
+    axis = {"row": 1, "column": 0}.get(match_choice(scale, ("row", "column", "none")))
+    if axis is not None:
+        values = (values - np.nanmean(values, axis, keepdims=True)) / np.nanstd(
+            values, axis, ddof=1, keepdims=True
+        )
+    pen, (bottom, right) = Pen.of(dots, xaxs="i", yaxs="i"), floats(margins).tolist()
+    edges = [np.arange(len(order) + 1) + 0.5 for order in orders]
+    with temporary(
+        mfrow=(1, 1),
+        mar=(bottom, 0.0, 0.0, right),
+        oma=(0.0, 0.0, 2.0 * ("main" in pen.given) + 0.5, 0.0),
+    ):
+        left, top = (0.05 if tree is None else 1 for tree in trees)
+        pen.par.set_layout(
+            Layout(np.array([[0, 3], [2, 1]]), np.array([left, 4]), np.array([top, 4]), True)
+        )
+        start_plot(pen, edges[1][[0, -1]], edges[0][[0, -1]])
+        palette = resolve_colours(pen.get("col", hcl_colors(12, "YlOrRd", rev=True)))
+        draw_cells(pen, edges[1], edges[0], cell_colours(values[np.ix_(*orders)].T, palette))
+        for side, order, labels, cex, name in (
+            (4, orders[0], row_labels, cex_row, "ylab"),
+            (1, orders[1], column_labels, cex_column, "xlab"),
+        ):
+            texts = label_list(labels or integer(np.arange(len(order)) + 1)) * len(order)
+            words = Pen(
+                {
+                    "las": 2,
+                    "line": -0.5,
+                    "tick": False,
+                    "cex.axis": cex or 0.2 + 1 / np.log10(len(order)),
+                }
+            )
+            draw_axis(words, side, np.arange(len(order)) + 1, [texts[at] for at in order])
+            margin_text(Pen(), pen.get(name), side, (bottom if side == 1 else right) - 1.25)
+        for at, tree in enumerate(trees):
+            pen.par.set("mar", (0.0, 0.0, 0.0, right) if at else (bottom, 0.0, 0.0, 0.0))
+            pen.device.new_plot()
+            if tree is not None:
+                along, up, _ = _branches(tree, orders[at], -1)
+                span, reach = edges[at][[0, -1]], 1.04 * up.max()
+                set_window(pen, *((span, (0, reach)) if at else ((reach, 0), span)))
+                Pen().paths(pen.locate(*((along, up) if at else (up, along))), Pen().colours("col"))
+        draw_titles(Pen().using(main=pen.get("main")), outer=True)
+    return record({"rowInd": orders[0] + 1, "colInd": orders[1] + 1, "Rowv": None, "Colv": None})
+
+
+def _row_names(x: Value, prefix: str) -> list[Any]:
+    return label_list(dimnames_of(x)[0]) or [
+        f"{prefix}{at + 1}" for at in range(len(columns_of(x)))
+    ]
+
+
+@builtin(
+    """biplot.default(x, y, var.axes = TRUE, col = 1:2, cex = 1, xlabs = NULL, ylabs = NULL,
+    expand = 1, arrow.len = 0.1, ...)""",
+    visible=False,
+)
+def biplot_default(
+    x: Value,
+    y: Value,
+    arrows: bool,
+    col: Value,
+    cex: Value,
+    xlabs: Value,
+    ylabs: Value,
+    expand: float,
+    arrow_len: float,
+    dots: Dots,
+) -> None:
+    """Draw the rows of `x` as labels and those of `y` as arrows, each on their own axes."""
+    cases, variables = columns_of(x), columns_of(y)
+    colours, sizes = recycled(resolve_colours(col), 2), recycled(floats(cex), 2)
+    reaches = [np.abs([each.min(axis=0), each.max(axis=0)]) for each in (cases, variables)]
+    ratio, span = (
+        (reaches[1] / reaches[0]).max() / expand,
+        (-reaches[0][0].max(), reaches[0][1].max()),
+    )
+    xlab, ylab = label_list(dimnames_of(x)[1]) or ["", ""]
+    pen = Pen.of(dots).defaults(xlab=xlab, ylab=ylab, xlim=span, ylim=span)
+    with temporary(pty="s"):
+        start_plot(pen, span, span)
+        finish_plot(pen)
+        pen.using(col=colours[:1], cex=sizes[0]).text(*cases.T, xlabs or _row_names(x, ""))
+        set_window(
+            pen.without("xlim", "ylim"),
+            pen.numbers("xlim", 0) * ratio,
+            pen.numbers("ylim", 0) * ratio,
+        )
+        ink = pen.using(col=colours[1:], cex=sizes[1])
+        for side in (3, 4) * pen.flag("axes", True):
+            draw_axis(ink, side)
+        draw_box(pen.plain())
+        ink.text(*variables.T, ylabs or _row_names(y, "Var "))
+        if arrows:
+            ink.arrows(0, 0, *(0.8 * variables).T, arrow_len)
+
+
+@builtin("biplot.prcomp(x, choices = 1:2, scale = 1, pc.biplot = FALSE, ...)", visible=False)
+def biplot_prcomp(x: List, choices: Value, scale: float, pc_biplot: bool, dots: Dots) -> None:
+    """Draw a biplot. With `scale = 0`, it shows the scores and loadings as they are."""
+    scores, loadings = x.get("x", x.get("scores")), x.get("rotation", x.get("loadings"))
+    if scores is None:
+        raise RError("object has no scores")
+    chosen, root = as_integers(choices) - 1, len(columns_of(scores)) ** 0.5
+    if len(chosen) != 2:
+        raise RError("length of choices must be 2")
+    weights = (floats(x.get("sdev"))[chosen] * root) ** scale / (root if pc_biplot else 1)
+    names = [label_list(dimnames_of(scores)[1])[at] for at in chosen]
+    cases = matrix(columns_of(scores)[:, chosen] / weights, dimnames_of(scores)[0], names)
+    invoke(
+        "biplot.default",
+        cases,
+        matrix(columns_of(loadings)[:, chosen] * weights, dimnames_of(loadings)[0]),
+        dots,
+    )
+
+
+alias("biplot.princomp", "biplot.prcomp")
+
+
+@builtin(
+    """screeplot.default(x, npcs = min(10, length(x$sdev)), type = c("barplot", "lines"),
+    ...)""",
+    visible=False,
+)
+def screeplot_default(context: Context, x: List, count: int, kind: Choice, dots: LazyDots) -> None:
+    """Draw the variances of the first `npcs` components, as bars or as a line."""
+    variances, names = floats(x.get("sdev"))[:count] ** 2, names_of(x.get("sdev"))
+    dots = with_defaults(dots, main=context.label("x"), ylab="Variances")
+    if kind == "barplot":
+        invoke("barplot", double(variances, names=names and names[:count]), dots)
+        return
+    pen, at = Pen.of(dots.evaluated(), type="b", axes=False), np.arange(1.0, len(variances) + 1)
+    scatter(pen, at, variances)
+    draw_axis(pen.plain(), 1, at, names[:count] if names else True)
+    draw_axis(pen.plain(), 2)
+
+
+alias("plot.prcomp", "screeplot.default")
+alias("plot.princomp", "screeplot.default")
