@@ -191,7 +191,7 @@ def _element_texts(x: Atomic, count: int, settings: _Settings) -> list[str]:
         return [_cut(text, settings) for text in string_cells(start.data.tolist(), quote=True)]
     if (
         not is_factor(x)
-        and choose("format", old_class(x), current().global_env)
+        and all(choose(name, old_class(x), current().global_env) for name in ("[", "format"))
         and not inherits(x, "difftime", "summaryDefault", "AsIs")
     ):
         return as_strings(invoke("format", start.with_attrs({"class": attr(x, "class")})))
@@ -226,7 +226,8 @@ def _describe_atomic(x: Atomic, settings: _Settings) -> set[str]:
         heading = f"{named} {_TYPE_WORDS[x.type_name]}{_extent(x, settings)}"
         heading = f" '{classes[0]}'{heading}" if classes else heading
     count = _shown_count(x, heading, settings)
-    body = " ".join(_element_texts(x, count, settings)) + (" ..." if len(x) > count else "")
+    body = " ".join(_element_texts(x, count, settings))
+    body = (body if isinstance(x, Character) else _cut(body, settings)) + " ..." * (len(x) > count)
     write_lines([f"{heading} {body}" if settings.give_head else body])
     return known
 

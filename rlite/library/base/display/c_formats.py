@@ -42,7 +42,9 @@ def _significant_text(number: float, digits: int, flags: str, width: int) -> str
         return text
     exponent = int(text.partition("e")[2])
     if exponent >= 0:
-        return f"%{flags}{width or ''}.0f" % round(number)
+        return f"%{flags}{width or ''}.0f" % (
+            float(text) if abs(number) < 10.0**exponent else number
+        )
     text = f"%{flags}{width or ''}.{max(digits, 1) - 1 - exponent}f" % number
     return text if "#" in flags else text.rstrip("0")
 

@@ -92,8 +92,8 @@ def omitted_line(what: str) -> str:
     return f" [ reached 'max' / getOption(\"max.print\") -- omitted {what} ]"
 
 
-def _labels(names: Value) -> list[str] | None:
-    return None if names is None else string_cells(as_strings(names))
+def _labels(names: Value, na: str | None = None) -> list[str] | None:
+    return None if names is None else string_cells(as_strings(names), na=na)
 
 
 def _type_label(x: Vector) -> str:
@@ -200,7 +200,9 @@ class Printer:
         texts = self._cells(x.kind(x.data[:shown]))
         lines = (names_of(attr(x, "dimnames")) or []) if names else []
         if names:
-            lines += named_lines(texts, string_cells(names[:shown]), self.width, self.gap)
+            lines += named_lines(
+                texts, string_cells(names[:shown], na=self.na), self.width, self.gap
+            )
         elif shown:
             lines += vector_lines(texts, self.width, self.gap, self._is_right(x))
         return lines if shown == len(x) else [*lines, omitted_line(f"{len(x) - shown} entries")]
@@ -208,7 +210,7 @@ class Printer:
     def _slice_lines(self, x: Vector, start: int, rows: int, columns: int) -> list[str]:
         """The first rows and columns of the matrix that starts at this element."""
         height = (dim_of(x) or (0,))[0]
-        row_names, column_names = map(_labels, dimnames_of(x)[:2])
+        row_names, column_names = (_labels(names, self.na) for names in dimnames_of(x)[:2])
         starts = [start + column * height for column in range(columns)]
         texts = [self._cells(x.kind(x.data[at : at + height])) for at in starts]
         if column_names is None and self.right and isinstance(x, Character):

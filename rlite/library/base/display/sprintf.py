@@ -31,6 +31,7 @@ from rlite.values import (
     character,
     is_character,
     is_object,
+    length,
     na_real_mask,
     other_attrs,
     type_of,
@@ -161,8 +162,8 @@ def _column(x: Any, field: Field) -> tuple[str, list[Any]]:
         if (field.width or field.precision) and not "".join(texts).isascii():
             return "%s", [_by_bytes(text, field) for text in texts]
         return field.pattern(), texts
-    if isinstance(x, List) and not is_object(x):
-        x = box(invoke("unlist", x)) if all(len(box(item)) == 1 for item in x.data) else x
+    if isinstance(x, List):
+        x = box(invoke("unlist", x)) if all(length(item) == 1 for item in x.data) else x
     if isinstance(x, Character):
         raise RError(f"invalid format '{field.text}'; use format %s for character objects")
     if not isinstance(x, Double | Integer | Logical):

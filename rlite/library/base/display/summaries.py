@@ -140,7 +140,7 @@ def summary_factor(x: Atomic, most: int, _dots: Ignored) -> Value:
         counts = [*(counts[at] for at in kept), sum(counts[at] for at in rest)]
     if missing:
         names, counts = [*names, _NA_LABEL], [*counts, missing]
-    return integer(counts, names=names)
+    return integer(counts, names=names or None)
 
 
 @builtin("summary.matrix(object, ...)")
@@ -174,10 +174,10 @@ def format_summary(x: Vector, digits: int | None, extra_digits: int, dots: LazyD
         return _with_missing_count(texts, names, attr(x, "NAs"))
     if not is_numeric(x):
         return invoke("format", with_class(x), dots)
-    numbers, count = as_doubles(x), None
+    numbers, count = _finite_zapped(as_doubles(x), digits + extra_digits), None
     if names[-1:] == [_NA_LABEL]:
         numbers, names, count = numbers[:-1], names[:-1], float(numbers[-1])
-    shown = invoke("format", _finite_zapped(numbers, digits + extra_digits), dots, digits=digits)
+    shown = invoke("format", numbers, dots, digits=digits)
     return _with_missing_count(as_strings(shown), names, count)
 
 
@@ -236,7 +236,11 @@ def summary_data_frame(x: List, most: Value, digits: int, dots: LazyDots) -> Val
      b:1
     """
     blocks = [
-        _column_block(name, box(invoke("summary", column, dots, maxsum=most, digits=12)), digits)
+        _column_block(
+            "NA" if name is None else name,
+            box(invoke("summary", column, dots, maxsum=most, digits=12)),
+            digits,
+        )
         for name, column in x.items()
     ]
     rows = max((len(lines) for _, lines in blocks), default=0)
