@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rlite.values.attributes import attr, is_factor, length, names_of, type_of
-from rlite.values.errors import RError, checked_length, running_session, warn
-from rlite.values.numbers import complex_text, number_text
+from rlite.values.errors import ENCLOSING_CALL, RError, checked_length, running_session, warn
+from rlite.values.numbers import complex_text, number_texts
 from rlite.values.objects import Call, Symbol, Value
 from rlite.values.vectors import (
     MAX_INT,
@@ -31,7 +31,6 @@ from rlite.values.vectors import (
     Vector,
     box,
     character,
-    is_na_real,
     make_list,
     na_real_mask,
     unbox,
@@ -70,7 +69,7 @@ def _parsed(texts: Array, parse: Callable[[str], Any], kind: type[Atomic]) -> Ar
     items = texts.tolist()
     known = {text: kind.na if text is None else parse(text) for text in set(items)}
     if None in known.values():
-        warn("NAs introduced by coercion")
+        warn("NAs introduced by coercion", ENCLOSING_CALL)
         known = {text: kind.na if number is None else number for text, number in known.items()}
     return np.fromiter(map(known.__getitem__, items), kind.dtype, len(items))
 
@@ -87,7 +86,7 @@ def _to_double(x: Atomic) -> Array:
         return _parsed(x.data, parse_number, Double)
     if isinstance(x, Complex):
         if (x.data.imag[~x.is_na()] != 0).any():
-            warn("imaginary parts discarded in coercion")
+            warn("imaginary parts discarded in coercion", ENCLOSING_CALL)
         return x.data.real.copy()
     return _widened(x, Double)
 
@@ -100,7 +99,7 @@ def _to_integer(x: Atomic) -> Array:
     if fits.all():
         return numbers.astype(np.int32)
     if not np.isnan(numbers[~fits]).all():
-        warn("NAs introduced by coercion to integer range")
+        warn("NAs introduced by coercion to integer range", ENCLOSING_CALL)
     return np.where(fits, numbers, NA_INT).astype(np.int32)
 
 
@@ -123,7 +122,7 @@ def _to_raw(x: Atomic) -> Array:
     numbers = as_integers(x)
     outside = (numbers < 0) | (numbers > 255)
     if outside.any():
-        warn("out-of-range values treated as 0 in coercion to raw")
+        warn("out-of-range values treated as 0 in coercion to raw", ENCLOSING_CALL)
     return np.where(outside, 0, numbers).astype(np.uint8)
 
 
@@ -131,8 +130,7 @@ def _to_character(x: Atomic) -> Array:
     items = x.data.tolist()
     texts: list[str | None]
     if isinstance(x, Double):
-        known = {number: number_text(number) for number in set(items) if number == number}
-        texts = [known.get(n) or (None if is_na_real(n) else "NaN") for n in items]
+        texts = number_texts(x.data, 15, None)
     elif isinstance(x, Integer):
         texts = list(map(str, items))
         if NA_INT in items:

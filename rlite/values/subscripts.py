@@ -48,7 +48,7 @@ def _by_number(index: Atomic, size: int) -> Selection:
     numbers = np.where(missing, 0, data).astype(np.intp)
     if (numbers < 0).any():
         if missing.any() or (numbers > 0).any():
-            raise RError("can't mix positive and negative subscripts")
+            raise RError("only 0's may be mixed with negative subscripts")
         keep = np.ones(size, bool)
         keep[-numbers[(numbers < 0) & (numbers >= -size)] - 1] = False
         return Selection(np.flatnonzero(keep), size)

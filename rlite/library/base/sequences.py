@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, builtin, current, invoke
 from rlite.library.base.attributes import size_of
 from rlite.values import (
     MAX_INT,
@@ -295,3 +295,14 @@ def expand_runs(x: List, _dots: Ignored) -> Value:
     if sizes is None or values is None or length(sizes) != length(values):
         raise RError("invalid 'rle' structure")
     return rep(values, sizes)
+
+
+@builtin('print.rle(x, digits = getOption("digits"), prefix = "", ...)', visible=False)
+def print_runs(x: List, digits: Value, prefix: str, _dots: Ignored) -> Value:
+    """Print the lengths and values of runs."""
+    write = current().write
+    write(f"{prefix}Run Length Encoding\n")
+    for label, name in (("lengths", "lengths"), ("values ", "values")):
+        write(f"{prefix}  {label}:")
+        invoke("str", x.get(name), digits_d=digits)
+    return x

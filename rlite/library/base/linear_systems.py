@@ -1,0 +1,278 @@
+"""Solving linear systems: inverses, determinants, Cholesky factors and norms."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
+from rlite.library.base.arrays import as_matrix
+from rlite.values import (
+    MISSING,
+    NA_REAL,
+    Array,
+    Complex,
+    Double,
+    Integer,
+    Logical,
+    RError,
+    Value,
+    as_doubles,
+    box,
+    dim_of,
+    dimnames_of,
+    dispatch_classes,
+    double,
+    inherits,
+    integer,
+    is_data_frame,
+    is_matrix,
+    is_object,
+    matrix,
+    record,
+    to_value,
+    warn,
+    with_attr,
+)
+
+_INVERT_UP_TO = 150  # small systems are judged by their inverse, which spares loading scipy
+
+
+def numeric_matrix(x: Value, name: str = "a") -> Array:
+    """A two-dimensional array of doubles or complex numbers; a vector becomes one column."""
+    x = box(invoke("as.matrix", x) if is_object(x) else x)
+    if not isinstance(x, Double | Integer | Logical | Complex):
+        raise RError(f"'{name}' must be a numeric matrix")
+    data = x.data if isinstance(x, Complex) else as_doubles(x)
+    return data.reshape(dim_of(x) if is_matrix(x) else (len(x), 1), order="F")  # type: ignore[arg-type]
+
+
+def lapack(name: str, array: Array) -> Any:
+    from scipy.linalg import get_lapack_funcs
+
+    return get_lapack_funcs(name, (array,))
+
+
+def _one_norm(a: Array) -> float:
+    return float(np.abs(a).sum(0).max())
+
+
+def _careful_solution(a: Array, b: Array, tolerance: float) -> Array:
+    factors, _, solution, singular = lapack(
+        "gesv", a + 0 * b.flat[0] if b.dtype.kind == "c" else a
+    )(a, b)
+    if singular > 0:
+        raise RError(
+            f"Lapack routine dgesv: system is exactly singular: U[{singular},{singular}] = 0"
+        )
+    if tolerance > 0 and math.isfinite(size := _one_norm(a)):
+        estimate = lapack("gecon", factors)(factors, size)[0]
+        if estimate < tolerance:
+            raise RError(
+                f"system is computationally singular: reciprocal condition number = {estimate:g}"
+            )
+    return solution
+
+
+def solution_of(a: Array, b: Array | None, tolerance: float) -> Array:
+    """The x of `a x = b` (the inverse, without `b`), or R's error for a singular system."""
+    if b is None or len(a) <= _INVERT_UP_TO:
+        with contextlib.suppress(np.linalg.LinAlgError):
+            inverse = np.linalg.inv(a)
+            if _one_norm(a) * _one_norm(inverse) * tolerance < 0.01:
+                return inverse if b is None else np.linalg.solve(a, b)
+    return _careful_solution(a, np.eye(len(a)) if b is None else b, tolerance)
+
+
+@builtin("solve(a, b, tol = 2.220446049250313e-16, ...)", dispatch=True)
+@builtin("solve.default(a, b, tol = 2.220446049250313e-16, ...)")
+def solve(
+    a: Value, b: Value = MISSING, tolerance: float = 2.0**-52, _dots: Ignored = None
+) -> Value:
+    """The `x` for which `a %*% x` is `b`; without `b`, the inverse of `a`.
+
+    > solve(diag(c(2, 4)), c(1, 1))
+    [1] 0.50 0.25
+    """
+    a = invoke("as.matrix", a) if is_object(a) else as_matrix(a)
+    system, (rows, columns) = numeric_matrix(a), dimnames_of(a)
+    size = len(system)
+    if not size:
+        raise RError("'a' is 0-diml")
+    if system.shape[1] != size:
+        raise RError(f"'a' ({size} x {system.shape[1]}) must be square")
+    if b is MISSING:
+        return matrix(solution_of(system, None, tolerance), columns, rows)
+    b = invoke("as.matrix", b) if is_data_frame(b) else b
+    sides = numeric_matrix(with_attr(b, "class", None), "b")
+    if len(sides) != size:
+        raise RError(
+            f"'b' ({len(sides)} x {sides.shape[1]}) must be compatible with 'a' ({size} x {size})"
+        )
+    found = solution_of(system, sides, tolerance)
+    if is_matrix(b):
+        return matrix(found, columns, dimnames_of(b)[1])
+    return with_attr(to_value(found.ravel()), "names", columns)
+
+
+@builtin("determinant(x, logarithm = TRUE, ...)", dispatch=True)
+@builtin("determinant.matrix(x, logarithm = TRUE, ...)")
+def determinant(x: Value, logarithm: bool, _dots: Ignored) -> Value:
+    """The (logarithm of the) size of the determinant, and its sign."""
+    sign, size = _log_determinant(x)
+    modulus = double(size if logarithm else np.exp(size), {"logarithm": box(logarithm)})
+    return record({"modulus": modulus, "sign": sign}, "det")
+
+
+def _log_determinant(x: Value) -> tuple[int, float]:
+    if not is_matrix(x):
+        classes = dispatch_classes(x)
+        shown = classes[0] if len(classes) == 1 else "c('" + "', '".join(classes) + "')"
+        raise RError(
+            f"no applicable method for 'determinant' applied to an object of class \"{shown}\""
+        )
+    if isinstance(x, Complex):
+        raise RError("'determinant' not currently defined for complex matrices")
+    a = numeric_matrix(x)
+    if a.shape[0] != a.shape[1]:
+        raise RError("'x' must be a square matrix")
+    sign, size = np.linalg.slogdet(a)
+    return -1 if sign < 0 else 1, float(size)
+
+
+@builtin("det(x, ...)")
+def det(x: Value, _dots: Ignored) -> Value:
+    """The determinant of a square matrix."""
+    sign, size = _log_determinant(x)
+    return sign * (math.exp(size) if size < 709 else float(np.exp(size)))
+
+
+@builtin("chol(x, pivot = FALSE, tol = -1, ...)", dispatch=True)
+@builtin("chol.default(x, pivot = FALSE, tol = -1, ...)")
+def chol(x: Value, pivot: bool, tolerance: float, _dots: Ignored) -> Value:
+    """The upper triangular R for which `t(R) %*% R` is the positive definite matrix `x`."""
+    if isinstance(x, Complex):
+        raise RError("complex matrices not permitted at present")
+    x = invoke("as.matrix", x)
+    a = numeric_matrix(x)
+    if a.shape[0] != a.shape[1]:
+        raise RError("'a' must be a square matrix")
+    if not pivot:
+        try:
+            return double(np.linalg.cholesky(a, upper=True), box(x).attrs)
+        except np.linalg.LinAlgError:
+            order = lapack("potrf", a)(a)[1]
+            raise RError(f"the leading minor of order {order} is not positive") from None
+    factor, order, rank, deficient = lapack("pstrf", a)(a, tol=tolerance)
+    if deficient:
+        warn("the matrix is either rank-deficient or not positive definite")
+    factor[rank:, rank:] = 0
+    names = dimnames_of(x)[1]
+    result = matrix(np.triu(factor), None, names and names.take(order - 1))
+    return with_attr(with_attr(result, "pivot", integer(order)), "rank", int(rank))
+
+
+@builtin("chol2inv(x, size = NCOL(x))")
+def chol2inv(x: Value, size: int) -> Value:
+    """The inverse of a matrix, from its Cholesky factor."""
+    factor = numeric_matrix(x)
+    for extent, word in zip(factor.shape[::-1], ("ncol", "nrow"), strict=True):
+        if size > extent:
+            raise RError(f"'size' cannot exceed {word}(x) = {extent}")
+    upper, zero = lapack("potri", factor)(factor[:size, :size])
+    if zero:
+        raise RError(f"element ({zero}, {zero}) is zero, so the inverse cannot be computed")
+    return matrix(np.triu(upper) + np.triu(upper, 1).T)
+
+
+@builtin("backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE)")
+def backsolve(
+    r: Value, x: Value, size: int | None = None, upper: bool = True, transpose: bool = False
+) -> Value:
+    """Solve a system whose matrix is upper triangular."""
+    a, b = numeric_matrix(r, "r"), numeric_matrix(x, "x")
+    size = a.shape[1] if size is None else size
+    if not 0 < size <= min(*a.shape, len(b)):
+        raise RError("invalid 'k' argument")
+    found, zero = lapack("trtrs", a)(a[:size, :size], b[:size], lower=not upper, trans=transpose)
+    if zero:
+        raise RError(f"singular matrix in 'backsolve'. First zero in diagonal [{zero}]")
+    return matrix(found) if is_matrix(x) else double(found)
+
+
+@builtin("forwardsolve(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE)")
+def forwardsolve(
+    r: Value, x: Value, size: int | None = None, upper: bool = False, transpose: bool = False
+) -> Value:
+    """Solve a system whose matrix is lower triangular."""
+    return backsolve(r, x, size, upper, transpose)
+
+
+_NORMS: dict[str, Any] = {"O": 1, "1": 1, "I": np.inf, "F": "fro", "E": "fro", "2": 2, "M": None}
+
+
+@builtin('norm(x, type = c("O", "I", "F", "M", "2"))')
+def norm(x: Value, kind: str) -> float:
+    """A matrix norm: largest column sum (O), row sum (I), Frobenius (F), entry (M) or spectral (2)."""
+    if kind[:1].upper() not in _NORMS:
+        raise RError(f"argument type[1]='{kind}' must be one of 'M','1','O','I', 'F', 'E' or '2'")
+    if not is_matrix(x) and kind != "2":
+        raise RError("'A' must be a numeric matrix")
+    a, order = numeric_matrix(x, "A"), _NORMS[kind[0].upper()]
+    if not a.size or np.isnan(a).any():
+        return NA_REAL if a.size else 0.0
+    return float(np.abs(a).max() if order is None else np.linalg.norm(a, order))
+
+
+@builtin('rcond(x, norm = c("O", "I", "1"), triangular = FALSE, uplo = "U", ...)')
+def rcond(x: Value, kind: Choice, triangular: bool, half: str, _dots: Ignored) -> Value:
+    """An estimate of the reciprocal condition number."""
+    a = numeric_matrix(x, "x")
+    if a.shape[0] != a.shape[1]:
+        a, triangular, half = np.linalg.qr(a if len(a) > a.shape[1] else a.T, "r"), False, "U"
+    if triangular:
+        a = np.triu(a) if half == "U" else np.tril(a)
+    factors, _, singular = lapack("getrf", a)(a)
+    size = _one_norm(a.T if kind == "I" else a)
+    return 0.0 if singular else lapack("gecon", a)(factors, size, "I" if kind == "I" else "1")[0]
+
+
+def _estimated_condition(r: Array) -> float:
+    """The estimate of Cline, Moler, Stewart and Wilkinson (1979) for an upper triangular matrix."""
+    size = len(r)
+    z, unit = np.zeros(size), 1.0
+    for k in range(size):
+        unit = math.copysign(unit, -z[k]) if z[k] else unit
+        tries = np.array([unit - z[k], -unit - z[k]])
+        weights = tries / r[k, k] if r[k, k] else np.ones(2)
+        rests = z[k + 1 :] + np.outer(weights, r[k, k + 1 :])
+        growth = np.abs(tries) + np.abs(rests).sum(1)
+        pick = int(k < size - 1 and growth[0] < growth[1])
+        z[k], z[k + 1 :] = weights[pick], rests[pick]
+    if not r.diagonal().all():
+        return math.inf
+    z /= np.abs(z).sum()
+    return _one_norm(r) * float(np.abs(np.linalg.solve(r, z)).sum())
+
+
+@builtin('kappa(z, exact = FALSE, norm = NULL, method = c("qr", "direct"), ...)', dispatch=True)
+def kappa(z: Value, exact: bool, kind: str | None, method: Choice, _dots: Unsupported) -> Value:
+    """The condition number of a matrix, estimated unless `exact` is TRUE."""
+    if inherits(z, "lm", "qr"):
+        z = invoke("qr.R", invoke("qr", z) if inherits(z, "lm") else z)
+        return (
+            kappa(z, True, kind, method, None) if exact else _estimated_condition(numeric_matrix(z))
+        )
+    a = numeric_matrix(z, "z")
+    if exact and kind not in (None, "2"):
+        return norm(matrix(a), kind) * norm(matrix(solution_of(a, None, 0)), kind)  # type: ignore[arg-type]
+    if exact:
+        values = np.linalg.svd(a, compute_uv=False)
+        return float(values[0] / values[-1])
+    if method == "direct":
+        return 1 / np.float64(rcond(z, kind or "O", False, "U", None))
+    factor = invoke("qr.R", invoke("qr", a if len(a) >= a.shape[1] else a.T))
+    return _estimated_condition(numeric_matrix(factor))
