@@ -40,16 +40,18 @@ def shell_order(keys: Array) -> Array:
 def pair_rows(
     left: Array, right: Array, left_sizes: Array, right_sizes: Array, groups: Array
 ) -> tuple[Array, Array]:
-    """Every pair within each of `groups`, the left row varying fastest.
+    """Every pair within each of `groups`, the right row varying fastest.
 
     `left` and `right` list rows group after group, and the sizes tell how many each group has.
     """
     left_starts = (np.cumsum(left_sizes) - left_sizes)[groups]
     right_starts = (np.cumsum(right_sizes) - right_sizes)[groups]
-    partners = right[_runs(right_starts, right_sizes[groups])]
-    repeats = np.repeat(left_sizes[groups], right_sizes[groups])
-    firsts = np.repeat(left_starts, right_sizes[groups])
-    return left[_runs(firsts, repeats)], np.repeat(partners, repeats)
+    lefts = left[_runs(left_starts, left_sizes[groups])]
+    if right_sizes.max(initial=1) == 1:
+        return lefts, np.repeat(right[right_starts], left_sizes[groups])
+    repeats = np.repeat(right_sizes[groups], left_sizes[groups])
+    firsts = np.repeat(right_starts, left_sizes[groups])
+    return np.repeat(lefts, repeats), right[_runs(firsts, repeats)]
 
 
 def _runs(starts: Array, sizes: Array) -> Array:

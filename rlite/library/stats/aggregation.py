@@ -41,13 +41,17 @@ from rlite.values import (
     checked_length,
     data_frame,
     inherits,
+    integer,
     is_data_frame,
+    is_factor,
     is_matrix,
     is_object,
     length,
+    levels_of,
     make_call,
     names_attr,
     names_of,
+    other_attrs,
 )
 from rlite.values.frames import rebuilt
 from rlite.values.grouping import group_runs, pieces
@@ -67,25 +71,34 @@ generic(
 )
 
 
-def _cells(keys: list[Vector], keep: Array | None) -> tuple[Array, int, list[Array]]:
-    """Each row's cell (-1 if left out), a bound on cells, and a row for each level of each key."""
-    cells, count, examples = np.zeros(len(keys[0]), np.intp), 1, []
+def _levels(key: Vector) -> tuple[Array, Vector]:
+    """The position of each element among the key's sorted values other than NA, and those."""
+    if is_factor(key):
+        codes = np.arange(1, len(levels_of(key)) + 1)
+        return np.subtract(key.data, 1, dtype=np.intp), integer(codes, other_attrs(key, "names"))
+    codes, firsts = sorted_codes(key)
+    return codes, column_rows(key, firsts[~key.take(firsts).is_na()])
+
+
+def _cells(keys: list[Vector], keep: Array | None) -> tuple[Array, int, list[Vector]]:
+    """Each row's cell (-1 if it is left out), a bound on the cells, and each key's levels."""
+    cells, count, level_sets = np.zeros(len(keys[0]), np.intp), 1, []
     dropped = None if keep is None else ~keep
     for key in keys:
-        codes, firsts = sorted_codes(key)
-        is_level = ~key.take(firsts).is_na()
-        if not is_level.all():
-            dropped = ~is_level[codes] if dropped is None else dropped | ~is_level[codes]
-        if count * len(firsts) > 2**62:
+        codes, levels = _levels(key)
+        if len(codes) and (codes.min() < 0 or codes.max() >= len(levels)):
+            missing = key.is_na()
+            dropped = missing if dropped is None else dropped | missing
+        if count * len(levels) > 2**62:
             used, cells = np.unique(cells, return_inverse=True)
             count = len(used)
         codes *= count
         cells += codes
-        count *= int(is_level.sum()) or 1
-        examples.append(firsts[is_level])
+        count *= len(levels) or 1
+        level_sets.append(levels)
     if dropped is not None:
         cells[dropped] = -1
-    return cells, count, examples
+    return cells, count, level_sets
 
 
 def _collected(results: list[Any], simplify: bool) -> Any:
@@ -124,7 +137,7 @@ def _aggregate(
     if any(height(key) != rows for _, key in by):
         raise RError("arguments must have same length")
     keys = [box(invoke("as.POSIXct", key) if inherits(key, "POSIXlt") else key) for _, key in by]
-    cells, count, examples = _cells(keys or [Logical(np.ones(rows, np.int8))], keep)
+    cells, count, level_sets = _cells(keys or [Logical(np.ones(rows, np.int8))], keep)
     if drop and count > 4 * rows:
         used, cells = np.unique(cells, return_inverse=True)
         cells, count = cells - (used[0] < 0), len(used)
@@ -134,11 +147,11 @@ def _aggregate(
     if drop:
         labels = [column_rows(key, order[np.cumsum(sizes) - sizes]) for key in keys]
     else:
-        grid = np.unravel_index(np.arange(count), list(map(len, examples)), "F")
-        labels = [column_rows(k, e[at]) for k, e, at in zip(keys, examples, grid, strict=False)]
+        grid = np.unravel_index(np.arange(count), list(map(len, level_sets)), "F")
+        labels = [column_rows(levels, at) for levels, at in zip(level_sets, grid, strict=True)]
         places = np.where(is_filled, np.cumsum(is_filled) - 1, -1)
         results = [column_rows(result, places, True) for result in results]
-    names = [name for name, _ in by + columns]
+    labels, names = labels[: len(by)], [name for name, _ in by + columns]
     frame = data_frame(list(zip(names, map(without_names, labels + results), strict=True)))
     return rebuilt(frame, frame.data)
 

@@ -41,6 +41,7 @@ from rlite.values import (
     warn,
     with_attr,
 )
+from rlite.values.collation import collation_key
 from rlite.values.grouping import group_codes, row_codes
 
 
@@ -210,6 +211,8 @@ def reshape(
         if count and len(flat) % count:
             raise RError("length of 'v.names' does not evenly divide length of 'varying'")
         groups = {name: flat[at::count] for at, name in enumerate(as_strings(v_names))}
+        # R sorts these by name, though it keeps the order of `v.names`.
+        groups = {name: groups[name] for name in sorted(groups, key=collation_key)}
         own_times: Value = integer_range(range(1, len(flat) // (count or 1) + 1))
         if not count:
             groups, own_times = _guessed(flat, sep, split)

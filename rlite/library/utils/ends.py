@@ -31,6 +31,7 @@ from rlite.values import (
     row_count,
     with_attrs,
 )
+from rlite.values.vectors import UNBOXABLE
 
 generic(
     "head(x, ...)",
@@ -96,7 +97,10 @@ def _numbered(part: Any, spans: list[range | None]) -> Value:
     return with_attrs(part, attrs_of(part) | shape)
 
 
-def _end(x: Value, n: Value, *, last: bool, keep_numbers: bool = False) -> Value:
+def _end(x: Any, n: Any, *, last: bool, keep_numbers: bool = False) -> Value:
+    if type(x) in UNBOXABLE and not x.attrs and type(n) in (int, float) and n == n:
+        span = _span(n, len(x.data), last)
+        return x.kind(x.data[span.start - 1 : span.stop - 1].copy())
     if isinstance(x, Function):
         lines = box(invoke("deparse", x))
         numbers = character([str(at) for at in range(1, len(lines) + 1)])

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import Subscripts, builtin, invoke
 from rlite.engine.calling import apply_function
-from rlite.library.base.frames.naming import unique_names
-from rlite.library.base.frames.selection import column_rows, one_based
+from rlite.library.base.frames.naming import is_numbered, row_names_from, unique_names
+from rlite.library.base.frames.selection import (
+    column_position,
+    column_rows,
+    is_plain_factor,
+    is_position,
+    one_based,
+)
 from rlite.values import (
     MISSING,
     Array,
@@ -22,12 +29,11 @@ from rlite.values import (
     as_strings,
     attr,
     box,
-    character,
     checked_length,
     dim_of,
     factor_labels,
     inherits,
-    integer,
+    integer_range,
     is_character,
     is_data_frame,
     is_factor,
@@ -39,6 +45,7 @@ from rlite.values import (
     names_attr,
     names_of,
     other_attrs,
+    recycled,
     replace,
     replace_element,
     row_count,
@@ -48,6 +55,7 @@ from rlite.values import (
 )
 from rlite.values.frames import rebuilt
 from rlite.values.subscripts import select, select_one
+from rlite.values.vectors import UNBOXABLE
 
 
 def counted(count: int, noun: str) -> str:
@@ -55,11 +63,13 @@ def counted(count: int, noun: str) -> str:
 
 
 def is_tabular(column: Value) -> bool:
-    return is_matrix(column) or is_data_frame(column)
+    return bool(getattr(column, "attrs", None)) and (is_matrix(column) or is_data_frame(column))
 
 
-def height(column: Value) -> int:
+def height(column: Any) -> int:
     """R's NROW."""
+    if type(column) in UNBOXABLE and not column.attrs:
+        return len(column.data)
     if isinstance(column, List) and is_object(column) and not is_data_frame(column):
         return invoke("length", column)
     return row_count(column)
@@ -88,10 +98,15 @@ def _fitted(value: Any, rows: int, *, may_be_empty: bool = False) -> Any:
     return without_names(box(value))
 
 
-def set_column(x: List, index: Value, value: Value) -> List:
+def set_column(x: List, index: Value, value: Any) -> List:
     """`x[[index]] <- value`."""
-    if value is not None:
-        value = _fitted(value, row_count(x))
+    rows = len(x.attrs.get("row.names", ()))  # type: ignore[union-attr]
+    if value is not None and not (
+        type(value) in UNBOXABLE and not value.attrs and len(value.data) == rows
+    ):
+        value = _fitted(value, rows)
+    if value is not None and (at := column_position(x, index)) >= 0:
+        return rebuilt(x, [*x.data[:at], value, *x.data[at + 1 :]])
     changed = replace_element(x, (index,), value)
     names = None
     if len(changed) > len(x) and not is_character(index):
@@ -130,8 +145,22 @@ def set_element(x: List, indices: Subscripts, value: Value = MISSING) -> Value:
     return rebuilt(x, columns)
 
 
-def assign_rows(column: Any, rows: Value, value: Value) -> Any:
-    """`column[rows] <- value`, or `column[rows, ] <- value`."""
+def assign_rows(column: Any, positions: Array, value: Any) -> Any:
+    """`column[positions + 1] <- value`; for a matrix, whole rows."""
+    column, value = box(column), box(value)
+    if (
+        type(column) in UNBOXABLE
+        and type(value) in UNBOXABLE
+        and len(value.data) in (1, len(positions))
+    ):
+        is_alike = column.attrs is value.attrs and (not column.attrs or is_plain_factor(column))
+        if is_alike and value.rank <= column.rank:
+            data = column.data.copy()
+            data[positions] = (
+                value if value.rank == column.rank else coerce(value, column.kind)
+            ).data
+            return column.kind(data, column.attrs)
+    rows = one_based(positions)
     indices = (rows, MISSING) if is_tabular(column) else (rows,)
     if not is_object(column):
         return replace(column, indices, value)
@@ -140,6 +169,8 @@ def assign_rows(column: Any, rows: Value, value: Value) -> Any:
 
 
 def padded_to(column: Any, rows: int) -> Any:
+    if type(column) in UNBOXABLE and not column.attrs:
+        return column.kind(np.concatenate([column.data, column.filled(rows - len(column)).data]))
     positions = np.arange(rows)
     positions[height(column) :] = -1
     return column_rows(column, positions, True)
@@ -150,24 +181,32 @@ def _refuse_na(index: Value) -> None:
         raise RError("missing values are not allowed in subscripted assignments of data frames")
 
 
-def _with_rows(x: List, index: Value, value: Value) -> tuple[List, Array]:
+def _longer_row_names(x: List, reach: int, added: Sequence[Any], value: Value) -> Vector:
+    old = attr(x, "row.names")
+    fresh: Sequence[Any] = added or range(len(old) + 1, reach + 1)
+    if not added and is_data_frame(value) and row_count(value) >= len(fresh):
+        if not (is_numbered(x) and is_numbered(value) and len(fresh) <= len(old)):
+            taken, offered = set(as_strings(old)), attr(value, "row.names").data.tolist()
+            fresh = [
+                n if str(own) in taken else own for own, n in zip(offered, fresh, strict=False)
+            ]
+    if isinstance(fresh, range) and is_numbered(x):
+        return integer_range(range(1, reach + 1))
+    return row_names_from([*old.data.tolist(), *fresh])
+
+
+def _with_rows(x: List, index: Any, value: Value) -> tuple[List, Array]:
     """The positions of these rows, and `x` with room for them."""
-    _refuse_na(index)
-    rows = row_count(x)
-    positions, _, _, added = select(index, rows, row_labels(x))
-    reach = checked_length(positions.max(initial=-1) + 1)
+    rows, added = row_count(x), ()
+    if is_position(index, rows + 1):
+        positions, reach = np.array((int(index) - 1,)), int(index)
+    else:
+        _refuse_na(index)
+        positions, _, _, added = select(index, rows, row_labels(x))  # type: ignore[assignment]
+        reach = checked_length(positions.max(initial=-1) + 1)
     if reach <= rows:
         return x, positions
-    old = attr(x, "row.names").data.tolist()
-    fresh: list[Any] = list(added or range(rows + 1, reach + 1))
-    if not added and is_data_frame(value) and row_count(value) >= len(fresh):
-        taken, offered = set(map(str, old)), attr(value, "row.names").data.tolist()
-        fresh = [n if str(x) in taken else x for x, n in zip(offered, fresh, strict=False)]
-    labels = old + fresh
-    numbered = all(type(label) is int for label in labels)
-    names = integer(labels) if numbered else character(list(map(str, labels)))
-    if len(set(map(str, labels))) < len(labels):
-        names = character(unique_names(list(map(str, labels))))
+    names = _longer_row_names(x, reach, added, value)
     return rebuilt(x, [padded_to(column, reach) for column in x.data], row_names=names), positions
 
 
@@ -175,6 +214,8 @@ def _target_columns(x: List, index: Value, value: Value) -> tuple[list[int], lis
     """The positions of these columns, and the names of those among them that are new."""
     if index is MISSING:
         return list(range(len(x))), []
+    if (at := column_position(x, index)) >= 0:
+        return [at], []
     _refuse_na(index)
     if is_character(index) and "" in as_strings(index):
         raise RError('column name "" cannot match any column')
@@ -229,7 +270,8 @@ def _pieces(value: Any, rows: int, count: int) -> list[Any]:
             f"data length [{size}] is not a sub-multiple or multiple of the number of columns [{count}]"
         )
     flat = factor_labels(value) if is_factor(value) else value
-    return [flat.take(np.arange(at * rows, (at + 1) * rows) % size) for at in range(count)]
+    cells = recycled(flat.data, needed)
+    return [flat.kind(cells[at * rows : (at + 1) * rows].copy()) for at in range(count)]
 
 
 def set_block(x: List, row_index: Value, column_index: Value, value: Value) -> List:
@@ -251,7 +293,7 @@ def set_block(x: List, row_index: Value, column_index: Value, value: Value) -> L
         if at >= len(x):
             columns[at] = column_rows(piece, np.full(total, -1), True)
         if len(rows):
-            columns[at] = without_names(assign_rows(columns[at], one_based(rows), piece))
+            columns[at] = without_names(assign_rows(columns[at], rows, piece))
     if not added and not any(column is None for column in columns):
         return rebuilt(x, columns)
     names = (names_of(x) or [""] * len(x)) + added
@@ -278,7 +320,7 @@ def _set_cells(x: List, index: Any, value: Any) -> List:
     for at in np.unique(owners).tolist():
         (cells,) = np.nonzero(owners == at)
         piece = invoke("[", value, one_based(cells % size)) if size > 1 else value
-        columns[at] = assign_rows(columns[at], one_based(rows[cells]), piece)
+        columns[at] = assign_rows(columns[at], rows[cells], piece)
     return rebuilt(x, columns)
 
 

@@ -10,13 +10,12 @@ import numpy as np
 from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.base.frames.assignment import assign_rows, height, is_tabular, padded_to
 from rlite.library.base.frames.construction import assemble, from_matrix, wants_factors
-from rlite.library.base.frames.naming import unique_names
+from rlite.library.base.frames.naming import is_numbered, row_names_from, unique_names
 from rlite.library.base.frames.selection import column_rows
 from rlite.values import (
     MISSING,
     NA_INT,
     Character,
-    Integer,
     List,
     RError,
     Value,
@@ -25,15 +24,11 @@ from rlite.values import (
     attr,
     automatic_row_names,
     box,
-    character,
     coerce,
     common_kind,
     data_frame,
     factor_labels,
-    has_automatic_row_names,
     inherits,
-    integer,
-    integer_range,
     is_data_frame,
     is_factor,
     is_matrix,
@@ -93,7 +88,7 @@ def stack_column(pieces: Sequence[Any], add_levels: Sequence[bool] | None = None
     column, start = padded_to(first, sum(map(height, pieces))), height(first)
     for piece in pieces[1:]:
         stop = start + height(piece)
-        column, start = assign_rows(column, integer_range(range(start + 1, stop + 1)), piece), stop
+        column, start = assign_rows(column, np.arange(start, stop), piece), stop
     return column
 
 
@@ -103,12 +98,13 @@ def _height(arg: Any) -> int:
     return max(map(length, arg.data)) if isinstance(arg, List) else 1
 
 
-def _columns(arg: Any, names: list[Any] | None, count: int) -> list[Any]:
+def _columns(number: int, arg: Any, names: list[Any] | None, count: int) -> list[Any]:
     """An argument's contribution to each column."""
     if not isinstance(arg, List):
         if count % len(arg) or len(arg) > count:
             warn(
-                f"number of columns of result, {count}, is not a multiple of vector length {len(arg)}"
+                f"number of columns of result, {count}, is not a multiple of vector length "
+                f"{len(arg)} of arg {number}"
             )
         return [column_rows(arg, np.array([at % len(arg)])) for at in range(count)]
     if len(arg) != count:
@@ -126,21 +122,17 @@ def _columns(arg: Any, names: list[Any] | None, count: int) -> list[Any]:
     return [columns[own.index(name)] for name in unique_names(names)]
 
 
-def _is_numbered(arg: Any) -> bool:
-    if not is_data_frame(arg) or has_automatic_row_names(arg):
-        return True
-    names = attr(arg, "row.names")
-    return isinstance(names, Integer) and np.array_equal(names.data, np.arange(1, len(names) + 1))
-
-
 def _row_names(args: list[Any], tags: list[Any], sizes: list[int]) -> Vector:
-    if not any(tags) and all(map(_is_numbered, args)):
+    if all(
+        is_numbered(x) and not (tag and isinstance(x, List))
+        for x, tag in zip(args, tags, strict=True)
+    ):
         return automatic_row_names(sum(sizes))
     labels: list[Any] = []
     in_sequence = True
     for arg, tag, size in zip(args, tags, sizes, strict=True):
         own = attr(arg, "row.names").data.tolist() if is_data_frame(arg) else range(1, size + 1)
-        in_sequence = in_sequence and not tag and _is_numbered(arg)
+        in_sequence = in_sequence and not tag and is_numbered(arg)
         if tag:
             labels += [f"{tag}.{label}" for label in own] if size > 1 else [tag]
         elif in_sequence or not isinstance(arg, List):
@@ -149,9 +141,7 @@ def _row_names(args: list[Any], tags: list[Any], sizes: list[int]) -> Vector:
             labels += own
     if labels == list(range(1, len(labels) + 1)):
         return automatic_row_names(len(labels))
-    if all(type(label) is int for label in labels) and len(set(labels)) == len(labels):
-        return integer(labels)
-    return character(unique_names(list(map(str, labels)), sep=""))
+    return row_names_from(labels, sep="")
 
 
 def bind_rows(
@@ -180,7 +170,9 @@ def bind_rows(
     row_names = (
         _row_names(args, labels, sizes) if make_row_names else automatic_row_names(sum(sizes))
     )
-    by_column = zip(*(_columns(arg, names, count) for arg in args), strict=True)
+    by_column = zip(
+        *(_columns(at, arg, names, count) for at, arg in enumerate(args, 1)), strict=True
+    )
     if template is None:
         columns = [stack_column(pieces) for pieces in by_column]
         frame = assemble(columns, names or [None] * count, factors=factors)

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from rlite.engine import builtin, generic, invoke
 from rlite.values import (
     NA_INT,
@@ -34,6 +36,7 @@ from rlite.values import (
     warn,
     with_attr,
 )
+from rlite.values.vectors import compact_range
 
 _RESERVED = frozenset(
     "if else repeat while function for next break TRUE FALSE NULL Inf NaN NA NA_integer_ "  # noqa: SIM905
@@ -110,6 +113,21 @@ def as_row_names(value: Value) -> Vector:
     return (value if isinstance(value, Integer) else coerce(value, Character)).with_attrs(None)
 
 
+def is_numbered(frame: Value) -> bool:
+    """Whether the row names are 1, 2, ..., automatic or not."""
+    names = attr(frame, "row.names")
+    if has_automatic_row_names(frame) or compact_range(names) == range(1, len(names) + 1):
+        return True
+    return isinstance(names, Integer) and np.array_equal(names.data, np.arange(1, len(names) + 1))
+
+
+def row_names_from(labels: list[Any], sep: str = ".") -> Vector:
+    """Integers if all the labels are distinct numbers; otherwise text, with repeats numbered."""
+    if all(type(label) is int for label in labels) and len(set(labels)) == len(labels):
+        return integer(labels)
+    return character(unique_names(list(map(str, labels)), sep))
+
+
 def repeated_labels(names: Vector) -> list[str]:
     """The labels that occur more than once."""
     labels = names.data.tolist()
@@ -180,7 +198,7 @@ def compact_row_names(rows: int) -> Value:
 @builtin("dim.data.frame(x)")
 def dim(x: List) -> Value:
     """The numbers of rows and columns."""
-    return integer((length(attr(x, "row.names")), len(x)))
+    return integer((length(attr(x, "row.names")), len(x.data)))
 
 
 @builtin("dimnames.data.frame(x)")

@@ -223,6 +223,6 @@ def print_by(x: Any, dots: LazyDots, rule: str | None = None) -> Invisible:
     for at in range(length(x)):
         cell = np.unravel_index(at, dim_of(x) or (length(x),), "F")
         lines = [f"{axis}: {names[k]}" for axis, names, k in zip(axes, labels, cell, strict=False)]
-        current().write("".join(f"{line}\n" for line in ([rule] if at else []) + lines))
+        current().write("".join(f"{line}\n" for line in ([f"{rule} "] if at else []) + lines))
         invoke("print", x.element(at), dots)
     return Invisible(x)

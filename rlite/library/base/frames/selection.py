@@ -9,11 +9,13 @@ import numpy as np
 from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, generic, invoke
 from rlite.engine.calling import apply_function
 from rlite.engine.evaluator import evaluate
+from rlite.engine.operators import name_offset
 from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.naming import unique_names
 from rlite.values import (
     MISSING,
     Array,
+    Atomic,
     Character,
     Environment,
     Integer,
@@ -47,7 +49,7 @@ from rlite.values import (
 )
 from rlite.values.frames import rebuilt
 from rlite.values.subscripts import select, select_one
-from rlite.values.vectors import NA_INT, compact_range
+from rlite.values.vectors import NA_INT, UNBOXABLE, compact_range
 
 _PLAIN_FACTORS = (["factor"], ["ordered", "factor"])
 _FEW = 200
@@ -106,12 +108,22 @@ def _taken_row_names(names: Vector, positions: Array, padded: bool, distinct: bo
 
 def take_rows(frame: Any, positions: Array, padded: bool = False, distinct: bool = False) -> List:
     """`frame[positions + 1, ]`. `distinct` promises that no position is repeated."""
-    columns = [column_rows(column, positions, padded) for column in frame.data]
+    columns = [
+        type(x)(x.data[positions])
+        if type(x) in UNBOXABLE and not (padded or x.attrs)
+        else column_rows(x, positions, padded)
+        for x in frame.data
+    ]
     names = _taken_row_names(box(frame.attrs["row.names"]), positions, padded, distinct)
     return rebuilt(frame, columns, row_names=names)
 
 
-def _row_positions(frame: List, index: Value) -> tuple[Array, bool]:
+def is_position(index: Any, size: int) -> bool:
+    """Whether a subscript is a single number that is within bounds."""
+    return (type(index) is int or type(index) is float) and 1 <= index <= size
+
+
+def _row_positions(frame: List, index: Any) -> tuple[Array, bool]:
     if isinstance(index, str | Character):
         labels = row_labels(frame).data.tolist()
         wanted = box(index).data.tolist()
@@ -119,6 +131,8 @@ def _row_positions(frame: List, index: Value) -> tuple[Array, bool]:
         found = [exact[x] if x in exact else partial_match(x, labels) for x in wanted]
         return np.array([-1 if at is None else at for at in found], np.intp), None in found
     rows = len(frame.attrs["row.names"])  # type: ignore[index]
+    if is_position(index, rows):
+        return np.array((int(index) - 1,)), False
     positions, reach, padded, _ = select(index, rows)
     if reach > rows:
         return np.where(positions < rows, positions, -1), True
@@ -133,13 +147,17 @@ def take_columns(frame: List, positions: list[int]) -> List:
     return List([frame.data[at] for at in positions], attrs)
 
 
+def column_position(frame: List, index: Any) -> int:
+    """The position of the column that a single name or number means; otherwise -1."""
+    if type(index) is str:
+        return name_offset(frame, index)
+    return int(index) - 1 if is_position(index, len(frame.data)) else -1
+
+
 def _column_positions(frame: List, index: Value) -> list[int] | None:
     """None if one of them does not exist."""
-    if type(index) is str:
-        names = names_of(frame) or []
-        return [names.index(index)] if index in names else None
-    if type(index) in (int, float) and 1 <= index <= len(frame):  # type: ignore[operator]
-        return [int(index) - 1]  # type: ignore[arg-type]
+    if (at := column_position(frame, index)) >= 0:
+        return [at]
     positions, _, padded, _ = select(index, len(frame), names_attr(frame))
     found = positions.tolist()
     return None if padded or max(found, default=-1) >= len(frame) else found
@@ -195,7 +213,18 @@ def frame_subset(x: List, indices: Subscripts, drop: Value = MISSING) -> Value:
     """
     values = indices.values
     if len(values) == 2:
-        return subset_frame(x, values[0], values[1], drop)
+        rows, columns = values
+        if drop is MISSING and (at := column_position(x, columns)) >= 0:
+            column = x.data[at]
+            if rows is MISSING:
+                return column
+            if (
+                isinstance(column, Atomic)
+                and not column.attrs
+                and is_position(rows, len(column.data))
+            ):
+                return column.element(int(rows) - 1)
+        return subset_frame(x, rows, columns, drop)
     if len(values) > 2:
         raise RError("incorrect number of dimensions")
     if drop is not MISSING:
@@ -214,10 +243,11 @@ def frame_element(x: List, indices: Subscripts, exact: bool) -> Value:
     return invoke("[[", extract_element(x, (column,), exact=exact), row)
 
 
-def _true_positions(condition: Value, size: int) -> Array:
+def _definite(condition: Value) -> Logical:
+    """A condition with FALSE for NA."""
     if not is_logical(condition):
         raise RError("'subset' must be logical")
-    return select(Logical((box(condition).data == 1).view(np.int8)), size).positions
+    return Logical((box(condition).data == 1).view(np.int8))
 
 
 def selected_columns(select: Promise | None, names: Any, env: Environment) -> Value:
@@ -250,14 +280,13 @@ def subset_rows(
     """The rows for which `subset`, written in terms of the columns, is TRUE."""
     rows: Value = Logical(np.ones(row_count(x), np.int8))
     if condition is not None:
-        flags = evaluate(condition.expr, list_environment(x, context.env))
-        rows = one_based(_true_positions(flags, row_count(x)))
+        rows = _definite(evaluate(condition.expr, list_environment(x, context.env)))
     columns = selected_columns(select, names_of(x), context.env)
-    if columns is MISSING:
-        columns = Logical(np.ones(len(x), np.int8))
-    if old_class(x) == ["data.frame"]:
-        return subset_frame(x, rows, columns, drop)
-    return invoke("[", x, rows, columns, drop=drop)
+    if old_class(x) != ["data.frame"]:
+        return invoke("[", x, rows, True if columns is MISSING else columns, drop=drop)
+    if columns is MISSING and len(x.attrs or ()) > 3:  # choosing columns drops other attributes
+        columns = True
+    return subset_frame(x, rows, columns, drop)
 
 
 @builtin("subset.matrix(x, subset, select, drop = FALSE, ...)")
@@ -272,11 +301,11 @@ def subset_matrix(
     """The rows of a matrix for which `subset` is TRUE."""
     names = dimnames_of(x)[1]
     columns = selected_columns(select, names and names.data.tolist(), context.env)
-    rows = one_based(_true_positions(condition, row_count(x)))
+    rows = _definite(condition)
     return apply_function("[", (x, rows, columns, drop), (None, None, None, "drop"))
 
 
 @builtin("subset.default(x, subset, ...)")
 def subset_default(x: Value, condition: Value, _dots: Ignored) -> Value:
     """The elements for which `subset` is TRUE."""
-    return invoke("[", x, one_based(_true_positions(condition, length(x))))
+    return invoke("[", x, _definite(condition))

@@ -49,10 +49,10 @@ def codec_name(encoding: str) -> str:
 
 def as_utf8(data: bytes, encoding: str = "") -> bytes:
     """UTF-8 with plain line ends, from the encoding that a byte-order mark or `encoding` names."""
-    marked = next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
+    marked = next((codec for mark, codec in _MARKS.items() if data[:4].startswith(mark)), None)
     codec = marked or codec_name(encoding)
-    data = data if codec == "utf-8" else decoded(data, codec).encode()
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    data = data if codec == "utf-8" else decoded(data[:], codec).encode()
+    return data if data.find(b"\r") < 0 else data[:].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def decoded(data: bytes, codec: str = "utf-8", first_line: int = 1) -> str:
@@ -133,6 +133,7 @@ class FileConnection(Connection):
     ) -> None:
         super().__init__(description, kind, encoding)
         self.compression = compression
+        self.is_brief = False  # closed before any R code could change the file
         self.output: IO[bytes] | None = None
         self.encoder: codecs.IncrementalEncoder | None = None
 
@@ -154,9 +155,8 @@ class FileConnection(Connection):
                 raise
 
     def stored(self) -> bytes:
-        return streams.read_stored(
-            self.description, "compressed file" if self.compression else "file"
-        )
+        what = "compressed file" if self.compression else "file"
+        return streams.read_stored(self.description, what, may_map=self.is_brief)
 
     def load(self) -> bytes:
         self.flush()
@@ -164,7 +164,7 @@ class FileConnection(Connection):
         if "b" in self.mode and self.kind in ("file", "url"):
             return data
         data = streams.unpacked(data)
-        self.is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        self.is_utf16 = data[:2].startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data if "b" in self.mode else as_utf8(data, self.encoding)
 
     def write_bytes(self, data: Any) -> None:
@@ -328,6 +328,7 @@ def reading(file: Value, encoding: str = "", mode: str = "rt") -> Any:
         connection = current().state(Connections).table[0]
     else:
         connection = FileConnection(name, encoding=encoding)
+        connection.is_brief = "b" not in mode
     return opened(connection, mode)
 
 

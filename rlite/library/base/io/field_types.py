@@ -23,9 +23,11 @@ from rlite.values import (
     warn,
 )
 from rlite.values.coercion import TRUTH_WORDS, parse_complex, parse_number
+from rlite.values.grouping import group_codes
 
 _INTEGER_CHARACTERS = re.compile(r"[0-9+\- \t]*")
 _DECIMAL_CHARACTERS = re.compile(r"[0-9+\-.eE \t]*")
+_NOT_QUITE_NUMBER = re.compile(r"[^xX]*[dD].*|[^xX]*[eE][+-]?\s*|NAN")
 _TRUTHS = {"T": 1, "F": 0, "TRUE": 1, "FALSE": 0}
 _EXPECTED = {Logical: "a logical", Integer: "an integer", Double: "a real", Complex: "a complex"}
 
@@ -44,12 +46,10 @@ class Coded(NamedTuple):
     codes: Array
 
 
-def coded(fields: Sequence[Any]) -> Coded:
-    texts = list(dict.fromkeys(fields))
-    if len(texts) == len(fields):
-        return Coded(texts, np.arange(len(texts)))
-    positions = dict(zip(texts, range(len(texts)), strict=True))
-    return Coded(texts, np.fromiter(map(positions.__getitem__, fields), np.intp, len(fields)))
+def coded(fields: Sequence[Any] | Array) -> Coded:
+    texts = character(fields)
+    codes, firsts = group_codes(texts)
+    return Coded(texts.data[firsts].tolist(), codes)
 
 
 def _each(parse: Any, texts: list[str]) -> list[Any] | None:
@@ -77,11 +77,9 @@ def _doubles(texts: list[str]) -> list[Any] | None:
             return list(map(float, texts))
         except ValueError:
             pass
-    return _each(lambda text: None if _has_d_exponent(text) else parse_number(text), texts)
-
-
-def _has_d_exponent(text: str) -> bool:
-    return "d" in text.lower() and "x" not in text.lower()
+    return _each(
+        lambda text: None if _NOT_QUITE_NUMBER.fullmatch(text) else parse_number(text), texts
+    )
 
 
 def _parsed(kind: type[Vector], texts: list[str], dec: str) -> list[Any] | None:
@@ -137,6 +135,16 @@ def guessed(column: Coded, rules: Conventions) -> Vector | None:
             return None
         return _spread(kind, items, present, column.codes)
     return None
+
+
+def plain_numbers(text: bytes) -> Double | None:
+    """The numbers in text that holds nothing but decimal numbers and blanks."""
+    if text.translate(None, b"0123456789+-.eE \t\n"):
+        return None
+    try:
+        return Double(np.fromiter(map(float, text.split()), np.float64))
+    except ValueError:
+        return None
 
 
 def typed(column: Coded, kind: type[Vector], rules: Conventions) -> Vector:

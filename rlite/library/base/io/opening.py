@@ -156,7 +156,8 @@ def _in_memory(con: Value, kind: str) -> MemoryConnection:
 @builtin("textConnectionValue(con)")
 def collected_text(con: Value) -> Value:
     """The lines that were written to a text connection."""
-    return _in_memory(con, "textConnection").lines(partial=True)
+    connection = _in_memory(con, "textConnection")
+    return connection.lines(partial=connection.home is None)
 
 
 @builtin('rawConnection(object, open = "r")')

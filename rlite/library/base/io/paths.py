@@ -162,7 +162,7 @@ def set_variables(dots: Dots) -> Value:
     return logical([True] * len(dots))
 
 
-@builtin("Sys.unsetenv(x)")
+@builtin("Sys.unsetenv(x)", visible=False)
 def unset_variables(names: Value) -> Value:
     """Remove environment variables from this session."""
     for name in as_strings(names):

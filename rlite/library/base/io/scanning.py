@@ -6,7 +6,7 @@ from typing import Any
 
 from rlite.engine import builtin, current
 from rlite.library.base.io.connections import Connection, MemoryConnection, decoded, opened, reading
-from rlite.library.base.io.field_types import Conventions, coded, typed
+from rlite.library.base.io.field_types import Conventions, coded, plain_numbers, typed
 from rlite.library.base.io.fields import Dialect, UnclosedQuoteError, checked_dialect, split_records
 from rlite.values import (
     MISSING,
@@ -76,6 +76,11 @@ def _whole_records(
     return fields
 
 
+def _report(count: int, noun: str, quiet: bool) -> None:
+    if not quiet:
+        current().write_message(f"Read {count} {noun}{'s' * (count != 1)}\n")
+
+
 @builtin(
     'scan(file = "", what = double(), nmax = -1L, n = -1L, sep = "", '
     'quote = if (identical(sep, "\\n")) "" else "\'\\"", dec = ".", skip = 0L, nlines = 0L, '
@@ -122,6 +127,14 @@ def scan(
     limit = most_records * width if most_records > 0 else most_fields
     with text_source(file, text, file_encoding, encoding) as source:
         source.read_lines(max(skip, 0))
+        is_whole = limit <= 0 and lines <= 0 and source.kind != "terminal"
+        is_plain = not sep and dec == "." and na_strings == "NA" and skip_blank and not flush
+        if is_whole and is_plain and isinstance(box(what), Double):
+            numbers = plain_numbers(source.loaded()[source.position :])
+            if numbers is not None:
+                source.read_lines()
+                _report(len(numbers), "item", quiet)
+                return numbers
         records: list[list[str]] = []
         # Typed input ends at a blank line; a limit leaves the later lines for the next call.
         stepwise, count = limit > 0 or (file == "" and text is MISSING), 0
@@ -148,7 +161,5 @@ def scan(
         result, noun = List(columns, kept_attrs(what, "names")), "record"
     else:
         result, noun = typed(coded(fields), _kind(what), rules), "item"  # type: ignore[assignment]
-    if not quiet:
-        count = len(fields) // width
-        current().write_message(f"Read {count} {noun}{'s' * (count != 1)}\n")
+    _report(len(fields) // width, noun, quiet)
     return result

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import importlib
 import io
+import mmap
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NoReturn, cast
 
 from rlite.engine import current
 from rlite.values import RError, as_number, option, warn
 
 MAX_UNPACKED_BYTES = 2.0**31
+_MAPPED_FROM = 2**22
 _CHUNK = 2**20
 _MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\x00": "xz"}
 _MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
@@ -74,19 +76,24 @@ def fetch(address: str, headers: dict[str, str] | None = None) -> bytes:
     raise RError(f"cannot open the connection to '{address}'")
 
 
-def read_stored(name: str, what: str = "file") -> bytes:
-    """The bytes of a file or web address, as they are stored."""
+def read_stored(name: str, what: str = "file", *, may_map: bool = False) -> bytes:
+    """The bytes of a file or web address, as they are stored.
+
+    If `may_map`, a large file comes as a memory map, which can be sliced and searched like bytes.
+    """
     if is_address(name):
         return fetch(name)
     try:
         with open(local_path(name), "rb") as file:
+            if may_map and os.fstat(file.fileno()).st_size > _MAPPED_FROM:
+                return cast(bytes, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
             return file.read()
     except OSError as error:
         cannot_open(name, error, what)
 
 
 def compression_of(data: bytes) -> str | None:
-    found = next((kind for magic, kind in _MAGIC.items() if data.startswith(magic)), None)
+    found = next((kind for magic, kind in _MAGIC.items() if data[:8].startswith(magic)), None)
     return None if found == "bzip2" and data[4:10] not in (b"1AY&SY", b"\x17rE8P\x90") else found
 
 

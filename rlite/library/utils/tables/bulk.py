@@ -74,12 +74,14 @@ def read_columns(
 ) -> list[Any] | None:
     """The columns of `data[start:stop]`, or None. `kinds` tells which of them seem to be numbers."""
     sep = _delimiter(data, start, stop, dialect)
-    if sep is None or sep in '\n\r"' or len(kinds) < 2:
+    if sep is None or sep in '\n\r"':
         return None
     import pyarrow as pa
     from pyarrow import csv
 
     quoted = '"' in dialect.quote and data.find(b'"', start, stop) >= 0
+    if quoted and len(kinds) == 1:  # R takes a line that holds only "" for a blank one
+        return None
     names = list(map(str, range(len(kinds))))
     types = {Integer: pa.int32(), Double: pa.float64()}
     text = pa.dictionary(pa.int32(), pa.string())
@@ -87,7 +89,7 @@ def read_columns(
         table = csv.read_csv(
             pa.BufferReader(pa.py_buffer(data).slice(start, stop - start)),
             csv.ReadOptions(column_names=names),
-            csv.ParseOptions(sep, quote_char=quoted and '"', newlines_in_values=quoted),
+            csv.ParseOptions(delimiter=sep, quote_char=quoted and '"', newlines_in_values=quoted),
             csv.ConvertOptions(
                 column_types={n: types.get(k, text) for n, k in zip(names, kinds, strict=True)},  # type: ignore[arg-type]
                 null_values=["", *filter(None, rules.na_strings)],

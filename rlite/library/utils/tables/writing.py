@@ -16,6 +16,7 @@ from rlite.values import (
     NA,
     NA_INT,
     NA_LGL,
+    Character,
     Complex,
     Double,
     Integer,
@@ -27,6 +28,7 @@ from rlite.values import (
     as_strings,
     attr,
     box,
+    coerce,
     dimnames_of,
     is_character,
     is_data_frame,
@@ -70,7 +72,7 @@ class _Style(NamedTuple):
         elif isinstance(x, Double):
             found = coded([None if text == "NaN" else text for text in as_strings(x)])
         else:
-            found = coded(as_strings(x))
+            found = coded(coerce(x, Character).data)
         texts = found.texts
         if column.quoted:
             texts = [None if text is None else self.quoted(text) for text in texts]
