@@ -7,12 +7,15 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, Any]
+
+_BLOCK_CELLS = 400_000
+_LEAST_BLOCK_ROWS = 2048
 
 
 class Coded(NamedTuple):
@@ -97,3 +100,12 @@ class Design:
         out = np.empty((self.width, self.rows))
         self.fill(out, slice(None))
         return out.T
+
+    def in_blocks(self) -> Iterator[tuple[slice, Array]]:
+        """Consecutive rows, with their part of the matrix."""
+        size = max(_BLOCK_CELLS // max(self.width, 1), _LEAST_BLOCK_ROWS)
+        for start in range(0, self.rows, size):
+            rows = slice(start, min(start + size, self.rows))
+            block = np.empty((self.width, rows.stop - start))
+            self.fill(block, rows)
+            yield rows, block.T

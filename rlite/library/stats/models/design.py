@@ -86,8 +86,9 @@ class ModelDesign(NamedTuple):
 
     def attrs(self) -> Attrs:
         shape = self.columns.rows, self.columns.width
-        attrs = {**array_attrs(shape, (self.row_names, self.names)), "assign": self.assign}
-        return attrs if self.contrasts is None else {**attrs, "contrasts": self.contrasts}
+        attrs = array_attrs(shape, (self.row_names, self.names))
+        labels = {"assign": self.assign, "contrasts": self.contrasts}
+        return attrs | {name: value for name, value in labels.items() if value is not None}
 
     def as_matrix(self) -> Double:
         """What `model.matrix` gives."""

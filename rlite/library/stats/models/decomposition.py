@@ -1,0 +1,150 @@
+"""A fit's `qr` and `effects`, which are as large as its design and so are made only when read."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from rlite.library.base.qr import reflections_of
+from rlite.library.stats.models.design import ModelDesign
+from rlite.numerics.householder import Reflections, decompose
+from rlite.numerics.least_squares import Solution
+from rlite.values import (
+    Array,
+    Attrs,
+    Character,
+    Double,
+    Integer,
+    List,
+    RError,
+    Value,
+    array_attrs,
+    as_doubles,
+    character,
+    deferred,
+    integer,
+    row_count,
+)
+from rlite.values.vectors import is_deferred
+
+_QR_CLASS = character(["qr"])
+_LINEAR_FIELDS = character(["qr", "qraux", "pivot", "tol", "rank"])
+
+
+class Decomposition:
+    """The storage of `fit$qr$qr`, not yet made. Until it is, it also holds the solver's result."""
+
+    def __init__(
+        self, design: ModelDesign, solution: Solution, weights: Array | None, tolerance: float
+    ) -> None:
+        self.design, self.solution = design, solution
+        self.weights, self.tolerance = weights, tolerance
+        self.rows = design.columns.rows if weights is None else int(np.count_nonzero(weights))
+
+    def __call__(self) -> Array:
+        return self.reflections.columns.ravel()
+
+    def _weighted(self, x: Array) -> Array:
+        if self.weights is None:
+            return x
+        used = self.weights > 0
+        return x[used] * np.sqrt(self.weights[used, None])
+
+    @functools.cached_property
+    def reflections(self) -> Reflections:
+        known = self.solution.pivot, self.solution.rank
+        return decompose(self._weighted(self.design.columns.matrix()), self.tolerance, known)
+
+    def pivoted_names(self) -> Character | None:
+        names = self.design.names
+        return (
+            names
+            if names is None or self.solution.rank == len(names)
+            else names.take(self.solution.pivot)
+        )
+
+    def as_qr(self) -> List:
+        width, row_names = len(self.solution.pivot), self.design.row_names
+        if row_names is not None and self.rows < len(row_names):
+            row_names = row_names.take(np.flatnonzero(self.weights))  # type: ignore[arg-type]
+        attrs = {
+            **self.design.attrs(),
+            **array_attrs((self.rows, width), (row_names, self.pivoted_names())),
+        }
+        fields = [
+            deferred(Double, self.rows * width, self, attrs),
+            deferred(Double, width, lambda: self.reflections.leading),
+            integer(self.solution.pivot + 1),
+            self.tolerance,
+            self.solution.rank,
+        ]
+        return List(fields, {"names": _LINEAR_FIELDS, "class": _QR_CLASS})
+
+    def effects(self, y: Array, responses: Attrs | None = None) -> Double:
+        """Q'y. For a matrix response, `responses` has its `dimnames`."""
+
+        def labels() -> Array:
+            names = np.full(self.rows, "", object)
+            names[: self.solution.rank] = self.design.names.data[self.solution.kept]
+            return names
+
+        names = self.design.names and deferred(Character, self.rows, labels)
+        attrs = {"names": names} if names else None
+        if responses is not None:
+            attrs = array_attrs((self.rows, y.shape[1]), (names, responses["dimnames"].data[1]))
+        return deferred(
+            Double,
+            self.rows * y.shape[1],
+            lambda: self.reflections.rotate(self._weighted(y)).ravel("F"),
+            attrs,
+        )
+
+
+class _Stored(Solution):
+    """The same facts, from a `qr` object that has been written out."""
+
+    def __init__(self, qr: List, effects: Value) -> None:
+        self._reflections, self._effects = reflections_of(qr), effects
+        self.pivot, self.rank = self._reflections.pivot, self._reflections.rank
+
+    @property
+    def triangle(self) -> Array:
+        return self._reflections.triangle
+
+    @property
+    def effects(self) -> Array:
+        return as_doubles(self._effects).reshape((row_count(self._effects), -1), order="F")[
+            : self.rank
+        ]
+
+
+def qr_of_fit(fit: List) -> List:
+    qr = fit.get("qr")
+    if qr is None:
+        raise RError(
+            "lm object does not have a proper 'qr' component.\n"
+            " Rank zero or should not have used lm(.., qr=FALSE)."
+        )
+    return qr
+
+
+def pending(qr: List) -> Decomposition | None:
+    stored: Any = qr.data[0]
+    if isinstance(stored, Double) and is_deferred(stored):
+        source = stored.spare[1]
+        return source if isinstance(source, Decomposition) else None
+    return None
+
+
+def solution_of(fit: List) -> Solution:
+    """A fit's rank, pivot, triangle, its inverse and leading effects, without forcing its `qr`."""
+    qr = qr_of_fit(fit)
+    source = pending(qr)
+    return source.solution if source else _Stored(qr, fit.get("effects"))
+
+
+def assignments(fit: List) -> Integer:
+    """The term of each coefficient."""
+    return fit.get("assign") or qr_of_fit(fit).data[0].attrs["assign"]

@@ -1,0 +1,153 @@
+"""Pieces that the printed forms of fits and their summaries share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import LazyDots, current, invoke
+from rlite.library.base.display.formatting import zapped
+from rlite.library.base.display.printer import print_value
+from rlite.syntax import deparse_lines
+from rlite.values import (
+    NA_REAL,
+    Array,
+    Character,
+    Double,
+    List,
+    Value,
+    array_attrs,
+    as_doubles,
+    as_logicals,
+    as_strings,
+    character,
+    data_frame,
+    deferred,
+    dim_of,
+    dimnames_of,
+    double,
+    is_matrix,
+    matrix,
+    names_attr,
+    shaped,
+    with_attr,
+)
+
+QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
+
+
+def write(text: str) -> None:
+    current().write(text)
+
+
+def call_text(call: Value) -> str:
+    return "\n".join(deparse_lines(call))
+
+
+def formatted(x: Any, digits: int | None = None, **more: Any) -> str:
+    """R's `format` of one number."""
+    return as_strings(invoke("format", x, digits=digits, **more))[0]
+
+
+def rounded(x: Any, digits: int) -> Any:
+    return invoke("signif", x, digits)
+
+
+def upper_tail(family: str, statistics: Any, *parameters: Any) -> Array:
+    """P-values from R's distribution "t", "norm", "chisq" or "f"."""
+    arguments = (np.asarray(each, np.float64).ravel() for each in (statistics, *parameters))
+    return as_doubles(invoke(f"p{family}", *arguments, lower_tail=False))
+
+
+def two_sided(statistics: Array, df: float | None) -> Array:
+    """P-values from the t distribution, or from the normal where `df` is None."""
+    if df is None:
+        return 2 * upper_tail("norm", np.abs(statistics))
+    return (
+        2 * upper_tail("t", np.abs(statistics), df) if df > 0 else np.full(len(statistics), np.nan)
+    )
+
+
+_HEADINGS = {
+    letter: character(["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"])
+    for letter in "tz"
+}
+
+
+def coefficient_table(
+    estimates: Array, errors: Array, names: Character | None, df: float | None
+) -> Double:
+    """With t tests, or z tests where `df` is None. Simulations that never read it do not pay."""
+
+    def cells() -> Array:
+        statistics = estimates / errors
+        return np.concatenate([estimates, errors, statistics, two_sided(statistics, df)])
+
+    attrs = array_attrs((len(estimates), 4), (names, _HEADINGS["z" if df is None else "t"]))
+    return deferred(Double, 4 * len(estimates), cells, attrs)
+
+
+def anova_table(
+    columns: Mapping[str, Any], rows: Sequence[str] | None, heading: Sequence[str] | None
+) -> List:
+    """A table that `print.anova` shows. NaN is taken to mean NA, which is printed as a blank."""
+    cells = {
+        name: np.where(np.isnan(column), NA_REAL, column) if column.dtype.kind == "f" else column
+        for name, column in ((name, np.asarray(each)) for name, each in columns.items())
+    }
+    table = data_frame(cells, rows, ("anova", "data.frame"))
+    return with_attr(table, "heading", heading and character(heading))
+
+
+def print_estimates(coefficients: Value, digits: int) -> None:
+    invoke("print.default", invoke("format", coefficients, digits=digits), print_gap=2, quote=False)
+
+
+def print_quartiles(residuals: Value, digits: int) -> None:
+    probabilities = np.linspace(0, 1, 5)
+    numbers = shaped(residuals).reshape(-1, 1) if not is_matrix(residuals) else shaped(residuals)  # type: ignore[arg-type]
+    quartiles = [
+        as_doubles(invoke("quantile", column, probabilities, na_rm=True, names=False))
+        for column in numbers.T
+    ]
+    if is_matrix(residuals):
+        shown: Value = matrix(np.array(quartiles).T, QUARTILE_NAMES, dimnames_of(residuals)[1])
+    else:
+        shown = zapped(double(quartiles[0], names=QUARTILE_NAMES), digits + 1)
+    print_value(shown, digits=digits)
+
+
+def print_coefficients(summary: List, digits: int, stars: Value, dots: LazyDots) -> None:
+    """The table of a summary, with a row of NAs for each aliased coefficient."""
+    table, aliased = summary.get("coefficients"), as_logicals(summary.get("aliased")) == 1
+    if not len(aliased):
+        write("\nNo Coefficients\n")
+        return
+    note = f" ({aliased.sum()} not defined because of singularities)" if aliased.any() else ""
+    write(f"\nCoefficients:{note}\n")
+    if aliased.any():
+        cells = np.full((len(aliased), 4), NA_REAL)
+        cells[~aliased] = shaped(table)
+        table = matrix(cells, names_attr(summary.get("aliased")), dimnames_of(table)[1])
+    invoke("printCoefmat", table, dots, digits=digits, signif_stars=stars, na_print="NA")
+
+
+def correlations(covariance: Value) -> Value:
+    cells = shaped(covariance)  # type: ignore[arg-type]
+    spread = np.sqrt(np.diagonal(cells))
+    return double(cells / np.outer(spread, spread), covariance.attrs)  # type: ignore[union-attr]
+
+
+def print_correlations(correlation: Value, digits: int, symbolic: Value) -> None:
+    if correlation is None or (size := (dim_of(correlation) or ())[0]) < 2:
+        return
+    write("\nCorrelation of Coefficients:\n")
+    if as_logicals(symbolic).tolist() == [1]:
+        print_value(invoke("symnum", correlation, abbr_colnames=None))
+        return
+    texts = invoke("format", invoke("round", correlation, 2), nsmall=2, digits=digits)
+    cells = np.where(np.tri(size, k=-1, dtype=bool), shaped(texts), "")
+    names: Any = as_strings(dimnames_of(correlation)[0])
+    print_value(matrix(cells[1:, :-1], names[1:], names[:-1]), quote=False)

@@ -1,0 +1,314 @@
+"""Least squares with R's answers, aliased columns included.
+
+Cross-products are quickest but square the condition number, so they are used only where the
+variance inflation shows that they keep R's digits. Other designs get a Householder QR.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+
+import numpy as np
+
+from rlite.numerics.cross_products import Blocks
+from rlite.numerics.design import Array, Design
+from rlite.numerics.householder import (
+    Reflections,
+    column_norms,
+    decompose,
+    is_small,
+    kept_first,
+    triangle_of,
+    without_aliased,
+)
+from rlite.numerics.triangular import cholesky_skipping, invert_upper, solve_upper
+
+# Cross-products lose about as many digits as the largest variance inflation factor has.
+_INFLATION_LIMIT = 1e6
+_INFLATION_LIMIT_IF_CHEAP = 1e4
+_CHEAP_WORK = 2e6  # rows times columns squared, under which a QR costs next to nothing
+_REFINE_ABOVE = 1e7  # rounding errors per standard error, in units of the machine's precision
+_SUSPECT = 1e-10  # a smaller share of a column's square cannot be told from rounding
+_PROBED_COLUMNS = 128
+_QR_BLOCK_CELLS = 500_000
+_QR_BLOCK_LIMIT = 90_000_000
+
+
+class NotFinite(ArithmeticError):
+    """The design ("x") or the response ("y") holds NaN or an infinity."""
+
+
+class Solution:
+    """A fit of one or more responses; `coefficients` has a column for each, with NaN if aliased."""
+
+    coefficients: Array
+    pivot: Array
+    rank: int
+
+    @property
+    def kept(self) -> Array:
+        return self.pivot[: self.rank]
+
+    @property
+    def triangle(self) -> Array:
+        """R of the weighted design, up to the signs of its rows: `rank` by all pivoted columns."""
+        raise NotImplementedError
+
+    @property
+    def effects(self) -> Array:
+        """The first `rank` rows of Q'y, with the signs of `triangle`."""
+        raise NotImplementedError
+
+    @functools.cached_property
+    def inverse(self) -> Array:
+        """The inverse of the kept part of `triangle`."""
+        return invert_upper(self.triangle[:, : self.rank])
+
+    def residuals(self) -> Array:
+        """Unweighted, a column for each response."""
+        raise NotImplementedError
+
+
+class ShiftedSolution(Solution):
+    """A fit worked out on shifted columns and a shifted response."""
+
+    def __init__(self, blocks: Blocks, y: Array, level: Array, factor: Array, kept: Array) -> None:
+        """`factor` is the triangle of all columns and then the responses, a row for each kept."""
+        design = blocks.design
+        self.blocks, self._y, self._level, self._factor = blocks, y, level, factor
+        self.rank, self.pivot = len(kept), kept
+        if self.rank < design.width:
+            self.pivot = kept_first(kept, design.width, design.rows)
+        self._steps = np.zeros((design.width, y.shape[1]))
+
+    @property
+    def kept_factor(self) -> Array:
+        width = len(self.pivot)
+        return self._factor[:, :width] if self.rank == width else self._factor[:, self.kept]
+
+    def add(self, step: Array) -> None:
+        """Move the shifted coefficients of the kept columns."""
+        self._steps[self.kept] += step
+        self.shifted = self._steps.copy()  # gives the linear predictor from the shifted columns
+        self.shifted[:1] += self._level
+        self.coefficients = self.shifted.copy()
+        self.coefficients[:1] -= self.blocks.shift @ self._steps
+        self.coefficients[self.pivot[self.rank :]] = np.nan
+
+    @functools.cached_property
+    def _unshifted(self) -> Array:
+        factor = self._factor.copy()
+        if self.rank:
+            factor[0] += factor[0, 0] * np.concatenate([self.blocks.shift, self._level])
+        return factor
+
+    @property
+    def triangle(self) -> Array:
+        return self._unshifted[:, self.pivot]
+
+    @property
+    def effects(self) -> Array:
+        return self._unshifted[:, len(self.pivot) :]
+
+    def residuals(self) -> Array:
+        if self.rank == len(self._y):
+            return np.zeros(self._y.shape)
+        predicted = self.blocks.times(self._steps)
+        return np.subtract(self._y, predicted, out=predicted)
+
+
+class StepwiseSolution(Solution):
+    """A small fit that rounds at every step as GNU R does."""
+
+    def __init__(self, x: Array, y: Array, weights: Array | None, tolerance: float) -> None:
+        self._x, self._y = x, y
+        self._used: Array | slice = slice(None) if weights is None else weights > 0
+        self._roots = 1.0 if weights is None else np.sqrt(weights[self._used, None])
+        self.reflections: Reflections = decompose(x[self._used] * self._roots, tolerance)
+        self.pivot, self.rank = self.reflections.pivot, self.reflections.rank
+        self._effects = self.reflections.rotate(y[self._used] * self._roots)
+        self.coefficients = np.full((x.shape[1], y.shape[1]), np.nan)
+        self.coefficients[self.kept] = self.reflections.back_substitute(self._effects)
+
+    @property
+    def triangle(self) -> Array:
+        return self.reflections.triangle
+
+    @property
+    def effects(self) -> Array:
+        return self._effects[: self.rank]
+
+    def residuals(self) -> Array:
+        residuals = self._y - self._x @ np.nan_to_num(self.coefficients)
+        residuals[self._used] = self.reflections.residuals(self._effects) / self._roots
+        return residuals
+
+
+def _factored(
+    gram: Array, right: Array, floors: Array, skipping: bool
+) -> tuple[Array, Array] | None:
+    """The Cholesky factor, with room for the responses, and the columns that it keeps."""
+    try:
+        factor = np.linalg.cholesky(gram, upper=True)
+        if (factor.diagonal() ** 2 > floors).all():
+            return np.concatenate([factor, right], axis=1), np.arange(len(gram))
+    except np.linalg.LinAlgError:
+        pass
+    if not skipping:
+        return None
+    factor, kept = cholesky_skipping(gram, floors)
+    return np.concatenate([factor, right[kept]], axis=1), kept
+
+
+def _are_aliased(
+    solution: ShiftedSolution, inverse: Array, factor: Array, weights: Array | None, floors: Array
+) -> bool:
+    """Prove on the data that each skipped column is what the earlier kept ones make of it."""
+    blocks, skipped = solution.blocks, solution.pivot[solution.rank :]
+    combinations = np.zeros((len(floors), len(skipped)))
+    combinations[solution.kept] = inverse @ factor[:, skipped]
+    combinations[skipped, np.arange(len(skipped))] = -1
+
+    def squares(rows: slice) -> Array:
+        left = blocks.block_times(combinations, rows)
+        return np.vecdot(left, left if weights is None else left * weights[rows])
+
+    return bool((sum(blocks.map(squares)) <= floors[skipped]).all())
+
+
+def _looks_hopeless(design: Design, weights: Array | None) -> bool:
+    """Whether the first columns of a wide design already rule out cross-products."""
+    terms = int(np.searchsorted(np.cumsum(design.widths), _PROBED_COLUMNS, "right"))
+    head = design.select(range(terms))
+    if head.width < 2:
+        return False
+    gram = Blocks(head, weights).cross_products(np.empty((design.rows, 0)), weights)[0]
+    factor, kept = cholesky_skipping(gram, _SUSPECT * gram.diagonal())
+    return _inflation(invert_upper(factor[:, kept]), gram.diagonal()[kept]) > _INFLATION_LIMIT
+
+
+def _inflation(inverse: Array, squares: Array) -> float:
+    return float((np.vecdot(inverse, inverse) * squares).max(initial=1.0))
+
+
+def _by_cross_products(
+    blocks: Blocks, y: Array, level: Array, weights: Array | None, tolerance: float
+) -> ShiftedSolution | None:
+    design, shift = blocks.design, blocks.shift
+    if design.rows <= design.width:
+        return None
+    if design.width > 4 * _PROBED_COLUMNS and _looks_hopeless(design, weights):
+        return None
+    gram, right, totals = blocks.cross_products(y, weights)
+    squares = gram.diagonal()
+    if not 1e-200 < float(squares.sum() + totals.sum()) < 1e200:
+        return None
+    floors = tolerance**2 * (squares + shift * (2 * gram[0] + shift * gram[0, 0]))
+    cheap = design.rows * design.width**2 < _CHEAP_WORK
+    found = _factored(gram, right, np.maximum(floors, _SUSPECT * squares), skipping=not cheap)
+    if found is None:
+        return None
+    factor, kept = found
+    solution = ShiftedSolution(blocks, y, level, factor, kept)
+    inverse = invert_upper(solution.kept_factor)
+    inflation = _inflation(inverse, squares[kept])
+    if not inflation <= (_INFLATION_LIMIT_IF_CHEAP if cheap else _INFLATION_LIMIT):
+        return None
+    if len(kept) < design.width and not _are_aliased(solution, inverse, factor, weights, floors):
+        return None
+    effects = factor[:, design.width :] = inverse.T @ factor[:, design.width :]
+    solution.add(inverse @ effects)
+    unexplained = totals - np.vecdot(effects.T, effects.T)
+    if (totals * (design.rows * (inflation / _REFINE_ABOVE) ** 2 + 1e-12) > unexplained).any():
+        right = blocks.cross_products(solution.residuals(), weights)[1]
+        solution.add(inverse @ (inverse.T @ right[kept]))
+    return solution
+
+
+def weighted_triangle(design: Design, shift: Array, y: Array, weights: Array | None) -> Array:
+    """R of the shifted, weighted design and the responses, built up from blocks of rows."""
+    width = design.width + y.shape[1]
+    size = max(_QR_BLOCK_CELLS // width, min(16 * width, _QR_BLOCK_LIMIT // width), width)
+    triangle = np.empty((0, width))
+    for start in range(0, design.rows, size):
+        rows = slice(start, start + size)
+        stacked = np.empty((width, len(triangle) + len(y[rows])))
+        stacked[:, : len(triangle)] = triangle.T
+        block = stacked[:, len(triangle) :]
+        design.fill(block, rows)
+        block[: design.width] -= shift[:, None]
+        block[design.width :] = y[rows].T
+        if weights is not None:
+            block *= np.sqrt(weights[rows])
+        finite = np.isfinite(block.sum(axis=1))
+        if not finite.all():
+            raise NotFinite("y" if finite[: design.width].all() else "x")
+        triangle = triangle_of(stacked.T, 2.0 * design.rows * width**2)
+    return triangle
+
+
+def _by_reflections(
+    blocks: Blocks, y: Array, level: Array, weights: Array | None, tolerance: float
+) -> ShiftedSolution:
+    width = blocks.design.width
+    triangle = weighted_triangle(blocks.design, blocks.shift, y, weights)
+    top = triangle[0, :width].copy()
+    triangle[0, :width] += top[:1] * blocks.shift
+    floors = tolerance * column_norms(triangle[:, :width])
+    triangle[0, :width] = top
+    factor, kept = without_aliased(triangle, floors)
+    solution = ShiftedSolution(blocks, y, level, factor, kept)
+    solution.add(solve_upper(solution.kept_factor, factor[:, width:]))
+    return solution
+
+
+def solve_blocks(
+    blocks: Blocks, y: Array, weights: Array | None, tolerance: float, *, centre: bool = True
+) -> ShiftedSolution:
+    """Fit the columns of `y`. Without `centre`, they are taken to have no large offset."""
+    level = np.zeros(y.shape[1])
+    if centre and blocks.design.has_intercept:
+        head = y[:4096]
+        share = np.ones(len(head)) if weights is None else weights[:4096]
+        level = share @ head / (share.sum() or 1.0)
+        y = y - level
+    arguments = blocks, y, level, weights, tolerance
+    return _by_cross_products(*arguments) or _by_reflections(*arguments)
+
+
+def shows_rounding(coefficients: Array) -> bool:
+    """Whether a coefficient is zero or a short decimal, so that its last bits decide its print."""
+    numbers = [abs(number) for number in coefficients.ravel().tolist() if math.isfinite(number)]
+    noise = 1e-13 * max(numbers, default=0.0)
+    return any(x <= noise or abs(float(f"{x:.6e}") - x) <= 2e-13 * x for x in numbers)
+
+
+def least_squares(
+    design: Design, y: Array, weights: Array | None = None, tolerance: float = 1e-7
+) -> Solution:
+    """Fit a response, or each column of a matrix. A fit of textbook data rounds as GNU R's does."""
+    y = y[:, None] if y.ndim == 1 else y
+    solution = solve_blocks(Blocks(design, weights), y, weights, tolerance)
+    if is_small(design.rows, design.width) and (
+        design.rows < 16 or shows_rounding(solution.coefficients)
+    ):
+        return StepwiseSolution(design.matrix(), y, weights, tolerance)
+    return solution
+
+
+def predictions(design: Design, coefficients: Array) -> Array:
+    """The design times a vector or a matrix, without writing all of it out."""
+    out = np.empty((design.rows, *coefficients.shape[1:]))
+    for rows, block in design.in_blocks():
+        out[rows] = block @ coefficients
+    return out
+
+
+def leverages(design: Design, kept: Array, inverse: Array) -> Array:
+    """The squared length of each row's kept columns times `inverse`."""
+    out = np.empty(design.rows)
+    for rows, block in design.in_blocks():
+        rotated = block[:, kept] @ inverse
+        out[rows] = np.einsum("ij,ij->i", rotated, rotated)
+    return out
