@@ -46,7 +46,8 @@ from rlite.values.vectors import (
 def _power(base: Any, exponent: Any) -> Any:
     if np.ndim(exponent) == 0 and exponent == 2:
         return base * base
-    result = np.power(base, exponent)
+    # Unlike `power`, `float_power` is the C library's, which is exact where the answer is.
+    result = np.float_power(base, exponent)
     if result.dtype.kind == "f" and np.isinf(exponent).any():
         return np.where((base < 0) & np.isinf(exponent), np.nan, result)
     return result
@@ -99,13 +100,19 @@ def _result_attrs(x: Vector, y: Vector, size: int, *, everything: bool) -> Attrs
         raise RError("non-conformable arrays")
     attrs: Attrs = {}
     for operand in (y, x):
-        if everything and (len(operand) == size or not size):
+        if everything and len(operand) == size:
             attrs |= other_attrs(operand, "names", "dim", "dimnames") or {}
     arrays = [operand for operand, dim in zip((x, y), dims, strict=True) if dim is not None]
     if arrays and len(arrays[0]) == size:
         labels = next(filter(None, (attr(array, "dimnames") for array in arrays)), None)
         return {"dim": attr(arrays[0], "dim"), **({"dimnames": labels} if labels else {}), **attrs}
-    if arrays and size and len(arrays[0]) != 1:
+    if arrays and size and everything and len(arrays[0]) == 1:
+        order = "array-vector" if arrays[0] is x else "vector-array"
+        warn(
+            f"Recycling array of length 1 in {order} arithmetic is deprecated.\n"
+            "  Use c() or as.vector() instead."
+        )
+    elif arrays and size and len(arrays[0]) != 1:
         raise RError(f"dims [product {len(arrays[0])}] do not match the length of object [{size}]")
     names = next((attr(o, "names") for o in (x, y) if len(o) == size and attr(o, "names")), None)
     return {**({"names": names} if names else {}), **attrs} or None
@@ -148,7 +155,9 @@ def arithmetic(name: str, left: Value, right: Value) -> Vector:
         return Integer(_integer_arithmetic(name, *operands), attrs)
     kind = Complex if rank == Complex.rank else Double
     if kind is Complex and name in ("%%", "%/%"):
-        raise RError("invalid operation on complex numbers")
+        if size:
+            raise RError("unimplemented complex operation")
+        return Complex.filled(0)
     first, second = _aligned(coerce(x, kind).data, size), _aligned(coerce(y, kind).data, size)
     return kind(_ARITHMETIC[name](first, second), attrs)
 
@@ -175,7 +184,8 @@ def _comparable(name: str, operand: Value) -> Vector:
 
 
 def _comparison_kind(x: Vector, y: Vector) -> type[Atomic]:
-    atoms = [box(item) for v in (x, y) for item in (v.data if isinstance(v, List) else (v,))]
+    sides = [v for v in (x, y) if isinstance(v, Atomic) and len(v)] or [x, y]
+    atoms = [box(item) for v in sides for item in (v.data if isinstance(v, List) else (v,))]
     kinds = [atom.kind if isinstance(atom, Atomic) else Character for atom in atoms]
     return max(kinds, key=lambda kind: kind.rank, default=Logical)  # type: ignore[return-value]
 
@@ -189,7 +199,7 @@ def compare(name: str, left: Value, right: Value) -> Logical:
         x, y = coerce(x, kind), coerce(y, kind)
     first, second = x.data, y.data
     if name not in ("==", "!="):
-        if isinstance(x, Complex):
+        if isinstance(x, Complex) and size:
             raise RError("invalid comparison with complex values")
         if isinstance(x, Character):
             first, second = np.split(collation_ranks(np.concatenate([first, second])), [len(first)])
@@ -236,6 +246,8 @@ def colon_span(left: Value, right: Value) -> range | Double:
             raise RError("argument of length 0")
         if length(operand) > 1:
             warn(f"numerical expression has {length(operand)} elements: only the first used")
+    if isinstance(left, List) or isinstance(right, List):
+        raise RError("NA/NaN argument")
     start, end = as_number(left), as_number(right)
     if start != start or end != end:
         raise RError("NA/NaN argument")

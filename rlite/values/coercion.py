@@ -39,7 +39,7 @@ from rlite.values.vectors import (
 _V = TypeVar("_V", bound=Vector)
 
 _DECIMAL = re.compile(
-    r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eEdD][+-]?\d*)?|inf|infinity|nan)", re.I | re.A
+    r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|inf|infinity|nan)", re.I | re.A
 )
 _HEX = re.compile(r"[+-]?0[xX][0-9a-fA-F]+\.?[0-9a-fA-F]*(?:[pP][+-]?\d+)?")
 _COMPLEX = re.compile(r"(.*?[^eE+-])?([+-]?[^+-]+(?:[eE][+-]\d+)?)i")
@@ -52,7 +52,7 @@ def parse_number(text: str) -> float | None:
     """The number that R reads in `text` (NA for "NA" and for blanks), or None if there is none."""
     text = text.strip()
     if _DECIMAL.fullmatch(text):
-        return float(text.lower().replace("d", "e").rstrip("e+-"))
+        return float(text)
     if _HEX.fullmatch(text):
         return float.fromhex(text)
     return NA_REAL if text in ("NA", "") else None

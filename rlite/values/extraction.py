@@ -83,6 +83,8 @@ def dropped_attrs(dim: Sequence[int], dimnames: Sequence[Any], axes: list[str] |
 
 
 def select_block(x: Vector, indices: Sequence[Value], dim: tuple[int, ...]) -> list[Selection]:
+    if "dimnames" not in (x.attrs or ()) and any(isinstance(i, str | Character) for i in indices):
+        raise RError("no 'dimnames' attribute for array")
     parts = zip(indices, dim, dimnames_of(x), strict=True)
     return [select_within(index, extent, names) for index, extent, names in parts]
 
@@ -176,16 +178,16 @@ def extract_element(x: Value, indices: Sequence[Value], *, exact: bool = True) -
     by_name = type_of(index) == "character"
     if isinstance(x, List) and (at < 0 or (by_name and at >= len(x))):
         return None
-    if at >= len(x) or (at < 0 and by_name):
+    if not 0 <= at < len(x):
         raise out_of_bounds()
-    item = x.element(at) if at >= 0 else x.kind.filled(1)
+    item = x.element(at)
     return box(item).with_attrs(kept_attrs(x, "levels", "class")) if is_factor(x) else item
 
 
 def _extract_path(x: Value, path: Sequence[Value], exact: bool) -> Value:
     for level, step in enumerate(path[:-1], 1):
         if not isinstance(x, List | Call):
-            raise RError(f"recursive indexing failed at level {level - 1}\n")
+            raise RError(f"recursive indexing failed at level {level}\n")
         x = extract_element(x, (step,), exact=exact)
         if x is None:
             raise RError(f"no such index at level {level}")

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from rlite.values.attributes import (
-    attr,
     dim_of,
     length,
     names_attr,
@@ -150,14 +149,15 @@ def replace_element(x: Value, indices: Sequence[Value], value: Value) -> Any:
     index = indices[0]
     if isinstance(x, List) and len(indices) == 1 and isinstance(index, Atomic) and len(index) > 1:
         first, rest = index.element(0), index.kind(index.data[1:])
-        inner = extract_element(x, (first,))
+        inside = select_one(first, len(x), names_attr(x), assigning=True) < len(x)
+        inner = extract_element(x, (first,)) if inside else None
         if inner is None:
-            raise RError("no such index at level 1")
+            raise RError("no such index at level 1\n")
         return replace_element(x, (first,), replace_element(inner, (rest,), value))
     if len(indices) > 1:
         at = cell_position(x, indices)
     else:
-        at = select_one(index, len(x), names_attr(x))
+        at = select_one(index, len(x), names_attr(x), assigning=True)
     by_name = len(indices) == 1 and type_of(index) in ("character", "symbol")
     if at < 0:
         if not by_name:
@@ -181,9 +181,9 @@ def replace_member(x: Value, name: str, value: Value) -> Any:
     """`x$name <- value` without dispatch."""
     x = box(x)
     if isinstance(x, Atomic):
-        if len(x):
-            warn("Coercing LHS to a list")
-        x = coerce(x.with_attrs(x.attrs if attr(x, "dim") is None else None), List)
+        warn("Coercing LHS to a list")
+        names = names_attr(x)
+        x = List(list(x.elements()), names and {"names": names})
     if not isinstance(x, List | Environment | Call | None):
         raise not_subsettable(x)
     return replace_element(x, (name,), value)

@@ -9,7 +9,6 @@ import numpy as np
 
 from rlite.values.attributes import (
     attr,
-    attrs_of,
     dim_of,
     is_factor,
     length,
@@ -22,7 +21,16 @@ from rlite.values.coercion import as_doubles, as_integers, as_strings, coerce, f
 from rlite.values.errors import RError
 from rlite.values.frames import automatic_row_names
 from rlite.values.objects import Call, Value
-from rlite.values.vectors import NA_INT, Character, Double, Integer, List, Vector, box
+from rlite.values.vectors import (
+    NA_INT,
+    Character,
+    Double,
+    Integer,
+    List,
+    Vector,
+    box,
+    integer_range,
+)
 
 
 def as_labels(value: Value) -> Character:
@@ -52,8 +60,7 @@ def _set_names(x: Any, value: Any) -> Value:
         tags = None if names is None else [name or None for name in as_strings(names)[1:]]
         return Call(x.fn, x.args, tags, x.attrs)
     if length(attr(x, "dim")) == 1:
-        axes = attrs_of(attr(x, "dimnames")) or None
-        return with_attr(x, "dimnames", None if names is None else List([names], axes))
+        return with_attr(x, "dimnames", None if names is None else List([names]))
     return with_attr(x, "names", names)
 
 
@@ -112,7 +119,8 @@ def _set_row_names(x: Any, value: Any) -> Value:
     if isinstance(value, Integer | Double):
         value = coerce(value, Integer)
         if len(value) == 2 and value.data[0] == NA_INT:
-            value = automatic_row_names(abs(int(value.data[1])))
+            count = int(value.data[1])
+            value = integer_range(range(1, count + 1)) if count > 0 else automatic_row_names(-count)
     elif value is not None and not isinstance(value, Character):
         raise RError(f"row names must be 'character' or 'integer', not '{type_of(value)}'")
     return with_attr(x, "row.names", value)

@@ -147,7 +147,9 @@ def flat_positions(selections: list[Selection], dim: tuple[int, ...]) -> Selecti
     return Selection(np.where(missing, -1, positions) if has_na else positions, stride, has_na)
 
 
-def select_one(index: Value, size: int, names: Character | None, *, exact: bool = True) -> int:
+def select_one(
+    index: Value, size: int, names: Character | None, *, exact: bool = True, assigning: bool = False
+) -> int:
     """The position that `[[` means: -1 for NA, and `size` or more for one that does not exist."""
     if isinstance(index, Symbol) and index is not MISSING:
         index = index.name
@@ -156,7 +158,7 @@ def select_one(index: Value, size: int, names: Character | None, *, exact: bool 
             raise RError(f"invalid subscript type '{type_of(index)}'")
         if length(index) != 1:
             many = "more" if length(index) else "less"
-            where = "vectorIndex" if length(index) else "get1index"
+            where = "vectorIndex" if length(index) else "OneIndex" if assigning else "get1index"
             raise RError(f"attempt to select {many} than one element in {where}")
         index = box(index).element(0)
     if isinstance(index, str):
@@ -165,14 +167,20 @@ def select_one(index: Value, size: int, names: Character | None, *, exact: bool 
             return labels.index(index)
         at = None if exact else partial_match(index, labels)
         return size if at is None else at
+    if assigning and isinstance(index, Logical | Integer):
+        index = NA_INT
     if not isinstance(index, float | int) or index != index:
         return -1
     number = int(max(min(index, 2.0**53), -(2.0**53)))
     if number > 0:
         return number - 1
     where = f"get1index <{'real' if isinstance(index, float) else 'integer'}>"
-    if number == 0:
+    if assigning or isinstance(index, bool):
+        where = "OneIndex <real>" if isinstance(index, float) else "integerOneIndex"
+    if number == 0 or (assigning and size < 2):
         raise RError(f"attempt to select less than one element in {where}")
     if size == 2 and number >= -2:
         return 2 + number
+    if assigning:
+        raise RError(f"attempt to select more than one element in {where}")
     raise RError(f"invalid negative subscript in {where}")

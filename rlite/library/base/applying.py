@@ -271,7 +271,7 @@ def reduce(
     if initial is not MISSING:
         items.insert(0, initial)
     if not items:
-        return List([]) if accumulate else None
+        return None
     apply = caller(function, "f(x[[i]], init)" if right else "f(init, x[[i]])", context.env)
     step = (lambda done, item: apply(item, done)) if right else apply
     if not accumulate:

@@ -289,8 +289,7 @@ def diag(x: Value = 1.0, nrow: Value = MISSING, ncol: Value = MISSING, names: bo
         raise RError("'x' must have positive length")
     result = blank_vector(values.kind, checked_length(rows * columns))
     result.data[_diagonal_positions(rows, columns)] = recycled(values.data, min(rows, columns))
-    labels = names_attr(x) if names and rows == columns == length(x) else None
-    return result.with_attrs(array_attrs((rows, columns), (labels, labels)))
+    return result.with_attrs(array_attrs((rows, columns)))
 
 
 @builtin("`diag<-`(x, value)")
@@ -366,7 +365,9 @@ def provide_dimnames(x: Value, sep: str, base: List, unique: bool) -> Value:
         if labels[axis] is None and extent:
             texts = _filled(box(base.data[axis % len(base)]), extent)
             labels[axis] = invoke("make.unique", texts, sep=sep) if unique else texts
-    return set_attribute(x, "dimnames", List(labels, attrs_of(attr(x, "dimnames")) or None))
+    return with_attr(
+        x, "dimnames", List(list(map(box, labels)), attrs_of(attr(x, "dimnames")) or None)
+    )
 
 
 @builtin("isSymmetric(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...)", dispatch=True)
@@ -402,7 +403,7 @@ def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
     for _ in range(int(as_number(differences))):
         if result.attrs:
             ends = np.arange(step + 1, rows + 1), np.arange(1, rows - step + 1)
-            later, earlier = (extract(result, (integer(e), *rest), drop=False) for e in ends)
+            later, earlier = (extract(result, (integer(e), *rest), drop=not rest) for e in ends)
         else:
             later, earlier = result.kind(result.data[step:]), result.kind(result.data[:-step])
         result, rows = arithmetic("-", later, earlier), rows - step

@@ -64,7 +64,9 @@ def set_length(x: Value, value: Value) -> Value:
         raise RError("wrong length for 'value' argument")
     size, x = as_count(value, "value"), box(x)
     if x is None:
-        return List.filled(size) if size else None
+        if size:
+            warn("length of NULL cannot be changed")
+        return None
     if not isinstance(x, Vector):
         raise RError("cannot set length of non-(vector or list)")
     positions = np.arange(size)

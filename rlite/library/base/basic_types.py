@@ -42,6 +42,7 @@ from rlite.values import (
     inherits,
     is_atomic,
     is_character,
+    is_data_frame,
     is_factor,
     is_logical,
     is_matrix,
@@ -59,9 +60,10 @@ from rlite.values import (
 )
 
 provides("logical integer numeric double character raw")
-provides("as.logical as.integer as.double as.numeric as.complex as.character as.raw")
+provides("as.logical as.integer as.double as.complex as.character as.raw")
 provides(
     "is.null is.logical is.integer is.double is.complex is.character is.raw is.list is.pairlist "
+    "is.data.frame "
     "is.call is.name is.symbol is.function is.environment is.expression is.language "
     "is.atomic is.recursive is.object is.factor is.ordered is.table is.numeric is.matrix is.array"
 )
@@ -185,7 +187,7 @@ def as_vector(x: Value, mode: str = "any") -> Any:
         return x if isinstance(x, Symbol) else Symbol(as_string(x))
     if mode not in _MODES:
         raise RError(f"vector: cannot make a vector of mode '{mode}'.")
-    if mode == "list" and (is_factor(x) or isinstance(x, Environment | Function)):
+    if mode == "list" and isinstance(x, Atomic | Environment | Function):
         return as_list(x)
     return coerce(x, _MODES[mode]) if issubclass(_MODES[mode], List) else as_atomic(x, _MODES[mode])
 
@@ -263,6 +265,7 @@ _declare_test("language", lambda x: isinstance(x, Symbol | Call | Expression), "
 _declare_test("object", is_object, "a value with a class attribute")
 _declare_test("factor", is_factor, "a factor")
 _declare_test("ordered", lambda x: inherits(x, "ordered"), "an ordered factor")
+_declare_test("data.frame", is_data_frame, "a data frame")
 _declare_test("table", lambda x: inherits(x, "table"), "a contingency table")
 _declare_test("numeric", is_numeric, "integer or double, and not a factor", True)
 _declare_test("matrix", is_matrix, "a vector with two dimensions", True)

@@ -224,6 +224,8 @@ def append(x: Value, values: Value, after: float | None = None) -> Value:
     > append(1:4, 0L, after = 2)
     [1] 1 2 0 3 4
     """
+    if x is None and is_factor(values):
+        return values
     if after is None or after >= length(x):
         return invoke("c", x, values)
     if not after:

@@ -22,11 +22,9 @@ from rlite.values import (
     coerce,
     common_kind,
     dim_of,
-    factor_labels,
     is_factor,
     is_numeric,
     is_object,
-    length,
     recycled,
     replace,
     warn,
@@ -52,8 +50,10 @@ def _branch(branch: Promise, size: int) -> Vector:
     value = box(branch.force())
     if not isinstance(value, Vector | None):
         invoke("rep", value)
-    if not length(value):
+    if value is None:
         raise RError("replacement has length zero")
+    if not len(value):
+        return value.kind.filled(1)
     if len(value) in (1, size):
         return value
     return value.take(np.arange(size) % len(value))
@@ -72,7 +72,7 @@ def ifelse(test: Value, yes: Promise, no: Promise) -> Value:
             return value
         return _mixed(box(test), [(np.array([True]), _branch(yes if test else no, 1))])
     if is_factor(test):
-        test = factor_labels(test)
+        raise RError("invalid to change the storage mode of a factor")
     condition = coerce(test, Logical)
     flags, size = condition.data, len(condition)
     true, false = flags == 1, flags == 0
@@ -130,21 +130,22 @@ def _parallel(dots: Dots, na_rm: bool, largest: bool) -> Value:
 
 def _parallel_objects(dots: Dots, na_rm: bool, largest: bool) -> Value:
     pick = closure(
-        """function(best, other, beats, na.rm) {
+        """function(best, other, yields, na.rm) {
             if (!is.data.frame(best)) {
+                if (!length(best) || !length(other)) return(best[0])
                 size <- max(length(best), length(other))
                 if (length(best) < size) best <- rep(best, length.out = size)
                 if (length(other) < size) other <- rep(other, length.out = size)
             }
-            change <- beats(other, best) | is.na(if (na.rm) best else other)
-            change <- change & !is.na(change)
+            change <- yields(best, other)
+            change <- (change & !is.na(change)) | is.na(if (na.rm) best else other)
             best[change] <- if (length(other) == 1L) other else other[change]
             best
         }"""
     )
-    best, beats = dots.values[0], library_function(">" if largest else "<")
+    best, yields = dots.values[0], library_function("<" if largest else ">")
     for other in dots.values[1:]:
-        best = invoke(pick, best, other, beats, na_rm)
+        best = invoke(pick, best, other, yields, na_rm)
     return best
 
 

@@ -90,6 +90,12 @@ def _encode(x: Value, levels: Value, exclude: Value) -> tuple[Array, list[Any]]:
     return np.array([numbers.get(text, NA_INT) for text in texts], np.int32).take(codes), kept
 
 
+def _refuse_repeats(levels: list[Any]) -> None:
+    if len(set(levels)) < len(levels):
+        at = next(at for at, level in enumerate(levels) if level in levels[:at])
+        raise RError(f"factor level [{at + 1}] is duplicated")
+
+
 def _merged(codes: Array, labels: list[Any]) -> tuple[Array, list[Any]]:
     """Levels that have the same label become one."""
     numbers = {label: code for code, label in enumerate(dict.fromkeys(labels), 1)}
@@ -118,9 +124,7 @@ def factor(
     """
     codes, texts = _encode(x, levels, exclude)
     if labels is MISSING:
-        if levels is not MISSING and len(set(texts)) < len(texts):
-            at = next(at for at, text in enumerate(texts) if text in texts[:at])
-            raise RError(f"factor level [{at + 1}] is duplicated")
+        _refuse_repeats(texts)
     elif length(labels) == len(texts):
         codes, texts = _merged(codes, as_strings(texts_of(labels)))
     elif length(labels) == 1:
@@ -178,6 +182,7 @@ def nlevels(x: Value) -> Value:
 @builtin("`levels<-`(x, value)", dispatch=True, primitive=True)
 def set_levels(x: Value, value: Value) -> Value:
     """Set the levels. For a factor, equal new names merge levels."""
+    _refuse_repeats(as_strings(value) if is_character(value) else [])
     return with_attr(x, "levels", value)
 
 

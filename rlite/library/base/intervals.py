@@ -10,7 +10,7 @@ import numpy as np
 
 from rlite.engine import Ignored, builtin, invoke
 from rlite.library.base.factors import factor
-from rlite.library.base.sequences import seq
+from rlite.library.base.sequences import seq, seq_int
 from rlite.numerics.pretty import pretty_grid
 from rlite.values import (
     NA_INT,
@@ -104,11 +104,13 @@ def _interval_labels(breaks: Array, digits: int, right: bool, include_end: bool)
 
 
 @builtin(
-    "cut(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE, ...)",
+    "cut(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, "
+    "dig.lab = 3L, ordered_result = FALSE, ...)",
     dispatch=True,
 )
 @builtin(
-    "cut.default(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, dig.lab = 3L, ordered_result = FALSE, ...)"
+    "cut.default(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, "
+    "dig.lab = 3L, ordered_result = FALSE, ...)"
 )
 def cut(
     x: Value,
@@ -147,11 +149,13 @@ def cut(
 
 
 @builtin(
-    "pretty(x, n = 5L, min.n = n %/% 3L, shrink.sml = 0.75, high.u.bias = 1.5, u5.bias = 0.5 + 1.5 * high.u.bias, eps.correct = 0L, ...)",
+    "pretty(x, n = 5L, min.n = n %/% 3L, shrink.sml = 0.75, high.u.bias = 1.5, "
+    "u5.bias = 0.5 + 1.5 * high.u.bias, eps.correct = 0L, ...)",
     dispatch=True,
 )
 @builtin(
-    "pretty.default(x, n = 5L, min.n = n %/% 3L, shrink.sml = 0.75, high.u.bias = 1.5, u5.bias = 0.5 + 1.5 * high.u.bias, eps.correct = 0L, ...)"
+    "pretty.default(x, n = 5L, min.n = n %/% 3L, shrink.sml = 0.75, high.u.bias = 1.5, "
+    "u5.bias = 0.5 + 1.5 * high.u.bias, eps.correct = 0L, ...)"
 )
 def pretty(
     x: Value,
@@ -177,10 +181,9 @@ def pretty(
     low, high = float(numbers.min()), float(numbers.max())
     grid = pretty_grid(low, high, count, fewest, shrink, bias, five_bias, correction)
     ends = grid.first * grid.unit, grid.last * grid.unit
-    points: Any = box(seq(*ends, count=grid.last - grid.first + 1))
-    if isinstance(points, Double) and not correction:
-        return Double(np.where(np.abs(points.data) < 1e-14 * grid.unit, 0.0, points.data))
-    return points
+    points: Any = box(seq_int(*ends, count=grid.last - grid.first + 1))
+    tiny = np.abs(points.data) < 1e-14 * grid.unit
+    return Double(np.where(tiny, 0.0, points.data)) if tiny.any() and not correction else points
 
 
 @builtin("jitter(x, factor = 1, amount = NULL)")

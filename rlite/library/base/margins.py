@@ -182,7 +182,7 @@ def split_array(x: Value, margin: Value, drop: bool) -> Value:
 
 
 def _totals(x: Value, by_row: bool, average: bool, na_rm: bool, cut: int) -> Value:
-    x = invoke("as.matrix", x) if is_data_frame(x) else box(x)
+    x = box(invoke("as.matrix", x) if is_data_frame(x) else x)
     dim = dim_of(x) or ()
     if len(dim) < 2:
         raise RError("'x' must be an array of at least two dimensions")
@@ -258,6 +258,8 @@ def scale(x: Value, center: Value, spread: Value) -> Value:
     """Centre the columns of a matrix, and divide them by their standard deviations."""
     x = box(invoke("as.matrix", x))
     rows, columns = dim_of(x) or ()
+    if not isinstance(x, Double | Integer | Logical):
+        raise RError("'x' must be numeric or complex")
     used = {}
     for name, given, operator in (("center", center, "-"), ("scale", spread, "/")):
         if is_logical(given):

@@ -20,7 +20,6 @@ from rlite.values import (
     Value,
     Vector,
     as_integers,
-    attr,
     box,
     dim_of,
     extract,
@@ -112,18 +111,18 @@ def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, nam
 
 
 @builtin("duplicated(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True)
-@builtin("duplicated.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 0L, ...)")
+@builtin("duplicated.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = NULL, ...)")
 def duplicated(
     x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored
 ) -> Value:
     """Which elements, or rows of a matrix, repeat an earlier one."""
     flags = _repeats(x, incomparables, from_last, margin, "duplicated")
-    if len(dim_of(x) or ()) < 2 or margin != 0:
-        by_slice = (len(dim_of(x) or ()) > 1 and attr(x, "dimnames") is not None) or length(
-            margin
-        ) > 1
-        return logical(flags, margin_attrs(x, axes_of(margin, x)) if by_slice else None)
-    return logical(flags)
+    rank = len(dim_of(x) or ())
+    if rank < 2 or margin is None:
+        return logical(flags)
+    return logical(
+        flags, margin_attrs(x, tuple(range(rank)) if margin == 0 else axes_of(margin, x))
+    )
 
 
 @builtin(

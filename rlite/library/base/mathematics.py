@@ -28,6 +28,7 @@ from rlite.values import (
     box,
     coerce,
     is_factor,
+    length,
     na_real_mask,
     names_attr,
     recycled,
@@ -197,6 +198,8 @@ def atan2(y: Value, x: Value) -> Value:
 
 
 def _rounded(rounding: Callable[[Array, Array], Array], x: Value, digits: Value) -> Value:
+    if not length(digits):
+        raise RError("invalid second argument of length 0")
     x, places = numeric_operand(x), as_doubles(numeric_operand(digits))
 
     def apply(numbers: Array, places: Array) -> Array:
@@ -212,7 +215,7 @@ def _rounded(rounding: Callable[[Array, Array], Array], x: Value, digits: Value)
         rounded = Double(apply(as_doubles(x), places), x.attrs)
     else:
         rounded = map_numbers(apply, x, digits)
-    return rounded if isinstance(x, Double) else coerce(rounded, Integer)
+    return rounded
 
 
 @builtin("round(x, digits = 0, ...)", dispatch="Math")

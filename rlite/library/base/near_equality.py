@@ -98,6 +98,11 @@ def _attribute_differences(target: Value, current: Value, options: Dots) -> list
         names = sorted(set(attrs_of(x)) - {"names", "srcref"}, key=collation_key)
         rests.append(make_list([attr(x, name) for name in names], names=names) if names else None)
     if any(rests):
+        # A value that has only names still has a list of attributes.
+        rests = [
+            rest or (List([]) if attrs_of(x) else None)
+            for rest, x in zip(rests, (target, current), strict=True)
+        ]
         findings += [f"Attributes: < {text} >" for text in _differences(*rests, options)]  # type: ignore[call-arg]
     return findings
 
@@ -252,6 +257,8 @@ def compare_environments(target: Value, current: Value, options: Dots) -> Value:
 @builtin("all.equal.default(target, current, ...)")
 def compare_anything(target: Value, current: Value, options: Dots) -> Value:
     """Compare two values in the way that suits the type of the first."""
+    if target is None:
+        return current is None or f"target is NULL, current is {data_class(current)}"
     if isinstance(target, Call | Symbol | Function):
         return compare_code(target, current, None)
     if isinstance(target, Environment):

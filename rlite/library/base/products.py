@@ -38,17 +38,13 @@ def _vector_shapes(
         second = second[::-1]
     if len(first) == 1 and len(second) == 1:
         (m,), (n,) = first, second
-        if flip_y or (m != n and not flip_x and n == 1):
+        if flip_y:
             return (m, 1), (1, n)
         return (1, m), ((1, n) if m == 1 else (n, 1))
     if len(first) == 1:
         first = (1, first[0]) if first[0] == second[0] or flip_x else (first[0], 1)
     if len(second) == 1:
-        second = (
-            (second[0], 1)
-            if second[0] == first[1] and not (flip_y and first[1] == 1)
-            else (1, second[0])
-        )
+        second = (second[0], 1) if second[0] == first[1] and not flip_y else (1, second[0])
     return first, second
 
 

@@ -19,7 +19,6 @@ from rlite.values import (
     NA_LGL,
     NA_REAL,
     Array,
-    Atomic,
     Character,
     Complex,
     Double,
@@ -90,7 +89,8 @@ def _missing_kind(numbers: Array, result: float) -> float:
 
 
 def _double_sum(x: Vector, na_rm: bool) -> float:
-    return _missing_kind(x.data, summation.total(present(x) if na_rm else x.data))
+    data = present(x) if na_rm else x.data
+    return _missing_kind(data, summation.total(data))
 
 
 @builtin("sum(..., na.rm = FALSE)", dispatch="Summary")
@@ -134,7 +134,8 @@ def _extreme_of(x: Any, largest: bool, na_rm: bool) -> Any:
     data = present(x) if na_rm else x.data
     if isinstance(x, Character):
         if not len(data):
-            raise RError("Error: zero-length inputs cannot all be character")
+            warn("no non-missing arguments, returning NA")
+            return NA_CHARACTER
         texts = set(data.tolist())
         return (
             NA_CHARACTER if None in texts else (max if largest else min)(texts, key=collation_key)
@@ -201,7 +202,7 @@ def _decide(dots: Dots, na_rm: bool, decisive: bool) -> Value:
         if not length(x):
             continue
         if type(x) is not Logical:
-            if not isinstance(box(x), Atomic) or type_of(x) == "character":
+            if not isinstance(box(x), Vector):
                 raise RError(f"invalid 'type' ({type_of(x)}) of argument")
             if type_of(x) not in ("integer", "logical"):
                 warn(f"coercing argument of type '{type_of(x)}' to logical")

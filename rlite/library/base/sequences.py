@@ -26,11 +26,13 @@ from rlite.values import (
     attr,
     box,
     checked_length,
+    coerce,
     inherits,
     integer,
     integer_range,
+    is_atomic,
+    is_factor,
     is_numeric,
-    is_object,
     kept_attrs,
     length,
     names_attr,
@@ -49,13 +51,10 @@ def seq_len(count: Value) -> Value:
     if type(count) is not int:
         if length(count) != 1:
             warn("first element used of 'length.out' argument")
-        count = as_number(count) if length(count) else math.nan
+        count = as_number(count) if length(count) and is_atomic(count) else math.nan
     if not 0 <= count < math.inf:
-        raise RError("argument of length 0" if count is None else _NOT_A_COUNT)
+        raise RError("argument must be coercible to non-negative integer")
     return integer_range(range(1, checked_length(count) + 1))
-
-
-_NOT_A_COUNT = "argument must be coercible to non-negative integer"
 
 
 @builtin("seq_along(along.with)", primitive=True)
@@ -100,7 +99,7 @@ def _by_step(start: float, end: float, step: float) -> Value:
         raise RError("'by' argument is much too small")
     if abs(span) / max(abs(end), abs(start)) < 100 * sys.float_info.epsilon:
         return start
-    if type(start) is int and type(step) is int:
+    if type(start) is type(end) is type(step) is int:
         return _stepped(start, step, int(steps) + 1, True)
     numbers = start + np.arange(int(steps + 1e-10) + 1, dtype=np.float64) * step
     numbers[0] = start
@@ -116,21 +115,21 @@ def _by_count(start: float | None, end: float | None, step: float | None, count:
         if step is not None:
             raise RError("too many arguments")
         step = (end - start) / max(count - 1, 1)
-        numbers = _stepped(start, step, count, _is_whole(start) and _is_whole(step))
+        numbers = _stepped(start, step, count, False)
         if count > 1:
             numbers.data[-1] = end
         return numbers
     step = 1 if step is None else step
+    whole = float not in (type(start), type(end), type(step))
     if end is None:
         start = 1 if start is None else start
-        return _stepped(start, step, count, _is_whole(start) and _is_whole(step))
-    backwards = _stepped(end, -step, count, _is_whole(end) and _is_whole(step))
+        return _stepped(start, step, count, whole)
+    backwards = _stepped(end, -step, count, whole)
     return backwards.kind(backwards.data[::-1].copy())
 
 
 @builtin("seq(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)", dispatch=True)
 @builtin("seq.default(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)")
-@builtin("seq.int(from, to, by, length.out, along.with, ...)", primitive=True)
 def seq(
     start: Value = MISSING,
     end: Value = MISSING,
@@ -166,8 +165,25 @@ def seq(
         if not 0 <= size < math.inf:
             raise RError("'length.out' must be a non-negative number")
         return _by_count(first, last, step, checked_length(math.ceil(size)))
-    first, last = 1 if first is None else first, 1.0 if last is None else last
+    first, last = 1 if first is None else first, 1 if last is None else last
     return colon(first, last) if step is None else _by_step(first, last, step)
+
+
+@builtin("seq.int(from, to, by, length.out, along.with, ...)", primitive=True)
+def seq_int(
+    start: Value = MISSING,
+    end: Value = MISSING,
+    by: Value = MISSING,
+    count: Value = None,
+    along: Value = MISSING,
+    _dots: Ignored = None,
+) -> Value:
+    """Like `seq`, but a sequence of a given length is of type integer where it can be."""
+    result = box(seq(start, end, by, count, along))
+    sized = count is not None or along is not MISSING
+    if sized and all(map(_is_whole, result.data[[0, 1 % len(result), -1]] if len(result) else ())):
+        return coerce(result, Integer)
+    return result
 
 
 @builtin("sequence(nvec, from = 1L, by = 1L, ...)", dispatch=True)
@@ -222,6 +238,8 @@ def rep(
     """
     x = box(x)
     if x is None:
+        if size is not None and as_number(size) > 0:
+            warn("'x' is NULL so the result will be NULL")
         return None
     if not isinstance(x, Vector):
         raise RError(f"attempt to replicate an object of type '{type_of(x)}'")
@@ -233,10 +251,10 @@ def rep(
     positions = _repeated(np.arange(len(x)), times, count, repeats)
     result, names = x.take(positions), names_attr(x)
     attrs = {} if names is None else {"names": names.take(positions)}
-    if is_object(x):
-        attrs |= kept_attrs(x, "class", "levels", "tzone", "units") or {}
-        if inherits(x, "data.frame", "ts", "table"):
-            del attrs["class"]
+    if is_factor(x):
+        attrs |= {"class": attr(x, "class"), "levels": attr(x, "levels")}
+    elif inherits(x, "Date", "POSIXct", "difftime"):
+        attrs |= kept_attrs(x, "class", "tzone", "units") or {}
     result.attrs = attrs or None
     return result
 

@@ -26,6 +26,7 @@ from rlite.values import (
     as_strings,
     box,
     integer,
+    is_data_frame,
     is_factor,
     is_numeric,
     is_object,
@@ -37,6 +38,8 @@ from rlite.values import (
     with_attr,
 )
 from rlite.values.ordering import ordering, sort_keys
+
+_NO_DOTS = LazyDots()
 
 
 def _placement(na_last: Value) -> bool | None:
@@ -134,7 +137,7 @@ def sort_int(
 @builtin("sort(x, decreasing = FALSE, na.last = NA, ...)", dispatch=True)
 @builtin("sort.default(x, decreasing = FALSE, na.last = NA, ...)")
 def sort(
-    x: Value, decreasing: Value = False, na_last: Value = NA, dots: LazyDots = LazyDots()
+    x: Value, decreasing: Value = False, na_last: Value = NA, dots: LazyDots = _NO_DOTS
 ) -> Any:
     """The elements in increasing (or decreasing) order, without the missing ones.
 
@@ -162,7 +165,7 @@ def sort_by(x: Value, y: Value, dots: LazyDots) -> Value:
 @builtin("is.unsorted(x, na.rm = FALSE, strictly = FALSE)", dispatch=True)
 def is_unsorted(x: Value, na_rm: bool, strictly: bool) -> Value:
     """Whether the elements are out of increasing order."""
-    values = _sortable(x)
+    values = x if isinstance(x, List) and is_data_frame(x) else _sortable(x)
     if len(values) <= 1:
         return False
     missing = values.is_na()

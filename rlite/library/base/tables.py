@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.engine import Dots, Ignored, Subscripts, builtin, invoke
 from rlite.library.base.arrays import as_array, axes_of, margin_attrs, permuted
 from rlite.library.base.factors import add_na, factor
 from rlite.library.base.tabulation import cell_codes
@@ -33,6 +33,7 @@ from rlite.values import (
     coerce,
     dim_of,
     double,
+    extract,
     inherits,
     integer,
     is_factor,
@@ -74,12 +75,12 @@ def _classifier(x: Value, exclude: Value, use_na: str) -> Any:
     groups = factor(x, attr(x, "levels") if is_factor(x) else MISSING, exclude=exclude)
     if use_na == "no":
         return groups
-    missing = box(invoke("is.na", x)).data == 1
+    missing = (box(invoke("is.na", x)).data == 1) & groups.is_na()
     levels = levels_of(groups)
     wanted = use_na == "always" or (missing.any() and None not in as_strings(exclude))
     if None in levels or not wanted:
         return groups
-    codes = np.where(missing & groups.is_na(), len(levels) + 1, groups.data)
+    codes = np.where(missing, len(levels) + 1, groups.data)
     return make_factor(codes, [*levels, None])
 
 
@@ -168,3 +169,10 @@ def proportions(x: Value, margin: Value) -> Value:
     if not length(margin):
         return invoke("/", x, invoke("sum", x))
     return invoke("sweep", x, margin, margin_sums(x, margin), "/", check_margin=False)
+
+
+@builtin("`[.table`(x, ..., drop = TRUE)")
+def subset_table(x: Value, indices: Subscripts, drop: bool) -> Value:
+    """Select from a table; the result is a table for as long as it has dimensions."""
+    result = extract(x, indices.values, drop=drop)
+    return with_class(result, "table") if dim_of(result) and result is not x else result
