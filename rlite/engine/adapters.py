@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from rlite.engine.builtins import BuiltinCode, Parameter
 
 NO_VALUE: Any = object()
+MANY_ARGUMENTS = 12
 
 
 class Invisible:
@@ -75,6 +76,22 @@ def _settle(arg: Any) -> Any:
 
 def _lazy(arg: Any, call: Call, position: int) -> Promise:
     return Promise(MISSING, None, MISSING) if arg is MISSING else as_promise(arg, call, position)
+
+
+def _many_dots(kind: str, call: Call, args: tuple[Any, ...], match: Match) -> Dots | LazyDots:
+    positions = match.dots
+    if kind == "LazyDots":
+        return LazyDots(
+            [_lazy(args[at], call, at) for at in positions],
+            tuple(match.names[at] for at in positions),
+        )
+    values = {at: _settle(args[at]) for at in positions}
+    if kind != "Subscripts":
+        values = {at: value for at, value in values.items() if value is not MISSING}
+    names = tuple(match.names[at] for at in values)
+    return (Subscripts if kind == "Subscripts" else Dots)(
+        list(values.values()), names, (call, args, list(values))
+    )
 
 
 def _refuse(value: Value, name: str, default: Value) -> None:
@@ -118,6 +135,7 @@ _HELPERS = {
     "finish": _finish,
     "is_missing": is_missing_argument,
     "lazy": _lazy,
+    "many_dots": _many_dots,
     "match_choice": match_choice,
     "match_function": match_function,
     "missing_argument": missing_argument,
@@ -136,6 +154,11 @@ class _Builder:
         self.space = py.Namespace(_HELPERS)
         self.args = [f"a{at}" for at in range(len(match.names))]
         self.body: list[ast.stmt] = []
+        # Many arguments, as from `do.call`, arrive as one tuple, so that the code stays small.
+        self.packed = len(match.dots) > MANY_ARGUMENTS
+        self.everything = py.node("args") if self.packed else py.tuple_of(*self.args)
+        for at in {*match.positions.values(), *match.dots[:1]} if self.packed else ():
+            self.body.append(py.assign(f"a{at}", py.item("args", at)))
         self.evaluated: set[int] = set()
         self.has_scope = False
 
@@ -146,7 +169,9 @@ class _Builder:
         return [
             py.give(
                 py.call(
-                    py.call(entry, self.space.refer(self.match), omitted), *_PROTOCOL, *self.args
+                    py.call(entry, self.space.refer(self.match), omitted),
+                    *_PROTOCOL,
+                    py.spread(self.everything),
                 )
             )
         ]
@@ -184,7 +209,7 @@ class _Builder:
             py.any_of(*has_attrs), py.same("dispatch", py.literal(None)), py.named("chosen", found)
         )
         passed = py.call(
-            "call_method", "chosen", "call", "env", refer(self.match.names), py.tuple_of(*self.args)
+            "call_method", "chosen", "call", "env", refer(self.match.names), self.everything
         )
         self.body.append(py.when(test, [py.give(passed)]))
 
@@ -215,6 +240,12 @@ class _Builder:
         names = tuple(self.match.names[at] for at in positions)
         if parameter.kind == "Ignored":
             return py.literal(None)
+        if self.packed and parameter.kind != "Unsupported":
+            return py.call(
+                "many_dots", py.literal(parameter.kind), "call", "args", refer(self.match)
+            )
+        if self.packed:
+            return py.call("refuse", py.literal(None), py.literal("..."), refer(NO_VALUE))
         if parameter.kind == "LazyDots":
             lazy = [py.call("lazy", f"a{at}", "call", py.literal(at)) for at in positions]
             return (
@@ -229,7 +260,7 @@ class _Builder:
                 for value, name in zip(values, names, strict=True)
             ]
             return py.tuple_of(*refused)
-        origin = py.tuple_of("call", py.tuple_of(*self.args), refer(positions))
+        origin = py.tuple_of("call", self.everything, refer(positions))
         kind = Subscripts if parameter.kind == "Subscripts" else Dots
         return py.call(refer(kind), py.list_of(*values), refer(names), origin)
 
@@ -247,7 +278,7 @@ class _Builder:
             self.has_scope = True
             code, match = self.space.refer(self.code), self.space.refer(self.match)
             self.body.append(
-                py.assign("scope", py.call("default_scope", code, match, py.tuple_of(*self.args)))
+                py.assign("scope", py.call("default_scope", code, match, self.everything))
             )
         if parameter.kind == "Promise":
             return py.item(py.attribute("scope", "vars"), parameter.name)
@@ -278,7 +309,7 @@ class _Builder:
         values = [self.argument(parameter) for parameter in code.python_parameters]
         if code.wants_context:
             match = self.space.refer(self.match)
-            values.insert(0, py.call("Context", *_PROTOCOL, match, py.tuple_of(*self.args)))
+            values.insert(0, py.call("Context", *_PROTOCOL, match, self.everything))
         self.body.append(
             py.assign("result", py.call(self.space.refer(code.implementation), *values))
         )
@@ -293,6 +324,8 @@ class _Builder:
         guarded = py.attempt(
             self.body, "Exception", "error", [py.throw(py.call("fail", "error", "call"))]
         )
+        if self.packed:
+            return self.space.function(BUILTIN_FILE, _PROTOCOL, [guarded], rest="args")
         return self.space.function(BUILTIN_FILE, (*_PROTOCOL, *self.args), [guarded])
 
 

@@ -167,7 +167,9 @@ class Context:
 
     def matched_call(self, name: str | None = None) -> Call:
         """R's `match.call()`, under another function name if one is given."""
-        call = matched_call(self.function.code.parameters, self.match, self.call, self.args)
+        call = matched_call(
+            self.function.code.parameters, self.match, self.call, self.args, self.env
+        )
         return call if name is None else Call(Symbol(name), call.args, call.names)
 
     def next_method(self, **changed: Value) -> Any:

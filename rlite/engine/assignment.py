@@ -19,7 +19,7 @@ from rlite.engine.evaluator import (
 )
 from rlite.engine.frames import current
 from rlite.engine.mutation import store, store_nested
-from rlite.values import DOTS, Call, Environment, RError, Symbol, Value, is_call_to
+from rlite.values import DOTS, Call, Environment, RError, Symbol, Value, is_call_to, is_object
 from rlite.values.objects import Tags, rebound_operators
 
 _TEMPORARY = Symbol("*tmp*")
@@ -68,10 +68,15 @@ class _Step:
         return plain and not rebound_operators.intersection((self.operator, f"{self.operator}<-"))
 
 
-def _apply(call: Call, env: Environment, names: Tags, *args: Any) -> Value:
+def _apply(call: Call, whole: Call, env: Environment, names: Tags, *args: Any) -> Value:
     head = call.head
     function = find_function(env, head, call) if head else as_function(evaluate(call.fn, env))
-    return function.code.entry(names, call)(function, call, env, None, *args)
+    enter = function.code.entry(names, call)
+    # A primitive's error is reported against the whole assignment.
+    blamed = (
+        whole if getattr(function.code, "primitive", False) and not is_object(args[0]) else call
+    )
+    return enter(function, blamed, env, None, *args)
 
 
 class Replacement:
@@ -139,10 +144,12 @@ class Replacement:
     ) -> Value:
         parts = [load(env.parent or env if self.outer else env, self.name)]
         for step, (args, names) in zip(self.steps[:-1], arguments, strict=False):
-            parts.append(_apply(step.getter, env, (None, *names), parts[-1], *args))
+            parts.append(_apply(step.getter, self.call, env, (None, *names), parts[-1], *args))
         changed = value
         for step, (args, names) in zip(reversed(self.steps), reversed(arguments), strict=True):
-            changed = _apply(step.setter, env, (None, *names, "value"), parts.pop(), *args, changed)
+            changed = _apply(
+                step.setter, self.call, env, (None, *names, "value"), parts.pop(), *args, changed
+            )
         (assign_outer if self.outer else assign_local)(env, self.name, changed)
         return value
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from rlite.engine.adapters import NO_VALUE, build_adapter
+from rlite.engine.adapters import MANY_ARGUMENTS, NO_VALUE, build_adapter
 from rlite.engine.arguments import CONVERSIONS
 from rlite.engine.conditions import fail
 from rlite.engine.dispatch import use_method
@@ -82,7 +82,9 @@ class Declared:
     def entry(self, names: Tags, call: Call) -> Callable[..., Value]:
         enter = self.entries.get(names)
         if enter is None:
-            enter = self.entries[names] = self.build_entry(names, call)
+            enter = self.build_entry(names, call)
+            if len(names) <= 4 * MANY_ARGUMENTS:  # longer lists seldom come twice
+                self.entries[names] = enter
         return enter
 
     def build_entry(self, names: Tags, call: Call) -> Callable[..., Value]:

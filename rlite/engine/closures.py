@@ -50,7 +50,7 @@ class ClosureCode:
         if self.heat >= HOT - 1:
             from rlite.engine.compiler import compile_body
 
-            return compile_body(self)(frame)
+            return compile_body(self, frame.call.head)(frame)
         return evaluate(self.body, frame)
 
     @functools.cached_property

@@ -28,6 +28,7 @@ from rlite.engine.evaluator import (
     site_of,
 )
 from rlite.engine.frames import LoopJump, current
+from rlite.engine.hot_spots import HotLoop, HotRecursion, hot_spot
 from rlite.values import DOTS, Call, Closure, Environment, List, Symbol, Value
 from rlite.values.objects import INLINED, rebinding_listeners, rebound_operators
 
@@ -126,6 +127,7 @@ class _Compiler:
         self.is_body = is_body
         self.space = py.Namespace(_HELPERS)
         self.refer = self.space.refer
+        self.own_name: str | None = None  # what the function being compiled was called by
         self.depth = 0
         self.loops = 0
 
@@ -197,9 +199,11 @@ class _Compiler:
         ours = py.same(py.attribute("jump", "env"), "env")
         leave = py.when(py.attribute("jump", "leaves"), [ast.Break(**py.AT)])
         body = [py.attempt(body, "LoopJump", "jump", [py.when(ours, [leave], [py.throw("jump")])])]
+        runs = self.refer(hot_spot(HotLoop, call).items)
         if call.head != "for":
             test = self.condition(call) if call.head == "while" else _TRUE
-            return [ast.While(test, body, [], **py.AT)]
+            body.insert(0, py.when(test, [], [ast.Break(**py.AT)]))
+            return [ast.For(py.target("_"), py.call(runs, "env", _NONE), body, [], **py.AT)]
         variable, sequence = call.args[:2]
         if (
             isinstance(sequence, Call)
@@ -212,6 +216,7 @@ class _Compiler:
             )
         else:
             items = py.call("loop_items", self.value(sequence), self.refer(call))
+        items = py.call(runs, "env", items)
         return [ast.For(py.item("v", variable.name, store=True), items, body, [], **py.AT)]
 
     # Expressions.
@@ -325,6 +330,15 @@ class _Compiler:
         return py.call(self.refer(replacement.operate), "env", value, *subscripts)
 
     def call(self, call: Call) -> ast.expr:
+        general = self.general_call(call)
+        if call.head is None or call.head != self.own_name:
+            return general
+        hot = self.refer(hot_spot(HotRecursion, call))
+        patient = py.compare(py.attribute(hot, "patience"), ast.Gt, py.literal(0))
+        attempt = py.named("r", py.call(py.attribute(hot, "attempt"), "env"))
+        return py.choose(py.all_of(patient, py.compare(attempt, ast.IsNot, _NONE)), "r", general)
+
+    def general_call(self, call: Call) -> ast.expr:
         name = call.fn if type(call.fn) is str else call.head
         if name is not None:
             function = py.call("find_function", "env", py.literal(name), self.refer(call))
@@ -364,8 +378,9 @@ def compile_loop(call: Call) -> Callable[[Environment], Value]:
     return call.run
 
 
-def compile_body(code: ClosureCode) -> Callable[[Any], Value]:
+def compile_body(code: ClosureCode, name: str | None) -> Callable[[Any], Value]:
     compiler = _Compiler({*code.parameters, *assigned_names(code.body)}, is_body=True)
+    compiler.own_name = name
     code.run = compiler.function(compiler.statement(code.body, True))
     _compiled.add(code)
     return code.run

@@ -91,15 +91,15 @@ def as_promise(arg: Any, call: Call, position: int) -> Any:
     """Give an argument that was evaluated early its code back. It stood at `position` in `call`."""
     if arg is MISSING or isinstance(arg, Promise):
         return arg
-    written = position < len(call.args) and DOTS not in call.args[: position + 1]
+    written = position < (call.site or site_of(call)).before_dots
     return Promise(call.args[position] if written else arg, None, arg)
 
 
 def missing_argument(name: str, env: Environment | None = None) -> RError:
     message = f'argument "{name}" is missing, with no default'
     if env is None:
-        return RError(message, classes=("missingArgError",))
-    return RError(message, call_of(env), classes=("missingArgError",))
+        return RError(message, classes=("evalError", "missingArgError"))
+    return RError(message, call_of(env), classes=("evalError", "missingArgError"))
 
 
 def find_dots(env: Environment) -> DotsBinding:
@@ -230,7 +230,17 @@ class Site:
     or, where that cannot change the result, a value; a value's code is then the call's own argument.
     """
 
-    __slots__ = ("args", "call", "derived", "eager", "enter", "has_dots", "linked", "renamed")
+    __slots__ = (
+        "args",
+        "before_dots",
+        "call",
+        "derived",
+        "eager",
+        "enter",
+        "has_dots",
+        "linked",
+        "renamed",
+    )
     enter: Callable[..., Value]
 
     def __init__(self, call: Call) -> None:
@@ -239,6 +249,7 @@ class Site:
         if call.head in ("$", "@") and len(call.args) == 2 and isinstance(call.args[1], Symbol):
             self.args = (call.args[0], call.args[1].name)
         self.has_dots = DOTS in call.args
+        self.before_dots = call.args.index(DOTS) if self.has_dots else len(call.args)
         self.linked: Any = None
         self.renamed: Any = None  # the call as the last S3 method saw it
         self.derived: Any = None  # what a special form has worked out from the call

@@ -5,9 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from rlite.engine.evaluator import as_promise, expression_of
+from rlite.engine.evaluator import as_promise, expression_of, is_constant
 from rlite.syntax import deparse
-from rlite.values import MISSING, Call, Pairlist, RError, Value, character
+from rlite.values import (
+    DOTS,
+    MISSING,
+    Call,
+    Environment,
+    Pairlist,
+    RError,
+    Symbol,
+    Value,
+    character,
+)
 from rlite.values.objects import Tags
 
 
@@ -62,11 +72,16 @@ def matched_call(
     match: Match,
     call: Call,
     args: Sequence[Any],
+    env: Environment,
     *,
     expand_dots: bool = True,
 ) -> Call:
     """`call` with every argument under its full name, in the order of the formals."""
     exprs = [expression_of(as_promise(arg, call, at)) for at, arg in enumerate(args)]
+    home = env.where("...") if DOTS in call.args else None
+    for number, passed in enumerate(getattr(home and home.vars["..."], "args", ()), 1):
+        if passed in args and not is_constant(expression_of(passed)):
+            exprs[args.index(passed)] = Symbol(f"..{number}")
     pairs: list[tuple[str | None, Value]] = []
     for formal in formals:
         if formal == "..." and expand_dots:

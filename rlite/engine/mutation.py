@@ -11,17 +11,17 @@ import numpy as np
 from rlite.engine.operators import cell_offset, lacks_methods, name_offset, scalar_storage
 from rlite.values import Atomic, Environment, List, Value, is_data_frame, replace
 
-_SOLE = 2  # the container's reference, and the one that `getrefcount` is given
+SOLE = 2  # the container's reference, and the one that `getrefcount` is given
 _SETTERS = {"[": "[<-", "[[": "[[<-", "$": "$<-"}
 
 
-def _owns_storage(x: Any) -> bool:
-    if getrefcount(x.data) != _SOLE:
+def owns_storage(x: Any) -> bool:
+    if getrefcount(x.data) != SOLE:
         return False
     if type(x) is List or x.data.base is None:
         return True
     # A vector that has grown is a view of its spare buffer, which then has one more reference.
-    return x.data.base is getattr(x, "spare", None) and getrefcount(x.spare) == _SOLE + 1
+    return x.data.base is getattr(x, "spare", None) and getrefcount(x.spare) == SOLE + 1
 
 
 def _append(x: Atomic, item: Any) -> None:
@@ -49,7 +49,7 @@ def store(
     may_grow: bool = True,
 ) -> bool:
     """Try `holder[key][subscripts] <- value` in place. If it returns False, nothing has changed."""
-    sole = getrefcount(holder[key]) == _SOLE
+    sole = getrefcount(holder[key]) == SOLE
     x = holder[key]
     if isinstance(x, Environment):
         if operator == "[" or len(subscripts) != 1 or type(subscripts[0]) is not str:
@@ -58,7 +58,7 @@ def store(
             return False
         x.set(subscripts[0], value)
         return True
-    if not sole or not isinstance(x, Atomic | List) or not _owns_storage(x):
+    if not sole or not isinstance(x, Atomic | List) or not owns_storage(x):
         return False
     if x.attrs and "class" in x.attrs:
         if not lacks_methods(x, env, _SETTERS[operator]):
@@ -113,7 +113,7 @@ def store_nested(
     key: Any = name
     may_grow = True
     for operator, indices in zip(operators[:-1], subscripts, strict=False):
-        sole = getrefcount(holder[key]) == _SOLE
+        sole = getrefcount(holder[key]) == SOLE
         x = holder[key]
         if (
             operator == "["
@@ -125,7 +125,7 @@ def store_nested(
             holder, key, may_grow = x.vars, indices[0], True
             if type(key) is not str or type(holder) is not dict or key not in holder:
                 return False
-        elif sole and type(x) is List and _owns_storage(x):
+        elif sole and type(x) is List and owns_storage(x):
             holder, key, may_grow = x.data, _offset(x, indices[0]), not is_data_frame(x)
             if not 0 <= key < len(holder):
                 return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rlite.engine.conditions import fail
@@ -140,7 +140,7 @@ def flag_of(value: Value, side: str, call: Call) -> Any:
     if len(x) > 1:
         raise RError(f"'length = {len(x)}' in coercion to 'logical(1)'", call)
     if not len(x):
-        raise RError(f"invalid '{side}' of length 0", call)
+        return NA
     return Logical(as_logicals(x)).element(0)
 
 
@@ -150,7 +150,7 @@ def undecided(left: Any, right: Value, call: Call) -> Value:
     return flag if left is not NA or flag is (call.head == "||") else NA
 
 
-def loop_items(sequence: Value, call: Call) -> Iterable[Value]:
+def loop_items(sequence: Value, call: Call) -> Sequence[Value]:
     span = compact_range(sequence)
     if span is not None:
         return span
@@ -164,7 +164,7 @@ def loop_items(sequence: Value, call: Call) -> Iterable[Value]:
     return () if x is None else tuple(x.data) if isinstance(x, List) else x.elements()
 
 
-def range_items(start: Any, end: Any, call: Call, env: Environment) -> Iterable[Value]:
+def range_items(start: Any, end: Any, call: Call, env: Environment) -> Sequence[Value]:
     """The items of `for (i in start:end)`, without making the vector."""
     if type(start) in NUMBERS and type(end) in NUMBERS and abs(start) + abs(end) < MAX_INT:
         span = colon_span(start, end)

@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from rlite.engine.frames import current
-from rlite.values import Environment, Value
+from rlite.values import Array, Environment, Value
 from rlite.values.objects import Delayed
+
+if TYPE_CHECKING:
+    from rlite.numerics.kernels import Kernel
+
+
+class RandomDraws(NamedTuple):
+    """The library's samplers, for the native tier, which calls their kernels by address."""
+
+    samplers: dict[str, Any]  # by R name
+    index: Kernel  # the draw behind `sample`
+    state: Callable[[], Array]  # the running session's; kernels advance it in place
+    state_words: int
+    header_words: int  # if a draw changes any word after these, it changes the first two
 
 
 class Library(Protocol):
@@ -16,6 +30,8 @@ class Library(Protocol):
 
     def exports(self, package: str) -> dict[str, Any]:
         """Each name's value, or a `Delayed` that loads it."""
+
+    def random_draws(self) -> RandomDraws: ...
 
     def advice(self, name: str) -> str | None:
         """What to tell a user who called a function that was not found."""

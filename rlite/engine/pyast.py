@@ -41,6 +41,10 @@ def list_of(*items: Operand) -> ast.expr:
     return ast.List([node(each) for each in items], _LOAD, **AT)
 
 
+def spread(items: Operand) -> ast.expr:
+    return ast.Starred(node(items), _LOAD, **AT)
+
+
 def target(name: str) -> ast.Name:
     return ast.Name(name, _STORE, **AT)
 
@@ -115,10 +119,16 @@ class Namespace:
         return node(name)
 
     def function(
-        self, file: str, parameters: Sequence[str], body: list[ast.stmt]
+        self, file: str, parameters: Sequence[str], body: list[ast.stmt], rest: str | None = None
     ) -> Callable[..., Any]:
         signature = ast.arguments(
-            [], [ast.arg(p, **AT) for p in parameters], None, [], [], None, []
+            [],
+            [ast.arg(p, **AT) for p in parameters],
+            ast.arg(rest, **AT) if rest else None,
+            [],
+            [],
+            None,
+            [],
         )
         definition = ast.FunctionDef(name="run", args=signature, body=body, decorator_list=[], **AT)
         exec(compile(ast.Module([definition], []), file, "exec"), self.names)

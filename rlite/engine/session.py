@@ -89,13 +89,12 @@ class Session:
         self.r_version = r_version
         self.arguments = list(arguments)  # what commandArgs() gives
         self.interactive = interactive
+        self.shows_help = interactive  # on stdout; in a script, help is not part of the results
         self.options = _default_options(r_version)
         self.folder = os.getcwd()  # R's working folder; the process's own is never changed
         self._stdout, self._stderr = stdout, stderr
         self.sinks: list[Writer] = []  # diversions of output, innermost last
         self.message_sinks: list[Writer] = []
-        self.plot_folder: str | None = None  # where plots go as PNGs when no device is open
-        self.keeps_plots = False  # whether the front end shows such plots instead
         self.visible = True
         self.frames: list[Frame] = []
         self.exit_code: dict[Environment, list[Value]] = {}  # `on.exit` inside `local` and `eval`
@@ -122,6 +121,7 @@ class Session:
             everything |= exports
             if package == "base":
                 self.base_env = below
+                below = SearchEnvironment("Autoloads", below, {})
         self.global_env = GlobalEnvironment(below)
         self.base_env.vars[".GlobalEnv"] = everything[".GlobalEnv"] = self.global_env
         # Where the library's own R code is enclosed, so that users' variables do not mask it.

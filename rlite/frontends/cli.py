@@ -52,12 +52,16 @@ def _run(session: Session, options: argparse.Namespace) -> None:
     from rlite.frontends.sessions import read_source
     from rlite.values import RError
 
+    if options.plots:
+        from rlite.library.grDevices.devices import Devices
+
+        session.state(Devices).write_default_to(session.path(options.plots))
     if options.code:
         run_script("\n".join(options.code), "-e", echo=options.echo)
     elif session.interactive:
         from rlite.frontends.console import run_console
 
-        run_console(session)
+        run_console(session, shows_plots=not options.plots)
     elif options.file in (None, "-"):
         from rlite.frontends.line_input import run_lines
 
@@ -120,7 +124,6 @@ def run(arguments: Sequence[str]) -> int:
         )
     except ValueError as error:
         parser.error(str(error))
-    session.plot_folder = options.plots and session.path(options.plots)
     try:
         return _run_to_the_end(session, options)
     except BrokenPipeError:

@@ -19,6 +19,7 @@ from rlite.engine.stack import raise_in_thread
 from rlite.engine.toplevel import print_value, run_expression, take_warnings
 from rlite.frontends.sessions import new_session, read_source
 from rlite.library.from_python import from_python
+from rlite.library.grDevices.devices import Devices
 from rlite.library.to_python import to_python
 from rlite.syntax import deparse_lines, statements
 from rlite.values import Call, Environment, Symbol, Value, as_strings, class_of
@@ -131,8 +132,9 @@ class Interpreter:
         stderr: Writer | None = None,
     ) -> None:
         self._session = new_session(r_version, stdout=stdout, stderr=stderr)
-        self._session.keeps_plots = True
         self._lock = threading.RLock()
+        with self._running():
+            self._session.state(Devices).keep_default()
 
     @contextlib.contextmanager
     def _running(self, timeout: float | None = None) -> Iterator[None]:
@@ -265,10 +267,8 @@ class Interpreter:
 
     def plots(self) -> list[Figure]:
         """The pages that were drawn or changed since the last call, as matplotlib figures."""
-        from rlite.frontends.plots import take_pages
-
         with self._running():
-            return [page.figure() for page in take_pages()]
+            return [page.figure() for page in self._session.state(Devices).take_pages()]
 
     def __getitem__(self, name: str) -> Any:
         with self._running():

@@ -11,12 +11,13 @@ from typing import Any
 
 from rlite.engine import invoke
 from rlite.engine.builtins import declarations
+from rlite.engine.packages import RandomDraws
 from rlite.values import Function, RError, Value, to_value
 from rlite.values.objects import Delayed
 
 _ROOT = os.path.dirname(__file__)
 _DECLARATION = re.compile(
-    rb"""\n(?:@builtin|@special|@variable|generic|alias)\(\s*r?["']+\s*(?:`([^`]+)`|([^("']+))"""
+    rb"""\n(?:@builtin|@special|@variable|generic|alias)\(\s*[rf]?["']+\s*(?:`([^`]+)`|([^("']+))"""
     rb"""|\nprovides\(((?:\s*"[^"]*")+)"""
 )
 _REFERENCE = "docs/functions.md lists what rlite has."
@@ -26,6 +27,7 @@ class _Declaration(Delayed):
     """A name in a module that may not be imported yet."""
 
     __slots__ = ("module", "name")
+    is_constant = True
 
     def __init__(self, module: str, name: str) -> None:
         self.module, self.name = module, name
@@ -48,6 +50,7 @@ class Dataset(Delayed):
     """A file `data/NAME.rds` in a package's folder. Values are immutable, so sessions can share it."""
 
     __slots__ = ("path", "value")
+    is_constant = True
 
     def __init__(self, path: str) -> None:
         self.path = path
@@ -106,6 +109,13 @@ class Catalog:
     def dependencies(self, package: str) -> tuple[str, ...]:
         """The packages that `library` attaches before this one: its `DEPENDS`."""
         return getattr(importlib.import_module(f"{__package__}.{package}"), "DEPENDS", ())
+
+    def random_draws(self) -> RandomDraws:
+        from rlite.library.base.random import stream
+        from rlite.library.stats.draws import SAMPLERS
+        from rlite.numerics.random.generators import KEY, STATE_LENGTH, uniform_index
+
+        return RandomDraws(SAMPLERS, uniform_index, lambda: stream().state, STATE_LENGTH, KEY)
 
     def advice(self, name: str) -> str | None:
         for package in self.packages:

@@ -58,11 +58,7 @@ def object_code(kernel: Kernel) -> bytes:
                 function.name = ENTRY
             elif not function.is_declaration:
                 function.linkage = "internal"
-        machine = machine_code.target_machine(3)
-        builder = llvm.create_pass_builder(
-            machine, llvm.create_pipeline_tuning_options(speed_level=3)
-        )
-        builder.getModulePassManager().run(module, builder)
+        machine_code.optimise(module, 3)
         stubs = []
         for function in module.functions:
             if function.name in _C_NAMES:
@@ -76,4 +72,4 @@ def object_code(kernel: Kernel) -> bytes:
         # What is left of numba's runtime is on paths that report errors, which kernels never take.
         body = "".join(f'define void @"{name}"() {{ unreachable }}\n' for name in stubs)
         module.link_in(llvm.parse_assembly(body))
-        return machine.emit_object(module)
+        return machine_code.target_machine(3).emit_object(module)

@@ -64,13 +64,15 @@ class Kernel:
         )
 
     def callees(self) -> dict[str, Kernel]:
-        scope = self.python.__globals__
-        return {
-            n: scope[n] for n in self.python.__code__.co_names if isinstance(scope.get(n), Kernel)
-        }
+        import dis
 
+        scope, code = self.python.__globals__, dis.get_instructions(self.python)
+        names = {step.argval for step in code if step.opname == "LOAD_GLOBAL"}
+        return {name: scope[name] for name in names if isinstance(scope.get(name), Kernel)}
+
+    @functools.cached_property
     def _source_files(self) -> set[str]:
-        others = (each._source_files() for each in self.callees().values() if each is not self)
+        others = (each._source_files for each in self.callees().values() if each is not self)
         return {self.python.__code__.co_filename}.union(*others)
 
     @functools.cached_property
@@ -82,7 +84,7 @@ class Kernel:
         digest = hashlib.sha256(
             repr((machine_code.host(), machine_code.llvm.llvm_version_info)).encode()
         )
-        for path in sorted(self._source_files()):
+        for path in sorted(self._source_files):
             with open(path, "rb") as source:
                 digest.update(source.read())
         return f"{self.python.__name__}-{digest.hexdigest()[:20]}.o"

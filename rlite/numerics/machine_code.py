@@ -27,6 +27,25 @@ def target_machine(optimisation: int) -> Any:
     return _target().create_target_machine(cpu, features, opt=optimisation, jit=True)
 
 
+def optimise(module: Any, level: int) -> None:
+    options = llvm.create_pipeline_tuning_options(speed_level=level)
+    builder = llvm.create_pass_builder(target_machine(level), options)
+    builder.getModulePassManager().run(module, builder)
+
+
+def compiled(text: str) -> bytes:
+    """Object code for a module's text, optimised no more than is quick to do."""
+    with lock:
+        module = llvm.parse_assembly(text)
+        module.triple, module.data_layout = (
+            llvm.get_process_triple(),
+            str(target_machine(1).target_data),
+        )
+        module.verify()
+        optimise(module, 1)
+        return target_machine(1).emit_object(module)
+
+
 class Loaded:
     """Machine code in memory, for as long as this object lives."""
 

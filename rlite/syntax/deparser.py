@@ -44,7 +44,7 @@ _LEVELS = (
 _PRECEDENCE = {name: level for level, names in enumerate(_LEVELS) for name in names.split()}
 _RIGHT_ASSOCIATIVE = frozenset({"=", "<-", "<<-", "^"})
 _TIGHT = frozenset({"/", "^", ":", "$", "@", "::", ":::", "%%", "%/%"})
-_NOT_INFIX = frozenset({"function", "!", "sign", "[", "[[", ":="})
+_NOT_INFIX = frozenset({"function", "!", "sign", "[", "[[", ":=", "?"})
 _CONTROL_SIZES = {"if": (2, 3), "for": (3,), "while": (2,), "repeat": (1,), "function": (2, 3)}
 _EMPTY = {"double": "numeric(0)"}
 _TYPED_NA = {"integer": "NA_integer_", "double": "NA_real_", "character": "NA_character_"}
@@ -98,7 +98,8 @@ def _needs_parentheses(operand: Value, level: int, *, left: bool, right_associat
 
 
 def _is_run(x: Atomic) -> bool:
-    return len(x) > 1 and not x.is_na().any() and bool((np.diff(x.data.astype(float)) == 1).all())
+    steps = np.diff(x.data.astype(float))
+    return len(x) > 1 and not x.is_na().any() and bool((steps == 1).all() or (steps == -1).all())
 
 
 class _Writer:
@@ -153,12 +154,14 @@ class _Writer:
         names = names_of(x) if "names" in attrs_of(x) else None
         inline = names is not None and self.style.nice_names and None not in names and any(names)
         attrs = dict(attrs_of(x)) if self.style.show_attributes and not is_call_to(x, "~") else {}
+        if inline and attrs and isinstance(x, Integer) and _is_run(x):
+            inline = False
         if inline or isinstance(x, Pairlist):
             attrs.pop("names", None)
         if "row.names" in attrs and isinstance(rows := box(attrs["row.names"]), Integer):
             if has_automatic_row_names(x) and len(rows):
                 attrs["row.names"] = integer([NA_INT, -len(rows)])
-            elif len(rows) > 2 and rows.data[0] == 1 and _is_run(rows):
+            elif len(rows) > 2 and rows.data[1] == 2 == rows.data[0] + 1 and _is_run(rows):
                 attrs["row.names"] = integer([NA_INT, len(rows)])
         self.write("structure(" * bool(attrs))
         if isinstance(x, Call):
@@ -202,10 +205,7 @@ class _Writer:
         if not len(x):
             self.write(_EMPTY.get(x.type_name) or f"{x.type_name}(0)")
             return
-        whole = isinstance(x, Integer) or (
-            isinstance(x, Double) and not self.style.keep_integer and bool((x.data % 1 == 0).all())
-        )
-        if whole and names is None and _is_run(x):
+        if isinstance(x, Integer) and names is None and _is_run(x):
             self.write(f"{int(x.data[0])}:{int(x.data[-1])}")
             return
         texts = self.atoms(x)

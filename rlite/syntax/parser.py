@@ -50,6 +50,7 @@ class ParseError(RError):
         problem: str,
         text: str,
         position: int,
+        end: int,
         file: str,
         first_line: int,
         *,
@@ -59,10 +60,11 @@ class ParseError(RError):
         start = text.rfind("\n", 0, position) + 1
         self.column = position - start + 1
         start = max(start, position - 200)
-        before = f"{self.line}: {text[start:position]}".expandtabs()
-        after = text[position : position + 80].partition("\n")[0]
-        caret = " " * len(before) + "^"
-        super().__init__(f"{file}:{self.line}:{self.column}: {problem}\n{before}{after}\n{caret}")
+        shown = f"{self.line}: {text[start : max(end, position + 1)]}".partition("\n")[
+            0
+        ].expandtabs()
+        caret = " " * (len(shown) - 1) + "^"
+        super().__init__(f"{file}:{self.line}:{self.column}: {problem}\n{shown}\n{caret}")
         self.incomplete = incomplete
 
 
@@ -82,6 +84,7 @@ def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator
     values: list[Any] = []
     braces: list[bool] = []  # for each open bracket, whether line breaks count inside it
     line, counted, first, last, position, skip_until = first_line, 0, 0, 0, 0, 0
+    end = 0
     try:
         for kind, value, position, end in tokens(text):
             if kind in ("NEWLINE", "SEPARATOR", "$END") and not braces:
@@ -131,10 +134,12 @@ def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator
                 raise MalformedError(f"source is nested more than {MAX_NESTING} deep")
     except LexicalError as error:
         raise ParseError(
-            error.message, text, error.position, file, first_line, incomplete=error.incomplete
+            error.message, text, error.position, end, file, first_line, incomplete=error.incomplete
         ) from None
     except MalformedError as error:
-        raise ParseError(str(error), text, position, file, first_line, incomplete=False) from None
+        raise ParseError(
+            str(error), text, position, end, file, first_line, incomplete=False
+        ) from None
 
 
 def parse(text: str, file: str = "<text>") -> list[Value]:

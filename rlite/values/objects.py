@@ -120,6 +120,7 @@ class Delayed:
     """A binding whose value is computed when it is read: a promise, or a library function."""
 
     __slots__ = ()
+    is_constant = False  # whether forcing it runs no R code and always gives the same
 
     def force(self) -> Value:
         raise NotImplementedError

@@ -29,7 +29,7 @@ class _GuardedVariables(dict[str, Any]):
         if name in self.locked:
             raise RError(f"cannot change value of locked binding for '{name}'")
         if self.sealed and name not in self:
-            raise RError(f"cannot add binding of '{name}' to the base environment")
+            raise RError("cannot add bindings to a locked environment")
         if isinstance(binding := self.get(name), _Active):
             apply_function(binding.function, (value,))
         else:

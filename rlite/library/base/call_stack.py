@@ -234,18 +234,17 @@ def match_call(
         definition = definition or frame.function
     if not isinstance(definition, Function):
         raise RError("invalid 'definition' argument")
+    caller = envir or (frame.caller if frame else ctx.env)
     if call is None and frame is not None:
         call, names, args = frame.call, frame.match.names, list(frame.args)
     else:
         call = call.data[0] if hasattr(call, "data") and len(call) else call
         if not isinstance(call, Call):
             raise RError("invalid 'call' argument")
-        args, names = expand_arguments(
-            call.args, call.names, envir or (frame.caller if frame else ctx.env)
-        )
+        args, names = expand_arguments(call.args, call.names, caller)
     formals = definition.code.parameters
     return matched_call(
-        formals, match_arguments(formals, names, call), call, args, expand_dots=expand_dots
+        formals, match_arguments(formals, names, call), call, args, caller, expand_dots=expand_dots
     )
 
 

@@ -19,8 +19,9 @@ from rlite.engine import (
     invoke,
 )
 from rlite.engine import conditions as signals
-from rlite.engine.frames import Unwind
+from rlite.engine.frames import Unwind, call_of
 from rlite.engine.toplevel import list_warnings
+from rlite.library.base.call_stack import own_frame
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
@@ -345,5 +346,5 @@ def stopifnot(
     for name, check in checks:
         problem = None if check.expr is MISSING else _failure(check.expr, check.force())
         if problem is not None:
-            raise RError(name or problem, signals.enclosing_call(skip=1))
+            raise RError(name or problem, call_of(own_frame(ctx.env) or ctx.env))
     return Invisible()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import collections
+
 from rlite.engine import (
     Context,
     Ignored,
@@ -15,6 +17,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.engine.evaluator import DotsBinding, missing_argument
+from rlite.engine.frames import Frame
 from rlite.engine.packages import SearchEnvironment
 from rlite.library.base.call_stack import frame_at
 from rlite.values import (
@@ -306,9 +309,43 @@ def assign(
     return value
 
 
+def _pjw_hash(name: str) -> int:
+    """Weinberger's hash, from Aho, Sethi and Ullman's "Compilers"."""
+    value = 0
+    for byte in name.encode(errors="surrogateescape"):
+        value = (value << 4) + byte & 0xFFFFFFFF
+        high = value & 0xF0000000
+        value = (value ^ high >> 24) & ~high
+    return value
+
+
+def _in_hash_order(names: list[str]) -> list[str]:
+    """The order in which GNU R lists variables made in this order, so that scripts print alike."""
+    size, chains = 29, collections.defaultdict[int, list[str]](list)
+
+    def listed() -> list[str]:
+        return [name for slot in sorted(chains) for name in reversed(chains[slot])]
+
+    for name in names:
+        if len(chains) >= int(0.85 * size):
+            earlier, size = listed(), int(size * 1.2) + 1
+            chains.clear()
+            for each in earlier:
+                chains[_pjw_hash(each) % size].append(each)
+        chains[_pjw_hash(name) % size].append(name)
+    return listed()
+
+
 def variable_names(env: Environment, *, everything: bool, ordered: bool = True) -> list[str]:
     names = [name for name in env.vars if everything or not name.startswith(".")]
-    return sorted(names, key=collation_key) if ordered else names
+    if ordered:
+        return sorted(names, key=collation_key)
+    if not isinstance(env, Frame):
+        return _in_hash_order(names)
+    formals = env.function.code.parameters
+    return [name for name in reversed(names) if name not in formals] + [
+        name for name in names if name in formals
+    ]
 
 
 @builtin(

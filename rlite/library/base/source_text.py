@@ -111,7 +111,7 @@ def dput(x: Value, file: Value, control: Value) -> Invisible:
     > dput(c(a = 1, b = 2))
     c(a = 1, b = 2)
     """
-    _write(deparse_lines(x, _style(control, 70)), file)
+    _write(deparse_lines(x, _style(control, 60)), file)
     return Invisible(x)
 
 
@@ -132,7 +132,7 @@ def dump(
     for name in as_strings(names):
         lines += [
             f"{quote_name(name)} <-",
-            *deparse_lines((envir or ctx.env).lookup(name), _style(control, 70)),
+            *deparse_lines((envir or ctx.env).lookup(name), _style(control, 60)),
         ]
     _write(lines, file, append=append)
     return Invisible(names)

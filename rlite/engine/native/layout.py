@@ -1,0 +1,213 @@
+"""Which R variables machine code uses, and how they travel through the memory it shares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from sys import getrefcount
+from typing import Any
+
+import numpy as np
+
+from rlite.engine.evaluator import Promise, lookup_function
+from rlite.engine.mutation import SOLE, owns_storage
+from rlite.engine.native.ir import DOUBLE, INTEGER, LOGICAL, UNSET, Unsuitable
+from rlite.engine.operators import lacks_methods, name_offset
+from rlite.values import (
+    NA,
+    NA_INTEGER,
+    Array,
+    Closure,
+    Double,
+    Environment,
+    Integer,
+    List,
+    Logical,
+    Value,
+    as_number,
+    attr,
+    box,
+    dim_of,
+    dimnames_of,
+    unbox,
+)
+from rlite.values.objects import Delayed
+
+TAGS = {
+    bool: LOGICAL,
+    int: INTEGER,
+    float: DOUBLE,
+    Logical: LOGICAL,
+    Integer: INTEGER,
+    Double: DOUBLE,
+}
+FUEL, POLL, POLL_ARGUMENT, DEPTH, STREAM, SHADOW, FIRST_FREE = range(7)
+POINTER, LENGTH, CAPACITY, ROWS, COLUMNS = range(5)  # of an array, from its first cell
+
+# Where a variable is: the environment to look from (None: that of the code), and names joined by `$`.
+Path = tuple[Environment | None, tuple[str, ...]]
+
+
+@dataclass
+class Variable:
+    cell: int  # its value; the next cell is its tag
+    written: bool = False
+
+
+@dataclass
+class Vector:
+    cell: int
+    kind: Any
+    fixed: Any = None  # the vector itself, if it is a constant in the code
+    written: bool = False
+    plain: bool = False  # whether it must have no names
+
+
+def peek(path: Path, env: Environment) -> Any:
+    """The value at a path, if that runs no code; else None."""
+    home = (path[0] or env).where(path[1][0])
+    value = home and home.vars[path[1][0]]
+    for member in (*path[1][1:], None):
+        if isinstance(value, Promise):
+            value = value.value if value.env is None else None
+        elif isinstance(value, Delayed):
+            value = value.force() if value.is_constant else None
+        if member is None:
+            break
+        if not isinstance(value, List | Environment) or not lacks_methods(value, env, "$"):
+            return None
+        if isinstance(value, Environment):
+            value = value.vars.get(member)
+        else:
+            value = value.data[at] if (at := name_offset(value, member)) >= 0 else None
+    return value
+
+
+def as_value(value: float, tag: int) -> Value:
+    if tag == DOUBLE:
+        return value
+    if value != value:
+        return NA if tag == LOGICAL else NA_INTEGER
+    return bool(value) if tag == LOGICAL else int(value)
+
+
+def _is_bare(x: Any) -> bool:
+    """Whether single elements of `x` come without names."""
+    labelled = {names is not None for names in dimnames_of(x)}
+    return (
+        attr(x, "names") is None
+        and (labelled != {True} or len(dimnames_of(x)) == 2)
+        and len(labelled) < 2
+    )
+
+
+class Layout:
+    def __init__(self) -> None:
+        self.size = FIRST_FREE
+        self.variables: dict[Path, Variable] = {}
+        self.vectors: dict[Any, Vector] = {}
+        self.functions: dict[tuple[Environment | None, str], tuple[Any, Environment | None]] = {}
+
+    def allocate(self, cells: int) -> int:
+        self.size += cells
+        return self.size - cells
+
+    def variable(self, path: Path) -> Variable:
+        if path not in self.variables:
+            self.variables[path] = Variable(self.allocate(2))
+        return self.variables[path]
+
+    def vector(self, key: Any, example: Any, *, fixed: bool = False) -> Vector:
+        kind = getattr(box(example), "kind", None)
+        if kind not in TAGS or attr(example, "class") is not None:
+            raise Unsuitable
+        if key not in self.vectors:
+            self.vectors[key] = Vector(self.allocate(5), kind, example if fixed else None)
+        return self.vectors[key]
+
+    @staticmethod
+    def identify(
+        scope: Environment | None, name: str, env: Environment
+    ) -> tuple[Any, Environment | None]:
+        """A function's code, and its enclosure unless that is `env`."""
+        function = lookup_function(scope or env, name)
+        enclosure = function.env if isinstance(function, Closure) else None
+        return function and function.code, None if enclosure is env else enclosure
+
+    def check(self) -> None:
+        """A variable that changes must be used in one way only."""
+        changing = {path[1][0] for path, each in self.variables.items() if each.written}
+        changing |= {path[1][0] for path, each in self.vectors.items() if each.written}
+        uses = [
+            *self.variables,
+            *(path for path, each in self.vectors.items() if each.fixed is None),
+        ]
+        self.changing = changing
+        self.outside = [
+            (scope, names[0]) for scope, names in uses if scope is not None and names[0] in changing
+        ]
+        own = [names for scope, names in uses if scope is None and names[0] in changing]
+        if len(own) != len({names[0] for names in own}):
+            raise Unsuitable
+
+    def fits(self, env: Environment) -> bool:
+        """Whether the functions and vectors in `env` are like those that the code was made for."""
+        if type(env.vars) is not dict or any(
+            scope.where(name) in (env, env.where(name)) for scope, name in self.outside
+        ):
+            return False
+        if any(self.identify(*key, env) != known for key, known in self.functions.items()):
+            return False
+        for path, vector in self.vectors.items():
+            x = vector.fixed or box(peek(path, env))
+            if getattr(x, "kind", None) is not vector.kind:
+                return False
+            if x.attrs and ("class" in x.attrs or (vector.plain and not _is_bare(x))):
+                return False
+        return True
+
+    def fill(self, memory: Array, env: Environment) -> list[Any]:
+        """Put the variables into `memory`. Returns what must stay alive while the code runs."""
+        cells, numbers, alive = memory.data, memory.view(np.float64).data, []
+        for path, vector in self.vectors.items():
+            if vector.written:
+                _make_private(env, path[1][0])
+        for path, vector in self.vectors.items():
+            x = vector.fixed or box(peek(path, env))
+            data = x.data if vector.written else np.ascontiguousarray(x.data)
+            growable = vector.written and not x.attrs and data.base is not None
+            dim = dim_of(x) or ()
+            alive.append(data)
+            cells[vector.cell + POINTER], cells[vector.cell + LENGTH] = data.ctypes.data, len(data)
+            cells[vector.cell + CAPACITY] = len(x.spare) if growable else len(data)
+            cells[vector.cell + ROWS], cells[vector.cell + COLUMNS] = (
+                dim if len(dim) == 2 else (-1, -1)
+            )
+        for path, variable in self.variables.items():
+            value = unbox(peek(path, env))
+            tag = TAGS.get(type(value), UNSET)
+            if tag and (not hasattr(value, "data") or (not value.attrs and len(value) == 1)):
+                numbers[variable.cell], cells[variable.cell + 1] = as_number(value), tag
+        return alive
+
+    def write_back(self, memory: Array, before: Array, env: Environment) -> None:
+        cells, numbers, earlier = memory.data, memory.view(np.float64).data, before.data
+        for (_, names), variable in self.variables.items():
+            at = variable.cell
+            if variable.written and (cells[at] != earlier[at] or cells[at + 1] != earlier[at + 1]):
+                env.vars[names[0]] = as_value(numbers[at], cells[at + 1])
+        for path, vector in self.vectors.items():
+            if vector.written and cells[vector.cell + LENGTH] != earlier[vector.cell + LENGTH]:
+                x = env.vars[path[1][0]]
+                x.data = x.spare[: cells[vector.cell + LENGTH]]
+
+
+def _make_private(env: Environment, name: str) -> None:
+    """Bind `name` in `env` to a vector that nothing else refers to."""
+    variables = env.vars
+    sole = (
+        type(variables.get(name)) in (Logical, Integer, Double)
+        and getrefcount(variables[name]) == SOLE
+    )
+    if not sole or not owns_storage(variables[name]):
+        x = box(peek((None, (name,)), env))
+        variables[name] = x.kind(x.data.copy(), x.attrs)

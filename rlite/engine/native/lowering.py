@@ -1,0 +1,173 @@
+"""A hot loop or call, with all the R functions that it calls, as one module of machine code."""
+
+from __future__ import annotations
+
+import ctypes
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlite.engine.analysis import assigned_names
+from rlite.engine.closures import ClosureCode
+from rlite.engine.frames import current
+from rlite.engine.native import layout
+from rlite.engine.native.ir import Scalar, Unsuitable
+from rlite.engine.native.layout import Layout, Vector
+from rlite.engine.native.statements import FUEL_PER_POLL, Continuation, Loop, Statements
+from rlite.engine.packages import RandomDraws
+from rlite.values import Array, Call, Environment, as_int, option
+
+_MAX_DEPTH = 5000
+_PAIR = "{double, i64}"
+_MARK = """define internal void @mark(ptr noalias %m) alwaysinline {{
+  %live.cell = getelementptr i64, ptr %m, i64 {stream}
+  %copy.cell = getelementptr i64, ptr %m, i64 {shadow}
+  %live = load ptr, ptr %live.cell
+  %copy = load ptr, ptr %copy.cell
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %live, i64 {header}, i1 false)
+  %live.block = getelementptr i8, ptr %live, i64 {header}
+  %copy.block = getelementptr i8, ptr %copy, i64 {header}
+  %new = load i64, ptr %live.block, align 4
+  %old = load i64, ptr %copy.block, align 4
+  %same = icmp eq i64 %new, %old
+  br i1 %same, label %done, label %whole, !prof !0
+whole:
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %live, i64 {size}, i1 false)
+  br label %done
+done:
+  ret void
+}}
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)"""
+
+
+def _let_python_run() -> object:
+    """Entering any Python function handles pending signals and lets other threads run."""
+    return _let_python_run
+
+
+_CALL_OBJECT = ctypes.cast(ctypes.pythonapi.PyObject_CallNoArgs, ctypes.c_void_p).value or 0
+# The GIL is kept, and ctypes raises the exception that a poll leaves behind.
+_ENTRY = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+
+
+@dataclass
+class _Function:
+    name: str
+    draws: int = 0
+
+
+class Unit:
+    """`env` is only an example: the code serves any environment that its layout fits."""
+
+    def __init__(self, call: Call, env: Environment, items: Any = None) -> None:
+        self.env: Any = env
+        self.layout = Layout()
+        self.declarations: set[str] = set()
+        self.definitions: list[str] = []
+        self.functions: dict[Any, _Function] = {}
+        self.iterated: list[Vector] = []
+        self.drawing_exits: set[int] = set()
+        self.draws: RandomDraws | None = None
+        self.loop = Loop(call)
+        root = Statements(self, None, is_root=True)
+        if call.head in ("for", "while", "repeat"):
+            if items is not None:
+                self.loop.vector = self.layout.vector("items", items, fixed=True)
+            root.loop(self.loop, call.head, (), started=True)
+        else:
+            self.result = self.layout.allocate(2)
+            start = root.begin(call, ())
+            root.write(
+                (root.code.cell(self.result), root.code.cell(self.result + 1)), root.value(call)
+            )
+            root.end(start)
+        self.exits: list[Continuation] = root.exits
+        self.layout.check()
+        if any(vector.written for vector in self.iterated):
+            raise Unsuitable
+        root.code.emit("ret i64 0\nfailed:\nret i64 0")
+        for number in range(1, len(self.exits) + 1):
+            root.code.emit(f"exit{number}:\nret i64 {number}")
+        self.definitions.append(root.code.text("i64 @root(ptr noalias %m)"))
+        self.env = None
+        self._load()
+
+    def uses_stream(self) -> RandomDraws:
+        self.draws = self.draws or current().library.random_draws()
+        return self.draws
+
+    def function(
+        self, closure: ClosureCode, scope: Environment | None, vectors: list[Vector | None]
+    ) -> _Function:
+        """An R function, specialised to the vectors among its arguments."""
+        key = closure, scope, tuple(vector and vector.cell for vector in vectors)
+        if key in self.functions:
+            return self.functions[key]
+        known, defined = dict(self.functions), len(self.definitions)
+        function = self.functions[key] = _Function(f"f{len(self.functions)}")
+        lowering = Statements(self, scope, is_root=False)
+        code, header = lowering.code, "ptr noalias %m, i64 %depth"
+        assigned = assigned_names(closure.body)
+        lowering.locals = {name: lowering.temporary() for name in (*closure.parameters, *assigned)}
+        for at, (name, vector) in enumerate(zip(closure.parameters, vectors, strict=True)):
+            if vector is None:
+                header += f", double %v{at}, i64 %t{at}"
+                lowering.write(lowering.locals[name], Scalar(f"%v{at}", f"%t{at}"))  # type: ignore[arg-type]
+            else:
+                lowering.locals[name] = vector
+        lowering.depth = code.value("add i64 %depth, 1")
+        code.guard(code.value(f"icmp slt i64 %depth, {code.load('i64', code.cell(layout.DEPTH))}"))
+        lowering.poll()
+        try:
+            lowering.statement(closure.body, (), tail=True)
+        except Unsuitable:
+            self.functions = known
+            del self.definitions[defined:]
+            raise
+        code.jump("failed", then="failed")
+        code.emit(f"ret {_PAIR} zeroinitializer")
+        self.definitions.append(code.text(f"internal {_PAIR} @{function.name}({header})"))
+        # What it calls may call it back, so those are taken to draw if it does.
+        for each in self.functions.keys() - known.keys():
+            self.functions[each].draws = lowering.draws
+        return function
+
+    def _load(self) -> None:
+        from rlite.numerics import machine_code
+
+        parts = [
+            *self.definitions,
+            *self.declarations,
+            '!0 = !{!"branch_weights", i32 2000, i32 1}',
+        ]
+        if self.draws is not None:
+            header, size = 4 * self.draws.header_words, 4 * self.draws.state_words
+            parts.append(
+                _MARK.format(stream=layout.STREAM, shadow=layout.SHADOW, header=header, size=size)
+            )
+        self._loaded = machine_code.Loaded(machine_code.compiled("\n".join(parts)))
+        self._entry = _ENTRY(self._loaded.address("root"))
+
+    def new_memory(self) -> Array:
+        memory = np.zeros(self.layout.size, np.int64)
+        depth = min(as_int(option("expressions")), _MAX_DEPTH) - len(current().frames)
+        memory[: layout.STREAM] = FUEL_PER_POLL, _CALL_OBJECT, id(_let_python_run), depth
+        return memory
+
+    def run(self, memory: Array, env: Environment) -> Continuation | None:
+        """Run the code. Returns what it has left for the general tier, if anything."""
+        alive = self.layout.fill(memory, env)
+        if self.draws is not None:
+            state = self.draws.state()
+            shadow = state.copy()
+            memory[layout.STREAM], memory[layout.SHADOW] = state.ctypes.data, shadow.ctypes.data
+        before = memory.copy()
+        try:
+            number = self._entry(memory.ctypes.data)
+        finally:
+            alive.clear()
+            self.layout.write_back(memory, before, env)
+        if number in self.drawing_exits:
+            state[:] = shadow
+        return self.exits[number - 1] if number else None

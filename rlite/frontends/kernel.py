@@ -1,0 +1,135 @@
+"""The Jupyter kernel."""
+
+from __future__ import annotations
+
+import base64
+import re
+from typing import Any, ClassVar
+
+from ipykernel.kernelbase import Kernel
+
+from rlite.engine import conditions
+from rlite.engine.evaluator import lookup_function
+from rlite.engine.frames import Quit
+from rlite.frontends.completion import completions
+from rlite.frontends.line_input import is_incomplete
+from rlite.frontends.rich_output import run_cell
+from rlite.frontends.sessions import new_session
+from rlite.library.grDevices.devices import Devices
+from rlite.library.utils.help import help_text
+from rlite.values import RError
+from rlite.version import __version__
+
+
+class _Stream:
+    def __init__(self, kernel: RKernel, name: str) -> None:
+        self.kernel, self.name, self.pending = kernel, name, ""
+
+    def write(self, text: str) -> None:
+        self.pending += text
+        if text.endswith("\n"):
+            self.flush()
+
+    def flush(self) -> None:
+        text, self.pending = self.pending, ""
+        if text:
+            self.kernel.publish("stream", {"name": self.name, "text": text})
+
+
+class RKernel(Kernel):
+    implementation = "rlite"
+    implementation_version = __version__
+    banner = f"rlite {__version__}"
+    language_info: ClassVar[dict[str, str]] = {  # type: ignore[misc,assignment]
+        "name": "R",
+        "version": "4.5",
+        "mimetype": "text/x-r-source",
+        "file_extension": ".R",
+        "codemirror_mode": "r",
+        "pygments_lexer": "r",
+    }
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.silent = False
+        self.r = new_session(stdout=_Stream(self, "stdout"), stderr=_Stream(self, "stderr"))
+        self.r.shows_help = True
+        with self.r.running():
+            self.r.state(Devices).keep_default()
+
+    def publish(self, kind: str, content: dict[str, Any]) -> None:
+        if not self.silent:
+            self.send_response(self.iopub_socket, kind, content)
+
+    def display(self, bundle: dict[str, Any]) -> None:
+        data = {
+            mime: base64.b64encode(x).decode() if isinstance(x, bytes) else x
+            for mime, x in bundle.items()
+        }
+        self.publish("display_data", {"data": data, "metadata": {}})
+
+    async def do_execute(
+        self, code: str, silent: bool, *_details: Any, **_more: Any
+    ) -> dict[str, Any]:  # type: ignore[override]
+        self.silent = silent
+        reply: dict[str, Any] = {
+            "status": "ok",
+            "execution_count": self.execution_count,
+            "payload": [],
+            "user_expressions": {},
+        }
+        try:
+            with self.r.running():
+                run_cell(code, self.display)
+        except Quit:
+            reply["payload"] = [{"source": "ask_exit", "keepkernel": False}]
+        except (RError, KeyboardInterrupt) as stopped:
+            error = self.r.last_error = (
+                stopped if isinstance(stopped, RError) else RError("interrupted")
+            )
+            condition = error.condition or conditions.make_condition(error.message, None)
+            lines = [conditions.describe(condition, "Error"), *filter(None, [error.hint])]
+            failure = {"ename": "Error", "evalue": error.message, "traceback": lines}
+            self.publish("error", failure)
+            reply |= {"status": "error", **failure}
+        return reply
+
+    async def do_complete(self, code: str, cursor_pos: int) -> dict[str, Any]:
+        with self.r.running():
+            start, matches = completions(code, cursor_pos)
+        return {
+            "status": "ok",
+            "matches": matches,
+            "cursor_start": start,
+            "cursor_end": cursor_pos,
+            "metadata": {},
+        }
+
+    async def do_is_complete(self, code: str) -> dict[str, str]:
+        return (
+            {"status": "incomplete", "indent": "  "}
+            if is_incomplete(code)
+            else {"status": "complete"}
+        )
+
+    async def do_inspect(
+        self, code: str, cursor_pos: int, *_details: Any, **_more: Any
+    ) -> dict[str, Any]:  # type: ignore[override]
+        name = (
+            re.findall(r"([\w.]*)\(?$", code[:cursor_pos])[0]
+            + re.findall(r"^[\w.]*", code[cursor_pos:])[0]
+        )
+        with self.r.running():
+            function = lookup_function(self.r.global_env, name)
+            data = {"text/plain": help_text(name, function)} if function else {}
+        return {"status": "ok", "found": bool(data), "data": data, "metadata": {}}
+
+    async def do_shutdown(self, restart: bool) -> dict[str, Any]:
+        self.r.close()
+        return {"status": "ok", "restart": restart}
+
+
+if __name__ == "__main__":
+    from ipykernel.kernelapp import IPKernelApp
+
+    IPKernelApp.launch_instance(kernel_class=RKernel)

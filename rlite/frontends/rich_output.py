@@ -1,0 +1,111 @@
+"""Results as notebooks show them: data frames as tables, and plots as pictures."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from html import escape
+from typing import Any
+
+from rlite.engine import current, invoke
+from rlite.engine.toplevel import print_value, report_warnings, run_expression
+from rlite.library.grDevices.devices import Devices
+from rlite.syntax import statements
+from rlite.values import (
+    Value,
+    as_strings,
+    inherits,
+    integer,
+    is_data_frame,
+    row_count,
+    row_labels,
+    shaped,
+)
+
+_EDGE_ROWS = 15
+Display = Callable[[dict[str, Any]], object]  # takes a value in each of several MIME types
+
+
+@contextmanager
+def capturing() -> Iterator[io.StringIO]:
+    printed, sinks = io.StringIO(), current().sinks
+    sinks.append(printed)
+    try:
+        yield printed
+    finally:
+        if printed in sinks:
+            sinks.remove(printed)
+
+
+def html_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], align: str = "", caption: str = ""
+) -> str:
+    """`align` has one of l, c and r for each column."""
+    sides = [{"l": "left", "c": "center"}.get(side, "right") for side in align.ljust(len(header))]
+
+    def line(tag: str, cells: Sequence[str]) -> str:
+        pairs = zip(cells, sides, strict=True)
+        return (
+            "<tr>"
+            + "".join(
+                f'<{tag} style="text-align:{side}">{escape(text.strip())}</{tag}>'
+                for text, side in pairs
+            )
+            + "</tr>\n"
+        )
+
+    title = f"<caption>{escape(caption)}</caption>" * bool(caption)
+    return f"<table>{title}<thead>{line('th', header)}</thead><tbody>\n{''.join(line('td', row) for row in rows)}</tbody></table>\n"
+
+
+def _frame_bundle(frame: Value) -> dict[str, str]:
+    count = row_count(frame)
+    cut = count > 2 * _EDGE_ROWS
+    if cut:
+        kept = integer([*range(1, _EDGE_ROWS + 1), *range(count - _EDGE_ROWS + 1, count + 1)])
+        frame = invoke("[", frame, kept, True, drop=False)
+    cells = invoke("as.matrix", invoke("format", frame))
+    header = ["", *as_strings(invoke("colnames", cells))]
+    labelled = zip(as_strings(row_labels(frame)), shaped(cells).tolist(), strict=True)
+    rows = [[label, *("<NA>" if text is None else text for text in row)] for label, row in labelled]
+    rows[_EDGE_ROWS:_EDGE_ROWS] = [["\u22ee"] * len(header)] * cut
+    with capturing() as printed:
+        print_value(frame)
+    caption = f"{count} rows" * cut
+    return {
+        "text/html": html_table(header, rows, "l", caption),
+        "text/plain": printed.getvalue() + caption,
+    }
+
+
+def kable_html(table: Any) -> str:
+    return html_table(*table.attrs["cells"].target)
+
+
+def run_cell(code: str, display: Display) -> None:
+    """Run a notebook's cell in the running session."""
+    session = current()
+    try:
+        for statement in statements(code, "<cell>"):
+            value = run_expression(statement.expr, autoprint=False)
+            if (
+                session.visible
+                and is_data_frame(value)
+                and row_count(value)
+                and len(value)
+                and not session.sinks
+            ):  # type: ignore[arg-type]
+                session.stdout.flush()
+                display(_frame_bundle(value))
+            elif session.visible and inherits(value, "knitr_kable"):
+                display(
+                    {"text/html": kable_html(value), "text/plain": "\n".join(as_strings(value))}
+                )
+            elif session.visible:
+                print_value(value)
+            report_warnings()
+    finally:
+        session.stdout.flush()
+        for page in session.state(Devices).take_pages():
+            display({"image/png": page.to_bytes("png", 90), "text/plain": "<plot>"})

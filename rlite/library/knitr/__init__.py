@@ -1,0 +1,1 @@
+"""What R Markdown reports call."""

@@ -1,0 +1,146 @@
+"""Simple tables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Ignored,
+    Invisible,
+    Unsupported,
+    apply_function,
+    builtin,
+    current,
+    invoke,
+)
+from rlite.library.base.display.widths import text_width
+from rlite.values import (
+    MISSING,
+    NA,
+    Foreign,
+    List,
+    RError,
+    Value,
+    as_flag,
+    as_strings,
+    attr,
+    box,
+    character,
+    coerce,
+    dim_of,
+    extract,
+    inherits,
+    is_data_frame,
+    is_numeric,
+    is_object,
+    length,
+    option,
+    unsupported,
+)
+
+
+def _columns(x: Value) -> tuple[list[Any], list[str]]:
+    if is_data_frame(x):
+        return list(coerce(x, List).data), as_strings(invoke("names", x))
+    count = (dim_of(x) or (0, 0))[1]
+    plain = invoke("unclass", x)
+    return [extract(plain, (MISSING, at + 1)) for at in range(count)], as_strings(
+        invoke("colnames", x)
+    ) or [""] * count
+
+
+def _texts(column: Value, digits: Value, settings: List) -> list[str]:
+    missing = np.asarray(box(invoke("is.na", column)).data, bool)
+    if is_numeric(column) and not is_object(column):
+        names = [None, "trim", *(name for name, _ in settings.items())]
+        texts = apply_function(
+            "format", [invoke("round", column, digits), True, *settings.data], names
+        )
+    else:
+        texts = invoke("as.character", column)
+    na = option("knitr.kable.NA")
+    pairs = zip(as_strings(texts), missing, strict=True)
+    return [
+        na if absent and na is not None else "NA" if text is None else text
+        for text, absent in pairs
+    ]
+
+
+def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
+    table = [[cell.replace("|", "&#124;") for cell in row] for row in (header, *rows)]
+    widths = [
+        max(map(text_width, column)) + 1 + (side == "c")
+        for column, side in zip(zip(*table, strict=True), align, strict=True)
+    ]
+
+    def padded(cell: str, width: int, side: str) -> str:
+        room = width - text_width(cell)
+        left = {"l": 0, "r": room}.get(side, room // 2)
+        return " " * left + cell + " " * (room - left)
+
+    rule = [
+        ":" * (s != "r") + "-" * (w - 1 - (s == "c")) + ":" * (s != "l")
+        for w, s in zip(widths, align, strict=True)
+    ]
+    lines = [list(map(padded, row, widths, align)) for row in table]
+    return [f"|{'|'.join(line)}|" for line in (lines[0], rule, *lines[1:])]
+
+
+@builtin(
+    'kable(x, format = c("pipe", "markdown", "html", "simple", "latex"), digits = getOption("digits"), row.names = NA, '
+    "col.names = NA, align = NULL, caption = NULL, label = NULL, format.args = list(), escape = TRUE, booktabs = FALSE)"
+)
+def kable(
+    x: Value,
+    style: Choice,
+    digits: Value,
+    row_names: Value,
+    column_names: Value,
+    align: Value,
+    caption: str | None,
+    _label: Ignored,
+    settings: List,
+    _escape: Unsupported,
+    _booktabs: Ignored,
+) -> Value:
+    """A data frame or matrix as a Markdown table, which reports and notebooks show as a table."""
+    if style == "latex":
+        unsupported('format = "latex"')
+    if length(attr(x, "dim")) != 2 and not is_data_frame(x):
+        x = invoke("as.data.frame", x) if inherits(x, "table") else invoke("data.frame", x=x)
+    columns, header = _columns(x)
+    places = coerce(digits, List).data
+    cells = [
+        _texts(column, places[at % len(places)], settings) for at, column in enumerate(columns)
+    ]
+    sides = "".join(as_strings(align)) * len(columns) or "".join(
+        "r" if is_numeric(c) and not is_object(c) else "l" for c in columns
+    )
+    sides = sides[: len(columns)]
+    labels = as_strings(invoke("rownames", x))
+    numbered = labels == [str(at) for at in range(1, len(labels) + 1)]
+    if labels and (not numbered if row_names is NA else as_flag(row_names)):
+        cells, header, sides = [labels, *cells], ["", *header], "l" + sides
+    if column_names is not NA:
+        given = as_strings(column_names) or [""] * len(columns)
+        if len(given) not in (len(columns), len(header)):
+            raise RError("length of 'col.names' must equal the number of columns")
+        header = [""] * (len(header) - len(given)) + given
+    rows = [list(row) for row in zip(*cells, strict=True)]
+    lines = ([f"Table: {caption}", ""] if caption else []) + _pipe_lines(header, rows, sides)
+    attrs = {
+        "format": "pipe",
+        "class": "knitr_kable",
+        "cells": Foreign((header, rows, sides, caption or "")),
+    }
+    return character(lines, attrs)
+
+
+@builtin("print.knitr_kable(x, ...)")
+def print_kable(x: Value, _dots: Ignored) -> Invisible:
+    """Print a table's Markdown."""
+    current().write("\n\n" + "".join(f"{line}\n" for line in as_strings(x)))
+    return Invisible(x)

@@ -1,0 +1,210 @@
+"""Help on the library's functions, and finding functions by name."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import textwrap
+from typing import Any
+
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    Promise,
+    builtin,
+    current,
+    invoke,
+    special,
+)
+from rlite.engine.dispatch import find_method
+from rlite.engine.toplevel import run_script
+from rlite.library.catalog import CATALOG
+from rlite.syntax import deparse, quote_name
+from rlite.values import (
+    MISSING,
+    Call,
+    Environment,
+    Function,
+    RError,
+    Symbol,
+    Value,
+    as_string,
+    as_strings,
+    character,
+    is_data_frame,
+    names_of,
+    row_count,
+    with_class,
+)
+from rlite.values.collation import collation_key
+
+
+def _usage(name: str, function: Function) -> str:
+    formals = [
+        formal
+        if default is MISSING
+        else f"{formal} = {deparse(default, backtick=True)}".replace(" ", "\0")
+        for formal, default in function.code.defaults.items()
+    ]
+    text = textwrap.fill(
+        f"{quote_name(name)}({', '.join(formals)})",
+        78,
+        subsequent_indent="    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return text.replace("\0", " ")
+
+
+def help_text(name: str, value: Any) -> str:
+    """A function's signatures, description and example; for a data set, its size and columns."""
+    if not isinstance(value, Function):
+        shape = (
+            f", with {row_count(value)} rows and the columns {', '.join(names_of(value) or [])}"
+            * is_data_frame(value)
+        )
+        return (
+            textwrap.fill(f"{name} is of class {as_string(invoke('class', value))}{shape}.", 78)
+            + "\n"
+        )
+    default = find_method(f"{name}.default", current().global_env)
+    functions = [(name, value), *([(f"{name}.default", default)] if default else [])]
+    docs = dict.fromkeys(
+        inspect.cleandoc(getattr(each.code, "doc", None) or "") for _, each in functions
+    )
+    return "\n\n".join(filter(None, ["\n".join(_usage(*each) for each in functions), *docs])) + "\n"
+
+
+def _documented(name: str, package: str | None) -> Value:
+    session = current()
+    home = None if package else session.global_env.where(name)
+    packages = [
+        each
+        for each in ([package] if package else CATALOG.packages)
+        if home is None and name in CATALOG.exports(each)
+    ]
+    return (
+        home.get(name) if home else session.namespace(packages[0]).get(name) if packages else None
+    )
+
+
+def _show(name: str, package: str | None = None) -> Invisible:
+    session, value = current(), _documented(name, package)
+    text = (
+        f"No documentation for \u2018{name}\u2019 in rlite.\n"
+        if value is None
+        else help_text(name, value)
+    )
+    (session.write if session.shows_help else session.write_message)(text)
+    return Invisible()
+
+
+def _topic(topic: Promise) -> str:
+    return as_string(topic.expr if isinstance(topic.expr, Symbol | str) else topic.force())
+
+
+@builtin("help(topic, package = NULL, ...)")
+def help_(
+    topic: Promise | None = None, package: Promise | None = None, _dots: Ignored = None
+) -> Invisible:
+    """Show a function's signature, what it does, and an example. `?name` does the same."""
+    if topic is None:
+        return (
+            _show("help") if package is None else Invisible(invoke("library", help=_topic(package)))
+        )
+    return _show(_topic(topic), package and _topic(package))
+
+
+@special("`?`(e1, e2)")
+def question(call: Call, _env: Environment) -> Value:
+    """`?name` shows help, and `??word` lists the functions whose names hold the word."""
+    topic = call.args[-1]
+    if isinstance(topic, Call) and topic.head == "?":
+        current().write_message(
+            textwrap.fill(" ".join(as_strings(apropos(re.escape(as_string(topic.args[0]))))), 78)
+            + "\n"
+        )
+    elif isinstance(topic, Call) and topic.head in ("::", ":::"):
+        _show(as_string(topic.args[1]), as_string(topic.args[0]))
+    else:
+        _show(as_string(topic.fn if isinstance(topic, Call) else topic))
+    current().visible = False
+    return None
+
+
+def example_code(doc: str) -> str:
+    """The lines of a transcript that follow a prompt."""
+    return "\n".join(re.findall(r"^\s*[>+] (.*)$", doc, re.MULTILINE))
+
+
+@builtin("example(topic, package = NULL)")
+def example(topic: Promise, package: str | None) -> Invisible:
+    """Run the example in a function's help."""
+    name = _topic(topic)
+    code = example_code(help_text(name, _documented(name, package)))
+    if not code:
+        current().warn(f"\u2018{name}\u2019 has no example")
+    run_script(code, name, echo=True)
+    return Invisible()
+
+
+def _visible_names() -> set[str]:
+    return {name for env in current().global_env.chain() for name in env.vars}
+
+
+@builtin("apropos(what, ignore.case = TRUE)")
+def apropos(pattern: str, ignore_case: bool = True) -> Value:
+    """The names on the search path that match a regular expression."""
+    names = character(sorted(_visible_names(), key=collation_key))
+    return invoke("grep", pattern, names, ignore_case=ignore_case, value=True)
+
+
+@builtin("find(what)")
+def find(name: str) -> Value:
+    """Where on the search path a name is bound."""
+    return character(
+        getattr(env, "name", ".GlobalEnv")
+        for env in current().global_env.chain()
+        if name in env.vars
+    )
+
+
+@builtin("methods(generic.function, class)")
+def methods(generic: Promise | None = None, kind: Promise | None = None) -> Value:
+    """The S3 methods of a generic, or for a class."""
+    if generic is None and kind is None:
+        raise RError("must supply 'generic.function' or 'class'")
+    session = current()
+    names = _visible_names().union(
+        session.registered_methods, *(each.vars for each in session.namespaces.values())
+    )
+    start, end = f"{_topic(generic)}." if generic else "", f".{_topic(kind)}" if kind else ""
+    found = [
+        name
+        for name in names
+        if name.startswith(start) and name.endswith(end) and find_method(name, session.global_env)
+    ]
+    return with_class(character(sorted(found, key=collation_key)), "MethodsFunction")
+
+
+@builtin("print.MethodsFunction(x, ...)")
+def print_methods(x: Value, _dots: Ignored) -> Invisible:
+    """List methods."""
+    names = as_strings(x)
+    invoke("print", character(names), quote=False) if names else current().write(
+        "no methods found\n"
+    )
+    current().write("see '?methods' for accessing help and source code\n" * bool(names))
+    return Invisible(x)
+
+
+@builtin("getS3method(f, class, optional = FALSE, envir = parent.frame())")
+def get_method(
+    ctx: Context, generic: str, kind: str, optional: bool, envir: Environment | None = None
+) -> Value:
+    """The method of a generic for a class."""
+    method = find_method(f"{generic}.{kind}", envir or ctx.env)
+    if method is None and not optional:
+        raise RError(f"S3 method '{generic}.{kind}' not found")
+    return method

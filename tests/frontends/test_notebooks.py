@@ -1,0 +1,52 @@
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from jupyter_client.manager import start_new_kernel
+
+
+@pytest.fixture
+def kernel(tmp_path, monkeypatch):
+    for name in ("JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    subprocess.run([sys.executable, "-m", "rlite", "--install-kernel"], check=True, env=os.environ)
+    manager, client = start_new_kernel(kernel_name="rlite", cwd=str(tmp_path))
+    yield client
+    client.stop_channels()
+    manager.shutdown_kernel(now=True)
+
+
+def outputs(client, code):
+    messages = []
+    client.execute_interactive(code, output_hook=messages.append, timeout=60)
+    return [m["content"] for m in messages if m["msg_type"] in ("stream", "display_data", "error")]
+
+
+def test_the_kernel_shows_text_tables_plots_and_errors(kernel):
+    text, table, plot = outputs(kernel, "1 + 1; data.frame(a = '<b>'); plot(1); lines(1:2)")
+    assert text == {"name": "stdout", "text": "[1] 2\n"}
+    assert "&lt;b&gt;</td>" in table["data"]["text/html"]
+    assert plot["data"]["image/png"].startswith("iVBOR")
+    assert outputs(kernel, "stop('no')")[0]["traceback"] == ["Error: no"]
+    assert "150 rows" in outputs(kernel, "iris")[0]["data"]["text/html"]
+    assert kernel.complete("set.se", reply=True)["content"]["matches"] == ["set.seed"]
+    assert (
+        "tabulate(bin" in kernel.inspect("tabulate(", reply=True)["content"]["data"]["text/plain"]
+    )
+
+
+def test_the_magic_passes_variables_both_ways(tmp_path):
+    shell = InteractiveShell.instance(ipython_dir=str(tmp_path))
+    shell.user_ns["frame"] = pd.DataFrame({"x": [1.0, 2.0]})
+    shell.run_line_magic("load_ext", "rlite")
+    with capture_output() as shown:
+        shell.run_cell("%%R -i frame -o total\ntotal <- sum(frame$x)\ntotal\nframe\nplot(frame$x)")
+    assert shell.user_ns["total"] == 3
+    assert shown.stdout == "[1] 3\n"
+    assert [next(iter(each.data)) for each in shown.outputs] == ["text/html", "image/png"]
+    assert shell.run_cell("%R total * 2").result == 6
+    InteractiveShell.clear_instance()
