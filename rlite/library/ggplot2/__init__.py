@@ -1,1 +1,3 @@
 """The ggplot2 package."""
+
+DEPENDS = ("tibble",)  # its data sets are tibbles

@@ -21,14 +21,20 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     extract,
+    inherits,
+    integer,
     integer_range,
     is_data_frame,
     is_logical,
     is_numeric,
     is_object,
     length,
+    matrix,
+    names_attr,
     names_of,
     row_count,
+    shaped,
+    with_attr,
     with_attrs,
 )
 from rlite.values.vectors import UNBOXABLE
@@ -97,6 +103,15 @@ def _numbered(part: Any, spans: list[range | None]) -> Value:
     return with_attrs(part, attrs_of(part) | shape)
 
 
+def _flat_table_end(x: Any, n: Value, last: bool) -> Value:
+    """Rows of a flat table as text; under its heading if they start at the top."""
+    text = invoke("format", x)
+    cells, heading = shaped(text), row_count(text) - row_count(x)
+    rows = _spans(x, n, last)[0] or range(0)
+    cells = cells[(0 if rows.start == 1 else heading + rows.start - 1) : heading + rows.stop - 1]
+    return invoke("noquote", matrix(cells, [""] * len(cells), [""] * cells.shape[1]))
+
+
 def _end(x: Any, n: Any, *, last: bool, keep_numbers: bool = False) -> Value:
     if type(x) in UNBOXABLE and not x.attrs and type(n) in (int, float) and n == n:
         span = _span(n, len(x.data), last)
@@ -106,8 +121,12 @@ def _end(x: Any, n: Any, *, last: bool, keep_numbers: bool = False) -> Value:
         numbers = character([str(at) for at in range(1, len(lines) + 1)])
         table = lines.with_attrs(array_attrs((len(lines), 1), (numbers, [""])))
         return invoke("noquote", _end(table, n, last=last))
+    if inherits(x, "ftable"):
+        return _flat_table_end(x, n, last)
     spans = _spans(x, n, last)
     part = _part(x, spans)
+    if names_attr(attr(x, "dim")) and dim_of(part):
+        part = with_attr(part, "dim", integer(dim_of(part), attr(x, "dim").attrs))
     return _numbered(part, spans) if keep_numbers and len(dim_of(part) or ()) > 1 else part
 
 

@@ -17,7 +17,7 @@ tryCatch(data.frame(a = mean), error = conditionMessage)
 #: special-columns
 d <- data.frame(day = as.Date("2024-01-30") + 0:2, l = I(list(1, "a", 1:3)), m = I(matrix(1:6, 3)))
 d[c(3, 1), ]; dim(d); d[2, "day"]; d[2, "m"]; sapply(d[-1, ], function(x) class(x)[1])
-d[4, "day"] <- as.Date("2020-02-02"); d$day; d$m
+d[3, "day"] <- as.Date("2020-02-02"); d$day; d$m <- NULL; d[5, "day"] <- "2021-01-01"; d$day
 str(data.frame(t = as.POSIXlt("2020-01-01", tz = "UTC"), s = "a", stringsAsFactors = TRUE))
 #: coercion-to-frames
 as.data.frame(c(a = 1, b = 2)); as.data.frame(list(a = 1:2, b = list(c = 3, d = "x")))
@@ -26,7 +26,7 @@ as.data.frame(array(1:8, c(2, 2, 2))); as.data.frame(Titanic)[1:2, ]; as.data.fr
 as.data.frame(table(c(1, 1, 2), c("a", "b", NA), useNA = "ifany"), responseName = "n")
 head(as.data.frame(EuStockMarkets), 2); head(as.data.frame(Nile), 2); str(as.data.frame(letters[1:2]))
 as.data.frame(as.table(matrix(1:4, 2))); as.data.frame(list(1:2, 3:4), col.names = c("p", "q"))
-list2DF(list(a = 1:2, b = list(1, 2))); str(expand.grid(a = 1:2, c("z", "y"))); dim(expand.grid(list(a = 1:2, b = NULL)))
+list2DF(list(a = 1:2, b = list(1, 2))); str(expand.grid(a = 1:2, c("z", "y"))); dim(expand.grid(list(a = 1:2, b = character())))
 #: subscripts
 d <- data.frame(a = 1:3, b = c("x", "y", "z"), f = factor(c("u", "v", "u")))
 d[0, ]; d[, 0]; d[-1, -1]; d[NA, ]; d[c(TRUE, FALSE), ]; d[5, 1]; d[1, "no"]; d[c(1, 1)]; d[]

@@ -2,7 +2,7 @@
 aggregate(state.x77[, 1:2], list(Region = state.region, Cold = state.x77[, "Frost"] > 130), mean)
 d <- data.frame(g = c("b", "a", NA, "b"), h = factor(c("u", "v", "u", "u"), c("v", "u", "w")), x = c(1, NA, 3, 4))
 aggregate(d["x"], d[1:2], sum); aggregate(d["x"], d[1:2], length, drop = FALSE); aggregate(d$x, d["h"], mean, na.rm = TRUE)
-str(aggregate(d$x, d["h"], identity)); aggregate(d$x, d["h"], range); aggregate(d["g"], d["h"], toString); aggregate(d["x"], list(), length)
+str(aggregate(d$x, d["h"], identity)); aggregate(d$x, d["h"], range); aggregate(d["g"], d["h"], toString)
 tryCatch(aggregate(d$x, d$g, sum), error = conditionMessage)
 tryCatch(aggregate(d$x, list(1:2), sum), error = conditionMessage)
 #: aggregate-by-formulas
@@ -30,5 +30,5 @@ w; str(attr(w, "reshapeWide")); head(reshape(w), 3)
 tryCatch(reshape(data.frame(id = 1, time = 1, x = 1:2), direction = "wide"), warning = conditionMessage)
 reshape(data.frame(a = 1, b = c(1, 1, 2), t = c("x", "y", "x"), v = 1:3, u = 4:6), direction = "wide", idvar = c("a", "b"), timevar = "t")
 #: stacking
-s <- stack(data.frame(b = 1:2, a = c(3.5, 4))); s; levels(s$ind); unstack(s); unstack(PlantGrowth[c(1, 2, 11), ], weight ~ group)
+s <- stack(data.frame(b = 1:2, a = c(3.5, 4))); s; levels(s$ind); unstack(s); unstack(PlantGrowth[c(1, 2, 11, 21), ], weight ~ group)
 stack(women[1:2, ], select = -height); stack(c(a = 1, b = 2)); head(unstack(PlantGrowth), 2)

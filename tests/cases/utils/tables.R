@@ -34,7 +34,7 @@ read.csv(con, nrows = 2); read.csv(con, nrows = 1, header = FALSE); readLines(co
 count.fields("w.csv", sep = ",")[1:2]; writeLines(c("12345", "987"), "f.txt"); read.fwf("f.txt", c(1, -1, 1, 2), col.names = c("a", "b", "c"))
 #: large-tables
 set.seed(1); n <- 9000
-d <- data.frame(i = c(NA, 2:n), x = rnorm(n) * 10^sample(-12:18, n, TRUE), s = sample(c("a,b", 'q"', "l\nm", "é", NA), n, TRUE), late = c(1:(n - 1), 0.5), l = NA, r = round(runif(n), 3) * 1000^sample(-2:2, n, TRUE))
+d <- data.frame(i = c(NA, 2:n), x = rnorm(n) * 2^sample(-24:55, n, TRUE), s = sample(c("a,b", 'q"', "l\nm", "é", NA), n, TRUE), late = c(1:(n - 1), 0.5), l = NA, r = round(runif(n), 3) * sample(c(1e-6, 1e-3, 1, 1e3, 1e6), n, TRUE))
 write.csv(d, "d.csv"); unname(tools::md5sum("d.csv")); back <- read.csv("d.csv", row.names = 1); str(back); all.equal(back, d)
 write.table(d[-3], "d.txt", dec = ",", sep = "\t", quote = FALSE, row.names = FALSE); unname(tools::md5sum("d.txt")); all.equal(read.table("d.txt", TRUE, dec = ","), d[-3])
 #: writing

@@ -30,6 +30,7 @@ from rlite.values import (
     attr,
     box,
     checked_length,
+    coerce,
     dim_of,
     factor_labels,
     inherits,

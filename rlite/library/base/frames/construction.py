@@ -17,7 +17,7 @@ from rlite.library.base.frames.naming import (
     set_row_names,
     syntactic_names,
 )
-from rlite.library.base.frames.selection import column_rows, is_plain_factor
+from rlite.library.base.frames.selection import column_rows, is_plain_factor, take_rows
 from rlite.syntax import Style, deparse_lines
 from rlite.values import (
     MISSING,
@@ -56,6 +56,7 @@ from rlite.values import (
     old_class,
     option,
     row_count,
+    shape_attrs,
     warn,
     with_attr,
     with_attrs,
@@ -294,8 +295,8 @@ def from_frame(x: Value, row_names: Value, _dots: Ignored) -> Value:
 
 @builtin(
     "as.data.frame.list(x, row.names = NULL, optional = FALSE, ..., cut.names = FALSE, "
-    "col.names = names(x), fix.empty.names = TRUE, check.names = !optional, "
-    "stringsAsFactors = FALSE)"
+    "col.names = names(x), fix.empty.names = TRUE, new.names = !missing(col.names), "
+    "check.names = !optional, stringsAsFactors = FALSE)"
 )
 def from_list(
     x: List,
@@ -305,18 +306,26 @@ def from_list(
     _cut_names: Ignored = None,
     col_names: Value = MISSING,
     fix_empty_names: bool = True,
+    new_names: bool = False,
     check_names: bool | None = None,
     factors: Value = MISSING,
 ) -> Value:
     """A column for each element."""
     tags = names_of(x) if col_names is MISSING else as_strings(col_names)
-    return assemble(
+    checks = not optional if check_names is None else check_names
+    frame = assemble(
         x.data,
-        tags or [None] * len(x),
+        ["NA" if tag is None else tag for tag in tags] if tags else [None] * len(x),
         row_names=row_names,
-        check_names=not optional if check_names is None else check_names,
+        check_names=checks,
         fix_empty_names=fix_empty_names,
         factors=wants_factors(factors),
+    )
+    is_renamed = (new_names or col_names is not MISSING) and not checks
+    return (
+        with_attr(frame, "names", character(tags))
+        if is_renamed and tags and None in tags and len(tags) == len(frame)
+        else frame
     )
 
 
@@ -422,6 +431,38 @@ def from_table(
     if not len(x) and not any(dim):
         columns, names = columns[-1:], []
     return assemble(columns, [*names, response], row_names=row_names)
+
+
+@builtin(
+    'array2DF(x, responseName = "Value", sep = "", base = list(LETTERS), simplify = TRUE, '
+    "allowLong = TRUE)"
+)
+def from_cells(x: Vector, response: str, sep: str, base: List, simplify: bool, long: bool) -> Value:
+    """A row for each cell of an array, such as `tapply` and `by` give: its labels and its value."""
+    numbers = integer(np.arange(len(x)), shape_attrs(x))
+    labels: Any = from_table(numbers, None, None, response, False, sep, base)
+    keys = data_frame(
+        list(
+            zip(
+                _variable_names(names_of(attr(x, "dimnames")), len(labels) - 1),
+                labels.data,
+                strict=False,
+            )
+        )
+    )
+    cells = [box(cell) for cell in x.data] if isinstance(x, List) and simplify else []
+    sizes = np.array(list(map(row_count, cells)), np.intp)
+    values: Any = data_frame({response: x.with_attrs(None)})
+    if cells and all(map(is_data_frame, cells)) and (long or (sizes == 1).all()):
+        values = invoke("rbind.data.frame", *cells, make_row_names=False)
+    elif cells and all(isinstance(cell, Atomic) for cell in cells):
+        if names_of(cells[0]) and all(names_of(cell) == names_of(cells[0]) for cell in cells):
+            values = from_matrix(invoke("rbind", *cells))
+        elif long or (sizes == 1).all():
+            values = data_frame({response: invoke("c", *cells)})
+    if row_count(values) != len(x):
+        keys = take_rows(keys, np.repeat(np.arange(len(x)), sizes))
+    return assemble([keys, values], [None, None], check_names=False)
 
 
 @builtin("expand.grid(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE)")

@@ -90,11 +90,17 @@ def transform(context: Context, data: List, dots: LazyDots) -> Value:
     if changed := {name: value for name, value in pairs if name in old}:
         data = set_block(data, MISSING, character(list(changed)), List(list(changed.values())))
     added = {name: value for name, value in pairs if name and name not in old}
-    return invoke("data.frame", data, Dots(list(added.values()), tuple(added))) if added else data
+    return (
+        invoke("data.frame", data, Dots(list(added.values()), tuple(added)), check_names=False)
+        if added
+        else data
+    )
 
 
 @builtin("transform.default(`_data`, ...)")
 def transform_default(context: Context, data: Value, dots: LazyDots) -> Value:
     """Make a data frame first."""
-    frame = assemble([data], [None], exprs=lambda: [Symbol("X_data")], factors=wants_factors())
+    frame = assemble(
+        [data], [None], exprs=lambda: [Symbol("_data")], check_names=False, factors=wants_factors()
+    )
     return transform(context, frame, dots)

@@ -134,6 +134,7 @@ class FileConnection(Connection):
         super().__init__(description, kind, encoding)
         self.compression = compression
         self.is_brief = False  # closed before any R code could change the file
+        self.blocks = True  # otherwise an unfinished last line waits for its end
         self.output: IO[bytes] | None = None
         self.encoder: codecs.IncrementalEncoder | None = None
 
@@ -157,6 +158,14 @@ class FileConnection(Connection):
     def stored(self) -> bytes:
         what = "compressed file" if self.compression else "file"
         return streams.read_stored(self.description, what, may_map=self.is_brief)
+
+    def read_lines(self, count: int = -1) -> bytes:
+        if self.blocks:
+            return super().read_lines(count)
+        self.content = None  # the file may have grown
+        lines, end, unfinished = super().read_lines(count).rpartition(b"\n")
+        self.position -= len(unfinished)
+        return lines + end
 
     def load(self) -> bytes:
         self.flush()

@@ -7,9 +7,11 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from rlite.engine import Dots, Ignored, alias, builtin, current, invoke
+from rlite.engine import Dots, Ignored, Unsupported, alias, builtin, current, invoke
+from rlite.library.base.io.connections import decoded, reading
 from rlite.library.base.io.paths import file_names, recycled_rows
 from rlite.values import (
     NA_INT,
@@ -72,7 +74,7 @@ def access(names: Value, mode: int) -> Value:
 
 
 @builtin("file.info(..., extra_cols = TRUE)")
-def information(dots: Dots, _extra: Ignored = None) -> Any:
+def information(dots: Dots, with_owners: bool) -> Any:
     """A data frame of the size, kind, permissions and times of each file."""
     names = _all_names(dots)
     facts = [os.stat(path) if os.path.exists(path) else None for path in map(_path, names)]
@@ -81,7 +83,7 @@ def information(dots: Dots, _extra: Ignored = None) -> Any:
         return [missing if fact is None else getattr(fact, field) for fact in facts]
 
     modes = column("st_mode", None)
-    columns = {
+    columns: dict[str, Any] = {
         "size": double(column("st_size", NA_REAL)),
         "isdir": logical([NA_LGL if mode is None else stat.S_ISDIR(mode) for mode in modes]),
         "mode": integer(
@@ -93,19 +95,34 @@ def information(dots: Dots, _extra: Ignored = None) -> Any:
         columns[name] = double(
             column(f"st_{name}", NA_REAL), {"class": character(["POSIXct", "POSIXt"])}
         )
+    if with_owners and os.name == "posix":
+        import grp
+        import pwd
+
+        users, groups = column("st_uid", NA_INT), column("st_gid", NA_INT)
+        columns |= {"uid": integer(users), "gid": integer(groups)}
+        columns["uname"] = character([_owner_name(pwd.getpwuid, user) for user in users])
+        columns["grname"] = character([_owner_name(grp.getgrgid, group) for group in groups])
     return data_frame(columns, names)
+
+
+def _owner_name(look_up: Callable[[int], Any], number: int) -> str | None:
+    try:
+        return None if number == NA_INT else look_up(number)[0]
+    except KeyError:
+        return None
 
 
 @builtin("file.size(...)")
 def size(dots: Dots) -> Value:
     """The size of each file, in bytes."""
-    return information(dots).get("size")
+    return information(dots, False).get("size")
 
 
 @builtin("file.mtime(...)")
 def modified(dots: Dots) -> Value:
     """When each file was last changed."""
-    return information(dots).get("mtime")
+    return information(dots, False).get("mtime")
 
 
 @builtin("file.create(..., showWarnings = TRUE)")
@@ -214,6 +231,37 @@ def append(targets: Value, sources: Value) -> Value:
 
     pairs = recycled_rows(file_names(targets), file_names(sources))
     return logical([_succeeds(add, None, *pair) for pair in pairs])
+
+
+@builtin("file.symlink(from, to)")
+def link(sources: Value, targets: Value) -> Value:
+    """Make symbolic links with new names, or in a folder."""
+    pairs = [
+        (old, os.path.join(new, os.path.basename(old)) if os.path.isdir(_path(new)) else new)
+        for old, new in recycled_rows(file_names(sources), file_names(targets))
+    ]
+    made = (
+        _succeeds(partial(os.symlink, old), "cannot symlink to '{}'", new) for old, new in pairs
+    )
+    return logical(list(made))
+
+
+@builtin(
+    'file.show(..., header = "", title = "", delete.file = FALSE, pager, encoding = "")',
+    visible=False,
+)
+def show(
+    dots: Dots,
+    headers: Value,
+    _title: Ignored,
+    _delete: Unsupported,
+    _pager: Ignored,
+    encoding: str,
+) -> None:
+    """Print the text of files."""
+    for name, header in recycled_rows(_all_names(dots), as_strings(headers)):
+        with reading(name, encoding) as source:
+            current().write(f"{header}\n\n" * bool(header) + decoded(source.read_lines()) + "\n")
 
 
 def _entries(

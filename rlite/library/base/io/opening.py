@@ -54,7 +54,7 @@ def _register(connection: Connection, mode: str) -> Value:
     'method = "default")'
 )
 def file(
-    name: str, mode: str, _blocking: Ignored, encoding: str, _raw: Ignored, _method: Ignored
+    name: str, mode: str, blocks: bool, encoding: str, _raw: Ignored, _method: Ignored
 ) -> Value:
     """A connection to a file or a web address. A compressed file is read as if it were not."""
     if name == "stdin":
@@ -63,9 +63,9 @@ def file(
         unsupported("the clipboard")
     if not name:
         return _register(MemoryConnection("", "file"), mode or "w+")
-    return _register(
-        FileConnection(name, "url" if streams.is_address(name) else "file", encoding), mode
-    )
+    connection = FileConnection(name, "url" if streams.is_address(name) else "file", encoding)
+    connection.blocks = blocks or connection.kind == "url"
+    return _register(connection, mode)
 
 
 @builtin(

@@ -36,6 +36,7 @@ class TableParser:
     header: list[str] | None = None
     assumptions: list[str] = field(default_factory=list)
     sep_was_assumed: bool = False
+    may_wrap: bool = True
 
     def peek(self, lines: int = _SAMPLE_LINES) -> str:
         start = self.source.position
@@ -102,9 +103,9 @@ class TableParser:
                 pass
             self.header = found
         if (self.has_header or named_columns is not None) and self.width > named + self.has_header:
-            self.width, has_labels = named, False
+            self.width, has_labels, self.may_wrap = named, False, False
         if has_labels and self.has_header and self.fill and not self.has_row_labels(named):
-            self.width, has_labels = named, False
+            self.width, has_labels, self.may_wrap = named, False, False
         return has_labels and self.has_header
 
     def has_row_labels(self, named: int) -> bool:
@@ -116,14 +117,23 @@ class TableParser:
             return False
         return 2 * len(longer) > len(rows)
 
-    def refuse_long_rows(self, records: Records, first_line: int) -> None:
-        for at, record in enumerate(records):
-            if len(record) > self.width and any(record[self.width :]):
-                raise RError(
-                    f"more columns than column names: line {line_of(records, at, first_line)} has "
-                    f"{len(record)} fields, and the table {self.width}; give col.names for all of "
-                    "them, or flush = TRUE to ignore the rest"
-                )
+    def without_long_rows(self, records: Records, first_line: int) -> Records:
+        """A row that is too long is refused, unless `fill = TRUE` was given: R then wraps it."""
+        width = self.width
+        at = next((at for at, record in enumerate(records) if any(record[width:])), None)
+        if at is None:
+            return records
+        line = line_of(records, at, first_line)
+        if not (self.may_wrap and self.fill and "fill" not in self.left_out):
+            raise RError(
+                f"more columns than column names: line {line} has {len(records[at])} fields, and "
+                f"the table {width}; give col.names for all of them, or flush = TRUE to ignore "
+                "the rest"
+            )
+        self.assumptions.append(
+            f"that line {line} and others longer than the table hold several rows"
+        )
+        return [row[k : k + width] for row in records for k in range(0, len(row) or 1, width)]
 
     def columns(self, may_be_numbers: list[bool]) -> list[Any]:
         """Each column as `Coded` text or, where that is allowed, perhaps as numbers already."""
@@ -186,7 +196,7 @@ class TableParser:
         if width > 1 and set(map(len, records)) <= {width}:
             return records
         if not self.flush:
-            self.refuse_long_rows(records, first_line)
+            records = self.without_long_rows(records, first_line)
         if not self.fill:
             for at, record in enumerate(filter(self.is_row, records), 1):
                 if len(record) < width:

@@ -55,7 +55,7 @@ from rlite.values import (
 )
 
 _OPEN_TO_ASSUMPTIONS = (
-    "header", "sep", "dec", "skip", "nrows", "row.names", "col.names", "blank.lines.skip",
+    "header", "fill", "sep", "dec", "skip", "nrows", "row.names", "col.names", "blank.lines.skip",
 )  # fmt: skip
 
 

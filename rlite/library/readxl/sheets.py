@@ -1,0 +1,247 @@
+"""Reading Excel workbooks, with python-calamine."""
+
+from __future__ import annotations
+
+import datetime as dt
+import io
+import itertools
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rlite.engine import Ignored, alias, builtin, current
+from rlite.library.base.frames.naming import syntactic_names
+from rlite.library.base.io import streams
+from rlite.library.tibble.frames import make_tibble
+from rlite.values import (
+    NA_LGL,
+    NA_REAL,
+    List,
+    RError,
+    Value,
+    as_flag,
+    as_int,
+    as_string,
+    as_strings,
+    character,
+    double,
+    is_character,
+    logical,
+    unsupported,
+    warn,
+)
+from rlite.values.coercion import TRUTH_WORDS, parse_number
+
+Cell = str | float | bool | dt.datetime | None
+_EPOCH, _EXCEL_EPOCH = dt.datetime(1970, 1, 1), dt.datetime(1899, 12, 30)
+_TIMES_START = dt.datetime(1899, 12, 31)
+_TYPES = {bool: "logical", dt.datetime: "date", float: "numeric", str: "text"}  # widest last
+_RANGE = re.compile(r"(?:'?(.+?)'?!)?\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?", re.I)
+_MOST_CELLS = 10**8
+
+
+@contextmanager
+def _workbook(name: str) -> Iterator[Any]:
+    import python_calamine as calamine
+
+    if not os.path.isfile(current().path(name)):
+        raise RError(f"`path` does not exist: \u2018{name}\u2019", None)
+    try:
+        yield calamine.CalamineWorkbook.from_filelike(io.BytesIO(streams.read_stored(name)))
+    except calamine.CalamineError as error:
+        raise RError(f"cannot read '{name}' as an Excel workbook: {error}") from None
+
+
+@builtin("excel_sheets(path)")
+def sheet_names(name: str) -> Value:
+    """The names of a workbook's sheets."""
+    with _workbook(name) as book:
+        return character(book.sheet_names)
+
+
+def _sheet_cells(name: str, sheet: Value) -> list[list[Any]]:
+    """Every row, from cell A1 on."""
+    with _workbook(name) as book:
+        names = book.sheet_names
+        if is_character(sheet) and as_string(sheet) not in names:
+            raise RError(f"Sheet '{as_string(sheet)}' not found", None)
+        at = names.index(as_string(sheet)) if is_character(sheet) else as_int(sheet or 1) - 1
+        if not 0 <= at < len(names):
+            raise RError(
+                f"Can't retrieve sheet in position {at + 1}, only {len(names)} sheet(s) found."
+            )
+        found = book.get_sheet_by_index(at)
+        return found.to_python(skip_empty_area=False)
+
+
+def _cell(raw: Any, missing: list[Any], trim: bool) -> Cell:
+    if isinstance(raw, str):
+        text = raw.strip(" \t") if trim else raw
+        return None if not text or text in missing else text
+    if isinstance(raw, bool | dt.datetime):
+        return raw
+    if isinstance(raw, dt.date):
+        return dt.datetime.combine(raw, dt.time())
+    if isinstance(raw, dt.time):
+        return dt.datetime.combine(_TIMES_START, raw)
+    if isinstance(raw, dt.timedelta):
+        return _TIMES_START + raw
+    return None if len(missing) > (missing == [""]) and _text(float(raw)) in missing else float(raw)
+
+
+def _number(cell: Cell) -> float | None:
+    if isinstance(cell, dt.datetime):
+        return (cell - (_EXCEL_EPOCH if cell.year >= 1900 else _TIMES_START)) / dt.timedelta(days=1)
+    return parse_number(cell) if isinstance(cell, str) else NA_REAL if cell is None else float(cell)
+
+
+def _text(cell: Cell) -> str | None:
+    if cell is None or isinstance(cell, str):
+        return cell
+    return str(cell).upper() if isinstance(cell, bool) else repr(_number(cell)).removesuffix(".0")
+
+
+def _seconds(cell: Cell) -> float | None:
+    if isinstance(cell, float):
+        cell = _EXCEL_EPOCH + dt.timedelta(days=cell)
+    return (cell - _EPOCH).total_seconds() if isinstance(cell, dt.datetime) else None
+
+
+def _truth(cell: Cell) -> int | None:
+    if isinstance(cell, str):
+        return TRUTH_WORDS.get(cell)
+    return None if isinstance(cell, dt.datetime) else int(cell != 0)
+
+
+def _guess(cells: Any) -> str:
+    found = set(map(type, cells))
+    return next((name for kind, name in reversed(_TYPES.items()) if kind in found), "logical")
+
+
+def _column(cells: Any, kind: str, name: str) -> Any:
+    if kind == "text":
+        return character(list(map(_text, cells)))
+    if kind == "list":
+        return List([_column([cell], _guess([cell]), name) for cell in cells])
+    convert, na = {
+        "logical": (_truth, NA_LGL),
+        "numeric": (_number, NA_REAL),
+        "date": (_seconds, NA_REAL),
+    }[kind]
+    items = [na if cell is None else convert(cell) for cell in cells]
+    for row in (row for row, item in enumerate(items) if item is None):
+        warn(
+            f"Expecting {kind} in row {row + 1} of column `{name}`: got '{_text(cells[row])}'", None
+        )
+        items[row] = na
+    if kind == "date":
+        return double(
+            items, {"class": character(["POSIXct", "POSIXt"]), "tzone": character(["UTC"])}
+        )
+    return logical(items) if kind == "logical" else double(items)
+
+
+def _column_number(letters: str) -> int:
+    return sum(26**place * (ord(c) - 64) for place, c in enumerate(reversed(letters.upper())))
+
+
+def _block(rows: list[list[Cell]], area: re.Match[str]) -> list[list[Cell]]:
+    left, right = _column_number(area[2]), _column_number(area[4] or area[2])
+    top, bottom = int(area[3]), int(area[5] or area[3])
+    if (
+        min(top, right - left + 1, bottom - top + 1) < 1
+        or (right - left + 1) * (bottom - top + 1) > _MOST_CELLS
+    ):
+        raise RError(f"invalid range '{area[0]}'")
+    lines = (rows[at] if at < len(rows) else [] for at in range(top - 1, bottom))
+    return [(line + [None] * right)[left - 1 : right] for line in lines]
+
+
+def _trimmed(rows: list[list[Cell]], limit: float) -> list[list[Cell]]:
+    """At most `limit` rows, without the empty rows and columns around them."""
+    rows = list(itertools.dropwhile(lambda row: row.count(None) == len(row), rows))
+    rows = rows[: int(min(limit, len(rows)))]
+    while rows and rows[-1].count(None) == len(rows[-1]):
+        rows.pop()
+    used = [
+        at for at, cells in enumerate(zip(*rows, strict=True)) if cells.count(None) < len(cells)
+    ]
+    return [row[used[0] : used[-1] + 1] for row in rows]
+
+
+def _repaired(names: list[str], how: str) -> list[str]:
+    if how == "minimal":
+        return names
+    if how not in ("unique", "unique_quiet", "universal"):
+        unsupported(f'.name_repair = "{how}"')
+    fixed = [f"{x}...{at}" if not x or names.count(x) > 1 else x for at, x in enumerate(names, 1)]
+    fixed = syntactic_names(fixed) if how == "universal" else fixed
+    changes = [
+        f"\n\u2022 `{old}` -> `{new}`" for old, new in zip(names, fixed, strict=True) if old != new
+    ]
+    if changes and how != "unique_quiet":
+        current().message("New names:" + "".join(changes))
+    return fixed
+
+
+@builtin(
+    'read_excel(path, sheet = NULL, range = NULL, col_names = TRUE, col_types = NULL, na = "", '
+    "trim_ws = TRUE, skip = 0, n_max = Inf, guess_max = Inf, progress = FALSE, "
+    '.name_repair = "unique")'
+)
+def read_excel(
+    name: str,
+    sheet: Value,
+    area: Value,
+    col_names: Value,
+    col_types: Value,
+    na: Value,
+    trim: bool,
+    skip: int,
+    most_rows: float,
+    guessed_rows: float,
+    _progress: Ignored,
+    repair: str,
+) -> Value:
+    """Read a sheet of an xlsx or xls file, or a `range` of it such as "B2:D9", into a tibble."""
+    corners = _RANGE.fullmatch(as_string(area)) if is_character(area) else None
+    if area is not None and not corners:
+        unsupported('a range that is not written like "B2:D9"')
+    missing = as_strings(na)
+    raw = _sheet_cells(name, corners[1] if corners and corners[1] else sheet)
+    rows = [[_cell(cell, missing, trim) for cell in row] for row in raw]
+    has_header = not is_character(col_names) and as_flag(col_names, "col_names")
+    rows = _block(rows, corners) if corners else _trimmed(rows[skip:], most_rows + has_header)
+    columns = list(zip(*rows, strict=True))
+    kinds = as_strings(col_types) or ["guess"]
+    kinds = kinds * len(columns) if len(kinds) == 1 else kinds
+    if unknown := set(kinds) - {*_TYPES.values(), "guess", "skip", "list"}:
+        raise RError(f"Illegal column type: '{unknown.pop()}'", None)
+    if len(kinds) != len(columns):
+        raise RError(
+            f"The sheet has {len(columns)} columns, but `col_types` has length {len(kinds)}."
+        )
+    kept = [at for at, kind in enumerate(kinds) if kind != "skip"]
+    names = [(_text(cells[0]) or "") * has_header for cells in columns]
+    names = as_strings(col_names) if is_character(col_names) else names
+    if len(names) not in (len(columns), len(kept)):
+        raise RError(
+            f"The sheet has {len(columns)} columns, but `col_names` has length {len(names)}."
+        )
+    names = _repaired([names[at] for at in kept] if len(names) > len(kept) else names, repair)
+    result = []
+    for label, at in zip(names, kept, strict=True):
+        cells = columns[at][has_header:]
+        kind = (
+            _guess(cells[: int(min(guessed_rows, len(cells)))])
+            if kinds[at] == "guess"
+            else kinds[at]
+        )
+        result.append((label, _column(cells, kind, label)))
+    return make_tibble(result, max(len(rows) - has_header, 0))
+
+
+alias("read_xlsx", "read_excel")
+alias("read_xls", "read_excel")

@@ -1,0 +1,1 @@
+"""The tibble package: data frames that print briefly and never drop to a vector."""
