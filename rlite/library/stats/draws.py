@@ -28,6 +28,7 @@ from rlite.values import (
     as_number,
     box,
     checked_length,
+    dim_of,
     is_logical,
     is_numeric,
     length,
@@ -248,7 +249,7 @@ def rgeom(n: Value, prob: Value) -> Value:
 def rnbinom(n: Value, size: Value, prob: Value = MISSING, mu: Value = MISSING) -> Value:
     """`n` counts of the failures before success number `size`; give `prob` or the mean `mu`."""
     if given_mean(prob, mu):
-        return _counts(discrete.rnbinom_mu, n, size, mu)
+        return _draws(discrete.rnbinom_mu, n, size, mu)
     return _counts(discrete.rnbinom, n, size, prob)
 
 
@@ -256,3 +257,25 @@ def rnbinom(n: Value, size: Value, prob: Value = MISSING, mu: Value = MISSING) -
 def rhyper(nn: Value, m: Value, n: Value, k: Value) -> Value:
     """`nn` counts of the white balls among `k` taken from `m` white and `n` black ones."""
     return _counts(discrete.rhyper, nn, m, n, k)
+
+
+@builtin("rWishart(n, df, Sigma)")
+def rwishart(n: int, df: float, sigma: Value) -> Array:
+    """An array of `n` Wishart matrices, by Bartlett's decomposition."""
+    dim = dim_of(sigma) or ()
+    if len(dim) != 2 or dim[0] != dim[1] or not is_numeric(sigma):
+        raise RError("'scal' must be a square, real matrix")
+    p, own = dim[0], stream()
+    if not df >= p > 0:
+        raise RError("inconsistent degrees of freedom and dimension")
+    try:
+        root = np.linalg.cholesky(as_doubles(sigma).reshape(p, p)).T
+    except np.linalg.LinAlgError:
+        raise RError("'scal' matrix is not positive-definite") from None
+    factors = np.zeros(checked_length(max(n, 1) * p * p)).reshape(-1, p, p)
+    for factor in factors:
+        for j in range(p):
+            factor[j, j] = np.sqrt(own.draw(continuous.rchisq, df - j))
+            factor[:j, j] = [own.draw(continuous.normal) for _ in range(j)]
+    factors = factors @ root
+    return (factors.transpose(0, 2, 1) @ factors).T

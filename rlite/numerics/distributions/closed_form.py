@@ -7,12 +7,12 @@ import math
 from rlite.numerics.distributions.elementary import (
     INF,
     NAN,
-    exp,
     from_log,
     ln,
     log_probability,
     log_tail,
     plain_probability,
+    safe_exp,
     scaled,
     tail,
 )
@@ -118,7 +118,7 @@ def plogis(x: float, location: float, scale: float, lower: int, log: int) -> flo
     z = (location - x if lower else x - location) / scale
     if log:
         return 0.0 - (z + math.log1p(math.exp(-z)) if z > 18.0 else math.log1p(math.exp(z)))
-    return 1.0 / (1.0 + exp(z))
+    return 1.0 / (1.0 + safe_exp(z))
 
 
 @kernel

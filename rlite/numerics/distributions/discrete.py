@@ -9,13 +9,13 @@ from rlite.numerics.distributions.elementary import (
     INF,
     NAN,
     binomial_term,
-    floor,
     is_fractional,
     ln,
     ln1p,
     log_tail,
     nearest,
     poisson_term,
+    round_down,
     scaled,
     tail,
 )
@@ -45,7 +45,7 @@ def dbinom(x: float, size: float, prob: float, log: int) -> float:
 def pbinom(x: float, size: float, prob: float, lower: int, log: int) -> float:
     if not (0.0 <= prob <= 1.0 and _is_count(size)):
         return NAN
-    k, n = floor(x + _FUZZ), nearest(size)
+    k, n = round_down(x + _FUZZ), nearest(size)
     if x < 0.0 or k >= n:
         return tail(0.0 if x < 0.0 else 1.0, lower, log)
     return beta_tail(prob, 1.0 - prob, k + 1.0, n - k, 1 - lower, log)
@@ -76,7 +76,7 @@ def ppois(x: float, mean: float, lower: int, log: int) -> float:
         return NAN
     if x < 0.0 or x == INF:
         return tail(0.0 if x < 0.0 else 1.0, lower, log)
-    return gamma_tail(mean, floor(x + _FUZZ) + 1.0, 1 - lower, log)
+    return gamma_tail(mean, round_down(x + _FUZZ) + 1.0, 1 - lower, log)
 
 
 _poisson_quantile = count_quantile(ppois)
@@ -107,7 +107,7 @@ def pgeom(x: float, prob: float, lower: int, log: int) -> float:
         return NAN
     if x < 0.0:
         return tail(0.0, lower, log)
-    return log_tail(ln1p(-prob) * (floor(x + _FUZZ) + 1.0), 1 - lower, log)
+    return log_tail(ln1p(-prob) * (round_down(x + _FUZZ) + 1.0), 1 - lower, log)
 
 
 @kernel
@@ -115,7 +115,7 @@ def qgeom(p: float, prob: float, lower: int, log: int) -> float:
     hazard = qexp(p, 1.0, lower, log)
     if not 0.0 < prob <= 1.0 or hazard != hazard:
         return NAN
-    return 0.0 if prob == 1.0 else max(0.0, -floor(hazard / math.log1p(-prob) + 1.0 + 1e-12))
+    return 0.0 if prob == 1.0 else max(0.0, -round_down(hazard / math.log1p(-prob) + 1.0 + 1e-12))
 
 
 @kernel
@@ -132,7 +132,7 @@ def _failures_density(x: float, size: float, p: float, q: float, log: int) -> fl
 def _failures_tail(x: float, size: float, p: float, q: float, lower: int, log: int) -> float:
     if x < 0.0 or x == INF or size == 0.0:
         return tail(0.0 if x < 0.0 else 1.0, lower, log)
-    return beta_tail(p, q, size, floor(x + _FUZZ) + 1.0, lower, log)
+    return beta_tail(p, q, size, round_down(x + _FUZZ) + 1.0, lower, log)
 
 
 _failures_search = count_quantile(_failures_tail)
@@ -212,7 +212,7 @@ def dhyper(x: float, white: float, black: float, drawn: float, log: int) -> floa
 
 @kernel
 def phyper(x: float, white: float, black: float, drawn: float, lower: int, log: int) -> float:
-    x, white, black, drawn = floor(x + _FUZZ), nearest(white), nearest(black), nearest(drawn)
+    x, white, black, drawn = round_down(x + _FUZZ), nearest(white), nearest(black), nearest(drawn)
     if not (white >= 0.0 and black >= 0.0 and 0.0 <= drawn <= white + black < INF):
         return NAN
     if x * (white + black) > drawn * white:  # sum the shorter tail

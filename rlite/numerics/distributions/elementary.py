@@ -30,12 +30,12 @@ def ln1p(x: float) -> float:
 
 
 @kernel
-def exp(x: float) -> float:
+def safe_exp(x: float) -> float:
     return INF if x > 709.782712893384 else math.exp(x)
 
 
 @kernel
-def floor(x: float) -> float:
+def round_down(x: float) -> float:
     return float(math.floor(x)) if abs(x) < 4503599627370496.0 else x
 
 
@@ -70,7 +70,7 @@ def scaled(value: float, log: int) -> float:
 
 @kernel
 def from_log(value: float, log: int) -> float:
-    return value if log else exp(value)
+    return value if log else safe_exp(value)
 
 
 @kernel

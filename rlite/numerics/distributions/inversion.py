@@ -13,9 +13,9 @@ from rlite.numerics.distributions.elementary import (
     HUGE,
     INF,
     LOG_2,
-    floor,
     ln,
     log_probability,
+    round_down,
 )
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.templates import float_count, specialise
@@ -75,8 +75,8 @@ def _count(x: float, p: float, a: float, b: float, c: float, lower: int, log: in
     slack = 16.0 * EPSILON * (1.0 - target)
     if left != lower and not log:
         slack += min(EPSILON * math.exp(-target), 0.1)
-    x = floor(x) if 0.0 < x < 1e300 else 0.0
-    low, high, stride = -1.0, INF, max(1.0, floor(x * 1e-12))
+    x = round_down(x) if 0.0 < x < 1e300 else 0.0
+    low, high, stride = -1.0, INF, max(1.0, round_down(x * 1e-12))
     while low < x < high:
         if excess(x, a, b, c, target, left) >= -slack:
             high, x = x, x - stride
@@ -84,7 +84,7 @@ def _count(x: float, p: float, a: float, b: float, c: float, lower: int, log: in
             low, x = x, x + stride
         stride *= 2.0
         if not low < x < high:
-            x = floor(low + (high - low) / 2.0)
+            x = round_down(low + (high - low) / 2.0)
     return high
 
 

@@ -12,13 +12,13 @@ from rlite.numerics.distributions.elementary import (
     LOG_2,
     NAN,
     binomial_term,
-    floor,
     from_log,
     ln,
     log_add,
     log_probability,
     log_tail,
     poisson_term,
+    round_down,
     scaled,
     tail,
 )
@@ -34,10 +34,10 @@ component: Any = None  # of the template
 def _mixture(x: float, a: float, b: float, mean: float) -> float:
     """The log of the sum over j of dpois(j, mean) exp(component(x, a + j, b))."""
     # Terms vary over a width of sqrt(mean), so where that is large, every so many stand for all.
-    stride = max(1.0, floor(math.sqrt(mean) / 16.0))
+    stride = max(1.0, round_down(math.sqrt(mean) / 16.0))
     total = -INF
     for step in (stride, -stride):
-        j = floor(mean) + min(step, 0.0)
+        j = round_down(mean) + min(step, 0.0)
         previous = -INF
         for _ in range(100000):
             if j < 0.0:
@@ -115,7 +115,7 @@ def _odds_tail(odds: float, a: float, b: float, ncp: float, lower: int, log: int
     if odds <= 0.0 or odds == INF:
         return tail(0.0 if odds <= 0.0 else 1.0, lower, log)
     x, y, mean = odds / (1.0 + odds), 1.0 / (1.0 + odds), ncp / 2.0
-    j = floor(max(mean - 7.0 * math.sqrt(mean), 0.0))
+    j = round_down(max(mean - 7.0 * math.sqrt(mean), 0.0))
     central = beta_tail(x, y, a + j, b, 1, 0)
     drop = binomial_term(a + j, b, x, y, 0) * b / (a + j + b)
     weight = poisson_term(j, mean, 0)

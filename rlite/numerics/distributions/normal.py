@@ -8,10 +8,10 @@ from rlite.numerics.distributions.elementary import (
     INF,
     LOG_SQRT_2PI,
     NAN,
-    exp,
     ln,
     log_probability,
     plain_probability,
+    safe_exp,
     scaled,
     tail,
 )
@@ -112,7 +112,7 @@ def _outer_quantile(log_p: float) -> float:
         ) / (((((((r * 2.04426310338993978564e-15 + 1.4215117583164458887e-7) * r
             + 1.8463183175100546818e-5) * r + 7.868691311456132591e-4) * r
             + 0.0148753612908506148525) * r + 0.13692988092273580531) * r
-            + 0.59983224209388779375) * r + 1.0)
+            + 0.59983220655588793769) * r + 1.0)
     z = r / _SQRT_HALF
     if r < 1e9:
         for _ in range(6):  # past the range of the approximation, iterate on the tail's own form
@@ -163,4 +163,4 @@ def plnorm(x: float, meanlog: float, sdlog: float, lower: int, log: int) -> floa
 
 @kernel
 def qlnorm(p: float, meanlog: float, sdlog: float, lower: int, log: int) -> float:
-    return exp(qnorm(p, meanlog, sdlog, lower, log))
+    return safe_exp(qnorm(p, meanlog, sdlog, lower, log))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from rlite.numerics.distributions.elementary import HUGE, INF, LOG_2, NAN, TINY, exp, ln
+from rlite.numerics.distributions.elementary import HUGE, INF, LOG_2, NAN, TINY, ln, safe_exp
 from rlite.numerics.distributions.normal import standard_quantile
 from rlite.numerics.kernels import UInt32s, kernel
 from rlite.numerics.random.generators import BOX_MULLER, NORMAL_KIND, SPARE_NORMAL, uniform
@@ -56,7 +56,7 @@ def rnorm(state: UInt32s, mean: float, sd: float) -> float:
 
 @kernel
 def rlnorm(state: UInt32s, meanlog: float, sdlog: float) -> float:
-    return exp(rnorm(state, meanlog, sdlog))
+    return safe_exp(rnorm(state, meanlog, sdlog))
 
 
 @kernel
@@ -181,7 +181,7 @@ def _small_shape_odds(state: UInt32s, small: float, large: float) -> float:
             if z > 0.25 and z >= k2:
                 continue
         v = beta * math.log(u1 / (1.0 - u1))
-        w = min(large * exp(v), HUGE)
+        w = min(large * safe_exp(v), HUGE)
         if u1 >= 0.5 and z <= 0.25:
             return w
         if total * (ln(total / (small + w)) + v) - _LOG_4 >= math.log(z):
@@ -197,7 +197,7 @@ def _large_shape_odds(state: UInt32s, small: float, large: float) -> float:
     while True:
         u1, u2 = uniform(state), uniform(state)
         v = beta * math.log(u1 / (1.0 - u1))
-        w = min(small * exp(v), HUGE)
+        w = min(small * safe_exp(v), HUGE)
         z = u1 * u1 * u2
         r = gamma * v - _LOG_4
         s = small + r - w

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from rlite.numerics.distributions.discrete import qbinom, qhyper
-from rlite.numerics.distributions.elementary import INF, NAN, exp, floor, ln, nearest
+from rlite.numerics.distributions.elementary import INF, NAN, ln, nearest, round_down, safe_exp
 from rlite.numerics.kernels import UInt32s, kernel
 from rlite.numerics.random.continuous import exponential, normal, rchisq, rgamma
 from rlite.numerics.random.generators import uniform
@@ -73,7 +73,7 @@ def _binomial_by_rejection(state: UInt32s, n: float, p: float) -> float:
     triangle = int(2.195 * math.sqrt(n * p * q) - 4.6 * q) + 0.5
     middle = mode + 0.5
     left, right = middle - triangle, middle + triangle
-    c = 0.134 + 20.5 / (15.3 + middle)
+    c = 0.134 + 20.5 / (15.3 + mode)
     a, b = (peak - left) / (peak - left * p), (right - peak) / (right * q)
     left_rate, right_rate = a * (1.0 + 0.5 * a), b * (1.0 + 0.5 * b)
     body = triangle * (1.0 + c + c)
@@ -101,7 +101,7 @@ def _binomial_by_rejection(state: UInt32s, n: float, p: float) -> float:
 
 @kernel
 def rbinom(state: UInt32s, size: float, prob: float) -> float:
-    if not (0.0 <= size < INF and 0.0 <= prob <= 1.0) or size != floor(size):
+    if not (0.0 <= size < INF and 0.0 <= prob <= 1.0) or size != round_down(size):
         return NAN
     if size == 0.0 or prob == 0.0 or prob == 1.0:
         return size * prob
@@ -152,7 +152,7 @@ def _poisson_excess(k: float, mean: float, shift: float, over_normal: int) -> fl
     x = ((0.5 - gap) / s) ** 2
     fx, fy = -0.5 * x, 0.3989422804014327 / s * (((c3 * x + c2) * x + c1) * x + c0)
     if over_normal:
-        return py * exp(px - fx) / fy
+        return py * safe_exp(px - fx) / fy
     return py * math.exp(px + shift) - fy * math.exp(fx + shift)
 
 
@@ -164,8 +164,8 @@ def rpois(state: UInt32s, mean: float) -> float:
     if mean < 10.0:
         return _poisson_by_inversion(state, mean)
     s = math.sqrt(mean)
-    k = floor(mean + s * normal(state))
-    if k >= floor(mean - 1.1484):
+    k = round_down(mean + s * normal(state))
+    if k >= round_down(mean - 1.1484):
         return k
     if k >= 0.0:
         u, gap = uniform(state), mean - k
@@ -176,7 +176,7 @@ def rpois(state: UInt32s, mean: float) -> float:
         u = 2.0 * uniform(state) - 1.0
         t = 1.8 + (e if u >= 0.0 else -e)
         if t > -0.6744:
-            k = floor(mean + s * t)
+            k = round_down(mean + s * t)
             if 0.1069 / mean * abs(u) <= _poisson_excess(k, mean, e, 0):
                 return k
 

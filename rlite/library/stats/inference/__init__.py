@@ -1,0 +1,1 @@
+"""Classical hypothesis tests and power calculations."""

@@ -1,0 +1,181 @@
+"""Tests of spread."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
+from rlite.library.stats.covariance import variance
+from rlite.library.stats.inference.htest import (
+    check_level,
+    chisq_fields,
+    data_name,
+    htest,
+    interval,
+    named,
+    normal_p,
+    sided,
+)
+from rlite.library.stats.inference.samples import (
+    finite,
+    grouped_samples,
+    k_sample_test,
+    numeric,
+    response_frame,
+    two_sample_test,
+)
+from rlite.library.stats.quantiles import median_of
+from rlite.numerics.distributions.continuous import pf, qf
+from rlite.numerics.distributions.mapping import at_point, values
+from rlite.numerics.distributions.normal import qnorm
+from rlite.numerics.ranks import midranks, ranks_and_ties
+from rlite.values import MISSING, List, RError, Value, as_doubles, as_int, inherits, integer
+
+generic("var.test(x, ...)", "The F test that two normal samples have variances in a given ratio.")
+generic("bartlett.test(x, ...)", "Bartlett's test that several normal samples have one variance.")
+generic("fligner.test(x, ...)", "The Fligner-Killeen rank test that samples have one variance.")
+generic("mood.test(x, ...)", "Mood's rank test that two samples have one scale.")
+
+
+def _variance_and_df(x: Value, name: str) -> tuple[float, int]:
+    """Of a sample, or of the residuals of a linear model."""
+    if inherits(x, "lm"):
+        df, residuals = as_int(invoke("$", x, "df.residual")), invoke("$", x, "residuals")
+        return float((as_doubles(residuals) ** 2).sum() / df), df
+    sample = finite(numeric(x, name))
+    if len(sample) < 2:
+        raise RError(f"not enough '{name}' observations")
+    return variance(sample), len(sample) - 1
+
+
+@builtin(
+    'var.test.default(x, y, ratio = 1, alternative = c("two.sided", "less", "greater"), '
+    "conf.level = 0.95, ...)"
+)
+def var_test_default(
+    context: Context,
+    x: Value,
+    y: Value,
+    ratio: float,
+    alternative: Choice,
+    conf_level: Value,
+    _dots: Ignored,
+) -> List:
+    """The F test of two vectors, or of two linear models."""
+    if not 0 < ratio < math.inf:
+        raise RError("'ratio' must be a single positive number")
+    (above, df1), (below, df2) = _variance_and_df(x, "x"), _variance_and_df(y, "y")
+    estimate, dfs = np.float64(above) / below, (float(df1), float(df2))
+    tails = [at_point(pf, float(estimate / ratio), *dfs, lower, False) for lower in (True, False)]
+
+    def limit(alpha: float, side: int) -> float:
+        return estimate / at_point(qf, alpha, *dfs, side > 0, False)
+
+    return htest(
+        statistic=named("F", estimate / ratio),
+        parameter=integer([df1, df2], names=["num df", "denom df"]),
+        p_value=sided(tails[0], tails[1], alternative),
+        conf_int=interval(limit, check_level(conf_level), alternative, (0, math.inf)),
+        estimate=named("ratio of variances", estimate),
+        null_value=named("ratio of variances", ratio),
+        alternative=alternative,
+        method="F test to compare two variances",
+        data_name=data_name(context, "x", "y"),
+    )
+
+
+@builtin("var.test.formula(formula, data, subset, na.action, ...)")
+def var_test_formula(
+    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+) -> List:
+    """The F test of `response ~ group`."""
+    return two_sample_test("var.test", response_frame(context, formula), dots)[0]
+
+
+@builtin("bartlett.test.default(x, g, ...)")
+def bartlett_test_default(
+    context: Context, x: Value, g: Value = MISSING, _dots: Ignored = None
+) -> List:
+    """Bartlett's test of `x` grouped by `g`, or of a list of samples or linear models."""
+    if isinstance(x, List) and all(inherits(each, "lm") for each in x.data):
+        parts, name = [_variance_and_df(each, "x") for each in x.data], data_name(context, "x")
+    else:
+        samples, name = grouped_samples(context, x, g)  # type: ignore[assignment]
+        parts = [(variance(finite(sample)), len(finite(sample)) - 1) for sample in samples]
+    variances, dfs = np.array(parts).T
+    if dfs.min() < 1:
+        raise RError("there must be at least 2 observations in each group")
+    total, k = dfs.sum(), len(dfs)
+    statistic = total * np.log(dfs @ variances / total) - dfs @ np.log(variances)
+    statistic /= 1 + ((1 / dfs).sum() - 1 / total) / (3 * (k - 1))
+    return htest(
+        **chisq_fields("Bartlett's K-squared", statistic, k - 1.0),
+        data_name=name,
+        method="Bartlett test of homogeneity of variances",
+    )
+
+
+@builtin("bartlett.test.formula(formula, data, subset, na.action, ...)")
+def bartlett_test_formula(
+    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+) -> List:
+    """Bartlett's test of `response ~ group`."""
+    return k_sample_test("bartlett.test", response_frame(context, formula))
+
+
+@builtin("fligner.test.default(x, g, ...)")
+def fligner_test_default(
+    context: Context, x: Value, g: Value = MISSING, _dots: Ignored = None
+) -> List:
+    """The Fligner-Killeen test of `x` grouped by `g`, or of a list of samples."""
+    samples, name = grouped_samples(context, x, g)
+    ranks = midranks(np.concatenate([abs(sample - median_of(sample)) for sample in samples]))
+    scores = values(qnorm, (1 + ranks / (len(ranks) + 1)) / 2, 0, 1, True, False)
+    scores -= scores.mean()
+    groups = np.split(scores, np.cumsum([len(sample) for sample in samples[:-1]]))
+    statistic = sum(group.sum() ** 2 / len(group) for group in groups) / variance(scores)
+    return htest(
+        **chisq_fields("Fligner-Killeen:med chi-squared", statistic, len(samples) - 1.0),
+        method="Fligner-Killeen test of homogeneity of variances",
+        data_name=name,
+    )
+
+
+@builtin("fligner.test.formula(formula, data, subset, na.action, ...)")
+def fligner_test_formula(
+    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+) -> List:
+    """The Fligner-Killeen test of `response ~ group`."""
+    return k_sample_test("fligner.test", response_frame(context, formula))
+
+
+@builtin('mood.test.default(x, y, alternative = c("two.sided", "less", "greater"), ...)')
+def mood_test_default(
+    context: Context, x: Value, y: Value, alternative: Choice, _dots: Ignored
+) -> List:
+    """Mood's test of two vectors. Tied values share their mean score (Mielke, 1967)."""
+    first, second = finite(numeric(x, "x")), finite(numeric(y, "y"))
+    m, n = len(first), len(second)
+    if m + n < 3:
+        raise RError("not enough observations")
+    ranks, ties = ranks_and_ties(np.concatenate([first, second]))
+    sizes = ties[np.unique(ranks, return_inverse=True)[1]]
+    scores = (ranks - (m + n + 1) / 2) ** 2 + (sizes**2 - 1) / 12
+    z = (scores[:m].sum() - m * scores.mean()) / np.sqrt(m * n / (m + n) * variance(scores))
+    return htest(
+        statistic=named("Z", z),
+        p_value=normal_p(float(z), alternative),
+        alternative=alternative,
+        method="Mood two-sample test of scale",
+        data_name=data_name(context, "x", "y"),
+    )
+
+
+@builtin("mood.test.formula(formula, data, subset, na.action, ...)")
+def mood_test_formula(
+    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+) -> List:
+    """Mood's test of `response ~ group`."""
+    return two_sample_test("mood.test", response_frame(context, formula), dots)[0]

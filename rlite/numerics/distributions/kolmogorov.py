@@ -1,0 +1,83 @@
+"""The upper tails of the Kolmogorov-Smirnov statistics."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.numerics.kernels import Bytes, Floats, kernel
+from rlite.numerics.templates import run
+
+
+def limiting_tail(x: float, two_sided: bool) -> float:
+    """Of the statistic times the root of the sample size, with the series cut where R cuts them."""
+    if x <= 0:
+        return 1.0
+    if not two_sided:
+        return math.exp(-2 * x * x)
+    if x < 1:
+        return 1 - math.sqrt(math.tau) / x * math.exp(-(math.pi**2) / (8 * x * x))
+    total, k, term = 2 * math.exp(-2 * x * x), 1, math.inf
+    while abs(term) > 1e-6:
+        k += 1
+        term = 2 * (-1) ** (k - 1) * math.exp(-2 * x * x * k * k)
+        total += term
+    return total
+
+
+def one_sided_tail(d: float, n: int) -> float:
+    """Birnbaum and Tingey (1951)."""
+    if not 0 < d < 1:
+        return float(d <= 0)
+    logs = (
+        math.log(math.comb(n, j))
+        + (n - j) * math.log(1 - d - j / n)
+        + (j - 1) * math.log(d + j / n)
+        for j in range(math.floor(n * (1 - d)) + 1)
+        if 1 - d - j / n > 0
+    )
+    return d * math.fsum(map(math.exp, logs))
+
+
+def two_sided_tail(d: float, n: int) -> float:
+    """Marsaglia, Tsang and Wang (2003), with the matrix applied to one vector at a time."""
+    k = int(n * d) + 1
+    size, h = 2 * k - 1, k - n * d
+    steps = np.subtract.outer(np.arange(size), np.arange(size)) + 1
+    matrix, powers = (steps >= 0).astype(float), h ** np.arange(1, size + 1)
+    matrix[:, 0] -= powers
+    matrix[-1, :] -= powers[::-1]
+    matrix[-1, 0] += max(2 * h - 1, 0) ** size
+    matrix *= np.cumprod(1 / np.maximum(np.arange(size + 1), 1))[np.maximum(steps, 0)]
+    vector, exponent = np.zeros(size), 0
+    vector[k - 1] = 1
+    for i in range(1, n + 1):
+        vector = matrix @ vector * (i / n)
+        shift = math.frexp(vector[k - 1])[1]
+        vector, exponent = np.ldexp(vector, -shift), exponent + shift
+    return 1 - math.ldexp(vector[k - 1], exponent)
+
+
+@kernel
+def _crossing(d: float, m: int, n: int, two_sided: int, checked: Bytes, row: Floats) -> float:
+    """The share of lattice paths that reach the distance d (Viehmann, 2021)."""
+    for i in range(m + 1):
+        for j in range(n + 1):
+            gap = i / m - j / n
+            if i + j == 0:
+                row[j] = 0.0
+            elif checked[i + j - 1] and (abs(gap) if two_sided else gap) >= d:
+                row[j] = 1.0
+            else:
+                row[j] = (i * row[j] + (j * row[j - 1] if j else 0.0)) / (i + j)
+    return row[n]
+
+
+def two_sample_tail(d: float, m: int, n: int, two_sided: bool, joint: Floats | None) -> float:
+    """Exact, and conditional on the ties in the joint sample if that is given."""
+    checked = np.ones(m + n, np.uint8)
+    if joint is not None:
+        checked[:-1] = np.diff(np.sort(joint)) != 0
+    d = (0.5 + math.floor(d * m * n - 1e-7)) / (m * n)
+    return run(_crossing, m * n, d, m, n, int(two_sided), checked, np.zeros(n + 1))
