@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextvars
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Self, TypeVar
 
 from rlite.engine import current
@@ -47,6 +48,22 @@ class Progress:
         left = (now - self._started) * (1 - share) / share
         bar = "=" * round(share * _WIDTH)
         self._draw(f"{self.label} [{bar:{_WIDTH}}] {share:4.0%}, {left:.0f} s left")
+
+    def wait_for(self, work: Callable[[], _T], amount: float, seconds: float) -> _T:
+        """Do numeric work that cannot report on itself, but should take about so many seconds."""
+        if self._owner.bar is not self:
+            return work()
+        from concurrent.futures import ThreadPoolExecutor, wait
+
+        left = amount
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(contextvars.copy_context().run, work)
+            while not wait([running], _REDRAW_SECONDS).done:
+                step = min(amount * _REDRAW_SECONDS / seconds, left / 10)
+                self.advance(step)
+                left -= step
+        self.advance(left)
+        return running.result()
 
     def __exit__(self, *_error: object) -> None:
         if self._owner.bar is self:

@@ -10,7 +10,6 @@ from rlite.engine import (
     Context,
     Ignored,
     LazyDots,
-    Promise,
     Unsupported,
     alias,
     builtin,
@@ -23,7 +22,6 @@ from rlite.library.base.dates.clock import (
     as_instant_value,
     instants_of,
     zone_name,
-    zone_of,
 )
 from rlite.library.base.dates.reading import guess_times, read_times
 from rlite.library.base.dates.writing import write_times
@@ -48,6 +46,7 @@ from rlite.values import (
 )
 from rlite.values.arithmetic import arithmetic
 
+_DATE_FORMATS = character(["%Y-%m-%d", "%Y/%m/%d"])
 _TIME_FORMATS = character(
     [f"%Y{mark}%m{mark}%d{rest}" for rest in (" %H:%M:%OS", " %H:%M", "") for mark in "-/"]
 )
@@ -87,11 +86,15 @@ def default_as_date(context: Context, x: Value, _dots: Ignored) -> Value:
     "as.Date.character(x, format, tryFormats = c('%Y-%m-%d', '%Y/%m/%d'), optional = FALSE, ...)"
 )
 def text_as_date(
-    context: Context, x: Value, template: Promise, tried: Value, optional: bool, _dots: Ignored
+    x: Value,
+    template: Value = MISSING,
+    tried: Value = _DATE_FORMATS,
+    optional: bool = False,
+    _dots: Ignored = None,
 ) -> Value:
     """Read dates by `format`, or by the first of `tryFormats` that fits the first text."""
-    if context.supplied("format"):
-        return read_times(x, template.force(), "UTC").dates()
+    if template is not MISSING:
+        return read_times(x, template, "UTC").dates()
     return guess_times(x, tried, "UTC", by_first=True, optional=optional).dates()
 
 
@@ -109,9 +112,9 @@ def number_as_date(x: Value, origin: Value = MISSING, dots: LazyDots = LazyDots(
 
 
 @builtin("as.Date.POSIXt(x, tz = 'UTC', ...)")
-def time_as_date(context: Context, x: Value, tz: str, _dots: Ignored) -> Value:
-    """The day on which each time falls, in its own zone or in `tz`."""
-    return Clock.of(x, tz if context.supplied("tz") else zone_of(x) or "UTC").dates()
+def time_as_date(x: Value, tz: str, _dots: Ignored) -> Value:
+    """The day on which each time falls, in the zone `tz`; a POSIXlt keeps its own."""
+    return Clock.of(x, tz).dates()
 
 
 def _from_text(x: Value, tz: str, dots: LazyDots) -> Clock:

@@ -1,0 +1,1 @@
+"""Nearest-neighbour search, regression and classification."""

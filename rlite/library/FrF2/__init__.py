@@ -1,0 +1,1 @@
+"""Full and regular fractional factorial designs with two-level factors."""

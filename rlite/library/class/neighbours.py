@@ -1,0 +1,112 @@
+"""Classifying by a vote of the nearest training cases."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import builtin, invoke
+from rlite.library.nearest import points
+from rlite.numerics.neighbours import nearest, places_after_scan
+from rlite.values import (
+    NA_INT,
+    Array,
+    RError,
+    Value,
+    as_doubles,
+    as_integers,
+    levels_of,
+    make_factor,
+    warn,
+    with_attr,
+)
+
+_TIE = 1e-4  # squared distances this close, relatively, count as equal
+
+
+def _winners(votes: Array, floor: Array, least: int) -> Array:
+    """The class with most votes, from 1; each class that draws level may take over by lot."""
+    leading = np.maximum.accumulate(np.column_stack([floor, votes]), axis=1)[:, :-1]
+    level = (votes == leading) & (votes >= least)
+    lots = np.ones(votes.shape)
+    if level.any():
+        lots[level] = as_doubles(invoke("runif", int(level.sum())))
+    winner, tied = np.full(len(votes), NA_INT), np.ones(len(votes))
+    for at in range(votes.shape[1]):
+        ahead = votes[:, at] > leading[:, at]
+        tied = np.where(ahead, 1, tied + level[:, at])
+        winner[ahead | (level[:, at] & (tied * lots[:, at] < 1))] = at + 1
+    return winner
+
+
+def _classify(
+    train: Array, test: Array | None, labels: Value, k: int, least: int, shares: bool, use_all: bool
+) -> Value:
+    classes = invoke("as.factor", labels)
+    codes, levels = as_integers(classes), levels_of(classes)
+    if (codes == NA_INT).any():
+        raise RError("no missing values are allowed")
+    if len(codes) != len(train):
+        raise RError("'train' and 'class' have different lengths")
+    available = len(train) - (test is None)
+    if k > available:
+        warn(f"k = {k} exceeds number {available} of patterns")
+        k = available
+    if k < 1:
+        raise RError(f"k = {k} must be at least 1")
+    found = nearest(train, test, k, _TIE)
+    kth = found.squared_distance[found.rank == k - 1]
+    voting = found.squared_distance <= kth[found.query] * (1 + _TIE)
+    # GNU R counts a near tie only where an exact one, met earlier in its scan, has made room.
+    for query in np.unique(found.query[voting & (found.squared_distance > kth[found.query])]):
+        point, own_row = (train[query], query) if test is None else (test[query], None)
+        first, last = np.searchsorted(found.query, [query, query + 1])
+        voting[first + places_after_scan(train, point, k, own_row) : last] = False
+    if not use_all:
+        lots = np.zeros(len(voting))
+        crowded = np.bincount(found.query[voting]) > k
+        tied = (
+            voting
+            & crowded[found.query]
+            & (found.squared_distance >= kth[found.query] * (1 - _TIE))
+        )
+        lots[tied] = as_doubles(invoke("runif", int(tied.sum())))
+        voting[np.lexsort((lots + 2 * ~voting, found.query))] = found.rank < k
+    cells = found.query[voting] * len(levels) + codes[found.row[voting]] - 1
+    votes = np.bincount(cells, minlength=len(kth) * len(levels)).reshape(-1, len(levels))
+    floor = (least - 1 + votes.sum(1) - k) * (least > 0)
+    result = make_factor(_winners(votes, floor, least), levels)
+    return (
+        with_attr(result, "prob", np.maximum(votes.max(1), floor) / votes.sum(1))
+        if shares
+        else result
+    )
+
+
+@builtin("knn(train, test, cl, k = 1, l = 0, prob = FALSE, use.all = TRUE)")
+def knn(
+    train: Value, test: Value, labels: Value, k: int, least: int, shares: bool, use_all: bool
+) -> Value:
+    """Give each row of `test` the commonest class among its `k` nearest rows of `train`.
+
+    A drawn vote is settled at random. With `prob`, the winner's share of the vote is an attribute.
+
+    > class::knn(cbind(c(1, 2, 8, 9)), cbind(c(3, 7)), c("low", "low", "high", "high"))
+    [1] low  high
+    Levels: high low
+    """
+    known = points(train)
+    return _classify(known, points(test, known), labels, k, least, shares, use_all)
+
+
+@builtin("knn.cv(train, cl, k = 1, l = 0, prob = FALSE, use.all = TRUE)")
+def leave_one_out(
+    train: Value, labels: Value, k: int, least: int, shares: bool, use_all: bool
+) -> Value:
+    """Classify each row of `train` by its `k` nearest other rows."""
+    return _classify(points(train), None, labels, k, least, shares, use_all)
+
+
+@builtin("knn1(train, test, cl)")
+def nearest_class(train: Value, test: Value, labels: Value) -> Value:
+    """Give each row of `test` the class of the nearest row of `train`."""
+    return knn(train, test, labels, 1, 0, False, True)

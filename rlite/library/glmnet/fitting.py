@@ -1,0 +1,283 @@
+"""`glmnet`: its arguments, and the fit that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, builtin, invoke
+from rlite.library.glmnet.sparse import dense, sparse
+from rlite.numerics import elastic_net
+from rlite.numerics.elastic_net import Path, Settings
+from rlite.values import (
+    Array,
+    Attrs,
+    Call,
+    Foreign,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_int,
+    as_integers,
+    as_number,
+    character,
+    dim_of,
+    dimnames_of,
+    double,
+    is_character,
+    is_data_frame,
+    levels_of,
+    match_choice,
+    matrix,
+    record,
+    recycled,
+    unsupported,
+    warn,
+)
+
+FAMILIES = {"gaussian": "elnet", "binomial": "lognet", "poisson": "fishnet"}
+_CHECK_ONLY: Attrs = {"check.only": True}  # marks the call by which cv.glmnet has arguments checked
+
+
+@dataclass
+class Task:
+    """The checked arguments of a fit."""
+
+    family: str
+    x: Array
+    y: Array
+    weights: Array
+    offset: Array | None
+    settings: Callable[[int], Settings]  # for so many rows
+    names: Any
+    classes: list[str] | None
+
+    def offsets(self) -> Array:
+        return np.zeros(len(self.y)) if self.offset is None else self.offset
+
+    def path(self, rows: Any = slice(None)) -> Path:
+        y = self.y[rows]
+        given = self.x[rows], y, self.weights[rows], self.offsets()[rows], self.settings(len(y))
+        return checked(elastic_net.fit_path, self.family, *given)
+
+    def as_fit(self, path: Path, call: Call) -> List:
+        steps = [f"s{step}" for step in range(len(path.lambdas))]
+        names = self.names or [f"V{at + 1}" for at in range(len(path.slopes))]
+        fields = {
+            "a0": double(path.intercepts, names=steps),
+            "beta": sparse(matrix(path.slopes + 0.0, names, steps)),
+            "df": np.count_nonzero(path.slopes, axis=0),
+            "dim": np.array(path.slopes.shape),
+            "lambda": path.lambdas,
+            "dev.ratio": path.explained,
+            "nulldev": path.null_deviance,
+            "npasses": path.passes,
+            "jerr": path.failure,
+            "offset": self.offset is not None,
+            **({"classnames": character(self.classes)} if self.classes else {}),
+            "call": call,
+            "nobs": len(self.y),
+        }
+        return record(fields, [FAMILIES[self.family], "glmnet"])
+
+
+def checked(fit: Callable[..., Path], *args: Any) -> Path:
+    try:
+        path = fit(*args)
+    except ValueError as error:
+        raise RError(str(error)) from None
+    if path.failure:
+        step = -path.failure % 10000
+        cause = (
+            "Number of nonzero coefficients along the path exceeds pmax"
+            if path.failure < -10000
+            else "Convergence not reached after maxit iterations"
+        )
+        if step == 1:
+            raise RError(f"{cause} at the first lambda value")
+        warn(f"{cause} at {step}th lambda value; solutions for larger lambdas returned")
+    return path
+
+
+def numeric_matrix(x: Value) -> Array:
+    x = invoke("as.matrix", x) if is_data_frame(x) else dense(x)
+    return as_doubles(x).reshape(dim_of(x) or (1, -1), order="F")
+
+
+def _predictors(x: Value) -> tuple[Array, Any]:
+    x = invoke("data.matrix", x) if is_data_frame(x) else x
+    if len(dim_of(x) or ()) != 2 or (dim_of(x) or ())[1] < 2:
+        raise RError("x should be a matrix with 2 or more columns")
+    values = numeric_matrix(x)
+    if not np.isfinite(np.ones(len(values)) @ values).all():
+        if np.isnan(values).any():
+            raise RError("x has missing values; consider using makeX() to impute them")
+        raise RError("x has infinite values")
+    return values, dimnames_of(x)[1]
+
+
+def _binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
+    """The share of the second class, the number of trials, and the classes' names."""
+    if (dim_of(y) or (0, 1))[1:] == (2,):
+        counts, names = numeric_matrix(y), dimnames_of(y)[1]
+        return (
+            counts[:, 1] / counts.sum(1),
+            counts.sum(1),
+            names.data.tolist() if names else ["1", "2"],
+        )
+    groups = invoke("as.factor", y)
+    codes, classes = as_integers(groups), levels_of(groups)
+    fewest = np.bincount(codes[codes > 0], minlength=max(len(classes), 2) + 1)[1:].min()
+    if fewest <= 1:
+        raise RError("one multinomial or binomial class has 1 or 0 observations; not allowed")
+    if fewest < 8:
+        warn("one multinomial or binomial class has fewer than 8  observations; dangerous ground")
+    if len(classes) > 2:
+        raise RError("More than two classes; use multinomial family instead in call to glmnet")
+    return np.where(codes > 0, codes - 1.0, np.nan), 1.0, classes
+
+
+def _for_each_row(values: Array, name: str, rows: int) -> Array:
+    if len(values) != rows:
+        raise RError(
+            f"number of {name} ({len(values)}) not equal to the number of rows of x ({rows})"
+        )
+    if not np.isfinite(values).all():
+        raise RError(f"{name.split()[-1]} has missing or infinite values")
+    return values
+
+
+@builtin(
+    """glmnet(x, y, family = c("gaussian", "binomial", "poisson", "multinomial", "cox",
+    "mgaussian"), weights = NULL, offset = NULL, alpha = 1, nlambda = 100, lambda.min.ratio = NULL,
+    lambda = NULL, standardize = TRUE, intercept = TRUE, thresh = 1e-07, dfmax = NULL, pmax = NULL,
+    exclude = NULL, penalty.factor = 1, lower.limits = -Inf, upper.limits = Inf, maxit = 1e+05,
+    type.gaussian = NULL, type.logistic = c("Newton", "modified.Newton"),
+    standardize.response = FALSE, type.multinomial = c("ungrouped", "grouped"), relax = FALSE,
+    trace.it = 0, control = list(), ...)"""
+)
+def glmnet(
+    context: Context,
+    x: Value,
+    y: Value,
+    family: Value,
+    weights: Value,
+    offset: Value,
+    alpha: float,
+    count: int,
+    ratio: float | None,
+    lambdas: Value,
+    standardize: bool,
+    intercept: bool,
+    threshold: float,
+    most_nonzero: Value,
+    most_active: Value,
+    exclude: Value,
+    penalty: Value,
+    lower: Value,
+    upper: Value,
+    most_passes: float,
+    gaussian_type: Value,
+    logistic_type: Choice,
+    _standardize_response: Ignored,
+    _multinomial_type: Ignored,
+    _relax: Unsupported,
+    _trace: Ignored,
+    control: List,
+    _dots: Ignored,
+) -> Value:
+    """Fit a lasso (`alpha = 1`), ridge (`alpha = 0`) or elastic-net model for a range of penalties.
+
+    `x` is a numeric matrix, and `family` is "gaussian", "binomial" or "poisson". `coef` and
+    `predict` give the model for any penalty `s`; `cv.glmnet` chooses one.
+
+    > fit <- glmnet::glmnet(as.matrix(mtcars[c("wt", "drat")]), mtcars$mpg)
+    > round(coef(fit, s = 2)[, 1], 2)
+    (Intercept)          wt        drat
+          30.60       -3.27        0.00
+    """
+    if not is_character(family):
+        unsupported('a family object in glmnet; name "gaussian", "binomial" or "poisson"')
+    name = match_choice(family, [*FAMILIES, "multinomial", "cox", "mgaussian"])
+    if name not in FAMILIES:
+        unsupported(f'family = "{name}" in glmnet')
+    values, names = _predictors(x)
+    rows, size = values.shape
+    y = invoke("as.matrix", y) if is_data_frame(y) else y
+    response, trials, classes = (
+        _binomial_response(y) if name == "binomial" else (as_doubles(y), 1.0, None)
+    )
+    _for_each_row(response, "observations in y", rows)
+    if name == "poisson" and (response < 0).any():
+        raise RError("negative responses encountered;  not permitted for Poisson family")
+    prior = (
+        np.ones(rows)
+        if weights is None
+        else _for_each_row(as_doubles(weights), "elements in weights", rows)
+    )
+    shift = (
+        None if offset is None else _for_each_row(as_doubles(offset), "elements in offset", rows)
+    )
+    if not 0 <= alpha <= 1:
+        warn("alpha >1; set to 1" if alpha > 1 else "alpha<0; set to 0")
+    grid = None if lambdas is None else np.sort(as_doubles(lambdas))[::-1]
+    if grid is not None and not (grid >= 0).all():
+        raise RError("lambdas should be non-negative")
+    if ratio is not None and ratio >= 1:
+        raise RError("lambda.min.ratio should be less than 1")
+    factors, lowest, highest = (_for_each_column(each, size) for each in (penalty, lower, upper))
+    if (lowest > 0).any() or (highest < 0).any():
+        raise RError("Lower limits should be non-positive, and upper limits non-negative")
+    factors[as_integers(exclude) - 1] = np.inf
+    nonzero = as_int(control.get("dfmax", most_nonzero) or size + 1)
+    bounded = (lowest == 0).any() or (highest == 0).any()
+
+    def settings(rows: int) -> Settings:
+        return Settings(
+            alpha=min(max(alpha, 0.0), 1.0),
+            penalty=factors,
+            lower=lowest,
+            upper=highest,
+            lambdas=grid,
+            count=count if grid is None else len(grid),
+            ratio=(0.01 if rows < size else 1e-4) if ratio is None else ratio,
+            standardize=standardize,
+            intercept=intercept,
+            covariance=size < 500
+            if gaussian_type is None
+            else match_choice(gaussian_type, ["covariance", "naive"]) == "covariance",
+            exact_curvature=name != "binomial" or logistic_type == "Newton",
+            threshold=as_number(control.get("thresh", threshold)),
+            most_passes=as_int(control.get("maxit", most_passes)),
+            most_nonzero=nonzero,
+            most_active=as_int(control.get("pmax", most_active) or 2 * nonzero + 20),
+            least_gain=0.0 if bounded else as_number(control.get("fdev", 1e-5)),
+            most_explained=as_number(control.get("devmax", 0.999)),
+            least_steps=max(as_int(control.get("mnlam", 5)), 2),
+        )
+
+    known = ("thresh", "maxit", "dfmax", "pmax", "fdev", "devmax", "mnlam", "trace.it")
+    for setting, _ in control.items():
+        if setting not in known:
+            unsupported(f"control = list({setting} = ) in glmnet")
+    task = Task(name, values, response, prior * trials, shift, settings, names, classes)
+    if context.call.attrs is _CHECK_ONLY:
+        return Foreign(task)
+    return task.as_fit(task.path(), context.matched_call())
+
+
+def _for_each_column(values: Value, size: int) -> Array:
+    numbers = as_doubles(values)
+    if len(numbers) not in (1, size):
+        raise RError("penalty.factor and the limits need one value, or one for each column of x")
+    return recycled(numbers, size).copy()
+
+
+def task_from(call: Call, args: list[Any]) -> Task:
+    """Check the arguments of a call to `glmnet`, without fitting."""
+    marked = Call(call.fn, call.args, call.names, _CHECK_ONLY)
+    return apply_function("glmnet::glmnet", args, call.names, call=marked).target

@@ -1,0 +1,144 @@
+"""Coefficients, predictions and the printed path of a glmnet fit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    builtin,
+    current,
+    evaluate,
+    invoke,
+    library_function,
+)
+from rlite.library.glmnet.fitting import FAMILIES, numeric_matrix
+from rlite.library.glmnet.sparse import sparse
+from rlite.numerics.elastic_net import interpolate, inverse_link
+from rlite.syntax import deparse_lines
+from rlite.values import (
+    MISSING,
+    Call,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_number,
+    as_strings,
+    data_frame,
+    dimnames_of,
+    inherits,
+    is_matrix,
+    make_list,
+    matrix,
+    names_of,
+    to_value,
+)
+
+
+def family_of(fit: Value) -> str:
+    return next(family for family, name in FAMILIES.items() if inherits(fit, name))
+
+
+def _refitted(context: Context, fit: List, penalties: Value, dots: LazyDots) -> List:
+    """The fit again, with the wanted penalties on its path."""
+    lambdas = as_doubles(fit.get("lambda"))
+    if np.isin(as_doubles(penalties), lambdas).all():
+        return fit
+    call = fit.get("call")
+    data = ("x", "y", "weights", "offset", "penalty.factor", "lower.limits", "upper.limits")
+    needed = [name for name in data if name in call.names]
+    if not set(needed) <= set(dots.names):
+        raise RError(
+            "used coef.glmnet() or predict.glmnet() with `exact=TRUE` so must in addition supply "
+            f"original argument(s)  {' and '.join(needed)}  in order to safely rerun glmnet"
+        )
+    given = dots.evaluated()
+    args = dict(zip(call.names, call.args, strict=True)) | dict(
+        zip(given.names, given.values, strict=True)
+    )
+    args["lambda"] = to_value(np.union1d(lambdas, as_doubles(penalties)))
+    return evaluate(
+        Call(library_function("glmnet::glmnet"), list(args.values()), list(args)), context.env
+    )
+
+
+@builtin(
+    """predict.glmnet(object, newx, s = NULL,
+    type = c("link", "response", "coefficients", "nonzero", "class"), exact = FALSE, newoffset, ...)"""
+)
+def predict(
+    context: Context,
+    fit: List,
+    x: Value = MISSING,
+    penalties: Value = None,
+    kind: Choice = "link",
+    exact: bool = False,
+    offset: Value = MISSING,
+    dots: LazyDots = LazyDots(),  # noqa: B008
+) -> Value:
+    """Predict for the rows of `newx`, with a column for each penalty in `s`."""
+    if x is MISSING and kind not in ("coefficients", "nonzero"):
+        raise RError("You need to supply a value for 'newx'")
+    if exact and penalties is not None:
+        fit = _refitted(context, fit, penalties, dots)
+    variables, steps = map(as_strings, dimnames_of(fit.get("beta")))
+    solutions = np.vstack([as_doubles(fit.get("a0")), numeric_matrix(fit.get("beta"))])
+    if penalties is not None:
+        solutions = interpolate(as_doubles(fit.get("lambda")), solutions, as_doubles(penalties))
+        steps = names_of(penalties) or [
+            f"s={text}" for text in as_strings(invoke("format", penalties))
+        ]
+    if kind == "coefficients":
+        return sparse(matrix(solutions, ["(Intercept)", *variables], steps))
+    if kind == "nonzero":
+        chosen = (np.flatnonzero(column) + 1 for column in solutions[1:].T)
+        return make_list((to_value(each) if len(each) else None for each in chosen), names=steps)
+    values = numeric_matrix(x)
+    if values.shape[1] != len(variables):
+        raise RError(f"The number of variables in newx must be {len(variables)}")
+    eta = values @ solutions[1:] + solutions[0]
+    if as_flag(fit.get("offset")):
+        if offset is MISSING:
+            raise RError("No newoffset provided for prediction, yet offset used in fit of glmnet")
+        eta += as_doubles(offset)[:, None]
+    if kind == "response":
+        eta = inverse_link(family_of(fit), eta)
+    elif kind == "class" and inherits(fit, "lognet"):
+        eta = fit.get("classnames").data[(eta > 0).astype(np.int64)]
+    return matrix(eta, dimnames_of(x)[0] if is_matrix(x) else None, steps)
+
+
+@builtin("coef.glmnet(object, s = NULL, exact = FALSE, ...)")
+def coefficients(
+    context: Context, fit: List, penalties: Value, exact: bool, dots: LazyDots
+) -> Value:
+    """The coefficients, with a column for each penalty in `s`."""
+    return predict(context, fit, MISSING, penalties, "coefficients", exact, MISSING, dots)
+
+
+@builtin("deviance.glmnet(object, ...)")
+def deviance(fit: List, _dots: Ignored) -> Value:
+    """The deviance at each penalty."""
+    return to_value((1 - as_doubles(fit.get("dev.ratio"))) * as_number(fit.get("nulldev")))
+
+
+def write_call(fit: List) -> None:
+    current().write(f"\nCall:  {' '.join(deparse_lines(fit.get('call')))} \n\n")
+
+
+@builtin("print.glmnet(x, digits = max(3, getOption('digits') - 3), ...)")
+def print_path(fit: List, digits: int, dots: LazyDots) -> Invisible:
+    """For each penalty, the number of variables in the model and the deviance that they explain."""
+    write_call(fit)
+    columns = {
+        "Df": fit.get("df"),
+        "%Dev": invoke("round", as_doubles(fit.get("dev.ratio")) * 100, 2),
+        "Lambda": invoke("signif", fit.get("lambda"), digits),
+    }
+    return Invisible(invoke("print", data_frame(columns, classes=("anova", "data.frame")), dots))

@@ -1,0 +1,295 @@
+"""Choosing glmnet's penalty by cross-validation."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+)
+from rlite.library.glmnet.fitting import Task, checked, task_from
+from rlite.library.glmnet.prediction import write_call
+from rlite.library.progress import tracked
+from rlite.numerics.elastic_net import (
+    Moments,
+    Path,
+    interpolate,
+    inverse_link,
+    path_from_moments,
+    unit_deviances,
+)
+from rlite.values import (
+    MISSING,
+    Array,
+    Call,
+    List,
+    RError,
+    Symbol,
+    Value,
+    as_doubles,
+    as_integers,
+    as_number,
+    as_string,
+    character,
+    data_frame,
+    dimnames_of,
+    double,
+    integer,
+    is_character,
+    is_matrix,
+    length,
+    match_choice,
+    matrix,
+    record,
+    warn,
+)
+
+_MEASURES = {
+    "gaussian": ("mse", "deviance", "mae"),
+    "binomial": ("deviance", "class", "auc", "mse", "mae"),
+    "poisson": ("deviance", "mse", "mae"),
+}
+_TITLES = {
+    "mse": "Mean-Squared Error",
+    "mae": "Mean Absolute Error",
+    "class": "Misclassification Error",
+    "auc": "AUC",
+    "gaussian": "Mean-squared Error",
+    "binomial": "Binomial Deviance",
+    "poisson": "Poisson Deviance",
+}
+_PASSED_ON = ("x", "y", "weights", "offset", "lambda", "control")
+_OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "parallel")
+
+
+def _measure(family: str, wanted: str, rows_per_fold: float) -> str:
+    allowed = _MEASURES[family]
+    if wanted == "auc" and wanted in allowed and rows_per_fold < 10:
+        warn(
+            "Too few (< 10) observations per fold for type.measure='auc' in cv.lognet; changed to "
+            "type.measure='deviance'. Alternatively, use smaller value for nfolds"
+        )
+        return "deviance"
+    if wanted not in (*allowed, "default"):
+        warn(
+            f"Only {', '.join(allowed)} available as type.measure for {family.title()} models; "
+            f"{allowed[0]} used instead"
+        )
+    return wanted if wanted in allowed else allowed[0]
+
+
+def _losses(family: str, measure: str, y: Array, eta: Array) -> Array:
+    mean, y = inverse_link(family, eta), y[:, None]
+    if measure == "class":
+        return np.where(mean > 0.5, 1 - y, y)
+    if measure == "deviance" and family != "gaussian":
+        return unit_deviances(
+            family, y, mean.clip(1e-5, 1 - 1e-5) if family == "binomial" else mean
+        )
+    # A binomial error counts once for each of the two classes.
+    return (np.abs(y - mean) if measure == "mae" else (y - mean) ** 2) * (
+        1 + (family == "binomial")
+    )
+
+
+def _area_under_curve(y: Array, weights: Array, score: Array) -> float:
+    rank = np.unique(score, return_inverse=True)[1]
+    cases, controls = np.bincount(rank, weights * y), np.bincount(rank, weights * (1 - y))
+    return cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum())
+
+
+def _solutions(path: Path, lambdas: Array, by_position: bool) -> Array:
+    solutions = np.vstack([path.intercepts, path.slopes])
+    if by_position:
+        return solutions[:, np.arange(len(lambdas)).clip(max=len(path.lambdas) - 1)]
+    return interpolate(path.lambdas, solutions, lambdas)
+
+
+def _fit_folds(task: Task, folds: list[Array]) -> tuple[Path, list[Path], list[Moments] | None]:
+    """The path for all rows, and without each fold. Gaussian fits share one pass over the data."""
+    rows = len(task.y)
+    if task.family != "gaussian" or not task.settings(rows).covariance:
+        others = [np.delete(np.arange(rows), fold) for fold in folds]
+        return task.path(), [task.path(kept) for kept in tracked(others, "cv.glmnet")], None
+    parts = Moments.of_groups(task.x, task.y - task.offsets(), task.weights, folds)
+    whole = Moments(np.sum([part.products for part in parts], axis=0), parts[0].origin)
+    paths = [
+        checked(
+            path_from_moments,
+            Moments(whole.products - part.products, whole.origin),
+            task.settings(rows - len(fold)),
+        )
+        for part, fold in tracked(list(zip(parts, folds, strict=True)), "cv.glmnet")
+    ]
+    return checked(path_from_moments, whole, task.settings(rows)), paths, parts
+
+
+def _fitting_task(context: Context, dots: LazyDots) -> Task:
+    names = [name for name in _PASSED_ON if context.supplied(name)]
+    args = [context.args[context.match.positions[name]] for name in names]
+    exprs = [*map(context.expr, names), *dots.exprs]
+    return task_from(Call(Symbol("glmnet"), exprs, [*names, *dots.names]), [*args, *dots.args])
+
+
+@builtin(
+    """cv.glmnet(x, y, weights = NULL, offset = NULL, lambda = NULL,
+    type.measure = c("default", "mse", "deviance", "class", "auc", "mae", "C"), nfolds = 10,
+    foldid = NULL, alignment = c("lambda", "fraction"), grouped = TRUE, keep = FALSE,
+    parallel = FALSE, gamma = c(0, 0.25, 0.5, 0.75, 1), relax = FALSE, trace.it = 0,
+    control = list(), ...)"""
+)
+def cross_validate(
+    context: Context,
+    x: Value,
+    _y: Value,
+    _weights: Value,
+    _offset: Value,
+    grid: Value,
+    wanted: Choice,
+    count: int,
+    fold_ids: Value,
+    alignment: Choice,
+    grouped: bool,
+    keep: bool,
+    _parallel: Ignored,
+    _gamma: Ignored,
+    _relax: Unsupported,
+    _trace: Ignored,
+    _control: Value,
+    dots: LazyDots,
+) -> Value:
+    """Estimate the prediction error of `glmnet` at each penalty, by cross-validation.
+
+    `lambda.min` has the least error; `lambda.1se` is the largest penalty within one standard error
+    of that, and is what `coef` and `predict` use unless told otherwise.
+    """
+    if grid is not None and length(grid) < 2:
+        raise RError("Need more than one value of lambda for cv.glmnet")
+    task = _fitting_task(context, dots)
+    rows = len(task.y)
+    if fold_ids is None:
+        fold_ids = invoke("sample", np.arange(rows) % max(count, 1) + 1)
+    ids = as_integers(fold_ids)
+    if len(ids) != rows:
+        raise RError("'foldid' must have one value for each row of x")
+    folds = [np.flatnonzero(ids == fold) for fold in np.unique(ids)]
+    if len(folds) < 3:
+        raise RError("nfolds must be bigger than 3; nfolds=10 recommended")
+    measure = _measure(task.family, wanted, rows / len(folds))
+    if grouped and rows / len(folds) < 3:
+        warn("Option grouped=FALSE enforced in cv.glmnet, since < 3 observations per fold", None)
+        grouped = False
+
+    path, paths, moments = _fit_folds(task, folds)
+    solutions = [_solutions(each, path.lambdas, alignment == "fraction") for each in paths]
+    weights = np.array([task.weights[fold].sum() for fold in folds])
+    if moments and grouped and measure != "mae" and not keep:
+        errors = np.array(
+            [m.mean_squared_error(b[0], b[1:]) for m, b in zip(moments, solutions, strict=True)]
+        )
+    else:
+        eta = np.empty((rows, len(path.lambdas)))
+        for fold, beta in zip(folds, solutions, strict=True):
+            eta[fold] = task.x[fold] @ beta[1:] + beta[0] + task.offsets()[fold, None]
+        if measure == "auc":
+            errors = np.array(
+                [
+                    [_area_under_curve(task.y[f], task.weights[f], score) for score in eta[f].T]
+                    for f in folds
+                ]
+            )
+        elif grouped:
+            losses = _losses(task.family, measure, task.y, eta)
+            errors = np.array([np.average(losses[f], 0, task.weights[f]) for f in folds])
+        else:
+            errors, weights = _losses(task.family, measure, task.y, eta), task.weights
+    mean = np.average(errors, 0, weights)
+    error = np.sqrt(np.average((errors - mean) ** 2, 0, weights) / (len(errors) - 1))
+    loss = -mean if measure == "auc" else mean
+    best = int(np.argmin(loss))
+    simplest = int(np.argmax(loss <= loss[best] + error[best]))
+
+    call = context.matched_call()
+    passed = [
+        (name, arg) for name, arg in zip(call.names, call.args, strict=True) if name not in _OWN
+    ]
+    fit = task.as_fit(
+        path, Call(Symbol("glmnet"), [arg for _, arg in passed], [name for name, _ in passed])
+    )
+    steps = dimnames_of(fit.get("beta"))[1]
+    fields = {
+        "lambda": path.lambdas,
+        "cvm": mean,
+        "cvsd": error,
+        "cvup": mean + error,
+        "cvlo": mean - error,
+        "nzero": integer(fit.get("df").data, names=steps),
+        "call": call,
+        "name": character(
+            [_TITLES[task.family if measure == "deviance" else measure]], names=[measure]
+        ),
+        "glmnet.fit": fit,
+    }
+    if keep:
+        fields |= {
+            "fit.preval": matrix(eta, dimnames_of(x)[0] if is_matrix(x) else None, steps),
+            "foldid": fold_ids,
+        }
+    fields |= {
+        "lambda.min": path.lambdas[best],
+        "lambda.1se": path.lambdas[simplest],
+        "index": matrix(np.array([[best + 1], [simplest + 1]]), ["min", "1se"], ["Lambda"]),
+    }
+    return record(fields, "cv.glmnet")
+
+
+def _penalties(fit: List, chosen: Value) -> Value:
+    if not is_character(chosen):
+        return chosen
+    name = match_choice(chosen, ["lambda.1se", "lambda.min"])
+    return double([as_number(fit.get(name))], names=[name])
+
+
+@builtin("predict.cv.glmnet(object, newx, s = c('lambda.1se', 'lambda.min'), ...)")
+def predict(
+    fit: List, x: Value = MISSING, chosen: Value = "lambda.1se", dots: LazyDots = LazyDots()
+) -> Value:
+    """Predict from the fit to all rows, at a penalty that cross-validation chose."""
+    given = {} if x is MISSING else {"newx": x}
+    return invoke("predict", fit.get("glmnet.fit"), dots, s=_penalties(fit, chosen), **given)
+
+
+@builtin("coef.cv.glmnet(object, s = c('lambda.1se', 'lambda.min'), ...)")
+def coefficients(fit: List, chosen: Value, dots: LazyDots) -> Value:
+    """The coefficients at a penalty that cross-validation chose."""
+    return invoke("coef", fit.get("glmnet.fit"), dots, s=_penalties(fit, chosen))
+
+
+@builtin("print.cv.glmnet(x, digits = max(3, getOption('digits') - 3), ...)")
+def print_validation(fit: List, digits: int, _dots: Ignored) -> Invisible:
+    """The two chosen penalties, with their errors."""
+    write_call(fit)
+    current().write(f"Measure: {as_string(fit.get('name'))} \n\n")
+    index = as_integers(fit.get("index"))
+    sources = {
+        "Lambda": "lambda",
+        "Index": None,
+        "Measure": "cvm",
+        "SE": "cvsd",
+        "Nonzero": "nzero",
+    }
+    columns = {
+        title: as_doubles(fit.get(name))[index - 1] if name else index
+        for title, name in sources.items()
+    }
+    return Invisible(
+        invoke("print", data_frame(columns, ["min", "1se"], ("anova", "data.frame")), digits=digits)
+    )

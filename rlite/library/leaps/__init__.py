@@ -1,0 +1,1 @@
+"""Best-subset and stepwise search for linear regression."""

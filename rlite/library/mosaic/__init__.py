@@ -1,0 +1,3 @@
+"""Simulation, and summaries by formula, for teaching statistics."""
+
+DEPENDS = ("mosaicData",)

@@ -1,0 +1,312 @@
+"""Summaries that take a formula: `mean(y ~ group, data = d)`, `favstats` and `tally`."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    LazyDots,
+    Promise,
+    builtin,
+    evaluate,
+    invoke,
+    library_function,
+    provides,
+)
+from rlite.library.base.evaluation import evaluation_env
+from rlite.library.stats.models.formulas import environment_of
+from rlite.syntax import deparse
+from rlite.values import (
+    Call,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    box,
+    character,
+    data_frame,
+    dimnames_of,
+    double,
+    inherits,
+    is_call_to,
+    is_data_frame,
+    is_logical,
+    is_numeric,
+    length,
+    logical,
+    make_list,
+    names_of,
+    record,
+    shaped,
+    with_attr,
+)
+
+provides("mean median sd var min max sum prod range IQR iqr quantile fivenum cor cov")
+
+Variables = dict[str, Any]
+
+
+def _summands(expr: Value) -> list[Value]:
+    if isinstance(expr, Call) and is_call_to(expr, "+", "&") and len(expr.args) == 2:
+        return _summands(expr.args[0]) + _summands(expr.args[1])
+    return [] if expr is None or expr == 1.0 else [expr]
+
+
+def _variables(context: Context, x: Promise, data: Value) -> tuple[Variables, Variables]:
+    """What is summarised and what it is grouped by, from `y ~ g`, `~ y | g` or a plain `y`."""
+    if context.expr("data") is None and isinstance(x.force(), List) and is_data_frame(x.force()):
+        raise RError("the first argument must be a formula or a variable; give the data as data =")
+    scope = context.env if data is None else evaluation_env(data, context.env, context.env)
+    value = x.force() if data is None else evaluate(x.expr, scope)
+    subjects, groups = [], _summands(context.expr("groups"))
+    if not isinstance(value, Call) or not inherits(value, "formula"):
+        return {deparse(x.expr): value}, {deparse(g): evaluate(g, scope) for g in groups}
+    *left, right = value.args
+    if isinstance(right, Call) and is_call_to(right, "|"):
+        right, groups = right.args[0], _summands(right.args[1]) + groups
+    subjects, groups = (
+        (_summands(left[0]), _summands(right) + groups) if left else (_summands(right), groups)
+    )
+    scope = (
+        evaluation_env(data, environment_of(value), context.env)
+        if data is not None
+        else environment_of(value)
+    )
+    first, second = (
+        {deparse(e): evaluate(e, scope) for e in exprs} for exprs in (subjects, groups)
+    )
+    return first, second
+
+
+def _pieces(subjects: Variables, groups: Variables) -> list[tuple[str, Any]]:
+    if len(subjects) != 1:
+        raise RError("the formula must name one variable to summarise, as in y ~ group or ~ y")
+    (values,) = subjects.values()
+    return invoke("split", values, record(groups)).items() if groups else [("", values)]
+
+
+def _by_group(groups: Variables, labels: list[str], rows: list[Any]) -> Value:
+    names = names_of(rows[0]) or [f"V{at + 1}" for at in range(length(rows[0]))]
+    columns = {
+        name: invoke("unlist", make_list(box(row).element(at) for row in rows))
+        for at, name in enumerate(names)
+    }
+    return data_frame({".".join(groups): character(labels)} | columns)
+
+
+def _is_plain(context: Context, x: Promise) -> bool:
+    return not (
+        context.supplied("data") or context.supplied("groups") or inherits(x.force(), "formula")
+    )
+
+
+def _declare_summary(name: str) -> None:
+    original = "IQR" if name == "iqr" else name
+
+    def summarise(
+        context: Context, x: Promise, dots: LazyDots, data: Value, _groups: Ignored
+    ) -> Value:
+        if _is_plain(context, x):
+            return invoke(original, x, dots)
+        if (
+            data is None
+            and len(dots)
+            and dots.names[0] is None
+            and is_data_frame(dots.args[0].force())
+        ):
+            data, dots = dots.args[0].force(), LazyDots(dots.args[1:], dots.names[1:])
+        subjects, groups = _variables(context, x, data)
+        if name in ("cor", "cov"):
+            return invoke(original, *(subjects | groups).values(), dots)
+        labels, pieces = zip(*_pieces(subjects, groups), strict=True)
+        results = [invoke(original, piece, dots) for piece in pieces]
+        if not groups:
+            return results[0]
+        if any(length(result) != 1 for result in results):
+            return _by_group(groups, list(labels), results)
+        return with_attr(invoke("unlist", make_list(results)), "names", character(labels))
+
+    use = "y ~ x" if name in ("cor", "cov") else "~ y` or, for each group, `y ~ group"
+    summarise.__doc__ = (
+        f"The usual `{original}`, which here also takes `data` and a formula: `{use}`."
+    )
+    builtin(f"{name}(x, ..., data = NULL, groups = NULL)")(summarise)
+
+
+for _name in (
+    "mean",
+    "median",
+    "sd",
+    "var",
+    "min",
+    "max",
+    "sum",
+    "prod",
+    "range",
+    "IQR",
+    "iqr",
+    "quantile",
+    "fivenum",
+    "cor",
+    "cov",
+):
+    _declare_summary(_name)
+
+
+def _favourites(x: Value, quantile_type: int) -> List:
+    if not is_numeric(x) and not is_logical(x):
+        raise RError("favstats needs a numeric variable; tally counts the levels of a factor")
+    values = as_doubles(x)
+    known = values[~np.isnan(values)]
+    quartiles = as_doubles(invoke("quantile", known, type=quantile_type)).tolist()
+    fields = dict(zip(("min", "Q1", "median", "Q3", "max"), quartiles, strict=True))
+    return record(
+        fields
+        | {
+            "mean": invoke("mean", known),
+            "sd": invoke("sd", known),
+            "n": len(known),
+            "missing": len(values) - len(known),
+        }
+    )
+
+
+@builtin("favstats(x, data = NULL, ..., groups = NULL, type = 7)")
+def favourite_statistics(
+    context: Context, x: Promise, data: Value, _dots: Ignored, _groups: Ignored, quantile_type: int
+) -> Value:
+    """The quartiles, mean, standard deviation and count of a variable, in a row for each group."""
+    subjects, groups = _variables(context, x, data)
+    labels, pieces = zip(*_pieces(subjects, groups), strict=True)
+    rows = [_favourites(piece, quantile_type) for piece in pieces]
+    return _by_group(groups, list(labels), rows) if groups else data_frame(rows[0].items(), [""])
+
+
+def _counts(subjects: Variables, groups: Variables, missing: str) -> Any:
+    truth = logical([True, False])
+    variables = {
+        name: invoke("factor", x, levels=truth) if is_logical(x) else x
+        for name, x in (subjects | groups).items()
+    }
+    return invoke("table", record(variables), useNA=missing)
+
+
+@builtin(
+    """tally(x, data = NULL, format = c("count", "proportion", "percent", "data.frame"),
+    margins = FALSE, useNA = "ifany", groups = NULL)"""
+)
+def tally(
+    context: Context,
+    x: Promise,
+    data: Value,
+    form: Choice,
+    margins: bool,
+    missing: str,
+    _groups: Ignored,
+) -> Value:
+    """Count cases: `~ a + b` crosses two variables, and `a ~ b` counts `a` within each `b`.
+
+    Proportions and percentages add up within each group. TRUE is listed before FALSE.
+    """
+    subjects, groups = _variables(context, x, data)
+    table, within = _counts(subjects, groups, missing), np.arange(1, len(subjects) + 1)
+    if form == "data.frame":
+        return invoke("as.data.frame", table)
+    if form != "count":
+        table = invoke(
+            "proportions", table, np.arange(len(groups)) + len(subjects) + 1 if groups else None
+        )
+        table = invoke("*", table, 100.0) if form == "percent" else table
+    if not margins:
+        return table
+    return invoke(
+        "addmargins",
+        table,
+        within,
+        record({"Total": library_function("sum")})
+        if len(within) == 1
+        else make_list([record({"Total": library_function("sum")})] * len(within)),
+        quiet=True,
+    )
+
+
+def _successes(context: Context, x: Promise, data: Value, success: Value, prefix: str) -> Value:
+    subjects, groups = _variables(context, x, data)
+    table = _counts(subjects, groups, "no")
+    levels, *others = map(as_strings, dimnames_of(table))
+    level = levels[0] if success is None else as_strings(success)[0]
+    if level not in levels:
+        raise RError(f"'success' must be one of {', '.join(levels)}")
+    counts = shaped(table).reshape(len(levels), -1, order="F")
+    scale = {"n": 1, "prop": counts.sum(0), "perc": counts.sum(0) / 100}[prefix]
+    suffixes = [
+        "".join(f".{part}" for part in reversed(parts))
+        for parts in itertools.product(*reversed(others))
+    ]
+    return double(
+        counts[levels.index(level)] / scale,
+        names=[f"{prefix}_{level}{suffix}" for suffix in suffixes],
+    )
+
+
+@builtin("prop(x, data = NULL, success = NULL, groups = NULL)")
+def proportion(
+    context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
+) -> Value:
+    """The share of cases that are TRUE, or at the first level, or at the level `success`."""
+    return _successes(context, x, data, success, "prop")
+
+
+@builtin("perc(x, data = NULL, success = NULL, groups = NULL)")
+def percentage(
+    context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
+) -> Value:
+    """As `prop`, in per cent."""
+    return _successes(context, x, data, success, "perc")
+
+
+@builtin("count(x, data = NULL, success = NULL, groups = NULL)")
+def count(context: Context, x: Promise, data: Value, success: Value, _groups: Ignored) -> Value:
+    """The number of cases that are TRUE, or at the first level, or at the level `success`."""
+    return _successes(context, x, data, success, "n")
+
+
+def _difference(values: Any, name: str) -> Value:
+    if len(values) != 2:
+        raise RError(f"{name} needs exactly two groups")
+    return double([values[1] - values[0]], names=[name])
+
+
+@builtin("diffmean(x, data = NULL, ..., groups = NULL)")
+def mean_difference(
+    context: Context, x: Promise, data: Value, dots: LazyDots, _groups: Ignored
+) -> Value:
+    """The mean of the second group minus that of the first."""
+    pieces = _pieces(*_variables(context, x, data))
+    return _difference([as_number(invoke("mean", piece, dots)) for _, piece in pieces], "diffmean")
+
+
+@builtin("diffprop(x, data = NULL, success = NULL, groups = NULL)")
+def proportion_difference(
+    context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
+) -> Value:
+    """The proportion in the second group minus that in the first."""
+    return _difference(as_doubles(_successes(context, x, data, success, "prop")), "diffprop")
+
+
+@builtin("zscore(x, na.rm = FALSE)")
+def standard_scores(x: Value, skip_missing: bool) -> Value:
+    """Distances from the mean, in standard deviations."""
+    return invoke(
+        "/",
+        invoke("-", x, invoke("mean", x, na_rm=skip_missing)),
+        invoke("sd", x, na_rm=skip_missing),
+    )
