@@ -79,12 +79,6 @@ def print_roman(x: Value, quote: bool, dots: LazyDots) -> Value:
     return x
 
 
-@builtin("`[.roman`(x, i)")
-def subset_roman(context: Context, _x: Ignored, _i: Ignored) -> Value:
-    """Some of the numerals."""
-    return with_class(context.next_method(), "roman")
-
-
 @builtin("as.data.frame.roman(x, row.names = NULL, optional = FALSE, ...)")
 def roman_frame(
     context: Context, x: Value, row_names: Value, optional: bool, _dots: Ignored
@@ -92,12 +86,6 @@ def roman_frame(
     """A data frame with the numerals as its one column."""
     column = labelled(x, context.label("x"))
     return invoke("as.data.frame.vector", column, row_names=row_names, optional=optional)
-
-
-@builtin("rep.roman(x, ...)")
-def repeat_roman(x: Value, dots: Dots) -> Value:
-    """Repeat numerals."""
-    return with_class(invoke("rep", with_class(x), dots), "roman")
 
 
 @builtin("Ops.roman(e1, e2)")

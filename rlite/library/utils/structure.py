@@ -57,6 +57,7 @@ from rlite.values import (
     inherits,
     is_factor,
     is_object,
+    kept_attrs,
     length,
     match_choice,
     names_of,
@@ -238,15 +239,18 @@ def _describe_list(x: List, settings: _Settings) -> set[str]:
         if not inherits(x, "data.frame"):
             write_lines([" list()" if names is None else " Named list()"])
         return known
+    own_elements = is_object(x) and _hides_elements(x)
     if not settings.no_list:
-        hidden = is_object(x) and _hides_elements(x)
+        hidden = own_elements and len(x) == 1
         kind = "Dotted pair list" if isinstance(x, Pairlist) else "List"
         write_lines([f"{_class_heading(x) + ' hidden list' if hidden else kind} of {len(x)}"])
         known |= {"class"} if hidden else set()
     if not settings.nest_lev >= settings.max_level:
         labels = padded(["NA" if n is None else n for n in names]) if names else [""] * len(x)
         inner = settings.deeper(" ..")
-        for label, item in zip(labels[: int(min(settings.list_len, len(x)))], x.data, strict=False):
+        wrap = own_elements and len(x) > 1
+        items = [List([item], kept_attrs(x, "class")) for item in x.data] if wrap else x.data
+        for label, item in zip(labels[: int(min(settings.list_len, len(x)))], items, strict=False):
             _write(f"{settings.indent_str}{settings.comp_str}{label}:")
             _describe_nested(item, inner)
         if len(x) > settings.list_len:

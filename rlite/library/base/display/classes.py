@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import itertools
 
-from rlite.engine import Context, Dots, Ignored, LazyDots, apply_function, builtin, invoke
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    LazyDots,
+    alias,
+    apply_function,
+    builtin,
+    invoke,
+    provides,
+)
 from rlite.library.base.display.cells import string_cells
 from rlite.library.base.display.printer import print_value, write_lines
 from rlite.library.base.display.widths import text_width
@@ -153,6 +163,30 @@ def print_listof(x: List, blank_line: bool, dots: LazyDots) -> Value:
         write_lines([f"{name} :"])
         print_value(item, dots)
         write_lines([""] if blank_line else [])
+    return x
+
+
+@builtin("`[.listof`(x, i, ...)")
+def subset_keeping_class(context: Context, x: Value, _i: Ignored, _dots: Ignored) -> Value:
+    """Some of the elements, in an object of the same class."""
+    return with_attr(context.next_method(), "class", attr(x, "class"))
+
+
+provides("[.simple.list [.Dlist [.roman [.hexmode [.octmode")
+for _name in ("simple.list", "Dlist", "roman", "hexmode", "octmode"):
+    alias(f"[.{_name}", "[.listof")
+
+
+@builtin("as.matrix.noquote(x, ...)")
+def noquote_matrix(x: Value, dots: LazyDots) -> Value:
+    """A matrix that still prints without quotes."""
+    return noquote(invoke("as.matrix", without_class(x, "noquote"), dots), False)
+
+
+@builtin("print.Dlist(x, ...)", visible=False)
+def print_descriptions(x: Value, dots: LazyDots) -> Value:
+    """Print names and their values in two columns."""
+    write_lines(as_strings(invoke("formatDL", with_class(x), dots)))
     return x
 
 

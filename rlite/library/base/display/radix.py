@@ -13,7 +13,6 @@ from rlite.values import (
     Value,
     as_integers,
     as_strings,
-    attr,
     box,
     character,
     coerce,
@@ -22,7 +21,6 @@ from rlite.values import (
     is_character,
     length,
     shape_attrs,
-    with_attr,
     with_class,
 )
 
@@ -94,12 +92,6 @@ def print_mode(x: Value, dots: LazyDots) -> Value:
     return x
 
 
-@builtin("`[.hexmode`(x, i)")
-def subset_mode(context: Context, x: Value, _i: Ignored) -> Value:
-    """Some of the numbers."""
-    return with_attr(context.next_method(), "class", attr(x, "class"))
-
-
 @builtin("`&.hexmode`(a, b)")
 def bitwise(context: Context, a: Value, b: Value = MISSING) -> Value:
     """`&`, `|` and `!` work on the bits."""
@@ -112,7 +104,6 @@ def bitwise(context: Context, a: Value, b: Value = MISSING) -> Value:
 
 alias("as.character.octmode", "as.character.hexmode")
 alias("print.octmode", "print.hexmode")
-alias("[.octmode", "[.hexmode")
 alias("|.hexmode", "&.hexmode")
 alias("!.hexmode", "&.hexmode")
 alias("&.octmode", "&.hexmode")
