@@ -21,7 +21,7 @@ def _power_of_ten(exponent: Any) -> Any:
 
 
 def round_decimals(numbers: Array, digits: Array) -> Array:
-    """Of the two neighbours with `digits` decimals, the closer as doubles; the even one on a tie."""
+    """The closer, as doubles, of the two neighbours with `digits` decimals; ties go to even."""
     size = np.abs(numbers)
     scale = _power_of_ten(digits)
     scaled = size * scale

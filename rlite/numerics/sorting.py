@@ -91,7 +91,7 @@ def first_positions(slots: Array, count: int) -> Array:
 
 
 def key_groups(keys: Array) -> tuple[Array, Array]:
-    """Number integer keys by first appearance: each one's group, and each group's first position."""
+    """Number integer keys by first appearance: each one's group, and each group's first."""
     if not len(keys):
         return np.empty(0, np.intp), np.empty(0, np.intp)
     slots, count = key_slots(keys)

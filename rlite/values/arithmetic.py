@@ -23,6 +23,7 @@ from rlite.values.coercion import as_doubles, as_integers, as_number, coerce, re
 from rlite.values.collation import collation_ranks
 from rlite.values.errors import RError, checked_length, running_session, warn
 from rlite.values.objects import Attrs, Call, Symbol, Value
+from rlite.values.subscripts import has_na_flag
 from rlite.values.vectors import (
     MAX_INT,
     NA_INT,
@@ -42,19 +43,41 @@ from rlite.values.vectors import (
     logical,
 )
 
+_EXACT = 2.0**50
+_TRUE = np.array(1, np.int8)
+
 
 def _power(base: Any, exponent: Any) -> Any:
-    if np.ndim(exponent) == 0 and exponent == 2:
+    if isinstance(exponent, float) and exponent == 2:
         return base * base
+    if np.iscomplexobj(base):
+        return np.power(base, exponent)
+    if isinstance(exponent, float) and math.isfinite(exponent):
+        return np.float_power(base, exponent)
     # Unlike `power`, `float_power` is the C library's, which is exact where the answer is.
     result = np.float_power(base, exponent)
-    if result.dtype.kind == "f" and np.isinf(exponent).any():
+    if np.isinf(exponent).any():
         return np.where((base < 0) & np.isinf(exponent), np.nan, result)
     return result
 
 
+def _are_small_whole(left: Any, right: Any) -> bool:
+    """Whether dividing and flooring is exact, which is many times faster than `fmod`."""
+    if not isinstance(right, float) or not 1 <= right < _EXACT or np.size(left) < 200:
+        return False
+    return right.is_integer() and np.abs(left).max() < _EXACT and (np.floor(left) == left).all()
+
+
+def _modulo(left: Any, right: Any) -> Any:
+    if _are_small_whole(left, right):
+        return left - np.floor(left / right) * right
+    return np.mod(left, right)
+
+
 def _floor_divide(left: Any, right: Any) -> Any:
     quotient = np.true_divide(left, right)
+    if _are_small_whole(left, right):
+        return np.floor(quotient)
     return np.where(np.isfinite(quotient), np.floor_divide(left, right), quotient)
 
 
@@ -64,7 +87,7 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "*": np.multiply,
     "/": np.true_divide,
     "^": _power,
-    "%%": np.mod,
+    "%%": _modulo,
     "%/%": _floor_divide,
 }
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
@@ -123,7 +146,22 @@ def _aligned(data: Array, size: int) -> Any:
     return data[0] if len(data) == 1 and size > 1 else recycled(data, size) if size else data[:0]
 
 
+def _bounds(data: Any) -> tuple[int, int]:
+    if not data.ndim:
+        return int(data), int(data)
+    return data.item(data.argmin()), data.item(data.argmax())
+
+
 def _integer_arithmetic(name: str, left: Any, right: Any) -> Array:
+    if left.size and right.size:
+        first, second = _bounds(left), _bounds(right)
+        # NA is the lowest int32, so it too fails these tests.
+        x, y = max(-first[0], first[1]), max(-second[0], second[1])
+        if name in ("%%", "%/%") and x <= MAX_INT and second[0] > 0:
+            quotient = left // right
+            return quotient if name == "%/%" else left - quotient * right
+        if name in "+-*" and max(x + y, x * y if name == "*" else 0) <= MAX_INT:
+            return _ARITHMETIC[name](left, right)
     missing = (left == NA_INT) | (right == NA_INT)
     left, right = left.astype(np.int64), right.astype(np.int64)
     if name in ("%%", "%/%"):
@@ -143,7 +181,35 @@ def _integer_arithmetic(name: str, left: Any, right: Any) -> Array:
 _NUMBERS = (Double, Integer, Logical, Complex)
 
 
-def arithmetic(name: str, left: Value, right: Value) -> Vector:
+_SCALARS = frozenset({float, int})
+
+
+def _same_bare_shape(first: Attrs, second: Attrs) -> bool:
+    return first is second or (
+        len(first) == len(second) == 1
+        and "dim" in first
+        and "dim" in second
+        and first["dim"].data.tolist() == second["dim"].data.tolist()
+    )
+
+
+def arithmetic(name: str, left: Any, right: Any) -> Vector:
+    """A binary operator. Doubles that need no recycling take the first, short, paths."""
+    if type(left) is Double:
+        if type(right) in _SCALARS:
+            return Double(_ARITHMETIC[name](left.data, right + 0.0), left.attrs)
+        if type(right) is Double and len(left.data) == len(right.data):
+            attrs, other = left.attrs, right.attrs
+            if not attrs or not other or _same_bare_shape(attrs, other):
+                return Double(_ARITHMETIC[name](left.data, right.data), attrs or other)
+    elif type(right) is Double and type(left) in _SCALARS:
+        return Double(_ARITHMETIC[name](left + 0.0, right.data), right.attrs)
+    elif type(left) is Integer and type(right) is float:
+        return Double(_ARITHMETIC[name](as_doubles(left), right), left.attrs or None)
+    return _general_arithmetic(name, left, right)
+
+
+def _general_arithmetic(name: str, left: Value, right: Value) -> Vector:
     x, y = (Integer.filled(0) if operand is None else box(operand) for operand in (left, right))
     if not isinstance(x, _NUMBERS) or not isinstance(y, _NUMBERS):
         raise RError("non-numeric argument to binary operator")
@@ -164,7 +230,7 @@ def arithmetic(name: str, left: Value, right: Value) -> Vector:
 
 def negate(name: str, operand: Value) -> Vector:
     """Unary minus or plus."""
-    x = box(operand)
+    x = operand if type(operand) is Double else box(operand)
     if not isinstance(x, _NUMBERS):
         raise RError("invalid argument to unary operator")
     if isinstance(x, Logical):
@@ -190,7 +256,31 @@ def _comparison_kind(x: Vector, y: Vector) -> type[Atomic]:
     return max(kinds, key=lambda kind: kind.rank, default=Logical)  # type: ignore[return-value]
 
 
-def compare(name: str, left: Value, right: Value) -> Logical:
+def _with_missing(flags: Array, x: Vector) -> Array:
+    """Booleans as logical storage, NA wherever the numbers in `x` are."""
+    result, data = flags.view(np.int8), x.data
+    if len(data) and ((lowest := data.item(data.argmin())) != lowest or lowest == x.na):
+        result[x.is_na()] = NA_LGL
+    return result
+
+
+def compare(name: str, left: Any, right: Any) -> Logical:
+    """A comparison. Numbers and texts that need no recycling take the first, short, paths."""
+    if type(left) is Double or type(left) is Integer:
+        attrs = left.attrs and shape_attrs(left)
+        if type(right) in _SCALARS and right == right:
+            exact = int(right) if type(left) is Integer and right % 1 == 0 else right
+            return Logical(_with_missing(COMPARISONS[name](left.data, exact), left), attrs or None)
+        if type(right) is type(left) and not right.attrs and len(right.data) == len(left.data):
+            flags = _with_missing(COMPARISONS[name](left.data, right.data), left)
+            return Logical(_with_missing(flags, right), attrs or None)
+    elif type(left) is Character and type(right) is str and name in ("==", "!="):
+        flags = COMPARISONS[name](left.data, np.array(right, object))
+        return logical(flags, shape_attrs(left), na=left.is_na())
+    return _general_comparison(name, left, right)
+
+
+def _general_comparison(name: str, left: Value, right: Value) -> Logical:
     x, y = _comparable(name, left), _comparable(name, right)
     size = _result_size(x, y)
     attrs = _result_attrs(x, y, size, everything=False) if x.attrs or y.attrs else None
@@ -209,6 +299,11 @@ def compare(name: str, left: Value, right: Value) -> Logical:
 
 def connect(name: str, left: Value, right: Value) -> Vector:
     """The vectorised `&` or `|`."""
+    if type(left) is bool and type(right) is bool:
+        return box(left and right if name == "&" else left or right)
+    if type(left) is Logical and type(right) is Logical and not (left.attrs or right.attrs):
+        if len(left.data) == len(right.data) and not has_na_flag(either := left.data | right.data):
+            return Logical(left.data & right.data if name == "&" else either)
     x, y = (Logical.filled(0) if operand is None else box(operand) for operand in (left, right))
     raw = isinstance(x, Raw) and isinstance(y, Raw)
     if not raw and not (isinstance(x, _NUMBERS) and isinstance(y, _NUMBERS)):
@@ -229,6 +324,8 @@ def connect(name: str, left: Value, right: Value) -> Vector:
 
 def invert(operand: Value) -> Vector:
     """`!x`."""
+    if type(operand) is Logical and not has_na_flag(operand.data):
+        return Logical(operand.data ^ _TRUE, operand.attrs)
     x = box(operand)
     if isinstance(x, Raw):
         return Raw(~x.data, x.attrs)
@@ -241,11 +338,14 @@ def invert(operand: Value) -> Vector:
 
 def colon_span(left: Value, right: Value) -> range | Double:
     """`left:right`, as a range where its elements are integers."""
-    for operand in (left, right):
-        if not length(operand):
-            raise RError("argument of length 0")
-        if length(operand) > 1:
-            warn(f"numerical expression has {length(operand)} elements: only the first used")
+    if type(left) in _SCALARS and type(right) in _SCALARS and 0 <= left <= right < MAX_INT:  # type: ignore[operator]
+        first = int(left)  # type: ignore[arg-type]
+        if first == left:
+            return range(first, int(right + 1e-10) + 1)  # type: ignore[operator]
+    if not length(left) or not length(right):
+        raise RError("argument of length 0")
+    if longer := next((length(v) for v in (left, right) if length(v) > 1), 0):
+        warn(f"numerical expression has {longer} elements: only the first used")
     if isinstance(left, List) or isinstance(right, List):
         raise RError("NA/NaN argument")
     start, end = as_number(left), as_number(right)
@@ -261,7 +361,7 @@ def colon_span(left: Value, right: Value) -> range | Double:
 
 
 def colon(left: Value, right: Value) -> Vector:
-    if is_factor(left) and is_factor(right):
+    if type(left) is Integer and is_factor(left) and is_factor(right):
         return _crossed_factors(left, right)
     span = colon_span(left, right)
     return integer_range(span) if isinstance(span, range) else span

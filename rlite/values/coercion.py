@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -41,6 +42,7 @@ _V = TypeVar("_V", bound=Vector)
 _DECIMAL = re.compile(
     r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|inf|infinity|nan)", re.I | re.A
 )
+_PLAIN = re.compile(r"[0-9.eE+\- ]*")  # over these characters, Python reads numbers as R does
 _HEX = re.compile(r"[+-]?0[xX][0-9a-fA-F]+\.?[0-9a-fA-F]*(?:[pP][+-]?\d+)?")
 _COMPLEX = re.compile(r"(.*?[^eE+-])?([+-]?[^+-]+(?:[eE][+-]\d+)?)i")
 TRUTH_WORDS = dict.fromkeys(("TRUE", "true", "T", "True"), 1) | dict.fromkeys(
@@ -67,6 +69,14 @@ def parse_complex(text: str) -> complex | None:
 
 def _parsed(texts: Array, parse: Callable[[str], Any], kind: type[Atomic]) -> Array:
     items = texts.tolist()
+    if (
+        kind is Double
+        and len(items) > 20
+        and None not in items
+        and _PLAIN.fullmatch("".join(items))
+    ):
+        with contextlib.suppress(ValueError):
+            return np.fromiter(map(float, items), np.float64, len(items))
     known = {text: kind.na if text is None else parse(text) for text in set(items)}
     if None in known.values():
         warn("NAs introduced by coercion", ENCLOSING_CALL)
@@ -76,7 +86,7 @@ def _parsed(texts: Array, parse: Callable[[str], Any], kind: type[Atomic]) -> Ar
 
 def _widened(x: Atomic, kind: type[Atomic]) -> Array:
     data = x.data.astype(kind.dtype)
-    if not isinstance(x, Raw) and x.data.size and x.data.min() == x.na:
+    if not isinstance(x, Raw) and x.data.size and x.data.item(x.data.argmin()) == x.na:
         data[x.is_na()] = kind.na
     return data
 
@@ -221,19 +231,23 @@ def as_doubles(x: Value) -> Array:
 
 def as_integers(x: Value) -> Array:
     """Flat int32 storage, with NA_INT."""
-    return coerce(x, Integer).data
+    return x.data if type(x) is Integer else coerce(x, Integer).data
 
 
 def as_logicals(x: Value) -> Array:
     """Flat int8 storage, with NA_LGL."""
-    return coerce(x, Logical).data
+    return x.data if type(x) is Logical else coerce(x, Logical).data
 
 
 def factor_labels(x: Value) -> Character:
     """Each element's level, without attributes."""
     codes = as_integers(x)
     levels = coerce(attr(x, "levels"), Character)
-    return levels.take(np.where(codes == NA_INT, -1, codes - 1), padded=True)
+    if len(codes) and codes.max() > len(levels):
+        raise RError("malformed factor")
+    return Character(
+        np.concatenate([Character.filled(1).data, levels.data]).take(codes, mode="clip")
+    )
 
 
 def as_strings(x: Value) -> list[Any]:
@@ -251,7 +265,7 @@ def _first(x: Value, kind: type[Atomic], name: str) -> Any:
 
 def as_number(x: Value, name: str = "x") -> float:
     """The first element as a float, which may be NA."""
-    return x if type(x) is float else _first(x, Double, name)
+    return x if type(x) is float else float(x) if type(x) is int else _first(x, Double, name)
 
 
 def as_int(x: Value, name: str = "x") -> int:
@@ -291,7 +305,9 @@ def recycled(data: Array, size: int) -> Array:
     """`data` repeated or cut to `size` elements."""
     if len(data) >= size:
         return data[:size] if len(data) > size else data
-    return np.tile(data, -(-size // len(data)))[:size]
+    if len(data) == 1:
+        return data.repeat(size)
+    return data[None].repeat(-(-size // len(data)), 0).ravel()[:size]
 
 
 def partial_match(text: str, choices: Sequence[str]) -> int | None:

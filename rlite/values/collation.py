@@ -9,7 +9,10 @@ import numpy as np
 
 from rlite.values.vectors import Array
 
-_BEFORE_LETTERS = "\t\n\v\f\r _-\u2013\u2014,;:!?.'\u2018\u2019\"\u201c\u201d()[]{}@*/\\&#%`^\u00b0+\u00b1<=>|~$\u00a3\u20ac0123456789"
+_BEFORE_LETTERS = (
+    "\t\n\v\f\r _-\u2013\u2014,;:!?.'\u2018\u2019\"\u201c\u201d"
+    "()[]{}@*/\\&#%`^\u00b0+\u00b1<=>|~$\u00a3\u20ac0123456789"
+)
 _PRIMARY = {ord(char): chr(weight) for weight, char in enumerate(_BEFORE_LETTERS, 1)}
 _PRIMARY |= {ord(char): text for char, text in {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l"}.items()}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ from rlite.values.attributes import (
     type_of,
 )
 from rlite.values.coercion import as_string, call_as_list, list_as_call, partial_match
-from rlite.values.errors import RError
+from rlite.values.errors import RError, option, warn
 from rlite.values.objects import MISSING, Attrs, Call, Environment, Value
 from rlite.values.subscripts import (
     Selection,
@@ -31,11 +32,53 @@ from rlite.values.subscripts import (
     select_one,
     select_within,
 )
-from rlite.values.vectors import Atomic, Character, List, Vector, box, deferred, is_deferred
+from rlite.values.vectors import (
+    Atomic,
+    Character,
+    List,
+    Vector,
+    box,
+    compact_range,
+    deferred,
+    is_deferred,
+)
 
 
 def not_subsettable(x: Value) -> RError:
     return RError(f"object of type '{type_of(x)}' is not subsettable")
+
+
+@functools.lru_cache(maxsize=256)
+def bare_matrix(rows: int, columns: int) -> Attrs:
+    """The attributes of a matrix without names. Matrices that share them compare at a glance."""
+    return array_attrs((rows, columns))
+
+
+def matrix_line(x: Vector, row: Any, column: Any) -> tuple[slice, int] | None:
+    """Where a matrix keeps `x[i, ]` or `x[, j]`, and along which axis that runs; else None."""
+    index, axis = (row, 1) if column is MISSING else (column, 0) if row is MISSING else (None, 0)
+    dim = x.attrs.get("dim") if x.attrs else None
+    if (type(index) is not int and type(index) is not float) or dim is None or len(dim.data) != 2:
+        return None
+    rows, columns = dim.data.tolist()
+    if not 1 <= index <= (rows if axis else columns):
+        return None
+    at = int(index) - 1
+    return (slice(at, None, rows) if axis else slice(at * rows, (at + 1) * rows)), axis
+
+
+def _extract_plain(x: Atomic, index: Value) -> Vector:
+    """`x[index]` for a vector without attributes."""
+    data = x.data
+    span = compact_range(index)
+    if span is not None and span.step == 1 and span.start >= 1 and span.stop <= len(data) + 1:
+        return x.kind(data[span.start - 1 : span.stop - 1].copy())
+    if type(index) is int and -len(data) <= index < 0:
+        return x.kind(np.concatenate((data[: -index - 1], data[-index:])))
+    positions, reach, padded, _ = select(index, len(data))
+    if reach > len(data):
+        positions, padded = np.where(positions < len(data), positions, -1), True
+    return x.take(positions, padded=True) if padded else x.kind(data.take(positions))
 
 
 def _taken_names(names: Character, positions: Any, padded: bool) -> Character:
@@ -124,6 +167,17 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
 
 def extract(x: Value, indices: Sequence[Value], *, drop: bool = True) -> Any:
     """`x[...]` without dispatch; MISSING stands for an empty subscript."""
+    if isinstance(x, Atomic):
+        attrs = x.attrs
+        if not attrs and len(indices) == 1:
+            return _extract_plain(x, indices[0])
+        if attrs and drop and len(indices) == 2 and (line := matrix_line(x, *indices)):
+            data = x.data[line[0]].copy()
+            if len(attrs) == 1:
+                return x.kind(data)
+            if len(data) > 1 and "class" not in attrs:
+                names = dimnames_of(x)[line[1]]
+                return x.kind(data, None if names is None else {"names": names})
     x = box(x)
     if isinstance(x, Call):
         return list_as_call(extract(call_as_list(x), indices))
@@ -199,7 +253,10 @@ def extract_member(x: Value, name: str) -> Any:
     if isinstance(x, Call):
         x = call_as_list(x)
     if isinstance(x, List):
-        at = partial_match(name, names_of(x) or ())
+        names = names_of(x) or ()
+        at = partial_match(name, names)
+        if at is not None and names[at] != name and option("warnPartialMatchDollar"):
+            warn(f"partial match of '{name}' to '{names[at]}'")
         return None if at is None else x.data[at]
     if isinstance(x, Environment):
         return x.get(name)

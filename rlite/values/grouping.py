@@ -15,6 +15,7 @@ from rlite.values.attributes import attrs_of, is_factor
 from rlite.values.coercion import coerce, common_kind, factor_labels
 from rlite.values.objects import Call, Closure, Value
 from rlite.values.vectors import (
+    NA_INT,
     NA_REAL,
     Array,
     Atomic,
@@ -80,7 +81,7 @@ def _item_groups(items: list[Any]) -> tuple[Array, Array]:
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
-    """Number the distinct elements by first appearance: each one's group, and each group's first."""
+    """Number distinct elements by first appearance: each one's group, and each group's first."""
     keys = _integer_keys(x)
     if keys is not None:
         return key_groups(keys)
@@ -163,3 +164,8 @@ def pieces(data: Any, sizes: Array) -> list[Any]:
     """Consecutive slices of these sizes."""
     ends = np.cumsum(sizes).tolist()
     return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def recoded(codes: Array, new_codes: Any) -> Array:
+    """A factor's one-based codes sent through a table with an entry for each level; NA stays."""
+    return np.array([NA_INT, *new_codes], np.int32).take(codes, mode="clip")

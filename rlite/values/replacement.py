@@ -27,6 +27,7 @@ from rlite.values.extraction import (
     cell_position,
     environment_key,
     extract_element,
+    matrix_line,
     not_subsettable,
     select_block,
 )
@@ -89,6 +90,12 @@ def _selection(x: Vector, indices: Sequence[Value]) -> Selection:
 def replace(x: Value, indices: Sequence[Value], value: Value, *, owned: bool = False) -> Any:
     """`x[...] <- value` without dispatch. An `owned` x may be changed in place."""
     x, value = box(x), box(value)
+    if len(indices) == 2 and isinstance(x, Atomic) and isinstance(value, x.kind):
+        line = matrix_line(x, *indices)
+        if line is not None and len(value) in (1, len(x.data[line[0]])):
+            x = x if owned else _grown(x, len(x), ())
+            x.data[line[0]] = value.data
+            return x
     if isinstance(x, Call):
         return list_as_call(replace(call_as_list(x), indices, value), x.attrs)
     if x is None:
@@ -147,6 +154,8 @@ def replace_element(x: Value, indices: Sequence[Value], value: Value) -> Any:
     if not indices or indices[0] is MISSING:
         raise RError("[[ ]] with missing subscript")
     index = indices[0]
+    if isinstance(x, Atomic) and isinstance(index, Atomic) and len(index) == 2:
+        select_one(index.element(0), len(x), names_attr(x), assigning=True)
     if isinstance(x, List) and len(indices) == 1 and isinstance(index, Atomic) and len(index) > 1:
         first, rest = index.element(0), index.kind(index.data[1:])
         inside = select_one(first, len(x), names_attr(x), assigning=True) < len(x)

@@ -31,19 +31,32 @@ class Selection(NamedTuple):
     new_names: tuple[str | None, ...] = ()  # of the positions past the end
 
 
+_NUMBERS = (Integer, Double)
+_ONE = np.array(1, np.intp)
+
+
 def out_of_bounds() -> RError:
     return RError("subscript out of bounds", classes=("subscriptOutOfBoundsError",))
+
+
+def has_na_flag(flags: Array) -> bool:
+    """Whether logical storage holds NA (or the bits of NA, after `|`)."""
+    return not flags.tobytes().isascii() if len(flags) < 4096 else bool(flags.min() < 0)
 
 
 def _by_number(index: Atomic, size: int) -> Selection:
     data = index.data
     if not data.size:
         return Selection(np.empty(0, np.intp), size)
-    low, high = data.min(), data.max()
+    low, high = data.item(data.argmin()), data.item(data.argmax())
     if low >= 1 and high < np.inf:
-        return Selection(
-            np.subtract(data, 1, dtype=np.intp, casting="unsafe"), max(size, int(high))
-        )
+        positions = data.astype(np.intp)
+        positions -= _ONE
+        return Selection(positions, max(size, int(min(high, 2.0**53))))
+    if high <= -1 and low >= -size:
+        keep = np.ones(size, bool)
+        keep[~data.astype(np.intp)] = False
+        return Selection(keep.nonzero()[0], size)
     missing = ~np.isfinite(data) if isinstance(index, Double) else data == NA_INT
     numbers = np.where(missing, 0, data).astype(np.intp)
     if (numbers < 0).any():
@@ -61,7 +74,7 @@ def _by_flag(flags: Array, size: int) -> Selection:
     if not len(flags):
         return Selection(np.empty(0, np.intp), size)
     flags = recycled(flags, reach)
-    if flags.min() != NA_LGL:
+    if not has_na_flag(flags):
         return Selection(flags.view(np.bool_).nonzero()[0], reach)
     positions = flags.nonzero()[0]
     positions[flags[positions] == NA_LGL] = -1
@@ -88,8 +101,10 @@ def select(index: Value, size: int, names: Character | None = None) -> Selection
     """What `x[index]` selects from a vector of this size and these names."""
     if index is MISSING:
         return Selection(np.arange(size), size)
+    if type(index) in (int, float) and 1 <= index <= size:  # type: ignore[operator]
+        return Selection(np.array([int(index) - 1]), size)  # type: ignore[arg-type]
     index = box(index)
-    if isinstance(index, Integer | Double):
+    if isinstance(index, _NUMBERS):
         return _by_number(index, size)
     if isinstance(index, Logical):
         return _by_flag(index.data, size)

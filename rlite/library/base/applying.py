@@ -145,8 +145,9 @@ def sapply(
     [1] 1 4 9
     """
     results = lapply(context, x, function, dots)
-    names = _result_names(x, names_attr(results), use_names)
-    return _simplify_as_asked(make_list(results.data, names=names), simplify)
+    if (names := _result_names(x, names_attr(results), use_names)) is not None:
+        results.attrs = {"names": names}
+    return _simplify_as_asked(results, simplify)
 
 
 def _check_results(results: list[Any], template: Vector) -> None:
@@ -332,12 +333,15 @@ def vectorize(
         raise RError("must specify names of formal arguments for 'vectorize'")
     wrapper = closure(
         """function() {
-            .given <- lapply(as.list(match.call())[-1L], eval, parent.frame())
+            .given <- mget(intersect(names(match.call()), .known), environment())
+            if (.dotted) .given <- c(.given, list(...))
             .varies <- seq_along(.given) %in% which(names(.given) %in% .over)
             do.call(mapply, c(list(FUN = .function), .given[.varies],
                 list(MoreArgs = .given[!.varies], SIMPLIFY = .simplify, USE.NAMES = .named)))
         }""",
         _function=function,
+        _known=character(known),
+        _dotted="..." in (names_of(formals) or ()),
         _over=character(over),
         _simplify=simplify,
         _named=use_names,

@@ -15,7 +15,6 @@ from rlite.values import (
     NA,
     Array,
     Double,
-    Integer,
     List,
     RError,
     Value,
@@ -52,7 +51,7 @@ from rlite.values import (
     with_attrs,
 )
 from rlite.values.arithmetic import arithmetic
-from rlite.values.extraction import dropped_attrs
+from rlite.values.extraction import bare_matrix, dropped_attrs
 
 
 def _content(data: Value) -> Vector:
@@ -133,7 +132,7 @@ def new_matrix(
     result = _filled(x, checked_length(rows * columns))
     if byrow:
         result = permuted(result, (columns, rows), (1, 0))
-    result.attrs = {"dim": integer((rows, columns))}
+    result.attrs = bare_matrix(rows, columns)
     return result if dimnames is None else set_attribute(result, "dimnames", dimnames)
 
 
@@ -177,12 +176,12 @@ def as_array(x: Value, _dots: Ignored = None) -> Any:
 @builtin("t.default(x)")
 def transpose(x: Value) -> Any:
     """The transpose of a matrix; a vector becomes one row."""
-    x = box(x)
     if type(x) is Double and (attrs := x.attrs) and len(attrs) == 1 and "dim" in attrs:
-        extents = attrs["dim"].data
+        extents = attrs["dim"].data.tolist()
         if len(extents) == 2:
-            flipped = extents[::-1].copy()
-            return Double(x.data.reshape(flipped.tolist()).ravel("F"), {"dim": Integer(flipped)})
+            rows, columns = extents
+            return Double(x.data.reshape(columns, rows).ravel("F"), bare_matrix(columns, rows))
+    x = box(x)
     dim = dim_of(x) or (length(x),)
     if not isinstance(x, Vector) or len(dim) > 2:
         raise RError("argument is not a matrix")
@@ -331,6 +330,18 @@ def row(x: Value, as_factor: bool) -> Value:
 def col(x: Value, as_factor: bool) -> Value:
     """A matrix of the shape of `x` that holds each cell's column number."""
     return _indices_along(x, 1, as_factor)
+
+
+@builtin(".row(dim)")
+def bare_row(dim: Value) -> Value:
+    """`row` of a matrix of these dimensions."""
+    return row(new_array(NA, dim), False)
+
+
+@builtin(".col(dim)")
+def bare_col(dim: Value) -> Value:
+    """`col` of a matrix of these dimensions."""
+    return col(new_array(NA, dim), False)
 
 
 @builtin("lower.tri(x, diag = FALSE)")

@@ -50,11 +50,13 @@ from rlite.values import (
     with_attrs,
 )
 
+_PLAIN = frozenset(KINDS.values())
+
 
 @builtin("length(x)", dispatch=True, primitive=True)
 def length_of(x: Value) -> Value:
     """The number of elements."""
-    return length(x)
+    return len(x.data) if type(x) in _PLAIN else length(x)
 
 
 @builtin("`length<-`(x, value)", dispatch=True, primitive=True)
@@ -80,7 +82,9 @@ def set_length(x: Value, value: Value) -> Value:
 @builtin("names(x)", dispatch=True, primitive=True)
 def names(x: Value) -> Value:
     """The names of the elements, or NULL."""
-    return character(list(x.vars)) if isinstance(x, Environment) else names_attr(x)
+    if isinstance(x, Environment):
+        return invoke("ls", x, all_names=True, sorted=False)
+    return names_attr(x)
 
 
 @builtin("`names<-`(x, value)", dispatch=True, primitive=True)
@@ -174,7 +178,12 @@ def set_most_attributes(obj: Value, value: List) -> Value:
     obj = _with_all(obj, [pair for pair in value.items() if pair[0] not in shape])
     dim = value.get("dim")
     if dim is not None and np.prod(box(dim).data) == length(obj):
-        return _with_all(obj, [("dim", dim), ("dimnames", value.get("dimnames"))])
+        labels = value.get("dimnames")
+        fits = labels is not None and all(
+            length(names) in (0, extent)
+            for names, extent in zip(labels.data, box(dim).data, strict=False)
+        )
+        return _with_all(obj, [("dim", dim), ("dimnames", labels if fits else None)])
     if length(value.get("names")) == length(obj):
         return set_attribute(obj, "names", value.get("names"))
     return obj
@@ -358,7 +367,8 @@ def size_of(x: Value) -> int:
 
 
 def _extent(x: Value, axis: int) -> Value:
-    shape = shape_of(x)
+    attrs = getattr(x, "attrs", None)
+    shape = attrs["dim"].data.tolist() if attrs and "dim" in attrs else shape_of(x)
     return None if shape is None else shape[axis] if axis < len(shape) else Integer.filled(1)
 
 

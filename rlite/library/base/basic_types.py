@@ -142,7 +142,7 @@ for _name in ("logical", "integer", "numeric", "double", "character", "raw"):
 
 
 def as_atomic(x: Value, kind: type[Vector]) -> Vector:
-    """`x` in another type, without attributes. A factor gives its labels as text or as logical."""
+    """`x` in another type, without attributes. As text or flags, a factor gives its labels."""
     if (kind is Character or kind is Logical) and is_factor(x):
         x = factor_labels(x)
     result = coerce(x, kind)

@@ -41,7 +41,8 @@ def _vector_label(dots: Dots, exprs: list[Value], at: int, level: int) -> str:
         return dots.names[at] or ""
     if isinstance(expr, Symbol):
         return expr.name
-    return deparse(expr) if level == 2 else ""
+    text = deparse(expr) if level == 2 else ""
+    return text if len(text) <= 10 else f"{text[:10]}..."
 
 
 def _common_extent(values: list[Any], shapes: list[Any], across: int) -> int:

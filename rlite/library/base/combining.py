@@ -9,7 +9,6 @@ import numpy as np
 
 from rlite.engine import Dots, builtin, invoke
 from rlite.values import (
-    NA_INT,
     Atomic,
     Character,
     Double,
@@ -26,7 +25,6 @@ from rlite.values import (
     checked_length,
     coerce,
     common_kind,
-    factor_labels,
     inherits,
     is_factor,
     length,
@@ -35,6 +33,7 @@ from rlite.values import (
     names_of,
     set_attribute,
 )
+from rlite.values.grouping import recoded
 from rlite.values.vectors import SCALAR_KINDS
 
 _NUMBERS = frozenset({float, int, bool})
@@ -167,9 +166,9 @@ def c(dots: Dots, recursive: bool, use_names: bool) -> Value:
 
 def _joined_factors(factors: Sequence[Value], names: Any, *, ordered: bool = False) -> Value:
     levels = list(dict.fromkeys(level for factor in factors for level in levels_of(factor)))
-    codes = {None: NA_INT} | {level: code for code, level in enumerate(levels, 1)}
-    labels = [label for factor in factors for label in factor_labels(factor).data.tolist()]
-    joined = make_factor([codes[label] for label in labels], levels, ordered=ordered)
+    numbers = {level: code for code, level in enumerate(levels, 1)}
+    codes = [recoded(box(x).data, [numbers[level] for level in levels_of(x)]) for x in factors]
+    joined = make_factor(np.concatenate(codes), levels, ordered=ordered)
     return set_attribute(joined, "names", names)
 
 
@@ -177,11 +176,11 @@ def _joined_factors(factors: Sequence[Value], names: Any, *, ordered: bool = Fal
 def combine_factors(dots: Dots, recursive: bool) -> Value:
     """Combine factors into one, whose levels are those of them all."""
     plain = combine(dots.values, _tags(dots), recursive=recursive)
-    if not all(map(is_factor, dots.values)):
+    parts = [x for x in dots.values if x is not None]
+    if not all(map(is_factor, parts)):
         return plain
-    levels = levels_of(dots.values[0])
-    ordered = all(inherits(x, "ordered") and levels_of(x) == levels for x in dots.values)
-    return _joined_factors(dots.values, attr(plain, "names"), ordered=ordered)
+    ordered = all(inherits(x, "ordered") and levels_of(x) == levels_of(parts[0]) for x in parts)
+    return _joined_factors(parts, attr(plain, "names"), ordered=ordered)
 
 
 @builtin("list(...)", primitive=True)

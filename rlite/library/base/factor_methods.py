@@ -162,3 +162,9 @@ def ordered_summary(context: Context, dots: Dots, na_rm: bool) -> Value:
         )
     codes = invoke(generic, *(with_attrs(x, None) for x in dots.values), na_rm=na_rm)
     return with_attrs(coerce(codes, Integer), kept_attrs(first, "levels", "class"))
+
+
+@builtin("`is.na<-.factor`(x, value)")
+def set_factor_na(x: Value, value: Value) -> Value:
+    """Make elements of a factor missing, even where NA is one of its levels."""
+    return replace(x, (value,), Integer.filled(1))

@@ -33,6 +33,7 @@ from rlite.values import (
     coerce,
     factor_labels,
     inherits,
+    is_character,
     is_factor,
     is_object,
     length,
@@ -42,6 +43,7 @@ from rlite.values import (
     recycled,
     with_attr,
 )
+from rlite.values.grouping import recoded
 from rlite.values.ordering import sorted_codes
 
 
@@ -50,11 +52,6 @@ def texts_of(x: Value) -> Character:
     if is_factor(x):
         return factor_labels(x)
     return box(invoke("as.character", x)) if is_object(x) else coerce(x, Character).with_attrs(None)
-
-
-def recoded(codes: Array, new_codes: Any) -> Array:
-    """One-based codes sent through a table with an entry for each old level; NA stays NA."""
-    return np.array([NA_INT, *new_codes], np.int32).take(codes, mode="clip")
 
 
 def _distinct_texts(x: Value) -> tuple[Array, list[Any]]:

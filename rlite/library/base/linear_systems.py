@@ -171,7 +171,7 @@ def chol(x: Value, pivot: bool, tolerance: float, _dots: Ignored) -> Value:
         warn("the matrix is either rank-deficient or not positive definite")
     factor[rank:, rank:] = 0
     names = dimnames_of(x)[1]
-    result = matrix(np.triu(factor), None, names and names.take(order - 1))
+    result = matrix(np.triu(factor), dimnames_of(x)[0], names and names.take(order - 1))
     return with_attr(with_attr(result, "pivot", integer(order)), "rank", int(rank))
 
 
@@ -216,7 +216,7 @@ _NORMS: dict[str, Any] = {"O": 1, "1": 1, "I": np.inf, "F": "fro", "E": "fro", "
 
 @builtin('norm(x, type = c("O", "I", "F", "M", "2"))')
 def norm(x: Value, kind: str) -> float:
-    """A matrix norm: largest column sum (O), row sum (I), Frobenius (F), entry (M) or spectral (2)."""
+    """The largest column sum (O), row sum (I) or entry (M); or the Frobenius (F) or 2-norm."""
     if kind[:1].upper() not in _NORMS:
         raise RError(f"argument type[1]='{kind}' must be one of 'M','1','O','I', 'F', 'E' or '2'")
     if not is_matrix(x) and kind != "2":

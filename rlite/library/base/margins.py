@@ -25,6 +25,7 @@ from rlite.library.base.combining import unlist
 from rlite.numerics.summation import extended_sums
 from rlite.values import (
     NA_INT,
+    NA_REAL,
     Array,
     Call,
     Complex,
@@ -136,10 +137,10 @@ def _gathered(results: list[Any], x: Vector, axes: tuple[int, ...], simplify: bo
         inner = None
     dim, labels, names = dim_of(x) or (), dimnames_of(x), names_of(attr(x, "dimnames"))
     rest = [axis for axis in range(len(dim)) if axis not in axes]
-    own = names and len(rest) == 1 and inner is not None and len(inner) == length(labels[rest[0]])
+    own = names and len(rest) == 1 and length(inner) == length(labels[rest[0]])
     titles = names and [names[rest[0]] if own else "", *(names[a] for a in axes)]
     shown = [inner, *(labels[a] for a in axes)]
-    shape = array_attrs([size, *(dim[a] for a in axes)], shown, titles if any(shown) else None)
+    shape = array_attrs([size, *(dim[a] for a in axes)], shown, titles)
     return flat.with_attrs(shape)
 
 
@@ -197,7 +198,8 @@ def _totals(x: Value, by_row: bool, average: bool, na_rm: bool, cut: int) -> Val
         return _margin_totals(numbers.reshape(shape, order="F"), int(by_row), average, na_rm)
 
     if isinstance(x, Complex):
-        return Complex(along(x.data.real) + 1j * along(x.data.imag), attrs)
+        known = np.where(x.is_na(), complex(NA_REAL, NA_REAL), x.data) if na_rm else x.data
+        return Complex(along(known.real) + 1j * along(known.imag), attrs)
     if not isinstance(x, Double) and len(x) and x.data.min() != x.na:
         sums = x.data.reshape(shape, order="F").sum(int(by_row), dtype=np.int64)
         return double(sums / shape[by_row] if average else sums, attrs)

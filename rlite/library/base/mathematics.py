@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -41,6 +42,13 @@ provides(
 )
 
 
+_SIMD_FROM = 100_000
+_APPROXIMATED = frozenset(
+    {np.exp, np.expm1, np.log, np.log1p, np.log2, np.log10, np.tan, np.arccos, np.arcsin, np.arctan}
+    | {np.cosh, np.sinh, np.arccosh, np.arcsinh, np.arctanh}
+)
+
+
 def numeric_operand(x: Value) -> Any:
     x = box(x)
     if not isinstance(x, Double | Integer | Logical | Complex) or (x.attrs and is_factor(x)):
@@ -75,11 +83,20 @@ def _checked(result: Array, arrays: list[Array]) -> Array:
     return result
 
 
+def _as_c_library(function: Callable[[Array], Array], numbers: Array) -> Array:
+    """numpy's SIMD routines may be off by one bit; on reversed input it uses the C library's."""
+    return function(numbers[::-1].copy()[::-1] if len(numbers) < _SIMD_FROM else numbers)
+
+
 def _elementwise(
     x: Value, vector: Callable[[Array], Array], scalar: Callable[[Any], float] | None
 ) -> Value:
     if type(x) is Double:
-        return Double(_checked(vector(x.data), [x.data]), x.attrs)
+        data = x.data
+        result = _as_c_library(vector, data) if vector in _APPROXIMATED else vector(data)
+        if len(data) and math.isnan(result.item(result.argmax())):
+            _checked(result, [data])
+        return Double(result, x.attrs)
     if scalar is not None and (type(x) is float or type(x) is int):
         try:
             return float(scalar(x))
@@ -87,7 +104,7 @@ def _elementwise(
             pass  # the vector code knows R's answer
     if isinstance(x, Complex) and vector in _COMPLEX_CAPABLE:
         return Complex(vector(x.data), x.attrs)
-    return map_numbers(vector, x)
+    return map_numbers(functools.partial(_as_c_library, vector), x)
 
 
 def _sinpi(x: Array) -> Array:
@@ -163,16 +180,16 @@ def absolute(x: Value) -> Value:
     """The absolute value of each element."""
     if type(x) is float or type(x) is int:
         return abs(x)
-    x = numeric_operand(x)
-    if isinstance(x, Double | Complex):
+    if type(x) is Double or isinstance(x := numeric_operand(x), Double | Complex):
         return Double(np.abs(x.data), x.attrs)
     return Integer(np.abs(as_integers(x)), x.attrs)
 
 
 def _log_in_base(x: Array, base: Array) -> Array:
-    return np.where(
-        base == 10, np.log10(x), np.where(base == 2, np.log2(x), np.log(x) / np.log(base))
-    )
+    result = _as_c_library(np.log, x) / _as_c_library(np.log, base)
+    for special, exact in ((10, np.log10), (2, np.log2)):
+        result[base == special] = _as_c_library(exact, x[base == special])
+    return result
 
 
 @builtin("log(x, base = exp(1))", dispatch="Math")
@@ -183,6 +200,8 @@ def log(x: Value, base: Value = MISSING) -> Value:
     > log(c(1, 8), base = 2)
     [1] 0 3
     """
+    if type(x) is float and type(base) is float and x > 0 and base > 1:
+        return math.log10(x) if base == 10 else math.log2(x) if base == 2 else math.log(x, base)
     if base is MISSING:
         return _elementwise(x, np.log, math.log)
     if isinstance(x, Complex) or isinstance(base, Complex):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 from rlite.engine import Ignored, builtin
@@ -24,6 +23,7 @@ from rlite.values import (
     is_factor,
     names_of,
 )
+from rlite.values.extraction import bare_matrix
 
 _NUMBERS = (Double, Integer, Logical, Complex)
 
@@ -90,11 +90,6 @@ def product(left: Value, right: Value, *, flip_x: bool = False, flip_y: bool = F
     return kind(data, array_attrs((first[0], second[1]), (rows, columns), titles))
 
 
-@functools.lru_cache(maxsize=256)
-def _bare_matrix(rows: int, columns: int) -> dict[str, Any]:
-    return array_attrs((rows, columns))
-
-
 @builtin("`%*%`(x, y)", dispatch="matrixOps")
 def matrix_product(x: Value, y: Value) -> Value:
     """The matrix product. A vector counts as a row or as a column, whichever fits.
@@ -109,7 +104,7 @@ def matrix_product(x: Value, y: Value) -> Value:
             left, right = first.data.tolist(), second.data.tolist() if second else [len(y.data), 1]
             if len(left) == len(right) == 2 and left[1] == right[0] and left[0] * right[1] < 2**31:
                 data = y.data.reshape(right[1], right[0]).dot(x.data.reshape(left[1], left[0]))
-                return Double(data.ravel(), _bare_matrix(left[0], right[1]))
+                return Double(data.ravel(), bare_matrix(left[0], right[1]))
     return product(x, y)
 
 

@@ -57,6 +57,6 @@ def combn(
         picks = list(map(caller(function, "FUN(x[a], ...)", context.env, dots), picks))
     if not simplify:
         return List(picks)
-    inner = dim_of(picks[0]) or ((length(picks[0]),) if length(picks[0]) > 1 else ())
+    inner = dim_of(picks[0]) or ((length(picks[0]),) if length(picks[0]) != 1 else ())
     flat = unlist(List(picks), recursive=False, use_names=False)
     return with_attrs(flat, array_attrs((*inner, count)))
