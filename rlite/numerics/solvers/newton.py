@@ -92,7 +92,7 @@ class Newton:
         """The minimum, with `nlm`'s code as its status and the iterations as its evaluations."""
         value = self.f(x)
         g = self.slope_at(x, value)
-        model = np.diag(max(abs(value), self.typical_value) / self.typical**2)
+        model = np.diag(max(1.0, self.typical_value) / self.typical**2)
         code, iteration, long_steps, is_scaled = int(self._is_flat(x, value, g)), 0, 0, False
         while not code:
             iteration += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -117,11 +118,11 @@ class Problem:
         rows = self.value_scale * rows.reshape(len(x), len(x)) / (2 * steps[:, None] * np.outer(self.scale, self.scale))
         return (rows + rows.T) / 2
 
-    def _report(self, iteration: int, value: float) -> None:
+    def _report(self, width: int, iteration: int, value: float) -> None:
         if not iteration:
             current().write(f"initial  value {value:f} \n")
         elif iteration % self.setting("REPORT") == 0:
-            current().write(f"iter{iteration:4d} value {value:f}\n")
+            current().write(f"iter{iteration:{width}d} value {value:f}\n")
 
     def _value_and_gradient(self, x: Array) -> tuple[float, Array]:
         value = self.value(x)
@@ -136,7 +137,7 @@ class Problem:
 
     def _search(self, method: str, x: Array) -> Minimum:
         get, most = self.setting, self.setting("maxit", _ITERATIONS.get(method))
-        report = self._report if get("trace") > 0 else None
+        report = functools.partial(self._report, 4 if method == "BFGS" else 5) if get("trace") > 0 else None
         if report and method not in ("BFGS", "L-BFGS-B"):
             unsupported(f'control$trace for method = "{method}"')
         limits = most, get("abstol"), get("reltol")
@@ -154,8 +155,6 @@ class Problem:
         if method == "BFGS":
             found = descent.variable_metric(self.value, self.gradient, x, *limits, report)
         else:
-            if report:
-                current().write(f"N = {len(x)}, M = {get('lmm')} machine precision = 2.22045e-16\n")
             box = self.lower, self.upper, most, get("lmm"), get("factr"), get("pgtol")
             found = limited_memory(self._value_and_gradient, x, *box, report)
         if report:

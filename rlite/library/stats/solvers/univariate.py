@@ -246,7 +246,7 @@ def integrate(
     def integrand(x: Array) -> Array:
         result = call(Double(x))
         if length(result) != len(x):
-            raise RError("evaluation of function gives a result of incorrect length")
+            raise RError("evaluation of function gave a result of wrong length")
         if not is_numeric(result):
             raise RError("evaluation of function gives a result of incorrect type")
         values = as_doubles(result)

@@ -1,0 +1,1 @@
+"""Distances, clusters and components."""
