@@ -1,0 +1,1 @@
+"""Interpolation, densities and smoothers."""
