@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from rlite.engine import current
 from rlite.library.grDevices.colour import WHITE, resolve_colours
-from rlite.library.grDevices.display import Page
+from rlite.library.grDevices.display import Page, to_pdf
 from rlite.library.grDevices.parameters import Parameters
 from rlite.values import RError
 
@@ -56,9 +56,7 @@ class PdfFile(Output):
         self.pages.append(page)
 
     def close(self) -> None:
-        from rlite.library.grDevices.rendering import encode_document
-
-        _write(self.path, encode_document(self.pages))
+        _write(self.path, to_pdf(self.pages))
 
 
 class PageFiles(Output):
@@ -84,9 +82,7 @@ class PageFiles(Output):
     def close(self) -> None:
         page, self.page = self.page, None
         if page is not None:
-            from rlite.library.grDevices.rendering import encode
-
-            _write(self._path(), encode(page, self.format, self.dpi, self.quality))
+            _write(self._path(), page.to_bytes(self.format, self.dpi, self.quality))
 
 
 class KeptPages(Output):

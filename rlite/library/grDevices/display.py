@@ -52,6 +52,14 @@ class Paths(NamedTuple):
     cap: str = "round"
     join: str = "round"
 
+    def visible_dashes(self) -> tuple[float, ...]:
+        """The dashes, allowing for caps that reach past their ends."""
+        reach = self.cap != "butt"
+        return tuple(
+            size + reach if at % 2 else max(size - reach, 0.01)
+            for at, size in enumerate(self.dashes)
+        )
+
 
 class Marks(NamedTuple):
     """One plotting symbol at many points. Each style has one element, or one for each point."""
@@ -138,8 +146,20 @@ class Page:
 
         return build_figure(self, dpi, with_axes=True)
 
-    def to_bytes(self, format: str = "png", dpi: float = 100) -> bytes:
+    def to_bytes(self, format: str = "png", dpi: float = 100, quality: int = 75) -> bytes:
         """The page as a file's contents: "png", "svg", "pdf", "jpeg", "tiff", "bmp" or "eps"."""
+        if format == "pdf":
+            return to_pdf([self])
         from rlite.library.grDevices.rendering import encode
 
-        return encode(self, format, dpi)
+        return encode(self, format, dpi, quality)
+
+
+def to_pdf(pages: Sequence[Page]) -> bytes:
+    from rlite.library.grDevices.pdf import is_simple, write_document
+
+    if all(map(is_simple, pages)):
+        return write_document(pages)
+    from rlite.library.grDevices.rendering import encode_document
+
+    return encode_document(pages)

@@ -26,7 +26,7 @@ from rlite.library.grDevices.symbols import OUTLINES
 from rlite.values import Array
 
 # matplotlib's own fonts, which every machine has, shrunk to the widths that the layout assumed.
-_FAMILIES = {
+DRAWN_FAMILIES = {
     "sans": ("DejaVu Sans", 0.9),
     "serif": ("STIXGeneral", 1.0),
     "mono": ("DejaVu Sans Mono", 1.0),
@@ -43,7 +43,7 @@ def _rgba(colours: Array) -> Array:
 
 
 @functools.cache
-def _symbol_path(symbol: int) -> Path:
+def symbol_path(symbol: int) -> Path:
     parts = []
     for outline in OUTLINES[symbol]:
         if isinstance(outline, float):
@@ -56,7 +56,7 @@ def _symbol_path(symbol: int) -> Path:
 
 @functools.lru_cache(maxsize=256)
 def _font_properties(font: Font) -> FontProperties:
-    family, scale = _FAMILIES[font.family]
+    family, scale = DRAWN_FAMILIES[font.family]
     return FontProperties(
         family=[family, "STIXGeneral"],
         style="italic" if font.face > 2 else "normal",
@@ -102,7 +102,7 @@ class _Painter:
         style: dict[str, Any] = {
             "edgecolors": _rgba(shape.stroke),
             "linewidths": shape.width,
-            "linestyles": [(0, shape.dashes or None)],
+            "linestyles": [(0, shape.visible_dashes() or None)],
             "capstyle": _CAPS[shape.cap],
             "joinstyle": _JOINS[shape.join],
             "transform": self.transform,
@@ -120,7 +120,7 @@ class _Painter:
 
     def _marks(self, shape: Marks) -> Artist:
         return PathCollection(
-            [_symbol_path(shape.symbol)],
+            [symbol_path(shape.symbol)],
             sizes=shape.radius**2,
             offsets=self._placed(shape.points),
             offset_transform=self.transform,

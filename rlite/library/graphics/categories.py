@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, LazyDots, Unsupported, alias, builtin, generic, invoke
+from rlite.engine import (
+    Context,
+    Dots,
+    LazyDots,
+    Unsupported,
+    alias,
+    builtin,
+    generic,
+    invoke,
+    labelled,
+)
 from rlite.library.graphics.axes import draw_axis
 from rlite.library.graphics.boxplot import boxplot_of
 from rlite.library.graphics.formulas import with_defaults
@@ -54,7 +64,9 @@ def plot_factor(x: Value, y: Value, dots: LazyDots) -> Value:
         return boxplot_of(groups.data, names_of(groups), dots.evaluated(), xlab="x", ylab="y")
     if inherits(y, "formula"):
         return invoke("barplot", invoke("table", x), dots)
-    return invoke("spineplot" if is_factor(y) else "plot.default", x, y, dots)
+    return invoke(
+        "spineplot" if is_factor(y) else "plot.default", labelled(x, "x"), labelled(y, "y"), dots
+    )
 
 
 def _axis_names(table: Value) -> list[str]:
@@ -108,9 +120,10 @@ def _split(start: float, end: float, counts: Array, gap: float) -> Array:
     return np.column_stack([ends - sizes, ends])
 
 
-def _tiles(counts: Array, axes: list[int], gaps: Array) -> tuple[Array, list[Array]]:
+def _tiles(counts: Array, axes: list[int], gaps: Array) -> tuple[Array, list[list[float]]]:
     """Each cell's left, right, top and bottom, from the top left; and each variable's middles."""
-    tiles, middles = np.empty((*counts.shape, 4)), []
+    tiles = np.empty((*counts.shape, 4))
+    middles: list[list[float]] = [[] for _ in axes]
     tiles[...] = 0, 1, 0, 1
     for depth, axis in enumerate(axes):
         for cell in np.ndindex(counts.shape[:depth]):
@@ -119,8 +132,8 @@ def _tiles(counts: Array, axes: list[int], gaps: Array) -> tuple[Array, list[Arr
             start, end = part.reshape(-1, 4)[0, span]
             strips = _split(start, end, sums, gaps[depth])
             part[..., span] = strips.reshape(len(sums), *[1] * (part.ndim - 2), 2)
-            if not any(cell):
-                middles.append(strips.mean(axis=1))
+            if not any(at for at, other in zip(cell, axes, strict=False) if other != axis):
+                middles[depth] += strips.mean(axis=1).tolist()  # these strips lie along the edge
     return tiles, middles
 
 
@@ -182,7 +195,7 @@ def mosaicplot_default(
         : counts.ndim
     ]
     gaps = (
-        np.array([0.02 * 0.75 ** (at // 2) for at in range(counts.ndim)])
+        np.array([0.02 if at < 2 else 0.08 for at in range(counts.ndim)])
         if off is None
         else recycled(floats(off), counts.ndim) / 100
     )
@@ -209,7 +222,9 @@ def mosaicplot_default(
     ]
     x0, x1, y0 = left + bands[1], right - shade * 2.5 * pen.par["csi"], top - bands[0]
     offsets = [0.0, 0.0]
-    for texts, axis, at, depth, turn in zip(labels, axes, middles, depths, turned, strict=True):
+    for texts, axis, at, depth, turn in zip(
+        labels, axes, map(np.array, middles), depths, turned, strict=True
+    ):
         middle = offsets[axis] + depth / 2
         place: tuple[Any, Any] = (
             (left + middle, y0 - at * (y0 - bottom))

@@ -80,10 +80,15 @@ def plot_formula(formula: Value, data: Value, dots: LazyDots, subset: Promise) -
         return
     ylab, y = columns[0]
     if len(columns) == 1:
-        invoke("plot", y, with_defaults(dots, xlab="Index", ylab=ylab))
+        invoke("plot", labelled(y, "y"), with_defaults(dots, xlab="Index", ylab=ylab))
     for xlab, x in columns[1:]:
         function = "spineplot" if is_factor(y) else "plot"
-        invoke(function, _categorical(x), y, with_defaults(dots, xlab=xlab, ylab=ylab))
+        invoke(
+            function,
+            labelled(_categorical(x), "x"),
+            labelled(y, "y"),
+            with_defaults(dots, xlab=xlab, ylab=ylab),
+        )
 
 
 def _add(function: str, formula: Value, data: Value, dots: LazyDots, subset: Promise) -> None:
@@ -202,4 +207,6 @@ def mosaicplot_formula(
 def spineplot_formula(formula: Value, data: Value, dots: LazyDots, subset: Promise) -> Value:
     """Draw the shares of the factor `y` along `x`, for `y ~ x`."""
     (ylab, y), (xlab, x) = formula_frame(formula, data, subset, "na.omit").items()[:2]
-    return invoke("spineplot", x, y, with_defaults(dots, xlab=xlab, ylab=ylab))
+    return invoke(
+        "spineplot", labelled(x, "x"), labelled(y, "y"), with_defaults(dots, xlab=xlab, ylab=ylab)
+    )

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Promise, Unsupported, builtin, generic, invoke
-from rlite.library.graphics.axes import draw_axis, tick_labels
+from rlite.library.graphics.axes import draw_axis, draw_box, tick_labels
 from rlite.library.graphics.curves import column_pens
 from rlite.library.graphics.par import temporary
 from rlite.library.graphics.pen import Pen
@@ -279,16 +279,18 @@ def filled_contour(
         start_plot(Pen({"xaxs": "i", "yaxs": "i"}), (0, 1), finite_range(cuts))
         Pen({"col": colours}).rects(0, cuts[:-1], 1, cuts[1:])
         key_axes.force() if key_axes.expr is not None else draw_axis(Pen(), 4)
+        draw_box(Pen())
         key_title.force()
         pen.par.set("mar", (*mar[:3], 1.0))
         start_plot(pen, finite_range(across), finite_range(up))
         tracer = contour_generator(
             across, up, np.ma.masked_invalid(heights.T), fill_type="OuterOffset"
         )
-        for low, high, colour in zip(cuts[:-1], cuts[1:], colours, strict=True):
+        # Each band is painted over the ones below, so that no seam shows between them.
+        for low, colour in zip(cuts[:-1], colours, strict=True):
             bands = [
                 pen.locate(*_joined(*each).T)
-                for each in zip(*tracer.filled(low - 1e-12 * abs(low), high), strict=True)
+                for each in zip(*tracer.filled(low - 1e-12 * abs(low), cuts[-1]), strict=True)
             ]
             pen.using(col=colour, border=NA).shapes(bands)
         axes.force()

@@ -1,0 +1,1 @@
+"""Cynthia Brewer's palettes."""

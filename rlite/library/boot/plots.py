@@ -1,0 +1,73 @@
+"""The plot of bootstrap replicates."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.engine import Dots, Unsupported, builtin, invoke
+from rlite.library.graphics.additions import draw_line
+from rlite.library.graphics.axes import draw_rules
+from rlite.library.graphics.curves import columns_of
+from rlite.library.graphics.histogram import draw_histogram, make_histogram
+from rlite.library.graphics.par import temporary
+from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.plot import scatter
+from rlite.library.graphics.settings import floats
+from rlite.library.stats.plots.distributions import normal_scores
+from rlite.values import List, Value, double
+
+
+@builtin(
+    """plot.boot(x, index = 1, t0 = NULL, t = NULL, jack = FALSE, qdist = "norm",
+    nclass = NULL, ...)""",
+    visible=False,
+)
+def plot_boot(
+    x: List,
+    index: int,
+    t0: float | None,
+    t: Value,
+    _jack: Unsupported,
+    _qdist: Unsupported,
+    nclass: int | None,
+    dots: Dots,
+) -> Value:
+    """Draw a histogram and a normal Q-Q plot of one statistic's replicates."""
+    if t is None:
+        t, t0 = (
+            double(columns_of(x.get("t"))[:, index - 1]),
+            floats(x.get("t0"))[index - 1] if t0 is None else t0,
+        )
+    values = floats(t)[np.isfinite(floats(t))]
+    if np.ptp(values) < 1e-8:
+        invoke("print", f"All values of t* are equal to  {values.mean():.15g}")
+        return x
+    ends = (
+        min(values.min(), values[0] if t0 is None else t0),
+        max(values.max(), values[0] if t0 is None else t0),
+    )
+    step = np.diff(
+        floats(
+            invoke("pretty", double(ends), nclass or min(max(math.ceil(len(values) / 25), 10), 100))
+        )
+    )[0]
+    origin = t0 or 0  # a break falls on the original statistic
+    breaks = origin + step * np.arange(
+        math.floor((ends[0] - origin) / step), math.ceil((ends[1] - origin) / step) + 1
+    )
+    with temporary(mfrow=(1, 2)):
+        draw_histogram(
+            Pen({"xlab": "t*", "col": "lightgray"}),
+            make_histogram(values, double(breaks), "t"),
+            False,
+        )
+        draw_rules(Pen({"lty": 2}), [] if t0 is None else t0, 0)
+        scatter(
+            Pen.of(dots).defaults(xlab="Quantiles of Standard Normal", ylab="t*"),
+            normal_scores(values),
+            values,
+        )
+        draw_line(Pen({"lty": 2}), values.mean(), values.std(ddof=1))
+    return x

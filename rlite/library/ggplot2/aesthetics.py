@@ -1,0 +1,50 @@
+"""Evaluating and naming the expressions in `aes`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from rlite.engine import evaluate
+from rlite.library.base.evaluation import list_environment
+from rlite.syntax import deparse
+from rlite.values import Call, List, Symbol, Value, as_string, attr, is_call_to
+
+X_AESTHETICS = ("x", "xmin", "xmax", "xend", "xintercept")
+Y_AESTHETICS = ("y", "ymin", "ymax", "yend", "yintercept", "lower", "middle", "upper")
+LEGEND_AESTHETICS = ("color", "fill", "alpha", "size", "shape", "linetype")
+AESTHETICS = frozenset(
+    (*X_AESTHETICS, *Y_AESTHETICS, *LEGEND_AESTHETICS, "group", "label", "weight", "sample")
+)
+_DOTTED = re.compile(r"\.\.([a-z]+)\.\.")
+
+
+def _plain(expr: Value) -> Value:
+    """An expression without the marks that say its variables come from the statistic."""
+    if isinstance(expr, Symbol):
+        return Symbol(_DOTTED.sub(r"\1", expr.name))
+    if not isinstance(expr, Call):
+        return expr
+    if is_call_to(expr, "after_stat", "stat"):
+        return _plain(expr.args[0])
+    return Call(expr.fn, [_plain(arg) for arg in expr.args], expr.names, expr.attrs)
+
+
+def is_computed(quoted: Call) -> bool:
+    """Whether an aesthetic such as `after_stat(density)` or `..count..` needs the statistic."""
+    return deparse(_plain(quoted)) != deparse(quoted)
+
+
+def evaluated(quoted: Call, data: Value) -> Any:
+    columns = data if isinstance(data, List) else List([])
+    scope = list_environment(columns, attr(quoted, ".Environment"))
+    scope.set(".data", columns)
+    return evaluate(_plain(quoted.args[-1]), scope)
+
+
+def default_label(quoted: Call) -> str:
+    expr = _plain(quoted.args[-1])
+    if isinstance(expr, Call) and is_call_to(expr, "[[", "$") and expr.args[0] is Symbol(".data"):
+        key = expr.args[1]
+        return as_string(key if expr.head == "$" else evaluate(key, attr(quoted, ".Environment")))
+    return expr.name if isinstance(expr, Symbol) else deparse(expr)

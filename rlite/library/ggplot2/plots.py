@@ -1,0 +1,407 @@
+"""Making ggplots, adding to them, and drawing them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    LazyDots,
+    Promise,
+    alias,
+    builtin,
+    current,
+    generic,
+    invoke,
+)
+from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated
+from rlite.library.ggplot2.components import Component, is_component, standard_name
+from rlite.library.grDevices.devices import Devices, current_device
+from rlite.syntax import parse_one
+from rlite.values import (
+    MISSING,
+    Call,
+    Environment,
+    Function,
+    List,
+    RError,
+    Symbol,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    character,
+    class_of,
+    data_frame,
+    inherits,
+    is_call_to,
+    is_character,
+    is_data_frame,
+    is_numeric,
+    make_list,
+    record,
+    replace_member,
+)
+
+_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
+_LARGEST_INCHES = 50
+_FILE_DEVICES = {"jpg": "jpeg", "tif": "tiff", "eps": "postscript", "ps": "postscript"}
+
+generic("autoplot(object, ...)", "Make a ggplot of an object, if its class has a method.")
+
+
+class Settings:
+    """What ggplot2 remembers in a session."""
+
+    def __init__(self) -> None:
+        self.last_plot: Value = None
+        self.themes: list[Value] = [Component("theme_grey", {}).to_value()]
+
+
+def _quoted(expr: Value, env: Environment | None) -> Call:
+    """An expression and where to evaluate it, as a one-sided formula."""
+    attrs = {"class": character(["formula"]), ".Environment": env or current().global_env}
+    return Call(Symbol("~"), [expr], None, attrs)
+
+
+def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
+    given = list(pairs)
+    free = iter(name for name in "xy" if name not in dict(given))
+    names = [standard_name(name) if name else next(free, None) for name, _ in given]
+    if None in names:
+        raise RError("every aesthetic but x and y must be named")
+    shown = ["colour" if name == "color" else name for name in names]
+    return make_list([value for _, value in given], {"class": character(["uneval"])}, names=shown)
+
+
+@builtin("aes(...)")
+def aes(context: Context, dots: LazyDots) -> Value:
+    """Say which expressions of the data give `x`, `y`, `colour`, `fill`, `shape` and so on."""
+    pairs = zip(dots.names, dots.args, strict=True)
+    return _mapping(
+        (name, None if arg.expr is None else _quoted(arg.expr, arg.env or context.env))
+        for name, arg in pairs
+        if arg.expr is not MISSING
+    )
+
+
+@builtin("aes_string(...)")
+def aes_string(context: Context, dots: Dots) -> Value:
+    """Like `aes`, with each expression given as text."""
+    exprs = [parse_one(as_strings(each)[0]) if is_character(each) else each for each in dots.values]
+    quoted = [None if expr is None else _quoted(expr, context.env) for expr in exprs]
+    return _mapping(zip(dots.names, quoted, strict=True))
+
+
+@builtin("vars(...)")
+def variables(context: Context, dots: LazyDots) -> Value:
+    """The variables for `facet_wrap` or `facet_grid`."""
+    return make_list(_quoted(arg.expr, arg.env or context.env) for arg in dots.args)
+
+
+def checked_data(data: Value) -> Value:
+    if data is None or is_data_frame(data):
+        return data
+    if inherits(data, "uneval"):
+        raise RError("`data` must be a <data.frame>, not a mapping. Did you pass `aes()` first?")
+    if inherits(data, "matrix", "table"):
+        return invoke("as.data.frame", data)
+    raise RError(f"`data` must be a <data.frame>, not an object of class <{class_of(data)[0]}>.")
+
+
+@builtin("ggplot(data = NULL, mapping = aes(), ...)")
+def ggplot(data: Value, mapping: Value, _dots: Ignored) -> Value:
+    """Start a plot of a data frame. Add layers such as `geom_point()` to it with `+`."""
+    if inherits(data, "uneval") and is_data_frame(mapping):
+        data, mapping = mapping, data
+    if not inherits(mapping, "uneval"):
+        raise RError("`mapping` must be created with `aes()`.")
+    fields = {"data": checked_data(data), "mapping": mapping, "components": List([])}
+    plot = current().state(Settings).last_plot = record(fields, ["ggplot", "gg"])
+    return plot
+
+
+def _added(plot: Any, part: Value) -> Value:
+    if part is None:
+        return plot
+    if is_data_frame(part):
+        return replace_member(plot, "data", part)
+    if inherits(part, "uneval"):
+        merged = dict(plot.get("mapping").items()) | dict(part.items())  # type: ignore[union-attr]
+        return replace_member(plot, "mapping", _mapping(merged.items()))
+    if is_component(part):
+        return replace_member(plot, "components", List([*plot.get("components").data, part]))
+    if not isinstance(part, List) or inherits(part, "ggplot"):
+        advice = " Did you forget its parentheses?" if isinstance(part, Function) else ""
+        raise RError(f"Can't add an object of class <{class_of(part)[0]}> to a <ggplot>.{advice}")
+    for each in part.data:
+        plot = _added(plot, each)
+    return plot
+
+
+@builtin("`+.gg`(e1, e2)")
+def add(plot: Value, part: Value = MISSING) -> Value:
+    """Add a layer, scale, facet, label or theme to a ggplot."""
+    if part is MISSING:
+        raise RError("Cannot use `+` with a single argument. Did you put `+` on a new line?")
+    if not inherits(plot, "ggplot"):
+        parts = [plot] if is_component(plot) else getattr(plot, "data", [])
+        if not all(
+            is_component(each) and Component.of(each).name.startswith("theme")
+            for each in (*parts, part)
+        ):
+            raise RError(
+                "Cannot add <ggproto> objects together. Did you forget to add this to a <ggplot>?"
+            )
+        return List([*parts, part], {"class": character(["theme", "gg"])})
+    plot = current().state(Settings).last_plot = _added(plot, part)
+    return plot
+
+
+alias("%+%", "+.gg")
+
+
+def show(plot: Value) -> None:
+    """Draw a ggplot, or an arrangement of them, on a new page."""
+    from rlite.library.ggplot2.translation.scene import PlotScene
+
+    device = current_device()
+    scene = PlotScene(plot, current().state(Settings).themes, device.size, device.dpi)
+    device.new_page().scene = scene
+
+
+@builtin("print.ggplot(x, ...)", visible=False)
+def print_ggplot(x: Value, _dots: Ignored) -> Value:
+    """Draw a ggplot."""
+    current().state(Settings).last_plot = x
+    show(x)
+    return x
+
+
+alias("plot.ggplot", "print.ggplot")
+
+
+@builtin("print.ggcomponent(x, ...)", visible=False)
+def print_component(x: Value, _dots: Ignored) -> Value:
+    """Name a part of a ggplot."""
+    current().write(f"<{Component.of(x).name}>\n")
+    return x
+
+
+@builtin("layer_data(plot = last_plot(), i = 1L)")
+def layer_data(plot: Value, index: int) -> Value:
+    """What a layer draws, after its statistic, position and scales, as a data frame."""
+    from rlite.library.ggplot2.translation.scene import computed_layer
+
+    return computed_layer(plot, index - 1)
+
+
+@builtin("last_plot()")
+def last_plot() -> Value:
+    """The ggplot that was made or drawn last."""
+    return current().state(Settings).last_plot
+
+
+@builtin("theme_get()")
+def theme_get() -> Value:
+    """The theme that plots start from."""
+    return List(current().state(Settings).themes, {"class": character(["theme", "gg"])})
+
+
+@builtin("theme_set(new)", visible=False)
+def theme_set(new: List) -> Value:
+    """Choose the theme that plots start from, and return the old one."""
+    before = theme_get()
+    current().state(Settings).themes = [new] if is_component(new) else new.data
+    return before
+
+
+@builtin("theme_update(...)", visible=False)
+def theme_update(dots: Dots) -> Value:
+    """Change parts of the theme that plots start from."""
+    return theme_set(List([*current().state(Settings).themes, invoke("ggplot2::theme", dots)]))
+
+
+@builtin(
+    """ggsave(filename, plot = last_plot(), device = NULL, path = NULL, scale = 1, width = NA,
+    height = NA, units = c("in", "cm", "mm", "px"), dpi = 300, limitsize = TRUE, bg = NULL,
+    create.dir = FALSE, ...)""",
+    visible=False,
+)
+def ggsave(
+    filename: str,
+    plot: Value,
+    device: Value,
+    path: str | None,
+    scale: float,
+    width: float,
+    height: float,
+    units: Choice,
+    dpi: Value,
+    limitsize: bool,
+    bg: Value,
+    create_dir: bool,
+    dots: Dots,
+) -> str:
+    """Save a ggplot in a file, whose extension gives its format."""
+    filename = os.path.join(path or "", filename)
+    folder = os.path.dirname(current().path(filename))
+    if create_dir:
+        os.makedirs(folder, exist_ok=True)
+    if not os.path.isdir(folder):
+        raise RError(f"Cannot find directory '{os.path.dirname(filename)}'.")
+    name = (
+        device.code.name
+        if isinstance(device, Function)
+        else as_strings(device or os.path.splitext(filename)[1][1:])[0].lower()
+    )
+    name = _FILE_DEVICES.get(name, name.removeprefix("cairo_"))
+    if name not in ("png", "jpeg", "tiff", "bmp", "pdf", "svg", "postscript"):
+        raise RError(f'Unknown graphics device "{name}"')
+    resolution = {"screen": 72, "print": 300, "retina": 320}.get(as_strings(dpi)[0]) or float(
+        as_strings(dpi)[0]
+    )
+    devices = current().state(Devices)
+    active = devices.active
+    usual = devices.open[active].size if active in devices.open else (7, 7)
+    per_inch = _PER_INCH.get(units, resolution)
+    size = [
+        scale * (side / per_inch if side == side else other)
+        for side, other in zip((width, height), usual, strict=True)
+    ]
+    if width != width or height != height:
+        current().message(
+            f"Saving {size[0] * per_inch:.3g} x {size[1] * per_inch:.3g} {units} image"
+        )
+    if limitsize and max(size) >= _LARGEST_INCHES:
+        raise RError(
+            "Dimensions exceed 50 inches (`height` and `width` are in inches, not pixels)."
+        )
+    raster = {"units": "in", "res": resolution} if name in ("png", "jpeg", "tiff", "bmp") else {}
+    invoke(name, filename, dots, width=size[0], height=size[1], bg=bg or "white", **raster)
+    try:
+        invoke("plot", plot)
+    finally:
+        devices.remove(devices.active)
+        devices.active = active
+    return filename
+
+
+def _default_geom(mapping: List, data: Value) -> str:
+    if mapping.get("sample") is not None:
+        return "qq"
+    if mapping.get("y") is not None:
+        return "point"
+    return "histogram" if is_numeric(evaluated(mapping.get("x"), data)) else "bar"
+
+
+@builtin("""qplot(x = NULL, y = NULL, ..., data = NULL, facets = NULL, geom = "auto", xlim = NULL,
+    ylim = NULL, log = "", main = NULL, xlab = NULL, ylab = NULL, asp = NULL)""")
+def qplot(
+    context: Context,
+    x: Promise,
+    y: Promise,
+    dots: LazyDots,
+    data: Value,
+    facets: Value,
+    geom: Value,
+    xlim: Value,
+    ylim: Value,
+    log: str,
+    main: Value,
+    xlab: Value,
+    ylab: Value,
+    asp: Value,
+) -> Value:
+    """Make a ggplot in one call. Wrap a fixed setting in `I()`, as in `colour = I("red")`."""
+    mapped, fixed = {}, {}
+    for name, arg in zip(("x", "y", *dots.names), (x, y, *dots.args), strict=True):
+        name = standard_name(name or "")
+        if name not in AESTHETICS or is_call_to(arg.expr, "I"):
+            fixed[name] = invoke("unclass", arg.force())
+        elif arg.expr is not None:
+            mapped[name] = _quoted(arg.expr, arg.env or context.env)
+    if "y" in mapped and "x" not in mapped:
+        mapped["x"] = _quoted(Call(Symbol("seq_along"), [y.expr]), context.env)
+    mapping = _mapping(mapped.items())
+    geoms = [_default_geom(mapping, data) if each == "auto" else each for each in as_strings(geom)]
+    parts = [Component(f"geom_{each}", fixed) for each in geoms]
+    labels = {"title": main, "x": xlab, "y": ylab}
+    parts.append(
+        Component("labs", {name: text for name, text in labels.items() if text is not None})
+    )
+    for axis, limits in ("x", xlim), ("y", ylim):
+        if axis in log or limits is not None:
+            parts.append(
+                Component(
+                    f"scale_{axis}_{'log10' if axis in log else 'continuous'}", {"limits": limits}
+                )
+            )
+    if isinstance(facets, Call):
+        parts.append(
+            Component("facet_grid", {"rows": facets})
+            if len(facets.args) == 2
+            else Component("facet_wrap", {"facets": facets})
+        )
+    if asp is not None:
+        parts.append(Component("theme", {"aspect_ratio": asp}))
+    return add(ggplot(data, mapping, None), List([part.to_value() for part in parts]))
+
+
+alias("quickplot", "qplot")
+
+
+@builtin("autoplot.default(object, ...)")
+def autoplot_default(object: Value, _dots: Ignored) -> None:
+    """Say that there is no method."""
+    raise RError(f"Objects of class <{class_of(object)[0]}> are not supported by autoplot.")
+
+
+@builtin("mean_se(x, mult = 1)")
+def mean_se(x: Value, mult: float) -> Value:
+    """A mean with `mult` standard errors on each side, for `stat_summary`."""
+    values = as_doubles(x)[~np.isnan(as_doubles(x))]
+    error = mult * values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else np.nan
+    return data_frame(
+        {"y": values.mean(), "ymin": values.mean() - error, "ymax": values.mean() + error}
+    )
+
+
+@builtin("mean_sdl(x, mult = 2)")
+def mean_sdl(x: Value, mult: float) -> Value:
+    """A mean with `mult` standard deviations on each side, for `stat_summary`."""
+    return mean_se(x, mult * np.sqrt((~np.isnan(as_doubles(x))).sum()))
+
+
+@builtin("mean_cl_normal(x, conf.int = 0.95)")
+def mean_cl_normal(x: Value, level: float) -> Value:
+    """A mean with its t confidence interval, for `stat_summary`."""
+    count = int((~np.isnan(as_doubles(x))).sum())
+    return mean_se(x, as_number(invoke("qt", (1 + level) / 2, max(count - 1, 1))))
+
+
+@builtin("alpha(colour, alpha)")
+def with_alpha(colour: Value, alpha: Value) -> Value:
+    """Colours with this opacity."""
+    return invoke(
+        "rgb",
+        invoke("t", invoke("col2rgb", colour)),
+        alpha=as_doubles(alpha) * 255,
+        maxColorValue=255,
+    )
+
+
+@builtin("label_both(labels)")
+def label_both(labels: List) -> Value:
+    """Label facets with their variable's name and their level."""
+    return make_list(
+        character([f"{name}: {level}" for level in as_strings(levels)])
+        for name, levels in labels.items()
+    )

@@ -1,0 +1,296 @@
+"""A whole ggplot: its layers, scales, facets, coordinates, labels and theme put together."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pandas as pd
+import plotnine
+
+from rlite.engine import invoke
+from rlite.library.ggplot2.aesthetics import (
+    LEGEND_AESTHETICS,
+    X_AESTHETICS,
+    Y_AESTHETICS,
+    default_label,
+    evaluated,
+)
+from rlite.library.ggplot2.components import Component, is_component, standard_name
+from rlite.library.ggplot2.translation import values
+from rlite.library.ggplot2.translation.layers import Layer, call_with, flipped_name
+from rlite.library.ggplot2.translation.polar import PolarCoordinates
+from rlite.library.ggplot2.translation.scales import make_scale
+from rlite.library.ggplot2.translation.themes import make_theme
+from rlite.values import (
+    Call,
+    Function,
+    List,
+    RError,
+    Symbol,
+    Value,
+    as_doubles,
+    as_string,
+    as_strings,
+    character,
+    inherits,
+    is_call_to,
+    is_character,
+    names_of,
+    record,
+    unsupported,
+)
+
+_SCALED = {"x": X_AESTHETICS, "y": Y_AESTHETICS} | {name: (name,) for name in LEGEND_AESTHETICS}
+_TITLES = ("title", "subtitle", "caption", "tag")
+# What a statistic puts on scales that nothing was mapped to.
+_STAT_LABELS = {
+    "count": {"y": "count"}, "bin": {"y": "count"}, "bindot": {"y": "count"}, "sum": {"size": "n"},
+    "density": {"y": "density"}, "ecdf": {"y": "ecdf"}, "function": {"x": "x", "y": "y"},
+    "bin_2d": {"fill": "count"}, "binhex": {"fill": "count"}, "qq": {"x": "x", "y": "y"},
+}  # fmt: skip
+
+
+def _terms(expr: Value, home: Call) -> list[Call]:
+    if isinstance(expr, Call) and is_call_to(expr, "+", "*"):
+        return [term for arg in expr.args for term in _terms(arg, home)]
+    return [] if expr is Symbol(".") else [Call(home.fn, [expr], None, home.attrs)]
+
+
+def _facet_sides(spec: Value) -> list[list[Call]]:
+    """The variables on each side of a formula, or in a list of them."""
+    if is_character(spec):
+        text = " + ".join(as_strings(spec))
+        spec = invoke("as.formula", text if "~" in text else f"~ {text}")
+    if isinstance(spec, Call):
+        return [_terms(side, spec) for side in spec.args]
+    return [list(spec.data) if isinstance(spec, List) else []]
+
+
+class Facets:
+    def __init__(self, spec: Component | None) -> None:
+        self.name, self.args = (spec.name, dict(spec.args)) if spec else ("", {})
+        self.labeller = self.args.pop("labeller", None)
+        given = self.args.pop("facets", None) or self.args.pop("rows", None)
+        sides = _facet_sides(given)
+        if self.name == "facet_wrap":
+            sides = [[term for side in sides for term in side]]
+        elif len(sides) == 1:
+            sides = (
+                [[], *sides]
+                if isinstance(given, Call)
+                else [*sides, _facet_sides(self.args.pop("cols", None))[0]]
+            )
+        self.sides = [
+            {f"facet{i}_{j}": term for j, term in enumerate(side)} for i, side in enumerate(sides)
+        ]
+        self.found: set[str] = set()
+
+    def _labels(self, name: str, levels: list[str]) -> list[str]:
+        if self.labeller in (None, "label_value"):
+            return levels
+        function = (
+            self.labeller
+            if isinstance(self.labeller, Function)
+            else f"ggplot2::{as_string(self.labeller)}"
+        )
+        return as_strings(invoke("unlist", invoke(function, record({name: character(levels)}))))
+
+    def columns(self, layer: Layer) -> dict[str, Any]:
+        """The layer's values of the variables; a layer that lacks one is drawn in every panel."""
+        table = {}
+        for key, term in (item for side in self.sides for item in side.items()):
+            if set(as_strings(invoke("all.vars", term))) & set(names_of(layer.data) or ()):
+                levels = values.column(invoke("addNA", evaluated(term, layer.data), ifany=True))
+                table[key] = levels.rename_categories(
+                    self._labels(default_label(term), list(levels.categories))
+                )
+        self.found |= set(table)
+        return table
+
+    def translated(self, flipped: bool) -> Any:
+        for key, term in (item for side in self.sides for item in side.items()):
+            if key not in self.found:
+                raise RError(
+                    f"At least one layer must contain all faceting variables: `{default_label(term)}`."
+                )
+        given = {
+            name: values.plain(value) for name, value in self.args.items() if value is not None
+        }
+        if "scale" in given:
+            given["scales"] = given.pop("scale")
+        if flipped and given.get("scales") in ("free_x", "free_y"):
+            given["scales"] = "free_" + flipped_name(given["scales"][-1])
+        names = ("facets",) if self.name == "facet_wrap" else ("rows", "cols")
+        given |= {name: list(side) or None for name, side in zip(names, self.sides, strict=True)}
+        return call_with(getattr(plotnine, self.name), self.name, given)
+
+
+def _guide(spec: Value) -> Any:
+    if not is_component(spec):
+        name = as_string(spec).replace("colour", "color")
+        return name if name in ("legend", "colorbar") else "none"
+    name, args = Component.of(spec)
+    if name == "guide_none":
+        return "none"
+    given = {
+        key: values.text(value) if key == "title" else values.plain(value)
+        for key, value in args.items()
+        if key != "override_aes"
+    }
+    if isinstance(overrides := args.get("override_aes"), List):
+        looks = {
+            standard_name(key): values.looks(standard_name(key), value)
+            for key, value in overrides.items()
+        }
+        given["override_aes"] = {
+            key: each[0] if len(each) == 1 else each for key, each in looks.items()
+        }
+    return call_with(getattr(plotnine, name), name, given)
+
+
+def _limits_scale(aesthetic: str, limits: Value) -> Component:
+    if values.is_discrete(limits):
+        return Component(f"scale_{aesthetic}_discrete", {"limits": limits})
+    low, high = as_doubles(limits)
+    return Component(
+        f"scale_{aesthetic}_{'reverse' if low > high else 'continuous'}", {"limits": limits}
+    )
+
+
+class Plot:
+    """The components of a ggplot, sorted by what they do."""
+
+    def __init__(self, plot: List, themes: list[Value]) -> None:
+        self.plot = plot
+        self.layers: list[Layer] = []
+        self.scales: dict[str, Component] = {}
+        self.labels: dict[str, Value] = {}
+        self.guides: dict[str, Value] = {}
+        self.themes = [Component.of(each) for each in themes]
+        self.facets, self.coordinates = Facets(None), Component("coord_cartesian", {})
+        for each in plot.get("components").data:
+            self._sort(Component.of(each))
+        self.layers = self.layers or [Layer(Component("geom_blank", {}), plot)]
+        self._name_scales()
+        self.flipped = any(layer.is_sideways for layer in self.layers)
+        if self.flipped:
+            self._flip()
+
+    def _sort(self, part: Component) -> None:
+        name, args = part
+        family = name.partition("_")[0]
+        if family in ("geom", "stat", "annotate"):
+            self.layers.append(Layer(part, self.plot))
+        elif name == "expand_limits":
+            self.layers.append(Layer(Component("annotate", {"geom": "blank", **args}), self.plot))
+        elif family == "scale":
+            self.scales[standard_name(name.split("_")[1])] = part
+        elif name in ("xlim", "ylim", "lims"):
+            limits = args if name == "lims" else {name[0]: invoke("c", *args.values())}
+            self.scales |= {key: _limits_scale(key, each) for key, each in limits.items()}
+        elif name in ("labs", "ggtitle", "xlab", "ylab"):
+            self.labels |= {
+                name[0] if name.endswith("lab") else {"label": "title"}.get(key, key): text
+                for key, text in args.items()
+            }
+        elif name == "guides":
+            self.guides |= args
+        elif family == "theme":
+            self.themes.append(part)
+        elif family == "facet":
+            self.facets = Facets(part)
+        elif family == "coord":
+            self.coordinates = part
+        else:
+            raise RError(f"Can't add `{name}()` to a <ggplot> object.")
+
+    def _name_scales(self) -> None:
+        for aesthetic, (name, args) in self.scales.items():
+            self.labels |= {aesthetic: args["name"]} if "name" in args else {}
+            self.guides |= {aesthetic: args["guide"]} if "guide" in args else {}
+            self.scales[aesthetic] = Component(
+                name, {k: v for k, v in args.items() if k not in ("name", "guide")}
+            )
+        for layer in self.layers:
+            for aesthetic, quoted in layer.mapping.items():
+                constant = not isinstance(quoted.args[-1], Call | Symbol)
+                self.labels.setdefault(
+                    aesthetic,
+                    aesthetic.replace("color", "colour") if constant else default_label(quoted),
+                )
+            for aesthetic, label in _STAT_LABELS.get(layer.stat, {}).items():
+                self.labels.setdefault(
+                    flipped_name(aesthetic) if layer.is_sideways else aesthetic, label
+                )
+
+    def _flip(self) -> None:
+        for layer in self.layers:
+            layer.flip()
+        self.scales = {flipped_name(name): part for name, part in self.scales.items()}
+        self.labels = {flipped_name(name): text for name, text in self.labels.items()}
+        name, args = self.coordinates
+        if name not in ("coord_cartesian", "coord_flip"):
+            unsupported(f"{name}() with a layer that runs along y")
+        other = "coord_cartesian" if name == "coord_flip" else "coord_flip"
+        self.coordinates = Component(other, {flipped_name(key): each for key, each in args.items()})
+
+    def _sample(self, aesthetic: str) -> Value:
+        """The data that decide the kind of a scale: discrete ones, if any layer has them."""
+        found = [
+            layer.columns[name]
+            for layer in self.layers
+            for name in _SCALED[aesthetic]
+            if name in layer.columns
+        ]
+        return next(filter(values.is_discrete, found), found[0] if found else None)
+
+    def _coordinate_system(self) -> Any:
+        name, args = self.coordinates
+        given = {
+            key: tuple(None if end != end else end for end in as_doubles(each).tolist())
+            if key.endswith("lim")
+            else values.plain(each)
+            for key, each in args.items()
+            if each is not None
+        }
+        return call_with(
+            PolarCoordinates if name == "coord_polar" else getattr(plotnine, name), name, given
+        )
+
+    def translated(self) -> Any:
+        made = plotnine.ggplot(pd.DataFrame())
+        for aesthetic in LEGEND_AESTHETICS:
+            if inherits(self._sample(aesthetic), "AsIs"):
+                self.scales.setdefault(aesthetic, Component(f"scale_{aesthetic}_identity", {}))
+        direct = {name for name, part in self.scales.items() if part.name.endswith("identity")}
+        for layer in self.layers:
+            made.layers.append(layer.translated(self.facets.columns(layer), direct))
+        for aesthetic in _SCALED:
+            sample = self._sample(aesthetic)
+            is_used = any(
+                aesthetic in (*layer.mapping, *_STAT_LABELS.get(layer.stat, ()))
+                for layer in self.layers
+            )
+            if sample is not None or is_used or aesthetic in "xy":
+                made += make_scale(aesthetic, self.scales.get(aesthetic), sample)
+        if self.facets.name:
+            made += self.facets.translated(self.flipped)
+        labels = {"x": "", "y": ""} | {
+            name: values.text(text)
+            for name, text in self.labels.items()
+            if name in (*_SCALED, *_TITLES)
+        }
+        if self.coordinates.name == "coord_polar" and self.coordinates.args.get("theta") == "y":
+            labels["x"], labels["y"] = labels["y"], labels["x"]
+        made += [plotnine.labs(**labels), self._coordinate_system(), make_theme(self.themes)]
+        made += plotnine.guides(
+            **{
+                name: _guide(each)
+                for name, each in self.guides.items()
+                if name in LEGEND_AESTHETICS
+            }
+        )
+        if isinstance(made.coordinates, PolarCoordinates):
+            blank = plotnine.element_blank()
+            made += plotnine.theme(axis_text=blank, axis_ticks=blank, panel_grid=blank)
+        return made

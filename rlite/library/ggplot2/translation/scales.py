@@ -1,0 +1,261 @@
+"""Scales, with ggplot2's default colours, symbols and labels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import plotnine
+from mizani.palettes import cmap_pal
+
+from rlite.engine import invoke
+from rlite.library.ggplot2.components import Component, is_component
+from rlite.library.ggplot2.translation import values
+from rlite.library.ggplot2.translation.layers import call_with
+from rlite.library.graphics.axes import tick_labels
+from rlite.library.graphics.calendar import calendar_ticks
+from rlite.library.grDevices.coordinates import numbers
+from rlite.library.RColorBrewer.palettes import brewer_colours, numbered_palette
+from rlite.values import (
+    Array,
+    Function,
+    RError,
+    Value,
+    as_doubles,
+    as_string,
+    as_strings,
+    character,
+    double,
+    inherits,
+    kept_attrs,
+    names_of,
+    warn,
+    with_attrs,
+)
+
+_MISSING_COLOUR = "#7F7F7F"
+_SEQUENCES = {
+    "shape": (16, 17, 15, 3, 7, 8),
+    "linetype": ("solid", "22", "42", "44", "13", "1343", "73", "2262", "12223242", "F282"),
+}
+_RANGES = {"size": (2, 6), "alpha": (0.1, 1)}
+_GRADIENTS = {
+    "gradient": {"low": "#132B43", "high": "#56B1F7"},
+    "gradient2": {"low": "#832424", "mid": "white", "high": "#3A3A98"},
+}
+_VIRIDIS = {"A": "magma", "B": "inferno", "C": "plasma", "D": "viridis", "E": "cividis"}
+_CONTINUOUS_KINDS = (
+    "continuous",
+    "gradient",
+    "gradient2",
+    "gradientn",
+    "distiller",
+    "viridis_c",
+    "log10",
+    "sqrt",
+    "reverse",
+    "date",
+    "datetime",
+    "area",
+)
+
+
+def _taken(args: dict[str, Value], name: str, default: Any) -> Any:
+    return values.plain(args.pop(name)) if name in args else default
+
+
+def _hues(args: dict[str, Value]) -> Callable[[int], list[Any]]:
+    (first, last), start = _taken(args, "h", (15, 375)), _taken(args, "h_start", 0)
+    chroma, light = _taken(args, "c", 100), _taken(args, "l", 65)
+
+    def palette(count: int) -> list[Any]:
+        hues = np.linspace(first, last, count, endpoint=(last - first) % 360 >= 1) + start
+        return as_strings(invoke("hcl", hues, chroma, light))
+
+    return palette
+
+
+def _brewer(args: dict[str, Value]) -> Callable[[int], list[Any]]:
+    name, kind = _taken(args, "palette", 1), _taken(args, "type", "seq")
+    name = name if isinstance(name, str) else numbered_palette(kind, name)
+    return lambda count: [*brewer_colours(name, count), *["none"] * count][:count]
+
+
+def _colour_palette(kind: str, args: dict[str, Value]) -> Callable[[int], list[Any]]:
+    step = _taken(args, "direction", -1 if kind == "distiller" else 1)
+    if kind in ("brewer", "distiller"):
+        palette = _brewer(args)
+    elif kind.startswith("viridis"):
+        name, ends = _taken(args, "option", "D"), (_taken(args, "begin", 0), _taken(args, "end", 1))
+        ramp = cmap_pal(_VIRIDIS.get(name, name))
+        return lambda count: list(ramp(np.linspace(*ends, count)))[::step]
+    elif kind == "grey":
+        ends = _taken(args, "start", 0.2), _taken(args, "end", 0.8)
+        return lambda count: as_strings(invoke("gray.colors", count, *ends))
+    else:
+        palette = _hues(args)
+    return lambda count: palette(count)[::step]
+
+
+def _discrete_palette(
+    aesthetic: str, kind: str, args: dict[str, Value]
+) -> Callable[[int], list[Any]]:
+    if aesthetic in _RANGES:
+        ends = _taken(args, "range", _RANGES[aesthetic])
+        return lambda count: np.linspace(*ends, count).tolist()
+    if aesthetic not in _SEQUENCES:
+        return _colour_palette(kind, args)
+    sequence = _SEQUENCES[aesthetic] if _taken(args, "solid", True) else (1, 2, 0, 3, 7, 8)
+    looks = list(sequence) if aesthetic == "shape" else values.looks(aesthetic, character(sequence))  # type: ignore[arg-type]
+
+    def palette(count: int) -> list[Any]:
+        if count > len(looks):
+            warn(
+                f"The {aesthetic} palette can deal with a maximum of {len(looks)} discrete values.",
+                None,
+            )
+        return (looks + [np.nan] * count)[:count]
+
+    return palette
+
+
+def _expansion(spec: Value) -> tuple[float, ...]:
+    if not is_component(spec):
+        return tuple(as_doubles(spec).tolist())
+    mult, add = (
+        np.resize(as_doubles(Component.of(spec).args.get(name, 0)), 2) for name in ("mult", "add")
+    )
+    return mult[0], add[0], mult[1], add[1]
+
+
+def _shared_settings(args: dict[str, Value], discrete: bool) -> dict[str, Any]:
+    """Breaks, labels, limits and the like, which every kind of scale has."""
+    read: Callable[[Value], Any] = as_strings if discrete else lambda value: numbers(value).tolist()
+    given: dict[str, Any] = {}
+    for name, value in args.items():
+        convert = values.texts if name == "labels" else read
+        if name not in ("breaks", "minor_breaks", "labels", "limits"):
+            given[name] = _expansion(value) if name == "expand" else values.plain(value)
+        elif isinstance(value, Function):
+            wrap = character if discrete else double
+            given[name] = lambda at, f=value, convert=convert, wrap=wrap: convert(
+                invoke(f, wrap(list(at)))
+            )
+        elif value is None:
+            given |= {"limits": {}, "labels": {name: lambda at: [""] * len(at)}}.get(
+                name, {name: []}
+            )  # type: ignore[call-overload]
+        elif name == "labels" and discrete and names_of(value):
+            table = dict(zip(names_of(value) or (), convert(value), strict=True))
+            given[name] = lambda at, table=table: [table.get(each, each) for each in at]
+        else:
+            given[name] = convert(value)
+    if not discrete and isinstance(given.get("limits"), list):
+        given["limits"] = tuple(None if np.isnan(end) else end for end in given["limits"])
+    return given
+
+
+def _calendar(sample: Value, args: dict[str, Value]) -> dict[str, Any]:
+    """Breaks and labels for dates and times, which plotnine is given as numbers."""
+    step, pattern = args.pop("date_breaks", None), args.pop("date_labels", None)
+    formats = [as_string(pattern or "%Y-%m-%d")]
+
+    def dated(at: Any) -> Value:
+        return with_attrs(double(at), kept_attrs(sample, "class", "tzone"))
+
+    def breaks(limits: Any) -> Array:
+        if step is not None:
+            first = invoke(
+                "as.Date" if inherits(sample, "Date") else "as.POSIXct",
+                invoke("levels", invoke("cut", dated(limits), step)),
+            )
+            return numbers(first)
+        ticks, usual = calendar_ticks(sample, np.array(limits, float))
+        formats[0] = as_string(pattern or usual)
+        return ticks
+
+    return {
+        "breaks": breaks,
+        "labels": lambda at: as_strings(invoke("format", dated(list(at)), formats[0])),
+    }
+
+
+def _continuous(
+    aesthetic: str, kind: str, args: dict[str, Value], sample: Value, owner: str
+) -> Any:
+    given: dict[str, Any] = {"labels": lambda at: tick_labels(np.array(at, float))}
+    if inherits(sample, "Date", "POSIXct"):
+        given |= _calendar(sample, args)
+    if kind in ("log10", "sqrt", "reverse"):
+        given["trans"] = kind
+    if kind == "log10" and aesthetic in "xy":
+        given["minor_breaks"] = 1
+    name = "area" if kind == "area" else "continuous"
+    if aesthetic in ("color", "fill"):
+        kind = "viridis_c" if args.pop("type", None) == "viridis" and kind == "continuous" else kind
+        name, given["na_value"] = (
+            "gradientn",
+            values.colours(args.pop("na_value", _MISSING_COLOUR))[0],
+        )
+        if kind in ("distiller", "viridis_c"):
+            ramp: Value = character(_colour_palette(kind, args)(7))
+        elif kind == "gradientn":
+            ramp = args.pop("colors", None)
+        else:
+            ends = _GRADIENTS.get(kind, _GRADIENTS["gradient"])
+            ramp = character([as_string(args.pop(end, usual)) for end, usual in ends.items()])
+        # ggplot2 blends colours in Lab space.
+        given["colors"] = values.colours(
+            ramp if "values" in args else invoke(invoke("colorRampPalette", ramp, space="Lab"), 65)
+        )
+        if kind == "gradient2":
+            middle = _taken(args, "midpoint", 0)
+            given["rescaler"] = lambda x, _from: (
+                0.5 + (np.asarray(x) - middle) / (2 * np.abs(np.subtract(_from, middle)).max())
+            )
+    elif aesthetic in _SEQUENCES:
+        raise RError(f"A continuous variable cannot be mapped to the {aesthetic} aesthetic.")
+    return call_with(
+        getattr(plotnine, f"scale_{aesthetic}_{name}"), owner, given | _shared_settings(args, False)
+    )
+
+
+def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> Any:
+    if aesthetic in "xy":
+        return call_with(
+            getattr(plotnine, f"scale_{aesthetic}_discrete"), owner, _shared_settings(args, True)
+        )
+    manual = args.pop("values", None)
+    palette = None if kind == "manual" else _discrete_palette(aesthetic, kind, args)
+    given: dict[str, Any] = {"values": values.looks(aesthetic, manual) if manual else []}
+    if aesthetic in ("color", "fill"):
+        given["na_value"] = values.colours(args.pop("na_value", _MISSING_COLOUR))[0]
+    if names_of(manual):
+        given["values"] = dict(zip(names_of(manual) or (), given["values"], strict=True))
+    scale = call_with(
+        getattr(plotnine, f"scale_{aesthetic}_manual"), owner, given | _shared_settings(args, True)
+    )
+    if palette is not None:
+        scale.palette = palette
+    return scale
+
+
+def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
+    """The scale that `spec` describes, or the default one for data like `sample`."""
+    discrete = values.is_discrete(sample)
+    owner, args = (spec.name, dict(spec.args)) if spec else ("scale", {})
+    kind = "".join(owner.split("_", 2)[2:])
+    if kind == "identity":
+        return getattr(plotnine, f"scale_{aesthetic}_identity")()
+    if not kind:
+        kind = (
+            "viridis_d" if inherits(sample, "ordered") else "discrete" if discrete else "continuous"
+        )
+    if kind in _CONTINUOUS_KINDS:
+        if discrete:
+            raise RError("Discrete values supplied to continuous scale.")
+        return _continuous(aesthetic, kind, args, sample, owner)
+    if sample is not None and not discrete and aesthetic not in "xy":
+        raise RError("Continuous values supplied to discrete scale.")
+    return _discrete(aesthetic, kind, args, owner)

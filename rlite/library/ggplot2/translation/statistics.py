@@ -1,0 +1,391 @@
+"""Statistics that R functions compute, so that the curves are R's."""
+
+# Class attributes and signatures are plotnine's.
+# ruff: noqa: RUF012, ARG002
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import plotnine
+from plotnine.stats.stat import stat
+
+from rlite.engine import Dots, catching, current, evaluate, invoke, match_function
+from rlite.library.graphics.surfaces import contour_lines, surface
+from rlite.numerics.penalised_spline import smooth_curve
+from rlite.syntax import deparse, parse_one
+from rlite.values import (
+    Array,
+    Function,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_number,
+    as_string,
+    data_frame,
+    double,
+    inherits,
+    is_character,
+    unsupported,
+    warn,
+)
+
+_MOST_FOR_LOESS = 1000
+_SPLINE = 'y ~ s(x, bs = "cs")'
+
+
+def _function(value: Value) -> Function:
+    if is_character(value) and as_string(value).startswith("mean_"):
+        return current().library_function(f"ggplot2::{as_string(value)}") or match_function(
+            value, current().global_env
+        )
+    return match_function(value, current().global_env)
+
+
+def _dots(arguments: Value) -> Dots:
+    items = arguments.items() if isinstance(arguments, List) else []
+    return Dots([value for _, value in items], tuple(name or None for name, _ in items))
+
+
+class RStatistic(stat):
+    """Its settings stay R values; `TAKES` lists them."""
+
+    TAKES: ClassVar[tuple[str, ...]] = ()
+    DEFAULT_PARAMS = {"geom": "point", "position": "identity", "na_rm": False}
+
+    def __init__(self, settings: dict[str, Value], na_rm: bool) -> None:
+        super().__init__(na_rm=na_rm)
+        # plotnine copies its objects deeply, but not functions.
+        self.setting = lambda name, default=None: (
+            default if settings.get(name) is None else settings[name]
+        )
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        failed, result = catching(lambda: self.compute(data, scales), "error")
+        if failed is None:
+            return pd.DataFrame(result)
+        warn(
+            f"Computation failed in `{type(self).__name__.lower()}`: {as_string(result.get('message'))}",
+            None,
+        )
+        return pd.DataFrame()
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+class Smooth(RStatistic):
+    TAKES = ("method", "formula", "se", "n", "span", "fullrange", "level", "method_args")
+    REQUIRED_AES = {"x", "y"}
+    CREATES = {"se", "ymin", "ymax"}
+
+    def setup_params(self, data: pd.DataFrame) -> None:
+        method, formula, told = self.setting("method", "auto"), self.setting("formula"), []
+        is_large = data.groupby(["PANEL", "group"], observed=True).size().max() >= _MOST_FOR_LOESS
+        self.is_spline = method == "gam" or (method == "auto" and is_large)
+        if method == "auto":
+            told.append(f"method = '{'gam' if is_large else 'loess'}'")
+        if formula is None:
+            told.append(f"formula = '{_SPLINE if self.is_spline else 'y ~ x'}'")
+        elif self.is_spline and (formula if is_character(formula) else deparse(formula)) != _SPLINE:
+            unsupported(f'method = "gam" with a formula other than {_SPLINE}')
+        if told:
+            current().message(f"`geom_smooth()` using {' and '.join(told)}")
+
+    def _spline(self, data: pd.DataFrame, grid: Array, tail: float) -> dict[str, Any]:
+        if data["x"].nunique() < 10:
+            raise RError("x has insufficient unique values to support 10 knots: reduce k.")
+        x, y, weights = (
+            data.assign(weight=data.get("weight", 1))[["x", "y", "weight"]].to_numpy(float).T
+        )
+        curve, se = smooth_curve(x, y, weights, grid)
+        reach = se * as_number(invoke("qnorm", tail))
+        band = {"ymin": curve - reach, "ymax": curve + reach, "se": se}
+        return {"x": grid, "y": curve, **(band if as_flag(self.setting("se", True)) else {})}
+
+    def _fit(self, data: pd.DataFrame) -> Value:
+        method, formula = self.setting("method", "auto"), self.setting("formula", "y ~ x")
+        method = _function("loess" if method == "auto" else method)
+        if is_character(formula):
+            formula = evaluate(parse_one(as_string(formula)), current().global_env)
+        table = data_frame({name: data[name].to_numpy(float) for name in ("x", "y")})
+        extra: dict[str, Any] = (
+            {"weights": data["weight"].to_numpy(float)} if "weight" in data else {}
+        )
+        if getattr(method.code, "name", "") == "loess":
+            extra["span"] = self.setting("span", 0.75)
+        return invoke(method, formula, _dots(self.setting("method_args")), data=table, **extra)
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        if data["x"].nunique() < 2:
+            return {}
+        ends = (
+            scales.x.dimension()
+            if as_flag(self.setting("fullrange", False))
+            else data["x"].agg(["min", "max"])
+        )
+        x = np.linspace(*ends, as_int(self.setting("n", 80)))  # type: ignore[call-overload]
+        if isinstance(scales.x, plotnine.scale_x_discrete | plotnine.scale_y_discrete):
+            x = np.unique(data["x"]).astype(float)
+        tail = (1 + as_number(self.setting("level", 0.95))) / 2
+        if self.is_spline:
+            return self._spline(data, x, tail)
+        fit, grid = self._fit(data), data_frame({"x": x})
+        if not as_flag(self.setting("se", True)):
+            kind = {"type": "response"} if inherits(fit, "glm") else {}
+            return {"x": x, "y": as_doubles(invoke("predict", fit, newdata=grid, **kind))}
+        predicted = invoke("predict", fit, newdata=grid, se=True)
+        y, se = as_doubles(predicted.get("fit")), as_doubles(predicted.get("se.fit"))
+        reach = se * as_number(
+            invoke("qt", tail, np.inf if inherits(fit, "glm") else predicted.get("df"))
+        )
+        band = {"y": y, "ymin": y - reach, "ymax": y + reach}
+        if inherits(fit, "glm"):
+            inverse = invoke("family", fit).get("linkinv")
+            band = {name: as_doubles(invoke(inverse, each)) for name, each in band.items()}
+        return {"x": x, **band, "se": se}
+
+
+class Density(RStatistic):
+    TAKES: ClassVar[tuple[str, ...]] = ("bw", "adjust", "kernel", "n", "trim")
+    REQUIRED_AES = {"x"}
+    DEFAULT_AES = {"y": plotnine.after_stat("density"), "weight": None}
+    CREATES = {"density", "count", "scaled", "ndensity", "n"}
+
+    def _estimate(self, data: pd.DataFrame, axis: str, ends: Any) -> dict[str, Any]:
+        values = data[axis].to_numpy(float)
+        if len(values) < 2:
+            warn("Groups with fewer than two data points have been dropped.", None)
+            return {}
+        options = {
+            name: self.setting(name) for name in self.TAKES[:4] if self.setting(name) is not None
+        }
+        if "weight" in data:
+            options["weights"] = data["weight"].to_numpy(float) / data["weight"].sum()
+        estimate = invoke("density", values, to=ends[1], **{"from": ends[0]}, **options)
+        height = as_doubles(estimate.get("y"))
+        scaled, count = height / height.max(), len(values)
+        return {
+            axis: as_doubles(estimate.get("x")),
+            "density": height,
+            "scaled": scaled,
+            "ndensity": scaled,
+            "count": height * count,
+            "n": count,
+        }
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        trimmed = as_flag(self.setting("trim", False))
+        return self._estimate(
+            data, "x", (data["x"].min(), data["x"].max()) if trimmed else scales.x.dimension()
+        )
+
+
+class Violin(Density):
+    TAKES = (*Density.TAKES, "scale")
+    REQUIRED_AES = {"x", "y"}
+    DEFAULT_AES = {"weight": None}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        y, tails = data["y"].to_numpy(float), 0.0
+        if not as_flag(self.setting("trim", True)) and len(y) > 1:
+            tails = 3 * as_number(invoke("density", y, bw=self.setting("bw", "nrd0")).get("bw"))
+        estimate = self._estimate(data, "y", (y.min() - tails, y.max() + tails))
+        width = {"width": 0.9 * np.ptp(data["x"])} if data["x"].nunique() > 1 else {}
+        return estimate and {**estimate, "x": (data["x"].min() + data["x"].max()) / 2, **width}
+
+    def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        data, scale = super().compute_panel(data, scales), self.setting("scale", "area")
+        if len(data):
+            data["violinwidth"] = (
+                data["scaled"] if scale == "width" else data["density"] / data["density"].max()
+            )
+            data["violinwidth"] *= data["n"] / data["n"].max() if scale == "count" else 1
+        return data
+
+
+class Summary(RStatistic):
+    TAKES = ("fun", "fun_min", "fun_max", "fun_data", "fun_args")
+    REQUIRED_AES = {"x", "y"}
+    CREATES = {"ymin", "ymax"}
+
+    def setup_params(self, data: pd.DataFrame) -> None:
+        if all(self.setting(name) is None for name in self.TAKES[:4]):
+            current().message("No summary function supplied, defaulting to `mean_se()`")
+
+    def _summary(self, values: Array) -> dict[str, float]:
+        extra = _dots(self.setting("fun_args"))
+        parts = {
+            part: self.setting(name)
+            for part, name in zip(("y", "ymin", "ymax"), self.TAKES, strict=False)
+        }
+        if self.setting("fun_data") is not None or not any(parts.values()):
+            whole = invoke(
+                "as.list", invoke(_function(self.setting("fun_data", "mean_se")), values, extra)
+            )
+            return {name: as_number(each) for name, each in whole.items()}
+        return {
+            part: as_number(invoke(_function(f), values, extra)) if f else np.nan
+            for part, f in parts.items()
+        }
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> Any:
+        return [
+            {"x": x, **self._summary(rows.to_numpy(float))} for x, rows in data.groupby("x")["y"]
+        ]
+
+
+class Curve(RStatistic):
+    TAKES = ("fun", "args", "n", "xlim")
+    DEFAULT_AES = {"y": plotnine.after_stat("y")}
+    CREATES = {"x", "y"}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        ends = self.setting("xlim")
+        x = np.linspace(
+            *(scales.x.dimension() if ends is None else scales.x.transform(as_doubles(ends))),
+            as_int(self.setting("n", 101)),
+        )  # type: ignore[call-overload]
+        y = invoke(
+            _function(self.setting("fun")),
+            np.asarray(scales.x.inverse(x), float),
+            _dots(self.setting("args")),
+        )
+        return {"x": x, "y": as_doubles(y)}
+
+
+class Quantiles(RStatistic):
+    TAKES: ClassVar[tuple[str, ...]] = ("distribution", "dparams")
+    REQUIRED_AES = {"sample"}
+    DEFAULT_AES = {"x": plotnine.after_stat("theoretical"), "y": plotnine.after_stat("sample")}
+
+    def _theoretical(self, probabilities: Value) -> Array:
+        return as_doubles(
+            invoke(
+                _function(self.setting("distribution", "qnorm")),
+                probabilities,
+                _dots(self.setting("dparams")),
+            )
+        )
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        return {
+            "sample": np.sort(data["sample"]),
+            "theoretical": self._theoretical(invoke("ppoints", len(data))),
+        }
+
+
+class QuartileLine(Quantiles):
+    TAKES = (*Quantiles.TAKES, "line_p")
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        through = self.setting("line_p", double([0.25, 0.75]))
+        x, y = self._theoretical(through), np.quantile(data["sample"], as_doubles(through))
+        ends = super().compute(data, scales)["theoretical"][[0, -1]]
+        return {"theoretical": ends, "sample": y[0] + (ends - x[0]) * (y[1] - y[0]) / (x[1] - x[0])}
+
+
+class Hexagons(RStatistic):
+    """Counts in a honeycomb, as the corners of polygons."""
+
+    TAKES = ("bins", "binwidth")
+    REQUIRED_AES = {"x", "y"}
+    DEFAULT_AES = {"fill": plotnine.after_stat("count")}
+    CREATES = {"count", "density"}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        spans = np.ptp([scales.x.dimension(), scales.y.dimension()], axis=1)
+        width = as_doubles(
+            self.setting("binwidth", double(spans / as_doubles(self.setting("bins", 30))))
+        ) * np.ones(2)
+        places, pitch = data[["x", "y"]].to_numpy(float) / width, np.array([1, 3**0.5])
+        # A honeycomb's centres are two rectangular grids; each point goes to the nearer.
+        grids = np.array([(np.round(places / pitch - shift) + shift) * pitch for shift in (0, 0.5)])
+        nearest = grids[((grids - places) ** 2).sum(axis=2).argmin(axis=0), np.arange(len(places))]
+        centres, counts = np.unique(nearest + 0.0, axis=0, return_counts=True)
+        turns = np.radians(np.arange(30, 360, 60))
+        x, y = (
+            ((centres[:, None] + np.column_stack([np.cos(turns), np.sin(turns)]) / 3**0.5) * width)
+            .reshape(-1, 2)
+            .T
+        )
+        count = np.repeat(counts, 6)
+        return {
+            "x": x,
+            "y": y,
+            "count": count,
+            "density": count / len(places),
+            "group": np.arange(len(x)) // 6 + 1,
+        }
+
+
+class Contours(RStatistic):
+    """The contours of a two-dimensional kernel density."""
+
+    TAKES = ("h", "adjust", "n", "bins", "binwidth")
+    REQUIRED_AES = {"x", "y"}
+    CREATES = {"level"}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        x, y = data[["x", "y"]].to_numpy(float).T
+        usual = np.array([as_number(invoke("MASS::bandwidth.nrd", each)) for each in (x, y)])
+        widths = self.setting("h", usual * as_doubles(self.setting("adjust", 1)))
+        limits = double([*scales.x.dimension(), *scales.y.dimension()])
+        grid = surface(
+            invoke("MASS::kde2d", x, y, widths, self.setting("n", 100), limits), None, None
+        )
+        top = grid[2].max()
+        step = as_number(self.setting("binwidth", top / as_number(self.setting("bins", np.nan))))
+        levels = (
+            np.arange(step, top, step)
+            if step > 0
+            else as_doubles(invoke("pretty", double([0, top]), 10))[1:]
+        )
+        found = [
+            (level, line)
+            for level, lines in zip(levels, contour_lines(*grid, levels), strict=True)
+            for line in lines
+        ]
+        sizes, points = (
+            [len(line) for _, line in found],
+            np.concatenate([line for _, line in found]),
+        )
+        pieces = np.repeat(np.arange(len(found)), sizes) + 10_000 * abs(data["group"].iloc[0])
+        return {
+            "x": points[:, 0],
+            "y": points[:, 1],
+            "level": np.repeat([level for level, _ in found], sizes),
+            "group": pieces,
+        }
+
+
+class Bins(plotnine.stat_bin):
+    """Given only their number, ggplot2 centres the first bin on the least value."""
+
+    def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
+        given = self.params
+        if all(given[name] is None for name in ("breaks", "binwidth", "center", "boundary")):
+            low, high = scales.x.dimension()
+            self.params = given | {"center": low} if given["bins"] > 1 and high > low else given
+        try:
+            return super().compute_group(data, scales)
+        finally:
+            self.params = given
+
+
+BY_NAME: dict[str, type[RStatistic]] = {
+    "smooth": Smooth,
+    "density": Density,
+    "ydensity": Violin,
+    "summary": Summary,
+    "function": Curve,
+    "qq": Quantiles,
+    "qq_line": QuartileLine,
+    "binhex": Hexagons,
+    "density_2d": Contours,
+}

@@ -1,0 +1,168 @@
+"""R values in the forms that plotnine takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rlite.engine import invoke
+from rlite.library.ggplot2.components import Component, is_component
+from rlite.library.graphics.plotmath import set_math
+from rlite.library.graphics.settings import dash_pattern, label_list, line_types, symbol_codes
+from rlite.library.grDevices.colour import hex_codes, resolve_colours
+from rlite.library.grDevices.coordinates import numbers
+from rlite.library.grDevices.display import Font
+from rlite.library.to_python import to_python
+from rlite.values import (
+    NA_INT,
+    Atomic,
+    Value,
+    as_doubles,
+    as_integers,
+    as_string,
+    as_strings,
+    box,
+    is_character,
+    is_factor,
+    is_logical,
+    levels_of,
+    unsupported,
+    warn,
+)
+
+POINTS_PER_MM = 72.27 / 25.4
+_POINTS_PER = {
+    "pt": 1,
+    "points": 1,
+    "mm": POINTS_PER_MM,
+    "cm": 10 * POINTS_PER_MM,
+    "in": 72.27,
+    "inches": 72.27,
+    "lines": 14.4,
+    "line": 14.4,
+    "char": 12,
+    "npc": 400,
+}
+_RAISED = str.maketrans("0123456789+−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱ")
+_LOWERED = str.maketrans("0123456789+−=()ijt", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₜ")
+_SHAPE_NAMES = {
+    "square open": 0, "circle open": 1, "triangle open": 2, "plus": 3, "cross": 4, "asterisk": 8,
+    "square": 15, "circle": 19, "triangle": 17, "diamond": 18, "circle filled": 21,
+}  # fmt: skip
+# Arguments that would change what the data say, were they left out.
+_SUBSTANTIAL = frozenset(
+    ("orientation", "bounds", "sec_axis", "oob", "rescaler", "trans", "weight", "margins", "h",
+     "contour", "contour_var", "nudge_x", "nudge_y", "limits", "breaks", "binwidth", "bins",
+     "formula", "method", "method_args", "fun", "distribution", "reverse")
+)  # fmt: skip
+
+
+def refuse(owner: str, names: Any) -> None:
+    """Report arguments that cannot be honoured: an error if they bear on the data."""
+    for name in names:
+        if (name in _SUBSTANTIAL and not owner.startswith(("geom_", "stat_"))) or name in (
+            "bounds",
+            "orientation",
+            "h",
+        ):
+            unsupported(f"the argument '{name}' of {owner}()")
+        warn(f"rlite ignores the argument '{name.replace('_', '.')}' of {owner}()", None)
+
+
+def is_discrete(value: Value) -> bool:
+    return is_factor(value) or is_character(value) or is_logical(value)
+
+
+def column(value: Value) -> Any:
+    """Numbers, dates and times as floats; anything else as categories in R's order."""
+    if not is_discrete(value):
+        return numbers(value)
+    factor = value if is_factor(value) else invoke("factor", value)
+    codes, levels = (
+        as_integers(factor),
+        [level or "NA" if level is None else level for level in levels_of(factor)],
+    )
+    return pd.Categorical.from_codes(np.where(codes == NA_INT, -1, codes - 1), levels)
+
+
+def colours(value: Value) -> list[str]:
+    codes = hex_codes(resolve_colours(value), True)
+    return ["none" if code.endswith("00") else code.removesuffix("FF") for code in codes]
+
+
+def _line_styles(value: Value) -> list[Any]:
+    named = {"blank": "none", "solid": "solid"}
+    return [named.get(each) or (0, dash_pattern(each)) for each in line_types(value)]
+
+
+def _shapes(value: Value) -> list[int]:
+    if is_character(value):
+        return [_SHAPE_NAMES.get(text, ord(text[0])) if text else -1 for text in as_strings(value)]
+    return symbol_codes(value).tolist()
+
+
+def _one_line(label: Any) -> str:
+    """Mathematics in Unicode, since labels here are plain text."""
+    if label is None or isinstance(label, str):
+        return "NA" if label is None else label
+    text, reached = "", 0.0
+    for run in set_math(label.data[0], Font(72)).runs:
+        table, sign = (_RAISED, "^") if run.y > 0 else (_LOWERED, "_")
+        fits = all(ord(letter) in table for letter in run.text)
+        piece = run.text if not run.y else run.text.translate(table) if fits else sign + run.text
+        text += " " * (run.x - reached > 0.1) + piece
+        reached = run.x + set_math(run.text, run.font).width
+    return text
+
+
+def texts(value: Value) -> list[str]:
+    return [_one_line(label) for label in label_list(value)]
+
+
+def text(value: Value) -> str:
+    return "".join(texts(value)[:1])
+
+
+def points(value: Value) -> list[float]:
+    """Lengths from `unit` or `margin`, in points."""
+    if not is_component(value):
+        return as_doubles(value).tolist()
+    name, args = Component.of(value)
+    sizes = (
+        as_doubles(args["x"]).tolist()
+        if name == "unit"
+        else [plain(args.get(side, 0)) for side in "trbl"]
+    )
+    return [
+        size * _POINTS_PER[as_string(args.get("units", args.get("unit", "pt")))] for size in sizes
+    ]
+
+
+def plain(value: Value) -> Any:
+    """A scalar or a list of them."""
+    if not isinstance(box(value), Atomic):
+        return to_python(value)
+    items = (
+        as_strings(value) if is_character(value) or is_factor(value) else box(value).data.tolist()
+    )
+    if is_logical(value):
+        items = [None if item < 0 else bool(item) for item in items]
+    items = [int(item) if isinstance(item, float) and item.is_integer() else item for item in items]
+    return items[0] if len(items) == 1 else items
+
+
+_READERS: dict[str, Callable[[Value], list[Any]]] = {
+    **dict.fromkeys(("color", "fill"), colours),
+    "linetype": _line_styles,
+    "shape": _shapes,
+    "label": texts,
+}
+
+
+def looks(aesthetic: str, value: Value) -> list[Any]:
+    """The values of an aesthetic that is set directly, such as colour names."""
+    read = _READERS.get(aesthetic)
+    return read(value) if read else as_doubles(value).tolist()

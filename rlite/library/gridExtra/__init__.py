@@ -1,0 +1,1 @@
+"""Several ggplots on one page."""

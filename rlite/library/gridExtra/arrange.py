@@ -1,0 +1,70 @@
+"""Arranging ggplots in a grid."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.library.ggplot2.plots import show
+from rlite.library.graphics.curves import columns_of
+from rlite.library.graphics.settings import floats
+from rlite.library.grDevices.coordinates import figure_grid
+from rlite.values import List, RError, Value, inherits, length, record, recycled
+
+_SIDES = ("top", "bottom", "left", "right")
+
+
+@builtin("""arrangeGrob(..., grobs = NULL, layout_matrix = NULL, as.table = TRUE, nrow = NULL,
+    ncol = NULL, widths = NULL, heights = NULL, top = NULL, bottom = NULL, left = NULL,
+    right = NULL)""")
+def arrange_grob(
+    dots: Dots,
+    grobs: List,
+    layout: Value,
+    as_table: bool,
+    nrow: int | None,
+    ncol: int | None,
+    widths: Value,
+    heights: Value,
+    top: Value,
+    bottom: Value,
+    left: Value,
+    right: Value,
+) -> Value:
+    """Arrange ggplots in a grid without drawing them, as for `ggsave`."""
+    plots = [*dots.values, *grobs.data]
+    if not plots or not all(inherits(each, "ggplot", "gtable") for each in plots):
+        raise RError("only ggplots can be arranged")
+    if layout is None:
+        nrow, ncol = nrow or length(heights), ncol or length(widths)
+        if not nrow and not ncol:
+            nrow, ncol = figure_grid(len(plots))
+        nrow = nrow or math.ceil(len(plots) / ncol)
+        ncol = ncol or math.ceil(len(plots) / nrow)
+        if nrow * ncol < len(plots):
+            raise RError("nrow * ncol >= n is not TRUE")
+        cells = np.arange(1.0, nrow * ncol + 1).reshape(nrow, ncol)[:: 1 if as_table else -1]
+    else:
+        cells = columns_of(layout)
+    fields = {
+        "grobs": List(plots),
+        "cells": cells,
+        "widths": recycled(floats(widths or 1), cells.shape[1]),
+        "heights": recycled(floats(heights or 1), cells.shape[0]),
+    }
+    return record(fields | dict(zip(_SIDES, (top, bottom, left, right), strict=True)), "gtable")
+
+
+@builtin("plot.gtable(x, ...)", visible=False)
+def plot_gtable(x: Value, _dots: Ignored) -> Value:
+    """Draw an arrangement of ggplots."""
+    show(x)
+    return x
+
+
+@builtin("grid.arrange(..., newpage = TRUE)", visible=False)
+def grid_arrange(dots: Dots, _newpage: Ignored) -> Value:
+    """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says, under a title `top`."""
+    return plot_gtable(invoke("gridExtra::arrangeGrob", dots), None)
