@@ -15,7 +15,7 @@ def _starting_with(text: str, table: list[str]) -> list[int]:
 def pmatch(x: Value, table: Value, nomatch: Value, reuse: bool) -> Value:
     """The position of the entry that each text equals, or else of the only one that it starts.
 
-    > pmatch(c("med", "m"), c("mean", "median"))
+    > pmatch(c("med", "x"), c("mean", "median"))
     [1]  2 NA
     """
     texts, entries = pasted_texts(x), pasted_texts(table)

@@ -35,6 +35,8 @@ from rlite.values import (
     logical,
     make_list,
     names_attr,
+    replace,
+    replace_element,
     with_attr,
     with_class,
 )
@@ -98,7 +100,7 @@ def is_package_version(x: Value) -> bool:
 @builtin("as.numeric_version(x)")
 def as_version(x: Value) -> List:
     """`x` as version numbers, which it may be already."""
-    return box(x) if is_version(x) else numeric_version(x, True)
+    return x if isinstance(x, List) and is_version(x) else numeric_version(x, True)
 
 
 @builtin("as.package_version(x)")
@@ -170,6 +172,25 @@ def one_version(x: List, dots: Subscripts, _exact: Ignored) -> Value:
     if len(dots) > 1:
         return extract(parts, dots.values[1:])
     return List([parts], kept_attrs(x, "class"))
+
+
+@builtin("`[[<-.numeric_version`(x, ..., value)")
+def replace_version(x: List, dots: Subscripts, value: Value) -> Value:
+    """Replace one version, or with a second index one of its parts."""
+    path = [at for index in dots.values for at in box(index).elements()]
+    bare = with_class(x)
+    if len(path) > 1:
+        parts = replace(extract_element(bare, path[:1]), path[1:], integer(as_integers(value)))
+    else:
+        parts = as_version(value).data[0]
+    return with_attr(replace_element(bare, path[:1], parts), "class", attr(x, "class"))
+
+
+@builtin("`[<-.numeric_version`(x, i, value)")
+def replace_versions(x: List, i: Value, value: Value) -> Value:
+    """Replace some versions; NA makes them missing."""
+    fresh = value if is_version(value) else numeric_version(value, None not in as_strings(value))
+    return with_attr(replace(with_class(x), [i], with_class(fresh)), "class", attr(x, "class"))
 
 
 @builtin("`$.package_version`(x, name)")

@@ -23,6 +23,7 @@ from rlite.values import (
     character,
     dim_of,
     dimnames_of,
+    is_character,
     is_logical,
     is_numeric,
     length,
@@ -45,6 +46,10 @@ def symbol_legend(cuts: Sequence[float], symbols: Sequence[str]) -> str:
         " ".join(f"{end} {symbol}" for end, symbol in zip(ends, quoted, strict=False))
         + f" {ends[-1]}"
     )
+
+
+def _end_symbol(symbol: Value, end: float) -> str:
+    return as_string(symbol) if is_character(symbol) else format_numbers([end], 1)[0]
 
 
 def _abbreviated_columns(symbols: Value, abbreviate: Value) -> Value:
@@ -78,8 +83,8 @@ def symnum(
     eps: float,
     numeric: bool,
     corr: bool | None = None,
-    show_max: str | None = None,
-    show_min: str | None = None,
+    show_max: Value = None,
+    show_min: Value = None,
     abbreviate: Value = True,
     lower: bool | None = None,
     diagonal: bool | None = None,
@@ -100,9 +105,9 @@ def symnum(
         _check_intervals(values[~missing], cuts, len(marks), eps, corr)
         coded = marks[interval_numbers(values, cuts)]
         if show_max is not None:
-            coded[values >= cuts[-1] - eps] = show_max
+            coded[values >= cuts[-1] - eps] = _end_symbol(show_max, cuts[-1])
         if show_min is not None:
-            coded[values <= cuts[0] + eps] = show_min
+            coded[values <= cuts[0] + eps] = _end_symbol(show_min, cuts[0])
         key = symbol_legend(cuts, marks.tolist())
     elif len(marks) == 2:
         coded = marks[(x.data == 1).astype(int)]
@@ -116,10 +121,10 @@ def symnum(
         diagonal = corr and show_max is not None if diagonal is None else diagonal
         coded[~np.tri(*dim, 0 if diagonal else -1, bool).ravel("F")] = ""
     result: Value = character(coded, x.attrs)
-    if len(dim) >= 2 and attr(x, "dimnames") is None:
-        labels = [None, [""] * dim[1], *[None] * (len(dim) - 2)]
+    if len(dim) >= 2 and dimnames_of(x)[1] is None:
+        labels = [dimnames_of(x)[0], [""] * dim[1], *dimnames_of(x)[2:]]
         result = with_attrs(result, array_attrs(dim, labels))
-    elif len(dim) >= 2 and dimnames_of(x)[1] is not None:
+    elif len(dim) >= 2:
         result = _abbreviated_columns(result, abbreviate)
     return with_class(with_attr(result, "legend", key if legend else None), "noquote")
 

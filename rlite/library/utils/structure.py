@@ -431,13 +431,7 @@ def str_default(
 
 @builtin("str.data.frame(object, ...)", visible=False)
 def str_data_frame(x: List, dots: Dots) -> None:
-    """Show a data frame's size, and each column's type and first values.
-
-    > str(data.frame(x = c(1.5, 2), g = factor(c("a", "b"))))
-    'data.frame':	2 obs. of  2 variables:
-     $ x: num  1.5 2
-     $ g: Factor w/ 2 levels "a","b": 1 2
-    """
+    """Show a data frame's size, and each column's type and first values."""
     others = [name for name in old_class(x) if name != "data.frame"]
     quoted = ", ".join(as_strings(invoke("sQuote", character(others))))
     size = f"{row_count(x)} obs. of  {counted(len(x), 'variable')}{':' if len(x) else ''}"

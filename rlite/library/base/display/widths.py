@@ -15,8 +15,8 @@ def _char_width(char: str) -> int:
 
 
 def text_width(text: str) -> int:
-    """The columns that `text` takes: two for a wide character, none for a combining one."""
-    return len(text) if text.isascii() else sum(map(_char_width, text))
+    """The columns that `text` takes: two for a wide character, none for an invisible one."""
+    return len(text) if text.isascii() and text.isprintable() else sum(map(_char_width, text))
 
 
 def widest(texts: Sequence[str]) -> int:

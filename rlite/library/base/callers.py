@@ -1,0 +1,53 @@
+"""Functions that reach into their callers: escapes, dynamic look-up and unused arguments."""
+
+from __future__ import annotations
+
+from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, python_function
+from rlite.engine.frames import Unwind, call_of
+from rlite.syntax import deparse
+from rlite.values import Function, Value, as_strings, warn
+
+
+@builtin("callCC(fun)")
+def call_with_escape(function: Function) -> Value:
+    """Call `fun` with a function that ends it at once, with a value.
+
+    > callCC(function(leave) { leave(1); 2 })
+    [1] 1
+    """
+    target = object()
+
+    def leave(value: Value) -> None:
+        raise Unwind(target, value)
+
+    try:
+        return invoke(function, python_function("k(v)", leave))
+    except Unwind as jump:
+        if jump.target is not target:
+            raise
+        return jump.payload
+
+
+@builtin(
+    'dynGet(x, ifnotfound = stop(gettextf("%s not found", sQuote(x)), domain = NA), '
+    "minframe = 1L, inherits = FALSE)"
+)
+def dynamic_get(name: str, otherwise: Promise, lowest: int, inherits: bool) -> Value:
+    """Look for a variable in the frames of the functions that are running, latest first."""
+    frames = [current().global_env, *current().frames][lowest:]
+    for frame in reversed(frames):
+        if name in frame.vars or (inherits and frame.where(name)):
+            return frame.lookup(name)
+    return otherwise.force()
+
+
+@builtin("chkDots(..., which.call = -1, allowed = character(0))", visible=False)
+def check_dots(context: Context, dots: LazyDots, which: int, allowed: Value) -> None:
+    """Warn that the arguments in `...` are going to be disregarded."""
+    extra = [f"‘{name or ''}’" for name in dots.names if name not in as_strings(allowed)]
+    if not extra:
+        return
+    frames = current().frames
+    call = call_of(frames[which] if -len(frames) <= which < 0 else context.env)
+    listed = f"argument{'s' * (len(extra) > 1)} {', '.join(extra)}"
+    warn(f"In {deparse(call)} :\n extra {listed} will be disregarded", None)
