@@ -212,10 +212,26 @@ def _iterate(
     )  # fmt: skip
 
 
+def _without_coefficients(problem: Problem) -> ReweightedFit:
+    eta = np.zeros(len(problem.y)) if problem.offset is None else problem.offset
+    if not problem.link.accepts(eta):
+        raise FitFailure("invalid linear predictor values in empty model")
+    mu, prior = problem.link.inverse(eta), 1.0 if problem.prior is None else problem.prior
+    if not problem.distribution.accepts(mu):
+        raise FitFailure("invalid fitted means in empty model")
+    deviance = float(problem.distribution.deviances(problem.y, mu, prior).sum())
+    weights = prior * problem.link.slope(eta) ** 2 / problem.distribution.variance(mu)
+    nothing = Solution()
+    nothing.rank, nothing.pivot = 0, np.empty(0, np.intp)
+    return ReweightedFit(nothing, np.empty(0), eta, mu, deviance, weights, eta, 0, True, True)
+
+
 def reweighted_fit(
     problem: Problem, eta: Array, start: Array | None = None, control: Control | None = None
 ) -> ReweightedFit:
-    """Fit from a first linear predictor; `start` are the coefficients behind it, if there are any."""
+    """Fit from a first linear predictor; `start` are the coefficients behind it, if known."""
+    if not problem.design.width:
+        return _without_coefficients(problem)
     control = control or Control()
     fit = _iterate(problem, eta, start, control, stepwise=False)
     design = problem.design

@@ -214,17 +214,11 @@ def _compare_generalized(fits: list[List], test: Value, dispersion: float | None
 
 def _sequential_scores(fit: List, designs: list[Design]) -> Array:
     family, scores = Family(fit.get("family")), [math.nan]
-    y, prior = response_of(fit, family), numbers(fit, "prior.weights")
+    y = response_of(fit, family)
     for smaller, larger in itertools.pairwise(designs):
-        if smaller.width:
-            found = refit(fit, smaller)
-            eta, weights = found.eta, found.weights
-        else:
-            eta = np.zeros(len(y)) if fit.get("offset") is None else numbers(fit, "offset")
-            variance = family.distribution.variance(family.link.inverse(eta))
-            weights = prior * family.link.slope(eta) ** 2 / variance
-        residuals = (y - family.link.inverse(eta)) / family.link.slope(eta)
-        scores.append(score_statistic(larger, residuals, weights))
+        found = refit(fit, smaller)
+        residuals = (y - found.mu) / family.link.slope(found.eta)
+        scores.append(score_statistic(larger, residuals, found.weights))
     return np.array(scores)
 
 

@@ -46,7 +46,7 @@ class Decomposition:
     def __call__(self) -> Array:
         return self.reflections.columns.ravel()
 
-    def _weighted(self, x: Array) -> Array:
+    def weighted(self, x: Array) -> Array:
         if self.weights is None:
             return x
         used = self.weights > 0
@@ -55,7 +55,7 @@ class Decomposition:
     @functools.cached_property
     def reflections(self) -> Reflections:
         known = self.solution.pivot, self.solution.rank
-        return decompose(self._weighted(self.design.columns.matrix()), self.tolerance, known)
+        return decompose(self.weighted(self.design.columns.matrix()), self.tolerance, known)
 
     def pivoted_names(self) -> Character | None:
         names = self.design.names
@@ -97,7 +97,7 @@ class Decomposition:
         return deferred(
             Double,
             self.rows * y.shape[1],
-            lambda: self.reflections.rotate(self._weighted(y)).ravel("F"),
+            lambda: self.reflections.rotate(self.weighted(y)).ravel("F"),
             attrs,
         )
 
@@ -148,3 +148,20 @@ def solution_of(fit: List) -> Solution:
 def assignments(fit: List) -> Integer:
     """The term of each coefficient."""
     return fit.get("assign") or qr_of_fit(fit).data[0].attrs["assign"]
+
+
+def reflections_of_fit(fit: List) -> Reflections:
+    qr = qr_of_fit(fit)
+    source = pending(qr)
+    return source.reflections if source else reflections_of(qr)
+
+
+def orthonormal_basis(fit: List) -> tuple[Array, Array]:
+    """Q and the inverse of R for the kept columns, in the rows whose weight is above zero."""
+    source, solution = pending(qr_of_fit(fit)), solution_of(fit)
+    if source:
+        x = source.weighted(source.design.columns.matrix())
+        return x[:, solution.kept] @ solution.inverse, solution.inverse
+    reflections = reflections_of_fit(fit)
+    start = np.eye(reflections.columns.shape[1], solution.rank)
+    return reflections.rotate_back(start), solution.inverse

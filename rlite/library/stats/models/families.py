@@ -171,9 +171,8 @@ def _link_named(name: str | float) -> Link:
 
 def _part(element: str, name: str | float) -> Closure:
     formals = _PARTS[element][0]
-    return closure(
-        f"function({formals}) .family(element, name, {formals})", element=element, name=name
-    )
+    source = f"function({formals}) .family(.element, .name, {formals})"
+    return closure(source, _element=element, _name=name)
 
 
 @builtin(".family(element, name, a, b = NULL, c = NULL, d = NULL, e = NULL)")
@@ -374,9 +373,8 @@ class Family:
 
     def _function(self, element: str) -> Any:
         function = self._elements.get(element)
-        if isinstance(function, Closure) and function.env.vars.get("element") == element:
-            if function.env.parent is current().library_env:
-                return _PARTS[element][1](function.env.vars["name"])
+        if isinstance(function, Closure) and function.env.vars.get(".element") == element:
+            return _PARTS[element][1](function.env.vars[".name"])
         if function is None:
             return lambda *_: True
         self.is_builtin = False

@@ -100,7 +100,7 @@ def iterated(
         raise RError(str(error), None) from None
     if not fit.converged:
         _warn("glm.fit: algorithm did not converge")
-    if fit.at_boundary:
+    if fit.at_boundary and fit.iterations:
         _warn("glm.fit: algorithm stopped at boundary value")
     edge = 10 * EPSILON
     if family.name == "binomial" and (fit.mu.min() < edge or fit.mu.max() > 1 - edge):
@@ -159,18 +159,6 @@ def _null_deviance(family: Family, begun: Start, offset: Array | None, intercept
     return float(family.distribution.deviances(y, means, weights).sum())
 
 
-def _without_coefficients(problem: Problem) -> ReweightedFit:
-    eta = np.zeros(len(problem.y)) if problem.offset is None else problem.offset
-    if not problem.link.accepts(eta):
-        raise RError("invalid linear predictor values in empty model", None)
-    mu, prior = problem.link.inverse(eta), 1.0 if problem.prior is None else problem.prior
-    if not problem.distribution.accepts(mu):
-        raise RError("invalid fitted means in empty model", None)
-    deviance = float(problem.distribution.deviances(problem.y, mu, prior).sum())
-    weights = prior * problem.link.slope(eta) ** 2 / problem.distribution.variance(mu)
-    return ReweightedFit(None, np.empty(0), eta, mu, deviance, weights, eta, 0, True, True)  # type: ignore[arg-type]
-
-
 def generalized_fit(
     design: ModelDesign,
     response: Value,
@@ -206,7 +194,7 @@ def generalized_fit(
         fields["R"] = _square_triangle(decomposition)
         fields["qr"] = record({name: qr.get(name) for name in _QR_ORDER}, "qr")
     else:
-        fit, rank = _without_coefficients(problem), 0
+        fit, rank = iterated(problem, family, begun.y, None, control), 0
     names = dimnames_of(response)[0] if is_matrix(response) else names_attr(response)
     named = names and {"names": names}
     used = rows if problem.prior is None else int(np.count_nonzero(problem.prior))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Promise, builtin
+from rlite.engine import Context, Dots, Promise, Unsupported, builtin, invoke
 from rlite.library.stats.models.decomposition import Decomposition
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
@@ -30,6 +30,7 @@ from rlite.values import (
     Value,
     array_attrs,
     as_doubles,
+    as_strings,
     attr,
     attrs_of,
     box,
@@ -306,3 +307,41 @@ def bare_lm_fit(x: Value, y: Value, tolerance: float) -> Value:
         "tol": tolerance,
         "pivoted": bool((np.diff(pivot) < 0).any()),
     })  # fmt: skip
+
+
+@builtin("lsfit(x, y, wt = NULL, intercept = TRUE, tolerance = 1e-07, yname = NULL)")
+def lsfit(
+    x: Value, y: Value, weights: Value, intercept: bool, tolerance: float, _name: Unsupported
+) -> Value:
+    """Fit a response to one or more predictors by least squares, with an intercept by default."""
+    given = coerce(invoke("as.matrix", x), Double)
+    columns, observed = shaped(given), as_doubles(y)
+    if len(observed) != len(columns):
+        raise RError(
+            f"'X' matrix has {len(columns)} cases (rows), 'Y' has {len(observed)} cases (rows)"
+        )
+    width = columns.shape[1]
+    names = as_strings(dimnames_of(given)[1]) or [
+        "X" + f"{at + 1}" * (width > 1) for at in range(width)
+    ]
+    if intercept:
+        columns, names = np.column_stack([np.ones(len(columns)), columns]), ["Intercept", *names]
+    w = np.ones(len(columns)) if weights is None else as_doubles(weights)
+    used = ~np.isnan(columns.sum(axis=1) + observed + w)
+    if not used.all():
+        warn(f"{(~used).sum()} missing value{'s' * ((~used).sum() > 1)} deleted")
+    design = design_of_matrix(matrix(columns[used], None, names))
+    fit = linear_fit(design, double(observed[used]), weights and double(w[used]), None, tolerance)
+    if fit["rank"] < len(names):
+        warn("'X' matrix was collinear")
+    residuals = np.full(len(used), NA_REAL)
+    residuals[used] = fit["residuals"].data
+    parts = {name: fit["qr"].get(name) for name in ("qr", "qraux", "rank", "pivot", "tol")}
+    fields = {
+        "coefficients": double(np.nan_to_num(fit["coefficients"].data), names=names),
+        "residuals": residuals,
+        "wt": weights,
+        "intercept": intercept,
+        "qr": record({"qt": fit["effects"].with_attrs(None), **parts}, "qr"),
+    }
+    return record(present(fields))

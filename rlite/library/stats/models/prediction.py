@@ -225,7 +225,8 @@ def predict_lm(
         reach = as_doubles(invoke("qt", (1 - level) / 2, df)) * np.sqrt(spread)
         low, high = shaped(means) + reach, shaped(means) - reach
         if kind == "terms":
-            fields |= {"lwr": double(low, means.attrs), "upr": double(high, means.attrs)}
+            attrs = {"constant": attr(means, "constant"), **shape}
+            fields |= {"lwr": double(low, attrs), "upr": double(high, attrs)}
         else:
             cells = np.array([means.data, low, high]).T
             fields["fit"] = matrix(cells, cases.design.row_names, ["fit", "lwr", "upr"])
