@@ -189,7 +189,7 @@ def quantile_default(
     keeps_class = inherits(x, "ordered", "Date", "POSIXct", "difftime") if is_object(x) else False
     attrs = other_attrs(x, "names", "dim", "dimnames") if keeps_class else None
     result: Value = Double(found, attrs)
-    if isinstance(box(x), Integer) and (kind in (1, 3) or is_factor(x)):
+    if is_factor(x):
         result = Integer(np.where(np.isnan(found), NA_INT, found).astype(np.int32), attrs)
     if names and len(p):
         return with_attr(result, "names", _percent_labels(tuple(p.tolist()), digits))

@@ -157,8 +157,8 @@ def df(x: float, df1: float, df2: float, log: int) -> float:
     if df1 == INF:
         return from_log(dgamma(1.0 / x, df2 / 2.0, 2.0 / df2, 1) - 2.0 * math.log(x), log)
     a, b, total = df1 / 2.0, df2 / 2.0, df2 + df1 * x
-    term = binomial_term(a, b, df1 * x / total, df2 / total, log)
-    return term + ln(a * (b / (a + b))) - math.log(x) if log else term * a * (b / (a + b)) / x
+    term = binomial_term(a, b, df1 * x / total, df2 / total, 1)
+    return from_log(term + ln(a * (b / (a + b))) - math.log(x), log)
 
 
 @kernel

@@ -28,7 +28,7 @@ _SMALLEST = 5e-324
 
 def _excess(x: float, a: float, b: float, c: float, target: float, lower: int) -> float:
     """How far the log of one tail at x is past its target; it rises with x."""
-    args = (x, a, b, c)[:FLOATS] + (lower, 1)
+    args = (x, a, b, c)[:FLOATS] + (lower, 1)  # noqa: RUF005 (numba cannot unpack here)
     gap = cdf(*args) - target
     return gap if lower else -gap
 
@@ -54,7 +54,8 @@ def _root(x: float, p: float, a: float, b: float, c: float, lower: int, log: int
         share = at_x / (at_x - at_old)
         if not 0.0 < share < 1.0 or (step > 12 and step % 2):
             share = 0.5
-        new = x + x * math.expm1(share * ln(old / x))
+        move = share * ln(old / x)
+        new = x + x * math.expm1(move) if abs(move) < 0.5 else x * math.exp(move)
         if new == x:
             break
         at_new = excess(new, a, b, c, target, left)

@@ -44,7 +44,7 @@ def _mixture(x: float, a: float, b: float, mean: float) -> float:
                 break
             term = poisson_term(j, mean, 1) + component(x, a + j, b)
             total = log_add(total, term)
-            if not (term > total - 40.0 or term > previous):
+            if not (term > total - 40.0 or term > previous or j == 0.0):
                 break
             j, previous = j + step, term
     return total + math.log(stride)
@@ -137,7 +137,7 @@ _odds_quantile = positive_quantile(_odds_tail)
 
 @kernel
 def pnbeta(x: float, a: float, b: float, ncp: float, lower: int, log: int) -> float:
-    return _odds_tail(x / (1.0 - x) if x < 1.0 else INF, a, b, ncp, lower, log)
+    return _odds_tail(max(x, 0.0) / (1.0 - x) if x < 1.0 else INF, a, b, ncp, lower, log)
 
 
 @kernel

@@ -53,7 +53,7 @@ def ptukey(q: float, means: float, df: float, ranges: float, lower: int, log: in
             if height >= -30.0:
                 within = _normal_range(q * math.sqrt(u / 2.0), ranges, means)
                 part += _OUTER_WEIGHTS[node] * math.exp(height) * within
-        if piece * half >= 1.0 and part <= 1e-8:
+        if piece * half >= 1.0 and part <= 1e-14:
             break
         total += part
     return tail(min(total, 1.0), lower, log)

@@ -106,7 +106,7 @@ def _small_shape_gamma(state: UInt32s, shape: float) -> float:
 @kernel
 def _gamma_log_quotient(t: float, s: float, s2: float, shape: float) -> float:
     r = 1.0 / shape
-    q0 = ((2.424e-4 * r - 2.4511e-4) * r - 7.388e-5) * r + 0.00144121
+    q0 = ((2.424e-4 * r + 2.4511e-4) * r - 7.388e-5) * r + 0.00144121
     q0 = (((q0 * r + 0.00801191) * r + 0.02083148) * r + 0.04166669) * r
     v = t / (s + s)
     if abs(v) > 0.25:

@@ -82,9 +82,9 @@ def _small_generator(state: UInt32s) -> float:
         a, b = 36969 * (a & 0xFFFF) + (a >> 16), 18000 * (b & 0xFFFF) + (b >> 16)
         value = (((a << 16) & _WORD) ^ (b & 0xFFFF)) * _PER_LARGEST_WORD
     else:
-        a = (69069 * a) & _WORD
-        b ^= b >> 15
-        b ^= (b << 17) & _WORD
+        a ^= a >> 15
+        a ^= (a << 17) & _WORD
+        b = (69069 * b) & _WORD
         value = (a ^ b) * _PER_LARGEST_WORD
     state[SEED] = a
     state[SEED + 1] = b

@@ -150,7 +150,7 @@ def weighted(state: UInt32s, weights: Floats, replace: int, work: Int32s, out: I
     for at in range(size):
         weights[at] /= total
         likely += 1 if size * weights[at] > 0.1 else 0
-    if not replace and len(out) > 1:
+    if not replace:
         _by_removal(state, weights, work, out)
     elif likely > 200:
         _by_alias(state, weights, work, out)

@@ -24,7 +24,7 @@ from rlite.library.stats.inference.htest import (
 from rlite.numerics.exact_tables import OddsRatioFamily, TableTooLarge, fisher_p_value
 from rlite.numerics.random.tables import log_factorials, random_tables
 from rlite.values import (
-    NA_INTEGER,
+    NA,
     Array,
     Double,
     List,
@@ -165,7 +165,7 @@ def chisq_test(
             draws = (sample_positions(k, int(n), True, weights) for _ in range(replicates))
             tables = np.array([np.bincount(each, minlength=k + 1)[1:] for each in draws])
             fields["p_value"] = (1 + int(is_extreme(tables).sum())) / (replicates + 1)
-        fields["parameter"] = NA_INTEGER.with_attrs(fields["parameter"].attrs)
+        fields["parameter"] = NA.with_attrs(fields["parameter"].attrs)
         method += _simulation_note(replicates)
     elif (expected < 5).any():
         warn(POOR_APPROXIMATION)

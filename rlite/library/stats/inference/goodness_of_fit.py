@@ -110,8 +110,9 @@ def _largest(above: Array, below: Array, alternative: str) -> float:
 
 def _two_sample_distance(joint: Array, m: int, alternative: str) -> float:
     order, n = np.argsort(joint), len(joint) - m
-    gaps = np.cumsum(np.where(order < m, n, -m))[np.append(np.diff(joint[order]) != 0, True)]
-    return _largest(gaps, -gaps, alternative) / (m * n)
+    gaps = np.cumsum(np.where(order < m, 1 / m, -1 / n), dtype=np.longdouble)
+    gaps = gaps[np.append(np.diff(joint[order]) != 0, True)]
+    return _largest(gaps, -gaps, alternative)
 
 
 def _two_samples(

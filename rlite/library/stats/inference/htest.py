@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.engine import Context, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.base.display.cells import format_number
+from rlite.library.base.display.paragraphs import wrapped
 from rlite.numerics.distributions.continuous import pchisq
 from rlite.numerics.distributions.mapping import at_point
 from rlite.numerics.distributions.normal import pnorm, qnorm
@@ -135,8 +136,9 @@ def number_label(number: float) -> str:
     return format_number(float(number), 15)
 
 
-def _wrapped(text: Value, **style: Any) -> list[str]:
-    return as_strings(invoke("strwrap", text, **style))
+def _wrapped(text: Value, prefix: str = "") -> list[str]:
+    width = 0.9 * option("width")
+    return [prefix + line for each in as_strings(text) for line in wrapped(each, width)]
 
 
 def _formatted(value: Value, digits: int) -> list[str]:

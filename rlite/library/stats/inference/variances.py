@@ -163,7 +163,10 @@ def mood_test_default(
     ranks, ties = ranks_and_ties(np.concatenate([first, second]))
     sizes = ties[np.unique(ranks, return_inverse=True)[1]]
     scores = (ranks - (m + n + 1) / 2) ** 2 + (sizes**2 - 1) / 12
-    z = (scores[:m].sum() - m * scores.mean()) / np.sqrt(m * n / (m + n) * variance(scores))
+    total = m + n
+    tied = ties * (ties**2 - 1) * (ties**2 - 4 + 15 * (total - ties) ** 2)
+    spread = m * n / 180 * ((total + 1) * (total**2 - 4) - tied.sum() / (total * (total - 1)))
+    z = (scores[:m].sum() - m * scores.mean()) / np.sqrt(spread)
     return htest(
         statistic=named("Z", z),
         p_value=normal_p(float(z), alternative),
