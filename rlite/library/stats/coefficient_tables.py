@@ -77,6 +77,26 @@ def _estimate_cells(estimates: Array, digits: int) -> Array:
     )
 
 
+def _number_cells(
+    numbers: Array, estimates: list[int], tests: list[int], digits: int, test_digits: int
+) -> Array:
+    """All columns but that of p-values."""
+    cells = np.full(numbers.shape, "", object)
+    cells[:, estimates] = _estimate_cells(numbers[:, estimates], digits)
+    statistics = numbers[:, tests]
+    cells[:, tests] = _as_cells(
+        format_numbers(_rounded(statistics, test_digits), digits), statistics
+    )
+    for at in set(range(numbers.shape[1])).difference(estimates, tests):
+        cells[:, at] = format_numbers(numbers[:, at], digits)
+    # A number that is not zero is not shown as one.
+    vanished = np.vectorize(lambda text: not re.search("[1-9a-zA-Z]", text), [bool])(cells)
+    vanished &= (numbers != 0) & ~np.isnan(numbers)
+    vanished[:, tests] = False
+    cells.T[vanished.T] = format_numbers(numbers.T[vanished.T], max(1, digits - 1))
+    return cells
+
+
 def _numbers_and_labels(x: Value) -> tuple[Array, Any, Any]:
     if is_data_frame(x):
         columns = [as_doubles(column) for column in box(x).data]
@@ -144,24 +164,13 @@ def print_coefmat(
     )
     if len(estimates) > leading and context.supplied("cs.ind"):
         raise RError("wrong k / cs.ind")
-    if max([*estimates, *tests], default=0) >= count:
+    if max([*estimates, *tests], default=0) >= count - show_p:
         raise RError("subscript out of bounds")
 
     for at in _columns(zap_columns):
         numbers[:, at] = as_doubles(invoke("zapsmall", numbers[:, at], digits))
-    cells = np.full(numbers.shape, "", object)
-    cells[:, estimates] = _estimate_cells(numbers[:, estimates], digits)
-    statistics = numbers[:, tests]
-    cells[:, tests] = _as_cells(
-        format_numbers(_rounded(statistics, test_digits), digits), statistics
-    )
-    for at in set(range(count - show_p)).difference(estimates, tests):
-        cells[:, at] = format_numbers(numbers[:, at], digits)
-    # A number that is not zero is not shown as one.
-    vanished = np.vectorize(lambda text: not re.search("[1-9a-zA-Z]", text), [bool])(cells)
-    vanished &= (numbers != 0) & ~np.isnan(numbers)
-    vanished[:, tests + [count - 1] * show_p] = False
-    cells.T[vanished.T] = format_numbers(numbers.T[vanished.T], max(1, digits - 1))
+    cells, plain = np.full(numbers.shape, "", object), count - show_p
+    cells[:, :plain] = _number_cells(numbers[:, :plain], estimates, tests, digits, test_digits)
     cells[np.isnan(numbers)] = "NaN"
     cells[na_real_mask(numbers)] = na
 

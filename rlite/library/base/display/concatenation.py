@@ -55,6 +55,8 @@ def plain_texts(x: Value, digits: int = 15) -> list[str]:
 
 def pasted_texts(x: Value) -> list[str]:
     """The elements of `x` as `paste` writes them."""
+    if type(x) is Character and x.attrs is None and None not in (texts := x.data.tolist()):
+        return texts
     return plain_texts(invoke("as.character", x) if is_object(x) else x)
 
 
@@ -68,6 +70,9 @@ def _scalar_texts(values: list[Any], digits: int) -> list[str] | None:
         elif kind is int:
             texts.append(str(value))
         elif kind is float:
+            if -1e5 < value < 1e5 and value.is_integer() and digits > 4 and option("scipen") == 0:
+                texts.append(str(int(value)))
+                continue
             text = number_text(value, digits)
             texts.append(text.replace(".", option("OutDec", ".")) if "." in text else text)
         else:
@@ -97,13 +102,15 @@ def paste(dots: Dots, sep: Any, collapse: Any, recycle0: bool) -> Value:
     scalars = _scalar_texts(dots.values, 15)
     if scalars:
         return sep.join(scalars)
-    parts = [[x] if type(x) is str else pasted_texts(x) for x in dots.values]
-    size = 0 if recycle0 and not all(parts) else max(map(len, parts), default=0)
+    parts: list[Any] = [[x] if type(x) is str else pasted_texts(x) for x in dots.values]
+    sizes = set(map(len, parts))
+    size = 0 if not sizes or (recycle0 and 0 in sizes) else max(sizes)
     if len(parts) == 1 or not size:
         joined = parts[0] if size else []
     else:
-        columns = [p if len(p) == size else itertools.cycle(p or [""]) for p in parts]
-        joined = list(map(sep.join, zip(*columns, strict=False)))
+        if len(sizes) > 1:
+            parts = [p if len(p) == size else itertools.cycle(p or [""]) for p in parts]
+        joined = list(map(sep.join, zip(*parts, strict=False)))
     return character(joined) if collapse is None else collapse.join(joined)
 
 

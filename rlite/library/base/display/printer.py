@@ -159,9 +159,9 @@ class Printer:
 
     def _show_attributes(self, x: Value, tag: str) -> None:
         tag = tag if tag.endswith(")") else ""
-        own = "levels" if is_factor(x) else "row.names" if is_data_frame(x) else ""
+        own = ("levels", "class") if is_factor(x) else ("row.names",) if is_data_frame(x) else ()
         for name, value in attrs_of(x).items():
-            if name not in _UNSHOWN_ATTRIBUTES and name != own:
+            if name not in _UNSHOWN_ATTRIBUTES and name not in own:
                 self._show_nested(value, f'{tag}attr(,"{name}")')
 
     def _shown_count(self, x: Vector) -> int:
