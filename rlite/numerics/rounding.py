@@ -10,6 +10,7 @@ import numpy as np
 Array = np.ndarray[Any, Any]
 
 _DIGITS = 15
+_SAFE, _CLEAR = 1e12, 0.499  # below this size and distance, the nearest is plain to see
 _MAX_EXPONENT = 308
 _LOG10_2 = math.log10(2)
 _POWERS = np.array([float(f"1e{k}") for k in range(_MAX_EXPONENT + 1)])
@@ -38,14 +39,25 @@ def round_decimals(numbers: Array, digits: Array) -> Array:
     return np.copysign(result, numbers)
 
 
+def round_alike(numbers: Array, digits: int) -> Array:
+    """`round_decimals` to one number of digits, from 0 to 22. Only near ties need its care."""
+    scale = 10.0**digits
+    scaled = numbers * scale
+    result = np.rint(scaled)
+    gap = np.abs(scaled - result)
+    doubtful = ((gap > _CLEAR) | (np.abs(scaled) >= _SAFE)).nonzero()[0]
+    result /= scale
+    if len(doubtful):
+        result[doubtful] = round_decimals(numbers[doubtful], np.array([digits]))
+    return result
+
+
 def round_decimal(number: float, digits: int) -> float:
-    """`round_decimals` for one number."""
-    size, scale = abs(number), 10.0**digits if 0 <= digits <= 22 else math.inf
-    scaled = size * scale
-    if scaled < 1e14:
-        floor = math.floor(scaled)
-        if abs(scaled - floor - 0.5) > 0.05:  # far from a tie, where every method agrees
-            return math.copysign(round(scaled) / scale, number)
+    """`round_alike` for one number."""
+    scale = 10.0**digits
+    scaled = number * scale
+    if abs(scaled) < _SAFE and abs(scaled - (nearest := round(scaled))) <= _CLEAR:
+        return nearest / scale
     return float(round_decimals(np.array([number]), np.array([digits]))[0])
 
 

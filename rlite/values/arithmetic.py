@@ -22,6 +22,7 @@ from rlite.values.attributes import (
 from rlite.values.coercion import as_doubles, as_integers, as_number, coerce, recycled
 from rlite.values.collation import collation_ranks
 from rlite.values.errors import RError, checked_length, running_session, warn
+from rlite.values.grouping import object_groups
 from rlite.values.objects import Attrs, Call, Symbol, Value
 from rlite.values.subscripts import has_na_flag
 from rlite.values.vectors import (
@@ -206,6 +207,8 @@ def arithmetic(name: str, left: Any, right: Any) -> Vector:
         return Double(_ARITHMETIC[name](left + 0.0, right.data), right.attrs)
     elif type(left) is Integer and type(right) is float:
         return Double(_ARITHMETIC[name](as_doubles(left), right), left.attrs or None)
+    elif type(left) is Integer and type(right) is int and name not in ("/", "^"):
+        return Integer(_integer_arithmetic(name, left.data, np.int32(right)), left.attrs or None)
     return _general_arithmetic(name, left, right)
 
 
@@ -275,8 +278,12 @@ def compare(name: str, left: Any, right: Any) -> Logical:
             flags = _with_missing(COMPARISONS[name](left.data, right.data), left)
             return Logical(_with_missing(flags, right), attrs or None)
     elif type(left) is Character and type(right) is str and name in ("==", "!="):
-        flags = COMPARISONS[name](left.data, np.array(right, object))
-        return logical(flags, shape_attrs(left), na=left.is_na())
+        codes, firsts = object_groups(left) or (None, None)
+        texts = left if firsts is None else left.take(firsts)
+        flags = logical(
+            COMPARISONS[name](texts.data, np.array(right, object)), na=texts.is_na()
+        ).data
+        return Logical(flags if codes is None else flags.take(codes), shape_attrs(left))
     return _general_comparison(name, left, right)
 
 
@@ -301,9 +308,14 @@ def connect(name: str, left: Value, right: Value) -> Vector:
     """The vectorised `&` or `|`."""
     if type(left) is bool and type(right) is bool:
         return box(left and right if name == "&" else left or right)
-    if type(left) is Logical and type(right) is Logical and not (left.attrs or right.attrs):
-        if len(left.data) == len(right.data) and not has_na_flag(either := left.data | right.data):
-            return Logical(left.data & right.data if name == "&" else either)
+    if (
+        type(left) is Logical
+        and type(right) is Logical
+        and not (left.attrs or right.attrs)
+        and len(left.data) == len(right.data)
+        and not has_na_flag(either := left.data | right.data)
+    ):
+        return Logical(left.data & right.data if name == "&" else either)
     x, y = (Logical.filled(0) if operand is None else box(operand) for operand in (left, right))
     raw = isinstance(x, Raw) and isinstance(y, Raw)
     if not raw and not (isinstance(x, _NUMBERS) and isinstance(y, _NUMBERS)):

@@ -333,6 +333,6 @@ def match_choice(value: Value, choices: Sequence[str], name: str = "arg") -> str
         raise RError(f"'{name}' must be of length 1")
     at = partial_match(texts[0], choices)
     if at is None:
-        listed = ", ".join(f"\u2018{choice}\u2019" for choice in choices)
+        listed = ", ".join(f"\u201c{choice}\u201d" for choice in choices)
         raise RError(f"'{name}' should be {'one of ' if len(choices) > 1 else ''}{listed}")
     return choices[at]

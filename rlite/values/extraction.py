@@ -137,6 +137,16 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
     if dim is None or len(dim) != len(indices):
         raise RError("incorrect number of dimensions")
     selections = select_block(x, indices, dim)
+    if isinstance(x, Atomic) and len(x.attrs or ()) == 1 and len(dim) == 2:
+        rows, columns = selections
+        shape = [len(rows.positions), len(columns.positions)]
+        if not (rows.has_na or columns.has_na):
+            block = x.data.reshape(dim[::-1])
+            if indices[1] is not MISSING:
+                block = block.take(columns.positions, 0)
+            if indices[0] is not MISSING:
+                block = block.take(rows.positions, 1)
+            return x.kind(block.ravel(), None if drop and 1 in shape else bare_matrix(*shape))
     if isinstance(x, Atomic) and not any(selection.has_na for selection in selections):
         # The transpose is in C order, where numpy copies whole runs at once.
         block = x.data.reshape(dim[::-1])

@@ -80,19 +80,25 @@ def _item_groups(items: list[Any]) -> tuple[Array, Array]:
     return numbers[earliest], firsts
 
 
+def object_groups(x: Character) -> tuple[Array, Array] | None:
+    """Groups by address, for a long vector whose texts are mostly the very same objects."""
+    if len(x) < 10 * _VECTORISED_FROM:
+        return None
+    sample = x.data[:: len(x) // 2000].tolist()
+    if len(set(map(id, sample))) > 0.99 * len(sample):
+        return None
+    return key_groups(np.frombuffer(x.data.tobytes(), np.intp))
+
+
 def group_codes(x: Vector) -> tuple[Array, Array]:
     """Number distinct elements by first appearance: each one's group, and each group's first."""
     keys = _integer_keys(x)
     if keys is not None:
         return key_groups(keys)
-    if isinstance(x, Character) and len(x) >= 10 * _VECTORISED_FROM:
-        # Repeated texts are mostly the very same objects, and addresses group at numpy's speed.
-        addresses = np.frombuffer(x.data.tobytes(), np.intp)
-        sample = addresses[:: len(x) // 2000]
-        if len(np.unique(sample)) < 0.99 * len(sample):
-            codes, firsts = key_groups(addresses)
-            merged, kept = _item_groups(x.data[firsts].tolist())
-            return (codes, firsts) if len(kept) == len(firsts) else (merged[codes], firsts[kept])
+    if isinstance(x, Character) and (shared := object_groups(x)) is not None:
+        codes, firsts = shared
+        merged, kept = _item_groups(x.data[firsts].tolist())
+        return shared if len(kept) == len(firsts) else (merged[codes], firsts[kept])
     return _item_groups(_hashable_items(x))
 
 
@@ -115,6 +121,8 @@ def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:
 
 def comparable_pair(left: Value, right: Value) -> tuple[Vector, Vector]:
     """Two vectors in the one type in which `match` compares them."""
+    if type(left) is type(right) and isinstance(left, Atomic) and not (left.attrs or right.attrs):  # type: ignore[union-attr]
+        return left, right  # type: ignore[return-value]
     x, y = (factor_labels(v) if is_factor(v) else v for v in (left, right))
     kind = common_kind((x, y)) or Character
     if not issubclass(kind, Atomic):

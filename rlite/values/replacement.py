@@ -68,6 +68,8 @@ def _without(x: List, selection: Selection) -> List:
 
 
 def _holding(x: Vector, value: Value) -> type[Vector]:
+    if type(value) is x.kind:
+        return x.kind
     kind = common_kind((x, value))
     assert kind is not None
     if issubclass(kind, Atomic) and isinstance(x, Raw) != isinstance(value, Raw):

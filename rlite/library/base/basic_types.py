@@ -159,13 +159,18 @@ def _declare_conversion(kind: type[Vector], unchanged: type | None) -> None:
             return int(x)
         return as_atomic(x, kind)
 
-    convert.__doc__ = f"Convert to a vector of type {kind.type_name}, dropping all attributes."
+    convert.__doc__ = f"Convert to type {kind.type_name}, dropping all attributes."
     builtin(f"as.{kind.type_name}(x, ...)", dispatch=True, primitive=True)(convert)
 
 
 for _kind, _scalar in (
-    (Logical, bool), (Integer, int), (Double, float), (Character, str), (Complex, None), (Raw, None),
-):  # fmt: skip
+    (Logical, bool),
+    (Integer, int),
+    (Double, float),
+    (Character, str),
+    (Complex, None),
+    (Raw, None),
+):
     _declare_conversion(_kind, _scalar)
 alias("as.numeric", "as.double")
 

@@ -14,8 +14,11 @@ from rlite.syntax import deparse
 from rlite.values import (
     DOTS,
     Call,
+    Character,
+    Double,
     Integer,
     List,
+    Logical,
     RError,
     Symbol,
     Value,
@@ -76,8 +79,30 @@ def _stacked(parts: list[Vector], counts: list[int], size: int, by_row: bool) ->
     return kind(np.concatenate(rows, axis=1).ravel())
 
 
+def _are_alike(values: list[Any]) -> bool:
+    """Whether all are vectors of one atomic type and one length, without dimensions."""
+    kind = type(values[0]) if values else None
+    if kind not in (Double, Integer, Logical, Character) or not (size := len(values[0].data)):
+        return False
+    return all(
+        type(x) is kind and len(x.data) == size and "dim" not in (x.attrs or ()) for x in values
+    )
+
+
+def _bind_alike(dots: Dots, by_row: bool, level: int) -> Value:
+    values, exprs = dots.values, dots.exprs
+    labels = [_vector_label(dots, exprs, at, level) for at in range(len(values))]
+    shared = next(filter(None, map(names_attr, values)), None)
+    block = np.concatenate([x.data for x in values]).reshape(len(values), -1)
+    step = -1 if by_row else 1
+    attrs = array_attrs(block.T.shape[::step], (shared, labels if any(labels) else None)[::step])
+    return values[0].kind(block.ravel("F" if by_row else "C"), attrs)
+
+
 def bind(dots: Dots, by_row: bool, level: int = 1) -> Value:
     """`cbind` or `rbind` without dispatch."""
+    if _are_alike(dots.values):
+        return _bind_alike(dots, by_row, level)
     values = [x if isinstance(x, Vector | None) else List([x]) for x in dots]
     kind = common_kind(values)
     if kind is None:

@@ -27,6 +27,7 @@ from rlite.values import (
     common_kind,
     inherits,
     is_factor,
+    is_object,
     length,
     levels_of,
     make_factor,
@@ -38,6 +39,7 @@ from rlite.values.vectors import SCALAR_KINDS
 
 _NUMBERS = frozenset({float, int, bool})
 _DOUBLES = frozenset({float, Double})
+_INTEGERS = frozenset({int, Integer})
 _SCALARS = frozenset(SCALAR_KINDS)
 
 
@@ -56,6 +58,9 @@ def concatenate(values: Sequence[Any]) -> Vector | None:
         return number(np.array(values, number.dtype))
     elif types == _DOUBLES:
         return Double(np.concatenate([(v,) if type(v) is float else v.data for v in values]))
+    elif types == _INTEGERS:
+        parts = [(v,) if type(v) is int else v.data for v in values]
+        return Integer(np.concatenate(parts, dtype=np.int32))
     present = [value for value in values if value is not None]
     kind = common_kind(present)
     if kind is None:
@@ -161,7 +166,14 @@ def c(dots: Dots, recursive: bool, use_names: bool) -> Value:
     > c(1, c(2, 3), TRUE)
     [1] 1 2 3 1
     """
-    return combine(dots.values, _tags(dots), recursive=recursive, use_names=use_names)
+    values = dots.values
+    if not recursive and not any(dots.names):
+        for value in values:
+            if type(value) not in _SCALARS and getattr(value, "attrs", None):
+                break
+        else:
+            return concatenate(values)
+    return combine(values, _tags(dots), recursive=recursive, use_names=use_names)
 
 
 def _joined_factors(factors: Sequence[Value], names: Any, *, ordered: bool = False) -> Value:
@@ -225,6 +237,8 @@ def append(x: Value, values: Value, after: float | None = None) -> Value:
     """
     if x is None and is_factor(values):
         return values
+    if after is None and not is_object(x):
+        return combine([x, values])
     if after is None or after >= length(x):
         return invoke("c", x, values)
     if not after:

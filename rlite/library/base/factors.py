@@ -79,6 +79,14 @@ def _distinct_texts(x: Value) -> tuple[Array, list[Any]]:
 def _encode(x: Value, levels: Value, exclude: Value) -> tuple[Array, list[Any]]:
     codes, texts = _distinct_texts(x)
     excluded = set(as_strings(texts_of(exclude)))
+    # Distinct integers and texts have distinct labels, so their codes are already right.
+    if (
+        levels is MISSING
+        and isinstance(x, Integer | Character)
+        and not is_object(x)
+        and excluded.isdisjoint(texts)
+    ):
+        return np.add(codes, 1, dtype=np.int32, casting="unsafe"), texts
     if levels is MISSING:
         kept = [text for text in dict.fromkeys(texts) if text not in excluded]
     else:
@@ -121,7 +129,7 @@ def factor(
     """
     codes, texts = _encode(x, levels, exclude)
     if labels is MISSING:
-        _refuse_repeats(texts)
+        _refuse_repeats([] if levels is MISSING else texts)
     elif length(labels) == len(texts):
         codes, texts = _merged(codes, as_strings(texts_of(labels)))
     elif length(labels) == 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -20,8 +21,9 @@ from rlite.engine import (
 )
 from rlite.library.base.arrays import as_array, axes_of, margin_attrs, permuted
 from rlite.library.base.attributes import shape_of, size_of
-from rlite.library.base.basic_types import blank_vector
+from rlite.library.base.basic_types import as_vector, blank_vector
 from rlite.library.base.combining import unlist
+from rlite.library.base.products import product
 from rlite.numerics.summation import extended_sums
 from rlite.values import (
     NA_INT,
@@ -88,8 +90,7 @@ def _slices(x: Vector, axes: tuple[int, ...], *, as_arrays: bool = False) -> Ite
         if kind is List
         else data.reshape(count, size)
     )
-    # Copies, because an assignment may write into a vector that nothing else refers to.
-    return (kind(part.copy(), attrs) for part in parts)
+    return map(kind, parts, itertools.repeat(attrs))
 
 
 def _margin_totals(block: Array, axis: int, average: bool, na_rm: bool) -> Array:
@@ -123,7 +124,7 @@ def _whole_margin(x: Vector, axes: tuple[int, ...], function: Function) -> Array
 
 def _gathered(results: list[Any], x: Vector, axes: tuple[int, ...], simplify: bool) -> Value:
     outer = _vector_or_array_attrs(x, axes)
-    sizes = set(map(length, results))
+    sizes = set(map(length, results)) if set(map(type, results)) != {float} else {1}
     if not simplify or len(sizes) > 1 or isinstance(results[0], List | Function | Call):
         return List(results, outer)
     flat = unlist(List(results), recursive=False, use_names=False)
@@ -323,7 +324,9 @@ def outer(context: Context, x: Value, y: Value, function: Function, dots: LazyDo
     shapes = [dim_of(v) or (size_of(v),) for v in (x, y)]
     rows, columns = (math.prod(shape) for shape in shapes)
     if function is library_function("*") and not isinstance(context.expr("FUN"), Symbol):
-        result = invoke("tcrossprod", invoke("as.vector", x), invoke("as.vector", y))
+        result = product(as_vector(x), as_vector(y), flip_y=True)
+        if not getattr(x, "attrs", None) and not getattr(y, "attrs", None):
+            return result
     else:
         left, right = invoke("rep", x, times=columns), invoke("rep", y, each=rows)
         result = box(caller(function, "FUN(X, Y, ...)", context.env, dots)(left, right))

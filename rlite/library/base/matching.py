@@ -37,21 +37,34 @@ from rlite.values import (
 )
 from rlite.values.grouping import distinct_positions, match_positions, row_codes
 
+_MATCHABLE = (Vector, type(None))
+_COMPARABLE: dict[type, tuple[type, ...]] = {
+    str: (Character,),
+    float: (Double, Integer),
+    int: (Double, Integer),
+}
+
 
 def _positions(x: Value, table: Value) -> Array:
-    if not all(isinstance(box(v), Vector | None) for v in (x, table)):
+    x, table = box(x), box(table)
+    if not (isinstance(x, _MATCHABLE) and isinstance(table, _MATCHABLE)):
         raise RError("'match' requires vector arguments")
-    pair = [x, table]
-    for at, other in ((0, table), (1, x)):
-        dated = (
-            inherits(pair[at], "POSIXlt")
-            or (inherits(pair[at], "Date", "POSIXct") and (is_factor(other) or is_character(other)))
-            if is_object(pair[at])
-            else False
-        )
-        if dated:
-            pair[at] = invoke("as.character", pair[at])
-    return match_positions(*pair)
+    return match_positions(_as_matched(x, table), _as_matched(table, x))
+
+
+def _as_matched(x: Value, other: Value) -> Value:
+    """Dates are matched to texts as text."""
+    if not is_object(x):
+        return x
+    against_text = is_factor(other) or is_character(other)
+    as_text = inherits(x, "POSIXlt") or (against_text and inherits(x, "Date", "POSIXct"))
+    return invoke("as.character", x) if as_text else x
+
+
+def _short_list(x: Value, table: Any) -> list[Any] | None:
+    """The elements of a short, plain `table` among which Python can look for the scalar `x`."""
+    fits = type(table) in _COMPARABLE.get(type(x), ()) and x == x and x != NA_INT
+    return table.data.tolist() if fits and not table.attrs and len(table.data) < 500 else None
 
 
 def _is_given(incomparables: Value) -> bool:
@@ -65,6 +78,8 @@ def match(x: Value, table: Value, nomatch: Value, incomparables: Value) -> Value
     > match(c("b", "z"), c("a", "b"))
     [1]  2 NA
     """
+    if incomparables is None and (items := _short_list(x, table)) is not None and x in items:
+        return items.index(x) + 1
     found = _positions(x, table)
     found += 1
     if _is_given(incomparables):
@@ -78,16 +93,9 @@ def match(x: Value, table: Value, nomatch: Value, incomparables: Value) -> Value
 @builtin("is.element(el, table)")
 def is_in(x: Value, table: Value) -> Value:
     """Whether each element of `x` is found in `table`."""
-    if type(table) in _SAME_STORAGE.get(type(x), ()) and x == x and not table.attrs:  # type: ignore[union-attr]
-        return x in (table.data.tolist() if len(table) < 100 else table.data)  # type: ignore[union-attr, arg-type]
+    if (items := _short_list(x, table)) is not None:
+        return x in items
     return Logical((_positions(x, table) >= 0).view(np.int8))
-
-
-_SAME_STORAGE: dict[type, tuple[type, ...]] = {
-    str: (Character,),
-    float: (Double,),
-    int: (Double, Integer),
-}
 
 
 def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, name: str) -> Array:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, builtin, provides
-from rlite.numerics.rounding import round_decimal, round_decimals, round_significant
+from rlite.numerics.rounding import round_alike, round_decimal, round_decimals, round_significant
 from rlite.numerics.summation import EXTENDED
 from rlite.values import (
     MAX_INT,
@@ -238,7 +238,7 @@ def _rounded(rounding: Callable[[Array, Array], Array], x: Value, digits: Value)
 
 
 @builtin("round(x, digits = 0, ...)", dispatch="Math")
-def round_places(x: Value, digits: Value = 0, _dots: Ignored = None) -> Value:
+def round_places(x: Value, digits: Any = 0, _dots: Ignored = None) -> Value:
     """Round to a number of decimal places; a half goes to the even neighbour.
 
     > round(c(0.5, 1.5, 2.567), c(0, 0, 1))
@@ -246,8 +246,11 @@ def round_places(x: Value, digits: Value = 0, _dots: Ignored = None) -> Value:
     """
     if digits == 0 and isinstance(x, Double):
         return Double(np.rint(x.data), x.attrs)
-    if type(x) is float and digits in range(23):
-        return round_decimal(x, int(digits))  # type: ignore[arg-type]
+    if type(digits) in (float, int) and 0 <= digits <= 22 and digits % 1 == 0:
+        if type(x) is float:
+            return round_decimal(x, int(digits))
+        if type(x) is Double:
+            return Double(round_alike(x.data, int(digits)), x.attrs)
     return _rounded(round_decimals, x, digits)
 
 
@@ -296,6 +299,8 @@ _CHUNK = 8192
 
 def _extended_accumulation(step: np.ufunc, numbers: Array) -> Array:
     """Done in pieces that stay in the cache."""
+    if len(numbers) <= _CHUNK:
+        return step.accumulate(numbers.astype(EXTENDED)).astype(np.float64)
     result, carried = np.empty(len(numbers)), step.identity
     for start in range(0, len(numbers), _CHUNK):
         wide = numbers[start : start + _CHUNK].astype(EXTENDED)

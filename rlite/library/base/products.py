@@ -21,7 +21,9 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     is_factor,
+    is_matrix,
     names_of,
+    shaped,
 )
 from rlite.values.extraction import bare_matrix
 
@@ -66,6 +68,10 @@ def _multiply(left: Array, right: Array) -> Array:
 def product(left: Value, right: Value, *, flip_x: bool = False, flip_y: bool = False) -> Any:
     """`left %*% right`, with either one transposed first."""
     x, y = box(left), box(right)
+    if x is y and type(x) is Double and flip_x and x.attrs and len(x.attrs) == 1 and is_matrix(x):
+        block = shaped(x)
+        checked_length(block.shape[1] ** 2)
+        return Double(block.T.dot(block).ravel(), bare_matrix(block.shape[1], block.shape[1]))
     if not all(isinstance(v, _NUMBERS) and not is_factor(v) for v in (x, y)):
         raise RError("requires numeric/complex matrix/vector arguments")
     kind = Complex if isinstance(x, Complex) or isinstance(y, Complex) else Double
@@ -99,9 +105,10 @@ def matrix_product(x: Value, y: Value) -> Value:
     [1,]   14
     """
     if type(x) is Double and type(y) is Double and x.attrs and len(x.attrs) == 1:
-        first, second = x.attrs.get("dim"), y.attrs and len(y.attrs) == 1 and y.attrs.get("dim")
-        if first and (second or not y.attrs):
-            left, right = first.data.tolist(), second.data.tolist() if second else [len(y.data), 1]
+        other = y.attrs
+        if "dim" in x.attrs and (not other or (len(other) == 1 and "dim" in other)):
+            left = x.attrs["dim"].data.tolist()
+            right = other["dim"].data.tolist() if other else [len(y.data), 1]
             if len(left) == len(right) == 2 and left[1] == right[0] and left[0] * right[1] < 2**31:
                 data = y.data.reshape(right[1], right[0]).dot(x.data.reshape(left[1], left[0]))
                 return Double(data.ravel(), bare_matrix(left[0], right[1]))

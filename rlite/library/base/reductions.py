@@ -46,10 +46,11 @@ from rlite.values import (
     warn,
 )
 from rlite.values.collation import collation_key
+from rlite.values.subscripts import has_na_flag
 from rlite.values.vectors import compact_range
 
 _NUMBERS = (Double, Integer, Logical, Complex)
-_SHORT = 24  # up to here Python's own loops are quicker than a call into numpy
+_SHORT = 100  # up to here Python's own loops are quicker than a call into numpy
 
 
 def _operands(dots: Dots, kinds: tuple[type, ...]) -> list[Any]:
@@ -76,7 +77,7 @@ def _whole_sum(x: Vector, na_rm: bool) -> int | None:
         items = data.tolist()
         if x.na not in items:
             return sum(items)
-    if len(data) and data.min() == x.na:
+    if len(data) and data.item(data.argmin()) == x.na:
         if not na_rm:
             return None
         data = present(x)
@@ -100,8 +101,12 @@ def total(dots: Dots, na_rm: bool) -> Any:
     > sum(1:10, 0.5)
     [1] 55.5
     """
-    if len(dots.values) == 1 and type(x := dots.values[0]) is Double:
-        return _double_sum(x, na_rm)
+    if len(dots.values) == 1:
+        x = dots.values[0]
+        if type(x) is Double:
+            return _double_sum(x, na_rm)
+        if type(x) is Logical and not has_na_flag(x.data):
+            return int(np.count_nonzero(x.data))
     operands = _operands(dots, _NUMBERS)
     rank = max((x.rank for x in operands), default=0)
     if rank == Complex.rank:

@@ -81,7 +81,7 @@ def group_parts(x: Value, order: Array, sizes: Array) -> list[Any]:
         return [invoke("[", x, at, *rest, **named) for at in pieces(order + 1, sizes)]
     names = names_attr(x)
     if names is None:
-        return [x.kind(part.copy()) for part in pieces(x.take(order).data, sizes)]
+        return [x.kind(part) for part in pieces(x.take(order).data, sizes)]
     return [x.take(at).with_attrs({"names": names.take(at)}) for at in pieces(order, sizes)]
 
 
