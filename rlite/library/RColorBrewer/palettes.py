@@ -27,7 +27,8 @@ def brewer_colours(name: str, count: int) -> list[str]:
         colours = [each.upper() for each in brewer_pal(kind, name)(max(count, _FEWEST)) if each]  # type: ignore[arg-type]
     if len(colours) < count:
         warn(
-            f"n too large, allowed maximum for palette {name} is {len(colours)}\nReturning the palette you asked for with that many colors\n"
+            f"n too large, allowed maximum for palette {name} is {len(colours)}\n"
+            "Returning the palette you asked for with that many colors\n"
         )
     return colours[:count]
 

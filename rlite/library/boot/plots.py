@@ -48,11 +48,7 @@ def plot_boot(
         min(values.min(), values[0] if t0 is None else t0),
         max(values.max(), values[0] if t0 is None else t0),
     )
-    step = np.diff(
-        floats(
-            invoke("pretty", double(ends), nclass or min(max(math.ceil(len(values) / 25), 10), 100))
-        )
-    )[0]
+    step = (ends[1] - ends[0]) / (nclass or min(max(math.ceil(len(values) / 25), 10), 100))
     origin = t0 or 0  # a break falls on the original statistic
     breaks = origin + step * np.arange(
         math.floor((ends[0] - origin) / step), math.ceil((ends[1] - origin) / step) + 1

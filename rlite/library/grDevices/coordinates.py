@@ -147,7 +147,7 @@ def chull(x: Value, y: Value) -> Value:
         order = np.lexsort(points.T[::-1])
         corners = np.unique(np.concatenate([order[:1], order[-1:]]))
     across, up = (points[corners] - points[corners].mean(axis=0)).T
-    return integer(corners[np.argsort(np.arctan2(up, -across), kind="stable")] + 1)
+    return integer(corners[np.argsort(np.arctan2(-up, across) % (2 * np.pi), kind="stable")] + 1)
 
 
 def project(x: Array, y: Array, z: Array, view: Array) -> tuple[Array, Array]:

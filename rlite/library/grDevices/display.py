@@ -52,14 +52,6 @@ class Paths(NamedTuple):
     cap: str = "round"
     join: str = "round"
 
-    def visible_dashes(self) -> tuple[float, ...]:
-        """The dashes, allowing for caps that reach past their ends."""
-        reach = self.cap != "butt"
-        return tuple(
-            size + reach if at % 2 else max(size - reach, 0.01)
-            for at, size in enumerate(self.dashes)
-        )
-
 
 class Marks(NamedTuple):
     """One plotting symbol at many points. Each style has one element, or one for each point."""

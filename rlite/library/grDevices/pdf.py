@@ -94,7 +94,7 @@ class _Document:
     def _paths(self, shape: Paths) -> str:
         def template(corners: int, stroke: int, fill: int, width: float) -> str:
             style, paint = self._style(stroke, fill, width)
-            dashes = " ".join(f"{each * width:.2f}" for each in shape.visible_dashes())
+            dashes = " ".join(f"{each * width:.2f}" for each in shape.dashes)
             closing = "" if shape.fill is None else "h "
             return f"{style}[{dashes}] 0 d\n{_line_template(corners)}{closing}{paint}\n"
 

@@ -18,7 +18,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.image import BboxImage
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, IdentityTransform, Transform, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform, TransformedBbox
 
 from rlite.library.grDevices.colour import channels
 from rlite.library.grDevices.display import Font, Label, Marks, Page, Panel, Paths, Picture, Region
@@ -35,6 +35,8 @@ _ALIGNMENTS: dict[float, Any] = {0: "left", 0.5: "center", 1: "right"}
 _CAPS = {"round": "round", "butt": "butt", "square": "projecting"}
 _JOINS = {"round": "round", "mitre": "miter", "bevel": "bevel"}
 _RASTER_FORMATS = ("png", "jpeg", "tiff", "bmp")
+_MOST_DRAWN_EXACTLY = 2000
+_PRIMES = ((2,), (3,), (5, 7, 11, 13), (17, 19, 23, 29))
 _LONGEST_LINE = 2000  # Agg slows down, and then fails, on a long line that crosses itself
 
 
@@ -52,6 +54,48 @@ def symbol_path(symbol: int) -> Path:
             closed = len(outline) > 2
             parts.append(Path([*outline, outline[0]] if closed else outline, closed=closed))
     return Path.make_compound_path(*parts)
+
+
+class Symbols(PathCollection):
+    """Many points are stamped on whole pixels, which is fast; a few are drawn exactly."""
+
+    def draw(self, renderer: Any) -> None:
+        points, path = np.asarray(self.get_offsets()), self.get_paths()[0]
+        if len(points) <= _MOST_DRAWN_EXACTLY:
+            # A single path is what makes matplotlib stamp.
+            self.set_paths([path] * min(len(points), 2))
+            super().draw(renderer)
+            return
+        parts = self.get_sizes(), self.get_linewidth(), self.get_edgecolor(), self.get_facecolor()
+        styles = [
+            np.reshape(part if len(part) else (0,) * 4, (len(part) or 1, -1))
+            for part in map(np.asarray, parts)
+        ]
+        # One number that tells styles apart, since finding unique rows is slow.
+        keys = sum(each @ np.sqrt(_PRIMES[at][: each.shape[1]]) for at, each in enumerate(styles))
+        _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
+        context = renderer.new_gc()
+        self._set_gc_clip(context)  # type: ignore[attr-defined]
+        context.set_snap(False)
+        # Points of one style go together, but only within short runs, to keep who covers whom.
+        run = len(points) if len(firsts) == 1 else max(500, 50 * len(firsts))
+        for start in range(0, len(points), run):
+            found = np.resize(codes[start : start + run], len(points[start : start + run]))
+            for code in dict.fromkeys(found.tolist()):
+                (area,), (width,), edge, face = (each[firsts[code] % len(each)] for each in styles)
+                context.set_linewidth(width)
+                context.set_foreground(tuple(edge), isRGBA=True)
+                size = Affine2D().scale(renderer.points_to_pixels(area**0.5))
+                places = Path(points[start : start + run][found == code])
+                renderer.draw_markers(
+                    context,
+                    path,
+                    size,
+                    places,
+                    self.get_offset_transform(),
+                    tuple(face) if face[3] else None,
+                )
+        context.restore()
 
 
 @functools.lru_cache(maxsize=256)
@@ -102,7 +146,7 @@ class _Painter:
         style: dict[str, Any] = {
             "edgecolors": _rgba(shape.stroke),
             "linewidths": shape.width,
-            "linestyles": [(0, shape.visible_dashes() or None)],
+            "linestyles": [(0, shape.dashes or None)],
             "capstyle": _CAPS[shape.cap],
             "joinstyle": _JOINS[shape.join],
             "transform": self.transform,
@@ -119,14 +163,14 @@ class _Painter:
         return LineCollection(parts, **style)  # type: ignore[arg-type]
 
     def _marks(self, shape: Marks) -> Artist:
-        return PathCollection(
+        return Symbols(
             [symbol_path(shape.symbol)],
             sizes=shape.radius**2,
             offsets=self._placed(shape.points),
             offset_transform=self.transform,
             transform=IdentityTransform(),
             edgecolors=_rgba(shape.stroke),
-            facecolors=_rgba(shape.fill) if (shape.fill & 255).any() else "none",
+            facecolors=_rgba(shape.fill),
             linewidths=shape.width if (shape.stroke & 255).any() else 0,
             snap=False,
         )

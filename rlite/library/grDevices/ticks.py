@@ -51,9 +51,10 @@ def tick_positions(
         return np.where(np.abs(ticks) < abs(end - start) / (100 * count), 0.0, ticks)
     low, high = sorted(usr)
     first, last = sorted((round(math.log10(start)), round(math.log10(end))))
+    low = min(low, first)
     if count == 1:
         powers = range(
-            first, min(math.floor(high + _SLACK), 308) + 1, int((last - first) / decades) + 1
+            first, min(math.floor(high + _SLACK), 308) + 1, max(int((last - first) / decades), 1)
         )
     else:
         powers = range(math.floor(low), min(math.ceil(high), 307) + 1)

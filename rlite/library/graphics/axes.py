@@ -385,10 +385,12 @@ def rug(
 
 @builtin(
     """grid(nx = NULL, ny = nx, col = "lightgray", lty = "dotted", lwd = par("lwd"),
-    equilogs = TRUE)""",
+    equilogs = TRUE, nintLog = NULL)""",
     visible=False,
 )
-def grid(nx: Value, ny: Value, col: Value, lty: Value, lwd: Value, equilogs: bool) -> Value:
+def grid(
+    nx: Value, ny: Value, col: Value, lty: Value, lwd: Value, equilogs: bool, decades: Value
+) -> Value:
     """Rule the plot at its ticks, or into `nx` by `ny` cells; NA leaves a direction out."""
     pen, drawn = Pen().using(col=col, lty=lty, lwd=lwd), {}
     panel = pen.par.panel
@@ -397,7 +399,10 @@ def grid(nx: Value, ny: Value, col: Value, lty: Value, lwd: Value, equilogs: boo
             span = pen.par[f"{name}axp"]
             if equilogs and panel.logs[axis] and span[2] > 0:
                 span = (*span[:2], 1)
-            at = default_ticks(pen.using(**{f"{name}axp": span}), axis + 1)
+            at = default_ticks(
+                pen.using(**{f"{name}axp": span}, lab=decades and (as_number(decades),) * 3),
+                axis + 1,
+            )
         elif as_number(cells) >= 1:
             edges = np.linspace(*panel.region[2 * axis : 2 * axis + 2], int(as_number(cells)) + 1)
             at = panel.to_user(edges[1:-1], axis)

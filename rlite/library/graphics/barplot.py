@@ -97,7 +97,7 @@ def barplot_default(
 ) -> Value:
     """Draw bars, and return their midpoints. A matrix's columns are stacked, or `beside` in groups.
 
-    > barplot(c(a = 3, b = 5, c = 2), plot = FALSE)
+    > barplot(c(a = 3, b = 5, c = 2), plot = FALSE)[, 1]
     [1] 0.7 1.9 3.1
     """
     dim = dim_of(height) or ()
@@ -118,7 +118,7 @@ def barplot_default(
     widths = recycled(floats(width), count)
     right = np.cumsum(recycled(gaps, count) * floats(width).mean() + widths)
     middles = (right - widths / 2).reshape((-1, columns), order="F")
-    result = to_value(middles if grouped else middles[0])
+    result = to_value(middles if grouped else middles.T if is_vector else middles[0])
     if not plot:
         return result
 

@@ -36,7 +36,7 @@ _PARTS = ("box", "med", "whisk", "staple", "out")
 BOX_SETTINGS = " ".join(
     [
         "range width varwidth notch notch.frac outline names plot border pars horizontal add at",
-        "show.names boxfill",
+        "show.names boxfill gap.axis",
     ]
     + [
         part + setting
@@ -48,14 +48,19 @@ BOX_SETTINGS = " ".join(
 generic("boxplot(x, ...)", "Draw box plots of vectors, of a list or data frame, or of `y ~ group`.")
 
 
+def _depths(count: int) -> Array:
+    """Where the extremes, the hinges and the median are among sorted values, from 0."""
+    hinge = (count + 3) // 2 / 2
+    return np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
+
+
 def _summary(values: Array, coef: float) -> tuple[Array, int, Array, Array]:
     """Whiskers, hinges and median; the count; the notch; and which values lie beyond."""
     ordered = np.sort(values[~np.isnan(values)])
     count = len(ordered)
     if not count:
         return np.full(5, NA_REAL), 0, np.full(2, NA_REAL), np.zeros(len(values), bool)
-    hinge = (count + 3) // 2 / 2
-    depths = np.array([1, hinge, (count + 1) / 2, count + 1 - hinge, count]) - 1
+    depths = _depths(count)
     stats = 0.5 * (ordered[np.floor(depths).astype(int)] + ordered[np.ceil(depths).astype(int)])
     spread = stats[3] - stats[1]
     beyond = (values < stats[1] - coef * spread) | (values > stats[3] + coef * spread)
@@ -76,7 +81,18 @@ def boxplot_stats(x: Value, coef: float, do_conf: bool, do_out: bool) -> Value:
         raise RError("'coef' must not be negative")
     stats, count, notch, beyond = _summary(floats(x), coef)
     out = extract(x, [logical(beyond)]) if do_out else double([])
-    return record({"stats": stats, "n": count, "conf": notch if do_conf else None, "out": out})
+    names = names_of(x) if count else None
+    names = names and [
+        names[at] for at in np.argsort(floats(x), kind="stable")[_depths(count).astype(int)]
+    ]
+    return record(
+        {
+            "stats": double(stats, names=names),
+            "n": count,
+            "conf": notch if do_conf else None,
+            "out": out,
+        }
+    )
 
 
 def _summaries(groups: list[Value], names: Value, coef: float) -> List:

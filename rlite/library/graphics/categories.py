@@ -10,7 +10,6 @@ from rlite.engine import (
     Context,
     Dots,
     LazyDots,
-    Unsupported,
     alias,
     builtin,
     generic,
@@ -28,6 +27,7 @@ from rlite.library.grDevices.colour import resolve_colours
 from rlite.library.grDevices.palettes import grey_ramp
 from rlite.values import (
     Array,
+    List,
     RError,
     Value,
     as_flag,
@@ -48,6 +48,7 @@ from rlite.values import (
 from rlite.values.coercion import parse_number
 
 _SHADES = character(["#FF0000", "#FF8080", "white", "white", "#8080FF", "#0000FF"])
+_FITTING_ROUNDS = 20  # of iterative proportional fitting
 _SHADE_LABELS = ["<-4", "-4:-2", "-2:0", "0:2", "2:4", ">4"]
 
 generic("mosaicplot(x, ...)", "Draw a table as tiles whose areas are its counts.")
@@ -137,12 +138,14 @@ def _tiles(counts: Array, axes: list[int], gaps: Array) -> tuple[Array, list[lis
     return tiles, middles
 
 
-def _residual_classes(counts: Array) -> Array:
-    """Which shade each cell's Pearson residual from independence has."""
-    expected = np.full(counts.shape, counts.sum())
-    for axis in range(counts.ndim):
-        others = tuple(each for each in range(counts.ndim) if each != axis)
-        expected = expected * counts.sum(axis=others, keepdims=True) / counts.sum()
+def _residual_classes(counts: Array, margins: list[list[int]]) -> Array:
+    """Which shade each cell's Pearson residual has, in the model that fits these margins."""
+    expected = np.ones(counts.shape)
+    for margin in margins * _FITTING_ROUNDS:
+        others = tuple(axis for axis in range(counts.ndim) if axis not in margin)
+        expected *= np.nan_to_num(
+            counts.sum(others, keepdims=True) / expected.sum(others, keepdims=True)
+        )
     return np.searchsorted(
         [-4, -2, 0, 2, 4], np.nan_to_num((counts - expected) / np.sqrt(expected))
     )
@@ -175,7 +178,7 @@ def mosaicplot_default(
     directions: Value,
     color: Value,
     shade: bool,
-    _margin: Unsupported,
+    margin: List,
     cex_axis: float,
     las: int,
     border: Value,
@@ -234,7 +237,10 @@ def mosaicplot_default(
         ink.using(cex=cex_axis, srt=90 * (axis != turn)).text(*place, texts)
         offsets[axis] += depth
     if shade:
-        classes = _residual_classes(counts).ravel()
+        margins = [(floats(each).astype(int) - 1).tolist() for each in margin.data]
+        classes = _residual_classes(
+            counts, margins or [[axis] for axis in range(counts.ndim)]
+        ).ravel()
         ink = ink.using(col=resolve_colours(_SHADES)[classes], lty=np.where(classes < 3, 2, 1))
         _shade_key(Pen().on_page().unclipped(), x1 + 0.1, bottom, y0)
     else:

@@ -175,7 +175,7 @@ def symbols(
     bg: Value,
     dots: Dots,
 ) -> None:
-    """Draw circles, squares, rectangles or stars. The largest is `inches` big, unless that is FALSE."""
+    """Draw circles, squares, rectangles or stars; the largest is `inches` big, unless FALSE."""
     kinds = {"circles": circles, "squares": squares, "rectangles": rectangles, "stars": stars}
     chosen = [kind for kind, sizes in kinds.items() if sizes is not None]
     if len(chosen) != 1:

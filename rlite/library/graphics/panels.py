@@ -218,7 +218,7 @@ def coplot(
     dots: Dots = NO_SETTINGS,
     subset: Promise = NO_SUBSET,
 ) -> None:
-    """Plot `y ~ x | a` or `y ~ x | a * b`: a scatter plot for each level or slice of `a` and `b`."""
+    """Draw `y ~ x | a` or `y ~ x | a * b`: a plot for each level or slice of `a` and `b`."""
     right = formula.args[-1]
     if not isinstance(right, Call) or not is_call_to(right, "|") or len(formula.args) != 2:
         raise RError("invalid conditioning formula")

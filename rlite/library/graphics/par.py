@@ -190,6 +190,12 @@ def yinch(y: Value) -> Value:
     return double(floats(y) * units_per_inch(1))
 
 
+@builtin("xyinch(xy = 1)")
+def xyinch(xy: Value) -> Value:
+    """Inches across and up, in the units of the plot."""
+    return double(floats(xy) * np.array([units_per_inch(0), units_per_inch(1)]))
+
+
 def _text_size(text: Value, units: Value, pen: Pen, axis: int) -> Value:
     unit = match_choice(units, ("user", "figure", "inches"))
     scales = {"user": units_per_inch(axis), "figure": 1 / pen.par["fin"][axis], "inches": 1}

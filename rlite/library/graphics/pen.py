@@ -24,7 +24,18 @@ from rlite.library.grDevices.devices import current_device
 from rlite.library.grDevices.display import Font, Label, Marks, Operation, Paths, Region, Shape
 from rlite.library.grDevices.fonts import CAP_HEIGHT, FAMILIES, text_width
 from rlite.library.grDevices.parameters import DEFAULTS
-from rlite.values import NA, Array, RError, as_flag, box, length, recycled, to_value, warn
+from rlite.values import (
+    NA,
+    Array,
+    RError,
+    as_flag,
+    box,
+    length,
+    recycled,
+    to_value,
+    unsupported,
+    warn,
+)
 
 NO_SETTINGS = Dots([], ())
 POINTS_PER_LWD = 0.75
@@ -35,7 +46,17 @@ _OF_THE_FRAME = frozenset(
     ("main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "asp", "axes", "frame.plot", "type",
      "xgap.axis", "ygap.axis")
 )  # fmt: skip
-_NOT_DRAWN = ("crt", "lmitre", "mkh", "smo", "err")
+# Arguments of R's plots that rlite lacks: those that are cosmetic, and those that are not.
+_NOT_DRAWN = frozenset(
+    ("crt", "lmitre", "mkh", "smo", "err", "vfont", "trace", "nodePar", "edgePar", "edge.root",
+     "center", "yax.flip", "mar.multi", "oma.multi", "xy.labels", "xy.lines", "horOdd", "verOdd",
+     "key.border", "extend.ylim.f", "cook.legendChanges", "tol.ylab", "cex.fact", "rotate")
+)  # fmt: skip
+_NOT_COMPUTED = frozenset(
+    ("given.values", "subscripts", "ylevels", "weights", "xval", "horInd", "verInd", "number",
+     "oldstyle", "transform.x", "smooth", "fillOddEven", "RowSideColors", "ColSideColors",
+     "reorderfun", "revC")
+)  # fmt: skip
 
 
 def _each(style: Array, size: int, kept: Any = slice(None)) -> Array:
@@ -103,6 +124,8 @@ class Pen:
                 warn(f'rlite ignores the graphical parameter "{name}"')
             elif name in DEFAULTS or name in _OF_THE_FRAME or name in known.split():
                 given[name] = value
+            elif name in _NOT_COMPUTED:
+                unsupported(f"the argument '{name}' here")
             else:
                 warn(f'"{name}" is not a graphical parameter')
         return cls(given).using(**settings)
@@ -159,6 +182,8 @@ class Pen:
         if name not in FAMILIES:
             warn(f"rlite has no font family '{name}'; it uses 'sans'")
         sizes, faces = broadcast(self.numbers("cex", 1), self.numbers("font", self.par["font"]))
+        if (faces > 4).any():
+            warn("rlite has no font 5; write Greek letters with expression()")
         scale, family = self.par["ps"] * self.par["cex"], FAMILIES.get(name, "sans")
         return [
             Font(scale * (size if size >= 0 else 1), int(face) if 1 <= face <= 4 else 1, family)
@@ -354,7 +379,7 @@ class Pen:
                     self._write_math(label, text.data[0], vadj)
 
     def _write(self, anchor: Label, text: str, vadj: float) -> None:
-        lines, font = text.split("\n"), anchor.font
+        lines, font = _drawable(text).split("\n"), anchor.font
         height = CAP_HEIGHT * font.size / 72
         if vadj != vadj:  # centre the ink, as for a letter that stands for a point
             ink = set_math(text, font)
@@ -374,7 +399,7 @@ class Pen:
         up = formula.descent - (0.5 if vadj != vadj else vadj) * (formula.ascent + formula.descent)
         for run in formula.runs:
             x, y = _moved(anchor, along + run.x + text_width(run.text, run.font) / 2, up + run.y)
-            self.record(anchor._replace(x=x, y=y, text=run.text, font=run.font, adj=0.5))
+            self.record(anchor._replace(x=x, y=y, text=_drawable(run.text), font=run.font, adj=0.5))
         rules = [
             np.column_stack(_moved(anchor, along + r[:, 0], up + r[:, 1])) for r in formula.rules
         ]
@@ -392,6 +417,11 @@ class Pen:
 
     def unclipped(self) -> Pen:
         return self.using(xpd=NA)
+
+
+def _drawable(text: str) -> str:
+    """Bytes that are not text become question marks, and tabs become spaces."""
+    return text if text.isprintable() else text.encode(errors="replace").decode().expandtabs(4)
 
 
 def _moved(anchor: Label, along: Any, up: Any) -> tuple[Any, Any]:

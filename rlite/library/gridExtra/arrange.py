@@ -66,5 +66,5 @@ def plot_gtable(x: Value, _dots: Ignored) -> Value:
 
 @builtin("grid.arrange(..., newpage = TRUE)", visible=False)
 def grid_arrange(dots: Dots, _newpage: Ignored) -> Value:
-    """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says, under a title `top`."""
+    """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says."""
     return plot_gtable(invoke("gridExtra::arrangeGrob", dots), None)

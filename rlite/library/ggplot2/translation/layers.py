@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotnine
-from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import IdentityTransform
-from plotnine._utils import to_rgba
 from plotnine.layer import layer
 from plotnine.mapping import _atomic as atomic
 
@@ -28,7 +27,7 @@ from rlite.library.ggplot2.components import Component, is_component, standard_n
 from rlite.library.ggplot2.plots import checked_data
 from rlite.library.ggplot2.translation import statistics, values
 from rlite.library.grDevices import symbols
-from rlite.library.grDevices.rendering import symbol_path
+from rlite.library.grDevices.rendering import Symbols, symbol_path
 from rlite.values import (
     MAX_INT,
     Call,
@@ -66,20 +65,25 @@ _OWN_ARGUMENTS = ("mapping", "data", "stat", "geom", "position", "inherit_aes", 
 _POSITIONS = (*X_AESTHETICS, *Y_AESTHETICS, "intercept", "slope")
 
 
-def _marks(data: pd.DataFrame, shape: int) -> PathCollection:
+def _inks(colours: pd.Series, alpha: pd.Series) -> Any:
+    codes, known = colours.fillna("none").factorize()
+    inks = to_rgba_array(list(known))[codes]
+    inks[:, 3] *= alpha.to_numpy(float).clip(0, 1)
+    return inks
+
+
+def _marks(data: pd.DataFrame, shape: int) -> Symbols:
     """R's plotting symbols, at ggplot2's sizes."""
-    looks = data[["color", "alpha"]]
-    looks = looks if looks.nunique().max() > 1 else looks[:1]  # one colour is stamped far sooner
-    ink = to_rgba(looks["color"], looks["alpha"])
+    ink = _inks(data["color"], data["alpha"])
     fill = ink if shape in symbols.SOLID or shape not in symbols.OUTLINES else "none"
     if shape in symbols.FILLABLE:
-        fill = to_rgba(data["fill"].fillna("none"), data["alpha"])
+        fill = _inks(data["fill"], data["alpha"])
     is_letter = shape not in symbols.OUTLINES
     radii = 0.375 * (data["size"] * values.POINTS_PER_MM + data["stroke"] * 1.89).to_numpy(float)
     letter = MarkerStyle(
         f"$\\mathrm{{{chr(shape)}}}$" if is_letter and chr(shape).isalnum() else "+"
     )
-    return PathCollection(
+    return Symbols(
         [
             letter.get_path().transformed(letter.get_transform().scale(2.5))
             if is_letter
@@ -293,7 +297,8 @@ class Layer:
         for name, value in self.columns.items():
             if length(value) not in (1, rows):
                 raise RError(
-                    f"Aesthetics must be either length 1 or the same as the data ({rows}). Fix the mapping of `{name}`."
+                    f"Aesthetics must be either length 1 or the same as the data ({rows}). "
+                    f"Fix the mapping of `{name}`."
                 )
             is_direct = name == "label" or name in direct
             each = pd.Series(values.looks(name, value) if is_direct else values.column(value))

@@ -111,7 +111,8 @@ class Facets:
         for key, term in (item for side in self.sides for item in side.items()):
             if key not in self.found:
                 raise RError(
-                    f"At least one layer must contain all faceting variables: `{default_label(term)}`."
+                    "At least one layer must contain all faceting variables: "
+                    f"`{default_label(term)}`."
                 )
         given = {
             name: values.plain(value) for name, value in self.args.items() if value is not None

@@ -64,7 +64,7 @@ def computed_layer(plot: Any, index: int) -> Value:
 
 
 class PlotScene:
-    """A page of ggplots. It is drawn at once, so that errors and warnings come when it is printed."""
+    """A page of ggplots, drawn at once so that errors and warnings come when it is printed."""
 
     def __init__(
         self, plot: Any, themes: list[Value], size: tuple[float, float], dpi: float

@@ -69,10 +69,10 @@ class RStatistic(stat):
         failed, result = catching(lambda: self.compute(data, scales), "error")
         if failed is None:
             return pd.DataFrame(result)
-        warn(
-            f"Computation failed in `{type(self).__name__.lower()}`: {as_string(result.get('message'))}",
-            None,
-        )
+        problem = as_string(result.get("message"))
+        if problem.startswith("rlite does not support"):
+            raise RError(problem)
+        warn(f"Computation failed in `{type(self).__name__.lower()}`: {problem}", None)
         return pd.DataFrame()
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:

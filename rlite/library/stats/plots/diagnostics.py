@@ -174,7 +174,8 @@ class _Diagnostics:
         levels = self.fit.get("xlevels")
         if not levels or not len(levels):
             current().message(
-                f"hat values (leverages) are all = {self.leverage.mean():.7g}\n and there are no factor predictors; no plot no. 5"
+                f"hat values (leverages) are all = {self.leverage.mean():.7g}\n"
+                " and there are no factor predictors; no plot no. 5"
             )
             self.pen.device.new_plot()
             return
@@ -240,7 +241,7 @@ class _Diagnostics:
                     [f"{level:g}"],
                 )
         draw_legend(
-            ink.using(bty="n", text_col=ink.get("col"), x_intersp=0.25, y_intersp=0.125),
+            ink.using(bty="n", text_col=ink.get("col"), x_intersp=0.25, y_intersp=0.6),
             "bottomleft",
             ["Cook's distance"],
         )

@@ -33,7 +33,12 @@ generic("qqnorm(y, ...)", "Plot a sample's quantiles against those of the normal
 def plot_density(x: List, dots: Dots, zero_line: bool) -> None:
     """Draw a kernel density estimate."""
     xlab = f"N = {as_int(x.get('n'))}   Bandwidth = {as_number(x.get('bw')):.4g}"
-    pen = Pen.of(dots).defaults(main=deparse(x.get("call")), xlab=xlab, ylab="Density", type="l")
+    pen = Pen.of(dots).defaults(
+        main=deparse(x.get("call")).replace("density.default(", "density(", 1),
+        xlab=xlab,
+        ylab="Density",
+        type="l",
+    )
     baseline = Pen({"col": "gray", "lwd": 0.25})
     scatter(
         pen,

@@ -17,6 +17,7 @@ from rlite.syntax import parse_one
 from rlite.values import (
     Function,
     List,
+    RError,
     Symbol,
     Value,
     as_number,
@@ -27,6 +28,7 @@ from rlite.values import (
     dimnames_of,
     is_character,
     is_factor,
+    is_numeric,
     levels_of,
     recycled,
 )
@@ -199,3 +201,28 @@ def termplot(
         if rug:
             draw_rug(pen.plain(), x)
     return len(chosen)
+
+
+@builtin("plot.design(x, data = NULL, fun = mean, ...)", visible=False)
+def plot_design(context: Context, x: Value, data: Value, fun: Function, dots: Dots) -> None:
+    """Draw the mean response at each level of each factor, from a formula or a data frame."""
+    columns = (x if isinstance(x, List) else invoke("model.frame", x, data=data)).items()
+    factors = {name: invoke("factor", each) for name, each in columns if not is_numeric(each)}
+    if not factors:
+        raise RError("all columns/components of 'x' must be factors")
+    summary, at = (
+        context.label("fun") if context.supplied("fun") else "mean",
+        np.arange(len(factors)) + 1.0,
+    )
+    for response, y in (column for column in columns if is_numeric(column[1])):
+        means = [floats(invoke("tapply", y, each, fun)) for each in factors.values()]
+        pen = Pen.of(dots).defaults(xlab="Factors", ylab=f"{summary} of {response}")
+        start_plot(pen, (0, len(at) + 1), finite_range(*means))
+        finish_plot(pen.using(xaxt="n"))
+        draw_axis(pen.plain().using(tick=False), 1, at, list(factors))
+        overall = floats(invoke(fun, y))
+        pen.segments(0.5, overall, len(at) + 0.5, overall)
+        for place, heights, factor in zip(at, means, factors.values(), strict=True):
+            pen.segments(place, np.nanmin(heights), place, np.nanmax(heights))
+            pen.segments(place - 0.05, heights, place + 0.05, heights)
+            pen.text(place - 0.1, heights, levels_of(factor), (1, 0.5))

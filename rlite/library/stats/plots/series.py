@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
+from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_axis, draw_box, draw_rules, margin_text
 from rlite.library.graphics.curves import columns_of, draw_columns
 from rlite.library.graphics.par import temporary
 from rlite.library.graphics.pen import Pen
-from rlite.library.graphics.plot import draw_data, scatter, start_plot
+from rlite.library.graphics.plot import draw_data, finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats
-from rlite.library.grDevices.coordinates import finite_range, series_times
+from rlite.library.grDevices.coordinates import figure_grid, finite_range, series_times
 from rlite.values import (
     Array,
+    Function,
     List,
     RError,
     Value,
@@ -167,3 +170,38 @@ def plot_acf(x: List, ci: float, _ci_type: Unsupported, _ask: Ignored, dots: Dot
                 ylim=finite_range(values, np.array([-bound, bound])),
             )
             _draw_correlations(panel, lags[:, i, j], values[:, i, j], bound)
+
+
+@builtin(
+    "lag.plot(x, lags = 1, set.lags = 1:lags, do.lines = length(x) <= 150, ...)", visible=False
+)
+def lag_plot(
+    context: Context, x: Value, _lags: Ignored, lags: Value, do_lines: bool, dots: Dots
+) -> None:
+    """Plot a series against itself at each lag."""
+    values, chosen = columns_of(x), floats(lags).astype(int).tolist()
+    pen = Pen.of(dots).defaults(ylab=context.label("x"), type="b" if do_lines else "p", asp=1)
+    with temporary(mfrow=figure_grid(len(chosen) * values.shape[1]), mar=(4.1, 4.1, 2.1, 1.1)):
+        for series, lag in itertools.product(values.T, chosen):
+            scatter(pen.defaults(xlab=f"lag {lag}"), series[lag:], series[: len(series) - lag])
+            draw_line(Pen({"lty": 2, "col": "gray"}), 0, 1)
+
+
+@builtin("monthplot(x, base = mean, ...)", visible=False)
+def monthplot(context: Context, x: Value, base: Function, dots: Dots) -> None:
+    """Draw each season's values across the years, around their mean."""
+    values, seasons, count = (
+        floats(x),
+        floats(invoke("cycle", x)),
+        int(as_number(invoke("frequency", x))),
+    )
+    pen = Pen.of(dots).defaults(ylab=context.label("x"))
+    start_plot(pen, (0.55, count + 0.45), finite_range(values))
+    finish_plot(pen.using(xaxt="n"))
+    names = {12: list("JFMAMJJASOND"), 4: ["Q1", "Q2", "Q3", "Q4"]}.get(count, True)
+    draw_axis(pen.plain(), 1, np.arange(count) + 1, names)
+    for season in range(1, count + 1):
+        own = values[seasons == season]
+        draw_data(pen, np.linspace(season - 0.45, season + 0.45, len(own)), own, "l")
+        level = floats(invoke(base, own))
+        pen.segments(season - 0.45, level, season + 0.45, level)

@@ -1,4 +1,4 @@
-"""Plots of clusters and of principal components."""
+"""Dendrograms and heat maps."""
 
 from __future__ import annotations
 
@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, LazyDots, alias, builtin, generic, invoke
-from rlite.library.graphics.axes import draw_axis, draw_box, draw_titles, margin_text
+from rlite.engine import Choice, Dots, Ignored, builtin, invoke
+from rlite.library.graphics.axes import draw_axis, draw_titles, margin_text
 from rlite.library.graphics.curves import columns_of
-from rlite.library.graphics.formulas import with_defaults
 from rlite.library.graphics.par import temporary
 from rlite.library.graphics.pen import Pen, is_given
-from rlite.library.graphics.plot import finish_plot, scatter, set_window, start_plot
+from rlite.library.graphics.plot import finish_plot, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.graphics.surfaces import cell_colours, draw_cells
 from rlite.library.grDevices.colour import resolve_colours
@@ -28,8 +27,9 @@ from rlite.values import (
     RError,
     Value,
     as_integers,
+    as_number,
     as_string,
-    dimnames_of,
+    attr,
     double,
     inherits,
     integer,
@@ -39,17 +39,13 @@ from rlite.values import (
     make_list,
     match_choice,
     matrix,
-    names_of,
     record,
-    recycled,
+    with_class,
 )
-
-generic("biplot(x, ...)", "Draw the cases and the variables on two principal components.")
-generic("screeplot(x, ...)", "Draw the variance of each principal component.")
 
 
 def _branches(tree: List, order: Array, drop: float) -> tuple[Array, Array, Array]:
-    """The x and y of each merge's bracket, and where each leaf ends (at 0 if `drop` is negative)."""
+    """The x and y of each merge's bracket, and where each leaf ends (0 for a negative `drop`)."""
     merges, heights = as_integers(tree.get("merge")).reshape(2, -1).T, floats(tree.get("height"))
     places, ends = np.argsort(order) + 1.0, np.zeros(len(order))
     x, y = np.empty((len(merges), 4)), np.repeat(heights, 4).reshape(-1, 4)
@@ -102,14 +98,43 @@ def plot_hclust(tree: List, labels: Value, hang: float, _check: Ignored, dots: D
     finish_plot(pen.using(axes=False))
 
 
-@builtin("plot.dendrogram(x, ...)", visible=False)
-def plot_dendrogram(x: Value, dots: LazyDots) -> None:
-    """Draw a dendrogram, with its leaves at height 0."""
-    invoke(
-        "plot",
-        invoke("as.hclust", x),
-        with_defaults(dots, hang=-1, main="", sub="", xlab="", ylab=""),
-    )
+def _dendrogram_lines(tree: Value) -> tuple[Array, list[Any], list[float]]:
+    """A dendrogram's branches as (x, height) corners, and the label and height of each leaf."""
+    lines: list[Any] = []
+    labels: list[Any] = []
+    ends: list[float] = []
+
+    def place(node: Value) -> tuple[float, float]:
+        height = as_number(attr(node, "height") or 0)
+        if not isinstance(node, List) or attr(node, "leaf") is not None:
+            labels.append(label_list(attr(node, "label") or with_class(node))[0])
+            ends.append(height)
+            return len(labels), height
+        children = [place(child) for child in node.data]
+        middle = (children[0][0] + children[-1][0]) / 2
+        lines.extend([(middle, height), (x, height), (x, y)] for x, y in children)
+        return middle, height
+
+    place(tree)
+    return np.array(lines, float).reshape(-1, 3, 2), labels, ends
+
+
+@builtin(
+    """plot.dendrogram(x, ..., leaflab = c("perpendicular", "none"), horiz = FALSE)""",
+    visible=False,
+)
+def plot_dendrogram(x: Value, dots: Dots, leaflab: Choice, horiz: bool) -> None:
+    """Draw a dendrogram, upright or lying on its side."""
+    lines, labels, ends = _dendrogram_lines(x)
+    top, order = lines[..., 1].max(initial=0), slice(None, None, -1 if horiz else 1)
+    pen = Pen.of(dots).defaults(frame_plot=False, **{"yaxt" if horiz else "xaxt": "n"})
+    start_plot(pen, *((0.5, len(labels) + 0.5), (0, top)[order])[order])
+    pen.paths(pen.locate(*(lines[..., 0], lines[..., 1])[order]), pen.colours("col")[:1])
+    if leaflab != "none":
+        feet = pen.locate(*(np.arange(len(labels)) + 1.0, np.array(ends))[order])
+        feet += (0.06, 0) if horiz else (0, -0.06)
+        pen.on_page().using(xpd=True, srt=90 * (not horiz)).text(*feet.T, labels, (not horiz, 0.5))
+    finish_plot(pen)
 
 
 @builtin("rect.hclust(tree, k = NULL, which = NULL, h = NULL, border = 2)", visible=False)
@@ -125,7 +150,7 @@ def rect_hclust(tree: List, k: int | None, which: Value, h: float | None, border
     along = as_integers(clusters)[as_integers(tree.get("order")) - 1]
     starts = np.flatnonzero(np.diff(along, prepend=0, append=0))
     chosen = np.arange(k) if which is None else as_integers(which) - 1
-    pen = Pen({"border": border})
+    pen = Pen({"border": border, "xpd": True})
     pen.rects(
         starts[chosen] + 0.66,
         pen.par["usr"][2],
@@ -168,7 +193,7 @@ def heatmap(
     column_labels: Value,
     dots: Dots,
 ) -> Value:
-    """Draw a matrix as an image, ordered by dendrograms; `Rowv = NA` or `Colv = NA` leaves one out."""
+    """Draw a matrix as an image ordered by dendrograms; `Rowv = NA` leaves the rows as they are."""
     if not is_matrix(x) or not is_numeric(x):
         raise RError("'x' must be a numeric matrix")
     values, trees, orders = columns_of(x), [], []
@@ -231,99 +256,3 @@ def heatmap(
                 Pen().paths(pen.locate(*((along, up) if at else (up, along))), Pen().colours("col"))
         draw_titles(Pen().using(main=pen.get("main")), outer=True)
     return record({"rowInd": orders[0] + 1, "colInd": orders[1] + 1, "Rowv": None, "Colv": None})
-
-
-def _row_names(x: Value, prefix: str) -> list[Any]:
-    return label_list(dimnames_of(x)[0]) or [
-        f"{prefix}{at + 1}" for at in range(len(columns_of(x)))
-    ]
-
-
-@builtin(
-    """biplot.default(x, y, var.axes = TRUE, col = 1:2, cex = 1, xlabs = NULL, ylabs = NULL,
-    expand = 1, arrow.len = 0.1, ...)""",
-    visible=False,
-)
-def biplot_default(
-    x: Value,
-    y: Value,
-    arrows: bool,
-    col: Value,
-    cex: Value,
-    xlabs: Value,
-    ylabs: Value,
-    expand: float,
-    arrow_len: float,
-    dots: Dots,
-) -> None:
-    """Draw the rows of `x` as labels and those of `y` as arrows, each on their own axes."""
-    cases, variables = columns_of(x), columns_of(y)
-    colours, sizes = recycled(resolve_colours(col), 2), recycled(floats(cex), 2)
-    reaches = [np.abs([each.min(axis=0), each.max(axis=0)]) for each in (cases, variables)]
-    ratio, span = (
-        (reaches[1] / reaches[0]).max() / expand,
-        (-reaches[0][0].max(), reaches[0][1].max()),
-    )
-    xlab, ylab = label_list(dimnames_of(x)[1]) or ["", ""]
-    pen = Pen.of(dots).defaults(xlab=xlab, ylab=ylab, xlim=span, ylim=span)
-    with temporary(pty="s"):
-        start_plot(pen, span, span)
-        finish_plot(pen)
-        pen.using(col=colours[:1], cex=sizes[0]).text(*cases.T, xlabs or _row_names(x, ""))
-        set_window(
-            pen.without("xlim", "ylim"),
-            pen.numbers("xlim", 0) * ratio,
-            pen.numbers("ylim", 0) * ratio,
-        )
-        ink = pen.using(col=colours[1:], cex=sizes[1])
-        for side in (3, 4) * pen.flag("axes", True):
-            draw_axis(ink, side)
-        draw_box(pen.plain())
-        ink.text(*variables.T, ylabs or _row_names(y, "Var "))
-        if arrows:
-            ink.arrows(0, 0, *(0.8 * variables).T, arrow_len)
-
-
-@builtin("biplot.prcomp(x, choices = 1:2, scale = 1, pc.biplot = FALSE, ...)", visible=False)
-def biplot_prcomp(x: List, choices: Value, scale: float, pc_biplot: bool, dots: Dots) -> None:
-    """Draw a biplot. With `scale = 0`, it shows the scores and loadings as they are."""
-    scores, loadings = x.get("x", x.get("scores")), x.get("rotation", x.get("loadings"))
-    if scores is None:
-        raise RError("object has no scores")
-    chosen, root = as_integers(choices) - 1, len(columns_of(scores)) ** 0.5
-    if len(chosen) != 2:
-        raise RError("length of choices must be 2")
-    weights = (floats(x.get("sdev"))[chosen] * root) ** scale / (root if pc_biplot else 1)
-    names = [label_list(dimnames_of(scores)[1])[at] for at in chosen]
-    cases = matrix(columns_of(scores)[:, chosen] / weights, dimnames_of(scores)[0], names)
-    invoke(
-        "biplot.default",
-        cases,
-        matrix(columns_of(loadings)[:, chosen] * weights, dimnames_of(loadings)[0]),
-        dots,
-    )
-
-
-alias("biplot.princomp", "biplot.prcomp")
-
-
-@builtin(
-    """screeplot.default(x, npcs = min(10, length(x$sdev)), type = c("barplot", "lines"),
-    ...)""",
-    visible=False,
-)
-def screeplot_default(context: Context, x: List, count: int, kind: Choice, dots: LazyDots) -> None:
-    """Draw the variances of the first `npcs` components, as bars or as a line."""
-    variances, names = floats(x.get("sdev"))[:count] ** 2, names_of(x.get("sdev"))
-    dots = with_defaults(dots, main=context.label("x"), ylab="Variances")
-    if kind == "barplot":
-        invoke("barplot", double(variances, names=names and names[:count]), dots)
-        return
-    pen, at = Pen.of(dots.evaluated(), type="b", axes=False), np.arange(1.0, len(variances) + 1)
-    scatter(pen, at, variances)
-    draw_axis(pen.plain(), 1, at, names[:count] if names else True)
-    draw_axis(pen.plain(), 2)
-
-
-alias("plot.prcomp", "screeplot.default")
-alias("plot.princomp", "screeplot.default")
