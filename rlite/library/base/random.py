@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ from rlite.values import (
     Integer,
     RError,
     Value,
-    Vector,
     as_doubles,
+    as_int,
     as_integers,
     as_number,
     as_string,
@@ -43,7 +44,9 @@ from rlite.values import (
 )
 from rlite.values.errors import running_session
 from rlite.values.objects import Delayed
+from rlite.values.vectors import compact_range
 
+SHORT = 4096
 _SEED = ".Random.seed"
 _KINDS = (
     "Wichmann-Hill", "Marsaglia-Multicarry", "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP",
@@ -70,12 +73,15 @@ def _check_kinds(kind: int, normal_kind: int) -> None:
 class Stream(Delayed):
     """A generator's state. It is itself bound to `.Random.seed`, which is made only when read."""
 
-    __slots__ = ("state", "view")
+    __slots__ = ("floats", "ints", "ready", "state", "view")
 
     def __init__(self) -> None:
         self.state = np.zeros(rng.STATE_LENGTH, np.uint32)  # kernels advance it in place
         self.state[:3] = rng.TWISTER, rng.INVERSION, _sampler_of(current().r_version)
         self.view = self.state.data
+        # Short draws go through work space whose address the machine code already has.
+        self.floats, self.ints = np.empty(SHORT), np.empty(SHORT, np.int32)
+        self.ready: dict[Kernel, Callable[..., Any]] = {}
 
     def force(self) -> Value:
         kind, normal_kind, sample_kind = self.view[:3]
@@ -111,10 +117,19 @@ class Stream(Delayed):
             return self.seed(None)
         return rng.load_words(self.state, words)
 
+    def prepared(self, routine: Kernel, steps: float) -> Callable[..., Any]:
+        """A kernel whose leading arrays are the state and the work space, to call on its scalars."""
+        if (call := self.ready.get(routine)) is not None:
+            return call
+        own = {"UInt32s": self.state, "Floats": self.floats, "Int32s": self.ints}
+        arrays = [own[kind] for kind in routine.parameters if kind in own]
+        if routine.for_work(steps) is routine.python:
+            return functools.partial(routine.python, *map(memoryview, arrays))
+        return self.ready.setdefault(routine, routine.bound(*arrays))
+
     def draw(self, sampler: Kernel, *parameters: float) -> Any:
         """Call a kernel of the state and some scalars."""
-        form = sampler.for_work(20)
-        return form(self.view if form is sampler.python else self.state, *parameters)
+        return (self.ready.get(sampler) or self.prepared(sampler, 12))(*parameters)
 
 
 def stream() -> Stream:
@@ -224,22 +239,42 @@ _HASH_ABOVE = 1e7
 
 
 def _weighted_positions(n: int, size: int, replace: bool, prob: Value) -> Array:
-    weights = as_doubles(prob).copy()
+    weights, own = as_doubles(prob), stream()
     if len(weights) != n:
         raise RError("incorrect number of probabilities")
     if size > n and not replace:
         raise RError(_TOO_LARGE)
-    out, work = np.empty(size, np.int32), np.empty(2 * n, np.int32)
-    steps = 20 * n + size * (8 + min(n, 50) if replace else n)
-    if fault := run(sampling.weighted, steps, stream().state, weights, int(replace), work, out):
+    steps = 10 + 4 * n + size * (5 + min(n, 50) // 4 if replace else n // 4)
+    if size + 2 * n <= SHORT:
+        own.floats[:n], work = weights, own.ints
+        fault = own.prepared(sampling.weighted, steps)(n, size, replace)
+    else:
+        work = np.empty(size + 2 * n, np.int32)
+        fault = run(sampling.weighted, steps, own.state, weights.copy(), work, n, size, replace)
+    if fault:
         raise RError(_WEIGHT_FAULTS[fault])
-    return out
+    return work[:size].copy()
+
+
+def _short_positions(n: int, size: int, replace: bool, first: int) -> Array:
+    """A view of the stream's work space, which the next draw overwrites."""
+    own = stream()
+    own.prepared(sampling.unweighted, 10 + 5 * size)(n, size, replace, first)
+    return own.ints[:size]
+
+
+def _is_short(n: float, size: int, replace: bool) -> bool:
+    if replace or size == 1:
+        return size <= SHORT and 1 <= n <= _HASH_ABOVE
+    return size <= n <= SHORT // 2
 
 
 def sample_positions(
     n: float, size: int, replace: bool = False, prob: Value = None, hashed: bool | None = None
 ) -> Array:
     """R's `sample.int`: positions from one, int32 unless `n` is too large for that."""
+    if prob is None and not hashed and _is_short(n, size, replace):
+        return _short_positions(int(n), size, replace, 1).copy()
     if not 0 <= n <= 4.5e15 or (size > 0 and n < 1):
         raise RError("invalid first argument")
     if prob is not None:
@@ -255,17 +290,23 @@ def sample_positions(
         return found if n > MAX_INT else found.astype(np.int32)
     if n > MAX_INT:
         return np.array([own.draw(rng.uniform_index, float(n)) + 1 for _ in range(size)])
-    out = np.empty(size, np.int32)
-    if replace or size < 2:
-        run(sampling.with_replacement, 15 * size, own.state, int(n), out)
-    else:
-        pool = np.arange(1, int(n) + 1, dtype=np.int32)
-        run(sampling.without_replacement, 15 * size, own.state, pool, out)
-    return out
+    pooled = size > 1 and not replace
+    work = np.empty(size + int(n) * pooled, np.int32)
+    steps = 5 * size + n * pooled / 10
+    run(sampling.unweighted, steps, own.state, work, int(n), size, replace, 1)
+    return work[:size].copy() if pooled else work
+
+
+def _one_position(n: float, replace: bool, prob: Value) -> int:
+    if prob is None and n >= 1:
+        return int(stream().draw(rng.uniform_index, float(int(n)))) + 1
+    return sample_positions(n, 1, replace, prob).item()
 
 
 def _sample_size(size: Value) -> int:
-    count = size if type(size) is float or type(size) is int else as_number(size, "size")
+    if (type(size) is float or type(size) is int) and 0 <= size <= MAX_INT:
+        return int(size)
+    count = as_number(size, "size")
     if not count >= 0 or length(size) != 1:
         raise RError("invalid 'size' argument")
     return checked_length(count)
@@ -287,12 +328,19 @@ def sample_int(
     count = _sample_size(n if size is MISSING else size)
     if use_hash and (replace or prob is not None or count > n / 2):
         raise RError("This algorithm is for size <= n/2")
+    if count == 1 and n <= MAX_INT:
+        return _one_position(n, replace, prob)
     positions = sample_positions(n, count, replace, prob, use_hash)
     return Integer(positions) if positions.dtype == np.int32 else Double(positions)
 
 
-def _counts_as_number(x: Value) -> bool:
-    return not is_object(x) or bool(invoke("is.numeric", x))
+def _population(x: Value) -> float:
+    """The n of 1, ..., n that a single value stands for in `sample`; else zero."""
+    if type(x) is not float and type(x) is not int:
+        if not is_numeric(x) or (is_object(x) and not invoke("is.numeric", x)):
+            return 0
+        x = as_number(x)
+    return x if 1 <= x < np.inf else 0
 
 
 @builtin("sample(x, size, replace = FALSE, prob = NULL)")
@@ -304,14 +352,19 @@ def sample(x: Value, size: Value = MISSING, replace: bool = False, prob: Value =
     > set.seed(1); sample(c("a", "b", "c", "d"), 2)
     [1] "a" "c"
     """
-    plain = isinstance(x, Vector) and x.attrs is None
-    n = len(x) if plain else invoke("length", x) if is_object(x) else length(x)  # type: ignore[arg-type]
-    if n == 1 and is_numeric(x) and 1 <= as_number(x) < np.inf and _counts_as_number(x):
-        return sample_int(as_number(x), size, replace, prob)
+    plain: Any = x if isinstance(x, Atomic) and x.attrs is None else None
+    n = len(plain) if plain else as_int(invoke("length", x)) if is_object(x) else length(x)
+    if n == 1 and (top := _population(x)):
+        return sample_int(top, size, replace, prob)
     count = n if size is MISSING else _sample_size(size)
-    if count == 1 and prob is None and n and plain and isinstance(x, Atomic):
-        return x.element(int(stream().draw(rng.uniform_index, float(n))))
+    if not plain:
+        return invoke("[", x, sample_positions(n, count, replace, prob))
+    if count == 1:
+        at = _one_position(n, replace, prob) - 1
+        return span[at] if (span := compact_range(plain)) else plain.element(at)
+    if prob is None and _is_short(n, count, replace):
+        return plain.kind(plain.data.take(_short_positions(n, count, replace, 0)))
     positions = sample_positions(n, count, replace, prob)
-    if plain:
-        return x.take(positions - 1)  # type: ignore[union-attr]
-    return invoke("[", x, positions)
+    if (span := compact_range(plain)) and span.step == 1:
+        return Integer(positions + np.int32(span.start - 1))
+    return plain.kind(plain.data.take(positions - 1))

@@ -39,7 +39,7 @@ from rlite.values import (
 )
 
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
-_ONES = np.ones(256)
+_ONES = np.ones(8192)
 
 
 def moments(x: Array) -> tuple[float, float]:
@@ -47,16 +47,19 @@ def moments(x: Array) -> tuple[float, float]:
     n = len(x)
     if n > len(_ONES):
         mean = float(x.sum()) / n
-        centred = x - mean
-        drift = float(centred.sum())
+        drift = squares = 0.0
+        for start in range(0, n, len(_ONES)):  # in pieces that stay in the processor's cache
+            centred = x[start : start + len(_ONES)] - mean
+            drift += float(centred.sum())
+            squares += float(centred.dot(centred))
     else:  # on a short vector, a product with ones is the quickest sum
         ones = _ONES[:n]
         mean = float(x.dot(ones)) / n
         centred = x - mean
-        drift = float(centred.dot(ones))
+        drift, squares = float(centred.dot(ones)), float(centred.dot(centred))
     if drift != drift:
         return mean, drift
-    return mean + drift / n, max(float(centred.dot(centred)) - drift * drift / n, 0.0)
+    return mean + drift / n, max(squares - drift * drift / n, 0.0)
 
 
 def variance(x: Array) -> float:

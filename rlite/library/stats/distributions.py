@@ -18,7 +18,6 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
-    attrs_of,
     is_logical,
     is_numeric,
     length,
@@ -88,26 +87,35 @@ KERNELS = _Kernels()  # by module and name
 
 def numbers(value: Value) -> Any:
     """An argument of a mathematical function as doubles."""
-    if type(value) is not Double and not (is_numeric(value) or is_logical(value)):
+    if type(value) is Double:
+        return value.data
+    if not (is_numeric(value) or is_logical(value)):
         raise RError("Non-numeric argument to mathematical function")
     return as_doubles(value)
 
 
 def shaped_like(result: Any, operands: tuple[Value, ...]) -> Double:
     """`result` with the attributes of the first operand that is as long."""
-    model = next((x for x in operands if length(x) == len(result)), None)
-    return Double(result, attrs_of(model) or None)
+    for operand in operands:
+        if length(operand) == len(result):
+            return Double(result, getattr(operand, "attrs", None))
+    return Double(result)
 
 
 def evaluate(function: Kernel, operands: tuple[Any, ...], flags: tuple[bool, ...]) -> Value:
     """A kernel of one point as a vectorised R function."""
     for operand in operands:
-        if type(operand) is not float and type(operand) is not int:
-            result, made = along(function, [numbers(x) for x in operands], *flags)
+        if type(operand) is not float:
+            if type(operand) is int:
+                operands = tuple([float(x) if type(x) is int else x for x in operands])
+                return evaluate(function, operands, flags)
+            result, made = along(
+                function, [x if type(x) is float else numbers(x) for x in operands], *flags
+            )
             if made:
                 warn("NaNs produced")
             return shaped_like(result, operands)
-    value = at_point(function, *map(float, operands), *flags)
+    value = at_point(function, *operands, *flags)
     if value != value and all(x == x for x in operands):
         warn("NaNs produced")
     return value

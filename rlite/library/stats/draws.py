@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rlite.engine import builtin
-from rlite.library.base.random import stream
+from rlite.library.base.random import SHORT, stream
 from rlite.library.stats.distributions import gamma_scale, given_mean
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.random import continuous, discrete
-from rlite.numerics.random.bulk import filler
+from rlite.numerics.random.bulk import LONG_RUNS, WORK_LENGTH, filler, repeater
 from rlite.numerics.templates import run
 from rlite.values import (
     MAX_INT,
@@ -29,6 +30,7 @@ from rlite.values import (
     box,
     checked_length,
     dim_of,
+    is_atomic,
     is_logical,
     is_numeric,
     length,
@@ -66,36 +68,61 @@ SAMPLERS = {
 }
 
 
+_FEW = 8  # draws, which are quickest made one call at a time
+_STEPS = 6  # of one interpreted draw
+
+
 def draw_count(n: Value) -> int:
     """How many draws `n` asks for: its value, or else its length."""
-    if type(n) is not float and type(n) is not int:
-        if not isinstance(box(n), Vector):
-            raise RError("invalid arguments")
-        if length(n) != 1:
-            return length(n)
-        n = as_number(n)
-    if not n >= 0:
+    if (type(n) is float or type(n) is int) and 0 <= n <= MAX_INT:
+        return int(n)
+    if isinstance(box(n), Vector) and length(n) != 1:
+        return length(n)
+    if n is None or not is_atomic(n) or not as_number(n) >= 0:
         raise RError("invalid arguments")
-    return checked_length(n)
+    return checked_length(as_number(n))
 
 
 def _parameter(value: Value) -> Array:
-    if type(value) is float:
-        return np.array((value,))
-    if type(value) is not Double and not (is_numeric(value) or is_logical(value)):
+    if type(value) is Double:
+        return value.data
+    if not (is_numeric(value) or is_logical(value)):
         raise RError("invalid arguments")
-    return np.ascontiguousarray(as_doubles(value))
+    return as_doubles(value)
+
+
+def _equal_draws(
+    sampler: Kernel, size: int, a: Any, b: Any = 0.0, c: Any = 0.0
+) -> tuple[Array, int]:
+    own, steps = stream(), 10 + _STEPS * size
+    if size <= SHORT:
+        failed = own.prepared(repeater(sampler), steps)(size, float(a), float(b), float(c))
+        return own.floats[:size].copy(), failed
+    out, quicker = np.empty(size), LONG_RUNS.get(sampler)
+    if quicker and run(quicker, steps, own.state, out, np.empty(WORK_LENGTH), float(a), float(b)):
+        return out, 0
+    return out, run(repeater(sampler), steps, own.state, out, size, float(a), float(b), float(c))
+
+
+def _varied_draws(sampler: Kernel, size: int, arrays: list[Array]) -> tuple[Array, int]:
+    if not all(map(len, arrays)):
+        return np.full(size, NA_REAL), size
+    if size <= _FEW:
+        draw = stream().prepared(sampler, 2 * _STEPS * size)
+        drawn = list(map(draw, *[(array[:size].tolist() * size)[:size] for array in arrays]))
+        return np.array(drawn, float), any(map(math.isnan, drawn))
+    out, arrays = np.empty(size), [np.ascontiguousarray(array) for array in arrays]
+    return out, run(filler(sampler), _STEPS * size, stream().state, out, *arrays)
 
 
 def draw_array(sampler: Kernel, size: int, *parameters: Value) -> Array:
     """`size` draws, as doubles."""
-    arrays = [_parameter(value) for value in parameters]
-    out = np.empty(size)
-    if not all(map(len, arrays)):
-        out[:] = NA_REAL
-        failed = size
+    for value in parameters:
+        if type(value) is not float and type(value) is not int:
+            out, failed = _varied_draws(sampler, size, list(map(_parameter, parameters)))
+            break
     else:
-        failed = run(filler(sampler), 15 * size, stream().state, out, *arrays)
+        out, failed = _equal_draws(sampler, size, *parameters)
     if failed:
         warn("NAs produced")
     return out
@@ -107,7 +134,8 @@ def _draws(sampler: Kernel, n: Value, *parameters: Any) -> Any:
             if type(value) is not float:
                 break
         else:
-            result = stream().draw(sampler, *parameters)
+            own = stream()
+            result = (own.ready.get(sampler) or own.prepared(sampler, 2 * _STEPS))(*parameters)
             if result != result:
                 warn("NAs produced")
             return result
@@ -115,11 +143,11 @@ def _draws(sampler: Kernel, n: Value, *parameters: Any) -> Any:
 
 
 def _counts(sampler: Kernel, n: Value, *parameters: Value) -> Value:
-    drawn = _draws(sampler, n, *parameters)
+    drawn = _draws(sampler, n, *[float(x) if type(x) is int else x for x in parameters])
     if type(drawn) is float and drawn <= MAX_INT:
         return int(drawn)
     data = as_doubles(drawn)
-    if data.max(initial=0) <= MAX_INT:
+    if not len(data) or data.item(data.argmax()) <= MAX_INT:  # a NaN counts as the largest
         return Integer(data.astype(np.int32))
     missing = np.isnan(data)
     if (data > MAX_INT).any():

@@ -106,8 +106,7 @@ def log_probability(p: float, same: int, log: int) -> float:
 
 
 @kernel
-def stirling_error(n: float) -> float:
-    """log(n!) - log(sqrt(2 pi n) (n / e)^n)"""
+def _stirling_series(n: float) -> float:
     total = 0.0
     while n < 10.0:
         if n < 1.0:
@@ -124,6 +123,17 @@ def stirling_error(n: float) -> float:
     r = 1.0 / (n * n)
     series = 1 / 1188 - (691 / 360360 - (1 / 156 - 3617 / 122400 * r) * r) * r
     return total + (1 / 12 - (1 / 360 - (1 / 1260 - (1 / 1680 - series * r) * r) * r) * r) / n
+
+
+_STIRLING_AT_HALVES = (INF, *(_stirling_series(halves / 2) for halves in range(1, 20)))
+
+
+@kernel
+def stirling_error(n: float) -> float:
+    """log(n!) - log(sqrt(2 pi n) (n / e)^n)"""
+    if n < 10.0 and n + n == int(n + n):
+        return _STIRLING_AT_HALVES[int(n + n)]
+    return _stirling_series(n)
 
 
 @kernel

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import threading
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,11 +17,15 @@ point: Any = None  # the parts of the template
 FLOATS = FLAGS = 0
 
 
-def _along(out: Floats, x: Floats, a: Floats, b: Floats, c: Floats, first: int, second: int) -> int:
-    """Returns how many NaNs were made from numbers. Each array is as long as `out`, or is one."""
+def _along(out: Floats, x: Floats, a: Floats, b: Floats, c: Floats, size: int, bits: int) -> int:
+    """Returns how many NaNs were made from numbers.
+
+    Four bits say which arrays are read along their length and not just at 0; two are the flags.
+    """
     made = 0
-    dx, da, db, dc = len(x) > 1, len(a) > 1, len(b) > 1, len(c) > 1
-    for at in range(len(out)):
+    dx, da, db, dc = bits & 1, bits >> 1 & 1, bits >> 2 & 1, bits >> 3 & 1
+    first, second = bits >> 4 & 1, bits >> 5
+    for at in range(size):
         u, v, w, z = x[at * dx], a[at * da], b[at * db], c[at * dc]
         if u != u or v != v or w != w or z != z:
             out[at] = u if u != u else v if v != v else w if w != w else z
@@ -46,30 +53,65 @@ def _cost(function: Kernel) -> int:
     return base.get(module, 25) * (8 if searches else 1)
 
 
+_loaded: dict[Kernel, Callable[..., float]] = {}
+
+
 def at_point(function: Kernel, *args: float) -> float:
     """`function(*args)`, in the form that is worth it by now. NaN in gives NaN out."""
     for arg in args:
         if arg != arg:
             return arg
-    try:
-        return function.for_work(_cost(function))(*args)
-    except (ArithmeticError, ValueError):  # where Python raises, machine code gives Inf or NaN
-        return function.compiled(*args)
+    if (call := _loaded.get(function)) is None:
+        if function.for_work(_cost(function)) is function.python:
+            # Where Python raises, machine code gives Inf or NaN.
+            with contextlib.suppress(ArithmeticError, ValueError):
+                return function.python(*args)
+        call = _loaded[function] = function.bound()
+    return call(*args)
 
 
+_SHORT = 1024
 _UNUSED = np.zeros(1)
 
 
-def along(function: Kernel, arrays: list[Floats], *flags: int) -> tuple[Floats, int]:
-    """The values along recycled arrays, and how many are NaN although no argument was."""
-    size = max(map(len, arrays)) if all(map(len, arrays)) else 0
-    out = np.empty(size)
-    full = [np.ascontiguousarray(a) if len(a) in (1, size) else np.resize(a, size) for a in arrays]
-    args = out, *(*full, _UNUSED, _UNUSED)[:4], *(*flags, 0)[:2]
-    try:
-        return out, run(_mapper(function), size * _cost(function), *args)
-    except (ArithmeticError, ValueError):
-        return out, _mapper(function).compiled(*args)
+class _WorkSpace(threading.local):
+    """Arrays whose addresses the machine code already has, which makes short calls cheap."""
+
+    def __init__(self) -> None:
+        self.out, *self.arrays = np.zeros((5, _SHORT))
+        self.ready: dict[Kernel, Callable[[int, int], int]] = {}
+
+
+_work_space = _WorkSpace()
+
+
+def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, int]:
+    """The values along recycled arrays or floats, and how many are NaN though no argument was."""
+    size, bits = 1, flags[0] << 4 | (len(flags) > 1 and flags[1] << 5)
+    for at, operand in enumerate(operands):
+        if type(operand) is not float and (length := len(operand)) != 1:
+            if not length:
+                return np.empty(0), 0
+            size, bits = max(size, length), bits | 1 << at
+    if size <= _SHORT and (call := _work_space.ready.get(function)):
+        _, x, a, b, c = call.arrays  # type: ignore[attr-defined]
+        b[0] = c[0] = 0.0
+        for array, operand in zip((x, a, b, c), operands, strict=False):
+            if type(operand) is float:
+                array[0] = operand
+            else:
+                array[:size] = operand if len(operand) in (1, size) else np.resize(operand, size)
+        made = call(size, bits)
+        return _work_space.out[:size].copy(), made
+    out, mapper = np.empty(size), _mapper(function)
+    arrays = [np.ascontiguousarray(operand) for operand in operands]
+    full = [array if len(array) in (1, size) else np.resize(array, size) for array in arrays]
+    args = out, *(*full, _UNUSED, _UNUSED)[:4], size, bits
+    if mapper.for_work(10 + size * _cost(function)) is mapper.python:
+        with contextlib.suppress(ArithmeticError, ValueError):
+            return out, run(mapper, 0, *args)
+    _work_space.ready[function] = mapper.bound(_work_space.out, *_work_space.arrays)
+    return out, mapper.compiled(*args)
 
 
 def values(function: Kernel, *args: Any) -> Floats:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from rlite.numerics.distributions.elementary import HUGE, INF, LOG_2, NAN, TINY, ln, safe_exp
 from rlite.numerics.distributions.normal import standard_quantile
 from rlite.numerics.kernels import UInt32s, kernel
@@ -40,11 +42,17 @@ def _box_muller(state: UInt32s) -> float:
 
 
 @kernel
+def fine_uniform(state: UInt32s) -> float:
+    """From two uniforms, since one has too few bits for the normal's tails."""
+    coarse = int(134217728.0 * uniform(state))
+    return (coarse + uniform(state)) / 134217728.0
+
+
+@kernel
 def normal(state: UInt32s) -> float:
     if state[NORMAL_KIND] == BOX_MULLER:
         return _box_muller(state)
-    coarse = int(134217728.0 * uniform(state))  # one uniform has too few bits for the tails
-    return standard_quantile((coarse + uniform(state)) / 134217728.0)
+    return standard_quantile(fine_uniform(state))
 
 
 @kernel
@@ -59,19 +67,28 @@ def rlnorm(state: UInt32s, meanlog: float, sdlog: float) -> float:
     return safe_exp(rnorm(state, meanlog, sdlog))
 
 
+# By a uniform's first six bits: the factor that takes it past 1, and log 2 for each leading zero.
+_LEADING_ZEROS = [6 - bits.bit_length() for bits in range(64)]
+_DOUBLINGS = np.array([2.0 ** (zeros + 1) for zeros in _LEADING_ZEROS])
+_WHOLE_PARTS = np.cumsum([0.0] + [LOG_2] * 6)[_LEADING_ZEROS]
+
+
 @kernel
 def exponential(state: UInt32s) -> float:
     """Algorithm SA of Ahrens and Dieter (1972)."""
-    u = 2.0 * uniform(state)
-    whole = 0.0
+    u = uniform(state)
+    bits = int(64.0 * u)
+    u *= float(_DOUBLINGS[bits])
+    whole = float(_WHOLE_PARTS[bits])
     while u <= 1.0:
         u += u
         whole += LOG_2
     u -= 1.0
     if u <= LOG_2:
         return whole + u
-    least = uniform(state)
-    term, bound, count = LOG_2, LOG_2, 1.0
+    least = min(uniform(state), uniform(state))
+    term, count = LOG_2 * LOG_2 / 2.0, 2.0
+    bound = LOG_2 + term
     while u > bound and count < 16.0:
         least = min(least, uniform(state))
         count += 1.0

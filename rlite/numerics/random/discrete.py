@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from rlite.numerics.distributions.discrete import qbinom, qhyper
 from rlite.numerics.distributions.elementary import INF, NAN, ln, nearest, round_down, safe_exp
@@ -11,6 +12,7 @@ from rlite.numerics.random.continuous import exponential, normal, rchisq, rgamma
 from rlite.numerics.random.generators import uniform
 
 _MAX_INT = 2147483647.0
+NEAR_MODE = 20
 
 
 @kernel
@@ -41,18 +43,26 @@ def _stirling_remainder(x: float) -> float:
 
 
 @kernel
-def _binomial_accepts(v: float, x: float, mode: float, n: float, p: float) -> int:
-    """Whether v lies under the mass at x, relative to that at the mode."""
+def mass_ratio(x: float, mode: float, n: float, p: float) -> float:
+    """The binomial mass at x, relative to that at the mode."""
+    odds, above, below = p / (1.0 - p), 1.0, 1.0
+    for count in range(int(min(x, mode)) + 1, int(max(x, mode)) + 1):
+        above *= odds * (n + 1.0 - count)
+        below *= count
+        if below > 1e100:
+            above, below = above / below, 1.0
+    return above / below if x > mode else below / above
+
+
+@kernel
+def binomial_accepts(v: float, x: float, mode: float, n: float, p: float) -> int:
+    """Whether v lies under `mass_ratio`; far from the mode, bounds on that decide."""
+    if v == 0.0 or v == INF or not 0.0 <= x <= n:
+        return v == 0.0
     q = 1.0 - p
     variance, distance = n * p * q, abs(x - mode)
-    if distance <= 20.0 or distance >= variance / 2.0 - 1.0:
-        odds, above, below = p / q, 1.0, 1.0
-        for count in range(int(min(x, mode)) + 1, int(max(x, mode)) + 1):
-            above *= odds * (n + 1.0 - count)
-            below *= count
-            if below > 1e100:
-                above, below = above / below, 1.0
-        return v * below <= above if x > mode else v * above <= below
+    if distance <= NEAR_MODE or distance >= variance / 2.0 - 1.0:
+        return v <= mass_ratio(x, mode, n, p)
     error = (distance * (distance / 3.0 + 0.625) + 0.1666666666666) / variance + 0.5
     error *= distance / variance
     estimate, log_v = -distance * distance / (2.0 * variance), ln(v)
@@ -66,8 +76,8 @@ def _binomial_accepts(v: float, x: float, mode: float, n: float, p: float) -> in
 
 
 @kernel
-def _binomial_by_rejection(state: UInt32s, n: float, p: float) -> float:
-    """Algorithm BTPE of Kachitvichyanukul and Schmeiser (1988)."""
+def binomial_hat(n: float, p: float) -> Any:
+    """The hat of algorithm BTPE (Kachitvichyanukul and Schmeiser, 1988); it starts with the mode."""
     q, peak = 1.0 - p, n * p + p
     mode = float(int(peak))
     triangle = int(2.195 * math.sqrt(n * p * q) - 4.6 * q) + 0.5
@@ -79,23 +89,34 @@ def _binomial_by_rejection(state: UInt32s, n: float, p: float) -> float:
     body = triangle * (1.0 + c + c)
     with_left = body + c / left_rate
     area = with_left + c / right_rate
+    return mode, triangle, c, body, with_left, area, left_rate, right_rate
+
+
+@kernel
+def binomial_candidate(state: UInt32s, hat: Any) -> Any:
+    """A count, and a height under the hat: zero if it is surely accepted, infinite if surely not."""
+    mode, triangle, c, body, with_left, area, left_rate, right_rate = hat
+    middle = mode + 0.5
+    u, v = uniform(state) * area, uniform(state)
+    if u > with_left:
+        x = middle + triangle - math.log(v) / right_rate
+        return float(int(x)), v * (u - with_left) * right_rate
+    if u > body:
+        x = middle - triangle + math.log(v) / left_rate
+        return float(int(x)), v * (u - body) * left_rate
+    x = middle - triangle + (u - triangle) / c
+    height = v * c + 1.0 - abs(middle - x) / triangle
+    height = height if (height > 0.0) & (height <= 1.0) else INF
+    inside = u <= triangle
+    return float(int(middle - triangle * v + u if inside else x)), 0.0 if inside else height
+
+
+@kernel
+def _binomial_by_rejection(state: UInt32s, n: float, p: float) -> float:
+    hat = binomial_hat(n, p)
     while True:
-        u, v = uniform(state) * area, uniform(state)
-        if u <= triangle:
-            return float(int(middle - triangle * v + u))
-        if u <= body:
-            x = left + (u - triangle) / c
-            v = v * c + 1.0 - abs(middle - x) / triangle
-            if v > 1.0 or v <= 0.0:
-                continue
-        elif u <= with_left:
-            x = left + math.log(v) / left_rate
-            v = v * (u - body) * left_rate
-        else:
-            x = right - math.log(v) / right_rate
-            v = v * (u - with_left) * right_rate
-        x = float(int(x))
-        if 0.0 <= x <= n and _binomial_accepts(v, x, mode, n, p):
+        x, height = binomial_candidate(state, hat)
+        if binomial_accepts(height, x, hat[0], n, p):
             return x
 
 

@@ -106,6 +106,26 @@ def uniform(state: UInt32s) -> float:
 
 
 @kernel
+def index_mask(size: int) -> int:
+    """The fewest low bits that can hold every number below `size`."""
+    mask = size - 1
+    for shift in (1, 2, 4, 8, 16, 32):
+        mask |= mask >> shift
+    return mask
+
+
+@kernel
+def random_bits(state: UInt32s, mask: int) -> int:
+    """Bits under the mask, sixteen from each uniform."""
+    value = int(uniform(state) * 65536.0)
+    wanted = mask >> 15
+    while wanted:
+        value = ((value & 0xFFFFFFFFFF) << 16) | int(uniform(state) * 65536.0)
+        wanted >>= 16
+    return value & mask
+
+
+@kernel
 def uniform_index(state: UInt32s, size: float) -> float:
     """A whole number from 0 to `size` - 1, as `sample` draws it."""
     if state[SAMPLE_KIND] == ROUNDING:
@@ -115,16 +135,9 @@ def uniform_index(state: UInt32s, size: float) -> float:
         return float(math.floor(size * u))
     if size <= 0.0:
         return 0.0
-    mask = math.ceil(size) - 1
-    for shift in (1, 2, 4, 8, 16, 32):
-        mask |= mask >> shift
+    mask = index_mask(math.ceil(size))
     while True:
-        value = int(uniform(state) * 65536.0)
-        wanted = mask >> 15
-        while wanted:
-            value = ((value & 0xFFFFFFFFFF) << 16) | int(uniform(state) * 65536.0)
-            wanted >>= 16
-        value &= mask
+        value = random_bits(state, mask)
         if value < size:
             return float(value)
 

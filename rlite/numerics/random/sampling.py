@@ -3,25 +3,55 @@
 from __future__ import annotations
 
 from rlite.numerics.kernels import Floats, Int32s, UInt32s, kernel
-from rlite.numerics.random.generators import ROUNDING, SAMPLE_KIND, uniform, uniform_index
+from rlite.numerics.random.generators import (
+    ROUNDING,
+    SAMPLE_KIND,
+    index_mask,
+    random_bits,
+    uniform,
+    uniform_index,
+)
 
 
 @kernel
-def with_replacement(state: UInt32s, size: int, out: Int32s) -> None:
-    for at in range(len(out)):
-        out[at] = int(uniform_index(state, float(size))) + 1
+def _indices(state: UInt32s, size: int, shrink: int, out: Int32s) -> None:
+    """Draws of `uniform_index` from a size that shrinks by 0 or 1 with each."""
+    if state[SAMPLE_KIND] == ROUNDING:
+        for at in range(len(out)):
+            out[at] = int(uniform_index(state, float(size - shrink * at)))
+        return
+    at, mask = 0, index_mask(size)
+    while at < len(out):  # rejections cannot be predicted, so they are made without a branch
+        value = random_bits(state, mask)
+        out[at] = value
+        accepted = int(value < size)
+        at += accepted
+        size -= accepted & shrink
+        if size <= (mask + 1) >> 1:
+            mask >>= 1
 
 
 @kernel
-def without_replacement(state: UInt32s, pool: Int32s, out: Int32s) -> None:
-    """Take from `pool`, filling each gap with its last element."""
-    size = len(pool)
-    for at in range(len(out)):
-        out[at] = int(uniform_index(state, float(size - at)))
+def unweighted(
+    state: UInt32s, work: Int32s, size: int, count: int, replace: int, first: int
+) -> None:
+    """Put `count` positions, counted from `first`, at the start of `work`.
+
+    Without replacement `work` needs room for a pool of `size` more, whose last element fills each gap.
+    """
+    if replace or count < 2:
+        _indices(state, size, 0, work[:count])
+        for at in range(count):
+            work[at] += first
+        return
+    pool = work[count:]
+    for at in range(size):
+        pool[at] = at + first
+    _indices(state, size, 1, work[:count])
     # In a loop of their own, the scattered reads of a large pool overlap.
-    for at in range(len(out)):
-        chosen = out[at]
-        out[at] = pool[chosen]
+    for at in range(count):
+        chosen = work[at]
+        work[at] = pool[chosen]
         pool[chosen] = pool[size - 1 - at]
 
 
@@ -135,9 +165,15 @@ NOT_FINITE, NEGATIVE, TOO_FEW = 1, 2, 3
 
 
 @kernel
-def weighted(state: UInt32s, weights: Floats, replace: int, work: Int32s, out: Int32s) -> int:
-    """Zero, or what is wrong with `weights`, which are overwritten. `work` is twice as long."""
-    size, total, positive, likely = len(weights), 0.0, 0, 0
+def weighted(
+    state: UInt32s, floats: Floats, ints: Int32s, size: int, count: int, replace: int
+) -> int:
+    """Put `count` positions at the start of `ints`, which has room for twice `size` more.
+
+    The weights lie at the start of `floats`, and are overwritten. Returns zero, or their fault.
+    """
+    weights, out, work = floats[:size], ints[:count], ints[count:]
+    total, positive, likely = 0.0, 0, 0
     for at in range(size):
         if weights[at] - weights[at] != 0.0:
             return NOT_FINITE
