@@ -228,7 +228,10 @@ def _general_arithmetic(name: str, left: Value, right: Value) -> Vector:
             raise RError("unimplemented complex operation")
         return Complex.filled(0)
     first, second = _aligned(coerce(x, kind).data, size), _aligned(coerce(y, kind).data, size)
-    return kind(_ARITHMETIC[name](first, second), attrs)
+    result = _ARITHMETIC[name](first, second)
+    if kind is Complex and name == "/":
+        result[np.isinf(second) & np.isfinite(first)] = 0
+    return kind(result, attrs)
 
 
 def negate(name: str, operand: Value) -> Vector:
@@ -253,7 +256,7 @@ def _comparable(name: str, operand: Value) -> Vector:
 
 
 def _comparison_kind(x: Vector, y: Vector) -> type[Atomic]:
-    sides = [v for v in (x, y) if isinstance(v, Atomic) and len(v)] or [x, y]
+    sides = [v for v in (x, y) if len(v) and v.rank < List.rank] or [x, y]
     atoms = [box(item) for v in sides for item in (v.data if isinstance(v, List) else (v,))]
     kinds = [atom.kind if isinstance(atom, Atomic) else Character for atom in atoms]
     return max(kinds, key=lambda kind: kind.rank, default=Logical)  # type: ignore[return-value]

@@ -194,7 +194,7 @@ def replace_member(x: Value, name: str, value: Value) -> Any:
     if isinstance(x, Atomic):
         warn("Coercing LHS to a list")
         names = names_attr(x)
-        x = List(list(x.elements()), names and {"names": names})
+        x = List(list(x.elements()), None if names is None else {"names": names})
     if not isinstance(x, List | Environment | Call | None):
         raise not_subsettable(x)
     return replace_element(x, (name,), value)

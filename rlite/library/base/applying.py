@@ -79,7 +79,7 @@ def items_of(x: Value) -> tuple[Sequence[Any], Character | None]:
 
 def _result_names(x: Value, names: Character | None, use_names: bool) -> Character | None:
     if use_names and names is None and is_character(x):
-        return box(x).with_attrs(None)
+        return coerce(x, Character).with_attrs(None)
     return names
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, LazyDots, builtin, invoke
+from rlite.engine import Ignored, LazyDots, alias, builtin, invoke
 from rlite.library.base.attributes import shape_of
 from rlite.library.base.basic_types import blank_vector
 from rlite.values import (
@@ -419,3 +419,13 @@ def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
             later, earlier = result.kind(result.data[step:]), result.kind(result.data[:-step])
         result, rows = arithmetic("-", later, earlier), rows - step
     return with_attr(result, "class", attr(x, "class"))
+
+
+@builtin("mat.or.vec(nr, nc)")
+def zeros(rows: int, columns: int) -> Value:
+    """A matrix of zeros, or a vector of them if it would have one column."""
+    block = new_matrix(0.0, rows, columns)
+    return with_attrs(block, None) if columns == 1 else block
+
+
+alias("aperm.table", "aperm")

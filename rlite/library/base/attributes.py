@@ -54,7 +54,7 @@ _PLAIN = frozenset(KINDS.values())
 
 
 @builtin("length(x)", dispatch=True, primitive=True)
-def length_of(x: Value) -> Value:
+def length_of(x: Any) -> Value:
     """The number of elements."""
     return len(x.data) if type(x) in _PLAIN else length(x)
 

@@ -111,7 +111,8 @@ def bind(dots: Dots, by_row: bool, level: int = 1) -> Value:
     shapes = [dim if len(dim := dim_of(x) or ()) == 2 else None for x in values]
     size = _common_extent(values, shapes, across)
     exprs = dots.exprs if level and not all(shapes) else dots.values
-    parts, counts, labels = [], [], []
+    parts, counts = [], []
+    labels: list[Any] = []
     shared = next(
         filter(None, (dimnames_of(x)[across] for x, s in zip(values, shapes, strict=True) if s)),
         None,

@@ -14,6 +14,8 @@ from rlite.values import (
     MISSING,
     NA_INT,
     NA_LGL,
+    NA_REAL,
+    Double,
     Integer,
     Logical,
     RError,
@@ -42,7 +44,9 @@ from rlite.values.grouping import match_positions
 
 
 def _like(x: Value, codes: Value) -> Any:
-    kept = {name: attr(x, name) for name in ("contrasts", "levels", "class") if name in attrs_of(x)}
+    kept: dict[str, Any] = {
+        name: attr(x, name) for name in ("contrasts", "levels", "class") if name in attrs_of(x)
+    }
     return with_attrs(codes, {**(other_attrs(codes, *kept) or {}), **kept})
 
 
@@ -99,6 +103,14 @@ def _meaningless(generic: str, left: Value, right: Value, kind: str) -> Value:
     return Logical.filled(max(length(left), 0 if right is MISSING else length(right)))
 
 
+def _as_labels(x: Value) -> Value:
+    if is_factor(x):
+        return factor_labels(x)
+    if isinstance(x, Double):  # NaN is missing, not the text "NaN"
+        return Double(np.where(x.is_na(), NA_REAL, x.data), x.attrs)
+    return x
+
+
 def _compare_levels(generic: str, x: Any, other: Value) -> Value:
     """Compare each level once, instead of each element."""
     levels = character(["  NA " if level is None else level for level in levels_of(x)])
@@ -119,7 +131,7 @@ def factor_operator(context: Context, left: Value, right: Value = MISSING) -> Va
         x, other = (left, right) if is_factor(left) else (right, left)
         if type(other) in (str, float, int, bool):
             return _compare_levels(generic, x, other)
-    return compare(generic, *(factor_labels(v) if is_factor(v) else v for v in (left, right)))
+    return compare(generic, _as_labels(left), _as_labels(right))
 
 
 @builtin("Ops.ordered(e1, e2)")

@@ -41,6 +41,7 @@ from rlite.values import (
     make_factor,
     names_attr,
     recycled,
+    warn,
     with_attr,
 )
 from rlite.values.grouping import recoded
@@ -203,7 +204,7 @@ def rename_levels(x: Vector, value: Value) -> Value:
             raise RError("number of levels differs")
         labels = new = as_strings(texts_of(value))
     kept = [label for label in dict.fromkeys(new) if label is not None]
-    numbers = {label: code for code, label in enumerate(kept, 1)}
+    numbers: dict[Any, int] = {label: code for code, label in enumerate(kept, 1)}
     codes = recoded(x.data, [numbers.get(label, NA_INT) for label in labels])
     return Integer(codes, {**attrs_of(x), "levels": character(kept)})
 
@@ -231,6 +232,8 @@ def crossed(factors: Sequence[Value], drop: bool, sep: str, lexical: bool = Fals
     """The factor of all combinations of levels; the first varies fastest unless `lexical`."""
     parts = [drop_levels(x) if drop else x for x in map(as_factor, factors)]
     size = max(map(len, parts))
+    if any(len(part) and size % len(part) for part in parts):
+        warn("longer object length is not a multiple of shorter object length")
     slowest, *rest = parts if lexical else parts[::-1]
     codes = recycled(as_doubles(slowest), size) - 1
     labels = [str(level) if level is not None else "NA" for level in levels_of(slowest)]

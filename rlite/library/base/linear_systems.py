@@ -227,12 +227,17 @@ def norm(x: Value, kind: str) -> float:
     return float(np.abs(a).max() if order is None else np.linalg.norm(a, order))
 
 
+def _triangle(a: Array) -> Value:
+    """The R of the QR decomposition of a matrix, or of its transpose if it is wide."""
+    return invoke("qr.R", invoke("qr", a if len(a) >= a.shape[1] else a.T))
+
+
 @builtin('rcond(x, norm = c("O", "I", "1"), triangular = FALSE, uplo = "U", ...)')
-def rcond(x: Value, kind: Choice, triangular: bool, half: str, _dots: Ignored) -> Value:
+def rcond(x: Value, kind: Choice, triangular: bool, half: str, _dots: Ignored) -> float:
     """An estimate of the reciprocal condition number."""
     a = numeric_matrix(x, "x")
     if a.shape[0] != a.shape[1]:
-        a, triangular, half = np.linalg.qr(a if len(a) > a.shape[1] else a.T, "r"), False, "U"
+        a, triangular, half = numeric_matrix(_triangle(a)), False, "U"
     if triangular:
         a = np.triu(a) if half == "U" else np.tril(a)
     factors, _, singular = lapack("getrf", a)(a)
@@ -274,5 +279,4 @@ def kappa(z: Value, exact: bool, kind: str | None, method: Choice, _dots: Unsupp
         return float(values[0] / values[-1])
     if method == "direct":
         return 1 / np.float64(rcond(z, kind or "O", False, "U", None))
-    factor = invoke("qr.R", invoke("qr", a if len(a) >= a.shape[1] else a.T))
-    return _estimated_condition(numeric_matrix(factor))
+    return _estimated_condition(numeric_matrix(_triangle(a)))

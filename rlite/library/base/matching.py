@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, alias, builtin, invoke
 from rlite.library.base.arrays import axes_of, margin_attrs, permuted
 from rlite.values import (
     MISSING,
@@ -221,3 +221,11 @@ def setequal(x: Value, y: Value) -> Value:
     """Whether `x` and `y` have the same elements, whatever their order and repeats."""
     x, y = _as_sets(x, y)
     return bool((_positions(x, y) >= 0).all() and (_positions(y, x) >= 0).all())
+
+
+alias("unique.matrix", "unique")
+alias("unique.array", "unique")
+alias("duplicated.matrix", "duplicated")
+alias("duplicated.array", "duplicated")
+alias("anyDuplicated.matrix", "anyDuplicated")
+alias("anyDuplicated.array", "anyDuplicated")

@@ -103,7 +103,9 @@ def _attribute_differences(target: Value, current: Value, options: Dots) -> list
             rest or (List([]) if attrs_of(x) else None)
             for rest, x in zip(rests, (target, current), strict=True)
         ]
-        findings += [f"Attributes: < {text} >" for text in _differences(*rests, options)]  # type: ignore[call-arg]
+        findings += [
+            f"Attributes: < {text} >" for text in _differences(rests[0], rests[1], options)
+        ]
     return findings
 
 
@@ -177,6 +179,7 @@ def compare_texts(target: Value, current: Value, options: Dots) -> Value:
     findings, unlike = _preliminaries(target, current, options)
     noun = "string" if isinstance(target, str | Character) else "element"
     if not unlike:
+        findings = [text for text in findings if not text.startswith("Lengths")]
         findings += _text_differences(as_strings(target), as_strings(current), noun)
     return _verdict(findings)
 

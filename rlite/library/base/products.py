@@ -57,7 +57,7 @@ def _side_labels(
     if len(labels) != len(shape) or (len(shape) == 1 and shape[0] != extent):
         return None, None
     axis = min(axis, len(shape) - 1)
-    return labels[axis], titles and titles[axis]
+    return labels[axis], titles[axis] if titles else None
 
 
 def _multiply(left: Array, right: Array) -> Array:
@@ -76,7 +76,7 @@ def product(left: Value, right: Value, *, flip_x: bool = False, flip_y: bool = F
         raise RError("requires numeric/complex matrix/vector arguments")
     kind = Complex if isinstance(x, Complex) or isinstance(y, Complex) else Double
     given = [dim if len(dim := dim_of(v) or ()) == 2 else (len(v),) for v in (x, y)]
-    first, second = _vector_shapes(*given, flip_x, flip_y)
+    first, second = _vector_shapes(given[0], given[1], flip_x, flip_y)
     if first[1] != second[0]:
         raise RError("non-conformable arguments")
     checked_length(first[0] * second[1])

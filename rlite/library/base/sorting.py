@@ -49,9 +49,9 @@ def _placement(na_last: Value) -> bool | None:
 
 def _sortable(x: Value, position: int = 1) -> Vector:
     x = box(invoke("xtfrm", x) if is_object(x) and not is_factor(x) else x)
-    if not isinstance(x, Vector | None):
+    if not isinstance(x, Vector):
         raise RError(f"argument {position} is not a vector")
-    return Logical.filled(0) if x is None else x
+    return x
 
 
 @builtin("xtfrm(x)", dispatch=True, primitive=True)
@@ -165,9 +165,9 @@ def sort_by(x: Value, y: Value, dots: LazyDots) -> Value:
 @builtin("is.unsorted(x, na.rm = FALSE, strictly = FALSE)", dispatch=True)
 def is_unsorted(x: Value, na_rm: bool, strictly: bool) -> Value:
     """Whether the elements are out of increasing order."""
-    values = x if isinstance(x, List) and is_data_frame(x) else _sortable(x)
-    if len(values) <= 1:
+    if length(x) <= 1:
         return False
+    values = x if isinstance(x, List) and is_data_frame(x) else _sortable(x)
     missing = values.is_na()
     if isinstance(values, List) or (missing.any() and not na_rm):
         return NA
@@ -204,7 +204,7 @@ def rank(x: Value, na_last: Value, ties: Choice) -> Value:
     > rank(c(10, 30, 10))
     [1] 1.5 3.0 1.5
     """
-    values, names = _sortable(x), names_attr(x)
+    values, names = _sortable(Logical.filled(0) if x is None else x), names_attr(x)
     missing = values.is_na()
     known = box(ranks_of(sort_keys(values)[~missing], ties))
     if not missing.any():

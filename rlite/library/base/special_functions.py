@@ -13,6 +13,7 @@ from rlite.values import Array, Value, warn
 
 provides("besselI besselJ besselK besselY")
 
+_FACTORIALS = [float(math.factorial(n)) for n in range(171)]
 _PRODUCT_BELOW = 30
 _FEW = 2000  # fewer numbers than this take less time one by one than loading scipy does
 
@@ -27,10 +28,17 @@ def _is_pole(x: Array) -> Array:
     return (x <= 0) & (x == np.floor(x))
 
 
+def _one_gamma(x: float) -> float:
+    return _FACTORIALS[int(x) - 1] if x.is_integer() else math.gamma(x)
+
+
 def _gamma(x: Array) -> Array:
     if len(x) < _FEW and ((x > 1e-300) & (x < 171)).all():
-        return np.array(list(map(math.gamma, x.tolist())))
-    return np.where(_is_pole(x), np.nan, _special("gamma")(x))
+        return np.array(list(map(_one_gamma, x.tolist())))
+    result = np.where(_is_pole(x), np.nan, _special("gamma")(x))
+    whole = (x >= 1) & (x <= len(_FACTORIALS)) & (x == np.floor(x))
+    result[whole] = np.take(_FACTORIALS, x[whole].astype(np.intp) - 1)
+    return result
 
 
 def _lgamma(x: Array) -> Array:
@@ -83,7 +91,7 @@ def factorial(x: Value) -> Value:
     [1]   1   1   2   6  24 120
     """
     if (type(x) is int or type(x) is float) and 0 <= x < 170:
-        return math.gamma(x + 1)
+        return _one_gamma(x + 1.0)
     return invoke("gamma", invoke("+", x, 1.0))
 
 
@@ -132,7 +140,7 @@ def _choose(n: float, k: float) -> float:
             result *= (n - step + 1) / step
         return float(round(result)) if whole and result < math.inf else result
     if n < 0:
-        return _choose(k - n - 1, k) * (-1) ** k
+        return _choose(k - n - 1, k) * (-1 if k % 2 else 1)
     if whole and k < 1000:
         exact = math.comb(round(n), int(k))
         return float(exact) if exact.bit_length() <= 1023 else math.inf

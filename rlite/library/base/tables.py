@@ -104,8 +104,8 @@ def table(
 ) -> Value:
     """Count each value, or each combination of the values of several vectors.
 
-    > table(c("a", "b", "a"))
-    <BLANKLINE>
+    > table(answer = c("a", "b", "a"))
+    answer
     a b
     2 1
     """
@@ -126,7 +126,7 @@ def table(
     shape, cells = [len(levels_of(x)) for x in factors], cell_codes(factors)
     if len(cells) and cells.min() < 0:
         cells = cells[cells >= 0]
-    titled = (names + [None] * len(shape))[: len(shape)] if names else None
+    titled: Any = (names + [None] * len(shape))[: len(shape)] if names else None
     attrs = array_attrs(shape, [attr(x, "levels") for x in factors], titled)
     return integer(np.bincount(cells, minlength=math.prod(shape)), {**attrs, "class": box("table")})
 

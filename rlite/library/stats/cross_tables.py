@@ -79,7 +79,7 @@ def xtabs(
     context: Context,
     formula: Value = MISSING,
     data: Value = None,
-    subset: Promise = MISSING,  # type: ignore[assignment]
+    subset: Promise | None = None,
     _sparse: Unsupported = None,
     na_action: Value = None,
     na_rm: bool = False,
@@ -95,7 +95,7 @@ def xtabs(
     formula = invoke("as.formula", formula)
     if dim_of(data):
         data = invoke("as.data.frame", data)
-    chosen = {} if subset is MISSING else {"subset": subset}
+    chosen = {} if subset is None else {"subset": subset}
     frame = invoke("model.frame", formula, data=data, na_action=na_action, **chosen)
     columns = frame.items()
     response = columns.pop(0)[1] if length(formula) == 3 else None

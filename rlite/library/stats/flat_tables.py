@@ -83,9 +83,9 @@ def flat_table(
 def flat_table_by_formula(
     formula: Call,
     data: Value,
-    subset: Promise = MISSING,
+    subset: Promise | None = None,
     na_action: Value = None,
-    _dots: Ignored = None,  # type: ignore[assignment]
+    _dots: Ignored = None,
 ) -> Value:
     """A flat table with the variables left of the `~` in columns and the others in rows."""
     if len(formula.args) != 2:
@@ -97,7 +97,7 @@ def flat_table_by_formula(
         data = invoke("as.table", data)
     elif not dim_of(data):
         both = Call(formula.fn, [Call(Symbol("+"), formula.args)], None, formula.attrs)
-        chosen = {} if subset is MISSING else {"subset": subset}
+        chosen = {} if subset is None else {"subset": subset}
         data = invoke(
             "table", invoke("model.frame", both, data=data, na_action=na_action, **chosen)
         )

@@ -5,7 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.engine import builtin, invoke
-from rlite.values import List, RError, Value, replace_element
+from rlite.values import (
+    List,
+    RError,
+    Value,
+    replace_element,
+)
 
 
 @builtin("modifyList(x, val, keep.null = FALSE)")
