@@ -14,7 +14,9 @@ from rlite.values import (
     Character,
     Double,
     Integer,
+    List,
     Logical,
+    Raw,
     RError,
     Value,
     Vector,
@@ -23,7 +25,6 @@ from rlite.values import (
     common_kind,
     dim_of,
     is_factor,
-    is_numeric,
     is_object,
     recycled,
     replace,
@@ -111,10 +112,10 @@ def _parallel(dots: Dots, na_rm: bool, largest: bool) -> Value:
     if not dots:
         raise RError("no arguments")
     first = box(dots.values[0])
-    if any(is_object(x) and not (is_numeric(x) and dim_of(x)) for x in dots.values):
+    if any(isinstance(x, List) or (is_object(x) and not dim_of(x)) for x in dots.values):
         return _parallel_objects(dots, na_rm, largest)
     kind: Any = common_kind([0, *dots.values])
-    if kind not in (Integer, Double, Character):
+    if kind not in (Integer, Double, Character) or any(isinstance(x, Raw) for x in dots.values):
         raise RError("invalid input type")
     operands = [coerce(x, kind).data for x in dots.values]
     sizes = list(map(len, operands))

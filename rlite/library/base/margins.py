@@ -323,7 +323,11 @@ def outer(context: Context, x: Value, y: Value, function: Function, dots: LazyDo
     """
     shapes = [dim_of(v) or (size_of(v),) for v in (x, y)]
     rows, columns = (math.prod(shape) for shape in shapes)
-    if function is library_function("*") and not isinstance(context.expr("FUN"), Symbol):
+    if (
+        function is library_function("*")
+        and not isinstance(context.expr("FUN"), Symbol)
+        and y is not None
+    ):
         result = product(as_vector(x), as_vector(y), flip_y=True)
         if not getattr(x, "attrs", None) and not getattr(y, "attrs", None):
             return result

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Ignored, alias, builtin, invoke
 from rlite.library.base.arrays import axes_of, margin_attrs, permuted
+from rlite.library.base.attributes import unname
 from rlite.values import (
     MISSING,
     NA_INT,
@@ -98,13 +99,18 @@ def is_in(x: Value, table: Value) -> Value:
     return Logical((_positions(x, table) >= 0).view(np.int8))
 
 
+def _margin_for(x: Value, margin: Value) -> Value:
+    """Only a bare array is taken slice by slice; one with a class, such as a table, is not."""
+    return margin if len(dim_of(x) or ()) > 1 and not is_object(x) else None
+
+
 def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, name: str) -> Array:
     """Which elements (or slices of an array) equal an earlier one."""
     x = Logical.filled(0) if x is None else box(x)
     if not isinstance(x, Vector):
         raise RError(f"{name}() applies only to vectors")
     dim = dim_of(x) or ()
-    if len(dim) > 1 and length(margin) and margin != 0:
+    if _margin_for(x, margin) not in (None, 0):
         if _is_given(incomparables):
             unsupported("'incomparables' for arrays")
         axes = axes_of(margin, x)
@@ -126,8 +132,10 @@ def duplicated(
     """Which elements, or rows of a matrix, repeat an earlier one."""
     flags = _repeats(x, incomparables, from_last, margin, "duplicated")
     rank = len(dim_of(x) or ())
-    if rank < 2 or margin is None:
+    if _margin_for(x, margin) is None:
         return logical(flags)
+    if len(flags) == length(x):
+        margin = 0
     return logical(
         flags, margin_attrs(x, tuple(range(rank)) if margin == 0 else axes_of(margin, x))
     )
@@ -167,7 +175,7 @@ def unique(
         kept = distinct_positions(x)
     else:
         kept = np.flatnonzero(~_repeats(x, incomparables, from_last, margin, "unique"))
-    if len(dim) > 1 and margin != 0:
+    if _margin_for(x, margin) not in (None, 0):
         (axis,) = axes_of(margin, x)
         return extract(
             x, [integer(kept + 1) if a == axis else MISSING for a in range(len(dim))], drop=False
@@ -207,7 +215,7 @@ def intersect(x: Value, y: Value) -> Value:
     if x is None or y is None:
         return None
     x, y = _as_sets(x, y)
-    return invoke("c", _members(x, y, True), invoke("[", y, 0))
+    return unname(invoke("c", _members(x, y, True), invoke("[", y, 0)))
 
 
 @builtin("setdiff(x, y)")

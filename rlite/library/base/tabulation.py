@@ -231,6 +231,8 @@ def rowsum(x: Value, group: Vector, reorder: bool, na_rm: bool, _dots: Ignored) 
         return data_frame(columns, dimnames_of(sums[0])[0])
     if not is_numeric(x):
         raise RError("'x' must be numeric")
+    if len(dim_of(x) or ()) > 2:
+        raise RError("invalid 'x'")
     if len(group) != row_count(x):
         raise RError("incorrect length for 'group'")
     if group.is_na().any():

@@ -32,6 +32,7 @@ from rlite.values import (
     Function,
     Integer,
     List,
+    Logical,
     RError,
     Symbol,
     Value,
@@ -183,7 +184,7 @@ def add_margins(
             f"length of FUN, {len(chosen)},\n does not match the length of the margins, {len(axes)}"
         )
     result = with_class(x)
-    if not isinstance(result, Double) and summary is MISSING:
+    if isinstance(result, Integer | Logical) and summary is MISSING:
         result = coerce(result, Double)
     for axis, (name, function) in zip(axes, itertools.cycle(chosen)):
         result = _with_margin(

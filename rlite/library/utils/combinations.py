@@ -20,6 +20,7 @@ from rlite.values import (
     checked_length,
     dim_of,
     integer_range,
+    is_factor,
     is_numeric,
     kept_attrs,
     length,
@@ -49,8 +50,8 @@ def combn(
     positions = np.fromiter(choices, np.intp, checked_length(count * size))
     pool = box(x)
     if function is None and simplify:
-        shape = array_attrs((size, count)) | (kept_attrs(x, "levels", "class") or {})
-        return pool.take(positions).with_attrs(shape)
+        levels = kept_attrs(x, "levels", "class") if is_factor(x) else None
+        return pool.take(positions).with_attrs(array_attrs((size, count)) | (levels or {}))
     rows = positions.reshape(count, size)
     picks = [invoke("[", x, row + 1) if pool.attrs else pool.take(row) for row in rows]
     if function is not None:
