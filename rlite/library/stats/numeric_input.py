@@ -44,6 +44,6 @@ def joined_numbers(numbers: Any, separator: str = " ", digits: int | None = None
     return separator.join(format_number(float(number), digits) for number in numbers)
 
 
-def write_call(fit: List, before: str = "Call:\n", after: str = "\n", width: int = 70) -> None:
-    lines = as_strings(invoke("deparse", fit.get("call"), width_cutoff=width))
+def write_call(fit: List, before: str = "Call:\n", after: str = "\n") -> None:
+    lines = as_strings(invoke("deparse", fit.get("call")))
     current().write(before + "\n".join(lines) + after)

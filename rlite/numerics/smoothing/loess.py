@@ -187,7 +187,8 @@ _CORRECTION = np.array(
 
 def approximate_deltas(fit: LocalFit, trace: float) -> tuple[float, float]:
     """Estimates of tr(R) and tr(R^2), where R = (I - L)(I - L)' and L is the smoother."""
-    (count, width), terms = fit.x.shape, len(fit.terms)
+    count, width = fit.x.shape
+    terms = math.comb(width + fit.degree, width)
     floor = math.sqrt(terms / count)
     z = min(1.0, max(0.0, (math.sqrt(terms / trace) - floor) / (1 - floor))) if floor != 1 and trace > 0 else 0.0
     h = hermite(_CORRECTION[0], _CORRECTION[1], _CORRECTION[2], np.array([z]))[0]

@@ -112,7 +112,7 @@ def prcomp(
     """
     x = invoke("as.matrix", x)
     if is_character(x):
-        raise RError("'x' must be numeric")
+        raise RError("'x' must be numeric or complex")
     data, rows, columns = numeric_matrix(x)
     (count, width), freedom = data.shape, max(1, len(data) - 1)
     means = _setting(center, lambda: data.mean(axis=0), width, "center")

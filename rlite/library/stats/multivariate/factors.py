@@ -201,7 +201,7 @@ def factanal(
 def print_factanal(x: List, digits: int, dots: LazyDots) -> Invisible:
     """Print the uniquenesses, the loadings and the test of the number of factors."""
     write, count, freedom = current().write, as_int(x.get("factors")), as_int(x.get("dof"))
-    write_call(x, "\nCall:\n", "\n\nUniquenesses:\n", 60)
+    write_call(x, "\nCall:\n", "\n\nUniquenesses:\n")
     print_value(invoke("round", x.get("uniquenesses"), digits), dots.without("cutoff", "sort"))
     print_value(x.get("loadings"), dots, digits=digits)
     if x.get("rotmat") is not None:

@@ -118,7 +118,7 @@ def hclust(context: Context, d: Value, method: str, members: Value) -> Value:
 def print_hclust(x: List, _dots: Ignored) -> Invisible:
     """Print how a tree was made."""
     if x.get("call") is not None:
-        write_call(x, "\nCall:\n", "\n\n", 60)
+        write_call(x, "\nCall:\n", "\n\n")
     for name, title in (("method", "Cluster method   "), ("dist.method", "Distance         ")):
         if x.get(name) is not None:
             current().write(f"{title}: {as_string(x.get(name))} \n")

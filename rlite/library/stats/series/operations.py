@@ -308,7 +308,7 @@ def aggregate(
     function: Function | None = None,
     deltat: float = 1.0,
     tolerance: float | None = None,
-    dots: LazyDots = None,  # type: ignore[assignment]
+    dots: LazyDots | None = None,
 ) -> Value:
     """Apply `FUN` to successive blocks of a series, such as the months of each year."""
     old, frequency = Timing.of(x), frequency or 1 / deltat
@@ -382,7 +382,7 @@ def _calendar(x: Value, timing: Timing, dots: Dots) -> Value:
 
 
 @builtin(".preformat.ts(x, calendar, ...)")
-def preformat(x: Value, calendar: Value = MISSING, dots: Dots = None) -> Value:  # type: ignore[assignment]
+def preformat(x: Value, calendar: Value = MISSING, dots: Dots | None = None) -> Value:
     """The labelled table that `print` shows for a series."""
     timing, several = Timing.of(x), length(x) > row_count(x)
     if not _by_calendar(timing, calendar):
@@ -411,7 +411,7 @@ def _by_calendar(timing: Timing, calendar: Value) -> bool:
 
 
 @builtin("print.ts(x, calendar, ...)")
-def print_series(x: Value, calendar: Value = MISSING, dots: Dots = None) -> Invisible:  # type: ignore[assignment]
+def print_series(x: Value, calendar: Value = MISSING, dots: Dots | None = None) -> Invisible:
     """Print a series: monthly and quarterly ones as a calendar, others under their time base."""
     timing = Timing.of(as_series(x))
 

@@ -261,8 +261,7 @@ def _write_knots(title: str, function: Value, digits: int | None) -> None:
 
 
 def _levels(function: Any) -> Array:
-    steps, left, right = (_held(function, name) for name in ("y", "yleft", "yright"))
-    return np.r_[steps, right] if _held(function, "f")[0] == 1 else np.r_[left, steps]
+    return np.r_[_held(function, "yleft"), _held(function, "y")]
 
 
 @builtin('print.ecdf(x, digits = getOption("digits") - 2L, ...)')

@@ -286,7 +286,7 @@ def predict_loess(model: List, newdata: Value, with_errors: bool, na_action: Val
     if is_data_frame(newdata):
         frame = invoke("model.frame", invoke("delete.response", model.get("terms")), newdata, na_action=na_action)
         points, rows = _predictors(frame, as_strings(model.get("xnames"))), row_labels(frame)
-        rows = None if has_automatic_row_names(frame) else rows
+        rows = None if has_automatic_row_names(frame) and len(rows) < 3 else rows
     else:
         points, rows, _ = numeric_matrix(model.get("x") if newdata is None else newdata)
     if points.shape[1] != length(model.get("divisor")):

@@ -253,7 +253,7 @@ def resistant_line(context: Context, x_given: Value, y_given: Value, iterations:
 @builtin('print.tukeyline(x, digits = max(3L, getOption("digits") - 3L), ...)')
 def print_line(x: List, digits: int | None = None, _dots: Ignored = None) -> Invisible:
     """Print the intercept and the slope."""
-    write_call(x, "\nCall:\n", "\n\nCoefficients:\n", 60)
+    write_call(x, "\nCall:\n", "\n\nCoefficients:\n")
     print_value(invoke("format", x.get("coefficients"), digits=digits or fewer_digits(3)), print_gap=2, quote=False)
     current().write("\n")
     return Invisible(x)

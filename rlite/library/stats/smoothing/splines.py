@@ -193,10 +193,11 @@ def print_smooth_spline(x: List, digits: int | None = None, _dots: Ignored = Non
     """Print how smooth a spline is."""
     shown = {name: format_number(as_number(x.get(name)), digits) for name in ("spar", "lambda", "df", "pen.crit", "cv.crit")}
     steps = as_integers(x.get("iparms"))[2]
+    kind = "RSS" if as_flag(x.get("no.weights")) else "weighted RSS"
     write_call(x)
     current().write(
         f"\nSmoothing Parameter  spar= {shown['spar']}  lambda= {shown['lambda']}{f' ({steps} iterations)' if steps else ''}\n"
-        f"Equivalent Degrees of Freedom (Df): {shown['df']}\nPenalized Criterion (RSS): {shown['pen.crit']}\n"
+        f"Equivalent Degrees of Freedom (Df): {shown['df']}\nPenalized Criterion ({kind}): {shown['pen.crit']}\n"
         f"{'PRESS(l.o.o. CV)' if as_flag(x.get('cv')) else 'GCV'}: {shown['cv.crit']}\n"
     )
     return Invisible(x)
@@ -246,6 +247,6 @@ def smooth_spline_residuals(model: List, kind: Choice, _dots: Ignored) -> Value:
 
 @builtin("hatvalues.smooth.spline(model, ...)")
 def smooth_spline_leverages(model: List, _dots: Ignored) -> Value:
-    """The leverage of each observation."""
+    """The leverage at each observation's `x`."""
     group = np.searchsorted(as_doubles(model.get("x")), _data(model, "x") - as_number(model.get("tol")))
-    return double((as_doubles(model.get("lev")) / as_doubles(model.get("w")))[group] * _data(model, "w"))
+    return double(as_doubles(model.get("lev"))[group])

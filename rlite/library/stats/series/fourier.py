@@ -1,0 +1,152 @@
+"""Fourier transforms and periodograms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rlite.engine import Choice, Context, LazyDots, Unsupported, builtin, invoke, labelled
+from rlite.library.stats.series.correlation import columns_of, drawn, moving_sums, observed
+from rlite.library.stats.series.timing import Timing
+from rlite.values import (
+    NA_INT,
+    Array,
+    Complex,
+    RError,
+    Value,
+    as_doubles,
+    as_integers,
+    attrs_of,
+    coerce,
+    complex_vector,
+    integer,
+    is_atomic,
+    is_character,
+    is_matrix,
+    is_numeric,
+    length,
+    record,
+    shaped,
+    to_value,
+    unsupported,
+)
+
+
+def _transformed(z: Value, inverse: bool, axes: tuple[int, ...] | None) -> Value:
+    if is_character(z) or not is_atomic(z):
+        raise RError("non-numeric argument")
+    values = shaped(coerce(z, Complex))
+    if values.size:
+        values = np.fft.ifftn(values, axes=axes, norm="forward") if inverse else np.fft.fftn(values, axes=axes)
+    return complex_vector(values, attrs_of(z))
+
+
+@builtin("fft(z, inverse = FALSE)")
+def fft(z: Value, inverse: bool) -> Value:
+    """The discrete Fourier transform of a vector or array. The inverse is not divided by n."""
+    return _transformed(z, inverse, None)
+
+
+@builtin("mvfft(z, inverse = FALSE)")
+def mvfft(z: Value, inverse: bool) -> Value:
+    """The Fourier transform of each column of a matrix."""
+    if not is_matrix(z):
+        raise RError("vector-valued (multivariate) series required")
+    return _transformed(z, inverse, (0,))
+
+
+def _next_smooth(size: int, factors: Sequence[int] = (2, 3, 5)) -> int:
+    products = {1}
+    for factor in factors:
+        powers = range(math.ceil(math.log(max(size, 1), factor)) + 2)
+        products = {p * factor**k for p in products for k in powers if p * factor**k < max(size, 1) * max(factors) + 1}
+    return min(product for product in products if product >= size)
+
+
+@builtin("nextn(n, factors = c(2, 3, 5))")
+def nextn(n: Value, factors: Value = None) -> Value:
+    """The first number from `n` on that is a product of powers of `factors`."""
+    primes = [2, 3, 5] if factors is None else as_integers(factors).tolist()
+    if not primes or min(primes) < 2:
+        raise RError("invalid factors")
+    return integer([NA_INT if size == NA_INT else _next_smooth(size, primes) for size in as_integers(n).tolist()])
+
+
+@builtin('convolve(x, y, conj = TRUE, type = c("circular", "open", "filter"))')
+def convolve(x: Value, y: Value, conjugate: bool, kind: Choice) -> Value:
+    """Sums of lagged products of two sequences. `convolve(x, rev(y), type = "o")` multiplies polynomials."""
+    a, b = (coerce(each, Complex).data for each in (x, y))
+    if kind != "circular":
+        a, b = np.pad(a, (len(b) - 1, 0)), np.pad(b, (0, len(a) - 1))
+    elif len(a) != len(b):
+        raise RError("length mismatch in convolution")
+    other = np.fft.fft(b)
+    sums = np.fft.ifft(np.fft.fft(a) * (other.conj() if conjugate else other))
+    sums = sums[length(y) - 1 : length(x)] if kind == "filter" else sums
+    return to_value(sums.real if is_numeric(x) and is_numeric(y) else sums)
+
+
+def _daniell(spans: Value) -> Array:
+    """Modified Daniell windows, which have half weight at their ends, applied one after another."""
+    weights = np.ones(1)
+    for half in filter(None, (as_integers(spans) // 2).tolist()):
+        weights = np.convolve(weights, np.r_[0.5, np.ones(2 * half - 1), 0.5] / (2 * half))
+    return weights
+
+
+@builtin(
+    """spec.pgram(x, spans = NULL, kernel = NULL, taper = 0.1, pad = 0, fast = TRUE, demean = FALSE,
+    detrend = TRUE, plot = TRUE, na.action = na.fail, ...)"""
+)
+def periodogram(
+    context: Context,
+    x: Value,
+    spans: Value,
+    _kernel: Unsupported,
+    taper: float,
+    pad: float,
+    fast: bool,
+    demean: bool,
+    detrend: bool,
+    plot: bool,
+    na_action: Value = "na.fail",
+    dots: LazyDots | None = None,
+) -> Value:
+    """The periodogram of one series, smoothed over `spans` frequencies."""
+    x = observed(x, na_action)
+    if columns_of(x).shape[1] > 1:
+        unsupported("spectra of several series")
+    data, count, frequency = as_doubles(x), length(x), Timing.of(x).frequency
+    times, tapered = np.arange(count) - (count - 1) / 2, int(count * taper)
+    data = data - data.mean() * (demean or detrend) - detrend * times * (times @ data) / (times @ times)
+    bell = (1 - np.cos(np.pi * (np.arange(tapered) + 0.5) / max(tapered, 1))) / 2
+    data *= np.r_[bell, np.ones(count - 2 * tapered), bell[::-1]]
+    size = _next_smooth(int(count * (1 + pad))) if fast else int(count * (1 + pad))
+    power, window = np.abs(np.fft.fft(data, size)) ** 2 / (count * frequency), _daniell(spans)
+    power[0], kept = (power[1] + power[-1]) / 2, 1 - 5 / 4 * taper
+    offsets = np.arange(len(window)) - len(window) // 2
+    fields = {
+        "freq": np.arange(1, size // 2 + 1) * frequency / size,
+        "spec": moving_sums(power, window, 2, True)[1 : size // 2 + 1] / kept,
+        "coh": None,
+        "phase": None,
+        "kernel": None if spans is None else record({"coef": window[offsets >= 0], "m": offsets[-1]}, "tskernel"),
+        "df": 2 / (window @ window) * kept**2 / (1 - 93 / 64 * taper) * count / size,
+        "bandwidth": math.sqrt((1 / 12 + offsets**2) @ window) * frequency / size,
+        "n.used": size,
+        "orig.n": count,
+        "series": context.label("x"),
+        "snames": None,
+        "method": "Raw Periodogram" if spans is None else "Smoothed Periodogram",
+    }
+    return drawn(record(fields | {"taper": taper, "pad": pad, "detrend": detrend, "demean": demean}, "spec"), plot, dots)
+
+
+@builtin('spectrum(x, ..., method = c("pgram", "ar"))', visible=None)
+def spectrum(x: Value, dots: LazyDots, method: Choice) -> Value:
+    """Estimate the spectral density of a series."""
+    if method == "ar":
+        unsupported('method = "ar"')
+    return invoke("spec.pgram", labelled(x, "x"), dots)
