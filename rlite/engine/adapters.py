@@ -30,6 +30,7 @@ from rlite.engine.frames import current
 from rlite.engine.matching import Match
 from rlite.syntax import deparse
 from rlite.values import (
+    MAX_INT,
     MISSING,
     Call,
     Environment,
@@ -46,6 +47,7 @@ from rlite.values import (
     unsupported,
 )
 from rlite.values.objects import Missing
+from rlite.values.vectors import UNBOXABLE
 
 if TYPE_CHECKING:
     from rlite.engine.builtins import BuiltinCode, Parameter
@@ -64,7 +66,12 @@ class Invisible:
 
 
 def _finish(result: Any) -> Value:
-    if type(result) is Invisible:
+    kind = type(result)
+    if kind in UNBOXABLE:
+        return result if result.attrs is not None or len(result.data) != 1 else result.element(0)
+    if kind is int and -MAX_INT <= result <= MAX_INT:
+        return result
+    if kind is Invisible:
         current().visible = False
         result = result.value
     return unbox(result if isinstance(result, RObject) else to_value(result))
@@ -201,7 +208,9 @@ class _Builder:
             found = py.call("choose", name, py.call("old_class", subjects[0]), "env", group)
         has_attrs = [
             py.all_of(
-                py.compare(py.call("type", x), ast.NotIn, "SCALARS"), py.attribute(x, "attrs")
+                py.compare(py.call("type", x), ast.NotIn, "SCALARS"),
+                py.attribute(x, "attrs"),
+                py.compare(py.literal("class"), ast.In, py.attribute(x, "attrs")),
             )
             for x in subjects
         ]

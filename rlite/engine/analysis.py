@@ -53,6 +53,11 @@ def is_plain(expr: Value) -> bool:
     return operator and all(map(is_plain, expr.args))
 
 
+def needs_lazy_subscripts(call: Call) -> bool:
+    """A method may evaluate subscripts in another order, as a data frame's does; that could show."""
+    return call.head in EXTRACTORS and sum(not is_plain(arg) for arg in call.args[1:]) > 1
+
+
 def forced_first(body: Value, formals: Sequence[str]) -> list[str]:
     """The formals that `body` is certain to evaluate, in order, before it does anything else."""
     forced: list[str] = []

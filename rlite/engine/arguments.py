@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -35,7 +36,7 @@ from rlite.values import (
     as_number,
     as_string,
     box,
-    make_list,
+    character,
     type_of,
 )
 from rlite.values.objects import Tags
@@ -81,8 +82,13 @@ class Dots:
         return self.values[self.names.index(name)] if name in self.names else default
 
     def as_list(self) -> List:
-        names = [name or "" for name in self.names] if any(self.names) else None
-        return make_list(self.values, names=names)
+        return List(self.values.copy(), _names_attrs(self.names) if any(self.names) else None)
+
+
+@functools.lru_cache(256)
+def _names_attrs(names: Tags) -> dict[str, Any]:
+    """Lists from the same call share their names, and so the index of them."""
+    return {"names": character([name or "" for name in names])}
 
 
 class Subscripts(Dots):

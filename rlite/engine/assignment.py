@@ -117,10 +117,8 @@ class Replacement:
         name, call = self.name, self.call
         variables = outer_home(env, name).vars if self.outer else env.vars
         if type(variables) is dict:
-            if type(variables.get(name)) not in READY:
-                self._localise(env, variables)
             try:
-                if type(variables.get(name)) not in READY:
+                if type(variables.get(name)) not in READY and not self._localise(env, variables):
                     pass
                 elif len(subscripts) == 1:
                     if store(variables, name, self.operators[0], subscripts[0], value, env):
@@ -132,12 +130,14 @@ class Replacement:
         pairs = zip(subscripts, self.steps, strict=True)
         return self._copying(env, value, [(indices, step.names) for indices, step in pairs])
 
-    def _localise(self, env: Environment, variables: dict[str, Any]) -> None:
+    def _localise(self, env: Environment, variables: dict[str, Any]) -> bool:
         """An environment is changed through any name for it, so its parts can stay in place."""
         if not self.outer and isinstance(variables.get(self.name), Promise | None):
             found = load(env, self.name)
             if isinstance(found, Environment):
                 variables[self.name] = found
+                return True
+        return False
 
     def _copying(
         self, env: Environment, value: Value, arguments: Sequence[tuple[Any, Tags]]

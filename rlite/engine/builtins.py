@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from rlite.engine.adapters import MANY_ARGUMENTS, NO_VALUE, build_adapter
+from rlite.engine.analysis import needs_lazy_subscripts
 from rlite.engine.arguments import CONVERSIONS
 from rlite.engine.conditions import fail
 from rlite.engine.dispatch import use_method
@@ -27,7 +28,7 @@ from rlite.values import (
     character,
     is_call_to,
 )
-from rlite.values.objects import Tags
+from rlite.values.objects import Tags, rebound_operators
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -194,6 +195,8 @@ class BuiltinCode(Declared):
         return self.entries[key]
 
     def takes_values(self, call: Call) -> bool:
+        if needs_lazy_subscripts(call) or self.name in rebound_operators:
+            return False
         match = match_arguments(self.parameters, call.names, call)
         order: list[int] = []
         for parameter in self.python_parameters:

@@ -43,6 +43,7 @@ class ClosureCode:
         self.reflective = is_reflective(source)
         self.entries: dict[Tags, Callable[..., Value]] = {}
         self.heat = 0
+        self.hot_map: Any = None
         self.run: Callable[[Frame], Value] = self.walk
 
     def walk(self, frame: Frame) -> Value:

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 import ast
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from rlite.engine import operators
 from rlite.engine import pyast as py
-from rlite.engine.analysis import assigned_names
+from rlite.engine.analysis import assigned_names, needs_lazy_subscripts
 from rlite.engine.assignment import assign_local, assign_outer, replacement_of
 from rlite.engine.closures import ClosureCode, code_of
 from rlite.engine.dispatch import dispatch_frame
@@ -24,19 +24,21 @@ from rlite.engine.evaluator import (
     as_function,
     evaluate,
     find_function,
+    is_constant,
     load,
     site_of,
 )
 from rlite.engine.frames import LoopJump, current
 from rlite.engine.hot_spots import HotLoop, HotRecursion, hot_spot
 from rlite.values import DOTS, Call, Closure, Environment, List, Symbol, Value
-from rlite.values.objects import INLINED, rebinding_listeners, rebound_operators
+from rlite.values.objects import is_watched, rebinding_listeners, rebound_operators
 
 _MAX_DEPTH = 40  # of nested expressions in one Python function
 _MAX_LOOPS = 5  # Python allows 20 nested blocks, and a loop takes up to three
 _MAX_INLINE_ARGUMENTS = 30
 
 _ARITHMETIC = {"+": ast.Add, "-": ast.Sub, "*": ast.Mult, "/": ast.Div}
+_OPERATIONS = _ARITHMETIC | {"^": ast.Mult, "%%": ast.Mod}
 _COMPARISONS = {
     "==": ast.Eq,
     "!=": ast.NotEq,
@@ -46,7 +48,9 @@ _COMPARISONS = {
     ">=": ast.GtE,
 }
 _SIZES = {
-    **dict.fromkeys((*operators.BINARY, "&&", "||", "<-", "=", "<<-", "[[", "$", "while"), (2,)),
+    **dict.fromkeys(
+        (*operators.BINARY, "&&", "||", "<-", "=", "<<-", "[[", "$", ":", "while"), (2,)
+    ),
     "-": (1, 2),
     "!": (1,),
     "(": (1,),
@@ -63,6 +67,7 @@ _LOOPS = ("for", "while", "repeat")
 _STATEMENTS = ("{", *_LOOPS, "break", "next", "return")
 _HELPERS = {
     "READY": READY,
+    "Promise": Promise,
     "REAL": frozenset({float, int}),
     "Closure": Closure,
     "LoopJump": LoopJump,
@@ -76,7 +81,7 @@ _HELPERS = {
     "load": load,
     **{
         name: getattr(operators, name)
-        for name in ("element", "flag_of", "loop_items", "minus", "negation", "range_items")
+        for name in ("element", "flag_of", "loop_items", "minus", "negation", "range_items", "span")
         + ("subset", "subset_cell", "truth", "undecided")
     },
 }
@@ -102,6 +107,8 @@ def inlined_form(expr: Any) -> str | None:
     if head == "{":
         return head
     if len(args) not in _SIZES.get(head or "", ()) or any(expr.names) or DOTS in args:
+        return None
+    if needs_lazy_subscripts(expr):
         return None
     if head == "for" and not isinstance(args[0], Symbol):
         return None
@@ -187,7 +194,7 @@ class _Compiler:
                 _set_visible(False),
                 py.give("result"),
             ]
-        if isinstance(target, Symbol) and call.head != "<<-" and target.name not in INLINED:
+        if isinstance(target, Symbol) and call.head != "<<-" and not is_watched(target.name):
             return [py.assign(py.item("v", target.name, store=True), self.value(call.args[1]))]
         return [py.do(self.assignment(call))]
 
@@ -283,6 +290,8 @@ class _Compiler:
         if form in ("[", "[[", "$"):
             helper = "element" if form != "[" else "subset" if len(args) == 2 else "subset_cell"
             return py.call(helper, self.value(args[0]), *map(self.argument, args[1:]), *site)
+        if form == ":":
+            return py.call("span", *map(self.value, args), *site)
         if len(args) == 1:
             return py.call("minus" if form == "-" else "negation", self.value(args[0]), *site)
         return self.binary(call, form)
@@ -290,7 +299,10 @@ class _Compiler:
     def binary(self, call: Call, form: str) -> ast.expr:
         general, site = self.refer(operators.BINARY[form]), (self.refer(call), "env")
         known = [type(arg) is float and arg == arg for arg in call.args]
-        if (form not in _ARITHMETIC and form not in _COMPARISONS) or all(known):
+        # Python's `%` and `*` give R's answer for a modest positive divisor, and for a square.
+        squares = form == "^" and known[1] and call.args[1] == 2
+        wraps = form == "%%" and known[1] and 0 < call.args[1] < 2**31  # type: ignore[operator]
+        if not (form in _ARITHMETIC or form in _COMPARISONS or squares or wraps) or all(known):
             return py.call(general, *map(self.value, call.args), *site)
         operands: list[py.Operand] = []
         temporaries, bindings = [], []
@@ -299,7 +311,9 @@ class _Compiler:
             if not is_known:
                 temporaries.append(f"{letter}{self.depth}")
                 bindings.append(py.named(temporaries[-1], self.value(arg)))
-        if any(known):
+        if squares:
+            guards = [py.same(py.call("type", bindings[0]), "float")]
+        elif any(known):
             guards = [py.type_in(bindings[0], "REAL")]
         else:
             guards = [py.same(*(py.call("type", binding) for binding in bindings), "float")]
@@ -309,7 +323,7 @@ class _Compiler:
         else:
             guards += [py.node(operands[1])] * (form == "/")
             fast = ast.BinOp(
-                py.node(operands[0]), _ARITHMETIC[form](), py.node(operands[1]), **py.AT
+                py.node(operands[0]), _OPERATIONS[form](), py.node(operands[not squares]), **py.AT
             )
         cleared = _NONE
         for name in temporaries:
@@ -347,6 +361,12 @@ class _Compiler:
         site = site_of(call)
         apply = self.refer(site.apply)
         lazy = site.linked is not None and site.eager is None
+        if lazy and site.linked.special is None and len(call.args) <= _MAX_INLINE_ARGUMENTS:
+            promises = [
+                self.refer(a) if is_constant(a) else py.call("Promise", self.refer(a), "env")
+                for a in site.args
+            ]
+            return self.linked_call(call, function, "linked", promises)
         if (
             site.has_dots
             or lazy
@@ -354,13 +374,18 @@ class _Compiler:
             or name in ("quote", "~")
         ):
             return py.call(apply, function, "env")
-        known = self.refer(site)
-        test = py.same(py.attribute(py.named("f", function), "code"), py.attribute(known, "eager"))
-        arguments = map(self.argument, site.args)
-        eager = py.call(
-            py.attribute(known, "enter"), "f", self.refer(call), "env", _NONE, *arguments
+        return self.linked_call(call, function, "eager", map(self.argument, site.args))
+
+    def linked_call(
+        self, call: Call, function: ast.expr, link: str, arguments: Iterable[ast.expr]
+    ) -> ast.expr:
+        """Enter the function directly if it is the one that the site knows under `link`."""
+        site = self.refer(site_of(call))
+        test = py.same(py.attribute(py.named("f", function), "code"), py.attribute(site, link))
+        direct = py.call(
+            py.attribute(site, "enter"), "f", self.refer(call), "env", _NONE, *arguments
         )
-        return py.choose(test, eager, py.call(apply, "f", "env"))
+        return py.choose(test, direct, py.call(py.attribute(site, "apply"), "f", "env"))
 
 
 def compile_call(call: Call) -> Callable[[Environment], Value]:

@@ -5,11 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from rlite.engine.evaluator import as_promise, force, lookup_function, site_of
+from rlite.engine.evaluator import (
+    GlobalEnvironment,
+    Promise,
+    as_promise,
+    lookup_function,
+    site_of,
+)
 from rlite.engine.frames import Frame, current
 from rlite.values import (
     MISSING,
     Call,
+    Character,
+    Closure,
     Environment,
     Function,
     RError,
@@ -64,7 +72,7 @@ def choose(
 ) -> Dispatch | None:
     for at in range(start, len(classes)):
         name = f"{generic}.{classes[at]}"
-        method = find_method(name, env)
+        method = lookup_function(env, name) or current().methods[name]
         if method is None and group:
             name = f"{group}.{classes[at]}"
             method = find_method(name, env)
@@ -99,20 +107,18 @@ def choose_for_operands(
     return chosen
 
 
-def _renamed(call: Call, method: str) -> Call:
-    site = site_of(call)
-    renamed = site.renamed
-    if renamed is None or renamed.fn.name != method:
-        renamed = site.renamed = type(call)(Symbol(method), call.args, call.names)
-    return renamed
-
-
 def call_method(
     chosen: Dispatch, call: Call, env: Environment, names: Tags, args: Sequence[Any]
 ) -> Value:
-    function = chosen.function
-    call = _renamed(call, chosen.method)
-    return function.code.entry(names, call)(function, call, env, chosen, *args)
+    function, name = chosen.function, chosen.method
+    calls = (call.site or site_of(call)).renamed
+    if name not in calls:
+        calls[name] = type(call)(Symbol(name), call.args, call.names)
+    call = calls[name]
+    enter = function.code.entries.get(names) or function.code.entry(names, call)
+    if len(args) == 1:  # unlike `*args`, a plain call stays inside Python's own loop
+        return enter(function, call, env, chosen, args[0])
+    return enter(function, call, env, chosen, *args)
 
 
 def use_method(
@@ -173,19 +179,30 @@ def next_method(
 
 def dispatch_subject(frame: Frame) -> Value:
     """The argument of the first formal, or else the first argument."""
-    first = frame.function.code.parameters[:1]
-    at = frame.match.positions.get(first[0], 0) if first else 0
-    if frame.args and frame.args[at] is not MISSING:
-        return force(frame.args[at])
-    return frame.get(first[0]) if first and first[0] != "..." else None
+    parameters, args = frame.function.code.parameters, frame.args
+    first = parameters[0] if parameters else "..."
+    subject = args[frame.match.positions.get(first, 0)] if args else MISSING
+    if subject is MISSING:
+        return None if first == "..." else frame.get(first)
+    return subject.force() if type(subject) is Promise else subject
 
 
 def dispatch_frame(generic: str, frame: Frame, subject: Value = MISSING) -> Value:
     """`UseMethod`: hand the frame's arguments to a method."""
     if subject is MISSING:
         subject = dispatch_subject(frame)
-    env = frame.caller
-    if frame.function.env is not current().global_env:  # methods may be defined beside the generic
+    env, attrs = frame.caller, getattr(subject, "attrs", None)
+    classes = attrs and attrs.get("class")
+    if type(classes) is Character and env is frame.function.env:  # the usual case, made short
+        classes = classes.index()[0]
+        name = f"{generic}.{classes[0]}"
+        method = env.vars.get(name)
+        if type(method) is Closure:
+            chosen = Dispatch(method, name, generic, "", classes, 0)
+            return call_method(chosen, frame.call, env, frame.match.names, frame.args)
+    if (
+        type(frame.function.env) is not GlobalEnvironment
+    ):  # methods may be defined beside the generic
         classes = [*dispatch_classes(subject), "default"]
         beside, visible = choose(generic, classes, frame), choose(generic, classes, env)
         if beside and (visible is None or beside.at < visible.at):

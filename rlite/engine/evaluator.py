@@ -53,7 +53,10 @@ class Promise(Delayed):
             )
         self.value = _FORCING
         try:
-            value = self.value = evaluate(self.expr, env)
+            expr = self.expr
+            value = self.value = (
+                load(env, expr.name) if type(expr) is Symbol else evaluate(expr, env)
+            )
         except BaseException:
             self.value = None
             raise
@@ -131,27 +134,36 @@ def load(env: Environment, name: str, may_be_missing: bool = False) -> Any:
     """The value of a variable."""
     scope: Any = env
     while name not in scope.vars:
-        scope = scope.parent
+        scope = scope.homes[name] if type(scope) is GlobalEnvironment else scope.parent
         if scope is None:
             return _unbound(env, name)
     value = scope.vars[name]
     if type(value) in READY:
         return value
     if type(value) is Promise:
-        if may_be_missing and is_missing_argument(value):
+        promise = value
+        if promise.env is None:
+            value = promise.value
+        elif may_be_missing and type(promise.env) is Frame and is_missing_argument(promise):
             return MISSING
-        value = value.force()
+        else:
+            value = promise.force()
         # Later reads skip the promise, unless the function looks at its arguments' code.
-        if type(scope) is Frame and not scope.function.code.reflective and type(scope.vars) is dict:
-            binding = scope.vars.get(name)
-            if type(binding) is Promise and binding.value is value:
-                scope.vars[name] = value
+        if type(scope) is Frame and not scope.function.code.reflective:
+            variables = scope.vars
+            if type(variables) is dict and variables.get(name) is promise:
+                variables[name] = value
         return value
     if value is MISSING and not may_be_missing:
         raise missing_argument(name, env)
     if type(value) is DotsBinding:
         raise RError("'...' used in an incorrect context", call_of(env))
-    return value.force() if isinstance(value, Delayed) else value
+    if not isinstance(value, Delayed):
+        return value
+    if value.is_constant:
+        scope.vars[name] = value.force()
+        return scope.vars[name]
+    return value.force()
 
 
 def is_missing_argument(arg: Any) -> bool:
@@ -180,23 +192,25 @@ def lookup_function(env: Any, name: str) -> Any:
     return None
 
 
-class _AttachedFunctions(dict[str, Any]):
-    """Remembers what the search path gives for each name, also where it gives nothing."""
+class Remembered(dict[Any, Any]):
+    """Remembers what a look-up gives for each key, also where it gives nothing."""
 
-    def __init__(self, owner: Environment) -> None:
-        self.owner = owner
+    def __init__(self, look_up: Callable[[Any], Any]) -> None:
+        self.look_up = look_up
 
-    def __missing__(self, name: str) -> Any:
-        found = self[name] = lookup_function(self.owner.parent, name)
+    def __missing__(self, key: Any) -> Any:
+        found = self[key] = self.look_up(key)
         return found
 
 
 class GlobalEnvironment(Environment):
-    __slots__ = ("attached",)
+    __slots__ = ("attached", "homes")
+    parent: Environment
 
     def __init__(self, parent: Environment) -> None:
         super().__init__(parent)
-        self.attached = _AttachedFunctions(self)
+        self.attached = Remembered(lambda name: lookup_function(self.parent, name))
+        self.homes = Remembered(lambda name: self.parent.where(name))
 
     @property
     def label(self) -> str:
@@ -204,6 +218,12 @@ class GlobalEnvironment(Environment):
 
 
 def find_function(env: Environment, name: str, call: Call | None = None) -> Any:
+    # Most calls are made at top level or from a function defined there, and name no local variable.
+    scope = env if name in env.vars or type(env) is GlobalEnvironment else env.parent
+    if type(scope) is GlobalEnvironment:
+        function = scope.vars[name] if name in scope.vars else scope.attached[name]
+        if isinstance(function, Function):
+            return function
     function = lookup_function(env, name)
     if function is None:
         message = f'could not find function "{name}"'
@@ -220,7 +240,7 @@ def as_function(value: Value) -> Any:
 
 
 def is_constant(expr: Value) -> bool:
-    return expr is MISSING or not isinstance(expr, Symbol | Call)
+    return type(expr) is not Symbol and not isinstance(expr, Call)
 
 
 class Site:
@@ -251,7 +271,7 @@ class Site:
         self.has_dots = DOTS in call.args
         self.before_dots = call.args.index(DOTS) if self.has_dots else len(call.args)
         self.linked: Any = None
-        self.renamed: Any = None  # the call as the last S3 method saw it
+        self.renamed: dict[str, Call] = {}  # the call as each S3 method sees it
         self.derived: Any = None  # what a special form has worked out from the call
         self.eager: Any = None  # the code, if it may be given values
 

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import perf_counter
 from typing import Any
 
 from rlite.engine.evaluator import site_of
 from rlite.engine.frames import current
-from rlite.values import Call, Environment, Value, double, integer, option
+from rlite.values import (
+    Call,
+    Closure,
+    Environment,
+    Function,
+    Value,
+    box,
+    double,
+    integer,
+    integer_range,
+    option,
+)
 
 # Seconds of general-tier work that pay for compiling, and for loading LLVM first.
 _COMPILING, _LOADING = 0.015, 0.06
@@ -47,7 +58,7 @@ class HotLoop(_HotSpot):
 
     def items(self, env: Environment, items: Sequence[Value] | None) -> Iterable[Value]:
         """`items` is None for a loop that runs until its condition fails."""
-        if self.patience <= 0 or (items is not None and len(items) <= 1):
+        if self.patience <= 0 or (items is not None and len(items) < _FIRST_ROUNDS):
             return itertools.repeat(None) if items is None else items
         return itertools.chain.from_iterable(self._runs(env, items))
 
@@ -121,6 +132,46 @@ class HotRecursion(_HotSpot):
             self.patience -= _PATIENCE // 4
         current().visible = True
         return value
+
+
+def mapped(function: Function, apply: Callable[[Any], Value], items: Sequence[Any]) -> list[Value]:
+    """`apply` of each item, where `apply` calls `function` with that one argument."""
+    if len(items) < _ENTRY_COST or not isinstance(function, Closure):
+        return list(map(apply, items))
+    hot = function.code.hot_map = function.code.hot_map or HotLoop(function.code.source)
+    results: list[Value] = []
+    size, packed = 2, None
+    while len(results) < len(items) and hot.patience > 0:
+        started = perf_counter()
+        results += map(apply, items[len(results) : len(results) + size])
+        spent, left = perf_counter() - started, len(items) - len(results)
+        hot.seconds += spent
+        expected = spent / size * left if len(results) >= _FIRST_ROUNDS else 0
+        size *= 2
+        if not left or not (hot.units or _is_worth(hot.seconds + expected)):
+            continue
+        from rlite.engine.native.ir import Unsuitable
+        from rlite.engine.native.running import run_map
+
+        try:
+            packed = packed or _packed(items)
+            packed = integer_range(packed) if isinstance(packed, range) else packed
+            if (
+                packed is False
+                or type(results[-1]) not in (float, int, bool)
+                or not function.code.parameters
+            ):
+                raise Unsuitable
+            found = run_map(
+                hot.units, function, packed.kind(packed.data[len(results) :]), box(results[-1])
+            )
+        except Unsuitable:
+            hot.patience = 0
+        else:
+            hot.note(len(found))
+            results += found
+            size = 1
+    return results + list(map(apply, items[len(results) :]))
 
 
 def hot_spot(kind: type[HotLoop | HotRecursion], call: Call) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine.operators import cell_offset, lacks_methods, name_offset, scalar_storage
-from rlite.values import Atomic, Environment, List, Value, is_data_frame, replace
+from rlite.values import Atomic, Environment, List, Value, Vector, is_data_frame, replace
 
 SOLE = 2  # the container's reference, and the one that `getrefcount` is given
 _SETTERS = {"[": "[<-", "[[": "[[<-", "$": "$<-"}
@@ -58,7 +58,7 @@ def store(
             return False
         x.set(subscripts[0], value)
         return True
-    if not sole or not isinstance(x, Atomic | List) or not owns_storage(x):
+    if not sole or not isinstance(x, Vector) or not owns_storage(x):
         return False
     if x.attrs and "class" in x.attrs:
         if not lacks_methods(x, env, _SETTERS[operator]):
@@ -76,7 +76,10 @@ def store(
     if isinstance(x, List):
         if at < 0 or operator == "[" or value is None or type(x) is not List:
             return False
-        x.data[at : at + 1] = (value,)
+        if grows:
+            x.data.append(value)
+        else:
+            x.data[at] = value
         return True
     item = scalar_storage(x, value) if at >= 0 and operator != "$" else None
     if item is None:
@@ -118,7 +121,8 @@ def store_nested(
         if (
             operator == "["
             or len(indices) != 1
-            or not lacks_methods(x, env, operator, _SETTERS[operator])
+            or not isinstance(x, (List, Environment))
+            or not (lacks_methods(x, env, operator) and lacks_methods(x, env, _SETTERS[operator]))
         ):
             return False
         if isinstance(x, Environment):

@@ -7,17 +7,22 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from rlite.engine.conditions import fail
 from rlite.engine.dispatch import choose
+from rlite.engine.evaluator import READY
 from rlite.engine.frames import current
 from rlite.values import (
     MAX_INT,
+    MISSING,
     NA,
     NA_INT,
     NA_LGL,
     Atomic,
     Call,
     Character,
+    Closure,
     Double,
     Environment,
     Integer,
@@ -29,18 +34,21 @@ from rlite.values import (
     as_logicals,
     box,
     factor_labels,
+    integer_range,
     is_factor,
     length,
-    old_class,
     unbox,
 )
 from rlite.values.arithmetic import COMPARISONS, arithmetic, colon_span, compare
 from rlite.values.coercion import TRUTH_WORDS
+from rlite.values.objects import indexing_methods
 from rlite.values.vectors import compact_range
 
 NUMBERS = frozenset({float, int, bool})
+_REAL = frozenset({float, int})
 _BARE = frozenset({Double, Integer, Logical})
 _LARGE = 2.0**52
+_NA_BYTE = NA_LGL & 0xFF
 
 
 def primitive(name: str, call: Call, env: Environment, *args: Any) -> Any:
@@ -70,9 +78,59 @@ _SCALAR_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+_UFUNCS = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.true_divide,
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+}
+_SHORT = 2000  # beyond this, the fixed cost of the general code does not matter
+
+
+def _same_dim(x: Any, y: Any) -> bool:
+    """Whether both have the same `dim` and no other attribute."""
+    if len(x) != 1 or len(y) != 1 or "dim" not in x or "dim" not in y:
+        return False
+    return x["dim"] is y["dim"] or box(x["dim"]).data.tobytes() == box(y["dim"]).data.tobytes()
+
+
+def _on_doubles(ufunc: Any, compares: bool) -> Callable[[Any, Any], Value]:
+    """The commonest short-vector cases, which need no recycling and no choice of attributes."""
+
+    def direct(x: Any, y: Any) -> Value:
+        if type(y) in NUMBERS:
+            left, right, attrs = x.data, y, x.attrs
+        elif type(x) in NUMBERS:
+            left, right, attrs = x, y.data, y.attrs
+        elif type(x) is type(y) and len(x.data) == len(y.data):
+            left, right, attrs = x.data, y.data, x.attrs or y.attrs
+            if x.attrs and y.attrs and not _same_dim(x.attrs, y.attrs):
+                return None
+        else:
+            return None
+        if not 1 < len(right if type(x) in NUMBERS else left) < _SHORT:
+            return None
+        if not compares:
+            return Double(ufunc(left, right), attrs)
+        for side in (left, right):
+            square = side if type(side) in NUMBERS else side.dot(side)
+            if square != square or attrs:
+                return None
+        return Logical(ufunc(left, right).view(np.int8))
+
+    return direct
+
+
 def _binary(name: str, scalar: Callable[[Any, Any], Any], vector: Callable[..., Vector]) -> Any:
     compares = name in COMPARISONS
     compares_text = name in ("==", "!=")
+    direct = _on_doubles(_UFUNCS[name], compares) if name in _UFUNCS else None
 
     # The last parameter lets compiled code clear its temporaries inside the call.
     def operate(x: Any, y: Any, call: Call, env: Environment, _cleared: None = None) -> Value:
@@ -91,6 +149,10 @@ def _binary(name: str, scalar: Callable[[Any, Any], Any], vector: Callable[..., 
             getattr(y, "attrs", None) or ()
         ):
             return primitive(name, call, env, x, y)
+        elif direct is not None and (type(x) is Double or type(y) is Double):
+            result = direct(x, y)
+            if result is not None:
+                return result
         try:
             return unbox(vector(name, x, y))
         except Exception as error:
@@ -151,9 +213,9 @@ def undecided(left: Any, right: Value, call: Call) -> Value:
 
 
 def loop_items(sequence: Value, call: Call) -> Sequence[Value]:
-    span = compact_range(sequence)
-    if span is not None:
-        return span
+    numbers = compact_range(sequence)
+    if numbers is not None:
+        return numbers
     x = box(sequence)
     if is_factor(x):
         x = factor_labels(x)
@@ -167,21 +229,37 @@ def loop_items(sequence: Value, call: Call) -> Sequence[Value]:
 def range_items(start: Any, end: Any, call: Call, env: Environment) -> Sequence[Value]:
     """The items of `for (i in start:end)`, without making the vector."""
     if type(start) in NUMBERS and type(end) in NUMBERS and abs(start) + abs(end) < MAX_INT:
-        span = colon_span(start, end)
-        return span if isinstance(span, range) else span.elements()
+        if start <= end and not (start % 1 or end % 1):
+            return range(int(start), int(end) + 1)
+        numbers = colon_span(start, end)
+        return numbers if isinstance(numbers, range) else numbers.elements()
     return loop_items(primitive(":", call, env, start, end), call)
 
 
-def lacks_methods(x: Value, env: Environment, *generics: str) -> bool:
-    """Whether these primitives, applied to `x`, do what they do for a plain list or environment."""
-    classes = old_class(x)
-    for generic in generics if classes else ():
-        chosen = choose(generic, classes, env)
-        if chosen and not (
-            chosen.method.endswith(".data.frame") and chosen.function.code.is_default
-        ):
-            return False
-    return True
+def span(start: Any, end: Any, call: Call, env: Environment) -> Value:
+    """`start:end`."""
+    if type(start) in NUMBERS and type(end) in NUMBERS:
+        items = range_items(start, end, call, env)
+        if isinstance(items, range):
+            return integer_range(items) if len(items) > 1 else items[0]
+    return primitive(":", call, env, start, end)
+
+
+def lacks_methods(x: Any, env: Environment, generic: str) -> bool:
+    """Whether an indexing primitive does with `x` what it does with a plain list or environment."""
+    classes = x.attrs and x.attrs.get("class")
+    if not classes:
+        return True
+    key = generic, (classes,) if type(classes) is str else classes.index()[0]
+    known = current().plain_classes
+    if key not in known or (
+        indexing_methods and any(f"{generic}.{c}" in indexing_methods for c in key[1])
+    ):
+        chosen = choose(generic, key[1], env)
+        known[key] = not chosen or (
+            chosen.method.endswith(".data.frame") and not isinstance(chosen.function, Closure)
+        )
+    return known[key]
 
 
 def subset(x: Any, index: Any, call: Call, env: Environment) -> Value:
@@ -191,15 +269,33 @@ def subset(x: Any, index: Any, call: Call, env: Environment) -> Value:
         data = x.data
         if 1 <= index <= len(data):
             return data.item(int(index) - 1) if type(x) is Double else x.element(int(index) - 1)
+    elif (kind is Integer or kind is Logical) and type(x) in _BARE and x.attrs is None:
+        data, at = x.data, index.data
+        if kind is Logical and len(at) == len(data) and _NA_BYTE not in at.tobytes():
+            return unbox(type(x)(data[at.view(np.bool_)]))
+        if (
+            kind is Integer
+            and 1 < len(at) < _SHORT
+            and at[at.argmin()] > 0
+            and at[at.argmax()] <= len(data)
+        ):
+            return type(x)(data.take(at - 1))
     return primitive("[", call, env, x, index)
 
 
 def subset_cell(x: Any, row: Any, column: Any, call: Call, env: Environment) -> Value:
     """`x[row, column]`."""
-    if type(x) in _BARE and type(row) in (int, float) and type(column) in (int, float):
-        at = cell_offset(x, row, column) if x.attrs and len(x.attrs) == 1 else -1
-        if at >= 0:
+    if type(x) in _BARE and x.attrs and len(x.attrs) == 1:
+        whole_column, whole_row = row is MISSING, column is MISSING
+        first, second = 1 if whole_column else row, 1 if whole_row else column
+        at = cell_offset(x, first, second) if type(first) in _REAL and type(second) in _REAL else -1
+        if at >= 0 and not (whole_row or whole_column):
             return x.element(at)
+        if at >= 0 and whole_row != whole_column:
+            rows = x.attrs["dim"].data.item(0)
+            return unbox(
+                type(x)((x.data[at::rows] if whole_row else x.data[at : at + rows]).copy())
+            )
     return primitive("[", call, env, x, row, column)
 
 
@@ -219,28 +315,27 @@ def name_offset(x: Vector, name: str) -> int:
     names = x.attrs.get("names") if x.attrs else None
     if names is None or not name:
         return -1
-    labels = [names] if type(names) is str else names.data.tolist()
-    return labels.index(name) if name in labels else -1
+    return (box(names) if type(names) is str else names).index()[1].get(name, -1)
 
 
-def element(x: Any, index: Any, call: Call, env: Environment) -> Value:
+def element(x: Any, index: Any, call: Any, env: Environment) -> Value:
     """`x[[index]]` or `x$index`."""
     kind = type(index)
-    if isinstance(x, Vector):
+    if type(x) is List:
         attrs = x.attrs
-        if (
-            attrs is None
-            or "class" not in attrs
-            or (type(x) is List and lacks_methods(x, env, call.fn.name))
-        ):  # type: ignore[union-attr]
-            if kind is int or kind is float:
-                if 1 <= index <= len(x.data):
-                    return x.element(int(index) - 1)
-            elif kind is str and type(x) is List and (at := name_offset(x, index)) >= 0:
-                return x.data[at]
-    elif kind is str and type(x) is Environment and x.attrs is None:
-        return x.get(index)
-    return primitive(call.head or "", call, env, x, index)
+        if attrs is None or "class" not in attrs or lacks_methods(x, env, call.fn.name):
+            if kind is str:
+                if (at := name_offset(x, index)) >= 0:
+                    return x.data[at]
+            elif kind in _REAL and 1 <= index <= len(x.data):
+                return x.data[int(index) - 1]
+    elif isinstance(x, Atomic):
+        if kind in _REAL and 1 <= index <= len(x.data) and "class" not in (x.attrs or ()):
+            return x.element(int(index) - 1)
+    elif kind is str and isinstance(x, Environment) and lacks_methods(x, env, call.fn.name):
+        value = x.vars.get(index)
+        return value if type(value) in READY else x.get(index)
+    return primitive(call.fn.name, call, env, x, index)
 
 
 def scalar_storage(x: Vector, value: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from rlite.engine import conditions
-from rlite.engine.evaluator import GlobalEnvironment, force
+from rlite.engine.evaluator import GlobalEnvironment, Remembered, force
 from rlite.engine.frames import Frame
 from rlite.engine.packages import Library, SearchEnvironment
 from rlite.engine.stack import PYTHON_DEPTH
@@ -58,22 +58,6 @@ def _default_options(r_version: tuple[int, int]) -> dict[str, Any]:
     return options | ({"stringsAsFactors": True} if r_version < (4, 0) else {})
 
 
-class _Methods(dict[str, Any]):
-    """S3 methods that need not be visible: registered ones, and those of loaded packages."""
-
-    def __init__(self, session: Session) -> None:
-        self.session = session
-
-    def __missing__(self, name: str) -> Any:
-        tables = (
-            self.session.registered_methods,
-            *(n.vars for n in self.session.namespaces.values()),
-        )
-        found = force(next((table[name] for table in tables if name in table), None))
-        self[name] = found if isinstance(found, Function) else None
-        return self[name]
-
-
 class Session:
     def __init__(
         self,
@@ -106,7 +90,8 @@ class Session:
         self.last_error: RError | None = None
         self.last_error_message = ""
         self.registered_methods: dict[str, Any] = {}
-        self.methods = _Methods(self)
+        self.methods = Remembered(self._hidden_method)
+        self.plain_classes: dict[Any, bool] = {}  # see `operators.lacks_methods`
         self.namespaces: dict[str, SearchEnvironment] = {}
         self._library_functions: dict[str, Function | None] = {}
         self._states: dict[type, Any] = {}
@@ -157,7 +142,15 @@ class Session:
 
     def forget_lookups(self) -> None:
         self.global_env.attached.clear()
+        self.global_env.homes.clear()
         self.methods.clear()
+        self.plain_classes.clear()
+
+    def _hidden_method(self, name: str) -> Function | None:
+        """An S3 method that need not be visible: a registered one, or one of a loaded package."""
+        tables = self.registered_methods, *(each.vars for each in self.namespaces.values())
+        found = force(next((table[name] for table in tables if name in table), None))
+        return found if isinstance(found, Function) else None
 
     def library_function(self, name: str) -> Function | None:
         if name not in self._library_functions:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.syntax.lexer import is_syntactic
 from rlite.syntax.quoting import quote_name, quote_string
 from rlite.values import (
     MISSING,
@@ -132,6 +133,9 @@ class _Writer:
     def name(self, name: str) -> str:
         return quote_name(name) if self.backtick else name
 
+    def tag(self, name: str) -> str:
+        return quote_name(name) if self.backtick or is_syntactic(name) else quote_string(name)
+
     def value(self, x: Any) -> None:
         x = box(x)
         if x is None:
@@ -151,7 +155,7 @@ class _Writer:
             self.structure(x)
 
     def structure(self, x: Any) -> None:
-        names = names_of(x) if "names" in attrs_of(x) else None
+        names = None if isinstance(x, Call) else names_of(x)
         inline = names is not None and self.style.nice_names and None not in names and any(names)
         attrs = dict(attrs_of(x)) if self.style.show_attributes and not is_call_to(x, "~") else {}
         if inline and attrs and isinstance(x, Integer) and _is_run(x):
@@ -212,7 +216,7 @@ class _Writer:
         combined = len(x) > 1 or names is not None
         self.write("as.raw(" * isinstance(x, Raw) + "c(" * combined)
         for at, text in enumerate(texts):
-            self.write(f"{quote_name(names[at])} = {text}" if names and names[at] else text)
+            self.write(f"{self.tag(names[at])} = {text}" if names and names[at] else text)
             if at < len(texts) - 1:
                 self.write(", ")
             if len(texts) > 1 and len(self.line) > self.style.cutoff:
@@ -249,7 +253,7 @@ class _Writer:
             if at or in_list:
                 indented = self.break_if_long(indented)
             if name:
-                self.write(f"{quote_name(name)} = ")
+                self.write(f"{self.tag(name) if in_list else quote_name(name)} = ")
             assigns = is_call_to(value, "=") and not in_list
             self.enclosed(value, assigns)
         self.indent -= indented

@@ -177,6 +177,10 @@ def old_class(x: Value) -> list[str]:
 
 
 _CALL_CLASSES = frozenset({"if", "for", "while", "(", "{", "<-", "="})
+_BARE_CLASSES = {
+    **dict.fromkeys((float, Double), ["double", "numeric"]),  # noqa: RUF024
+    **dict.fromkeys((int, Integer), ["integer", "numeric"]),  # noqa: RUF024
+}
 _BASIC_CLASSES = {"double": "numeric", "symbol": "name"}
 
 
@@ -201,6 +205,8 @@ def class_of(x: Value) -> list[str]:
 
 def dispatch_classes(x: Value) -> list[str]:
     """The classes that S3 dispatch tries, implicit ones included."""
+    if not getattr(x, "attrs", None) and type(x) in _BARE_CLASSES:
+        return _BARE_CLASSES[type(x)]
     classes = old_class(x)
     if classes:
         return classes

@@ -135,11 +135,23 @@ rebound_operators: set[str] = set()
 rebinding_listeners: list[Callable[[], None]] = []
 
 
+indexing_methods: set[str] = set()  # such as `$.myclass`, which some environment has bound
+
+
+def is_watched(name: str) -> bool:
+    return name in INLINED or name.startswith(("$", "["))
+
+
 def note_binding(name: str) -> None:
+    if name.startswith(("$", "[")):
+        indexing_methods.add(name)
     if name in INLINED and name not in rebound_operators:
         rebound_operators.add(name)
         for listener in rebinding_listeners:
             listener()
+
+
+_MAY_BE_FUNCTION = (Function, Delayed)
 
 
 class Environment(RObject):
@@ -164,8 +176,12 @@ class Environment(RObject):
         return value.force() if isinstance(value, Delayed) else value
 
     def set(self, name: str, value: Value | Delayed) -> None:
-        if name in INLINED and isinstance(value, Function | Delayed):
+        if isinstance(value, _MAY_BE_FUNCTION):
             note_binding(name)
+            if name.startswith("[") and isinstance(value, Closure) and value.code.reflective:
+                note_binding(
+                    name.partition(".")[0]
+                )  # this method may not want its subscripts evaluated
         self.vars[name] = value
 
     def remove(self, name: str) -> None:

@@ -168,8 +168,23 @@ class Complex(Atomic):
 class Character(Atomic):
     """An object array of `str`, with None for NA."""
 
-    __slots__ = ()
+    __slots__ = ("_index",)
     type_name, rank, na, dtype = "character", 5, None, object
+    _index: tuple[tuple[Any, ...], dict[Any, int], Array]
+
+    def index(self) -> tuple[tuple[Any, ...], dict[Any, int], Array]:
+        """For names and classes: the texts, and where each first occurs. It is worked out once."""
+        try:
+            return self._index
+        except AttributeError:
+            texts = tuple(self.data.tolist())
+            firsts = dict(zip(reversed(texts), range(len(texts) - 1, -1, -1), strict=True))
+            self._index = (
+                texts,
+                firsts,
+                self.data,
+            )  # held here, `data` can no longer change in place
+            return self._index
 
     def is_na(self) -> Array:
         return np.equal(self.data, None)  # type: ignore[call-overload, no-any-return]
@@ -204,8 +219,8 @@ class List(Vector):
     def get(self, name: str, default: Any = None) -> Any:
         """The first element of exactly this name."""
         names = self.attrs and self.attrs.get("names")
-        labels = box(names).data.tolist() if names else ()
-        return self.data[labels.index(name)] if name in labels else default
+        at = box(names).index()[1].get(name) if names else None
+        return default if at is None else self.data[at]
 
     def items(self) -> list[tuple[str, Any]]:
         """(name, element) pairs; the name is "" where there is none."""

@@ -9,6 +9,7 @@ import rlite
 from rlite.engine.native import lowering
 
 SCALARS = ["a", "b", "k", "n", "flag"]
+SUMMARIES = ["sum", "mean", "max", "min", "which.max", "length", "var", "sd"]
 PRELUDE = """
 set.seed(%d)
 a <- 1.5; b <- -2; k <- 3L; n <- 2147480000L; flag <- TRUE
@@ -18,10 +19,12 @@ p <- list(rate = 2, sizes = c(3, 1, 2))
 half <- function(v, by = 2) if (v > 100) stop("too big") else v / by
 fact <- function(v) if (v <= 1) 1L else as.integer(v) * fact(v - 1)
 total <- function(v) { s <- 0L; for (e in v) { if (is.na(e)) next; s <- s + e }; s }
+v <- c(0.25, 2, 3)
+spread <- function(u) { d <- u - mean(u); d[1] <- 0; u <- d^2; sum(u) }
 noisy <- function(v) v + rnorm(1)
 """
 EPILOGUE = (
-    "dput(list(a, b, k, n, flag, x, counts, seen, m, grown, alias, runif(1)), control = 'all')"
+    "dput(list(a, b, k, n, flag, x, counts, seen, m, grown, v, alias, runif(1)), control = 'all')"
 )
 
 
@@ -51,8 +54,37 @@ def expression(rng, depth=0):
         lambda: rng.choice(["runif(1)", "rnorm(1, a)", "sample(6, 1)", "sample(c(-1, 1), 1)"]),
         lambda: f"(if (i %% 2 == 0) {inner()} else {inner()})",
         lambda: f"({inner()})^2",
+        lambda: f"{rng.choice(SUMMARIES)}({vector(rng, depth + 1)})",
+        lambda: f"{rng.choice(SUMMARIES)}({vector(rng, depth + 1)})",
+        lambda: f"spread({vector(rng, depth + 1)})",
     ]
     return f"({rng.choice(forms)()})"
+
+
+def vector(rng, depth=0):
+    def inner():
+        return vector(rng, depth + 1)
+
+    def scalar():
+        return expression(rng, depth + 1)
+
+    if depth > 2 or rng.random() < 0.3:
+        return rng.choice(
+            ["v", "v", "p$sizes", "(1:3)", "m[, 2]", "rnorm(3, v)", "sample(v)", "rpois(3, 2)"]
+        )
+    forms = [
+        lambda: (
+            f"({inner()} {rng.choice(['+', '-', '*', '/', '>', '%%'])} {rng.choice([inner, scalar])()})"
+        ),
+        lambda: f"{rng.choice(['abs', 'cumsum', 'sqrt', 'round'])}({inner()})",
+        lambda: f"c({scalar()}, {scalar()}, 1L)",
+        lambda: f"ifelse(v > 1, {inner()}, 0)",
+        lambda: rng.choice(
+            ["v[v > 0.5]", "counts[c(1, 2, 4)]", "sample(9, 3, replace = TRUE)", "sample(2:7, 3)"]
+        ),
+        lambda: f"rep({scalar()}, 3)",
+    ]
+    return rng.choice(forms)()
 
 
 def statement(rng, depth=0):
@@ -68,6 +100,7 @@ def statement(rng, depth=0):
         lambda: f"m[i %% 3 + 1, i %% 4 + 1] <- {expression(rng)}",
         lambda: f"grown[length(grown) + 1] <- {expression(rng)}",
         lambda: "n <- n + 150L",
+        lambda: f"v <- {vector(rng)}",
         lambda: (
             f"if (i %% {rng.randint(2, 9)} == 0) {rng.choice(['next', 'cat(i, a, k, fill = TRUE)'])}"
         ),
@@ -78,7 +111,7 @@ def statement(rng, depth=0):
             lambda: f"if (i %% 3 == 1) {block()} else {block()}",
             lambda: f"if ({expression(rng)} > 0) {block()}",
             lambda: (
-                f"for (j{depth} in {rng.choice(['1:3', '2:1', 'seq_len(2)', 'alias'])}) {block()}"
+                f"for (j{depth} in {rng.choice(['1:3', '2:1', 'seq_len(2)', 'alias', 'c(a, 2)'])}) {block()}"
             ),
             lambda: (
                 f"{{ w{depth} <- 0; while (w{depth} < 3) {{ w{depth} <- w{depth} + 1; {block()} }} }}"
@@ -115,6 +148,14 @@ def test_random_programs_agree_with_the_general_tier(first, entries):
         assert output(program(seed), "TRUE") == output(program(seed), "FALSE"), program(seed)
     assert None in entries
     assert any(entries), "no program was handed back"
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_functions_under_sapply_agree(seed, entries):
+    body = expression(random.Random(seed))
+    code = f"dput(try(suppressWarnings(lapply(1:60, function(i) {body})), silent = TRUE), control = 'all')"
+    code = "\n".join([PRELUDE % seed, code, EPILOGUE])
+    assert output(code, "TRUE") == output(code, "FALSE"), code
 
 
 def test_recursion_that_overflows_warns_once_and_gives_na(entries):

@@ -126,7 +126,7 @@ def test_plots_are_drawn_inline_or_else_saved(start, tmp_path):
         ("d$inner$h", "height"),
         ("lm(y ~ Pet", "Petal.Length"),
         ("MASS::Bost", "Boston"),
-        ("library(spl", "splines"),
+        ("library(magr", "magrittr"),
         ("read.csv('sco", "scores.csv"),
     ],
 )

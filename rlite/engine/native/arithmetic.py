@@ -24,9 +24,9 @@ Rule = Callable[..., Scalar]
 _LARGEST_INTEGER, _EXACT = number(float(MAX_INT)), number(2.0**52)
 
 
-def _widest(code: Body, *tags: int | str) -> int | str:
-    """The type of arithmetic on these: integer at least."""
-    tag: int | str = max([INTEGER, *(each for each in tags if isinstance(each, int))])
+def widest(code: Body, *tags: int | str, least: int = INTEGER) -> int | str:
+    """The type that holds all these; arithmetic gives integers at least."""
+    tag: int | str = max([least, *(each for each in tags if isinstance(each, int))])
     for each in tags if tag != DOUBLE else ():
         if isinstance(each, str):
             tag = code.select(code.value(f"icmp ugt i64 {each}, {tag}"), "i64", each, tag)
@@ -37,7 +37,7 @@ def _within(code: Body, value: str, limit: str, predicate: str = "ule") -> str:
     return code.compare(predicate, code.call("llvm.fabs.f64", value), limit)
 
 
-def _typed(code: Body, value: str, tag: int | str, *, may_be_minus_zero: bool = False) -> Scalar:
+def typed(code: Body, value: str, tag: int | str, *, may_be_minus_zero: bool = False) -> Scalar:
     """Integers must not overflow, and have no negative zero."""
     if tag == DOUBLE:
         return Scalar(value, tag)
@@ -54,18 +54,18 @@ def _basic(instruction: str, code: Body, x: Scalar, y: Scalar) -> Scalar:
     value = code.value(f"{instruction} double {x.value}, {y.value}")
     if instruction == "fdiv":
         return Scalar(value, DOUBLE)
-    return _typed(code, value, _widest(code, x.tag, y.tag), may_be_minus_zero=instruction == "fmul")
+    return typed(code, value, widest(code, x.tag, y.tag), may_be_minus_zero=instruction == "fmul")
 
 
 def _minus(code: Body, x: Scalar, y: Scalar | None = None) -> Scalar:
     if y is not None:
         return _basic("fsub", code, x, y)
-    return _typed(
-        code, code.value(f"fneg double {x.value}"), _widest(code, x.tag), may_be_minus_zero=True
+    return typed(
+        code, code.value(f"fneg double {x.value}"), widest(code, x.tag), may_be_minus_zero=True
     )
 
 
-def _finite(code: Body, value: str) -> str:
+def finite(code: Body, value: str) -> str:
     """What is not finite may need a warning, or follow a rule of R's own."""
     code.guard(_within(code, value, number(float("inf")), "olt"))
     return value
@@ -74,7 +74,7 @@ def _finite(code: Body, value: str) -> str:
 def _power(code: Body, x: Scalar, y: Scalar) -> Scalar:
     if y.value == number(2.0):
         return Scalar(code.value(f"fmul double {x.value}, {x.value}"), DOUBLE)
-    return Scalar(_finite(code, code.call("pow", x.value, _finite(code, y.value))), DOUBLE)
+    return Scalar(finite(code, code.call("pow", x.value, finite(code, y.value))), DOUBLE)
 
 
 def _modulo(code: Body, x: Scalar, y: Scalar, *, quotient: bool = False) -> Scalar:
@@ -110,7 +110,7 @@ def _modulo(code: Body, x: Scalar, y: Scalar, *, quotient: bool = False) -> Scal
             f"fdiv double {code.value(f'fsub double {x.value}, {value}')}, {y.value}"
         )
         value = code.value(f"fadd double {code.call('llvm.rint.f64', ratio)}, {ZERO}")
-    return Scalar(value, _widest(code, x.tag, y.tag))
+    return Scalar(value, widest(code, x.tag, y.tag))
 
 
 def flag(code: Body, test: str, known: str | None = None) -> Scalar:
@@ -140,21 +140,17 @@ def _mathematical(function: str, code: Body, x: Scalar) -> Scalar:
     return Scalar(value, DOUBLE)
 
 
-def _round(code: Body, x: Scalar) -> Scalar:
-    return Scalar(code.call("llvm.rint.f64", x.value), _widest(code, x.tag))
-
-
 def _extreme(predicate: str, code: Body, first: Scalar, *others: Scalar) -> Scalar:
     best = first.value
     for other in others:
         code.guard(code.compare("ord", best, other.value))
         best = code.select(code.compare(predicate, other.value, best), "double", other.value, best)
-    return Scalar(best, _widest(code, first.tag, *(other.tag for other in others)))
+    return Scalar(best, widest(code, first.tag, *(other.tag for other in others)))
 
 
 def _as_integer(code: Body, x: Scalar) -> Scalar:
     code.guard(code.compare("ord", x.value, ZERO))
-    return _typed(code, code.call("llvm.trunc.f64", x.value), INTEGER, may_be_minus_zero=True)
+    return typed(code, code.call("llvm.trunc.f64", x.value), INTEGER, may_be_minus_zero=True)
 
 
 _LIBRARY = (
@@ -174,7 +170,13 @@ _LIBRARY = (
     "cosh",
     "tanh",
 )
-_INTRINSICS = {"sqrt": "sqrt", "floor": "floor", "ceiling": "ceil", "trunc": "trunc"}
+_INTRINSICS = {
+    "sqrt": "sqrt",
+    "floor": "floor",
+    "ceiling": "ceil",
+    "trunc": "trunc",
+    "round": "rint",
+}
 _PREDICATES = {"==": "oeq", "!=": "one", "<": "olt", ">": "ogt", "<=": "ole", ">=": "oge"}
 _P = functools.partial
 
@@ -184,10 +186,8 @@ for _counts, _rules in {
     range(1, 2): {
         **{name: _P(_mathematical, name) for name in _LIBRARY},
         **{name: _P(_mathematical, f"llvm.{c}.f64") for name, c in _INTRINSICS.items()},
-        "(": lambda _code, x: x,
         "!": lambda code, x: _comparison("oeq", code, x, Scalar(ZERO, DOUBLE)),
-        "abs": lambda code, x: Scalar(code.call("llvm.fabs.f64", x.value), _widest(code, x.tag)),
-        "round": _round,
+        "abs": lambda code, x: Scalar(code.call("llvm.fabs.f64", x.value), widest(code, x.tag)),
         "is.na": lambda code, x: flag(code, code.compare("uno", x.value, ZERO)),
         "as.integer": _as_integer,
         "as.numeric": lambda _code, x: Scalar(x.value, DOUBLE),

@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from rlite.engine.analysis import is_plain
 from rlite.engine.closures import ClosureCode
-from rlite.engine.evaluator import walk
 from rlite.engine.matching import match_arguments
-from rlite.engine.native import arithmetic, layout
+from rlite.engine.native import arithmetic, draws, layout, series
 from rlite.engine.native.ir import (
     DOUBLE,
     INTEGER,
     LOGICAL,
     NA,
-    ONE,
     ZERO,
     Body,
     Scalar,
@@ -22,12 +20,12 @@ from rlite.engine.native.ir import (
     number,
 )
 from rlite.engine.native.layout import TAGS, Path, Vector, peek
+from rlite.engine.native.series import Operand
 from rlite.values import (
     DOTS,
     MAX_INT,
     MISSING,
     Call,
-    Double,
     Environment,
     Integer,
     Logical,
@@ -35,25 +33,25 @@ from rlite.values import (
     Symbol,
     Value,
     as_number,
-    box,
-    is_call_to,
     length,
 )
 
 if TYPE_CHECKING:
     from rlite.engine.native.lowering import Unit
 
-_ELEMENTS = {Double: "double", Integer: "i32", Logical: "i8"}
-_DRAWS_MODULE = "rlite.library.stats.draws"
+Place = tuple[str, str]  # the addresses of a scalar's value and tag
+
+_ELEMENTS = {Integer: "i32", Logical: "i8"}
 _MEASURES = {"length": layout.LENGTH, "nrow": layout.ROWS, "ncol": layout.COLUMNS}
+_ZEROS = {"numeric": DOUBLE, "double": DOUBLE, "integer": INTEGER, "logical": LOGICAL}
+SPANS = (":", "seq_len", "seq_along")
 
 
-def constant(expr: Value) -> Scalar | None:
+def constant(expr: Any) -> Scalar | None:
     if (
         isinstance(expr, Call)
         and expr.head == "-"
-        and len(expr.args) == 1
-        and type(expr.args[0]) in (int, float)
+        and [type(x) for x in expr.args] in ([int], [float])
     ):
         expr = -expr.args[0]  # type: ignore[operator]
     if type(expr) not in TAGS or length(expr) != 1 or getattr(expr, "attrs", None):
@@ -68,11 +66,11 @@ class Expressions:
         self.unit = unit
         self.scope = scope  # where free variables are looked up; None for the root's environment
         self.code = Body(unit.declarations)
-        self.locals: dict[str, tuple[str, str] | Vector] = {}
+        self.locals: dict[str, Place | Vector | None] = {}  # None until its first use decides
         self.depth = "0"
         self.draws = 0
 
-    # Variables
+    # Scalar variables
 
     def path(self, expr: Any) -> Path:
         if type(expr) is Symbol and expr is not DOTS and expr.name not in self.locals:
@@ -82,10 +80,11 @@ class Expressions:
             return scope, (*names, expr.args[1].name)
         raise Unsuitable
 
-    def place(self, expr: Value, *, writing: bool = False) -> tuple[str, str]:
-        """Where a scalar variable's value and tag are."""
-        local = self.locals.get(expr.name) if isinstance(expr, Symbol) else None
-        if isinstance(local, tuple):
+    def place(self, expr: Value, *, writing: bool = False) -> Place:
+        if isinstance(expr, Symbol) and expr.name in self.locals:
+            local = self.locals[expr.name] = self.locals[expr.name] or self.temporary()
+            if isinstance(local, Vector):
+                raise Unsuitable
             return local
         path = self.path(expr)
         present = peek(path, self.unit.env)
@@ -95,96 +94,132 @@ class Expressions:
         variable.written |= writing
         return self.code.cell(variable.cell), self.code.cell(variable.cell + 1)
 
-    def read(self, place: tuple[str, str]) -> Scalar:
+    def read(self, place: Place) -> Scalar:
         tag = self.code.load("i64", place[1])
         self.code.guard(self.code.value(f"icmp ne i64 {tag}, 0"))
         return Scalar(self.code.load("double", place[0]), tag)
 
-    def write(self, place: tuple[str, str], x: Scalar) -> None:
+    def write(self, place: Place, x: Scalar) -> None:
         self.code.store("double", x.value, place[0])
         self.code.store("i64", x.tag, place[1])
 
-    def temporary(self) -> tuple[str, str]:
+    def temporary(self) -> Place:
         return self.code.local("double", ZERO), self.code.local("i64", 0)
 
     # Vectors
 
-    def vector(self, expr: Any, *, plain: bool = False) -> Vector:
-        local = self.locals.get(expr.name) if isinstance(expr, Symbol) else None
-        if isinstance(local, Vector):
-            found = local
-        elif (
-            self.primitive(expr) == "c"
-            and expr.args
-            and not any(expr.names)
-            and all(map(constant, expr.args))
-        ):
-            found = self.unit.layout.vector(
-                expr, box(walk(expr, self.scope or self.unit.env)), fixed=True
-            )
-        else:
+    def vector(self, expr: Any) -> Vector:
+        """`expr` as a vector, even where it is a variable that now has one element."""
+        if isinstance(expr, Symbol) and expr.name in self.locals:
+            found = self.locals[expr.name]
+            if isinstance(found, Vector) and found.kind is None:
+                self.code.guard(self.code.value(f"icmp ne i64 {self.tag_of(found)}, 0"))
+        elif isinstance(expr, Symbol) or self.primitive(expr) == "$":
             path = self.path(expr)
             found = self.unit.layout.vector(path, peek(path, self.unit.env))
-        found.plain |= plain
+        else:
+            found = self.operand(expr)  # type: ignore[assignment]
+        if not isinstance(found, Vector):
+            raise Unsuitable
         return found
 
-    def is_vector(self, expr: Value) -> bool:
+    def holds_vector(self, expr: Value) -> bool:
         if isinstance(expr, Symbol) and expr.name in self.locals:
             return isinstance(self.locals[expr.name], Vector)
-        if isinstance(expr, Symbol) or is_call_to(expr, "$"):
-            return length(peek(self.path(expr), self.unit.env)) > 1
-        return is_call_to(expr, "c")
+        path = self.path(expr)
+        present = peek(path, self.unit.env)
+        return path in self.unit.layout.vectors or (present is not None and length(present) != 1)
 
     def field(self, vector: Vector, offset: int) -> str:
         return self.code.load("i64", self.code.cell(vector.cell + offset))
 
-    def offset(self, index: Value, extent: str) -> str:
+    def set_field(self, vector: Vector, offset: int, value: object) -> None:
+        self.code.store("i64", value, self.code.cell(vector.cell + offset))
+
+    def tag_of(self, vector: Vector) -> int | str:
+        return self.field(vector, layout.TAG) if vector.kind is None else TAGS[vector.kind]
+
+    def offset(self, index: Scalar, extent: str) -> str:
         """A subscript as a zero-based offset below `extent`."""
-        code, at = self.code, self.value(index)
-        if at.tag == LOGICAL:
-            raise Unsuitable
-        code.guard(code.value(f"icmp ne i64 {at.tag}, {LOGICAL}"))
-        whole = code.value(f"freeze i64 {code.value(f'fptosi double {at.value} to i64')}")
-        offset = code.value(f"sub i64 {whole}, 1")
-        code.guard(code.compare("olt", code.call("llvm.fabs.f64", at.value), number(2.0**53)))
+        code = self.code
+        code.guard(code.value(f"icmp ne i64 {index.tag}, {LOGICAL}"))
+        code.guard(code.compare("olt", code.call("llvm.fabs.f64", index.value), number(2.0**53)))
+        offset = code.value(f"sub i64 {code.value(f'fptosi double {index.value} to i64')}, 1")
         code.guard(code.value(f"icmp ult i64 {offset}, {extent}"))
         return offset
 
     def cell_offset(self, vector: Vector, row: Value, column: Value) -> str:
         rows, columns = self.field(vector, layout.ROWS), self.field(vector, layout.COLUMNS)
         self.code.guard(self.code.value(f"icmp sge i64 {rows}, 0"))
-        first, second = self.offset(row, rows), self.offset(column, columns)
+        first, second = self.offset(self.value(row), rows), self.offset(self.value(column), columns)
         return self.code.value(f"add i64 {first}, {self.code.value(f'mul i64 {second}, {rows}')}")
 
-    def address(self, vector: Vector, offset: str) -> tuple[str, str]:
-        """The type and the address of an element."""
-        kind, start = _ELEMENTS[vector.kind], self.code.load("ptr", self.code.cell(vector.cell))
+    def _address(self, vector: Vector, offset: str) -> tuple[str, str]:
+        kind, start = (
+            _ELEMENTS.get(vector.kind, "double"),
+            self.code.load("ptr", self.code.cell(vector.cell)),
+        )
         return kind, self.code.value(f"getelementptr {kind}, ptr {start}, i64 {offset}")
 
     def element(self, vector: Vector, offset: str) -> Scalar:
-        code, (kind, address) = self.code, self.address(vector, offset)
+        code, (kind, address) = self.code, self._address(vector, offset)
         value = code.load(kind, address)
-        if vector.kind is not Double:
+        if kind != "double":
             missing = code.value(f"icmp eq {kind} {value}, {vector.kind.na}")
             value = code.select(
                 missing, "double", NA, code.value(f"sitofp {kind} {value} to double")
             )
-        return Scalar(value, TAGS[vector.kind])
+        return Scalar(value, self.tag_of(vector))
 
-    def measure(self, vector: Vector, offset: int) -> Scalar:
-        size = self.field(vector, offset)
-        self.code.guard(self.code.value(f"icmp sge i64 {size}, 0"))
-        return Scalar(self.code.value(f"sitofp i64 {size} to double"), INTEGER)
+    def put(self, vector: Vector, offset: str, x: Scalar) -> None:
+        code, (kind, address) = self.code, self._address(vector, offset)
+        value = x.value
+        if kind != "double":
+            whole = code.value(f"fptosi double {value} to {kind}")
+            value = code.select(code.compare("uno", value, ZERO), kind, vector.kind.na, whole)
+        code.store(kind, value, address)
+
+    def subscripted(self, name: str, target: Value, *indices: Value) -> Operand:
+        vector = self.vector(target)
+        if name == "[":
+            vector.attributes = min(vector.attributes, layout.UNNAMED)
+        if len(indices) == 2 and name == "[" and indices.count(MISSING) == 1:
+            is_row = indices[1] is MISSING
+            return series.matrix_line(self, vector, self.value(indices[not is_row]), is_row=is_row)
+        if len(indices) == 2:
+            return self.element(vector, self.cell_offset(vector, *indices))
+        index = self.operand(indices[0]) if name == "[" else self.value(indices[0])
+        if isinstance(index, Vector):
+            return series.selected(self, vector, index)
+        return self.element(vector, self.offset(index, self.field(vector, layout.LENGTH)))
+
+    def whole_number(self, expr: Value | Scalar) -> str:
+        """An i64 that an R integer can hold."""
+        code, x = self.code, expr if isinstance(expr, Scalar) else self.value(expr)
+        code.guard(code.value(f"icmp ne i64 {x.tag}, {LOGICAL}"))
+        code.guard(code.compare("oeq", code.call("llvm.trunc.f64", x.value), x.value))
+        code.guard(code.compare("ole", code.call("llvm.fabs.f64", x.value), number(float(MAX_INT))))
+        return code.value(f"fptosi double {x.value} to i64")
+
+    def span(self, call: Any) -> tuple[object, str, object]:
+        """The first number, the count and the step of `a:b`, `seq_len(n)` or `seq_along(x)`."""
+        code, name, args = self.code, self.primitive(call), call.args
+        if len(args) != 1 + (name == ":"):
+            raise Unsuitable
+        if name == "seq_along":
+            return 1, self.field(self.vector(args[0]), layout.LENGTH), 1
+        first, *rest = map(self.whole_number, args)
+        if name == "seq_len":
+            code.guard(code.value(f"icmp sge i64 {first}, 0"))
+            return 1, first, 1
+        step = code.select(code.value(f"icmp sle i64 {first}, {rest[0]}"), "i64", 1, -1)
+        distance = code.value(f"mul i64 {code.value(f'sub i64 {rest[0]}, {first}')}, {step}")
+        return first, code.value(f"add i64 {distance}, 1"), step
 
     # Calls
 
     def callee(self, call: Any) -> tuple[Any, Environment | None]:
-        if (
-            not isinstance(call, Call)
-            or call.head is None
-            or DOTS in call.args
-            or MISSING in call.args
-        ):
+        if not isinstance(call, Call) or call.head is None or DOTS in call.args:
             return None, None
         key = self.scope, call.head
         found = self.unit.layout.functions[key] = self.unit.layout.identify(*key, self.unit.env)
@@ -201,49 +236,93 @@ class Expressions:
     def condition(self, expr: Value) -> str:
         return arithmetic.truth(self.code, self.value(expr))
 
-    def choice(self, test: str, yes: Value | Scalar, no: Value | Scalar) -> Scalar:
+    def choice(self, test: str, yes: Value, no: Value) -> Scalar:
         code, result = self.code, self.temporary()
         first, second, done = code.name(), code.name(), code.name()
         code.branch(test, first, second, then=first)
         for branch, following in ((yes, second), (no, done)):
-            self.write(result, branch if isinstance(branch, Scalar) else self.value(branch))
+            self.write(result, self.value(branch))
             code.jump(done, then=following)
         return Scalar(code.load("double", result[0]), code.load("i64", result[1]))
 
-    def value(self, expr: Any) -> Scalar:
+    def value(self, expr: Value) -> Scalar:
+        x = self.operand(expr)
+        if isinstance(x, Vector):
+            raise Unsuitable
+        return x
+
+    def operand(self, expr: Any) -> Operand:
         known = constant(expr)
         if known is not None:
             return known
         name = self.primitive(expr)
-        if isinstance(expr, Symbol) or name == "$":
-            return self.read(self.place(expr))
+        if type(expr) is Symbol or name == "$":
+            return self.vector(expr) if self.holds_vector(expr) else self.read(self.place(expr))
         if name is None:
             return self.call_closure(expr)
-        args = expr.args
         if name == "sample":
-            return self.sample(expr)
-        if self.callee(expr)[0].module == _DRAWS_MODULE:
-            return self.draw(name, expr)
-        if any(expr.names):
+            return draws.sample(self, expr)
+        if self.callee(expr)[0].module == draws.MODULE:
+            return draws.draw(self, name, expr)
+        if any(expr.names) or not expr.args:
             raise Unsuitable
+        return self.special_form(name, expr) or self.operation(
+            name, [self.operand(arg) for arg in expr.args]
+        )
+
+    def special_form(self, name: str, call: Call) -> Operand | None:
+        """A call whose arguments are not simply evaluated in turn."""
+        code, args = self.code, call.args
         if name in ("[", "[[") and len(args) in (2, 3):
-            vector = self.vector(args[0], plain=name == "[")
-            if args[2:]:
-                return self.element(vector, self.cell_offset(vector, *args[1:]))
-            return self.element(vector, self.offset(args[1], self.field(vector, layout.LENGTH)))
+            return self.subscripted(name, *args)
         if name in _MEASURES and len(args) == 1:
-            return self.measure(self.vector(args[0]), _MEASURES[name])
-        if name == "{" and len(args) == 1:
-            return self.value(args[0])
+            size = self.field(self.vector(args[0]), _MEASURES[name])
+            code.guard(code.value(f"icmp sge i64 {size}, 0"))
+            return Scalar(code.value(f"sitofp i64 {size} to double"), INTEGER)
+        if name in SPANS:
+            return series.counted(self, *self.span(call))
+        if name in ("{", "(") and len(args) == 1:
+            return self.operand(args[0])
         if name in ("if", "ifelse") and len(args) == 3:
-            return self.choice(self.condition(args[0]), *args[1:])
+            test = self.operand(args[0]) if name == "ifelse" else self.value(args[0])
+            if isinstance(test, Scalar):
+                return self.choice(arithmetic.truth(code, test), *args[1:])
+            before, branches = self.draws, [self.operand(arg) for arg in args[1:]]
+            if self.draws > before:  # R evaluates only the branches that it needs
+                raise Unsuitable
+            return series.if_else(self, [test, *branches])
         if name in ("&&", "||") and len(args) == 2:
             right = Call(Symbol("!"), [Call(Symbol("!"), args[1:])])
-            branches = (right, False) if name == "&&" else (True, right)
-            return Scalar(self.choice(self.condition(args[0]), *branches).value, LOGICAL)
+            branches = (right, False) if name == "&&" else (True, right)  # type: ignore[assignment]
+            return Scalar(self.choice(self.condition(args[0]), *branches).value, LOGICAL)  # type: ignore[arg-type]
+        return None
+
+    def operation(self, name: str, operands: list[Any]) -> Operand:
+        first, scalars = operands[0], all(isinstance(x, Scalar) for x in operands)
+        if name in series.OF_A_VECTOR and len(operands) == 1 and not scalars:
+            if name == "mean" and any(
+                self.callee(Call(Symbol(f"mean.{c}")))[0]
+                for c in ("numeric", "double", "integer", "logical")
+            ):
+                raise Unsuitable
+            return series.OF_A_VECTOR[name](self, first)
+        if scalars and name == "c":
+            return series.combined(self, operands)
+        if scalars and (name, len(operands)) in (("rep", 2), *((each, 1) for each in _ZEROS)):
+            item = first if name == "rep" else Scalar(ZERO, _ZEROS[name])
+            return series.generate(
+                self, series.short(self.code, self.whole_number(operands[-1])), lambda _offset: item
+            )
+        name = {"pmax": "max", "pmin": "min"}.get(name) or (
+            "" if name in ("max", "min") and not scalars else name
+        )
         if name not in arithmetic.RULES:
             raise Unsuitable
-        return arithmetic.apply_rule(self.code, name, [self.value(arg) for arg in args])
+        return (
+            arithmetic.apply_rule(self.code, name, operands)
+            if scalars
+            else series.elementwise(self, name, operands)
+        )
 
     def arguments(self, formals: Any, call: Call) -> dict[str, Value]:
         try:
@@ -257,39 +336,36 @@ class Expressions:
 
     def call_closure(self, call: Any) -> Scalar:
         closure, enclosure = self.callee(call)
-        if (
-            not isinstance(closure, ClosureCode)
-            or closure.reflective
-            or "..." in closure.parameters
-        ):
+        if not isinstance(closure, ClosureCode) or "..." in closure.parameters:
             raise Unsuitable
-        supplied, draws = self.arguments(closure.parameters, call), self.draws
-        defaults = {
-            name: default for name, default in closure.defaults.items() if name not in supplied
-        }
-        if not all(map(constant, defaults.values())):
-            raise Unsuitable
-        passed = {
-            name: self.vector(arg) if self.is_vector(arg) else self.value(arg)
-            for name, arg in (supplied | defaults).items()
-        }
+        supplied, before = self.arguments(closure.parameters, call), self.draws
+        passed = {name: self.operand(arg) for name, arg in supplied.items()}
         # Arguments are evaluated before the call, which shows only in the order of random draws.
         random = (
             [name for name, arg in supplied.items() if not is_plain(arg)]
-            if self.draws > draws
+            if self.draws > before
             else []
         )
         if [name for name in closure.strict if name in random] != random:
             raise Unsuitable
-        ordered = [passed[name] for name in closure.parameters]
-        function = self.unit.function(
-            closure, enclosure, [x if isinstance(x, Vector) else None for x in ordered]
-        )
+        return self.enter(closure, enclosure, passed)
+
+    def enter(
+        self, closure: ClosureCode, enclosure: Environment | None, passed: dict[str, Operand]
+    ) -> Scalar:
+        formals = [name for name in closure.parameters if name != "..."]
+        operands = [passed.get(name) or constant(closure.defaults[name]) for name in formals]
+        if closure.reflective or None in operands:
+            raise Unsuitable
+        vectors = {
+            name: x if isinstance(x, Vector) else None
+            for name, x in zip(formals, operands, strict=True)
+        }
+        function, code = self.unit.function(closure, enclosure, vectors), self.code
         self.draws += function.draws
         scalars = "".join(
-            f", double {x.value}, i64 {x.tag}" for x in ordered if isinstance(x, Scalar)
+            f", double {x.value}, i64 {x.tag}" for x in operands if isinstance(x, Scalar)
         )
-        code = self.code
         pair = code.value(
             f"call {{double, i64}} @{function.name}(ptr %m, i64 {self.depth}{scalars})"
         )
@@ -298,69 +374,3 @@ class Expressions:
         )
         code.guard(code.value(f"icmp ne i64 {result.tag}, 0"))
         return result
-
-    # Random draws
-
-    def call_kernel(self, kernel: Any, parameters: list[str]) -> str:
-        code, draws = self.code, self.unit.uses_stream()
-        self.draws += 1
-        state = code.load("ptr", code.cell(layout.STREAM))
-        scalars = "".join(f", double {each}" for each in parameters)
-        target = f"inttoptr (i64 {kernel.address} to ptr)"
-        value = code.value(f"call double {target}(ptr {state}, i64 {draws.state_words}{scalars})")
-        code.guard(code.compare("ord", value, ZERO))
-        return value
-
-    def single(self, count: Value) -> None:
-        if count is None or type(count) not in (int, float) or count != 1:
-            raise Unsuitable
-
-    def draw(self, name: str, call: Call) -> Scalar:
-        sampler = self.unit.uses_stream().samplers.get(name)
-        formals = self.callee(call)[0].parameters
-        supplied = self.arguments(formals, call)
-        self.single(supplied.pop(formals[0], None))
-        if sampler is None or not supplied.keys() <= sampler.parameters.keys():
-            raise Unsuitable
-        values = [
-            self.value(supplied.get(name, default)).value
-            for name, default in sampler.parameters.items()
-        ]
-        value = self.call_kernel(sampler.kernel, values)
-        if sampler.counts:
-            self.code.guard(self.code.compare("ole", value, number(float(MAX_INT))))
-        return Scalar(value, INTEGER if sampler.counts else DOUBLE)
-
-    def sample(self, call: Call) -> Scalar:
-        """One element of a vector, or one whole number of a range."""
-        code, supplied = self.code, self.arguments(("x", "size", "replace"), call)
-        self.single(supplied.get("size"))
-        source = supplied.get("x")
-        if type(supplied.get("replace", False)) is not bool:
-            raise Unsuitable
-        index = self.unit.uses_stream().index
-        if self.is_vector(source):
-            vector = self.vector(source, plain=True)
-            size = self.measure(vector, layout.LENGTH).value
-            code.guard(code.compare("ogt", size, ONE))
-            return self.element(
-                vector, code.value(f"fptosi double {self.call_kernel(index, [size])} to i64")
-            )
-        ends = (
-            source.args
-            if isinstance(source, Call) and self.primitive(source) == ":"
-            else (1, source)
-        )
-        first, last = (self.whole_number(end) for end in ends)
-        code.guard(code.compare("ogt", last, first))
-        size = code.value(f"fadd double {code.value(f'fsub double {last}, {first}')}, {ONE}")
-        return Scalar(
-            code.value(f"fadd double {first}, {self.call_kernel(index, [size])}"), INTEGER
-        )
-
-    def whole_number(self, expr: Value) -> str:
-        code, x = self.code, self.value(expr)
-        code.guard(code.value(f"icmp ne i64 {x.tag}, {LOGICAL}"))
-        code.guard(code.compare("oeq", code.call("llvm.trunc.f64", x.value), x.value))
-        code.guard(code.compare("ole", code.call("llvm.fabs.f64", x.value), number(float(MAX_INT))))
-        return code.value(f"fadd double {x.value}, {ZERO}")

@@ -26,6 +26,7 @@ from rlite.values import (
     as_number,
     attr,
     box,
+    coerce,
     dim_of,
     dimnames_of,
     unbox,
@@ -41,7 +42,9 @@ TAGS = {
     Double: DOUBLE,
 }
 FUEL, POLL, POLL_ARGUMENT, DEPTH, STREAM, SHADOW, FIRST_FREE = range(7)
-POINTER, LENGTH, CAPACITY, ROWS, COLUMNS = range(5)  # of an array, from its first cell
+POINTER, LENGTH, CAPACITY, ROWS, COLUMNS, TAG = range(6)  # of a vector, from its first cell
+NONE, DIM_ONLY, UNNAMED, ANY = range(4)  # the attributes that a vector may have, short of a class
+SHORT = 8192  # on longer vectors, numpy is as fast as machine code of our own
 
 # Where a variable is: the environment to look from (None: that of the code), and names joined by `$`.
 Path = tuple[Environment | None, tuple[str, ...]]
@@ -53,13 +56,14 @@ class Variable:
     written: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Vector:
     cell: int
-    kind: Any
-    fixed: Any = None  # the vector itself, if it is a constant in the code
+    kind: Any  # None for scratch space, which holds doubles and has a tag
+    fixed: Any = None  # the vector itself, if it is not a variable
     written: bool = False
-    plain: bool = False  # whether it must have no names
+    replaced: bool = False  # whether it is assigned as a whole, so that its length may change
+    attributes: int = ANY
 
 
 def peek(path: Path, env: Environment) -> Any:
@@ -90,13 +94,15 @@ def as_value(value: float, tag: int) -> Value:
     return bool(value) if tag == LOGICAL else int(value)
 
 
-def _is_bare(x: Any) -> bool:
-    """Whether single elements of `x` come without names."""
-    labelled = {names is not None for names in dimnames_of(x)}
+def _attribute_level(x: Any) -> int:
+    if x.attrs.keys() == {"dim"}:
+        return DIM_ONLY
+    # A single element keeps a name unless there are none, or one from each of two dimensions.
+    labelled = [names is not None for names in dimnames_of(x)]
     return (
-        attr(x, "names") is None
-        and (labelled != {True} or len(dimnames_of(x)) == 2)
-        and len(labelled) < 2
+        UNNAMED
+        if attr(x, "names") is None and (labelled == [True, True] or not any(labelled))
+        else ANY
     )
 
 
@@ -105,6 +111,7 @@ class Layout:
         self.size = FIRST_FREE
         self.variables: dict[Path, Variable] = {}
         self.vectors: dict[Any, Vector] = {}
+        self.scratches: list[Vector] = []
         self.functions: dict[tuple[Environment | None, str], tuple[Any, Environment | None]] = {}
 
     def allocate(self, cells: int) -> int:
@@ -121,8 +128,12 @@ class Layout:
         if kind not in TAGS or attr(example, "class") is not None:
             raise Unsuitable
         if key not in self.vectors:
-            self.vectors[key] = Vector(self.allocate(5), kind, example if fixed else None)
+            self.vectors[key] = Vector(self.allocate(6), kind, example if fixed else None)
         return self.vectors[key]
+
+    def scratch(self) -> Vector:
+        self.scratches.append(Vector(self.allocate(6), None))
+        return self.scratches[-1]
 
     @staticmethod
     def identify(
@@ -141,7 +152,7 @@ class Layout:
             *self.variables,
             *(path for path, each in self.vectors.items() if each.fixed is None),
         ]
-        self.changing = changing
+        self.space = np.empty((len(self.scratches), SHORT))
         self.outside = [
             (scope, names[0]) for scope, names in uses if scope is not None and names[0] in changing
         ]
@@ -161,7 +172,7 @@ class Layout:
             x = vector.fixed or box(peek(path, env))
             if getattr(x, "kind", None) is not vector.kind:
                 return False
-            if x.attrs and ("class" in x.attrs or (vector.plain and not _is_bare(x))):
+            if x.attrs and ("class" in x.attrs or _attribute_level(x) > vector.attributes):
                 return False
         return True
 
@@ -170,7 +181,7 @@ class Layout:
         cells, numbers, alive = memory.data, memory.view(np.float64).data, []
         for path, vector in self.vectors.items():
             if vector.written:
-                _make_private(env, path[1][0])
+                _make_private(env, path[1][0], SHORT * vector.replaced)
         for path, vector in self.vectors.items():
             x = vector.fixed or box(peek(path, env))
             data = x.data if vector.written else np.ascontiguousarray(x.data)
@@ -182,12 +193,21 @@ class Layout:
             cells[vector.cell + ROWS], cells[vector.cell + COLUMNS] = (
                 dim if len(dim) == 2 else (-1, -1)
             )
+        start = self.space.ctypes.data if self.scratches else 0
+        for at, scratch in enumerate(self.scratches):
+            memory[scratch.cell : scratch.cell + 5] = start + 8 * SHORT * at, 0, SHORT, -1, -1
         for path, variable in self.variables.items():
             value = unbox(peek(path, env))
             tag = TAGS.get(type(value), UNSET)
             if tag and (not hasattr(value, "data") or (not value.attrs and len(value) == 1)):
                 numbers[variable.cell], cells[variable.cell + 1] = as_number(value), tag
         return alive
+
+    def scratch_value(self, vector: Vector, memory: Array, start: int) -> Value:
+        numbers = self.space[self.scratches.index(vector), start : memory[vector.cell + LENGTH]]
+        return coerce(
+            Double(numbers.copy()), (Logical, Integer, Double)[memory[vector.cell + TAG] - 1]
+        )
 
     def write_back(self, memory: Array, before: Array, env: Environment) -> None:
         cells, numbers, earlier = memory.data, memory.view(np.float64).data, before.data
@@ -201,7 +221,7 @@ class Layout:
                 x.data = x.spare[: cells[vector.cell + LENGTH]]
 
 
-def _make_private(env: Environment, name: str) -> None:
+def _make_private(env: Environment, name: str, room: int) -> None:
     """Bind `name` in `env` to a vector that nothing else refers to."""
     variables = env.vars
     sole = (
@@ -211,3 +231,7 @@ def _make_private(env: Environment, name: str) -> None:
     if not sole or not owns_storage(variables[name]):
         x = box(peek((None, (name,)), env))
         variables[name] = x.kind(x.data.copy(), x.attrs)
+    x = variables[name]
+    if room > len(x.data if x.data.base is None else x.spare):
+        x.spare = np.resize(x.data, room)
+        x.data = x.spare[: len(x.data)]

@@ -11,12 +11,12 @@ import numpy as np
 from rlite.engine.analysis import assigned_names
 from rlite.engine.closures import ClosureCode
 from rlite.engine.frames import current
-from rlite.engine.native import layout
+from rlite.engine.native import layout, series
 from rlite.engine.native.ir import Scalar, Unsuitable
 from rlite.engine.native.layout import Layout, Vector
 from rlite.engine.native.statements import FUEL_PER_POLL, Continuation, Loop, Statements
 from rlite.engine.packages import RandomDraws
-from rlite.values import Array, Call, Environment, as_int, option
+from rlite.values import Array, Call, Environment, Symbol, as_int, option
 
 _MAX_DEPTH = 5000
 _PAIR = "{double, i64}"
@@ -55,12 +55,13 @@ _ENTRY = ctypes.PYFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 class _Function:
     name: str
     draws: int = 0
+    is_done: bool = False
 
 
 class Unit:
     """`env` is only an example: the code serves any environment that its layout fits."""
 
-    def __init__(self, call: Call, env: Environment, items: Any = None) -> None:
+    def __init__(self, call: Call | ClosureCode, env: Environment, items: Any = None) -> None:
         self.env: Any = env
         self.layout = Layout()
         self.declarations: set[str] = set()
@@ -69,11 +70,14 @@ class Unit:
         self.iterated: list[Vector] = []
         self.drawing_exits: set[int] = set()
         self.draws: RandomDraws | None = None
-        self.loop = Loop(call)
+        self.is_recursive = False
+        self.loop = Loop(call)  # type: ignore[arg-type]
         root = Statements(self, None, is_root=True)
-        if call.head in ("for", "while", "repeat"):
-            if items is not None:
-                self.loop.vector = self.layout.vector("items", items, fixed=True)
+        if items is not None:
+            self.loop.vector = self.layout.vector("items", items, fixed=True)
+        if isinstance(call, ClosureCode):
+            self._lower_map(root, call)
+        elif call.head in ("for", "while", "repeat"):
             root.loop(self.loop, call.head, (), started=True)
         else:
             self.result = self.layout.allocate(2)
@@ -84,7 +88,10 @@ class Unit:
             root.end(start)
         self.exits: list[Continuation] = root.exits
         self.layout.check()
-        if any(vector.written for vector in self.iterated):
+        # Each function has one scratch space, which a recursive call would overwrite.
+        if any(vector.written for vector in self.iterated) or (
+            self.is_recursive and self.layout.scratches
+        ):
             raise Unsuitable
         root.code.emit("ret i64 0\nfailed:\nret i64 0")
         for number in range(1, len(self.exits) + 1):
@@ -93,27 +100,48 @@ class Unit:
         self.env = None
         self._load()
 
+    def _lower_map(self, root: Statements, closure: ClosureCode) -> None:
+        """Call a function on each item, for as long as the results have the type in `result`."""
+        code, items = root.code, self.loop.vector
+        assert items is not None
+        self.result = self.layout.allocate(2)  # the tag that is wanted, and how many are done
+        self.results = self.layout.vector("results", 0.0, fixed=True)
+        with series.each(code, root.field(items, layout.LENGTH)) as offset:
+            start = root.begin(None, ())
+            passed = {name: root.element(items, offset) for name in closure.parameters[:1]}
+            x = root.enter(closure, None, dict(passed))
+            code.guard(
+                code.value(f"icmp eq i64 {x.tag}, {code.load('i64', code.cell(self.result))}")
+            )
+            root.put(self.results, offset, x)
+            code.store("i64", code.value(f"add i64 {offset}, 1"), code.cell(self.result + 1))
+            root.end(start)
+
     def uses_stream(self) -> RandomDraws:
         self.draws = self.draws or current().library.random_draws()
         return self.draws
 
     def function(
-        self, closure: ClosureCode, scope: Environment | None, vectors: list[Vector | None]
+        self, closure: ClosureCode, scope: Environment | None, vectors: dict[str, Vector | None]
     ) -> _Function:
         """An R function, specialised to the vectors among its arguments."""
-        key = closure, scope, tuple(vector and vector.cell for vector in vectors)
+        key = closure, scope, tuple(vector and vector.cell for vector in vectors.values())
         if key in self.functions:
+            self.is_recursive |= not self.functions[key].is_done
             return self.functions[key]
         known, defined = dict(self.functions), len(self.definitions)
         function = self.functions[key] = _Function(f"f{len(self.functions)}")
         lowering = Statements(self, scope, is_root=False)
         code, header = lowering.code, "ptr noalias %m, i64 %depth"
         assigned = assigned_names(closure.body)
-        lowering.locals = {name: lowering.temporary() for name in (*closure.parameters, *assigned)}
-        for at, (name, vector) in enumerate(zip(closure.parameters, vectors, strict=True)):
+        lowering.locals = dict.fromkeys(assigned)
+        for at, (name, vector) in enumerate(vectors.items()):
             if vector is None:
                 header += f", double %v{at}, i64 %t{at}"
-                lowering.write(lowering.locals[name], Scalar(f"%v{at}", f"%t{at}"))  # type: ignore[arg-type]
+                place = lowering.locals[name] = lowering.temporary()
+                lowering.write(place, Scalar(f"%v{at}", f"%t{at}"))
+            elif name in assigned:
+                lowering.replace(Symbol(name), vector)
             else:
                 lowering.locals[name] = vector
         lowering.depth = code.value("add i64 %depth, 1")
@@ -131,6 +159,7 @@ class Unit:
         # What it calls may call it back, so those are taken to draw if it does.
         for each in self.functions.keys() - known.keys():
             self.functions[each].draws = lowering.draws
+        function.is_done = True
         return function
 
     def _load(self) -> None:

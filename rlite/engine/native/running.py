@@ -2,22 +2,37 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from rlite.engine.closures import ClosureCode
 from rlite.engine.evaluator import evaluate
 from rlite.engine.frames import LoopJump
 from rlite.engine.native import layout
 from rlite.engine.native.ir import Unsuitable
 from rlite.engine.native.lowering import Unit
 from rlite.engine.native.statements import FUEL_PER_POLL, LEFT, NEXT, STEP, Continuation, Loop
-from rlite.values import Array, Call, Environment, Value, box, integer_range
+from rlite.values import (
+    Array,
+    Call,
+    Closure,
+    Double,
+    Environment,
+    Value,
+    Vector,
+    box,
+    coerce,
+    integer_range,
+)
 
 _MAX_VARIANTS = 4
 
 
-def find_unit(units: list[Unit], call: Call, env: Environment, items: Any = None) -> Unit:
+def find_unit(
+    units: list[Unit], call: Call | ClosureCode, env: Environment, items: Any = None
+) -> Unit:
     """Code that fits `env`, which is compiled if there is none yet."""
     for unit in units:
         root = unit.loop.vector
@@ -35,6 +50,8 @@ def _remaining_items(loop: Loop, unit: Unit, memory: Array, env: Environment) ->
     first, left, step = (int(memory[loop.cell + at]) for at in (NEXT, LEFT, STEP))
     if loop.vector is None:
         return integer_range(range(first, first + left * step, step))
+    if loop.vector.kind is None:
+        return unit.layout.scratch_value(loop.vector, memory, first)
     path = next(path for path, vector in unit.layout.vectors.items() if vector is loop.vector)
     x = loop.vector.fixed or box(layout.peek(path, env))
     return x.kind(x.data[first:])
@@ -85,6 +102,17 @@ def run_loop(
     if steps is None or _resume(steps, unit, memory, env):
         return None, work
     return (0 if items is None else len(items) - int(memory[cell + LEFT])), work
+
+
+def run_map(units: list[Unit], function: Closure, items: Vector, like: Vector) -> Sequence[Value]:
+    """The function's values on the leading items, as far as they are scalars of the type of `like`."""
+    unit = find_unit(units, function.code, function.env, items)
+    assert unit.loop.vector is not None
+    memory, results = unit.new_memory(), np.empty(len(items))
+    unit.loop.vector.fixed, unit.results.fixed = items, Double(results)
+    memory[unit.result] = layout.TAGS[like.kind]
+    unit.run(memory, function.env)
+    return coerce(Double(results[: memory[unit.result + 1]]), like.kind).elements()
 
 
 def _work(memory: Array) -> int:

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rlite.engine.evaluator import Promise
-from rlite.engine.native import layout
-from rlite.engine.native.expressions import Expressions
-from rlite.engine.native.ir import INTEGER, ZERO, Scalar, Unsuitable
-from rlite.engine.native.layout import TAGS, Vector
-from rlite.values import Call, Double, Environment, Symbol, Value
+from rlite.engine.native import layout, series
+from rlite.engine.native.expressions import SPANS, Expressions
+from rlite.engine.native.ir import INTEGER, Scalar, Unsuitable
+from rlite.engine.native.layout import Vector
+from rlite.engine.native.series import Operand
+from rlite.values import Call, Environment, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.engine.native.lowering import Unit
@@ -44,6 +45,7 @@ class Statements(Expressions):
         super().__init__(unit, scope)
         self.is_root = is_root
         self.loops: list[tuple[str, str]] = []  # where `next` and `break` go
+        self.owned: set[str] = set()  # the variables that are vectors in scratch space
         self.exits: list[Continuation] = []
 
     def begin(self, expr: Value, after: Continuation) -> int:
@@ -115,7 +117,7 @@ class Statements(Expressions):
             self.statement(args[0], after, True)
         elif name in ("<-", "=") and len(args) == 2 and not tail:
             start = self.begin(expr, after)
-            self.assign(args[0], self.value(args[1]))
+            self.assign(args[0], self.operand(args[1]))
             self.end(start)
         elif tail:
             result = self.value(expr)
@@ -127,49 +129,68 @@ class Statements(Expressions):
         elif name != "{":
             raise Unsuitable
 
-    def assign(self, target: Any, x: Scalar) -> None:
-        code = self.code
-        if isinstance(target, Symbol):
+    def assign(self, target: Any, x: Operand) -> None:
+        if isinstance(target, Symbol) and isinstance(x, Vector):
+            self.replace(target, x)
+        elif isinstance(x, Vector):
+            raise Unsuitable
+        elif isinstance(target, Symbol):
             self.write(self.place(target, writing=True), x)
-            return
-        name = self.primitive(target)
+        else:
+            self.assign_element(target, x)
+
+    def own_vector(self, name: str) -> Vector:
+        """Scratch space for a function's variable, which is unset at the start of each call."""
+        vector = self.locals[name] = self.unit.layout.scratch()
+        self.owned.add(name)
+        place = f"%{self.code.name()}"
+        self.code.prologue += [
+            f"{place} = getelementptr i64, ptr %m, i64 {vector.cell + layout.TAG}",
+            f"store i64 0, ptr {place}",
+        ]
+        return vector
+
+    def replace(self, target: Symbol, x: Vector) -> None:
+        code, count = self.code, series.size_of(self, series.bare(x))
+        if self.is_root:
+            home = series.bare(self.vector(target))
+            home.written = home.replaced = True
+            code.guard(code.value(f"icmp eq i64 {self.tag_of(x)}, {self.tag_of(home)}"))
+        else:
+            home = self.locals[target.name] or self.own_vector(target.name)  # type: ignore[assignment]
+            if target.name not in self.owned:
+                raise Unsuitable
+            home.written = True
+        series.generate(self, count, functools.partial(self.element, x), home)
+
+    def assign_element(self, target: Any, x: Scalar) -> None:
+        code, name = self.code, self.primitive(target)
+        if name not in ("[", "[[") or any(target.names) or len(target.args) not in (2, 3):
+            raise Unsuitable
+        variable, setter = target.args[0], self.primitive(Call(Symbol(f"{name}<-")))
         if (
-            name not in ("[", "[[")
-            or not self.is_root
-            or any(target.names)
-            or len(target.args) not in (2, 3)
+            not isinstance(variable, Symbol)
+            or setter != f"{name}<-"
+            or not (self.is_root or variable.name in self.owned)
         ):
             raise Unsuitable
-        if (
-            not isinstance(target.args[0], Symbol)
-            or self.primitive(Call(Symbol(f"{name}<-"))) != f"{name}<-"
-        ):
-            raise Unsuitable
-        vector = self.vector(target.args[0])
-        code.guard(code.value(f"icmp ule i64 {x.tag}, {TAGS[vector.kind]}"))
+        vector = self.vector(variable)
+        code.guard(code.value(f"icmp ule i64 {x.tag}, {self.tag_of(vector)}"))
         if target.args[2:]:
             offset = self.cell_offset(vector, *target.args[1:])
         else:
             # The element just past the end makes the vector grow, if it has room to spare.
             size = self.field(vector, layout.LENGTH)
-            offset = self.offset(target.args[1], self.field(vector, layout.CAPACITY))
+            offset = self.offset(self.value(target.args[1]), self.field(vector, layout.CAPACITY))
             grow, done = code.name(), code.name()
-            code.emit(
-                f"br i1 {code.value(f'icmp ult i64 {offset}, {size}')}, label %{done}, label %{grow}, !prof !0"
-            )
+            within = code.value(f"icmp ult i64 {offset}, {size}")
+            code.emit(f"br i1 {within}, label %{done}, label %{grow}, !prof !0")
             code.start(grow)
             code.guard(code.value(f"icmp eq i64 {offset}, {size}"))
-            code.store(
-                "i64", code.value(f"add i64 {size}, 1"), code.cell(vector.cell + layout.LENGTH)
-            )
+            self.set_field(vector, layout.LENGTH, code.value(f"add i64 {size}, 1"))
             code.jump(done, then=done)
         vector.written = True
-        kind, address = self.address(vector, offset)
-        value = x.value
-        if vector.kind is not Double:
-            whole = code.value(f"fptosi double {value} to {kind}")
-            value = code.select(code.compare("uno", value, ZERO), kind, vector.kind.na, whole)
-        code.store(kind, value, address)
+        self.put(vector, offset, x)
 
     def counters(self, loop: Loop) -> list[str]:
         if not self.is_root:
@@ -179,21 +200,9 @@ class Statements(Expressions):
 
     def sequence(self, loop: Loop) -> tuple[object, object, object]:
         """The first item (or offset), the count and the step of a `for` loop."""
-        code, expr = self.code, loop.call.args[1]
-        name, args = self.primitive(expr), getattr(expr, "args", ())
-        if name == ":" and len(args) == 2:
-            first, last = (
-                code.value(f"fptosi double {self.whole_number(end)} to i64") for end in args
-            )
-            step = code.select(code.value(f"icmp sle i64 {first}, {last}"), "i64", 1, -1)
-            distance = code.value(f"mul i64 {code.value(f'sub i64 {last}, {first}')}, {step}")
-            return first, code.value(f"add i64 {distance}, 1"), step
-        if name == "seq_len" and len(args) == 1:
-            count = code.value(f"fptosi double {self.whole_number(args[0])} to i64")
-            code.guard(code.value(f"icmp sge i64 {count}, 0"))
-            return 1, count, 1
-        if name == "seq_along" and len(args) == 1:
-            return 1, self.field(self.vector(args[0]), layout.LENGTH), 1
+        expr = loop.call.args[1]
+        if self.primitive(expr) in SPANS:
+            return self.span(expr)
         loop.vector = self.vector(expr)
         self.unit.iterated.append(loop.vector)
         return 0, self.field(loop.vector, layout.LENGTH), 1

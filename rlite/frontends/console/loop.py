@@ -33,7 +33,7 @@ def _run(text: str, session: Session, viewer: PlotViewer | None) -> None:
     try:
         try:
             for statement in statements(text, "<console>"):
-                session.base_env.vars[".Last.value"] = run_expression(statement.expr)
+                session.base_env.set(".Last.value", run_expression(statement.expr))
                 report_warnings()
         finally:
             if viewer is not None:

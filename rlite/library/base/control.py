@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Invisible, LazyDots, builtin, current, evaluate, special
+from rlite.engine import Invisible, LazyDots, Promise, builtin, current, evaluate, special
 from rlite.engine.assignment import assign
 from rlite.engine.closures import code_of
 from rlite.engine.frames import LoopJump, Return
@@ -175,3 +175,9 @@ def switch(selector: Value, alternatives: LazyDots) -> Value | Invisible:
 def invisible(x: Value) -> Value:
     """Return `x` without having it printed."""
     return x
+
+
+@builtin("`%||%`(x, y)")
+def or_else(x: Value, fallback: Promise) -> Value:
+    """`x`, unless it is NULL; then `y`."""
+    return fallback.force() if x is None else x

@@ -326,12 +326,15 @@ def _in_hash_order(names: list[str]) -> list[str]:
     def listed() -> list[str]:
         return [name for slot in sorted(chains) for name in reversed(chains[slot])]
 
+    load = 0
     for name in names:
-        if len(chains) >= int(0.85 * size):
+        if load >= int(0.85 * size):
             earlier, size = listed(), int(size * 1.2) + 1
             chains.clear()
             for each in earlier:
                 chains[_pjw_hash(each) % size].append(each)
+            load = len(chains)
+        load += 1
         chains[_pjw_hash(name) % size].append(name)
     return listed()
 

@@ -159,6 +159,12 @@ def qualified(call: Call, _env: Environment) -> Value:
     return value
 
 
+@builtin("searchpaths()")
+def search_paths() -> Value:
+    """The same as `search`: rlite's packages have no folders of their own to name."""
+    return search()
+
+
 @builtin("search()")
 def search() -> Value:
     """What is attached, in the order in which names are looked up."""

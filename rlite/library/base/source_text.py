@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, current, invoke
@@ -263,3 +264,18 @@ def source(
         if chdir:
             session.folder = folder
     return Invisible(record({"value": value, "visible": visible}) if steps else None)
+
+
+@builtin("withAutoprint(exprs, echo = TRUE)")
+def with_autoprint(ctx: Context, exprs: Promise, echo: bool) -> Invisible:
+    """Run a block as if its expressions were typed one by one, printing each result."""
+    block = exprs.expr
+    parts = block.args if isinstance(block, Call) and block.head == "{" else [block]
+    return source(
+        ctx,
+        local=True,
+        echo=echo,
+        print_results=True,
+        exprs=Expression(list(parts)),
+        longest=math.inf,
+    )
