@@ -1,17 +1,17 @@
-"""Sums over the rows of a design, taken a block at a time. The results of blocks merge by adding."""
+"""Sums over the rows of a design, a block at a time. The results of blocks merge by adding."""
 
 from __future__ import annotations
 
-import contextvars
 import functools
 import itertools
-import os
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import numpy as np
 
 from rlite.numerics.design import Array, Coded, Design, Term
+from rlite.numerics.threads import in_threads
 
 _T = TypeVar("_T")
 
@@ -19,20 +19,16 @@ _BLOCK_CELLS = 400_000  # a few megabytes, which stay in the processor's cache
 _LEAST_BLOCK_ROWS = 4096
 _MOST_BLOCK_ROWS = 32_768
 _WORTH_CODES = 40_000  # cells of dummy columns
-_NARROW = 64  # wider products are spread over the cores by the BLAS itself
-_MOST_THREADS = 8
+_WIDE = 64  # from here on, the symmetric product is worth the square roots that it needs
 
 
-def in_threads(task: Callable[[slice], _T], blocks: Sequence[slice]) -> list[_T]:
-    """The task's result for each block, in order."""
-    workers = min(os.cpu_count() or 1, len(blocks) // 2, _MOST_THREADS)
-    if workers < 2:
-        return [task(rows) for rows in blocks]
-    from concurrent.futures import ThreadPoolExecutor
-
-    context = contextvars.copy_context()  # holds numpy's error state
-    with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(lambda rows: context.copy().run(task, rows), blocks))
+def _row_blocks(rows: int, width: int) -> list[slice]:
+    """One block, or an even number of equal ones."""
+    most = min(max(_BLOCK_CELLS // max(width, 1), _LEAST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
+    if rows <= 2 * most:
+        return [slice(0, rows)]
+    size = math.ceil(rows / (2 * math.ceil(rows / (2 * most))))
+    return [slice(at, min(at + size, rows)) for at in range(0, rows, size)]
 
 
 def _as_one_factor(term: Term) -> Coded | None:
@@ -61,11 +57,9 @@ class Blocks:
         self.design = self.dense = design
         self.dense_at: Array | slice = slice(0, design.width)
         self.coded: list[tuple[Coded, slice]] = []
-        if design.rows * design.width > _WORTH_CODES:
+        if max(design.widths, default=0) * design.rows > _WORTH_CODES:
             self._set_factors_apart()
-        size = _BLOCK_CELLS // max(self.dense.width, 1)
-        size = min(max(size, _LEAST_BLOCK_ROWS), _MOST_BLOCK_ROWS)
-        self.slices = [slice(at, at + size) for at in range(0, design.rows, size)]
+        self.slices = _row_blocks(design.rows, self.dense.width)
         self.shift = np.zeros(design.width)
         self._dense_shift: Array | None = None
         self._kept: dict[int, Array] = {}
@@ -102,7 +96,7 @@ class Blocks:
         """One block of the shifted dense columns, transposed."""
         block = self._kept.get(rows.start)
         if block is None:
-            block = np.empty((self.dense.width, min(rows.stop, self.design.rows) - rows.start))
+            block = np.empty((self.dense.width, rows.stop - rows.start))
             self.dense.fill(block, rows)
             if self._dense_shift is not None:
                 block -= self._dense_shift
@@ -110,10 +104,13 @@ class Blocks:
                 self._kept[rows.start] = block
         return block
 
-    def map(self, task: Callable[[slice], _T]) -> list[_T]:
-        if len(self.slices) < 4 or self.dense.width > _NARROW:
-            return [task(rows) for rows in self.slices]
-        return in_threads(task, self.slices)
+    def release(self) -> None:
+        """Stop keeping a copy of a large design."""
+        if len(self.slices) > 1 or self.dense.width * self.design.rows > _BLOCK_CELLS:
+            self._kept, self._keeps = {}, False
+
+    def map(self, task: Callable[[slice], _T]) -> Iterable[_T]:
+        return in_threads(task, self.slices) if len(self.slices) > 1 else (task(self.slices[0]),)
 
     def block_times(self, coefficients: Array, rows: slice) -> Array:
         """These rows of the shifted design times a vector or matrix; a matrix comes transposed."""
@@ -128,7 +125,7 @@ class Blocks:
         if len(self.slices) == 1:
             return self.block_times(coefficients, self.slices[0]).T
         out = np.empty((coefficients.shape[1], self.design.rows))
-        self.map(lambda rows: np.copyto(out[:, rows], self.block_times(coefficients, rows)))
+        list(self.map(lambda rows: np.copyto(out[:, rows], self.block_times(coefficients, rows))))
         return out.T
 
     def _block_sums(self, responses: Array, weights: Array | None, rows: slice) -> list[Array]:
@@ -137,7 +134,14 @@ class Blocks:
         if weights is not None:
             weights = weights[rows]
             weighted, weighted_own = block * weights, own * weights
-        sums = [weighted @ block.T, block @ weighted_own.T, np.vecdot(weighted_own, own)]
+        if weights is not None and len(block) > _WIDE:
+            rooted = block * np.sqrt(weights)
+            gram = rooted @ rooted.T
+        else:
+            gram = weighted @ block.T
+        sums = [gram, block @ weighted_own.T, np.vecdot(weighted_own, own)]
+        if not self.coded:
+            return sums
         codes = [np.subtract(factor.codes[rows], 1, dtype=np.intp) for factor, _ in self.coded]
         sizes = [len(factor.coding) for factor, _ in self.coded]
         for each, size in zip(codes, sizes, strict=True):
@@ -152,11 +156,7 @@ class Blocks:
     def cross_products(self, responses: Array, weights: Array | None) -> tuple[Array, Array, Array]:
         """X'WX, X'WY and the diagonal of Y'WY."""
         task = functools.partial(self._block_sums, responses, weights)
-        if len(self.slices) == 1:
-            sums = task(self.slices[0])
-        else:
-            large = self.design.width > 4 * _NARROW  # then hold one block's sums at a time
-            sums = functools.reduce(_added, map(task, self.slices) if large else self.map(task))
+        sums = functools.reduce(_added, self.map(task))
         return self._assembled(sums) if self.coded else (sums[0], sums[1], sums[2])
 
     def _assembled(self, sums: list[Array]) -> tuple[Array, Array, Array]:

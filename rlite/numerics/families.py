@@ -43,7 +43,7 @@ class Distribution(NamedTuple):
 
 def _odds(eta: Array) -> Array:
     odds = np.exp(eta)
-    if odds.size and not (eta.min() >= -_LOGIT_LIMIT and eta.max() <= _LOGIT_LIMIT):
+    if not np.abs(eta).max(initial=0.0) <= _LOGIT_LIMIT:
         odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
     return odds
 

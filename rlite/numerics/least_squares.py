@@ -22,6 +22,7 @@ from rlite.numerics.householder import (
     triangle_of,
     without_aliased,
 )
+from rlite.numerics.threads import one_blas_thread
 from rlite.numerics.triangular import cholesky_skipping, invert_upper, solve_upper
 
 # Cross-products lose about as many digits as the largest variance inflation factor has.
@@ -89,12 +90,14 @@ class ShiftedSolution(Solution):
 
     def add(self, step: Array) -> None:
         """Move the shifted coefficients of the kept columns."""
-        self._steps[self.kept] += step
+        full = self.rank == len(self.pivot)
+        self._steps[slice(None) if full else self.kept] += step
         self.shifted = self._steps.copy()  # gives the linear predictor from the shifted columns
-        self.shifted[:1] += self._level
+        self.shifted[0] += self._level
         self.coefficients = self.shifted.copy()
-        self.coefficients[:1] -= self.blocks.shift @ self._steps
-        self.coefficients[self.pivot[self.rank :]] = np.nan
+        self.coefficients[0] -= self.blocks.shift @ self._steps
+        if not full:
+            self.coefficients[self.pivot[self.rank :]] = np.nan
 
     @functools.cached_property
     def _unshifted(self) -> Array:
@@ -151,7 +154,7 @@ def _factored(
     """The Cholesky factor, with room for the responses, and the columns that it keeps."""
     try:
         factor = np.linalg.cholesky(gram, upper=True)
-        if (factor.diagonal() ** 2 > floors).all():
+        if all((factor.diagonal() ** 2 > floors).tolist()):
             return np.concatenate([factor, right], axis=1), np.arange(len(gram))
     except np.linalg.LinAlgError:
         pass
@@ -189,7 +192,7 @@ def _looks_hopeless(design: Design, weights: Array | None) -> bool:
 
 
 def _inflation(inverse: Array, squares: Array) -> float:
-    return float((np.vecdot(inverse, inverse) * squares).max(initial=1.0))
+    return max((np.vecdot(inverse, inverse) * squares).tolist(), default=1.0)
 
 
 def _by_cross_products(
@@ -202,7 +205,7 @@ def _by_cross_products(
         return None
     gram, right, totals = blocks.cross_products(y, weights)
     squares = gram.diagonal()
-    if not 1e-200 < float(squares.sum() + totals.sum()) < 1e200:
+    if not 1e-200 < sum(squares.tolist()) + sum(totals.tolist()) < 1e200:
         return None
     floors = tolerance**2 * (squares + shift * (2 * gram[0] + shift * gram[0, 0]))
     cheap = design.rows * design.width**2 < _CHEAP_WORK
@@ -220,7 +223,8 @@ def _by_cross_products(
     effects = factor[:, design.width :] = inverse.T @ factor[:, design.width :]
     solution.add(inverse @ effects)
     unexplained = totals - np.vecdot(effects.T, effects.T)
-    if (totals * (design.rows * (inflation / _REFINE_ABOVE) ** 2 + 1e-12) > unexplained).any():
+    doubtful = totals * (design.rows * (inflation / _REFINE_ABOVE) ** 2 + 1e-12) > unexplained
+    if any(doubtful.tolist()):
         right = blocks.cross_products(solution.residuals(), weights)[1]
         solution.add(inverse @ (inverse.T @ right[kept]))
     return solution
@@ -274,14 +278,19 @@ def solve_blocks(
         level = share @ head / (share.sum() or 1.0)
         y = y - level
     arguments = blocks, y, level, weights, tolerance
-    return _by_cross_products(*arguments) or _by_reflections(*arguments)
+    with one_blas_thread(len(blocks.slices) > 1):
+        solution = _by_cross_products(*arguments)
+    return solution or _by_reflections(*arguments)
 
 
 def shows_rounding(coefficients: Array) -> bool:
     """Whether a coefficient is zero or a short decimal, so that its last bits decide its print."""
     numbers = [abs(number) for number in coefficients.ravel().tolist() if math.isfinite(number)]
     noise = 1e-13 * max(numbers, default=0.0)
-    return any(x <= noise or abs(float(f"{x:.6e}") - x) <= 2e-13 * x for x in numbers)
+    if min(numbers, default=1.0) <= noise:
+        return True
+    digits = [x * 10.0 ** (6 - math.floor(math.log10(x))) for x in numbers if 1e-99 < x < 1e99]
+    return any(abs(x - round(x)) <= 2e-13 * x for x in digits)
 
 
 def least_squares(
@@ -289,7 +298,9 @@ def least_squares(
 ) -> Solution:
     """Fit a response, or each column of a matrix. A fit of textbook data rounds as GNU R's does."""
     y = y[:, None] if y.ndim == 1 else y
-    solution = solve_blocks(Blocks(design, weights), y, weights, tolerance)
+    blocks = Blocks(design, weights)
+    solution = solve_blocks(blocks, y, weights, tolerance)
+    blocks.release()
     if is_small(design.rows, design.width) and (
         design.rows < 16 or shows_rounding(solution.coefficients)
     ):

@@ -70,7 +70,7 @@ class _State:
         )
 
     def _each(self, task: Callable[[slice], float]) -> list[float]:
-        return self.blocks.map(task) if self.problem.rowwise else [task(slice(None))]
+        return list(self.blocks.map(task)) if self.problem.rowwise else [task(slice(None))]
 
     def move(self, predictor: Callable[[slice], Array]) -> tuple[float, bool]:
         """Go to a linear predictor; gives the deviance there, and whether the family allows it."""
@@ -84,7 +84,7 @@ class _State:
             prior = 1.0 if problem.prior is None else problem.prior[rows]
             return float(problem.distribution.deviances(problem.y[rows], mu, prior).sum())
 
-        return math.fsum(self._each(task)), not refused
+        return sum(self._each(task)), not refused
 
     def predictor(self, coefficients: Array, shifted: Array | None) -> Callable[[slice], Array]:
         """`shifted` are the same coefficients, for the shifted columns."""
@@ -206,6 +206,7 @@ def _iterate(
         if converged:
             break
         before, previous = deviance, point
+    blocks.release()
     return ReweightedFit(
         solution, estimates, state.eta, state.mu, deviance, state.weights, state.working,
         iteration, converged, at_boundary,

@@ -65,7 +65,15 @@ class Decomposition:
             else names.take(self.solution.pivot)
         )
 
-    def as_qr(self) -> List:
+    def as_qr(self, order: Character = _LINEAR_FIELDS) -> List:
+        """`lm` and `glm` list the same fields in another order."""
+
+        def listed() -> list[Value]:
+            return list(map(self._fields().__getitem__, order.data))
+
+        return deferred(List, len(order), listed, {"names": order, "class": _QR_CLASS})
+
+    def _fields(self) -> dict[str, Value]:
         width, row_names = len(self.solution.pivot), self.design.row_names
         if row_names is not None and self.rows < len(row_names):
             row_names = row_names.take(np.flatnonzero(self.weights))  # type: ignore[arg-type]
@@ -73,14 +81,13 @@ class Decomposition:
             **self.design.attrs(),
             **array_attrs((self.rows, width), (row_names, self.pivoted_names())),
         }
-        fields = [
-            deferred(Double, self.rows * width, self, attrs),
-            deferred(Double, width, lambda: self.reflections.leading),
-            integer(self.solution.pivot + 1),
-            self.tolerance,
-            self.solution.rank,
-        ]
-        return List(fields, {"names": _LINEAR_FIELDS, "class": _QR_CLASS})
+        return {
+            "qr": deferred(Double, self.rows * width, self, attrs),
+            "qraux": deferred(Double, width, lambda: self.reflections.leading),
+            "pivot": integer(self.solution.pivot + 1),
+            "tol": self.tolerance,
+            "rank": self.solution.rank,
+        }
 
     def effects(self, y: Array, responses: Attrs | None = None) -> Double:
         """Q'y. For a matrix response, `responses` has its `dimnames`."""

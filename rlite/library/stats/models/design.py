@@ -42,7 +42,6 @@ from rlite.values import (
     Logical,
     RError,
     Value,
-    Vector,
     array_attrs,
     as_doubles,
     as_strings,
@@ -117,14 +116,14 @@ def _suffixes(shape: Any, every_level: bool) -> Sequence[str]:
 
 
 @functools.lru_cache(256)
-def _layout(factors: Vector, intercept: bool, response: bool, *shapes: Hashable) -> _Layout:
+def _layout(factors: Integer, intercept: bool, response: bool, *shapes: Hashable) -> _Layout:
     """`shapes` has None for a plain variable, and the column names for a matrix."""
     terms: list[list[tuple[int, bool]]] = [[]] * intercept
     widths, names, assign = [1] * intercept, ["(Intercept)"] * intercept, [0] * intercept
     labels = as_strings(dimnames_of(factors)[0]) if len(factors) else []
     spanned = intercept  # without an intercept, the first factor stands in for it
-    for number, codes in enumerate(shaped(factors).T if len(factors) else (), 1):  # type: ignore[arg-type]
-        rows = np.flatnonzero(codes).tolist()
+    for number, codes in enumerate(shaped(factors).T.tolist() if len(factors) else (), 1):
+        rows = [row for row, code in enumerate(codes) if code]
         parts, columns = [], [""]
         for row in rows:
             every_level = codes[row] == 2 or not spanned
@@ -264,7 +263,8 @@ def design_for_prediction(
 
 
 @builtin(
-    "model.matrix.default(object, data = environment(object), contrasts.arg = NULL, xlev = NULL, ...)"
+    """model.matrix.default(object, data = environment(object), contrasts.arg = NULL,
+    xlev = NULL, ...)"""
 )
 def model_matrix_default(
     context: Context,

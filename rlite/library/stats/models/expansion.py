@@ -13,7 +13,7 @@ from typing import Any, cast
 import numpy as np
 
 from rlite.library.base.formulas import names_in
-from rlite.syntax import deparse
+from rlite.syntax import deparse, quote_name
 from rlite.values import (
     Attrs,
     Call,
@@ -214,6 +214,8 @@ def _with_plain_numbers(expr: Value) -> Value:
 
 def _label(variable: Value) -> str:
     """Term labels show `2L` as `2`."""
+    if type(variable) is Symbol:
+        return quote_name(variable.name)
     return deparse(_with_plain_numbers(variable), backtick=True)
 
 

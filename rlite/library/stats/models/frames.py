@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -79,8 +80,9 @@ from rlite.values import (
 )
 
 _DATA_FRAME = character(["data.frame"])
+_SHORT = 5000  # a longer dot product would wake the threads of the BLAS
 _DROPPING_ACTIONS = ("na.omit", "na.exclude")
-_PLAIN_ACTIONS = (*_DROPPING_ACTIONS, "na.fail", "na.pass")
+_PLAIN_ACTIONS = ("na.fail", "na.pass")
 
 generic(
     "model.frame(formula, ...)",
@@ -101,7 +103,7 @@ generic(
 @functools.lru_cache(256)
 def variable_names(variables: Call) -> tuple[str, ...]:
     """The column names that the `variables` of a terms object get in a model frame."""
-    return tuple(deparse(variable) for variable in variables.args)
+    return tuple(each.name if type(each) is Symbol else deparse(each) for each in variables.args)
 
 
 @builtin(".MFclass(x)")
@@ -174,8 +176,8 @@ def _has_missing(column: Atomic) -> bool:
     if not len(data):
         return False
     if isinstance(column, Double):
-        squares = data.dot(data)  # the quickest way through; infinities do not make it NaN
-        return bool(squares != squares)
+        # Either carries a NaN through, and infinities make neither NaN.
+        return math.isnan(data.dot(data) if len(data) < _SHORT else data.min())
     if isinstance(column, Integer | Logical):
         return bool(data[data.argmin()] == column.na)
     return bool(column.is_na().any())
@@ -201,7 +203,7 @@ def _is_one_of(action: Value, names: Sequence[str]) -> bool:
 
 
 def _without_time_base(column: Any) -> Any:
-    if not column.attrs or "tsp" not in column.attrs:
+    if "tsp" not in column.attrs:
         return column
     return column.with_attrs(other_attrs(column, "tsp", "class"))
 
@@ -209,9 +211,9 @@ def _without_time_base(column: Any) -> Any:
 def _handle_missing(frame: List, action: Value, env: Environment) -> List:
     if action is None:
         return frame
-    if _is_one_of(action, _DROPPING_ACTIONS):
-        frame = List([_without_time_base(column) for column in frame.data], frame.attrs)
-    if _is_one_of(action, _PLAIN_ACTIONS) and not any(map(_has_missing, frame.data)):
+    if drops := _is_one_of(action, _DROPPING_ACTIONS):
+        frame = List([_without_time_base(x) if x.attrs else x for x in frame.data], frame.attrs)
+    if (drops or _is_one_of(action, _PLAIN_ACTIONS)) and not any(map(_has_missing, frame.data)):
         return frame
     kept = invoke(match_function(action, env), frame)
     if not isinstance(kept, List) or len(kept) != len(frame):
@@ -228,9 +230,10 @@ def _without_unused_levels(column: Any, name: str) -> Any:
     if not column.attrs or "levels" not in column.attrs or not is_factor(column):
         return column
     levels = attr(column, "levels")
-    used = np.bincount(np.maximum(column.data, 0), minlength=len(levels) + 1)[1:] > 0
-    if used.all():
-        return column
+    for codes in (column.data[:_SHORT], column.data):  # the first rows usually settle it
+        used = np.bincount(np.maximum(codes, 0), minlength=len(levels) + 1)[1:] > 0
+        if used.all():
+            return column
     if "contrasts" in column.attrs:
         warn(f"contrasts dropped from factor {name} due to missing levels", None)
     codes = np.append(NA_INT, np.cumsum(used)).take(column.data, mode="clip")
@@ -502,11 +505,10 @@ def predictor_levels(terms: Value, frame: List) -> Value:
     names = variable_names(attr(terms, "variables"))[has_response(terms) :]
     if not names:
         return None
-    wanted = set(names)
     found = {
         name: attr(invoke("factor", column) if isinstance(column, Character) else column, "levels")
         for name, column in frame.items()
-        if name in wanted and (isinstance(column, Character) or column.attrs)
+        if (column.attrs or isinstance(column, Character)) and name in names
     }
     levels = {name: value for name, value in found.items() if value is not None}
     return List(list(levels.values()), {"names": character(list(levels))})

@@ -42,6 +42,7 @@ from rlite.values import (
     as_strings,
     attr,
     box,
+    character,
     deferred,
     dimnames_of,
     double,
@@ -54,7 +55,7 @@ from rlite.values import (
     warn,
 )
 
-_QR_ORDER = ("qr", "rank", "qraux", "pivot", "tol")
+_QR_ORDER = character(["qr", "rank", "qraux", "pivot", "tol"])
 
 
 @builtin("glm.control(epsilon = 1e-8, maxit = 25, trace = FALSE)")
@@ -189,10 +190,9 @@ def generalized_fit(
         if rank < design.columns.width and not singular_ok:
             raise RError("singular fit encountered")
         decomposition = Decomposition(design, fit.solution, fit.weights, control.tolerance)
-        qr = decomposition.as_qr()
         fields["effects"] = decomposition.effects(fit.working[:, None])
         fields["R"] = _square_triangle(decomposition)
-        fields["qr"] = record({name: qr.get(name) for name in _QR_ORDER}, "qr")
+        fields["qr"] = decomposition.as_qr(_QR_ORDER)
     else:
         fit, rank = iterated(problem, family, begun.y, None, control), 0
     names = dimnames_of(response)[0] if is_matrix(response) else names_attr(response)
