@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,21 @@ import numpy as np
 Array = np.ndarray[Any, Any]
 
 _PACKING_FROM = 1000
+_CHUNK = 1 << 14
 _GOLDEN = 0x9E3779B97F4A7C15
 
 
-def comparable_bits(numbers: Array) -> Array:
-    """int64 keys that order as these doubles (none NaN) do."""
-    bits = (numbers + 0.0).view(np.int64)
-    if len(bits) and bits.min() < 0:
-        bits ^= (bits >> 63) & np.int64(2**63 - 1)
+def _chunks(size: int) -> Iterator[slice]:
+    """Pieces whose temporaries stay in the cache; fresh memory costs more than the arithmetic."""
+    return (slice(start, start + _CHUNK) for start in range(0, size, _CHUNK))
+
+
+def _comparable(keys: Array) -> Array:
+    """A new array of int64 that orders as these integers or doubles (none NaN) do."""
+    if keys.dtype.kind != "f":
+        return keys.astype(np.int64)
+    bits = (keys + 0.0).view(np.int64)
+    bits ^= (bits >> 63) & np.int64(2**63 - 1)
     return bits
 
 
@@ -29,26 +37,22 @@ def stable_order(keys: Array) -> Array:
     size = len(keys)
     if size < _PACKING_FROM:
         return keys.argsort(kind="stable")
-    packed = comparable_bits(keys) if keys.dtype.kind == "f" else keys.astype(np.int64)
-    low, high = int(packed.min()), int(packed.max())
-    packed -= low
-    if high - low < 256:
-        return packed.astype(np.uint8).argsort(kind="stable")
+    low, high = _comparable(np.array([keys.min(), keys.max()])).tolist()
+    if high - low < 256 and keys.dtype.kind != "f":
+        return (keys.astype(np.uint8) - np.uint8(low % 256)).argsort(kind="stable")
     index_bits = size.bit_length()
     lost = max((high - low).bit_length() + index_bits - 64, 0)
-    packed = packed.view(np.uint64)
-    if lost:
-        packed >>= np.uint64(lost)
-    packed <<= np.uint64(index_bits)
-    scratch = np.arange(size, dtype=np.uint64)
-    packed |= scratch
+    packed = np.arange(size, dtype=np.uint64)
+    for part in _chunks(size):
+        packed[part] |= (_comparable(keys[part]) - low).view(np.uint64) >> lost << index_bits
     packed.sort()
-    if lost:
-        close = np.bitwise_xor(packed[1:], packed[:-1], out=scratch[1:]) < 1 << index_bits
+    close = np.zeros(size + 1, bool)  # whether each key looks equal to the one before
+    for part in _chunks(size - 1) if lost else ():
+        close[1:-1][part] = packed[1:][part] ^ packed[:-1][part] < 1 << index_bits
     packed &= np.uint64((1 << index_bits) - 1)
     order = packed.view(np.int64)
     if lost and close.any():
-        unsure = np.flatnonzero(np.append(close, False) | np.append(False, close))
+        unsure = np.flatnonzero(close[1:] | close[:-1])
         members = order[unsure]
         exact = keys[members]
         if (exact[1:] < exact[:-1]).any():
@@ -58,15 +62,15 @@ def stable_order(keys: Array) -> Array:
 
 def _hashed_slots(keys: Array, round_: int = 1) -> tuple[Array, int]:
     """A slot for each int64 key, the same only for equal keys; and the number of slots."""
-    sample = keys[:: max(len(keys) // 2048, 1)]
-    few = len(np.unique(sample)) * 4 < len(sample)
-    bits = min(16 if few else 31, len(keys).bit_length() + 1)
+    sample = keys[:: max(len(keys) // 2048, 1)].tolist()
+    bits = min(16 if len(set(sample)) * 4 < len(sample) else 31, len(keys).bit_length() + 1)
     slots = keys.view(np.uint64) * np.uint64(pow(_GOLDEN, round_, 2**64))
     slots >>= np.uint64(64 - bits)
     slots, count = slots.view(np.int64), 1 << bits
     owners = np.empty(count, np.int64)
     owners[slots] = keys
-    evicted = np.flatnonzero(owners.take(slots) != keys)
+    lost = [owners.take(slots[part]) != keys[part] for part in _chunks(len(keys))]
+    evicted = np.flatnonzero(np.concatenate(lost))
     if len(evicted):
         more, extra = _hashed_slots(keys[evicted], round_ + 1)
         slots[evicted] = more + count
@@ -86,7 +90,10 @@ def first_positions(slots: Array, count: int) -> Array:
     """Where each slot is first used, in increasing order."""
     size = len(slots)
     first = np.full(count, size, np.int32)
-    np.minimum.at(first, slots, np.arange(size, dtype=np.int32))
+    for part in _chunks(size):
+        np.minimum.at(
+            first, slots[part], np.arange(part.start, min(part.stop, size), dtype=np.int32)
+        )
     return np.sort(first[first < size]).astype(np.intp)
 
 
@@ -98,4 +105,6 @@ def key_groups(keys: Array) -> tuple[Array, Array]:
     firsts = first_positions(slots, count)
     numbers = np.empty(count, np.intp)
     numbers[slots[firsts]] = np.arange(len(firsts))
-    return numbers.take(slots), firsts
+    for part in _chunks(len(slots)):
+        slots[part] = numbers.take(slots[part])
+    return slots, firsts

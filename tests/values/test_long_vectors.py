@@ -11,7 +11,7 @@ from rlite.numerics.sorting import stable_order
 from rlite.values import NA_INT, NA_REAL, character, double, integer
 from rlite.values.grouping import distinct_positions, group_codes, match_positions
 
-SIZE = 20_000
+SIZE = 40_000
 RANDOM = np.random.default_rng(1)
 KEYS = {
     "normal": RANDOM.normal(size=SIZE),

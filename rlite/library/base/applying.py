@@ -21,6 +21,7 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
+from rlite.engine.hot_spots import mapped
 from rlite.engine.operators import truth
 from rlite.library.base.attributes import shape_of, size_of
 from rlite.library.base.combining import combine, concatenate, unlist
@@ -87,9 +88,8 @@ def _result_names(x: Value, names: Character | None, use_names: bool) -> Charact
 def lapply(context: Context, x: Value, function: Function, dots: LazyDots) -> List:
     """A list of the results of calling `FUN` on each element."""
     items, names = items_of(x)
-    return make_list(
-        map(caller(function, "FUN(X[[i]], ...)", context.env, dots), items), names=names
-    )
+    apply = caller(function, "FUN(X[[i]], ...)", context.env, dots)
+    return make_list(map(apply, items) if dots else mapped(function, apply, items), names=names)
 
 
 def simplified(results: List, *, higher: bool = False) -> Any:
@@ -203,8 +203,9 @@ def replicate(count: Value, expr: Promise, simplify: Value) -> Value:
     if env is None:
         return _simplify_as_asked(List([expr.force()] * as_count(count)), simplify)
     source = Call(Symbol("function"), (_DOTS_ONLY, expr.expr))
-    run = caller(evaluate(source, env), "FUN(X[[i]], ...)", env)
-    return _simplify_as_asked(List([run(0) for _ in range(as_count(count))]), simplify)
+    function: Any = evaluate(source, env)
+    run = caller(function, "FUN(X[[i]], ...)", env)
+    return _simplify_as_asked(List(mapped(function, run, range(as_count(count)))), simplify)
 
 
 def _elements_by_index(x: Value) -> Sequence[Any]:

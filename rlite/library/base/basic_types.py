@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, LazyDots, Promise, Unsupported, alias, builtin, invoke, provides
+from rlite.engine import Ignored, LazyDots, Unsupported, alias, builtin, invoke, provides
 from rlite.library.base.attributes import shaped_flags
 from rlite.values import (
     KINDS,
@@ -400,12 +400,6 @@ def is_false(x: Value) -> bool:
 def as_expression(x: Value, _dots: Ignored) -> Value:
     """Convert to an expression vector."""
     return coerce(x, Expression)
-
-
-@builtin("`%||%`(x, y)")
-def or_else(x: Value, y: Promise) -> Value:
-    """`x`, unless it is NULL; then `y`."""
-    return y.force() if x is None else x
 
 
 alias("as.vector.factor", "as.vector")

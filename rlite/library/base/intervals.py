@@ -184,22 +184,3 @@ def pretty(
     points: Any = box(seq_int(*ends, count=grid.last - grid.first + 1))
     tiny = np.abs(points.data) < 1e-14 * grid.unit
     return Double(np.where(tiny, 0.0, points.data)) if tiny.any() and not correction else points
-
-
-@builtin("jitter(x, factor = 1, amount = NULL)")
-def jitter(x: Value, scale: float, amount: float | None) -> Value:
-    """Add a little uniform noise, as to tell equal values apart in a plot."""
-    if not length(x):
-        return x
-    if not is_numeric(x):
-        raise RError("'x' must be numeric")
-    finite = as_doubles(x)[np.isfinite(as_doubles(x))]
-    spread = float(np.ptp(finite) or abs(finite[0]) or 1)
-    if amount is None:
-        digits = 3 - math.floor(math.log10(spread))
-        distinct = np.unique(as_doubles(invoke("round", finite, digits)))
-        gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or spread) / 10
-        amount = scale / 5 * abs(float(gap))
-    elif amount == 0:
-        amount = scale * (spread / 50)
-    return invoke("+", x, invoke("runif", length(x), -amount, amount))

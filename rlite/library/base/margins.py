@@ -23,7 +23,7 @@ from rlite.library.base.arrays import as_array, axes_of, margin_attrs, permuted
 from rlite.library.base.attributes import shape_of, size_of
 from rlite.library.base.basic_types import as_vector, blank_vector
 from rlite.library.base.combining import unlist
-from rlite.library.base.products import product
+from rlite.library.base.products import tcrossprod
 from rlite.numerics.summation import extended_sums
 from rlite.values import (
     NA_INT,
@@ -45,6 +45,7 @@ from rlite.values import (
     as_flag,
     as_strings,
     attr,
+    attrs_of,
     box,
     coerce,
     dim_of,
@@ -323,13 +324,9 @@ def outer(context: Context, x: Value, y: Value, function: Function, dots: LazyDo
     """
     shapes = [dim_of(v) or (size_of(v),) for v in (x, y)]
     rows, columns = (math.prod(shape) for shape in shapes)
-    if (
-        function is library_function("*")
-        and not isinstance(context.expr("FUN"), Symbol)
-        and y is not None
-    ):
-        result = product(as_vector(x), as_vector(y), flip_y=True)
-        if not getattr(x, "attrs", None) and not getattr(y, "attrs", None):
+    if function is library_function("*") and not isinstance(context.expr("FUN"), Symbol):
+        result = box(tcrossprod(as_vector(x), as_vector(y), None))
+        if y is not None and not attrs_of(x) and not attrs_of(y):
             return result
     else:
         left, right = invoke("rep", x, times=columns), invoke("rep", y, each=rows)

@@ -186,10 +186,11 @@ def ranks_of(keys: Array, ties: str = "average") -> Array:
     ordered = keys[found]
     fresh = ordered[1:] != ordered[:-1]
     if ties in ("average", "min", "max") and not fresh.all():
-        edges = np.flatnonzero(np.concatenate([[True], fresh, [True]]))
-        low, high = edges[:-1] + 1, edges[1:]
-        shared = {"average": (low + high) / 2, "min": low, "max": high}[ties]
-        ranks = shared.astype(ranks.dtype).repeat(high - low + 1)
+        tied = np.concatenate([[False], ~fresh, [False]])
+        edges = np.flatnonzero(tied[1:] != tied[:-1]) + 1
+        low, high = edges[::2], edges[1::2]
+        shared = (low + high) / 2 if ties == "average" else low if ties == "min" else high
+        ranks[tied[1:] | tied[:-1]] = shared.repeat(high - low + 1)
     result = np.empty_like(ranks)
     result[found] = ranks
     return result
@@ -206,7 +207,7 @@ def rank(x: Value, na_last: Value, ties: Choice) -> Value:
     """
     values, names = _sortable(Logical.filled(0) if x is None else x), names_attr(x)
     missing = values.is_na()
-    known = box(ranks_of(sort_keys(values)[~missing], ties))
+    known = box(ranks_of(sort_keys(values)[~missing] if missing.any() else sort_keys(values), ties))
     if not missing.any():
         return with_attr(known, "names", names)
     keep = as_strings(na_last) == ["keep"]
