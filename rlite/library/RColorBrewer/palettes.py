@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rlite.engine import builtin
 from rlite.values import RError, Value, character, warn
 
@@ -20,11 +22,11 @@ def brewer_colours(name: str, count: int) -> list[str]:
 
     from mizani.palettes import brewer_pal
 
-    kind = next((kind for kind, names in _KINDS.items() if name in names.split()), None)
+    kind: Any = next((kind for kind, names in _KINDS.items() if name in names.split()), None)
     if kind is None:
         raise RError(f"{name} is not a valid palette name for brewer.pal\n")
     with warnings.catch_warnings(action="ignore"):
-        colours = [each.upper() for each in brewer_pal(kind, name)(max(count, _FEWEST)) if each]  # type: ignore[arg-type]
+        colours = [each.upper() for each in brewer_pal(kind, name)(max(count, _FEWEST)) if each]
     if len(colours) < count:
         warn(
             f"n too large, allowed maximum for palette {name} is {len(colours)}\n"

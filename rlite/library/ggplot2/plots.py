@@ -6,8 +6,6 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-import numpy as np
-
 from rlite.engine import (
     Choice,
     Context,
@@ -35,8 +33,8 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
-    as_number,
     as_strings,
+    attr,
     character,
     class_of,
     data_frame,
@@ -106,11 +104,28 @@ def variables(context: Context, dots: LazyDots) -> Value:
     return make_list(_quoted(arg.expr, arg.env or context.env) for arg in dots.args)
 
 
+@builtin("fortify(model)")
+def fortify(model: Value) -> Value:
+    """A fit's data, with `.fitted`, `.resid`, `.stdresid`, `.hat` and `.cooksd` for each case."""
+    measures = {
+        ".hat": "hatvalues",
+        ".cooksd": "cooks.distance",
+        ".fitted": "predict",
+        ".resid": "residuals",
+        ".stdresid": "rstandard",
+    }
+    frame = invoke("model.frame", model)
+    added = [(name, as_doubles(invoke(function, model))) for name, function in measures.items()]
+    return data_frame([*frame.items(), *added], attr(frame, "row.names"))
+
+
 def checked_data(data: Value) -> Value:
     if data is None or is_data_frame(data):
         return data
     if inherits(data, "uneval"):
         raise RError("`data` must be a <data.frame>, not a mapping. Did you pass `aes()` first?")
+    if inherits(data, "lm"):
+        return fortify(data)
     if inherits(data, "matrix", "table"):
         return invoke("as.data.frame", data)
     raise RError(f"`data` must be a <data.frame>, not an object of class <{class_of(data)[0]}>.")
@@ -128,13 +143,13 @@ def ggplot(data: Value, mapping: Value, _dots: Ignored) -> Value:
     return plot
 
 
-def _added(plot: Any, part: Value) -> Value:
+def _added(plot: Any, part: Any) -> Value:
     if part is None:
         return plot
     if is_data_frame(part):
         return replace_member(plot, "data", part)
     if inherits(part, "uneval"):
-        merged = dict(plot.get("mapping").items()) | dict(part.items())  # type: ignore[union-attr]
+        merged = dict(plot.get("mapping").items()) | dict(part.items())
         return replace_member(plot, "mapping", _mapping(merged.items()))
     if is_component(part):
         return replace_member(plot, "components", List([*plot.get("components").data, part]))
@@ -175,6 +190,7 @@ def show(plot: Value) -> None:
     device = current_device()
     scene = PlotScene(plot, current().state(Settings).themes, device.size, device.dpi)
     device.new_page().scene = scene
+    device.par.fill_page()
 
 
 @builtin("print.ggplot(x, ...)", visible=False)
@@ -362,46 +378,3 @@ alias("quickplot", "qplot")
 def autoplot_default(object: Value, _dots: Ignored) -> None:
     """Say that there is no method."""
     raise RError(f"Objects of class <{class_of(object)[0]}> are not supported by autoplot.")
-
-
-@builtin("mean_se(x, mult = 1)")
-def mean_se(x: Value, mult: float) -> Value:
-    """A mean with `mult` standard errors on each side, for `stat_summary`."""
-    values = as_doubles(x)[~np.isnan(as_doubles(x))]
-    error = mult * values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else np.nan
-    return data_frame(
-        {"y": values.mean(), "ymin": values.mean() - error, "ymax": values.mean() + error}
-    )
-
-
-@builtin("mean_sdl(x, mult = 2)")
-def mean_sdl(x: Value, mult: float) -> Value:
-    """A mean with `mult` standard deviations on each side, for `stat_summary`."""
-    return mean_se(x, mult * np.sqrt((~np.isnan(as_doubles(x))).sum()))
-
-
-@builtin("mean_cl_normal(x, conf.int = 0.95)")
-def mean_cl_normal(x: Value, level: float) -> Value:
-    """A mean with its t confidence interval, for `stat_summary`."""
-    count = int((~np.isnan(as_doubles(x))).sum())
-    return mean_se(x, as_number(invoke("qt", (1 + level) / 2, max(count - 1, 1))))
-
-
-@builtin("alpha(colour, alpha)")
-def with_alpha(colour: Value, alpha: Value) -> Value:
-    """Colours with this opacity."""
-    return invoke(
-        "rgb",
-        invoke("t", invoke("col2rgb", colour)),
-        alpha=as_doubles(alpha) * 255,
-        maxColorValue=255,
-    )
-
-
-@builtin("label_both(labels)")
-def label_both(labels: List) -> Value:
-    """Label facets with their variable's name and their level."""
-    return make_list(
-        character([f"{name}: {level}" for level in as_strings(levels)])
-        for name, levels in labels.items()
-    )

@@ -12,7 +12,7 @@ from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import finite_range
 from rlite.syntax import parse_one
-from rlite.values import List, Value, as_string, warn
+from rlite.values import List, Value, as_string, is_object, warn
 
 
 def _lambda_label(sign: float) -> Value:
@@ -28,8 +28,8 @@ def plot_glmnet(fit: List, xvar: Choice, label: bool, sign: float, dots: Dots) -
     """Draw each coefficient along the path. The top axis counts those that are not zero."""
     beta = fit.get("beta")
     for name, each in (
-        beta.items() if isinstance(beta, List) and not beta.attrs.get("class") else [("", beta)]
-    ):  # type: ignore[union-attr]
+        beta.items() if isinstance(beta, List) and not is_object(beta) else [("", beta)]
+    ):
         paths = columns_of(invoke("as.matrix", each))
         used = np.flatnonzero(paths.any(axis=1))
         if not len(used):

@@ -75,6 +75,9 @@ def resolve_colours(spec: Any) -> Array:
     """One uint32 for each colour in an R value. An array of that type is already resolved."""
     if type(spec) is str:
         return np.array([_from_text(spec)], np.uint32)
+    if type(spec) in (int, float) and 1 <= spec < 2**31:
+        palette = current().state(Palette).colours
+        return palette[(int(spec) - 1) % len(palette), None]
     if isinstance(spec, np.ndarray | np.uint32) and spec.dtype == np.uint32:
         return np.atleast_1d(spec)
     spec = box(spec)

@@ -103,7 +103,8 @@ def hcl(h: Value, c: Value, luminance: Value, alpha: Value, fixup: bool = True) 
     levels = luv_to_rgb(light, chroma * np.cos(hue), chroma * np.sin(hue))
     missing = np.isnan(light) | (not fixup) & (np.abs(levels - 0.5) > 0.5 + 0.5 / 255).any(axis=1)
     codes = colour_codes(np.nan_to_num(levels).clip(0, 1), alpha).data
-    return character(np.where(recycled(missing, len(codes)), None, codes))  # type: ignore[call-overload]
+    codes[recycled(missing, len(codes))] = None
+    return character(codes)
 
 
 @builtin("gray(level, alpha = NULL)")

@@ -28,6 +28,7 @@ from rlite.values import (
     integer,
     is_data_frame,
     names_of,
+    old_class,
     record,
     recycled,
     shaped,
@@ -44,7 +45,9 @@ class Points(NamedTuple):
 
 def numbers(value: Value) -> Array:
     """Coordinates from numbers, factors, dates or times."""
-    return as_doubles(invoke("as.POSIXct", value) if inherits(value, "POSIXlt") else value)
+    if type(value) in (float, int):
+        return np.array([value], float)
+    return as_doubles(invoke("as.POSIXct", value) if "POSIXlt" in old_class(value) else value)
 
 
 def finite_range(*arrays: Array) -> tuple[float, float]:
@@ -62,8 +65,8 @@ def _from_one(x: Value, label: Value) -> Points:
     x = box(x)
     if isinstance(x, Call) and inherits(x, "formula") and len(x.args) == 2:
         env, (left, right) = attr(x, ".Environment"), x.args
-        values = numbers(evaluate(right, env)), numbers(evaluate(left, env))
-        return Points(*values, deparse(right), deparse(left))
+        sides = numbers(evaluate(right, env)), numbers(evaluate(left, env))
+        return Points(*sides, deparse(right), deparse(left))
     dim = dim_of(x) or ()
     if isinstance(x, Atomic) and attr(x, "tsp") is not None:
         times = series_times(x)
@@ -150,9 +153,9 @@ def chull(x: Value, y: Value) -> Value:
     return integer(corners[np.argsort(np.arctan2(-up, across) % (2 * np.pi), kind="stable")] + 1)
 
 
-def project(x: Array, y: Array, z: Array, view: Array) -> tuple[Array, Array]:
+def project(points: Array, view: Array) -> tuple[Array, Array]:
     """Points in space as `persp` draws them through its 4 by 4 matrix."""
-    seen = np.stack(np.broadcast_arrays(x, y, z, 1.0), axis=-1) @ view
+    seen = points @ view[:3] + view[3]
     return seen[..., 0] / seen[..., 3], seen[..., 1] / seen[..., 3]
 
 
@@ -161,7 +164,7 @@ def trans3d(x: Value, y: Value, z: Value, pmat: Atomic) -> Value:
     """Project points in space on a `persp` plot, given the matrix that it returned."""
     axes = [as_doubles(each) for each in (x, y, z)]
     size = max(map(len, axes))
-    across, up = project(*(recycled(each, size) for each in axes), shaped(pmat))  # type: ignore[call-arg]
+    across, up = project(np.column_stack([recycled(each, size) for each in axes]), shaped(pmat))
     return record({"x": across, "y": up})
 
 

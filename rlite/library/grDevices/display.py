@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Region: TypeAlias = tuple[float, float, float, float]  # left, right, bottom, top
+_WORTH_JOINING = 8
 
 
 class Panel(NamedTuple):
@@ -95,6 +97,42 @@ class Operation(NamedTuple):
     shape: Shape
     clip: Region | None
     panel: Panel | None
+
+
+def _batch_key(operation: Operation) -> Any:
+    shape, clip, panel = operation
+    if isinstance(shape, Marks):
+        return shape.symbol, clip, panel
+    if isinstance(shape, Paths):
+        return shape.fill is None, shape.dashes, shape.cap, shape.join, clip, panel
+    return id(operation)
+
+
+def _joined(shapes: list[Any]) -> Shape:
+    first, sizes = shapes[0], [len(shape[0]) for shape in shapes]
+    styles = {
+        name: np.concatenate(
+            [
+                np.repeat(shape[at], size // len(shape[at]))
+                for shape, size in zip(shapes, sizes, strict=True)
+            ]
+        )
+        for at, name in enumerate(first._fields)
+        if at and isinstance(first[at], np.ndarray)
+    }
+    if isinstance(first, Marks):
+        return first._replace(points=np.concatenate([shape.points for shape in shapes]), **styles)  # type: ignore[arg-type]
+    return first._replace(parts=[part for shape in shapes for part in shape.parts], **styles)
+
+
+def batched(operations: list[Operation]) -> Iterator[Operation]:
+    """The same drawing in fewer steps, for a loop that added its points or lines one by one."""
+    for _, group in itertools.groupby(operations, _batch_key):
+        run = list(group)
+        if len(run) < _WORTH_JOINING:
+            yield from run
+        else:
+            yield run[0]._replace(shape=_joined([each.shape for each in run]))
 
 
 class Scene(Protocol):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rlite.engine import (
     Choice,
     Dots,
@@ -57,7 +59,7 @@ def _open(
     pointsize: float,
     bg: Value,
     dots: Dots,
-) -> Value:
+) -> Any:
     for setting, value in zip(dots.names, dots.values, strict=True):
         if setting not in _WITHOUT_EFFECT and setting != "family" and value != "special":
             warn(f"rlite ignores the device setting '{setting}'")
@@ -81,7 +83,7 @@ def _open_raster(
     res: float,
     dots: Dots,
     quality: int = 75,
-) -> Value:
+) -> Any:
     unit = match_choice(units, ("px", *_PER_INCH))
     if unit != "px" and res != res:
         raise RError("'res' must be specified unless 'units = \"px\"'")
@@ -106,7 +108,7 @@ def png(
     bg: Value,
     res: float,
     dots: Dots,
-) -> Value:
+) -> Any:
     """Send plots to a PNG file, until `dev.off()`. A `%d` in the name numbers the pages."""
     return _open_raster("png", filename, (width, height), units, pointsize, bg, res, dots)
 
@@ -123,7 +125,7 @@ def jpeg(
     bg: Value,
     res: float,
     dots: Dots,
-) -> Value:
+) -> Any:
     """Send plots to a JPEG file, until `dev.off()`."""
     return _open_raster("jpeg", filename, (width, height), units, pointsize, bg, res, dots, quality)
 
@@ -139,7 +141,7 @@ def tiff(
     bg: Value,
     res: float,
     dots: Dots,
-) -> Value:
+) -> Any:
     """Send plots to a TIFF file, until `dev.off()`."""
     return _open_raster("tiff", filename, (width, height), units, pointsize, bg, res, dots)
 
@@ -155,7 +157,7 @@ def bmp(
     bg: Value,
     res: float,
     dots: Dots,
-) -> Value:
+) -> Any:
     """Send plots to a BMP file, until `dev.off()`."""
     return _open_raster("bmp", filename, (width, height), units, pointsize, bg, res, dots)
 
@@ -170,7 +172,7 @@ def pdf(
     dots: Dots,
     bg: Value,
     pointsize: float,
-) -> Value:
+) -> Any:
     """Send plots to a PDF file, a page for each, until `dev.off()`. `pdf(NULL)` discards them."""
     output = Output() if file is None else PdfFile(file) if onefile else PageFiles(file, "pdf", 72)
     return _open("pdf", output, (width, height), 72, pointsize, bg, dots)
@@ -181,9 +183,7 @@ alias("cairo_pdf", "pdf")
 
 @builtin("""svg(filename = "Rplot%03d.svg", width = 7, height = 7, pointsize = 12, ...,
     bg = "white")""")
-def svg(
-    filename: str, width: float, height: float, pointsize: float, dots: Dots, bg: Value
-) -> Value:
+def svg(filename: str, width: float, height: float, pointsize: float, dots: Dots, bg: Value) -> Any:
     """Send plots to an SVG file, until `dev.off()`. Its size is in inches."""
     return _open("svg", PageFiles(filename, "svg", 72), (width, height), 72, pointsize, bg, dots)
 
@@ -198,7 +198,7 @@ def postscript(
     bg: Value,
     pointsize: float,
     horizontal: bool,
-) -> Value:
+) -> Any:
     """Send plots to Encapsulated PostScript files, one for each page, until `dev.off()`."""
     if horizontal:
         warn("rlite ignores the device setting 'horizontal'")
@@ -288,6 +288,7 @@ def dev_size(units: Choice) -> Value:
 def _replay(page: Page) -> None:
     device = current_device()
     device.new_page().copy_from(page)
+    device.par.fill_page()
 
 
 @builtin("dev.copy(device, ...)")
@@ -351,7 +352,7 @@ alias("dev.hold", "dev.flush")
 
 
 @builtin("devAskNewPage(ask = NULL)")
-def dev_ask_new_page(ask: bool | None) -> Value:
+def dev_ask_new_page(ask: bool | None) -> Any:
     """Read or set `par("ask")`. Pages are all kept, so rlite never waits before a new one."""
     par = current_device().par
     before = par["ask"]

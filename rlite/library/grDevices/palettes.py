@@ -67,7 +67,7 @@ def _named(name: str, choices: list[str]) -> str | None:
 
 
 @builtin("palette(value = NULL)")
-def palette(value: Value) -> Value:
+def palette(value: Value) -> Any:
     """Read or set the colours that the numbers 1, 2, ... stand for."""
     state = current().state(Palette)
     before = character([colour_name(colour) for colour in state.colours.tolist()])
@@ -220,7 +220,11 @@ def hcl_colors(
 @builtin("hcl.pals(type = NULL)")
 def hcl_pals(kind: str | None) -> Value:
     """The palettes of `hcl.colors`: "qualitative", "sequential" or "diverging" ones, or all."""
-    kinds = {"qualitative": _QUALITATIVE, "sequential": _SEQUENTIAL, "diverging": _DIVERGING}
+    kinds: dict[str, Any] = {
+        "qualitative": _QUALITATIVE,
+        "sequential": _SEQUENTIAL,
+        "diverging": _DIVERGING,
+    }
     return character(
         [name for each, names in kinds.items() if each.startswith(kind or "") for name in names]
-    )  # type: ignore[attr-defined]
+    )

@@ -167,7 +167,7 @@ class Parameters(dict[str, Any]):
         if region == "figure":
             self.layout, self.figure_number = grid_layout(1, 1), 1
         elif region == "outer":
-            self.figure_number = int(self.layout.cells.max())
+            self.fill_page()
         elif region == "margins" or name == "pty":
             self.deciding.pop("plot", None)
         if region:
@@ -241,6 +241,10 @@ class Parameters(dict[str, Any]):
     @property
     def is_page_full(self) -> bool:
         return not self["new"] and self.figure_number >= self.layout.cells.max()
+
+    def fill_page(self) -> None:
+        """Make the next plot start a page."""
+        self.figure_number = int(self.layout.cells.max())
 
     def advance(self) -> bool:
         """Move to the next figure, and say whether it is on a new page."""

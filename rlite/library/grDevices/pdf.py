@@ -14,7 +14,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.library.grDevices.colour import channels
-from rlite.library.grDevices.display import Label, Marks, Page, Paths, Picture
+from rlite.library.grDevices.display import Label, Marks, Page, Paths, Picture, batched
 from rlite.library.grDevices.fonts import SYMBOL_GLYPHS, glyphs, postscript_name, text_width
 from rlite.library.grDevices.symbols import OUTLINES, Outline
 from rlite.values import Array
@@ -185,7 +185,7 @@ class _Document:
             if page.background & 255
             else []
         )
-        for shape, clip, _ in page.operations:
+        for shape, clip, _ in batched(page.operations):
             parts.append("q\n")
             if clip is not None:
                 left, right, bottom, top = (72 * edge for edge in clip)

@@ -21,7 +21,17 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform, TransformedBbox
 
 from rlite.library.grDevices.colour import channels
-from rlite.library.grDevices.display import Font, Label, Marks, Page, Panel, Paths, Picture, Region
+from rlite.library.grDevices.display import (
+    Font,
+    Label,
+    Marks,
+    Page,
+    Panel,
+    Paths,
+    Picture,
+    Region,
+    batched,
+)
 from rlite.library.grDevices.symbols import OUTLINES
 from rlite.values import Array
 
@@ -35,6 +45,7 @@ _ALIGNMENTS: dict[float, Any] = {0: "left", 0.5: "center", 1: "right"}
 _CAPS = {"round": "round", "butt": "butt", "square": "projecting"}
 _JOINS = {"round": "round", "mitre": "miter", "bevel": "bevel"}
 _RASTER_FORMATS = ("png", "jpeg", "tiff", "bmp")
+NO_LAYOUT: Any = "none"  # whatever layout engine the host prefers
 _MOST_DRAWN_EXACTLY = 2000
 _PRIMES = ((2,), (3,), (5, 7, 11, 13), (17, 19, 23, 29))
 _LONGEST_LINE = 2000  # Agg slows down, and then fails, on a long line that crosses itself
@@ -75,7 +86,7 @@ class Symbols(PathCollection):
         keys = sum(each @ np.sqrt(_PRIMES[at][: each.shape[1]]) for at, each in enumerate(styles))
         _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
         context = renderer.new_gc()
-        self._set_gc_clip(context)  # type: ignore[attr-defined]
+        context.set_clip_rectangle(self.get_clip_box())
         context.set_snap(False)
         # Points of one style go together, but only within short runs, to keep who covers whom.
         run = len(points) if len(firsts) == 1 else max(500, 50 * len(firsts))
@@ -142,7 +153,7 @@ class _Painter:
         artist.set_clip_box(clip and self._box(clip))
 
     def _paths(self, shape: Paths) -> Artist:
-        parts = shape.parts if self.panel is None else [self._placed(p) for p in shape.parts]
+        parts: Any = shape.parts if self.panel is None else [self._placed(p) for p in shape.parts]
         style: dict[str, Any] = {
             "edgecolors": _rgba(shape.stroke),
             "linewidths": shape.width,
@@ -160,7 +171,7 @@ class _Painter:
         if len(parts) == 1 and self.panel is None:
             starts = range(0, len(parts[0]) - 1, _LONGEST_LINE)
             parts = [parts[0][start : start + _LONGEST_LINE + 1] for start in starts]
-        return LineCollection(parts, **style)  # type: ignore[arg-type]
+        return LineCollection(parts, **style)
 
     def _marks(self, shape: Marks) -> Artist:
         return Symbols(
@@ -203,9 +214,9 @@ def build_figure(page: Page, dpi: float, with_axes: bool = False) -> Figure:
     if page.scene is not None:
         figure = page.scene.figure(page.size, dpi)
     else:
-        figure = Figure(page.size, dpi, facecolor=f"#{page.background:08x}", layout="none")
+        figure = Figure(page.size, dpi, facecolor=f"#{page.background:08x}", layout=NO_LAYOUT)
     painters: dict[Panel | None, _Painter] = {}
-    for shape, clip, panel in page.operations:
+    for shape, clip, panel in batched(page.operations):
         panel = panel if with_axes else None
         if panel not in painters:
             painters[panel] = _Painter(figure, panel)

@@ -36,7 +36,8 @@ def _log_span(low: float, high: float, intervals: int) -> tuple[float, float, in
 
 def tick_span(low: float, high: float, intervals: int, log: bool) -> tuple[float, float, int]:
     """R's `xaxp` for an axis whose `usr` runs from `low` to `high`."""
-    start, end, count = (_log_span if log else _linear_span)(*sorted((low, high)), intervals)  # type: ignore[call-arg]
+    span = _log_span if log else _linear_span
+    start, end, count = span(min(low, high), max(low, high), intervals)
     return (start, end, count) if low < high else (end, start, count)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.engine import Choice, Dots, alias, builtin, invoke
 from rlite.library.graphics.calendar import calendar_ticks
-from rlite.library.graphics.pen import Pen, broadcast, is_given
+from rlite.library.graphics.pen import Pen, broadcast, is_given, oriented
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import numbers
 from rlite.library.grDevices.parameters import extent
@@ -95,7 +95,7 @@ def margin_text(
     region = par.inner if outer else par.panel.region
     adj, start, size = pen.number("adj", math.nan), region[2 * axis], extent(region)[axis]
     if at is None:
-        along = start + size * (0.5 if adj != adj or _is_perpendicular(pen, side) else adj)
+        along: Any = start + size * (0.5 if adj != adj or _is_perpendicular(pen, side) else adj)
     else:
         along = start + size * floats(at) if outer else par.panel.to_inches(floats(at), axis)
     edge = region[_EDGES[side]] + _outwards(side) * line * par.line
@@ -134,10 +134,10 @@ def _draw_ticks(pen: Pen, side: int, edge: float, along: Array, ends: Array) -> 
     ink = pen.on_page().unclipped().defaults(col=pen["fg"], lty="solid", lwd=1)
     tip, order = edge - _outwards(side) * inwards, slice(None, None, 1 - 2 * axis)
     if ink.number("lwd", 1) > 0:
-        ink.segments(*(ends[0], edge)[order], *(ends[1], edge)[order])
+        ink.segments(*oriented(order, ends[0], edge), *oriented(order, ends[1], edge))
     ink = ink.using(col=pen.get("col.ticks"), lwd=pen.get("lwd.ticks"))
     if len(along) and inwards and ink.number("lwd", 1) > 0:
-        ink.segments(*(along, edge)[order], *(along, tip)[order])
+        ink.segments(*oriented(order, along, edge), *oriented(order, along, tip))
 
 
 def draw_axis(pen: Pen, side: int, at: Any = None, labels: Any = True) -> Array:
@@ -404,7 +404,8 @@ def grid(
                 axis + 1,
             )
         elif as_number(cells) >= 1:
-            edges = np.linspace(*panel.region[2 * axis : 2 * axis + 2], int(as_number(cells)) + 1)
+            start, end = panel.region[2 * axis : 2 * axis + 2]
+            edges = np.linspace(start, end, int(as_number(cells)) + 1)
             at = panel.to_user(edges[1:-1], axis)
         else:
             at = np.empty(0)
@@ -423,4 +424,4 @@ def draw_rules(pen: Pen, at: Any, axis: int) -> None:
         else (0, max(pen.device.size))
     )
     if len(along):
-        pen.on_page().segments(*(along, start)[order], *(along, end)[order])
+        pen.on_page().segments(*oriented(order, along, start), *oriented(order, along, end))

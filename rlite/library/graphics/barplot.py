@@ -9,7 +9,7 @@ import numpy as np
 from rlite.engine import Dots, Ignored, Invisible, builtin, generic
 from rlite.library.graphics.axes import draw_axis
 from rlite.library.graphics.legend import draw_legend, legend_pen
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import annotate, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range
@@ -94,7 +94,7 @@ def barplot_default(
     add: bool,
     args_legend: Value,
     dots: Dots,
-) -> Value:
+) -> Any:
     """Draw bars, and return their midpoints. A matrix's columns are stacked, or `beside` in groups.
 
     > barplot(c(a = 3, b = 5, c = 2), plot = FALSE)[, 1]
@@ -137,7 +137,7 @@ def barplot_default(
     if not add:
         reach = finite_range(tops, base if log else base - 0.01 * (tops - base))
         window = pen.defaults(**{"yx"[horiz] + "axs": "i"})
-        start_plot(window, *((right[0] - widths[0], right[-1]), reach)[order])
+        start_plot(window, *oriented(order, (right[0] - widths[0], right[-1]), reach))
     stacked = len(tops)
     if stacked > 1:  # each stack starts again with the first colour
         pen = pen.using(col=recycled(pen.colours("col"), stacked))
@@ -145,7 +145,7 @@ def barplot_default(
     ends = np.repeat(right, stacked), tops.ravel("F")
     pen.without("lwd", "lty").rects(*starts[order], *ends[order])
 
-    frame, (name_side, value_side) = pen.plain(), (1, 2)[order]
+    frame, (name_side, value_side) = pen.plain(), oriented(order, 1, 2)
     if names is None:
         names = names_attr(height) if is_vector else dimnames_of(height)[1]
     if axisnames and names is not None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Dots, Invisible, builtin, generic
 from rlite.library.graphics.axes import draw_axis, draw_box
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import annotate, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range, numbers
@@ -147,7 +147,7 @@ def _half_widths(pen: Pen, counts: Array, at: Array) -> Array:
 def _draw_boxes(pen: Pen, summary: List, at: Array, order: slice) -> None:
     low, lower, median, upper, high = floats(summary.get("stats")).reshape(-1, 5).T
     half = _half_widths(pen, floats(summary.get("n")), at)
-    waist, notch = half, (median, median)
+    waist, notch = half, np.array([median, median])
     if pen.flag("notch", False):
         waist, notch = (
             half * pen.number("notch.frac", 0.5),
@@ -171,7 +171,7 @@ def _draw_boxes(pen: Pen, summary: List, at: Array, order: slice) -> None:
     thick = pen.using(lwd=3 * pen.numbers("lwd", pen.par["lwd"]), lend="butt")
     rule(_part(thick, "med"), (at - waist, median), (at + waist, median))
     if "medpch" in pen.given:
-        _part(pen, "med").points(*(at, median)[order])
+        _part(pen, "med").points(*oriented(order, at, median))
     staple = half * recycled(pen.numbers("staplewex", 0.5), len(at))
     for end, hinge in (low, lower), (high, upper):
         rule(_part(pen, "whisk", lty="dashed"), (at, end), (at, hinge))
@@ -179,7 +179,7 @@ def _draw_boxes(pen: Pen, summary: List, at: Array, order: slice) -> None:
     if pen.flag("outline", True) and len(floats(summary.get("out"))):
         group, ink = floats(summary.get("group")).astype(int) - 1, _part(pen, "out")
         ink = ink.using(col=recycled(ink.colours("col"), len(at))[group])
-        ink.points(*(at[group], floats(summary.get("out")))[order])
+        ink.points(*oriented(order, at[group], floats(summary.get("out"))))
 
 
 def draw_boxplot(pen: Pen, summary: List) -> Array:
@@ -201,7 +201,7 @@ def draw_boxplot(pen: Pen, summary: List) -> Array:
     if not added:
         start_plot(pen.without("xlim", "ylim"), *limits[order])
     _draw_boxes(pen, summary, at, order)
-    frame, (group_side, value_side) = pen.plain(), (1, 2)[order]
+    frame, (group_side, value_side) = pen.plain(), oriented(order, 1, 2)
     if pen.flag("axes", True):
         if pen.flag("show.names", count > 1):
             draw_axis(
@@ -214,7 +214,7 @@ def draw_boxplot(pen: Pen, summary: List) -> Array:
     return at
 
 
-def boxplot_of(groups: list[Value], names: list[Any] | None, dots: Dots, **defaults: Any) -> Value:
+def boxplot_of(groups: list[Value], names: list[Any] | None, dots: Dots, **defaults: Any) -> Any:
     """Summarise and draw groups of values, with the settings in `dots`."""
     labels = dots.get("names") or character(names or [str(at + 1) for at in range(len(groups))])
     summary = _summaries(groups, labels, floats(dots.get("range", 1.5))[0])
@@ -225,7 +225,7 @@ def boxplot_of(groups: list[Value], names: list[Any] | None, dots: Dots, **defau
 
 
 @builtin("boxplot.default(x, ...)")
-def boxplot_default(x: Value, dots: Dots) -> Value:
+def boxplot_default(x: Value, dots: Dots) -> Any:
     """Draw a box for each vector, or for each element of a list, and return their statistics.
 
     Settings include `names`, `col`, `border`, `horizontal`, `notch`, `varwidth`, `outline`,
@@ -241,11 +241,11 @@ def boxplot_default(x: Value, dots: Dots) -> Value:
 
 
 @builtin("boxplot.matrix(x, use.cols = TRUE, ...)", visible=False)
-def boxplot_matrix(x: Value, use_cols: bool, dots: Dots) -> Value:
+def boxplot_matrix(x: Value, use_cols: bool, dots: Dots) -> Any:
     """Draw a box for each column of a matrix, or for each row."""
     values, names = floats(x).reshape(dim_of(x) or (), order="F"), dimnames_of(x)[use_cols]
     groups: list[Value] = [double(each) for each in (values.T if use_cols else values)]
-    return boxplot_of(groups, names and as_strings(names), dots)
+    return boxplot_of(groups, as_strings(names), dots)
 
 
 @builtin("bxp(z, ...)", visible=False)

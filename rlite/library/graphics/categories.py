@@ -56,7 +56,7 @@ generic("spineplot(x, ...)", "Draw the shares of a factor within the groups or c
 
 
 @builtin("plot.factor(x, y = NULL, ...)", visible=None)
-def plot_factor(x: Value, y: Value, dots: LazyDots) -> Value:
+def plot_factor(x: Value, y: Value, dots: LazyDots) -> Any:
     """Draw bars of a factor's counts, box plots of a numeric `y`, or the shares of a factor `y`."""
     if y is None:
         return invoke("barplot", invoke("table", x), dots)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -91,7 +92,7 @@ def smooth_scatter(
     y: Value,
     nbin: Value,
     bandwidth: Value,
-    colramp: Value,
+    colramp: Any,
     nrpoints: float,
     dots: Dots,
 ) -> None:
@@ -108,13 +109,13 @@ def smooth_scatter(
     )
     widths = np.where(widths > 0, widths, 1)
     reach = np.column_stack([places.min(axis=0) - 1.5 * widths, places.max(axis=0) + 1.5 * widths])
-    counts, edges = np.histogramdd(places, recycled(as_integers(nbin), 2), reach)  # type: ignore[arg-type]
+    counts, edges = np.histogramdd(places, recycled(as_integers(nbin), 2), reach.tolist())
     density = gaussian_filter(
         counts, widths / [each[1] - each[0] for each in edges], mode="constant"
     )
     pen = Pen.of(dots).defaults(xlab=points.xlab, ylab=points.ylab, pch=".")
     start_plot(pen, *reach)
-    palette = resolve_colours(invoke(colramp or invoke("colorRampPalette", _BLUES), 256))  # type: ignore[arg-type]
+    palette = resolve_colours(invoke(colramp or invoke("colorRampPalette", _BLUES), 256))
     draw_cells(pen, edges[0], edges[1], cell_colours(density**0.25, palette))
     cells = tuple(
         np.searchsorted(each, column) - 1 for each, column in zip(edges, places.T, strict=True)

@@ -8,7 +8,7 @@ from rlite.engine import Choice, Context, Dots, Unsupported, builtin, generic, i
 from rlite.library.graphics.axes import draw_axis, draw_rules, margin_text
 from rlite.library.graphics.curves import column_pens, columns_of
 from rlite.library.graphics.par import temporary, units_per_inch
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import finish_plot, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range, numbers, xy_points
@@ -61,13 +61,13 @@ def stripchart_default(
     places = np.arange(1.0, count + 1) if at is None else floats(at)
     if len(places) != count:
         raise RError(f"'at' must have length equal to the number {count} of groups")
-    xlab, ylab = (dlab, glab)[order]
+    xlab, ylab = oriented(order, dlab, glab)
     pen = Pen.of(dots).defaults(pch=0, xlab=xlab, ylab=ylab)
     if not add:
         room = {"overplot": (0, 0), "jitter": (-2 * jitter, 2 * jitter), "stack": (0, 0.5)}[method]
         span = (1 + room[0], count + room[1]) if count > 1 or method == "overplot" else (0, 2)
-        start_plot(pen, *(finite_range(*groups), span)[order])
-        frame, (value_side, group_side) = pen.plain(), (1, 2)[order]
+        start_plot(pen, *oriented(order, finite_range(*groups), span))
+        frame, (value_side, group_side) = pen.plain(), oriented(order, 1, 2)
         if pen.flag("axes", True):
             labels = names or (names_attr(x) if isinstance(x, List) else None)
             if count > 1:
@@ -81,7 +81,7 @@ def stripchart_default(
         elif method == "stack":
             place = place + _stack_heights(values) * step
         if len(values):
-            ink.points(*(values, place)[order])
+            ink.points(*oriented(order, values, place))
 
 
 @builtin(

@@ -48,7 +48,7 @@ def with_defaults(dots: LazyDots, **defaults: Value) -> LazyDots:
     return LazyDots([*dots.args, *values], (*dots.names, *added))
 
 
-def _settings_in(data: Value, dots: LazyDots, formula: Value, subset: Promise) -> LazyDots:
+def _settings_in(data: Value, dots: LazyDots, formula: Any, subset: Promise) -> LazyDots:
     """Settings such as `col = group` see the data's columns, and lose the same rows."""
     if data is None and subset.expr is None:
         return dots
@@ -56,7 +56,7 @@ def _settings_in(data: Value, dots: LazyDots, formula: Value, subset: Promise) -
     home = attr(formula, ".Environment")
     scope = home if data is None else evaluation_env(data, home, home)
     rows = evaluate(subset.expr, scope)
-    size = row_count(evaluate(formula.args[-1 - has_response(formula)], scope)) if rows else -1  # type: ignore[union-attr]
+    size = row_count(evaluate(formula.args[-1 - has_response(formula)], scope)) if rows else -1
     for name, arg in zip(dots.names, dots.args, strict=True):
         if data is not None and arg.env is not None:
             arg = Promise(arg.expr, evaluation_env(data, arg.env, arg.env))
@@ -143,7 +143,7 @@ def boxplot_formula(
     drop: bool,
     sep: str,
     lex_order: bool,
-) -> Value:
+) -> Any:
     """Draw a box of `y` for each group of `y ~ group`, or each combination of `y ~ a + b`."""
     groups, ylab, xlab = _grouped(
         formula, data, subset, na_action, drop=drop, sep=sep, lex_order=lex_order

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -77,7 +78,7 @@ _RULES = {
 
 def _breaks(values: Array, spec: Value) -> Value:
     if is_character(spec):
-        spec = _RULES[match_choice(as_string(spec).lower(), list(_RULES))](double(values))  # type: ignore[operator]
+        spec = _RULES[match_choice(as_string(spec).lower(), list(_RULES))](double(values))
     elif isinstance(spec, Function):
         spec = invoke(spec, double(values))
     if length(spec) > 1:
@@ -181,7 +182,7 @@ def hist_default(
     nclass: Value,
     _warn_unused: Ignored,
     dots: Dots,
-) -> Value:
+) -> Any:
     """Draw a histogram. `breaks` is their positions, or roughly their number.
 
     > hist(c(1, 2, 2, 3, 7), breaks = c(0, 2, 4, 8), plot = FALSE)$counts
@@ -200,7 +201,8 @@ def hist_default(
     pen = Pen.of(
         dots, _SETTINGS, density=density, angle=angle, col=col, border=border, labels=labels
     )
-    draw_histogram(pen, histogram, freq)
+    blanked = [name for name in ("main", "xlab", "ylab") if dots.get(name, "") is None]
+    draw_histogram(pen.using(**dict.fromkeys(blanked, "")), histogram, freq)
     return Invisible(histogram)
 
 

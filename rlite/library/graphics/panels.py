@@ -12,7 +12,7 @@ from rlite.library.graphics.axes import draw_axis, draw_box, draw_titles, margin
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.formulas import formula_frame
 from rlite.library.graphics.par import temporary
-from rlite.library.graphics.pen import NO_SETTINGS, Pen
+from rlite.library.graphics.pen import NO_SETTINGS, Pen, oriented
 from rlite.library.graphics.plot import draw_data, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list, symbol_codes
 from rlite.library.grDevices.coordinates import finite_range, numbers
@@ -59,7 +59,7 @@ def panel_smooth(
     draw_smooth(pen.using(col=col_smooth), numbers(x), numbers(y), span, iterations)
 
 
-def _draw_panel(function: Value, pen: Pen, x: Array, y: Array) -> None:
+def _draw_panel(function: Any, pen: Pen, x: Array, y: Array) -> None:
     if function is MISSING:
         draw_data(pen, x, y)
         return
@@ -68,7 +68,7 @@ def _draw_panel(function: Value, pen: Pen, x: Array, y: Array) -> None:
 
 
 def _name_panel(
-    function: Value, labels: list[Any], at: int, height: float, cex: Value, font: Value
+    function: Any, labels: list[Any], at: int, height: float, cex: Value, font: Value
 ) -> None:
     pen = Pen()
     if cex is None:
@@ -123,7 +123,7 @@ def pairs_default(
             for j in range(count):
                 start_plot(pen, ranges[j], ranges[i])
                 pen.par["new"] = False
-                function = diagonal if i == j else upper if i < j else lower
+                function: Any = diagonal if i == j else upper if i < j else lower
                 if function is None and i != j:
                     continue
                 draw_box(frame)
@@ -190,11 +190,13 @@ def _draw_given(values: Value, slices: Array, name: str, side: int) -> None:
         slice(None, None, 1 if side == 3 else -1),
         np.arange(1, len(slices) + 1),
     )
-    start_plot(pen, *(finite_range(slices), (0.5, len(slices) + 0.5))[order])
+    start_plot(pen, *oriented(order, finite_range(slices), (0.5, len(slices) + 0.5)))
     bars = pen.using(col="gray95" if is_factor(values) else "gray80")
-    bars.rects(*(slices[:, 0], steps - 0.3)[order], *(slices[:, 1], steps + 0.3)[order])
+    bars.rects(
+        *oriented(order, slices[:, 0], steps - 0.3), *oriented(order, slices[:, 1], steps + 0.3)
+    )
     if is_factor(values):
-        pen.using(srt=90 * (side == 4)).text(*(steps, steps)[order], levels_of(values))
+        pen.using(srt=90 * (side == 4)).text(*oriented(order, steps, steps), levels_of(values))
     else:
         draw_axis(pen, side)
     draw_box(pen)

@@ -55,7 +55,7 @@ def _set(name: str, value: Value) -> None:
 
 
 @builtin("par(..., no.readonly = FALSE)")
-def par(dots: Dots, no_readonly: bool) -> Value:
+def par(dots: Dots, no_readonly: bool) -> Any:
     """Set graphical parameters, and return their old values; or read those named as text.
 
     > par("mar")

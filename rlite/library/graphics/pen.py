@@ -75,6 +75,15 @@ def broadcast(*values: Any) -> list[Array]:
     return [recycled(array, max(sizes)) for array in arrays]
 
 
+def oriented(order: slice, along: Any, across: Any) -> tuple[Any, Any]:
+    """The x and y of a plot that can lie on its side, which a reversing `order` makes it do."""
+    return (along, across) if order.step == 1 else (across, along)
+
+
+def xy(points: Array) -> tuple[Any, Any]:
+    return points[..., 0], points[..., 1]
+
+
 def _pieces(points: Array) -> list[Array]:
     """The runs of points between the missing ones."""
     missing = np.flatnonzero(~np.isfinite(points).all(axis=1))
@@ -191,7 +200,7 @@ class Pen:
         ]
 
     def _widths(self) -> Array:
-        return np.nan_to_num(self.numbers("lwd", self.par["lwd"])) * POINTS_PER_LWD
+        return np.fmax(self.numbers("lwd", self.par["lwd"]), 0) * POINTS_PER_LWD
 
     # Recording
 
@@ -237,7 +246,9 @@ class Pen:
             if not len(chosen) or (line_type == "blank" and fill is None):
                 continue
             shape = Paths(
-                parts[chosen] if isinstance(parts, np.ndarray) else [parts[at] for at in chosen],
+                parts[chosen]
+                if isinstance(parts, np.ndarray)
+                else [parts[at] for at in chosen.tolist()],
                 _NO_COLOUR if line_type == "blank" else _each(stroke, size, chosen),
                 None if fill is None else _each(fill, size, chosen),
                 _each(self._widths(), size, chosen),
@@ -287,7 +298,7 @@ class Pen:
             )
             fill = recycled(fill, len(parts))
             inks = np.where(fill == TRANSPARENT, resolve_colours(self.par["fg"]), fill)
-            for at in np.flatnonzero(shaded > 0):
+            for at in np.flatnonzero(shaded > 0).tolist():
                 if np.isfinite(parts[at]).all():
                     self.paths(_hatching(parts[at], shaded[at], angles[at]), inks[at : at + 1])
             border = inks if border is None or border is True else border
@@ -338,7 +349,7 @@ class Pen:
                 warn(f"unimplemented pch value '{code}'")
             else:
                 letters = self.on_page().using(col=ink, cex=scale, srt=0)
-                letters.text(*points[chosen].T, [chr(code)], (0.5, math.nan))
+                letters.text(*xy(points[chosen]), [chr(code)], (0.5, math.nan))
 
     # Text
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 import math
+from typing import Any
 
 import numpy as np
 
 from rlite.engine import Choice, Context, Dots, builtin, generic
 from rlite.library.graphics.axes import tick_labels
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, xy
 from rlite.library.graphics.plot import annotate, start_plot
 from rlite.library.graphics.settings import floats
 from rlite.library.graphics.surfaces import surface
@@ -45,10 +46,10 @@ def _lit(colours: Array, facets: Array, light: Array, power: float) -> Array:
     return packed(rgba)
 
 
-def _draw_axes(pen: Pen, view: Array, limits: Array, names: list[Value], ticks: int) -> None:
+def _draw_axes(pen: Pen, view: Array, limits: Array, names: list[Any], ticks: int) -> None:
     """An arrow, or ticks, along the outermost edge in each direction."""
     corners = limits[np.arange(3), _CORNERS]
-    seen = pen.locate(*project(*corners.T, view))  # type: ignore[call-arg]
+    seen = pen.locate(*project(corners, view))
     ink = pen.on_page().using(xpd=True)
     for axis, name in enumerate(names):
         edges = [(a, b) for a, b in _EDGES if a ^ b == 4 >> axis and (axis == 2 or not a & 1)]
@@ -57,19 +58,21 @@ def _draw_axes(pen: Pen, view: Array, limits: Array, names: list[Value], ticks: 
         out = np.array([along[1], -along[0]]) / (np.hypot(*along) or 1)
         out *= 1 if out @ (start - seen.mean(axis=0)) > 0 else -1
         if ticks:
-            at = tick_positions(tick_span(*limits[axis], ticks, False), (), False)  # type: ignore[call-arg]
+            at = tick_positions(
+                tick_span(limits[axis, 0], limits[axis, 1], ticks, False), (), False
+            )
             places = np.tile(corners[a], (len(at), 1))
             places[:, axis] = at
-            feet = pen.locate(*project(*places.T, view))  # type: ignore[call-arg]
+            feet = pen.locate(*project(places, view))
             ink.segments(*feet.T, *(feet + 0.08 * out).T)
-            ink.using(cex=pen["cex.axis"]).text(*(feet + 0.25 * out).T, tick_labels(at))
+            ink.using(cex=pen["cex.axis"]).text(*xy(feet + 0.25 * out), tick_labels(at))
         else:
             ink.arrows(
-                *(start + 0.1 * along + 0.1 * out), *(start + 0.9 * along + 0.1 * out), 0.1, 10
-            )  # type: ignore[call-arg]
+                *xy(start + 0.1 * along + 0.1 * out), *xy(start + 0.9 * along + 0.1 * out), 0.1, 10
+            )
         angle = (math.degrees(math.atan2(along[1], along[0])) + 90) % 180 - 90
         words = ink.using(srt=angle, cex=pen["cex.lab"], col=pen["col.lab"])
-        words.text(*(start + along / 2 + (0.55 if ticks else 0.25) * out), name)
+        words.text(*xy(start + along / 2 + (0.55 if ticks else 0.25) * out), name)
 
 
 @builtin(
@@ -134,7 +137,7 @@ def persp_default(
     view = view @ _rotation(phi, 0) @ _shift(np.array([0, 0, -r - d])) @ lens
 
     pen, corners = Pen.of(dots, main=main, sub=sub), limits[np.arange(3), _CORNERS]
-    seen = np.array(project(*corners.T, view))  # type: ignore[call-arg]
+    seen = np.array(project(corners, view))
     start_plot(pen.using(asp=1), finite_range(seen[0]), finite_range(seen[1]))
     nearest = np.argmin(corners @ view[:3, 3])
     front = np.array([edge for edge in _EDGES if nearest in edge])
@@ -159,7 +162,7 @@ def persp_default(
         light = (np.array([0, -1, 0, 1]) @ _rotation(-lphi, 0) @ _rotation(ltheta, 2))[:3]
         colours = _lit(colours, facets * stretch, light, shade if shade > 0 else 1)
     far_first = np.argsort(-facets[:, :, :2].mean(axis=1) @ view[:2, 3], kind="stable")
-    tiles = pen.locate(*project(*np.moveaxis(facets[far_first], 2, 0), view))  # type: ignore[call-arg]
+    tiles = pen.locate(*project(facets[far_first], view))
     pen.using(col=colours[far_first], border=border).shapes(tiles)
     if box:
         pen.using(lty="dotted").segments(*seen[:, front[:, 0]], *seen[:, front[:, 1]])

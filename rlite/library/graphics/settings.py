@@ -46,12 +46,15 @@ _LETTERS = {
 }  # fmt: skip
 _POSITIVE = ("cex", "cex.axis", "cex.lab", "cex.main", "cex.sub", "mex", "mfrow", "mfcol", "ps")
 _NOT_NEGATIVE = ("mar", "mai", "oma", "omi", "las", "lab", "pin", "fin")
+_PYTHON_NUMBERS = (np.ndarray, list, tuple, float, int, range)
 NO_SYMBOL = -1
 
 
 def floats(value: Any) -> Array:
     """A flat float array from an R value, a numpy array or a Python sequence."""
-    if isinstance(value, np.ndarray | list | tuple | float | int | range):
+    if type(value) is float:
+        return np.array([value])
+    if isinstance(value, _PYTHON_NUMBERS):
         return np.asarray(value, float).ravel()
     return as_doubles(box(value))
 

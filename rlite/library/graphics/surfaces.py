@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from rlite.engine import Context, Dots, Ignored, Promise, Unsupported, builtin, 
 from rlite.library.graphics.axes import draw_axis, draw_box, tick_labels
 from rlite.library.graphics.curves import column_pens
 from rlite.library.graphics.par import temporary
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, xy
 from rlite.library.graphics.plot import finish_plot, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import TRANSPARENT, hex_codes, packed, resolve_colours
@@ -153,8 +154,8 @@ def contour_lines(x: Array, y: Array, z: Array, levels: Array) -> list[list[Arra
 
     if min(z.shape) < 2:
         raise RError("no proper 'z' matrix specified")
-    tracer = contour_generator(x, y, np.ma.masked_invalid(z.T), line_type="Separate")
-    return [tracer.lines(level) for level in levels]  # type: ignore[misc]
+    tracer: Any = contour_generator(x, y, np.ma.masked_invalid(z.T), line_type="Separate")
+    return [tracer.lines(level) for level in levels]
 
 
 @builtin("contourLines(x = NULL, y = NULL, z = NULL, nlevels = 10, levels = NULL)")
@@ -187,7 +188,7 @@ def _label_line(pen: Pen, line: Array, label: str, taken: list[Array]) -> list[A
     best = np.argmax(np.hypot(across, up) + 0.05 * np.abs(across) - crowding)
     taken.append(middles[best])
     angle = (math.degrees(math.atan2(up[best], across[best])) + 90) % 180 - 90
-    pen.using(srt=angle).text(*middles[best], [label])
+    pen.using(srt=angle).text(*xy(middles[best]), [label])
     return [
         np.vstack([line[along < starts[best]], first[best]]),
         np.vstack([last[best], line[along > starts[best] + width]]),
@@ -251,7 +252,7 @@ def filled_contour(
     zlim: Value,
     levels: Value,
     nlevels: int,
-    palette: Value,
+    palette: Any,
     col: Value,
     title: Promise,
     axes: Promise,
@@ -270,7 +271,7 @@ def filled_contour(
             col or (invoke(palette, count) if palette else hcl_colors(count, "YlOrRd", rev=True))
         ),
         count,
-    )  # type: ignore[arg-type]
+    )
     pen = Pen.of(dots).defaults(xaxs="i", yaxs="i", las=1)
     bottom, left, top, _ = mar = pen.par["mar"]
     with temporary(mfrow=(1, 1), mar=(bottom, 1.0, top, left), las=pen["las"]):

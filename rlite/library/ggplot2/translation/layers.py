@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotnine
-from matplotlib.colors import to_rgba_array
-from matplotlib.markers import MarkerStyle
-from matplotlib.transforms import IdentityTransform
 from plotnine.layer import layer
 from plotnine.mapping import _atomic as atomic
 
@@ -26,8 +23,7 @@ from rlite.library.ggplot2.aesthetics import (
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.plots import checked_data
 from rlite.library.ggplot2.translation import statistics, values
-from rlite.library.grDevices import symbols
-from rlite.library.grDevices.rendering import Symbols, symbol_path
+from rlite.library.ggplot2.translation.points import RPoints
 from rlite.values import (
     MAX_INT,
     Call,
@@ -65,61 +61,10 @@ _OWN_ARGUMENTS = ("mapping", "data", "stat", "geom", "position", "inherit_aes", 
 _POSITIONS = (*X_AESTHETICS, *Y_AESTHETICS, "intercept", "slope")
 
 
-def _inks(colours: pd.Series, alpha: pd.Series) -> Any:
-    codes, known = colours.fillna("none").factorize()
-    inks = to_rgba_array(list(known))[codes]
-    inks[:, 3] *= alpha.to_numpy(float).clip(0, 1)
-    return inks
-
-
-def _marks(data: pd.DataFrame, shape: int) -> Symbols:
-    """R's plotting symbols, at ggplot2's sizes."""
-    ink = _inks(data["color"], data["alpha"])
-    fill = ink if shape in symbols.SOLID or shape not in symbols.OUTLINES else "none"
-    if shape in symbols.FILLABLE:
-        fill = _inks(data["fill"], data["alpha"])
-    is_letter = shape not in symbols.OUTLINES
-    radii = 0.375 * (data["size"] * values.POINTS_PER_MM + data["stroke"] * 1.89).to_numpy(float)
-    letter = MarkerStyle(
-        f"$\\mathrm{{{chr(shape)}}}$" if is_letter and chr(shape).isalnum() else "+"
-    )
-    return Symbols(
-        [
-            letter.get_path().transformed(letter.get_transform().scale(2.5))
-            if is_letter
-            else symbol_path(shape)
-        ],
-        sizes=(radii if np.ptp(radii) else radii[:1]) ** 2,
-        offsets=data[["x", "y"]].to_numpy(float),
-        transform=IdentityTransform(),
-        facecolors=fill,
-        edgecolors=ink,
-        linewidths=0 if is_letter or shape in symbols.BORDERLESS else data["stroke"].iloc[0] * 1.42,
-    )
-
-
-class RPoints(plotnine.geom_point):
-    DEFAULT_AES = plotnine.geom_point.DEFAULT_AES | {"shape": 19}
-
-    def draw_panel(self, data: pd.DataFrame, panel_params: Any, coord: Any, ax: Any) -> None:
-        data = coord.transform(data, panel_params)
-        for shape, rows in data[data["shape"] >= 0].groupby("shape"):
-            marks = _marks(rows, int(shape))  # type: ignore[arg-type]
-            marks.set(offset_transform=ax.transData, zorder=self.params["zorder"])
-            ax.add_collection(marks, autolim=False)
-
-    @staticmethod
-    def draw_legend(data: pd.Series, da: Any, _layer: Any) -> Any:  # type: ignore[override]
-        key = pd.DataFrame([{**data, "x": da.width / 2, "y": da.height / 2}])
-        marks = _marks(key, int(key["shape"].fillna(19).iloc[0]))
-        marks.set_offset_transform(da.get_transform())
-        da.add_artist(marks)
-        return da
-
-
 class _ComputingLayer(layer):
     """Lets R evaluate aesthetics such as `after_stat(count / sum(count))`."""
 
+    data: pd.DataFrame
     computed: dict[str, Callable[[pd.DataFrame], Any]]
 
     def map_statistic(self, plot: Any) -> None:
@@ -128,12 +73,13 @@ class _ComputingLayer(layer):
         super().map_statistic(plot)
 
 
-def _computing(quoted: Call) -> Callable[[pd.DataFrame], Any]:
+def _computing(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
     def compute(data: pd.DataFrame) -> Any:
         columns = {
             name: each.to_numpy(float) for name, each in data.select_dtypes("number").items()
         }
-        return values.column(evaluated(quoted, data_frame(columns)))  # type: ignore[arg-type]
+        read = values.texts if name == "label" else values.column
+        return read(evaluated(quoted, data_frame(columns)))
 
     return compute
 
@@ -188,13 +134,15 @@ class Layer:
             args["mapping"], args["data"] = args.get("data"), args.get("mapping")
         if args.get("mapping") is not None and not inherits(args["mapping"], "uneval"):
             raise RError("`mapping` must be created by `aes()`.")
-        self.own = {name: args.pop(name, None) for name in _OWN_ARGUMENTS}
-        self.args = {name: value for name, value in args.items() if value is not None}
+        self.own: dict[str, Any] = {name: args.pop(name, None) for name in _OWN_ARGUMENTS}
+        self.args: dict[str, Any] = {
+            name: value for name, value in args.items() if value is not None
+        }
         self._choose_parts()
         data = self.own["data"]
         data = invoke(data, plot.get("data")) if isinstance(data, Function) else data
         self.data = checked_data(data) or plot.get("data")
-        self.mapping: dict[str, Call] = {}
+        self.mapping: dict[str, Any] = {}
         self.columns: dict[str, Value] = {}
         self._evaluate(plot)
 
@@ -340,7 +288,7 @@ class Layer:
         kind = RPoints if self.geom == "point" else getattr(plotnine, f"geom_{self.geom}")
         na_rm = args.pop("na_rm", False) is True
         args.pop("orientation", None)
-        moves = {
+        moves: dict[str, Value] = {
             name: args.pop(name)
             for name in ("width", "height")
             if name in args and self.position == "jitter"
@@ -376,7 +324,7 @@ class Layer:
                 values.refuse(self.name, [name])
         mapping = {name: name for name in table if name in known or name in AESTHETICS}
         computed = {
-            name: _computing(each) for name, each in self.mapping.items() if is_computed(each)
+            name: _computing(name, each) for name, each in self.mapping.items() if is_computed(each)
         }
         mapping |= {name: plotnine.after_stat(f"computed_{name}") for name in computed}
         geom = kind(plotnine.aes(**mapping), table, stat=stat, na_rm=na_rm, **settings)

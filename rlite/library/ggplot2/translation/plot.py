@@ -35,6 +35,8 @@ from rlite.values import (
     inherits,
     is_call_to,
     is_character,
+    is_factor,
+    levels_of,
     names_of,
     record,
     unsupported,
@@ -245,6 +247,28 @@ class Plot:
         ]
         return next(filter(values.is_discrete, found), found[0] if found else None)
 
+    def _share_levels(self, aesthetic: str) -> None:
+        """Give all layers one order of levels: that of the factors, or else alphabetical."""
+        users = [
+            (layer.columns, name)
+            for layer in self.layers
+            for name in _SCALED[aesthetic]
+            if values.is_discrete(layer.columns.get(name))
+        ]
+        if len(users) < 2:
+            return
+        found = [table[name] for table, name in users]
+        levels = character(
+            list(
+                dict.fromkeys(
+                    level for each in found for level in levels_of(invoke("as.factor", each))
+                )
+            )
+        )
+        levels = levels if any(map(is_factor, found)) else invoke("sort", levels)
+        for table, name in users:
+            table[name] = invoke("factor", table[name], levels=levels)
+
     def _coordinate_system(self) -> Any:
         name, args = self.coordinates
         given = {
@@ -264,6 +288,8 @@ class Plot:
             if inherits(self._sample(aesthetic), "AsIs"):
                 self.scales.setdefault(aesthetic, Component(f"scale_{aesthetic}_identity", {}))
         direct = {name for name, part in self.scales.items() if part.name.endswith("identity")}
+        for aesthetic in _SCALED.keys() - direct:
+            self._share_levels(aesthetic)
         for layer in self.layers:
             made.layers.append(layer.translated(self.facets.columns(layer), direct))
         for aesthetic in _SCALED:

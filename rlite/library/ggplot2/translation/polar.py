@@ -52,7 +52,7 @@ class PolarCoordinates(plotnine.coord_cartesian):
             + 1e-3
         )
 
-    def aspect(self, panel_params: Any) -> float:  # noqa: ARG002
+    def aspect(self, panel_params: Any) -> float:
         return 1
 
     def rule(self, axes: Any, view: Any) -> None:

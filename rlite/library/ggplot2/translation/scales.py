@@ -102,12 +102,12 @@ def _discrete_palette(
     aesthetic: str, kind: str, args: dict[str, Value]
 ) -> Callable[[int], list[Any]]:
     if aesthetic in _RANGES:
-        ends = _taken(args, "range", _RANGES[aesthetic])
-        return lambda count: np.linspace(*ends, count).tolist()
+        low, high = _taken(args, "range", _RANGES[aesthetic])
+        return lambda count: np.linspace(low, high, count).tolist()
     if aesthetic not in _SEQUENCES:
         return _colour_palette(kind, args)
-    sequence = _SEQUENCES[aesthetic] if _taken(args, "solid", True) else (1, 2, 0, 3, 7, 8)
-    looks = list(sequence) if aesthetic == "shape" else values.looks(aesthetic, character(sequence))  # type: ignore[arg-type]
+    sequence: Any = _SEQUENCES[aesthetic] if _taken(args, "solid", True) else (1, 2, 0, 3, 7, 8)
+    looks = list(sequence) if aesthetic == "shape" else values.looks(aesthetic, character(sequence))
 
     def palette(count: int) -> list[Any]:
         if count > len(looks):
@@ -133,6 +133,8 @@ def _shared_settings(args: dict[str, Value], discrete: bool) -> dict[str, Any]:
     """Breaks, labels, limits and the like, which every kind of scale has."""
     read: Callable[[Value], Any] = as_strings if discrete else lambda value: numbers(value).tolist()
     given: dict[str, Any] = {}
+    if discrete:
+        given["labels"] = lambda at: [each if isinstance(each, str) else "NA" for each in at]
     for name, value in args.items():
         convert = values.texts if name == "labels" else read
         if name not in ("breaks", "minor_breaks", "labels", "limits"):
@@ -145,7 +147,7 @@ def _shared_settings(args: dict[str, Value], discrete: bool) -> dict[str, Any]:
         elif value is None:
             given |= {"limits": {}, "labels": {name: lambda at: [""] * len(at)}}.get(
                 name, {name: []}
-            )  # type: ignore[call-overload]
+            )
         elif name == "labels" and discrete and names_of(value):
             table = dict(zip(names_of(value) or (), convert(value), strict=True))
             given[name] = lambda at, table=table: [table.get(each, each) for each in at]

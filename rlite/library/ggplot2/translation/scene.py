@@ -21,11 +21,16 @@ from rlite.engine.conditions import handling
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
+from rlite.library.ggplot2.translation.statistics import BY_NAME
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.display import Region
+from rlite.library.grDevices.rendering import NO_LAYOUT
 from rlite.values import List, RError, Value, as_doubles, character, data_frame, inherits, warn
 
 _TITLE_INCHES = 0.3
+_R_NAMES = {"RPoints": "geom_point", "Bins": "stat_bin"} | {
+    kind.__name__: f"stat_{name}" for name, kind in BY_NAME.items()
+}
 
 
 @contextmanager
@@ -42,10 +47,8 @@ def _in_r_terms() -> Iterator[None]:
             raise RError(str(error.message), None) from error
     messages = (str(each.message) for each in caught if each.category is PlotnineWarning)
     for message in dict.fromkeys(messages):
-        warn(
-            re.sub(r"^(\w+) : (.*)\.$", r"\2 (`\1()`).", message).replace("RPoints", "geom_point"),
-            None,
-        )
+        text, _, culprit = re.sub(r"^(\w+) : (.*)\.$", r"\2|\1", message).partition("|")
+        warn(f"{text} (`{_R_NAMES.get(culprit, culprit)}()`)." if culprit else text, None)
 
 
 def computed_layer(plot: Any, index: int) -> Value:
@@ -86,7 +89,7 @@ class PlotScene:
         return figure
 
     def _draw(self, size: tuple[float, float], dpi: float) -> Figure:
-        figure = Figure(size, dpi, facecolor="white", layout="none")
+        figure = Figure(size, dpi, facecolor="white", layout=NO_LAYOUT)
         FigureCanvasAgg(figure)
         with _in_r_terms():
             self._place(figure, self.plot, (0, 1, 0, 1))
@@ -105,7 +108,8 @@ class PlotScene:
         made.figure, made._gridspec = figure, p9GridSpec(1, 1, figure, nest_into=cell)
         made.draw()
         # Laid out once, here; a figure with an engine would be drawn twice for every file.
-        figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+        engine: Any = figure.get_layout_engine()
+        engine.execute(figure)
         figure.set_layout_engine(None)
         if isinstance(made.coordinates, PolarCoordinates):
             for axes, view in zip(made.axs, made.layout.panel_params, strict=False):

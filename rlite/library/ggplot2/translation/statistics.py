@@ -1,7 +1,7 @@
 """Statistics that R functions compute, so that the curves are R's."""
 
 # Class attributes and signatures are plotnine's.
-# ruff: noqa: RUF012, ARG002
+# ruff: noqa: RUF012
 
 from __future__ import annotations
 
@@ -129,7 +129,7 @@ class Smooth(RStatistic):
             if as_flag(self.setting("fullrange", False))
             else data["x"].agg(["min", "max"])
         )
-        x = np.linspace(*ends, as_int(self.setting("n", 80)))  # type: ignore[call-overload]
+        x = np.linspace(min(ends), max(ends), as_int(self.setting("n", 80)))
         if isinstance(scales.x, plotnine.scale_x_discrete | plotnine.scale_y_discrete):
             x = np.unique(data["x"]).astype(float)
         tail = (1 + as_number(self.setting("level", 0.95))) / 2
@@ -247,10 +247,8 @@ class Curve(RStatistic):
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
         ends = self.setting("xlim")
-        x = np.linspace(
-            *(scales.x.dimension() if ends is None else scales.x.transform(as_doubles(ends))),
-            as_int(self.setting("n", 101)),
-        )  # type: ignore[call-overload]
+        low, high = scales.x.dimension() if ends is None else scales.x.transform(as_doubles(ends))
+        x = np.linspace(low, high, as_int(self.setting("n", 101)))
         y = invoke(
             _function(self.setting("fun")),
             np.asarray(scales.x.inverse(x), float),

@@ -104,4 +104,6 @@ def make_theme(specs: list[Component]) -> Any:
         values.refuse(name, set(args) - {"base_size", "base_family"})
         theme = getattr(plotnine, name)(base_size, _family(args.get("base_family", "")))
         theme += plotnine.theme(plot_title=plotnine.element_text(ha="left"))
+        if name not in ("theme_grey", "theme_gray", "theme_dark"):
+            theme += plotnine.theme(legend_key=plotnine.element_blank())
     return theme

@@ -11,7 +11,7 @@ from rlite.library.graphics.axes import draw_axis, draw_box
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.formulas import with_defaults
 from rlite.library.graphics.par import temporary
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, xy
 from rlite.library.graphics.plot import finish_plot, scatter, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import resolve_colours
@@ -65,7 +65,7 @@ def biplot_default(
     with temporary(pty="s"):
         start_plot(pen, span, span)
         finish_plot(pen)
-        pen.using(col=colours[:1], cex=sizes[0]).text(*cases.T, xlabs or _row_names(x, ""))
+        pen.using(col=colours[:1], cex=sizes[0]).text(*xy(cases), xlabs or _row_names(x, ""))
         set_window(
             pen.without("xlim", "ylim"),
             pen.numbers("xlim", 0) * ratio,
@@ -75,9 +75,9 @@ def biplot_default(
         for side in (3, 4) * pen.flag("axes", True):
             draw_axis(ink, side)
         draw_box(pen.plain())
-        ink.text(*variables.T, ylabs or _row_names(y, "Var "))
+        ink.text(*xy(variables), ylabs or _row_names(y, "Var "))
         if arrows:
-            ink.arrows(0, 0, *(0.8 * variables).T, arrow_len)
+            ink.arrows(0, 0, *xy(0.8 * variables), arrow_len)
 
 
 @builtin("biplot.prcomp(x, choices = 1:2, scale = 1, pc.biplot = FALSE, ...)", visible=False)

@@ -43,7 +43,7 @@ _SETTINGS = "id.n cex.id qqline cook.levels cook.col cook.lty add.smooth iter.sm
 class _Diagnostics:
     """The quantities of one fit, for the cases that have weight, and a method for each panel."""
 
-    def __init__(self, fit: List, pen: Pen, labels: Value, panel: Value) -> None:
+    def __init__(self, fit: List, pen: Pen, labels: Value, panel: Any) -> None:
         self.fit = List(
             [None if name == "na.action" else value for name, value in fit.items()], fit.attrs
         )
@@ -90,7 +90,7 @@ class _Diagnostics:
         custom = smooth and self.panel is not None
         scatter(pen.using(type="n") if custom else pen, x, y)
         if custom:
-            invoke(self.panel, x, y)  # type: ignore[arg-type]
+            invoke(self.panel, x, y)
         elif smooth and pen.flag("add.smooth", True):
             draw_smooth(
                 pen.using(col=2),

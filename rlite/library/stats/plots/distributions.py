@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import Context, Dots, Unsupported, builtin, generic, invoke
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_rules
-from rlite.library.graphics.pen import Pen
+from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import finite_range
@@ -51,7 +53,7 @@ def plot_density(x: List, dots: Dots, zero_line: bool) -> None:
 _STEP_SETTINGS = "add verticals do.points col.points cex.points col.hor col.vert"
 
 
-def _draw_steps(pen: Pen, function: Value) -> Value:
+def _draw_steps(pen: Pen, function: Any) -> Value:
     knots = floats(invoke("knots", function))
     if "xlim" in pen.given:
         low, high = pen.numbers("xlim", 0)
@@ -67,7 +69,7 @@ def _draw_steps(pen: Pen, function: Value) -> Value:
     edges = np.array([low - reach, *knots, high + reach])
     heights, at_knots = (
         floats(invoke(function, at)) for at in ((edges[1:] + edges[:-1]) / 2, knots)
-    )  # type: ignore[arg-type]
+    )
     if not pen.flag("add", False):
         start_plot(pen, (low, high), finite_range(heights, at_knots))
         finish_plot(pen.defaults(xlab="x", ylab="f(x)", main=deparse(attr(function, "call"))))
@@ -133,9 +135,9 @@ def qqnorm_default(
     [1]  0.8694238 -0.8694238  0.0000000
     """
     order = slice(None, None, -1 if datax else 1)
-    across, up = (double(normal_scores(floats(y))), y)[order]
+    across, up = oriented(order, double(normal_scores(floats(y))), y)
     if plot_it:
-        xlab, ylab = (xlab, ylab)[order]
+        xlab, ylab = oriented(order, xlab, ylab)
         pen = Pen.of(dots, main=main, xlab=xlab, ylab=ylab, **{"xlim" if datax else "ylim": ylim})
         scatter(pen, floats(across), floats(up))
     return record({"x": across, "y": up})

@@ -10,7 +10,7 @@ from rlite.engine import Choice, Dots, Ignored, builtin, invoke
 from rlite.library.graphics.axes import draw_axis, draw_titles, margin_text
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.par import temporary
-from rlite.library.graphics.pen import Pen, is_given
+from rlite.library.graphics.pen import Pen, is_given, oriented, xy
 from rlite.library.graphics.plot import finish_plot, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.graphics.surfaces import cell_colours, draw_cells
@@ -128,12 +128,14 @@ def plot_dendrogram(x: Value, dots: Dots, leaflab: Choice, horiz: bool) -> None:
     lines, labels, ends = _dendrogram_lines(x)
     top, order = lines[..., 1].max(initial=0), slice(None, None, -1 if horiz else 1)
     pen = Pen.of(dots).defaults(frame_plot=False, **{"yaxt" if horiz else "xaxt": "n"})
-    start_plot(pen, *((0.5, len(labels) + 0.5), (0, top)[order])[order])
-    pen.paths(pen.locate(*(lines[..., 0], lines[..., 1])[order]), pen.colours("col")[:1])
+    start_plot(pen, *oriented(order, (0.5, len(labels) + 0.5), oriented(order, 0, top)))
+    pen.paths(pen.locate(*oriented(order, lines[..., 0], lines[..., 1])), pen.colours("col")[:1])
     if leaflab != "none":
-        feet = pen.locate(*(np.arange(len(labels)) + 1.0, np.array(ends))[order])
+        feet = pen.locate(*oriented(order, np.arange(len(labels)) + 1.0, np.array(ends)))
         feet += (0.06, 0) if horiz else (0, -0.06)
-        pen.on_page().using(xpd=True, srt=90 * (not horiz)).text(*feet.T, labels, (not horiz, 0.5))
+        pen.on_page().using(xpd=True, srt=90 * (not horiz)).text(
+            *xy(feet), labels, (not horiz, 0.5)
+        )
     finish_plot(pen)
 
 

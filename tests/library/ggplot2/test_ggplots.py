@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from matplotlib.text import Text
+from PIL import Image
+
+from rlite.library.grDevices.devices import Devices
+from rlite.values import RError
+
+
+@pytest.fixture
+def figure_of(run):
+    devices = run.session.state(Devices)
+    devices.keep_default()
+    run("library(ggplot2); d <- data.frame(x = 1:4, y = c(2, 4, 6, 9), g = c('b', 'a', 'b', 'a'))")
+
+    def draw(code):
+        run(code)
+        return devices.take_pages()[-1].figure()
+
+    return draw
+
+
+def texts(figure):
+    return {each.get_text() for each in figure.findobj(Text) if each.get_visible()}
+
+
+def test_aesthetics_are_r_expressions(figure_of):
+    figure = figure_of(
+        "twice <- function(v) 2 * v; ggplot(d, aes(twice(x), y %% 4)) + geom_point()"
+    )
+    assert figure.axes[0].collections[0].get_offsets().tolist() == [[2, 2], [4, 0], [6, 2], [8, 1]]
+    assert {"twice(x)", "y%%4"} <= texts(figure)
+
+
+def test_labels_are_plain_text(figure_of):
+    figure = figure_of("ggplot(d, aes(x, y)) + geom_point() + labs(title = '$5_ to $10^')")
+    figure.canvas.draw()
+    assert "$5_ to $10^" in texts(figure)
+
+
+def test_levels_from_several_layers_are_alphabetical(figure_of):
+    figure = figure_of("""ggplot(d, aes(x)) + geom_point(aes(y = y, colour = "a")) +
+        geom_point(aes(y = -y, colour = "b")) + scale_colour_manual(values = c("red", "blue"))""")
+    first, second = (each.get_facecolor()[0].tolist() for each in figure.axes[0].collections)
+    assert (first, second) == ([1, 0, 0, 1], [0, 0, 1, 1])
+
+
+def test_facets_split_the_rows(figure_of):
+    figure = figure_of("ggplot(d, aes(x, y)) + geom_point() + facet_wrap(~g)")
+    assert [axes.collections[0].get_offsets()[:, 0].tolist() for axes in figure.axes] == [
+        [2, 4],
+        [1, 3],
+    ]
+
+
+def test_bars_along_y_are_horizontal(figure_of):
+    (axes,) = figure_of("ggplot(d[-1, ], aes(y = g)) + geom_bar()").axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["a", "b"]
+    assert [path.vertices[:, 0].max() for path in axes.collections[0].get_paths()] == [2, 1]
+
+
+def test_grid_arrange_puts_plots_side_by_side(figure_of):
+    figure = figure_of(
+        "gridExtra::grid.arrange(qplot(x, y, data = d), qplot(g, data = d), ncol = 2)"
+    )
+    left, right = (axes.get_position() for axes in figure.axes)
+    assert left.x1 < 0.5 < right.x0
+
+
+def test_ggsave_writes_the_size_asked_for(figure_of, run, tmp_path):
+    run("p <- qplot(x, y, data = d); ggsave('a.png', width = 4, height = 3, dpi = 50)")
+    with Image.open(tmp_path / "a.png") as image:
+        assert image.size == (200, 150)
+        assert np.asarray(image.convert("L")).min() < 50
+
+
+def test_cosmetic_setting_that_is_lacking_warns(figure_of, run):
+    shown = run(
+        "p <- ggplot(d, aes(x, y)) + geom_text(label = 1, check_overlap = TRUE);"
+        "tryCatch(print(p), warning = conditionMessage)"
+    )
+    assert "check" in shown
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("ggplot(d, aes(x, nothing)) + geom_point()", "object 'nothing' not found"),
+        ("ggplot(d, aes(x, 1:3)) + geom_point()", "same as the data"),
+        ("ggplot(d, aes(x)) + geom_point()", "requires the following missing aesthetics"),
+        ("ggplot(d, aes(x)) + geom_density(bounds = c(0, 5))", "bounds"),
+        ("qplot(x, y, data = d) + scale_y_continuous(sec.axis = ~ . * 2)", "sec.axis"),
+        ("qplot(g, y, data = d) + scale_x_log10()", "Discrete values"),
+        ("ggplot(1:3)", "must be a <data.frame>"),
+    ],
+)
+def test_mistakes_are_r_errors(figure_of, code, message):
+    with pytest.raises(RError, match=message):
+        figure_of(code)
