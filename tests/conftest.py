@@ -2,24 +2,36 @@ import io
 
 import pytest
 
-from rlite.engine import Session
 from rlite.engine.toplevel import run_script
-from rlite.library.catalog import CATALOG
+from rlite.frontends.sessions import new_session
 
 
 @pytest.fixture
-def run(tmp_path):
-    """Run R code in one session, in an empty folder, and return what it printed."""
-    stdout = io.StringIO()
-    session = Session(CATALOG, stdout=stdout, stderr=io.StringIO())
-    session.folder = str(tmp_path)
+def new_run(tmp_path):
+    """Each call starts a session in an empty folder, and gives a function that runs code in it."""
+    sessions = []
 
-    def run_code(code):
-        start = stdout.tell()
-        with session.running():
-            run_script(code, "case.R")
-        return stdout.getvalue()[start:]
+    def start():
+        stdout = io.StringIO()
+        session = new_session(stdout=stdout, stderr=io.StringIO())
+        session.folder = str(tmp_path)
+        sessions.append(session)
 
-    run_code.session = session
-    yield run_code
-    session.close()
+        def run_code(code):
+            before = stdout.tell()
+            with session.running():
+                run_script(code, "case.R")
+            return stdout.getvalue()[before:]
+
+        run_code.session = session
+        return run_code
+
+    yield start
+    for session in sessions:
+        session.close()
+
+
+@pytest.fixture
+def run(new_run):
+    """Run R code in one session, and return what it printed."""
+    return new_run()

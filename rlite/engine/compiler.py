@@ -80,9 +80,20 @@ _HELPERS = {
     "find_function": find_function,
     "load": load,
     **{
-        name: getattr(operators, name)
-        for name in ("element", "flag_of", "loop_items", "minus", "negation", "range_items", "span")
-        + ("subset", "subset_cell", "truth", "undecided")
+        helper.__name__: helper
+        for helper in (
+            operators.element,
+            operators.flag_of,
+            operators.loop_items,
+            operators.minus,
+            operators.negation,
+            operators.range_items,
+            operators.span,
+            operators.subset,
+            operators.subset_cell,
+            operators.truth,
+            operators.undecided,
+        )
     },
 }
 _NONE, _TRUE, _FALSE = py.literal(None), py.literal(True), py.literal(False)
@@ -265,7 +276,7 @@ class _Compiler:
         finally:
             self.depth -= 1
 
-    def deferred(self, expr: Value) -> ast.expr:
+    def deferred(self, expr: Any) -> ast.expr:
         return py.call("evaluate", self.refer(expr), "env")
 
     def operation(self, call: Call, form: str) -> ast.expr:

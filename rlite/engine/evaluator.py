@@ -169,7 +169,8 @@ def load(env: Environment, name: str, may_be_missing: bool = False) -> Any:
 def is_missing_argument(arg: Any) -> bool:
     """Whether an argument is empty, or only passes on one that is."""
     while type(arg) is Promise and type(arg.expr) is Symbol and type(arg.env) is Frame:
-        arg = arg.env.vars.get(arg.expr.name)
+        scope: Any = arg.env
+        arg = scope.vars.get(arg.expr.name)
     return arg is MISSING
 
 

@@ -28,7 +28,7 @@ _COMPILING, _LOADING = 0.015, 0.06
 _FIRST_ROUNDS = 8  # run in the general tier, so that variables exist and promises are forced
 _ENTRY_COST = 24  # entering machine code takes about as long as this many general rounds
 _PATIENCE = 200  # entries in a row that may gain nothing
-_RECURSIVE_CALLS = 4000
+_RECURSIVE_CALLS, _SECONDS_PER_CALL = 4000, 5e-6  # how often a recursion is weighed, and by what
 
 
 def _is_worth(seconds: float) -> bool:
@@ -117,9 +117,9 @@ class HotRecursion(_HotSpot):
     def attempt(self, env: Environment) -> Value:
         """The call's value from machine code, or None if the general tier must make the call."""
         self.calls += 1
-        if not self.units and (self.calls % _RECURSIVE_CALLS or not _is_worth(self.calls * 5e-6)):
-            if self.calls > 1 or option("rlite.native") is not True:
-                return None
+        is_due = self.calls % _RECURSIVE_CALLS == 1
+        if not self.units and not (is_due and _is_worth(self.calls * _SECONDS_PER_CALL)):
+            return None
         from rlite.engine.native.ir import Unsuitable
         from rlite.engine.native.running import run_call
 

@@ -24,7 +24,7 @@ def owns_storage(x: Any) -> bool:
     return x.data.base is getattr(x, "spare", None) and getrefcount(x.spare) == SOLE + 1
 
 
-def _append(x: Atomic, item: Any) -> None:
+def _append(x: Vector, item: Any) -> None:
     size = len(x.data)
     if x.data.base is None or len(x.spare) == size:
         x.spare = np.empty(2 * size + 4, x.dtype)

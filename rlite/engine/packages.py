@@ -48,7 +48,7 @@ class SearchEnvironment(Environment):
 
     @property
     def label(self) -> str:
-        return f"<environment: {self.name.removeprefix('package:') if self.name == 'package:base' else self.name}>"
+        return f"<environment: {'base' if self.name == 'package:base' else self.name}>"
 
     def set(self, name: str, value: Value | Delayed) -> None:
         super().set(name, value)

@@ -18,6 +18,7 @@ from rlite.values import (
     inherits,
     integer,
     is_data_frame,
+    length,
     row_count,
     row_labels,
     shaped,
@@ -56,7 +57,8 @@ def html_table(
         )
 
     title = f"<caption>{escape(caption)}</caption>" * bool(caption)
-    return f"<table>{title}<thead>{line('th', header)}</thead><tbody>\n{''.join(line('td', row) for row in rows)}</tbody></table>\n"
+    body = "".join(line("td", row) for row in rows)
+    return f"<table>{title}<thead>{line('th', header)}</thead><tbody>\n{body}</tbody></table>\n"
 
 
 def _frame_bundle(frame: Value) -> dict[str, str]:
@@ -93,7 +95,7 @@ def run_cell(code: str, display: Display) -> None:
                 session.visible
                 and is_data_frame(value)
                 and row_count(value)
-                and len(value)
+                and length(value)
                 and not session.sinks
             ):  # type: ignore[arg-type]
                 session.stdout.flush()

@@ -12,7 +12,7 @@ from typing import Any
 from rlite.engine import invoke
 from rlite.engine.builtins import declarations
 from rlite.engine.packages import RandomDraws
-from rlite.values import Function, RError, Value, to_value
+from rlite.values import RError, Value, to_value
 from rlite.values.objects import Delayed
 
 _ROOT = os.path.dirname(__file__)
@@ -119,9 +119,8 @@ class Catalog:
 
     def advice(self, name: str) -> str | None:
         for package in self.packages:
-            if isinstance(_exports(package).get(name), _Declaration):
-                if isinstance(_exports(package)[name].force(), Function):
-                    return f"It is in the {package} package: run library({package}) first."
+            if package not in self.default_packages and name in _exports(package):
+                return f"It is in the {package} package: run library({package}) first."
         return f"If it is a function of GNU R or of a package, rlite lacks it; {_REFERENCE}"
 
 

@@ -154,22 +154,9 @@ def _as_integer(code: Body, x: Scalar) -> Scalar:
 
 
 _LIBRARY = (
-    "exp",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "expm1",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-)
+    "exp", "log", "log2", "log10", "log1p", "expm1",
+    "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
+)  # fmt: skip
 _INTRINSICS = {
     "sqrt": "sqrt",
     "floor": "floor",
@@ -180,35 +167,31 @@ _INTRINSICS = {
 _PREDICATES = {"==": "oeq", "!=": "one", "<": "olt", ">": "ogt", "<=": "ole", ">=": "oge"}
 _P = functools.partial
 
+_UNARY: dict[str, Rule] = {
+    **{name: _P(_mathematical, name) for name in _LIBRARY},
+    **{name: _P(_mathematical, f"llvm.{c}.f64") for name, c in _INTRINSICS.items()},
+    "!": lambda code, x: _comparison("oeq", code, x, Scalar(ZERO, DOUBLE)),
+    "abs": lambda code, x: Scalar(code.call("llvm.fabs.f64", x.value), widest(code, x.tag)),
+    "is.na": lambda code, x: flag(code, code.compare("uno", x.value, ZERO)),
+    "as.integer": _as_integer,
+    "as.numeric": lambda _code, x: Scalar(x.value, DOUBLE),
+}
+_BINARY: dict[str, Rule] = {
+    **{name: _P(_basic, each) for name, each in {"+": "fadd", "*": "fmul", "/": "fdiv"}.items()},
+    **{name: _P(_comparison, each) for name, each in _PREDICATES.items()},
+    **{name: _P(_connective, each) for name, each in {"&": "and", "|": "or", "xor": "xor"}.items()},
+    "^": _power,
+    "%%": _modulo,
+    "%/%": _P(_modulo, quotient=True),
+}
 # R name -> (how many arguments it may have, its rule)
-RULES: dict[str, tuple[range, Rule]] = {}
-for _counts, _rules in {
-    range(1, 2): {
-        **{name: _P(_mathematical, name) for name in _LIBRARY},
-        **{name: _P(_mathematical, f"llvm.{c}.f64") for name, c in _INTRINSICS.items()},
-        "!": lambda code, x: _comparison("oeq", code, x, Scalar(ZERO, DOUBLE)),
-        "abs": lambda code, x: Scalar(code.call("llvm.fabs.f64", x.value), widest(code, x.tag)),
-        "is.na": lambda code, x: flag(code, code.compare("uno", x.value, ZERO)),
-        "as.integer": _as_integer,
-        "as.numeric": lambda _code, x: Scalar(x.value, DOUBLE),
-    },
-    range(1, 3): {"-": _minus},
-    range(2, 3): {
-        **{
-            name: _P(_basic, each) for name, each in {"+": "fadd", "*": "fmul", "/": "fdiv"}.items()
-        },
-        **{name: _P(_comparison, each) for name, each in _PREDICATES.items()},
-        **{
-            name: _P(_connective, each)
-            for name, each in {"&": "and", "|": "or", "xor": "xor"}.items()
-        },
-        "^": _power,
-        "%%": _modulo,
-        "%/%": _P(_modulo, quotient=True),
-    },
-    range(1, 9): {"max": _P(_extreme, "ogt"), "min": _P(_extreme, "olt")},
-}.items():
-    RULES |= {name: (_counts, rule) for name, rule in _rules.items()}
+RULES: dict[str, tuple[range, Rule]] = {
+    **{name: (range(1, 2), rule) for name, rule in _UNARY.items()},
+    **{name: (range(2, 3), rule) for name, rule in _BINARY.items()},
+    "-": (range(1, 3), _minus),
+    "max": (range(1, 9), _P(_extreme, "ogt")),
+    "min": (range(1, 9), _P(_extreme, "olt")),
+}
 
 
 def apply_rule(code: Body, name: str, operands: list[Scalar]) -> Scalar:

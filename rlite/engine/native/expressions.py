@@ -65,7 +65,7 @@ class Expressions:
     def __init__(self, unit: Unit, scope: Environment | None) -> None:
         self.unit = unit
         self.scope = scope  # where free variables are looked up; None for the root's environment
-        self.code = Body(unit.declarations)
+        self.code: Body = Body(unit.declarations)
         self.locals: dict[str, Place | Vector | None] = {}  # None until its first use decides
         self.depth = "0"
         self.draws = 0

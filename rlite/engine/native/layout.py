@@ -178,7 +178,7 @@ class Layout:
 
     def fill(self, memory: Array, env: Environment) -> list[Any]:
         """Put the variables into `memory`. Returns what must stay alive while the code runs."""
-        cells, numbers, alive = memory.data, memory.view(np.float64).data, []
+        cells, numbers, alive = memory.data, memory.view(np.float64), []
         for path, vector in self.vectors.items():
             if vector.written:
                 _make_private(env, path[1][0], SHORT * vector.replaced)

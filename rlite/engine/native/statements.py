@@ -96,7 +96,7 @@ class Statements(Expressions):
 
     def statement(self, expr: Any, after: Continuation, tail: bool = False) -> None:
         code, name = self.code, self.primitive(expr)
-        args = expr.args if name else ()
+        args: Any = expr.args if name else ()
         if name == "{" and args:
             self.block(args, after, tail)
         elif name == "if" and len(args) in (2, 3):
@@ -122,9 +122,8 @@ class Statements(Expressions):
         elif tail:
             result = self.value(expr)
             pair = code.value(f"insertvalue {{double, i64}} undef, double {result.value}, 0")
-            code.emit(
-                f"ret {{double, i64}} {code.value(f'insertvalue {{double, i64}} {pair}, i64 {result.tag}, 1')}"
-            )
+            pair = code.value(f"insertvalue {{double, i64}} {pair}, i64 {result.tag}, 1")
+            code.emit(f"ret {{double, i64}} {pair}")
             code.start(code.name())
         elif name != "{":
             raise Unsuitable

@@ -165,7 +165,8 @@ def _figure(source: str, options: dict[str, Any], natural_width: float | None = 
     width += "px" * width.replace(".", "").isdigit()
     align = as_string(options["fig.align"]).replace("default", "left")
     image = f'<img src="{source}" alt="{escape(caption or "plot")}" style="width:{escape(width)}">'
-    return f'<figure style="text-align:{escape(align)}">{image}{f"<figcaption>{escape(caption)}</figcaption>" * bool(caption)}</figure>\n'
+    below = f"<figcaption>{escape(caption)}</figcaption>" * bool(caption)
+    return f'<figure style="text-align:{escape(align)}">{image}{below}</figure>\n'
 
 
 def _arranged(run: _Run) -> list[Block]:

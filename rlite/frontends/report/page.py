@@ -27,7 +27,8 @@ _HEADING_ATTRIBUTES = re.compile(
     r"^(#+ .*?)\s*\{[-#.][^{}]*\}[ \t]*$|^\\(?:newpage|pagebreak)[ \t]*$", re.MULTILINE
 )
 _MATHML = re.compile(
-    r"</?m(?:ath|row|[ino]|text|space|frac|sqrt|root|style|padded|phantom|enclose|su[bp]|subsup|under|over|underover|table|t[rd])\b[^<>]*>"
+    r"</?m(?:ath|row|[ino]|text|space|frac|sqrt|root|style|padded|phantom|enclose"
+    r"|su[bp]|subsup|under|over|underover|table|t[rd])\b[^<>]*>"
 )
 _STYLE = """
 body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.55 system-ui, sans-serif; color: #222 }
@@ -105,7 +106,8 @@ class _Page:
                     for each in as_strings(invoke("as.character", value))
                 )
             except RError as error:
-                error.location = f"{self.file}:{prose.line + prose.text.count(chr(10), 0, found.start())}, in inline code"
+                line = prose.line + prose.text.count("\n", 0, found.start())
+                error.location = f"{self.file}:{line}, in inline code"
                 raise
             return text if is_numeric(value) and not is_object(value) else self.hold(escape(text))
 

@@ -5,7 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, current, invoke
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    Invisible,
+    Promise,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+)
 from rlite.engine.toplevel import print_value
 from rlite.library.base.evaluation import evaluate_in
 from rlite.syntax import Style, deparse_lines, parse, quote_name, statements
@@ -117,7 +127,8 @@ def dput(x: Value, file: Value, control: Value) -> Invisible:
 
 
 @builtin(
-    'dump(list, file = "dumpdata.R", append = FALSE, control = "all", envir = parent.frame(), evaluate = TRUE)'
+    'dump(list, file = "dumpdata.R", append = FALSE, control = "all", '
+    "envir = parent.frame(), evaluate = TRUE)"
 )
 def dump(
     ctx: Context,

@@ -90,8 +90,10 @@ def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[st
 
 
 @builtin(
-    'kable(x, format = c("pipe", "markdown", "html", "simple", "latex"), digits = getOption("digits"), row.names = NA, '
-    "col.names = NA, align = NULL, caption = NULL, label = NULL, format.args = list(), escape = TRUE, booktabs = FALSE)"
+    'kable(x, format = c("pipe", "markdown", "html", "simple", "latex"), '
+    'digits = getOption("digits"), row.names = NA, '
+    "col.names = NA, align = NULL, caption = NULL, label = NULL, "
+    "format.args = list(), escape = TRUE, booktabs = FALSE)"
 )
 def kable(
     x: Value,

@@ -1,0 +1,107 @@
+"""What holds for every built-in: declared once, no argument skipped, no Python exception shown."""
+
+import collections
+import contextlib
+import dis
+import itertools
+import warnings
+
+import pytest
+
+from rlite.engine import apply_function, evaluate
+from rlite.engine.builtins import BuiltinCode
+from rlite.engine.frames import Jump
+from rlite.library.catalog import CATALOG, declared_names
+from rlite.library.grDevices.devices import Devices
+from rlite.syntax import deparse, parse_one
+from rlite.values import RError
+
+PACKAGES = [package for package in CATALOG.packages if any(declared_names(package))]
+AWKWARD = [
+    "NULL",
+    "numeric(0)",
+    "NA",
+    "'a'",
+    "-1",
+    "c(2.5, NA, 1)",
+    "list(1, 'b')",
+    "sum",
+    "diag(2)",
+    "women",
+]
+# These act on the world outside the session, wait for it, or change how later calls behave.
+OUTSIDE = {
+    "system", "system2", "download.file", "url", "Sys.sleep", "getPE", "repeat", "while", "setwd", "unlink",
+    "file.remove", "sink", "detach", "readline", "scan", "parse", "readLines", "options", "makeCluster",
+    "makePSOCKcluster", "makeForkCluster", "mclapply", "mcmapply", "mcMap", "pvec", "lockEnvironment", "parent.env<-",
+}  # fmt: skip
+
+
+def builtins(run, package):
+    with run.session.running():
+        values = {
+            name: CATALOG.exports(package)[name].force() for name, _ in declared_names(package)
+        }
+    return {
+        name: f for name, f in values.items() if isinstance(getattr(f, "code", None), BuiltinCode)
+    }
+
+
+def test_each_name_is_declared_once():
+    homes = collections.defaultdict(set)
+    for package in CATALOG.packages:
+        for name, module in declared_names(package):
+            homes[name, package in CATALOG.default_packages or package].add(module)
+    assert {name: modules for name, modules in homes.items() if len(modules) > 1} == {}
+
+
+def unread_arguments(code):
+    python = code.implementation.__code__
+    steps = [
+        step
+        for step in dis.get_instructions(python)
+        if step.opname.startswith("LOAD_FAST") or step.opname == "STORE_FAST_LOAD_FAST"
+    ]
+    read = {
+        name
+        for step in steps
+        for name in ([step.argval] if isinstance(step.argval, str) else step.argval)
+    }
+    names = python.co_varnames[code.wants_context : python.co_argcount]
+    return [
+        parameter.name
+        for name, parameter in zip(names, code.python_parameters, strict=True)
+        if name not in read | set(python.co_cellvars)
+        and parameter.kind not in ("Ignored", "Unsupported")
+        # With the context, an argument is read from the call: by `matched_call`, `label` or `next_method`.
+        and not code.wants_context
+    ]
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_every_argument_is_read_refused_or_marked_as_having_no_effect(run, package):
+    unread = {
+        name: unread_arguments(function.code) for name, function in builtins(run, package).items()
+    }
+    assert {name: arguments for name, arguments in unread.items() if arguments} == {}
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_awkward_arguments_give_only_r_errors(run, package):
+    session, functions = run.session, builtins(run, package)
+    leaks = {}
+    with session.running(), warnings.catch_warnings(record=True) as escaped:
+        warnings.simplefilter("always")
+        values = [evaluate(parse_one(code), session.global_env) for code in AWKWARD]
+        lists = [[value] for value in values] + [
+            list(pair) for pair in itertools.pairwise([*values, values[0]])
+        ]
+        for name, function in functions.items():
+            for args in lists if name not in OUTSIDE else ():
+                with contextlib.suppress(RError, Jump):
+                    apply_function(function, args)
+                if escaped:
+                    leaks[name] = f"{escaped[0].message} for {[deparse(arg)[:20] for arg in args]}"
+                escaped.clear()
+        session.state(Devices).open.clear()  # the pages are not worth rendering
+    assert leaks == {}
