@@ -72,7 +72,7 @@ def _sheet_cells(name: str, sheet: Value) -> list[list[Any]]:
             raise RError(
                 f"Can't retrieve sheet in position {at + 1}, only {len(names)} sheet(s) found."
             )
-        found = book.get_sheet_by_index(at)
+        found = book.get_sheet_by_index(at, load_merged_cells=False)
         return found.to_python(skip_empty_area=False)
 
 

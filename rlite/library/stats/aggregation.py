@@ -20,7 +20,7 @@ from rlite.engine import (
     library_function,
 )
 from rlite.library.base.frames.assignment import height, without_names
-from rlite.library.base.frames.construction import from_matrix
+from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.frames.selection import column_rows
 from rlite.values import (
@@ -193,7 +193,8 @@ def _with_dot_spelled_out(formula: Call, data: Value) -> Call:
 
 
 @builtin(
-    "aggregate.formula(x, data, FUN, ..., subset, na.action = na.omit, simplify = TRUE, drop = TRUE)"
+    "aggregate.formula(x, data, FUN, ..., subset, na.action = na.omit, "
+    "simplify = TRUE, drop = TRUE)"
 )
 def aggregate_formula(
     context: Context,

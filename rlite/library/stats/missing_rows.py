@@ -40,7 +40,7 @@ def _masks(x: Any, *, skip_lists: bool) -> list[Array]:
     """For each vector or matrix in `x`, which of its rows have an NA."""
     x = box(invoke("as.POSIXct", x) if inherits(x, "POSIXlt") else x)
     if isinstance(x, Atomic):
-        missing = x.is_na()
+        missing: Any = x.is_na()
         return [missing.reshape(dim_of(x), order="F").any(axis=1) if is_matrix(x) else missing]
     if x is None:
         return []

@@ -147,10 +147,8 @@ def _wide(
     wide = [[f"{name}{sep}{text}" for text in _texts(times)] for name in long_names]
     wide = wide if varying is None else _name_lists(data, varying)
     fixed = _without(data, [time_name, *long_names])
-    changing = [
-        name for name, column in fixed.items()
-        if name not in id_names and len(row_codes([integer(subjects), box(column)])[1]) > len(firsts)
-    ]  # fmt: skip
+    varieties = {name: len(row_codes([integer(subjects), box(x)])[1]) for name, x in fixed.items()}
+    changing = [name for name, count in varieties.items() if count > len(firsts)]
     if changing:
         warn(f"some constant variables ({','.join(changing)}) are really varying")
     result = take_rows(fixed, firsts, distinct=True)

@@ -118,11 +118,10 @@ def is_tibble(x: Value) -> bool:
 @builtin("`[.tbl_df`(x, ..., drop = FALSE)")
 def subset(x: List, indices: Subscripts, drop: bool) -> Value:
     """Rows are numbered afresh, and one column stays a tibble unless `drop = TRUE`."""
-    part = (
-        invoke("[.data.frame", x, indices)
-        if len(indices) != 2
-        else subset_frame(x, *indices.values, False)
-    )
+    if len(indices) == 2:
+        part = subset_frame(x, indices.values[0], indices.values[1], False)
+    else:
+        part = invoke("[.data.frame", x, indices)
     if not is_data_frame(part):
         return part
     if drop and len(part) == 1:

@@ -96,7 +96,7 @@ def print_tibble(x: List, width: float | None, _dots: Ignored, count: float | No
     labels = [label.rjust(margin) for label in ("", "", *map(str, range(1, shown + 1)))]
     lines = [f"# A tibble: {rows:,} \u00d7 {len(x):,}"]
     left = page if width is None else width
-    if left > page:  # there are several blocks of columns, so none needs to be cut
+    if left > page:  # columns go on in further blocks, so none is cut
         columns = [x._replace(cells=x.cells._replace(narrowest=None)) for x in columns]
     while rows and left > 0 and (widths := _widths(columns, int(min(page, left)) - margin)):
         blocks = [column.lines(size) for column, size in zip(columns, widths, strict=False)]

@@ -22,7 +22,6 @@ from rlite.values import (
     dimnames_of,
     extract,
     inherits,
-    integer,
     integer_range,
     is_data_frame,
     is_logical,
@@ -30,11 +29,9 @@ from rlite.values import (
     is_object,
     length,
     matrix,
-    names_attr,
     names_of,
     row_count,
     shaped,
-    with_attr,
     with_attrs,
 )
 from rlite.values.vectors import UNBOXABLE
@@ -125,8 +122,6 @@ def _end(x: Any, n: Any, *, last: bool, keep_numbers: bool = False) -> Value:
         return _flat_table_end(x, n, last)
     spans = _spans(x, n, last)
     part = _part(x, spans)
-    if names_attr(attr(x, "dim")) and dim_of(part):
-        part = with_attr(part, "dim", integer(dim_of(part), attr(x, "dim").attrs))
     return _numbered(part, spans) if keep_numbers and len(dim_of(part) or ()) > 1 else part
 
 

@@ -68,7 +68,7 @@ def stack_columns(
         raise RError("no vector columns were selected")
     if len(kept) < len(chosen):
         warn("non-vector columns will be ignored")
-    return stack(extract(chosen, (integer(kept).data + 1,)), drop)
+    return stack(extract(chosen, (integer(np.add(kept, 1)),)), drop)
 
 
 @builtin("unstack.default(x, form, ...)")

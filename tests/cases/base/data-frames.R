@@ -126,3 +126,7 @@ merge(a, b, by = 0); merge(a, b, by = NULL)[1:4, ]; merge(a, b, by.x = "v", by.y
 merge(data.frame(k = c(NA, 1)), data.frame(k = c(NA, 1), z = 1:2), incomparables = NA)
 merge(data.frame(d = as.Date("2020-01-02") - 0:1, x = 1:2), data.frame(d = as.Date("2020-01-01") + 0:2, y = 1:3), all = TRUE)
 tryCatch(merge(a, b, by = "no"), error = conditionMessage)
+#: columns-are-evaluated-before-rows
+set.seed(1); mtcars[sample(32, 2), sample(11, 2)]
+#: cells-as-rows
+array2DF(tapply(ToothGrowth$len, ToothGrowth[2], range)); array2DF(by(warpbreaks, ~tension, function(d) c(n = nrow(d), top = max(d$breaks))))

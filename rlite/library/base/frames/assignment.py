@@ -185,12 +185,10 @@ def _refuse_na(index: Value) -> None:
 def _longer_row_names(x: List, reach: int, added: Sequence[Any], value: Value) -> Vector:
     old = attr(x, "row.names")
     fresh: Sequence[Any] = added or range(len(old) + 1, reach + 1)
-    if not added and is_data_frame(value) and row_count(value) >= len(fresh):
-        if not (is_numbered(x) and is_numbered(value) and len(fresh) <= len(old)):
-            taken, offered = set(as_strings(old)), attr(value, "row.names").data.tolist()
-            fresh = [
-                n if str(own) in taken else own for own, n in zip(offered, fresh, strict=False)
-            ]
+    offers_names = not added and is_data_frame(value) and row_count(value) >= len(fresh)
+    if offers_names and not (is_numbered(x) and is_numbered(value) and len(fresh) <= len(old)):
+        taken, offered = set(as_strings(old)), attr(value, "row.names").data.tolist()
+        fresh = [n if str(own) in taken else own for own, n in zip(offered, fresh, strict=False)]
     if isinstance(fresh, range) and is_numbered(x):
         return integer_range(range(1, reach + 1))
     return row_names_from([*old.data.tolist(), *fresh])
@@ -268,7 +266,8 @@ def _pieces(value: Any, rows: int, count: int) -> list[Any]:
         raise RError(f"replacement has {counted(size, 'item')}, need {needed}")
     if size > needed > 0:
         warn(
-            f"data length [{size}] is not a sub-multiple or multiple of the number of columns [{count}]"
+            f"data length [{size}] is not a sub-multiple or multiple of the number of "
+            f"columns [{count}]"
         )
     flat = factor_labels(value) if is_factor(value) else value
     cells = recycled(flat.data, needed)

@@ -9,7 +9,8 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.base.frames.assignment import assign_rows, height, is_tabular, padded_to
-from rlite.library.base.frames.construction import assemble, from_matrix, wants_factors
+from rlite.library.base.frames.construction import assemble, wants_factors
+from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.naming import is_numbered, row_names_from, unique_names
 from rlite.library.base.frames.selection import column_rows
 from rlite.values import (
@@ -46,7 +47,7 @@ from rlite.values.frames import rebuilt
 def concatenated(pieces: Sequence[Any]) -> Vector:
     kind = pieces[0].kind
     if any(piece.kind is not kind for piece in pieces):
-        kind = common_kind(pieces)
+        kind = common_kind(pieces) or kind
         pieces = [coerce(piece, kind) for piece in pieces]
     if issubclass(kind, List):
         return kind([item for piece in pieces for item in piece.data])

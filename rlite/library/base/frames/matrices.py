@@ -10,7 +10,7 @@ import numpy as np
 from rlite.engine import Context, Dots, Ignored, LazyDots, builtin, invoke
 from rlite.library.base.frames.assignment import is_tabular
 from rlite.library.base.frames.binding import concatenated
-from rlite.library.base.frames.construction import from_matrix
+from rlite.library.base.frames.conversion import from_matrix
 from rlite.values import (
     MISSING,
     NA,
@@ -153,6 +153,10 @@ def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
     columns = [box(invoke(operator, *part)) for part in parts]
     labelled = next((x for x in frames if not has_automatic_row_names(x)), frames[0])
     names = names_of(frames[0]) or []
+    if columns and row_count(labelled) and not any(map(len, columns)):  # an empty operand
+        if operator in ARITHMETIC_OPERATORS:
+            return data_frame(list(zip(names, columns, strict=True)))
+        columns = [Logical.filled(row_count(labelled))] * len(columns)
     if operator in ARITHMETIC_OPERATORS:
         return data_frame(list(zip(names, columns, strict=True)), attr(labelled, "row.names"))
     flat = list(flat_columns(make_list(columns, names=names)))

@@ -192,8 +192,9 @@ def by_groups(
     simplify: bool,
 ) -> Value:
     """`FUN` gets a data frame, or a vector if `data` is one."""
-    frame = data if is_data_frame(data) else invoke("as.data.frame", labelled(data, "data"))
+    frame: Any = data if is_data_frame(data) else invoke("as.data.frame", labelled(data, "data"))
     is_matrix = len(dim_of(data) or ()) > 1
+    indices = _groups(frame, indices)
     if not isinstance(indices, List):
         indices = make_list([indices], names=["INDICES" if is_matrix else context.label("INDICES")])
     apply = caller(function, "FUN(data[x, , drop = FALSE], ...)", context.env, dots)
@@ -204,9 +205,7 @@ def by_groups(
         return apply(subset_frame(frame, rows, MISSING))
 
     on_group = python_function("FUN(x)", on_rows)
-    results = invoke(
-        "tapply", _row_numbers(frame), _groups(frame, indices), on_group, simplify=simplify
-    )
+    results = invoke("tapply", _row_numbers(frame), indices, on_group, simplify=simplify)
     call = context.matched_call("by.data.frame" if frame is data else "by.default")
     return with_class(with_attr(results, "call", call), "by")
 

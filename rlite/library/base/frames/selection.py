@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, generic, invoke
 from rlite.engine.calling import apply_function
-from rlite.engine.evaluator import evaluate
+from rlite.engine.evaluator import evaluate, is_missing_argument
 from rlite.engine.operators import name_offset
 from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.naming import unique_names
@@ -88,7 +88,7 @@ def _has_repeats(positions: Array) -> bool:
         return len(set(positions.tolist())) < len(positions)
     seen = np.zeros(positions.max() + 1, bool)
     seen[positions] = True
-    return np.count_nonzero(seen) < len(positions)
+    return int(np.count_nonzero(seen)) < len(positions)
 
 
 def _taken_row_names(names: Vector, positions: Array, padded: bool, distinct: bool) -> Vector:
@@ -202,8 +202,14 @@ def subset_frame(x: List, rows: Value, columns: Value, drop: Value = MISSING) ->
     return x
 
 
+def _settled(arg: Any) -> Any:
+    if not isinstance(arg, Promise):
+        return arg
+    return MISSING if is_missing_argument(arg) else arg.force()
+
+
 @builtin("`[.data.frame`(x, ..., drop)")
-def frame_subset(x: List, indices: Subscripts, drop: Value = MISSING) -> Value:
+def frame_subset(context: Context, x: List, _indices: Ignored, drop: Value = MISSING) -> Value:
     """`x[rows, columns]`, or `x[columns]`. One column comes as a vector unless `drop = FALSE`.
 
     > women[women$height > 70, ]
@@ -211,9 +217,10 @@ def frame_subset(x: List, indices: Subscripts, drop: Value = MISSING) -> Value:
     14     71    159
     15     72    164
     """
-    values = indices.values
+    # R evaluates the columns before the rows, which matters when both draw random numbers.
+    values = [_settled(context.args[at]) for at in reversed(context.match.dots)]
     if len(values) == 2:
-        rows, columns = values
+        columns, rows = values
         if drop is MISSING and (at := column_position(x, columns)) >= 0:
             column = x.data[at]
             if rows is MISSING:

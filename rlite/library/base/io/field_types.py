@@ -29,7 +29,12 @@ _INTEGER_CHARACTERS = re.compile(r"[0-9+\- \t]*")
 _DECIMAL_CHARACTERS = re.compile(r"[0-9+\-.eE \t]*")
 _NOT_QUITE_NUMBER = re.compile(r"[^xX]*[dD].*|[^xX]*[eE][+-]?\s*|NAN")
 _TRUTHS = {"T": 1, "F": 0, "TRUE": 1, "FALSE": 0}
-_EXPECTED = {Logical: "a logical", Integer: "an integer", Double: "a real", Complex: "a complex"}
+_EXPECTED: dict[type[Vector], str] = {
+    Logical: "a logical",
+    Integer: "an integer",
+    Double: "a real",
+    Complex: "a complex",
+}
 
 
 class Conventions(NamedTuple):

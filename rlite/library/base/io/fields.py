@@ -63,7 +63,7 @@ def _take_quotes(text: str, dialect: Dialect, first_line: int) -> tuple[str, lis
     if not quotes and not (comment and comment in text):
         return text, []
     pieces = _special_pattern(sep, quotes, comment).split(text)
-    contents = []
+    contents: list[str] = []
     for at in range(1, len(pieces), 2):
         piece = pieces[at]
         quote = piece[0]

@@ -134,6 +134,10 @@ def create(dots: Dots, warns: bool) -> Value:
     )
 
 
+def _permissions(mode: Value) -> int:
+    return int(as_strings(mode)[0], 8) if is_character(mode) else as_int(mode)
+
+
 @builtin('dir.create(path, showWarnings = TRUE, recursive = FALSE, mode = "0777")', visible=False)
 def create_folder(name: str, warns: bool, recursive: bool, mode: Value) -> bool:
     """Make a folder; with `recursive`, also those that lead to it."""
@@ -141,10 +145,11 @@ def create_folder(name: str, warns: bool, recursive: bool, mode: Value) -> bool:
         if warns:
             warn(f"'{name}' already exists")
         return False
-    bits = int(as_strings(mode)[0], 8) if is_character(mode) else as_int(mode)
     make = os.makedirs if recursive else os.mkdir
     return _succeeds(
-        lambda path: make(path, bits), "cannot create dir '{}'" if warns else None, name
+        lambda path: make(path, _permissions(mode)),
+        "cannot create dir '{}'" if warns else None,
+        name,
     )
 
 
@@ -262,6 +267,13 @@ def show(
     for name, header in recycled_rows(_all_names(dots), as_strings(headers)):
         with reading(name, encoding) as source:
             current().write(f"{header}\n\n" * bool(header) + decoded(source.read_lines()) + "\n")
+
+
+@builtin('Sys.chmod(paths, mode = "0777", use_umask = FALSE)', visible=False)
+def set_permissions(paths: Value, mode: Value, _use_umask: Unsupported) -> Value:
+    """Set the permissions of files, given in octal."""
+    change = partial(os.chmod, mode=_permissions(mode))
+    return logical([_succeeds(change, None, name) for name in file_names(paths)])
 
 
 def _entries(

@@ -72,7 +72,7 @@ def read_columns(
     kinds: Sequence[type[Vector] | None],
     rules: Conventions,
 ) -> list[Any] | None:
-    """The columns of `data[start:stop]`, or None. `kinds` tells which of them seem to be numbers."""
+    """The columns of `data[start:stop]`, or None. `kinds` marks those that seem to be numbers."""
     sep = _delimiter(data, start, stop, dialect)
     if sep is None or sep in '\n\r"':
         return None

@@ -77,7 +77,8 @@ class TableParser:
 
     def first_rows(self, count: int) -> Records:
         """The next rows, without using them up."""
-        start, line, rows = self.source.position, self.line, []
+        start, line = self.source.position, self.line
+        rows: Records = []
         while len(rows) < count and (found := self.records(count - len(rows))):
             rows += filter(self.is_row, found)
         self.source.position, self.line = start, line
@@ -98,15 +99,20 @@ class TableParser:
         has_labels = self.width == named + 1
         self.has_header = self.has_header or (has_labels and may_be_header)
         if self.has_header and widths:
-            stripping = self.dialect._replace(strip_white=True)
-            while not (found := self.records(1, stripping)[0]) and self.skip_blank:
-                pass
-            self.header = found
+            self.header = self.header_fields()
         if (self.has_header or named_columns is not None) and self.width > named + self.has_header:
             self.width, has_labels, self.may_wrap = named, False, False
         if has_labels and self.has_header and self.fill and not self.has_row_labels(named):
             self.width, has_labels, self.may_wrap = named, False, False
         return has_labels and self.has_header
+
+    def header_fields(self) -> list[str]:
+        """The next row, without blanks around its fields."""
+        while True:
+            start, line = self.source.position, self.line
+            if self.is_row(self.records(1)[0]):
+                self.source.position, self.line = start, line
+                return self.records(1, self.dialect._replace(strip_white=True))[0] or [""]
 
     def has_row_labels(self, named: int) -> bool:
         """Whether the field beyond the header is the rule, and not a stray or an empty one."""
@@ -154,7 +160,11 @@ class TableParser:
 
     @property
     def drops_empty_rows(self) -> bool:
-        return bool(self.dialect.sep) and self.left_out >= {"blank.lines.skip", "nrows"}
+        return (
+            bool(self.dialect.sep)
+            and self.width > 1
+            and self.left_out >= {"blank.lines.skip", "nrows"}
+        )
 
     def note_empty_rows(self, count: int) -> None:
         if count:
@@ -163,7 +173,9 @@ class TableParser:
     def end_of_rows(self, data: bytes) -> tuple[int, int]:
         """Where the rows of empty cells at the end start, and how many they are."""
         stop, count = len(data), 0
-        is_empty = re.compile(rb'(?:""|[ %s\n])*' % re.escape(self.dialect.sep.encode())).fullmatch
+        is_empty = re.compile(
+            rb'(?:""|[ \t%s\n])*' % re.escape(self.dialect.sep.encode())
+        ).fullmatch
         while self.drops_empty_rows and stop > self.source.position:
             start = data.rfind(b"\n", 0, stop - 1) + 1
             if not is_empty(data, start, stop):
@@ -188,7 +200,7 @@ class TableParser:
                 break
             records += more
         width = self.width
-        if self.drops_empty_rows and width > 1:
+        if self.drops_empty_rows:
             count = 0
             while records and not any(field.strip() for field in records[-1]):
                 count += len(records.pop()) > 1

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Choice, LazyDots, builtin, invoke, labelled
-from rlite.library.base.frames.construction import from_matrix
+from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.io.connections import writing
 from rlite.library.base.io.field_types import Coded, coded
@@ -150,7 +150,7 @@ def _column(values: Any, may_quote: bool) -> _Column:
     return _Column(values, quoted)
 
 
-def _as_frame(x: Value) -> tuple[Any, Any]:
+def _as_frame(x: Any) -> tuple[Any, Any]:
     """A data frame, and the labels of its rows, which for a matrix may repeat."""
     if is_matrix(x):
         frame = from_matrix(box(x), make_names=None, factors=False)

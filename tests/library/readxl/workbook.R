@@ -1,0 +1,7 @@
+library(readxl)
+excel_sheets("workbook.xlsx")
+str(read_excel("workbook.xlsx", na = "-99"))
+read_excel("workbook.xlsx", "offset", skip = 2)
+read_xlsx("workbook.xlsx", range = "offset!A4:C5", col_names = FALSE)
+read_excel("workbook.xlsx", col_types = c("skip", "text", "date", "numeric", "skip", "list"), n_max = 2)
+tryCatch(read_excel("workbook.xlsx", "absent"), error = conditionMessage)
