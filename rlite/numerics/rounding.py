@@ -57,7 +57,7 @@ def round_decimal(number: float, digits: int) -> float:
     scale = 10.0**digits
     scaled = number * scale
     if abs(scaled) < _SAFE and abs(scaled - (nearest := round(scaled))) <= _CLEAR:
-        return nearest / scale
+        return math.copysign(nearest / scale, number)
     return float(round_decimals(np.array([number]), np.array([digits]))[0])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, LazyDots, alias, builtin, invoke
+from rlite.engine import Ignored, LazyDots, builtin, generic, invoke
 from rlite.library.base.attributes import shape_of
 from rlite.library.base.basic_types import blank_vector
 from rlite.values import (
@@ -150,7 +150,6 @@ def new_array(data: Value = NA, dim: Value = MISSING, dimnames: Value = None) ->
     return set_attribute(result, "dimnames", dimnames)
 
 
-@builtin("as.matrix(x, ...)", dispatch=True)
 @builtin("as.matrix.default(x, ...)")
 def as_matrix(x: Value, _dots: Ignored = None) -> Any:
     """Convert to a matrix; a vector becomes one column."""
@@ -158,6 +157,9 @@ def as_matrix(x: Value, _dots: Ignored = None) -> Any:
         return x
     content = _content(x)
     return content.with_attrs(array_attrs((len(content), 1), (names_attr(x), None)))
+
+
+generic("as.matrix(x, ...)", as_matrix.__doc__ or "")
 
 
 @builtin("as.array(x, ...)", dispatch=True)
@@ -222,7 +224,7 @@ def margin_attrs(x: Value, axes: tuple[int, ...]) -> dict[str, Any]:
     )
 
 
-@builtin("aperm(a, perm = NULL, resize = TRUE, keep.class = TRUE, ...)", dispatch=True)
+@builtin("aperm.table(a, perm = NULL, resize = TRUE, keep.class = TRUE, ...)")
 @builtin("aperm.default(a, perm = NULL, resize = TRUE, keep.class = FALSE, ...)")
 def aperm(
     x: Value,
@@ -245,6 +247,9 @@ def aperm(
     if keep_class and "table" in as_strings(attr(x, "class")):
         return with_attr(result, "class", attr(x, "class"))
     return result
+
+
+generic("aperm(a, perm, ...)", aperm.__doc__ or "")
 
 
 @builtin("drop(x)")
@@ -381,7 +386,6 @@ def provide_dimnames(x: Value, sep: str, base: List, unique: bool) -> Value:
     )
 
 
-@builtin("isSymmetric(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...)", dispatch=True)
 @builtin("isSymmetric.matrix(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...)")
 def is_symmetric(x: Value, tolerance: float, _first_tolerance: Ignored, dots: LazyDots) -> Value:
     """Whether a matrix equals its (conjugate) transpose, names included, within a tolerance."""
@@ -392,7 +396,9 @@ def is_symmetric(x: Value, tolerance: float, _first_tolerance: Ignored, dots: La
     return invoke("all.equal", x, mirrored, dots, tolerance=tolerance) is True
 
 
-@builtin("diff(x, lag = 1L, differences = 1L, ...)", dispatch=True)
+generic("isSymmetric(object, ...)", is_symmetric.__doc__ or "")
+
+
 @builtin("diff.default(x, lag = 1L, differences = 1L, ...)")
 def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
     """The differences between elements (or rows) that are `lag` apart.
@@ -421,11 +427,11 @@ def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
     return with_attr(result, "class", attr(x, "class"))
 
 
+generic("diff(x, ...)", diff.__doc__ or "")
+
+
 @builtin("mat.or.vec(nr, nc)")
 def zeros(rows: int, columns: int) -> Value:
     """A matrix of zeros, or a vector of them if it would have one column."""
     block = new_matrix(0.0, rows, columns)
     return with_attrs(block, None) if columns == 1 else block
-
-
-alias("aperm.table", "aperm")

@@ -172,11 +172,13 @@ def add_na(x: Value, if_any: bool = False) -> Any:
     return factor(x, character(levels if None in levels else [*levels, None]), exclude=None)
 
 
-@builtin("levels(x)", dispatch=True)
 @builtin("levels.default(x)")
 def levels(x: Value) -> Value:
     """The levels of a factor."""
     return attr(x, "levels")
+
+
+generic("levels(x)", levels.__doc__ or "")
 
 
 @builtin("nlevels(x)")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, builtin, generic, invoke
 from rlite.library.base.factors import factor
 from rlite.library.base.sequences import seq, seq_int
 from rlite.numerics.pretty import pretty_grid
@@ -104,11 +104,6 @@ def _interval_labels(breaks: Array, digits: int, right: bool, include_end: bool)
 
 
 @builtin(
-    "cut(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, "
-    "dig.lab = 3L, ordered_result = FALSE, ...)",
-    dispatch=True,
-)
-@builtin(
     "cut.default(x, breaks, labels = NULL, include.lowest = FALSE, right = TRUE, "
     "dig.lab = 3L, ordered_result = FALSE, ...)"
 )
@@ -148,11 +143,9 @@ def cut(
     return factor(codes, integer(np.arange(1, len(breaks))), labels, ordered=ordered)
 
 
-@builtin(
-    "pretty(x, n = 5L, min.n = n %/% 3L, shrink.sml = 0.75, high.u.bias = 1.5, "
-    "u5.bias = 0.5 + 1.5 * high.u.bias, eps.correct = 0L, ...)",
-    dispatch=True,
-)
+generic("cut(x, ...)", cut.__doc__ or "")
+
+
 @builtin(
     "pretty.default(x, n = 5L, min.n = n %/% 3L, shrink.sml = 0.75, high.u.bias = 1.5, "
     "u5.bias = 0.5 + 1.5 * high.u.bias, eps.correct = 0L, ...)"
@@ -184,3 +177,6 @@ def pretty(
     points: Any = box(seq_int(*ends, count=grid.last - grid.first + 1))
     tiny = np.abs(points.data) < 1e-14 * grid.unit
     return Double(np.where(tiny, 0.0, points.data)) if tiny.any() and not correction else points
+
+
+generic("pretty(x, ...)", pretty.__doc__ or "")

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Choice, Ignored, Unsupported, builtin, generic, invoke
 from rlite.library.base.arrays import as_matrix
+from rlite.numerics.triangular import invert_upper, solve_upper
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -21,10 +22,11 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
+    as_number,
     box,
     dim_of,
     dimnames_of,
-    dispatch_classes,
     double,
     inherits,
     integer,
@@ -50,10 +52,10 @@ def numeric_matrix(x: Value, name: str = "a") -> Array:
     return data.reshape(dim_of(x) if is_matrix(x) else (len(x), 1), order="F")  # type: ignore[arg-type]
 
 
-def lapack(name: str, array: Array) -> Any:
+def lapack(name: str, *arrays: Array) -> Any:
     from scipy.linalg import get_lapack_funcs
 
-    return get_lapack_funcs(name, (array,))
+    return get_lapack_funcs(name, arrays)
 
 
 def _one_norm(a: Array) -> float:
@@ -61,9 +63,7 @@ def _one_norm(a: Array) -> float:
 
 
 def _careful_solution(a: Array, b: Array, tolerance: float) -> Array:
-    factors, _, solution, singular = lapack(
-        "gesv", a + 0 * b.flat[0] if b.dtype.kind == "c" else a
-    )(a, b)
+    factors, _, solution, singular = lapack("gesv", a, b)(a, b)
     if singular > 0:
         raise RError(
             f"Lapack routine dgesv: system is exactly singular: U[{singular},{singular}] = 0"
@@ -87,7 +87,6 @@ def solution_of(a: Array, b: Array | None, tolerance: float) -> Array:
     return _careful_solution(a, np.eye(len(a)) if b is None else b, tolerance)
 
 
-@builtin("solve(a, b, tol = 2.220446049250313e-16, ...)", dispatch=True)
 @builtin("solve.default(a, b, tol = 2.220446049250313e-16, ...)")
 def solve(
     a: Value, b: Value = MISSING, tolerance: float = 2.0**-52, _dots: Ignored = None
@@ -118,7 +117,9 @@ def solve(
     return with_attr(to_value(found.ravel()), "names", columns)
 
 
-@builtin("determinant(x, logarithm = TRUE, ...)", dispatch=True)
+generic("solve(a, b, ...)", solve.__doc__ or "")
+
+
 @builtin("determinant.matrix(x, logarithm = TRUE, ...)")
 def determinant(x: Value, logarithm: bool, _dots: Ignored) -> Value:
     """The (logarithm of the) size of the determinant, and its sign."""
@@ -127,13 +128,10 @@ def determinant(x: Value, logarithm: bool, _dots: Ignored) -> Value:
     return record({"modulus": modulus, "sign": sign}, "det")
 
 
+generic("determinant(x, logarithm = TRUE, ...)", determinant.__doc__ or "")
+
+
 def _log_determinant(x: Value) -> tuple[int, float]:
-    if not is_matrix(x):
-        classes = dispatch_classes(x)
-        shown = classes[0] if len(classes) == 1 else "c('" + "', '".join(classes) + "')"
-        raise RError(
-            f"no applicable method for 'determinant' applied to an object of class \"{shown}\""
-        )
     if isinstance(x, Complex):
         raise RError("'determinant' not currently defined for complex matrices")
     a = numeric_matrix(x)
@@ -146,11 +144,14 @@ def _log_determinant(x: Value) -> tuple[int, float]:
 @builtin("det(x, ...)")
 def det(x: Value, _dots: Ignored) -> Value:
     """The determinant of a square matrix."""
-    sign, size = _log_determinant(x)
+    if not is_matrix(x):
+        found = invoke("determinant", x, logarithm=True)
+        sign, size = as_int(found.get("sign")), as_number(found.get("modulus"))
+    else:
+        sign, size = _log_determinant(x)
     return sign * (math.exp(size) if size < 709 else float(np.exp(size)))
 
 
-@builtin("chol(x, pivot = FALSE, tol = -1, ...)", dispatch=True)
 @builtin("chol.default(x, pivot = FALSE, tol = -1, ...)")
 def chol(x: Value, pivot: bool, tolerance: float, _dots: Ignored) -> Value:
     """The upper triangular R for which `t(R) %*% R` is the positive definite matrix `x`."""
@@ -175,6 +176,9 @@ def chol(x: Value, pivot: bool, tolerance: float, _dots: Ignored) -> Value:
     return with_attr(with_attr(result, "pivot", integer(order)), "rank", int(rank))
 
 
+generic("chol(x, ...)", chol.__doc__ or "")
+
+
 @builtin("chol2inv(x, size = NCOL(x))")
 def chol2inv(x: Value, size: int) -> Value:
     """The inverse of a matrix, from its Cholesky factor."""
@@ -182,10 +186,16 @@ def chol2inv(x: Value, size: int) -> Value:
     for extent, word in zip(factor.shape[::-1], ("ncol", "nrow"), strict=True):
         if size > extent:
             raise RError(f"'size' cannot exceed {word}(x) = {extent}")
-    upper, zero = lapack("potri", factor)(factor[:size, :size])
-    if zero:
+    triangle = np.triu(factor[:size, :size])
+    if zero := _first_zero(triangle):
         raise RError(f"element ({zero}, {zero}) is zero, so the inverse cannot be computed")
-    return matrix(np.triu(upper) + np.triu(upper, 1).T)
+    inverse = invert_upper(triangle)
+    return matrix(inverse @ inverse.T)
+
+
+def _first_zero(triangle: Array) -> int:
+    """The one-based position of the first zero on the diagonal; 0 if it has none."""
+    return next((at for at, value in enumerate(triangle.diagonal().tolist(), 1) if not value), 0)
 
 
 @builtin("backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE)")
@@ -197,9 +207,11 @@ def backsolve(
     size = a.shape[1] if size is None else size
     if not 0 < size <= min(*a.shape, len(b)):
         raise RError("invalid 'k' argument")
-    found, zero = lapack("trtrs", a)(a[:size, :size], b[:size], lower=not upper, trans=transpose)
-    if zero:
+    a = a[:size, :size].T if transpose else a[:size, :size]
+    if zero := _first_zero(a):
         raise RError(f"singular matrix in 'backsolve'. First zero in diagonal [{zero}]")
+    step = 1 if upper != transpose else -1  # a lower triangle is an upper one read backwards
+    found = solve_upper(np.triu(a[::step, ::step]), b[:size][::step])[::step]
     return matrix(found) if is_matrix(x) else double(found)
 
 

@@ -15,6 +15,7 @@ from rlite.engine import (
     LazyDots,
     builtin,
     caller,
+    generic,
     invoke,
     library_function,
     provides,
@@ -192,7 +193,7 @@ def _totals(x: Value, by_row: bool, average: bool, na_rm: bool, cut: int) -> Val
     if not 1 <= cut < len(dim):
         raise RError("invalid 'dims'")
     if not isinstance(x, Double | Integer | Logical | Complex):
-        raise RError("'x' must be numeric")
+        raise RError("'x' must be numeric or complex")
     shape = math.prod(dim[:cut]), math.prod(dim[cut:])
     attrs = _vector_or_array_attrs(x, tuple(range(cut) if by_row else range(cut, len(dim))))
 
@@ -256,7 +257,6 @@ def sweep(
     return invoke(function, x, aligned.with_attrs(array_attrs(dim)), dots)
 
 
-@builtin("scale(x, center = TRUE, scale = TRUE)", dispatch=True)
 @builtin("scale.default(x, center = TRUE, scale = TRUE)")
 def scale(x: Value, center: Value, spread: Value) -> Value:
     """Centre the columns of a matrix, and divide them by their standard deviations."""
@@ -276,6 +276,9 @@ def scale(x: Value, center: Value, spread: Value) -> Value:
         x = arithmetic(operator, x, given.kind(given.data.repeat(rows)))
         used[f"scaled:{name}"] = given
     return x.with_attrs({**(x.attrs or {}), **used})
+
+
+generic("scale(x, center = TRUE, scale = TRUE)", scale.__doc__ or "")
 
 
 def _root_mean_squares(x: Vector) -> Value:

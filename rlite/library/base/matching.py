@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, alias, builtin, invoke
+from rlite.engine import Ignored, alias, builtin, generic, invoke
 from rlite.library.base.arrays import axes_of, margin_attrs, permuted
 from rlite.library.base.attributes import unname
 from rlite.values import (
@@ -100,8 +100,8 @@ def is_in(x: Value, table: Value) -> Value:
 
 
 def _margin_for(x: Value, margin: Value) -> Value:
-    """Only a bare array is taken slice by slice; one with a class, such as a table, is not."""
-    return margin if len(dim_of(x) or ()) > 1 and not is_object(x) else None
+    """The dimensions whose slices are compared; None or 0 if elements are."""
+    return margin if len(dim_of(x) or ()) > 1 else None
 
 
 def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, name: str) -> Array:
@@ -124,7 +124,7 @@ def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, nam
     return flags & (match_positions(x, incomparables) < 0) if _is_given(incomparables) else flags
 
 
-@builtin("duplicated(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True)
+@builtin("duplicated.array(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)")
 @builtin("duplicated.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = NULL, ...)")
 def duplicated(
     x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored
@@ -134,16 +134,18 @@ def duplicated(
     rank = len(dim_of(x) or ())
     if _margin_for(x, margin) is None:
         return logical(flags)
-    if len(flags) == length(x):
+    if 0 < len(flags) == length(x):
         margin = 0
     return logical(
         flags, margin_attrs(x, tuple(range(rank)) if margin == 0 else axes_of(margin, x))
     )
 
 
-@builtin(
-    "anyDuplicated(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True
-)
+generic("duplicated(x, incomparables = FALSE, ...)", duplicated.__doc__ or "")
+alias("duplicated.matrix", "duplicated.array")
+
+
+@builtin("anyDuplicated.array(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)")
 @builtin("anyDuplicated.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 0L, ...)")
 def any_duplicated(
     x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored
@@ -153,15 +155,13 @@ def any_duplicated(
     return int(found[-1 if from_last else 0]) + 1 if len(found) else 0
 
 
-@builtin("unique(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)", dispatch=True)
+generic("anyDuplicated(x, incomparables = FALSE, ...)", any_duplicated.__doc__ or "")
+alias("anyDuplicated.matrix", "anyDuplicated.array")
+
+
+@builtin("unique.array(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 1L, ...)")
 @builtin("unique.default(x, incomparables = FALSE, fromLast = FALSE, MARGIN = 0L, ...)")
-def unique(
-    x: Value,
-    incomparables: Value = False,
-    from_last: bool = False,
-    margin: Value = 1,
-    _dots: Ignored = None,
-) -> Any:
+def unique(x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored) -> Any:
     """The distinct elements, or rows of a matrix, in order of first appearance.
 
     > unique(c(3, 1, 3, 2, 1))
@@ -186,6 +186,10 @@ def unique(
     return result
 
 
+generic("unique(x, incomparables = FALSE, ...)", unique.__doc__ or "")
+alias("unique.matrix", "unique.array")
+
+
 def _as_sets(x: Value, y: Value) -> tuple[Any, Any]:
     """Two values of one class keep it; any others count as plain vectors."""
     if (
@@ -200,13 +204,13 @@ def _as_sets(x: Value, y: Value) -> tuple[Any, Any]:
 
 def _members(x: Value, y: Value, wanted: bool) -> Value:
     found = _positions(x, y) >= 0
-    return unique(invoke("[", x, found if wanted else ~found))
+    return invoke("unique", invoke("[", x, found if wanted else ~found))
 
 
 @builtin("union(x, y)")
 def union(x: Value, y: Value) -> Value:
     """The distinct elements that are in `x` or in `y`."""
-    return unique(invoke("c", *_as_sets(x, y)))
+    return invoke("unique", invoke("c", *_as_sets(x, y)))
 
 
 @builtin("intersect(x, y)")
@@ -229,11 +233,3 @@ def setequal(x: Value, y: Value) -> Value:
     """Whether `x` and `y` have the same elements, whatever their order and repeats."""
     x, y = _as_sets(x, y)
     return bool((_positions(x, y) >= 0).all() and (_positions(y, x) >= 0).all())
-
-
-alias("unique.matrix", "unique")
-alias("unique.array", "unique")
-alias("duplicated.matrix", "duplicated")
-alias("duplicated.array", "duplicated")
-alias("anyDuplicated.matrix", "anyDuplicated")
-alias("anyDuplicated.array", "anyDuplicated")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, current, invoke
+from rlite.engine import Ignored, builtin, current, generic, invoke
 from rlite.library.base.attributes import size_of
 from rlite.values import (
     MAX_INT,
@@ -128,7 +128,6 @@ def _by_count(start: float | None, end: float | None, step: float | None, count:
     return backwards.kind(backwards.data[::-1].copy())
 
 
-@builtin("seq(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)", dispatch=True)
 @builtin("seq.default(from = 1, to = 1, by, length.out = NULL, along.with = NULL, ...)")
 def seq(
     start: Value = MISSING,
@@ -167,6 +166,9 @@ def seq(
         return _by_count(first, last, step, checked_length(math.ceil(size)))
     first, last = 1 if first is None else first, 1 if last is None else last
     return colon(first, last) if step is None else _by_step(first, last, step)
+
+
+generic("seq(...)", seq.__doc__ or "")
 
 
 @builtin("seq.int(from, to, by, length.out, along.with, ...)", primitive=True)
@@ -275,7 +277,6 @@ def rep_len(x: Value, size: Value) -> Value:
     return with_attr(rep(x, size=size), "names", None)
 
 
-@builtin("rev(x)", dispatch=True)
 @builtin("rev.default(x)")
 def rev(x: Value) -> Value:
     """The elements in reverse order."""
@@ -284,6 +285,9 @@ def rev(x: Value) -> Value:
     if x.attrs:
         return invoke("[", x, np.arange(size_of(x), 0, -1)) if len(x) else x
     return x.kind(x.data[::-1].copy())
+
+
+generic("rev(x)", rev.__doc__ or "")
 
 
 @builtin("rle(x)")

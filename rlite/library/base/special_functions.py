@@ -41,9 +41,13 @@ def _gamma(x: Array) -> Array:
     return result
 
 
+def _one_lgamma(x: float) -> float:
+    return math.log(_one_gamma(x)) if x <= 10 else math.lgamma(x)
+
+
 def _lgamma(x: Array) -> Array:
-    if len(x) < _FEW and ((x > 3) & (x < 1e300)).all():
-        return np.array(list(map(math.lgamma, x.tolist())))
+    if len(x) < _FEW and ((x > 1e-300) & (x < 1e300)).all():
+        return np.array(list(map(_one_lgamma, x.tolist())))
     return np.where(np.isinf(x), np.inf, _special("gammaln")(x))
 
 
@@ -56,7 +60,7 @@ def gamma(x: Value) -> Value:
 @builtin("lgamma(x)", dispatch="Math")
 def lgamma(x: Value) -> Value:
     """The logarithm of the absolute value of the gamma function."""
-    return math.lgamma(x) if type(x) is float and 3 < x < 1e300 else map_numbers(_lgamma, x)
+    return _one_lgamma(x) if type(x) is float and 1e-300 < x < 1e300 else map_numbers(_lgamma, x)
 
 
 def _psigamma(x: Array, order: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Subscripts, builtin, invoke
+from rlite.engine import Dots, Ignored, Subscripts, builtin, generic, invoke
 from rlite.library.base.arrays import as_array, axes_of, margin_attrs, permuted
 from rlite.library.base.factors import add_na, factor
 from rlite.library.base.tabulation import cell_codes
@@ -131,7 +131,6 @@ def table(
     return integer(np.bincount(cells, minlength=math.prod(shape)), {**attrs, "class": box("table")})
 
 
-@builtin("as.table(x, ...)", dispatch=True)
 @builtin("as.table.default(x, ...)")
 def as_table(x: Value, _dots: Ignored = None) -> Value:
     """Make a table of an array or a vector; dimensions without names get letters."""
@@ -140,6 +139,9 @@ def as_table(x: Value, _dots: Ignored = None) -> Value:
     if not (dim_of(x) or is_numeric(x)):
         raise RError("cannot coerce to a table")
     return with_class(invoke("provideDimnames", as_array(x)), "table", *old_class(x))
+
+
+generic("as.table(x, ...)", as_table.__doc__ or "")
 
 
 @builtin("marginSums(x, margin = NULL)")

@@ -8,7 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, LazyDots, builtin, caller, invoke, library_function
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    LazyDots,
+    builtin,
+    caller,
+    generic,
+    invoke,
+    library_function,
+)
 from rlite.library.base.attributes import size_of
 from rlite.library.base.combining import concatenate
 from rlite.library.base.factors import as_factor, crossed, drop_levels
@@ -136,7 +146,6 @@ def split_runs(
     return *group_runs(codes, len(levels_of(groups))), attr(groups, "levels")
 
 
-@builtin('split(x, f, drop = FALSE, sep = ".", lex.order = FALSE, ...)', dispatch=True)
 @builtin('split.default(x, f, drop = FALSE, sep = ".", lex.order = FALSE, ...)')
 def split(x: Value, by: Value, drop: bool, sep: str, lexical: bool, _dots: Ignored) -> Value:
     """Divide a vector into groups, as a list with an element for each level of `f`.
@@ -150,6 +159,9 @@ def split(x: Value, by: Value, drop: bool, sep: str, lexical: bool, _dots: Ignor
     if is_data_frame(x):
         return make_list([invoke("[", x, at) for at in pieces(order + 1, sizes)], names=levels)
     return make_list(group_parts(x, order, sizes), names=levels)
+
+
+generic("split(x, f, drop = FALSE, ...)", split.__doc__ or "")
 
 
 @builtin("`split<-`(x, f, drop = FALSE, ..., value)", dispatch=True)
@@ -221,7 +233,6 @@ def tapply(
     return table.with_attrs(array_attrs(shape, labels, names_of(index) if listed else None))
 
 
-@builtin("rowsum(x, group, reorder = TRUE, na.rm = FALSE, ...)", dispatch=True)
 @builtin("rowsum.default(x, group, reorder = TRUE, na.rm = FALSE, ...)")
 def rowsum(x: Value, group: Vector, reorder: bool, na_rm: bool, _dots: Ignored) -> Value:
     """The column sums of a matrix or data frame within each group of rows."""
@@ -245,3 +256,6 @@ def rowsum(x: Value, group: Vector, reorder: bool, na_rm: bool, _dots: Ignored) 
     labels = as_strings(invoke("as.character", invoke("[", group, firsts + 1)))
     shape = array_attrs((len(firsts), count), (labels, dimnames_of(x)[1] if is_matrix(x) else None))
     return coerce(totals, box(x).kind).with_attrs(shape)
+
+
+generic("rowsum(x, group, reorder = TRUE, ...)", rowsum.__doc__ or "")

@@ -59,7 +59,6 @@ def relevel(x: Value, reference: Value, _dots: Ignored) -> Value:
     return factor(x, character([name, *(level for level in levels if level != name)]), exclude=None)
 
 
-@builtin("reorder(x, X, FUN = mean, ..., order = is.ordered(x), decreasing = FALSE)", dispatch=True)
 @builtin("reorder.default(x, X, FUN = mean, ..., order = is.ordered(x), decreasing = FALSE)")
 def reorder(
     x: Value, values: Value, function: Function, dots: LazyDots, ordered: bool, decreasing: bool
@@ -68,6 +67,9 @@ def reorder(
     scores = invoke("tapply", values, as_factor(x), function, dots)
     ranked = invoke("sort", scores, decreasing=decreasing, na_last=True)
     return with_attr(factor(x, names_attr(ranked), ordered=ordered), "scores", scores)
+
+
+generic("reorder(x, ...)", reorder.__doc__ or "")
 
 
 @builtin("ave(x, ..., FUN = mean)")
