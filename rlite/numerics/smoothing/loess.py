@@ -156,7 +156,7 @@ class Tree:
 
 
 # Cleveland and Grosse approximate each delta by n - trace exp(exp(a + h(z)) z^b (1 - z)^c).
-# These numbers were fitted to GNU R's output for 1,200 random designs, which they match to 1e-9.
+# These numbers were fitted to GNU R's output for 900 random designs, and are rounded to nine decimals.
 # (degree, predictors) -> (a, b, c) for the first delta and for the second
 _SHAPES = {
     (1, 1): ((0.0, 0.380266, 0.5886043), (-0.042382125, 0.2254512, 0.2914126)),
@@ -185,14 +185,23 @@ _CORRECTION = np.array(
 ).T
 
 
-def approximate_deltas(fit: LocalFit, trace: float) -> tuple[float, float]:
-    """Estimates of tr(R) and tr(R^2), where R = (I - L)(I - L)' and L is the smoother."""
-    count, width = fit.x.shape
-    terms = math.comb(width + fit.degree, width)
+def _deltas_for(degree: int, width: int, count: int, trace: float) -> Array:
+    terms = math.comb(width + degree, width)
     floor = math.sqrt(terms / count)
     z = min(1.0, max(0.0, (math.sqrt(terms / trace) - floor) / (1 - floor))) if floor != 1 and trace > 0 else 0.0
     h = hermite(_CORRECTION[0], _CORRECTION[1], _CORRECTION[2], np.array([z]))[0]
-    first, second = (count - trace * math.exp(math.exp(a + h) * z**b * (1 - z) ** c) for a, b, c in _SHAPES[fit.degree, width])
+    a, b, c = np.array(_SHAPES[degree, width]).T
+    return count - trace * np.exp(np.exp(a + h) * z**b * (1 - z) ** c)
+
+
+def approximate_deltas(fit: LocalFit, trace: float) -> tuple[float, float]:
+    """Estimates of tr(R) and tr(R^2), where R = (I - L)(I - L)' and L is the smoother.
+
+    Polynomials that are neither linear nor fully quadratic are placed by their number of terms.
+    """
+    count, width = fit.x.shape
+    share = (len(fit.terms) - width - 1) / math.comb(width + 1, 2)
+    first, second = (1 - share) * _deltas_for(1, width, count, trace) + share * _deltas_for(2, width, count, trace)
     return first, second
 
 

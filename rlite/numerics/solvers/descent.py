@@ -99,6 +99,11 @@ def nelder_mead(
     return Minimum(simplex[low].copy(), values[low], count, None, status)
 
 
+def _dot(a: Array, b: Array) -> float:
+    """Without BLAS's fused steps: the last bit can decide how many evaluations a search takes."""
+    return float(np.add.reduce(a * b))
+
+
 def _is_same(a: Array, b: Array) -> bool:
     return (_RESOLUTION + a).tolist() == (_RESOLUTION + b).tolist()
 
@@ -126,8 +131,8 @@ def variable_metric(
             report(iteration, value)
         if restarted == gradients:
             inverse = np.eye(size)
-        origin, direction = x, -(inverse @ g)
-        slope, step, stalled = float(direction @ g), 1.0, True
+        origin, direction = x, -(inverse * g).sum(axis=1)
+        slope, step, stalled = _dot(direction, g), 1.0, True
         while slope < 0:
             x = origin + step * direction
             stalled = _is_same(x, origin)
@@ -144,10 +149,10 @@ def variable_metric(
             best, old_g, g = value, g, gradient(x)
             gradients, iteration = gradients + 1, iteration + 1
             moved, change = step * direction, g - old_g
-            curvature = float(moved @ change)
+            curvature = _dot(moved, change)
             if curvature > 0:
-                image = inverse @ change
-                weight = 1 + float(image @ change) / curvature
+                image = (inverse * change).sum(axis=1)
+                weight = 1 + _dot(image, change) / curvature
                 cross = image[:, None] * moved
                 inverse += ((weight * moved)[:, None] * moved - cross - cross.T) / curvature
             else:
@@ -183,13 +188,13 @@ def conjugate_gradients(
             if gradients > max_iterations:
                 return Minimum(origin, best, evaluations, gradients, 1)
             origin, g = x, gradient(x)
-            above = float(g @ (g if formula == 1 else g - old_g))
-            below = float(direction @ (g - old_g) if formula == 3 else old_g @ old_g)
+            above = _dot(g, g if formula == 1 else g - old_g)
+            below = _dot(direction, g - old_g) if formula == 3 else _dot(old_g, old_g)
             old_g, stalled = g, True
             if above <= tolerance:
                 break
             direction = direction * (above / below if below > 0 else 1.0) - g
-            slope, step = float(direction @ g), old_step
+            slope, step = _dot(direction, g), old_step
             while True:
                 x = origin + step * direction
                 stalled = _is_same(x, origin)

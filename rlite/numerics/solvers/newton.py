@@ -4,7 +4,6 @@ Optimization and Nonlinear Equations" (1983), appendix A."""
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -61,27 +60,16 @@ class Newton:
         return result
 
     def _backtrack(self, x: Array, value: float, g: Array, p: Array) -> tuple[Array, float, bool] | None:
-        """A6.3.1. The flag says that the step was of the greatest length."""
+        """A6.3.1, with parabolas only, as in R. The flag says that the step was of the greatest length."""
         size = float(np.linalg.norm(p / self.typical))
         if size > self.longest_step:
             p, size = p * (self.longest_step / size), self.longest_step
-        slope, step, last = float(g @ p), 1.0, None
+        slope, step = float(g @ p), 1.0
         shortest = self.step_tolerance / (float(np.max(np.abs(p) / self._sizes(x))) or EPSILON)
         while (new := self.f(x + step * p)) > value + slope * 1e-4 * step:
             if step < shortest:
                 return None
-            if new >= sys.float_info.max:
-                step, last = step * 0.1, None
-                continue
-            excess = (new - value - step * slope) / step**2
-            if last is None:
-                proposal = -step * slope / (((new - value) / step - slope) * 2)
-            else:
-                a = 3 * (excess - last[1]) / (step - last[0])
-                b = (last[1] * step - excess * last[0]) / (step - last[0])
-                root = math.sqrt(max(b * b - a * slope, 0.0))
-                proposal = min((root - b) / a if a else -slope / (2 * b), step / 2)
-            step, last = max(proposal, step * 0.1), (step, excess)
+            step = max(-step * slope / (((new - value) / step - slope) * 2), step * 0.1)
         return x + step * p, new, step == 1 and size > 0.99 * self.longest_step
 
     def _is_flat(self, x: Array, value: float, g: Array) -> bool:

@@ -22,7 +22,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.multivariate.distances import symmetric_eigen
+from rlite.library.base.spectra import symmetric_eigen
 from rlite.library.stats.numeric_input import numeric_matrix, write_call
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.values import (

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, generic, invoke
 from rlite.library.base.display.printer import print_value
+from rlite.library.base.spectra import symmetric_eigen
 from rlite.library.stats.numeric_input import numeric_matrix
 from rlite.numerics.clustering import euclidean_distances
 from rlite.values import (
@@ -179,12 +180,6 @@ def print_distances(
 def _double_centred(square: Array) -> Array:
     square = square - square.mean(axis=1, keepdims=True)
     return square - square.mean(axis=0)
-
-
-def symmetric_eigen(square: Array) -> tuple[Array, Array]:
-    """Eigenvalues from the largest down, and their vectors with the signs that `eigen` gives."""
-    found = invoke("eigen", square, symmetric=True)
-    return as_doubles(found.get("values")), shaped(found.get("vectors"))
 
 
 @builtin("cmdscale(d, k = 2, eig = FALSE, add = FALSE, x.ret = FALSE, list. = eig || add || x.ret)")

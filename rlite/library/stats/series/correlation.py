@@ -253,3 +253,41 @@ def toeplitz(x: Value, row: Value, _symmetric: Ignored) -> Value:
     gaps = np.arange(length(x))[:, None] - np.arange(length(row))
     places = np.where(gaps >= 0, gaps, length(x) - gaps)
     return box(invoke("c", x, row)).take(places.ravel("F")).with_attrs(array_attrs(places.shape))
+
+
+# Fuller's (1976) percentiles of the t statistic of a unit root with a trend, by sample size.
+_UNIT_ROOT_LEVELS = (0.01, 0.025, 0.05, 0.1, 0.9, 0.95, 0.975, 0.99)
+_UNIT_ROOT_POINTS = {
+    25: (4.38, 3.95, 3.60, 3.24, 1.14, 0.80, 0.50, 0.15),
+    50: (4.15, 3.80, 3.50, 3.18, 1.19, 0.87, 0.58, 0.24),
+    100: (4.04, 3.73, 3.45, 3.15, 1.22, 0.90, 0.62, 0.28),
+    250: (3.99, 3.69, 3.43, 3.13, 1.23, 0.92, 0.64, 0.31),
+    500: (3.98, 3.68, 3.42, 3.13, 1.24, 0.93, 0.65, 0.32),
+    100000: (3.96, 3.66, 3.41, 3.12, 1.25, 0.94, 0.66, 0.33),
+}
+
+
+@builtin("PP.test(x, lshort = TRUE)")
+def phillips_perron(context: Context, x: Value, short: bool) -> Value:
+    """Test whether a series has a unit root, against stationarity around a trend."""
+    if length(x) > row_count(x):
+        raise RError("x is not a vector or univariate time series")
+    data, n = as_doubles(x), length(x) - 1
+    design = np.c_[np.ones(n), np.arange(n) - n / 2, data[:-1]]
+    slopes, squares, rank, _ = np.linalg.lstsq(design, data[1:])
+    if rank < 3:
+        raise RError("singularities in regression")
+    lags, gram = int((4 if short else 12) * (n / 100) ** 0.25), design.T @ design
+    covariances = autocovariances((data[1:] - design @ slopes)[:, None], lags, False).ravel()
+    excess = 2 * covariances[1:] @ (1 - np.arange(1, lags + 1) / (lags + 1))
+    ratio = (slopes[2] - 1) / math.sqrt(np.linalg.inv(gram)[2, 2] * squares[0] / (n - 3))
+    statistic = (math.sqrt(covariances[0]) * ratio - n**3 * excess / math.sqrt(48 * np.linalg.det(gram))) / math.sqrt(covariances[0] + excess)
+    points = [-np.interp(n, list(_UNIT_ROOT_POINTS), column) for column in zip(*_UNIT_ROOT_POINTS.values(), strict=True)]
+    fields = {
+        "statistic": double(statistic, names=["Dickey-Fuller"]),
+        "parameter": double(lags, names=["Truncation lag parameter"]),
+        "p.value": np.interp(statistic, points, _UNIT_ROOT_LEVELS),
+        "method": "Phillips-Perron Unit Root Test",
+        "data.name": context.label("x"),
+    }
+    return record(fields, "htest")

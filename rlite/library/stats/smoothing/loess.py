@@ -97,7 +97,7 @@ def _statistics(fit: LocalFit, tree: Tree | None, rows: Array, control: List) ->
     wanted, everyone = as_string(control.get("statistics")), np.arange(len(fit.x))
     if wanted == "none":
         return 0.0, 0.0, 0.0
-    if wanted == "exact" or not fit.degree:
+    if wanted == "exact":
         smoother = rows if tree is None else tree.interpolate(rows, fit.x)
         return float(smoother.trace()), *numerics.exact_deltas(smoother)
     if tree is None:
@@ -246,7 +246,7 @@ def loess(
         "call": context.matched_call(),
         "terms": attr(frame, "terms"),
         "xnames": character(names, names=names),
-        "x": matrix(x, None if has_automatic_row_names(frame) else rows, labels),
+        "x": matrix(x, rows, labels),
         "y": double(y, names=rows),
         "weights": weights,
     }
@@ -286,7 +286,7 @@ def predict_loess(model: List, newdata: Value, with_errors: bool, na_action: Val
     if is_data_frame(newdata):
         frame = invoke("model.frame", invoke("delete.response", model.get("terms")), newdata, na_action=na_action)
         points, rows = _predictors(frame, as_strings(model.get("xnames"))), row_labels(frame)
-        rows = None if has_automatic_row_names(frame) and len(rows) < 3 else rows
+        rows = None if has_automatic_row_names(frame) and len(rows) == 2 else rows  # as R has it
     else:
         points, rows, _ = numeric_matrix(model.get("x") if newdata is None else newdata)
     if points.shape[1] != length(model.get("divisor")):
