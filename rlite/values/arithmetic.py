@@ -52,7 +52,8 @@ def _power(base: Any, exponent: Any) -> Any:
     if isinstance(exponent, float) and exponent == 2:
         return base * base
     if np.iscomplexobj(base):
-        return np.power(base, exponent)
+        pole = (base == 0) & (exponent.imag == 0) & (exponent.real < 0)
+        return np.where(pole, np.inf, np.power(base, exponent))
     if isinstance(exponent, float) and math.isfinite(exponent):
         return np.float_power(base, exponent)
     # Unlike `power`, `float_power` is the C library's, which is exact where the answer is.

@@ -170,7 +170,7 @@ def chol(x: Value, pivot: bool, tolerance: float, _dots: Ignored) -> Value:
     factor, order, rank, deficient = lapack("pstrf", a)(a, tol=tolerance)
     if deficient:
         warn("the matrix is either rank-deficient or not positive definite")
-    factor[rank:, rank:] = 0
+    factor[rank:, rank:] = np.diag(factor.diagonal()[rank:])
     names = dimnames_of(x)[1]
     result = matrix(np.triu(factor), dimnames_of(x)[0], names and names.take(order - 1))
     return with_attr(with_attr(result, "pivot", integer(order)), "rank", int(rank))

@@ -261,10 +261,14 @@ def rep(
     return result
 
 
+def _unnamed(x: Value) -> Value:
+    return x if is_factor(x) else with_attr(x, "names", None)
+
+
 @builtin("rep.int(x, times)")
 def rep_int(x: Value, times: Value) -> Value:
     """Repeat a vector, without its names."""
-    return with_attr(rep(x, times), "names", None)
+    return _unnamed(rep(x, times))
 
 
 @builtin("rep_len(x, length.out)")
@@ -274,7 +278,7 @@ def rep_len(x: Value, size: Value) -> Value:
         raise RError("invalid 'length.out' value")
     if not length(x) and as_number(size):
         raise RError("attempt to replicate non-vector")
-    return with_attr(rep(x, size=size), "names", None)
+    return _unnamed(rep(x, size=size))
 
 
 @builtin("rev.default(x)")

@@ -15,3 +15,6 @@ tryCatch(chol(matrix(c(1, 2, 2, 1), 2)), error = conditionMessage)
 #: spectra-have-the-signs-of-gnu-r
 eigen(cor(mtcars[1:4])); eigen(matrix(c(1:8, 10), 3)); eigen(matrix(c(0, 1, -1, 0), 2))$values
 svd(as.matrix(mtcars[1:4, c(1, 3, 4)]))
+#: triangular-systems
+r <- chol(cov(iris[1:3]))
+backsolve(r, 1:3, transpose = TRUE); forwardsolve(t(r), diag(3)[, 1:2]); backsolve(r, 1:3, k = 2)

@@ -48,3 +48,10 @@ str(relist(1:3, list(a = 0, b = list(c = c(u = 0, v = 0))))); NULL %||% 2
 #: intervals
 pretty(c(0, 97)); pretty(c(10, 10.1)); pretty(1234); pretty(c(-3.2, 8), 10)
 set.seed(3); jitter(1:3); findInterval(1:5, c(2, 4), left.open = TRUE)
+#: implicit-classes-find-methods
+rev.character <- function(x) "mine"; rev("a"); diff.matrix <- function(x, ...) "rows"; diff(diag(2))
+unique(table(c(1, 1, 2), c("x", "y", "y")))
+#: shared-storage-is-never-changed
+x <- c(1, 2, 3); for (y in list(rep(x, 1), matrix(x), pmax(x), t(x), split(x, 1)[[1]])) y[1] <- 0; x
+m <- matrix(c(1, 2, 3, 4), 2); first <- m[, 1]; m[, 1] <- m[2, ]; first; m
+a <- matrix(0, 2, 3); dim(a)[1:2] <- 3:2; dim(matrix(0, 2, 3))
