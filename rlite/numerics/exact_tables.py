@@ -114,7 +114,7 @@ class _Network:
             steps = self.logs[columns].sum(axis=1).tolist()
             for left, step in zip(np.sort(room - columns).tolist(), steps, strict=True):
                 parts[tuple(left)].append((sums - step, counts))
-        merged = {}
+        merged: dict[Any, Any] = {}
         for room, pairs in parts.items():
             sums, counts = (np.concatenate(side) for side in zip(*pairs, strict=True))
             _, first, group = np.unique(np.round(sums, 9), return_index=True, return_inverse=True)

@@ -14,6 +14,7 @@ from rlite.engine.adapters import Invisible
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.random import generators as rng
 from rlite.numerics.random import sampling
+from rlite.numerics.random.generators import SHORT
 from rlite.numerics.templates import run
 from rlite.values import (
     MAX_INT,
@@ -46,7 +47,6 @@ from rlite.values.errors import running_session
 from rlite.values.objects import Delayed
 from rlite.values.vectors import compact_range
 
-SHORT = 4096
 _SEED = ".Random.seed"
 _KINDS = (
     "Wichmann-Hill", "Marsaglia-Multicarry", "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP",
@@ -118,13 +118,13 @@ class Stream(Delayed):
         return rng.load_words(self.state, words)
 
     def prepared(self, routine: Kernel, steps: float) -> Callable[..., Any]:
-        """A kernel whose leading arrays are the state and the work space, to call on its scalars."""
+        """A kernel with the state and the work space as its arrays, to call on its scalars."""
         if (call := self.ready.get(routine)) is not None:
             return call
-        own = {"UInt32s": self.state, "Floats": self.floats, "Int32s": self.ints}
+        own: dict[str, Array] = {"UInt32s": self.state, "Floats": self.floats, "Int32s": self.ints}
         arrays = [own[kind] for kind in routine.parameters if kind in own]
         if routine.for_work(steps) is routine.python:
-            return functools.partial(routine.python, *map(memoryview, arrays))
+            return functools.partial(routine.python, *[array.data for array in arrays])
         return self.ready.setdefault(routine, routine.bound(*arrays))
 
     def draw(self, sampler: Kernel, *parameters: float) -> Any:
@@ -259,7 +259,7 @@ def _weighted_positions(n: int, size: int, replace: bool, prob: Value) -> Array:
 def _short_positions(n: int, size: int, replace: bool, first: int) -> Array:
     """A view of the stream's work space, which the next draw overwrites."""
     own = stream()
-    own.prepared(sampling.unweighted, 10 + 5 * size)(n, size, replace, first)
+    own.prepared(sampling.unweighted, 5 + 2 * size)(n, size, replace, first)
     return own.ints[:size]
 
 
@@ -292,7 +292,7 @@ def sample_positions(
         return np.array([own.draw(rng.uniform_index, float(n)) + 1 for _ in range(size)])
     pooled = size > 1 and not replace
     work = np.empty(size + int(n) * pooled, np.int32)
-    steps = 5 * size + n * pooled / 10
+    steps = 2 * size + n * pooled / 10
     run(sampling.unweighted, steps, own.state, work, int(n), size, replace, 1)
     return work[:size].copy() if pooled else work
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, LazyDots, builtin, invoke
+from rlite.numerics import summation
 from rlite.numerics.ranks import kendall_score, midranks
 from rlite.values import (
     MISSING,
@@ -39,34 +40,40 @@ from rlite.values import (
 )
 
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
-_ONES = np.ones(8192)
+_PIECE = 8192  # up to this many numbers are summed in extended precision, which gives R's last bit
+
+
+def _deviations(x: Array) -> Array:
+    wide = x.astype(np.longdouble)
+    wide -= summation.mean(x)
+    return wide
 
 
 def moments(x: Array) -> tuple[float, float]:
-    """The mean, and the sum of squares about it, of one or more doubles."""
+    """The mean, and the sum of squares about it, of one or more doubles, to within a bit or two."""
     n = len(x)
-    if n > len(_ONES):
-        mean = float(x.sum()) / n
-        drift = squares = 0.0
-        for start in range(0, n, len(_ONES)):  # in pieces that stay in the processor's cache
-            centred = x[start : start + len(_ONES)] - mean
-            drift += float(centred.sum())
-            squares += float(centred.dot(centred))
-    else:  # on a short vector, a product with ones is the quickest sum
-        ones = _ONES[:n]
-        mean = float(x.dot(ones)) / n
+    if n <= 50 and -1e300 < (mean := sum(x.tolist()) / n) < 1e300:
         centred = x - mean
-        drift, squares = float(centred.dot(ones)), float(centred.dot(centred))
-    if drift != drift:
-        return mean, drift
-    return mean + drift / n, max(squares - drift * drift / n, 0.0)
+        squares = float(centred.dot(centred))
+        if 1e-12 * squares < n * mean * mean < 1e6 * squares:  # else the mean's last bits show
+            return mean, squares
+    mean, squares = summation.mean(x), 0.0
+    for start in range(0, n, _PIECE):  # in pieces that stay in the processor's cache
+        centred = x[start : start + _PIECE] - mean
+        squares += float(centred.dot(centred))
+    return mean, squares
 
 
 def variance(x: Array) -> float:
-    if len(x) < 2:
+    n = len(x)
+    if n < 2:
         return NA_REAL
-    squares = moments(x)[1]
-    return NA_REAL if squares != squares and np.isnan(x).any() else squares / (len(x) - 1)
+    if n > _PIECE:
+        spread = moments(x)[1] / (n - 1)
+    else:
+        wide = _deviations(x)
+        spread = float(wide.dot(wide) / (n - 1))
+    return NA_REAL if spread != spread and np.isnan(x).any() else spread
 
 
 def present(x: Array) -> Array:
@@ -76,6 +83,8 @@ def present(x: Array) -> Array:
 
 
 def _centred(x: Array) -> Array:
+    if x.size * x.shape[1] <= 8 * _PIECE:
+        return np.array([_deviations(column) for column in x.T]).reshape(x.shape[::-1]).T
     centred = x - x.mean(axis=0)
     centred -= centred.mean(axis=0)
     return centred
@@ -92,7 +101,7 @@ def _products(x: Array, y: Array, method: str) -> tuple[Array, Array, Array]:
         sides = [np.array([midranks(column) for column in z.T]).T for z in sides]
     sides = [_centred(z) for z in sides]
     own = [np.einsum("ij,ij->j", z, z) / (len(x) - 1) for z in sides]
-    return sides[0].T @ sides[-1] / (len(x) - 1), own[0], own[-1]
+    return (sides[0].T @ sides[-1] / (len(x) - 1)).astype(float), own[0], own[-1]
 
 
 def _complete_table(x: Array, y: Array, method: str, scale: bool) -> tuple[Array, bool]:
@@ -102,7 +111,10 @@ def _complete_table(x: Array, y: Array, method: str, scale: bool) -> tuple[Array
     table, left, right = _products(x, y, method)
     constant = False
     if scale:
-        table = np.clip(table / (np.sqrt(left)[:, None] * np.sqrt(right)), -1, 1)
+        left, right = (table.diagonal(),) * 2 if y is x else (left, right)
+        table = np.clip(
+            table / np.outer(*(np.sqrt(own).astype(float) for own in (left, right))), -1, 1
+        )
         constant = not (left.all() and right.all())
         if constant:
             table[left == 0, :] = table[:, right == 0] = NA_REAL
@@ -114,7 +126,7 @@ def _complete_table(x: Array, y: Array, method: str, scale: bool) -> tuple[Array
 def _pairwise_table(x: Array, y: Array, method: str, scale: bool) -> tuple[Array, bool]:
     table, constant = _complete_table(x, y, method, scale)
     in_x, in_y = ~np.isnan(x), ~np.isnan(y)
-    for i, j in np.argwhere(~(in_x.all(axis=0)[:, None] & in_y.all(axis=0))):
+    for i, j in np.argwhere(~np.outer(in_x.all(axis=0), in_y.all(axis=0))):
         if y is x and j < i:
             table[i, j] = table[j, i]
             continue
@@ -241,10 +253,11 @@ def cor(x: Value, y: Value, use: str, method: Choice) -> Value:
     """
     if type(x) is type(y) is Double and method == "pearson" and use == "everything":
         n = len(x.data)
-        if x.attrs is None and y.attrs is None and 1 < n == len(y.data):
-            (x_mean, x_squares), (y_mean, y_squares) = moments(x.data), moments(y.data)
-            if 0 < (below := math.sqrt(x_squares) * math.sqrt(y_squares)) < math.inf:
-                return max(-1.0, min(float((x.data - x_mean).dot(y.data - y_mean)) / below, 1.0))
+        if x.attrs is None and y.attrs is None and 1 < n == len(y.data) <= _PIECE:
+            u, v, df = _deviations(x.data), _deviations(y.data), n - 1
+            below = float(np.sqrt(u.dot(u) / df)) * float(np.sqrt(v.dot(v) / df))
+            if 0 < below < math.inf:
+                return max(-1.0, min(float(u.dot(v) / df) / below, 1.0))
     return _checked_table(x, y, use, method, True)
 
 
@@ -268,7 +281,8 @@ def cov2cor(v: Value) -> Value:
 
 
 @builtin(
-    'cov.wt(x, wt = rep(1/nrow(x), nrow(x)), cor = FALSE, center = TRUE, method = c("unbiased", "ML"))'
+    "cov.wt(x, wt = rep(1/nrow(x), nrow(x)), cor = FALSE, center = TRUE, "
+    'method = c("unbiased", "ML"))'
 )
 def cov_wt(
     x: Value, wt: Value = None, cor: bool = False, center: Value = True, method: Choice = "unbiased"
@@ -311,4 +325,4 @@ def mahalanobis(x: Value, center: Value, cov: Value, inverted: bool, dots: LazyD
     if len(precision) != rows.shape[1]:
         raise RError("non-conformable arguments")
     names = dimnames_of(x)[0] if is_matrix(x) else None
-    return double((rows @ precision * rows).sum(axis=1), names=names)
+    return double((rows @ precision * rows).cumsum(axis=1, dtype=np.longdouble)[:, -1], names=names)

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import builtin
-from rlite.library.base.random import SHORT, stream
+from rlite.library.base.random import stream
 from rlite.library.stats.distributions import gamma_scale, given_mean
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.random import continuous, discrete
-from rlite.numerics.random.bulk import LONG_RUNS, WORK_LENGTH, filler, repeater
+from rlite.numerics.random.bulk import LONG_RUNS, WORK_LENGTH, by_numpy, filler, repeater
+from rlite.numerics.random.generators import SHORT
 from rlite.numerics.templates import run
 from rlite.values import (
     MAX_INT,
@@ -69,7 +70,7 @@ SAMPLERS = {
 
 
 _FEW = 8  # draws, which are quickest made one call at a time
-_STEPS = 6  # of one interpreted draw
+_STEPS = 3  # of one interpreted draw
 
 
 def draw_count(n: Value) -> int:
@@ -94,14 +95,17 @@ def _parameter(value: Value) -> Array:
 def _equal_draws(
     sampler: Kernel, size: int, a: Any, b: Any = 0.0, c: Any = 0.0
 ) -> tuple[Array, int]:
-    own, steps = stream(), 10 + _STEPS * size
+    own, repeat, a, b, c = stream(), repeater(sampler), float(a), float(b), float(c)
+    if (out := by_numpy(sampler, own.state, size, a, b)) is not None:
+        return out, 0
+    steps = 10 + _STEPS * size
     if size <= SHORT:
-        failed = own.prepared(repeater(sampler), steps)(size, float(a), float(b), float(c))
+        failed = own.prepared(repeat, steps)(size, a, b, c)
         return own.floats[:size].copy(), failed
     out, quicker = np.empty(size), LONG_RUNS.get(sampler)
-    if quicker and run(quicker, steps, own.state, out, np.empty(WORK_LENGTH), float(a), float(b)):
+    if quicker and run(quicker, steps, own.state, out, np.empty(WORK_LENGTH), a, b):
         return out, 0
-    return out, run(repeater(sampler), steps, own.state, out, size, float(a), float(b), float(c))
+    return out, run(repeat, steps, own.state, out, size, a, b, c)
 
 
 def _varied_draws(sampler: Kernel, size: int, arrays: list[Array]) -> tuple[Array, int]:
@@ -128,18 +132,23 @@ def draw_array(sampler: Kernel, size: int, *parameters: Value) -> Array:
     return out
 
 
-def _draws(sampler: Kernel, n: Value, *parameters: Any) -> Any:
+def _draws(sampler: Kernel, n: Any, *parameters: Any) -> Any:
+    """The draws, by the shortest way if they are few and their parameters are plain numbers."""
+    for value in parameters:
+        if type(value) is not float:
+            return Double(draw_array(sampler, draw_count(n), *parameters))
+    own = stream()
     if n == 1:
-        for value in parameters:
-            if type(value) is not float:
-                break
-        else:
-            own = stream()
-            result = (own.ready.get(sampler) or own.prepared(sampler, 2 * _STEPS))(*parameters)
-            if result != result:
-                warn("NAs produced")
-            return result
-    return Double(draw_array(sampler, draw_count(n), *parameters))
+        result = (own.ready.get(sampler) or own.prepared(sampler, 2 * _STEPS))(*parameters)
+        failed = result != result
+    elif (size := draw_count(n)) <= SHORT and (call := own.ready.get(repeater(sampler))):
+        failed = call(size, *(*parameters, 0.0, 0.0)[:3])
+        result = Double(own.floats[:size].copy())
+    else:
+        return Double(draw_array(sampler, size, *parameters))
+    if failed:
+        warn("NAs produced")
+    return result
 
 
 def _counts(sampler: Kernel, n: Value, *parameters: Value) -> Value:

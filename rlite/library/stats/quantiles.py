@@ -18,6 +18,7 @@ from rlite.values import (
     Character,
     Double,
     Integer,
+    List,
     RError,
     Value,
     as_doubles,
@@ -153,7 +154,8 @@ _QUARTILES = double([0, 0.25, 0.5, 0.75, 1])
 
 
 @builtin(
-    "quantile.default(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, digits = 7, ...)"
+    "quantile.default(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, "
+    "digits = 7, ...)"
 )
 def quantile_default(
     x: Value,
@@ -166,14 +168,16 @@ def quantile_default(
 ) -> Value:
     """Sample quantiles. `type` chooses among the nine definitions of Hyndman and Fan."""
     if kind not in range(1, 10):
-        raise RError("'type' must be an integer from 1 to 9")
+        raise RError("'type' must be an integer in 1..9")
     if is_factor(x):
         if not inherits(x, "ordered"):
             raise RError("(unordered) factors are not allowed")
         if kind not in (1, 3):
             raise RError("'type' must be 1 or 3 for ordered factors")
-    elif is_data_frame(x):
+    elif is_data_frame(x) and na_rm:
         x = invoke("as.matrix", x)
+    elif isinstance(x, List):
+        raise RError("cannot xtfrm data frames" if is_data_frame(x) else "'x' must be atomic")
     if not (x is None or is_numeric(x) or is_logical(x) or is_factor(x)):
         raise RError("non-numeric argument to binary operator")
     data = present(as_doubles(x))

@@ -22,10 +22,11 @@ _SQRT_HALF = 0.7071067811865476
 
 
 @kernel
-def _bell(z: float) -> float:
-    """exp(-z^2 / 2), with z split so that its square is exact."""
-    head = math.floor(z * 65536.0) / 65536.0
-    return math.exp(-0.5 * head * head) * math.exp(-0.5 * (z - head) * (z + head))
+def _bell(z: float, grid: float, log: int) -> float:
+    """exp(-z^2 / 2), with z split at a point of a grid so that the square is exact."""
+    head = math.floor(z * grid) / grid if z < 1e9 else z
+    first, second = -0.5 * head * head, -0.5 * ((z - head) * (z + head))
+    return first + second if log else math.exp(first) * math.exp(second)
 
 
 @kernel
@@ -39,30 +40,53 @@ def dnorm(x: float, mean: float, sd: float, log: int) -> float:
         return -(LOG_SQRT_2PI + 0.5 * z * z + math.log(sd))
     if z < 5.0:
         return _DENSITY_AT_ZERO * math.exp(-0.5 * z * z) / sd
-    return _DENSITY_AT_ZERO / sd * _bell(z) if z < 40.0 else 0.0
+    return _DENSITY_AT_ZERO / sd * _bell(z, 65536.0, 0) if z < 40.0 else 0.0
+
+
+# fmt: off
+@kernel
+def _central_area(z: float) -> float:
+    """The probability between 0 and z, within the quartiles (Cody, 1969)."""
+    s = z * z
+    return z * ((((0.065682337918207449113 * s + 2.2352520354606839287) * s
+        + 161.02823106855587881) * s + 1067.6894854603709582) * s + 18154.981253343561249
+    ) / ((((s + 47.20258190468824187) * s + 976.09855173777669322) * s
+        + 10260.932208618978205) * s + 45507.789335026729956)
 
 
 @kernel
-def mills_ratio(z: float) -> float:
-    """The upper tail over the density, by Laplace's continued fraction, for z of 5 or more."""
-    fraction = z
-    for depth in range(int(6.0 + 130.0 / z), 0, -1):
-        fraction = z + depth / fraction
-    return 1.0 / fraction
+def _tail_over_bell(z: float) -> float:
+    """The probability above z over exp(-z^2 / 2), past the upper quartile (Cody, 1969)."""
+    if z <= 5.656854249492381:
+        return ((((((((1.0765576773720192317e-8 * z + 0.39894151208813466764) * z
+            + 8.8831497943883759412) * z + 93.506656132177855979) * z + 597.27027639480026226) * z
+            + 2494.5375852903726711) * z + 6848.1904505362823326) * z + 11602.651437647350124) * z
+            + 9842.7148383839780218
+        ) / ((((((((z + 22.266688044328115691) * z + 235.38790178262499861) * z
+            + 1519.377599407554805) * z + 6485.558298266760755) * z + 18615.571640885098091) * z
+            + 34900.952721145977266) * z + 38912.003286093271411) * z + 19685.429676859990727)
+    s = 1.0 / (z * z)
+    return (_DENSITY_AT_ZERO - s * (((((0.02307344176494017303 * s + 0.21589853405795699) * s
+        + 0.1274011611602473639) * s + 0.022235277870649807) * s + 0.001421619193227893466) * s
+        + 2.9112874951168792e-5
+    ) / (((((s + 1.28426009614491121) * s + 0.468238212480865118) * s
+        + 0.0659881378689285515) * s + 0.00378239633202758244) * s + 7.29751555083966205e-5)) / z
+# fmt: on
 
 
 @kernel
 def normal_tail(z: float, log: int) -> float:
     """The standard normal probability above z."""
     size = abs(z)
-    if size < 5.0:
-        small = 0.5 * math.erfc(size * _SQRT_HALF)
-    elif log and z > 0.0:
-        return -0.5 * z * z - LOG_SQRT_2PI + ln(mills_ratio(z))
-    else:
-        small = _DENSITY_AT_ZERO * mills_ratio(size) * _bell(size) if size < 38.4674 else 0.0
+    if size <= 0.67448975:
+        return scaled(0.5 - _central_area(z), log)
+    if size == INF:
+        return tail(0.0, z > 0.0, log)
+    if log and z > 0.0:
+        return _bell(z, 16.0, 1) + math.log(_tail_over_bell(z))
+    small = _bell(size, 16.0, 0) * _tail_over_bell(size)
     if z > 0.0:
-        return math.log(small) if log else small
+        return small
     return math.log1p(-small) + 0.0 if log else 1.0 - small
 
 
@@ -116,7 +140,7 @@ def _outer_quantile(log_p: float) -> float:
     z = r / _SQRT_HALF
     if r < 1e9:
         for _ in range(6):  # past the range of the approximation, iterate on the tail's own form
-            z = math.sqrt(2.0 * (math.log(mills_ratio(z)) - LOG_SQRT_2PI - log_p))
+            z = math.sqrt(2.0 * (math.log(_tail_over_bell(z)) - log_p))
     return z
 # fmt: on
 

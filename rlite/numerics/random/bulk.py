@@ -3,21 +3,32 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import Any
+
+import numpy as np
 
 from rlite.numerics.distributions.elementary import INF
 from rlite.numerics.distributions.normal import central_quantile, standard_quantile
 from rlite.numerics.kernels import Floats, Kernel, UInt32s, kernel
 from rlite.numerics.random import continuous, discrete
-from rlite.numerics.random.continuous import fine_uniform
+from rlite.numerics.random.continuous import FINE, fine_uniform
 from rlite.numerics.random.discrete import (
+    LARGEST_BY_INVERSION,
     NEAR_MODE,
     binomial_accepts,
     binomial_candidate,
     binomial_hat,
     mass_ratio,
 )
-from rlite.numerics.random.generators import INVERSION, NORMAL_KIND
+from rlite.numerics.random.generators import (
+    INVERSION,
+    KIND,
+    NORMAL_KIND,
+    SHORT,
+    TWISTER,
+    twister_uniforms,
+)
 from rlite.numerics.templates import specialise
 
 draw: Any = None  # the sampler, in the templates below, which return how many draws were NaN
@@ -117,4 +128,52 @@ def _binomials(state: UInt32s, out: Floats, work: Floats, size: float, prob: flo
     return 1
 
 
-LONG_RUNS = {continuous.rnorm: _normals, discrete.rbinom: _binomials}
+@kernel
+def _poissons(state: UInt32s, out: Floats, work: Floats, mean: float, _unused: float) -> int:
+    if not 0.0 < mean < 10.0:
+        return 0
+    mass = work[0] = math.exp(-mean)
+    for count in range(1, LARGEST_BY_INVERSION + 1):
+        mass *= mean / count
+        work[count] = work[count - 1] + mass
+    at = 0
+    while at < len(out):
+        u, count = uniform(state), 0
+        for bound in range(LARGEST_BY_INVERSION + 1):
+            count += u > work[bound]
+        out[at] = count
+        at += count <= LARGEST_BY_INVERSION
+    return 1
+
+
+LONG_RUNS = {discrete.rpois: _poissons, continuous.rnorm: _normals, discrete.rbinom: _binomials}
+
+
+def _uniform_array(state: UInt32s, count: int, low: float, high: float) -> Floats | None:
+    return low + (high - low) * twister_uniforms(state, count) if -INF < low < high < INF else None
+
+
+def _normal_array(state: UInt32s, count: int, mean: float, sd: float) -> Floats | None:
+    if state[NORMAL_KIND] != INVERSION or not (abs(mean) < INF and 0.0 < sd < INF):
+        return None
+    u = twister_uniforms(state, 2 * count)
+    p = (np.floor(FINE * u[::2]) + u[1::2]) / FINE
+    z, outer = central_quantile(p - 0.5), abs(p - 0.5) > 0.425
+    z[outer] = list(map(standard_quantile.python, p[outer].tolist()))
+    return mean + sd * z
+
+
+# With the interpreted steps that a draw then costs.
+_BY_NUMPY = {continuous.runif: (_uniform_array, 0.06), continuous.rnorm: (_normal_array, 0.3)}
+
+
+def by_numpy(sampler: Kernel, state: UInt32s, count: int, a: float, b: float) -> Floats | None:
+    """Equal draws, for a script that makes too few to repay loading machine code; else None."""
+    if sampler not in _BY_NUMPY or state[KIND] != TWISTER:
+        return None
+    make, steps = _BY_NUMPY[sampler]
+    routine = LONG_RUNS.get(sampler) if count > SHORT else None
+    routine = routine or repeater(sampler)
+    return (
+        make(state, count, a, b) if routine.for_work(20 + steps * count) is routine.python else None
+    )

@@ -11,6 +11,7 @@ from rlite.numerics.distributions.normal import standard_quantile
 from rlite.numerics.kernels import UInt32s, kernel
 from rlite.numerics.random.generators import BOX_MULLER, NORMAL_KIND, SPARE_NORMAL, uniform
 
+FINE = 2.0**27
 _LOG_4 = 1.3862944  # to the digits that Cheng gives, as are the constants of the other papers
 
 
@@ -44,8 +45,8 @@ def _box_muller(state: UInt32s) -> float:
 @kernel
 def fine_uniform(state: UInt32s) -> float:
     """From two uniforms, since one has too few bits for the normal's tails."""
-    coarse = int(134217728.0 * uniform(state))
-    return (coarse + uniform(state)) / 134217728.0
+    coarse = int(FINE * uniform(state))
+    return (coarse + uniform(state)) / FINE
 
 
 @kernel

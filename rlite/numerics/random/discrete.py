@@ -12,7 +12,8 @@ from rlite.numerics.random.continuous import exponential, normal, rchisq, rgamma
 from rlite.numerics.random.generators import uniform
 
 _MAX_INT = 2147483647.0
-NEAR_MODE = 20
+NEAR_MODE = 20  # binomial candidates this close to the mode are judged by their exact mass
+LARGEST_BY_INVERSION = 35  # of Poisson counts
 
 
 @kernel
@@ -77,7 +78,7 @@ def binomial_accepts(v: float, x: float, mode: float, n: float, p: float) -> int
 
 @kernel
 def binomial_hat(n: float, p: float) -> Any:
-    """The hat of algorithm BTPE (Kachitvichyanukul and Schmeiser, 1988); it starts with the mode."""
+    """The hat of algorithm BTPE (Kachitvichyanukul and Schmeiser, 1988), the mode first."""
     q, peak = 1.0 - p, n * p + p
     mode = float(int(peak))
     triangle = int(2.195 * math.sqrt(n * p * q) - 4.6 * q) + 0.5
@@ -94,7 +95,7 @@ def binomial_hat(n: float, p: float) -> Any:
 
 @kernel
 def binomial_candidate(state: UInt32s, hat: Any) -> Any:
-    """A count, and a height under the hat: zero if it is surely accepted, infinite if surely not."""
+    """A count, and a height under the hat: zero if surely accepted, infinite if surely not."""
     mode, triangle, c, body, with_left, area, left_rate, right_rate = hat
     middle = mode + 0.5
     u, v = uniform(state) * area, uniform(state)
@@ -141,7 +142,7 @@ def _poisson_by_inversion(state: UInt32s, mean: float) -> float:
     first = math.exp(-mean)
     while True:
         u, mass, total, count = uniform(state), first, first, 0.0
-        while u > total and count < 35.0:
+        while u > total and count < LARGEST_BY_INVERSION:
             count += 1.0
             mass *= mean / count
             total += mass

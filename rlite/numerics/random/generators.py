@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
-from rlite.numerics.kernels import UInt32s, kernel
+from rlite.numerics.kernels import Floats, Kernel, UInt32s, kernel
 
 # The codes that `.Random.seed` uses.
 WICHMANN_HILL, MULTICARRY, SUPER_DUPER, TWISTER, LECUYER = 0, 1, 2, 3, 7
@@ -23,6 +24,8 @@ KEY = SEED + 1
 TEMPERED = KEY + BLOCK
 STATE_LENGTH = TEMPERED + BLOCK
 
+SHORT = 4096  # the length of the work space that a stream keeps for short runs of draws
+
 _WORD = 0xFFFFFFFF
 _PER_WORD = 2.3283064365386963e-10
 _PER_LARGEST_WORD = 2.328306437080797e-10
@@ -31,22 +34,40 @@ _M1, _M2 = 4294967087, 4294944443
 
 
 @kernel
-def temper(state: UInt32s) -> None:
-    for at in range(BLOCK):
-        y = state[KEY + at]
-        y ^= y >> 11
-        y ^= (y << 7) & 0x9D2C5680
-        y ^= (y << 15) & 0xEFC60000
-        state[TEMPERED + at] = y ^ (y >> 18)
+def _tempered(y: Any) -> Any:
+    y = y ^ (y >> 11)
+    y ^= (y << 7) & 0x9D2C5680
+    y ^= (y << 15) & 0xEFC60000
+    return y ^ (y >> 18)
 
 
 @kernel
-def _twisted(word: int, following: int, distant: int) -> int:
+def _twisted(word: Any, following: Any, distant: Any) -> Any:
     y = (word & 0x80000000) | (following & 0x7FFFFFFF)
-    return distant ^ (y >> 1) ^ (-(y & 1) & 0x9908B0DF)
+    return distant ^ (y >> 1) ^ ((y & 1) * 0x9908B0DF)
 
 
-@kernel
+def _next_keys(key: UInt32s, blocks: int) -> UInt32s:
+    """The twister's words for so many more blocks, made by numpy as many at a time as can be."""
+    words = np.concatenate([key, np.empty(blocks * BLOCK, np.uint32)])
+    for start in range(0, blocks * BLOCK, 227):
+        size = min(227, blocks * BLOCK - start)
+        word, following, distant, new = (words[start + lag :][:size] for lag in (0, 1, 397, BLOCK))
+        new[:] = _twisted(word, following, distant)
+    return words[BLOCK:]
+
+
+def _set_key(state: UInt32s, key: UInt32s) -> None:
+    state[KEY:TEMPERED], state[TEMPERED:] = key, _tempered(key)
+
+
+class _Twist(Kernel):
+    def __call__(self, view: Any) -> None:  # interpreted kernels leave the loops to numpy
+        state = np.asarray(view)
+        _set_key(state, _next_keys(state[KEY:TEMPERED], 1))
+
+
+@_Twist
 def twist(state: UInt32s) -> None:
     """The Mersenne Twister's next block (Matsumoto and Nishimura, 1998)."""
     for at in range(KEY, KEY + 227):
@@ -54,7 +75,20 @@ def twist(state: UInt32s) -> None:
     for at in range(KEY + 227, KEY + 623):
         state[at] = _twisted(int(state[at]), int(state[at + 1]), int(state[at - 227]))
     state[KEY + 623] = _twisted(int(state[KEY + 623]), int(state[KEY]), int(state[KEY + 396]))
-    temper(state)
+    for at in range(BLOCK):
+        state[TEMPERED + at] = _tempered(state[KEY + at])
+
+
+def twister_uniforms(state: UInt32s, count: int) -> Floats:
+    """The next `count` values of `uniform`, without machine code."""
+    at = min(int(state[SEED]), BLOCK)
+    words, blocks = state[TEMPERED + at :], max(at + count - 1, 0) // BLOCK
+    if blocks:
+        keys = _next_keys(state[KEY:TEMPERED], blocks)
+        words = np.concatenate([words, _tempered(keys)])
+        _set_key(state, keys[-BLOCK:])
+    state[SEED] = at + count - blocks * BLOCK
+    return np.maximum(words[:count] * _PER_WORD, _MARGIN)
 
 
 @kernel
@@ -164,7 +198,7 @@ def load_words(state: UInt32s, words: UInt32s) -> None:
     kind = state[KIND]
     if kind == TWISTER:
         if seed[0] < BLOCK:
-            temper.for_work(BLOCK)(state)
+            _set_key(state, seed[1:])
     elif kind != LECUYER:
         if kind == WICHMANN_HILL:
             seed %= np.array([30269, 30307, 30323], np.uint32)

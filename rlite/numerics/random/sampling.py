@@ -37,7 +37,7 @@ def unweighted(
 ) -> None:
     """Put `count` positions, counted from `first`, at the start of `work`.
 
-    Without replacement `work` needs room for a pool of `size` more, whose last element fills each gap.
+    Without replacement `work` also holds a pool of `size`, whose last element fills each gap.
     """
     if replace or count < 2:
         _indices(state, size, 0, work[:count])

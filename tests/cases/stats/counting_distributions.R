@@ -8,3 +8,6 @@ dmultinom(c(1, 2, 1), prob = c(1, 3, 1)); dmultinom(c(1, 0), prob = 1:0, log = T
 rWishart(2, 4, matrix(c(2, 1, 0, 1, 3, 1, 0, 1, 1), 3)); runif(1)
 #: birthdays
 pbirthday(23); pbirthday(100, coincident = 3); qbirthday(); qbirthday(0.99, 100, 4)
+#: smirnov
+psmirnov(c(0, 0.3, 0.6, 2), c(7, 9)); psmirnov(0.5, c(3, 4), c(1, 1, 2, 3, 3, 4, 5), "g", lower.tail = FALSE); psmirnov(0.3, c(70, 90), exact = FALSE)
+set.seed(1); rsmirnov(4, c(5, 8)); runif(1)

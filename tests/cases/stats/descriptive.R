@@ -29,3 +29,6 @@ tryCatch(median(iris), error = conditionMessage)
 IQR(rivers); IQR(rivers, type = 6); mad(rivers); mad(1:8, low = TRUE); mad(1:8, 2, 1, high = TRUE); mad(c(1, NA))
 fivenum(rivers); fivenum(precip); fivenum(c(1, NA), FALSE); ppoints(5); ppoints(1:12); ppoints(0)
 weighted.mean(1:3, 3:1); weighted.mean(c(1, NA, 3), 1:3, na.rm = TRUE); weighted.mean(c(1, NA), c(1, 0)); weighted.mean(1:4)
+#: moments-to-the-last-bit
+set.seed(1); x <- rnorm(37, 5); y <- x + runif(37)
+sprintf("%.17g", c(var(x), sd(y), cor(x, y), cov(x, y), cor(cbind(x, y)), cor(1:10, 3 * (1:10) + 0.1)))

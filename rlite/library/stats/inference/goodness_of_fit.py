@@ -13,6 +13,7 @@ from rlite.engine import (
     Context,
     Ignored,
     LazyDots,
+    Unsupported,
     builtin,
     generic,
     invoke,
@@ -23,6 +24,7 @@ from rlite.library.stats.covariance import moments, present
 from rlite.library.stats.inference.htest import data_name, htest, named, normal_p, with_fields
 from rlite.library.stats.inference.samples import frame_name, response_frame, two_sample_test
 from rlite.numerics.distributions import kolmogorov
+from rlite.numerics.distributions.elementary import tail
 from rlite.numerics.distributions.mapping import values
 from rlite.numerics.distributions.normal import qnorm
 from rlite.numerics.random.tables import random_tables
@@ -34,6 +36,7 @@ from rlite.values import (
     Value,
     as_doubles,
     as_integers,
+    checked_length,
     inherits,
     is_character,
     is_numeric,
@@ -115,6 +118,19 @@ def _two_sample_distance(joint: Array, m: int, alternative: str) -> float:
     return _largest(gaps, -gaps, alternative)
 
 
+def _exact_tail(d: float, m: int, n: int, alternative: str, joint: Array | None) -> float:
+    sizes = (n, m) if alternative == "less" else (m, n)
+    return kolmogorov.two_sample_tail(d, *sizes, alternative == "two.sided", joint)
+
+
+def _random_distances(count: int, m: int, n: int, alternative: str, joint: Array | None) -> Array:
+    runs = np.ones(m + n, int) if joint is None else np.unique(joint, return_counts=True)[1]
+    checked_length(2 * count * len(runs))
+    tables = random_tables(stream().state, count, runs, np.array([m, n]))
+    gaps = (tables[:, :, 0] * n - tables[:, :, 1] * m).cumsum(axis=1)
+    return np.array([_largest(row, -row, alternative) for row in gaps]) / (m * n)
+
+
 def _two_samples(
     x: Array, y: Array, alternative: str, exact: bool | None, replicates: int
 ) -> tuple[float, float, bool]:
@@ -123,10 +139,9 @@ def _two_samples(
         raise RError("not enough 'y' data")
     d, two_sided = _two_sample_distance(joint, m, alternative), alternative == "two.sided"
     if m * n < 10000 if exact is None else exact:
-        sizes = (n, m) if alternative == "less" else (m, n)
-        return d, kolmogorov.two_sample_tail(d, *sizes, two_sided, joint), True
+        return d, _exact_tail(d, m, n, alternative, joint), True
     if replicates:
-        distances = as_doubles(invoke("rsmirnov", replicates, np.array([m, n]), joint, alternative))
+        distances = _random_distances(replicates, m, n, alternative, joint)
         return d, (1 + int((distances >= d - 1e-7 / (m * n)).sum())) / (replicates + 1), False
     if len(np.unique(joint)) < m + n:
         warn("p-value will be approximate in the presence of ties")
@@ -152,10 +167,6 @@ def _one_sample(
     return d, kolmogorov.limiting_tail(math.sqrt(n) * d, two_sided), False
 
 
-def _sample(x: Value) -> Array:
-    return present(as_doubles(x))
-
-
 @builtin(
     'ks.test.default(x, y, ..., alternative = c("two.sided", "less", "greater"), exact = NULL, '
     "simulate.p.value = FALSE, B = 2000)"
@@ -171,13 +182,14 @@ def ks_test_default(
     replicates: int,
 ) -> Value:
     """`y` is a second sample, or a distribution function (or its name) with parameters in `...`."""
-    sample, two = _sample(x), is_numeric(y) or inherits(y, "ordered")
+    sample, two = present(as_doubles(x)), is_numeric(y) or inherits(y, "ordered")
     if not len(sample):
         raise RError("not enough 'x' data")
     if two:
         if len(dots):
             warn(f"Parameter(s) {', '.join(name or '' for name in dots.names)} ignored")
-        d, p, exact = _two_samples(sample, _sample(y), alternative, exact, replicates * simulate)
+        second = present(as_doubles(y))
+        d, p, exact = _two_samples(sample, second, alternative, exact, replicates * simulate)
     elif is_character(y) or isinstance(y, Function):
         sample = np.sort(sample)
         probabilities = as_doubles(invoke(match_function(y, context.env), sample, dots))
@@ -213,11 +225,45 @@ def ks_test_formula(
     return two_sample_test("ks.test", frame, dots)[0]
 
 
+def _design(sizes: Value, z: Value) -> tuple[int, int, Array | None]:
+    counts = as_integers(sizes).tolist()
+    if len(counts) != 2 or min(counts) < 1:
+        raise RError("argument 'sizes' must be two positive numbers")
+    if z is not None and len(as_doubles(z)) != sum(counts):
+        raise RError("argument 'z' must be as long as the two samples together")
+    return counts[0], counts[1], None if z is None else as_doubles(z)
+
+
+@builtin(
+    'psmirnov(q, sizes, z = NULL, alternative = c("two.sided", "less", "greater"), exact = TRUE, '
+    "simulate = FALSE, B = 2000, lower.tail = TRUE, log.p = FALSE)"
+)
+def psmirnov(
+    q: Value,
+    sizes: Value,
+    z: Value,
+    alternative: Choice,
+    exact: bool,
+    _simulate: Unsupported,
+    _replicates: Ignored,
+    lower: bool,
+    log: bool,
+) -> Array:
+    """The probability that the two-sample Kolmogorov-Smirnov statistic is below `q`."""
+    m, n, joint = _design(sizes, z)
+
+    def above(d: float) -> float:
+        if not 0 < d <= 1:
+            return d if d != d else float(d <= 0)
+        if exact:
+            return _exact_tail(d, m, n, alternative, joint)
+        return kolmogorov.limiting_tail(math.sqrt(m * n / (m + n)) * d, alternative == "two.sided")
+
+    return np.array([tail(above(d), not lower, log) for d in as_doubles(q).tolist()], float)
+
+
 @builtin('rsmirnov(n, sizes, z = NULL, alternative = c("two.sided", "less", "greater"))')
 def rsmirnov(count: int, sizes: Value, z: Value, alternative: Choice) -> Array:
     """Draws of the two-sample statistic for samples of these sizes, with the ties of `z`."""
-    m, n = as_integers(sizes).tolist()
-    runs = np.ones(m + n, int) if z is None else np.unique(as_doubles(z), return_counts=True)[1]
-    tables = random_tables(stream().state, count, runs, np.array([m, n]))
-    gaps = (tables[:, :, 0] * n - tables[:, :, 1] * m).cumsum(axis=1)
-    return np.array([_largest(row, -row, alternative) for row in gaps]) / (m * n)
+    m, n, joint = _design(sizes, z)
+    return _random_distances(count, m, n, alternative, joint)

@@ -15,7 +15,6 @@ from rlite.library.base.display.paragraphs import wrapped
 from rlite.numerics.distributions.continuous import pchisq
 from rlite.numerics.distributions.mapping import at_point
 from rlite.numerics.distributions.normal import pnorm, qnorm
-from rlite.syntax import deparse
 from rlite.values import (
     Attrs,
     Character,
@@ -72,9 +71,10 @@ def with_fields(result: List, **fields: Value) -> List:
 
 
 def data_name(context: Context, *formals: str) -> Character:
-    """The code of these arguments, joined by "and". Simulations seldom read it, so it is deferred."""
-    exprs = [context.expr(formal) for formal in formals]
-    return deferred(Character, 1, lambda: np.array([" and ".join(map(deparse, exprs))], object))
+    """The code of these arguments, joined by "and"; made only if it is read."""
+    return deferred(
+        Character, 1, lambda: np.array([" and ".join(map(context.label, formals))], object)
+    )
 
 
 def check_level(level: Value) -> float:
@@ -154,11 +154,8 @@ _RELATIONS = {"less": "less than", "greater": "greater than", "two.sided": "not 
 
 
 @builtin('print.htest(x, digits = getOption("digits"), prefix = "\\t", ...)')
-def print_htest(
-    x: List, digits: int | None = None, prefix: str = "\t", dots: LazyDots = LazyDots()
-) -> Invisible:
+def print_htest(x: List, digits: int, prefix: str, dots: LazyDots) -> Invisible:
     """Print the result of a hypothesis test."""
-    digits = option("digits") if digits is None else digits
     write, short = current().write, max(1, digits - 2)
     field = functools.partial(invoke, "$", x)
     write("\n" + "\n".join(_wrapped(field("method"), prefix=prefix)) + "\n\n")

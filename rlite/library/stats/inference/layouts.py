@@ -46,7 +46,7 @@ def kruskal_test_default(
     ranks -= (len(ranks) + 1) / 2
     groups = np.split(ranks, np.cumsum([len(sample) for sample in samples[:-1]]))
     between = sum(group.sum() ** 2 / len(group) for group in groups)
-    statistic = (len(ranks) - 1) * between / (ranks @ ranks)
+    statistic = float((len(ranks) - 1) * between / (ranks @ ranks))
     return htest(
         **chisq_fields("Kruskal-Wallis chi-squared", statistic, len(samples) - 1),
         method="Kruskal-Wallis rank sum test",
@@ -63,15 +63,14 @@ def kruskal_test_formula(
 
 
 def _blocks(context: Context, y: Value, groups: Value, blocks: Value) -> tuple[Array, Array, str]:
-    """A row for each complete block, the ranks within rows about their mean, and the data's name."""
+    """A row for each complete block, the centred ranks within rows, and the data's name."""
     name = context.label("y")
     if is_matrix(y):
         table = shaped(coerce(y, Double))
     else:
         if groups is MISSING or blocks is MISSING:
-            raise RError(
-                f'argument "{"groups" if groups is MISSING else "blocks"}" is missing, with no default'
-            )
+            absent = "groups" if groups is MISSING else "blocks"
+            raise RError(f'argument "{absent}" is missing, with no default')
         if not length(y) == length(groups) == length(blocks):
             raise RError("'y', 'groups' and 'blocks' must have the same length")
         (columns, treatments), (rows, units) = as_groups(groups), as_groups(blocks)
@@ -95,7 +94,7 @@ def friedman_test_default(
     blocks: Value = MISSING,
     _dots: Ignored = None,
 ) -> List:
-    """Friedman's test of a vector with its groups and blocks, or of a matrix with blocks as rows."""
+    """Friedman's test of a vector with groups and blocks, or of a matrix with blocks as rows."""
     _, ranks, name = _blocks(context, y, groups, blocks)
     df = ranks.shape[1] - 1.0
     statistic = df * (ranks.sum(axis=0) ** 2).sum() / (ranks**2).sum()
@@ -122,7 +121,7 @@ def quade_test_default(
     blocks: Value = MISSING,
     _dots: Ignored = None,
 ) -> List:
-    """Quade's test of a vector with its groups and blocks, or of a matrix with blocks as rows."""
+    """Quade's test of a vector with groups and blocks, or of a matrix with blocks as rows."""
     table, ranks, name = _blocks(context, y, groups, blocks)
     scores, (b, k) = midranks(np.ptp(table, axis=1))[:, None] * ranks, table.shape
     total, between = (scores**2).sum(), (scores.sum(axis=0) ** 2).sum() / b

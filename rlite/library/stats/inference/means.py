@@ -49,6 +49,8 @@ generic("t.test(x, ...)", """Student's t test of one mean, of paired differences
 [1] 0.0794
 """)  # fmt: skip
 
+_T, _DF, _TWO_MEANS = names_attrs("t"), names_attrs("df"), names_attrs("mean of x", "mean of y")
+
 
 def t_p(t: float, df: float, alternative: str) -> float:
     if alternative == "two.sided":
@@ -68,12 +70,12 @@ def _observations(x: Value) -> Array:
 
 def _summary(x: Array, least: int, name: str) -> tuple[int, float, float]:
     """The size, mean and sum of squares of a sample without its NAs."""
-    mean, squares = moments(x) if len(x) else (math.nan, 0.0)
-    if mean != mean and len(x := present(x)):
-        mean, squares = moments(x)
-    if len(x) < least:
+    if (n := len(x)) < least:
         raise RError(f"not enough '{name}' observations")
-    return len(x), mean, squares
+    mean, squares = moments(x)
+    if mean != mean and len(known := present(x)) < n:
+        return _summary(known, least, name)
+    return n, mean, squares
 
 
 @builtin(
@@ -108,7 +110,7 @@ def t_test_default(
         error = math.sqrt(squares / df / n)
         method = "Paired t-test" if paired else "One Sample t-test"
         subject = "mean difference" if paired else "mean"
-        estimate = named(subject if paired else "mean of x", centre)
+        x_mean, y_mean, labels = centre, 0.0, names_attrs(subject if paired else "mean of x")
     else:
         n, x_mean, x_squares = _summary(first, 2 - var_equal, "x")
         m, y_mean, y_squares = _summary(_observations(y), 2 - var_equal, "y")
@@ -127,9 +129,7 @@ def t_test_default(
             max(abs(x_mean), abs(y_mean)),
             "difference in means",
         )
-        estimate = Double(np.array((x_mean, y_mean)), names_attrs("mean of x", "mean of y"))
-    if error != error:
-        raise RError("missing value where TRUE/FALSE needed")
+        labels = _TWO_MEANS
     if error < 10 * 2.0**-52 * size:
         raise RError("data are essentially constant")
     t = (centre - null) / error if error else (centre - null) * math.inf
@@ -137,13 +137,14 @@ def t_test_default(
     def limit(alpha: float, side: int) -> float:
         return null + (t + side * at_point(qt, alpha, df, False, False)) * error
 
+    numbers = np.array((t, df, null, x_mean, y_mean))  # simulations repay making just one array
     return htest(
-        statistic=named("t", t),
-        parameter=named("df", df),
+        statistic=Double(numbers[:1], _T),
+        parameter=Double(numbers[1:2], _DF),
         p_value=t_p(t, df, alternative),
         conf_int=interval(limit, level, alternative),
-        estimate=estimate,
-        null_value=named(subject, null),
+        estimate=Double(numbers[3:] if labels is _TWO_MEANS else numbers[3:4], labels),
+        null_value=Double(numbers[2:3], names_attrs(subject)),
         stderr=error,
         alternative=alternative,
         method=method,

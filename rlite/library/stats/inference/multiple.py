@@ -36,6 +36,7 @@ from rlite.values import (
     names_of,
 )
 
+_NO_DOTS = LazyDots()
 _METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
 
 
@@ -183,7 +184,7 @@ def pairwise_prop_test(
     x: Value,
     n: Value = MISSING,
     adjustment: Value = None,
-    dots: LazyDots = LazyDots(),
+    dots: LazyDots = _NO_DOTS,
 ) -> List:
     """Tests of the equality of each pair of proportions."""
     successes, trials = successes_and_trials(x, n)

@@ -37,7 +37,7 @@ def _solved(
     searches: dict[str, Callable[[], tuple[float, float, str]]],
     tolerance: float,
 ) -> dict[str, Value]:
-    """The design with its NULL filled in. A search gives the interval and how it may be extended."""
+    """The design with its NULL filled in. A search gives `uniroot` its interval and extendInt."""
     unknown = next(name for name, value in design.items() if value is None)
     known = {k: as_doubles(v) for k, v in design.items() if k not in (unknown, "power")}
     if unknown == "power":

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from rlite.engine import Context, LazyDots, builtin, evaluate, invoke, library_function
+from rlite.engine import Context, LazyDots, apply_function, builtin, invoke, labelled
+from rlite.engine.evaluator import as_promise
 from rlite.library.stats.inference.htest import data_name, with_fields
 from rlite.values import (
     MISSING,
@@ -89,15 +88,13 @@ def grouped_samples(context: Context, x: Value, g: Value) -> tuple[list[Array], 
 
 def formula_frame(context: Context, formula: Value) -> List:
     """The model frame from a formula method's `data`, `subset` and `na.action`."""
-    args: dict[str, Any] = {"formula": formula}
-    for name in ("data", "subset", "na.action"):
-        if context.supplied(name):
-            args[name] = context.expr(name)
-    if "data" in args:
-        data = invoke("identity", context.args[context.match.positions["data"]])
-        args["data"] = invoke("as.data.frame", data) if is_matrix(data) else data
-    head = library_function("model.frame")
-    return evaluate(Call(head, list(args.values()), list(args)), context.env)
+    positions = context.match.positions
+    args = {"formula": labelled(formula, context.expr("formula"))}
+    for name in filter(context.supplied, ("data", "subset", "na.action")):
+        args[name] = as_promise(context.args[positions[name]], context.call, positions[name])
+    if "data" in args and is_matrix(data := args["data"].force()):
+        args["data"] = labelled(invoke("as.data.frame", data), context.expr("data"))
+    return apply_function("model.frame", list(args.values()), list(args), env=context.env)
 
 
 def response_frame(context: Context, formula: Value) -> List:

@@ -48,7 +48,7 @@ class _Samples:
     digits: float  # to which values are rounded before they are ranked
 
     def statistic(self, shift: float) -> tuple[float, float, float, bool]:
-        """For a shift: the statistic, its mean and standard deviation, and whether there are ties."""
+        """At a shift: the statistic, its mean and standard deviation, and whether any tie."""
         moved = self.x - shift
         joint = (
             abs(moved := moved[moved != 0]) if self.y is None else np.concatenate([moved, self.y])
@@ -100,7 +100,7 @@ class _Samples:
         return self.bounds(shifts[depth - 1], shifts[-depth], level), median_of(shifts)
 
     def normal_interval(self, level: float, correct: bool, tolerance: float) -> tuple[Value, float]:
-        """The shifts at which the normal approximation is just significant, and at which it is 0."""
+        """The shifts at which the normal approximation is just significant, and where it is 0."""
         low, high, alpha = float(self.x.min()), float(self.x.max()), 1 - level
         if self.y is not None:
             low, high = low - float(self.y.max()), high - float(self.y.min())
