@@ -130,3 +130,6 @@ tryCatch(merge(a, b, by = "no"), error = conditionMessage)
 set.seed(1); mtcars[sample(32, 2), sample(11, 2)]
 #: cells-as-rows
 array2DF(tapply(ToothGrowth$len, ToothGrowth[2], range)); array2DF(by(warpbreaks, ~tension, function(d) c(n = nrow(d), top = max(d$breaks))))
+#: edge-subscripts
+d <- data.frame(a = 1:2); attr(d[1, , drop = FALSE][c(TRUE, FALSE), , drop = FALSE], "row.names"); d == NULL
+d$t <- tapply(1:2, c("x", "y"), sum); d[0, c("a", "z")] <- 0.5; str(d)

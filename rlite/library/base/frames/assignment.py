@@ -45,12 +45,12 @@ from rlite.values import (
     length,
     names_attr,
     names_of,
-    other_attrs,
     recycled,
     replace,
     replace_element,
     row_count,
     row_labels,
+    set_attribute,
     shaped,
     warn,
 )
@@ -85,8 +85,8 @@ def repeated_to(column: Any, rows: int) -> Any:
 
 
 def without_names(column: Any) -> Any:
-    if isinstance(column, Atomic) and column.attrs and "names" in column.attrs:
-        return column.with_attrs(other_attrs(column, "names"))
+    if isinstance(column, Atomic) and column.attrs and names_attr(column) is not None:
+        return set_attribute(column, "names", None)
     return column
 
 
@@ -205,6 +205,8 @@ def _with_rows(x: List, index: Any, value: Value) -> tuple[List, Array]:
         reach = checked_length(positions.max(initial=-1) + 1)
     if reach <= rows:
         return x, positions
+    if is_logical(index):
+        raise RError("non-existent rows not allowed")
     names = _longer_row_names(x, reach, added, value)
     return rebuilt(x, [padded_to(column, reach) for column in x.data], row_names=names), positions
 
@@ -292,7 +294,7 @@ def set_block(x: List, row_index: Value, column_index: Value, value: Value) -> L
             continue
         if at >= len(x):
             columns[at] = column_rows(piece, np.full(total, -1), True)
-        if len(rows):
+        if len(rows) or at < len(x):
             columns[at] = without_names(assign_rows(columns[at], rows, piece))
     if not added and not any(column is None for column in columns):
         return rebuilt(x, columns)

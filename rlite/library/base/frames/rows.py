@@ -114,7 +114,7 @@ def as_vector(x: List, mode: str) -> Value:
 
 
 @builtin("xtfrm.data.frame(x)")
-def refuse_to_order(_x: Value) -> Value:
+def refuse_to_order(_x: Ignored) -> Value:
     """A data frame has no order of its own; give `order` its columns."""
     raise RError("cannot xtfrm data frames")
 

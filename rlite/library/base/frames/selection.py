@@ -134,7 +134,7 @@ def _row_positions(frame: List, index: Any) -> tuple[Array, bool]:
     if is_position(index, rows):
         return np.array((int(index) - 1,)), False
     positions, reach, padded, _ = select(index, rows)
-    if reach > rows:
+    if reach > rows and positions.max(initial=-1) >= rows:
         return np.where(positions < rows, positions, -1), True
     return positions, padded
 

@@ -14,6 +14,7 @@ from rlite.values import (
     MISSING,
     Call,
     Closure,
+    Expression,
     Function,
     List,
     Pairlist,
@@ -23,6 +24,7 @@ from rlite.values import (
     is_call_to,
     make_call,
     old_class,
+    unbox,
     unsupported,
 )
 
@@ -32,14 +34,18 @@ _FAMILIES = (
 _LINKS = ("identity", "log", "logit", "probit", "cloglog", "cauchit", "sqrt", "inverse", "1/mu^2")
 
 
+def _forwarder(target: Call) -> Closure:
+    formals = Pairlist([MISSING], {"names": character(["..."])})
+    return make_closure(formals, Call(target, (DOTS,)), current().library_env)
+
+
 def stand_in(function: Builtin) -> Closure:
     """`function(...) package:::name(...)`, which GNU R can run and rlite recognises."""
     code = function.code
     if code.name not in declarations.get(code.module, {}):
         unsupported(f"saving the function {code.name}")
     target = make_call(":::", Symbol(code.module.split(".")[2]), Symbol(code.name))
-    formals = Pairlist([MISSING], {"names": character(["..."])})
-    closure = make_closure(formals, Call(target, (DOTS,)), current().library_env)
+    closure = _forwarder(target)
     closure.attrs = function.attrs
     return closure
 
@@ -72,9 +78,30 @@ def library_counterpart(closure: Closure) -> Function | None:
     return None
 
 
-def working_family(value: Any) -> Value:
-    """GNU R's glm families call its compiled code, so the standard ones are made afresh."""
+def _standard_family(value: Any) -> tuple[str, str] | None:
     if type(value) is not List or old_class(value) != ["family"]:
+        return None
+    family, link = unbox(value.get("family")), unbox(value.get("link"))
+    return (family, link) if family in _FAMILIES and link in _LINKS else None
+
+
+def working_family(value: Any) -> Value:
+    """A standard glm family is made afresh, since its functions call the insides of another R."""
+    names = _standard_family(value)
+    return invoke(*names) if names else value
+
+
+def portable_family(value: Any) -> Any:
+    """A standard glm family whose functions ask the R that runs them for its own."""
+    names = _standard_family(value)
+    if names is None:
         return value
-    family, link = value.get("family"), value.get("link")
-    return invoke(family, link) if family in _FAMILIES and link in _LINKS else value
+    family = Call(make_call("::", Symbol("stats"), Symbol(names[0])), names[1:])
+
+    def portable(name: str, part: Value) -> Value:
+        own = make_call("$", family, Symbol(name))
+        if isinstance(part, Function):
+            return _forwarder(own)
+        return Expression([make_call("eval", own)]) if isinstance(part, Expression | Call) else part
+
+    return List([portable(name, part) for name, part in value.items()], value.attrs)

@@ -21,7 +21,7 @@ from rlite.library.base.storage.format import (
     UTF8,
     Code,
 )
-from rlite.library.base.storage.functions import stand_in
+from rlite.library.base.storage.functions import portable_family, stand_in
 from rlite.values import (
     EMPTY_ENV,
     MISSING,
@@ -52,10 +52,10 @@ _WRITTEN_BY, _READABLE_FROM = 0x040500, {2: 0x020300, 3: 0x030500}
 _NUMBER_CODES = {kind: (code, layout) for code, (kind, layout) in NUMBER_LAYOUTS.items()}
 _number = struct.Struct(">i").pack
 _pair = struct.Struct(">ii").pack
-# Those that are primitive in GNU R too, and that code may compare by identity.
+# GNU R has these as type "builtin", and code may compare them by identity.
 _PRIMITIVES = frozenset(
-    "+ - * / ^ %% %/% %*% == != < > <= >= ! & | : ( [ [[ $ c list length sum prod min max range "  # noqa: SIM905
-    "abs sqrt exp log sin cos tan floor ceiling round cumsum names is.na as.numeric".split()
+    "+ - * / ^ %% %/% == != < > <= >= ! & | : ( c list length sum prod min max range "  # noqa: SIM905
+    "abs sqrt exp sin cos tan floor ceiling cumsum names is.na".split()
 )
 
 
@@ -133,7 +133,7 @@ class _Writer:
         elif isinstance(value := box(force(value)), Pairlist):
             self.cells(value.items(), attrs=other_attrs(value, "names"))
         elif isinstance(value, Vector):
-            self.vector(value)
+            self.vector(portable_family(value))
         elif isinstance(value, Call):
             cells = [(None, value.fn), *zip(value.names, value.args, strict=True)]
             self.cells(cells, Code.CALL, value.attrs)
@@ -207,7 +207,9 @@ class _Writer:
             self.put(_number(code) + _pair(0, 1) + _string(label))
         elif isinstance(value, Environment):
             self.put(_pair(Code.ENVIRONMENT, 0))
-            self.item(value.parent)
+            # GNU R keeps the helpers of such functions as `ecdf`'s inside its stats package.
+            is_library = value.parent is current().library_env
+            self.item(current().namespace("stats") if is_library else value.parent)
             self.cells(list(value.vars.items()))
             self.item(None)  # no hash table
             self.cells(attrs_of(value).items())

@@ -25,6 +25,7 @@ from rlite.values import (
     as_strings,
     attr,
     box,
+    is_object,
     make_factor,
     shape_attrs,
     warn,
@@ -92,7 +93,8 @@ def type_convert(
     if as_is is MISSING:
         warn("'as.is' should be specified by the caller; using TRUE")
     rules = Conventions(frozenset(as_strings(na_strings)), dec, numerals, try_logical)
-    result = converted(coded(as_strings(x)), rules, as_is is MISSING or as_flag(as_is, "as.is"))
+    texts = as_strings(invoke("as.character", x) if is_object(x) else x)
+    result = converted(coded(texts), rules, as_is is MISSING or as_flag(as_is, "as.is"))
     return result.with_attrs((shape_attrs(x) or {}) | (result.attrs or {}))
 
 

@@ -108,3 +108,8 @@ def test_a_failed_save_leaves_the_old_file_whole(run, tmp_path, monkeypatch):
     with pytest.raises(RError, match="cannot open"):
         run('saveRDS("new", "x.rds")')
     assert run('cat(readRDS("x.rds"), list.files(all.files = TRUE, no.. = TRUE))') == "old x.rds"
+
+
+def test_a_saved_glm_names_none_of_rlites_internals(run, tmp_path):
+    run('saveRDS(glm(am ~ wt, binomial, mtcars), "fit.rds", compress = FALSE)')
+    assert b".family" not in (tmp_path / "fit.rds").read_bytes()
