@@ -163,7 +163,7 @@ def log_gamma(x: Array) -> Array:
 def binomial_aic(y: Array, trials: Array, mu: Array, weights: Array, deviance: float) -> float:
     """Minus twice the log-likelihood, as are its siblings; those with a dispersion add 2 for it."""
     sizes = trials if trials.max(initial=0) > 1 else weights
-    if (sizes == 1).all() and not np.dot(y, 1 - y):
+    if math.isfinite(deviance) and (sizes == 1).all() and not np.dot(y, 1 - y):
         return deviance
     shares = np.where(sizes > 0, weights / sizes, 0.0)
     hits, sizes = np.rint(sizes * y), np.rint(sizes)

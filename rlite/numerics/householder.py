@@ -88,6 +88,10 @@ class Reflections(NamedTuple):
         """Qy."""
         return self._reflect(y, reversed(self._steps))
 
+    def basis(self) -> Array:
+        """The columns of Q that span the kept columns."""
+        return self.rotate_back(np.eye(self.columns.shape[1], self.rank))
+
     def back_substitute(self, effects: Array) -> Array:
         """The coefficients of the kept columns, from Q'y."""
         out = np.array(effects[: self.rank].T, order="C")

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -60,11 +60,11 @@ class ReweightedFit:
     at_boundary: bool
 
 
-class _State:
+class State:
     """The means at some linear predictor, and the least squares problem that they pose."""
 
-    def __init__(self, problem: Problem, blocks: Blocks) -> None:
-        self.problem, self.blocks = problem, blocks
+    def __init__(self, problem: Problem, blocks: Blocks, *, stepwise: bool = False) -> None:
+        self.problem, self.blocks, self.stepwise = problem, blocks, stepwise
         self.eta, self.mu, self.weights, self.working = (
             np.empty(problem.design.rows) for _ in range(4)
         )
@@ -101,6 +101,17 @@ class _State:
 
         return predict
 
+    def move_to(self, point: Point) -> tuple[float, bool]:
+        return self.move(self.predictor(*point))
+
+    def solve(self, tolerance: float) -> tuple[Solution, Array | None]:
+        self.reweight()
+        posed = self.working[:, None], self.weights, tolerance
+        if self.stepwise:
+            return StepwiseSolution(self.problem.design.matrix(), *posed), None
+        solution = solve_blocks(self.blocks, *posed, centre=False)
+        return solution, solution.shifted[:, 0]
+
     def reweight(self) -> None:
         problem = self.problem
 
@@ -134,27 +145,42 @@ def _check_weights(variance: Array, slope: Array, used: Array | bool) -> None:
             raise FitFailure(message)
 
 
-class _Point(NamedTuple):
+class Point(NamedTuple):
     """Coefficients with zeros for the aliased, and the same for the shifted columns."""
 
     plain: Array
     shifted: Array | None
 
-    def halfway_to(self, other: _Point) -> _Point:
+    def halfway_to(self, other: Point) -> Point:
         if self.shifted is None or other.shifted is None:
-            return _Point((self.plain + other.plain) / 2, None)
-        return _Point((self.plain + other.plain) / 2, (self.shifted + other.shifted) / 2)
+            return Point((self.plain + other.plain) / 2, None)
+        return Point((self.plain + other.plain) / 2, (self.shifted + other.shifted) / 2)
+
+
+class Rows(Protocol):
+    """The data as the iteration sees them, whether they are in memory or in partitions."""
+
+    eta: Array
+    mu: Array
+    weights: Array
+    working: Array
+
+    def move_to(self, point: Point) -> tuple[float, bool]:
+        """The deviance at some coefficients, and whether the family allows the means there."""
+
+    def solve(self, tolerance: float) -> tuple[Solution, Array | None]:
+        """The next least squares fit, and its coefficients for the shifted columns, if any."""
 
 
 def _step_back(
-    state: _State, point: _Point, previous: _Point | None, deviance: float, control: Control
-) -> tuple[_Point, float]:
+    state: Rows, point: Point, previous: Point | None, deviance: float, control: Control
+) -> tuple[Point, float]:
     """Halve a step that led to an infinite deviance or to means that the family does not allow."""
     if previous is None:
         raise FitFailure(
             "no valid set of coefficients has been found: please supply starting values"
         )
-    valid = state.move(state.predictor(*point))[1]
+    valid = state.move_to(point)[1]
     for loop, cause in ((1, " due to divergence"), (2, ": out of bounds")):
         halvings = 0
         while not (math.isfinite(deviance) if loop == 1 else valid):
@@ -164,7 +190,7 @@ def _step_back(
                 raise FitFailure(f"inner loop {loop}; cannot correct step size")
             halvings += 1
             point = point.halfway_to(previous)
-            deviance, valid = state.move(state.predictor(*point))
+            deviance, valid = state.move_to(point)
     return point, deviance
 
 
@@ -173,29 +199,30 @@ def _iterate(
 ) -> ReweightedFit:
     design = problem.design
     blocks = Blocks(design, problem.prior, keep=design.rows * design.width < 2e8)
-    state = _State(problem, blocks)
-    before, valid = state.move(lambda rows: eta[rows])
-    if not valid:
-        raise FitFailure("cannot find valid starting values: please specify some")
+    state = State(problem, blocks, stepwise=stepwise)
     previous = None
     if start is not None:
-        previous = _Point(start, start + (np.arange(len(start)) == 0) * (blocks.shift @ start))
+        previous = Point(start, start + (np.arange(len(start)) == 0) * (blocks.shift @ start))
+    fit = descend(state, state.move(lambda rows: eta[rows]), previous, control)
+    blocks.release()
+    return fit
+
+
+def descend(
+    state: Rows, first: tuple[float, bool], previous: Point | None, control: Control
+) -> ReweightedFit:
+    """Iterate from where `state` stands. `first` is what the move there gave."""
+    before, valid = first
+    if not valid:
+        raise FitFailure("cannot find valid starting values: please specify some")
     converged = at_boundary = False
     for iteration in range(1, control.max_iterations + 1):
-        state.reweight()
-        posed = state.working[:, None], state.weights, control.tolerance
-        solution: Solution
-        if stepwise:
-            solution = StepwiseSolution(design.matrix(), *posed)
-            shifted = None
-        else:
-            solution = solve_blocks(blocks, *posed, centre=False)
-            shifted = solution.shifted[:, 0]
+        solution, shifted = state.solve(control.tolerance)
         estimates = solution.coefficients[:, 0]
-        point = _Point(
-            estimates if solution.rank == design.width else np.nan_to_num(estimates), shifted
+        point = Point(
+            estimates if solution.rank == len(estimates) else np.nan_to_num(estimates), shifted
         )
-        deviance, valid = state.move(state.predictor(*point))
+        deviance, valid = state.move_to(point)
         if control.trace:
             control.trace(deviance, iteration)
         at_boundary = not (valid and math.isfinite(deviance))
@@ -206,7 +233,6 @@ def _iterate(
         if converged:
             break
         before, previous = deviance, point
-    blocks.release()
     return ReweightedFit(
         solution, estimates, state.eta, state.mu, deviance, state.weights, state.working,
         iteration, converged, at_boundary,

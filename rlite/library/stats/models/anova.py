@@ -242,8 +242,20 @@ def anova_glm(fit: List, dots: Dots, dispersion: float | None, test: Value) -> V
     steps = [(as_int(fit.get("df.null")), as_number(fit.get("null.deviance")))]
     for found in (refit(fit, each) for each in designs[1:-1]):
         steps.append((used - found.solution.rank, found.deviance))
-    if labels:
-        steps.append((residual_df(fit), as_number(fit.get("deviance"))))
+    scores = _sequential_scores(fit, designs) if test == "Rao" else None
+    return deviance_table(fit, steps, test, dispersion, scores)
+
+
+def deviance_table(
+    fit: List,
+    steps: list[tuple[int, float]],
+    test: Value,
+    dispersion: float | None,
+    scores: Array | None = None,
+) -> Value:
+    """`steps` has the residual degrees of freedom and deviance before each term is added."""
+    if labels := term_labels(fit.get("terms")):
+        steps = [*steps, (residual_df(fit), as_number(fit.get("deviance")))]
     df, deviances = map(np.array, zip(*steps, strict=True))
     table = {
         "Df": np.append(NA_INT, -np.diff(df)),
@@ -251,8 +263,8 @@ def anova_glm(fit: List, dots: Dots, dispersion: float | None, test: Value) -> V
         "Resid. Df": df,
         "Resid. Dev": deviances,
     }
-    if test == "Rao":
-        table["Rao"] = _sequential_scores(fit, designs)
+    if scores is not None:
+        table["Rao"] = scores
     table |= _deviance_test(table, test, fit, dispersion)
     family, link = (as_string(fit.get("family").get(name)) for name in ("family", "link"))
     heading = (

@@ -178,7 +178,7 @@ def analysis_of_variance(
             raise RError(f"there are {count} Error terms: only 1 is allowed")
         if count:
             return _with_strata(context.matched_call(), terms, data, contrasts, dots)
-        frame = _frame(terms, data, dots)
+        frame = _frame(model, data, dots)
     singular_ok = as_flag(dots.get("singular.ok", True))
     fields = fit_frame(frame, context.matched_call(), contrasts, singular_ok)[0]
     return record(fields, _aov_classes(fields))
@@ -188,6 +188,12 @@ def analysis_of_variance(
 def coef_aov(fit: Value, complete: bool, _dots: Ignored) -> Value:
     """Get the coefficients of an analysis of variance, by default without the aliased ones."""
     return coef_default(fit, complete)
+
+
+@builtin("vcov.aov(object, complete = FALSE, ...)")
+def vcov_aov(fit: List, complete: bool, _dots: Ignored) -> Value:
+    """Get the coefficients' covariance matrix, by default without the aliased ones."""
+    return invoke("vcov.mlm" if inherits(fit, "mlm") else "vcov.lm", fit, complete=complete)
 
 
 @builtin("coef.listof(object, ...)")
@@ -220,7 +226,7 @@ def _print_balance(fit: List, tolerance: float) -> None:
     solution = solution_of(fit)
     if missing := len(solution.pivot) - solution.rank:
         write(f"{missing} out of {len(solution.pivot)} effects not estimable\n")
-    triangle = np.abs(solution.triangle)
+    triangle = np.abs(solution.triangle[:, : solution.rank])
     balanced = np.triu(triangle, 1).sum() <= tolerance * np.trace(triangle)
     write(f"Estimated effects {'are balanced' if balanced else 'may be unbalanced'}\n")
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from rlite.library.base.qr import reflections_of
 from rlite.library.stats.models.design import ModelDesign
-from rlite.numerics.householder import Reflections, decompose
+from rlite.numerics.householder import Reflections, decompose, is_small
 from rlite.numerics.least_squares import Solution
+from rlite.numerics.triangular import invert_upper
 from rlite.values import (
     Array,
     Attrs,
@@ -165,10 +166,9 @@ def reflections_of_fit(fit: List) -> Reflections:
 
 def orthonormal_basis(fit: List) -> tuple[Array, Array]:
     """Q and the inverse of R for the kept columns, in the rows whose weight is above zero."""
-    source, solution = pending(qr_of_fit(fit)), solution_of(fit)
-    if source:
-        x = source.weighted(source.design.columns.matrix())
+    source = pending(qr_of_fit(fit))
+    if source and not is_small(source.rows, len(source.solution.pivot)):
+        x, solution = source.weighted(source.design.columns.matrix()), source.solution
         return x[:, solution.kept] @ solution.inverse, solution.inverse
     reflections = reflections_of_fit(fit)
-    start = np.eye(reflections.columns.shape[1], solution.rank)
-    return reflections.rotate_back(start), solution.inverse
+    return reflections.basis(), invert_upper(reflections.triangle[:, : reflections.rank])

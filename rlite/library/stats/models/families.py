@@ -180,12 +180,12 @@ def family_arithmetic(
     element: str, name: Any, a: Value, b: Value, c: Value, d: Value, e: Value
 ) -> Value:
     """Do the work of one of a family's functions."""
-    given = [each for each in (a, b, c, d, e) if each is not None]
-    arrays: list[Any] = [as_doubles(each) for each in given]
-    size = max(map(len, arrays))
+    given = [a, b, c, d, e][: _PARTS[element][0].count(",") + 1]
+    arrays: list[Any] = [as_doubles(NA_REAL if each is None else each) for each in given]
+    size = max(map(len, arrays)) if all(map(len, arrays)) else 0
     arrays = [recycled(array, size) for array in arrays]
     if element == "aic":
-        arrays[-1] = as_number(e)
+        arrays[-1] = float(arrays[-1][0])
     result = _PARTS[element][1](name)(*arrays)
     if not isinstance(result, np.ndarray):
         return result

@@ -71,6 +71,7 @@ from rlite.values import (
     old_class,
     option,
     other_attrs,
+    record,
     row_count,
     row_labels,
     type_of,
@@ -495,8 +496,11 @@ def get_all_vars(context: Context, formula: Value, data: Value, dots: LazyDots) 
     exprs = {name: Symbol(name) for name in names_in(terms)}
     exprs |= dict(zip(dots.names, dots.exprs, strict=True))  # type: ignore[arg-type]
     columns = [_value_of(expr, scope) for expr in exprs.values()]
-    rows = _row_names(terms, data, columns, _common_rows(columns, list(exprs)))
-    return List(columns, {"names": character(exprs), "class": _DATA_FRAME, "row.names": rows})
+    rows = _row_names(terms, data, columns, max(map(row_count, columns), default=-1))
+    table = record(dict(zip(exprs, columns, strict=True)))
+    if any(row_count(column) != length(rows) for column in columns):
+        table = invoke("as.data.frame", table, optional=True, stringsAsFactors=False)
+    return table.with_attrs({"names": character(exprs), "class": _DATA_FRAME, "row.names": rows})
 
 
 @builtin(".getXlevels(Terms, m)")

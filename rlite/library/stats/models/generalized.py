@@ -46,6 +46,7 @@ from rlite.values import (
     deferred,
     dimnames_of,
     double,
+    inherits,
     is_matrix,
     is_numeric,
     length,
@@ -92,9 +93,13 @@ def control_of(settings: List) -> Control:
 def iterated(
     problem: Problem, family: Family, eta: Array, start: Array | None, control: Control
 ) -> ReweightedFit:
+    return reported(lambda: reweighted_fit(problem, eta, start, control), family)
+
+
+def reported(run: Callable[[], ReweightedFit], family: Family) -> ReweightedFit:
     """Fit, with R's errors and warnings."""
     try:
-        fit = reweighted_fit(problem, eta, start, control)
+        fit = run()
     except NotFinite as error:
         raise not_finite(error) from None
     except FitFailure as error:
@@ -314,6 +319,13 @@ def glm(
           12.04       -4.02
     """
     chosen = Family(as_family(invoke("gaussian") if family is MISSING else family, context.env))
+    if inherits(data, "Dataset"):
+        from rlite.library.stats.partitioned.generalized import partitioned_glm
+
+        settings = _complete_control(control or dots.as_list())
+        return partitioned_glm(
+            context, formula, data, na_action, contrasts, singular_ok, chosen, start, settings
+        )
     extras = ("weights", "etastart", "mustart", "offset")
     frame = frame_of_call(context, formula, data, na_action, extras)
     if method == "model.frame":

@@ -220,12 +220,22 @@ def nobs_log_lik(x: Value, _dots: Ignored) -> Value:
     return attr(x, "nobs")
 
 
+def _log_lik_text(x: Value, digits: int) -> str:
+    values = ", ".join(format_numbers(as_doubles(x), digits))
+    return f"{values} (df={format_number(as_number(attr(x, 'df')), 7)})"
+
+
 @builtin('print.logLik(x, digits = getOption("digits"), ...)')
 def print_log_lik(x: Value, digits: int, _dots: Ignored) -> Invisible:
     """Print a log-likelihood with its degrees of freedom."""
-    values = ", ".join(format_numbers(as_doubles(x), digits))
-    current().write(f"'log Lik.' {values} (df={format_number(as_number(attr(x, 'df')), 7)})\n")
+    current().write(f"'log Lik.' {_log_lik_text(x, digits)}\n")
     return Invisible(x)
+
+
+@builtin('str.logLik(object, digits = max(2L, getOption("digits") - 3L), ...)', visible=False)
+def str_log_lik(x: Value, digits: int, _dots: Ignored) -> None:
+    """Describe a log-likelihood in one line."""
+    current().write(f"Class 'logLik' : {_log_lik_text(x, digits)}\n")
 
 
 def _criterion(context: Context, name: str, fits: list[Value], dots: Dots, k: float | None) -> Any:

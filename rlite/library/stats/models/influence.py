@@ -71,6 +71,22 @@ def _refilled(omitted: Value, x: Value, filler: float) -> Value:
     return x if longer is x else double(np.nan_to_num(longer.data, nan=filler), longer.attrs)
 
 
+def _leaving_out(basis: Array, residuals: Array, limit: float) -> tuple[Array, Array, Array]:
+    """Each row's leverage, and its residual and the residual spread in a fit without it."""
+    hat = np.einsum("ij,ij->i", basis, basis)
+    hat[hat >= limit] = 1.0
+    deleted = np.where(hat < 1, residuals / (1 - hat), 0.0)
+    squares = residuals @ residuals - residuals * deleted
+    return hat, deleted, np.sqrt(squares / (len(basis) - basis.shape[1] - 1))
+
+
+@builtin("qr.influence(qr, res, tol = 10 * .Machine$double.eps)")
+def qr_influence(qr: List, residuals: Value, tolerance: float) -> Value:
+    """Get the leverages, and the residual spread without each row, from a QR decomposition."""
+    hat, _, spread = _leaving_out(reflections_of(qr).basis(), as_doubles(residuals), 1 - tolerance)
+    return record({"hat": hat, "sigma": spread})
+
+
 @builtin("lm.influence(model, do.coef = TRUE)")
 def lm_influence(fit: List, with_coefficients: bool) -> List:
     """Get the leverages, and the coefficients' change and residual spread without each row."""
@@ -81,10 +97,7 @@ def lm_influence(fit: List, with_coefficients: bool) -> List:
     e, rank = residuals.data, as_int(fit.get("rank"))
     e = np.where(np.abs(e) < 100 * np.finfo(float).eps * np.median(np.abs(e)), 0.0, e)
     basis, inverse = orthonormal_basis(fit) if rank else (np.empty((len(e), 0)), np.empty((0, 0)))
-    hat = np.einsum("ij,ij->i", basis, basis)
-    hat[hat >= _FULL_LEVERAGE] = 1.0
-    deleted = np.where(hat < 1, e / (1 - hat), 0.0)
-    spread = np.sqrt((e @ e - e * deleted) / (len(e) - rank - 1))
+    hat, deleted, spread = _leaving_out(basis, e, _FULL_LEVERAGE)
     omitted, names = fit.get("na.action"), names_attr(residuals)
     fields = {"hat": _refilled(omitted, double(hat, names=names), 0.0)}
     if with_coefficients:
@@ -137,9 +150,7 @@ def hatvalues_lm(fit: List, given: List | None = None, _dots: Ignored = None) ->
 def hat(x: Value, intercept: bool) -> Value:
     """Get the leverages of the rows of a matrix, or of its QR decomposition."""
     qr = x if is_qr(x) else invoke("qr", invoke("cbind", 1.0, x) if intercept else x)
-    reflections = reflections_of(qr)
-    basis = reflections.rotate_back(np.eye(reflections.columns.shape[1], reflections.rank))
-    return double((basis**2).sum(axis=1))
+    return double((reflections_of(qr).basis() ** 2).sum(axis=1))
 
 
 @builtin(

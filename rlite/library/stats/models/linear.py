@@ -40,6 +40,7 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     double,
+    inherits,
     is_factor,
     is_matrix,
     is_numeric,
@@ -223,6 +224,10 @@ def lm(
           37.32       -5.35       -0.02
     """
     formula = data if formula is MISSING else formula
+    if inherits(data, "Dataset"):
+        from rlite.library.stats.partitioned.linear import partitioned_lm
+
+        return partitioned_lm(context, formula, data, na_action, contrasts, singular_ok, dots)
     frame = frame_of_call(context, formula, data, na_action, ("weights", "offset"))
     if method == "model.frame":
         return frame

@@ -1,0 +1,3 @@
+"""The car package: companions to applied regression."""
+
+DEPENDS = ("carData",)

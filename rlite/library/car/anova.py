@@ -1,0 +1,193 @@
+"""Type II and type III tests of a model's terms, which do not depend on the terms' order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rlite.engine import Choice, Unsupported, builtin, current
+from rlite.library.car.hypotheses import refuse_aliased, white_covariance
+from rlite.library.stats.models.anova import response_label
+from rlite.library.stats.models.design import design_of_fit
+from rlite.library.stats.models.formulas import factor_codes, has_intercept, term_labels
+from rlite.library.stats.models.generalized_methods import dispersion_of, refit, residuals_glm
+from rlite.library.stats.models.linear_methods import (
+    numbers,
+    residual_df,
+    residual_squares,
+    weighted_squares,
+)
+from rlite.library.stats.models.reports import anova_table, upper_tail
+from rlite.library.stats.models.wald import Estimates, wald_columns
+from rlite.numerics.least_squares import least_squares
+from rlite.values import (
+    Array,
+    List,
+    Value,
+    as_number,
+    as_string,
+    inherits,
+    match_choice,
+    unsupported,
+)
+
+
+class _Terms:
+    """The terms to test. Each is tested after leaving out the terms in its `beyond`."""
+
+    def __init__(self, fit: List, kind: str, *, with_intercept: bool) -> None:
+        terms, self.fit, self.design = fit.get("terms"), fit, design_of_fit(fit)
+        self.first = 0 if has_intercept(terms) else 1
+        labels, members = ["(Intercept)", *term_labels(terms)], factor_codes(terms).T > 0
+        start = self.first if kind == "III" and with_intercept else 1
+        self.labels, self.numbers = labels[start:], range(start, len(labels))
+        self.beyond = [
+            [
+                other
+                for other, variables in enumerate(members, 1)
+                if kind == "II" and other != number and variables[members[number - 1]].all()
+            ]
+            for number in self.numbers
+        ]
+
+    def changes(self, lack_of_fit: Callable[[list[int]], tuple[float, int]]) -> Array:
+        """Each term's rise in `lack_of_fit`, which also counts the parameters left out."""
+        pairs = zip(self.numbers, self.beyond, strict=True)
+        rises = [
+            np.subtract(lack_of_fit([number, *rest]), lack_of_fit(rest)) for number, rest in pairs
+        ]
+        found = np.array(rises).reshape(-1, 2)
+        found[found[:, 1] == 0, 0] = np.nan
+        return found.T
+
+    def wald(self, estimates: Estimates) -> Array:
+        owners = self.design.assign.data[estimates.known]
+
+        def statistic(left_out: list[int]) -> tuple[float, int]:
+            chosen = np.isin(owners, left_out)
+            return estimates.statistic_for(chosen), int(chosen.sum())
+
+        return self.changes(statistic)
+
+    def by_refitting(self) -> Array:
+        fit, columns = self.fit, self.design.columns
+
+        def deviance(left_out: list[int]) -> tuple[float, int]:
+            design = columns.select(
+                [at for at in range(len(columns.terms)) if at + self.first not in left_out]
+            )
+            if inherits(fit, "glm"):
+                found = refit(fit, design)
+                return found.deviance, -found.solution.rank
+            y, weights = (
+                numbers(fit, "fitted.values") + numbers(fit, "residuals"),
+                numbers(fit, "weights"),
+            )
+            y = y if fit.get("offset") is None else y - numbers(fit, "offset")
+            if not design.width:
+                return weighted_squares(y, weights), 0
+            solution = least_squares(design, y, weights)
+            return weighted_squares(solution.residuals()[:, 0], weights), -solution.rank
+
+        return self.changes(deviance)
+
+
+def _f_table(
+    squares: Array, df: Array, error: float, error_df: float, name: str
+) -> dict[str, Array]:
+    ratios = np.append(squares / df / (error / error_df), np.nan)
+    table = {"Sum Sq": np.append(squares, error), "Df": np.append(df, error_df), name: ratios}
+    return table | {"Pr(>F)": upper_tail("f", ratios, table["Df"], error_df)}
+
+
+def _heading(fit: List, kind: str, title: str = "Analysis of Deviance Table") -> list[str]:
+    return [f"{title} (Type {kind} tests)\n", f"Response: {response_label(fit)}"]
+
+
+def _wald_table(fit: List, kind: str, estimates: Estimates, test: str) -> Value:
+    terms = _Terms(fit, kind, with_intercept=True)
+    (statistics, df), rows = terms.wald(estimates), terms.labels
+    if test == "F":
+        statistics, df = np.append(statistics, np.nan), np.append(df, residual_df(fit))
+        rows = [*rows, "Residuals"]
+    return anova_table(
+        {"Df": df, **wald_columns(test, statistics, df, residual_df(fit))},
+        rows,
+        _heading(fit, kind),
+    )
+
+
+def _linear_table(fit: List, kind: str, estimates: Estimates) -> Value:
+    terms, rss = _Terms(fit, kind, with_intercept=True), residual_squares(fit)
+    if kind == "II" and not estimates.known.all():
+        current().message(
+            "Note: model has aliased coefficients\n      sums of squares computed by model comparison"
+        )
+        squares, df = terms.by_refitting()
+    else:
+        squares, df = terms.wald(estimates)
+        squares *= rss / residual_df(fit)
+    table = _f_table(squares, df, rss, residual_df(fit), "F value")
+    return anova_table(table, [*terms.labels, "Residuals"], _heading(fit, kind, "Anova Table"))
+
+
+def _deviance_table(fit: List, kind: str, test: str, estimate: str) -> Value:
+    terms, heading = _Terms(fit, kind, with_intercept=False), _heading(fit, kind)
+    (rises, df), dispersion = terms.by_refitting(), dispersion_of(fit)[0]
+    if test == "LR":
+        table = {
+            "LR Chisq": rises / dispersion,
+            "Df": df,
+            "Pr(>Chisq)": upper_tail("chisq", rises / dispersion, df),
+        }
+        return anova_table(table, terms.labels, heading)
+    error, source = {
+        "pearson": (
+            weighted_squares(residuals_glm(fit, "pearson").data, None),
+            "Pearson residuals",
+        ),
+        "dispersion": (dispersion * residual_df(fit), "estimated dispersion"),
+        "deviance": (as_number(fit.get("deviance")), "deviance"),
+    }[estimate]
+    table = _f_table(rises, df, error, residual_df(fit), "F value" if kind == "II" else "F values")
+    note = f"Error estimate based on {source} \n"
+    return anova_table(table, [*terms.labels, "Residuals"], [*heading, note])
+
+
+@builtin(
+    """Anova(mod, type = c("II", "III", 2, 3), test.statistic = NULL, white.adjust = FALSE,
+    vcov. = NULL, singular.ok = NULL, error.estimate = c("pearson", "dispersion", "deviance"), ...)"""
+)
+def anova(
+    fit: List,
+    kind: Value = "II",
+    test: Value = None,
+    white: Value = False,
+    covariance: Value = None,
+    singular_ok: bool | None = None,
+    estimate: Choice = "pearson",
+    _dots: Unsupported = None,
+) -> Value:
+    """Test each term of an `lm`, `aov` or `glm` fit after all others but those that contain it.
+
+    With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
+    """
+    if not inherits(fit, "lm") or inherits(fit, "mlm"):
+        unsupported("Anova() for fits other than those of lm(), aov() and glm() with one response")
+    kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
+    if robust := white_covariance(fit, white):
+        current().message("Coefficient covariances computed by hccm()")
+    estimates = Estimates.of(fit, robust or covariance)
+    if not (kind == "II" if singular_ok is None else singular_ok):
+        refuse_aliased(estimates)
+    if inherits(fit, "glm"):
+        test = match_choice(test, ("LR", "Wald", "F"))
+        return (
+            _wald_table(fit, kind, estimates, "Chisq")
+            if test == "Wald"
+            else _deviance_table(fit, kind, test, estimate)
+        )
+    if robust or covariance is not None:
+        return _wald_table(fit, kind, estimates, match_choice(test, ("F", "Chisq")))
+    return _linear_table(fit, kind, estimates)

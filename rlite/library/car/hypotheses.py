@@ -1,0 +1,155 @@
+"""Tests of linear hypotheses about coefficients, written as text or as a matrix."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rlite.engine import Choice, Ignored, alias, builtin, invoke
+from rlite.library.stats.models.anova import numbered_models, row_numbers
+from rlite.library.stats.models.linear_methods import residual_squares
+from rlite.library.stats.models.reports import anova_table, call_text
+from rlite.library.stats.models.wald import Estimates, Scores, wald_columns
+from rlite.values import (
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    as_string,
+    as_strings,
+    attrs_of,
+    inherits,
+    is_character,
+    is_matrix,
+    match_choice,
+    matrix,
+    row_count,
+    with_attrs,
+)
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_ESTIMATORS = ("hc3", "hc0", "hc1", "hc2", "hc4")
+
+
+@builtin('hccm(model, type = c("hc3", "hc0", "hc1", "hc2", "hc4"), singular.ok = TRUE, ...)')
+def hccm(fit: List, kind: Choice, singular_ok: bool = True, _dots: Ignored = None) -> Value:
+    """Estimate a linear fit's coefficient covariance when the errors have unequal variances."""
+    if not inherits(fit, "lm") or inherits(fit, "glm"):
+        raise RError("requires an lm object")
+    if not singular_ok:
+        refuse_aliased(Estimates.of(fit))
+    scores = Scores.of(fit)
+    return scores.sandwich(scores.meat(scores.variances(kind.upper())))
+
+
+def white_covariance(fit: List, adjust: Value) -> Value:
+    """What `white.adjust` asks for, or NULL."""
+    kind = match_choice(as_string(adjust), ("FALSE", "TRUE", *_ESTIMATORS))
+    return None if kind == "FALSE" else hccm(fit, "hc3" if kind == "TRUE" else kind)
+
+
+def refuse_aliased(estimates: Estimates) -> None:
+    if not estimates.known.all():
+        raise RError("there are aliased coefficients in the model")
+
+
+def _parsed(text: str, names: Sequence[str]) -> Array:
+    """The multiplier of each coefficient, and then the right-hand side."""
+    squeezed = ["".join(name.split()) for name in names]
+    alternatives = "|".join(map(re.escape, sorted(squeezed, key=len, reverse=True)))
+    summand = re.compile(rf"(=?)([+-]*)(?:({_NUMBER})\*?)??({alternatives})?(?=[=+-]|$)")
+    rest, row, side = "".join(text.split()), np.zeros(len(names) + 1), 1
+    while rest:
+        found = summand.match(rest)
+        if not found or not (found[3] or found[4]) or (found[1] and side < 0):
+            raise RError(
+                f'The hypothesis "{text}" is not well formed: contains bad coefficient/variable names.'
+            )
+        side = -1 if found[1] else side
+        amount = side * (-1) ** found[2].count("-") * float(found[3] or 1)
+        row[squeezed.index(found[4]) if found[4] else -1] += amount if found[4] else -amount
+        rest = rest[found.end() :]
+    return row
+
+
+def _written(row: Array, target: float, names: Sequence[str]) -> str:
+    text = ""
+    for amount, name in zip(row.tolist(), names, strict=True):
+        if amount:
+            sign = " - " if amount < 0 else "  + " if text else ""
+            text += sign + ("" if abs(amount) == 1 else f"{as_string(abs(amount))} ") + name
+    return f"{text.strip()} = {'- ' * (target < 0)}{as_string(abs(target))}"
+
+
+def _hypotheses(given: Value, targets: Value, names: Sequence[str]) -> tuple[Array, Array]:
+    if is_character(given):
+        rows = np.array([_parsed(text, names) for text in as_strings(given)])
+        combinations, values = rows[:, :-1], rows[:, -1]
+    else:
+        combinations = as_doubles(given).reshape(
+            (row_count(given) if is_matrix(given) else 1, -1), order="F"
+        )
+        values = np.zeros(len(combinations))
+    if combinations.shape[1] != len(names):
+        raise RError("non-conformable arguments")
+    return combinations, values if targets is None else values + as_doubles(targets)
+
+
+@builtin(
+    """linearHypothesis(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,
+    white.adjust = FALSE, singular.ok = FALSE)"""
+)
+def linear_hypothesis(
+    fit: List,
+    hypothesis: Value,
+    targets: Value,
+    test: Value,
+    covariance: Value,
+    white: Value,
+    singular_ok: bool,
+) -> Value:
+    """Test linear restrictions such as `c("a = b", "2*c = 1")`, by F for `lm` and else by Chisq.
+
+    > car::linearHypothesis(lm(mpg ~ wt + hp, mtcars), "wt = hp")$Res.Df
+    [1] 30 29
+    """
+    is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
+    test = match_choice(test, ("F", "Chisq") if is_linear else ("Chisq", "F"))
+    covariance = white_covariance(fit, white) or covariance
+    estimates = Estimates.of(fit, covariance)
+    if not singular_ok:
+        refuse_aliased(estimates)
+    combinations, values = _hypotheses(hypothesis, targets, estimates.names)
+    statistic, count = estimates.statistic(combinations, values), len(values)
+    df = as_number(invoke("df.residual", fit) or np.nan)
+    table = {"Res.Df": [df + count, df], "Df": [np.nan, count]}
+    if is_linear and covariance is None:
+        rss = residual_squares(fit)
+        extra = statistic * rss / df
+        table = {"Res.Df": table["Res.Df"], "RSS": [rss + extra, rss], "Df": table["Df"]}
+        table["Sum of Sq"] = [np.nan, extra]
+    tests = wald_columns(test, [np.nan, statistic], count, df)
+    formula = call_text(with_attrs(invoke("formula", fit), None))
+    heading = [
+        "\nLinear hypothesis test:",
+        *(
+            _written(*pair, estimates.names)
+            for pair in zip(combinations, values.tolist(), strict=True)
+        ),
+        "",
+        numbered_models(["restricted model", formula]),
+        "" if covariance is None else "\nNote: Coefficient covariance matrix supplied.\n",
+    ]
+    result = anova_table(table | tests, row_numbers(2), heading)
+    notes = {
+        "value": matrix((combinations @ estimates.values - values)[:, None]),
+        "vcov": matrix(combinations @ estimates.covariance @ combinations.T),
+    }
+    return result.with_attrs({**attrs_of(result), **notes})
+
+
+alias("lht", "linearHypothesis")

@@ -1,0 +1,1 @@
+"""The sandwich package: covariance estimates that hold when errors are not alike."""
