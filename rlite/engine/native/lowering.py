@@ -16,7 +16,7 @@ from rlite.engine.native.ir import Scalar, Unsuitable
 from rlite.engine.native.layout import Layout, Vector
 from rlite.engine.native.statements import FUEL_PER_POLL, Continuation, Loop, Statements
 from rlite.engine.packages import RandomDraws
-from rlite.values import Array, Call, Environment, Symbol, as_int, option
+from rlite.values import Array, Call, Double, Environment, Symbol, as_int, option
 
 _MAX_DEPTH = 5000
 _PAIR = "{double, i64}"
@@ -105,7 +105,7 @@ class Unit:
         code, items = root.code, self.loop.vector
         assert items is not None
         self.result = self.layout.allocate(2)  # the tag that is wanted, and how many are done
-        self.results = self.layout.vector("results", 0.0, fixed=True)
+        self.results = self.layout.vector("results", Double.filled(1), fixed=True)
         with series.each(code, root.field(items, layout.LENGTH)) as offset:
             start = root.begin(None, ())
             passed = {name: root.element(items, offset) for name in closure.parameters[:1]}
