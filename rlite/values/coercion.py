@@ -56,7 +56,10 @@ def parse_number(text: str) -> float | None:
     if _DECIMAL.fullmatch(text):
         return float(text)
     if _HEX.fullmatch(text):
-        return float.fromhex(text)
+        try:
+            return float.fromhex(text)
+        except OverflowError:
+            return -math.inf if text.startswith("-") else math.inf
     return NA_REAL if text in ("NA", "") else None
 
 

@@ -35,7 +35,7 @@ generic(
 
 
 @builtin("relevel.default(x, ref, ...)")
-def relevel_other(_x: Value, _reference: Ignored, _dots: Ignored) -> Value:
+def relevel_other(_x: Ignored, _reference: Ignored, _dots: Ignored) -> Value:
     """Only factors have levels to move."""
     raise RError("'relevel' only for (unordered) factors")
 

@@ -55,3 +55,5 @@ unique(table(c(1, 1, 2), c("x", "y", "y")))
 x <- c(1, 2, 3); for (y in list(rep(x, 1), matrix(x), pmax(x), t(x), split(x, 1)[[1]])) y[1] <- 0; x
 m <- matrix(c(1, 2, 3, 4), 2); first <- m[, 1]; m[, 1] <- m[2, ]; first; m
 a <- matrix(0, 2, 3); dim(a)[1:2] <- 3:2; dim(matrix(0, 2, 3))
+#: hexadecimal-overflow
+as.numeric(c("0x1p99999", "-0x1p99999", "0x1A"))
