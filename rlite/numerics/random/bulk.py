@@ -28,6 +28,7 @@ from rlite.numerics.random.generators import (
     SHORT,
     TWISTER,
     twister_uniforms,
+    uniform,
 )
 from rlite.numerics.templates import specialise
 
