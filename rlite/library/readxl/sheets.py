@@ -48,8 +48,12 @@ def _workbook(name: str) -> Iterator[Any]:
 
     if not os.path.isfile(current().path(name)):
         raise RError(f"`path` does not exist: \u2018{name}\u2019", None)
+    data = streams.read_stored(name)
+    if data.startswith(b"PK"):
+        with streams.zip_archive(name) as archive:
+            streams.check_size(sum(part.file_size for part in archive.infolist()), "the workbook")
     try:
-        yield calamine.CalamineWorkbook.from_filelike(io.BytesIO(streams.read_stored(name)))
+        yield calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
     except calamine.CalamineError as error:
         raise RError(f"cannot read '{name}' as an Excel workbook: {error}") from None
 
