@@ -16,7 +16,7 @@ from rlite.engine.arguments import (
     match_function,
 )
 from rlite.engine.conditions import BUILTIN_FILE, fail
-from rlite.engine.dispatch import call_method, choose, choose_for_operands
+from rlite.engine.dispatch import call_method, choose, choose_for_operands, choose_implicit
 from rlite.engine.evaluator import (
     DefaultPromise,
     Promise,
@@ -46,7 +46,7 @@ from rlite.values import (
     unbox,
     unsupported,
 )
-from rlite.values.objects import Missing
+from rlite.values.objects import Missing, implicit_generics
 from rlite.values.vectors import UNBOXABLE
 
 if TYPE_CHECKING:
@@ -136,9 +136,11 @@ _HELPERS = {
     "call_method": call_method,
     "choose": choose,
     "choose_for_operands": choose_for_operands,
+    "choose_implicit": choose_implicit,
     "current": current,
     "default_scope": _default_scope,
     "fail": fail,
+    "force": force,
     "finish": _finish,
     "is_missing": is_missing_argument,
     "lazy": _lazy,
@@ -187,9 +189,9 @@ class _Builder:
         arg, value = f"a{at}", f"x{at}"
         if at not in self.evaluated:
             self.evaluated.add(at)
-            settle = [py.assign(value, py.call("settle", arg))]
+            settle = [py.assign(value, py.call("settle" if keep_empty else "force", arg))]
             if not keep_empty:
-                settle.append(py.when(py.same(value, "MISSING"), self.without(at)))
+                settle.insert(0, py.when(py.call("is_missing", arg), self.without(at)))
             self.body.append(py.when(py.type_in(arg, "UNSETTLED"), settle, [py.assign(value, arg)]))
         return value
 
@@ -221,6 +223,15 @@ class _Builder:
             "call_method", "chosen", "call", "env", refer(self.match.names), self.everything
         )
         self.body.append(py.when(test, [py.give(passed)]))
+        if not code.primitive:  # in R it calls UseMethod, which also tries implicit classes
+            wanted = py.compare(name, ast.In, refer(implicit_generics))
+            found = py.named("chosen", py.call("choose_implicit", name, subjects[0], "env"))
+            self.body.append(
+                py.when(
+                    py.all_of(wanted, py.same("dispatch", py.literal(None)), found),
+                    [py.give(passed)],
+                )
+            )
 
     def converted(self, parameter: Parameter, value: str) -> py.Operand:
         kind, name = parameter.kind, py.literal(parameter.name)

@@ -87,6 +87,13 @@ def choose_default(generic: str, classes: Sequence[str], env: Environment) -> Di
     return method and Dispatch(method, name, generic, "", classes, len(classes))
 
 
+def choose_implicit(generic: str, subject: Value, env: Environment) -> Dispatch | None:
+    """A method written in R for a built-in that is otherwise its own default."""
+    classes = dispatch_classes(subject)
+    chosen = choose(generic, classes, env) or choose_default(generic, classes, env)
+    return chosen if chosen and isinstance(chosen.function, Closure) else None
+
+
 def choose_for_operands(
     generic: str, group: str, operands: Sequence[Value], env: Environment
 ) -> Dispatch | None:

@@ -151,7 +151,7 @@ def load(env: Environment, name: str, may_be_missing: bool = False) -> Any:
         # Later reads skip the promise, unless the function looks at its arguments' code.
         if type(scope) is Frame and not scope.function.code.reflective:
             variables = scope.vars
-            if type(variables) is dict and variables.get(name) is promise:
+            if type(variables) is dict and variables.get(name) is promise and value is not MISSING:
                 variables[name] = value
         return value
     if value is MISSING and not may_be_missing:

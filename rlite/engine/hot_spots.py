@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import perf_counter
 from typing import Any
 
-from rlite.engine.evaluator import site_of
+from rlite.engine.evaluator import Promise, site_of
 from rlite.engine.frames import current
 from rlite.values import (
+    MISSING,
     Call,
     Closure,
     Environment,
@@ -136,6 +137,8 @@ class HotRecursion(_HotSpot):
 
 def mapped(function: Function, apply: Callable[[Any], Value], items: Sequence[Any]) -> list[Value]:
     """`apply` of each item, where `apply` calls `function` with that one argument."""
+    if type(items) is list and MISSING in items:  # here the empty name is a value, as in `formals`
+        items = [Promise(item, None, item) if item is MISSING else item for item in items]
     if len(items) < _ENTRY_COST or not isinstance(function, Closure):
         return list(map(apply, items))
     hot = function.code.hot_map = function.code.hot_map or HotLoop(function.code.source)

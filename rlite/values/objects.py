@@ -138,11 +138,30 @@ rebinding_listeners: list[Callable[[], None]] = []
 indexing_methods: set[str] = set()  # such as `$.myclass`, which some environment has bound
 
 
+implicit_generics: set[str] = set()  # such as "mean", once some environment binds `mean.numeric`
+_IMPLICIT = tuple(
+    f".{name}"
+    for name in (
+        "numeric",
+        "double",
+        "integer",
+        "logical",
+        "character",
+        "list",
+        "matrix",
+        "function",
+        "default",
+    )
+)
+
+
 def is_watched(name: str) -> bool:
-    return name in INLINED or name.startswith(("$", "["))
+    return name in INLINED or name.startswith(("$", "[")) or name.endswith(_IMPLICIT)
 
 
 def note_binding(name: str) -> None:
+    if name.endswith(_IMPLICIT):
+        implicit_generics.add(name.rpartition(".")[0])
     if name.startswith(("$", "[")):
         indexing_methods.add(name)
     if name in INLINED and name not in rebound_operators:

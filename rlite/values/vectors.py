@@ -216,15 +216,23 @@ class List(Vector):
     def filled(cls, size: int) -> Self:
         return cls([None] * size)
 
+    def _names(self) -> Any:
+        """Those of an array of one dimension are its dimnames."""
+        attrs = self.attrs or {}
+        dimnames = attrs.get("dimnames")
+        return (
+            dimnames.data[0] if dimnames is not None and len(dimnames) == 1 else attrs.get("names")
+        )
+
     def get(self, name: str, default: Any = None) -> Any:
         """The first element of exactly this name."""
-        names = self.attrs and self.attrs.get("names")
+        names = self._names()
         at = box(names).index()[1].get(name) if names else None
         return default if at is None else self.data[at]
 
     def items(self) -> list[tuple[str, Any]]:
         """(name, element) pairs; the name is "" where there is none."""
-        names = self.attrs and self.attrs.get("names")
+        names = self._names()
         labels = box(names).data.tolist() if names else [""] * len(self)
         return list(zip(labels, self.data, strict=True))
 

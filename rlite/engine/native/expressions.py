@@ -35,6 +35,7 @@ from rlite.values import (
     as_number,
     length,
 )
+from rlite.values.objects import implicit_generics
 
 if TYPE_CHECKING:
     from rlite.engine.native.lowering import Unit
@@ -300,10 +301,7 @@ class Expressions:
     def operation(self, name: str, operands: list[Any]) -> Operand:
         first, scalars = operands[0], all(isinstance(x, Scalar) for x in operands)
         if name in series.OF_A_VECTOR and len(operands) == 1 and not scalars:
-            if name == "mean" and any(
-                self.callee(Call(Symbol(f"mean.{c}")))[0]
-                for c in ("numeric", "double", "integer", "logical")
-            ):
+            if name in implicit_generics:
                 raise Unsuitable
             return series.OF_A_VECTOR[name](self, first)
         if scalars and name == "c":

@@ -70,3 +70,12 @@ cars %$% cor(speed, dist)
 local({ on.exit(cat("bye\n")); cat("hi\n") })
 #: tables-for-reports
 knitr::kable(head(iris, 2)); knitr::kable(head(mtcars[1:3], 2), digits = 0, caption = "Cars", align = "lcr")
+#: implicit-classes-of-built-ins
+mean.character <- function(x, ...) "text"
+mean("a"); mean(1:2)
+t.matrix <- function(x) "flipped"; t(diag(2))
+#: one-dimensional-lists-have-names
+do.call(rbind, by(iris[1:2], iris$Species, colMeans))
+#: empty-symbols-as-values
+f <- function(a, b = 2) NULL
+sapply(formals(f), is.symbol); sapply(formals(f), deparse); lapply(formals(f), class)
