@@ -174,7 +174,7 @@ def quantile_default(
             raise RError("(unordered) factors are not allowed")
         if kind not in (1, 3):
             raise RError("'type' must be 1 or 3 for ordered factors")
-    elif is_data_frame(x) and na_rm:
+    elif is_data_frame(x) and (na_rm or invoke("anyNA", x)):
         x = invoke("as.matrix", x)
     elif isinstance(x, List):
         raise RError("cannot xtfrm data frames" if is_data_frame(x) else "'x' must be atomic")

@@ -56,6 +56,15 @@ def squared_difference_masses(n: int) -> Floats:
     return counts[-1] / math.factorial(n)
 
 
+def subset_sum_masses(scores: list[int], size: int) -> Floats:
+    """Of the sum of `size` of these positive scores, chosen at random."""
+    counts = np.zeros((size + 1, sum(scores) + 1))
+    counts[0, 0] = 1
+    for score in scores:
+        counts[1:, score:] += counts[:-1, :-score]
+    return counts[-1] / counts[-1].sum()
+
+
 def tails(masses: Floats, statistic: float) -> tuple[float, float]:
     """The probabilities of at most, and of at least, a whole `statistic`."""
     at = round(statistic)

@@ -99,3 +99,8 @@ power.t.test(20, 1, NULL, power = 0.8)$sd; power.t.test(20, 1, 1, NULL, 0.8)$sig
 power.prop.test(p1 = 0.5, p2 = 0.75, power = 0.9); power.prop.test(50, 0.5, power = 0.9, strict = TRUE)$p2
 power.anova.test(4, 5, 1, 3); power.anova.test(4, NULL, 1, 3, power = 0.8)
 tryCatch(power.t.test(20), error = conditionMessage)
+#: ansari-bradley
+set.seed(7)
+for (n in 8:9) for (a in c("t", "l", "g")) { x <- rnorm(n); y <- rnorm(11, sd = 2)
+  cat(ansari.test(x, y, a)$p.value, ansari.test(x, y, a, FALSE)$p.value, ansari.test(round(x), round(y), a, FALSE)$p.value, "\n") }
+ansari.test(len ~ supp, ToothGrowth, exact = FALSE)

@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
-from rlite.library.stats.covariance import variance
+from rlite.engine import Choice, Context, Ignored, LazyDots, Unsupported, builtin, generic, invoke
+from rlite.library.stats.covariance import present, variance
 from rlite.library.stats.inference.htest import (
     check_level,
     chisq_fields,
@@ -27,16 +27,18 @@ from rlite.library.stats.inference.samples import (
     two_sample_test,
 )
 from rlite.library.stats.quantiles import median_of
+from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.distributions.continuous import pf, qf
 from rlite.numerics.distributions.mapping import at_point, values
 from rlite.numerics.distributions.normal import qnorm
 from rlite.numerics.ranks import midranks, ranks_and_ties
-from rlite.values import MISSING, List, RError, Value, as_doubles, as_int, inherits, integer
+from rlite.values import MISSING, List, RError, Value, as_doubles, as_int, inherits, integer, warn
 
 generic("var.test(x, ...)", "The F test that two normal samples have variances in a given ratio.")
 generic("bartlett.test(x, ...)", "Bartlett's test that several normal samples have one variance.")
 generic("fligner.test(x, ...)", "The Fligner-Killeen rank test that samples have one variance.")
 generic("mood.test(x, ...)", "Mood's rank test that two samples have one scale.")
+generic("ansari.test(x, ...)", "The Ansari-Bradley rank test that two samples have one scale.")
 
 
 def _variance_and_df(x: Value, name: str) -> tuple[float, int]:
@@ -182,3 +184,55 @@ def mood_test_formula(
 ) -> List:
     """Mood's test of `response ~ group`."""
     return two_sample_test("mood.test", response_frame(context, formula), dots)[0]
+
+
+@builtin(
+    'ansari.test.default(x, y, alternative = c("two.sided", "less", "greater"), exact = NULL, '
+    "conf.int = FALSE, conf.level = 0.95, ...)"
+)
+def ansari_test_default(
+    context: Context,
+    x: Value,
+    y: Value,
+    alternative: Choice,
+    exact: bool | None,
+    _conf_int: Unsupported,
+    _conf_level: Ignored,
+    _dots: Ignored,
+) -> List:
+    """The Ansari-Bradley test of two vectors; exact by default for fewer than 50 without ties."""
+    first, second = present(numeric(x, "x")), present(numeric(y, "y"))
+    m, n, total = len(first), len(second), len(first) + len(second)
+    if not (m and n):
+        raise RError(f"not enough '{'y' if m else 'x'}' observations")
+    ranks, ties = ranks_and_ties(np.concatenate([first, second]))
+    scores = np.minimum(ranks, total + 1 - ranks)
+    statistic, mean = float(scores[:m].sum()), ((total + 1) ** 2 // 4) / total
+    exact = max(m, n) < 50 if exact is None else exact
+    if exact and len(ties) == total:
+        masses = rank_statistics.subset_sum_masses(scores.astype(int).tolist(), m)
+        wide, narrow = rank_statistics.tails(masses, statistic)
+        is_high = statistic > (m + 1) ** 2 // 4 + (m * n // 2) / 2
+    else:
+        if exact:
+            warn("cannot compute exact p-value with ties")
+        spread = m * n / (total - 1) * ((scores**2).mean() - mean**2)
+        z = float((statistic - m * mean) / np.sqrt(spread))
+        wide, narrow, is_high = normal_p(z, "less"), normal_p(z, "greater"), z > 0
+    both = min(2 * (narrow if is_high else wide), 1.0)
+    return htest(
+        statistic=named("AB", statistic),
+        p_value={"less": narrow, "greater": wide}.get(alternative, both),
+        null_value=named("ratio of scales", 1.0),
+        alternative=alternative,
+        method="Ansari-Bradley test",
+        data_name=data_name(context, "x", "y"),
+    )
+
+
+@builtin("ansari.test.formula(formula, data, subset, na.action, ...)")
+def ansari_test_formula(
+    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+) -> List:
+    """The Ansari-Bradley test of `response ~ group`."""
+    return two_sample_test("ansari.test", response_frame(context, formula), dots)[0]
