@@ -66,7 +66,9 @@ def _transfer(x: Floats, i: int, source: int, target: int, centres: Floats, size
 
 
 @kernel
-def reassign(x: Floats, centres: Floats, cluster: Ints, sizes: Ints, most: int, online: bool) -> int:
+def reassign(
+    x: Floats, centres: Floats, cluster: Ints, sizes: Ints, most: int, online: bool
+) -> int:
     """Lloyd's method, or MacQueen's if `online`. Returns the number of passes."""
     for i in range(len(cluster)):
         cluster[i] = _nearest(x, i, centres, len(sizes), -1) if online else -1
@@ -128,7 +130,10 @@ def hartigan_wong(
                 cost = _squared(x, i, centres, best, width) * (sizes[best] / (sizes[best] + 1))
                 for c in range(k):
                     if (step < live[own] or step < live[c]) and c != own and c != second[i]:
-                        distance, factor = _squared(x, i, centres, c, width), sizes[c] / (sizes[c] + 1)
+                        distance, factor = (
+                            _squared(x, i, centres, c, width),
+                            sizes[c] / (sizes[c] + 1),
+                        )
                         if distance < cost / factor:
                             best, cost = c, distance * factor
                 second[i] = best
@@ -173,7 +178,9 @@ def _pair(count: int, i: int, j: int) -> int:
 
 
 @kernel
-def _joined(method: int, a: float, b: float, between: float, na: float, nb: float, nk: float) -> float:
+def _joined(
+    method: int, a: float, b: float, between: float, na: float, nb: float, nk: float
+) -> float:
     """Lance and Williams's distance from a third cluster to the union of two."""
     if method == WARD:
         return ((na + nk) * a + (nb + nk) * b - nk * between) / (na + nb + nk)
@@ -201,7 +208,13 @@ def _find_neighbour(d: Floats, i: int, sizes: Floats, neighbour: Ints, nearness:
 
 @kernel
 def agglomerate(
-    d: Floats, method: int, sizes: Floats, pairs: Ints, heights: Floats, neighbour: Ints, nearness: Floats
+    d: Floats,
+    method: int,
+    sizes: Floats,
+    pairs: Ints,
+    heights: Floats,
+    neighbour: Ints,
+    nearness: Floats,
 ) -> None:
     """Murtagh's nearest-neighbour list method. A cluster is known by its first point."""
     count = len(sizes)

@@ -41,7 +41,7 @@ def psi_weights(ar: Array, ma: Array, count: int) -> Array:
 
 def extend_ar(coefficients: Array, partial: float) -> Array:
     """One Durbin-Levinson step."""
-    return np.append(coefficients - partial * coefficients[::-1], partial)
+    return np.concatenate([coefficients - partial * coefficients[::-1], [partial]])
 
 
 def ar_from_partials(partials: Array) -> Array:
@@ -51,7 +51,9 @@ def ar_from_partials(partials: Array) -> Array:
 def partials_from_ar(coefficients: Array) -> Array:
     partials = coefficients.copy()
     for at in range(len(partials) - 1, 0, -1):
-        partials[:at] = (partials[:at] + partials[at] * partials[:at][::-1]) / (1 - partials[at] ** 2)
+        partials[:at] = (partials[:at] + partials[at] * partials[:at][::-1]) / (
+            1 - partials[at] ** 2
+        )
     return partials
 
 
@@ -71,7 +73,14 @@ def is_stationary(ar: Array) -> bool:
 
 @kernel
 def holt_winters(
-    x: Floats, alpha: float, beta: float, gamma: float, additive: bool, level: Floats, trend: Floats, season: Floats
+    x: Floats,
+    alpha: float,
+    beta: float,
+    gamma: float,
+    additive: bool,
+    level: Floats,
+    trend: Floats,
+    season: Floats,
 ) -> float:
     """Fill in the components after their starting values. Returns the sum of squared errors."""
     period, total = len(season) - len(x), 0.0
@@ -79,14 +88,21 @@ def holt_winters(
         expected, effect = level[t] + trend[t], season[t]
         error = x[t] - (expected + effect if additive else expected * effect)
         total += error * error
-        level[t + 1] = alpha * (x[t] - effect if additive else x[t] / effect) + (1 - alpha) * expected
+        level[t + 1] = (
+            alpha * (x[t] - effect if additive else x[t] / effect) + (1 - alpha) * expected
+        )
         trend[t + 1] = beta * (level[t + 1] - level[t]) + (1 - beta) * trend[t]
-        season[t + period] = gamma * (x[t] - level[t + 1] if additive else x[t] / level[t + 1]) + (1 - gamma) * effect
+        season[t + period] = (
+            gamma * (x[t] - level[t + 1] if additive else x[t] / level[t + 1])
+            + (1 - gamma) * effect
+        )
     return total
 
 
 @kernel
-def _advance(source: Floats, target: Floats, at: int, step: int, phi: Floats, delta: Floats) -> None:
+def _advance(
+    source: Floats, target: Floats, at: int, step: int, phi: Floats, delta: Floats
+) -> None:
     """Apply the transition to the state that starts at `at`, with elements `step` apart."""
     r, first = len(phi), source[at]
     for i in range(r):
@@ -102,12 +118,12 @@ def _advance(source: Floats, target: Floats, at: int, step: int, phi: Floats, de
 @kernel
 def _kalman(
     y: Floats, phi: Floats, theta: Floats, delta: Floats, state: Floats, filtered: Floats, predicted: Floats,
-    work: Floats, errors: Floats, gains: Floats,
+    work: Floats, errors: Floats, sums: Floats,
 ) -> None:  # fmt: skip
     """The Kalman filter of Harvey's form. Once the variances settle, only the state is updated."""
     size, r = len(state), len(phi)
     ahead, link, scratch = work[:size], work[size : 2 * size], work[2 * size :]
-    gain, settled = 0.0, False
+    gain, spread, log_gain, settled = 0.0, 0.0, 0.0, False
     for t in range(len(y)):
         _advance(state, ahead, 0, 1, phi, delta)
         error = y[t] - ahead[0]
@@ -123,7 +139,9 @@ def _kalman(
                 settled = known and not math.isnan(y[t - 1])
                 for i in range(size):
                     for j in range(size):
-                        value = filtered[i * size + j] + (theta[i] * theta[j] if i < r and j < r else 0.0)
+                        value = filtered[i * size + j] + (
+                            theta[i] * theta[j] if i < r and j < r else 0.0
+                        )
                         settled = settled and abs(value - predicted[i * size + j]) < 1e-15
                         predicted[i * size + j] = value
             for i in range(size):
@@ -133,12 +151,20 @@ def _kalman(
             gain = link[0]
             for j in range(len(delta)):
                 gain += delta[j] * link[r + j]
+            gain = gain if gain > 0 else math.nan
+            spread, log_gain = math.sqrt(gain), math.log(gain)
             for i in range(size):
                 for j in range(size):
-                    filtered[i * size + j] = predicted[i * size + j] - (link[i] * link[j] / gain if known else 0.0)
+                    filtered[i * size + j] = predicted[i * size + j] - (
+                        link[i] * link[j] / gain if known else 0.0
+                    )
         for i in range(size):
             state[i] = ahead[i] + (link[i] * error / gain if known else 0.0)
-        errors[t], gains[t] = error, gain
+        errors[t] = error / spread
+        if known and not gain >= _DIFFUSE:
+            sums[0] += errors[t] * errors[t]
+            sums[1] += log_gain
+            sums[2] += 1
 
 
 class StateSpace:
@@ -148,15 +174,15 @@ class StateSpace:
         r = max(len(ar), len(ma) + 1)
         self.phi, self.theta, self.delta = np.zeros(r), np.zeros(r), delta
         self.phi[: len(ar)], self.theta[0], self.theta[1 : len(ma) + 1] = ar, 1.0, ma
-        power, variance = self._companion(), np.outer(self.theta, self.theta)
+        power, variance = self._companion(), self.theta[:, None] * self.theta
         for _ in range(60):  # each round doubles the number of terms of the stationary variance
-            if not np.abs(power).max() > 1e-9:
+            if not np.vdot(power, power) > 1e-18:
                 break
-            variance, power = variance + power @ variance @ power.T, power @ power
+            variance, power = variance + power.dot(variance).dot(power.T), power.dot(power)
         self.state = np.zeros(r + len(delta))
         self.predicted = kappa * np.eye(len(self.state))
         self.predicted[:r, :r] = variance
-        self.filtered = np.zeros_like(self.predicted)
+        self.filtered = np.zeros(self.predicted.shape)
 
     def _companion(self) -> Array:
         companion = np.eye(len(self.phi), k=1)
@@ -166,21 +192,30 @@ class StateSpace:
     def matrices(self) -> tuple[Array, Array, Array]:
         """The observation vector, the transition and the variance of the disturbance."""
         r, noise = len(self.phi), np.r_[self.theta, 0 * self.delta]
-        observation, transition = np.r_[1.0, np.zeros(r - 1), self.delta], np.eye(len(self.state), k=-1)
+        observation, transition = (
+            np.r_[1.0, np.zeros(r - 1), self.delta],
+            np.eye(len(self.state), k=-1),
+        )
         transition[:r], transition[r : r + 1] = 0, observation
         transition[:r, :r] = self._companion()
         return observation, transition, np.outer(noise, noise)
 
     def filter(self, y: Array) -> tuple[Array, float, float]:
         """The standardised errors, their mean square, and the mean log of their variances."""
-        size, (errors, gains) = len(self.state), np.empty((2, len(y)))
-        model = self.phi, self.theta, self.delta, self.state, self.filtered.ravel(), self.predicted.ravel()
+        size, errors, sums = len(self.state), np.empty(len(y)), np.zeros(3)
+        model = (
+            self.phi,
+            self.theta,
+            self.delta,
+            self.state,
+            self.filtered.ravel(),
+            self.predicted.ravel(),
+        )
         # A fit runs the filter some fifty times, so it pays to compile sooner than one run suggests.
-        _kalman.for_work(20 * len(y) * size * size)(y, *model, np.empty(size * (size + 2)), errors, gains)
-        errors /= np.sqrt(gains)
-        used = (gains < _DIFFUSE) & ~np.isnan(y)
-        count = np.count_nonzero(used) or math.nan
-        return errors, float(errors[used] @ errors[used]) / count, float(np.log(gains[used]).sum()) / count
+        _kalman.for_work(20 * len(y) * size * size)(
+            y, *model, np.empty(size * (size + 2)), errors, sums
+        )
+        return errors, sums[0] / sums[2], sums[1] / sums[2]
 
 
 def _local_lines(y: Array, at: Array, window: int, degree: int, robustness: Array | None) -> Array:
@@ -195,7 +230,9 @@ def _local_lines(y: Array, at: Array, window: int, degree: int, robustness: Arra
     if degree:
         centre = (weights * gaps).sum(axis=1, keepdims=True)
         spread = (weights * (gaps - centre) ** 2).sum(axis=1, keepdims=True)
-        weights *= np.where(np.sqrt(spread) > 0.001 * (len(y) - 1), 1 - centre * (gaps - centre) / spread, 1)
+        weights *= np.where(
+            np.sqrt(spread) > 0.001 * (len(y) - 1), 1 - centre * (gaps - centre) / spread, 1
+        )
     return (weights * y[near]).sum(axis=1)
 
 
@@ -218,14 +255,21 @@ def seasonal_trend(
 ) -> tuple[Array, Array, Array]:
     """STL (Cleveland and others, 1990): the seasonal part, the trend and the robustness weights."""
     seasonal, long_run, low_pass = smoothers
-    season, trend, robustness, cycles = np.zeros(len(y)), np.zeros(len(y)), np.ones(len(y)), np.empty(len(y) + 2 * period)
+    season, trend, robustness, cycles = (
+        np.zeros(len(y)),
+        np.zeros(len(y)),
+        np.ones(len(y)),
+        np.empty(len(y) + 2 * period),
+    )
     for done in range(outer + 1):
         if done:
             rest = np.abs(y - trend - season)
             robustness = bisquare_weights(rest, 6 * float(np.median(rest)) or 1e-300)
         for _ in range(inner):
             for at in range(period):
-                cycles[at::period] = seasonal((y - trend)[at::period], robustness[at::period], beyond=True)
+                cycles[at::period] = seasonal(
+                    (y - trend)[at::period], robustness[at::period], beyond=True
+                )
             drift = cycles
             for width in (period, period, 3):
                 drift = np.convolve(drift, np.full(width, 1 / width), "valid")

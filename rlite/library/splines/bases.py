@@ -38,14 +38,18 @@ from rlite.values import (
 )
 
 
-def _knots(x: Array, knots: Value, boundary: Value, df: int | None, fixed: int) -> tuple[Array, Array]:
+def _knots(
+    x: Array, knots: Value, boundary: Value, df: int | None, fixed: int
+) -> tuple[Array, Array]:
     """The inner knots and the boundary. `fixed` degrees of freedom need no inner knot."""
     ends = np.array([x.min(), x.max()]) if boundary is None else np.sort(as_doubles(boundary))
     if knots is not None or df is None:
         return as_doubles(knots), ends
     if df < fixed:
         warn(f"'df' was too small; have used {fixed}")
-    inner = quantiles(x[(x >= ends[0]) & (x <= ends[1])], np.linspace(0, 1, max(df - fixed, 0) + 2)[1:-1])
+    inner = quantiles(
+        x[(x >= ends[0]) & (x <= ends[1])], np.linspace(0, 1, max(df - fixed, 0) + 2)[1:-1]
+    )
     for end, nearest in zip(ends, (np.min, np.max), strict=True):
         if (inner == end).any() and not (inner == end).all():
             warn("shoving 'interior' knots matching boundary knots to inside")
@@ -60,12 +64,21 @@ def _basis(kind: str, x: Value, values: Array, settings: dict[str, Any]) -> Valu
         values[known] = present
     result = matrix(values, names_attr(x), [str(at + 1) for at in range(values.shape[1])])
     attrs = {name: box(value) for name, value in settings.items()}
-    return with_attrs(result, attrs_of(result) | attrs | {"class": character([kind, "basis", "matrix"])})
+    return with_attrs(
+        result, attrs_of(result) | attrs | {"class": character([kind, "basis", "matrix"])}
+    )
 
 
-def _settings(x: Value, degree: int, inner: Array, ends: Array, boundary: Value, intercept: bool) -> dict[str, Any]:
+def _settings(
+    x: Value, degree: int, inner: Array, ends: Array, boundary: Value, intercept: bool
+) -> dict[str, Any]:
     whole = isinstance(box(x if boundary is None else boundary), Integer)
-    return {"degree": degree, "knots": inner, "Boundary.knots": ends.astype(int) if whole else ends, "intercept": intercept}
+    return {
+        "degree": degree,
+        "knots": inner,
+        "Boundary.knots": ends.astype(int) if whole else ends,
+        "intercept": intercept,
+    }
 
 
 def _known(x: Value) -> Array:
@@ -75,8 +88,19 @@ def _known(x: Value) -> Array:
     return values[~np.isnan(values)]
 
 
-@builtin("bs(x, df = NULL, knots = NULL, degree = 3, intercept = FALSE, Boundary.knots = range(x), warn.outside = TRUE)")
-def bs(x: Value, df: int | None, knots: Value, degree: int, intercept: bool, boundary: Value = None, warn_outside: bool = True) -> Value:
+@builtin(
+    "bs(x, df = NULL, knots = NULL, degree = 3, intercept = FALSE, Boundary.knots = "
+    "range(x), warn.outside = TRUE)"
+)
+def bs(
+    x: Value,
+    df: int | None,
+    knots: Value,
+    degree: int,
+    intercept: bool,
+    boundary: Value = None,
+    warn_outside: bool = True,
+) -> Value:
     """The B-spline basis of piecewise polynomials, with `knots` or as many as give `df` columns."""
     if degree < 1:
         raise RError("'degree' must be integer >= 1")
@@ -85,7 +109,9 @@ def bs(x: Value, df: int | None, knots: Value, degree: int, intercept: bool, bou
     if warn_outside and ((points < ends[0]) | (points > ends[1])).any():
         warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
     values = design(np.sort(np.r_[np.repeat(ends, degree + 1), inner]), points, degree + 1)
-    return _basis("bs", x, values[:, 1 - intercept :], _settings(x, degree, inner, ends, boundary, intercept))
+    return _basis(
+        "bs", x, values[:, 1 - intercept :], _settings(x, degree, inner, ends, boundary, intercept)
+    )
 
 
 @builtin("ns(x, df = NULL, knots = NULL, intercept = FALSE, Boundary.knots = range(x))")
@@ -98,8 +124,15 @@ def ns(x: Value, df: int | None, knots: Value, intercept: bool, boundary: Value 
     every, inside = np.sort(np.r_[np.repeat(ends, 4), inner]), np.clip(points, *ends)
     values, outside = design(every, inside, 4), np.flatnonzero(inside != points)
     values[outside] += (points - inside)[outside, None] * design(every, inside[outside], 4, 1)
-    straight = np.linalg.qr(design(every, ends, 4, 2)[:, 1 - intercept :].T, mode="complete")[0][:, 2:]
-    return _basis("ns", x, (straight.T @ values.T[1 - intercept :]).T, _settings(x, 3, inner, ends, boundary, intercept))
+    straight = np.linalg.qr(design(every, ends, 4, 2)[:, 1 - intercept :].T, mode="complete")[0][
+        :, 2:
+    ]
+    return _basis(
+        "ns",
+        x,
+        (straight.T @ values.T[1 - intercept :]).T,
+        _settings(x, 3, inner, ends, boundary, intercept),
+    )
 
 
 def _fitted_arguments(basis: Value) -> dict[str, Any]:
@@ -122,21 +155,34 @@ def predict_call(basis: Value, call: Value) -> Value:
 @builtin("predict.ns(object, newx, ...)")
 def predict_basis(basis: Value, x: Value = MISSING, _dots: Ignored = None) -> Value:
     """The same basis at new values."""
-    return basis if x is MISSING else invoke(f"splines::{old_class(basis)[0]}", x, **_fitted_arguments(basis))
+    return (
+        basis
+        if x is MISSING
+        else invoke(f"splines::{old_class(basis)[0]}", x, **_fitted_arguments(basis))
+    )
 
 
 @builtin("splineDesign(knots, x, ord = 4L, derivs = 0L, outer.ok = FALSE, sparse = FALSE)")
-def spline_design(knots: Value, x: Value, order: int, derivatives: Value, outer_ok: bool, _sparse: Unsupported) -> Value:
+def spline_design(
+    knots: Value, x: Value, order: int, derivatives: Value, outer_ok: bool, _sparse: Unsupported
+) -> Value:
     """Every B-spline of a knot sequence, or its derivative, at each `x`."""
     every, points = np.sort(as_doubles(knots)), as_doubles(x)
     if not 1 <= order <= len(every):
         raise RError("'ord' must be positive integer, at most the number of knots")
     low, high = every[order - 1], every[-order]
     if not outer_ok and ((points < low) | (points > high)).any():
-        raise RError(f"the 'x' data must be in the range {low:g} to {high:g} unless you set 'outer.ok = TRUE'")
-    padded, wanted = np.pad(every, order - 1, "edge"), recycled(as_integers(derivatives), len(points))
+        raise RError(
+            f"the 'x' data must be in the range {low:g} to {high:g} unless you set 'outer.ok = TRUE'"
+        )
+    padded, wanted = (
+        np.pad(every, order - 1, "edge"),
+        recycled(as_integers(derivatives), len(points)),
+    )
     values = np.zeros((len(points), len(every) - order))
     for derivative in np.unique(wanted).tolist():
         rows = (wanted == derivative) & (points >= every[0]) & (points <= every[-1])
-        values[rows] = design(padded, points[rows], order, derivative)[:, order - 1 : len(every) - 1]
+        values[rows] = design(padded, points[rows], order, derivative)[
+            :, order - 1 : len(every) - 1
+        ]
     return matrix(values)

@@ -9,7 +9,10 @@ from rlite.library.base.text.elementwise import each, texts_of
 from rlite.values import RError, Value, character, is_character
 
 # Small words are lower case unless they open a title or a part of one; the others are left alone.
-_SMALL = "a an and are as at be but by en for from if in into is nor not of on or per so than that the to v v. via vs vs. with"
+_SMALL = (
+    "a an and are as at be but by en for from if in into is nor not of on or per so than that "
+    "the to v v. via vs vs. with"
+)
 _UNCHANGED = (
     "above after all along also among any both can few it less log many may more over some their "
     "then this under until using von when where which will without yet you your"

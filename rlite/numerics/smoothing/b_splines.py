@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,17 +15,16 @@ def local_basis(knots: Array, x: Array, order: int, derivative: int = 0) -> tupl
     """The index of the first B-spline that is not zero at each point, and `order` rows of values."""
     last = int(np.searchsorted(knots, knots[-order], "left")) - 1
     left = np.clip(np.searchsorted(knots, x, "right") - 1, order - 1, max(last, order - 1))
-    values = [np.ones(len(x))]
+    values: list[Any] = [np.ones(len(x))]
     for degree in range(1, order):
         raised, carried = [], 0.0
         for at, value in enumerate(values):
             low, high = knots[left + at + 1 - degree], knots[left + at + 1]
             up, down = x - low, high - x
             share = value / np.where(high > low, up + down, np.inf)
-            if degree >= order - derivative:
-                up, down = degree, -degree
-            raised.append(carried + down * share)
-            carried = up * share
+            differentiated = degree >= order - derivative
+            raised.append(carried + (-degree if differentiated else down) * share)
+            carried = (degree if differentiated else up) * share
         values = [*raised, carried]
     return left - order + 1, np.array(values) * (derivative < order)
 
@@ -66,7 +66,9 @@ def _solve_banded(bands: Floats, solution: Floats, inverse: Floats) -> int:
             for j in range(1, 4):
                 total -= bands[4 * i + j] * inverse[4 * (i + min(j, k)) + abs(j - k)]
             inverse[4 * i + k] = total / pivot
-            solution[i] = solution[i] - bands[4 * i + k] * solution[i + k] if k else solution[i] / pivot
+            solution[i] = (
+                solution[i] - bands[4 * i + k] * solution[i + k] if k else solution[i] / pivot
+            )
     return 0
 
 
@@ -85,12 +87,16 @@ class SmoothingSpline:
         self.products = self.values[_ROWS] * self.values[_COLUMNS]
         self.slots = self._slots(first)
         self.gram = self._banded(self.slots, self.products * weights)
-        self.moments = np.bincount(self.columns.ravel(), (self.values * weights * y).ravel(), self.size + 3)
+        self.moments = np.bincount(
+            self.columns.ravel(), (self.values * weights * y).ravel(), self.size + 3
+        )
         starts, widths = knots[3 : self.size], np.diff(knots[3 : self.size + 1])
         first, bend = local_basis(knots, starts, 4, 2)
         change = local_basis(knots, starts, 4, 3)[1] * widths
         a, b, da, db = bend[_ROWS], bend[_COLUMNS], change[_ROWS], change[_COLUMNS]
-        self.penalty = self._banded(self._slots(first), widths * (a * b + (a * db + b * da) / 2 + da * db * _THIRD))
+        self.penalty = self._banded(
+            self._slots(first), widths * (a * b + (a * db + b * da) / 2 + da * db * _THIRD)
+        )
         inner = slice(8, 4 * (self.size - 3), 4)
         self.ratio = float(self.gram[inner].sum() / self.penalty[inner].sum())
 
@@ -104,7 +110,13 @@ class SmoothingSpline:
     def solve(self, roughness: float) -> tuple[Array, Array, Array] | None:
         """The coefficients, fitted values and leverages; None if the system is singular."""
         solution, inverse = self.moments.copy(), np.zeros(len(self.gram))
-        if _solve_banded.for_work(60 * self.size)(self.gram + roughness * self.penalty, solution, inverse):
+        if _solve_banded.for_work(60 * self.size)(
+            self.gram + roughness * self.penalty, solution, inverse
+        ):
             return None
         leverages = np.where(_ROWS == _COLUMNS, 1.0, 2.0) @ (self.products * inverse[self.slots])
-        return solution[: self.size], (self.values * solution[self.columns]).sum(axis=0), leverages * self.weights
+        return (
+            solution[: self.size],
+            (self.values * solution[self.columns]).sum(axis=0),
+            leverages * self.weights,
+        )

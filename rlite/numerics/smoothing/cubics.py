@@ -51,14 +51,20 @@ def spline_slopes(x: Array, y: Array, ends: str) -> Array:
         response = np.r_[1, _solve_tridiagonal(diagonal, h[1:], coupling), 1]
         gap = secants[0] - secants[-1] - h[0] * bends[1] - h[-1] * bends[-2]
         bends += response * gap / (h[0] * (2 + response[1]) + h[-1] * (2 + response[-2]))
-    return np.r_[secants - h * (bends[1:] + 2 * bends[:-1]), secants[-1] + h[-1] * (bends[-2] + 2 * bends[-1])]
+    return np.r_[
+        secants - h * (bends[1:] + 2 * bends[:-1]),
+        secants[-1] + h[-1] * (bends[-2] + 2 * bends[-1]),
+    ]
 
 
 def hyman_slopes(x: Array, y: Array) -> Array:
     """Hyman's (1983) filter, which makes the spline through monotone points monotone."""
     slopes, secants = spline_slopes(x, y, "fmm"), np.diff(y) / np.diff(x)
     before, after = np.r_[secants[0], secants], np.r_[secants, secants[-1]]
-    limit, rising = 3 * np.minimum(np.abs(before), np.abs(after)), np.where(before * after > 0, after, slopes) >= 0
+    limit, rising = (
+        3 * np.minimum(np.abs(before), np.abs(after)),
+        np.where(before * after > 0, after, slopes) >= 0,
+    )
     return np.where(rising, np.clip(slopes, 0, limit), np.clip(slopes, -limit, 0))
 
 
@@ -75,14 +81,23 @@ def fritsch_carlson_slopes(x: Array, y: Array) -> Array:
     return np.array(slopes)
 
 
-def hermite(x: Array, y: Array, slopes: Array, at: Array, derivative: int = 0, straight: bool = False) -> Array:
+def hermite(
+    x: Array, y: Array, slopes: Array, at: Array, derivative: int = 0, straight: bool = False
+) -> Array:
     """The piecewise cubic at new points. Outside it goes on as a cubic, or as a line if `straight`."""
     if len(x) == 1:
         return np.full(len(at), 0.0 if derivative else y[0])
     i = np.clip(np.searchsorted(x, at, "right") - 1, 0, len(x) - 2)
     h = x[i + 1] - x[i]
     secant = (y[i + 1] - y[i]) / h
-    terms = np.array([y[i], slopes[i], (3 * secant - 2 * slopes[i] - slopes[i + 1]) / h, (slopes[i] + slopes[i + 1] - 2 * secant) / h**2])
+    terms = np.array(
+        [
+            y[i],
+            slopes[i],
+            (3 * secant - 2 * slopes[i] - slopes[i + 1]) / h,
+            (slopes[i] + slopes[i + 1] - 2 * secant) / h**2,
+        ]
+    )
     if straight:
         i += at > x[-1]
         terms[0], terms[1] = y[i], slopes[i]

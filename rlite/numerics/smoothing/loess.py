@@ -37,13 +37,24 @@ class LocalFit:
     def terms(self) -> list[tuple[int, ...]]:
         axes = range(self.x.shape[1])
         products = [(i, j) for i in axes for j in axes if i < j or (i == j and self.squared[i])]
-        return [(), *([(i,) for i in axes] if self.degree else []), *(products if self.degree > 1 else [])]
+        return [
+            (),
+            *([(i,) for i in axes] if self.degree else []),
+            *(products if self.degree > 1 else []),
+        ]
+
+    @property
+    def freedom(self) -> int:
+        """The number of terms as the approximations count it: a constant counts as a plane."""
+        return max(len(self.terms), self.x.shape[1] + 1)
 
     def operator(self, point: Array, weights: Array) -> Array:
         """The rows that turn responses into the value and the slopes at a point."""
         gaps = self.x.T - point[:, None]
         distances = (gaps[self.local] ** 2).sum(axis=0)
-        radius = np.partition(distances, self.neighbours - 1)[self.neighbours - 1] * max(1.0, self.span)
+        radius = np.partition(distances, self.neighbours - 1)[self.neighbours - 1] * max(
+            1.0, self.span
+        )
         near = np.flatnonzero(distances < radius)
         ratios, gaps = np.sqrt(distances[near] / radius), gaps[:, near]
         tricube = 1 - ratios * ratios * ratios
@@ -74,12 +85,16 @@ class Tree:
         """`choose` gives the axis and the cut of each cell in turn, from its number and bounds."""
         self.box, self.width = box, box.shape[1]
         self.sides = [corner[::-1] for corner in itertools.product((0, 1), repeat=self.width)]
-        cells, numbers = [box], {}
+        cells = [box]
+        numbers: dict[tuple[float, ...], int] = {}
         corners: list[list[int]] = []
         cuts, children = [], []
         for at, cell in enumerate(cells):
             low_high = cell.T.tolist()
-            points = [tuple(ends[side] for ends, side in zip(low_high, sides, strict=True)) for sides in self.sides]
+            points = [
+                tuple(ends[side] for ends, side in zip(low_high, sides, strict=True))
+                for sides in self.sides
+            ]
             corners.append([numbers.setdefault(point, len(numbers)) for point in points])
             axis, cut = choose(at, cell)
             cuts.append((axis, cut))
@@ -88,13 +103,19 @@ class Tree:
                 cells += cell.copy(), cell.copy()
                 cells[-2][1, axis - 1] = cells[-1][0, axis - 1] = cut
         self.axes, self.cuts = map(np.array, zip(*cuts, strict=True))
-        self.children, self.corners, self.vertices = np.array(children), np.array(corners), np.array(list(numbers))
+        self.children, self.corners, self.vertices = (
+            np.array(children),
+            np.array(corners),
+            np.array(list(numbers)),
+        )
 
     @classmethod
     def grown(cls, x: Array, local: Array, capacity: int) -> Tree:
         """Halve cells along their widest side until none holds more than `capacity` points."""
         low, high = x.min(axis=0), x.max(axis=0)
-        margin = 0.005 * np.maximum(high - low, 1e-10 * np.maximum(np.abs(low), np.abs(high)) + 1e-30)
+        margin = 0.005 * np.maximum(
+            high - low, 1e-10 * np.maximum(np.abs(low), np.abs(high)) + 1e-30
+        )
         members = [x]
 
         def choose(at: int, cell: Array) -> tuple[int, float]:
@@ -135,12 +156,17 @@ class Tree:
     def blend(self, points: Array) -> Iterator[tuple[Array, Array]]:
         """Terms whose sum is the surface: places in the flat table of vertex fits, and weights."""
         corners, stride = self.corners[self._leaves(points)].T, self.width + 1
-        level, slope = _hermite_weights(points, self.vertices[corners[0]], self.vertices[corners[-1]])
+        level, slope = _hermite_weights(
+            points, self.vertices[corners[0]], self.vertices[corners[-1]]
+        )
         sign = -1.0 if self.width == 2 else 1.0  # in the plane it is Coons's correction
         for corner, sides in zip(corners, self.sides, strict=True):
             for part in range(stride):
-                factors = ((slope if axis + 1 == part else level)[side, :, axis] for axis, side in enumerate(sides))
-                yield corner * stride + part, math.prod(factors, start=sign)
+                factors = (
+                    (slope if axis + 1 == part else level)[side, :, axis]
+                    for axis, side in enumerate(sides)
+                )
+                yield corner * stride + part, sign * functools.reduce(np.multiply, factors)
         for along, side in itertools.product((0, 1), repeat=2) if self.width == 2 else ():
             across = 1 - along
             pair = self._around(along, corners[side << across], points[:, along])
@@ -185,10 +211,14 @@ _CORRECTION = np.array(
 ).T
 
 
-def _deltas_for(degree: int, width: int, count: int, trace: float) -> Array:
-    terms = math.comb(width + degree, width)
+def _deltas_for(degree: int, fit: LocalFit, trace: float) -> Array:
+    (count, width), terms = fit.x.shape, fit.freedom
     floor = math.sqrt(terms / count)
-    z = min(1.0, max(0.0, (math.sqrt(terms / trace) - floor) / (1 - floor))) if floor != 1 and trace > 0 else 0.0
+    z = (
+        min(1.0, max(0.0, (math.sqrt(terms / trace) - floor) / (1 - floor)))
+        if floor != 1 and trace > 0
+        else 0.0
+    )
     h = hermite(_CORRECTION[0], _CORRECTION[1], _CORRECTION[2], np.array([z]))[0]
     a, b, c = np.array(_SHAPES[degree, width]).T
     return count - trace * np.exp(np.exp(a + h) * z**b * (1 - z) ** c)
@@ -199,16 +229,16 @@ def approximate_deltas(fit: LocalFit, trace: float) -> tuple[float, float]:
 
     Polynomials that are neither linear nor fully quadratic are placed by their number of terms.
     """
-    count, width = fit.x.shape
-    share = (len(fit.terms) - width - 1) / math.comb(width + 1, 2)
-    first, second = (1 - share) * _deltas_for(1, width, count, trace) + share * _deltas_for(2, width, count, trace)
+    width = fit.x.shape[1]
+    share = (fit.freedom - width - 1) / math.comb(width + 1, 2)
+    first, second = (1 - share) * _deltas_for(1, fit, trace) + share * _deltas_for(2, fit, trace)
     return first, second
 
 
 def approximate_trace(fit: LocalFit) -> float:
     width = fit.x.shape[1]
     scale = (-0.08125 * width + 0.13) * width + 1.05
-    return len(fit.terms) * max(1.0, scale / fit.span)
+    return fit.freedom * max(1.0, scale / fit.span)
 
 
 def exact_deltas(smoother: Array) -> tuple[float, float]:

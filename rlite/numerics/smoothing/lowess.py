@@ -35,7 +35,9 @@ def _line_at(x: Floats, y: Floats, at: int, left: int, right: int, robustness: F
 
 
 @kernel
-def _smooth(x: Floats, y: Floats, window: int, delta: float, robustness: Floats, out: Floats) -> None:
+def _smooth(
+    x: Floats, y: Floats, window: int, delta: float, robustness: Floats, out: Floats
+) -> None:
     """Points within `delta` of one that was fitted are interpolated."""
     left, last, at = 0, -1, 0
     while last < len(x) - 1:
@@ -64,7 +66,11 @@ def lowess(x: Array, y: Array, span: float, iterations: int, delta: float) -> Ar
         return y
     window = max(2, min(len(x), int(span * len(x) + 1e-7)))
     fits = min(len(x), (x[-1] - x[0]) / delta + 2) if delta > 0 else len(x)
-    smooth, robustness, out = _smooth.for_work(3 * fits * window * (iterations + 1)), np.ones(len(x)), np.empty(len(x))
+    smooth, robustness, out = (
+        _smooth.for_work(3 * fits * window * (iterations + 1)),
+        np.ones(len(x)),
+        np.empty(len(x)),
+    )
     for _ in range(iterations + 1):
         smooth(x, y, window, delta, robustness, out)
         sizes = np.abs(y - out)

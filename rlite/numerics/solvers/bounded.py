@@ -41,8 +41,14 @@ def _next_step(
     span = best.step - new.step
     if new.value > best.value:
         cubic = best.step - _cubic(best, new)[0] * span
-        quadratic = best.step - best.slope / ((new.value - best.value) / span + best.slope) / 2 * span
-        return cubic if abs(cubic - best.step) < abs(quadratic - best.step) else (cubic + quadratic) / 2
+        quadratic = (
+            best.step - best.slope / ((new.value - best.value) / span + best.slope) / 2 * span
+        )
+        return (
+            cubic
+            if abs(cubic - best.step) < abs(quadratic - best.step)
+            else (cubic + quadratic) / 2
+        )
     edge = high if span < 0 else low
     turned = new.slope * best.slope < 0
     if not turned and abs(new.slope) >= abs(best.slope):
@@ -50,7 +56,9 @@ def _next_step(
     ratio, gamma = _cubic(new, best)
     cubic = new.step + ratio * span if turned or (ratio < 0 and gamma) else edge
     secant = new.step + new.slope / (new.slope - best.slope) * span
-    nearer, further = (secant, cubic) if abs(cubic - new.step) > abs(secant - new.step) else (cubic, secant)
+    nearer, further = (
+        (secant, cubic) if abs(cubic - new.step) > abs(secant - new.step) else (cubic, secant)
+    )
     if turned:
         return further
     if not bracketed:
@@ -128,7 +136,9 @@ class _Model:
 def _room(x: Array, direction: Array, lower: Array, upper: Array) -> Array:
     """How many times `direction` each coordinate can move before it meets a bound."""
     gaps = np.where(direction < 0, lower, upper) - x
-    return np.maximum(np.divide(gaps, direction, out=np.full(len(x), np.inf), where=direction != 0), 0)
+    return np.maximum(
+        np.divide(gaps, direction, out=np.full(len(x), np.inf), where=direction != 0), 0
+    )
 
 
 def _target(x: Array, g: Array, lower: Array, upper: Array, model: _Model) -> Array:
@@ -194,7 +204,9 @@ def limited_memory(
             return ended(1, "NEW_X")
         if np.abs(np.clip(g, x - upper, x - lower)).max(initial=0) <= gradient_tolerance:
             return ended(0, "CONVERGENCE: NORM OF PROJECTED GRADIENT <= PGTOL")
-        if iteration and previous - value <= EPSILON * reduction * max(abs(previous), abs(value), 1):
+        if iteration and previous - value <= EPSILON * reduction * max(
+            abs(previous), abs(value), 1
+        ):
             return ended(0, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH")
         try:
             model = _Model(pairs, len(x))
@@ -207,7 +219,9 @@ def limited_memory(
         direction, longest = target - x, 1e10
         origin, found = _Trial(0.0, value, float(g @ direction)), None
         if constrained:
-            longest = min(longest, float(_room(x, direction, lower, upper).min())) if iteration else 1.0
+            longest = (
+                min(longest, float(_room(x, direction, lower, upper).min())) if iteration else 1.0
+            )
         if origin.slope < 0:
             step = 1.0 if iteration or boxed else min(1 / math.sqrt(direction @ direction), longest)
             found = _line_search(along, origin, step, longest)

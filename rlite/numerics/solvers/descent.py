@@ -58,14 +58,18 @@ def nelder_mead(
         value = f(point)
         return value if math.isfinite(value) else _HUGE
 
-    values = [_first_value(f, start, "function cannot be evaluated at initial parameters")] * (size + 1)
+    values = [_first_value(f, start, "function cannot be evaluated at initial parameters")] * (
+        size + 1
+    )
     enough = relative * (abs(values[0]) + relative)
     step = 0.1 * np.abs(start).max(initial=0) or 0.1
     simplex = np.vstack([start, start + step * np.eye(size)])
     extent, is_new, status = step * size, True, 0
     while True:
         if is_new:
-            values = [values[at] if at == low else value_at(simplex[at].copy()) for at in range(size + 1)]
+            values = [
+                values[at] if at == low else value_at(simplex[at].copy()) for at in range(size + 1)
+            ]
             is_new = False
         least, most = min(values), max(values)
         low = low if values[low] == least else values.index(least)
@@ -143,7 +147,9 @@ def variable_metric(
             if math.isfinite(value) and value <= best + slope * step * _ACCEPTANCE:
                 break
             step *= _SHRINK
-        if slope < 0 and not (value > absolute and abs(value - best) > relative * (abs(best) + relative)):
+        if slope < 0 and not (
+            value > absolute and abs(value - best) > relative * (abs(best) + relative)
+        ):
             stalled, best = True, value
         if not stalled:
             best, old_g, g = value, g, gradient(x)

@@ -4,6 +4,7 @@ Optimization and Nonlinear Equations" (1983), appendix A."""
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,7 +18,11 @@ def _safely_positive(hessian: Array) -> Array:
     """The Hessian, with enough added to its diagonal to make it positive definite (A5.5.1)."""
     values = np.linalg.eigvalsh(hessian)
     margin = math.sqrt(EPSILON) * max(values[-1] - values[0], abs(values[-1])) or 1.0
-    return hessian if values[0] > EPSILON * values[-1] else hessian + (margin - values[0]) * np.eye(len(values))
+    return (
+        hessian
+        if values[0] > EPSILON * values[-1]
+        else hessian + (margin - values[0]) * np.eye(len(values))
+    )
 
 
 @dataclass
@@ -59,17 +64,31 @@ class Newton:
             result[i, j] = result[j, i] = change / (steps[i] * steps[j])
         return result
 
-    def _backtrack(self, x: Array, value: float, g: Array, p: Array) -> tuple[Array, float, bool] | None:
-        """A6.3.1, with parabolas only, as in R. The flag says that the step was of the greatest length."""
+    def _backtrack(
+        self, x: Array, value: float, g: Array, p: Array
+    ) -> tuple[Array, float, bool] | None:
+        """A6.3.1. The flag says that the step was of the greatest length."""
         size = float(np.linalg.norm(p / self.typical))
         if size > self.longest_step:
             p, size = p * (self.longest_step / size), self.longest_step
-        slope, step = float(g @ p), 1.0
+        slope, step, last = float(g @ p), 1.0, None
         shortest = self.step_tolerance / (float(np.max(np.abs(p) / self._sizes(x))) or EPSILON)
         while (new := self.f(x + step * p)) > value + slope * 1e-4 * step:
             if step < shortest:
                 return None
-            step = max(-step * slope / (((new - value) / step - slope) * 2), step * 0.1)
+            if new >= sys.float_info.max:
+                step, last = step * 0.1, None
+                continue
+            excess = (new - value - step * slope) / step**2
+            if last is None:
+                proposal = -step * slope / (((new - value) / step - slope) * 2)
+            else:
+                a = 3 * (excess - last[1]) / (step - last[0])
+                b = (last[1] * step - excess * last[0]) / (step - last[0])
+                square = max(b * b - a * slope, 0.0)
+                root = math.copysign(math.sqrt(square), a if square > b * b else -a)
+                proposal = min((root - b) / a if a else -slope / (2 * b), step / 2)
+            step, last = max(proposal, step * 0.1), (step, excess)
         return x + step * p, new, step == 1 and size > 0.99 * self.longest_step
 
     def _is_flat(self, x: Array, value: float, g: Array) -> bool:
@@ -98,7 +117,12 @@ class Newton:
             x, value, is_long = found
             g, long_steps = self.slope_at(x, value), long_steps + 1 if is_long else 0
             is_still = np.max(np.abs(s) / self._sizes(x)) <= self.step_tolerance
-            reasons = {1: self._is_flat(x, value, g), 2: is_still, 4: iteration >= max_iterations, 5: long_steps >= 5}
+            reasons = {
+                1: self._is_flat(x, value, g),
+                2: is_still,
+                4: iteration >= max_iterations,
+                5: long_steps >= 5,
+            }
             code = next((code for code, holds in reasons.items() if holds), 0)
             y = g - old_g
             if s @ y >= math.sqrt(EPSILON) * np.linalg.norm(s) * np.linalg.norm(y) > 0:

@@ -32,15 +32,16 @@ class _Rule:
         sparse = np.zeros(len(nodes))
         sparse[1::2] = gauss
         self.nodes = np.r_[-np.array(nodes), nodes[-2::-1]]
-        self.kronrod, self.gauss = np.r_[kronrod, kronrod[-2::-1]], np.r_[sparse, sparse[-2::-1]]
+        self.kronrod = np.r_[kronrod, kronrod[-2::-1]]
+        self.weights = np.array([self.kronrod, np.r_[sparse, sparse[-2::-1]]])
 
     def __call__(self, f: Callable[[Array], Array], lower: float, upper: float) -> _Piece:
         half = (upper - lower) / 2
         values = f((lower + upper) / 2 + half * self.nodes)
-        total = float(self.kronrod @ values)
-        absolute = float(self.kronrod @ np.abs(values)) * abs(half)
-        spread = float(self.kronrod @ np.abs(values - total / 2)) * abs(half)
-        error = abs((total - float(self.gauss @ values)) * half)
+        total, rough = self.weights.dot(values).tolist()
+        absolute = float(self.kronrod.dot(abs(values))) * abs(half)
+        spread = float(self.kronrod.dot(abs(values - total / 2))) * abs(half)
+        error = abs((total - rough) * half)
         if spread and error:
             error = spread * min(1.0, 200 * error / spread) ** 1.5
         if absolute > _TINY / (50 * EPSILON):
@@ -120,10 +121,20 @@ class Integral(NamedTuple):
 
 
 def _adapt(
-    measure: Callable[[float, float], _Piece], whole: _Piece, absolute: float, relative: float, limit: int
+    measure: Callable[[float, float], _Piece],
+    whole: _Piece,
+    absolute: float,
+    relative: float,
+    limit: int,
 ) -> Integral:
     area, error_sum, bound = whole.area, whole.error, max(absolute, relative * abs(whole.area))
-    status = TOO_MANY if limit == 1 else ROUNDOFF if bound < error_sum <= 100 * EPSILON * whole.absolute else OK
+    status = (
+        TOO_MANY
+        if limit == 1
+        else ROUNDOFF
+        if bound < error_sum <= 100 * EPSILON * whole.absolute
+        else OK
+    )
     if status or not error_sum or (error_sum <= bound and error_sum != whole.spread):
         return Integral(area, error_sum, 1, status)
     pieces, rank = [whole], 0  # by falling error; the one at `rank` is halved next
@@ -139,7 +150,9 @@ def _adapt(
         pieces = sorted([left, right, *pieces], key=lambda piece: -piece.error)
         rank = min(rank, pieces.index(left), pieces.index(right))
         if left.spread != left.error and right.spread != right.error:
-            stagnant[extrapolating] += abs(old.area - new_area) <= 1e-5 * abs(new_area) and new_error >= 0.99 * old.error
+            stagnant[extrapolating] += (
+                abs(old.area - new_area) <= 1e-5 * abs(new_area) and new_error >= 0.99 * old.error
+            )
             growing += len(pieces) > 10 and new_error > old.error
         bound, is_noisy = max(absolute, relative * abs(area)), stagnant[True] >= 5
         if max(abs(old.lower), abs(old.upper)) <= (1 + 100 * EPSILON) * (abs(middle) + 1e3 * _TINY):
@@ -186,7 +199,11 @@ def _adapt(
         return plain
     if status or is_noisy:
         best_error, status = best_error + correction * is_noisy, status or ROUNDOFF
-        if best_error / abs(best) > error_sum / abs(area) if best and area else best_error > error_sum:
+        if (
+            best_error / abs(best) > error_sum / abs(area)
+            if best and area
+            else best_error > error_sum
+        ):
             return plain._replace(status=status)
     changes_sign = abs(whole.area) < (1 - 50 * EPSILON) * whole.absolute
     is_negligible = changes_sign and max(abs(best), abs(area)) <= 0.01 * whole.absolute
@@ -196,12 +213,17 @@ def _adapt(
 
 
 def integrate(
-    f: Callable[[Array], Array], lower: float, upper: float, absolute: float, relative: float, limit: int
+    f: Callable[[Array], Array],
+    lower: float,
+    upper: float,
+    absolute: float,
+    relative: float,
+    limit: int,
 ) -> Integral:
     """The integral of a vectorised function. An infinite range is mapped onto (0, 1]."""
-    rule, integrand, sign = _RULE_21, f, 1.0
+    rule, integrand = _RULE_21, f
     if math.isinf(lower) or math.isinf(upper):
-        sign, (low, high) = math.copysign(1, upper - lower), sorted((lower, upper))
+        low, high = lower, upper  # as in R, an infinite limit has the sign that its place implies
 
         def mapped(t: Array) -> Array:
             x = (1 - t) / t
@@ -211,5 +233,4 @@ def integrate(
 
         rule, integrand, lower, upper = _RULE_15, mapped, 0.0, 1.0
     whole = rule(integrand, lower, upper)
-    result = _adapt(lambda a, b: rule(integrand, a, b), whole, absolute, relative, limit)
-    return result._replace(value=sign * result.value)
+    return _adapt(lambda a, b: rule(integrand, a, b), whole, absolute, relative, limit)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import unicodedata
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from rlite.library.base.text.elementwise import (
     all_at_once,
     each,
     objects,
+    repeats_often,
     text_attrs,
     texts_of,
     to_bytes,
@@ -102,9 +104,13 @@ def _substrings(texts: list[Any], start: Value, stop: Value) -> list[Any]:
         first, last = int(as_integers(start)[0]), int(as_integers(stop)[0])
         if NA_INT not in (first, last):
             first, last = max(first - 1, 0), max(last, 0)
+            if repeats_often(texts):
+                return each(operator.itemgetter(slice(first, last)), texts)
             return [text and text[first:last] for text in texts]
     return [
-        None if text is None or NA_INT in (a, b) else text[a - 1 if a > 0 else 0 : b if b > 0 else 0]
+        None
+        if text is None or NA_INT in (a, b)
+        else text[a - 1 if a > 0 else 0 : b if b > 0 else 0]
         for text, a, b in zip(texts, *_bounds(start, stop, len(texts)), strict=True)
     ]
 
@@ -116,9 +122,13 @@ def substr(x: Value, start: Value, stop: Value) -> Value:
     > substr("statistics", 1, 4)
     [1] "stat"
     """
-    if type(x) is str and isinstance(start, int | float) and isinstance(stop, int | float):
-        if 1 <= start < 2e9 and 0 <= stop < 2e9:
-            return x[int(start) - 1 : int(stop)]
+    if (
+        type(x) is str
+        and isinstance(start, int | float)
+        and isinstance(stop, int | float)
+        and 1 <= start <= stop < 2e9
+    ):
+        return x[int(start) - 1 : int(stop)]
     return Character(objects(_substrings(texts_of(x), start, stop)), text_attrs(x))
 
 
@@ -153,7 +163,9 @@ def assign_substr(x: Value, start: Value, stop: Value, value: Value) -> Value:
 
     texts = texts_of(x)
     news = recycled(objects(texts_of(value)), len(texts))
-    return character(map(overwritten, texts, *_bounds(start, stop, len(texts)), news), text_attrs(x))
+    return character(
+        map(overwritten, texts, *_bounds(start, stop, len(texts)), news), text_attrs(x)
+    )
 
 
 def _recased(x: Value, change: Callable[[str], str]) -> Value:
@@ -322,16 +334,21 @@ def _shortened(text: str, size: int, use_classes: bool) -> str:
 
     passes: list[tuple[Callable[[str], bool], bool]] = [(lambda c: not c.isspace(), False)]
     if use_classes:
-        passes[:0] = [(is_vowel, True), (is_vowel, False), (str.islower, True), (str.islower, False)]
+        passes[:0] = [
+            (is_vowel, True),
+            (is_vowel, False),
+            (str.islower, True),
+            (str.islower, False),
+        ]
     spaces = sum(map(str.isspace, letters))
     for droppable, at_word_end in passes:
         for at in range(len(letters) - 1, 0, -1):
             if len(letters) - spaces <= size:
                 break
             ends_word = at + 1 == len(letters) or letters[at + 1].isspace()
-            if droppable(letters[at]) and not letters[at - 1].isspace():
-                if ends_word or not at_word_end:
-                    del letters[at]
+            is_initial = letters[at - 1].isspace()
+            if droppable(letters[at]) and not is_initial and (ends_word or not at_word_end):
+                del letters[at]
     for at in range(len(letters) - 1, 0, -1):
         if len(letters) > size and letters[at].isspace():
             del letters[at]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import unicodedata
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,17 @@ from rlite.values import (
 
 _LOOKALIKES = str.maketrans(
     {"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L"}
-    | {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "€": "EUR", "«": "<<", "»": ">>"}
+    | {
+        "‘": "'",
+        "’": "'",
+        "“": '"',
+        "”": '"',
+        "–": "-",
+        "—": "--",
+        "€": "EUR",
+        "«": "<<",
+        "»": ">>",
+    }
 )
 
 
@@ -72,7 +83,11 @@ def int_to_utf8(x: Value, multiple: bool, pairs: bool) -> Value:
     if multiple:
         return character([None if "\ud800" <= c <= "\udfff" else c for c in letters])
     try:
-        return "".join(letters).encode("utf-16", "surrogatepass" if pairs else "strict").decode("utf-16")
+        return (
+            "".join(letters)
+            .encode("utf-16", "surrogatepass" if pairs else "strict")
+            .decode("utf-16")
+        )
     except UnicodeError:
         return NA_CHARACTER
 
@@ -167,7 +182,7 @@ def iconv(x: Value, source: str, target: str, sub: Value, _mark: Ignored, to_raw
             return _transliterated(letter)
         return letter if stand_in is None else _stand_in(letter.encode(reading), letter, stand_in)
 
-    def converted(data: bytes) -> Raw | str | None:
+    def converted(data: bytes) -> Any:
         try:
             text = data.decode(reading, "surrogateescape")
             written = (text if text.isascii() else "".join(map(writable, text))).encode(writing)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import itertools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,9 @@ def only_text(value: Value, name: str) -> str | None:
     return texts[0]
 
 
-def pattern_for(source: str, texts: list[Any], ignore_case: bool, perl: bool, fixed: bool) -> Pattern:
+def pattern_for(
+    source: str, texts: list[Any], ignore_case: bool, perl: bool, fixed: bool
+) -> Pattern:
     """The compiled pattern that suits these texts."""
     if not fixed:
         wide = "[:" in source and not all_ascii(texts)
@@ -232,6 +235,20 @@ def _splitter(pattern: Pattern) -> Callable[[str], list[str]]:
     return at_once if pattern.is_local and not pattern.groups else from_the_left
 
 
+def _bare_vectors(arrays: Iterable[Array], count: int) -> list[Character]:
+    """`Character` of each array, in under half the time: no Python frame and no collection runs."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        vectors: list[Any] = list(map(object.__new__, itertools.repeat(Character, count)))
+        for slot, values in (("data", arrays), ("attrs", itertools.repeat(None))):
+            any(map(getattr(Character, slot).__set__, vectors, values))
+    finally:
+        if was_collecting:
+            gc.enable()
+    return vectors
+
+
 def _split_all_at_once(whole: str, separator: str) -> list[Any]:
     """Split a joined vector on one ASCII character. The pieces are views of one array."""
     codes = np.frombuffer(to_bytes(whole + SEPARATOR), np.uint8)
@@ -242,8 +259,9 @@ def _split_all_at_once(whole: str, separator: str) -> list[Any]:
     pieces = objects(whole.replace(SEPARATOR, separator).split(separator))
     counts = ends - starts
     if not is_empty.any() and counts.min() == counts.max():
-        return list(map(Character, pieces.reshape(len(counts), -1)))
-    return list(map(Character, map(pieces.__getitem__, map(slice, starts.tolist(), ends.tolist()))))
+        return _bare_vectors(pieces.reshape(len(counts), -1), len(counts))
+    views = map(pieces.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+    return _bare_vectors(views, len(counts))
 
 
 @builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)")
@@ -271,11 +289,13 @@ def strsplit(x: Value, split: Value, fixed: bool, perl: bool, use_bytes: bool) -
     if len(sources) > 1:
         pairs = zip(texts, itertools.cycle(map(cutter, sources)))
         return List([NA_CHARACTER if text is None else cut(text) for text, cut in pairs], names)
-    is_one_character = first and len(first) == 1 and (fixed or first not in "^$.|?*+()[{\\")
-    if len(texts) > 100 and is_one_character and first.isascii() and not use_bytes:
-        whole = None if repeats_often(texts) else joined(texts)
-        if whole is not None:
+    whole = first and len(texts) > 100 and not (use_bytes or repeats_often(texts)) and joined(texts)
+    if whole:
+        pattern = pattern_for(first, texts, False, perl, fixed)
+        if len(first) == 1 and first.isascii() and pattern.literal:
             return List(_split_all_at_once(whole, first), names)
+        if pattern.stays_within_elements and "\1" not in whole:
+            return List(_split_all_at_once(substituter(pattern, "\1", True)(whole), "\1"), names)
     return List(each(cutter(first), texts, NA_CHARACTER), names)
 
 

@@ -157,7 +157,9 @@ class Pattern:
                 self.engine = re.compile(re.escape(source))
             elif dialect == "perl":
                 # PCRE's classes are ASCII, but it folds the case of any letter.
-                needs_unicode = re.search(r"\\[pPX]", source) or (ignore_case and not source.isascii())
+                needs_unicode = re.search(r"\\[pPX]", source) or (
+                    ignore_case and not source.isascii()
+                )
                 flags |= 0 if needs_unicode else re.A
                 self.engine = _compiled(_from_perl(source), flags, longest=False)
             else:
@@ -217,7 +219,9 @@ def _may_tie(source: str) -> bool:
     if not re.fullmatch(r"[\w |,;:'\"/@#%&=<>~!-]*", source):
         return True
     lowered = [word.lower() for word in words]
-    return any(later.startswith(word) for at, word in enumerate(lowered) for later in lowered[at + 1 :])
+    return any(
+        later.startswith(word) for at, word in enumerate(lowered) for later in lowered[at + 1 :]
+    )
 
 
 def _compiled(text: str, flags: int, *, longest: bool) -> Any:
@@ -233,7 +237,9 @@ def _compiled(text: str, flags: int, *, longest: bool) -> Any:
     import regex
 
     try:
-        return regex.compile(text, int(flags & ~re.A) | regex.POSIX * longest | regex.A * bool(flags & re.A))
+        return regex.compile(
+            text, int(flags & ~re.A) | regex.POSIX * longest | regex.A * bool(flags & re.A)
+        )
     except regex.error as error:
         raise problem or re.error(str(error)) from None
 
@@ -273,7 +279,8 @@ def substituter(pattern: Pattern, replacement: str, everywhere: bool) -> Callabl
         return "".join([p if type(p) is str else p[1](found[p[0]] or "") for p in parts])
 
     def one_by_one(text: str) -> str:
-        pieces, at = [], 0
+        pieces: list[str] = []
+        at = 0
         for found in pattern.matches(text):
             pieces += text[at : found.start()], expand(found)
             at = found.end()
@@ -289,5 +296,7 @@ def substituter(pattern: Pattern, replacement: str, everywhere: bool) -> Callabl
     general = functools.partial(pattern.engine.sub, template, count=0 if everywhere else 1)
     if everywhere and is_constant and len(constant) < 2 and pattern.single_characters:
         table = dict.fromkeys(map(ord, pattern.single_characters), constant or None)
-        return lambda text: text.translate(table) if len(text) > 200 and text.isascii() else general(text)
+        return lambda text: (
+            text.translate(table) if len(text) > 200 and text.isascii() else general(text)
+        )
     return general

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import builtin
-from rlite.library.base.text.elementwise import all_ascii, each, from_bytes, texts_of, to_bytes
+from rlite.library.base.text.elementwise import (
+    all_ascii,
+    each,
+    from_bytes,
+    objects,
+    texts_of,
+    to_bytes,
+)
 from rlite.library.base.text.matching import bytewise, only_text, pattern_for
 from rlite.library.base.text.patterns import Pattern
 from rlite.values import (
@@ -43,7 +50,8 @@ def _span(found: Any, group: int = 0) -> Span:
 
 
 def _positions(spans: list[Span], attrs: Attrs | None = None) -> Integer:
-    starts, lengths = np.array(spans, np.int32).reshape(-1, 2).T.copy()
+    flat = np.fromiter(itertools.chain.from_iterable(spans), np.int32, 2 * len(spans))
+    starts, lengths = flat[::2].copy(), flat[1::2].copy()
     return Integer(starts, {"match.length": Integer(lengths), **(attrs or {})})
 
 
@@ -51,7 +59,13 @@ class _Search:
     """One pattern and the texts to look in."""
 
     def __init__(
-        self, pattern: Value, text: Value, ignore_case: bool, perl: bool, fixed: bool, as_bytes: bool
+        self,
+        pattern: Value,
+        text: Value,
+        ignore_case: bool,
+        perl: bool,
+        fixed: bool,
+        as_bytes: bool,
     ) -> None:
         source, self.texts = only_text(pattern, "pattern"), texts_of(text)
         if source is None:
@@ -73,7 +87,8 @@ class _Search:
 
         def spans(group: int) -> list[Span]:
             return [
-                _NO_MATCH if m is None else _MISSING if m is NA else _span(m, group) for m in matches
+                _NO_MATCH if m is None else _MISSING if m is NA else _span(m, group)
+                for m in matches
             ]
 
         if self.pattern.dialect != "perl" or not self.pattern.groups:
@@ -193,10 +208,24 @@ def _unmatched(text: str | None, spans: list[Span], m: Value) -> list[Any]:
     return [_cut(text, a, b, m) for a, b in zip(starts, [*stops, None], strict=True)]
 
 
-def _per_element(x: Value, m: Value) -> list[tuple[Any, list[Span], Value]]:
+def _searched_texts(x: Value, m: Value) -> list[Any]:
     texts = texts_of(x)
     if len(texts) != length(m):
         raise RError("\u2018x\u2019 and \u2018m\u2019 must have the same length")
+    return texts
+
+
+def _first_matches(x: Value, m: Value) -> Character:
+    names, kept = names_attr(x), np.flatnonzero(as_integers(m) > 0)
+    texts, starts = objects(_searched_texts(x, m))[kept].tolist(), as_integers(m)[kept] - 1
+    stops = starts + as_integers(attr(m, "match.length"))[kept]
+    spans = zip(texts, starts.tolist(), stops.tolist(), strict=True)
+    found = [text[a:b] if text.isascii() else _cut(text, a, b, m) for text, a, b in spans]
+    return character(objects(found), names=None if names is None else names.take(kept))
+
+
+def _per_element(x: Value, m: Value) -> list[tuple[Any, list[Span], Value]]:
+    texts = _searched_texts(x, m)
     if isinstance(m, List):
         return [(text, _spans(one), one) for text, one in zip(texts, m.data, strict=True)]
     return [(text, [span], m) for text, span in zip(texts, _spans(m), strict=True)]
@@ -213,20 +242,20 @@ def regmatches(x: Value, m: Value, invert: Value) -> Value:
     > regmatches("a1b22", gregexpr("[0-9]+", "a1b22"))[[1]]
     [1] "1"  "22"
     """
-    elements, mode = _per_element(x, m), as_integers(invert)[0]
+    mode = as_integers(invert)[0]
     if mode == 0 and not isinstance(m, List):
-        names, kept = names_attr(x), np.flatnonzero(as_integers(m) > 0)
-        texts = [text for element in elements for text in _matched(*element)]
-        return character(texts, names=None if names is None else names.take(kept))
+        return _first_matches(x, m)
 
     def pieces(text: Any, spans: list[Span], one: Value) -> Character:
         if mode == 0:
             found = _matched(text, spans, one)
             return character(found, kept_attrs(one, "names", "dim", "dimnames") if found else None)
         between = _unmatched(text, spans, one)
-        return character(between if mode == 1 else _interleaved(between, _matched(text, spans, one)))
+        return character(
+            between if mode == 1 else _interleaved(between, _matched(text, spans, one))
+        )
 
-    return List([pieces(*element) for element in elements], kept_attrs(x, "names"))
+    return List([pieces(*element) for element in _per_element(x, m)], kept_attrs(x, "names"))
 
 
 @builtin("`regmatches<-`(x, m, invert = FALSE, value)")
@@ -248,6 +277,8 @@ def assign_regmatches(x: Value, m: Value, invert: bool, value: Value) -> Value:
         if not new:
             raise RError("must have replacement values for matches")
         new = list(itertools.islice(itertools.cycle(new), len(found) + invert))
-        parts = _interleaved(new, found) if invert else _interleaved(_unmatched(text, spans, one), new)
+        parts = (
+            _interleaved(new, found) if invert else _interleaved(_unmatched(text, spans, one), new)
+        )
         results.append("".join(parts))
     return character(results, names=names_of(x))

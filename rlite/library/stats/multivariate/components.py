@@ -70,12 +70,18 @@ def formula_matrix(context: Context, formula: Value, data: Value) -> tuple[Value
     """The numeric variables of a one-sided formula as a matrix, and their model frame."""
     if isinstance(formula, Call) and len(formula.args) > 1:
         raise RError("response not allowed in formula")
-    passed = {name: context.expr(name) for name in ("subset", "na.action") if context.supplied(name)}
-    call = Call(library_function("model.frame"), [formula, data, *passed.values()], [None, "data", *passed])
+    passed = {
+        name: context.expr(name) for name in ("subset", "na.action") if context.supplied(name)
+    }
+    call = Call(
+        library_function("model.frame"), [formula, data, *passed.values()], [None, "data", *passed]
+    )
     frame = evaluate(call, context.env)
     terms = attr(frame, "terms")
-    used = as_doubles(attr(terms, "factors")).reshape((len(frame), -1), order="F").any(axis=1)
-    if not all(is_numeric(column) for column, is_used in zip(frame.data, used, strict=True) if is_used):
+    used: Any = as_doubles(attr(terms, "factors")).reshape((len(frame), -1), order="F").any(axis=1)
+    if not all(
+        is_numeric(column) for column, is_used in zip(frame.data, used, strict=True) if is_used
+    ):
         raise RError("PCA applies only to numerical variables")
     return invoke("model.matrix", with_attr(terms, "intercept", 0), frame), frame
 
@@ -101,9 +107,17 @@ def _setting(value: Value, usual: Callable[[], Array], width: int, name: str) ->
 generic("prcomp(x, ...)", "Principal components, from a singular value decomposition.")
 
 
-@builtin("prcomp.default(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...)")
+@builtin(
+    "prcomp.default(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...)"
+)
 def prcomp(
-    x: Value, keep_scores: bool, center: Value, scale: Value, tolerance: float | None, rank: int | None, _dots: Ignored
+    x: Value,
+    keep_scores: bool,
+    center: Value,
+    scale: Value,
+    tolerance: float | None,
+    rank: int | None,
+    _dots: Ignored,
 ) -> Value:
     """The uncorrelated combinations of the columns of `x` that have the most variance.
 
@@ -117,7 +131,9 @@ def prcomp(
     (count, width), freedom = data.shape, max(1, len(data) - 1)
     means = _setting(center, lambda: data.mean(axis=0), width, "center")
     data = data if means is None else data - means
-    scales = _setting(scale, lambda: np.sqrt(np.einsum("ij,ij->j", data, data) / freedom), width, "scale")
+    scales = _setting(
+        scale, lambda: np.sqrt(np.einsum("ij,ij->j", data, data) / freedom), width, "scale"
+    )
     if scales is not None and (scales == 0).any():
         raise RError("cannot rescale a constant/zero column to unit variance")
     data = data if scales is None else data / scales
@@ -126,7 +142,10 @@ def prcomp(
     # LAPACK reduces a tall matrix in this way too, so the signs are the same.
     reduced = np.linalg.qr(data, mode="r") if count >= 2 * width else data
     _, singular, axes = np.linalg.svd(reduced, full_matrices=False)
-    kept = min(rank or width, len(singular) if tolerance is None else int((singular > singular[0] * tolerance).sum()))
+    kept = min(
+        rank or width,
+        len(singular) if tolerance is None else int((singular > singular[0] * tolerance).sum()),
+    )
     fields = {
         "sdev": singular / math.sqrt(freedom),
         "rotation": matrix(axes[:kept].T, columns, numbered("PC", kept)),
@@ -140,7 +159,12 @@ def prcomp(
 
 @builtin("prcomp.formula(formula, data = NULL, subset, na.action, ...)")
 def prcomp_formula(
-    context: Context, formula: Value, data: Value, _subset: Ignored, _na_action: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    data: Value,
+    _subset: Ignored,
+    _na_action: Ignored,
+    dots: LazyDots,
 ) -> Value:
     """Principal components of the variables in a one-sided formula."""
     x, frame = formula_matrix(context, formula, data)
@@ -165,7 +189,9 @@ def _importance(fit: List, names: list[str], digits: int | None) -> Value:
     shares = deviations**2 / (deviations**2).sum()
     table = np.array([shares, shares.cumsum()])
     table = np.vstack([deviations, table if digits is None else table.round(digits)])
-    return matrix(table, ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"], names)
+    return matrix(
+        table, ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"], names
+    )
 
 
 @builtin("summary.prcomp(object, ...)")
@@ -176,7 +202,9 @@ def summarise_prcomp(fit: List, _dots: Ignored) -> Value:
 
 
 @builtin('print.summary.prcomp(x, digits = max(3L, getOption("digits") - 3L), ...)')
-def print_prcomp_summary(x: List, digits: int | None = None, dots: LazyDots | None = None) -> Invisible:
+def print_prcomp_summary(
+    x: List, digits: int | None = None, dots: LazyDots | None = None
+) -> Invisible:
     """Print the importance of the components."""
     kept, count = shaped(x.get("rotation")).shape[1], length(x.get("sdev"))
     which = f"first k={kept} (out of {count}) " if kept < count else ""
@@ -192,7 +220,9 @@ def _projected(fit: List, axes: Value, newdata: Value) -> Value:
     wanted, components = dimnames_of(axes)
     if wanted is not None:
         if not set(wanted.data) <= set(as_strings(invoke("colnames", newdata))):
-            raise RError("'newdata' does not have named columns matching one or more of the original columns")
+            raise RError(
+                "'newdata' does not have named columns matching one or more of the original columns"
+            )
         newdata = invoke("[", newdata, True, wanted, drop=False)
     data, rows, _ = numeric_matrix(invoke("scale", newdata, fit.get("center"), fit.get("scale")))
     if data.shape[1] != row_count(axes):
@@ -229,9 +259,15 @@ def princomp(
     data = means = None
     count: Value = NA
     if x is not None:
-        data, rows, columns = numeric_matrix(invoke("[", invoke("as.matrix", x), subset, True, drop=False))
+        data, rows, columns = numeric_matrix(
+            invoke("[", invoke("as.matrix", x), subset, True, drop=False)
+        )
     if isinstance(covmat, List):
-        covmat, count, means = covmat.get("cov"), covmat.get("n.obs"), as_doubles(covmat.get("center"))
+        covmat, count, means = (
+            covmat.get("cov"),
+            covmat.get("n.obs"),
+            as_doubles(covmat.get("center")),
+        )
     if covmat is not None:
         covariance, _, columns = numeric_matrix(covmat)
     elif data is None or len(data) < data.shape[1]:
@@ -265,11 +301,18 @@ def princomp(
 
 @builtin("princomp.formula(formula, data = NULL, subset, na.action, ...)")
 def princomp_formula(
-    context: Context, formula: Value, data: Value, _subset: Ignored, _na_action: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    data: Value,
+    _subset: Ignored,
+    _na_action: Ignored,
+    dots: LazyDots,
 ) -> Value:
     """Principal components of the variables in a one-sided formula."""
     x, frame = formula_matrix(context, formula, data)
-    return with_frame(invoke("princomp.default", x, dots), frame, context.matched_call("princomp"), "scores")
+    return with_frame(
+        invoke("princomp.default", x, dots), frame, context.matched_call("princomp"), "scores"
+    )
 
 
 @builtin("predict.princomp(object, newdata, ...)")
@@ -283,14 +326,18 @@ def print_princomp(x: List, dots: LazyDots) -> Invisible:
     """Print the call and the standard deviations."""
     write_call(x, after="\n\nStandard deviations:\n")
     print_value(x.get("sdev"), dots)
-    current().write(f"\n {length(x.get('scale'))}  variables and  {as_string(x.get('n.obs'))} observations.\n")
+    current().write(
+        f"\n {length(x.get('scale'))}  variables and  {as_string(x.get('n.obs'))} observations.\n"
+    )
     return Invisible(x)
 
 
 @builtin("summary.princomp(object, loadings = FALSE, cutoff = 0.1, ...)")
 def summarise_princomp(fit: List, with_loadings: bool, cutoff: float, _dots: Ignored) -> Value:
     """Mark a fit to be printed with the importance of its components."""
-    return record(dict(fit.items()) | {"cutoff": cutoff, "print.loadings": with_loadings}, "summary.princomp")
+    return record(
+        dict(fit.items()) | {"cutoff": cutoff, "print.loadings": with_loadings}, "summary.princomp"
+    )
 
 
 def _write_loadings(loadings: Value, digits: int, cutoff: float, dots: LazyDots | None) -> None:
@@ -301,15 +348,26 @@ def _write_loadings(loadings: Value, digits: int, cutoff: float, dots: LazyDots 
     print_value(matrix(cells, rows, columns), dots, quote=False)
 
 
-@builtin("print.summary.princomp(x, digits = 3L, loadings = x$print.loadings, cutoff = x$cutoff, ...)")
+@builtin(
+    "print.summary.princomp(x, digits = 3L, loadings = x$print.loadings, cutoff = x$cutoff, ...)"
+)
 def print_princomp_summary(
-    x: List, digits: int, with_loadings: bool | None = None, cutoff: float | None = None, dots: LazyDots | None = None
+    x: List,
+    digits: int,
+    with_loadings: bool | None = None,
+    cutoff: float | None = None,
+    dots: LazyDots | None = None,
 ) -> Invisible:
     """Print the importance of the components, and their loadings if asked."""
     current().write("Importance of components:\n")
     print_value(_importance(x, names_of(x.get("sdev")) or [], None), dots)
     if as_flag(x.get("print.loadings")) if with_loadings is None else with_loadings:
-        _write_loadings(x.get("loadings"), digits, as_number(x.get("cutoff")) if cutoff is None else cutoff, dots)
+        _write_loadings(
+            x.get("loadings"),
+            digits,
+            as_number(x.get("cutoff")) if cutoff is None else cutoff,
+            dots,
+        )
     return Invisible(x)
 
 
@@ -325,7 +383,9 @@ def print_loadings(x: Value, digits: int, cutoff: float, sort: bool, dots: LazyD
     values, _, columns = numeric_matrix(shown := with_class(x))
     if sort:
         sizes = np.abs(values)
-        order = np.argsort(np.where(sizes.max(axis=1) < 0.5, sizes.shape[1], sizes.argmax(axis=1)), kind="stable")
+        order = np.argsort(
+            np.where(sizes.max(axis=1) < 0.5, sizes.shape[1], sizes.argmax(axis=1)), kind="stable"
+        )
         shown = invoke("[", shown, order + 1, True, drop=False)
     _write_loadings(shown, digits, cutoff, dots)
     squares = (values**2).sum(axis=0)
@@ -348,11 +408,30 @@ def cancor(x: Value, y: Value, x_center: Value, y_center: Value) -> Value:
         rank = as_int(qr.get("rank"))
         kept = names and names.take(as_integers(qr.get("pivot"))[:rank] - 1)
         centre = np.zeros(data.shape[1]) if means is None else double(means, names=names)
-        return shaped(invoke("qr.Q", qr))[:, :rank], shaped(invoke("qr.R", qr))[:rank, :rank], kept, to_value(centre)
+        return (
+            shaped(invoke("qr.Q", qr))[:, :rank],
+            shaped(invoke("qr.R", qr))[:rank, :rank],
+            kept,
+            to_value(centre),
+        )
 
     if row_count(x) != row_count(y):
         raise RError("unequal number of rows in 'cancor'")
-    (qx, rx, x_names, x_means), (qy, ry, y_names, y_means) = decomposed(x, x_center), decomposed(y, y_center)
+    (qx, rx, x_names, x_means), (qy, ry, y_names, y_means) = (
+        decomposed(x, x_center),
+        decomposed(y, y_center),
+    )
     u, correlations, vt = np.linalg.svd(qx.T @ qy)
-    x_coef, y_coef = matrix(np.linalg.solve(rx, u), x_names), matrix(np.linalg.solve(ry, vt.T), y_names)
-    return record({"cor": correlations, "xcoef": x_coef, "ycoef": y_coef, "xcenter": x_means, "ycenter": y_means})
+    x_coef, y_coef = (
+        matrix(np.linalg.solve(rx, u), x_names),
+        matrix(np.linalg.solve(ry, vt.T), y_names),
+    )
+    return record(
+        {
+            "cor": correlations,
+            "xcoef": x_coef,
+            "ycoef": y_coef,
+            "xcenter": x_means,
+            "ycenter": y_means,
+        }
+    )

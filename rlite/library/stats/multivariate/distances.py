@@ -47,11 +47,13 @@ def _distances(a: Array, b: Array, method: str, power: float) -> Array:
     """Between the columns of two arrays. Coordinates that are NA count as the others' average."""
     if method == "binary":
         known = np.isfinite(a) & np.isfinite(b)
-        either, both = ((known & on).sum(axis=0) for on in ((a != 0) | (b != 0), (a != 0) & (b != 0)))
+        either, both = (
+            (known & on).sum(axis=0) for on in ((a != 0) | (b != 0), (a != 0) & (b != 0))
+        )
         return np.where(known.any(axis=0), (either - both) / np.maximum(either, 1), NA_REAL)
     terms = np.abs(a - b)
     if method == "canberra":
-        terms = terms / (np.abs(a) + np.abs(b))
+        terms = np.where(np.isinf(terms), 1, terms / (np.abs(a) + np.abs(b)))
     power = {"euclidean": 2, "minkowski": power}.get(method, 1)
     used = (~np.isnan(terms)).sum(axis=0)
     if method == "maximum":
@@ -70,18 +72,22 @@ def _packed_distances(points: Array, method: str, power: float) -> Array:
     columns, at, rows = np.ascontiguousarray(points.T), 0, max(1, _PAIRS_AT_ONCE // max(count, 1))
     for first in range(0, count - 1, rows):
         i, j = np.nonzero(np.arange(count) > np.arange(first, min(first + rows, count))[:, None])
-        out[at : at + len(i)] = _distances(columns.take(i + first, 1), columns.take(j, 1), method, power)
+        out[at : at + len(i)] = _distances(
+            columns.take(i + first, 1), columns.take(j, 1), method, power
+        )
         at += len(i)
     return out
 
 
 @builtin('dist(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2)')
-def dist(context: Context, x: Value, method: str, diagonal: bool, upper: bool, power: float) -> Value:
+def dist(
+    context: Context, x: Value, method: str, diagonal: bool, upper: bool, power: float
+) -> Value:
     """The distances between the rows of a matrix or data frame.
 
     > dist(c(a = 1, b = 3, c = 7))
       a b
-    b 2  
+    b 2
     c 6 4
     """
     at = partial_match(method.replace("euclidian", "euclidean"), _METHODS)
@@ -90,17 +96,38 @@ def dist(context: Context, x: Value, method: str, diagonal: bool, upper: bool, p
     if _METHODS[at] == "minkowski" and not 0 < power < math.inf:
         raise RError("distance(): invalid p")
     points, labels, _ = numeric_matrix(x)
-    attrs = {"Size": len(points), "Labels": labels, "Diag": diagonal, "Upper": upper, "method": _METHODS[at]}
-    attrs |= {"p": power if _METHODS[at] == "minkowski" else None, "call": context.matched_call(), "class": "dist"}
+    attrs = {
+        "Size": len(points),
+        "Labels": labels,
+        "Diag": diagonal,
+        "Upper": upper,
+        "method": _METHODS[at],
+    }
+    attrs |= {
+        "p": power if _METHODS[at] == "minkowski" else None,
+        "call": context.matched_call(),
+        "class": "dist",
+    }
     values = _packed_distances(points, _METHODS[at], power)
     return Double(values, {name: box(value) for name, value in attrs.items() if value is not None})
 
 
-def as_distances(square: Array, labels: Value, call: Value, diagonal: bool = False, upper: bool = False) -> Any:
+def as_distances(
+    square: Array, labels: Value, call: Value, diagonal: bool = False, upper: bool = False
+) -> Any:
     """The lower triangle of a matrix as a "dist" object."""
-    attrs = {"Labels": labels, "Size": len(square), "call": call, "class": "dist", "Diag": diagonal, "Upper": upper}
+    attrs = {
+        "Labels": labels,
+        "Size": len(square),
+        "call": call,
+        "class": "dist",
+        "Diag": diagonal,
+        "Upper": upper,
+    }
     values = square.T[np.triu_indices(len(square), 1)]
-    return with_attrs(to_value(values), {name: box(value) for name, value in attrs.items() if value is not None})
+    return with_attrs(
+        to_value(values), {name: box(value) for name, value in attrs.items() if value is not None}
+    )
 
 
 generic("as.dist(m, diag = FALSE, upper = FALSE)", "Turn a square matrix into distances.")
@@ -115,7 +142,9 @@ def as_dist(context: Context, m: Value, diagonal: bool, upper: bool) -> Value:
     square, rows, columns = numeric_matrix(m)
     if square.shape[0] != square.shape[1]:
         warn("non-square matrix")
-    return as_distances(square, rows or columns, context.matched_call("as.dist.default"), diagonal, upper)
+    return as_distances(
+        square, rows or columns, context.matched_call("as.dist.default"), diagonal, upper
+    )
 
 
 def _unpacked(d: Value) -> Array:
@@ -172,7 +201,11 @@ def print_distances(
         cells[~np.tri(len(cells), dtype=bool)] = ""
     if not diagonal:
         np.fill_diagonal(cells, "")
-    table = matrix(cells, labels, labels) if diagonal or upper else matrix(cells[1:, :-1], labels[1:], labels[:-1])
+    table = (
+        matrix(cells, labels, labels)
+        if diagonal or upper
+        else matrix(cells[1:, :-1], labels[1:], labels[:-1])
+    )
     print_value(table, dots, quote=False, right=right)
     return Invisible(x)
 
@@ -183,9 +216,13 @@ def _double_centred(square: Array) -> Array:
 
 
 @builtin("cmdscale(d, k = 2, eig = FALSE, add = FALSE, x.ret = FALSE, list. = eig || add || x.ret)")
-def cmdscale(d: Value, k: int, eig: bool, add: bool, keep: bool, as_list: bool | None = None) -> Value:
+def cmdscale(
+    d: Value, k: int, eig: bool, add: bool, keep: bool, as_list: bool | None = None
+) -> Value:
     """Classical scaling: points in `k` dimensions whose distances come closest to `d`."""
-    square, labels = (_unpacked(d), attr(d, "Labels")) if inherits(d, "dist") else numeric_matrix(d)[:2]
+    square, labels = (
+        (_unpacked(d), attr(d, "Labels")) if inherits(d, "dist") else numeric_matrix(d)[:2]
+    )
     count, constant = len(square), 0.0
     if np.isnan(square).any():
         raise RError("NA values not allowed in 'd'")
@@ -202,8 +239,18 @@ def cmdscale(d: Value, k: int, eig: bool, add: bool, keep: bool, as_list: bool |
     kept = int((values[:k] > 0).sum())
     if kept < k:
         warn(f"only {kept} of the first {k} eigenvalues are > 0")
-    points = with_attr(matrix(vectors[:, :kept] * np.sqrt(values[:kept])), "dimnames", List([labels, None]))
+    points = with_attr(
+        matrix(vectors[:, :kept] * np.sqrt(values[:kept])), "dimnames", List([labels, None])
+    )
     if not (eig or add or keep if as_list is None else as_list):
         return points
     fit = values[:kept].sum() / np.array([np.abs(values).sum(), values[values > 0].sum()])
-    return record({"points": points, "eig": values if eig else None, "x": centred if keep else None, "ac": constant, "GOF": fit})
+    return record(
+        {
+            "points": points,
+            "eig": values if eig else None,
+            "x": centred if keep else None,
+            "ac": constant,
+            "GOF": fit,
+        }
+    )

@@ -66,7 +66,12 @@ def _rotated(x: Value, rotate: Callable[[Array], Array]) -> Value:
     if values.shape[1] < 2:
         return x
     rotation = rotate(values)
-    return record({"loadings": with_class(matrix(values @ rotation, rows, columns), "loadings"), "rotmat": rotation})
+    return record(
+        {
+            "loadings": with_class(matrix(values @ rotation, rows, columns), "loadings"),
+            "rotmat": rotation,
+        }
+    )
 
 
 @builtin("varimax(x, normalize = TRUE, eps = 1e-05)")
@@ -97,7 +102,11 @@ def _fit_factors(correlation: Array, count: int, starts: Array, control: List) -
 
     def loadings(unique: Array) -> Array:
         values, vectors = spectrum(unique)
-        return np.sqrt(unique)[:, None] * vectors[:, :count] * np.sqrt(np.maximum(values[:count] - 1, 0))
+        return (
+            np.sqrt(unique)[:, None]
+            * vectors[:, :count]
+            * np.sqrt(np.maximum(values[:count] - 1, 0))
+        )
 
     def discrepancy(unique: Array) -> float:
         rest = spectrum(unique)[0][count:]
@@ -107,9 +116,18 @@ def _fit_factors(correlation: Array, count: int, starts: Array, control: List) -
         return ((loadings(unique) ** 2).sum(axis=1) + unique - 1) / unique**2
 
     size = len(correlation)
-    settings = record({"parscale": np.full(size, 0.01)} | dict(coerce(control.get("opt"), List).items()))
-    problem, floor = Problem(discrepancy, slope, size, settings), as_number(control.get("lower", 0.005))
-    fits = [fit for start in starts if not (fit := problem.minimise("L-BFGS-B", start, floor, 1.0)).status]
+    settings = record(
+        {"parscale": np.full(size, 0.01)} | dict(coerce(control.get("opt"), List).items())
+    )
+    problem, floor = (
+        Problem(discrepancy, slope, size, settings),
+        as_number(control.get("lower", 0.005)),
+    )
+    fits = [
+        fit
+        for start in starts
+        if not (fit := problem.minimise("L-BFGS-B", start, floor, 1.0)).status
+    ]
     if not fits:
         raise RError("unable to optimize from this starting value")
     best = min(fits, key=lambda fit: fit.value)
@@ -142,7 +160,10 @@ def factanal(
     dots: Dots | None = None,
 ) -> Value:
     """Explain the correlations of several variables by a few common factors."""
-    frame, settings = None, record(dict(coerce(control, List).items()) | dict(dots.as_list().items() if dots else ()))
+    frame, settings = (
+        None,
+        record(dict(coerce(control, List).items()) | dict(dots.as_list().items() if dots else ())),
+    )
     if isinstance(covmat, List):
         covmat, observations = covmat.get("cov"), covmat.get("n.obs")
     if covmat is None:
@@ -161,16 +182,24 @@ def factanal(
     if size < 3:
         raise RError("factor analysis requires at least three variables")
     if freedom < 0 or count < 1:
-        raise RError(f"{count} factor{' is' if count == 1 else 's are'} too many for {size} variables")
+        raise RError(
+            f"{count} factor{' is' if count == 1 else 's are'} too many for {size} variables"
+        )
     if start is None:
         extra = as_doubles(invoke("runif", (as_int(settings.get("nstart", 1)) - 1) * size))
-        start = double(np.r_[(1 - 0.5 * count / size) / np.linalg.inv(correlation).diagonal(), extra])
+        start = double(
+            np.r_[(1 - 0.5 * count / size) / np.linalg.inv(correlation).diagonal(), extra]
+        )
     best, loadings = _fit_factors(correlation, count, as_doubles(start).reshape(-1, size), settings)
     loadings, turn, labels = loadings @ _in_order(loadings), None, numbered("Factor", count)
     if count > 1 and rotation != "none":
         options = coerce(settings.get("rotate"), List)
         rotate = match_function(rotation, context.env)
-        rotated = apply_function(rotate, [to_value(loadings), *options.data], [None, *(n or None for n, _ in options.items())])
+        rotated = apply_function(
+            rotate,
+            [to_value(loadings), *options.data],
+            [None, *(n or None for n, _ in options.items())],
+        )
         loadings, turn = shaped(rotated.get("loadings")), shaped(rotated.get("rotmat"))
         loadings = loadings @ _in_order(loadings)
     fields = {
@@ -178,7 +207,10 @@ def factanal(
         "loadings": with_class(matrix(loadings, names, labels), "loadings"),
         "uniquenesses": double(best.point, names=names),
         "correlation": matrix(correlation, names, names),
-        "criteria": double([best.value, best.evaluations, best.gradients], names=["objective", "counts.function", "counts.gradient"]),
+        "criteria": double(
+            [best.value, best.evaluations, best.gradients],
+            names=["objective", "counts.function", "counts.gradient"],
+        ),
         "factors": float(count),
         "dof": freedom,
         "method": "mle",
@@ -188,11 +220,21 @@ def factanal(
     if scores != "none":
         z, rows, _ = numeric_matrix(invoke("scale", x))
         weighted = loadings.T / best.point
-        weights = np.linalg.solve(weighted @ loadings, weighted).T if scores == "Bartlett" else np.linalg.solve(correlation, loadings)
+        weights = (
+            np.linalg.solve(weighted @ loadings, weighted).T
+            if scores == "Bartlett"
+            else np.linalg.solve(correlation, loadings)
+        )
         fields["scores"] = matrix(z @ weights, rows, labels)
     if freedom > 0 and not math.isnan(as_number(observations)):
-        statistic = double((as_number(observations) - 1 - (2 * size + 5) / 6 - 2 * count / 3) * best.value, names=["objective"])
-        fields |= {"STATISTIC": statistic, "PVAL": invoke("pchisq", statistic, freedom, lower_tail=False)}
+        statistic = double(
+            (as_number(observations) - 1 - (2 * size + 5) / 6 - 2 * count / 3) * best.value,
+            names=["objective"],
+        )
+        fields |= {
+            "STATISTIC": statistic,
+            "PVAL": invoke("pchisq", statistic, freedom, lower_tail=False),
+        }
     fit = record(fields | {"n.obs": observations, "call": context.matched_call()}, "factanal")
     return fit if frame is None else with_frame(fit, frame, context.matched_call(), "scores")
 

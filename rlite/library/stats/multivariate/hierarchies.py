@@ -81,7 +81,7 @@ def hclust(context: Context, d: Value, method: str, members: Value) -> Value:
     [1] 1 5
     """
     if method == "ward":
-        current().message('The "ward" method has been renamed to "ward.D"; note new "ward.D2"\n')
+        current().message('The "ward" method has been renamed to "ward.D"; note new "ward.D2"')
     at = partial_match("ward.D" if method == "ward" else method, list(_LINKAGES))
     if at is None:
         raise RError(f"invalid clustering method {method}")
@@ -100,7 +100,9 @@ def hclust(context: Context, d: Value, method: str, members: Value) -> Value:
         raise RError("NA/NaN/Inf in foreign function call (arg 10)")
     pairs, heights = np.empty(2 * count - 2, np.int64), np.empty(count - 1)
     space = np.zeros(count, np.int64), np.empty(count)
-    clustering.agglomerate.for_work(6 * count**2)(values, _LINKAGES[method], sizes, pairs, heights, *space)
+    clustering.agglomerate.for_work(6 * count**2)(
+        values, _LINKAGES[method], sizes, pairs, heights, *space
+    )
     merges = _merges(pairs.reshape(-1, 2).tolist())
     fields = {
         "merge": np.array(merges),
@@ -154,10 +156,17 @@ def cutree(tree: List, k: Value, h: Value) -> Value:
         raise RError("either 'k' or 'h' must be specified")
     if k is None and (np.diff(heights) < 0).any():
         raise RError("the 'height' component of 'tree' is not sorted (increasingly)")
-    counts = len(merges) + 1 - np.searchsorted(heights, as_doubles(h), "right") if k is None else as_integers(k)
+    counts = (
+        len(merges) + 1 - np.searchsorted(heights, as_doubles(h), "right")
+        if k is None
+        else as_integers(k)
+    )
     if counts.min() < 1 or counts.max() > len(merges) + 1:
         raise RError(f"elements of 'k' must be between 1 and {len(merges) + 1}")
-    groups, labels = np.array([_groups(merges, count) for count in counts.tolist()]), tree.get("labels")
+    groups, labels = (
+        np.array([_groups(merges, count) for count in counts.tolist()]),
+        tree.get("labels"),
+    )
     labels = labels and as_strings(labels)
     if len(counts) == 1:
         return integer(groups, names=labels)
@@ -184,7 +193,9 @@ def cophenetic(x: Value) -> Value:
     merges = _steps(tree)
     square = np.zeros((len(merges) + 1,) * 2)
     members: dict[int, list[int]] = {}
-    for step, (pair, height) in enumerate(zip(merges, as_doubles(tree.get("height")), strict=True), 1):
+    for step, (pair, height) in enumerate(
+        zip(merges, as_doubles(tree.get("height")), strict=True), 1
+    ):
         left, right = (members.pop(node) if node > 0 else [-node - 1] for node in pair)
         square[np.ix_(left, right)], members[step] = height, left + right
     return as_distances(square + square.T, tree.get("labels"), None)
@@ -200,7 +211,9 @@ def _node(branches: list[Any], height: float) -> List:
     sizes = [as_int(attr(branch, "members")) for branch in branches]
     middles = [as_number(attr(branch, "midpoint") or 0.0) for branch in branches]
     midpoint = (middles[0] + sum(sizes[:-1]) + middles[-1]) / 2
-    return List(branches, {"members": box(sum(sizes)), "midpoint": box(midpoint), "height": box(height)})
+    return List(
+        branches, {"members": box(sum(sizes)), "midpoint": box(midpoint), "height": box(height)}
+    )
 
 
 @builtin("as.dendrogram.hclust(object, hang = -1, check = TRUE, ...)")
@@ -253,7 +266,9 @@ def print_dendrogram(x: Value, digits: int | None = None, _dots: Ignored = None)
         what = f"leaf '{as_string(attr(x, 'label'))}'"
     else:
         what = f"with {length(x)} branches and {as_int(attr(x, 'members'))} members total"
-    current().write(f"'dendrogram' {what}, at height {format_number(as_number(attr(x, 'height')), digits)} \n")
+    current().write(
+        f"'dendrogram' {what}, at height {format_number(as_number(attr(x, 'height')), digits)} \n"
+    )
     return Invisible(x)
 
 

@@ -43,14 +43,17 @@ class _Partition(NamedTuple):
 
 def _partition(points: Array, start: Array, algorithm: str, most: int) -> _Partition:
     count, k = len(points), len(start)
-    centres, cluster, sizes = start.flatten(), np.empty(count, np.int64), np.zeros(k, np.int64)
+    centres: Array = start.flatten()
+    cluster, sizes = np.empty(count, np.int64), np.zeros(k, np.int64)
     work = 5 * points.size * k
     status: int | None
     if algorithm == "Hartigan-Wong":
         if k >= count:
             raise RError("number of cluster centres must lie between 1 and nrow(x)")
         space = np.zeros(count + 3 * k, np.int64), np.empty(count)
-        outcome = clustering.hartigan_wong.for_work(work)(points.ravel(), centres, cluster, sizes, most, *space)
+        outcome = clustering.hartigan_wong.for_work(work)(
+            points.ravel(), centres, cluster, sizes, most, *space
+        )
         iterations, status = divmod(int(outcome), 8)
         if status == clustering.EMPTY_CLUSTER:
             raise RError("empty cluster: try a better set of initial centers", None)
@@ -68,7 +71,9 @@ def _partition(points: Array, start: Array, algorithm: str, most: int) -> _Parti
         warn(f"did not converge in {most} iteration{'s' * (most != 1)}", None)
     centres = centres.reshape(k, -1)
     squares = (points - centres[cluster]) ** 2
-    if algorithm == "Hartigan-Wong":  # the order of the sum decides which of equal partitions is kept
+    if (
+        algorithm == "Hartigan-Wong"
+    ):  # the order of the sum decides which of equal partitions is kept
         within = np.bincount(np.tile(cluster, points.shape[1]), squares.ravel("F"), k)
     else:
         within = np.bincount(np.repeat(cluster, points.shape[1]), squares.ravel(), k)
@@ -99,7 +104,9 @@ def _random_starts(points: Array, k: int, count: int) -> Iterator[Array]:
     """kmeans(x, centers, iter.max = 10L, nstart = 1L,
     algorithm = c("Hartigan-Wong", "Lloyd", "Forgy", "MacQueen"), trace = FALSE)"""
 )
-def kmeans(x: Value, centers: Value, most: int, starts: int, algorithm: Choice, _trace: Unsupported) -> Value:
+def kmeans(
+    x: Value, centers: Value, most: int, starts: int, algorithm: Choice, _trace: Unsupported
+) -> Value:
     """Split the rows of `x` into clusters around `centers` means, the best of `nstart` tries.
 
     > kmeans(c(1, 2, 10, 11), c(0, 5))$cluster
@@ -126,7 +133,10 @@ def kmeans(x: Value, centers: Value, most: int, starts: int, algorithm: Choice, 
             raise RError("must have same number of columns in 'x' and 'centers'")
         k, tries = len(start), iter([start])
     algorithm = "MacQueen" if k == 1 else algorithm
-    best = min((_partition(points, start, algorithm, most) for start in tries), key=lambda p: math.fsum(p.within))
+    best = min(
+        (_partition(points, start, algorithm, most) for start in tries),
+        key=lambda p: math.fsum(p.within),
+    )
     total, within = float(((points - points.mean(axis=0)) ** 2).sum()), math.fsum(best.within)
     fields = {
         "cluster": integer(best.cluster + 1, names=rows),
@@ -147,7 +157,11 @@ def print_kmeans(x: List, dots: LazyDots) -> Invisible:
     """Print the clusters, their means and their sums of squares."""
     write, sizes = current().write, as_strings(x.get("size"))
     write(f"K-means clustering with {len(sizes)} clusters of sizes {', '.join(sizes)}\n")
-    titles = {"centers": "Cluster means", "cluster": "Clustering vector", "withinss": "Within cluster sum of squares by cluster"}
+    titles = {
+        "centers": "Cluster means",
+        "cluster": "Clustering vector",
+        "withinss": "Within cluster sum of squares by cluster",
+    }
     for name, title in titles.items():
         write(f"\n{title}:\n")
         print_value(x.get(name), dots)

@@ -12,7 +12,7 @@ from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models import reports
 from rlite.library.stats.models.generics import log_likelihood
-from rlite.library.stats.nonlinear.fitting import Model, gauss_newton
+from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
 from rlite.numerics.smoothing.cubics import hermite, spline_slopes
 from rlite.syntax import deparse
 from rlite.values import (
@@ -49,7 +49,11 @@ def _member(fit: List, name: str) -> Any:
 
 
 def _weights(fit: List) -> Array:
-    return np.ones(length(_member(fit, "resid"))) if fit.get("weights") is None else as_doubles(fit.get("weights"))
+    return (
+        np.ones(length(_member(fit, "resid")))
+        if fit.get("weights") is None
+        else as_doubles(fit.get("weights"))
+    )
 
 
 @builtin("coef.nls(object, ...)")
@@ -96,8 +100,14 @@ def fitted(fit: List, _dots: Ignored = None) -> Value:
 def residuals(fit: List, kind: Choice, _dots: Ignored) -> Value:
     """The responses less the fit, or for "pearson" weighted and divided by their spread."""
     if kind == "pearson":
-        return _labelled(fit, as_doubles(_member(fit, "resid")) / math.sqrt(deviance(fit) / freedom(fit)), "Standardized residuals")
-    return _labelled(fit, as_doubles(_member(fit, "lhs")) - as_doubles(_member(fit, "fitted")), "Residuals")
+        return _labelled(
+            fit,
+            as_doubles(_member(fit, "resid")) / math.sqrt(deviance(fit) / freedom(fit)),
+            "Standardized residuals",
+        )
+    return _labelled(
+        fit, as_doubles(_member(fit, "lhs")) - as_doubles(_member(fit, "fitted")), "Residuals"
+    )
 
 
 @builtin(
@@ -105,7 +115,14 @@ def residuals(fit: List, kind: Choice, _dots: Ignored) -> Value:
     interval = c("none", "confidence", "prediction"), level = 0.95, ...)"""
 )
 def predict(
-    fit: List, newdata: Value = None, _se: Ignored = None, _scale: Ignored = None, _df: Ignored = None, _interval: Ignored = None, _level: Ignored = None, _dots: Ignored = None
+    fit: List,
+    newdata: Value = None,
+    _se: Ignored = None,
+    _scale: Ignored = None,
+    _df: Ignored = None,
+    _interval: Ignored = None,
+    _level: Ignored = None,
+    _dots: Ignored = None,
 ) -> Value:
     """The model's value for new data. As in R, there are no standard errors or intervals."""
     if newdata is None:
@@ -132,7 +149,9 @@ def likelihood(fit: List, restricted: bool, _dots: Ignored) -> Value:
     if restricted:
         raise RError('cannot calculate REML log-likelihood for "nls" objects')
     weights, count = _weights(fit), observations(fit)
-    value = (np.log(weights[weights > 0]).sum() - count * (np.log(math.tau * deviance(fit) / count) + 1)) / 2
+    value = (
+        np.log(weights[weights > 0]).sum() - count * (np.log(math.tau * deviance(fit) / count) + 1)
+    ) / 2
     return log_likelihood(value, 1 + length(coefficients(fit)), nall=count, nobs=count)
 
 
@@ -141,7 +160,9 @@ def summarise(fit: List, correlation: bool, symbolic: bool, _dots: Ignored) -> V
     """The estimates with their standard errors and t tests."""
     estimates, variances = coefficients(fit), covariance(fit)
     names = names_attr(estimates)
-    table = reports.coefficient_table(as_doubles(estimates), np.sqrt(shaped(variances).diagonal()), names, freedom(fit))
+    table = reports.coefficient_table(
+        as_doubles(estimates), np.sqrt(shaped(variances).diagonal()), names, freedom(fit)
+    )
     fields = {
         "formula": formula(fit),
         "residuals": _member(fit, "resid"),
@@ -161,7 +182,8 @@ def _write_convergence(x: List, digits: int) -> None:
     outcome, write = x.get("convInfo"), current().write
     converged = as_flag(outcome.get("isConv"))
     write(
-        f"\nNumber of iterations {'to convergence' if converged else 'till stop'}: {as_int(outcome.get('finIter'))} \n"
+        f"\nNumber of iterations {'to convergence' if converged else 'till stop'}: "
+        f"{as_int(outcome.get('finIter'))} \n"
         f"Achieved convergence tolerance: {format_number(as_number(outcome.get('finTol')), digits)}\n"
     )
     if not converged:
@@ -177,7 +199,9 @@ def _write_omitted(x: List) -> None:
 def print_nls(x: List, digits: int | None = None, dots: LazyDots | None = None) -> Invisible:
     """Print the model, the estimates and how the search ended."""
     digits, weighted = digits or fewer_digits(3), " weighted" * bool(np.ptp(_weights(x)))
-    current().write(f"Nonlinear regression model\n  model: {deparse(formula(x))}\n   data: {deparse(x.get('data'))}\n")
+    current().write(
+        f"Nonlinear regression model\n  model: {deparse(formula(x))}\n   data: {deparse(x.get('data'))}\n"
+    )
     print_value(coefficients(x), dots, digits=digits)
     current().write(f"{weighted} residual sum-of-squares: {format_number(deviance(x), digits)}\n")
     _write_convergence(x, digits)
@@ -189,21 +213,42 @@ def print_nls(x: List, digits: int | None = None, dots: LazyDots | None = None) 
     """print.summary.nls(x, digits = max(3L, getOption("digits") - 3L), symbolic.cor = x$symbolic.cor,
     signif.stars = getOption("show.signif.stars"), ...)"""
 )
-def print_summary(x: List, digits: int | None = None, symbolic: Value = None, stars: Value = None, dots: LazyDots | None = None) -> Invisible:
+def print_summary(
+    x: List,
+    digits: int | None = None,
+    symbolic: Value = None,
+    stars: Value = None,
+    dots: LazyDots | None = None,
+) -> Invisible:
     """Print the table of estimates."""
     digits, write = digits or fewer_digits(3), current().write
     write(f"\nFormula: {reports.call_text(x.get('formula'))}\n\nParameters:\n")
-    invoke("printCoefmat", x.get("coefficients"), dots, digits=digits, signif_stars=option("show.signif.stars") if stars is None else stars)
+    invoke(
+        "printCoefmat",
+        x.get("coefficients"),
+        dots,
+        digits=digits,
+        signif_stars=option("show.signif.stars") if stars is None else stars,
+    )
     spread = format_number(as_number(invoke("signif", x.get("sigma"), digits)))
-    write(f"\nResidual standard error: {spread} on {as_integers(x.get('df'))[1]} degrees of freedom\n")
+    write(
+        f"\nResidual standard error: {spread} on {as_integers(x.get('df'))[1]} degrees of freedom\n"
+    )
     if length(x.get("correlation")) > 1:
         write("\nCorrelation of Parameter Estimates:\n")
         if as_flag(x.get("symbolic.cor") if symbolic is None else symbolic):
             print_value(invoke("symnum", x.get("correlation"), abbr_colnames=None))
         else:
-            cells = shaped(invoke("format", invoke("round", x.get("correlation"), 2), nsmall=2, digits=digits))
+            cells = shaped(
+                invoke("format", invoke("round", x.get("correlation"), 2), nsmall=2, digits=digits)
+            )
             names = as_strings(dimnames_of(x.get("correlation"))[0])
-            print_value(matrix(np.where(np.tri(len(cells), k=-1), cells, "")[1:, :-1], names[1:], names[:-1]), quote=False)
+            print_value(
+                matrix(
+                    np.where(np.tri(len(cells), k=-1), cells, "")[1:, :-1], names[1:], names[:-1]
+                ),
+                quote=False,
+            )
     _write_convergence(x, digits)
     _write_omitted(x)
     write("\n")
@@ -216,14 +261,28 @@ def anova(fit: List, dots: Dots) -> Value:
     fits = [fit, *dots]
     if len(fits) < 2:
         raise RError('anova is only defined for sequences of "nls" objects')
-    freedoms, squares = (np.array([as_number(invoke(name, each)) for each in fits]) for name in ("df.residual", "deviance"))
+    freedoms, squares = (
+        np.array([as_number(invoke(name, each)) for each in fits])
+        for name in ("df.residual", "deviance")
+    )
     spent, saved = -np.diff(freedoms), -np.diff(squares)
     larger = np.arange(len(spent)) + (spent > 0)
     ratios = np.where(spent, saved / spent / (squares / freedoms)[larger], np.nan)
-    changes = {"Df": spent, "Sum Sq": saved, "F value": ratios, "Pr(>F)": reports.upper_tail("f", ratios, np.abs(spent), freedoms[larger])}
-    columns = {"Res.Df": freedoms, "Res.Sum Sq": squares} | {name: np.r_[np.nan, values] for name, values in changes.items()}
-    models = "\n".join(f"Model {at}: {deparse(invoke('formula', each))}" for at, each in enumerate(fits, 1))
-    return reports.anova_table(columns, [str(at + 1) for at in range(len(fits))], ["Analysis of Variance Table\n", models])
+    changes = {
+        "Df": spent,
+        "Sum Sq": saved,
+        "F value": ratios,
+        "Pr(>F)": reports.upper_tail("f", ratios, np.abs(spent), freedoms[larger]),
+    }
+    columns = {"Res.Df": freedoms, "Res.Sum Sq": squares} | {
+        name: np.r_[np.nan, values] for name, values in changes.items()
+    }
+    models = "\n".join(
+        f"Model {at}: {deparse(invoke('formula', each))}" for at, each in enumerate(fits, 1)
+    )
+    return reports.anova_table(
+        columns, [str(at + 1) for at in range(len(fits))], ["Analysis of Variance Table\n", models]
+    )
 
 
 def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
@@ -233,7 +292,11 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
         unsupported('profiles of fits by algorithm = "plinear"')
     env = Environment(held.get("env").parent, dict(held.get("env").vars))
     model = Model(formula(fit), env, dict(held.get("templates").items()), _weights(fit))
-    least, error, free = deviance(fit), math.sqrt(shaped(covariance(fit))[at, at]), np.arange(len(best)) != at
+    least, error, free = (
+        deviance(fit),
+        math.sqrt(shaped(covariance(fit))[at, at]),
+        np.arange(len(best)) != at,
+    )
     points = [(0.0, best)]
     for sign in (-1, 1):
         tau, previous, guess = 0.0, best, best + sign * cutoff / 5 * error * ~free
@@ -241,11 +304,17 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
             if abs(guess[at] - best[at]) > 10 * cutoff * error:
                 break
             state = model.at(guess, free if free.any() else slice(None))
-            state = gauss_newton(model, state, fit.get("control"), free=free)[0] if free.any() else state
+            state = (
+                gauss_newton(model, state, fit.get("control"), free=free)[0]
+                if free.any()
+                else state
+            )
             reached = sign * math.sqrt(max(state.deviance / least - 1, 0) * freedom(fit))
             if abs(reached - tau) < 0.1:
                 break
-            guess = state.parameters + (state.parameters - previous) * cutoff / 5 / abs(reached - tau)
+            guess = state.parameters + (state.parameters - previous) * cutoff / 5 / abs(
+                reached - tau
+            )
             points.append((tau := reached, previous := state.parameters))
             if abs(tau) > cutoff:
                 break
@@ -256,15 +325,26 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
 @builtin("confint.nls(object, parm, level = 0.95, ...)")
 def confint(fit: List, chosen: Value = True, level: float = 0.95, _dots: Ignored = None) -> Value:
     """Confidence intervals from the profile of the sum of squares."""
-    current().message("Waiting for profiling to be done...\n")
+    current().message("Waiting for profiling to be done...")
     estimates, tails = coefficients(fit), np.array([1 - level, 1 + level]) / 2
     places = extract(integer(np.arange(length(estimates)), names=names_attr(estimates)), [chosen])
-    cutoff, wanted = math.sqrt(as_number(invoke("qf", 1 - (1 - level) / 4, 1, freedom(fit)))), as_doubles(invoke("qt", tails, freedom(fit)))
+    cutoff, wanted = (
+        math.sqrt(as_number(invoke("qf", 1 - (1 - level) / 4, 1, freedom(fit)))),
+        as_doubles(invoke("qt", tails, freedom(fit))),
+    )
     limits = []
     for at in as_integers(places).tolist():
         taus, values = _profile(fit, at, cutoff)
         x = values[:, at]
         grid = np.linspace(x[0], x[-1], 3 * len(x))
-        limits.append(np.interp(wanted, hermite(x, taus, spline_slopes(x, taus, "fmm"), grid), grid, NA_REAL, NA_REAL))
+        limits.append(
+            np.interp(
+                wanted,
+                hermite(x, taus, spline_slopes(x, taus, "fmm"), grid),
+                grid,
+                NA_REAL,
+                NA_REAL,
+            )
+        )
     labels = [f"{format_number(round(100 * tail, 1))}%" for tail in tails.tolist()]
     return invoke("drop", matrix(np.array(limits), names_attr(places), labels))

@@ -22,7 +22,8 @@ from rlite.engine import (
     variable,
 )
 from rlite.engine.calling import parse_cached
-from rlite.library.stats.nonlinear.fitting import Model, gauss_newton, nls_control
+from rlite.library.stats.nonlinear.fitting import nls_control
+from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
 from rlite.syntax import deparse
 from rlite.values import (
     Array,
@@ -53,23 +54,42 @@ from rlite.values import (
 
 
 @builtin("selfStart(model, initial, parameters, template)")
-def self_start(model: Value, initial: Function, parameters: Value = None, template: Value = None) -> Value:
+def self_start(
+    model: Value, initial: Function, parameters: Value = None, template: Value = None
+) -> Value:
     """Attach to a model the function `initial(mCall, data, LHS, ...)` that gives its starting values."""
     if inherits(model, "formula"):
-        inputs = [name for name in as_strings(invoke("all.vars", model)) if name not in as_strings(parameters)]
-        model = invoke("deriv", model, parameters, template or character(inputs + as_strings(parameters)))
-    return with_class(with_attr(with_attr(model, "initial", initial), "pnames", parameters), "selfStart")
+        inputs = [
+            name
+            for name in as_strings(invoke("all.vars", model))
+            if name not in as_strings(parameters)
+        ]
+        model = invoke(
+            "deriv", model, parameters, template or character(inputs + as_strings(parameters))
+        )
+    return with_class(
+        with_attr(with_attr(model, "initial", initial), "pnames", parameters), "selfStart"
+    )
 
 
 @builtin("getInitial(object, data, ...)", dispatch=True)
 def get_initial(context: Context, formula: Call, data: Value, _dots: Ignored) -> Value:
     """The starting values that a self-starting model finds in the data."""
     call = formula.args[-1]
-    model = evaluate(call.fn, attr(formula, ".Environment") or context.env) if isinstance(call, Call) else None
+    model = (
+        evaluate(call.fn, attr(formula, ".Environment") or context.env)
+        if isinstance(call, Call)
+        else None
+    )
     if not inherits(model, "selfStart"):
         raise RError("no 'getInitial' method found for \"function\" objects")
     matched = invoke("as.list", invoke("match.call", model, call))
-    return invoke(attr(model, "initial"), mCall=matched, data=data, LHS=formula.args[0] if len(formula.args) > 1 else None)
+    return invoke(
+        attr(model, "initial"),
+        mCall=matched,
+        data=data,
+        LHS=formula.args[0] if len(formula.args) > 1 else None,
+    )
 
 
 def _averaged(x: Array, y: Array) -> tuple[Array, Array]:
@@ -111,12 +131,17 @@ def _rate_pairs(x: Array, y: Array) -> list[Array]:
 
 
 def _gompertz_guesses(x: Array, y: Array) -> list[Array]:
-    lines = (np.polyfit(x[y > 0], np.log(np.log(y.max() * excess / y[y > 0])), 1) for excess in (1.01, 1.1, 1.5, 3))
+    lines = (
+        np.polyfit(x[y > 0], np.log(np.log(y.max() * excess / y[y > 0])), 1)
+        for excess in (1.01, 1.1, 1.5, 3)
+    )
     return [np.exp(line[::-1]) for line in lines]
 
 
 def _weibull_guesses(x: Array, y: Array) -> list[Array]:
-    return [np.r_[power * rate, power] for power in (0.5, 1.0, 2.0, 4.0, 8.0) for rate in _rates(x, y)]
+    return [
+        np.r_[power * rate, power] for power in (0.5, 1.0, 2.0, 4.0, 8.0) for rate in _rates(x, y)
+    ]
 
 
 class _Family(NamedTuple):
@@ -130,22 +155,28 @@ class _Family(NamedTuple):
 
 # fmt: off
 _FAMILIES = {
-    "SSlogis": _Family("input Asym xmid scal", "Asym / (1 + exp((xmid - input) / scal))", "xmid scal",
+    "SSlogis": _Family("input Asym xmid scal", "Asym / (1 + exp((xmid - input) / scal))",
+        "xmid scal",
         "1 / (1 + exp((xmid - x) / scal))", _logistic_guess, "c(.lin, xmid, scal)"),
-    "SSfpl": _Family("input A B xmid scal", "A + (B - A) / (1 + exp((xmid - input) / scal))", "xmid scal",
+    "SSfpl": _Family("input A B xmid scal", "A + (B - A) / (1 + exp((xmid - input) / scal))",
+        "xmid scal",
         "cbind(1, 1 / (1 + exp((xmid - x) / scal)))", _logistic_guess,
         "c(if (scal > 0) cumsum(.lin) else rev(cumsum(.lin)), xmid, abs(scal))"),
-    "SSmicmen": _Family("input Vm K", "Vm * input / (K + input)", "K", "x / (K + x)", _reciprocal_guess, "c(.lin, K)"),
+    "SSmicmen": _Family("input Vm K", "Vm * input / (K + input)", "K", "x / (K + x)",
+        _reciprocal_guess, "c(.lin, K)"),
     "SSasymp": _Family("input Asym R0 lrc", "Asym + (R0 - Asym) * exp(-exp(lrc) * input)", "lrc",
         "cbind(1 - exp(-exp(lrc) * x), exp(-exp(lrc) * x))", _rates, "c(.lin, lrc)"),
     "SSasympOff": _Family("input Asym lrc c0", "Asym * (1 - exp(-exp(lrc) * (input - c0)))", "lrc",
         "cbind(1, exp(-exp(lrc) * x))", _rates, "c(.lin[1], lrc, exp(-lrc) * log(-.lin[2] / .lin[1]))"),
     "SSasympOrig": _Family("input Asym lrc", "Asym * (1 - exp(-exp(lrc) * input))", "lrc",
         "1 - exp(-exp(lrc) * x)", _rates, "c(.lin, lrc)"),
-    "SSbiexp": _Family("input A1 lrc1 A2 lrc2", "A1 * exp(-exp(lrc1) * input) + A2 * exp(-exp(lrc2) * input)", "fast slow",
+    "SSbiexp": _Family("input A1 lrc1 A2 lrc2", "A1 * exp(-exp(lrc1) * input) + A2 * exp(-exp(lrc2) * input)",
+        "fast slow",
         "cbind(exp(-exp(fast) * x), exp(-exp(slow) * x))", _rate_pairs, "c(.lin[1], fast, .lin[2], slow)"),
-    "SSgompertz": _Family("x Asym b2 b3", "Asym * exp(-b2 * b3^x)", "b2 b3", "exp(-b2 * b3^x)", _gompertz_guesses, "c(.lin, b2, b3)"),
-    "SSweibull": _Family("x Asym Drop lrc pwr", "Asym - Drop * exp(-exp(lrc) * x^pwr)", "lrc pwr",
+    "SSgompertz": _Family("x Asym b2 b3", "Asym * exp(-b2 * b3^x)", "b2 b3",
+        "exp(-b2 * b3^x)", _gompertz_guesses, "c(.lin, b2, b3)"),
+    "SSweibull": _Family("x Asym Drop lrc pwr", "Asym - Drop * exp(-exp(lrc) * x^pwr)",
+        "lrc pwr",
         "cbind(1, -exp(-exp(lrc) * x^pwr))", _weibull_guesses, "c(.lin, lrc, pwr)"),
 }
 # fmt: on
@@ -160,10 +191,19 @@ def starting_values(context: Context, name: str, call: List, data: Value, respon
     if len(x) <= len(parameters):
         raise RError(f"too few distinct input values to fit the '{name}' model")
     env = Environment(current().library_env, {"x": Double(x), "y": Double(y)})
-    model = Model(make_call("~", Symbol("y"), parse_cached(family.columns)), env, dict.fromkeys(family.searched.split(), 0.0), None, True)
+    model = Model(
+        make_call("~", Symbol("y"), parse_cached(family.columns)),
+        env,
+        dict.fromkeys(family.searched.split(), 0.0),
+        None,
+        True,
+    )
     best = min(map(model.at, family.guesses(x, y)), key=lambda state: state.deviance)
     env.set(".lin", Double(gauss_newton(model, best, nls_control(50, 1e-5))[0].linear))
-    return double(as_doubles(evaluate(parse_cached(family.parameters), env)), names=[deparse(call.get(each)) for each in parameters])
+    return double(
+        as_doubles(evaluate(parse_cached(family.parameters), env)),
+        names=[deparse(call.get(each)) for each in parameters],
+    )
 
 
 @builtin(".selfStartModel(code, call, frame, parameters)")
@@ -172,15 +212,22 @@ def model_value(code: Value, call: Call, frame: Environment, parameters: Value) 
     value, given = evaluate(code, frame), [call.arg(name) for name in as_strings(parameters)]
     if not all(isinstance(each, Symbol) for each in given):
         return with_attr(value, "gradient", None)
-    return with_attr(value, "gradient", matrix(shaped(attr(value, "gradient")), None, list(map(deparse, given))))
+    return with_attr(
+        value, "gradient", matrix(shaped(attr(value, "gradient")), None, list(map(deparse, given)))
+    )
 
 
 def _self_starting(name: str) -> Value:
     arguments = _FAMILIES[name].arguments.split()
     parameters = character(arguments[1:])
     code = invoke("deriv", parse_cached(_FAMILIES[name].model), parameters).data[0]
-    source = f"function({', '.join(arguments)}) .selfStartModel(.code, match.call(), environment(), .parameters)"
-    initial = closure("function(mCall, data, LHS, ...) .selfStartValues(family, mCall, data, LHS)", family=name)
+    source = (
+        f"function({', '.join(arguments)}) .selfStartModel(.code, match.call(), environment(), "
+        ".parameters)"
+    )
+    initial = closure(
+        "function(mCall, data, LHS, ...) .selfStartValues(family, mCall, data, LHS)", family=name
+    )
     return self_start(closure(source, _code=code, _parameters=parameters), initial, parameters)
 
 

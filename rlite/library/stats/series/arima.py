@@ -1,4 +1,4 @@
-"""ARIMA models: fitting, forecasting and simulation."""
+"""ARIMA models: fitting and forecasting."""
 
 from __future__ import annotations
 
@@ -15,8 +15,6 @@ from rlite.engine import (
     Context,
     Ignored,
     Invisible,
-    LazyDots,
-    Promise,
     builtin,
     current,
     invoke,
@@ -24,7 +22,6 @@ from rlite.engine import (
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.numeric_input import numeric_matrix
-from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series
 from rlite.library.stats.solvers.optim import Problem
 from rlite.numerics.time_series import (
@@ -36,9 +33,7 @@ from rlite.numerics.time_series import (
 )
 from rlite.values import (
     NA,
-    NA_REAL,
     Array,
-    Function,
     List,
     RError,
     Value,
@@ -70,17 +65,38 @@ from rlite.values import (
 def _invertible(ma: Array) -> Array:
     """The moving average with the same autocorrelations whose roots lie outside the unit circle."""
     roots = np.roots(np.r_[1, ma])
-    return np.poly(np.where(np.abs(roots) > 1, 1 / roots, roots)).real[1:] if (np.abs(roots) > 1).any() else ma
+    return (
+        np.poly(np.where(np.abs(roots) > 1, 1 / roots, roots)).real[1:]
+        if (np.abs(roots) > 1).any()
+        else ma
+    )
+
+
+def _inverse(hessian: Array) -> Array:
+    try:
+        return np.linalg.inv(hessian)
+    except np.linalg.LinAlgError:
+        raise RError("Lapack routine dgesv: system is exactly singular") from None
 
 
 class _Model:
     """A regression with seasonal ARIMA errors. Its parameters are ar, ma, sar, sma and the slopes."""
 
-    def __init__(self, y: Array, design: Array, order: list[int], seasonal: list[int], period: int, kappa: float) -> None:
+    def __init__(
+        self,
+        y: Array,
+        design: Array,
+        order: list[int],
+        seasonal: list[int],
+        period: int,
+        kappa: float,
+    ) -> None:
         self.y, self.design, self.period, self.kappa = y, design, period, kappa
         self.counts = [order[0], order[2], seasonal[0], seasonal[2]]
         edges = [0, *itertools.accumulate(self.counts), None]
-        self.ar, self.ma, self.sar, self.sma, self.slopes = itertools.starmap(slice, itertools.pairwise(edges))
+        self.ar, self.ma, self.sar, self.sma, self.slopes = itertools.starmap(
+            slice, itertools.pairwise(edges)
+        )
         self.lags = [1] * order[1] + [period] * seasonal[1]
         factors = (np.r_[1.0, np.zeros(lag - 1), -1.0] for lag in self.lags)
         self.delta = -functools.reduce(np.convolve, factors, np.ones(1))[1:]
@@ -100,7 +116,7 @@ class _Model:
         return ar, self._product(parameters[self.ma], parameters[self.sma])
 
     def errors(self, parameters: Array) -> Array:
-        return self.y - self.design @ parameters[self.slopes]
+        return self.y - np.einsum("ij,j->i", self.design, parameters[self.slopes])
 
     def state_space(self, parameters: Array) -> StateSpace:
         return StateSpace(*self.polynomials(parameters), self.delta, self.kappa)
@@ -112,18 +128,20 @@ class _Model:
 
     def conditional_errors(self, parameters: Array, skipped: int) -> Array:
         ar, ma = self.polynomials(parameters)
-        driven = moving_sums(self.differenced(self.errors(parameters)), np.append(1, -ar), 1, False)
-        return recursive_filter(driven[skipped - len(self.delta) :], -ma)
+        changes = self.differenced(self.errors(parameters))
+        driven = np.convolve(changes, np.append(1, -ar))[skipped - len(self.delta) : len(changes)]
+        return recursive_filter(driven, -ma)
 
     def conditional_deviance(self, parameters: Array, skipped: int) -> float:
         errors = self.conditional_errors(parameters, skipped)
         errors = errors[~np.isnan(errors)]
-        return np.log(errors @ errors / len(errors)) / 2
+        return np.log(np.square(errors).sum() / len(errors)) / 2
 
     def changed(self, parameters: Array, change: Callable[[Array], Array], *parts: slice) -> Array:
         result = parameters.copy()
         for part in parts:
-            result[part] = change(parameters[part])
+            if part.stop > part.start:
+                result[part] = change(parameters[part])
         return result
 
     def stationary(self, free: Array) -> Array:
@@ -145,8 +163,12 @@ class _Model:
         slopes, _, rank, _ = np.linalg.lstsq(x, y)
         if rank < x.shape[1]:
             raise RError("non-finite value supplied by optim")
-        errors = np.sqrt(np.linalg.inv(x.T @ x).diagonal() * ((y - x @ slopes) ** 2).sum() / (len(y) - rank))
-        return np.r_[np.zeros(sum(self.counts)), slopes], np.r_[np.ones(sum(self.counts)), 10 * errors]
+        errors = np.sqrt(
+            np.linalg.inv(x.T @ x).diagonal() * ((y - x @ slopes) ** 2).sum() / (len(y) - rank)
+        )
+        return np.r_[np.zeros(sum(self.counts)), slopes], np.r_[
+            np.ones(sum(self.counts)), 10 * errors
+        ]
 
 
 @dataclass
@@ -168,15 +190,20 @@ class _Search:
     def minimise(self, objective: Callable[[Array], float], start: Array) -> tuple[Array, int]:
         if not self.free.any():
             return start, 0
-        found, best = self._problem(objective, start).minimise(self.method, start[self.free]), start.copy()
+        found, best = (
+            self._problem(objective, start).minimise(self.method, start[self.free]),
+            start.copy(),
+        )
         best[self.free] = found.point
         return best, found.status
 
     def covariance(self, objective: Callable[[Array], float], best: Array) -> Array:
-        return shaped(invoke("solve", self._problem(objective, best).hessian(best[self.free]))) if self.free.any() else np.empty((0, 0))
+        return _inverse(self._problem(objective, best).hessian(best[self.free]))
 
 
-def _maximum_likelihood(model: _Model, search: _Search, start: Array, transform: bool) -> tuple[Array, Array, int]:
+def _maximum_likelihood(
+    model: _Model, search: _Search, start: Array, transform: bool
+) -> tuple[Array, Array, int]:
     """The estimates, the inverse Hessian of the deviance, and the optimiser's status."""
     if not transform:
         best, status = search.minimise(model.deviance, start)
@@ -185,17 +212,21 @@ def _maximum_likelihood(model: _Model, search: _Search, start: Array, transform:
     def objective(parameters: Array) -> float:
         return model.deviance(model.stationary(parameters))
 
-    start = model.changed(start, lambda part: np.arctanh(partials_from_ar(part)), model.ar, model.sar)
+    start = model.changed(
+        start, lambda part: np.arctanh(partials_from_ar(part)), model.ar, model.sar
+    )
     movable = [part for part in (model.ma, model.sma) if search.free[part].all()]
     best, status = search.minimise(objective, model.changed(start, _invertible, *movable))
     best = model.changed(best, _invertible, *movable)
     estimates, step = model.stationary(best), 1e-3
-    slopes = np.array([(model.stationary(best + move) - estimates) / step for move in step * np.eye(len(best))])
+    slopes = np.array(
+        [(model.stationary(best + move) - estimates) / step for move in step * np.eye(len(best))]
+    )
     slopes = slopes.reshape(len(best), len(best))[np.ix_(search.free, search.free)]
     return estimates, slopes.T @ search.covariance(objective, best) @ slopes, status
 
 
-def _orders(value: Value, name: str) -> list[int]:
+def orders_of(value: Value, name: str) -> list[int]:
     if not is_numeric(value) or length(value) != 3 or (as_integers(value) < 0).any():
         raise RError(f"'{name}' must be a non-negative numeric vector of length 3")
     return as_integers(value).tolist()
@@ -205,14 +236,26 @@ def _regressors(xreg: Value, label: str, count: int, with_mean: bool) -> tuple[A
     design, _, given = (np.empty((count, 0)), None, None) if xreg is None else numeric_matrix(xreg)
     if len(design) != count:
         raise RError("lengths of 'x' and 'xreg' do not match")
-    numbered = [label] if design.shape[1] == 1 else [f"{label}{at + 1}" for at in range(design.shape[1])]
-    return np.c_[np.ones((count, int(with_mean))), design], ["intercept"] * with_mean + (numbered if given is None else as_strings(given))
+    numbered = (
+        [label] if design.shape[1] == 1 else [f"{label}{at + 1}" for at in range(design.shape[1])]
+    )
+    return np.c_[np.ones((count, int(with_mean))), design], ["intercept"] * with_mean + (
+        numbered if given is None else as_strings(given)
+    )
 
 
 def _state_fields(space: StateSpace, ar: Array) -> Value:
     observation, transition, noise = space.matrices()
-    fields = {"phi": ar, "theta": space.theta[1:], "Delta": space.delta, "Z": observation, "a": space.state}
-    return record(fields | {"P": space.filtered, "T": transition, "V": noise, "h": 0.0, "Pn": space.predicted})
+    fields = {
+        "phi": ar,
+        "theta": space.theta[1:],
+        "Delta": space.delta,
+        "Z": observation,
+        "a": space.state,
+    }
+    return record(
+        fields | {"P": space.filtered, "T": transition, "V": noise, "h": 0.0, "Pn": space.predicted}
+    )
 
 
 @builtin(
@@ -241,8 +284,8 @@ def arima(
     """Fit an ARIMA model of `order = c(p, d, q)`, with a seasonal part and regressors if given.
 
     > round(coef(arima(lh, order = c(1, 0, 0))), 3)
-          ar1 intercept 
-        0.574     2.413 
+          ar1 intercept
+        0.574     2.413
     """
     if length(x) > row_count(x):
         raise RError("only implemented for univariate time series")
@@ -250,32 +293,52 @@ def arima(
         raise RError("'x' must be numeric")
     timing, period = Timing.of(x), 0
     if isinstance(seasonal_given, List):
-        seasonal_given, period = seasonal_given.get("order"), as_integers(seasonal_given.get("period") or 0)[0]
-        _orders(seasonal_given, "seasonal$order")
-    order, seasonal = ([0, 0, 0] if v is None else _orders(v, name) for v, name in ((order_given, "order"), (seasonal_given, "seasonal")))
+        seasonal_given, period = (
+            seasonal_given.get("order"),
+            as_integers(seasonal_given.get("period") or 0)[0],
+        )
+        orders_of(seasonal_given, "seasonal$order")
+    order, seasonal = (
+        [0, 0, 0] if v is None else orders_of(v, name)
+        for v, name in ((order_given, "order"), (seasonal_given, "seasonal"))
+    )
     period = int(period if period > 0 else timing.frequency)
-    design, slope_names = _regressors(xreg, context.label("xreg"), length(x), with_mean and not order[1] + seasonal[1])
+    design, slope_names = _regressors(
+        xreg, context.label("xreg"), length(x), with_mean and not order[1] + seasonal[1]
+    )
     model = _Model(as_doubles(x), design, order, seasonal, period, kappa)
     kinds = zip(("ar", "ma", "sar", "sma"), model.counts, strict=True)
     names = [f"{kind}{at + 1}" for kind, count in kinds for at in range(count)] + slope_names
     for name, value in (("fixed", fixed), ("init", init)):
         if value is not None and length(value) != len(names):
             raise RError(f"wrong length for '{name}'")
-    pinned, guessed = (np.full(len(names), np.nan) if value is None else as_doubles(value) for value in (fixed, init))
+    pinned, guessed = (
+        np.full(len(names), np.nan) if value is None else as_doubles(value)
+        for value in (fixed, init)
+    )
     free, known = np.isnan(pinned), ~np.isnan(model.y + design.sum(axis=1))
     used = int(known.sum()) - len(model.delta)
     if used <= 0:
         raise RError("too few non-missing observations")
-    if transform and free.any() and method != "CSS" and not (free[model.ar].all() and free[model.sar].all()):
+    if (
+        transform
+        and free.any()
+        and method != "CSS"
+        and not (free[model.ar].all() and free[model.sar].all())
+    ):
         warn("some AR parameters were fixed: setting transform.pars = FALSE")
     transform = transform and bool(free[model.ar].all() and free[model.sar].all())
     rotation = np.eye(len(names))  # orthogonal regressors are easier to optimise over
     if len(slope_names) > 1 and free[model.slopes].all():
-        rotation[model.slopes, model.slopes] = np.linalg.svd(design[~np.isnan(design).any(axis=1)], full_matrices=False)[2].T
+        rotation[model.slopes, model.slopes] = np.linalg.svd(
+            design[~np.isnan(design).any(axis=1)], full_matrices=False
+        )[2].T
         model.design = design @ rotation[model.slopes, model.slopes]
     start, scales = model.least_squares()
     start = np.where(free, np.where(np.isnan(guessed), start, guessed), pinned)
-    search = _Search(free, optimiser, record({"parscale": scales[free]} | dict(coerce(control, List).items())))
+    search = _Search(
+        free, optimiser, record({"parscale": scales[free]} | dict(coerce(control, List).items()))
+    )
     skipped = len(model.delta) + max(conditioned, order[0] + period * seasonal[0])
     conditional = functools.partial(model.conditional_deviance, skipped=skipped)
     if method == "CSS":
@@ -294,12 +357,21 @@ def arima(
     space = model.state_space(best)
     errors, variance, _ = space.filter(model.errors(best))
     if method == "CSS":
-        errors, variance = np.r_[np.zeros(skipped), model.conditional_errors(best, skipped)], math.exp(2 * value)
-    deviance, turn, labels = used * (2 * value + 1 + math.log(math.tau)), rotation[np.ix_(free, free)], list(itertools.compress(names, free))
+        errors, variance = (
+            np.r_[np.zeros(skipped), model.conditional_errors(best, skipped)],
+            math.exp(2 * value),
+        )
+    deviance, turn, labels = (
+        used * (2 * value + 1 + math.log(math.tau)),
+        rotation[np.ix_(free, free)],
+        list(itertools.compress(names, free)),
+    )
     fields = {
         "coef": double(rotation @ best, names=names or None),
         "sigma2": variance,
-        "var.coef": matrix(turn @ covariance @ turn.T / used, labels, labels) if labels else double([]),
+        "var.coef": matrix(turn @ covariance @ turn.T / used, labels, labels)
+        if labels
+        else double([]),
         "mask": free,
         "loglik": -deviance / 2,
         "aic": NA if method == "CSS" else deviance + 2 * len(labels) + 2,
@@ -316,7 +388,9 @@ def arima(
 
 
 @builtin('print.Arima(x, digits = max(3L, getOption("digits") - 3L), se = TRUE, ...)')
-def print_arima(x: List, digits: int | None = None, with_errors: bool = True, _dots: Ignored = None) -> Invisible:
+def print_arima(
+    x: List, digits: int | None = None, with_errors: bool = True, _dots: Ignored = None
+) -> Invisible:
     """Print the estimates with their standard errors, and the fit."""
     digits, estimates, write = digits or fewer_digits(3), x.get("coef"), current().write
     write("\nCall:\n" + "\n".join(as_strings(invoke("deparse", x.get("call"), 75))) + "\n\n")
@@ -325,11 +399,21 @@ def print_arima(x: List, digits: int | None = None, with_errors: bool = True, _d
         table = invoke("round", estimates, digits)
         if with_errors and length(x.get("var.coef")):
             errors = np.zeros(length(estimates))
-            errors[as_logicals(x.get("mask")) == 1] = as_doubles(invoke("sqrt", shaped(x.get("var.coef")).diagonal())).round(digits)
-            table = matrix(np.array([as_doubles(table), errors]), ["", "s.e."], names_attr(estimates))
+            errors[as_logicals(x.get("mask")) == 1] = as_doubles(
+                invoke("sqrt", shaped(x.get("var.coef")).diagonal())
+            ).round(digits)
+            table = matrix(
+                np.array([as_doubles(table), errors]), ["", "s.e."], names_attr(estimates)
+            )
         print_value(table, print_gap=2)
-    likelihood, aic = (format_number(round(as_number(x.get(name)), 2)) for name in ("loglik", "aic"))
-    fit = f"part log likelihood = {likelihood}" if is_logical(x.get("aic")) else f"log likelihood = {likelihood},  aic = {aic}"
+    likelihood, aic = (
+        format_number(round(as_number(x.get(name)), 2)) for name in ("loglik", "aic")
+    )
+    fit = (
+        f"part log likelihood = {likelihood}"
+        if is_logical(x.get("aic"))
+        else f"log likelihood = {likelihood},  aic = {aic}"
+    )
     write(f"\nsigma^2 estimated as {format_number(as_number(x.get('sigma2')), digits)}:  {fit}\n")
     return Invisible(x)
 
@@ -351,15 +435,24 @@ def arima_likelihood(fit: List, _dots: Ignored) -> Value:
     """The log likelihood; NA for a fit by conditional sums of squares."""
     if is_logical(fit.get("aic")):
         return with_class(NA, "logLik")
-    attrs = {"df": box(as_logicals(fit.get("mask")).sum() + 1.0), "nobs": box(fit.get("nobs")), "class": box("logLik")}
+    attrs = {
+        "df": box(as_logicals(fit.get("mask")).sum() + 1.0),
+        "nobs": box(fit.get("nobs")),
+        "class": box("logLik"),
+    }
     return with_attrs(fit.get("loglik"), attrs)
 
 
 @builtin("predict.Arima(object, n.ahead = 1L, newxreg = NULL, se.fit = TRUE, ...)")
-def predict_arima(context: Context, fit: List, count: int, newxreg: Value, with_errors: bool, _dots: Ignored) -> Value:
+def predict_arima(
+    context: Context, fit: List, count: int, newxreg: Value, with_errors: bool, _dots: Ignored
+) -> Value:
     """Forecasts and their standard errors, which take the estimates as known."""
     first = int(as_integers(fit.get("arma"))[:4].sum())
-    slopes, with_mean = as_doubles(fit.get("coef"))[first:], (names_of(fit.get("coef")) or [])[first : first + 1] == ["intercept"]
+    slopes, with_mean = (
+        as_doubles(fit.get("coef"))[first:],
+        (names_of(fit.get("coef")) or [])[first : first + 1] == ["intercept"],
+    )
     if newxreg is not None and not context.supplied("n.ahead"):
         count = row_count(newxreg)
     design = np.empty((checked_length(count), 0)) if newxreg is None else numeric_matrix(newxreg)[0]
@@ -367,53 +460,17 @@ def predict_arima(context: Context, fit: List, count: int, newxreg: Value, with_
         raise RError("'xreg' and 'newxreg' have different numbers of columns")
     if len(design) != count:
         raise RError("time-series/vector length mismatch")
-    observation, state, variance, transition, noise = (shaped(box(fit.get("model").get(name))) for name in "ZaPTV")
+    observation, state, variance, transition, noise = (
+        shaped(box(fit.get("model").get(name))) for name in "ZaPTV"
+    )
     forecasts, variances = np.c_[np.ones((count, int(with_mean))), design] @ slopes, np.empty(count)
     for step in range(count):
         state, variance = transition @ state, transition @ variance @ transition.T + noise
         forecasts[step] += observation @ state
         variances[step] = observation @ variance @ observation
     timing = Timing.of(fit.get("residuals")).following(count)
-    fields = {"pred": series(forecasts, timing), "se": series(np.sqrt(variances * as_number(fit.get("sigma2"))), timing)}
+    fields = {
+        "pred": series(forecasts, timing),
+        "se": series(np.sqrt(variances * as_number(fit.get("sigma2"))), timing),
+    }
     return record(fields) if with_errors else fields["pred"]
-
-
-@builtin(
-    """arima.sim(model, n, rand.gen = rnorm, innov = rand.gen(n, ...), n.start = NA,
-    start.innov = rand.gen(n.start, ...), ...)"""
-)
-def arima_sim(
-    model: Value,
-    count: int,
-    generator: Function | None = None,
-    innovations: Promise | None = None,
-    burn_in: float = NA_REAL,
-    first_innovations: Value = None,
-    dots: LazyDots | None = None,
-) -> Value:
-    """Simulate a series from a list with `ar`, `ma` and, for differences, `order`."""
-    if not isinstance(model, List):
-        raise RError("'model' must be list")
-    if count <= 0:
-        raise RError("'n' must be strictly positive")
-    ar, ma = as_doubles(model.get("ar")), as_doubles(model.get("ma"))
-    order = [len(ar), 0, len(ma)] if model.get("order") is None else _orders(model.get("order"), "model$order")
-    if not is_stationary(ar):
-        raise RError("'ar' part of model is not stationary")
-    if order[::2] != [len(ar), len(ma)]:
-        raise RError(f"inconsistent specification of '{'ar' if order[0] != len(ar) else 'ma'}' order")
-    memory = np.abs(np.roots(np.r_[1, -ar])).max(initial=0)
-    skipped = len(ar) + len(ma) + (math.ceil(-6 / math.log(memory)) if memory else 0) if math.isnan(burn_in) else int(burn_in)
-    if skipped < len(ar) + len(ma):
-        raise RError("burn-in 'n.start' must be as long as 'ar + ma'")
-    before = invoke(generator or "rnorm", skipped, dots) if first_innovations is None else first_innovations
-    if length(before) < skipped:
-        raise RError(f"'start.innov' is too short: need {skipped} point{'s' * (skipped != 1)}")
-    during = invoke(generator or "rnorm", count, dots) if innovations is None else innovations.force()
-    x = np.r_[as_doubles(before)[:skipped], box(as_doubles(during)).take(np.where(np.arange(count) < length(during), np.arange(count), -1), padded=True).data]
-    x = moving_sums(x, np.r_[1, ma], 1, False)
-    x[: len(ma)] = 0
-    x = recursive_filter(x, ar)[skipped:]
-    for _ in range(order[1]):
-        x = np.r_[0, x.cumsum()]
-    return series(x, Timing.starting(1.0, len(x), 1.0))

@@ -53,7 +53,12 @@ from rlite.values import (
     unsupported,
 )
 
-_METHODS = {"yule-walker": "Yule-Walker", "yw": "Yule-Walker", "burg": "Burg", "ols": "Unconstrained LS"}
+_METHODS = {
+    "yule-walker": "Yule-Walker",
+    "yw": "Yule-Walker",
+    "burg": "Burg",
+    "ols": "Unconstrained LS",
+}
 
 
 def _burg(x: Array, most: int) -> Array:
@@ -73,10 +78,21 @@ def _by_partials(x: Array, most: int, choose: bool, is_burg: bool) -> dict[str, 
     variances = covariances[0] * np.r_[1, 1 - partials**2].cumprod()
     criteria = count * np.log(variances) + 2 * np.arange(most + 1)
     order = int(criteria.argmin()) if choose else most
-    ar, variance = ar_from_partials(partials[:order]), variances[order] * (1 if is_burg else count / (count - order - 1))
-    fields = {"order": order, "ar": ar, "var.pred": variance, "aic": criteria, "partialacf": partials[:, None, None]}
+    ar, variance = (
+        ar_from_partials(partials[:order]),
+        variances[order] * (1 if is_burg else count / (count - order - 1)),
+    )
+    fields = {
+        "order": order,
+        "ar": ar,
+        "var.pred": variance,
+        "aic": criteria,
+        "partialacf": partials[:, None, None],
+    }
     if order:
-        fields["asy.var.coef"] = np.linalg.inv(shaped(invoke("toeplitz", covariances[:order]))) * variance / count
+        fields["asy.var.coef"] = (
+            np.linalg.inv(shaped(invoke("toeplitz", covariances[:order]))) * variance / count
+        )
     return fields | {"resid": moving_sums(x, np.r_[1, -ar], 1, False)}
 
 
@@ -88,7 +104,9 @@ def _by_least_squares(x: Array, most: int, choose: bool, intercept: bool) -> dic
         return design, estimates, lagged[:, 0] - design @ estimates
 
     orders = range(0 if choose else most, most + 1)
-    criteria = np.array([len(x) * np.log((fit(order)[2] ** 2).mean()) + 2 * order for order in orders])
+    criteria = np.array(
+        [len(x) * np.log((fit(order)[2] ** 2).mean()) + 2 * order for order in orders]
+    )
     order = orders[criteria.argmin()]
     design, estimates, errors = fit(order)
     variance, first = (errors**2).mean(), int(intercept)
@@ -105,19 +123,39 @@ def _by_least_squares(x: Array, most: int, choose: bool, intercept: bool) -> dic
     }
 
 
-def _fitted(context: Context, x: Value, method: str, choose: bool, most: int | None, name: str | None, demean: bool, intercept: bool) -> Value:
+def _fitted(
+    context: Context,
+    x: Value,
+    method: str,
+    choose: bool,
+    most: int | None,
+    name: str | None,
+    demean: bool,
+    intercept: bool,
+) -> Value:
     if columns_of(x).shape[1] > 1 or method not in _METHODS:
-        unsupported("autoregressions of several series" if method in _METHODS else 'method = "mle"; use arima')
+        unsupported(
+            "autoregressions of several series"
+            if method in _METHODS
+            else 'method = "mle"; use arima'
+        )
     data, timing = as_doubles(x), Timing.of(x)
     mean, count = np.nanmean(data) * demean, int((~np.isnan(data)).sum())
     most = min(count - 1, int(10 * math.log10(count))) if most is None else most
     if not int(method != "ols") <= most < count:
         raise RError("'order.max' must be >= 1" if most < 1 else "'order.max' must be < 'n.obs'")
-    found = _by_least_squares(data - mean, most, choose, intercept) if method == "ols" else _by_partials(data - mean, most, choose, method == "burg")
+    found = (
+        _by_least_squares(data - mean, most, choose, intercept)
+        if method == "ols"
+        else _by_partials(data - mean, most, choose, method == "burg")
+    )
     criteria = found["aic"]
     found |= {
         "x.mean": mean,
-        "aic": double(criteria - criteria.min(), names=[str(order) for order in range(most + 1 - len(criteria), most + 1)]),
+        "aic": double(
+            criteria - criteria.min(),
+            names=[str(order) for order in range(most + 1 - len(criteria), most + 1)],
+        ),
         "n.used": len(data),
         "n.obs": count,
         "order.max": float(most),
@@ -127,7 +165,10 @@ def _fitted(context: Context, x: Value, method: str, choose: bool, most: int | N
         "frequency": timing.frequency,
         "call": context.matched_call(),
     }
-    layout = "order ar var.pred x.mean x.intercept aic n.used n.obs order.max partialacf resid method series frequency call asy.var.coef asy.se.coef"
+    layout = (
+        "order ar var.pred x.mean x.intercept aic n.used n.obs order.max partialacf resid method "
+        "series frequency call asy.var.coef asy.se.coef"
+    )
     return record({field: found[field] for field in layout.split() if field in found}, "ar")
 
 
@@ -136,27 +177,59 @@ def _fitted(context: Context, x: Value, method: str, choose: bool, most: int | N
     na.action = na.fail, series = deparse1(substitute(x)), ...)"""
 )
 def ar(
-    context: Context, x: Value, choose: bool, most: int | None, method: Choice, na_action: Value = "na.fail", name: str | None = None, dots: Dots | None = None
+    context: Context,
+    x: Value,
+    choose: bool,
+    most: int | None,
+    method: Choice,
+    na_action: Value = "na.fail",
+    name: str | None = None,
+    dots: Dots | None = None,
 ) -> Value:
     """Fit an autoregression, of the order up to `order.max` that has the best AIC."""
     options = dots or Dots([], ())
     if as_int(options.get("var.method", 1)) != 1:
         unsupported("var.method = 2")
     demean = as_flag(options.get("demean", True))
-    return _fitted(context, observed(x, na_action), method, choose, most, name, demean, as_flag(options.get("intercept", demean)))
+    return _fitted(
+        context,
+        observed(x, na_action),
+        method,
+        choose,
+        most,
+        name,
+        demean,
+        as_flag(options.get("intercept", demean)),
+    )
 
 
-@builtin("ar.yw(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, series = NULL, ...)")
-@builtin("ar.burg(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, series = NULL, ...)")
+@builtin(
+    "ar.yw(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, series = NULL, ...)"
+)
+@builtin(
+    "ar.burg(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, series = NULL, ...)"
+)
 def ar_by_partials(
-    context: Context, x: Value, choose: bool, most: int | None, na_action: Value = "na.fail", demean: bool = True, name: str | None = None, _dots: Unsupported = None
+    context: Context,
+    x: Value,
+    choose: bool,
+    most: int | None,
+    na_action: Value = "na.fail",
+    demean: bool = True,
+    name: str | None = None,
+    _dots: Unsupported = None,
 ) -> Value:
     """Fit an autoregression by the Yule-Walker equations (`ar.yw`) or Burg's method (`ar.burg`)."""
-    fit: Any = _fitted(context, observed(x, na_action), context.generic[3:], choose, most, name, demean, False)
+    fit: Any = _fitted(
+        context, observed(x, na_action), context.generic[3:], choose, most, name, demean, False
+    )
     return replace_member(fit, "call", context.matched_call(f"{context.generic}.default"))
 
 
-@builtin("ar.ols(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, intercept = demean, series = NULL, ...)")
+@builtin(
+    "ar.ols(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, intercept = "
+    "demean, series = NULL, ...)"
+)
 def ar_ols(
     context: Context,
     x: Value,
@@ -169,7 +242,16 @@ def ar_ols(
     _dots: Ignored = None,
 ) -> Value:
     """Fit an autoregression by least squares."""
-    return _fitted(context, observed(x, na_action), "ols", choose, most, name, demean, demean if intercept is None else intercept)
+    return _fitted(
+        context,
+        observed(x, na_action),
+        "ols",
+        choose,
+        most,
+        name,
+        demean,
+        demean if intercept is None else intercept,
+    )
 
 
 @builtin('print.ar(x, digits = max(3L, getOption("digits") - 3L), ...)')
@@ -179,22 +261,54 @@ def print_ar(x: List, digits: int | None = None, _dots: Ignored = None) -> Invis
     write_call(x, "\nCall:\n", "\n\n")
     if order:
         write("Coefficients:\n")
-        print_value(double(as_doubles(x.get("ar")).round(digits), names=[str(at + 1) for at in range(order)]), print_gap=2)
+        print_value(
+            double(
+                as_doubles(x.get("ar")).round(digits), names=[str(at + 1) for at in range(order)]
+            ),
+            print_gap=2,
+        )
     if x.get("x.intercept") is not None:
-        estimate, error = (format_number(as_number(v), digits) for v in (x.get("x.intercept"), x.get("asy.se.coef").get("x.mean")))
+        estimate, error = (
+            format_number(as_number(v), digits)
+            for v in (x.get("x.intercept"), x.get("asy.se.coef").get("x.mean"))
+        )
         write(f"\nIntercept: {estimate} ({error}) \n")
-    write(f"\nOrder selected {order}  sigma^2 estimated as  {format_number(as_number(x.get('var.pred')), digits)}\n")
+    write(
+        f"\nOrder selected {order}  sigma^2 estimated as  "
+        f"{format_number(as_number(x.get('var.pred')), digits)}\n"
+    )
     return Invisible(x)
 
 
 @builtin("predict.ar(object, newdata, n.ahead = 1L, se.fit = TRUE, ...)")
-def predict_ar(context: Context, fit: List, newdata: Value = None, count: int = 1, with_errors: bool = True, _dots: Ignored = None) -> Value:
+def predict_ar(
+    context: Context,
+    fit: List,
+    newdata: Value = None,
+    count: int = 1,
+    with_errors: bool = True,
+    _dots: Ignored = None,
+) -> Value:
     """Forecasts and their standard errors."""
     if count < 1:
         raise RError("'n.ahead' must be at least 1")
-    x = invoke("eval", invoke("str2lang", fit.get("series")), context.env) if newdata is None else newdata
-    coefficients, mean, timing = as_doubles(fit.get("ar")), as_number(fit.get("x.mean")), Timing.of(x).following(count)
-    drift, recent = np.full(checked_length(count), as_number(fit.get("x.intercept") or 0.0)), as_doubles(x)[length(x) - len(coefficients) :]
+    x = (
+        invoke("eval", invoke("str2lang", fit.get("series")), context.env)
+        if newdata is None
+        else newdata
+    )
+    coefficients, mean, timing = (
+        as_doubles(fit.get("ar")),
+        as_number(fit.get("x.mean")),
+        Timing.of(x).following(count),
+    )
+    drift, recent = (
+        np.full(checked_length(count), as_number(fit.get("x.intercept") or 0.0)),
+        as_doubles(x)[length(x) - len(coefficients) :],
+    )
     forecasts = series(recursive_filter(drift, coefficients, recent - mean) + mean, timing)
-    errors = np.sqrt(as_number(fit.get("var.pred")) * (psi_weights(coefficients, np.empty(0), count) ** 2).cumsum())
+    errors = np.sqrt(
+        as_number(fit.get("var.pred"))
+        * (psi_weights(coefficients, np.empty(0), count) ** 2).cumsum()
+    )
     return record({"pred": forecasts, "se": series(errors, timing)}) if with_errors else forecasts

@@ -73,13 +73,17 @@ def autocovariances(data: Array, most: int, demean: bool = True) -> Array:
     if known.all():
         return products(data) / len(data)
     pairs = products(known.astype(float))
-    return np.where(pairs > 0, products(data) / (pairs + np.arange(most + 1)[:, None, None]), NA_REAL)
+    return np.where(
+        pairs > 0, products(data) / (pairs + np.arange(most + 1)[:, None, None]), NA_REAL
+    )
 
 
 def _estimates(x: Value, most: int | None, kind: str, demean: bool, name: str) -> dict[str, Any]:
     data = columns_of(x)
     (count, width), first = data.shape, int(kind == "partial")
-    most = min(int(10 * (math.log10(count) - math.log10(width))) if most is None else most, count - 1)
+    most = min(
+        int(10 * (math.log10(count) - math.log10(width))) if most is None else most, count - 1
+    )
     if most < first:
         raise RError(f"'lag.max' must be at least {first}")
     values = autocovariances(data, most, demean)
@@ -90,8 +94,19 @@ def _estimates(x: Value, most: int | None, kind: str, demean: bool, name: str) -
         if width > 1:
             unsupported("partial autocorrelations of several series")
         values = partials_from_acf(values.ravel())[:, None, None]
-    lags = np.arange(first, most + 1)[:, None, None] * (1 - 2 * np.tri(width, k=-1)) / Timing.of(x).frequency
-    return {"acf": values, "type": kind, "n.used": count, "lag": lags, "series": name, "snames": dimnames_of(x)[1] if is_matrix(x) else None}
+    lags = (
+        np.arange(first, most + 1)[:, None, None]
+        * (1 - 2 * np.tri(width, k=-1))
+        / Timing.of(x).frequency
+    )
+    return {
+        "acf": values,
+        "type": kind,
+        "n.used": count,
+        "lag": lags,
+        "series": name,
+        "snames": dimnames_of(x)[1] if is_matrix(x) else None,
+    }
 
 
 def drawn(result: Value, plot: bool, dots: LazyDots | None) -> Any:
@@ -107,49 +122,94 @@ def drawn(result: Value, plot: bool, dots: LazyDots | None) -> Any:
     na.action = na.fail, demean = TRUE, ...)"""
 )
 def acf(
-    context: Context, x: Value, most: int | None, kind: Choice, plot: bool, na_action: Value = "na.fail", demean: bool = True, dots: LazyDots | None = None
+    context: Context,
+    x: Value,
+    most: int | None,
+    kind: Choice,
+    plot: bool,
+    na_action: Value = "na.fail",
+    demean: bool = True,
+    dots: LazyDots | None = None,
 ) -> Value:
     """The correlations of a series with its own past."""
-    return drawn(record(_estimates(observed(x, na_action), most, kind, demean, context.label("x")), "acf"), plot, dots)
+    return drawn(
+        record(_estimates(observed(x, na_action), most, kind, demean, context.label("x")), "acf"),
+        plot,
+        dots,
+    )
 
 
 generic("pacf(x, lag.max, plot, na.action, ...)", "Partial autocorrelations.")
 
 
 @builtin("pacf.default(x, lag.max = NULL, plot = TRUE, na.action = na.fail, ...)")
-def pacf(context: Context, x: Value, most: int | None, plot: bool, na_action: Value = "na.fail", dots: LazyDots | None = None) -> Value:
+def pacf(
+    context: Context,
+    x: Value,
+    most: int | None,
+    plot: bool,
+    na_action: Value = "na.fail",
+    dots: LazyDots | None = None,
+) -> Value:
     """The correlation at each lag that the shorter lags leave unexplained."""
     return acf(context, x, most, "partial", plot, na_action, True, dots)
 
 
-@builtin('ccf(x, y, lag.max = NULL, type = c("correlation", "covariance"), plot = TRUE, na.action = na.fail, ...)')
+@builtin(
+    'ccf(x, y, lag.max = NULL, type = c("correlation", "covariance"), plot = TRUE, na.action = na.fail, ...)'
+)
 def ccf(
-    context: Context, x: Value, y: Value, most: int | None, kind: Choice, plot: bool, na_action: Value = "na.fail", dots: LazyDots | None = None
+    context: Context,
+    x: Value,
+    y: Value,
+    most: int | None,
+    kind: Choice,
+    plot: bool,
+    na_action: Value = "na.fail",
+    dots: LazyDots | None = None,
 ) -> Value:
     """The correlations of `x` at time t + lag with `y` at time t."""
     if is_matrix(x) or is_matrix(y):
         raise RError("univariate time series only")
     both = invoke("ts.intersect", x=as_series(x), y=as_series(y))
     fields = _estimates(observed(both, na_action), most, kind, True, "X")
-    fields |= {name: np.r_[fields[name][:0:-1, 1, 0], fields[name][:, 0, 1]][:, None, None] for name in ("acf", "lag")}
-    return drawn(record(fields | {"snames": f"{context.label('x')} & {context.label('y')}"}, "acf"), plot, dots)
+    fields |= {
+        name: np.r_[fields[name][:0:-1, 1, 0], fields[name][:, 0, 1]][:, None, None]
+        for name in ("acf", "lag")
+    }
+    return drawn(
+        record(fields | {"snames": f"{context.label('x')} & {context.label('y')}"}, "acf"),
+        plot,
+        dots,
+    )
 
 
 @builtin("`[.acf`(x, i, j)")
 def acf_subset(x: List, lags: Value = MISSING, chosen: Value = True) -> Value:
     """The estimates at some lags, for some of the series."""
     rows = True if lags is MISSING else invoke("match", lags, shaped(x.get("lag"))[:, 0, 0])
-    parts = {name: invoke("[", x.get(name), rows, chosen, chosen, drop=False) for name in ("acf", "lag")}
+    parts = {
+        name: invoke("[", x.get(name), rows, chosen, chosen, drop=False) for name in ("acf", "lag")
+    }
     return record(dict(x.items()) | parts, "acf")
 
 
 @builtin("print.acf(x, digits = 3L, ...)")
 def print_acf(x: List, digits: int, dots: LazyDots) -> Invisible:
     """Print the estimates under their lags."""
-    titles = {"correlation": "Autocorrelations", "covariance": "Autocovariances", "partial": "Partial autocorrelations"}
+    titles = {
+        "correlation": "Autocorrelations",
+        "covariance": "Autocovariances",
+        "partial": "Partial autocorrelations",
+    }
     kind, values = as_string(x.get("type")), shaped(x.get("acf"))
-    current().write(f"\n{titles[kind]} of series \u2018{as_string(x.get('series'))}\u2019, by lag\n\n")
-    values, lags = values if kind == "covariance" else values.round(digits), invoke("format", x.get("lag"), digits=3)
+    current().write(
+        f"\n{titles[kind]} of series \u2018{as_string(x.get('series'))}\u2019, by lag\n\n"
+    )
+    values, lags = (
+        values if kind == "covariance" else values.round(digits),
+        invoke("format", x.get("lag"), digits=3),
+    )
     if values.shape[1] == 1:
         print_value(double(values, names=as_strings(lags)), dots, digits=digits)
     else:
@@ -164,7 +224,10 @@ def box_test(context: Context, x: Value, lag: int, kind: Choice, fitted: float) 
     """Test whether the first `lag` autocorrelations of a series are all zero."""
     if length(x) > row_count(x):
         raise RError("x is not a vector or univariate time series")
-    covariances, count = autocovariances(columns_of(x), lag).ravel(), int((~np.isnan(as_doubles(x))).sum())
+    covariances, count = (
+        autocovariances(columns_of(x), lag).ravel(),
+        int((~np.isnan(as_doubles(x))).sum()),
+    )
     weights = 1.0 if kind == "Box-Pierce" else (count + 2) / (count - np.arange(1, lag + 1))
     statistic = count * (weights * (covariances[1:] / covariances[0]) ** 2).sum()
     fields = {
@@ -186,7 +249,9 @@ def arma_to_ma(ar: Value = None, ma: Value = None, most: int = 0) -> Value:
 
 
 @builtin("ARMAacf(ar = numeric(), ma = numeric(), lag.max = r, pacf = FALSE)")
-def arma_acf(ar_given: Value = None, ma_given: Value = None, most: int | None = None, partial: bool = False) -> Value:
+def arma_acf(
+    ar_given: Value = None, ma_given: Value = None, most: int | None = None, partial: bool = False
+) -> Value:
     """The autocorrelations, or partial autocorrelations, that an ARMA process has in theory."""
     ar, ma = as_doubles(ar_given), as_doubles(ma_given)
     if not len(ar) + len(ma):
@@ -194,24 +259,38 @@ def arma_acf(ar_given: Value = None, ma_given: Value = None, most: int | None = 
     order = max(len(ar), len(ma) + 1)
     most, p = max(order if most is None else most, len(ma)), len(ar)
     theta = np.r_[1.0, ma]
-    forcing = np.r_[np.correlate(theta, psi_weights(ar, ma, len(theta)), "full")[len(ma) :], np.zeros(most + p)]
+    forcing = np.r_[
+        np.correlate(theta, psi_weights(ar, ma, len(theta)), "full")[len(ma) :], np.zeros(most + p)
+    ]
     system = np.eye(p + 1)
     for lag, j in itertools.product(range(p + 1), range(p)):
         system[lag, abs(lag - j - 1)] -= ar[j]
     first = np.linalg.solve(system, forcing[: p + 1])
     values = np.r_[first, recursive_filter(forcing[p + 1 :], ar, first[1:])][: most + 1] / first[0]
-    return double(partials_from_acf(values)) if partial else double(values, names=list(map(str, range(most + 1))))
+    return (
+        double(partials_from_acf(values))
+        if partial
+        else double(values, names=list(map(str, range(most + 1))))
+    )
 
 
 def moving_sums(x: Array, weights: Array, sides: int, circular: bool) -> Array:
     ahead = len(weights) // 2 if sides == 2 else 0
     room = len(weights) - 1 - ahead, ahead
-    sums = np.convolve(np.pad(x, room, "wrap") if circular else np.pad(x, room, constant_values=np.nan), weights, "valid")
+    sums = np.convolve(
+        np.pad(x, room, "wrap") if circular else np.pad(x, room, constant_values=np.nan),
+        weights,
+        "valid",
+    )
     return np.where(np.isnan(sums), NA_REAL, sums)
 
 
-@builtin('filter(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL)')
-def linear_filter(x: Value, weights_given: Value, method: Choice, sides: int, circular: bool, init: Value) -> Value:
+@builtin(
+    'filter(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL)'
+)
+def linear_filter(
+    x: Value, weights_given: Value, method: Choice, sides: int, circular: bool, init: Value
+) -> Value:
     """Moving weighted sums of a series, or an autoregression driven by it.
 
     > c(filter(1:4, c(1, 1), sides = 1))
@@ -230,7 +309,9 @@ def linear_filter(x: Value, weights_given: Value, method: Choice, sides: int, ci
     else:
         if init is not None and row_count(init) != len(weights):
             raise RError("length of 'init' must equal length of 'filter'")
-        before = itertools.repeat(None) if init is None else itertools.cycle(columns_of(init)[::-1].T)
+        before = (
+            itertools.repeat(None) if init is None else itertools.cycle(columns_of(init)[::-1].T)
+        )
         results = [recursive_filter(column, weights, next(before)) for column in data.T]
     return series(np.array(results).T if is_matrix(x) else results[0], Timing.of(x))
 
@@ -281,8 +362,13 @@ def phillips_perron(context: Context, x: Value, short: bool) -> Value:
     covariances = autocovariances((data[1:] - design @ slopes)[:, None], lags, False).ravel()
     excess = 2 * covariances[1:] @ (1 - np.arange(1, lags + 1) / (lags + 1))
     ratio = (slopes[2] - 1) / math.sqrt(np.linalg.inv(gram)[2, 2] * squares[0] / (n - 3))
-    statistic = (math.sqrt(covariances[0]) * ratio - n**3 * excess / math.sqrt(48 * np.linalg.det(gram))) / math.sqrt(covariances[0] + excess)
-    points = [-np.interp(n, list(_UNIT_ROOT_POINTS), column) for column in zip(*_UNIT_ROOT_POINTS.values(), strict=True)]
+    statistic = (
+        math.sqrt(covariances[0]) * ratio - n**3 * excess / math.sqrt(48 * np.linalg.det(gram))
+    ) / math.sqrt(covariances[0] + excess)
+    points = [
+        -np.interp(n, list(_UNIT_ROOT_POINTS), column)
+        for column in zip(*_UNIT_ROOT_POINTS.values(), strict=True)
+    ]
     fields = {
         "statistic": double(statistic, names=["Dickey-Fuller"]),
         "parameter": double(lags, names=["Truncation lag parameter"]),

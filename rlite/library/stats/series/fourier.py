@@ -39,7 +39,11 @@ def _transformed(z: Value, inverse: bool, axes: tuple[int, ...] | None) -> Value
         raise RError("non-numeric argument")
     values = shaped(coerce(z, Complex))
     if values.size:
-        values = np.fft.ifftn(values, axes=axes, norm="forward") if inverse else np.fft.fftn(values, axes=axes)
+        values = (
+            np.fft.ifftn(values, axes=axes, norm="forward")
+            if inverse
+            else np.fft.fftn(values, axes=axes)
+        )
     return complex_vector(values, attrs_of(z))
 
 
@@ -61,7 +65,12 @@ def _next_smooth(size: int, factors: Sequence[int] = (2, 3, 5)) -> int:
     products = {1}
     for factor in factors:
         powers = range(math.ceil(math.log(max(size, 1), factor)) + 2)
-        products = {p * factor**k for p in products for k in powers if p * factor**k < max(size, 1) * max(factors) + 1}
+        products = {
+            p * factor**k
+            for p in products
+            for k in powers
+            if p * factor**k < max(size, 1) * max(factors) + 1
+        }
     return min(product for product in products if product >= size)
 
 
@@ -71,7 +80,12 @@ def nextn(n: Value, factors: Value = None) -> Value:
     primes = [2, 3, 5] if factors is None else as_integers(factors).tolist()
     if not primes or min(primes) < 2:
         raise RError("invalid factors")
-    return integer([NA_INT if size == NA_INT else _next_smooth(size, primes) for size in as_integers(n).tolist()])
+    return integer(
+        [
+            NA_INT if size == NA_INT else _next_smooth(size, primes)
+            for size in as_integers(n).tolist()
+        ]
+    )
 
 
 @builtin('convolve(x, y, conj = TRUE, type = c("circular", "open", "filter"))')
@@ -120,7 +134,11 @@ def periodogram(
         unsupported("spectra of several series")
     data, count, frequency = as_doubles(x), length(x), Timing.of(x).frequency
     times, tapered = np.arange(count) - (count - 1) / 2, int(count * taper)
-    data = data - data.mean() * (demean or detrend) - detrend * times * (times @ data) / (times @ times)
+    data = (
+        data
+        - data.mean() * (demean or detrend)
+        - detrend * times * (times @ data) / (times @ times)
+    )
     bell = (1 - np.cos(np.pi * (np.arange(tapered) + 0.5) / max(tapered, 1))) / 2
     data *= np.r_[bell, np.ones(count - 2 * tapered), bell[::-1]]
     size = _next_smooth(int(count * (1 + pad))) if fast else int(count * (1 + pad))
@@ -132,7 +150,9 @@ def periodogram(
         "spec": moving_sums(power, window, 2, True)[1 : size // 2 + 1] / kept,
         "coh": None,
         "phase": None,
-        "kernel": None if spans is None else record({"coef": window[offsets >= 0], "m": offsets[-1]}, "tskernel"),
+        "kernel": None
+        if spans is None
+        else record({"coef": window[offsets >= 0], "m": offsets[-1]}, "tskernel"),
         "df": 2 / (window @ window) * kept**2 / (1 - 93 / 64 * taper) * count / size,
         "bandwidth": math.sqrt((1 / 12 + offsets**2) @ window) * frequency / size,
         "n.used": size,
@@ -141,7 +161,11 @@ def periodogram(
         "snames": None,
         "method": "Raw Periodogram" if spans is None else "Smoothed Periodogram",
     }
-    return drawn(record(fields | {"taper": taper, "pad": pad, "detrend": detrend, "demean": demean}, "spec"), plot, dots)
+    return drawn(
+        record(fields | {"taper": taper, "pad": pad, "detrend": detrend, "demean": demean}, "spec"),
+        plot,
+        dots,
+    )
 
 
 @builtin('spectrum(x, ..., method = c("pgram", "ar"))', visible=None)

@@ -140,7 +140,9 @@ def assign_window(
     if length(value) > cells:
         raise RError("too many replacement values supplied")
     if cells % length(value):
-        raise RError("number of values supplied is not a sub-multiple of the number of values to be replaced")
+        raise RError(
+            "number of values supplied is not a sub-multiple of the number of values to be replaced"
+        )
     positions = (rows + row_count(x) * np.arange(cells // len(rows))[:, None]).ravel()
     return invoke("[<-", x, positions + 1, value=value)
 
@@ -216,7 +218,12 @@ def _bound(dots: Dots, union: bool, as_frame: bool) -> Value:
         return None
     parts, timing = aligned
     if as_frame:
-        return data_frame([(label, series(part, timing)) for part, (_, label) in zip(parts, labelled, strict=True)])
+        return data_frame(
+            [
+                (label, series(part, timing))
+                for part, (_, label) in zip(parts, labelled, strict=True)
+            ]
+        )
     names = [name for x, label in labelled for name in _column_names(x, label)]
     shape = array_attrs((timing.count, len(names)), (None, names))
     return series(with_attrs(invoke("c", *parts), shape), timing)
@@ -254,7 +261,9 @@ def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
         for at, formal in enumerate(("e1", "e2")):
             if length(operands[at]) > timing.count:
                 labels = (None, _column_names(operands[at], context.label(formal)))
-                operands[at] = with_attrs(operands[at], array_attrs(dim_of(operands[at]) or (), labels))
+                operands[at] = with_attrs(
+                    operands[at], array_attrs(dim_of(operands[at]) or (), labels)
+                )
             else:
                 operands[at] = with_attrs(operands[at], None)
     else:
@@ -280,7 +289,9 @@ generic("diffinv(x, ...)", "Undo `diff`.")
 
 
 @builtin("diffinv.default(x, lag = 1, differences = 1, xi, ...)")
-def diffinv(x: Value, lag: int, differences: int, first: Value = None, _dots: Ignored = None) -> Value:
+def diffinv(
+    x: Value, lag: int, differences: int, first: Value = None, _dots: Ignored = None
+) -> Value:
     """The values whose differences are `x`, beginning with `xi` (zeros by default)."""
     if lag < 1 or differences < 1:
         raise RError("bad value for 'lag' or 'differences'")
@@ -296,7 +307,9 @@ def diffinv(x: Value, lag: int, differences: int, first: Value = None, _dots: Ig
         for offset in range(lag):
             values[offset::lag] = values[offset::lag].cumsum(axis=0)
     result = matrix(values, None, dimnames_of(x)[1]) if is_matrix(x) else double(values)
-    return series(result, Timing.of(x).dropping(-lag * differences)) if inherits(x, "ts") else result
+    return (
+        series(result, Timing.of(x).dropping(-lag * differences)) if inherits(x, "ts") else result
+    )
 
 
 @builtin(
@@ -331,7 +344,7 @@ def _end_of(name: str, x: Value, n: Value, dots: LazyDots) -> Value:
     if not len(rows):
         return rows_at(x, rows)
     part = rows_at(x, rows) if length(n) == 1 else invoke(name, untimed(x), n, dots, keepnums=False)
-    return series(part, Timing(*old.times[rows[[0, -1]]].tolist(), old.frequency))
+    return series(part, old.part(rows))
 
 
 @builtin("head.ts(x, n = 6L, ...)")
@@ -359,7 +372,7 @@ def na_omit(x: Value, _dots: Ignored) -> Value:
     if not missing.any():
         return x
     omitted = integer(np.flatnonzero(missing) + 1, {"class": box("omit")})
-    timing = Timing(*old.times[kept[[0, -1]]].tolist(), old.frequency)
+    timing = old.part(kept)
     return series(with_attr(rows_at(x, kept), "na.action", omitted), timing)
 
 
@@ -368,7 +381,7 @@ def _period_names(frequency: int, quarter: str) -> list[str]:
     return list(_MONTHS) if frequency == 12 else [f"{prefix}{at + 1}" for at in range(frequency)]
 
 
-def _calendar(x: Value, timing: Timing, dots: Dots) -> Value:
+def _calendar(x: Value, timing: Timing, dots: Dots | None) -> Value:
     """One series as a table of text, with a row for each year."""
     frequency, tolerance = int(timing.frequency), time_tolerance()
     texts = as_strings(invoke("format", with_attrs(x, None), dots))
@@ -407,7 +420,10 @@ def preformat(x: Value, calendar: Value = MISSING, dots: Dots | None = None) -> 
 def _by_calendar(timing: Timing, calendar: Value) -> bool:
     if calendar is not MISSING:
         return as_flag(calendar, "calendar")
-    return timing.frequency in (4, 12) and len(timing.unit_and_place(timing.start, time_tolerance())) == 2
+    return (
+        timing.frequency in (4, 12)
+        and len(timing.unit_and_place(timing.start, time_tolerance())) == 2
+    )
 
 
 @builtin("print.ts(x, calendar, ...)")

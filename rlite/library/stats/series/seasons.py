@@ -41,7 +41,9 @@ from rlite.values import (
 )
 
 
-def _trend_and_figure(x: Array, period: int, additive: bool, weights: Array | None = None) -> tuple[Array, Array]:
+def _trend_and_figure(
+    x: Array, period: int, additive: bool, weights: Array | None = None
+) -> tuple[Array, Array]:
     if period <= 1 or (~np.isnan(x)).sum() < 2 * period:
         raise RError("time series has no or less than 2 periods")
     if weights is None:
@@ -62,9 +64,15 @@ def _single(x: Value) -> Array:
 def decompose(x: Value, kind: Choice, weights: Value) -> Value:
     """Split a series into a moving-average trend, a seasonal figure and the rest."""
     data, timing, additive = _single(x), Timing.of(x), kind == "additive"
-    trend, figure = _trend_and_figure(data, int(timing.frequency), additive, None if weights is None else as_doubles(weights))
+    trend, figure = _trend_and_figure(
+        data, int(timing.frequency), additive, None if weights is None else as_doubles(weights)
+    )
     season = recycled(figure, len(data))
-    parts = {"seasonal": season, "trend": trend, "random": data - season - trend if additive else data / season / trend}
+    parts = {
+        "seasonal": season,
+        "trend": trend,
+        "random": data - season - trend if additive else data / season / trend,
+    }
     fields = {name: series(part, timing) for name, part in parts.items()}
     return record({"x": x, **fields, "figure": figure, "type": kind}, "decomposed.ts")
 
@@ -101,17 +109,30 @@ def stl(
     if periodic and not "periodic".startswith(as_string(s_window)):
         raise RError("unknown string value for s.window")
     seasonal = 10 * len(data) + 1 if periodic else as_int(s_window)
-    windows = [seasonal, t_window or math.ceil(1.5 * period / (1 - 1.5 / seasonal)) | 1, l_window or period | 1]
+    windows = [
+        seasonal,
+        t_window or math.ceil(1.5 * period / (1 - 1.5 / seasonal)) | 1,
+        l_window or period | 1,
+    ]
     degrees = [0 if periodic else s_degree, t_degree, t_degree if l_degree is None else l_degree]
     if not set(degrees) <= {0, 1}:
         raise RError("degrees must be 0 or 1")
-    jumps = [jump or math.ceil(window / 10) for jump, window in zip((s_jump, t_jump, l_jump), windows, strict=True)]
+    jumps = [
+        jump or math.ceil(window / 10)
+        for jump, window in zip((s_jump, t_jump, l_jump), windows, strict=True)
+    ]
     inner, outer = inner or 2 - robust, 15 * robust if outer is None else outer
-    season, trend, weights = time_series.seasonal_trend(data, period, list(map(time_series.Smoother, windows, degrees, jumps)), inner, outer)
+    season, trend, weights = time_series.seasonal_trend(
+        data, period, list(map(time_series.Smoother, windows, degrees, jumps)), inner, outer
+    )
     if periodic:
         season = recycled(np.array([season[at::period].mean() for at in range(period)]), len(data))
     fields = {
-        "time.series": series(np.array([season, trend, data - season - trend]).T, timing, ["seasonal", "trend", "remainder"]),
+        "time.series": series(
+            np.array([season, trend, data - season - trend]).T,
+            timing,
+            ["seasonal", "trend", "remainder"],
+        ),
         "weights": weights,
         "call": context.matched_call(),
         "win": double(windows, names=list("stl")),
@@ -129,7 +150,9 @@ def print_stl(x: List, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
-def _starting_values(x: Array, period: int, periods: int, has_trend: bool, additive: bool) -> tuple[int, float, float, Array]:
+def _starting_values(
+    x: Array, period: int, periods: int, has_trend: bool, additive: bool
+) -> tuple[int, float, float, Array]:
     """The number of observations that they use up, the level, the trend and the season."""
     if not period:
         if len(x) < 2 + has_trend:
@@ -178,7 +201,10 @@ def holt_winters(
     data, timing = _single(x), Timing.of(x)
     constants = np.array([0.0 if value is None else as_number(value) for value in given.values()])
     has_trend, has_season = unbox(beta) is not False, unbox(gamma) is not False
-    additive, free = kind == "additive" or not has_season, [name for name, value in given.items() if value is None]
+    additive, free = (
+        kind == "additive" or not has_season,
+        [name for name, value in given.items() if value is None],
+    )
     if alpha is not None and constants[0] == 0:
         raise RError("cannot fit models without level ('alpha' must not be 0 or FALSE)")
     if not ((constants >= 0) & (constants <= 1)).all():
@@ -187,19 +213,40 @@ def holt_winters(
         raise RError("data must be non-zero for multiplicative Holt-Winters")
     if not np.isfinite(data).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    used, start, slope, figure = _starting_values(data, int(timing.frequency) * has_season, periods, has_trend, additive)
+    used, start, slope, figure = _starting_values(
+        data, int(timing.frequency) * has_season, periods, has_trend, additive
+    )
     level, trend = np.empty((2, len(data) - used + 1))
-    level[0], trend[0] = start if first_level is None else first_level, slope if first_trend is None or not has_trend else first_trend
-    season = np.r_[figure if first_season is None or not has_season else recycled(as_doubles(first_season), used), data[used:]]
+    level[0], trend[0] = (
+        start if first_level is None else first_level,
+        slope if first_trend is None or not has_trend else first_trend,
+    )
+    season = np.r_[
+        figure
+        if first_season is None or not has_season
+        else recycled(as_doubles(first_season), used),
+        data[used:],
+    ]
     is_free = np.isin(list(given), free)
 
     def error(values: Array) -> float:
         constants[is_free] = np.clip(values, 0, 1)
-        return float(time_series.holt_winters.for_work(10 * len(data))(data[used:], *constants, additive, level, trend, season))
+        return float(
+            time_series.holt_winters.for_work(10 * len(data))(
+                data[used:], *constants, additive, level, trend, season
+            )
+        )
 
-    best = np.array([0.3, 0.1, 0.1])[is_free] if guesses is None else as_doubles(extract(guesses, [character(free)]))
+    best = (
+        np.array([0.3, 0.1, 0.1])[is_free]
+        if guesses is None
+        else as_doubles(extract(guesses, [character(free)]))
+    )
     total = error(_best_constants(error, best, control) if free else best)
-    given |= {name: double(value, names=[name] if len(free) > 1 else None) for name, value in zip(free, constants[is_free], strict=True)}
+    given |= {
+        name: double(value, names=[name] if len(free) > 1 else None)
+        for name, value in zip(free, constants[is_free], strict=True)
+    }
     expected, effects = (level + trend)[:-1], season[: len(data) - used]
     columns = {"xhat": expected + effects if additive else expected * effects, "level": level[:-1]}
     final = {"a": level[-1]}
@@ -208,8 +255,16 @@ def holt_winters(
     if has_season:
         columns["season"] = effects
         final |= {f"s{at}": effect for at, effect in enumerate(season[-used:], 1)}
-    fields = {"fitted": series(np.array(list(columns.values())).T, timing.dropping(used), list(columns)), "x": x, **given}
-    fields |= {"coefficients": double(list(final.values()), names=list(final)), "seasonal": kind, "SSE": total}
+    fields = {
+        "fitted": series(np.array(list(columns.values())).T, timing.dropping(used), list(columns)),
+        "x": x,
+        **given,
+    }
+    fields |= {
+        "coefficients": double(list(final.values()), names=list(final)),
+        "seasonal": kind,
+        "SSE": total,
+    }
     return record(fields | {"call": context.matched_call()}, "HoltWinters")
 
 
@@ -217,18 +272,33 @@ def holt_winters(
 def holt_winters_residuals(fit: List, _dots: Ignored) -> Any:
     """The errors of the forecasts one step ahead."""
     expected = shaped(fit.get("fitted"))[:, 0]
-    return series(as_doubles(fit.get("x"))[-len(expected) :] - expected, Timing.of(fit.get("fitted")))
+    return series(
+        as_doubles(fit.get("x"))[-len(expected) :] - expected, Timing.of(fit.get("fitted"))
+    )
 
 
-@builtin("predict.HoltWinters(object, n.ahead = 1L, prediction.interval = FALSE, level = 0.95, ...)")
-def predict_holt_winters(fit: List, count: int, with_interval: bool, level: float, _dots: Ignored) -> Value:
+@builtin(
+    "predict.HoltWinters(object, n.ahead = 1L, prediction.interval = FALSE, level = 0.95, ...)"
+)
+def predict_holt_winters(
+    fit: List, count: int, with_interval: bool, level: float, _dots: Ignored
+) -> Value:
     """Forecasts, with an interval for each if asked."""
-    values, timing, steps = as_doubles(fit.get("coefficients")), Timing.of(fit.get("fitted")), np.arange(checked_length(count))
+    values, timing, steps = (
+        as_doubles(fit.get("coefficients")),
+        Timing.of(fit.get("fitted")),
+        np.arange(checked_length(count)),
+    )
     has_trend, period = unbox(fit.get("beta")) is not False, max(int(timing.frequency), 1)
-    forecasts, season = values[0] + (steps + 1) * (values[1] if has_trend else 0), values[1 + has_trend :]
+    forecasts, season = (
+        values[0] + (steps + 1) * (values[1] if has_trend else 0),
+        values[1 + has_trend :],
+    )
     additive = as_string(fit.get("seasonal")) == "additive" or not len(season)
     if len(season):
-        forecasts = forecasts + season[steps % period] if additive else forecasts * season[steps % period]
+        forecasts = (
+            forecasts + season[steps % period] if additive else forecasts * season[steps % period]
+        )
     if not with_interval:
         return series(forecasts[:, None], timing.following(count), ["fit"])
     alpha, beta, gamma = (as_number(fit.get(name)) for name in ("alpha", "beta", "gamma"))
@@ -236,17 +306,39 @@ def predict_holt_winters(fit: List, count: int, with_interval: bool, level: floa
     if additive:
         growth = (np.r_[1, psi[1:]] ** 2).cumsum()
     else:
-        growth = np.array([((psi * values[2 + h % period] / values[1 + (h + 1 - steps) % period])[: h + 1] ** 2).sum() for h in steps])
-    margin = as_number(invoke("qnorm", (1 + level) / 2)) * np.sqrt(holt_winters_residuals(fit, None).data.var(ddof=1) * growth)
-    return series(np.array([forecasts, forecasts + margin, forecasts - margin]).T, timing.following(count), ["fit", "upr", "lwr"])
+        growth = np.array(
+            [
+                (
+                    (psi * values[2 + h % period] / values[1 + (h + 1 - steps) % period])[: h + 1]
+                    ** 2
+                ).sum()
+                for h in steps
+            ]
+        )
+    margin = as_number(invoke("qnorm", (1 + level) / 2)) * np.sqrt(
+        holt_winters_residuals(fit, None).data.var(ddof=1) * growth
+    )
+    return series(
+        np.array([forecasts, forecasts + margin, forecasts - margin]).T,
+        timing.following(count),
+        ["fit", "upr", "lwr"],
+    )
 
 
 @builtin("print.HoltWinters(x, ...)")
 def print_holt_winters(x: List, _dots: Ignored) -> Invisible:
     """Print the smoothing constants and the final components."""
     trend = "without" if unbox(x.get("beta")) is False else "with"
-    season = "without" if unbox(x.get("gamma")) is False else "with " * (trend == "without") + as_string(x.get("seasonal"))
-    write_call(x, f"Holt-Winters exponential smoothing {trend} trend and {season} seasonal component.\n\nCall:\n", "\n\nSmoothing parameters:\n")
+    season = (
+        "without"
+        if unbox(x.get("gamma")) is False
+        else "with " * (trend == "without") + as_string(x.get("seasonal"))
+    )
+    write_call(
+        x,
+        f"Holt-Winters exponential smoothing {trend} trend and {season} seasonal component.\n\nCall:\n",
+        "\n\nSmoothing parameters:\n",
+    )
     for name in ("alpha", "beta", "gamma"):
         current().write(f" {name:5}: {as_string(invoke('format', x.get(name)))}\n")
     current().write("\nCoefficients:\n")

@@ -77,7 +77,14 @@ class Timing(NamedTuple):
 
     def dropping(self, count: int) -> Timing:
         """The time base without its first observations."""
-        return Timing.starting(self.end - (self.count - count - 1) / self.frequency, self.count - count, self.frequency)._replace(end=self.end)
+        return Timing.starting(
+            self.end - (self.count - count - 1) / self.frequency, self.count - count, self.frequency
+        )._replace(end=self.end)
+
+    def part(self, rows: Array) -> Timing:
+        """The time base of a run of observations."""
+        first, last = self.times[rows[[0, -1]]].tolist()
+        return Timing(first, last, self.frequency)
 
     def unit_and_place(self, time: float, tolerance: float) -> list[float]:
         """A time as `start` and `end` give it."""
@@ -264,7 +271,9 @@ def time(x: Value, offset: float, tolerance: float | None = None, _dots: Ignored
     """The time of each observation, moved on by `offset` steps."""
     timing = Timing.of(x)
     times = timing.times + offset / timing.frequency
-    just_short = (np.round(times) - times < (tolerance or time_tolerance())) & (np.round(times) > times)
+    just_short = (np.round(times) - times < (tolerance or time_tolerance())) & (
+        np.round(times) > times
+    )
     return _timed_like(x, np.where(just_short, np.round(times), times))
 
 

@@ -51,7 +51,11 @@ _KERNELS: dict[str, tuple[float, Callable[[Array], Any], float]] = {
     "triangular": (math.sqrt(6), lambda u: 1 - u, 2 / 3),
     "biweight": (math.sqrt(7), lambda u: 15 / 16 * (1 - u**2) ** 2, 5 / 7),
     "cosine": ((1 / 3 - 2 / math.pi**2) ** -0.5, lambda u: (1 + np.cos(np.pi * u)) / 2, 3 / 4),
-    "optcosine": ((1 - 8 / math.pi**2) ** -0.5, lambda u: np.pi / 4 * np.cos(np.pi * u / 2), math.pi**2 / 16),
+    "optcosine": (
+        (1 - 8 / math.pi**2) ** -0.5,
+        lambda u: np.pi / 4 * np.cos(np.pi * u / 2),
+        math.pi**2 / 16,
+    ),
 }
 
 
@@ -93,7 +97,11 @@ def _pair_sums(x: Array, bins: int) -> Callable[[float, Callable[[Array], Array]
 
 
 def _cross_validated(
-    x: Array, criterion: Callable[[float], float], lower: float | None, upper: float | None, tolerance: float | None
+    x: Array,
+    criterion: Callable[[float], float],
+    lower: float | None,
+    upper: float | None,
+    tolerance: float | None,
 ) -> float:
     largest = 1.144 * x.std(ddof=1) * len(x) ** -0.2
     lower, upper = lower or 0.1 * largest, upper or largest
@@ -105,37 +113,62 @@ def _cross_validated(
 
 
 @builtin("bw.ucv(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, tol = 0.1 * lower)")
-def unbiased(x: Value, bins: int = 1000, lower: float | None = None, upper: float | None = None, tolerance: float | None = None) -> float:
+def unbiased(
+    x: Value,
+    bins: int = 1000,
+    lower: float | None = None,
+    upper: float | None = None,
+    tolerance: float | None = None,
+) -> float:
     """A bandwidth by unbiased cross-validation."""
     total, n = _pair_sums(_sample(x), bins), length(x)
 
     def criterion(h: float) -> float:
-        return (0.5 + total(h, lambda d: np.exp(-d / 4) - math.sqrt(8) * np.exp(-d / 2)) / n) / (n * h * _ROOT_PI)
+        return (0.5 + total(h, lambda d: np.exp(-d / 4) - math.sqrt(8) * np.exp(-d / 2)) / n) / (
+            n * h * _ROOT_PI
+        )
 
     return _cross_validated(_sample(x), criterion, lower, upper, tolerance)
 
 
 @builtin("bw.bcv(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, tol = 0.1 * lower)")
-def biased(x: Value, bins: int = 1000, lower: float | None = None, upper: float | None = None, tolerance: float | None = None) -> float:
+def biased(
+    x: Value,
+    bins: int = 1000,
+    lower: float | None = None,
+    upper: float | None = None,
+    tolerance: float | None = None,
+) -> float:
     """A bandwidth by biased cross-validation."""
     total, n = _pair_sums(_sample(x), bins), length(x)
 
     def criterion(h: float) -> float:
-        return (1 + total(h, lambda d: np.exp(-d / 4) * (d * d - 12 * d + 12)) / (32 * n)) / (2 * n * h * _ROOT_PI)
+        return (1 + total(h, lambda d: np.exp(-d / 4) * (d * d - 12 * d + 12)) / (32 * n)) / (
+            2 * n * h * _ROOT_PI
+        )
 
     return _cross_validated(_sample(x), criterion, lower, upper, tolerance)
 
 
-@builtin('bw.SJ(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, method = c("ste", "dpi"), tol = 0.1 * lower)')
+@builtin(
+    'bw.SJ(x, nb = 1000L, lower = 0.1 * hmax, upper = hmax, method = c("ste", "dpi"), tol = 0.1 * lower)'
+)
 def sheather_jones(
-    x: Value, bins: int = 1000, lower: float | None = None, upper: float | None = None, method: Choice = "ste", tolerance: float | None = None
+    x: Value,
+    bins: int = 1000,
+    lower: float | None = None,
+    upper: float | None = None,
+    method: Choice = "ste",
+    tolerance: float | None = None,
 ) -> float:
     """A bandwidth by the plug-in methods of Sheather and Jones (1991)."""
     total, n, scale = _pair_sums(_sample(x), bins), length(x), _spread(_sample(x), 1.349)
 
     def roughness(h: float, hermite: tuple[int, ...]) -> float:
         pairs = total(h, lambda d: np.exp(-d / 2) * np.polyval(hermite, d))
-        return (2 * pairs + n * hermite[-1]) / (n * (n - 1) * h ** (2 * len(hermite) - 1) * math.sqrt(math.tau))
+        return (2 * pairs + n * hermite[-1]) / (
+            n * (n - 1) * h ** (2 * len(hermite) - 1) * math.sqrt(math.tau)
+        )
 
     def optimal(pilot: float) -> float:
         return (2 * _ROOT_PI * n * roughness(pilot, (1, -6, 3))) ** -0.2
@@ -145,7 +178,10 @@ def sheather_jones(
         raise RError("sample is too sparse to find TD")
     if method == "dpi":
         return optimal((2.394 / (n * third)) ** (1 / 7))
-    factor, largest = 1.357 * (roughness(1.24 * scale * n ** (-1 / 7), (1, -6, 3)) / third) ** (1 / 7), 1.144 * scale * n**-0.2
+    factor, largest = (
+        1.357 * (roughness(1.24 * scale * n ** (-1 / 7), (1, -6, 3)) / third) ** (1 / 7),
+        1.144 * scale * n**-0.2,
+    )
     low, high = lower or 0.1 * largest, upper or largest
 
     def excess(h: float) -> float:
@@ -181,20 +217,27 @@ def _bandwidth(x: Array, rule: Value) -> float:
     return _RULES[as_string(rule).lower()](Double(x))
 
 
-def _smoothed_counts(x: Array, weights: Array, grid: Array, kernel: str, bandwidth: float, step: float) -> Array:
+def _smoothed_counts(
+    x: Array, weights: Array, grid: Array, kernel: str, bandwidth: float, step: float
+) -> Array:
     """Spread each point over its two grid points, and convolve with the kernel."""
     size = len(grid)
     places = np.clip((x - grid[0]) / (grid[1] - grid[0]) + 1, 0, size + 1)
     below = places.astype(np.intp)
     upper_share = weights * (places - below)
-    counts = np.bincount(below, weights - upper_share, size + 2)[1:-1] + np.bincount(below, upper_share, size + 2)[:-2]
+    counts = (
+        np.bincount(below, weights - upper_share, size + 2)[1:-1]
+        + np.bincount(below, upper_share, size + 2)[:-2]
+    )
     distances = np.minimum(np.arange(2 * size), np.arange(2 * size, 0, -1)) * step / bandwidth
     if kernel == "gaussian":
         heights = np.exp(-(distances**2) / 2) / math.sqrt(math.tau)
     else:
         reach, shape, _ = _KERNELS[kernel]
         heights = np.where(distances < reach, shape(distances / reach) / reach, 0)
-    return np.maximum(np.fft.irfft(np.fft.rfft(counts, 2 * size) * np.fft.rfft(heights / bandwidth))[:size], 0)
+    return np.maximum(
+        np.fft.irfft(np.fft.rfft(counts, 2 * size) * np.fft.rfft(heights / bandwidth))[:size], 0
+    )
 
 
 generic("density(x, ...)", "Estimate a probability density.")
@@ -266,10 +309,34 @@ def density(
     if not math.isfinite(first + last):
         raise RError(f"non-finite '{'to' if math.isfinite(first) else 'from'}'")
     size = 1 << (max(checked_length(count), 512) - 1).bit_length()
-    grid, points = np.linspace(first - extension * bandwidth, last + extension * bandwidth, size), np.linspace(first, last, count)
-    heights = _smoothed_counts(data, masses[finite], grid, kernel, bandwidth, (grid[-1] - grid[0]) / (size - (0.5 if old_grid else 1)))
-    fields = {"x": points, "y": np.interp(points, grid, heights), "bw": bandwidth, "n": known.sum(), "old.coords": old_grid}
-    return record(fields | {"call": context.matched_call("density.default"), "data.name": context.label("x"), "has.na": False}, "density")
+    grid, points = (
+        np.linspace(first - extension * bandwidth, last + extension * bandwidth, size),
+        np.linspace(first, last, count),
+    )
+    heights = _smoothed_counts(
+        data,
+        masses[finite],
+        grid,
+        kernel,
+        bandwidth,
+        (grid[-1] - grid[0]) / (size - (0.5 if old_grid else 1)),
+    )
+    fields = {
+        "x": points,
+        "y": np.interp(points, grid, heights),
+        "bw": bandwidth,
+        "n": known.sum(),
+        "old.coords": old_grid,
+    }
+    return record(
+        fields
+        | {
+            "call": context.matched_call("density.default"),
+            "data.name": context.label("x"),
+            "has.na": False,
+        },
+        "density",
+    )
 
 
 @builtin("print.density(x, digits = NULL, ...)")
@@ -280,5 +347,7 @@ def print_density(x: List, digits: Value, dots: LazyDots) -> Invisible:
         f"\nCall:\n\t{deparse(x.get('call'))}\n\nData: {as_string(x.get('data.name'))} "
         f"({as_int(x.get('n'))} obs.);\tBandwidth 'bw' = {bandwidth}\n\n"
     )
-    print_value(invoke("summary", data_frame({"x": x.get("x"), "y": x.get("y")})), dots, digits=digits)
+    print_value(
+        invoke("summary", data_frame({"x": x.get("x"), "y": x.get("y")})), dots, digits=digits
+    )
     return Invisible(x)

@@ -52,7 +52,9 @@ from rlite.values import (
 )
 
 
-def _regular(context: Context, x_given: Value, y_given: Value, ties: Value, na_rm: bool = True) -> tuple[Array, Array]:
+def _regular(
+    context: Context, x_given: Value, y_given: Value, ties: Value, na_rm: bool = True
+) -> tuple[Array, Array]:
     """The points in order, without NAs, and with one `y` for each `x`."""
     x, y = coordinates(x_given, y_given)
     if not na_rm and np.isnan(x).any():
@@ -72,8 +74,17 @@ def _regular(context: Context, x_given: Value, y_given: Value, ties: Value, na_r
     return x, np.array([as_number(invoke(combine, group)) for group in np.split(y, starts[1:])])
 
 
-@builtin(".approxfun(x, y, v, method, yleft, yright, f)")
-def interpolate(x_known: Value, y_known: Value, v: Value, method: int, left: float, right: float, f: float) -> Value:
+@builtin(".approxfun(x, y, v, method, yleft, yright, f, na.rm)")
+def interpolate(
+    x_known: Value,
+    y_known: Value,
+    v: Value,
+    method: int,
+    left: float,
+    right: float,
+    f: float,
+    _na_rm: Ignored,
+) -> Value:
     """Lines (method 1) or steps (method 2) through sorted points."""
     x, y, at = as_doubles(x_known), as_doubles(y_known), as_doubles(v)
     i = np.maximum(np.searchsorted(x, at, "right") - 1, 0)
@@ -82,16 +93,24 @@ def interpolate(x_known: Value, y_known: Value, v: Value, method: int, left: flo
         values = y[i] + (y[j] - y[i]) * ((at - x[i]) / (x[j] - x[i]))
     else:
         values = y[i] if f == 0 else y[j] if f == 1 else y[i] * (1 - f) + y[j] * f
-    values = np.where(at < x[0], left, np.where(at > x[-1], right, np.where(at == x[i], y[i], values)))
+    values = np.where(
+        at < x[0], left, np.where(at > x[-1], right, np.where(at == x[i], y[i], values))
+    )
     return double(np.where(np.isnan(at), at, values))
 
 
-def _interpolator(x: Array, y: Array, method: int, left: float, right: float, f: float, **more: Any) -> Closure:
-    source = "function(v) .approxfun(x, y, v, method, yleft, yright, f)"
-    return closure(source, x=x, y=y, method=method, yleft=left, yright=right, f=f, na_rm=True, **more)
+def _interpolator(
+    x: Array, y: Array, method: int, left: float, right: float, f: float, **more: Any
+) -> Closure:
+    source = "function(v) .approxfun(x, y, v, method, yleft, yright, f, na.rm)"
+    return closure(
+        source, x=x, y=y, method=method, yleft=left, yright=right, f=f, na_rm=True, **more
+    )
 
 
-@builtin('approxfun(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean, na.rm = TRUE)')
+@builtin(
+    'approxfun(x, y = NULL, method = "linear", yleft, yright, rule = 1, f = 0, ties = mean, na.rm = TRUE)'
+)
 def approxfun(
     context: Context,
     x_given: Value,
@@ -110,9 +129,13 @@ def approxfun(
         raise RError("invalid interpolation method")
     x, y = _regular(context, x_given, y_given, ties, na_rm)
     if (~np.isnan(y)).sum() < 2 - kind:
-        raise RError("zero non-NA points" if kind else "need at least two non-NA values to interpolate")
+        raise RError(
+            "zero non-NA points" if kind else "need at least two non-NA values to interpolate"
+        )
     ends = np.where(recycled(as_doubles(rule), 2) == 1, NA_REAL, y[[0, -1]])
-    return _interpolator(x, y, kind + 1, ends[0] if left is None else left, ends[1] if right is None else right, f)
+    return _interpolator(
+        x, y, kind + 1, ends[0] if left is None else left, ends[1] if right is None else right, f
+    )
 
 
 @builtin(
@@ -169,16 +192,29 @@ def _spline(context: Context, x_given: Value, y_given: Value, method: str, ties:
     if method == "hyman" and (np.diff(y) < 0).any() and (np.diff(y) > 0).any():
         raise RError("'y' must be increasing or decreasing")
     monotone = {"hyman": cubics.hyman_slopes, "monoH.FC": cubics.fritsch_carlson_slopes}.get(method)
-    return record({"method": method, "x": x, "y": y, "b": monotone(x, y) if monotone else cubics.spline_slopes(x, y, method)})
+    return record(
+        {
+            "method": method,
+            "x": x,
+            "y": y,
+            "b": monotone(x, y) if monotone else cubics.spline_slopes(x, y, method),
+        }
+    )
 
 
-@builtin('splinefun(x, y = NULL, method = c("fmm", "periodic", "natural", "monoH.FC", "hyman"), ties = mean)')
+@builtin(
+    'splinefun(x, y = NULL, method = c("fmm", "periodic", "natural", "monoH.FC", "hyman"), ties = mean)'
+)
 def splinefun(context: Context, x: Value, y: Value, method: Choice, ties: Value = MISSING) -> Value:
     """The cubic spline through points, as a function of `x` and `deriv`."""
-    return closure("function(x, deriv = 0L) .splinefun(z, x, deriv)", z=_spline(context, x, y, method, ties))
+    return closure(
+        "function(x, deriv = 0L) .splinefun(z, x, deriv)", z=_spline(context, x, y, method, ties)
+    )
 
 
-@builtin('spline(x, y = NULL, n = 3 * length(x), method = "fmm", xmin = min(x), xmax = max(x), xout, ties = mean)')
+@builtin(
+    'spline(x, y = NULL, n = 3 * length(x), method = "fmm", xmin = min(x), xmax = max(x), xout, ties = mean)'
+)
 def spline(
     context: Context,
     x: Value,
@@ -191,7 +227,9 @@ def spline(
     ties: Value = MISSING,
 ) -> Value:
     """Interpolate by a cubic spline, at `xout` or at `n` evenly spaced places."""
-    fit = _spline(context, x, y, match_choice(method, ("fmm", "periodic", "natural", "hyman")), ties)
+    fit = _spline(
+        context, x, y, match_choice(method, ("fmm", "periodic", "natural", "hyman")), ties
+    )
     if at is MISSING:
         known = as_doubles(fit.get("x"))
         ends = known[0] if low is None else low, known[-1] if high is None else high
@@ -210,12 +248,21 @@ def ecdf(context: Context, x: Value) -> Value:
     values, counts = np.unique(data[~np.isnan(data)], return_counts=True)
     if not len(values):
         raise RError("'x' must have 1 or more non-missing values")
-    function = _interpolator(values, counts.cumsum() / counts.sum(), 2, 0.0, 1.0, 0.0, nobs=counts.sum())
+    function = _interpolator(
+        values, counts.cumsum() / counts.sum(), 2, 0.0, 1.0, 0.0, nobs=counts.sum()
+    )
     return with_attr(with_class(function, "ecdf", "stepfun", "function"), "call", context.call)
 
 
 @builtin('stepfun(x, y, f = as.numeric(right), ties = "ordered", right = FALSE)')
-def stepfun(context: Context, x: Value, y: Value, f: float | None = None, ties: Value = "ordered", right: bool = False) -> Value:
+def stepfun(
+    context: Context,
+    x: Value,
+    y: Value,
+    f: float | None = None,
+    ties: Value = "ordered",
+    right: bool = False,
+) -> Value:
     """The function that takes the values `y` before, between and after the places `x`."""
     levels = as_doubles(y)
     if (np.diff(as_doubles(x)) < 0).any():
@@ -249,7 +296,13 @@ def step_knots(function: Value, _dots: Ignored) -> Value:
 
 
 def _abridged(numbers: Array, digits: int | None) -> str:
-    shown = as_strings(invoke("formatC", numbers if len(numbers) < 6 else np.r_[numbers[:3], numbers[-2:]], digits=digits or fewer_digits(2, 1)))
+    shown = as_strings(
+        invoke(
+            "formatC",
+            numbers if len(numbers) < 6 else np.r_[numbers[:3], numbers[-2:]],
+            digits=digits or fewer_digits(2, 1),
+        )
+    )
     return ", ".join(shown if len(numbers) < 6 else [*shown[:3], " ...", *shown[3:]])
 
 
@@ -285,8 +338,9 @@ def summarise_stepfun(x: Value, _dots: Ignored) -> None:
     places, levels = _held(x, "x"), _levels(x)
     ending = " at" if len(places) <= 6 else " with summary"
     titles = (
-        f"Step function with continuity 'f'= {joined_numbers(_held(x, 'f'))} ,  {len(places)} knots{ending}\n",
-        f"  and\t{len(levels)} plateau levels (y){ending}\n" if len(places) <= 6 else f"\n  and\t{len(levels)} plateau levels (y){ending}\n",
+        f"Step function with continuity 'f'= {joined_numbers(_held(x, 'f'))} ,  {len(places)} "
+        f"knots{ending}\n",
+        ("  " if len(places) <= 6 else "\n") + f"and\t{len(levels)} plateau levels (y){ending}\n",
     )
     for title, numbers in zip(titles, (places, levels), strict=True):
         current().write(title)
@@ -297,7 +351,9 @@ def summarise_stepfun(x: Value, _dots: Ignored) -> None:
 def summarise_ecdf(x: Value, dots: LazyDots) -> Value:
     """The summary of the distinct values."""
     header = f"Empirical CDF:\t  {len(_held(x, 'x'))} unique values with summary\n"
-    return with_class(with_attr(invoke("summary", _held(x, "x"), dots), "header", header), "summary.ecdf")
+    return with_class(
+        with_attr(invoke("summary", _held(x, "x"), dots), "header", header), "summary.ecdf"
+    )
 
 
 @builtin("print.summary.ecdf(x, ...)")

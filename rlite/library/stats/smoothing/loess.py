@@ -75,7 +75,13 @@ from rlite.values import (
     "none"), trace.hat = c("exact", "approximate"), cell = 0.2, iterations = 4L, iterTrace = FALSE, ...)"""
 )
 def loess_control(
-    surface: Choice, statistics: Choice, trace: Choice, cell: float, iterations: int, _shown: Unsupported, _dots: Ignored
+    surface: Choice,
+    statistics: Choice,
+    trace: Choice,
+    cell: float,
+    iterations: int,
+    _shown: Unsupported,
+    _dots: Ignored,
 ) -> Value:
     """The settings of `loess`."""
     if iterations < 1:
@@ -88,11 +94,15 @@ def _operator(fit: LocalFit, tree: Tree | None, weights: Array, points: Array) -
     """The rows that give the fit at `points` without a tree, and at the vertices with one."""
     checked_length(len(fit.x) * len(points if tree is None else tree.vertices))
     if tree is None:
-        return np.array([fit.operator(point, weights)[0] for point in points]).reshape(-1, len(fit.x))
+        return np.array([fit.operator(point, weights)[0] for point in points]).reshape(
+            -1, len(fit.x)
+        )
     return np.concatenate([fit.operator(vertex, weights) for vertex in tree.vertices])
 
 
-def _statistics(fit: LocalFit, tree: Tree | None, rows: Array, control: List) -> tuple[float, float, float]:
+def _statistics(
+    fit: LocalFit, tree: Tree | None, rows: Array, control: List
+) -> tuple[float, float, float]:
     """The trace of the smoother, and the two deltas."""
     wanted, everyone = as_string(control.get("statistics")), np.arange(len(fit.x))
     if wanted == "none":
@@ -105,7 +115,9 @@ def _statistics(fit: LocalFit, tree: Tree | None, rows: Array, control: List) ->
     elif as_string(control.get("trace.hat")) == "approximate":
         trace = numerics.approximate_trace(fit)
     else:
-        trace = float(sum(rows[places, everyone] @ weights for places, weights in tree.blend(fit.x)))
+        trace = float(
+            sum(rows[places, everyone] @ weights for places, weights in tree.blend(fit.x))
+        )
     return trace, *numerics.approximate_deltas(fit, trace)
 
 
@@ -117,19 +129,37 @@ def _pseudo_values(fitted: Array, residuals: Array, weights: Array, robustness: 
 
 
 def _tree_fields(tree: Tree, table: Array, count: int) -> Value:
-    sizes = {"d": tree.width, "n": count, "vc": 2**tree.width, "nc": len(tree.axes), "nv": len(tree.vertices)}
+    sizes = {
+        "d": tree.width,
+        "n": count,
+        "vc": 2**tree.width,
+        "nc": len(tree.axes),
+        "nv": len(tree.vertices),
+    }
     parameter = integer(list(sizes.values()), names=list(sizes))
-    return record({"parameter": parameter, "a": tree.axes, "xi": tree.cuts, "vert": tree.box.ravel(), "vval": table})
+    return record(
+        {
+            "parameter": parameter,
+            "a": tree.axes,
+            "xi": tree.cuts,
+            "vert": tree.box.ravel(),
+            "vval": table,
+        }
+    )
 
 
-def _smoothed(fit: LocalFit, y: Array, weights: Array, control: List, iterations: int) -> dict[str, Any]:
+def _smoothed(
+    fit: LocalFit, y: Array, weights: Array, control: List, iterations: int
+) -> dict[str, Any]:
     if fit.neighbours < 1:
         raise RError("span is too small")
     if fit.neighbours <= len(fit.terms):
         warn("span too small.   fewer data values than degrees of freedom.")
     tree, robustness = None, np.ones(len(y))
     if as_string(control.get("surface")) == "interpolate":
-        tree = Tree.grown(fit.x, fit.local, int(len(y) * (fit.span * as_number(control.get("cell")))))
+        tree = Tree.grown(
+            fit.x, fit.local, int(len(y) * (fit.span * as_number(control.get("cell"))))
+        )
 
     def surface(table: Array) -> Array:
         return table if tree is None else tree.interpolate(table, fit.x)
@@ -167,14 +197,20 @@ def _chosen(value: Value, names: list[str]) -> Array:
     """Predictors given by name, by number, or by a flag for each."""
     if is_logical(value):
         return recycled(as_logicals(value) == 1, len(names))
-    return np.isin(names, as_strings(value)) if is_character(value) else np.isin(np.arange(len(names)) + 1, as_integers(value))
+    return (
+        np.isin(names, as_strings(value))
+        if is_character(value)
+        else np.isin(np.arange(len(names)) + 1, as_integers(value))
+    )
 
 
 def _predictors(frame: List, names: Sequence[str]) -> Array:
     columns = [frame.get(name) for name in names]
     if not all(map(is_numeric, columns)):
         raise RError("predictors must all be numeric")
-    return np.concatenate([as_doubles(column) for column in columns]).reshape(-1, row_count(frame)).T
+    return (
+        np.concatenate([as_doubles(column) for column in columns]).reshape(-1, row_count(frame)).T
+    )
 
 
 @builtin(
@@ -194,8 +230,8 @@ def loess(
     span: float = 0.75,
     target: float | None = None,
     degree: int = 2,
-    parametric: Value = False,
-    drop_square: Value = False,
+    parametric_given: Value = False,
+    dropped_given: Value = False,
     normalize: bool = True,
     family: Choice = "gaussian",
     method: Choice = "loess",
@@ -210,18 +246,33 @@ def loess(
     frame = frame_of_call(context, formula, data, na_action, ("weights",))
     if method == "model.frame":
         return frame
-    control = invoke("loess.control", dots) if control is None else invoke("do.call", "loess.control", control)
+    control = (
+        invoke("loess.control", dots)
+        if control is None
+        else invoke("do.call", "loess.control", control)
+    )
     names = [name for name in (names_of(frame) or [])[1:] if name != "(weights)"]
     x, y = _predictors(frame, names), as_doubles(frame.data[0])
-    weights = np.ones(len(y)) if frame.get("(weights)") is None else as_doubles(frame.get("(weights)"))
-    labels = names if len(names) == x.shape[1] else [f"{names[0]}{at + 1}" for at in range(x.shape[1])]
-    parametric, drop_square = _chosen(parametric, labels), _chosen(drop_square, labels)
+    weights = (
+        np.ones(len(y)) if frame.get("(weights)") is None else as_doubles(frame.get("(weights)"))
+    )
+    labels = (
+        names if len(names) == x.shape[1] else [f"{names[0]}{at + 1}" for at in range(x.shape[1])]
+    )
+    parametric, drop_square = _chosen(parametric_given, labels), _chosen(dropped_given, labels)
     faults = {
         "only 1-4 predictors are allowed": x.shape[1] > 4,
-        "NA/NaN/Inf in foreign function call (arg 2)": not (np.isfinite(x).all() and np.isfinite(y).all()),
+        "NA/NaN/Inf in foreign function call (arg 2)": not (
+            np.isfinite(x).all() and np.isfinite(y).all()
+        ),
         "'degree' must be 0, 1 or 2": degree not in (0, 1, 2),
-        "specified the square of a factor predictor to be dropped when degree = 1": degree == 1 and drop_square.any(),
-        "specified the square of a predictor to be dropped with only one numeric predictor": x.shape[1] == 1 and drop_square.any(),
+        "specified the square of a factor predictor to be dropped when degree = 1": degree == 1
+        and drop_square.any(),
+        "specified the square of a predictor to be dropped with only one numeric predictor": x.shape[
+            1
+        ]
+        == 1
+        and drop_square.any(),
         "specified parametric for all predictors": parametric.all(),
     }
     for fault in itertools.compress(faults, faults.values()):
@@ -237,12 +288,20 @@ def loess(
         fit.span = 1.2 * len(fit.terms) / target
     iterations = 1 if family == "gaussian" else as_int(control.get("iterations"))
     fields, rows = _smoothed(fit, y, weights, control, iterations), row_labels(frame)
-    settings = {"span": fit.span, "degree": degree, "normalize": normalize, "parametric": parametric, "drop.square": drop_square}
+    settings = {
+        "span": fit.span,
+        "degree": degree,
+        "normalize": normalize,
+        "parametric": parametric,
+        "drop.square": drop_square,
+    }
     settings |= {"surface": control.get("surface"), "cell": control.get("cell"), "family": family}
     fields |= {
         "residuals": double(fields["residuals"], names=rows),
         "divisor": double(divisor, names=labels if (divisor != 1).any() else None),
-        "pars": record(settings | {"trace.hat": control.get("trace.hat"), "iterations": iterations}),
+        "pars": record(
+            settings | {"trace.hat": control.get("trace.hat"), "iterations": iterations}
+        ),
         "call": context.matched_call(),
         "terms": attr(frame, "terms"),
         "xnames": character(names, names=names),
@@ -251,42 +310,69 @@ def loess(
         "weights": weights,
     }
     optional = {"model": frame if keep_frame else None, "na.action": attr(frame, "na.action")}
-    return record(fields | {name: value for name, value in optional.items() if value is not None}, "loess")
+    return record(
+        fields | {name: value for name, value in optional.items() if value is not None}, "loess"
+    )
 
 
 def _prediction(model: List, points: Array, with_errors: bool) -> tuple[Array, Array]:
     """The fit and its standard errors. An interpolated surface has none outside the data's box."""
-    settings, kd, x, divisor = model.get("pars"), model.get("kd"), shaped(model.get("x")), as_doubles(model.get("divisor"))
-    local, squared = (as_logicals(settings.get(name)) == 0 for name in ("parametric", "drop.square"))
-    fit = LocalFit(x / divisor, as_number(settings.get("span")), as_int(settings.get("degree")), local, squared)
+    settings, kd, x, divisor = (
+        model.get("pars"),
+        model.get("kd"),
+        shaped(model.get("x")),
+        as_doubles(model.get("divisor")),
+    )
+    local, squared = (
+        as_logicals(settings.get(name)) == 0 for name in ("parametric", "drop.square")
+    )
+    fit = LocalFit(
+        x / divisor, as_number(settings.get("span")), as_int(settings.get("degree")), local, squared
+    )
     weights, known, tree = as_doubles(model.get("weights")), np.isfinite(points).all(axis=1), None
     values, errors = np.full((2, len(points)), NA_REAL)
     if kd is None:
         points = points[known] / divisor
-        values[known] = _operator(fit, None, weights * as_doubles(model.get("robust")), points) @ as_doubles(model.get("y"))
+        values[known] = _operator(
+            fit, None, weights * as_doubles(model.get("robust")), points
+        ) @ as_doubles(model.get("y"))
     else:
         axes, cuts = as_integers(kd.get("a")), as_doubles(kd.get("xi"))
-        tree = Tree(as_doubles(kd.get("vert")).reshape(2, -1), lambda at, _cell: (axes[at], cuts[at]))
+        tree = Tree(
+            as_doubles(kd.get("vert")).reshape(2, -1), lambda at, _cell: (axes[at], cuts[at])
+        )
         known &= ((points >= x.min(axis=0)) & (points <= x.max(axis=0))).all(axis=1)
         points = points[known] / divisor
         values[known] = tree.interpolate(as_doubles(kd.get("vval")), points)
     if with_errors:
         rows = _operator(fit, tree, weights, points) / np.sqrt(weights)
         if tree is not None:  # the triangle has the same row lengths, and few columns
-            rows = tree.interpolate(np.linalg.qr(rows.T, mode="r").T, points)
+            rows = tree.interpolate(np.transpose(np.linalg.qr(rows.T, mode="r")), points)
         errors[known] = as_number(model.get("s")) * np.linalg.norm(rows, axis=1)
     return values, errors
 
 
 @builtin("predict.loess(object, newdata = NULL, se = FALSE, na.action = na.pass, ...)")
-def predict_loess(model: List, newdata: Value, with_errors: bool, na_action: Value = "na.pass", _dots: Ignored = None) -> Value:
+def predict_loess(
+    model: List,
+    newdata: Value,
+    with_errors: bool,
+    na_action: Value = "na.pass",
+    _dots: Ignored = None,
+) -> Value:
     """The smooth at new points, with standard errors if `se` is set."""
     if newdata is None and not with_errors:
         return invoke("fitted", model)
+    rows: Value
     if is_data_frame(newdata):
-        frame = invoke("model.frame", invoke("delete.response", model.get("terms")), newdata, na_action=na_action)
+        frame = invoke(
+            "model.frame",
+            invoke("delete.response", model.get("terms")),
+            newdata,
+            na_action=na_action,
+        )
         points, rows = _predictors(frame, as_strings(model.get("xnames"))), row_labels(frame)
-        rows = None if has_automatic_row_names(frame) and len(rows) == 2 else rows  # as R has it
+        rows = None if has_automatic_row_names(frame) and len(points) == 2 else rows  # as R has it
     else:
         points, rows, _ = numeric_matrix(model.get("x") if newdata is None else newdata)
     if points.shape[1] != length(model.get("divisor")):
@@ -298,18 +384,30 @@ def predict_loess(model: List, newdata: Value, with_errors: bool, na_action: Val
     if not with_errors:
         return double(values, attrs)
     freedom = as_number(model.get("one.delta")) ** 2 / as_number(model.get("two.delta"))
-    return record({"fit": double(values, attrs), "se.fit": double(errors, attrs), "residual.scale": model.get("s"), "df": freedom})
+    return record(
+        {
+            "fit": double(values, attrs),
+            "se.fit": double(errors, attrs),
+            "residual.scale": model.get("s"),
+            "df": freedom,
+        }
+    )
 
 
 @builtin('print.loess(x, digits = max(3L, getOption("digits") - 3L), ...)')
 def print_loess(x: List, digits: int | None = None, _dots: Ignored = None) -> Invisible:
     """Print the size of a fit and its residual spread."""
-    spread = "Standard Error" if as_string(x.get("pars").get("family")) == "gaussian" else "Scale Estimate"
+    spread = (
+        "Standard Error"
+        if as_string(x.get("pars").get("family")) == "gaussian"
+        else "Scale Estimate"
+    )
     write_call(x)
     current().write(
         f"\nNumber of Observations: {as_int(x.get('n'))} \n"
         f"Equivalent Number of Parameters: {format_number(round(as_number(x.get('enp')), 2))} \n"
-        f"Residual {spread}: {format_number(as_number(invoke('signif', x.get('s'), digits or fewer_digits(3))))} \n"
+        f"Residual {spread}: "
+        f"{format_number(as_number(invoke('signif', x.get('s'), digits or fewer_digits(3))))} \n"
     )
     return Invisible(x)
 
@@ -328,10 +426,13 @@ def print_loess_summary(x: List, digits: int | None = None, _dots: Ignored = Non
     rounds = f"\t    iterations = {shown['iterations']}" if shown["family"] != "gaussian" else ""
     cell = f"\t  cell = {shown['cell']}" if shown["surface"] == "interpolate" else ""
     current().write(
-        f"Trace of smoother matrix: {format_number(round(as_number(x.get('trace.hat')), 2))}  ({shown['trace.hat']})\n"
-        f"\nControl settings:\n  span     :  {format_number(float(shown['span']))} \n  degree   :  {shown['degree']} \n"
+        f"Trace of smoother matrix: {format_number(round(as_number(x.get('trace.hat')), 2))}  "
+        f"({shown['trace.hat']})\n"
+        f"\nControl settings:\n  span     :  {format_number(float(shown['span']))} \n  degree "
+        f"  :  {shown['degree']} \n"
         f"  family   :  {shown['family']}{rounds}\n  surface  :  {shown['surface']}{cell}\n"
-        f"  normalize:  {shown['normalize']}\n parametric:  {shown['parametric']}\ndrop.square:  {shown['drop.square']} \n"
+        f"  normalize:  {shown['normalize']}\n parametric:  {shown['parametric']}\n"
+        f"drop.square:  {shown['drop.square']} \n"
     )
     return Invisible(x)
 
@@ -342,22 +443,48 @@ def anova_loess(fit: List, dots: Dots) -> Value:
     fits = [fit, *dots]
     if len(fits) < 2:
         raise RError("no models to compare")
-    enp, scale, first, second = (np.array([as_number(f.get(name)) for f in fits]) for name in ("enp", "s", "one.delta", "two.delta"))
+    enp, scale, first, second = (
+        np.array([as_number(f.get(name)) for f in fits])
+        for name in ("enp", "s", "one.delta", "two.delta")
+    )
     squares, largest, change = first * scale**2, enp.argmax(), np.abs(np.diff(first))
-    ratios, freedom = np.abs(np.diff(squares)) / change / scale[largest] ** 2, (first**2 / second)[largest]
-    p = as_doubles(invoke("pf", ratios, change**2 / np.abs(np.diff(second)), freedom, lower_tail=False))
+    ratios, freedom = (
+        np.abs(np.diff(squares)) / change / scale[largest] ** 2,
+        (first**2 / second)[largest],
+    )
+    p = as_doubles(
+        invoke("pf", ratios, change**2 / np.abs(np.diff(second)), freedom, lower_tail=False)
+    )
     table = np.array([enp.round(2), squares, np.r_[NA_REAL, ratios], np.r_[NA_REAL, p]]).T
     models = "\n".join(f"Model {at}: {deparse(f.get('call'))}" for at, f in enumerate(fits, 1))
-    heading = character([models, f"\nAnalysis of Variance:   denominator df {format_number(round(freedom, 2))}\n"])
-    return with_class(with_attr(matrix(table, None, ["ENP", "RSS", "F-value", "Pr(>F)"]), "heading", heading), "anova")
+    heading = character(
+        [models, f"\nAnalysis of Variance:   denominator df {format_number(round(freedom, 2))}\n"]
+    )
+    return with_class(
+        with_attr(matrix(table, None, ["ENP", "RSS", "F-value", "Pr(>F)"]), "heading", heading),
+        "anova",
+    )
 
 
-@builtin('loess.smooth(x, y, span = 2/3, degree = 1, family = c("symmetric", "gaussian"), evaluation = 50, ...)')
-def loess_smooth(x: Value, y: Value, span: float, degree: int, family: Choice, count: int, dots: LazyDots) -> Value:
+@builtin(
+    'loess.smooth(x, y, span = 2/3, degree = 1, family = c("symmetric", "gaussian"), evaluation = 50, ...)'
+)
+def loess_smooth(
+    x: Value, y: Value, span: float, degree: int, family: Choice, count: int, dots: LazyDots
+) -> Value:
     """A `loess` curve at evenly spaced points, ready to be drawn."""
     xs, ys = as_doubles(x), as_doubles(y)
     xs, ys = xs[known := ~np.isnan(xs + ys)], ys[known]
     formula = evaluate(make_call("~", Symbol("y"), Symbol("x")), current().library_env)
-    fit = invoke("loess", formula, data_frame({"x": xs, "y": ys}), dots, span=span, degree=degree, family=family, statistics="none")
+    fit = invoke(
+        "loess",
+        formula,
+        data_frame({"x": xs, "y": ys}),
+        dots,
+        span=span,
+        degree=degree,
+        family=family,
+        statistics="none",
+    )
     grid = np.linspace(xs.min(), xs.max(), count)
     return record({"x": grid, "y": _prediction(fit, grid[:, None], False)[0]})

@@ -58,7 +58,9 @@ def _sorted_points(x_given: Value, y_given: Value) -> tuple[Array, Array]:
 
 
 @builtin("lowess(x, y = NULL, f = 2/3, iter = 3L, delta = 0.01 * diff(range(x)))")
-def lowess(x_given: Value, y_given: Value, span: float, iterations: int, delta: float | None = None) -> Value:
+def lowess(
+    x_given: Value, y_given: Value, span: float, iterations: int, delta: float | None = None
+) -> Value:
     """A robust smooth of a scatter, from lines fitted to a share `f` of the points at a time."""
     x, y = _sorted_points(x_given, y_given)
     if not len(x):
@@ -75,19 +77,31 @@ def lowess(x_given: Value, y_given: Value, span: float, iterations: int, delta: 
     n.points = max(100L, length(x)), x.points)"""
 )
 def ksmooth(
-    x_given: Value, y_given: Value, kernel: Choice, bandwidth: float, ends: Value = None, count: int | None = None, at: Value = None
+    x_given: Value,
+    y_given: Value,
+    kernel: Choice,
+    bandwidth: float,
+    ends: Value = None,
+    count: int | None = None,
+    at: Value = None,
 ) -> Value:
     """Kernel-weighted averages of `y`. The kernel's quartiles are half a `bandwidth` apart."""
     x, y = _sorted_points(x_given, y_given)
     low, high = x[[0, -1]] if ends is None else as_doubles(ends)
-    points = np.linspace(low, high, checked_length(count or max(100, len(x)))) if at is None else np.sort(as_doubles(at))
+    points = (
+        np.linspace(low, high, checked_length(count or max(100, len(x))))
+        if at is None
+        else np.sort(as_doubles(at))
+    )
     spread = 0.3706506 * bandwidth
     reach = bandwidth / 2 if kernel == "box" else 4 * spread
     starts, stops = np.searchsorted(x, points - reach), np.searchsorted(x, points + reach, "right")
     values = np.full(len(points), NA_REAL)
     for i in np.flatnonzero(stops > starts).tolist():
         gaps = x[starts[i] : stops[i]] - points[i]
-        weights = np.ones(len(gaps)) if kernel == "box" else np.exp(gaps * gaps * (-0.5 / spread**2))
+        weights = (
+            np.ones(len(gaps)) if kernel == "box" else np.exp(gaps * gaps * (-0.5 / spread**2))
+        )
         values[i] = weights @ y[starts[i] : stops[i]] / weights.sum()
     return record({"x": points, "y": values})
 
@@ -101,7 +115,9 @@ def smooth_ends(y_given: Value, width: int) -> Value:
     result = y.copy()
     if width > 1 and len(y) > 2:
         sides = (y, result), (y[::-1], result[::-1])
-        for (source, target), at in itertools.product(sides, range(1, min(width // 2, (len(y) + 1) // 2))):
+        for (source, target), at in itertools.product(
+            sides, range(1, min(width // 2, (len(y) + 1) // 2))
+        ):
             target[at] = np.median(source[: 2 * at + 1])
         for source, target in sides:
             target[0] = np.median([source[0], target[1], 3 * target[1] - 2 * target[2]])
@@ -112,7 +128,14 @@ def smooth_ends(y_given: Value, width: int) -> Value:
     """runmed(x, k, endrule = c("median", "keep", "constant"), algorithm = NULL,
     na.action = c("+Big_alternate", "-Big_alternate", "na.omit", "fail"), print.level = 0)"""
 )
-def runmed(x: Value, width: int, rule: Choice, _algorithm: Ignored, na_action: Choice, _print_level: Unsupported) -> Value:
+def runmed(
+    x: Value,
+    width: int,
+    rule: Choice,
+    _algorithm: Ignored,
+    na_action: Choice,
+    _print_level: Unsupported,
+) -> Value:
     """Running medians of `k` values.
 
     > c(runmed(c(1, 9, 2, 8, 3), 3, "keep"))
@@ -123,20 +146,26 @@ def runmed(x: Value, width: int, rule: Choice, _algorithm: Ignored, na_action: C
     if width < 0:
         raise RError("'k' must be positive")
     if missing.any() and na_action == "fail":
-        raise RError("runmed(x, .., na.action=\"na.fail\"): have NAs in x")
+        raise RError('runmed(x, .., na.action="na.fail"): have NAs in x')
     if not width % 2:
         warn(f"'k' must be odd!  Changing 'k' to {(width := width + 1)}")
     huge, used = 8.8888888888e300, ~missing | (na_action != "na.omit")
-    values = np.where(missing, huge * (-1.0) ** (missing.cumsum() + (na_action[0] == "+")), given)[used]
+    values = np.where(missing, huge * (-1.0) ** (missing.cumsum() + (na_action[0] == "+")), given)[
+        used
+    ]
     if width > len(values) > 0:
-        warn(f"'k' is bigger than 'n'!  Changing 'k' to {(width := 1 + 2 * ((len(values) - 1) // 2))}")
+        warn(
+            f"'k' is bigger than 'n'!  Changing 'k' to {(width := 1 + 2 * ((len(values) - 1) // 2))}"
+        )
     half, smooth = width // 2, values.copy()
     if len(values) * width > 5_000_000:
         from scipy.ndimage import median_filter
 
         smooth[half : len(values) - half] = median_filter(values, width)[half : len(values) - half]
     elif len(values):
-        smooth[half : len(values) - half] = np.partition(np.lib.stride_tricks.sliding_window_view(values, width), half)[:, half]
+        smooth[half : len(values) - half] = np.partition(
+            np.lib.stride_tricks.sliding_window_view(values, width), half
+        )[:, half]
     if rule == "constant" and half and len(values):
         smooth[:half], smooth[-half:] = smooth[half], smooth[-half - 1]
     result = given.copy()
@@ -162,15 +191,29 @@ def isoreg(context: Context, x_given: Value, y_given: Value) -> Value:
             knots.pop()
         knots.append(at)
     fitted = np.repeat([slope(a, b) for a, b in itertools.pairwise(knots)], np.diff(knots))
-    fields = {"x": x, "y": y, "yf": fitted, "yc": double(totals), "iKnots": integer(knots[1:]), "isOrd": is_ordered}
-    return record(fields | {"ord": None if is_ordered else order + 1, "call": context.matched_call()}, "isoreg")
+    fields = {
+        "x": x,
+        "y": y,
+        "yf": fitted,
+        "yc": double(totals),
+        "iKnots": integer(knots[1:]),
+        "isOrd": is_ordered,
+    }
+    return record(
+        fields | {"ord": None if is_ordered else order + 1, "call": context.matched_call()},
+        "isoreg",
+    )
 
 
 @builtin("fitted.isoreg(object, ...)")
 def fitted_isoreg(fit: List, _dots: Ignored) -> Value:
     """The monotone fit, in the order of the data."""
     order = fit.get("ord")
-    return fit.get("yf") if order is None else double(as_doubles(fit.get("yf"))[np.argsort(as_integers(order))])
+    return (
+        fit.get("yf")
+        if order is None
+        else double(as_doubles(fit.get("yf"))[np.argsort(as_integers(order))])
+    )
 
 
 @builtin("residuals.isoreg(object, ...)")
@@ -183,19 +226,26 @@ def isoreg_residuals(fit: List, _dots: Ignored) -> Value:
 def print_isoreg(x: List, digits: int | None = None, _dots: Ignored = None) -> Invisible:
     """Print where a monotone fit steps up."""
     knots, write = as_integers(x.get("iKnots")), current().write
-    write(f"Isotonic regression from {deparse(x.get('call'))},\n  with {len(knots)} knots / breaks at obs.nr. {joined_numbers(knots)} ;\n")
+    write(
+        f"Isotonic regression from {deparse(x.get('call'))},\n  with {len(knots)} knots / "
+        f"breaks at obs.nr. {joined_numbers(knots)} ;\n"
+    )
     if x.get("ord") is None:
         write("  initially ordered 'x'\n")
     else:
         write("  (x,y) ordering:")
         invoke("str", x.get("ord"))
     write("  and further components ")
-    invoke("str", record(dict(x.items()[:4])), digits_d=3 + max(0, (digits or option("digits")) - 7))
+    invoke(
+        "str", record(dict(x.items()[:4])), digits_d=3 + max(0, (digits or option("digits")) - 7)
+    )
     return Invisible(x)
 
 
 @builtin("medpolish(x, eps = 0.01, maxiter = 10L, trace.iter = TRUE, na.rm = FALSE)")
-def medpolish(context: Context, x: Value, tolerance: float, most: int, trace: bool, na_rm: bool) -> Value:
+def medpolish(
+    context: Context, x: Value, tolerance: float, most: int, trace: bool, na_rm: bool
+) -> Value:
     """Tukey's median polish: an overall value, row and column effects, and residuals."""
     table, row_names, column_names = numeric_matrix(x)
     median: Any = np.nanmedian if na_rm else np.median
@@ -203,7 +253,11 @@ def medpolish(context: Context, x: Value, tolerance: float, most: int, trace: bo
     for done in range(1, most + 1):
         for axis in (0, 1):
             swept = median(table, axis=1 - axis, keepdims=True)
-            table, effects[axis], shift = table - swept, effects[axis] + swept.ravel(), median(effects[1 - axis])
+            table, effects[axis], shift = (
+                table - swept,
+                effects[axis] + swept.ravel(),
+                median(effects[1 - axis]),
+            )
             effects[1 - axis], overall = effects[1 - axis] - shift, overall + shift
         total = float((np.nansum if na_rm else np.sum)(np.abs(table)))
         if math.isnan(total):
@@ -215,7 +269,11 @@ def medpolish(context: Context, x: Value, tolerance: float, most: int, trace: bo
             break
     else:
         warn(f"medpolish() did not converge in {most} iteration{'s' * (most != 1)}")
-    fields = {"overall": overall, "row": double(effects[0], names=row_names), "col": double(effects[1], names=column_names)}
+    fields = {
+        "overall": overall,
+        "row": double(effects[0], names=row_names),
+        "col": double(effects[1], names=column_names),
+    }
     residuals = double(table, attrs_of(invoke("as.matrix", x)))
     return record(fields | {"residuals": residuals, "name": context.label("x")}, "medpolish")
 
@@ -224,8 +282,14 @@ def medpolish(context: Context, x: Value, tolerance: float, most: int, trace: bo
 def print_medpolish(x: List, digits: int | None = None, dots: LazyDots | None = None) -> Invisible:
     """Print the effects and the residuals."""
     digits, write = digits or option("digits"), current().write
-    write(f'\nMedian Polish Results (Dataset: "{as_string(x.get("name"))}")\n\nOverall: {format_number(as_number(x.get("overall")))}\n')
-    for title, name in (("Row Effects", "row"), ("Column Effects", "col"), ("Residuals", "residuals")):
+    write(
+        f'\nMedian Polish Results (Dataset: "{as_string(x.get("name"))}")\n\nOverall: {format_number(as_number(x.get("overall")))}\n'
+    )
+    for title, name in (
+        ("Row Effects", "row"),
+        ("Column Effects", "col"),
+        ("Residuals", "residuals"),
+    ):
         write(f"\n{title}:\n")
         print_value(x.get(name), dots, digits=max(2, digits - 2) if name == "residuals" else digits)
     write("\n")
@@ -240,13 +304,23 @@ def resistant_line(context: Context, x_given: Value, y_given: Value, iterations:
     if len(x) < 2:
         raise RError("insufficient observations")
     ordered, slope = np.sort(x), 0.0
-    low, high = ((ordered[math.floor(at)] + ordered[math.ceil(at)]) / 2 for at in ((len(x) - 1) / 3, 2 * (len(x) - 1) / 3))
+    low, high = (
+        (ordered[math.floor(at)] + ordered[math.ceil(at)]) / 2
+        for at in ((len(x) - 1) / 3, 2 * (len(x) - 1) / 3)
+    )
     for _ in range(iterations):
         rest = y - slope * x
-        slope += (np.median(rest[x >= high]) - np.median(rest[x <= low])) / (np.median(x[x >= high]) - np.median(x[x <= low]))
+        slope += (np.median(rest[x >= high]) - np.median(rest[x <= low])) / (
+            np.median(x[x >= high]) - np.median(x[x <= low])
+        )
     intercept = np.median(y - slope * x)
     fitted = intercept + slope * x
-    fields = {"call": context.call, "coefficients": double([intercept, slope]), "residuals": y - fitted, "fitted.values": fitted}
+    fields = {
+        "call": context.call,
+        "coefficients": double([intercept, slope]),
+        "residuals": y - fitted,
+        "fitted.values": fitted,
+    }
     return record(fields, "tukeyline")
 
 
@@ -254,6 +328,10 @@ def resistant_line(context: Context, x_given: Value, y_given: Value, iterations:
 def print_line(x: List, digits: int | None = None, _dots: Ignored = None) -> Invisible:
     """Print the intercept and the slope."""
     write_call(x, "\nCall:\n", "\n\nCoefficients:\n")
-    print_value(invoke("format", x.get("coefficients"), digits=digits or fewer_digits(3)), print_gap=2, quote=False)
+    print_value(
+        invoke("format", x.get("coefficients"), digits=digits or fewer_digits(3)),
+        print_gap=2,
+        quote=False,
+    )
     current().write("\n")
     return Invisible(x)

@@ -16,6 +16,7 @@ from rlite.numerics.solvers.brent import find_minimum
 from rlite.values import (
     NA,
     NA_INT,
+    NA_LGL,
     Array,
     Function,
     List,
@@ -25,6 +26,7 @@ from rlite.values import (
     as_flag,
     as_int,
     as_integers,
+    as_logicals,
     as_number,
     coerce,
     double,
@@ -57,7 +59,13 @@ def _knots(x: Array, every: Value, count: Value) -> Array:
         if (np.diff(inner) <= 0).any() or inner[0] > 0 or inner[-1] < 1:
             raise RError("numeric 'all.knots' must be strictly increasing and cover [0,1]")
     else:
-        count = knot_count(len(x)) if count is None else invoke(count, len(x)) if isinstance(count, Function) else count
+        count = (
+            knot_count(len(x))
+            if count is None
+            else invoke(count, len(x))
+            if isinstance(count, Function)
+            else count
+        )
         size = len(x) if as_flag(every) else as_int(count, "nknots")
         if size < 1:
             raise RError("'nknots' must be at least 1")
@@ -91,7 +99,7 @@ def smooth_spline(
     df: float | None = None,
     spar: float | None = None,
     roughness: float | None = None,
-    cv: bool = False,
+    validation: Value = False,
     all_knots: Value = False,
     knots_wanted: Value = None,
     keep_data: bool = True,
@@ -111,11 +119,23 @@ def smooth_spline(
         raise RError("missing or infinite values in inputs are not allowed")
     if spar is not None and roughness is not None:
         raise RError("must not specify both 'spar' and 'lambda'")
-    weights = _weights(w, len(x))
+    weights, cv, skipped = (
+        _weights(w, len(x)),
+        as_logicals(validation)[0] == 1,
+        as_logicals(validation)[0] == NA_LGL,
+    )
+    if skipped and spar is None and roughness is None:
+        raise RError(
+            "'cv' must not be NA when 'df' is specified"
+            if df
+            else "'cv' must not be NA without 'spar' or 'lambda'"
+        )
     tolerance = 1e-6 * float(np.ptp(quantiles(x, [0.25, 0.75]))) if tolerance is None else tolerance
     if not 0 < tolerance < math.inf:
         raise RError("'tol' must be strictly positive and finite")
-    _, first, group = np.unique(((x - x.mean()) / tolerance).round(), return_index=True, return_inverse=True)
+    _, first, group = np.unique(
+        ((x - x.mean()) / tolerance).round(), return_index=True, return_inverse=True
+    )
     if len(first) < 4:
         raise RError("need at least four unique 'x' values")
     if cv and len(first) < len(x):
@@ -154,14 +174,26 @@ def smooth_spline(
         for name in set(names_of(settings) or ()) - set(_SEARCH):
             unsupported(f"control.spar${name}")
         # As in R, the fit that is kept is the last one tried, within the tolerance of the best.
-        spar = find_minimum(criterion, *(as_number(settings.get(name, usual)) for name, usual in _SEARCH.items()))
+        spar = find_minimum(
+            criterion, *(as_number(settings.get(name, usual)) for name, usual in _SEARCH.items())
+        )
     else:
         criterion(spar or 0.0)
     coefficients, fitted, leverages = last
     errors = y - fitted[group]
-    errors /= 1 - (leverages[group] * weights / np.where(totals > 0, totals, 1)[group] if cv else (offset + penalty * leverages.sum()) / len(x))
+    errors /= 1 - (
+        leverages[group] * weights / np.where(totals > 0, totals, 1)[group]
+        if cv
+        else (offset + penalty * leverages.sum()) / len(x)
+    )
     fit = {"knot": knots, "nk": len(coefficients), "min": low, "range": span, "coef": coefficients}
-    steps = [3 if df else 1 + cv, not searched, len(tried) * searched, roughness is not None, NA_INT]
+    steps = [
+        3 if df else 1 + cv,
+        not searched,
+        len(tried) * searched,
+        roughness is not None,
+        NA_INT,
+    ]
     fields = {
         "x": places,
         "y": fitted,
@@ -180,32 +212,44 @@ def smooth_spline(
         "spar": NA if spar is None else spar,
         "ratio": NA if spar is None else spline.ratio,
         "lambda": tried[-1][1],
-        "iparms": integer(steps, names=["icrit", "ispar", "niter", "", "errorI"]),
+        "iparms": integer(steps, names=["icrit", "ispar", "iter", "", "errorI"]),
         "auxM": None,
         "fit": record(fit, "smooth.spline.fit"),
         "call": context.matched_call(),
     }
+    if skipped:
+        fields |= dict.fromkeys(("lev", "cv", "cv.crit", "df"), NA)
     return record(fields, "smooth.spline")
 
 
 @builtin('print.smooth.spline(x, digits = getOption("digits"), ...)')
 def print_smooth_spline(x: List, digits: int | None = None, _dots: Ignored = None) -> Invisible:
     """Print how smooth a spline is."""
-    shown = {name: format_number(as_number(x.get(name)), digits) for name in ("spar", "lambda", "df", "pen.crit", "cv.crit")}
+    shown = {
+        name: format_number(as_number(x.get(name)), digits)
+        for name in ("spar", "lambda", "df", "pen.crit", "cv.crit")
+    }
     steps = as_integers(x.get("iparms"))[2]
     kind = "RSS" if as_flag(x.get("no.weights")) else "weighted RSS"
     write_call(x)
     current().write(
-        f"\nSmoothing Parameter  spar= {shown['spar']}  lambda= {shown['lambda']}{f' ({steps} iterations)' if steps else ''}\n"
-        f"Equivalent Degrees of Freedom (Df): {shown['df']}\nPenalized Criterion ({kind}): {shown['pen.crit']}\n"
-        f"{'PRESS(l.o.o. CV)' if as_flag(x.get('cv')) else 'GCV'}: {shown['cv.crit']}\n"
+        f"\nSmoothing Parameter  spar= {shown['spar']}  lambda= "
+        f"{shown['lambda']}{f' ({steps} iterations)' if steps else ''}\n"
+        f"Equivalent Degrees of Freedom (Df): {shown['df']}\nPenalized Criterion ({kind}): "
+        f"{shown['pen.crit']}\n"
     )
+    if (cv := as_logicals(x.get("cv"))[0]) != NA_LGL:
+        current().write(f"{'PRESS(l.o.o. CV)' if cv else 'GCV'}: {shown['cv.crit']}\n")
     return Invisible(x)
 
 
 def _spline_at(model: List, x: Array, derivative: int = 0) -> Array:
     fit = model.get("fit")
-    knots, coefficients, span = as_doubles(fit.get("knot")), as_doubles(fit.get("coef")), as_number(fit.get("range"))
+    knots, coefficients, span = (
+        as_doubles(fit.get("knot")),
+        as_doubles(fit.get("coef")),
+        as_number(fit.get("range")),
+    )
     scaled = (x - as_number(fit.get("min"))) / span
     inside = np.clip(scaled, 0, 1)
     values = cubic_values(knots, coefficients, inside, derivative)
@@ -215,13 +259,24 @@ def _spline_at(model: List, x: Array, derivative: int = 0) -> Array:
 
 
 @builtin("predict.smooth.spline(object, x, deriv = 0, ...)")
-def predict_smooth_spline(model: List, x: Value = None, derivative: int = 0, _dots: Ignored = None) -> Value:
+def predict_smooth_spline(
+    model: List, x: Value = None, derivative: int = 0, _dots: Ignored = None
+) -> Value:
     """The spline, or a derivative, at new points. Beyond the data it is a straight line."""
     x = model.get("x") if x is None else x
     if is_data_frame(x):
         assert isinstance(x, List)
-        return record({"x": x, "y": List([double(_spline_at(model, as_doubles(c), derivative)) for c in x.data], x.attrs)})
-    return record({"x": x, "y": double(_spline_at(model, as_doubles(x), derivative), shape_attrs(x))})
+        return record(
+            {
+                "x": x,
+                "y": List(
+                    [double(_spline_at(model, as_doubles(c), derivative)) for c in x.data], x.attrs
+                ),
+            }
+        )
+    return record(
+        {"x": x, "y": double(_spline_at(model, as_doubles(x), derivative), shape_attrs(x))}
+    )
 
 
 def _data(model: List, name: str) -> Array:
@@ -236,17 +291,23 @@ def fitted_smooth_spline(model: List, _dots: Ignored) -> Value:
     return double(_spline_at(model, _data(model, "x")))
 
 
-@builtin('residuals.smooth.spline(object, type = c("working", "response", "deviance", "pearson", "partial"), ...)')
+@builtin(
+    'residuals.smooth.spline(object, type = c("working", "response", "deviance", "pearson", "partial"), ...)'
+)
 def smooth_spline_residuals(model: List, kind: Choice, _dots: Ignored) -> Value:
     """The observations less the spline."""
     if kind == "partial":
         raise RError('type = "partial" is not yet implemented')
     errors = _data(model, "y") - _spline_at(model, _data(model, "x"))
-    return double(errors * np.sqrt(_data(model, "w")) if kind in ("deviance", "pearson") else errors)
+    return double(
+        errors * np.sqrt(_data(model, "w")) if kind in ("deviance", "pearson") else errors
+    )
 
 
 @builtin("hatvalues.smooth.spline(model, ...)")
 def smooth_spline_leverages(model: List, _dots: Ignored) -> Value:
     """The leverage at each observation's `x`."""
-    group = np.searchsorted(as_doubles(model.get("x")), _data(model, "x") - as_number(model.get("tol")))
+    group = np.searchsorted(
+        as_doubles(model.get("x")), _data(model, "x") - as_number(model.get("tol"))
+    )
     return double(as_doubles(model.get("lev"))[group])

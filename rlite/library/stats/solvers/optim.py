@@ -98,12 +98,16 @@ class Problem:
         if self.derivative:
             return self.derivative(x * self.scale) * self.scale / self.value_scale
         slopes, point = [], x.copy()
-        limits = zip(x.tolist(), self.steps.tolist(), self.lower.tolist(), self.upper.tolist(), strict=True)
+        limits = zip(
+            x.tolist(), self.steps.tolist(), self.lower.tolist(), self.upper.tolist(), strict=True
+        )
         for at, (here, step, low, high) in enumerate(limits):
             point[at] = min(here + step, high)
             ahead = self.value(point)
             point[at] = max(here - step, low)
-            width = (high - here if here + step > high else step) + (here - low if here - step < low else step)
+            width = (high - here if here + step > high else step) + (
+                here - low if here - step < low else step
+            )
             slopes.append((ahead - self.value(point)) / (width or math.nan))
             if not math.isfinite(slopes[-1]):
                 raise RError(f"non-finite finite-difference value [{at + 1}]")
@@ -114,8 +118,14 @@ class Problem:
         """Central differences of the gradient, in the caller's units."""
         x, steps = point / self.scale, self.steps / self.scale
         self.lower, self.upper = np.full(len(x), -math.inf), np.full(len(x), math.inf)
-        rows = np.array([self.gradient(x + move) - self.gradient(x - move) for move in np.diag(steps)])
-        rows = self.value_scale * rows.reshape(len(x), len(x)) / (2 * steps[:, None] * np.outer(self.scale, self.scale))
+        rows = np.array(
+            [self.gradient(x + move) - self.gradient(x - move) for move in np.diag(steps)]
+        )
+        rows = (
+            self.value_scale
+            * rows.reshape(len(x), len(x))
+            / (2 * steps[:, None] * np.outer(self.scale, self.scale))
+        )
         return (rows + rows.T) / 2
 
     def _report(self, width: int, iteration: int, value: float) -> None:
@@ -137,32 +147,46 @@ class Problem:
 
     def _search(self, method: str, x: Array) -> Minimum:
         get, most = self.setting, self.setting("maxit", _ITERATIONS.get(method))
-        report = functools.partial(self._report, 4 if method == "BFGS" else 5) if get("trace") > 0 else None
+        report = (
+            functools.partial(self._report, 4 if method == "BFGS" else 5)
+            if get("trace") > 0
+            else None
+        )
         if report and method not in ("BFGS", "L-BFGS-B"):
             unsupported(f'control$trace for method = "{method}"')
         limits = most, get("abstol"), get("reltol")
         if method == "Nelder-Mead":
-            return descent.nelder_mead(self.value, x, *limits, (get("alpha"), get("beta"), get("gamma")))
+            return descent.nelder_mead(
+                self.value, x, *limits, (get("alpha"), get("beta"), get("gamma"))
+            )
         if method == "CG":
             if get("type") not in (1, 2, 3):
-                raise RError('unknown \'type\' in "CG" method')
+                raise RError("unknown 'type' in \"CG\" method")
             return descent.conjugate_gradients(self.value, self.gradient, x, *limits, get("type"))
         if method == "SANN":
             if get("tmax") < 1:
                 raise RError("'tmax' is not a positive integer")
             cooling = most, get("temp"), get("tmax")
-            return descent.anneal(self.value, x, self._propose, lambda: as_number(invoke("runif", 1)), *cooling)
+            return descent.anneal(
+                self.value, x, self._propose, lambda: as_number(invoke("runif", 1)), *cooling
+            )
         if method == "BFGS":
             found = descent.variable_metric(self.value, self.gradient, x, *limits, report)
         else:
             box = self.lower, self.upper, most, get("lmm"), get("factr"), get("pgtol")
             found = limited_memory(self._value_and_gradient, x, *box, report)
         if report:
-            ending = f"stopped after {most + (method != 'BFGS')} iterations" if found.status else "converged"
+            ending = (
+                f"stopped after {most + (method != 'BFGS')} iterations"
+                if found.status
+                else "converged"
+            )
             current().write(f"final  value {found.value:f} \n{ending}\n")
         return found
 
-    def minimise(self, method: str, start: Array, lower: Any = -math.inf, upper: Any = math.inf) -> Minimum:
+    def minimise(
+        self, method: str, start: Array, lower: Any = -math.inf, upper: Any = math.inf
+    ) -> Minimum:
         """Run one of `optim`'s methods. The result is in the caller's units."""
         self.lower, self.upper = lower / self.scale, upper / self.scale
         try:
@@ -172,10 +196,12 @@ class Problem:
         return found._replace(point=found.point * self.scale, value=found.value * self.value_scale)
 
 
-def _problem(context: Context, par: Value, fn: Function, gr: Function | None, dots: LazyDots, control: Value) -> Problem:
+def _problem(
+    context: Context, par: Value, fn: Function, gr: Function | None, dots: LazyDots, control: Value
+) -> Problem:
     names, size = kept_attrs(par, "names"), length(par)
     call = caller(fn, "fn(par, ...)", context.env, dots)
-    slope = gr and caller(gr, "gr(par, ...)", context.env, dots)
+    slope = caller(gr, "gr(par, ...)", context.env, dots) if gr else None
 
     def function(x: Array) -> float:
         value = call(Double(x, names))
@@ -225,7 +251,9 @@ def optim(
     if method == "L-BFGS-B" and {"reltol", "abstol"} & problem.given.keys():
         warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
     if len(start) == 1 and method == "Nelder-Mead" and problem.setting("warn.1d.NelderMead"):
-        warn('one-dimensional optimization by Nelder-Mead is unreliable:\nuse "Brent" or optimize() directly')
+        warn(
+            'one-dimensional optimization by Nelder-Mead is unreliable:\nuse "Brent" or optimize() directly'
+        )
     if not np.isfinite(start).all() and method != "Brent":
         raise RError("non-finite value supplied by optim")
     if method == "Brent":
@@ -233,14 +261,18 @@ def optim(
             raise RError('method = "Brent" is only available for one-dimensional optimization')
         if not np.isfinite([low, high]).all():
             raise RError("'lower' and 'upper' must be finite values")
-        scaled = finite_objective(lambda x: problem.function(np.array([x])) / problem.value_scale, "optimize")
+        scaled = finite_objective(
+            lambda x: problem.function(np.array([x])) / problem.value_scale, "optimize"
+        )
         best = np.array([find_minimum(scaled, low.item(), high.item(), problem.setting("reltol"))])
         found = Minimum(best, problem.function(best), NA_INT, None, 0)
     else:
         found = problem.minimise(method, start, low, high)
     counts = [found.evaluations, NA_INT if found.gradients is None else found.gradients]
     fields = {
-        "par": double(found.point, None if method == "Brent" or isinstance(par, List) else attrs_of(par)),
+        "par": double(
+            found.point, None if method == "Brent" or isinstance(par, List) else attrs_of(par)
+        ),
         "value": found.value,
         "counts": integer(counts, names=["function", "gradient"]),
         "convergence": found.status,
@@ -255,7 +287,12 @@ def optim(
 
 @builtin("optimHess(par, fn, gr = NULL, ..., control = list())")
 def optim_hess(
-    context: Context, par: Value, fn: Function, gr: Function | None, dots: LazyDots, control: Value = None
+    context: Context,
+    par: Value,
+    fn: Function,
+    gr: Function | None,
+    dots: LazyDots,
+    control: Value = None,
 ) -> Value:
     """The matrix of second derivatives of `fn` at `par`, by differences."""
     values = _problem(context, par, fn, gr, dots, control).hessian(as_doubles(par))
@@ -308,9 +345,15 @@ def constr_optim(
     objective, old_slack = python_function("fn(theta)", barred), normals @ x - offsets
     value, penalised, counts = plain.function(x), barred(theta), np.zeros(2)
     outcome: dict[str, Any] = {}
-    for done in range(1, rounds + 1):  # noqa: B007
-        old_value, old_penalised, old_slack = value, penalised, normals @ as_doubles(theta) - offsets
-        fit = invoke("optim", theta, objective, slope, method=method, control=control, hessian=hessian)
+    for done in range(1, rounds + 1):
+        old_value, old_penalised, old_slack = (
+            value,
+            penalised,
+            normals @ as_doubles(theta) - offsets,
+        )
+        fit = invoke(
+            "optim", theta, objective, slope, method=method, control=control, hessian=hessian
+        )
         penalised = fit.get("value")
         if abs(penalised - old_penalised) < (1e-3 + abs(penalised)) * tolerance:
             break
@@ -318,13 +361,24 @@ def constr_optim(
         value = plain.function(as_doubles(theta))
         if (value - old_value) * mu > 0:
             change = "increased" if mu > 0 else "decreased"
-            outcome = {"convergence": 11.0, "message": f"Objective function {change} at outer iteration {done}"}
+            outcome = {
+                "convergence": 11.0,
+                "message": f"Objective function {change} at outer iteration {done}",
+            }
             break
     if done == rounds:
-        outcome = {"convergence": 7.0, "message": "Barrier algorithm ran out of iterations and did not converge"}
+        outcome = {
+            "convergence": 7.0,
+            "message": "Barrier algorithm ran out of iterations and did not converge",
+        }
     value = plain.function(as_doubles(fit.get("par")))
     totals = {"value": value, "counts": double(counts, names=["function", "gradient"])}
-    return record(dict(fit.items()) | outcome | totals | {"outer.iterations": done, "barrier.value": penalised - value})
+    return record(
+        dict(fit.items())
+        | outcome
+        | totals
+        | {"outer.iterations": done, "barrier.value": penalised - value}
+    )
 
 
 @builtin(
@@ -359,7 +413,7 @@ def nlm(
         if not is_numeric(result) or length(result) != 1:
             raise RError("invalid function value in 'nlm' optimizer")
         if not math.isfinite(number := as_number(result)):
-            warn("NA/Inf replaced by maximum positive value")
+            warn(f"{'NA/NaN' if math.isnan(number) else 'Inf'} replaced by maximum positive value")
             return LARGEST
         return number
 

@@ -14,7 +14,6 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
-    Unsupported,
     builtin,
     caller,
     current,
@@ -42,6 +41,7 @@ from rlite.values import (
 )
 
 LARGEST = sys.float_info.max
+_SIDES = ("lower", "upper")
 
 
 def finite_objective(function: Callable[[float], Value], solver: str) -> Callable[[float], float]:
@@ -74,7 +74,12 @@ def _limits(interval: Value, lower: float | None, upper: float | None) -> tuple[
 
 
 def _widened(
-    f: Callable[[float], float], ends: list[float], values: list[float], rising: int, most: int
+    f: Callable[[float], float],
+    ends: list[float],
+    values: list[float],
+    rising: int,
+    most: int,
+    trace: int,
 ) -> int:
     """Move `ends` apart, in place, until they bracket a root. Returns the number of rounds."""
     steps, rounds = [-0.01 * max(1e-4, abs(ends[0])), 0.01 * max(1e-4, abs(ends[1]))], 0
@@ -92,12 +97,21 @@ def _widened(
             return [0, 1] if values[0] * values[1] > 0 else []
         return [0] if rising * values[0] > 0 else [1] if rising * values[1] < 0 else []
 
+    if trace and sides_to_move():
+        current().write(f"search in [{ends[0]:g},{ends[1]:g}]" + ("\n" if trace > 1 else " ... "))
     while sides := sides_to_move():
         rounds += 1
         if rounds > most:
             raise RError(f"no sign change found in {most} iterations")
         for side in sides:
             move(side)
+        if trace > 1:
+            both = f"lower,upper: ({ends[0]:15g},{ends[1]:15g})"
+            current().write(
+                f" .. modified {f'{_SIDES[side]}: {ends[side]:g}' if rising else both}\n"
+            )
+    if trace == 1 and rounds:
+        current().write(f"extended to [{ends[0]:g}, {ends[1]:g}] in {rounds} steps\n")
     return rounds
 
 
@@ -119,7 +133,7 @@ def uniroot(
     check: bool = False,
     tolerance: float = DEFAULT_TOLERANCE,
     most: int = 1000,
-    _trace: Unsupported = None,
+    trace: int = 0,
 ) -> Value:
     """Find where `f` is zero, between two points at which it has opposite signs.
 
@@ -132,21 +146,25 @@ def uniroot(
     if not ends[0] < ends[1]:
         raise RError("lower < upper  is not fulfilled")
     values = []
-    for name, end, given in zip(("lower", "upper"), ends, (at_lower, at_upper), strict=True):
+    for name, end, given in zip(_SIDES, ends, (at_lower, at_upper), strict=True):
         value = call(end) if given is MISSING else given
         if length(value) != 1:
-            raise RError("the condition has length > 1" if length(value) else "argument is of length zero")
+            raise RError(
+                "the condition has length > 1" if length(value) else "argument is of length zero"
+            )
         values.append(as_number(value))
         if math.isnan(values[-1]):
             raise RError(f"f.{name} = f({name}) is NA")
     rounds = 0
     if extend != "no":
         rising = {"yes": 0, "upX": 1, "downX": -1}[extend]
-        rounds = _widened(lambda x: as_number(call(x)), ends, values, rising, most)
+        rounds = _widened(lambda x: as_number(call(x)), ends, values, rising, most, trace)
     if min(values) > 0 or max(values) < 0:
         raise RError("f() values at end points not of opposite sign")
     low, high = (max(-LARGEST, min(LARGEST, value)) for value in values)
-    found = find_root(finite_objective(call, "zeroin"), ends[0], ends[1], tolerance, most, (low, high))
+    found = find_root(
+        finite_objective(call, "zeroin"), ends[0], ends[1], tolerance, most, (low, high)
+    )
     if found.iterations < 0:
         if check:
             raise RError(f"_NOT_ converged in {most} iterations")
@@ -197,7 +215,9 @@ def optimize(
         value = call(x)
         return -value if type(value) is float else invoke("-", value)
 
-    best = find_minimum(finite_objective(negated if maximum else call, "optimize"), lower, upper, tolerance)
+    best = find_minimum(
+        finite_objective(negated if maximum else call, "optimize"), lower, upper, tolerance
+    )
     return record({"maximum" if maximum else "minimum": best, "objective": call(best)})
 
 
@@ -250,15 +270,19 @@ def integrate(
         if not is_numeric(result):
             raise RError("evaluation of function gives a result of incorrect type")
         values = as_doubles(result)
-        if not np.isfinite(values).all():
+        if not math.isfinite(values.dot(values)) and not np.isfinite(values).all():
             raise RError("non-finite function value")
         return values
 
-    found = quadrature.integrate(integrand, as_number(lower), as_number(upper), absolute, relative, subdivisions)
+    found = quadrature.integrate(
+        integrand, as_number(lower), as_number(upper), absolute, relative, subdivisions
+    )
     if found.status and stop_on_error:
         raise RError(_OUTCOMES[found.status])
     fields = {"value": found.value, "abs.error": found.error, "subdivisions": found.subdivisions}
-    return record(fields | {"message": _OUTCOMES[found.status], "call": context.matched_call()}, "integrate")
+    return record(
+        fields | {"message": _OUTCOMES[found.status], "call": context.matched_call()}, "integrate"
+    )
 
 
 @builtin('print.integrate(x, digits = getOption("digits"), ...)')

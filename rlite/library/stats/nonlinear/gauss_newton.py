@@ -1,0 +1,283 @@
+"""Gauss-Newton steps, as in Bates and Watts, "Nonlinear Regression Analysis" (1988)."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.engine import (
+    Context,
+    builtin,
+    current,
+    evaluate,
+)
+from rlite.library.stats.numeric_input import joined_numbers
+from rlite.numerics.householder import Reflections, decompose
+from rlite.numerics.solvers.brent import EPSILON
+from rlite.values import (
+    Array,
+    Call,
+    Double,
+    Environment,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_number,
+    as_strings,
+    attr,
+    attrs_of,
+    box,
+    dimnames_of,
+    length,
+    option,
+    record,
+    recycled,
+    unbox,
+    warn,
+    with_attr,
+)
+
+_RANK_TOLERANCE = 1e-7
+
+
+def _finite(value: Value) -> Array:
+    numbers = as_doubles(value)
+    if not np.isfinite(numbers).all():
+        raise RError("Missing value or an infinity produced when evaluating the model")
+    return numbers
+
+
+def differences(
+    expr: Value,
+    names: Sequence[str],
+    env: Environment,
+    value: Array,
+    step: float,
+    central: bool,
+    signs: Array,
+) -> Array:
+    """The derivatives of `expr` by each element of the named variables, a row for each."""
+    rows = []
+    for name, sign in zip(names, signs.tolist(), strict=True):
+        home = env.where(name) or env
+        original = env.lookup(name)
+        if not isinstance(box(original), Double):
+            raise RError(f"variable '{name}' is not numeric")
+
+        def moved(
+            at: int,
+            change: float,
+            name: str = name,
+            home: Environment = home,
+            original: Value = original,
+        ) -> Array:
+            numbers = as_doubles(original).copy()
+            numbers[at] += change
+            home.set(name, unbox(Double(numbers, attrs_of(original) or None)))
+            try:
+                return _finite(evaluate(expr, env))
+            finally:
+                home.set(name, original)
+
+        for at, number in enumerate(as_doubles(original).tolist()):
+            delta = sign * (abs(number) or 1) * step
+            rows.append(
+                (moved(at, delta) - moved(at, -delta)) / (2 * delta)
+                if central
+                else (moved(at, delta) - value) / delta
+            )
+    return np.array(rows)
+
+
+def _default_step(central: bool) -> float:
+    return EPSILON ** (1 / 3 if central else 1 / 2)
+
+
+@builtin(
+    """numericDeriv(expr, theta, rho = parent.frame(), dir = 1,
+    eps = .Machine$double.eps^(1/if (central) 3 else 2), central = FALSE)"""
+)
+def numeric_deriv(
+    context: Context,
+    expr: Value,
+    names: Value,
+    env: Environment | None = None,
+    signs: Value = 1.0,
+    step: float | None = None,
+    central: bool = False,
+) -> Value:
+    """The value of an expression, with its finite differences as the attribute "gradient"."""
+    value = evaluate(expr, env := env or context.env)
+    rows = differences(
+        expr,
+        as_strings(names),
+        env,
+        _finite(value),
+        step or _default_step(central),
+        central,
+        recycled(as_doubles(signs), length(names)),
+    )
+    return with_attr(value, "gradient", rows.T)
+
+
+class State(NamedTuple):
+    """A model at some parameter values. Residuals and derivatives are weighted."""
+
+    parameters: Array
+    linear: Array
+    fitted: Array
+    residuals: Array
+    jacobian: Array  # by the parameters that are searched over
+    gradient: Array  # by all of them
+    qr: Reflections
+
+    @property
+    def deviance(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+    def step_and_offset(self, floor: float = 0.0) -> tuple[Array, float]:
+        """The Gauss-Newton step, and Bates and Watts's relative offset, which is zero at a minimum."""
+        effects, count = self.qr.rotate(self.residuals), self.jacobian.shape[1]
+        rest = (len(effects) - count) * floor**2 + effects[count:] @ effects[count:]
+        return self.qr.back_substitute(effects), float(
+            np.sqrt(effects[:count] @ effects[:count] / rest)
+        )
+
+
+@dataclass
+class Model:
+    formula: Call
+    env: Environment  # holds the data, and the current parameters
+    templates: dict[str, Value]
+    weights: Array | None
+    partly_linear: bool = False
+    central: bool = False
+
+    @functools.cached_property
+    def response(self) -> Array:
+        return as_doubles(evaluate(self.formula.args[0], self.env))
+
+    def assign(self, parameters: Array) -> None:
+        at = 0
+        for name, template in self.templates.items():
+            self.env.set(
+                name,
+                unbox(
+                    Double(
+                        parameters[at : (at := at + length(template))], attrs_of(template) or None
+                    )
+                ),
+            )
+
+    def _value_and_slopes(self, count: int) -> tuple[Array, Array]:
+        result = evaluate(self.formula.args[1], self.env)
+        value, given = _finite(result), attr(result, "gradient")
+        if given is None:
+            signs = np.ones(len(self.templates))
+            return value, differences(
+                self.formula.args[1],
+                list(self.templates),
+                self.env,
+                value,
+                _default_step(self.central),
+                self.central,
+                signs,
+            )
+        rows, labels = _finite(given).reshape(count, -1), (dimnames_of(given) or [None])[-1]
+        if labels is not None and sorted(labels.data) == sorted(self.templates):
+            rows = rows[[as_strings(labels).index(name) for name in self.templates]]
+        return value, rows
+
+    def at(self, parameters: Array, free: Any = slice(None)) -> State:
+        self.assign(parameters)
+        value, slopes = self._value_and_slopes(len(parameters))
+        count = len(self.response) if len(self.response) > 1 else len(value)
+        roots = np.ones(count) if self.weights is None else np.sqrt(self.weights)
+        if not self.partly_linear:
+            gradient, fitted = (slopes * roots).T, np.broadcast_to(value, count).copy()
+            jacobian = gradient[:, free]
+            return State(
+                parameters,
+                np.empty(0),
+                fitted,
+                roots * (self.response - fitted),
+                jacobian,
+                gradient,
+                decompose(jacobian, _RANK_TOLERANCE),
+            )
+        # Golub and Pereyra (1973): the linear coefficients are solved for at every step.
+        columns, slopes = (
+            value.reshape(-1, count),
+            slopes.reshape(len(parameters), -1, count) * roots,
+        )
+        inverse = np.linalg.pinv(design := (columns * roots).T)
+        linear = inverse @ (self.response * roots)
+        residuals, direct = roots * (self.response - linear @ columns), (linear @ slopes).T
+        jacobian = (direct - design @ (inverse @ direct) + (slopes @ residuals @ inverse).T)[
+            :, free
+        ]
+        return State(
+            parameters,
+            linear,
+            linear @ columns,
+            residuals,
+            jacobian,
+            np.c_[direct, design],
+            decompose(jacobian, _RANK_TOLERANCE),
+        )
+
+
+def gauss_newton(
+    model: Model, state: State, control: List, trace: bool = False, free: Any = slice(None)
+) -> tuple[State, Value]:
+    """The last state, and `convInfo`. Each step is halved until the sum of squares does not rise."""
+    most, tolerance, least, floor = (
+        as_number(control.get(name)) for name in ("maxiter", "tol", "minFactor", "scaleOffset")
+    )
+    factor, code, message = 1.0, 0, "converged"
+    for iteration in itertools.count():
+        step, offset = state.step_and_offset(floor)
+        if trace:
+            digits, shown = option("digits"), joined_numbers(np.r_[state.parameters, state.linear])
+            current().write(
+                f"{state.deviance:<#{digits + 4}.{digits}g} ({offset:.2e}): par = ({shown})\n"
+            )
+        if iteration >= most:
+            code, message = 3, f"number of iterations exceeded maximum of {most:.0f}"
+        if code or offset <= tolerance:
+            break
+        while factor >= least and not code:
+            parameters = state.parameters.copy()
+            parameters[free] += factor * step
+            trial = model.at(parameters, free)
+            if trial.qr.rank < len(step):
+                code, message = 1, "singular gradient"
+            elif trial.deviance <= state.deviance:
+                state, factor = trial, min(2 * factor, 1.0)
+                break
+            factor /= 2
+        if factor < least and not code:
+            code, message = 2, f"step factor {factor:g} reduced below 'minFactor' of {least:g}"
+        if code:
+            break
+    if code and not as_flag(control.get("warnOnly")):
+        raise RError(message)
+    if code:
+        warn(message)
+    model.assign(state.parameters)
+    return state, record(
+        {
+            "isConv": not code,
+            "finIter": iteration,
+            "finTol": offset,
+            "stopCode": code,
+            "stopMessage": message,
+        }
+    )
