@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -74,90 +73,111 @@ class TableTooLarge(Exception):
     pass
 
 
-# The sorted row totals that are left -> the distinct sums of -log(cell!) so far, and their counts.
-_Paths: TypeAlias = dict[tuple[int, ...], tuple[Floats, Floats]]
-_MAX_PATHS = 100_000_000
+_MAX_CELLS = 60_000_000  # in the arrays of one stage
 
 
-class _Network:
-    """Tables are built column by column, merging those that differ in nothing that matters."""
+def _spread(counts: Any, width: int) -> tuple[Any, Any]:
+    """For items with so many successors each: every successor's item, and its number there."""
+    total = int(counts.sum())
+    if total * width > _MAX_CELLS:
+        raise TableTooLarge
+    owner = np.arange(len(counts)).repeat(counts)
+    return owner, np.arange(total) - (counts.cumsum() - counts)[owner]
 
-    def __init__(self, total: int) -> None:
-        self.logs = log_factorials(total)
-        self.work = 0
 
-    def spend(self, paths: int) -> None:
-        self.work += paths + 100
-        if self.work > _MAX_PATHS or paths > _MAX_PATHS // 10:
-            raise TableTooLarge
+class _Stage:
+    """The ways to fill one column. A node is the sorted row totals that are still to be met.
 
-    def columns(self, room: tuple[int, ...], total: int) -> Any:
-        """Every column with this total that fits in the rows' room, one to a row of the result."""
-        found, left, later = np.zeros((1, 0), int), np.array([total]), sum(room)
-        for size in room:
-            later -= size
-            least = np.maximum(left - later, 0)
-            counts = np.minimum(left, size) - least + 1
-            self.spend(int(counts.sum()))
-            cell = np.arange(counts.sum()) + (least + counts - counts.cumsum()).repeat(counts)
-            found, left = (
-                np.column_stack([found.repeat(counts, 0), cell]),
-                left.repeat(counts) - cell,
+    An edge's step is the sum of -log(cell!); in the final stage it covers the last column too.
+    """
+
+    def __init__(self, nodes: Any, total: int, logs: Floats, final: bool) -> None:
+        source, left = np.arange(len(nodes)), np.full(len(nodes), total)
+        steps, rests = np.zeros(len(nodes)), list[Any]()
+        for row in range(nodes.shape[1]):
+            room = nodes[source, row]
+            least = np.maximum(left - nodes[:, row + 1 :].sum(axis=1)[source], 0)
+            owner, cell = _spread(np.minimum(left, room) - least + 1, nodes.shape[1] + 4)
+            cell += least[owner]
+            rest = room[owner] - cell
+            source, left, steps = source[owner], left[owner] - cell, steps[owner] - logs[cell]
+            if final:
+                steps -= logs[rest]
+            else:
+                rests = [*(earlier[owner] for earlier in rests), rest]
+        self.steps, self.counts = steps, np.bincount(source)
+        self.starts = self.counts.cumsum() - self.counts
+        self.target, self.following = np.zeros(len(steps), int), nodes[:0]
+        if not final:
+            rooms = np.sort(np.column_stack(rests))
+            sizes = rooms.max(axis=0) + 1
+            if math.prod(sizes.tolist()) >= 2**63:
+                raise TableTooLarge
+            keys, self.target = np.unique(
+                np.ravel_multi_index(tuple(rooms.T), sizes), return_inverse=True
             )
-        return found
+            self.following = np.column_stack(np.unravel_index(keys, sizes))
 
-    def extend(self, paths: _Paths, total: int) -> _Paths:
-        parts = defaultdict(list)
-        for room, (sums, counts) in paths.items():
-            columns = self.columns(room, total)
-            self.spend(len(columns) * (len(sums) + 20))
-            steps = self.logs[columns].sum(axis=1).tolist()
-            for left, step in zip(np.sort(room - columns).tolist(), steps, strict=True):
-                parts[tuple(left)].append((sums - step, counts))
-        merged: dict[Any, Any] = {}
-        for room, pairs in parts.items():
-            sums, counts = (np.concatenate(side) for side in zip(*pairs, strict=True))
-            _, first, group = np.unique(np.round(sums, 9), return_index=True, return_inverse=True)
-            merged[room] = sums[first], np.bincount(group, counts)
-        return merged
+    def summarise(self, later: Any) -> Any:
+        """For each node: its longest and shortest path, and the log of the total of all."""
+        longest, shortest, total = (self.steps + each[self.target] for each in later)
+        top = np.maximum.reduceat(total, self.starts)
+        share = np.add.reduceat(np.exp(total - top.repeat(self.counts)), self.starts)
+        extremes = (
+            np.maximum.reduceat(longest, self.starts),
+            np.minimum.reduceat(shortest, self.starts),
+        )
+        return *extremes, top + np.log(share)
 
-    def through(self, room: tuple[int, ...], totals: list[int]) -> _Paths:
-        paths: _Paths = {room: (np.zeros(1), np.ones(1))}
-        for total in totals:
-            paths = self.extend(paths, total)
-        return paths
+    def advance(self, node: Any, past: Floats, ways: Floats) -> tuple[Any, Floats, Floats]:
+        """Paths one column on, with those merged that reach one node at one length."""
+        owner, edge = _spread(self.counts[node], 5)
+        edge += self.starts[node][owner]
+        node, past = self.target[edge], past[owner] + self.steps[edge]
+        order = np.argsort(past + node * (1 + np.ptp(past)))
+        node, past = node[order], past[order]
+        first = np.flatnonzero(np.append(True, (np.diff(node) != 0) | (abs(np.diff(past)) > 1e-9)))
+        return node[first], past[first], np.add.reduceat(ways[owner[order]], first)
 
-    def endings(self, room: tuple[int, ...], totals: list[int]) -> tuple[Floats, Floats]:
-        """The sums and counts of all ways to finish a table; the last column is what is left."""
-        sums, counts = [], []
-        for left, (before, ways) in self.through(room, totals[:-2]).items():
-            columns = self.columns(left, totals[-2])
-            self.spend(len(columns) * len(before))
-            steps = (self.logs[columns] + self.logs[left - columns]).sum(axis=1)
-            sums.append((before[:, None] - steps).ravel())
-            counts.append(ways.repeat(len(steps)))
-        return np.concatenate(sums), np.concatenate(counts)
+    def finish(self, node: Any, past: Floats, ways: Floats, bound: float) -> float:
+        """The total of the paths' completions that stay within the bound."""
+        p, (nodes, firsts) = 0.0, np.unique(node, return_index=True)
+        for at, paths in zip(nodes, map(slice, firsts, [*firsts[1:], None]), strict=False):
+            steps = np.sort(self.steps[self.starts[at] :][: self.counts[at]])
+            totals = np.append(0, np.cumsum(np.exp(steps - steps[-1])))
+            reach = np.searchsorted(steps, bound - past[paths], "right")
+            p += float((ways[paths] * np.exp(past[paths] + steps[-1])) @ totals[reach])
+        return p
 
 
 def fisher_p_value(table: Any) -> float:
     """The probability of the tables that are no more likely than this one.
 
-    The two halves of the columns are enumerated apart, and matched by sorting.
+    This is the network algorithm of Mehta and Patel (1983), a whole stage at a time.
     """
-    rows, columns = sorted(
-        (sorted(filter(None, table.sum(axis=k).tolist())) for k in (1, 0)), key=len
-    )
+    margins = (sorted(filter(None, table.sum(axis=k).tolist())) for k in (1, 0))
+    rows, columns = sorted(margins, key=len)
     if len(rows) < 2:
         return 1.0
-    network, half = _Network(sum(rows)), min(len(columns) // 2, len(columns) - 2)
-    logs, p = network.logs, 0.0
-    bound = _TOLERANCE - logs[table].sum()
+    logs, nodes, stages = log_factorials(sum(rows)), np.array([rows]), list[_Stage]()
+    for at, total in enumerate(columns[:-1]):
+        stages.append(_Stage(nodes, total, logs, at == len(columns) - 2))
+        nodes = stages[-1].following
+    summaries = [np.zeros((3, 1))]
+    for stage in reversed(stages):
+        summaries.insert(0, stage.summarise(summaries[0]))
     constant = logs[rows].sum() + logs[columns].sum() - logs[-1]
-    for room, (sums, counts) in network.through(tuple(rows), columns[:half]).items():
-        endings, ways = network.endings(room, columns[half:])
-        order = np.argsort(endings)
-        endings, top = endings[order], endings.max()
-        totals = np.append(0, np.cumsum(ways[order] * np.exp(endings - top)))
-        reach = np.searchsorted(endings, bound - sums, "right")
-        p += float((counts * np.exp(sums + top + constant)) @ totals[reach])
+    bound = constant - logs[table].sum() + _TOLERANCE
+    node, past, ways, p = np.zeros(1, int), np.array([constant]), np.ones(1), 0.0
+    for stage, (longest, shortest, totals) in zip(stages, summaries, strict=False):
+        inside = past + longest[node] <= bound
+        p += float(ways[inside] @ np.exp(past[inside] + totals[node[inside]]))
+        unsettled = ~inside & (past + shortest[node] <= bound)
+        if not unsettled.any():
+            break
+        paths = node[unsettled], past[unsettled], ways[unsettled]
+        if stage is stages[-1]:
+            p += stage.finish(*paths, bound)
+        else:
+            node, past, ways = stage.advance(*paths)
     return min(p, 1.0)

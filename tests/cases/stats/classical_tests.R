@@ -104,3 +104,7 @@ set.seed(7)
 for (n in 8:9) for (a in c("t", "l", "g")) { x <- rnorm(n); y <- rnorm(11, sd = 2)
   cat(ansari.test(x, y, a)$p.value, ansari.test(x, y, a, FALSE)$p.value, ansari.test(round(x), round(y), a, FALSE)$p.value, "\n") }
 ansari.test(len ~ supp, ToothGrowth, exact = FALSE)
+#: fisher-random-tables
+set.seed(8)
+p <- replicate(60, { r <- sample(2:4, 1); k <- sample(3:5, 1); fisher.test(matrix(rpois(r * k, rexp(r * k, 0.4)), r))$p.value })
+sprintf("%.6g", p); fisher.test(diag(20, 3))$p.value; fisher.test(matrix(4, 3, 3))$p.value

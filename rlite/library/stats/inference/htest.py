@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Invisible, LazyDots, builtin, current, invoke
+from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.paragraphs import wrapped
 from rlite.numerics.distributions.continuous import pchisq
@@ -187,7 +187,7 @@ def print_htest(x: List, digits: int, prefix: str, dots: LazyDots) -> Invisible:
 
 
 @builtin('print.power.htest(x, digits = getOption("digits"), ...)')
-def print_power_htest(x: List, digits: int, _dots: LazyDots) -> Invisible:
+def print_power_htest(x: List, digits: int, _dots: Ignored) -> Invisible:
     """Print the result of a power calculation."""
     rows = [(name, value) for name, value in x.items() if name not in ("method", "note")]
     width = max(15, *(len(name) for name, _ in rows))
