@@ -13,9 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.threads import in_threads
 
 _HUGE = 9.9e35
+_BLOCK_CELLS = 400_000
 SMALLEST_PROBABILITY = 1e-9
+
+
+class Unfittable(ArithmeticError):
+    """Its message is for the user."""
 
 
 @dataclass(frozen=True)
@@ -141,13 +147,13 @@ class _Problem:
         self.settings = settings
         self.usable = (spread > 0) & np.isfinite(settings.penalty)
         if not self.usable.any():
-            raise ValueError("All used predictors have zero variance")
+            raise Unfittable("All used predictors have zero variance")
         self.centre = centre * settings.intercept
         self.scale = np.where((spread > 0) & settings.standardize, spread, 1.0)
         size = len(centre) + 1
         penalty = np.where(np.isfinite(settings.penalty), np.maximum(settings.penalty, 0), 1.0)
         if not penalty.any():
-            raise ValueError("All penalty factors are <= 0")
+            raise Unfittable("All penalty factors are <= 0")
         self.table = np.zeros((4, size))
         self.curvature, self.penalty = self.table[0], self.table[1, :-1]
         self.penalty[:] = penalty * len(penalty) / penalty.sum()
@@ -237,7 +243,7 @@ class _Gaussian(_Problem):
         self.response_centre = mean * self.settings.intercept
         variance += (mean - self.response_centre) ** 2
         if variance <= 0:
-            raise ValueError("y is constant; gaussian glmnet fails at standardization step")
+            raise Unfittable("y is constant; gaussian glmnet fails at standardization step")
         self.response_scale, self.null_deviance = variance**0.5, variance * total_weight
 
     def solve(self, strength: float) -> float:
@@ -265,19 +271,26 @@ class Moments:
         # Medians of a few rows are near the centre, and leave constant columns exactly zero.
         sample = slice(None, None, max(len(y) // 50, 1))
         origin = np.append(np.median(x[sample], axis=0), np.median(y[sample]))
-        weighted, found = bool((weights != 1).any()), []
-        for group in groups:
-            products = np.zeros((len(origin) + 1,) * 2)
-            for rows in np.array_split(group, len(group) * len(origin) // 4_000_000 + 1):
-                block = np.empty((len(origin) + 1, len(rows)))
-                np.take(x.T, rows, axis=1, out=block[:-2], mode="clip")
-                block[-2], block[-1] = y[rows], 1.0
-                block[:-1] -= origin[:, None]
-                if weighted:
-                    block *= np.sqrt(weights[rows])
-                products += block @ block.T
-            found.append(cls(products, origin))
-        return found
+        weighted, width = bool((weights != 1).any()), len(origin) + 1
+
+        def block_products(rows: Ints) -> Floats:
+            block = np.empty((width, len(rows)))
+            np.take(x.T, rows, axis=1, out=block[:-2], mode="clip")
+            block[-2], block[-1] = y[rows], 1.0
+            block[:-1] -= origin[:, None]
+            if weighted:
+                block *= np.sqrt(weights[rows])
+            return block @ block.T
+
+        pieces = [np.array_split(group, len(group) * width // _BLOCK_CELLS + 1) for group in groups]
+        each = in_threads if x.size > _BLOCK_CELLS else map
+        products = each(block_products, [rows for piece in pieces for rows in piece])
+        totals = np.zeros((len(groups), width, width))
+        for group, block in zip(
+            np.repeat(range(len(groups)), list(map(len, pieces))), products, strict=True
+        ):
+            totals[group] += block
+        return [cls(total, origin) for total in totals]
 
     def mean_squared_error(self, intercepts: Floats, slopes: Floats) -> Floats:
         constant = intercepts + self.origin[:-1] @ slopes - self.origin[-1]
@@ -307,7 +320,7 @@ class _GaussianByProducts(_Gaussian):
         return self.residual[:-1]
 
     def explained(self) -> float:
-        return self.beta @ (self.columns[:, -1] + self.residual)
+        return float(self.beta @ (self.columns[:, -1] + self.residual))
 
 
 def _standardised(x: Floats, problem: _Problem) -> Floats:
@@ -329,7 +342,7 @@ class _GaussianByRows(_Gaussian):
         self._inverse_weights = np.where(self.weights > 0, 1 / self.weights, 0)
 
     def explained(self) -> float:
-        return 1 - self._inverse_weights @ self.residual**2
+        return float(1 - self._inverse_weights @ self.residual**2)
 
 
 def unit_deviances(family: str, y: Floats, mean: Floats) -> Floats:
@@ -421,7 +434,6 @@ def path_from_moments(moments: Moments, settings: Settings) -> Path:
 def fit_path(
     family: str, x: Floats, y: Floats, weights: Floats, offset: Floats, settings: Settings
 ) -> Path:
-    """Raises ValueError, in words for the user, where there is nothing to fit."""
     if family != "gaussian":
         return _Reweighted(family, x, y, weights, offset, settings).path()
     if not settings.covariance:

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlite.numerics.design import Array, Design
+from rlite.numerics.householder import triangle_of
 
 Term = tuple[int, ...]
 
@@ -101,7 +102,7 @@ def condensed(x: Array, y: Array, terms: Sequence[Term]) -> tuple[Design, Array]
     ):
         rows, present = cell == at, ~needs[:, is_indicator][:, ~pattern].any(1)
         block = np.column_stack([design_for(x[rows], list(distinct)[1:]).matrix(), y[rows]])
-        triangle = np.linalg.qr(block, "r")[:height]
+        triangle = triangle_of(block)[:height]
         reduced[present, stop - height : stop] = triangle.T[sources[present]]
         right[stop - height : stop] = triangle[:, -1]
     return Design(len(right), [(reduced.T,)]), right

@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from rlite.numerics.householder import triangle_of
 from rlite.numerics.kernels import Floats, Ints, kernel
 
 Subset = tuple[int, ...]
@@ -21,7 +22,7 @@ def leading_sums(triangle: Floats) -> Floats:
 
 
 def _restricted(triangle: Floats, columns: list[int]) -> Floats:
-    return np.linalg.qr(triangle[:, [*columns, -1]], "r")
+    return triangle_of(triangle[:, [*columns, -1]])
 
 
 def _costs_of_dropping(triangle: Floats) -> Floats:

@@ -23,6 +23,7 @@ from rlite.engine import (
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call, frame_of_fit, predictor_levels
+from rlite.numerics.householder import triangle_of
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
@@ -191,7 +192,7 @@ def _quadratic(groups: _Groups, unbiased: bool, left_out: bool) -> dict[str, Any
     scaling, log_determinants = np.empty((width, width, len(df))), np.empty(len(df))
     for at, name in enumerate(groups.names):
         within = (groups.x[groups.codes == at] - groups.means[at]) / np.sqrt(df[at])
-        triangle = np.linalg.qr(within, "r")
+        triangle = triangle_of(within)
         if (np.abs(triangle.diagonal()) <= 1e-7 * np.linalg.norm(within, axis=0)).any():
             raise RError(f"rank deficiency in group {name}")
         scaling[:, :, at] = np.linalg.inv(triangle) + 0.0

@@ -131,7 +131,10 @@ def _result(
 
 @builtin("fitdistr(x, densfun, start, ...)")
 def fit_distribution(
-    x: Value, density: Value, start: Value = None, dots: LazyDots = LazyDots()
+    x: Value,
+    density: Value,
+    start: Value = None,
+    dots: LazyDots = LazyDots(),  # noqa: B008
 ) -> Value:
     """Fit a distribution, given by name or by its density function, by maximum likelihood.
 
@@ -213,7 +216,7 @@ def print_fit(fit: List, digits: int, _dots: Ignored) -> Invisible:
     ).reshape(2, -1)
     width = len(estimates[0]) + 2
     names = [
-        " " * (max(width - len(name), 0) // 2 + 1) + name
+        " " * (max(width - len(name), 0) // 2 + 1) + name + " "
         for name in names_of(fit.get("estimate")) or ()
     ]
     invoke(
@@ -278,7 +281,7 @@ def plane_density(
     if (spreads <= 0).any():
         raise RError("bandwidths must be strictly positive")
     ends = (
-        [(each.min(), each.max()) for each in points]
+        np.array([(each.min(), each.max()) for each in points])
         if limits is MISSING
         else as_doubles(limits).reshape(2, 2)
     )

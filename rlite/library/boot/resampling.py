@@ -133,7 +133,7 @@ def boot(
 
     > set.seed(1)
     > sd(boot::boot(precip, function(x, i) median(x[i]), R = 200)$t)
-    [1] 1.678
+    [1] 1.471851
     """
     if kind not in _TITLES:
         unsupported(f'sim = "{kind}" in boot')
@@ -249,5 +249,7 @@ def inverse_logit(x: Value) -> Value:
 def weighted_correlation(data: Value, weights: Value) -> Value:
     """The correlation of two columns, with a weight for each row."""
     columns = as_doubles(invoke("as.matrix", data)).reshape(-1, row_count(data))
+    if len(columns) < 2 or columns.shape[1] < 2:
+        raise RError("'d' must have two columns, and two or more rows")
     spread = np.cov(columns[:2], aweights=None if weights is None else as_doubles(weights))
     return spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1])

@@ -11,7 +11,7 @@ import numpy as np
 from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, builtin, invoke
 from rlite.library.glmnet.sparse import dense, sparse
 from rlite.numerics import elastic_net
-from rlite.numerics.elastic_net import Path, Settings
+from rlite.numerics.elastic_net import Path, Settings, Unfittable
 from rlite.values import (
     Array,
     Attrs,
@@ -62,7 +62,7 @@ class Task:
     def path(self, rows: Any = slice(None)) -> Path:
         y = self.y[rows]
         given = self.x[rows], y, self.weights[rows], self.offsets()[rows], self.settings(len(y))
-        return checked(elastic_net.fit_path, self.family, *given)
+        return elastic_net.fit_path(self.family, *given)
 
     def as_fit(self, path: Path, call: Call) -> List:
         steps = [f"s{step}" for step in range(len(path.lambdas))]
@@ -85,12 +85,13 @@ class Task:
         return record(fields, [FAMILIES[self.family], "glmnet"])
 
 
-def checked(fit: Callable[..., Path], *args: Any) -> Path:
+def checked(fit: Callable[[], list[Path]]) -> list[Path]:
+    """Run some fits, and report in R's way on any that failed."""
     try:
-        path = fit(*args)
-    except ValueError as error:
+        paths = fit()
+    except Unfittable as error:
         raise RError(str(error)) from None
-    if path.failure:
+    for path in (path for path in paths if path.failure):
         step = -path.failure % 10000
         cause = (
             "Number of nonzero coefficients along the path exceeds pmax"
@@ -100,7 +101,7 @@ def checked(fit: Callable[..., Path], *args: Any) -> Path:
         if step == 1:
             raise RError(f"{cause} at the first lambda value")
         warn(f"{cause} at {step}th lambda value; solutions for larger lambdas returned")
-    return path
+    return paths
 
 
 def numeric_matrix(x: Value) -> Array:
@@ -267,7 +268,7 @@ def glmnet(
     task = Task(name, values, response, prior * trials, shift, settings, names, classes)
     if context.call.attrs is _CHECK_ONLY:
         return Foreign(task)
-    return task.as_fit(task.path(), context.matched_call())
+    return task.as_fit(checked(lambda: [task.path()])[0], context.matched_call())
 
 
 def _for_each_column(values: Value, size: int) -> Array:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 
 from rlite.engine import (
@@ -26,6 +28,7 @@ from rlite.numerics.elastic_net import (
     path_from_moments,
     unit_deviances,
 )
+from rlite.numerics.threads import in_threads
 from rlite.values import (
     MISSING,
     Array,
@@ -66,6 +69,7 @@ _TITLES = {
     "binomial": "Binomial Deviance",
     "poisson": "Poisson Deviance",
 }
+_WORTH_THREADS = 50_000  # cells of x
 _PASSED_ON = ("x", "y", "weights", "offset", "lambda", "control")
 _OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "parallel")
 
@@ -113,23 +117,30 @@ def _solutions(path: Path, lambdas: Array, by_position: bool) -> Array:
     return interpolate(path.lambdas, solutions, lambdas)
 
 
-def _fit_folds(task: Task, folds: list[Array]) -> tuple[Path, list[Path], list[Moments] | None]:
-    """The path for all rows, and without each fold. Gaussian fits share one pass over the data."""
-    rows = len(task.y)
-    if task.family != "gaussian" or not task.settings(rows).covariance:
-        others = [np.delete(np.arange(rows), fold) for fold in folds]
-        return task.path(), [task.path(kept) for kept in tracked(others, "cv.glmnet")], None
-    parts = Moments.of_groups(task.x, task.y - task.offsets(), task.weights, folds)
-    whole = Moments(np.sum([part.products for part in parts], axis=0), parts[0].origin)
-    paths = [
-        checked(
-            path_from_moments,
-            Moments(whole.products - part.products, whole.origin),
-            task.settings(rows - len(fold)),
+def _fit_folds(task: Task, folds: list[Array]) -> tuple[list[Path], list[Moments] | None]:
+    """The path for all rows, then without each fold. Gaussian fits share one pass over the data."""
+    rows, parts = len(task.y), None
+    if task.family == "gaussian" and task.settings(rows).covariance:
+        parts = Moments.of_groups(task.x, task.y - task.offsets(), task.weights, folds)
+        whole = np.sum([part.products for part in parts], axis=0)
+
+    def fit(fold: int | None) -> Path:
+        left_out = np.empty(0, int) if fold is None else folds[fold]
+        if parts is None:
+            return task.path(np.delete(np.arange(rows), left_out))
+        products = whole if fold is None else whole - parts[fold].products
+        return path_from_moments(
+            Moments(products, parts[0].origin), task.settings(rows - len(left_out))
         )
-        for part, fold in tracked(list(zip(parts, folds, strict=True)), "cv.glmnet")
-    ]
-    return checked(path_from_moments, whole, task.settings(rows)), paths, parts
+
+    def fit_all() -> list[Path]:
+        each = in_threads if parts is None and task.x.size > _WORTH_THREADS else map
+        paths = itertools.chain([fit(None)], each(fit, range(len(folds))))
+        return [
+            path for path, _ in zip(paths, tracked(range(len(folds) + 1), "cv.glmnet"), strict=True)
+        ]
+
+    return checked(fit_all), parts
 
 
 def _fitting_task(context: Context, dots: LazyDots) -> Task:
@@ -188,7 +199,7 @@ def cross_validate(
         warn("Option grouped=FALSE enforced in cv.glmnet, since < 3 observations per fold", None)
         grouped = False
 
-    path, paths, moments = _fit_folds(task, folds)
+    (path, *paths), moments = _fit_folds(task, folds)
     solutions = [_solutions(each, path.lambdas, alignment == "fraction") for each in paths]
     weights = np.array([task.weights[fold].sum() for fold in folds])
     if moments and grouped and measure != "mae" and not keep:
@@ -260,7 +271,10 @@ def _penalties(fit: List, chosen: Value) -> Value:
 
 @builtin("predict.cv.glmnet(object, newx, s = c('lambda.1se', 'lambda.min'), ...)")
 def predict(
-    fit: List, x: Value = MISSING, chosen: Value = "lambda.1se", dots: LazyDots = LazyDots()
+    fit: List,
+    x: Value = MISSING,
+    chosen: Value = "lambda.1se",
+    dots: LazyDots = LazyDots(),  # noqa: B008
 ) -> Value:
     """Predict from the fit to all rows, at a penalty that cross-validation chose."""
     given = {} if x is MISSING else {"newx": x}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.numerics.householder import triangle_of
 from rlite.syntax import deparse_lines
 from rlite.values import (
     Array,
@@ -113,7 +114,7 @@ def _models(search: List, ids: Value, with_covariance: bool) -> list[Value]:
             raise RError("subscript out of bounds")
         columns = np.flatnonzero(which[at - 1])
         reduced, names = (
-            np.linalg.qr(triangle[:, [*columns, -1]], "r"),
+            triangle_of(triangle[:, [*columns, -1]]),
             search.get("xnames").data[columns],
         )
         inverse = np.linalg.inv(reduced[:-1, :-1])

@@ -20,7 +20,7 @@ from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call
 from rlite.numerics import subsets
-from rlite.numerics.householder import column_norms, without_aliased
+from rlite.numerics.householder import column_norms, triangle_of, without_aliased
 from rlite.values import (
     Array,
     Call,
@@ -66,7 +66,7 @@ def _marked(chosen: Value, names: list[str]) -> Array:
 
 
 def _square_triangle(columns: Array) -> Array:
-    triangle = np.linalg.qr(columns, "r")
+    triangle = triangle_of(columns)
     return np.pad(triangle, ((0, columns.shape[1] - len(triangle)), (0, 0)))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import (
@@ -52,7 +54,7 @@ generic(
 _INVERSES = {"log": "exp(.)", "log2": "2^(.)", "log10": "10^(.)", "sqrt": "(.)^2"}
 
 
-def _function(formals: dict[str, Value], body: Value, env: Environment) -> Value:
+def _function(formals: dict[str, Value], body: Value, env: Environment) -> Any:
     return evaluate(
         make_call(
             "function", Pairlist(list(formals.values()), {"names": character(list(formals))}), body
@@ -62,7 +64,7 @@ def _function(formals: dict[str, Value], body: Value, env: Environment) -> Value
 
 
 @builtin("makeFun.formula(object, ...)")
-def formula_function(formula: Call, dots: Dots) -> Value:
+def formula_function(formula: Call, dots: Dots) -> Any:
     """The left side as a function of the names on the right, and of its other names after them."""
     if len(formula.args) != 2:
         raise RError("the formula needs an expression on its left, and its inputs on its right")

@@ -164,6 +164,14 @@ def _result_name(expr: Value) -> str:
     return name if name and name[0].isalpha() and name not in ("c", "if") else "result"
 
 
+@builtin("chooseOpsMethod.repeater(x, y, mx, my, cl, reverse)")
+def takes_precedence(
+    _x: Ignored, _y: Ignored, _own: Ignored, _other: Ignored, _call: Ignored, _reverse: Ignored
+) -> Value:
+    """Repeat also what has a `*` of its own, such as a data frame or a factor."""
+    return True
+
+
 @builtin("`*.repeater`(e1, e2)")
 def repeat(context: Context, repeater: Value, first: Value) -> Value:
     """Evaluate the right side as often as `do` says."""
@@ -188,9 +196,10 @@ def repeat(context: Context, repeater: Value, first: Value) -> Value:
             if all(is_data_frame(x) or is_matrix(x) for x in others)
             else make_list(others)
         )
+    absent = 0 if inherits(first, "table") else NA
     names = dict.fromkeys(name for row in rows for name in row)
     columns = {
-        name: invoke("unlist", make_list(row.get(name, NA) for row in rows), use_names=False)
+        name: invoke("unlist", make_list(row.get(name, absent) for row in rows), use_names=False)
         for name in names
     }
     return data_frame(columns, len(rows), _CLASSES)

@@ -34,6 +34,7 @@ from rlite.values import (
     box,
     character,
     double,
+    inherits,
     integer_range,
     is_data_frame,
     is_matrix,
@@ -62,7 +63,7 @@ def _positions(rows: int, size: Value, replace: bool, chances: Value, groups: Va
 def _sample(
     context: Context, x: Value, size: Value, replace: bool, chances: Value, with_ids: bool
 ) -> Value:
-    scope = list_environment(x, context.env) if is_data_frame(x) else context.env
+    scope = list_environment(x, context.env) if isinstance(x, List) else context.env
     positions = _positions(
         row_count(x), size, replace, chances, evaluate(context.expr("groups"), scope)
     )
@@ -136,14 +137,22 @@ def count_heads(count: int, chance: float) -> Value:
     return as_number(toss(count, chance, True))
 
 
+@builtin("Ops.cointoss(e1, e2)")
+def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
+    """Calculate with the number of heads."""
+    operands = (x for x in (left, right) if x is not MISSING)
+    return invoke(
+        context.generic, *(as_number(x) if inherits(x, "cointoss") else x for x in operands)
+    )
+
+
 @builtin("print.cointoss(x, ...)")
 def print_tosses(x: Value, _dots: Ignored) -> Invisible:
     """Show the tosses and count the heads."""
     count, heads, write = as_int(attr(x, "n")), as_int(x), current().write
     if as_int(attr(x, "verbose")):
-        write(
-            f"\nFlipping {count} coin{'s' * (count != 1)} [ Prob(Heads) = {as_number(attr(x, 'prob')):g} ] ...\n\n"
-        )
+        chance = as_number(attr(x, "prob"))
+        write(f"\nFlipping {count} coin{'s' * (count != 1)} [ Prob(Heads) = {chance:g} ] ...\n\n")
         write("\n".join(textwrap.wrap(" ".join(as_strings(attr(x, "sequence"))), 71)) + "\n")
     write(f"\nNumber of Heads: {heads} [Proportion Heads: {heads / max(count, 1):.15g}]\n\n")
     return Invisible(x)

@@ -62,16 +62,16 @@ def _summands(expr: Value) -> list[Value]:
 
 def _variables(context: Context, x: Promise, data: Value) -> tuple[Variables, Variables]:
     """What is summarised and what it is grouped by, from `y ~ g`, `~ y | g` or a plain `y`."""
-    if context.expr("data") is None and isinstance(x.force(), List) and is_data_frame(x.force()):
+    if data is None and is_data_frame(x.force()):
         raise RError("the first argument must be a formula or a variable; give the data as data =")
     scope = context.env if data is None else evaluation_env(data, context.env, context.env)
     value = x.force() if data is None else evaluate(x.expr, scope)
-    subjects, groups = [], _summands(context.expr("groups"))
+    groups = _summands(context.expr("groups"))
     if not isinstance(value, Call) or not inherits(value, "formula"):
         return {deparse(x.expr): value}, {deparse(g): evaluate(g, scope) for g in groups}
     *left, right = value.args
     if isinstance(right, Call) and is_call_to(right, "|"):
-        right, groups = right.args[0], _summands(right.args[1]) + groups
+        groups, right = _summands(right.args[1]) + groups, right.args[0]
     subjects, groups = (
         (_summands(left[0]), _summands(right) + groups) if left else (_summands(right), groups)
     )
@@ -112,8 +112,14 @@ def _declare_summary(name: str) -> None:
     original = "IQR" if name == "iqr" else name
 
     def summarise(
-        context: Context, x: Promise, dots: LazyDots, data: Value, _groups: Ignored
+        context: Context,
+        x: Promise | None = None,
+        dots: LazyDots = LazyDots(),  # noqa: B008
+        data: Value = None,
+        _groups: Ignored = None,
     ) -> Value:
+        if x is None:
+            return invoke(original, dots)
         if _is_plain(context, x):
             return invoke(original, x, dots)
         if (
@@ -242,7 +248,7 @@ def _successes(context: Context, x: Promise, data: Value, success: Value, prefix
     subjects, groups = _variables(context, x, data)
     table = _counts(subjects, groups, "no")
     levels, *others = map(as_strings, dimnames_of(table))
-    level = levels[0] if success is None else as_strings(success)[0]
+    level = as_strings(success)[0] if success is not None else levels[levels == ["0", "1"]]
     if level not in levels:
         raise RError(f"'success' must be one of {', '.join(levels)}")
     counts = shaped(table).reshape(len(levels), -1, order="F")
@@ -261,7 +267,7 @@ def _successes(context: Context, x: Promise, data: Value, success: Value, prefix
 def proportion(
     context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
 ) -> Value:
-    """The share of cases that are TRUE, or at the first level, or at the level `success`."""
+    """The share of cases that are TRUE or 1, or at the first level, or at the level `success`."""
     return _successes(context, x, data, success, "prop")
 
 
@@ -275,7 +281,7 @@ def percentage(
 
 @builtin("count(x, data = NULL, success = NULL, groups = NULL)")
 def count(context: Context, x: Promise, data: Value, success: Value, _groups: Ignored) -> Value:
-    """The number of cases that are TRUE, or at the first level, or at the level `success`."""
+    """The number of cases that are TRUE or 1, or at the first level, or at the level `success`."""
     return _successes(context, x, data, success, "n")
 
 

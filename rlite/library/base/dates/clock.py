@@ -164,7 +164,7 @@ class Clock:
         name = zone_name(self.tz)
         universal = name in UNIVERSAL
 
-        def field(values: Array, missing: int = NA_INT) -> Vector:
+        def field(values: Array | int, missing: int = NA_INT) -> Vector:
             return integer(np.where(self.known, values, missing))
 
         year, month, day = self.calendar

@@ -15,6 +15,7 @@ from rlite.engine import (
     builtin,
     generic,
     invoke,
+    variable,
 )
 from rlite.library.base.dates.clock import (
     Clock,
@@ -229,6 +230,16 @@ def zone_names(_folder: Unsupported) -> Value:
     import zoneinfo
 
     return invoke("sort", character(zoneinfo.available_timezones()))
+
+
+@variable(".leap.seconds")
+def leap_seconds() -> Value:
+    """The midnights before which a leap second was inserted."""
+    januaries = [*range(1973, 1981), 1988, 1990, 1991, 1996, 1999, 2006, 2009, 2017]
+    julys = [1972, 1981, 1982, 1983, 1985, 1992, 1993, 1994, 1997, 2012, 2015]
+    months = np.sort(np.append(np.array(januaries) * 12, np.array(julys) * 12 + 6))
+    days = civil.days_from_civil(months // 12, months % 12, np.ones_like(months))
+    return as_instant_value(days * float(civil.DAY), "GMT")
 
 
 @builtin(".Date(xx, cl = 'Date')")

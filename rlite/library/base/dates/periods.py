@@ -21,6 +21,7 @@ from rlite.values import (
     as_string,
     box,
     checked_length,
+    double,
     inherits,
     is_character,
     is_numeric,
@@ -131,7 +132,8 @@ def _floor(clock: Clock, unit: str, first_weekday: int = 1) -> Clock:
     elif unit == "weeks":
         local = (clock.days - (civil.weekday(clock.days) - first_weekday) % 7) * DAY
     else:
-        local = clock.local - clock.local % SECONDS.get(unit, DAY)
+        size = int(SECONDS.get(unit, DAY))
+        local = clock.days * DAY + clock.time_of_day // size * size
     summer = clock.summer if unit in ("secs", "mins", "hours") else None
     return Clock(np.where(clock.known, local, clock.local), clock.tz, summer, clock.names)
 
@@ -161,6 +163,16 @@ def round_time(x: Value, unit: Value) -> Value:
     return Clock.at(np.where(later, above.instants, below.instants), clock.tz, clock.names).fields()
 
 
+def _cut_evenly(x: Value, groups: Value, labels: Value) -> Value:
+    """Each group that has members is labelled by its earliest."""
+    if labels is not None:
+        return groups
+    groups, numbers = invoke("droplevels", groups), as_doubles(x)
+    codes = as_integers(groups)
+    starts = [numbers[codes == code].min() for code in np.unique(codes[codes > 0])]
+    return with_attr(groups, "levels", invoke("as.character", like(x, double(starts))))
+
+
 @builtin("cut.Date(x, breaks, labels = NULL, start.on.monday = TRUE, right = FALSE, ...)")
 def cut(
     x: Value, breaks: Value, labels: Value, from_monday: bool, right: bool, dots: LazyDots
@@ -187,19 +199,15 @@ def cut(
     elif inherits(breaks, "Date", "POSIXt"):
         edges = np.sort(as_doubles(converted(x, breaks)))
     elif is_numeric(breaks) and length(breaks) == 1:
-        edges = None
+        return _cut_evenly(
+            x, invoke("cut", numbers, breaks, dots, labels=labels, right=right), labels
+        )
     else:
         raise RError("invalid specification of 'breaks'")
-    groups = invoke(
-        "cut", numbers, breaks if edges is None else edges, dots, labels=labels, right=right
-    )
+    groups = invoke("cut", numbers, edges, dots, labels=labels, right=right)
     if labels is not None:
         return groups
-    codes = as_integers(groups)
-    starts = (
-        numbers[np.sort(np.unique(codes, return_index=True)[1])] if edges is None else edges[:-1]
-    )
-    return with_attr(groups, "levels", invoke("as.character", like(x, box(starts))))
+    return with_attr(groups, "levels", invoke("as.character", like(x, box(edges[:-1]))))
 
 
 alias("seq.POSIXt", "seq.Date")

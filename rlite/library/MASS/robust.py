@@ -1,0 +1,275 @@
+"""Robust regression by M-estimation."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    builtin,
+    closure,
+    generic,
+    invoke,
+    library_function,
+    match_function,
+)
+from rlite.library.stats.models.design import ModelDesign, design_of
+from rlite.library.stats.models.frames import (
+    frame_of_call,
+    model_offset,
+    model_response,
+    model_weights,
+    predictor_levels,
+)
+from rlite.library.stats.models.generics import omission_note
+from rlite.library.stats.models.linear import design_of_matrix, linear_fit, present
+from rlite.library.stats.models.linear_methods import numbers
+from rlite.library.stats.models.reports import call_text, formatted, write
+from rlite.numerics.design import Design
+from rlite.numerics.least_squares import least_squares
+from rlite.values import (
+    MISSING,
+    NA,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_number,
+    attr,
+    double,
+    integer,
+    length,
+    logical,
+    matrix,
+    names_of,
+    record,
+    shaped,
+    unsupported,
+    warn,
+)
+
+generic(
+    "rlm(x, ...)",
+    """Fit a linear model that gives outlying responses less weight, by Huber's rule or `psi`'s.
+
+    > round(coef(MASS::rlm(stack.loss ~ Air.Flow, stackloss)), 2)
+    (Intercept)    Air.Flow
+         -45.01        1.04
+    """,
+)
+
+
+@builtin("psi.huber(u, k = 1.345, deriv = 0)")
+def huber(u: Value, k: float, slope: bool) -> Value:
+    """Huber's weights for scaled residuals, or with `deriv` the slope of his influence function."""
+    size = np.abs(as_doubles(u))
+    return logical(size <= k) if slope else double(np.minimum(1, k / size))
+
+
+@builtin("psi.bisquare(u, c = 4.685, deriv = 0)")
+def bisquare(u: Value, limit: float, slope: bool) -> Value:
+    """Tukey's weights, which are zero beyond `c`."""
+    square = np.minimum((as_doubles(u) / limit) ** 2, 1)
+    return double((1 - square) * (1 - (5 if slope else 1) * square))
+
+
+@builtin("psi.hampel(u, a = 2, b = 4, c = 8, deriv = 0)")
+def hampel(u: Value, a: float, b: float, c: float, slope: bool) -> Value:
+    """Hampel's weights, whose influence rises to `a`, is level to `b` and falls to zero at `c`."""
+    size = np.minimum(np.abs(as_doubles(u)) + 1e-50, c)
+    if slope:
+        return double(np.select([size <= a, size <= b, size < c], [1, 0, -a / (c - b)], 0))
+    return double(np.interp(size, [0, a, b, c], [0, a, a, 0]) / size)
+
+
+def _estimate(
+    context: Context,
+    design: ModelDesign,
+    response: Value,
+    weights: Value,
+    offset: Value,
+    dots: LazyDots,
+) -> dict[str, Any]:
+    for name, default in {
+        "method": "M",
+        "scale.est": "MAD",
+        "init": "ls",
+        "wt.method": "inv.var",
+        "test.vec": "resid",
+    }.items():
+        if dots.get(name, default) != default:
+            unsupported(f"this '{name}' in rlm, only \"{default}\"")
+    psi = match_function(dots.get("psi", library_function("MASS::psi.huber")), context.env)
+    tuning = dots.without(
+        "psi", "maxit", "acc", "method", "scale.est", "init", "wt.method", "test.vec"
+    ).evaluated()
+    if len(tuning):
+        psi = closure(
+            "function(u, deriv = 0) do.call(psi, c(list(u, deriv = deriv), tuning))",
+            psi=psi,
+            tuning=tuning.as_list(),
+        )
+    prior = np.ones(design.columns.rows) if weights is None else as_doubles(weights)
+    y = as_doubles(response) - (0.0 if offset is None else as_doubles(offset))
+    start = least_squares(design.columns, y, prior)
+    if start.rank < design.columns.width:
+        raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
+    residuals, changes, w = start.residuals()[:, 0] * np.sqrt(prior), [], np.ones(len(y))
+    most, accuracy = as_int(dots.get("maxit", 20)), as_number(dots.get("acc", 1e-4))
+    while (scale := np.median(np.abs(residuals)) / 0.6745) > 0:
+        w, before = as_doubles(invoke(psi, residuals / scale)), residuals
+        residuals = least_squares(design.columns, y, prior * w).residuals()[:, 0] * np.sqrt(prior)
+        changes.append(np.sqrt(((before - residuals) ** 2).sum() / max(1e-20, before @ before)))
+        if changes[-1] <= accuracy or len(changes) == most:
+            break
+    if not (converged := not scale or changes[-1] <= accuracy):
+        warn(f"'rlm' failed to converge in {most} steps")
+    return linear_fit(design, response, double(prior * w), offset) | {
+        "wresid": double(residuals, names=names_of(response)),
+        "df.residual": NA,
+        "w": w,
+        "s": scale,
+        "psi": psi,
+        "weights": prior,
+        "conv": np.array(changes),
+        "converged": converged,
+        "x": design.as_matrix(),
+        "call": context.matched_call("rlm"),
+    }
+
+
+@builtin("rlm.formula(formula, data, weights, ..., subset, na.action, contrasts = NULL)")
+def fit_formula(
+    context: Context,
+    formula: Value,
+    data: Value = None,
+    _weights: Ignored = None,
+    dots: LazyDots = LazyDots(),  # noqa: B008
+    _subset: Ignored = None,
+    na_action: Value = MISSING,
+    contrasts: Value = None,
+) -> Value:
+    """`psi` is a weight function such as `psi.bisquare`; `maxit` and `acc` say when to stop."""
+    frame = frame_of_call(context, formula, data, na_action, ["weights"])
+    design, terms = design_of(frame, contrasts), attr(frame, "terms")
+    fields = _estimate(
+        context,
+        design,
+        model_response(frame, "numeric"),
+        model_weights(frame),
+        model_offset(frame),
+        dots,
+    )
+    more = {
+        "terms": terms,
+        "contrasts": design.contrasts,
+        "xlevels": predictor_levels(terms, frame),
+        "na.action": attr(frame, "na.action"),
+        "model": frame,
+    }
+    return record(fields | present(more), ["rlm", "lm"])
+
+
+@builtin("rlm.default(x, y, weights = NULL, ...)")
+def fit_matrix(context: Context, x: Value, y: Value, weights: Value, dots: LazyDots) -> Value:
+    """Fit to the columns of a matrix. No intercept is added."""
+    return record(
+        _estimate(context, design_of_matrix(invoke("as.matrix", x)), y, weights, None, dots),
+        ["rlm", "lm"],
+    )
+
+
+def _write_omissions(x: List) -> None:
+    if note := omission_note(x.get("na.action")):
+        write(f"  ({note})\n")
+
+
+@builtin("print.rlm(x, ...)")
+def print_fit(fit: List, dots: LazyDots) -> Invisible:
+    """Print the coefficients and the robust scale of the residuals."""
+    steps, rows = length(fit.get("conv")), length(fit.get("residuals"))
+    write(f"Call:\n{call_text(fit.get('call'))}\n")
+    write(
+        f"Converged in {steps} iterations\n"
+        if as_flag(fit.get("converged"))
+        else f"Ran {steps} iterations without convergence\n"
+    )
+    write("\nCoefficients:\n")
+    invoke("print", fit.get("coefficients"), dots)
+    write(
+        f"\nDegrees of freedom: {rows} total; {rows - length(fit.get('coefficients'))} residual\n"
+    )
+    _write_omissions(fit)
+    write(f"Scale estimate: {formatted(invoke('signif', fit.get('s'), 3))} \n")
+    return Invisible(fit)
+
+
+@builtin("summary.rlm(object, ...)")
+def summary(fit: List, _dots: Ignored) -> List:
+    """The coefficients with Huber's standard errors."""
+    x, scale, residuals = shaped(fit.get("x")), as_number(fit.get("s")), numbers(fit, "wresid")
+    (rows, size), names = x.shape, names_of(fit.get("coefficients"))
+    w, slopes = (
+        as_doubles(invoke(fit.get("psi"), residuals / scale, deriv=order)) for order in (0, 1)
+    )
+    correction = 1 + size * slopes.var(ddof=1) / (rows * slopes.mean() ** 2)
+    spread = np.sqrt(((residuals * w) ** 2).sum() / (rows - size)) * correction / slopes.mean()
+    inverse = least_squares(Design.of_matrix(x), residuals, numbers(fit, "weights")).inverse
+    estimates, errors = numbers(fit, "coefficients"), spread * np.sqrt(np.vecdot(inverse, inverse))
+    fields = {
+        "call": fit.get("call"),
+        "residuals": fit.get("wresid"),
+        "coefficients": matrix(
+            np.column_stack([estimates, errors, estimates / errors]),
+            names,
+            ["Value", "Std. Error", "t value"],
+        ),
+        "sigma": scale,
+        "stddev": spread,
+        "df": integer([size, rows - size, size]),
+        "r.squared": NA,
+        "cov.unscaled": matrix(inverse @ inverse.T, names, names),
+        "na.action": fit.get("na.action"),
+    }
+    return record(present(fields), "summary.rlm")
+
+
+@builtin("print.summary.rlm(x, digits = max(3, getOption('digits') - 3), ...)")
+def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
+    """Print the summary."""
+    write(f"\nCall: {call_text(x.get('call'))}\nResiduals:\n")
+    quartiles = double(
+        as_doubles(invoke("quantile", x.get("residuals"))),
+        names=["Min", "1Q", "Median", "3Q", "Max"],
+    )
+    invoke("print", quartiles, digits=digits)
+    write("\nCoefficients:\n")
+    invoke("print", invoke("format", invoke("round", x.get("coefficients"), digits)), quote=False)
+    sigma = formatted(invoke("signif", x.get("sigma"), digits))
+    write(f"\nResidual standard error: {sigma} on {x.get('df').data[1]} degrees of freedom\n")
+    _write_omissions(x)
+    return Invisible(x)
+
+
+@builtin("vcov.rlm(object, ...)")
+def covariance(fit: List, _dots: Ignored) -> Value:
+    """The covariance matrix of the coefficients."""
+    found = summary(fit, None)
+    return invoke("*", found.get("cov.unscaled"), as_number(found.get("stddev")) ** 2)
+
+
+@builtin("predict.rlm(object, newdata = NULL, ...)")
+def predict(fit: List, newdata: Value, dots: LazyDots) -> Value:
+    """Predict as for a linear model, with the robust scale."""
+    plain = linear_fit(
+        design_of_matrix(fit.get("x")), numbers(fit, "fitted.values"), fit.get("weights")
+    )
+    own = record(dict(fit.items()) | {"qr": plain["qr"]}, "lm")
+    return invoke("predict.lm", own, dots, newdata=newdata, scale=fit.get("s"))

@@ -1,0 +1,1 @@
+"""Stepwise selection of linear models by p-value, adjusted R-squared and other measures."""

@@ -1,0 +1,288 @@
+"""The `ols_step_` functions that add or drop one variable at a time."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.engine import Dots, Ignored, Invisible, builtin, invoke, provides
+from rlite.library.olsrr.measures import Submodels
+from rlite.library.olsrr.reports import Column, fixed, table_lines, write_regression, write_ruled
+from rlite.library.stats.models.reports import upper_tail, write
+from rlite.library.stats.selection.scopes import Term
+from rlite.numerics.submodels import Score
+from rlite.values import (
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    character,
+    class_of,
+    data_frame,
+    record,
+    row_count,
+)
+
+provides(
+    "ols_step_forward_adj_r2 ols_step_backward_adj_r2 ols_step_both_adj_r2 "
+    "ols_step_forward_r2 ols_step_backward_r2 ols_step_both_r2 "
+    "ols_step_forward_aic ols_step_backward_aic ols_step_both_aic "
+    "ols_step_forward_sbc ols_step_backward_sbc ols_step_both_sbc "
+    "ols_step_forward_sbic ols_step_backward_sbic ols_step_both_sbic"
+)
+
+_CRITERIA = {
+    "aic": "AIC",
+    "sbc": "SBC",
+    "sbic": "SBIC",
+    "r2": "R2",
+    "adj_r2": "Adj. R2",
+}
+
+
+class _Step(NamedTuple):
+    term: Term
+    added: bool
+    score: Score
+
+
+class _Search:
+    def __init__(
+        self,
+        model: Value,
+        direction: str,
+        include: Value,
+        exclude: Value,
+        progress: bool,
+        details: bool,
+    ) -> None:
+        self.models, self.direction = Submodels(model), direction
+        self.progress, self.details = progress or details, details
+        self.fixed, barred = self.models.named(include), self.models.named(exclude)
+        self.allowed = [term for term in self.models.labels if term not in barred]
+        self.chosen = list(self.allowed if direction == "backward" else self.fixed)
+        self.start = self.score = self.models.space.score(self.chosen)
+        self.steps: list[_Step] = []
+
+    def options(self, adding: bool) -> list[_Step]:
+        """A variable that has left does not come back."""
+        gone = [step.term for step in self.steps]
+        pool, skipped = (self.allowed, self.chosen + gone) if adding else (self.chosen, self.fixed)
+        terms = [term for term in pool if term not in skipped]
+        scores = self.models.space.scores(self.chosen, terms, adding)
+        return [_Step(term, adding, score) for term, score in zip(terms, scores, strict=True)]
+
+    def tests(self, options: list[_Step]) -> tuple[Array, Array]:
+        """The partial F statistic of each option's variable, and its p-value."""
+        ranks, deviances = np.array([option.score for option in options]).reshape(-1, 2).T
+        df, left = (
+            np.abs(ranks - self.score.rank),
+            self.models.space.rows - np.maximum(ranks, self.score.rank),
+        )
+        statistics = (
+            np.abs(deviances - self.score.deviance)
+            / df
+            / (np.minimum(deviances, self.score.deviance) / left)
+        )
+        statistics = np.where((df > 0) & (left > 0), statistics, 0.0)
+        return statistics, upper_tail("f", statistics, df.clip(1), left.clip(1))
+
+    def show(self, options: list[_Step], name: str, values: Array) -> None:
+        if self.details and options:
+            labels = [
+                f"{'+' if option.added else '-'} {self.models.labels[option.term]}"
+                for option in options
+            ]
+            invoke("print", data_frame({name: values}, labels))
+
+    def take(self, step: _Step) -> None:
+        self.steps.append(step)
+        self.score = step.score
+        (self.chosen.append if step.added else self.chosen.remove)(step.term)
+        if self.progress:
+            write(f"=> {self.models.labels[step.term]} {'added' if step.added else 'removed'}\n")
+
+    def step_by_p(self, adding: bool, limit: float, in_order: bool = False) -> bool:
+        options = self.options(adding)
+        options = (options[:1] if adding else options[-1:]) if in_order else options
+        statistics, p = self.tests(options)
+        self.show(options, "Pr(>F)", p)
+        if not options:
+            return False
+        best = np.argmax(statistics if adding else p)
+        if (p[best] <= limit) != adding:
+            return False
+        self.take(options[best])
+        return True
+
+    def measures(self, score: Score, criterion: str) -> dict[str, float]:
+        return self.models.measures(
+            score, score if self.direction == "backward" and criterion != "p" else None
+        )
+
+    def step_by_criterion(self, adding: bool, criterion: str) -> bool:
+        options, sign = self.options(adding), -1 if criterion.endswith("r2") else 1
+        values = np.array([self.measures(option.score, criterion)[criterion] for option in options])
+        self.show(options, _CRITERIA[criterion], values)
+        if (
+            not options
+            or not np.nanmin(sign * values) < sign * self.measures(self.score, criterion)[criterion]
+        ):
+            return False
+        self.take(options[np.nanargmin(sign * values)])
+        return True
+
+    def result(self, criterion: str) -> Value:
+        if not self.steps and criterion == "p" and self.direction != "backward":
+            raise RError("None of the variables satisfy the criteria for entering the model.", None)
+        names = ["r2", "adj_r2", "aic", "sbc", "sbic"] + ["mallows_cp", "rmse"] * (criterion == "p")
+        rows = [self.measures(step.score, criterion) for step in self.steps]
+        metrics = {
+            "step": np.arange(1, len(rows) + 1),
+            "variable": character([self.models.labels[step.term] for step in self.steps]),
+        }
+        if self.direction == "both":
+            metrics["method"] = character(
+                ["addition" if step.added else "removal" for step in self.steps]
+            )
+        metrics |= {name: np.array([row[name] for row in rows]) for name in names}
+        others = {
+            "full_model": self.models.model,
+            "start": record(self.measures(self.start, criterion)),
+        }
+        fields = {
+            "metrics": data_frame(metrics),
+            "model": self.models.fit(self.chosen),
+            "others": record(others),
+        }
+        return record(fields, [f"ols_step_{self.direction}_{criterion}", "ols_step"])
+
+
+@builtin(
+    """ols_step_forward_p(model, p_val = 0.3, include = NULL, exclude = NULL, hierarchical = FALSE,
+    progress = FALSE, details = FALSE, ...)"""
+)
+def forward_by_p(
+    model: Value,
+    limit: float,
+    include: Value,
+    exclude: Value,
+    in_order: bool,
+    progress: bool,
+    details: bool,
+    dots: Dots,
+) -> Value:
+    """Add the most significant of a linear model's variables, while its p-value is under `p_val`.
+
+    `$model` is the chosen fit and `$metrics` lists the steps. With `hierarchical`, variables are
+    tried in the formula's order only.
+
+    > olsrr::ols_step_forward_p(lm(mpg ~ ., mtcars), p_val = 0.05)$metrics$variable
+    [1] "wt"  "cyl"
+    """
+    search = _Search(model, "forward", include, exclude, progress, details)
+    while search.step_by_p(True, as_number(dots.get("penter", limit)), in_order):
+        pass
+    return search.result("p")
+
+
+@builtin(
+    """ols_step_backward_p(model, p_val = 0.3, include = NULL, exclude = NULL, hierarchical = FALSE,
+    progress = FALSE, details = FALSE, ...)"""
+)
+def backward_by_p(
+    model: Value,
+    limit: float,
+    include: Value,
+    exclude: Value,
+    in_order: bool,
+    progress: bool,
+    details: bool,
+    dots: Dots,
+) -> Value:
+    """Drop the least significant of a linear model's variables, while its p-value is over `p_val`."""
+    search = _Search(model, "backward", include, exclude, progress, details)
+    while search.step_by_p(False, as_number(dots.get("prem", limit)), in_order):
+        pass
+    return search.result("p")
+
+
+@builtin(
+    """ols_step_both_p(model, p_enter = 0.1, p_remove = 0.3, include = NULL, exclude = NULL,
+    progress = FALSE, details = FALSE, ...)"""
+)
+def both_by_p(
+    model: Value,
+    to_enter: float,
+    to_leave: float,
+    include: Value,
+    exclude: Value,
+    progress: bool,
+    details: bool,
+    dots: Dots,
+) -> Value:
+    """Add variables under `p_enter`, and after each drop one that has risen over `p_remove`."""
+    search = _Search(model, "both", include, exclude, progress, details)
+    while search.step_by_p(True, as_number(dots.get("pent", to_enter))):
+        search.step_by_p(False, as_number(dots.get("prem", to_leave)))
+    return search.result("p")
+
+
+def _declare(direction: str, criterion: str) -> None:
+    def select(
+        model: Value, include: Value, exclude: Value, progress: bool, details: bool, _dots: Ignored
+    ) -> Value:
+        search = _Search(model, direction, include, exclude, progress, details)
+        while search.step_by_criterion(direction != "backward", criterion):
+            if direction == "both":
+                search.step_by_criterion(False, criterion)
+        return search.result(criterion)
+
+    verb = {"forward": "Add", "backward": "Drop", "both": "Add and drop"}[direction]
+    select.__doc__ = (
+        f"{verb} a linear model's variables for as long as {_CRITERIA[criterion]} improves."
+    )
+    formals = "model, include = NULL, exclude = NULL, progress = FALSE, details = FALSE, ..."
+    builtin(f"ols_step_{direction}_{criterion}({formals})")(select)
+
+
+for _direction in ("forward", "backward", "both"):
+    for _criterion in _CRITERIA:
+        _declare(_direction, _criterion)
+
+
+@builtin("print.ols_step(x, ...)")
+def print_steps(x: List, _dots: Ignored) -> Invisible:
+    """Print the steps, and then the final model."""
+    metrics, start, backward = (
+        x.get("metrics"),
+        x.get("others").get("start"),
+        "backward" in class_of(x)[0],
+    )
+    if not row_count(metrics):
+        invoke(
+            "print",
+            f"No variables have been {'removed from' if backward else 'added to'} the model.",
+        )
+        return Invisible(x)
+    labels = as_strings(metrics.get("variable"))
+    for at, method in enumerate(as_strings(metrics.get("method"))):
+        labels[at] += " (+)" if method == "addition" else " (-)"
+    columns = [
+        Column("Step", list(map(str, range(len(labels) + 1))), "^", "^"),
+        Column("Variable", ["Full Model" if backward else "Base Model", *labels], "<", "<"),
+    ]
+    for name, heading in _CRITERIA.items():
+        values = np.append(as_doubles(start.get(name)), as_doubles(metrics.get(name)))
+        columns.append(Column(heading, fixed(values, 5 if name.endswith("r2") else 3), "^"))
+    heading, *body = table_lines(columns)
+    write("\n\n")
+    write_ruled("Stepwise Summary", [heading], body, overhang=1)
+    write("\nFinal Model Output \n------------------\n\n")
+    write_regression(x.get("model"))
+    write("\n")
+    return Invisible(x)
