@@ -106,5 +106,5 @@ for (n in 8:9) for (a in c("t", "l", "g")) { x <- rnorm(n); y <- rnorm(11, sd = 
 ansari.test(len ~ supp, ToothGrowth, exact = FALSE)
 #: fisher-random-tables
 set.seed(8)
-p <- replicate(60, { r <- sample(2:4, 1); k <- sample(3:5, 1); fisher.test(matrix(rpois(r * k, rexp(r * k, 0.4)), r))$p.value })
+p <- replicate(60, { r <- sample(2:4, 1); k <- sample(3:5, 1); fisher.test(matrix(rpois(r * k, 3 * runif(r * k)^2 + 0.3), r))$p.value })
 sprintf("%.6g", p); fisher.test(diag(20, 3))$p.value; fisher.test(matrix(4, 3, 3))$p.value
