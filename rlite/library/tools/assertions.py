@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Context, Dots, Invisible, Promise, builtin, closure, current, invoke
-from rlite.values import RError, Value, as_string, as_strings, inherits
+from rlite.values import RError, Value, as_string, as_strings, class_of, inherits
 
 
 def _signalled(context: Context, expr: Promise, wanted: list[str], verbose: bool) -> Invisible:
@@ -18,8 +18,8 @@ def _signalled(context: Context, expr: Promise, wanted: list[str], verbose: bool
     )
     seen, code = invoke(collect, expr), context.label("expr")
     found = [condition for condition in seen.data if inherits(condition, *wanted)]
-    if context.generic == "assertWarning" and any(inherits(each, "error") for each in seen.data):
-        raise RError(f"Got error in evaluating {code} ; wanted warning")
+    if context.generic == "assertWarning" and len(seen) and inherits(seen.data[-1], "error"):
+        raise RError(f"Got {class_of(seen.data[-1])[0]} in evaluating {code}; wanted warning")
     if not found:
         raise RError(f"Failed to get {' or '.join(wanted)} in evaluating {code}")
     for condition in found if verbose else ():

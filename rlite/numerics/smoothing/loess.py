@@ -102,6 +102,10 @@ class Tree:
             if axis:
                 cells += cell.copy(), cell.copy()
                 cells[-2][1, axis - 1] = cells[-1][0, axis - 1] = cut
+                # New vertices are numbered in R's order, so that saved fits can be exchanged.
+                for corner in sorted(range(len(points)), key=lambda c: c % 2 ** (axis - 1)):
+                    point = points[corner]
+                    numbers.setdefault((*point[: axis - 1], cut, *point[axis:]), len(numbers))
         self.axes, self.cuts = map(np.array, zip(*cuts, strict=True))
         self.children, self.corners, self.vertices = (
             np.array(children),

@@ -50,3 +50,8 @@ regexec("(a)(x)?", c("ba", "c")); gregexec("(a)(b)", "abab"); gregexpr("", "abc"
 x <- c(a = "a1b22", b = "none", c = "3"); m <- gregexpr("[0-9]+", x)
 regmatches(x, m); regmatches(x, regexpr("[0-9]+", x)); regmatches(x, m, invert = TRUE); regmatches(x, m, invert = NA)
 regmatches(x, regexec("([a-z])([0-9])", x)); regmatches(x, m) <- list(c("X", "Y"), "", "Z"); x
+#: approximate-matching
+x <- c("1 lazy", "1", "1 LAZY", "lasy"); agrep("lasy", x); agrep("laysy", x, 2, value = TRUE, ignore.case = TRUE)
+agrep("lasy", x, max.distance = list(sub = 0)); agrepl("la[sb]y", x, fixed = FALSE)
+#: title-case
+tools::toTitleCase(c("the tale of a dog: an old mcDonald", "x-ray a/b (foo bar) \"quoted text\"", "ALL that you Can have With them"))

@@ -128,6 +128,8 @@ def prcomp(
     if is_character(x):
         raise RError("'x' must be numeric or complex")
     data, rows, columns = numeric_matrix(x)
+    if not data.size:
+        raise RError("a dimension is zero")
     (count, width), freedom = data.shape, max(1, len(data) - 1)
     means = _setting(center, lambda: data.mean(axis=0), width, "center")
     data = data if means is None else data - means

@@ -13,6 +13,7 @@ from rlite.library.stats.multivariate.distances import as_distances
 from rlite.library.stats.numeric_input import write_call
 from rlite.numerics import clustering
 from rlite.values import (
+    Function,
     Integer,
     List,
     RError,
@@ -26,15 +27,19 @@ from rlite.values import (
     attr,
     box,
     coerce,
+    double,
     inherits,
     integer,
+    is_character,
     is_matrix,
     length,
     matrix,
+    old_class,
     partial_match,
     record,
     shaped,
     unbox,
+    with_attr,
     with_class,
 )
 
@@ -286,3 +291,63 @@ def cut_dendrogram(x: Value, height: float, _dots: Ignored) -> Value:
         return integer(len(lower), {name: box(value) for name, value in attrs.items()})
 
     return record({"upper": with_class(upper(x), "dendrogram"), "lower": List(lower)})
+
+
+@builtin("rev.dendrogram(x)")
+def reversed_dendrogram(x: Any) -> Any:
+    """The mirror image of a dendrogram."""
+    if is_leaf(x):
+        return x
+    branches = [reversed_dendrogram(branch) for branch in x.data[::-1]]
+    return with_class(_node(branches, as_number(attr(x, "height"))), *old_class(x))
+
+
+@builtin("reorder.dendrogram(x, wts, agglo.FUN = sum, ...)")
+def reordered_dendrogram(
+    x: Value, weights: Value, combine: Function | None = None, _dots: Ignored = None
+) -> Value:
+    """Order the branches at each node by the combined weights of their leaves."""
+
+    def ordered(node: Any) -> Any:
+        if is_leaf(node):
+            return with_attr(node, "value", box(weights).element(as_int(node) - 1))
+        branches = sorted(map(ordered, node.data), key=lambda each: as_number(attr(each, "value")))
+        value = invoke(
+            combine or "sum", double([as_number(attr(each, "value")) for each in branches])
+        )
+        return with_attr(_node(branches, as_number(attr(node, "height"))), "value", value)
+
+    return with_class(ordered(x), "dendrogram")
+
+
+@builtin("str.dendrogram(object, max.level = NA, digits.d = 3L, ...)", visible=False)
+def outline_dendrogram(x: Value, deepest: float, digits: int, _dots: Ignored) -> None:
+    """Print a dendrogram as an outline."""
+    pending = [(x, "", "", 0)]
+    while pending:
+        node, stem, indent, level = pending.pop()
+        height = format_number(as_number(attr(node, "height")), digits)
+        if isinstance(node, List) and not is_leaf(node):
+            is_cut, members = level >= deepest, as_int(attr(node, "members"))
+            what = (
+                f"[dendrogram w/ {len(node)} branches and {members} members at h = {height}]"
+                + " .." * is_cut
+            )
+            for at, branch in enumerate(() if is_cut else node.data[::-1]):
+                pending.append(
+                    (
+                        branch,
+                        indent + ("  |" if at else "  `"),
+                        indent + ("  |" if at else "   "),
+                        level + 1,
+                    )
+                )
+        else:
+            label = attr(node, "label")
+            what = (
+                f'leaf "{as_string(label)}" '
+                if is_character(label)
+                else f"leaf {as_string(label)} "
+            )
+            what += "" if height == "0" else f"(h= {height}  )"
+        current().write(f"{stem}--{what}\n")

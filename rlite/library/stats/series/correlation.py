@@ -65,7 +65,7 @@ def columns_of(x: Value) -> Array:
 def autocovariances(data: Array, most: int, demean: bool = True) -> Array:
     """Indexed by lag, later series and earlier series. Pairs with an NA are left out."""
     known = ~np.isnan(data)
-    data = np.where(known, data - np.nanmean(data, axis=0) * demean, 0)
+    data = np.where(known, data - np.nansum(data, axis=0) / known.sum(axis=0) * demean, 0)
 
     def products(x: Array) -> Array:
         return np.array([x[lag:].T @ x[: len(x) - lag] for lag in range(most + 1)])
@@ -224,6 +224,8 @@ def box_test(context: Context, x: Value, lag: int, kind: Choice, fitted: float) 
     """Test whether the first `lag` autocorrelations of a series are all zero."""
     if length(x) > row_count(x):
         raise RError("x is not a vector or univariate time series")
+    if not is_numeric(x):
+        raise RError("'x' must be numeric")
     covariances, count = (
         autocovariances(columns_of(x), lag).ravel(),
         int((~np.isnan(as_doubles(x))).sum()),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -18,9 +19,12 @@ from rlite.values import (
     Value,
     as_doubles,
     as_integers,
+    as_number,
     attrs_of,
+    checked_length,
     coerce,
     complex_vector,
+    inherits,
     integer,
     is_atomic,
     is_character,
@@ -168,9 +172,40 @@ def periodogram(
     )
 
 
+@builtin(
+    """spec.ar(x, n.freq, order = NULL, plot = TRUE, na.action = na.fail, method = "yule-walker",
+    ...)"""
+)
+def autoregressive_spectrum(
+    context: Context,
+    x: Value,
+    count: int = 500,
+    order: Value = None,
+    plot: bool = True,
+    na_action: Value = "na.fail",
+    method: str = "yule-walker",
+    dots: LazyDots | None = None,
+) -> Value:
+    """The spectral density of an autoregression that is fitted to a series."""
+    is_fit = inherits(x, "ar")
+    fit: Any = x if is_fit else invoke("ar", x, order is None, order, method, na_action)
+    coefficients, frequency = as_doubles(fit.get("ar")), as_number(fit.get("frequency"))
+    cycles = np.linspace(0, 0.5, checked_length(count))
+    response = np.polyval(np.r_[-coefficients[::-1], 1], np.exp(2j * np.pi * cycles))
+    power = as_number(fit.get("var.pred")) / (frequency * np.abs(response) ** 2)
+    fields = {
+        "freq": cycles * frequency,
+        "spec": power[:, None] if len(coefficients) else power,
+        "coh": None,
+        "phase": None,
+        "n.used": fit.get("n.used"),
+        "series": fit.get("series") if is_fit else context.label("x"),
+        "method": f"AR ({len(coefficients)}) spectrum ",
+    }
+    return drawn(record(fields, "spec"), plot, dots)
+
+
 @builtin('spectrum(x, ..., method = c("pgram", "ar"))', visible=None)
 def spectrum(x: Value, dots: LazyDots, method: Choice) -> Value:
     """Estimate the spectral density of a series."""
-    if method == "ar":
-        unsupported('method = "ar"')
-    return invoke("spec.pgram", labelled(x, "x"), dots)
+    return invoke(f"spec.{method}", labelled(x, "x"), dots)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, builtin, generic, invoke
+from rlite.engine import Context, Ignored, builtin, generic, invoke
 from rlite.values import (
     MISSING,
     Array,
@@ -284,7 +284,7 @@ def cycle(x: Value, _dots: Ignored) -> Value:
 
 
 @builtin("lag.default(x, k = 1, ...)")
-def lag(x: Value, k: float, _dots: Dots) -> Value:
+def lag(x: Value, k: float, _dots: Ignored) -> Value:
     """The same observations, `k` steps earlier."""
     first, last, rate = Timing.of(x)
     return with_attr(x, "tsp", double([first - round(k) / rate, last - round(k) / rate, rate]))

@@ -136,6 +136,9 @@ def _tree_fields(tree: Tree, table: Array, count: int) -> Value:
         "nc": len(tree.axes),
         "nv": len(tree.vertices),
     }
+    # GNU R sizes its work space by these two when it predicts from a saved fit.
+    room = max(200, count, len(tree.axes), len(tree.vertices))
+    sizes |= {"liv": 49 + (2**tree.width + 3) * room, "lv": 49 + 2 * (tree.width + 1) * room}
     parameter = integer(list(sizes.values()), names=list(sizes))
     return record(
         {

@@ -248,6 +248,8 @@ def medpolish(
 ) -> Value:
     """Tukey's median polish: an overall value, row and column effects, and residuals."""
     table, row_names, column_names = numeric_matrix(x)
+    if not table.size:
+        raise RError("'x' has no entries")
     median: Any = np.nanmedian if na_rm else np.median
     overall, previous, effects = 0.0, 0.0, [np.zeros(size) for size in table.shape]
     for done in range(1, most + 1):
@@ -283,7 +285,8 @@ def print_medpolish(x: List, digits: int | None = None, dots: LazyDots | None = 
     """Print the effects and the residuals."""
     digits, write = digits or option("digits"), current().write
     write(
-        f'\nMedian Polish Results (Dataset: "{as_string(x.get("name"))}")\n\nOverall: {format_number(as_number(x.get("overall")))}\n'
+        f'\nMedian Polish Results (Dataset: "{as_string(x.get("name"))}")\n\n'
+        f"Overall: {format_number(as_number(x.get('overall')))}\n"
     )
     for title, name in (
         ("Row Effects", "row"),

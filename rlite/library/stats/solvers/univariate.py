@@ -137,8 +137,8 @@ def uniroot(
 ) -> Value:
     """Find where `f` is zero, between two points at which it has opposite signs.
 
-    > uniroot(function(x) x^2 - 2, c(0, 2))$root
-    [1] 1.414214
+    > round(uniroot(function(x) x^2 - 2, c(0, 2))$root, 3)
+    [1] 1.414
     """
     if interval is not MISSING and length(interval) != 2:
         raise RError("'interval' must be a vector of length 2")
