@@ -163,6 +163,14 @@ def decompose(x: Array, tolerance: float, known: tuple[Array, int] | None = None
     return _decompose_in_order(x[:, known[0]], *known)
 
 
+def decompose_by_size(x: Array) -> Reflections:
+    """With LAPACK's pivoting, which takes the largest remaining column at each step."""
+    from scipy.linalg import qr
+
+    pivot = qr(x, mode="r", pivoting=True)[1]
+    return _decompose_in_order(x[:, pivot], pivot, min(x.shape))
+
+
 def column_norms(x: Array) -> Array:
     """Safe from overflow; one where a column is all zeros, which makes it aliased."""
     largest = np.abs(x).max(axis=0, initial=0.0)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, Unsupported, builtin, generic, invoke
-from rlite.numerics.householder import Reflections, decompose
+from rlite.engine import Ignored, builtin, generic, invoke
+from rlite.numerics.householder import Reflections, decompose, decompose_by_size
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -34,6 +34,7 @@ from rlite.values import (
     row_count,
     shaped,
     unsupported,
+    with_attr,
     with_class,
 )
 
@@ -68,13 +69,16 @@ def qr_object(x: Double, reflections: Reflections, **more: Value) -> List:
 
 
 @builtin("qr.default(x, tol = 1e-07, LAPACK = FALSE, ...)")
-def qr_default(
-    x: Value, tolerance: float, _lapack: Unsupported = None, _dots: Ignored = None
-) -> List:
-    """Decompose `x`. A column counts as dependent if under `tol` of its norm is new."""
+def qr_default(x: Value, tolerance: float, by_size: bool = False, _dots: Ignored = None) -> List:
+    """Decompose `x`. A column counts as dependent if under `tol` of its norm is new.
+
+    With `LAPACK = TRUE` the columns are taken largest first, and the rank is not estimated.
+    """
     x = _as_matrix(x)
     if not np.isfinite(x.data).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
+    if by_size:
+        return with_attr(qr_object(x, decompose_by_size(shaped(x))), "useLAPACK", True)
     return qr_object(x, decompose(shaped(x), tolerance))
 
 

@@ -16,7 +16,6 @@ from rlite.engine import (
     alias,
     builtin,
     current,
-    evaluate,
     generic,
     invoke,
 )
@@ -25,14 +24,14 @@ from rlite.library.car.hypotheses import refuse_aliased
 from rlite.library.stats.models.anova import f_tests
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.formulas import (
-    environment_of,
     factor_codes,
     has_intercept,
     term_labels,
 )
-from rlite.library.stats.models.frames import data_class, frame_of_fit, make_frame
+from rlite.library.stats.models.frames import columns_for_fit, frame_of_fit, make_frame
 from rlite.library.stats.models.linear_methods import numbers, residual_df
 from rlite.library.stats.models.reports import anova_table, formatted, two_sided, upper_tail, write
+from rlite.library.stats.models.variables import data_class
 from rlite.library.stats.models.wald import Estimates
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
@@ -61,7 +60,6 @@ from rlite.values import (
     matrix,
     names_attr,
     record,
-    row_labels,
     warn,
 )
 from rlite.values.grouping import group_codes
@@ -127,6 +125,8 @@ def levene_default(
     complete = (codes > 0) & ~np.isnan(as_doubles(y))
     values, codes = as_doubles(y)[complete], group_codes(integer(codes[complete]))[0]
     sizes = np.bincount(codes)
+    if len(sizes) < 2:
+        raise RError("contrasts can be applied only to factors with 2 or more levels")
     centres = np.array(
         [as_number(invoke(centre, values[codes == at], dots)) for at in range(len(sizes))]
     )
@@ -183,10 +183,14 @@ def durbin_watson_test(
     alternative: Choice,
     _dots: Ignored,
 ) -> Value:
-    """Test a linear fit's residuals for autocorrelation, with p-values from the bootstrap."""
+    """Test a linear fit's residuals for autocorrelation, with p-values from the bootstrap.
+
+    Tests of several lags are always two-sided.
+    """
     residuals = as_doubles(invoke("residuals", fit) if isinstance(fit, List) else fit)
     if np.isnan(residuals).any():
         raise RError("residuals include missing values")
+    alternative = alternative if most == 1 else "two.sided"
     lags, rows = range(1, most + 1), len(residuals)
     statistics = _durbin_watson(residuals, lags)
     if not isinstance(fit, List):
@@ -229,8 +233,8 @@ def print_durbin_watson(x: List, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-@builtin("ncvTest(model, var.formula, ...)")
-def ncv_test(fit: List, formula: Call | None = None, dots: LazyDots | None = None) -> Value:
+@builtin("ncvTest(model, var.formula, data = NULL)")
+def ncv_test(fit: List, formula: Call | None = None, data: Value = None) -> Value:
     """Test whether a linear fit's error variance changes with the fitted values, or other variables."""
     if not inherits(fit, "lm") or inherits(fit, "glm"):
         raise RError("requires lm object")
@@ -238,10 +242,8 @@ def ncv_test(fit: List, formula: Call | None = None, dots: LazyDots | None = Non
     squares = numbers(fit, "residuals") ** 2 * (1.0 if weights is None else weights)
     design = Design(len(squares), [(), (numbers(fit, "fitted.values"),)])
     if formula is not None:
-        data = evaluate(fit.get("call").arg("data"), environment_of(fit.get("terms")))
-        frame = make_frame(formula, (dots or LazyDots()).get("data", data), na_action="na.pass")
-        at = as_integers(invoke("match", row_labels(frame_of_fit(fit)), row_labels(frame))) - 1
-        design = Design.of_matrix(design_of(frame).columns.matrix()[at])
+        frame = columns_for_fit(fit, formula, data)
+        design = design_of(frame).columns
     effects = least_squares(design, squares / squares.mean()).effects[1:, 0]
     fields = {
         "formula": formula or parse_one("~fitted.values"),

@@ -29,6 +29,7 @@ from rlite.library.stats.models.reports import (
 from rlite.library.stats.models.wald import Estimates, wald_columns
 from rlite.values import (
     MISSING,
+    NA_REAL,
     Function,
     List,
     RError,
@@ -45,8 +46,10 @@ from rlite.values import (
     inherits,
     is_character,
     is_numeric,
+    length,
     match_choice,
     matrix,
+    names_attr,
     shaped,
     with_attrs,
 )
@@ -63,8 +66,11 @@ def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
     if df is None:
         df = math.inf if inherits(fit, "glm") else invoke("df.residual", fit) or 0.0
     finite = as_number(df) if 0 < as_number(df) < math.inf else None
-    errors = np.sqrt(np.diagonal(estimates.covariance))
-    table = coefficient_table(estimates.values, errors, character(estimates.names), finite)
+    coefficients = invoke("coef", fit)
+    listed = estimates.known if length(coefficients) == len(estimates.known) else slice(None)
+    errors = np.full(length(coefficients), NA_REAL)
+    errors[listed] = np.sqrt(np.diagonal(estimates.covariance))
+    table = coefficient_table(as_doubles(coefficients), errors, names_attr(coefficients), finite)
     notes = {
         "class": "coeftest",
         "method": f"{'t' if finite else 'z'} test of coefficients",

@@ -93,10 +93,8 @@ def bptest(
     [1] 3.2149
     """
     regression = _Regression.of(model, data)
-    given = (
-        numbers(model, "weights") if isinstance(model, List) else weights and as_doubles(weights)
-    )
-    w = np.ones(len(regression.y)) if given is None else given
+    weights = model.get("weights") if isinstance(model, List) else weights
+    w = np.ones(len(regression.y)) if weights is None else as_doubles(weights)
     z, count = regression.x if variance is None else _columns(variance, data), np.count_nonzero(w)
     if z.shape[1] < 2:
         raise RError(
@@ -107,9 +105,7 @@ def bptest(
     excess = squares - mean
     left, rank = _Regression(z, excess).fit(w)
     explained = w @ (excess - left) ** 2
-    statistic = (
-        count * explained / ((w * excess) ** 2).sum() if studentise else explained / (2 * mean**2)
-    )
+    statistic = count * explained / (excess @ excess) if studentise else explained / (2 * mean**2)
     method = "studentized " * studentise + "Breusch-Pagan test"
     return htest(
         **_chisq("BP", float(statistic), rank - 1.0),
@@ -263,8 +259,8 @@ def gqtest(
     x, y = _Regression.of(model, data, order)
     rows, width = x.shape
     if point > 1:
-        gap = math.ceil((fraction if fraction >= 1 else math.floor(fraction * rows)) / 2)
-        end, start = int(point) - gap, int(point) + gap
+        half = (fraction if fraction >= 1 else math.floor(fraction * rows)) / 2
+        end, start = int(point) - math.ceil(half), int(point) + math.floor(half)
     else:
         share = (fraction / rows if fraction >= 1 else fraction) / 2
         end, start = (

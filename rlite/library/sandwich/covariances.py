@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, Unsupported, builtin, evaluate, invoke
-from rlite.library.stats.models.formulas import environment_of
-from rlite.library.stats.models.frames import frame_of_fit, make_frame
+from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
+from rlite.library.stats.models.frames import columns_for_fit
 from rlite.library.stats.models.wald import Scores
 from rlite.values import (
     Array,
@@ -15,12 +14,12 @@ from rlite.values import (
     List,
     RError,
     Value,
+    Vector,
     as_doubles,
     as_integers,
     box,
     inherits,
     match_choice,
-    row_labels,
     unsupported,
 )
 from rlite.values.grouping import row_codes
@@ -56,12 +55,9 @@ def sandwich(fit: List, _bread: Unsupported, _meat: Unsupported, adjust: bool) -
     return vcov_hc(fit, "HC1" if adjust else "HC0", None, None, None)
 
 
-def _clusters(fit: List, given: Value, rows: int) -> list[Value]:
+def _clusters(fit: List, given: Value, rows: int) -> list[Vector]:
     if isinstance(given, Call):
-        data = evaluate(fit.get("call").arg("data"), environment_of(fit.get("terms")))
-        frame = make_frame(given, data, na_action="na.pass")
-        at = as_integers(invoke("match", row_labels(frame_of_fit(fit)), row_labels(frame))) - 1
-        return [column.take(at) for column in frame.data]
+        given = columns_for_fit(fit, given)
     columns = [box(each) for each in (given.data if isinstance(given, List) else [given])]
     if len(columns[0]) != rows and fit.get("na.action") is not None:
         at = np.delete(np.arange(len(columns[0])), as_integers(fit.get("na.action")) - 1)
@@ -84,7 +80,8 @@ def vcov_cl(
     columns = _clusters(fit, cluster or box(np.arange(len(scores.used))), len(scores.used))
     if any(box(column).is_na().any() for column in columns):
         raise RError(
-            "cannot handle NAs in 'cluster': either refit the model without the NA observations in 'cluster' or impute the NAs"
+            "cannot handle NAs in 'cluster': either refit the model without the NA observations "
+            "in 'cluster' or impute the NAs"
         )
     meat = np.zeros((width, width))
     for subset in range(1, 2 ** len(columns)):  # inclusion and exclusion, for several clusterings

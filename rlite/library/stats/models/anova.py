@@ -169,7 +169,7 @@ def anova_lm_list(fit: List, dots: Dots, scale: float, test: Value) -> Value:
 
 def score_statistic(design: Design, residuals: Array, weights: Array) -> float:
     """Rao's test of a larger design, from a smaller fit's working residuals and weights."""
-    effects = least_squares(design, residuals, weights).effects[design.has_intercept :]
+    effects = least_squares(design, residuals, weights).effects
     return float((effects**2).sum())
 
 

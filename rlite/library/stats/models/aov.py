@@ -53,6 +53,7 @@ from rlite.values import (
     character,
     dimnames_of,
     double,
+    inherits,
     integer,
     is_matrix,
     length,

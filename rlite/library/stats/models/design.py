@@ -124,7 +124,8 @@ def _layout(factors: Integer, intercept: bool, response: bool, *shapes: Hashable
     spanned = intercept  # without an intercept, the first factor stands in for it
     for number, codes in enumerate(shaped(factors).T.tolist() if len(factors) else (), 1):
         rows = [row for row, code in enumerate(codes) if code]
-        parts, columns = [], [""]
+        parts: list[tuple[int, bool]] = []
+        columns = [""]
         for row in rows:
             every_level = codes[row] == 2 or not spanned
             spanned = spanned or (isinstance(shapes[row], _FactorShape) and row >= response)

@@ -56,6 +56,7 @@ from rlite.values import (
     old_class,
     shaped,
     warn,
+    with_attr,
     with_attrs,
 )
 
@@ -188,6 +189,13 @@ def labels_terms(terms: Value, _dots: Ignored) -> Value:
     return attr(terms, "term.labels")
 
 
+@builtin("is.empty.model(x)")
+def is_empty_model(x: Value) -> bool:
+    """Tell whether a formula or a fit has neither terms nor an intercept."""
+    terms = invoke("terms", x)
+    return not term_labels(terms) and not has_intercept(terms)
+
+
 def to_formula(x: Value, env: Environment) -> Call:
     """R's `as.formula`."""
     return x if inherits(x, "formula") else invoke("formula", x, env=env)  # type: ignore[return-value]
@@ -302,7 +310,7 @@ def print_formula(x: Value, show_env: Value = MISSING, _dots: Ignored = None) ->
 @builtin("print.terms(x, ...)")
 def print_terms(x: Value, dots: LazyDots) -> Invisible:
     """Print a terms object with all its attributes."""
-    invoke("print.default", x, dots)
+    invoke("print.default", with_attr(x, "class", None), dots)
     return Invisible(x)
 
 

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
-
-import numpy as np
 
 from rlite.engine import (
     Context,
@@ -17,10 +14,9 @@ from rlite.engine import (
     evaluate,
     generic,
     invoke,
-    library_function,
-    match_function,
 )
-from rlite.library.base.formulas import names_in
+from rlite.library.base.formulas import formula_in, names_in
+from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.formulas import (
     delete_response,
     environment_of,
@@ -28,16 +24,22 @@ from rlite.library.stats.models.formulas import (
     terms_of,
     to_formula,
 )
-from rlite.syntax import deparse
+from rlite.library.stats.models.variables import (
+    check_classes,
+    data_class,
+    default_action,
+    handle_missing,
+    with_levels,
+    without_unused_levels,
+)
+from rlite.syntax import deparse, parse_one
 from rlite.values import (
     MISSING,
-    NA_INT,
     Atomic,
     Call,
     Character,
     Double,
     Environment,
-    Integer,
     List,
     Logical,
     RError,
@@ -55,21 +57,15 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     double,
-    inherits,
     is_call_to,
-    is_character,
     is_data_frame,
     is_factor,
     is_matrix,
     is_numeric,
     length,
-    levels_of,
     make_call,
-    make_factor,
     names_attr,
-    names_of,
     old_class,
-    option,
     other_attrs,
     record,
     row_count,
@@ -77,13 +73,9 @@ from rlite.values import (
     type_of,
     warn,
     with_attr,
-    with_attrs,
 )
 
 _DATA_FRAME = character(["data.frame"])
-_SHORT = 5000  # a longer dot product would wake the threads of the BLAS
-_DROPPING_ACTIONS = ("na.omit", "na.exclude")
-_PLAIN_ACTIONS = ("na.fail", "na.pass")
 
 generic(
     "model.frame(formula, ...)",
@@ -105,22 +97,6 @@ generic(
 def variable_names(variables: Call) -> tuple[str, ...]:
     """The column names that the `variables` of a terms object get in a model frame."""
     return tuple(each.name if type(each) is Symbol else deparse(each) for each in variables.args)
-
-
-@builtin(".MFclass(x)")
-def data_class(x: Value) -> str:
-    """Name the kind of a variable, as a fit's `dataClasses` do."""
-    if type(x) is Double and x.attrs is None:
-        return "numeric"
-    if isinstance(x, Logical | bool):
-        return "logical"
-    if is_factor(x):
-        return "ordered" if inherits(x, "ordered") else "factor"
-    if is_character(x):
-        return "character"
-    if not is_numeric(x) or inherits(x, "Date", "POSIXct", "difftime"):
-        return "other"
-    return f"nmatrix.{attr(x, 'dim').data[1]}" if is_matrix(x) else "numeric"
 
 
 def _scope(data: Value, env: Environment) -> Environment:
@@ -172,18 +148,6 @@ def _common_rows(columns: Sequence[Any], names: Sequence[str]) -> int:
     return rows
 
 
-def _has_missing(column: Atomic) -> bool:
-    data = column.data
-    if not len(data):
-        return False
-    if isinstance(column, Double):
-        # Either carries a NaN through, and infinities make neither NaN.
-        return math.isnan(data.dot(data) if len(data) < _SHORT else data.min())
-    if isinstance(column, Integer | Logical):
-        return bool(data[data.argmin()] == column.na)
-    return bool(column.is_na().any())
-
-
 def _row_names(terms: Call, data: Value, columns: Sequence[Any], rows: int) -> Value:
     if is_data_frame(data):
         names = attr(data, "row.names")
@@ -195,74 +159,6 @@ def _row_names(terms: Call, data: Value, columns: Sequence[Any], rows: int) -> V
             labels = as_strings(names)
             return names if len(set(labels)) == rows else box(invoke("make.unique", names))
     return automatic_row_names(max(rows, 0))
-
-
-def _is_one_of(action: Value, names: Sequence[str]) -> bool:
-    if is_character(action):
-        return as_string(action) in names
-    return any(action is library_function(name) for name in names)
-
-
-def _without_time_base(column: Any) -> Any:
-    if "tsp" not in column.attrs:
-        return column
-    return column.with_attrs(other_attrs(column, "tsp", "class"))
-
-
-def _handle_missing(frame: List, action: Value, env: Environment) -> List:
-    if action is None:
-        return frame
-    if drops := _is_one_of(action, _DROPPING_ACTIONS):
-        frame = List([_without_time_base(x) if x.attrs else x for x in frame.data], frame.attrs)
-    if (drops or _is_one_of(action, _PLAIN_ACTIONS)) and not any(map(_has_missing, frame.data)):
-        return frame
-    kept = invoke(match_function(action, env), frame)
-    if not isinstance(kept, List) or len(kept) != len(frame):
-        raise RError("invalid result from na.action")
-    # Taking rows strips what a basis such as poly() knows of itself.
-    columns = [
-        with_attrs(new, {**attrs_of(new), **(other_attrs(old, "names", "dim", "dimnames") or {})})
-        for old, new in zip(frame.data, kept.data, strict=True)
-    ]
-    return List([box(column) for column in columns], kept.attrs)
-
-
-def _without_unused_levels(column: Any, name: str) -> Any:
-    if not column.attrs or "levels" not in column.attrs or not is_factor(column):
-        return column
-    levels = attr(column, "levels")
-    for codes in (column.data[:_SHORT], column.data):  # the first rows usually settle it
-        used = np.bincount(np.maximum(codes, 0), minlength=len(levels) + 1)[1:] > 0
-        if used.all():
-            return column
-    if "contrasts" in column.attrs:
-        warn(f"contrasts dropped from factor {name} due to missing levels", None)
-    codes = np.append(NA_INT, np.cumsum(used)).take(column.data, mode="clip")
-    return make_factor(codes, levels.data[used], ordered=inherits(column, "ordered"))
-
-
-def _with_levels(column: Any, name: str, levels: list[Any]) -> Any:
-    """A variable of new data as a factor with the levels that it had in the fit."""
-    if is_character(column):
-        column = invoke("factor", column)
-    if not is_factor(column):
-        warn(f"variable '{name}' is not a factor")
-        return column
-    if "contrasts" in column.attrs:
-        warn(f"contrasts dropped from factor {name}", None)
-    present = _without_unused_levels(with_attr(column, "contrasts", None), name)
-    known = {level: code for code, level in enumerate(levels, 1)}
-    new = [level for level in levels_of(present) if level not in known]
-    if new:
-        raise RError(f"factor {name} has new level{'s' * (len(new) > 1)} {', '.join(new)}")
-    recoded = np.array([known.get(None, NA_INT), *map(known.get, levels_of(present))])
-    codes = recoded.take(present.data, mode="clip")
-    return make_factor(codes, levels, ordered=inherits(column, "ordered"))
-
-
-def _default_action(data: Value) -> Value:
-    own = attr(data, "na.action")
-    return own if own is not None and not is_numeric(own) else option("na.action", "na.fail")
 
 
 def make_frame(
@@ -296,16 +192,16 @@ def make_frame(
     if subset is not None and (chosen := evaluate(subset, scope)) is not None:
         frame = invoke("[", frame, chosen, MISSING, drop=False)
         frame = List([box(column) for column in frame.data], frame.attrs)
-    action = _default_action(data) if na_action is MISSING else na_action
-    frame = _handle_missing(frame, action, env)
+    action = default_action(data) if na_action is MISSING else na_action
+    frame = handle_missing(frame, action, env)
     columns = list(frame.data)
     if isinstance(levels, List) and len(levels):
         for name, known in levels.items():
             if name in names:
                 at = names.index(name)
-                columns[at] = _with_levels(columns[at], name, as_strings(known))
+                columns[at] = with_levels(columns[at], name, as_strings(known))
     elif drop_unused:
-        columns = list(map(_without_unused_levels, columns, names))
+        columns = list(map(without_unused_levels, columns, names))
     classes = character([data_class(column) for column in columns], names=labels)
     terms = Call(terms.fn, terms.args, None, {**attrs, "predvars": calls, "dataClasses": classes})
     return List(columns, {"names": labels, "terms": terms, **attrs_of(frame)})
@@ -347,26 +243,6 @@ def frame_for_prediction(fit: List, newdata: Value, na_action: Value = "na.pass"
     return frame
 
 
-@builtin(".checkMFClasses(cl, m, ordNotOK = FALSE)", visible=False)
-def check_classes(classes: Value, frame: List, order_matters: bool) -> None:
-    """Refuse new data whose variables are of other types than those that were fitted."""
-    fitted = dict(zip(names_of(classes) or (), as_strings(classes), strict=True))
-    alike = {"factor", "character"} if order_matters else {"factor", "character", "ordered"}
-    wrong = [
-        (name, fitted[name], found)
-        for name, column in frame.items()
-        if fitted.get(name, found := data_class(column)) != found
-        and not {fitted[name], found} <= alike
-    ]
-    if len(wrong) == 1:
-        name, old, new = wrong[0]
-        message = f'variable \'{name}\' was fitted with type "{old}" but type "{new}" was supplied'
-        raise RError(message, None)
-    if wrong:
-        listed = ", ".join(f"\u2018{name}\u2019" for name, _, _ in wrong)
-        raise RError(f"variables {listed} were specified with different types from the fit", None)
-
-
 @builtin(
     """model.frame.default(formula, data = NULL, subset = NULL, na.action,
     drop.unused.levels = FALSE, xlev = NULL, ...)"""
@@ -391,7 +267,7 @@ def model_frame_default(
     return make_frame(
         to_formula(formula, context.env),
         data,
-        subset=subset and subset.expr,
+        subset=subset.expr if subset else None,
         na_action=na_action,
         extras={name or "": expr for name, expr in zip(dots.names, dots.exprs, strict=True)},
         drop_unused=drop_unused,
@@ -424,8 +300,53 @@ def frame_of_fit(fit: List, changes: Mapping[str, Value] | None = None) -> List:
 @builtin("model.frame.lm(formula, ..., data = NULL)")
 def model_frame_lm(fit: List, dots: LazyDots, data: Value) -> List:
     """Get the model frame of a fit, or build it anew from other `data`."""
-    changes = {name: dots.get(name) for name in ("na.action", "subset") if name in dots.names}
+    changes: dict[str, Value] = {
+        name: dots.get(name) for name in ("na.action", "subset") if name in dots.names
+    }
     return frame_of_fit(fit, changes if data is None else {**changes, "data": data})
+
+
+@builtin("get_all_vars(formula, data = NULL, ...)")
+def get_all_vars(context: Context, formula: Value, data: Value, dots: LazyDots) -> Value:
+    """Collect the untransformed variables that a formula mentions in a data frame."""
+    terms = terms_of(to_formula(formula, context.env), data)
+    scope = _scope(data, environment_of(terms))
+    exprs = {name: Symbol(name) for name in names_in(terms)}
+    exprs |= dict(zip(dots.names, dots.exprs, strict=True))  # type: ignore[arg-type]
+    columns = [_value_of(expr, scope) for expr in exprs.values()]
+    rows = _row_names(terms, data, columns, max(map(row_count, columns), default=-1))
+    table = record(dict(zip(exprs, columns, strict=True)))
+    if any(row_count(column) != length(rows) for column in columns):
+        table = invoke("as.data.frame", table, optional=True, stringsAsFactors=False)
+    return table.with_attrs({"names": character(exprs), "class": _DATA_FRAME, "row.names": rows})
+
+
+def columns_for_fit(fit: List, formula: Call, data: Value = None) -> List:
+    """Further variables from a fit's data, in the rows that the fit used."""
+    if data is None:
+        data = evaluate(fit.get("call").arg("data"), environment_of(fit.get("terms")))
+    frame = make_frame(formula, data, na_action="na.pass")
+    rows = invoke("match", row_labels(frame_of_fit(fit)), row_labels(frame))
+    return with_attr(invoke("[", frame, rows, MISSING, drop=False), "terms", attr(frame, "terms"))
+
+
+@builtin(
+    "expand.model.frame(model, extras, envir = environment(formula(model)), na.expand = FALSE)"
+)
+def expand_model_frame(
+    fit: List, extras: Value, env: Environment | None = None, keep_missing: bool = False
+) -> Value:
+    """Get a fit's model frame with further variables. `na.expand` keeps rows that lack one."""
+    old = invoke("formula", fit)
+    more = (
+        extras.args[-1] if isinstance(extras, Call) else joined(map(parse_one, as_strings(extras)))
+    )
+    formula = make_call("~", old.args[0], make_call("+", old.args[1], more))
+    frame = columns_for_fit(fit, formula_in(formula, env or environment_of(old)))
+    action = (
+        None if keep_missing else evaluate(fit.get("call").arg("na.action"), environment_of(old))
+    )
+    return handle_missing(frame, action, environment_of(old))
 
 
 @builtin('model.response(data, type = "any")')
@@ -486,21 +407,6 @@ def model_extract(frame: List, component: Promise) -> Value:
 def offset(x: Value) -> Value:
     """Mark a term of a formula whose coefficient is fixed at one."""
     return x
-
-
-@builtin("get_all_vars(formula, data = NULL, ...)")
-def get_all_vars(context: Context, formula: Value, data: Value, dots: LazyDots) -> Value:
-    """Collect the untransformed variables that a formula mentions in a data frame."""
-    terms = terms_of(to_formula(formula, context.env), data)
-    scope = _scope(data, environment_of(terms))
-    exprs = {name: Symbol(name) for name in names_in(terms)}
-    exprs |= dict(zip(dots.names, dots.exprs, strict=True))  # type: ignore[arg-type]
-    columns = [_value_of(expr, scope) for expr in exprs.values()]
-    rows = _row_names(terms, data, columns, max(map(row_count, columns), default=-1))
-    table = record(dict(zip(exprs, columns, strict=True)))
-    if any(row_count(column) != length(rows) for column in columns):
-        table = invoke("as.data.frame", table, optional=True, stringsAsFactors=False)
-    return table.with_attrs({"names": character(exprs), "class": _DATA_FRAME, "row.names": rows})
 
 
 @builtin(".getXlevels(Terms, m)")

@@ -201,7 +201,7 @@ def generalized_fit(
     else:
         fit, rank = iterated(problem, family, begun.y, None, control), 0
     names = dimnames_of(response)[0] if is_matrix(response) else names_attr(response)
-    named = names and {"names": names}
+    named = {"names": names} if names else None
     used = rows if problem.prior is None else int(np.count_nonzero(problem.prior))
     criterion = family.aic(begun.y, begun.trials, fit.mu, begun.weights, fit.deviance)
     null_deviance = _lazy(1, lambda: _null_deviance(family, begun, shift, intercept))

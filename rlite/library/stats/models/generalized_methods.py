@@ -126,8 +126,8 @@ def deviance_glm(fit: List, _dots: Ignored) -> Value:
 
 @builtin("sigma.glm(object, ...)")
 def sigma_glm(fit: List, _dots: Ignored) -> Value:
-    """Get the root of the residual deviance per degree of freedom."""
-    return np.sqrt(np.float64(as_number(fit.get("deviance"))) / residual_df(fit))
+    """Get the root of the dispersion."""
+    return math.sqrt(dispersion_of(fit)[0])
 
 
 @builtin("logLik.glm(object, ...)")

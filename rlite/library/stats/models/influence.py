@@ -143,6 +143,8 @@ def _scale(fit: List, given: float | None) -> float:
 @builtin("hatvalues.lm(model, infl = lm.influence(model, do.coef = FALSE), ...)")
 def hatvalues_lm(fit: List, given: List | None = None, _dots: Ignored = None) -> Value:
     """Get the diagonal of the hat matrix."""
+    if given is None and inherits(fit, "mlm"):
+        return double((orthonormal_basis(fit)[0] ** 2).sum(axis=1))
     return (given or lm_influence(fit, False)).get("hat")
 
 

@@ -81,7 +81,7 @@ def checked_weights(weights: Value) -> Array | None:
     return numbers
 
 
-def _empty_fit(y: Any, weights: Value, offset: Array | None) -> dict[str, Value]:
+def _empty_fit(y: Any, weights: Value, offset: Array | None) -> dict[str, Any]:
     fitted = np.zeros(len(y)) if offset is None else np.resize(offset, len(y))
     return {
         "coefficients": matrix(np.empty((0, len(y) // row_count(y))))

@@ -93,7 +93,7 @@ def _not_estimable(fit: List, design: ModelDesign, tolerance: float) -> Array:
 def _means(fit: List, cases: _Cases, deficient: str, tolerance: float) -> Any:
     design, coefficients = cases.design, _known_coefficients(fit)
     means = predictions(design.columns, coefficients) + cases.offset
-    attrs: dict[str, Value] = {"names": design.row_names}
+    attrs: dict[str, Value] = {"names": design.row_names} if len(means) else {}
     if cases.is_new and as_int(fit.get("rank")) < len(coefficients):
         if deficient == "simple":
             warn(f'{_DEFICIENT}; consider predict(., rankdeficient="NA")')

@@ -45,7 +45,10 @@ def _binomial_draws(fit: List, means: Array, weights: Array, count: int) -> Valu
         return make_list(make_factor(1 + row, attr(response, "levels")) for row in hits)
     if is_matrix(response):
         pairs = (np.array([row, sizes - row]).T for row in hits)
-        return make_list(matrix(pair, None, dimnames_of(response)[1]) for pair in pairs)
+        return make_list(
+            matrix(pair, names_attr(fit.get("fitted.values")), dimnames_of(response)[1])
+            for pair in pairs
+        )
     return box((hits / weights).ravel())
 
 

@@ -13,6 +13,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Unsupported,
     alias,
     builtin,
     current,
@@ -59,6 +60,7 @@ from rlite.values import (
     names_of,
     record,
     shaped,
+    unsupported,
     warn,
     with_attr,
     with_class,
@@ -231,7 +233,7 @@ def model_tables(
     for label, names in wanted.items():
         inside = [each for each in shares if set(members.get(each, ())) <= set(names)]
         parts = [shares[each].values for each in (inside if kind == "means" else [label])]
-        total = np.sum(parts, axis=0, dtype=np.longdouble).astype(np.float64)
+        total: Any = np.sum(parts, axis=0, dtype=np.longdouble).astype(np.float64)
         tables[label] = _cell_means(total, frame, names)
     fields = {"tables": record(tables), "n": _replications(frame, wanted)}
     if with_errors and stratified and kind == "means":
@@ -293,6 +295,29 @@ def print_tables(x: List, digits: int, _dots: Ignored) -> Invisible:
         cells = np.array([as_strings(texts), as_strings(invoke("format", counts))], object)
         print_value(matrix(cells, ["", "replic."], names_attr(errors)), quote=False, right=True)
     return Invisible(x)
+
+
+@builtin(
+    "se.contrast(object, contrast.obj, coef = contr.helmert(ncol(contrast))[, 1], data = NULL)"
+)
+def se_contrast(
+    fit: List, contrast: Value, shares: Value = None, _data: Unsupported = None
+) -> Value:
+    """Get the standard error of a contrast: a list of groups to compare, or a matrix of weights."""
+    if inherits(fit, "aovlist"):
+        unsupported("se.contrast() for an analysis with error strata")
+    if isinstance(contrast, List):
+        groups = np.array([as_doubles(group) for group in contrast.data])
+        given = (
+            np.r_[-1.0, 1.0, np.zeros(len(groups) - 2)] if shares is None else as_doubles(shares)
+        )
+        if abs(given.sum()) > 1e-8:
+            raise RError("'coef' must define a contrast, i.e., sum to 0")
+        contrast = double(given @ (groups / groups.sum(axis=1, keepdims=True)))
+    reflections = reflections_of_fit(fit)
+    effects = reflections.rotate(shaped(box(contrast)))[: reflections.rank]
+    errors = np.sqrt(_variance(fit) * (effects**2).sum(axis=0))
+    return double(errors, names=dimnames_of(contrast)[1] if effects.ndim > 1 else None)
 
 
 def _comparisons(table: Any, counts: Value, fit: List, ordered: bool, level: float) -> Value:

@@ -81,6 +81,7 @@ class Scores(NamedTuple):
     bread: Array  # the inverse of x'x
     names: Value
     used: Array
+    weights: Array
 
     @classmethod
     def of(cls, fit: List) -> Scores:
@@ -88,7 +89,9 @@ class Scores(NamedTuple):
         residuals, weights = numbers(fit, "residuals"), numbers(fit, "weights")
         roots = np.ones(len(residuals)) if weights is None else np.sqrt(weights)
         x, used = design_of_fit(fit).columns.matrix()[:, kept] * roots[:, None], roots > 0
-        return cls(x[used], (residuals * roots)[used], shaped(box(unscaled)), names, used)
+        return cls(
+            x[used], (residuals * roots)[used], shaped(box(unscaled)), names, used, roots[used] ** 2
+        )
 
     @property
     def hat(self) -> Array:
@@ -98,7 +101,7 @@ class Scores(NamedTuple):
         """Each row's error variance, as the estimator HC0 to HC5 or "const" has it."""
         (rows, width), squares = self.x.shape, self.residuals**2
         if kind == "const":
-            return np.full(rows, squares.sum() / (rows - width))
+            return self.weights @ squares / (rows - width) / self.weights
         if kind in ("HC", "HC0", "HC1"):
             return squares * (rows / (rows - width) if kind == "HC1" else 1.0)
         hat = self.hat
