@@ -28,7 +28,7 @@ def _groups(fit: List) -> Value:
 
 
 def _draw_by_group(pen: Pen, scores: Array, groups: Value) -> None:
-    breaks, labels = make_histogram(scores, "Scott", "").get("breaks"), np.array(as_strings(groups))
+    breaks, labels = make_histogram(scores, 25, "").get("breaks"), np.array(as_strings(groups))
     parts = {
         level: make_histogram(scores[labels == level], breaks, "") for level in levels_of(groups)
     }

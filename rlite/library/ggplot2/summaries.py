@@ -25,9 +25,8 @@ def mean_se(x: Value, mult: float) -> Value:
     """A mean with `mult` standard errors on each side, for `stat_summary`."""
     values = as_doubles(x)[~np.isnan(as_doubles(x))]
     error = mult * values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else np.nan
-    return data_frame(
-        {"y": values.mean(), "ymin": values.mean() - error, "ymax": values.mean() + error}
-    )
+    mean = values.mean() if len(values) else np.nan
+    return data_frame({"y": mean, "ymin": mean - error, "ymax": mean + error})
 
 
 @builtin("mean_sdl(x, mult = 2)")

@@ -144,6 +144,8 @@ def chull(x: Value, y: Value) -> Value:
     points = np.column_stack(xy_points(x, y, recycle=True)[:2])
     if not np.isfinite(points).all():
         raise RError("finite coordinates are needed")
+    if not len(points):
+        return integer([])
     try:
         corners = ConvexHull(points).vertices
     except (QhullError, ValueError):  # the points lie on one line

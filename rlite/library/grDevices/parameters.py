@@ -11,6 +11,7 @@ from rlite.library.grDevices.display import Panel, Region
 from rlite.library.grDevices.ticks import tick_span
 from rlite.values import NA_REAL, Array, RError
 
+_MOST_ROWS = 200
 _WHOLE = (0.0, 1.0, 0.0, 1.0)
 DEFAULTS: dict[str, Any] = {
     "xlog": False, "ylog": False, "adj": 0.5, "ann": True, "ask": False, "bg": "transparent",
@@ -69,6 +70,8 @@ class Layout(NamedTuple):
 
 
 def grid_layout(rows: int, columns: int, by_row: bool = True) -> Layout:
+    if max(rows, columns) > _MOST_ROWS:
+        raise RError(f"too many rows or columns in layout, limit {_MOST_ROWS}")
     numbers = np.arange(1, rows * columns + 1)
     cells = numbers.reshape(rows, columns) if by_row else numbers.reshape(columns, rows).T
     return Layout(cells, np.ones(columns), np.ones(rows))

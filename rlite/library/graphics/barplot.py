@@ -180,7 +180,7 @@ def pie(
     dots: Dots,
 ) -> None:
     """Draw a pie chart."""
-    if not is_numeric(x) or not (floats(x) >= 0).all():
+    if not is_numeric(x) or not (floats(x) >= 0).all() or not floats(x).any():
         raise RError("'x' values must be positive.")
     pen = Pen.of(dots, density=density, angle=angle, col=col, border=border, asp=1)
     pen = pen.defaults(col=_PIE_COLOURS if density is None else pen.par["fg"])

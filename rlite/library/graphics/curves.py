@@ -21,6 +21,7 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    as_count,
     as_strings,
     dim_of,
     double,
@@ -49,6 +50,7 @@ def _grid_of(pen: Pen, start: float | None, end: float | None, count: int, add: 
         low, high = panel.to_user(np.array(panel.region[:2]) + np.array([margin, -margin]), 0)
     else:
         low, high = 0, 1
+    count = as_count(count, "n")
     low, high = low if start is None else start, high if end is None else end
     if "x" not in log_axes(pen.defaults(log="x" if add and pen.par["xlog"] else "")):
         return np.linspace(low, high, count)

@@ -83,7 +83,7 @@ def cdplot_formula(formula: Value, data: Value, dots: LazyDots, subset: Promise)
 
 
 @builtin(
-    "smoothScatter(x, y = NULL, nbin = 128, bandwidth = NULL, colramp = NULL, nrpoints = 100, ...)",
+    "smoothScatter(x, y = NULL, nbin = 128, bandwidth = NULL, ..., colramp = NULL, nrpoints = 100)",
     visible=False,
 )
 def smooth_scatter(
@@ -92,9 +92,9 @@ def smooth_scatter(
     y: Value,
     nbin: Value,
     bandwidth: Value,
+    dots: Dots,
     colramp: Any,
     nrpoints: float,
-    dots: Dots,
 ) -> None:
     """Draw the density of many points in colour, and the `nrpoints` most isolated as dots."""
     from scipy.ndimage import gaussian_filter

@@ -58,6 +58,8 @@ def nclass_scott(x: Value) -> float:
 def nclass_fd(x: Value, digits: int = 5) -> float:
     """Freedman and Diaconis' number of classes for a histogram, from the quartiles."""
     values = floats(x)
+    if len(values) < 2:
+        return 1.0
     rounded, width, tail = floats(invoke("signif", double(values), digits)), 0.0, 0.25
     while width == 0 and tail >= 1 / 512:  # tied quartiles: look further out
         width = float(np.ptp(np.quantile(rounded, [tail, 1 - tail]))) / (1 - 2 * tail)

@@ -204,20 +204,20 @@ def _draw_given(values: Value, slices: Array, name: str, side: int) -> None:
 
 
 @builtin(
-    """coplot(formula, data = NULL, panel, rows = NULL, columns = NULL, show.given = TRUE,
-    number = 6, overlap = 0.5, ..., subset = NULL)""",
+    """coplot(formula, data = NULL, panel, ..., rows = NULL, columns = NULL,
+    show.given = TRUE, number = 6, overlap = 0.5, subset = NULL)""",
     visible=False,
 )
 def coplot(
     formula: Call,
     data: Value,
     panel: Value = MISSING,
+    dots: Dots = NO_SETTINGS,
     rows: int | None = None,
     columns: int | None = None,
     show_given: bool = True,
     number: Value = 6,
     overlap: Value = 0.5,
-    dots: Dots = NO_SETTINGS,
     subset: Promise = NO_SUBSET,
 ) -> None:
     """Draw `y ~ x | a` or `y ~ x | a * b`: a plot for each level or slice of `a` and `b`."""

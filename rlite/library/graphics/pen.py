@@ -40,6 +40,8 @@ from rlite.values import (
 NO_SETTINGS = Dots([], ())
 POINTS_PER_LWD = 0.75
 _SYMBOL_RADIUS = 0.225  # of the font size
+_SOLID_SHADING = 300  # lines to the inch, beyond which more would not show
+_LARGEST_FONT = 1000  # points; FreeType fails on far larger ones
 _NO_COLOUR = np.array([TRANSPARENT], np.uint32)
 _OF_THE_DATA = ("col", "bg", "pch", "cex", "lty", "lwd", "type")
 _OF_THE_FRAME = frozenset(
@@ -96,7 +98,7 @@ def _pieces(points: Array) -> list[Array]:
 def _hatching(polygon: Array, per_inch: float, degrees: float) -> Array:
     """The ends of the parallel lines that shade a polygon."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    turn = np.array([[cos, -sin], [sin, cos]])
+    turn, per_inch = np.array([[cos, -sin], [sin, cos]]), min(per_inch, _SOLID_SHADING)
     start = polygon @ turn
     end = np.roll(start, -1, axis=0)
     low, high = np.clip([start[:, 1].min(), start[:, 1].max()], -100, 100) * per_inch
@@ -195,7 +197,11 @@ class Pen:
             warn("rlite has no font 5; write Greek letters with expression()")
         scale, family = self.par["ps"] * self.par["cex"], FAMILIES.get(name, "sans")
         return [
-            Font(scale * (size if size >= 0 else 1), int(face) if 1 <= face <= 4 else 1, family)
+            Font(
+                min(scale * (size if size >= 0 else 1), _LARGEST_FONT),
+                int(face) if 1 <= face <= 4 else 1,
+                family,
+            )
             for size, face in zip(sizes.tolist(), faces.tolist(), strict=True)
         ]
 

@@ -39,6 +39,8 @@ def _limits(value: Any, name: str, log: bool) -> tuple[float, float]:
         raise RError(f"invalid '{name}lim' value")
     if not np.isfinite(limits).all():
         raise RError(f"need finite '{name}lim' values")
+    if not np.isfinite(2 * np.ptp(limits)):
+        raise RError(f"the '{name}lim' values are too far apart to draw")
     if log and limits.min() < 0:
         raise RError("Logarithmic axis must have positive limits")
     if log and limits.min() == 0:

@@ -219,6 +219,8 @@ def set_math(expr: Value, font: Font) -> Box:
     if not isinstance(expr, Call):
         return _word(atom_text(expr).replace("\n", " "), font)
     form = _FORMS.get(expr.head) if expr.args else None
+    if len(expr.args) == 1 and form in (_fraction, _scripts):
+        raise RError("invalid mathematical annotation")
     if form is not None:
         return form(expr, font)
     return _row(set_math(expr.fn, font), _bracketed("(", _listed(expr.args, font), ")", font))

@@ -97,3 +97,8 @@ def test_cosmetic_setting_that_is_lacking_warns(figure_of, run):
 def test_mistakes_are_r_errors(figure_of, code, message):
     with pytest.raises(RError, match=message):
         figure_of(code)
+
+
+def test_base_plots_and_ggplots_share_a_pdf(figure_of, run, tmp_path):
+    run("pdf('a.pdf'); par(mfrow = 1:2); plot(1); print(qplot(x, y, data = d)); plot(2); dev.off()")
+    assert b"/Count 3" in (tmp_path / "a.pdf").read_bytes()

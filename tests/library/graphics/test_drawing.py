@@ -139,6 +139,12 @@ def test_plot_methods_label_what_they_show(draw, code, label):
     assert label in draw(code).texts
 
 
+def test_moving_average_bounds_widen_with_the_lag(draw):
+    heights = np.array(draw("acf(lh, ci.type = 'ma')").lines[-2])[:, 1]
+    assert heights[0] == pytest.approx(1.959964 / 48**0.5)
+    assert (np.diff(heights) > 0).all()
+
+
 def test_cosmetic_setting_that_is_lacking_warns(run, devices):
     shown = run("tryCatch(plot(1, family = 'Wingdings'), warning = conditionMessage)")
     assert "Wingdings" in shown
@@ -147,3 +153,16 @@ def test_cosmetic_setting_that_is_lacking_warns(run, devices):
 def test_substantial_setting_that_is_lacking_is_an_error(run, devices):
     with pytest.raises(RError, match="ylevels"):
         run("spineplot(factor(am) ~ wt, mtcars, ylevels = 2:1)")
+
+
+def test_a_loop_of_additions_is_rendered_in_one_batch(draw):
+    page = draw("plot.new(); for (i in 1:20) points(i / 20, 0.5, col = i)").page
+    (marks,) = page.figure().axes[0].collections
+    np.testing.assert_allclose(marks.get_offsets()[:, 0], np.arange(1, 21) / 20)
+    assert len(np.unique(marks.get_edgecolor(), axis=0)) == 8
+
+
+def test_short_names_of_settings_are_not_taken_for_longer_arguments(draw):
+    assert "First" in draw("biplot(prcomp(USArrests), xlab = 'First')").texts
+    marks = draw("coplot(mpg ~ wt | factor(am), mtcars, col = 'red')").shapes(Marks)
+    assert [each.shape.stroke[0] for each in marks] == [0xFF0000FF] * 2

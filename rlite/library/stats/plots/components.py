@@ -38,8 +38,8 @@ def _row_names(x: Value, prefix: str) -> list[Any]:
 
 
 @builtin(
-    """biplot.default(x, y, var.axes = TRUE, col = 1:2, cex = 1, xlabs = NULL, ylabs = NULL,
-    expand = 1, arrow.len = 0.1, ...)""",
+    """biplot.default(x, y, var.axes = TRUE, col = 1:2, cex = 1, ..., xlabs = NULL,
+    ylabs = NULL, expand = 1, arrow.len = 0.1)""",
     visible=False,
 )
 def biplot_default(
@@ -48,11 +48,11 @@ def biplot_default(
     arrows: bool,
     col: Value,
     cex: Value,
+    dots: Dots,
     xlabs: Value,
     ylabs: Value,
     expand: float,
     arrow_len: float,
-    dots: Dots,
 ) -> None:
     """Draw the rows of `x` as labels and those of `y` as arrows, each on their own axes."""
     cases, variables = columns_of(x), columns_of(y)

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import bisect
 from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Unsupported, builtin, generic, invoke
+from rlite.engine import Context, Dots, builtin, generic, invoke
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_rules
 from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import finite_range
+from rlite.numerics.distributions import kolmogorov
 from rlite.syntax import deparse
 from rlite.values import (
     NA_REAL,
@@ -21,11 +23,13 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_flag,
     as_int,
     as_number,
     attr,
     double,
     record,
+    unsupported,
 )
 
 generic("qqnorm(y, ...)", "Plot a sample's quantiles against those of the normal distribution.")
@@ -158,9 +162,31 @@ def qqline(
     draw_line(Pen.of(dots), up[0] - slope * across[0], slope)
 
 
-@builtin("qqplot(x, y, plot.it = TRUE, ..., conf.level = NULL)", visible=False)
+def _shift_band(ranks: Array, m: int, y: Array, level: float, exact: Value) -> list[Array]:
+    """Doksum and Sievers' band for the quantiles of `y` at these ranks among `m` values of x."""
+    n = len(y)
+
+    def covers(steps: int) -> bool:
+        beyond = (steps + 1) / (m * n)
+        if m * n < 10000 if exact is None else as_flag(exact):
+            return kolmogorov.two_sample_tail(beyond, m, n, True, None) <= 1 - level
+        return kolmogorov.limiting_tail(beyond * (m * n / (m + n)) ** 0.5, True) <= 1 - level
+
+    reach = bisect.bisect_left(range(m * n), True, key=covers)
+    places = np.ceil((ranks * n - reach) / m), np.floor(((ranks - 1) * n + reach) / m) + 1
+    padded = np.array([NA_REAL, *y, NA_REAL])
+    return [padded[each.clip(0, n + 1).astype(int)] for each in places]
+
+
+@builtin("qqplot(x, y, plot.it = TRUE, ..., conf.level = NULL, conf.args = list())", visible=False)
 def qqplot(
-    context: Context, x: Value, y: Value, plot_it: bool, dots: Dots, _level: Unsupported
+    context: Context,
+    x: Value,
+    y: Value,
+    plot_it: bool,
+    dots: Dots,
+    level: float | None,
+    band_settings: List,
 ) -> Value:
     """Plot the quantiles of two samples against each other."""
     samples = [invoke("sort", each) for each in (x, y)]
@@ -171,10 +197,21 @@ def qqplot(
         else np.interp(np.linspace(0, size - 1, min(sizes)), np.arange(size), floats(each))
         for each, size in zip(samples, sizes, strict=True)
     )
+    x_at, band = floats(across), {}
+    if level is not None:
+        if band_settings.get("simulate.p.value") is True:
+            unsupported("simulate.p.value = TRUE in qqplot()")
+        ranks = np.linspace(1, sizes[0], len(x_at))
+        ends = _shift_band(ranks, sizes[0], floats(samples[1]), level, band_settings.get("exact"))
+        band = dict(zip(("lwr", "upr"), ends, strict=True))
+
+    def draw_band() -> None:
+        edges = zip(band.values(), Pen().par.panel.limits(1), strict=True)
+        low, high = (np.nan_to_num(ends, nan=edge) for ends, edge in edges)
+        ink = Pen().using(col=band_settings.get("col"), border=band_settings.get("border"))
+        ink.polygons(np.r_[x_at, x_at[::-1]], np.r_[low, high[::-1]])
+
     if plot_it:
-        scatter(
-            Pen.of(dots).defaults(xlab=context.label("x"), ylab=context.label("y")),
-            floats(across),
-            floats(up),
-        )
-    return record({"x": across, "y": up})
+        pen = Pen.of(dots).defaults(xlab=context.label("x"), ylab=context.label("y"))
+        scatter(pen, x_at, floats(up), draw_band if band else None)
+    return record({"x": across, "y": up, **band})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, builtin, invoke
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_axis, draw_box, draw_rules, margin_text
 from rlite.library.graphics.curves import columns_of, draw_columns
@@ -118,8 +118,8 @@ def plot_stl(x: List, dots: Dots) -> None:
     _draw_stacked(Pen.of(dots).defaults(xlab="time"), series_times(x.get("time.series")), series)
 
 
-@builtin("plot.HoltWinters(x, predicted.values = NULL, col.predicted = 2, ...)", visible=False)
-def plot_holt_winters(x: List, predicted: Value, col_predicted: Value, dots: Dots) -> None:
+@builtin("plot.HoltWinters(x, predicted.values = NULL, ..., col.predicted = 2)", visible=False)
+def plot_holt_winters(x: List, predicted: Value, dots: Dots, col_predicted: Value) -> None:
     """Draw a series with its smoothed values, and perhaps with forecasts."""
     shown = [x.get("x"), x.get("fitted"), *([] if predicted is None else [predicted])]
     times = [series_times(each) for each in shown]
@@ -139,14 +139,19 @@ def plot_holt_winters(x: List, predicted: Value, col_predicted: Value, dots: Dot
 
 
 def _draw_correlations(pen: Pen, lags: Array, values: Array, bound: Any) -> None:
+    """`bound` is one number, or one for each lag after the first."""
     scatter(pen.defaults(ylim=finite_range(values, np.array([-bound, bound]))), lags, values)
     draw_rules(Pen(), 0, 1)
-    if bound:
-        draw_rules(Pen({"col": pen.get("ci.col", "blue"), "lty": 2}), [-bound, bound], 1)
+    ink = Pen({"col": pen.get("ci.col", "blue"), "lty": 2})
+    if np.ndim(bound):
+        ink.lines(lags[1:], bound)
+        ink.lines(lags[1:], -bound)
+    elif bound:
+        draw_rules(ink, [-bound, bound], 1)
 
 
-@builtin('plot.acf(x, ci = 0.95, ci.type = "white", ask = FALSE, ...)', visible=False)
-def plot_acf(x: List, ci: float, _ci_type: Unsupported, _ask: Ignored, dots: Dots) -> None:
+@builtin('plot.acf(x, ci = 0.95, ci.type = c("white", "ma"), ask = FALSE, ...)', visible=False)
+def plot_acf(x: List, ci: float, ci_type: Choice, _ask: Ignored, dots: Dots) -> None:
     """Draw correlations against their lags, with the bounds that white noise would stay within."""
     shape, kind = dim_of(x.get("acf")) or (), as_string(x.get("type"))
     values, lags = (floats(x.get(name)).reshape(shape, order="F") for name in ("acf", "lag"))
@@ -158,9 +163,15 @@ def plot_acf(x: List, ci: float, _ci_type: Unsupported, _ask: Ignored, dots: Dot
         Pen.of(dots, "ci.col").defaults(type="h", xlab="Lag", ylab=ylab),
         as_strings(x.get("snames")),
     )
+
+    def bound_for(i: int, j: int) -> Any:
+        if ci_type == "white" or kind != "correlation" or i != j or not bound:
+            return bound
+        return bound * np.sqrt(np.cumsum([1, *(2 * values[1:-1, i, j] ** 2)]))  # Bartlett's
+
     if shape[1] == 1:
         main = names[0] if names else f"Series  {as_string(x.get('series'))}"
-        _draw_correlations(pen.defaults(main=main), lags.ravel(), values.ravel(), bound)
+        _draw_correlations(pen.defaults(main=main), lags.ravel(), values.ravel(), bound_for(0, 0))
         return
     names = names or [f"Series {at + 1}" for at in range(shape[1])]
     with temporary(mfrow=shape[1:], mar=(3.0, 3.0, 2.0, 0.8), mgp=(1.7, 0.6, 0.0)):
@@ -169,7 +180,7 @@ def plot_acf(x: List, ci: float, _ci_type: Unsupported, _ask: Ignored, dots: Dot
                 main=names[i] if i == j else f"{names[i]} & {names[j]}",
                 ylim=finite_range(values, np.array([-bound, bound])),
             )
-            _draw_correlations(panel, lags[:, i, j], values[:, i, j], bound)
+            _draw_correlations(panel, lags[:, i, j], values[:, i, j], bound_for(i, j))
 
 
 @builtin(

@@ -186,7 +186,7 @@ def heatmap(
     by_column: Value,
     distfun: Function,
     hclustfun: Function,
-    _symm: bool,
+    symm: bool,
     scale: Value,
     margins: Value,
     cex_row: Value,
@@ -214,6 +214,10 @@ def heatmap(
                 )
             )
         trees.append(tree)
+    if symm and len(values) != values.shape[1]:
+        raise RError("'symm = TRUE' needs a square matrix")
+    if symm and by_column is by_row:
+        trees[1], orders[1] = trees[0], orders[0]
     axis = {"row": 1, "column": 0}.get(match_choice(scale, ("row", "column", "none")))
     if axis is not None:
         values = (values - np.nanmean(values, axis, keepdims=True)) / np.nanstd(
