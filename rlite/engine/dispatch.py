@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from rlite.engine.evaluator import (
+    READY,
     GlobalEnvironment,
     Promise,
     as_promise,
     lookup_function,
     site_of,
 )
-from rlite.engine.frames import Frame, current
+from rlite.engine.frames import Frame, InternalCall, current
 from rlite.values import (
     MISSING,
     Call,
@@ -94,6 +95,16 @@ def choose_implicit(generic: str, subject: Value, env: Environment) -> Dispatch 
     return chosen if chosen and isinstance(chosen.function, Closure) else None
 
 
+def _claims(
+    operands: Sequence[Value], own: Dispatch, other: Dispatch, env: Environment, *, reverse: bool
+) -> bool:
+    """Whether the first operand's `chooseOpsMethod` asks for its own method."""
+    chosen = choose("chooseOpsMethod", old_class(operands[0]), env)
+    args = (*operands, own.function, other.function, None, reverse)
+    call = InternalCall(Symbol("chooseOpsMethod"), args)
+    return chosen is not None and call_method(chosen, call, env, call.names, args) is True
+
+
 def choose_for_operands(
     generic: str, group: str, operands: Sequence[Value], env: Environment
 ) -> Dispatch | None:
@@ -105,6 +116,10 @@ def choose_for_operands(
             found[0] = None
         elif last.method == "Ops.difftime" and first.method in dates:
             found[-1] = None
+        elif _claims(operands, first, last, env, reverse=False):
+            found[-1] = None
+        elif _claims(operands[::-1], last, first, env, reverse=True):
+            found[0] = None
         else:
             warn(f'Incompatible methods ("{first.method}", "{last.method}") for "{generic}"')
             return None
@@ -197,7 +212,9 @@ def dispatch_subject(frame: Frame) -> Value:
 def dispatch_frame(generic: str, frame: Frame, subject: Value = MISSING) -> Value:
     """`UseMethod`: hand the frame's arguments to a method."""
     if subject is MISSING:
-        subject = dispatch_subject(frame)
+        subject = frame.args[0] if len(frame.args) == 1 else None
+        if type(subject) not in READY:
+            subject = dispatch_subject(frame)
     env, attrs = frame.caller, getattr(subject, "attrs", None)
     classes = attrs and attrs.get("class")
     if type(classes) is Character and env is frame.function.env:  # the usual case, made short

@@ -137,7 +137,7 @@ class HotRecursion(_HotSpot):
 
 def mapped(function: Function, apply: Callable[[Any], Value], items: Sequence[Any]) -> list[Value]:
     """`apply` of each item, where `apply` calls `function` with that one argument."""
-    if type(items) is list and MISSING in items:  # here the empty name is a value, as in `formals`
+    if type(items) is tuple and MISSING in items:  # here the empty name is a value, as in `formals`
         items = [Promise(item, None, item) if item is MISSING else item for item in items]
     if len(items) < _ENTRY_COST or not isinstance(function, Closure):
         return list(map(apply, items))

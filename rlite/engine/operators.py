@@ -325,7 +325,9 @@ def element(x: Any, index: Any, call: Any, env: Environment) -> Value:
         attrs = x.attrs
         if attrs is None or "class" not in attrs or lacks_methods(x, env, call.fn.name):
             if kind is str:
-                if (at := name_offset(x, index)) >= 0:
+                names = attrs and attrs.get("names")
+                at = names.index()[1].get(index) if type(names) is Character else None
+                if at is not None and index:
                     return x.data[at]
             elif kind in _REAL and 1 <= index <= len(x.data):
                 return x.data[int(index) - 1]

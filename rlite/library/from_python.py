@@ -251,6 +251,10 @@ def from_python(thing: Any, fallback: Fallback = _refuse) -> Value:
         return with_attr(_from_column(thing, fallback), "names", names)
     if pandas and isinstance(thing, pandas.Index | pandas.api.extensions.ExtensionArray):
         return _from_column(pandas.Series(thing), fallback)
+    if (dask := sys.modules.get("dask.dataframe")) and isinstance(thing, dask.DataFrame):
+        from rlite.library.arrow.datasets import from_dask
+
+        return from_dask(thing)
     if hasattr(thing, "__arrow_c_stream__") or hasattr(thing, "__arrow_c_array__"):
         return _from_arrow(thing, fallback)
     return fallback(thing)

@@ -3,6 +3,7 @@ set.seed(1)
 x <- rnorm(n); y <- x + rnorm(n); p <- runif(n); k <- sample(100, n, TRUE); flag <- x > 0
 s <- sample(state.name, n, TRUE); g <- factor(rep_len(letters[1:5], n)); h <- gl(2, n / 2)
 m <- matrix(x, ncol = 2); d <- data.frame(x, y, g, k, s); l <- as.list(k); numerals <- as.character(k)
+named <- setNames(1:50, state.name)
 day <- as.Date("2020-01-01") + k; days <- format(day); fit <- lm(y ~ x + g, d)
 
 #: calls
@@ -133,3 +134,92 @@ density(x)
 hist(x, plot = FALSE)
 ecdf(x)(y)
 prcomp(m)
+length(x)
+nrow(m)
+min(k)
+abs(x)
+any(flag)
+all(flag)
+seq_len(n) + 1L
+seq(1, n, by = 2)
+numeric(n)
+k + k
+k * 2
+x - y
+x / 2
+x > 0 & y < 1
+!flag
+k %/% 3
+m %*% c(1, 2)
+m[, 1]
+m[m[, 1] > 0, ]
+m[2, ]
+x[k]
+x[2:5]
+named[c("Ohio", "Utah")]
+named[s]
+c(a = 1, b = 2)
+list(a = x, b = y)
+setNames(x, s)
+unname(named)
+append(x, 1)
+head(x, -1)
+tail(x, 3)
+replace(x, flag, 0)
+{ z <- x; z[flag] <- 0 }
+{ e <- d; e$z <- x }
+{ e <- d; e[flag, "x"] <- 0 }
+d$x
+d[, c("x", "y")]
+d[2, ]
+with(d, x + y)
+cbind(d, p)
+as.data.frame(m)
+unique(d[c("g", "k")])
+colMeans(d[1:2])
+sapply(d, class)
+sample(n, 3)
+sample(c("H", "T"), n, TRUE)
+sample(0:1, n, TRUE, prob = c(0.3, 0.7))
+rexp(n)
+rbeta(n, 2, 3)
+rchisq(n, 3)
+var(x)
+cov(m)
+weighted.mean(x, p)
+prod(p)
+cumprod(p)
+floor(x)
+sin(x)
+is.na(x)
+identical(x, y)
+intersect(k, 1:10)
+tabulate(k)
+prop.table(table(g))
+table(s)
+levels(g)
+as.character(g)
+g == "a"
+relevel(g, "b")
+interaction(g, h)
+paste0("id", k)
+paste(s, collapse = " ")
+paste(round(x, 2))
+sprintf("%d", k)
+formatC(x, format = "f", digits = 2)
+sub("(\\w+) (\\w+)", "\\2 \\1", s)
+trimws(s)
+startsWith(s, "N")
+mapply(function(a, b) a + b, x, y)
+vapply(l, sqrt, 0)
+do.call(rbind, l)
+Reduce(`+`, k, accumulate = TRUE)
+solve(crossprod(m))
+diag(crossprod(m))
+expand.grid(x, 1:2)
+chisq.test(g, h)
+wilcox.test(x, y)
+summary(aov(y ~ g))
+confint(fit)
+cooks.distance(fit)
+approx(x, y, p)

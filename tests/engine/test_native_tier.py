@@ -19,7 +19,7 @@ p <- list(rate = 2, sizes = c(3, 1, 2))
 half <- function(v, by = 2) if (v > 100) stop("too big") else v / by
 fact <- function(v) if (v <= 1) 1L else as.integer(v) * fact(v - 1)
 total <- function(v) { s <- 0L; for (e in v) { if (is.na(e)) next; s <- s + e }; s }
-v <- c(0.25, 2, 3)
+v <- c(0.25, 2, 3); square <- matrix(rnorm(9), 3)
 spread <- function(u) { d <- u - mean(u); d[1] <- 0; u <- d^2; sum(u) }
 noisy <- function(v) v + rnorm(1)
 """
@@ -83,6 +83,12 @@ def vector(rng, depth=0):
             ["v[v > 0.5]", "counts[c(1, 2, 4)]", "sample(9, 3, replace = TRUE)", "sample(2:7, 3)"]
         ),
         lambda: f"rep({scalar()}, 3)",
+        lambda: rng.choice(
+            [f"(square %*% {inner()})", f"t({inner()} %*% square)", f"(t(m) %*% {inner()})"]
+        ),
+        lambda: rng.choice(
+            [f"(t({inner()}) %*% {inner()})", "(square %*% m)[, 2]", "(t(square) - square * a)"]
+        ),
     ]
     return rng.choice(forms)()
 

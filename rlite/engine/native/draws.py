@@ -64,7 +64,7 @@ def sample(at: Expressions, call: Call) -> Operand:
     is_range = at.primitive(source) in (":", "seq_len")
     pool = None if is_range else at.operand(source)
     if isinstance(pool, Vector):
-        size = at.field(series.bare(pool), layout.LENGTH)
+        size = at.field(series.unlabelled(pool), layout.LENGTH)
     else:
         first, size, step = at.span(source) if pool is None else (1, at.whole_number(pool), 1)
     code.guard(code.value(f"icmp sgt i64 {size}, 1"))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rlite.engine.analysis import is_plain
 from rlite.engine.closures import ClosureCode
 from rlite.engine.matching import match_arguments
-from rlite.engine.native import arithmetic, draws, layout, series
+from rlite.engine.native import arithmetic, draws, layout, matrices, series
 from rlite.engine.native.ir import (
     DOUBLE,
     INTEGER,
@@ -186,7 +186,7 @@ class Expressions:
             vector.attributes = min(vector.attributes, layout.UNNAMED)
         if len(indices) == 2 and name == "[" and indices.count(MISSING) == 1:
             is_row = indices[1] is MISSING
-            return series.matrix_line(self, vector, self.value(indices[not is_row]), is_row=is_row)
+            return matrices.line(self, vector, self.value(indices[not is_row]), is_row=is_row)
         if len(indices) == 2:
             return self.element(vector, self.cell_offset(vector, *indices))
         index = self.operand(indices[0]) if name == "[" else self.value(indices[0])
@@ -304,6 +304,11 @@ class Expressions:
             if name in implicit_generics:
                 raise Unsuitable
             return series.OF_A_VECTOR[name](self, first)
+        if all(isinstance(x, Vector) for x in operands) and name not in implicit_generics:
+            if (name, len(operands)) == ("%*%", 2):
+                return matrices.product(self, *operands)
+            if (name, len(operands)) == ("t", 1):
+                return matrices.transposed(self, first)
         if scalars and name == "c":
             return series.combined(self, operands)
         if scalars and (name, len(operands)) in (("rep", 2), *((each, 1) for each in _ZEROS)):

@@ -43,7 +43,7 @@ TAGS = {
 }
 FUEL, POLL, POLL_ARGUMENT, DEPTH, STREAM, SHADOW, FIRST_FREE = range(7)
 POINTER, LENGTH, CAPACITY, ROWS, COLUMNS, TAG = range(6)  # of a vector, from its first cell
-NONE, DIM_ONLY, UNNAMED, ANY = range(4)  # the attributes that a vector may have, short of a class
+DIM_ONLY, UNNAMED, ANY = range(3)  # the attributes that a vector may have, short of a class
 SHORT = 8192  # on longer vectors, numpy is as fast as machine code of our own
 
 # Where a variable is: the environment to look from (None: that of the code), and names joined by `$`.
@@ -95,7 +95,7 @@ def as_value(value: float, tag: int) -> Value:
 
 
 def _attribute_level(x: Any) -> int:
-    if x.attrs.keys() == {"dim"}:
+    if x.attrs.keys() == {"dim"} and len(dim_of(x) or ()) == 2:
         return DIM_ONLY
     # A single element keeps a name unless there are none, or one from each of two dimensions.
     labelled = [names is not None for names in dimnames_of(x)]

@@ -66,16 +66,38 @@ def generate(
     return result
 
 
+def unlabelled(vector: Vector) -> Vector:
+    """The vector may be a matrix, but must have no other attribute."""
+    vector.attributes = min(vector.attributes, layout.DIM_ONLY)
+    return vector
+
+
+def bare(at: Expressions, vector: Vector) -> Vector:
+    at.code.guard(at.code.value(f"icmp slt i64 {at.field(vector, layout.ROWS)}, 0"))
+    return unlabelled(vector)
+
+
+def with_shape(at: Expressions, vector: Vector, rows: object, columns: object) -> Vector:
+    at.set_field(vector, layout.ROWS, rows)
+    at.set_field(vector, layout.COLUMNS, columns)
+    return vector
+
+
 def common_size(at: Expressions, operands: Sequence[Operand]) -> str:
-    sizes = [size_of(at, bare(x)) for x in operands if isinstance(x, Vector)]
+    sizes = [size_of(at, unlabelled(x)) for x in operands if isinstance(x, Vector)]
     for size in sizes[1:]:
         at.code.guard(at.code.value(f"icmp eq i64 {size}, {sizes[0]}"))
     return sizes[0]
 
 
-def bare(vector: Vector) -> Vector:
-    vector.attributes = min(vector.attributes, layout.NONE)
-    return vector
+def _common_extent(at: Expressions, operands: Sequence[Operand], extent: int) -> str:
+    """The rows or columns of the matrices among the operands, which must agree; else -1."""
+    code, found = at.code, "-1"
+    for own in (at.field(x, extent) for x in operands if isinstance(x, Vector)):
+        either_lacks = code.value(f"icmp slt i64 {code.value(f'or i64 {own}, {found}')}, 0")
+        code.guard(code.value(f"or i1 {either_lacks}, {code.value(f'icmp eq i64 {own}, {found}')}"))
+        found = code.value(f"and i64 {own}, {found}")
+    return found
 
 
 def items_at(at: Expressions, operands: Sequence[Operand], offset: str) -> list[Scalar]:
@@ -86,7 +108,9 @@ def elementwise(at: Expressions, name: str, operands: Sequence[Operand]) -> Vect
     def item(offset: str) -> Scalar:
         return arithmetic.apply_rule(at.code, name, items_at(at, operands, offset))
 
-    return generate(at, common_size(at, operands), item)
+    shape = [_common_extent(at, operands, extent) for extent in (layout.ROWS, layout.COLUMNS)]
+    result = generate(at, common_size(at, operands), item)
+    return result if name.startswith("as.") else with_shape(at, result, *shape)
 
 
 def _present(at: Expressions, vector: Vector, offset: str) -> Scalar:
@@ -162,7 +186,7 @@ def _cumulative_sum(at: Expressions, x: Vector) -> Vector:
             at.code, running.narrowed(running.total()), arithmetic.widest(at.code, term.tag)
         )
 
-    return generate(at, size_of(at, bare(x)), item)
+    return generate(at, size_of(at, bare(at, x)), item)
 
 
 def _mean(at: Expressions, x: Vector, *, always_refined: bool = False) -> Scalar:
@@ -176,7 +200,7 @@ def _mean(at: Expressions, x: Vector, *, always_refined: bool = False) -> Scalar
 
 
 def _variance(at: Expressions, x: Vector) -> Scalar:
-    centre = _Sum(at.code).widened(_mean(at, bare(x), always_refined=True).value)
+    centre = _Sum(at.code).widened(_mean(at, bare(at, x), always_refined=True).value)
     squares = _summed(at, x, centre, squared=True)
     return Scalar(
         squares.narrowed(squares.over(at.code.value(f"sub i64 {size_of(at, x)}, 1"))), DOUBLE
@@ -199,7 +223,7 @@ def _extreme(predicate: str, at: Expressions, x: Vector) -> Scalar:
 
 
 def _which_extreme(predicate: str, at: Expressions, x: Vector) -> Scalar:
-    return nth(at.code, 1, 1, _best_offset(predicate, at, bare(x)))
+    return nth(at.code, 1, 1, _best_offset(predicate, at, bare(at, x)))
 
 
 def _any_or_all(predicate: str, at: Expressions, x: Vector) -> Scalar:
@@ -233,7 +257,9 @@ def if_else(at: Expressions, operands: Sequence[Operand]) -> Vector:
             code.select(arithmetic.truth(code, test), "double", yes.value, no.value), yes.tag
         )
 
-    return generate(at, common_size(at, operands), item)
+    return generate(
+        at, common_size(at, [bare(at, x) for x in operands if isinstance(x, Vector)]), item
+    )
 
 
 def combined(at: Expressions, items: Sequence[Scalar]) -> Vector:
@@ -259,7 +285,7 @@ def counted(at: Expressions, first: object, count: str, step: object) -> Vector:
 def selected(at: Expressions, x: Vector, index: Vector) -> Vector:
     """`x[index]`, for positions within `x` or a condition of its length."""
     code, result = at.code, at.unit.layout.scratch()
-    size, count = at.field(bare(x), layout.LENGTH), size_of(at, bare(index))
+    size, count = at.field(unlabelled(x), layout.LENGTH), size_of(at, bare(at, index))
     by_flag, by_position, done = code.name(), code.name(), code.name()
     code.branch(
         code.value(f"icmp eq i64 {at.tag_of(index)}, {LOGICAL}"), by_flag, by_position, then=by_flag
@@ -283,20 +309,3 @@ def selected(at: Expressions, x: Vector, index: Vector) -> Vector:
     )
     code.jump(done, then=done)
     return result
-
-
-def matrix_line(at: Expressions, x: Vector, index: Scalar, *, is_row: bool) -> Vector:
-    """`x[index, ]` or `x[, index]`."""
-    code = at.code
-    x.attributes = min(x.attributes, layout.DIM_ONLY)
-    rows, columns = at.field(x, layout.ROWS), at.field(x, layout.COLUMNS)
-    code.guard(code.value(f"icmp sge i64 {rows}, 0"))
-    line = at.offset(index, rows if is_row else columns)
-
-    def item(offset: str) -> Scalar:
-        row, column = (line, offset) if is_row else (offset, line)
-        return at.element(
-            x, code.value(f"add i64 {row}, {code.value(f'mul i64 {column}, {rows}')}")
-        )
-
-    return generate(at, short(code, columns if is_row else rows), item)

@@ -150,16 +150,21 @@ class Statements(Expressions):
         return vector
 
     def replace(self, target: Symbol, x: Vector) -> None:
-        code, count = self.code, series.size_of(self, series.bare(x))
+        code, count = self.code, series.size_of(self, series.unlabelled(x))
         if self.is_root:
-            home = series.bare(self.vector(target))
+            home = series.unlabelled(self.vector(target))
             home.written = home.replaced = True
             code.guard(code.value(f"icmp eq i64 {self.tag_of(x)}, {self.tag_of(home)}"))
+            for extent in (layout.ROWS, layout.COLUMNS):
+                code.guard(
+                    code.value(f"icmp eq i64 {self.field(x, extent)}, {self.field(home, extent)}")
+                )
         else:
             home = self.locals[target.name] or self.own_vector(target.name)  # type: ignore[assignment]
             if target.name not in self.owned:
                 raise Unsuitable
             home.written = True
+            series.with_shape(self, home, self.field(x, layout.ROWS), self.field(x, layout.COLUMNS))
         series.generate(self, count, functools.partial(self.element, x), home)
 
     def assign_element(self, target: Any, x: Scalar) -> None:
@@ -186,6 +191,7 @@ class Statements(Expressions):
             code.emit(f"br i1 {within}, label %{done}, label %{grow}, !prof !0")
             code.start(grow)
             code.guard(code.value(f"icmp eq i64 {offset}, {size}"))
+            code.guard(code.value(f"icmp slt i64 {self.field(vector, layout.ROWS)}, 0"))
             self.set_field(vector, layout.LENGTH, code.value(f"add i64 {size}, 1"))
             code.jump(done, then=done)
         vector.written = True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current
+from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, generic
 from rlite.engine.dispatch import dispatch_frame, dispatch_subject, infer_dispatch, next_method
 from rlite.engine.frames import Frame, Return
 from rlite.library.base.call_stack import own_frame
@@ -10,7 +10,7 @@ from rlite.values import MISSING, Function, RError, Value
 
 
 @builtin("UseMethod(generic, object)", primitive=True)
-def use_method(ctx: Context, generic: str, subject: Value = MISSING) -> Value:
+def use_method(ctx: Context, name: str, subject: Value = MISSING) -> Value:
     """Call the method of `generic` for the class of the first argument, in place of the function.
 
     > area <- function(shape) UseMethod("area")
@@ -20,17 +20,17 @@ def use_method(ctx: Context, generic: str, subject: Value = MISSING) -> Value:
     """
     if not isinstance(ctx.env, Frame):
         raise RError("UseMethod called from outside a function")
-    raise Return(ctx.env, dispatch_frame(generic, ctx.env, subject))
+    raise Return(ctx.env, dispatch_frame(name, ctx.env, subject))
 
 
 @builtin("NextMethod(generic = NULL, object = NULL, ...)", visible=None)
-def next_method_(ctx: Context, generic: str | None, _object: Ignored, extra: LazyDots) -> Value:
+def next_method_(ctx: Context, name: str | None, _object: Ignored, extra: LazyDots) -> Value:
     """Call the method for the object's next class, with the same arguments and these as well."""
     frame = own_frame(ctx.env)
     if frame is None:
         raise RError("NextMethod called from outside a method dispatch")
     chosen = frame.dispatch or infer_dispatch(
-        frame.function, frame.call.head, dispatch_subject(frame), generic
+        frame.function, frame.call.head, dispatch_subject(frame), name
     )
     more = [
         (name, arg)
@@ -42,8 +42,20 @@ def next_method_(ctx: Context, generic: str | None, _object: Ignored, extra: Laz
 
 @builtin("registerS3method(genname, class, method, envir = parent.frame())")
 @builtin(".S3method(generic, class, method, envir)")
-def register_method(generic: str, kind: str, method: Function, _envir: Ignored) -> Invisible:
+def register_method(name: str, kind: str, method: Function, _envir: Ignored) -> Invisible:
     """Make a function the method of a generic for a class, without giving it a name."""
-    current().registered_methods[f"{generic}.{kind}"] = method
+    current().registered_methods[f"{name}.{kind}"] = method
     current().forget_lookups()
     return Invisible(method)
+
+
+generic(
+    "chooseOpsMethod(x, y, mx, my, cl, reverse)",
+    "Whether `x`'s method wins when two operands have different ones.",
+)
+
+
+@builtin("chooseOpsMethod.default(...)")
+def choose_neither(_dots: Ignored) -> Value:
+    """By default, neither operand's method wins."""
+    return False
