@@ -98,7 +98,9 @@ class Design:
     def matrix(self) -> Array:
         """All of it, in Fortran order."""
         out = np.empty((self.width, self.rows))
-        self.fill(out, slice(None))
+        size = max(_BLOCK_CELLS // max(self.width, 1), _LEAST_BLOCK_ROWS)
+        for start in range(0, self.rows, size):  # products are formed in the cache
+            self.fill(out[:, start : start + size], slice(start, start + size))
         return out.T
 
     def in_blocks(self) -> Iterator[tuple[slice, Array]]:

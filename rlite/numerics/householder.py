@@ -7,15 +7,17 @@ times its norm. LAPACK's pivoting would choose other columns than R does.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from rlite.numerics.design import Array
+from rlite.numerics.threads import one_blas_thread
+from rlite.numerics.triangular import invert_upper, solve_upper
 
 _STEPWISE_WORK = 200_000  # rows times columns squared
 _PANEL = 48
+_NARROW = 256  # columns, under which the threads of the BLAS cost more than they save
 _WORTH_SCIPY = 4e9  # operations that take longer than importing it
 _VECTOR_WIDTH = 16
 
@@ -49,6 +51,14 @@ def _norm(x: Array) -> float:
     return float(np.sqrt(wide @ wide))
 
 
+def _reflected(vectors: Array, y: Array, *, back: bool = False) -> Array:
+    """`y` after the reflection I - vv' of each row v in turn, or from the last to the first."""
+    coupling = np.triu(vectors @ vectors.T, 1)
+    np.fill_diagonal(coupling, 1.0)
+    inverse = invert_upper(coupling)
+    return y - vectors.T @ ((inverse if back else inverse.T) @ (vectors @ y))
+
+
 class Reflections(NamedTuple):
     """A decomposition in the compact form of R's `qr` objects, transposed: a row for each column."""
 
@@ -56,37 +66,40 @@ class Reflections(NamedTuple):
     leading: Array  # the first element of each reflection's vector
     pivot: Array
     rank: int
+    stepwise: bool = False  # whether products with Q round as GNU R's do, which is slower
 
     @property
     def triangle(self) -> Array:
         """The rows of R for the kept columns, in pivoted order."""
         return np.triu(self.columns[:, : self.rank].T)
 
-    def _reflect(self, y: Array, steps: Iterable[int]) -> Array:
+    def _reflect(self, y: Array, *, back: bool) -> Array:
+        count = min(self.rank, self.columns.shape[1] - 1)
+        if not self.stepwise:
+            return self._reflect_at_once(y, count, back=back)
         out = np.array(y.T, np.float64, order="C")
-        small = out.size <= _STEPWISE_WORK // 10
-        for step in steps:
+        for step in reversed(range(count)) if back else range(count):
             if self.leading[step]:
                 vector = self.columns[step, step:].copy()
                 vector[0] = self.leading[step]
-                scale = (-np.vecdot(out[..., step:], vector) / vector[0])[..., None]
-                if small:
-                    _add_multiple(out[..., step:], scale, vector)
-                else:
-                    out[..., step:] += scale * vector
+                scale = -np.vecdot(out[..., step:], vector) / vector[0]
+                _add_multiple(out[..., step:], scale[..., None], vector)
         return out.T
 
-    @property
-    def _steps(self) -> range:
-        return range(min(self.rank, self.columns.shape[1] - 1))
+    def _reflect_at_once(self, y: Array, count: int, *, back: bool) -> Array:
+        leading = self.leading[:count]
+        vectors = np.triu(self.columns[:count], 1)
+        np.fill_diagonal(vectors, leading)
+        vectors *= np.where(leading > 0, leading**-0.5, 0.0)[:, None]
+        return _reflected(vectors, y, back=back)
 
     def rotate(self, y: Array) -> Array:
         """Q'y."""
-        return self._reflect(y, self._steps)
+        return self._reflect(y, back=False)
 
     def rotate_back(self, y: Array) -> Array:
         """Qy."""
-        return self._reflect(y, reversed(self._steps))
+        return self._reflect(y, back=True)
 
     def basis(self) -> Array:
         """The columns of Q that span the kept columns."""
@@ -94,6 +107,8 @@ class Reflections(NamedTuple):
 
     def back_substitute(self, effects: Array) -> Array:
         """The coefficients of the kept columns, from Q'y."""
+        if not self.stepwise:
+            return solve_upper(self.triangle[:, : self.rank], effects[: self.rank])
         out = np.array(effects[: self.rank].T, order="C")
         for at in reversed(range(self.rank)):
             out[..., at] /= self.columns[at, at]
@@ -108,11 +123,19 @@ class Reflections(NamedTuple):
 
 
 def is_small(rows: int, columns: int) -> bool:
-    """Whether `decompose` goes a column at a time, and so rounds as GNU R does."""
+    """Whether going a column at a time, to round as GNU R does, takes no noticeable time."""
     return rows * columns * columns <= _STEPWISE_WORK
 
 
-def _decompose_stepwise(x: Array, tolerance: float) -> Reflections:
+def is_textbook(x: Array) -> bool:
+    """Small and made of short decimals, so that rounding may show in a result that is exact."""
+    if not is_small(*x.shape):
+        return False
+    scaled = x * 1e4
+    return bool(np.abs(scaled - np.rint(scaled)).max(initial=0.0) < 1e-6)
+
+
+def decompose_stepwise(x: Array, tolerance: float) -> Reflections:
     rows, width = x.shape
     columns = np.array(x.T, np.float64, order="C")
     floors = tolerance * np.array([_norm(column) or 1.0 for column in columns])
@@ -132,33 +155,44 @@ def _decompose_stepwise(x: Array, tolerance: float) -> Reflections:
             vector[0] += 1
             _add_multiple(rest, -np.vecdot(rest, vector)[:, None] / vector[0], vector)
             leading[step], vector[0] = vector[0], -norm
-    return Reflections(columns, leading, pivot, min(candidates, rows))
+    return Reflections(columns, leading, pivot, min(candidates, rows), True)
 
 
 def _decompose_in_order(x: Array, pivot: Array, rank: int) -> Reflections:
-    columns, scales = np.linalg.qr(x, mode="raw")
-    leading = np.zeros(len(columns))
-    for step, scale in enumerate(scales[: len(x) - 1]):
+    """LAPACK's decomposition, whose vectors are scaled otherwise than R's."""
+    if 2.0 * x.size * x.shape[1] < _WORTH_SCIPY / 10:
+        packed, scales = np.linalg.qr(x, mode="raw")
+    else:
+        from scipy.linalg.lapack import dgeqrt
+
+        with one_blas_thread(x.shape[1] < _NARROW):
+            factored, blocks, _ = dgeqrt(min(32, *x.shape), x)
+        steps = np.arange(blocks.shape[1])
+        packed, scales = factored.T, blocks[steps % len(blocks), steps]
+    columns, leading = np.ascontiguousarray(packed), np.zeros(len(packed))
+    for step, scale in enumerate(scales[: len(x) - 1].tolist()):
         columns[step, step + 1 :] *= scale
         leading[step] = scale
         if not scale and columns[step, step]:  # LAPACK skips a reflection that only flips the sign
             leading[step] = 2.0
             columns[step:, step] *= -1
-    return Reflections(np.ascontiguousarray(columns), leading, pivot, rank)
+    leading[len(x) - 1 :] = np.abs(columns[len(x) - 1 :, -1])
+    return Reflections(columns, leading, pivot, rank)
 
 
 def decompose(x: Array, tolerance: float, known: tuple[Array, int] | None = None) -> Reflections:
     """The decomposition of a matrix, whose pivot and rank may be `known` from a fit."""
-    if is_small(*x.shape):
-        stepwise = _decompose_stepwise(x, tolerance)
+    if is_textbook(x) or not x.size:
+        stepwise = decompose_stepwise(x, tolerance)
         if known is None or np.array_equal(stepwise.pivot[: stepwise.rank], known[0][: known[1]]):
             return stepwise
     if known is None:
         plain = _decompose_in_order(x, np.arange(x.shape[1]), min(x.shape))
         triangle = plain.triangle
-        _, kept = without_aliased(triangle, tolerance * column_norms(triangle))
-        if np.array_equal(kept, np.arange(plain.rank)):
+        floors = tolerance * column_norms(triangle)
+        if (np.abs(triangle.diagonal()) >= floors[: plain.rank]).all():
             return plain
+        _, kept = without_aliased(triangle, floors)
         known = kept_first(kept, x.shape[1], len(x)), len(kept)
     return _decompose_in_order(x[:, known[0]], *known)
 
@@ -236,7 +270,5 @@ def _reduce_panel(active: Array, floors: Array) -> list[int]:
         panel[at, done:] = 0
     active[:, :size] = panel.T
     if kept:
-        used, rest = vectors[: len(kept)], active[:, size:]
-        coupling = np.tril(used @ used.T, -1) + np.eye(len(kept))
-        rest -= used.T @ (np.linalg.inv(coupling) @ (used @ rest))
+        active[:, size:] = _reflected(vectors[: len(kept)], active[:, size:])
     return kept

@@ -16,7 +16,7 @@ from rlite.numerics.design import Array, Design
 from rlite.numerics.householder import (
     Reflections,
     column_norms,
-    decompose,
+    decompose_stepwise,
     is_small,
     kept_first,
     triangle_of,
@@ -114,6 +114,16 @@ class ShiftedSolution(Solution):
     def effects(self) -> Array:
         return self._unshifted[:, len(self.pivot) :]
 
+    @functools.cached_property
+    def shifted_inverse(self) -> Array:
+        return invert_upper(self.kept_factor)
+
+    @functools.cached_property
+    def inverse(self) -> Array:
+        inverse = self.shifted_inverse.copy()
+        inverse[:1] -= self.blocks.shift[self.kept] @ inverse
+        return inverse
+
     def residuals(self) -> Array:
         if self.rank == len(self._y):
             return np.zeros(self._y.shape)
@@ -128,7 +138,7 @@ class StepwiseSolution(Solution):
         self._x, self._y = x, y
         self._used: Array | slice = slice(None) if weights is None else weights > 0
         self._roots = 1.0 if weights is None else np.sqrt(weights[self._used, None])
-        self.reflections: Reflections = decompose(x[self._used] * self._roots, tolerance)
+        self.reflections: Reflections = decompose_stepwise(x[self._used] * self._roots, tolerance)
         self.pivot, self.rank = self.reflections.pivot, self.reflections.rank
         self._effects = self.reflections.rotate(y[self._used] * self._roots)
         self.coefficients = np.full((x.shape[1], y.shape[1]), np.nan)
@@ -214,7 +224,7 @@ def _by_cross_products(
         return None
     factor, kept = found
     solution = ShiftedSolution(blocks, y, level, factor, kept)
-    inverse = invert_upper(solution.kept_factor)
+    inverse = solution.shifted_inverse = invert_upper(solution.kept_factor)
     inflation = _inflation(inverse, squares[kept])
     if not inflation <= (_INFLATION_LIMIT_IF_CHEAP if cheap else _INFLATION_LIMIT):
         return None
@@ -302,7 +312,7 @@ def least_squares(
     solution = solve_blocks(blocks, y, weights, tolerance)
     blocks.release()
     if is_small(design.rows, design.width) and (
-        design.rows < 16 or shows_rounding(solution.coefficients)
+        design.rows == solution.rank or shows_rounding(solution.coefficients)
     ):
         return StepwiseSolution(design.matrix(), y, weights, tolerance)
     return solution
@@ -318,8 +328,9 @@ def predictions(design: Design, coefficients: Array) -> Array:
 
 def leverages(design: Design, kept: Array, inverse: Array) -> Array:
     """The squared length of each row's kept columns times `inverse`."""
-    out = np.empty(design.rows)
+    out, spread = np.empty(design.rows), np.zeros((design.width, len(kept)))
+    spread[kept] = inverse
     for rows, block in design.in_blocks():
-        rotated = block[:, kept] @ inverse
+        rotated = block @ spread
         out[rows] = np.einsum("ij,ij->i", rotated, rotated)
     return out

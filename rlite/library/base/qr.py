@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, builtin, generic, invoke
-from rlite.numerics.householder import Reflections, decompose, decompose_by_size
+from rlite.numerics.householder import (
+    Reflections,
+    decompose,
+    decompose_by_size,
+    is_small,
+    is_textbook,
+)
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -87,7 +93,8 @@ def reflections_of(qr: Any) -> Reflections:
         raise RError("argument is not a QR decomposition")
     pivot = as_integers(qr.get("pivot")) - 1
     columns = shaped(qr.get("qr")).T
-    return Reflections(columns, as_doubles(qr.get("qraux")), pivot, as_int(qr.get("rank")))
+    leading, rank = as_doubles(qr.get("qraux")), as_int(qr.get("rank"))
+    return Reflections(columns, leading, pivot, rank, is_small(*columns.T.shape))
 
 
 @builtin("is.qr(x)")
@@ -108,7 +115,8 @@ def _operand(qr: List, y: Value) -> tuple[Reflections, Array, Any]:
         raise RError("'qr' and 'y' must have the same number of rows")
     if not np.isfinite(as_doubles(y)).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 5)")
-    return reflections, as_doubles(y).reshape((row_count(y), -1), order="F"), y
+    columns = as_doubles(y).reshape((row_count(y), -1), order="F")
+    return reflections._replace(stepwise=reflections.stepwise and is_textbook(columns)), columns, y
 
 
 @builtin("qr.qty(qr, y)")

@@ -10,7 +10,7 @@ import numpy as np
 from rlite.library.base.qr import reflections_of
 from rlite.library.stats.models.design import ModelDesign
 from rlite.numerics.householder import Reflections, decompose, is_small
-from rlite.numerics.least_squares import Solution
+from rlite.numerics.least_squares import Solution, StepwiseSolution, leverages
 from rlite.numerics.triangular import invert_upper
 from rlite.values import (
     Array,
@@ -55,6 +55,8 @@ class Decomposition:
 
     @functools.cached_property
     def reflections(self) -> Reflections:
+        if isinstance(self.solution, StepwiseSolution):
+            return self.solution.reflections
         known = self.solution.pivot, self.solution.rank
         return decompose(self.weighted(self.design.columns.matrix()), self.tolerance, known)
 
@@ -68,11 +70,13 @@ class Decomposition:
 
     def as_qr(self, order: Character = _LINEAR_FIELDS) -> List:
         """`lm` and `glm` list the same fields in another order."""
+        attrs = {"names": order, "class": _QR_CLASS}
+        return deferred(
+            List, len(order), functools.partial(Decomposition._listed, self, order), attrs
+        )
 
-        def listed() -> list[Value]:
-            return list(map(self._fields().__getitem__, order.data))
-
-        return deferred(List, len(order), listed, {"names": order, "class": _QR_CLASS})
+    def _listed(self, order: Character) -> list[Value]:
+        return list(map(self._fields().__getitem__, order.data))
 
     def _fields(self) -> dict[str, Value]:
         width, row_names = len(self.solution.pivot), self.design.row_names
@@ -139,6 +143,9 @@ def qr_of_fit(fit: List) -> List:
 
 
 def pending(qr: List) -> Decomposition | None:
+    """The decomposition behind a `qr` object whose matrix nobody has read yet."""
+    if is_deferred(qr) and getattr(qr.spare[1], "func", None) is Decomposition._listed:
+        return qr.spare[1].args[0]
     stored: Any = qr.data[0]
     if isinstance(stored, Double) and is_deferred(stored):
         source = stored.spare[1]
@@ -172,3 +179,12 @@ def orthonormal_basis(fit: List) -> tuple[Array, Array]:
         return x[:, solution.kept] @ solution.inverse, solution.inverse
     reflections = reflections_of_fit(fit)
     return reflections.basis(), invert_upper(reflections.triangle[:, : reflections.rank])
+
+
+def leverages_of(fit: List) -> Array:
+    """The diagonal of the hat matrix, in the rows whose weight is above zero."""
+    source = pending(qr_of_fit(fit))
+    if source and not is_small(source.rows, len(source.solution.pivot)):
+        found = leverages(source.design.columns, source.solution.kept, source.solution.inverse)
+        return found if source.weights is None else (found * source.weights)[source.weights > 0]
+    return (reflections_of_fit(fit).basis() ** 2).sum(axis=1)

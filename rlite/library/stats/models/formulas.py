@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -446,16 +447,22 @@ def subset_terms(terms: Call, index: Value) -> Value:
     return keeping_terms(terms, as_integers(positions).tolist())
 
 
+@functools.lru_cache(256)
+def _without_first_variable(listing: Any) -> Value:
+    """Remembered, so that what is derived from the result can be remembered too."""
+    if isinstance(listing, Call):
+        return make_call("list", *listing.args[1:])
+    return extract(listing, [-1, MISSING], drop=False) if length(listing) else listing
+
+
 @builtin("delete.response(termobj)")
 def delete_response(terms: Call) -> Call:
     """Remove the response from a terms object, for use on new data."""
     if attr(terms, "response") is None or not has_response(terms):
         return terms
     attrs = {**attrs_of(terms), "response": integer([0])}
-    for name in attrs.keys() & {"variables", "predvars"}:
-        attrs[name] = make_call("list", *attrs[name].args[1:])
-    if length(attrs["factors"]):
-        attrs["factors"] = extract(attrs["factors"], [-1, MISSING], drop=False)
+    for name in attrs.keys() & {"variables", "predvars", "factors"}:
+        attrs[name] = _without_first_variable(attrs[name])
     if "offset" in attrs:
         attrs["offset"] = integer(as_integers(attrs["offset"]) - 1)
     if "specials" in attrs:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
@@ -268,10 +269,11 @@ def bic_default(context: Context, fit: Value, dots: Dots) -> Value:
     return _criterion(context, "BIC", [fit, *dots.values], dots, None)
 
 
+@functools.lru_cache(16)
 def interval_labels(level: float) -> list[str]:
     """Such as "2.5 %" and "97.5 %"."""
     tails = 100 * np.array([(1 - level) / 2, (1 + level) / 2])
-    texts = invoke("format", tails, trim=True, scientific=False, digits=3)
+    texts = invoke("format", tails, trim=True, scientific=False, digits=3, decimal_mark=".")
     return [f"{text} %" for text in as_strings(texts)]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.qr import is_qr, reflections_of
-from rlite.library.stats.models.decomposition import orthonormal_basis
+from rlite.library.stats.models.decomposition import leverages_of, orthonormal_basis
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.generalized_methods import dispersion_of
 from rlite.library.stats.models.generics import padded
@@ -71,19 +71,23 @@ def _refilled(omitted: Value, x: Value, filler: float) -> Value:
     return x if longer is x else double(np.nan_to_num(longer.data, nan=filler), longer.attrs)
 
 
-def _leaving_out(basis: Array, residuals: Array, limit: float) -> tuple[Array, Array, Array]:
+def _leaving_out(
+    hat: Array, rank: int, residuals: Array, limit: float
+) -> tuple[Array, Array, Array]:
     """Each row's leverage, and its residual and the residual spread in a fit without it."""
-    hat = np.einsum("ij,ij->i", basis, basis)
     hat[hat >= limit] = 1.0
     deleted = np.where(hat < 1, residuals / (1 - hat), 0.0)
     squares = residuals @ residuals - residuals * deleted
-    return hat, deleted, np.sqrt(squares / (len(basis) - basis.shape[1] - 1))
+    return hat, deleted, np.sqrt(squares / (len(hat) - rank - 1))
 
 
 @builtin("qr.influence(qr, res, tol = 10 * .Machine$double.eps)")
 def qr_influence(qr: List, residuals: Value, tolerance: float) -> Value:
     """Get the leverages, and the residual spread without each row, from a QR decomposition."""
-    hat, _, spread = _leaving_out(reflections_of(qr).basis(), as_doubles(residuals), 1 - tolerance)
+    basis = reflections_of(qr).basis()
+    hat, _, spread = _leaving_out(
+        (basis**2).sum(axis=1), basis.shape[1], as_doubles(residuals), 1 - tolerance
+    )
     return record({"hat": hat, "sigma": spread})
 
 
@@ -96,11 +100,12 @@ def lm_influence(fit: List, with_coefficients: bool) -> List:
     residuals = box(weighted_residuals(with_attr(complete, "class", attrs_of(fit)["class"])))
     e, rank = residuals.data, as_int(fit.get("rank"))
     e = np.where(np.abs(e) < 100 * np.finfo(float).eps * np.median(np.abs(e)), 0.0, e)
-    basis, inverse = orthonormal_basis(fit) if rank else (np.empty((len(e), 0)), np.empty((0, 0)))
-    hat, deleted, spread = _leaving_out(basis, e, _FULL_LEVERAGE)
+    hat = leverages_of(fit) if rank else np.zeros(len(e))
+    hat, deleted, spread = _leaving_out(hat, rank, e, _FULL_LEVERAGE)
     omitted, names = fit.get("na.action"), names_attr(residuals)
     fields = {"hat": _refilled(omitted, double(hat, names=names), 0.0)}
-    if with_coefficients:
+    if with_coefficients and rank:
+        basis, inverse = orthonormal_basis(fit)
         changes = matrix(basis @ inverse.T * deleted[:, None], names, unscaled_covariance(fit)[1])
         fields["coefficients"] = _refilled(omitted, changes, 0.0)
     overall = math.sqrt(e @ e / max(len(e) - rank, 1))
@@ -144,7 +149,7 @@ def _scale(fit: List, given: float | None) -> float:
 def hatvalues_lm(fit: List, given: List | None = None, _dots: Ignored = None) -> Value:
     """Get the diagonal of the hat matrix."""
     if given is None and inherits(fit, "mlm"):
-        return double((orthonormal_basis(fit)[0] ** 2).sum(axis=1))
+        return double(leverages_of(fit))
     return (given or lm_influence(fit, False)).get("hat")
 
 

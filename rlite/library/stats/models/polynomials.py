@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin
 from rlite.library.stats.models.formulas import with_arguments
-from rlite.numerics.householder import decompose
+from rlite.numerics.householder import decompose_stepwise, is_small
 from rlite.values import (
     MISSING,
     Array,
@@ -36,22 +36,35 @@ from rlite.values import (
     with_attrs,
 )
 
+_SHORT = 64
+
 
 def _sums(x: Array) -> Array:
     return x.sum(axis=0, dtype=np.longdouble).astype(np.float64)
 
 
+def _power(x: Array, exponent: int) -> Array:
+    """numpy's power is slow for negative numbers."""
+    size = np.abs(x) ** exponent
+    return np.copysign(size, x) if exponent % 2 else size
+
+
 def _powers(x: Array, first: int, last: int) -> Array:
     checked_length(len(x) * last)
-    return np.array([x**power for power in range(first, last + 1)]).T
+    return np.array([_power(x, power) for power in range(first, last + 1)]).T
 
 
 def orthogonal_powers(centred: Array, degree: int) -> tuple[Array, Array, int]:
     """Each power less its projection on the lower ones, their sums of squares, and their rank."""
-    reflections = decompose(_powers(centred, 0, degree), 1e-7)
-    diagonal = np.eye(len(centred), degree + 1) * np.diagonal(reflections.columns)
-    basis = reflections.rotate_back(diagonal)
-    return basis, _sums(basis * basis), reflections.rank
+    powers = _powers(centred, 0, degree)
+    orthonormal, triangle = np.linalg.qr(powers)
+    kept = np.abs(triangle.diagonal()) >= 1e-7 * np.sqrt(np.einsum("ij,ij->j", powers, powers))
+    basis = orthonormal * triangle.diagonal()
+    # Zeros print as rounding noise, and so do the last digits of a short table's coefficients.
+    if is_small(*powers.shape) and (len(centred) < _SHORT or np.abs(orthonormal).min() < 1e-13):
+        reflections = decompose_stepwise(powers, 1e-7)
+        basis = reflections.rotate_back(np.eye(*powers.shape) * reflections.columns.diagonal())
+    return basis, _sums(basis * basis), int(kept.sum())
 
 
 def _fitted_basis(x: Array, degree: int) -> tuple[Array, Value]:

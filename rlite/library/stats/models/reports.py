@@ -10,6 +10,9 @@ import numpy as np
 from rlite.engine import LazyDots, current, invoke
 from rlite.library.base.display.formatting import zapped
 from rlite.library.base.display.printer import print_value
+from rlite.numerics.distributions.continuous import pchisq, pf, pt
+from rlite.numerics.distributions.mapping import values
+from rlite.numerics.distributions.normal import pnorm
 from rlite.syntax import deparse_lines
 from rlite.values import (
     NA_REAL,
@@ -36,6 +39,7 @@ from rlite.values import (
 )
 
 QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
+_TAILS = {"t": pt, "f": pf, "chisq": pchisq}
 
 
 def write(text: str) -> None:
@@ -57,8 +61,10 @@ def rounded(x: Any, digits: int) -> Any:
 
 def upper_tail(family: str, statistics: Any, *parameters: Any) -> Array:
     """P-values from R's distribution "t", "norm", "chisq" or "f"."""
-    arguments = (np.asarray(each, np.float64).ravel() for each in (statistics, *parameters))
-    return as_doubles(invoke(f"p{family}", *arguments, lower_tail=False))
+    operands = [np.array(each, np.float64, ndmin=1) for each in (statistics, *parameters)]
+    if family == "norm":
+        return values(pnorm, *operands, 0.0, 1.0, False, False)
+    return values(_TAILS[family], *operands, False, False)
 
 
 def two_sided(statistics: Array, df: float | None) -> Array:
