@@ -1,0 +1,1 @@
+"""The arrow package: Parquet files, and data sets that stay on disk."""

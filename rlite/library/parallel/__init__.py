@@ -1,0 +1,1 @@
+"""The parallel package, on Dask's distributed engine."""
