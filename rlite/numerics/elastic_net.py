@@ -7,6 +7,7 @@ the tests that end it show in the printed digits. Both follow the papers.
 
 from __future__ import annotations
 
+import collections
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -165,10 +166,14 @@ class _Problem:
     def gradient(self) -> Floats:
         return (self.columns.T @ self.residual)[:-1]
 
+    def operands(self) -> tuple[Floats, Floats, Floats]:
+        """The columns, the weights and the residual that descent works on."""
+        return self.columns.ravel("F"), self.weights, self.residual
+
     def descend(self, strength: float, start_active: bool = False) -> None:
         alpha, candidates = self.settings.alpha, np.flatnonzero(self.strong)
         self.passes += self._descend(
-            self.columns.ravel("F"), self.weights, self.residual, self.beta, self.table.ravel(),
+            *self.operands(), self.beta, self.table.ravel(),
             candidates, self.entered, self.active, strength * alpha, strength * (1 - alpha),
             self.tolerance, start_active, self.settings.most_passes - self.passes + 1,
         )  # fmt: skip
@@ -234,8 +239,9 @@ class _Problem:
 
 def _centre_and_spread(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
     centre = weights @ x
-    spread = np.sqrt(weights @ (x - centre) ** 2)
-    return centre, np.where((x == x[0]).all(0), 0.0, spread)
+    squares = x - centre
+    spread = np.sqrt(weights @ np.square(squares, out=squares))
+    return centre, np.where(spread > 1e-13 * np.abs(centre), spread, 0.0)
 
 
 class _Gaussian(_Problem):
@@ -324,7 +330,8 @@ class _GaussianByProducts(_Gaussian):
 
 
 def _standardised(x: Floats, problem: _Problem) -> Floats:
-    columns = np.ones((len(x), x.shape[1] + 1), order="F")
+    columns = np.empty((len(x), x.shape[1] + 1), order="F")
+    columns[:, -1] = 1.0
     np.subtract(x, problem.centre, out=columns[:, :-1])
     columns[:, :-1] /= problem.scale
     return columns
@@ -333,12 +340,13 @@ def _standardised(x: Floats, problem: _Problem) -> Floats:
 class _GaussianByRows(_Gaussian):
     def __init__(self, x: Floats, y: Floats, weights: Floats, settings: Settings) -> None:
         self.weights = weights / weights.sum()
-        super().__init__(*_centre_and_spread(x, self.weights), settings)
-        mean, spread = _centre_and_spread(y, self.weights)
-        self.scale_response(float(mean), float(spread) ** 2, weights.sum())
+        centres, spreads = _centre_and_spread(x, self.weights)
+        super().__init__(centres, spreads, settings)
+        (mean,), (spread,) = _centre_and_spread(y[:, None], self.weights)
+        self.scale_response(mean, spread**2, weights.sum())
         self.columns = _standardised(x, self)
         self.residual = self.weights * (y - self.response_centre) / self.response_scale
-        self.curvature[:-1] = (self.weights @ self.columns**2)[:-1]
+        self.curvature[:-1] = (spreads**2 + (centres - self.centre) ** 2) / self.scale**2
         self._inverse_weights = np.where(self.weights > 0, 1 / self.weights, 0)
 
     def explained(self) -> float:
@@ -372,7 +380,7 @@ class _Reweighted(_Problem):
         self.family, self.y, self.offset, self.prior = family, y, offset, weights / weights.sum()
         super().__init__(*_centre_and_spread(x, self.prior), settings)
         self.columns = _standardised(x, self)
-        self.squares = self.columns**2
+        self.squares, self.latest_passes = self.columns**2, collections.deque([0], maxlen=4)
         if settings.intercept:
             mean = self.prior @ y
             self.beta[-1] = np.log(
@@ -399,6 +407,18 @@ class _Reweighted(_Problem):
         self.residual = self.prior * (self.y - mean)
         self.saturated = self.weights.sum() <= SMALLEST_PROBABILITY
 
+    def operands(self) -> tuple[Floats, Floats, Floats]:
+        """Where descent takes many passes, cross-products give the same steps for less work."""
+        used, (rows, size) = np.flatnonzero(np.append(self.strong, True)), self.columns.shape
+        if size > rows or max(self.latest_passes) < 3 + len(used) / 12:
+            return super().operands()
+        block = self.columns.T[used]
+        gradient, products = np.zeros(size), np.zeros((size, size))
+        gradient[used] = block @ self.residual
+        block *= np.sqrt(self.weights)
+        products[np.ix_(used, used)] = block @ block.T
+        return products.ravel(), np.empty(0), gradient
+
     def deviance(self) -> float:
         upper = 1 - SMALLEST_PROBABILITY if self.family == "binomial" else np.inf
         return self.prior @ unit_deviances(
@@ -412,7 +432,9 @@ class _Reweighted(_Problem):
                 self.weights if self.settings.exact_curvature else self.prior / 4
             ) @ self.squares
             self.curvature[-1] = self.weights.sum() * self.settings.intercept
+            passes = self.passes
             self.descend(strength)
+            self.latest_passes.append(self.passes - passes)
             self.approximate()
             self.curvature[-1] = self.weights.sum()
             settled = (self.curvature * (self.beta - before) ** 2).max() < self.tolerance
@@ -445,7 +467,12 @@ def fit_path(
 
 def interpolate(lambdas: Floats, solutions: Floats, wanted: Floats) -> Floats:
     """Solutions (columns) at other lambdas: linear between those of the path, level beyond it."""
-    places = np.interp(-wanted, -lambdas, np.arange(len(lambdas)))
-    left = np.floor(places).astype(np.int64)
-    right, share = np.ceil(places).astype(np.int64), places - left
-    return solutions[:, left] * (1 - share) + solutions[:, right] * share
+    if lambdas[0] == lambdas[-1]:
+        return solutions[:, np.zeros(len(wanted), np.int64)]
+    # Measuring from the first lambda, as glmnet does, rounds visibly on a grid that starts at 1e10.
+    known, places = ((lambdas[0] - each) / (lambdas[0] - lambdas[-1]) for each in (lambdas, wanted))
+    places = places.clip(0, 1)
+    right = np.searchsorted(known, places).clip(1, len(known) - 1)
+    gaps = known[right - 1] - known[right]
+    share = np.where(gaps == 0, 1.0, (places - known[right]) / gaps)
+    return solutions[:, right - 1] * share + solutions[:, right] * (1 - share)

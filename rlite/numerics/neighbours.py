@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.threads import in_threads
 
 _BLOCK = 500_000  # distances held at once
 
@@ -27,9 +28,10 @@ def nearest(data: Floats, queries: Floats | None, k: int, slack: float = 0.0) ->
     """
     targets, centre = data if queries is None else queries, data.mean(0)
     centred = data - centre
-    norms, pairs = (centred**2).sum(1), [(np.empty(0, np.int64),) * 2]
+    norms = (centred**2).sum(1)
     step = max(_BLOCK // len(data), 1)
-    for start in range(0, len(targets), step):
+
+    def candidates(start: int) -> tuple[Ints, Ints]:
         block = targets[start : start + step] - centre
         own = (block**2).sum(1)
         rough = (-2 * block) @ centred.T
@@ -39,7 +41,10 @@ def nearest(data: Floats, queries: Floats | None, k: int, slack: float = 0.0) ->
         kth = rough.min(1) if k == 1 else np.partition(rough, k - 1, axis=1)[:, k - 1]
         limit = kth + (kth + own) * slack + 1e-12 * (own + norms.max())
         query, row = np.divmod(np.flatnonzero(rough <= limit[:, None]), len(data))
-        pairs.append((query + start, row))
+        return query + start, row
+
+    starts = range(0, max(len(targets), 1), step)
+    pairs = in_threads(candidates, starts) if len(starts) > 1 else [candidates(0)]
     query, row = map(np.concatenate, zip(*pairs, strict=True))
     exact = np.zeros(len(row))
     for column in range(data.shape[1]):

@@ -67,7 +67,9 @@ def step_by_aic(
         k,
         refit_each=_needs_whole_fits(fit),
     )
-    return replace_member(chosen, "anova", with_class(chosen.get("anova"), "Anova", "data.frame"))
+    path = chosen.get("anova")
+    path = replace_member(path, "Df", invoke("abs", path.get("Df")))
+    return replace_member(chosen, "anova", with_class(path, "Anova", "data.frame"))
 
 
 @builtin("print.Anova(x, ...)")

@@ -12,6 +12,7 @@ from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, 
 from rlite.library.glmnet.sparse import dense, sparse
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
+from rlite.numerics.threads import one_blas_thread
 from rlite.values import (
     Array,
     Attrs,
@@ -39,6 +40,7 @@ from rlite.values import (
     warn,
 )
 
+WORTH_THREADS = 50_000  # cells of x
 FAMILIES = {"gaussian": "elnet", "binomial": "lognet", "poisson": "fishnet"}
 _CHECK_ONLY: Attrs = {"check.only": True}  # marks the call by which cv.glmnet has arguments checked
 
@@ -59,10 +61,12 @@ class Task:
     def offsets(self) -> Array:
         return np.zeros(len(self.y)) if self.offset is None else self.offset
 
-    def path(self, rows: Any = slice(None)) -> Path:
-        y = self.y[rows]
-        given = self.x[rows], y, self.weights[rows], self.offsets()[rows], self.settings(len(y))
-        return elastic_net.fit_path(self.family, *given)
+    def path(self, kept: Array | None = None) -> Path:
+        rows = slice(None) if kept is None else kept
+        x, y = self.x if kept is None else self.x.T.take(kept, axis=1).T, self.y[rows]
+        given = x, y, self.weights[rows], self.offsets()[rows], self.settings(len(y))
+        with one_blas_thread(x.size > WORTH_THREADS):
+            return elastic_net.fit_path(self.family, *given)
 
     def as_fit(self, path: Path, call: Call) -> List:
         steps = [f"s{step}" for step in range(len(path.lambdas))]

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlite.engine import (
     Context,
+    Dots,
     Ignored,
     Invisible,
     LazyDots,
@@ -70,6 +71,12 @@ def subset(x: Value, indices: Subscripts, drop: bool) -> Value:
 def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
     """Arithmetic and comparison, element by element."""
     return sparse(invoke(context.generic, *(dense(x) for x in (left, right) if x is not MISSING)))
+
+
+@builtin("cbind.dgCMatrix(...)")
+def bind_columns(dots: Dots) -> Value:
+    """Put coefficients side by side."""
+    return sparse(invoke("cbind", Dots([dense(x) for x in dots.values], dots.names)))
 
 
 def _entries(x: Value) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.library.glmnet.fitting import Task, checked, task_from
+from rlite.library.glmnet.fitting import WORTH_THREADS, Task, checked, task_from
 from rlite.library.glmnet.prediction import write_call
 from rlite.library.progress import tracked
 from rlite.numerics.elastic_net import (
@@ -28,7 +28,7 @@ from rlite.numerics.elastic_net import (
     path_from_moments,
     unit_deviances,
 )
-from rlite.numerics.threads import in_threads
+from rlite.numerics.threads import in_threads, one_blas_thread
 from rlite.values import (
     MISSING,
     Array,
@@ -69,7 +69,6 @@ _TITLES = {
     "binomial": "Binomial Deviance",
     "poisson": "Poisson Deviance",
 }
-_WORTH_THREADS = 50_000  # cells of x
 _PASSED_ON = ("x", "y", "weights", "offset", "lambda", "control")
 _OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "parallel")
 
@@ -134,13 +133,14 @@ def _fit_folds(task: Task, folds: list[Array]) -> tuple[list[Path], list[Moments
         )
 
     def fit_all() -> list[Path]:
-        each = in_threads if parts is None and task.x.size > _WORTH_THREADS else map
+        each = in_threads if parts is None and task.x.size > WORTH_THREADS else map
         paths = itertools.chain([fit(None)], each(fit, range(len(folds))))
         return [
             path for path, _ in zip(paths, tracked(range(len(folds) + 1), "cv.glmnet"), strict=True)
         ]
 
-    return checked(fit_all), parts
+    with one_blas_thread(task.x.size > WORTH_THREADS):
+        return checked(fit_all), parts
 
 
 def _fitting_task(context: Context, dots: LazyDots) -> Task:

@@ -36,6 +36,7 @@ from rlite.library.stats.models.linear import NO_DOTS, present
 from rlite.library.stats.models.linear_methods import numbers
 from rlite.library.stats.models.reports import call_text, formatted, write
 from rlite.numerics.solvers.descent import variable_metric
+from rlite.numerics.threads import one_blas_thread
 from rlite.values import (
     MISSING,
     NA_INT,
@@ -164,9 +165,10 @@ def fit(
         * trace
     )
     tolerances = as_number(dots.get("abstol", 1e-4)), as_number(dots.get("reltol", 1e-8))
-    found = variable_metric(
-        misfit, gradient, np.zeros(shape).ravel(), most, *tolerances, _report if trace else None
-    )
+    with one_blas_thread(x.size > 10_000):
+        found = variable_metric(
+            misfit, gradient, np.zeros(shape).ravel(), most, *tolerances, _report if trace else None
+        )
     write(
         f"final  value {found.value:f} \n" * trace
         + (f"stopped after {most} iterations\n" if found.status else "converged\n") * trace

@@ -2,6 +2,7 @@
 library(MASS); dropterm(lm(mpg ~ wt + hp, mtcars), test = "F", sorted = TRUE)
 addterm(glm(am ~ wt, binomial, mtcars), ~ . + hp, test = "Chisq")
 stepAIC(glm(carb ~ wt + hp, poisson, mtcars), scope = ~ . + qsec)$anova
+stepAIC(lm(mpg ~ 1, mtcars), ~ wt + factor(cyl), trace = 0)$anova
 #: negative-binomial
 library(MASS); n <- glm.nb(Days ~ Sex + Age, quine); n; summary(n); logLik(n); AIC(n); vcov(n)[1:2, 1:2]
 suppressWarnings(anova(n)); anova(update(n, . ~ Sex), n); predict(n, quine[1:2, ], type = "response")

@@ -44,3 +44,10 @@ d <- as.Date("2024-01-01") + c(0, 10, 45, NA)
 summary(d); median(d, na.rm = TRUE); summary(diff(d)); table(d); unique(d); str(d)
 f <- data.frame(d, gap = d - d[1], at = as.POSIXct(d) + 60); f; f[order(f$d, decreasing = TRUE), ]
 summary(f)
+#: round-dates-for-axes
+for (days in c(30, 100, 400, 3000, 20000)) print(pretty(as.Date("2020-01-03") + c(0, days)))
+for (hours in c(1, 5, 20)) print(format(pretty(as.POSIXct("2020-01-03 08:05", tz = "UTC") + c(0, hours * 3600))))
+#: standard-forms-that-are-not-dates
+as.Date(c("2023-02-28", "2023-02-30")); as.Date("0000-01-01") < 0
+as.POSIXct(c("2020-01-01 24:00:00", "2020-01-01 25:00:00"), "UTC", format = "%F %T")
+range(.leap.seconds)

@@ -39,3 +39,10 @@ library(glmnet); x <- as.matrix(mtcars[2:4]); y <- mtcars$mpg
 why <- function(call) tryCatch(call, error = conditionMessage)
 why(glmnet(x[, 1, drop = FALSE], y)); why(glmnet(x, y[-1])); why(glmnet(replace(x, 1, NA), y))
 why(glmnet(x, y * 0)); why(cv.glmnet(x, y, nfolds = 2)); why(predict(glmnet(x, y), x[, 1:2]))
+#: interpolation-on-a-huge-grid
+library(glmnet); h <- na.omit(ISLR2::Hitters)
+fit <- glmnet(model.matrix(Salary ~ ., h)[, -1], h$Salary, lambda = 10^seq(10, -2, length = 100))
+b <- coef(fit, s = 9.3); b@x; cbind(b, b)[1:4, ]
+#: many-passes-on-correlated-columns
+library(glmnet); d <- MASS::biopsy[complete.cases(MASS::biopsy), ]
+fit <- glmnet(model.matrix(class ~ (V1 + V2 + V3)^3, d)[, -1], d$class, "binomial"); fit$npasses; coef(fit, s = 1e-4)

@@ -10,6 +10,7 @@ from rlite.library.base.dates.durations import bare
 from rlite.library.base.dates.operations import converted, like, numeric_form
 from rlite.values import (
     MISSING,
+    Double,
     List,
     Value,
     as_doubles,
@@ -19,6 +20,7 @@ from rlite.values import (
     extract,
     extract_element,
     is_character,
+    kept_attrs,
     length,
     logical,
     make_list,
@@ -26,6 +28,7 @@ from rlite.values import (
     replace,
     replace_element,
     set_attribute,
+    shape_attrs,
 )
 
 
@@ -38,6 +41,9 @@ def _restored(x: Value, times: Value, numbers: Value) -> Value:
 @builtin("`[.Date`(x, ..., drop = TRUE)")
 def subset(x: Value, indices: Subscripts, drop: bool) -> Value:
     """Select times; a second subscript on a POSIXlt names a field."""
+    at = indices.values[0] if len(indices) == 1 else None
+    if type(at) is int and type(x) is Double and 0 < at <= len(x) and not shape_attrs(x):
+        return Double(x.data[[at - 1]], kept_attrs(x, "class", "tzone", "units"))
     if isinstance(x, List) and len(indices) == 2:
         return extract(x.get(as_strings(indices.values[1])[0]), indices.values[:1])
     times = numeric_form(x)
@@ -85,7 +91,7 @@ def as_list(x: Value, _dots: Ignored) -> Value:
 
 
 @builtin("is.numeric.Date(x)")
-def is_numeric(_x: Value) -> Value:
+def is_numeric(_x: Ignored) -> Value:
     """Times do not count as numbers."""
     return False
 

@@ -14,6 +14,7 @@ from rlite.library.base.dates.durations import (
 )
 from rlite.values import (
     MISSING,
+    Double,
     RError,
     Value,
     as_doubles,
@@ -105,6 +106,8 @@ def subtract(left: Value, right: Value = MISSING) -> Value:
 @builtin("Ops.Date(e1, e2)")
 def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
     """Compare dates or date-times with each other, or with text."""
+    if type(left) is type(right) is Double and context.generic in COMPARISONS:
+        return compare(context.generic, bare(left), bare(right))
     name, model = context.generic, left if inherits(left, "Date", "POSIXt") else right
     if name not in COMPARISONS:
         raise _undefined(name, model, "unary " if right is MISSING else "")

@@ -37,6 +37,17 @@ _DATE_UNITS = ("days", "weeks", *_MONTHS)
 _TIME_UNITS = ("secs", "mins", "hours", "DSTdays", *_DATE_UNITS)
 
 
+_ROUND_STEPS = {
+    "secs": (1, 2, 5, 10, 15, 30),
+    "mins": (1, 2, 5, 10, 15, 30),
+    "hours": (1, 3, 6, 12),
+    "days": (1, 2),
+    "weeks": (1,),
+    "months": (1, 3, 6),
+    "years": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000),
+}
+
+
 def _period(text: str, x: Value, complaint: str) -> tuple[int, str]:
     """The count and the unit in a text such as "2 weeks"."""
     *count, word = text.split(" ")
@@ -163,6 +174,31 @@ def round_time(x: Value, unit: Value) -> Value:
     return Clock.at(np.where(later, above.instants, below.instants), clock.tz, clock.names).fields()
 
 
+def _edges(
+    x: Value,
+    count: int,
+    unit: str,
+    first_weekday: int = 1,
+    *,
+    closed: bool = True,
+    aligned: bool = False,
+) -> Array:
+    """The bounds of the periods that cover `x`. If `aligned`, they fall on multiples of `count`."""
+    numbers = as_doubles(x)[np.isfinite(as_doubles(x))]
+    earliest, latest = (Clock.of(like(x, end.item())) for end in (numbers.min(), numbers.max()))
+    first = _floor(earliest, unit, first_weekday)
+    if aligned:
+        place = (
+            first.calendar[unit == "months"]
+            if unit in _MONTHS
+            else first.time_of_day // int(SECONDS[unit])
+        )
+        first = _stepped(first, -(place % count), unit)
+    steps = _steps_to_cover(latest.local[0] - first.local[0], count, unit)
+    edges = _numbers(x, _stepped(first, steps, unit))
+    return edges[: np.searchsorted(edges, numbers.max(), "left" if closed else "right") + 1]
+
+
 def _cut_evenly(x: Value, groups: Value, labels: Value) -> Value:
     """Each group that has members is labelled by its earliest."""
     if labels is not None:
@@ -187,15 +223,7 @@ def cut(
     numbers = as_doubles(x)
     if is_character(breaks) and length(breaks) == 1:
         count, unit = _period(as_string(breaks), x, "invalid specification of 'breaks'")
-        earliest, latest = (
-            Clock.of(like(x, pick(numbers).item())) for pick in (np.nanmin, np.nanmax)
-        )
-        first = _floor(earliest, unit, int(from_monday))
-        steps = _steps_to_cover(latest.local[0] - first.local[0], count, unit)
-        edges = _numbers(x, _stepped(first, steps, unit))
-        edges = edges[
-            : np.searchsorted(edges, np.nanmax(numbers), "left" if right else "right") + 1
-        ]
+        edges = _edges(x, count, unit, int(from_monday), closed=right)
     elif inherits(breaks, "Date", "POSIXt"):
         edges = np.sort(as_doubles(converted(x, breaks)))
     elif is_numeric(breaks) and length(breaks) == 1:
@@ -210,6 +238,29 @@ def cut(
     return with_attr(groups, "levels", invoke("as.character", like(x, box(edges[:-1]))))
 
 
+@builtin("pretty.Date(x, n = 5, ...)")
+def pretty(x: Value, intervals: int, _dots: Ignored) -> Value:
+    """Round dates or times that cover `x` in about `n` equal steps."""
+    x = numeric_form(x)
+    numbers = as_doubles(x)[np.isfinite(as_doubles(x))]
+    if not len(numbers):
+        return like(x, double([]))
+    span = max(np.ptp(numbers) * (DAY if inherits(x, "Date") else 1), 1.0)
+    steps = [
+        (count, unit)
+        for unit, counts in _ROUND_STEPS.items()
+        for count in counts
+        if unit in _DATE_UNITS or not inherits(x, "Date")
+    ]
+    sizes = np.array(
+        [count * (SECONDS.get(unit) or _MONTHS[unit] * 30.4375 * DAY) for count, unit in steps]
+    )
+    nearest = np.sort(np.argsort(np.abs(np.log(span / max(intervals, 1) / sizes)))[:2])
+    choices = [_edges(x, *steps[at], aligned=True) for at in nearest]
+    return like(x, double(min(choices, key=lambda edges: abs(len(edges) - 1 - intervals))))
+
+
+alias("pretty.POSIXt", "pretty.Date")
 alias("seq.POSIXt", "seq.Date")
 alias("trunc.POSIXt", "trunc.Date")
 alias("cut.POSIXt", "cut.Date")

@@ -6,6 +6,7 @@ import functools
 import re
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,15 @@ from rlite.values import (
 
 _SHORTHANDS = SHORTHANDS | {"c": "%a %b %e %H:%M:%S %Y", "x": "%y/%m/%d", "X": "%H:%M:%S"}
 _DIRECTIVE = re.compile(r"%(OS\d?|[EO]?.)", re.S)
+
+
+_STANDARD_FORMS = {
+    "%Y-%m-%d": re.compile(r"\d{4}-\d\d-\d\d", re.A),
+    **dict.fromkeys(
+        ("%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M:%OS"),
+        re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:[0-5]\d", re.A),
+    ),
+}
 
 
 def _digits(most: int, lowest: int, highest: int) -> tuple[str, Callable[[str], float]]:
@@ -123,7 +133,20 @@ def _days(fields: dict[str, Array], size: int) -> Array:
     return np.where(civil.civil_from_days(days)[0] == year, days, np.nan)
 
 
+def _read_standard(texts: list[Any], template: str) -> Array | None:
+    """numpy reads ISO 8601 itself. None unless every text is exactly of that form, and valid."""
+    form = _STANDARD_FORMS.get(template)
+    if form is None or None in texts or not all(map(form.fullmatch, texts)):
+        return None
+    try:
+        return np.array(texts, "M8[s]").astype(np.float64)
+    except ValueError:
+        return None
+
+
 def _read(texts: list[str | None], template: str, tz: str) -> Array:
+    if (standard := _read_standard(texts, template)) is not None:
+        return standard
     pattern, codes = _compile(template)
     matches = {text: found for text in set(texts) if text and (found := pattern.match(text))}
     valid, fields = np.ones(len(matches), bool), {}

@@ -33,6 +33,7 @@ from rlite.library.stats.selection.scopes import (
     model_terms,
     scope_terms,
 )
+from rlite.numerics.threads import one_blas_thread
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
@@ -153,7 +154,8 @@ def generalized_table(
         if not at and test != "Rao" and not space.lost_rows:
             ranks[0], deviances[0] = as_number(fit.get("rank")), as_number(fit.get("deviance"))
             continue
-        found = refit(fit, designs[at])
+        with one_blas_thread(space.rows * space.design.width > 10_000):
+            found = refit(fit, designs[at])
         ranks[at], deviances[at] = found.solution.rank if designs[at].width else 0, found.deviance
         if test == "Rao":
             smaller = smaller if adding and smaller else found
