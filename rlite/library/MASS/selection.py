@@ -7,6 +7,7 @@ import numpy as np
 from rlite.engine import (
     Choice,
     Context,
+    Dots,
     Ignored,
     Invisible,
     LazyDots,
@@ -14,6 +15,7 @@ from rlite.engine import (
     current,
     invoke,
 )
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.selection.single_terms import changes_in, single_term_table, titled
 from rlite.library.stats.selection.stepwise import select
 from rlite.values import (
@@ -52,7 +54,7 @@ def step_by_aic(
     steps: float = 1000,
     _use_start: Ignored = None,
     k: float = 2.0,
-    _dots: Ignored = None,
+    dots: Dots = NO_DOTS,
 ) -> Value:
     """Add and drop terms for as long as that lowers the AIC; `step` describes the arguments."""
     chosen = select(
@@ -65,6 +67,7 @@ def step_by_aic(
         keep,
         steps,
         k,
+        dots.get("test"),
         refit_each=_needs_whole_fits(fit),
     )
     path = chosen.get("anova")

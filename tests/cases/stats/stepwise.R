@@ -30,3 +30,6 @@ full <- lm(mpg ~ ., mtcars); coef(step(lm(mpg ~ 1, mtcars), scope = list(upper =
 why <- function(call) tryCatch(call, error = conditionMessage)
 why(step(lm(Temp ~ Wind + Month + I(Solar.R * 0 + Day), airquality), trace = 0))
 why(step(glm(breaks ~ wool, quasipoisson, warpbreaks))); why(add1(lm(mpg ~ wt, mtcars), ~ wt))
+#: tests-in-the-trace
+fit <- step(lm(mpg ~ drat + gear + vs, mtcars), ~ . + wt, test = "F")
+fit <- step(glm(carb ~ wt + hp, poisson, mtcars), test = "Chisq")

@@ -56,6 +56,8 @@ from rlite.values import (
 
 Table = dict[str, Array]  # the first row is the fit itself
 
+LINEAR_TESTS = ("none", "Chisq", "F")
+
 generic(
     "drop1(object, scope, ...)",
     """Drop each term of a fit in turn, and compare by AIC or by a `test`: "F" or "Chisq".
@@ -108,7 +110,8 @@ def linear_table(
         "Cp" if scale > 0 else "AIC": criterion,
     }
     if test == "F":
-        return table | _f_test(gains, df, deviances, residual_df(space.fit), adding)
+        df_left = residual_df(space.fit) + as_number(space.fit.get("rank")) - ranks[0]
+        return table | _f_test(gains, df, deviances, df_left, adding)
     if test == "Chisq":
         ratios = _gains(linear_criterion(0, deviances, space.rows, scale, 0), adding)
         return table | {"Pr(>Chi)": _chi_squared(ratios, df)}
@@ -275,9 +278,7 @@ def single_term_table(
             k,
             match_choice(test, ["none", "Rao", "LRT", "Chisq", "F"]),
         )
-    return linear_table(
-        space, model, changes, adding, scale, k, match_choice(test, ["none", "Chisq", "F"])
-    )
+    return linear_table(space, model, changes, adding, scale, k, match_choice(test, LINEAR_TESTS))
 
 
 def titled(table: Table, labels: list[str], fit: Value, adding: bool, scale: float) -> List:

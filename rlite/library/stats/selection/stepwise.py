@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, builtin, evaluate, invoke
+from rlite.engine import Choice, Context, Dots, builtin, evaluate, invoke
 from rlite.library.stats.models.formulas import with_arguments
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.reports import anova_table, formatted, write
 from rlite.library.stats.selection.candidates import Candidates
 from rlite.library.stats.selection.scopes import (
@@ -21,6 +22,7 @@ from rlite.library.stats.selection.scopes import (
     scope_terms,
 )
 from rlite.library.stats.selection.single_terms import (
+    LINEAR_TESTS,
     Table,
     linear_criterion,
     linear_table,
@@ -42,6 +44,7 @@ from rlite.values import (
     data_frame,
     inherits,
     make_list,
+    match_choice,
     old_class,
     replace_member,
     with_attr,
@@ -69,6 +72,7 @@ class _Model:
     fit: List
     scale: float
     k: float
+    test: Value
     env: Environment
     refit_each: bool  # whether each candidate too needs a whole fit
 
@@ -87,7 +91,7 @@ class _Model:
 
     def table(self, changes: Terms, adding: bool) -> Table:
         return single_term_table(
-            self.fit, changes, adding, self.scale, self.k, None, refit_each=self.refit_each
+            self.fit, changes, adding, self.scale, self.k, self.test, refit_each=self.refit_each
         )
 
     def move(self, change: _Change) -> None:
@@ -117,7 +121,8 @@ class _LinearModel(_Model):
         return _Stage(change, self.rows - rank, deviance, criterion)
 
     def table(self, changes: Terms, adding: bool) -> Table:
-        return linear_table(self.space, self.terms, changes, adding, self.scale, self.k)
+        test = match_choice(self.test, LINEAR_TESTS)
+        return linear_table(self.space, self.terms, changes, adding, self.scale, self.k, test)
 
     def move(self, change: _Change) -> None:
         self.pending += change.text
@@ -208,6 +213,7 @@ def select(
     keep: Function | None,
     steps: float,
     k: float,
+    test: Value,
     *,
     refit_each: bool,
 ) -> List:
@@ -222,12 +228,12 @@ def select(
         scope,
         "backward" if scope is MISSING and not context.supplied("direction") else direction,
     )
-    model = _Model(fit, scale, k, context.env, refit_each)
+    model = _Model(fit, scale, k, test, context.env, refit_each)
     if old_class(fit) == ["lm"] and keep is None:
         own = model_terms(fit)
         further = {term: label for term, label in (upper or {}).items() if term not in own}
         if (space := Candidates(fit, further, quiet=True)).serves_any_submodel:
-            model = _LinearModel(fit, scale, k, context.env, refit_each, space)
+            model = _LinearModel(fit, scale, k, test, context.env, refit_each, space)
     first, stages, kept, latest = model.formula(), list[_Stage](), [], ""
     while True:
         stage = model.stage(latest)
@@ -273,12 +279,13 @@ def step(
     keep: Function | None = None,
     steps: float = 1000,
     k: float = 2.0,
-    _dots: Ignored = None,
+    dots: Dots = NO_DOTS,
 ) -> Value:
     """Add and drop terms, one at a time, for as long as that lowers the AIC.
 
     `scope` is the largest model, or a list of formulas `lower` and `upper`; without it terms are
-    only dropped. `k = log(n)` chooses by BIC. The result's `anova` lists the steps.
+    only dropped. `k = log(n)` chooses by BIC, and `test = "F"` adds tests to the trace. The
+    result's `anova` lists the steps.
 
     > formula(step(lm(mpg ~ ., mtcars), trace = 0))
     mpg ~ wt + qsec + am
@@ -293,5 +300,6 @@ def step(
         keep,
         steps,
         k,
+        dots.get("test"),
         refit_each=not inherits(fit, "lm"),
     )
