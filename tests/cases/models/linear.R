@@ -86,3 +86,6 @@ q <- qr(cbind(1:4, c(9, 2, 30, 1)), LAPACK = TRUE); q$pivot; qr.R(q); qr.coef(q,
 #: wider-frames
 fit <- lm(Wind ~ Temp, airquality, subset = 3:6)
 expand.model.frame(fit, ~ Ozone); expand.model.frame(fit, "Ozone", na.expand = TRUE); is.empty.model(fit)
+#: more-columns-than-rows
+fit <- lm(mpg ~ ., mtcars[1:4, ])
+predict(fit, mtcars[3:6, ], rankdeficient = "NA")

@@ -109,6 +109,16 @@ class _Layout(NamedTuple):
     assign: Integer
 
 
+def _members(factors: Integer) -> list[dict[int, int]]:
+    """For each term, the code of each of its variables."""
+    variables, terms = dim_of(factors) or (0, 0)
+    members: list[dict[int, int]] = [{} for _ in range(terms)]
+    cells = factors.data.nonzero()[0]
+    for cell, code in zip(cells.tolist(), factors.data[cells].tolist(), strict=True):
+        members[cell // variables][cell % variables] = code
+    return members
+
+
 def _suffixes(shape: Any, every_level: bool) -> Sequence[str]:
     if isinstance(shape, _FactorShape):
         return shape.levels if every_level else shape.contrast_names
@@ -122,8 +132,8 @@ def _layout(factors: Integer, intercept: bool, response: bool, *shapes: Hashable
     widths, names, assign = [1] * intercept, ["(Intercept)"] * intercept, [0] * intercept
     labels = as_strings(dimnames_of(factors)[0]) if len(factors) else []
     spanned = intercept  # without an intercept, the first factor stands in for it
-    for number, codes in enumerate(shaped(factors).T.tolist() if len(factors) else (), 1):
-        rows = [row for row, code in enumerate(codes) if code]
+    for number, codes in enumerate(_members(factors), 1):
+        rows = list(codes)
         parts: list[tuple[int, bool]] = []
         columns = [""]
         for row in rows:

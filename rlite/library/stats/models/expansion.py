@@ -75,6 +75,14 @@ def _members(term: int) -> list[int]:
     return members
 
 
+def _summands(expr: Any) -> list[Value]:
+    summands = []
+    while is_call_to(expr, "+") and len(expr.args) == 2:
+        summands.append(expr.args[1])
+        expr = expr.args[0]
+    return [expr, *reversed(summands)]
+
+
 class _Expander:
     def __init__(self, dot: Sequence[Symbol] | None, dot_is_name: bool) -> None:
         self.dot, self.dot_is_name = dot, dot_is_name
@@ -112,12 +120,12 @@ class _Expander:
         if len(call.args) == 1:
             terms = self.terms(call.args[0], adding != (sign == "-"))
             return [] if sign == "-" else terms
+        if sign == "+":
+            return _distinct(term for each in _summands(call) for term in self.terms(each, adding))
         left = self.terms(call.args[0], adding)
         if sign == "^":
             return _power(left, unbox(call.args[1]))
         right = self.terms(call.args[1], adding != (sign == "-"))
-        if sign == "+":
-            return _distinct(left + right)
         if sign == "-":
             return [term for term in left if term not in right]
         if sign == ":" or not left:

@@ -418,7 +418,7 @@ def predictor_levels(terms: Value, frame: List) -> Value:
     found = {
         name: attr(invoke("factor", column) if isinstance(column, Character) else column, "levels")
         for name, column in frame.items()
-        if (column.attrs or isinstance(column, Character)) and name in names
+        if (column.attrs or column.kind is Character) and name in names
     }
     levels = {name: value for name, value in found.items() if value is not None}
     return List(list(levels.values()), {"names": character(list(levels))})

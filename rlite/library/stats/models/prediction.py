@@ -82,11 +82,13 @@ def _not_estimable(fit: List, design: ModelDesign, tolerance: float) -> Array:
     """Which rows lie outside the space that the fitted rows span."""
     solution = solution_of(fit)
     rank, width = solution.rank, len(solution.pivot)
-    null = np.zeros((width, width - rank))
-    null[solution.kept] = -solution.inverse @ solution.triangle[:, rank:]
-    null[solution.pivot[rank:]] = np.eye(width - rank)
-    x = design.columns.matrix()
-    outside = np.linalg.norm(x @ np.linalg.qr(null)[0], axis=1)
+    x = design.columns.matrix()[:, solution.pivot]
+    if 2 * rank < width:  # the smaller of the two spaces is the quicker to find
+        spanned = np.linalg.qr(solution.triangle.T)[0]
+        outside = np.linalg.norm(x - x @ spanned @ spanned.T, axis=1)
+    else:
+        null = np.vstack([-solution.inverse @ solution.triangle[:, rank:], np.eye(width - rank)])
+        outside = np.linalg.norm(x @ np.linalg.qr(null)[0], axis=1)
     return np.flatnonzero((tolerance * np.linalg.norm(x, axis=1) <= outside) & (outside > 0))
 
 
