@@ -51,3 +51,6 @@ d <- data.frame(x = 1:6, y = c(1, 3, 2, 5, 4, 7))
 why(glm(y / 10 ~ x, binomial, d)); why(glm(-y ~ x, poisson, d)); why(glm(y - 1 ~ x, Gamma, d))
 why(glm(y ~ x, poisson, d, start = 1)); why(glm(y ~ x, poisson, d, weights = -x)); why(glm(y / 2 ~ x, poisson, d))
 why(glm(y ~ log(x - 1), poisson, d)); why(glm(letters[y] ~ x, binomial, d)); why(glm(y - 1 ~ x, gaussian("log"), d))
+#: quasi-variances-with-zeros
+set.seed(1); x <- rnorm(100); y <- rpois(100, exp(1 + x))
+for (v in c("constant", "mu", "mu^2")) print(deviance(glm(y ~ x, quasi("log", v), start = c(1, 1))))

@@ -33,7 +33,7 @@ DOT = Symbol(".")
 _OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
 
 
-def structure_key(expr: Any) -> Hashable:
+def structure_key(expr: Value) -> Any:
     """Equal for expressions that are written alike."""
     if isinstance(expr, Call):
         return structure_key(expr.fn), expr.names, *map(structure_key, expr.args)
