@@ -134,7 +134,7 @@ def _binomial_deviances(y: Array, mu: Array, weights: Any) -> Array:
 
 
 def _gamma_deviances(y: Array, mu: Array, weights: Any) -> Array:
-    return np.maximum(-2 * weights * (np.log(np.where(y == 0, 1, y / mu)) - (y - mu) / mu), 0)
+    return np.maximum(-2 * weights * (np.log((y + (y == 0)) / mu) - (y - mu) / mu), 0)
 
 
 # By the names that `quasi` gives their variance functions.

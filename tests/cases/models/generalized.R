@@ -53,4 +53,5 @@ why(glm(y ~ x, poisson, d, start = 1)); why(glm(y ~ x, poisson, d, weights = -x)
 why(glm(y ~ log(x - 1), poisson, d)); why(glm(letters[y] ~ x, binomial, d)); why(glm(y - 1 ~ x, gaussian("log"), d))
 #: quasi-variances-with-zeros
 set.seed(1); x <- rnorm(100); y <- rpois(100, exp(1 + x))
-for (v in c("constant", "mu", "mu^2")) print(deviance(glm(y ~ x, quasi("log", v), start = c(1, 1))))
+for (family in list(quasi("log"), quasi("log", "mu"), quasi("log", "mu^2")))
+  print(unlist(glm(y ~ x, family, start = c(1, 1))[c("deviance", "null.deviance")]))

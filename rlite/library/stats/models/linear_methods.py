@@ -37,9 +37,11 @@ from rlite.values import (
     NA_REAL,
     Array,
     Character,
+    Double,
     List,
     RError,
     Value,
+    array_attrs,
     as_doubles,
     as_int,
     as_logicals,
@@ -97,7 +99,8 @@ def unscaled_covariance(fit: List) -> tuple[Array, Character | None, Value]:
     names = dimnames_of(coefficients)[0] if is_matrix(coefficients) else names_attr(coefficients)
     if names is not None and solution.rank < len(names):
         names = names.take(solution.kept)
-    return solution.kept, names, matrix((solution.inverse @ solution.inverse.T).T, names, names)
+    inverse, attrs = solution.inverse, array_attrs((solution.rank,) * 2, (names, names))
+    return solution.kept, names, Double((inverse @ inverse.T).ravel(), attrs)
 
 
 def aliased_flags(fit: List) -> Value:

@@ -1,0 +1,202 @@
+"""Plots that pick out unusual observations."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.car.panels import (
+    COLOURS,
+    Labels,
+    draw_smooth,
+    is_wanted,
+    off_centre,
+    panels,
+    scatter,
+)
+from rlite.library.stats.models.design import design_of_fit
+from rlite.library.stats.models.frames import make_frame
+from rlite.library.stats.models.linear_methods import numbers, residual_df
+from rlite.library.stats.models.reports import formatted, two_sided, write
+from rlite.numerics.least_squares import least_squares
+from rlite.values import (
+    Array,
+    Call,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    data_frame,
+    inherits,
+    match_choice,
+    names_attr,
+    names_of,
+    record,
+    replace_member,
+    row_labels,
+    unsupported,
+    warn,
+)
+
+
+def _robust_line(x: Array, y: Array) -> Array:
+    return as_doubles(invoke("MASS::rlm", np.c_[np.ones(len(x)), x], y).get("coefficients"))
+
+
+def _simulated_band(fit: List, repeats: int, level: float) -> Array:
+    """Pointwise limits for the ordered studentised residuals of normal errors."""
+    rows, df = len(numbers(fit, "residuals")), residual_df(fit)
+    errors = as_doubles(invoke("rnorm", rows * repeats)).reshape(repeats, rows).T
+    residuals = least_squares(design_of_fit(fit).columns, errors).residuals()
+    scaled = residuals / np.sqrt(1 - as_doubles(invoke("hatvalues", fit)))[:, None]
+    studentised = scaled / np.sqrt(((residuals**2).sum(0) - scaled**2) / (df - 1))
+    return np.quantile(np.sort(studentised, 0), [(1 - level) / 2, (1 + level) / 2], 1)
+
+
+def _confidence(envelope: Value) -> float:
+    """The level that `envelope` asks for; zero for none."""
+    if isinstance(envelope, List):
+        return as_number(envelope.get("level", 0.95))
+    return 0.95 if as_number(envelope) == 1 else as_number(envelope)
+
+
+@builtin(
+    """qqPlot(x, distribution = "norm", groups, data = NULL, envelope = TRUE, line = NULL, id = TRUE,
+    grid = TRUE, simulate = TRUE, reps = 100, ...)"""
+)
+def quantile_plot(
+    context: Context,
+    x: Value,
+    family: str | None = None,
+    _groups: Unsupported = None,
+    data: Value = None,
+    envelope: Value = True,
+    line: Value = None,
+    identify: Value = True,
+    grid: bool = True,
+    simulate: bool = True,
+    repeats: int = 100,
+    dots: Dots = Dots(),
+) -> Value | Invisible:
+    """Plot a sample, or a fit's studentised residuals, against a distribution's quantiles.
+
+    It draws a confidence band, and gives the positions of the two most extreme points.
+
+    > car::qqPlot(mtcars$mpg)
+    [1] 20 18
+    """
+    fit, title, names = None, context.label("x"), names_attr(x)
+    family = family or ("t" if inherits(x, "lm") else "norm")
+    formals = set(names_of(invoke("formals", f"q{family}")) or ())
+    given = dict(zip(dots.names, dots, strict=True))
+    shape = {name: given.pop(name) for name in list(given) if name and name in formals}
+    if inherits(x, "glm"):
+        raise RError("QQ plot for studentized residuals not available for glm")
+    if inherits(x, "lm"):
+        fit, title = replace_member(x, "na.action", None), f"Studentized Residuals({title})"
+        names = names_attr(x := invoke("rstudent", fit))
+        shape = {"df": residual_df(fit) - 1} if family == "t" else shape
+    elif isinstance(x, Call):
+        frame = make_frame(x, data, na_action="na.pass")
+        if len(frame) > 1:
+            unsupported("qqPlot() by groups")
+        (title, x), names = frame.items()[0], row_labels(frame)
+    values = as_doubles(x)
+    order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
+    shares, y = as_doubles(invoke("ppoints", len(order))), values[order]
+    z, quartiles = (
+        as_doubles(invoke(f"q{family}", p, **shape)) for p in (shares, np.r_[0.25, 0.75])
+    )
+    style = Dots(list(given.values()), list(given))
+    scatter(z, y, grid, style, xlab=f"{family} quantiles", ylab=title)
+    line = match_choice(line or ("robust" if fit else None), ("quartiles", "robust", "none"))
+    level, slope = (
+        _robust_line(z, y)
+        if line == "robust"
+        else np.polyfit(quartiles, np.quantile(y, [0.25, 0.75]), 1)[::-1]
+    )
+    if line != "none":
+        invoke("abline", level, slope, col=COLOURS[0], lwd=2)
+    if confidence := _confidence(envelope):
+        if fit and simulate:
+            low, high = _simulated_band(fit, repeats, confidence)
+        else:
+            reach = slope * as_number(invoke("qnorm", (1 + confidence) / 2))
+            reach *= np.sqrt(shares * (1 - shares) / len(y)) / invoke(f"d{family}", z, **shape).data
+            low, high = level + slope * z - reach, level + slope * z + reach
+        outline = np.r_[z, z[::-1]], np.r_[low, high[::-1]]
+        invoke("polygon", *outline, col="#0000FF26", border=COLOURS[0])
+    places, labels = np.full(len(values), np.nan), Labels(identify, names, len(values))
+    places[order] = z
+    chosen = labels.mark(places, values, off_centre(values))
+    return labels.positions(np.sort(chosen) if fit else chosen) if len(chosen) else Invisible(None)
+
+
+def _influence(fit: List, identify: Value) -> tuple[Labels, list[Array]]:
+    fit = replace_member(fit, "na.action", None)
+    measures = [invoke(name, fit) for name in ("rstudent", "hatvalues", "cooks.distance")]
+    return Labels(identify, names_attr(measures[0]), len(measures[0])), [m.data for m in measures]
+
+
+@builtin("influencePlot(model, scale = 10, id = TRUE, ...)")
+def influence_plot(fit: List, scale: float, identify: Value, dots: Dots) -> Value | Invisible:
+    """Plot studentised residuals against leverage, as circles with Cook's distance for their area.
+
+    It gives the observations that are most extreme in any of the three.
+    """
+    labels, (residuals, hat, cook) = _influence(fit, identify)
+    sizes = scale * np.sqrt(cook / np.nanmax(cook))
+    scatter(hat, residuals, False, dots, cex=sizes, xlab="Hat-Values", ylab="Studentized Residuals")
+    invoke("abline", h=np.r_[-2.0, 0, 2], v=hat.mean() * np.r_[2, 3], lty=2)
+    chosen = np.sort(labels.mark(hat, residuals, np.abs(residuals), hat, cook))
+    columns = {"StudRes": residuals[chosen], "Hat": hat[chosen], "CookD": cook[chosen]}
+    return data_frame(columns, labels.texts(chosen)) if len(chosen) else Invisible(None)
+
+
+@builtin(
+    """influenceIndexPlot(model, vars = c("Cook", "Studentized", "Bonf", "hat"), id = TRUE,
+    grid = TRUE, ...)""",
+    visible=False,
+)
+def index_plot(fit: List, wanted: Value, identify: Value, grid: bool, dots: Dots) -> None:
+    """Plot measures of influence against the observations' positions."""
+    labels, (residuals, hat, cook) = _influence(fit, identify)
+    p_values = np.minimum(len(hat) * two_sided(residuals, residual_df(fit) - 1), 1)
+    measures = {
+        "cook": ("Cook's distance", cook, cook),
+        "studentized": ("Studentized residuals", residuals, np.abs(residuals)),
+        "bonf": ("Bonferroni p-value", p_values, np.abs(residuals)),
+        "hat": ("hat-values", hat, hat),
+    }
+    names, index = as_strings(wanted), np.arange(1.0, len(hat) + 1)
+    with panels(len(names), invoke("c", len(names), 1)):
+        for name in names:
+            title, values, score = measures[match_choice(name.lower(), list(measures))]
+            scatter(index, values, grid, dots, type="h", xlab="Index", ylab=title)
+            labels.mark(index, values, score)
+
+
+@builtin("spreadLevelPlot(x, robust.line = TRUE, grid = TRUE, smooth = TRUE, ...)")
+def spread_level_plot(fit: List, robust: bool, grid: bool, smooth: Value, dots: Dots) -> Value:
+    """Plot the size of a fit's residuals against its level, and suggest a power that evens it."""
+    spread, level = (as_doubles(invoke(name, fit)) for name in ("rstudent", "fitted"))
+    if negative := np.count_nonzero(level <= 0):
+        warn(f"\n{negative} negative fitted value{'s' * (negative > 1)} removed")
+    spread, level = np.abs(spread[level > 0]), level[level > 0]
+    titles = {"xlab": "Fitted Values", "ylab": "Absolute Studentized Residuals"}
+    scatter(level, spread, grid, dots, log="xy", **titles)
+    x, y = np.log(level), np.log(spread)
+    height, slope = _robust_line(x, y) if robust else np.polyfit(x, y, 1)[::-1]
+    invoke("abline", height / np.log(10), slope, col=COLOURS[0], lty=2, lwd=2)
+    if is_wanted(smooth):
+        draw_smooth(level, spread)
+    return record({"PowerTransformation": 1 - slope}, "spreadLevelPlot")
+
+
+@builtin("print.spreadLevelPlot(x, ...)")
+def print_spread_level(x: List, _dots: Ignored) -> Invisible:
+    """Print the suggested power."""
+    write(f"\nSuggested power transformation:  {formatted(x.get('PowerTransformation'))} \n")
+    return Invisible(x)

@@ -1,0 +1,135 @@
+"""Tables of coefficients, and of functions of them."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from rlite.engine import Context, Dots, Ignored, Invisible, LazyDots, builtin, evaluate, invoke
+from rlite.library.base.display.printer import print_value
+from rlite.library.stats.models.generics import interval_labels
+from rlite.library.stats.models.reports import call_text, two_sided, write
+from rlite.library.stats.models.wald import Estimates
+from rlite.syntax import parse_one
+from rlite.values import (
+    NA_REAL,
+    Environment,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    data_frame,
+    is_numeric,
+    matrix,
+    names_attr,
+    names_of,
+    record,
+)
+
+
+@builtin("matchCoefs(model, pattern, ...)")
+def match_coefficients(fit: Value, pattern: str, _dots: Ignored) -> Value:
+    """The names of the coefficients that match a regular expression, for `linearHypothesis`."""
+    return invoke("grep", pattern, names_attr(invoke("coef", fit)), value=True)
+
+
+@builtin("Confint(object, estimate = TRUE, level = 0.95, vcov. = NULL, exponentiate = FALSE)")
+def intervals(
+    fit: Value, estimate: bool, level: float, covariance: Value, exponentiate: bool
+) -> Value:
+    """Confidence intervals beside the estimates; Wald's if `vcov.` is given."""
+    if covariance is None:
+        table = invoke("suppressMessages", invoke("confint", fit, level=level))
+    else:
+        table = invoke("lmtest::coefci", fit, level=level, vcov_=covariance)
+    if estimate:
+        table = invoke("cbind", table, Estimate=invoke("coef", fit))
+        table = invoke("[", table, True, np.r_[3, 1, 2], drop=False)
+    if exponentiate:
+        write("\nExponentiated Coefficients and Confidence Bounds\n")
+    return invoke("exp", table) if exponentiate else table
+
+
+@builtin(
+    """deltaMethod(object, g., vcov. = NULL, parameterNames = NULL, func = g., constants = NULL,
+    level = 0.95, rhs = NULL)"""
+)
+def delta_method(
+    context: Context,
+    fit: Value,
+    text: str,
+    covariance: Value,
+    names: Value,
+    label: str,
+    constants: List,
+    level: float,
+    target: float | None,
+) -> Value:
+    """Estimate a function of the coefficients, written as text, with its approximate standard error.
+
+    > round(car::deltaMethod(lm(mpg ~ wt + hp, mtcars), "wt / hp")$SE, 2)
+    [1] 49.89
+    """
+    if is_numeric(fit):
+        fit = record({"coefficients": fit})
+    estimates = Estimates.of(fit, covariance)
+    known = [
+        re.sub(r"^\(Intercept\)$", "Intercept", name)
+        for name in as_strings(names) or estimates.names
+    ]
+    values = dict(zip(known, estimates.values.tolist(), strict=True))
+    env, expr = Environment(context.env, dict(constants.items()) | values), parse_one(text)
+    estimate = as_number(evaluate(expr, env))
+    slopes = np.array([as_number(evaluate(invoke("D", expr, name), env)) for name in known])
+    error = np.sqrt(slopes @ estimates.covariance @ slopes)
+    limits = estimate + error * as_doubles(invoke("qnorm", np.r_[1 - level, 1 + level] / 2))
+    cells = {"Estimate": estimate, "SE": error}
+    cells |= dict(zip(interval_labels(level), limits, strict=True))
+    if target is not None:
+        z = (estimate - target) / error
+        cells |= {"Hypothesis": target, "z value": z, "Pr(>|z|)": two_sided(z, None)[0]}
+    columns = {name: np.r_[cell] for name, cell in cells.items()}
+    return data_frame(columns, [label], ("deltaMethod", "data.frame"))
+
+
+@builtin("print.deltaMethod(x, ...)")
+def print_delta_method(x: List, dots: LazyDots) -> Invisible:
+    """Print the estimate and its interval."""
+    tested = {"cs_ind": np.arange(1, 5), "tst_ind": 6} if len(x) > 6 else {}
+    invoke("printCoefmat", x, dots, **tested)
+    return Invisible(x)
+
+
+@builtin("compareCoefs(..., se = TRUE, print = TRUE, digits = 3)")
+def compare_coefficients(
+    fits: Dots, with_errors: bool, show: bool, digits: int
+) -> Value | Invisible:
+    """Set the coefficients of several fits side by side."""
+    if not len(fits):
+        raise RError("no models to compare")
+    names = list(
+        dict.fromkeys(name for fit in fits for name in names_of(invoke("coef", fit)) or ())
+    )
+    cells = np.full((len(names), len(fits), 2), NA_REAL)
+    for at, estimates in enumerate(map(Estimates.of, fits)):
+        rows = [names.index(name) for name in estimates.names]
+        cells[rows, at] = np.c_[estimates.values, np.sqrt(estimates.covariance.diagonal())]
+    cells, numbers = cells[..., : 1 + with_errors], range(1, len(fits) + 1)
+    headings = [f"{kind} {at}" for at in numbers for kind in ("Model", "SE")[: 1 + with_errors]]
+    table = matrix(cells.reshape(len(names), -1), names, headings)
+    if not show:
+        return table
+    calls = [f"{at}: {call_text(invoke('getCall', fit))}" for at, fit in enumerate(fits, 1)]
+    write("Calls:\n" + "\n".join(calls) + "\n\n")
+    texts, labels = [], []
+    for name, block in zip(names, cells, strict=True):
+        shown = np.array(as_strings(invoke("format", block.ravel(), digits=digits)), object)
+        texts += np.where(np.isnan(block), "", shown.reshape(block.shape)).T.tolist()
+        texts += [[""] * len(fits)] * with_errors
+        labels += [name, "SE", ""] if with_errors else [name]
+    models = [f"Model {at}" for at in numbers]
+    print_value(matrix(np.array(texts, object), labels, models), quote=False, right=True)
+    return Invisible(table)

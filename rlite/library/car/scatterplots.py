@@ -1,0 +1,180 @@
+"""Scatterplots with fitted lines, and ellipses."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Context,
+    Dots,
+    Invisible,
+    Unsupported,
+    builtin,
+    invoke,
+    python_function,
+)
+from rlite.library.car.panels import (
+    COLOURS,
+    Labels,
+    draw,
+    draw_smooth,
+    draw_trend,
+    is_wanted,
+    scatter,
+)
+from rlite.library.stats.models.frames import make_frame
+from rlite.library.stats.models.generics import chosen_parameters
+from rlite.library.stats.models.wald import Estimates
+from rlite.values import (
+    Array,
+    Call,
+    List,
+    Value,
+    as_doubles,
+    as_integers,
+    as_number,
+    as_strings,
+    character,
+    inherits,
+    integer,
+    is_call_to,
+    is_numeric,
+    levels_of,
+    make_call,
+    matrix,
+    row_labels,
+)
+
+
+def _grouped_frame(formula: Call, data: Value, subset: Value) -> tuple[List, Value]:
+    """The variables of `y ~ x | group`, and the group as a factor."""
+    right: Any = formula.args[-1]
+    if not is_call_to(right, "|"):
+        return make_frame(formula, data, subset=subset), None
+    whole = Call(formula.fn, [*formula.args[:-1], make_call("+", *right.args)], attrs=formula.attrs)
+    frame = make_frame(whole, data, subset=subset)
+    return invoke("[", frame, -len(frame)), invoke("factor", frame.data[-1])
+
+
+def _draw_groups(x: Array, y: Array, groups: Value, line: Value, smooth: Value) -> None:
+    codes = np.ones(len(x), int) if groups is None else as_integers(groups)
+    for code in np.unique(codes).tolist():
+        rows, colour = (codes == code) & ~np.isnan(x + y), COLOURS[(code - 1) % len(COLOURS)]
+        if is_wanted(line):
+            draw_trend(x[rows], y[rows], colour)
+        if is_wanted(smooth):
+            draw_smooth(x[rows], y[rows], colour, 2)
+
+
+def _style(groups: Value) -> dict[str, Any]:
+    codes = np.ones(1, int) if groups is None else as_integers(groups)
+    return {"pch": codes, "col": character(np.take(COLOURS, codes - 1, mode="wrap").tolist())}
+
+
+@builtin(
+    """scatterplot(x, y = NULL, data = NULL, subset, regLine = TRUE, smooth = TRUE, legend = TRUE,
+    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, ...)"""
+)
+def scatterplot(
+    context: Context,
+    x: Value,
+    y: Value = None,
+    data: Value = None,
+    _subset: Unsupported = None,
+    line: Value = True,
+    smooth: Value = True,
+    legend: Value = True,
+    identify: Value = False,
+    grid: bool = True,
+    margins: str = "xy",
+    _ellipse: Unsupported = None,
+    dots: Dots = Dots(),
+) -> Value | Invisible:
+    """Plot `y ~ x` or `y ~ x | group` with a line and a smooth. Rugs stand for the box plots."""
+    titles, groups, names = {"xlab": context.label("x"), "ylab": context.label("y")}, None, None
+    if isinstance(x, Call):
+        frame, groups = _grouped_frame(x, data or y, None)
+        (titles["ylab"], y), (titles["xlab"], x), names = *frame.items()[:2], row_labels(frame)
+    if not is_numeric(x):
+        draw("plot", invoke("as.factor", x), y, dots=dots, **titles)
+        return Invisible(None)
+    points = np.array([as_doubles(x), as_doubles(y)])
+    scatter(points[0], points[1], grid, dots, **titles, **_style(groups))
+    _draw_groups(points[0], points[1], groups, line, smooth)
+    for side in (at for at, axis in enumerate("xy") if axis in margins and groups is None):
+        invoke("rug", points[side], side=side + 1)
+    if groups is not None and is_wanted(legend):
+        levels = levels_of(groups)
+        key = _style(integer(range(1, len(levels) + 1)))
+        invoke("legend", "topleft", legend=character(levels), bty="n", **key)
+    if not is_wanted(identify):
+        return Invisible(None)
+    centred, labels = points - points.mean(1)[:, None], Labels(identify, names, points.shape[1])
+    distances = (centred * np.linalg.solve(np.cov(points), centred)).sum(0)
+    return labels.positions(np.sort(labels.mark(points[0], points[1], distances)))
+
+
+@builtin("scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ...)", visible=False)
+def scatterplot_matrix(x: Value, data: Value, line: Value, smooth: Value, dots: Dots) -> None:
+    """Plot each pair of columns, or of the variables in `~ a + b | group`, with lines and smooths."""
+    frame, groups = _grouped_frame(x, data, None) if isinstance(x, Call) else (x, None)
+
+    def panel(across: Value, up: Value, settings: Dots) -> None:
+        invoke("points", across, up, settings)
+        _draw_groups(as_doubles(across), as_doubles(up), groups, line, smooth)
+
+    draw(
+        "pairs",
+        frame,
+        dots=dots,
+        panel=python_function("panel(x, y, ...)", panel),
+        **_style(groups),
+    )
+
+
+def _outline(centre: Array, shape: Array, radius: float, segments: int) -> Array:
+    angles = np.arange(segments + 1) * 2 * np.pi / segments
+    order = [0, 1] if shape[0, 0] >= shape[1, 1] else [1, 0]
+    root = np.linalg.cholesky(shape[np.ix_(order, order)]).T[:, order]
+    return centre + radius * np.c_[np.cos(angles), np.sin(angles)] @ root
+
+
+@builtin(
+    """confidenceEllipse(model, which.coef, levels = 0.95, Scheffe = FALSE, segments = 51,
+    draw = TRUE, add = FALSE, grid = TRUE, ...)"""
+)
+def confidence_ellipse(
+    fit: List,
+    which: Value = None,
+    levels: Value = 0.95,
+    scheffe: bool = False,
+    segments: int = 51,
+    show: bool = True,
+    add: bool = False,
+    grid: bool = True,
+    dots: Dots = Dots(),
+) -> Value | Invisible:
+    """Draw the joint confidence region of two coefficients."""
+    estimates = Estimates.of(fit)
+    skipped = int(estimates.names[0] == "(Intercept)" and len(estimates.names) > 2)
+    names, at = chosen_parameters(
+        character(estimates.names), which or integer([1 + skipped, 2 + skipped])
+    )
+    count = len(estimates.names) - skipped if scheffe else 2
+    df = np.inf if inherits(fit, "glm") else as_number(invoke("df.residual", fit))
+    centre, shape = estimates.values[at], estimates.covariance[np.ix_(at, at)]
+    radii = np.sqrt(count * as_doubles(invoke("qf", levels, count, df)))
+    outlines = [matrix(_outline(centre, shape, r, segments), None, ["x", "y"]) for r in radii]
+    result = invoke("setNames", List(outlines), levels) if len(radii) > 1 else outlines[0]
+    if not show:
+        return result
+    if not add:
+        x, y = _outline(centre, shape, radii.max(), segments).T
+        across, up = (f"{name} coefficient" for name in as_strings(names))
+        scatter(x, y, grid, dots, type="n", xlab=across, ylab=up)
+    for outline in outlines:
+        draw("lines", outline, dots=dots, col=COLOURS[0], lwd=2)
+    invoke("points", *centre, pch=19, cex=1.5, col=COLOURS[0])
+    return Invisible(result)

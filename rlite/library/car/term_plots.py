@@ -1,0 +1,290 @@
+"""Plots of a regression with one panel for each predictor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Dots, Ignored, Invisible, Promise, builtin, invoke
+from rlite.library.car.panels import (
+    COLOURS,
+    Labels,
+    draw,
+    draw_smooth,
+    draw_trend,
+    is_wanted,
+    off_centre,
+    panels,
+    scatter,
+)
+from rlite.library.stats.models.anova import response_label
+from rlite.library.stats.models.design import design_of_fit
+from rlite.library.stats.models.formulas import term_labels, updated_formula
+from rlite.library.stats.models.frames import frame_of_fit
+from rlite.library.stats.models.generalized_methods import refit
+from rlite.library.stats.models.linear_methods import numbers, residual_df, weighted_squares
+from rlite.library.stats.models.reports import two_sided, upper_tail
+from rlite.numerics.design import Design
+from rlite.numerics.least_squares import least_squares
+from rlite.syntax import deparse
+from rlite.values import (
+    NA_REAL,
+    Array,
+    Call,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    as_string,
+    as_strings,
+    attr,
+    data_frame,
+    double,
+    inherits,
+    is_character,
+    is_matrix,
+    is_numeric,
+    matrix,
+    record,
+    replace_member,
+    row_labels,
+    shaped,
+)
+
+
+class _Fit:
+    """A fit on the scale of its linear predictor, in the rows that it used."""
+
+    def __init__(self, fit: List, identify: Value) -> None:
+        if not inherits(fit, "lm") or inherits(fit, "mlm"):
+            raise RError("requires a fit of lm() or glm() with one response")
+        self.fit, self.frame = replace_member(fit, "na.action", None), frame_of_fit(fit)
+        self.design, self.weights = design_of_fit(fit), numbers(fit, "weights")
+        self.x, self.residuals = self.design.columns.matrix(), numbers(fit, "residuals")
+        self.is_glm, self.terms = inherits(fit, "glm"), term_labels(fit.get("terms"))
+        self.predicted = numbers(fit, "linear.predictors" if self.is_glm else "fitted.values")
+        self.labels = Labels(identify, row_labels(self.frame), len(self.x))
+
+    def chosen(self, formula: Call | None) -> list[str]:
+        if formula is None:
+            return self.terms
+        wanted = term_labels(invoke("terms", updated_formula(invoke("formula", self.fit), formula)))
+        return [self.known(term, self.terms) for term in wanted]
+
+    @staticmethod
+    def known(name: str, names: list[str]) -> str:
+        if name not in names:
+            raise RError(f"{name} is not in the model.")
+        return name
+
+    def left_of(self, values: Array, x: Array) -> Array:
+        if not x.shape[1]:
+            return values
+        return least_squares(Design.of_matrix(x), values, self.weights).residuals()[:, 0]
+
+    def term(self, name: str) -> tuple[Value, Array]:
+        """A term's variable, and its centred share of the fit."""
+        shares = shaped(invoke("predict", self.fit, type="terms"))
+        share = shares[:, self.terms.index(self.known(name, self.terms))]
+        variable = self.frame.get(name)
+        if inherits(variable, "poly"):
+            variable = double(shaped(variable)[:, 0])
+        return double(share) if is_matrix(variable) else variable, share
+
+
+def _name_of(variable: Promise) -> str:
+    return as_string(variable.expr) if is_character(variable.expr) else deparse(variable.expr)
+
+
+def _added_variable(model: _Fit, name: str, grid: bool, dots: Dots) -> Value:
+    names = as_strings(model.design.names)
+    at, response = names.index(model.known(name, names)), response_label(model.fit)
+    x = model.left_of(model.x[:, at], np.delete(model.x, at, 1))
+    slope = float(np.nan_to_num(numbers(model.fit, "coefficients")[at]))
+    y = model.residuals + slope * x
+    scatter(x, y, grid, dots, xlab=f"{name} | others", ylab=f"{response} | others")
+    invoke("abline", 0.0, slope, col=COLOURS[0], lwd=2)
+    model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+    return matrix(np.c_[x, y], row_labels(model.frame), [name, response])
+
+
+@builtin("avPlot(model, variable, id = TRUE, grid = TRUE, ...)", visible=False)
+def added_variable_plot(
+    fit: List, variable: Promise, identify: Value, grid: bool, dots: Dots
+) -> Value:
+    """Plot the response against one regressor, with the other regressors taken out of both."""
+    return _added_variable(_Fit(fit, identify), _name_of(variable), grid, dots)
+
+
+@builtin(
+    "avPlots(model, terms = ~., intercept = FALSE, layout = NULL, ask, id = TRUE, grid = TRUE, ...)"
+)
+def added_variable_plots(
+    fit: List,
+    terms: Call | None = None,
+    intercept: bool = False,
+    layout: Value = None,
+    _ask: Ignored = None,
+    identify: Value = True,
+    grid: bool = True,
+    dots: Dots = Dots(),
+) -> Invisible:
+    """Draw `avPlot` for each regressor."""
+    model = _Fit(fit, identify)
+    wanted = [model.terms.index(term) + 1 for term in model.chosen(terms)] + [0] * intercept
+    names = model.design.names.data[np.isin(model.design.assign.data, wanted)]
+    with panels(len(names), layout):
+        return Invisible(record({name: _added_variable(model, name, grid, dots) for name in names}))
+
+
+def _component(model: _Fit, name: str, line: bool, smooth: Value, grid: bool, dots: Dots) -> Value:
+    if (attr(model.fit.get("terms"), "order").data > 1).any():
+        raise RError("C+R plots not available for models with interactions.")
+    (variable, share), response = model.term(name), response_label(model.fit)
+    y, titles = share + model.residuals, {"xlab": name, "ylab": f"Component+Residual({response})"}
+    if is_numeric(variable):
+        scatter(x := as_doubles(variable), y, grid, dots, **titles)
+        if line:
+            draw_trend(x, y, kind=2)
+        if is_wanted(smooth):
+            draw_smooth(x, y)
+        model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+    else:
+        draw("plot", invoke("as.factor", variable), y, dots=dots, **titles)
+    return data_frame([(name, variable), (response, double(y))], row_labels(model.frame))
+
+
+@builtin(
+    "crPlot(model, variable, id = FALSE, line = TRUE, smooth = TRUE, grid = TRUE, ...)",
+    visible=False,
+)
+def component_plot(
+    fit: List, variable: Promise, identify: Value, line: bool, smooth: Value, grid: bool, dots: Dots
+) -> Value:
+    """Plot a term's share of the fit plus the residuals, to show whether it is linear."""
+    return _component(_Fit(fit, identify), _name_of(variable), line, smooth, grid, dots)
+
+
+@builtin(
+    """crPlots(model, terms = ~., layout = NULL, ask, id = FALSE, line = TRUE, smooth = TRUE,
+    grid = TRUE, ...)"""
+)
+def component_plots(
+    fit: List,
+    terms: Call | None = None,
+    layout: Value = None,
+    _ask: Ignored = None,
+    identify: Value = False,
+    line: bool = True,
+    smooth: Value = True,
+    grid: bool = True,
+    dots: Dots = Dots(),
+) -> Invisible:
+    """Draw `crPlot` for each term."""
+    model = _Fit(fit, identify)
+    with panels(len(names := model.chosen(terms)), layout):
+        return Invisible(
+            record({name: _component(model, name, line, smooth, grid, dots) for name in names})
+        )
+
+
+def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, float]:
+    """The test for adding the square of `values`: by t, or for a glm by the fall in deviance."""
+    square = (values - values.mean() * (0 in model.design.assign.data)) ** 2
+    added = model.left_of(square, model.x)
+    size = weighted_squares(added, model.weights)
+    if size < 1e-14 * weighted_squares(square, model.weights) or not size:
+        return NA_REAL, NA_REAL
+    if model.is_glm:
+        wider = refit(model.fit, Design.of_matrix(np.c_[model.x, square]))
+        fall = as_number(model.fit.get("deviance")) - wider.deviance
+        return fall, upper_tail("chisq", fall, 1)[0]
+    effect = (
+        (added * (1.0 if model.weights is None else model.weights)) @ model.residuals / size**0.5
+    )
+    df = residual_df(model.fit) - 1
+    t = effect / np.sqrt((weighted_squares(model.residuals, model.weights) - effect**2) / df)
+    return t, two_sided(t, None if is_tukey else df)[0]
+
+
+def _residual_panel(
+    model: _Fit, name: str, kind: str, plot: bool, quadratic: bool, grid: bool, dots: Dots
+) -> tuple[float, float]:
+    is_fitted = name == "fitted"
+    variable = double(model.predicted) if is_fitted else model.term(name)[0]
+    if plot:
+        is_scaled = kind in ("rstudent", "rstandard")
+        y = as_doubles(invoke(kind, model.fit) if is_scaled else invoke("resid", model.fit, kind))
+        across = "Linear Predictor" if model.is_glm else "Fitted values"
+        titles = {"xlab": across if is_fitted else name, "ylab": f"{kind.title()} residuals"}
+        if is_numeric(variable):
+            scatter(x := as_doubles(variable), y, grid, dots, **titles)
+            model.labels.mark(x, y, np.abs(y))
+            if model.is_glm:
+                draw_smooth(x, y)
+            elif quadratic and len(np.unique(x)) > 2:
+                curve = np.polynomial.Polynomial.fit(x, y, 2).linspace()
+                invoke("lines", *curve, col=COLOURS[0], lwd=2)
+        else:
+            draw("plot", invoke("as.factor", variable), y, dots=dots, **titles)
+        invoke("abline", h=0.0, lty=2)
+    if not is_numeric(variable) or is_matrix(model.frame.get(name)):
+        return NA_REAL, NA_REAL
+    return _curvature(model, as_doubles(variable), is_tukey=is_fitted)
+
+
+@builtin(
+    """residualPlot(model, variable = "fitted", type = "pearson", plot = TRUE, quadratic = TRUE,
+    id = FALSE, grid = TRUE, ...)""",
+    visible=False,
+)
+def residual_plot(
+    fit: List,
+    name: str,
+    kind: str,
+    plot: bool,
+    quadratic: bool,
+    identify: Value,
+    grid: bool,
+    dots: Dots,
+) -> Value:
+    """Plot the residuals against the fitted values or one term, and test for curvature."""
+    test = _residual_panel(_Fit(fit, identify), name, kind, plot, quadratic, grid, dots)
+    return double(test, names=["Test", "Pvalue"])
+
+
+@builtin(
+    """residualPlots(model, terms = ~., layout = NULL, ask, fitted = TRUE, plot = TRUE, tests = TRUE,
+    type = "pearson", quadratic = TRUE, id = FALSE, grid = TRUE, ...)"""
+)
+def residual_plots(
+    fit: List,
+    terms: Call | None = None,
+    layout: Value = None,
+    _ask: Ignored = None,
+    fitted: bool = True,
+    plot: bool = True,
+    tests: bool = True,
+    kind: str = "pearson",
+    quadratic: bool = True,
+    identify: Value = False,
+    grid: bool = True,
+    dots: Dots = Dots(),
+) -> Invisible:
+    """Draw `residualPlot` for each main effect and for the fitted values, and print the tests."""
+    model = _Fit(fit, identify)
+    names = [name for name in model.chosen(terms) if model.frame.get(name) is not None]
+    names += ["fitted"] * fitted
+    with panels(len(names) * plot, layout):
+        rows: dict[str, Any] = {
+            name: _residual_panel(model, name, kind, plot, quadratic, grid, dots) for name in names
+        }
+    if (tukey := rows.pop("fitted", None)) and not model.is_glm:
+        rows["Tukey test"] = tukey
+    if not (tests and rows):
+        return Invisible(None)
+    table = matrix(np.array(list(rows.values())), list(rows), ["Test stat", "Pr(>|Test stat|)"])
+    invoke("printCoefmat", table, has_Pvalue=True, na_print="")
+    return Invisible(table)
