@@ -1,75 +1,350 @@
-"""Compiles a kernel with numba to object code that can later be loaded without numba."""
+"""Compiles a kernel's Python source, and that of the kernels it calls, to object code."""
 
 from __future__ import annotations
 
 import ast
+import builtins
 import functools
-import types
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
 
-import llvmlite.binding as llvm
-import numba
+from llvmlite import ir
 
 from rlite.numerics import machine_code
+from rlite.numerics.kernel_values import (
+    INT,
+    POINTER,
+    Kind,
+    Operations,
+    Typed,
+    llvm_type,
+    number,
+    wider,
+)
 from rlite.numerics.kernels import ARRAY_TYPES, ENTRY, Kernel
 
-_SCALARS = {"float": numba.float64, "int": numba.int64, "bool": numba.int64, "None": numba.void}
-# numba's own versions of these are not there when the code is loaded; the C library's are.
-_C_NAMES = {"numba_gamma": "tgamma"} | {f"numba_{n}": n for n in ("lgamma", "ldexp", "frexp")}
+_RESULT = "return"  # the function's result is kept like a variable
+_DECLARED = {"float": "float", "int": "int", "bool": "int", "None": "None"}
 
 
 @functools.cache
-def _jitted(kernel: Kernel) -> Any:
-    function = kernel.python
-    scope = function.__globals__ | {name: _jitted(each) for name, each in kernel.callees().items()}
-    twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__)
-    return numba.njit(error_model="numpy", no_cpython_wrapper=True)(twin)
+def _definitions(path: str) -> dict[int, ast.FunctionDef]:
+    """A file's functions by their first line, which may be a decorator's."""
+    tree = ast.parse(Path(path).read_bytes())
+    functions = (node for node in tree.body if isinstance(node, ast.FunctionDef))
+    return {
+        min([node.lineno, *(d.lineno for d in node.decorator_list)]): node for node in functions
+    }
 
 
-def _c_entry(kernel: Kernel) -> Any:
-    """The kernel behind a C signature, in which each array is a pointer and a length."""
-    parameters: list[Any] = []
-    arguments: list[ast.expr] = []
-    for kind in kernel.parameters:
-        first, second = (ast.Name(f"p{len(parameters) + k}", ast.Load()) for k in (0, 1))
-        if kind in ARRAY_TYPES:
-            parameters += [numba.types.CPointer(numba.from_dtype(ARRAY_TYPES[kind])), numba.int64]
-            arguments.append(ast.Call(ast.Name("carray", ast.Load()), [first, second], []))
+class _Widened(Exception):
+    """A variable turned out to need a wider kind, so its function must be written again."""
+
+
+class _Program:
+    def __init__(self) -> None:
+        self.module = ir.Module()
+        self._functions: dict[tuple[Kernel, tuple[Kind, ...]], tuple[Any, Kind]] = {}
+
+    def _written(self, kernel: Kernel, given: tuple[Kind, ...]) -> tuple[Any, Kind]:
+        source = kernel.python.__code__
+        definition = _definitions(source.co_filename)[source.co_firstlineno]
+        kinds = {_RESULT: _DECLARED[kernel.result]} if kernel.result in _DECLARED else {}
+        while True:
+            result = kinds.get(_RESULT, "None")
+            signature = ir.FunctionType(llvm_type(result), list(map(llvm_type, given)))
+            function = ir.Function(self.module, signature, self.module.get_unique_name("part"))
+            function.linkage = "internal"
+            try:
+                _Body(self, kernel, function, kinds).write(definition, given)
+            except _Widened:
+                del self.module.globals[function.name]
+            except TypeError as error:
+                raise TypeError(f"in the kernel {source.co_name}: {error}") from None
+            else:
+                return function, result
+
+    def call(self, at: Operations, kernel: Kernel, args: list[Typed]) -> Typed:
+        pairs = zip(kernel.parameters, args, strict=True)
+        given = tuple("float" if declared == "float" else x.kind for declared, x in pairs)
+        if (kernel, given) not in self._functions:
+            self._functions[kernel, given] = self._written(kernel, given)
+        function, result = self._functions[kernel, given]
+        return Typed(result, at.code.call(function, list(map(at.widened, args, given))))
+
+
+class _Body(Operations, ast.NodeVisitor):
+    """One function. A variable has one kind throughout: the widest that is assigned to it."""
+
+    def __init__(
+        self, program: _Program, kernel: Kernel, function: Any, kinds: dict[Any, Kind]
+    ) -> None:
+        self.program, self.kernel, self.function, self.kinds = program, kernel, function, kinds
+        self.prologue = ir.IRBuilder(self.block())
+        super().__init__(self.block())
+        self.slots: dict[Any, Any] = {}
+        self.loops: list[tuple[Any, Any]] = []  # where `continue` and `break` go
+
+    def block(self) -> Any:
+        return self.function.append_basic_block()
+
+    def write(self, definition: ast.FunctionDef, given: tuple[Kind, ...]) -> None:
+        start = self.code.block
+        for formal, kind, arg in zip(definition.args.args, given, self.function.args, strict=True):
+            self.store(formal.arg, Typed(kind, arg))
+        self.statements(definition.body[ast.get_docstring(definition) is not None :])
+        if self.kinds.get(_RESULT) == "None":
+            self.code.ret_void()
         else:
-            parameters.append(_SCALARS[kind])
-            arguments.append(first)
-    formals = ast.arguments(
-        [], [ast.arg(f"p{k}") for k in range(len(parameters))], None, [], [], None, []
-    )
-    entry = ast.Expression(
-        ast.Lambda(formals, ast.Call(ast.Name("kernel", ast.Load()), arguments, []))
-    )
-    code = compile(ast.fix_missing_locations(entry), "<kernel>", "eval")
-    function = eval(code, {"kernel": _jitted(kernel), "carray": numba.carray, "__name__": __name__})
-    return numba.cfunc(_SCALARS[kernel.result](*parameters), error_model="numpy")(function)
+            self.code.unreachable()
+        self.prologue.branch(start)
+
+    def generic_visit(self, node: ast.AST) -> NoReturn:
+        raise TypeError(f"`{ast.unparse(node)}` cannot be compiled")
+
+    def fitted(self, key: Any, x: Typed) -> Any:
+        known = self.kinds.get(key)
+        self.kinds[key] = wider(known or x.kind, x.kind)
+        if self.kinds[key] != known and (known or key == _RESULT):
+            raise _Widened
+        return self.widened(x, self.kinds[key])
+
+    def store(self, key: Any, x: Typed) -> None:
+        """Set a variable, or the temporary in which a node's branches meet."""
+        value = self.fitted(key, x)
+        if key not in self.slots:
+            self.slots[key] = self.prologue.alloca(value.type)
+        self.code.store(value, self.slots[key])
+
+    def load(self, key: Any) -> Typed:
+        return Typed(self.kinds[key], self.code.load(self.slots[key]))
+
+    def outside(self, node: ast.expr) -> Any:
+        """The Python object that a global name, or a module's attribute, stands for."""
+        if isinstance(node, ast.Attribute):
+            return getattr(self.outside(node.value), node.attr)
+        if not isinstance(node, ast.Name) or node.id in self.kernel.python.__code__.co_varnames:
+            self.generic_visit(node)
+        scope = self.kernel.python.__globals__
+        return scope[node.id] if node.id in scope else getattr(builtins, node.id)
+
+    def require(self, bit: Any, otherwise: Any) -> None:
+        following = self.block()
+        self.code.cbranch(bit, following, otherwise)
+        self.code.position_at_end(following)
+
+    def leave(self, target: Any, following: Any = None) -> None:
+        self.code.branch(target)
+        self.code.position_at_end(self.block() if following is None else following)
+
+    def branches(self, test: ast.expr, yes: Callable[[], None], no: Callable[[], None]) -> None:
+        other, end = self.block(), self.block()
+        self.require(self.truth(self.visit(test)), other)
+        yes()
+        self.leave(end, other)
+        no()
+        self.leave(end, end)
+
+    def items(self, nodes: list[ast.expr]) -> list[Typed]:
+        found: list[Typed] = []
+        for node in nodes:
+            spread = isinstance(node, ast.Starred)
+            found += self.unpacked(self.visit(node.value)) if spread else [self.visit(node)]  # type: ignore[attr-defined]
+        return found
+
+    def visit_Constant(self, node: ast.Constant) -> Typed:
+        return self.constant(node.value)
+
+    def visit_Name(self, node: ast.Name) -> Typed:
+        return self.load(node.id) if node.id in self.slots else self.constant(self.outside(node))
+
+    def visit_Attribute(self, node: ast.Attribute) -> Typed:
+        return self.constant(self.outside(node))
+
+    def visit_Tuple(self, node: ast.Tuple) -> Typed:
+        return self.packed(self.items(node.elts))
+
+    def visit_BinOp(self, node: ast.BinOp) -> Typed:
+        return self.binary(type(node.op), self.visit(node.left), self.visit(node.right))
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Typed:
+        x = self.visit(node.operand)
+        if isinstance(node.op, ast.Not):
+            return self.flag(self.code.not_(self.truth(x)))
+        return self.negated(x) if isinstance(node.op, ast.USub) else self.generic_visit(node)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Typed:
+        end = self.block()
+        for operand in node.values:
+            self.store(node, x := self.visit(operand))
+            true = self.truth(x)
+            self.require(true if isinstance(node.op, ast.And) else self.code.not_(true), end)
+        self.leave(end, end)
+        return self.load(node)
+
+    def _compared(self, operator: ast.cmpop, x: Typed, y: Typed) -> Any:
+        if not isinstance(operator, ast.In):
+            return self.holds(type(operator), x, y)
+        return functools.reduce(self.code.or_, [self.holds(ast.Eq, x, z) for z in self.unpacked(y)])
+
+    def visit_Compare(self, node: ast.Compare) -> Typed:
+        x = self.visit(node.left)
+        if len(node.ops) == 1:
+            return self.flag(self._compared(node.ops[0], x, self.visit(node.comparators[0])))
+        end = self.block()
+        for operator, operand in zip(node.ops, node.comparators, strict=True):
+            true = self._compared(operator, x, x := self.visit(operand))
+            self.store(node, self.flag(true))
+            self.require(true, end)
+        self.leave(end, end)
+        return self.load(node)
+
+    def visit_IfExp(self, node: ast.IfExp) -> Typed:
+        self.branches(
+            node.test,
+            lambda: self.store(node, self.visit(node.body)),
+            lambda: self.store(node, self.visit(node.orelse)),
+        )
+        return self.load(node)
+
+    def visit_Subscript(self, node: ast.Subscript) -> Typed:
+        x, index = self.visit(node.value), node.slice
+        if not isinstance(index, ast.Slice):
+            at = self.visit(index)
+            if isinstance(x.kind, tuple):
+                return self.unpacked(x)[at.code.constant]
+            return self.element(x, at)
+        if index.step:
+            self.generic_visit(node)
+        ends: list[Any] = [end and self.visit(end) for end in (index.lower, index.upper)]
+        start, stop = ends
+        if isinstance(x.kind, tuple):
+            return self.packed(
+                self.unpacked(x)[slice(*(e and e.code.constant for e in (start, stop)))]
+            )
+        return self.part(x, start or number(0), stop or self.length(x))
+
+    def visit_Call(self, node: ast.Call) -> Typed:
+        if node.keywords:
+            self.generic_visit(node)
+        function, args = self.outside(node.func), self.items(node.args)
+        if isinstance(function, Kernel):
+            return self.program.call(self, function, args)
+        return self.standard_call(function, args)
+
+    def statements(self, nodes: list[ast.stmt]) -> None:
+        for node in nodes:
+            self.visit(node)
+
+    def assign(self, target: ast.expr, x: Typed) -> None:
+        if isinstance(target, ast.Name):
+            self.store(target.id, x)
+        elif isinstance(target, ast.Tuple):
+            for inner, item in zip(target.elts, self.unpacked(x), strict=True):
+                self.assign(inner, item)
+        elif isinstance(target, ast.Subscript):
+            self.set_element(self.visit(target.value), self.visit(target.slice), x)
+        else:
+            self.generic_visit(target)
+
+    def visit_Assign(self, node: ast.Assign) -> None:
+        x = self.visit(node.value)
+        for target in node.targets:
+            self.assign(target, x)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> None:
+        target, operator = node.target, type(node.op)
+        if not isinstance(target, ast.Subscript):
+            self.assign(target, self.binary(operator, self.visit(target), self.visit(node.value)))
+            return
+        array, at = self.visit(target.value), self.visit(target.slice)
+        x = self.binary(operator, self.element(array, at), self.visit(node.value))
+        self.set_element(array, at, x)
+
+    def visit_Expr(self, node: ast.Expr) -> None:
+        self.visit(node.value)
+
+    def visit_Return(self, node: ast.Return) -> None:
+        if node.value is None:
+            self.code.ret_void()
+        else:
+            self.code.ret(self.fitted(_RESULT, self.visit(node.value)))
+        self.code.position_at_end(self.block())
+
+    def visit_If(self, node: ast.If) -> None:
+        self.branches(
+            node.test, lambda: self.statements(node.body), lambda: self.statements(node.orelse)
+        )
+
+    def visit_Continue(self, _node: ast.Continue) -> None:
+        self.leave(self.loops[-1][0])
+
+    def visit_Break(self, _node: ast.Break) -> None:
+        self.leave(self.loops[-1][1])
+
+    def _loop(self, node: ast.For | ast.While, start_round: Callable[[Any], None]) -> None:
+        if node.orelse:
+            self.generic_visit(node)
+        head, end = self.block(), self.block()
+        self.leave(head, head)
+        start_round(end)
+        self.loops.append((head, end))
+        self.statements(node.body)
+        self.loops.pop()
+        self.leave(head, end)
+
+    def visit_While(self, node: ast.While) -> None:
+        self._loop(node, lambda end: self.require(self.truth(self.visit(node.test)), end))
+
+    def listed(self, x: Typed) -> Typed:
+        """A tuple of numbers as an array on the stack."""
+        kind = functools.reduce(wider, x.kind)
+        room = self.prologue.alloca(ir.ArrayType(llvm_type(kind), len(x.kind)))
+        room.type = POINTER
+        array = self.record("Ints" if kind == "int" else "Floats", [room, INT(len(x.kind))])
+        for at, item in enumerate(self.unpacked(x)):
+            self.set_element(array, number(at), item)
+        return array
+
+    def visit_For(self, node: ast.For) -> None:
+        source, array = node.iter, None
+        if isinstance(source, ast.Call) and self.outside(source.func) is range:
+            bounds = self.items(source.args)
+        else:
+            x = self.visit(source)
+            array = self.listed(x) if isinstance(x.kind, tuple) else x
+            bounds = [self.length(array)]
+        start, stop, step = [*[number(0)] * (len(bounds) == 1), *bounds, number(1)][:3]
+        self.store(node, start)
+
+        def start_round(end: Any) -> None:
+            at, rising = self.load(node), self.holds(ast.Gt, step, number(0))
+            within = (self.holds(operator, at, stop) for operator in (ast.Lt, ast.Gt))
+            self.require(self.code.select(rising, *within), end)
+            self.store(node, self.binary(ast.Add, at, step))
+            self.assign(node.target, self.element(array, at) if array else at)
+
+        self._loop(node, start_round)
 
 
 def object_code(kernel: Kernel) -> bytes:
-    entry = _c_entry(kernel)
-    with machine_code.lock:
-        module = llvm.parse_assembly(entry.inspect_llvm())
-        for function in module.functions:
-            if function.name == entry.native_name:
-                function.name = ENTRY
-            elif not function.is_declaration:
-                function.linkage = "internal"
-        machine_code.optimise(module, 3)
-        stubs = []
-        for function in module.functions:
-            if function.name in _C_NAMES:
-                function.name = _C_NAMES[function.name]
-            elif function.is_declaration and function.name.startswith(
-                ("NRT_", "numba_", "Py", "_Py")
-            ):
-                if function.name.startswith("NRT_") and "alloc" in function.name:
-                    raise TypeError(f"the kernel {kernel.python.__name__} allocates or may raise")
-                stubs.append(function.name)
-        # What is left of numba's runtime is on paths that report errors, which kernels never take.
-        body = "".join(f'define void @"{name}"() {{ unreachable }}\n' for name in stubs)
-        module.link_in(llvm.parse_assembly(body))
-        return machine_code.target_machine(3).emit_object(module)
+    """The kernel behind a C signature, in which each array is a pointer and a length."""
+    program, types = _Program(), []
+    for kind in kernel.parameters:
+        types += [POINTER, INT] if kind in ARRAY_TYPES else [llvm_type(_DECLARED[kind])]
+    result = _DECLARED[kernel.result]
+    entry = ir.Function(program.module, ir.FunctionType(llvm_type(result), types), ENTRY)
+    at, fields = Operations(entry.append_basic_block()), iter(entry.args)
+    args = [
+        at.record(kind, [next(fields), next(fields)])
+        if kind in ARRAY_TYPES
+        else Typed(_DECLARED[kind], next(fields))
+        for kind in kernel.parameters
+    ]
+    returned = program.call(at, kernel, args)
+    if result == "None":
+        at.code.ret_void()
+    else:
+        at.code.ret(at.widened(returned, result))
+    return machine_code.compiled(str(program.module), level=2)

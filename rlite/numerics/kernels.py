@@ -1,7 +1,6 @@
 """Sequential loops that are written once, in Python, and compiled when the work is large.
 
-numba compiles a kernel once for each machine. Its object code is cached, and later runs load it
-with llvmlite alone, which takes a tenth of the time of importing numba.
+A kernel is compiled once for each machine, and its object code is cached for later runs.
 """
 
 from __future__ import annotations
@@ -24,7 +23,7 @@ Int32s: TypeAlias = np.ndarray[Any, np.dtype[np.int32]]
 UInt32s: TypeAlias = np.ndarray[Any, np.dtype[np.uint32]]
 Bytes: TypeAlias = np.ndarray[Any, np.dtype[np.uint8]]
 
-ARRAY_TYPES = {
+ARRAY_TYPES: dict[str, np.dtype[Any]] = {
     "Floats": np.dtype(np.float64),
     "Ints": np.dtype(np.int64),
     "Int32s": np.dtype(np.int32),
@@ -35,20 +34,24 @@ ENTRY = "kernel"
 _C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_int64, "None": None}
 
 # Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
-_TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 400_000, 60_000, 4_000
+_TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 60_000, 4_000
+_COPIED_BELOW = 2000
+_COMPILER_FILES = ("kernel_compiler.py", "kernel_values.py")
 
 
 class Kernel:
     """A function of scalars and arrays that returns a float, an int or None.
 
     It allocates nothing and raises nothing: callers pass in work space and read a status. It may
-    use `math`, module constants and other kernels. One that only kernels call may be of any form.
+    use `math`, module constants, tuples, slices of arrays, `np.longdouble` scalars and other
+    kernels. Its integers must fit 64 bits. One that only kernels call may take and return tuples.
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.python = function
         *self.parameters, self.result = map(str, function.__annotations__.values())
         self.steps = 0.0
+        self._loaded: Callable[..., Any] | None = None
 
     def __call__(self, *args: Any) -> Any:
         return self.python(*args)
@@ -62,6 +65,19 @@ class Kernel:
             if worthwhile and (self.steps > _TO_COMPILE or self._is_cached)
             else self.python
         )
+
+    def on_array(self, array: Any, steps: float) -> Any:
+        """The machine code's result for one array that it only reads; None until it is worth loading.
+
+        This suits work that numpy can do meanwhile, at the extra cost of so many `steps`.
+        """
+        if self._loaded is None:
+            if self.for_work(steps) is self.python:
+                return None
+            self._loaded = self._c_function
+        if len(array) < _COPIED_BELOW:  # a copy costs less than asking numpy for the address
+            return self._loaded(array.tobytes(), len(array))
+        return self.compiled(np.ascontiguousarray(array))
 
     def callees(self) -> dict[str, Kernel]:
         import dis
@@ -84,7 +100,8 @@ class Kernel:
         digest = hashlib.sha256(
             repr((machine_code.host(), machine_code.llvm.llvm_version_info)).encode()
         )
-        for path in sorted(self._source_files):
+        compiler = [os.path.join(os.path.dirname(__file__), name) for name in _COMPILER_FILES]
+        for path in (*compiler, *sorted(self._source_files)):
             with open(path, "rb") as source:
                 digest.update(source.read())
         return f"{self.python.__name__}-{digest.hexdigest()[:20]}.o"

@@ -33,8 +33,8 @@ def optimise(module: Any, level: int) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def compiled(text: str) -> bytes:
-    """Object code for a module's text, optimised no more than is quick to do."""
+def compiled(text: str, level: int = 1) -> bytes:
+    """Object code for a module's text. Level 1 optimises no more than is quick to do."""
     with lock:
         module = llvm.parse_assembly(text)
         module.triple, module.data_layout = (
@@ -42,8 +42,8 @@ def compiled(text: str) -> bytes:
             str(target_machine(1).target_data),
         )
         module.verify()
-        optimise(module, 1)
-        return target_machine(1).emit_object(module)
+        optimise(module, level)
+        return target_machine(level).emit_object(module)
 
 
 class Loaded:

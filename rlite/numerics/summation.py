@@ -7,12 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from rlite.numerics.kernels import Floats, kernel
+
 Array = np.ndarray[Any, Any]
 
 EXTENDED = np.longdouble
+_DOUBLE = np.dtype(np.float64)
 _ONES = np.ones(4096, EXTENDED)
 _BLOCKS_FROM = 1 << 17
 _BLOCK = 512
+_HAS_X87 = np.finfo(EXTENDED).nmant == 63  # the only extended numbers that kernels have
 
 
 def _in_order(numbers: Array) -> Any:
@@ -42,6 +46,31 @@ def total(numbers: Array) -> float:
     return float(extended_sum(numbers))
 
 
+@kernel
+def _mean(numbers: Floats) -> float:
+    first = residual = np.longdouble(0.0)
+    for x in numbers:
+        first += x
+    first /= len(numbers)
+    if not math.isfinite(float(first)):
+        return float(first)
+    for x in numbers:
+        residual += x - first
+    return float(first + residual / len(numbers))
+
+
+@kernel
+def _variance(numbers: Floats) -> float:
+    centre, squares = np.longdouble(_mean(numbers)), np.longdouble(0.0)
+    for x in numbers:
+        squares += (x - centre) * (x - centre)
+    return float(squares / (len(numbers) - 1))
+
+
+def _numpy_steps(numbers: Array) -> float:
+    return 4 + len(numbers) / 100
+
+
 def mean(numbers: Array) -> float:
     """R's `mean` of doubles: a second pass adds the mean of the residuals."""
     count = len(numbers)
@@ -49,12 +78,31 @@ def mean(numbers: Array) -> float:
         return math.nan
     if count >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
         return float(found / count)
+    direct = _HAS_X87 and numbers.dtype is _DOUBLE
+    if direct and (found := _mean.on_array(numbers, _numpy_steps(numbers))) is not None:
+        return found
     wide = numbers.astype(EXTENDED)
     first = _in_order(wide) / count
     if not math.isfinite(first):
         return float(first)
     wide -= first
     return float(first + _in_order(wide) / count)
+
+
+def deviations(numbers: Array) -> Array:
+    """From the mean, in extended precision."""
+    wide = numbers.astype(EXTENDED)
+    wide -= mean(numbers)
+    return wide
+
+
+def variance(numbers: Array) -> float:
+    """R's `var` of two or more doubles, but not so many that they are summed by blocks."""
+    direct = _HAS_X87 and numbers.dtype is _DOUBLE
+    if direct and (found := _variance.on_array(numbers, 2 * _numpy_steps(numbers))) is not None:
+        return found
+    wide = deviations(numbers)
+    return float(wide.dot(wide) / (len(numbers) - 1))
 
 
 def extended_sums(block: Array, axis: int) -> Array:

@@ -87,6 +87,6 @@ def test_a_full_disk_is_an_error(rlite):
 def test_a_small_fit_loads_no_heavy_library():
     code = (
         "import sys, rlite; rlite.Interpreter().capture('summary(lm(dist ~ speed, cars))');"
-        "print({'scipy', 'pandas', 'matplotlib', 'numba', 'pyarrow', 'llvmlite'} & set(sys.modules))"
+        "print({'scipy', 'pandas', 'matplotlib', 'pyarrow', 'llvmlite'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -43,12 +43,6 @@ _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.o
 _PIECE = 8192  # up to this many numbers are summed in extended precision, which gives R's last bit
 
 
-def _deviations(x: Array) -> Array:
-    wide = x.astype(np.longdouble)
-    wide -= summation.mean(x)
-    return wide
-
-
 def moments(x: Array) -> tuple[float, float]:
     """The mean, and the sum of squares about it, of one or more doubles, to within a bit or two."""
     n = len(x)
@@ -68,11 +62,7 @@ def variance(x: Array) -> float:
     n = len(x)
     if n < 2:
         return NA_REAL
-    if n > _PIECE:
-        spread = moments(x)[1] / (n - 1)
-    else:
-        wide = _deviations(x)
-        spread = float(wide.dot(wide) / (n - 1))
+    spread = moments(x)[1] / (n - 1) if n > _PIECE else summation.variance(x)
     return NA_REAL if spread != spread and np.isnan(x).any() else spread
 
 
@@ -84,7 +74,7 @@ def present(x: Array) -> Array:
 
 def _centred(x: Array) -> Array:
     if x.size * x.shape[1] <= 8 * _PIECE:
-        return np.array([_deviations(column) for column in x.T]).reshape(x.shape[::-1]).T
+        return np.array([summation.deviations(column) for column in x.T]).reshape(x.shape[::-1]).T
     centred = x - x.mean(axis=0)
     centred -= centred.mean(axis=0)
     return centred
@@ -254,7 +244,7 @@ def cor(x: Value, y: Value, use: str, method: Choice) -> Value:
     if type(x) is type(y) is Double and method == "pearson" and use == "everything":
         n = len(x.data)
         if x.attrs is None and y.attrs is None and 1 < n == len(y.data) <= _PIECE:
-            u, v, df = _deviations(x.data), _deviations(y.data), n - 1
+            u, v, df = summation.deviations(x.data), summation.deviations(y.data), n - 1
             below = float(np.sqrt(u.dot(u) / df)) * float(np.sqrt(v.dot(v) / df))
             if 0 < below < math.inf:
                 return max(-1.0, min(float(u.dot(v) / df) / below, 1.0))

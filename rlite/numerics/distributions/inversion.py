@@ -28,7 +28,7 @@ _SMALLEST = 5e-324
 
 def _excess(x: float, a: float, b: float, c: float, target: float, lower: int) -> float:
     """How far the log of one tail at x is past its target; it rises with x."""
-    args = (x, a, b, c)[:FLOATS] + (lower, 1)  # noqa: RUF005 (numba cannot unpack here)
+    args = (*(x, a, b, c)[:FLOATS], lower, 1)
     gap = cdf(*args) - target
     return gap if lower else -gap
 
