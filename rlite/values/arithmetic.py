@@ -45,6 +45,7 @@ from rlite.values.vectors import (
 )
 
 _EXACT = 2.0**50
+_SHORT = 200
 _TRUE = np.array(1, np.int8)
 
 
@@ -65,7 +66,7 @@ def _power(base: Any, exponent: Any) -> Any:
 
 def _are_small_whole(left: Any, right: Any) -> bool:
     """Whether dividing and flooring is exact, which is many times faster than `fmod`."""
-    if not isinstance(right, float) or not 1 <= right < _EXACT or np.size(left) < 200:
+    if not isinstance(right, float) or not 1 <= right < _EXACT or np.size(left) < _SHORT:
         return False
     return right.is_integer() and np.abs(left).max() < _EXACT and (np.floor(left) == left).all()
 
@@ -183,7 +184,7 @@ def _integer_arithmetic(name: str, left: Any, right: Any) -> Array:
 _NUMBERS = (Double, Integer, Logical, Complex)
 
 
-_SCALARS = frozenset({float, int})
+_SCALARS, _REALS = frozenset({float, int}), frozenset({Double, Integer, Logical})
 
 
 def _same_bare_shape(first: Attrs, second: Attrs) -> bool:
@@ -208,8 +209,19 @@ def arithmetic(name: str, left: Any, right: Any) -> Vector:
         return Double(_ARITHMETIC[name](left + 0.0, right.data), right.attrs)
     elif type(left) is Integer and type(right) is float:
         return Double(_ARITHMETIC[name](as_doubles(left), right), left.attrs or None)
+    elif type(right) is Integer and type(left) is float:
+        return Double(_ARITHMETIC[name](left, as_doubles(right)), right.attrs or None)
     elif type(left) is Integer and type(right) is int and name not in ("/", "^"):
         return Integer(_integer_arithmetic(name, left.data, np.int32(right)), left.attrs or None)
+    if (
+        type(left) in _REALS
+        and type(right) in _REALS
+        and not (left.attrs or right.attrs)
+        and len(left.data) == len(right.data)
+    ):
+        if Double in (type(left), type(right)) or name in ("/", "^"):
+            return Double(_ARITHMETIC[name](as_doubles(left), as_doubles(right)))
+        return Integer(_integer_arithmetic(name, as_integers(left), as_integers(right)))
     return _general_arithmetic(name, left, right)
 
 
@@ -282,6 +294,8 @@ def compare(name: str, left: Any, right: Any) -> Logical:
             flags = _with_missing(COMPARISONS[name](left.data, right.data), left)
             return Logical(_with_missing(flags, right), attrs or None)
     elif type(left) is Character and type(right) is str and name in ("==", "!="):
+        if not left.attrs and len(left.data) < _SHORT and None not in left.data.tolist():
+            return Logical(COMPARISONS[name](left.data, np.array(right, object)).view(np.int8))
         codes, firsts = object_groups(left) or (None, None)
         texts = left if firsts is None else left.take(firsts)
         flags = logical(

@@ -130,8 +130,10 @@ def names_of(x: Value) -> list[Any] | None:
 
 def dim_of(x: Value) -> tuple[int, ...] | None:
     """The `dim` attribute; a data frame has none."""
-    dim = attr(x, "dim")
-    return None if dim is None else tuple(dim.data.tolist())
+    attrs = getattr(x, "attrs", None)
+    return (
+        tuple(box(attrs["dim"]).data.tolist()) if attrs and attrs.get("dim") is not None else None
+    )
 
 
 def dimnames_of(x: Value) -> list[Character | None]:
@@ -225,7 +227,7 @@ def inherits(x: Value, *classes: str) -> bool:
 
 
 def is_factor(x: Value) -> bool:
-    return "factor" in old_class(x)
+    return getattr(x, "attrs", None) is not None and "factor" in old_class(x)
 
 
 def is_data_frame(x: Value) -> bool:

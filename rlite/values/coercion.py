@@ -20,6 +20,7 @@ from rlite.values.vectors import (
     NA_INT,
     NA_LGL,
     NA_REAL,
+    SCALAR_KINDS,
     Array,
     Atomic,
     Character,
@@ -48,6 +49,7 @@ _COMPLEX = re.compile(r"(.*?[^eE+-])?([+-]?[^+-]+(?:[eE][+-]\d+)?)i")
 TRUTH_WORDS = dict.fromkeys(("TRUE", "true", "T", "True"), 1) | dict.fromkeys(
     ("FALSE", "false", "F", "False"), 0
 )
+_TABULATED_FROM = 500
 
 
 def parse_number(text: str) -> float | None:
@@ -109,7 +111,7 @@ def _to_integer(x: Atomic) -> Array:
         return _widened(x, Integer)
     numbers = as_doubles(x)
     fits = np.abs(numbers) < MAX_INT + 1.0
-    if fits.all():
+    if np.count_nonzero(fits) == len(fits):
         return numbers.astype(np.int32)
     if not np.isnan(numbers[~fits]).all():
         warn("NAs introduced by coercion to integer range", ENCLOSING_CALL)
@@ -119,7 +121,10 @@ def _to_integer(x: Atomic) -> Array:
 def _to_logical(x: Atomic) -> Array:
     if isinstance(x, Character):
         return np.array([TRUTH_WORDS.get(text, NA_LGL) for text in x.data.tolist()], np.int8)
-    return np.where(x.is_na(), np.int8(NA_LGL), (x.data != 0).view(np.int8))
+    flags = (x.data != 0).view(np.int8)
+    if np.count_nonzero(missing := x.is_na()):
+        flags[missing] = NA_LGL
+    return flags
 
 
 def _to_complex(x: Atomic) -> Array:
@@ -140,6 +145,10 @@ def _to_raw(x: Atomic) -> Array:
 
 
 def _to_character(x: Atomic) -> Array:
+    if isinstance(x, Integer) and len(x) > _TABULATED_FROM:
+        low, high = int(x.data.min()), int(x.data.max())
+        if high - low < len(x) // 2 and low != NA_INT:  # each number is written once
+            return character(map(str, range(low, high + 1))).data.take(x.data - np.int32(low))
     items = x.data.tolist()
     texts: list[str | None]
     if isinstance(x, Double):
@@ -222,8 +231,14 @@ def coerce(x: Value, kind: type[_V]) -> _V:
 
 def common_kind(values: Iterable[Value]) -> type[Vector] | None:
     """The type that holds all these values; None if all are NULL."""
-    kinds = [x.kind if isinstance(x, Vector) else List for x in map(box, values) if x is not None]
-    kind = max(kinds, key=lambda kind: kind.rank, default=None)
+    kind = None
+    for x in values:
+        if x is not None:
+            own: Any = SCALAR_KINDS.get(type(x)) or (
+                x.kind if isinstance(x := box(x), Vector) else List
+            )
+            if kind is None or own.rank > kind.rank:
+                kind = own
     return List if kind is not None and kind.rank == List.rank else kind
 
 
@@ -246,7 +261,7 @@ def factor_labels(x: Value) -> Character:
     """Each element's level, without attributes."""
     codes = as_integers(x)
     levels = coerce(attr(x, "levels"), Character)
-    if len(codes) and codes.max() > len(levels):
+    if len(codes) and codes.item(codes.argmax()) > len(levels):
         raise RError("malformed factor")
     return Character(
         np.concatenate([Character.filled(1).data, levels.data]).take(codes, mode="clip")

@@ -15,6 +15,7 @@ _BEFORE_LETTERS = (
 )
 _PRIMARY = {ord(char): chr(weight) for weight, char in enumerate(_BEFORE_LETTERS, 1)}
 _PRIMARY |= {ord(char): text for char, text in {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l"}.items()}
+_AS_ONE_FROM = 4
 
 
 def collation_key(text: str) -> str:
@@ -25,6 +26,15 @@ def collation_key(text: str) -> str:
     folded = decomposed.casefold()
     bare = "".join(char for char in folded if not unicodedata.combining(char))
     return f"{bare.translate(_PRIMARY)}\0{folded}\0{decomposed.swapcase()}"
+
+
+def collation_keys(texts: list[str]) -> list[str]:
+    """`collation_key` of each. Many ASCII texts are converted as one."""
+    if len(texts) < _AS_ONE_FROM or not (whole := "\0".join(texts)).isascii():
+        return list(map(collation_key, texts))
+    lower = whole.lower()
+    levels = (text.split("\0") for text in (lower.translate(_PRIMARY), lower, whole.swapcase()))
+    return list(map("\0".join, zip(*levels, strict=True)))
 
 
 def collation_ranks(texts: Sequence[str | None] | Array) -> Array:

@@ -43,6 +43,8 @@ from rlite.values.vectors import (
     is_deferred,
 )
 
+_NUMBERS = (int, float)
+
 
 def not_subsettable(x: Value) -> RError:
     return RError(f"object of type '{type_of(x)}' is not subsettable")
@@ -67,18 +69,35 @@ def matrix_line(x: Vector, row: Any, column: Any) -> tuple[slice, int] | None:
     return (slice(at, None, rows) if axis else slice(at * rows, (at + 1) * rows)), axis
 
 
-def _extract_plain(x: Atomic, index: Value) -> Vector:
+def _extract_plain(x: Atomic, index: Any) -> Vector:
     """`x[index]` for a vector without attributes."""
     data = x.data
     span = compact_range(index)
     if span is not None and span.step == 1 and span.start >= 1 and span.stop <= len(data) + 1:
         return x.kind(data[span.start - 1 : span.stop - 1].copy())
-    if type(index) is int and -len(data) <= index < 0:
-        return x.kind(np.concatenate((data[: -index - 1], data[-index:])))
+    if type(index) in _NUMBERS and -len(data) <= index <= -1:
+        at, rest = int(-index) - 1, data[1:].copy()
+        if at:
+            rest[:at] = data[:at]
+        return x.kind(rest)
     positions, reach, padded, _ = select(index, len(data))
     if reach > len(data):
         positions, padded = np.where(positions < len(data), positions, -1), True
     return x.take(positions, padded=True) if padded else x.kind(data.take(positions))
+
+
+def _extract_named(x: Any, index: Any) -> Vector | None:
+    """`x[index]` for one element that exists, where `x` has names and nothing else; else None."""
+    names = x.attrs.get("names")
+    if type(names) is not Character:
+        return None
+    if type(index) is str and index:
+        at = names.index()[1].get(index, -1)
+    else:
+        at = int(index) - 1 if type(index) in _NUMBERS and 1 <= index <= len(x.data) else -1
+    if at < 0:
+        return None
+    return x.kind(x.data[at : at + 1].copy(), {"names": Character(names.data[at : at + 1].copy())})
 
 
 def _taken_names(names: Character, positions: Any, padded: bool) -> Character:
@@ -132,21 +151,30 @@ def select_block(x: Vector, indices: Sequence[Value], dim: tuple[int, ...]) -> l
     return [select_within(index, extent, names) for index, extent, names in parts]
 
 
+def _extract_unnamed_block(x: Atomic, dim: Sequence[int], indices: Any, drop: bool) -> Any:
+    """`x[i, j]` of a matrix that has no other attribute; None if a subscript is text or has NA."""
+    block = x.data.reshape(dim[1], dim[0])
+    for axis in (1, 0):
+        if (index := indices[axis]) is not MISSING:
+            if type(index) is str or isinstance(index, Character):
+                return None
+            selection = select(index, dim[axis])
+            if selection.has_na or selection.reach > dim[axis]:
+                return None
+            block = block.take(selection.positions, 1 - axis)
+    columns, rows = block.shape
+    flat = drop and (rows == 1 or columns == 1)
+    return x.kind(block.ravel(), None if flat else bare_matrix(rows, columns))
+
+
 def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
     dim = dim_of(x)
     if dim is None or len(dim) != len(indices):
         raise RError("incorrect number of dimensions")
+    bare = len(dim) == 2 and len(x.attrs or ()) == 1
+    if bare and isinstance(x, Atomic) and (found := _extract_unnamed_block(x, dim, indices, drop)):
+        return found
     selections = select_block(x, indices, dim)
-    if isinstance(x, Atomic) and len(x.attrs or ()) == 1 and len(dim) == 2:
-        rows, columns = selections
-        shape = [len(rows.positions), len(columns.positions)]
-        if not (rows.has_na or columns.has_na):
-            block = x.data.reshape(dim[::-1])
-            if indices[1] is not MISSING:
-                block = block.take(columns.positions, 0)
-            if indices[0] is not MISSING:
-                block = block.take(rows.positions, 1)
-            return x.kind(block.ravel(), None if drop and 1 in shape else bare_matrix(*shape))
     if isinstance(x, Atomic) and not any(selection.has_na for selection in selections):
         # The transpose is in C order, where numpy copies whole runs at once.
         block = x.data.reshape(dim[::-1])
@@ -181,6 +209,8 @@ def extract(x: Value, indices: Sequence[Value], *, drop: bool = True) -> Any:
         attrs = x.attrs
         if not attrs and len(indices) == 1:
             return _extract_plain(x, indices[0])
+        if attrs and len(indices) == 1 and len(attrs) == 1 and (one := _extract_named(x, *indices)):
+            return one
         if attrs and drop and len(indices) == 2 and (line := matrix_line(x, *indices)):
             data = x.data[line[0]].copy()
             if len(attrs) == 1:

@@ -5,6 +5,7 @@ Positions and codes are zero-based. NA equals NA and NaN equals NaN, but not eac
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -34,7 +35,7 @@ _VECTORISED_FROM = 400
 def _double_keys(numbers: Array) -> Array:
     keys = numbers + 0.0
     missing = np.isnan(keys)
-    if missing.any():
+    if np.count_nonzero(missing):
         keys[missing] = np.where(na_real_mask(numbers[missing]), NA_REAL, np.nan)
     return keys.view(np.int64)
 
@@ -104,8 +105,24 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
 
 def distinct_positions(x: Vector) -> Array:
     """Where each distinct element first appears."""
+    if len(x) < _VECTORISED_FROM:
+        items = _hashable_items(x)
+        if len(set(items)) == len(items):
+            return np.arange(len(items))
+        seen: dict[Any, int] = {}
+        deque(map(seen.setdefault, items, range(len(items))), 0)
+        return np.fromiter(seen.values(), np.intp, len(seen))
     keys = _integer_keys(x)
     return group_codes(x)[1] if keys is None else first_positions(*key_slots(keys))
+
+
+def repeated(x: Vector) -> Array:
+    """Which elements equal an earlier one."""
+    firsts, flags = distinct_positions(x), np.zeros(len(x), bool)
+    if len(firsts) < len(flags):
+        flags.fill(True)
+        flags[firsts] = False
+    return flags
 
 
 def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:

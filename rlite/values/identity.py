@@ -6,12 +6,14 @@ import numpy as np
 
 from rlite.values.attributes import attrs_of
 from rlite.values.objects import Call, Closure, Value
-from rlite.values.vectors import Atomic, Complex, Double, List, box, na_real_mask
+from rlite.values.vectors import SCALAR_KINDS, Atomic, Complex, Double, List, box, na_real_mask
 
 
 def _same_elements(x: Atomic, y: Atomic) -> bool:
-    if not isinstance(x, Double | Complex):
-        return bool(np.array_equal(x.data, y.data))
+    if not np.count_nonzero(x.data != y.data):
+        return True
+    if not isinstance(x, Double | Complex) or not np.count_nonzero(np.isnan(x.data)):
+        return False
     first, second = (np.ascontiguousarray(v.data).view(np.float64) for v in (x, y))
     return bool(
         np.array_equal(first, second, equal_nan=True)
@@ -22,6 +24,8 @@ def _same_elements(x: Atomic, y: Atomic) -> bool:
 def identical(left: Value, right: Value) -> bool:
     if left is right:
         return True
+    if type(left) is type(right) in SCALAR_KINDS and left == left:
+        return left == right
     x, y = box(left), box(right)
     if isinstance(x, Atomic) and isinstance(y, Atomic):
         same = x.kind is y.kind and len(x) == len(y) and _same_elements(x, y)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.numerics.sorting import stable_order
-from rlite.values.collation import collation_key
+from rlite.values.collation import collation_keys
 from rlite.values.errors import RError
 from rlite.values.grouping import group_codes
 from rlite.values.vectors import Array, Character, Complex, List, Vector
@@ -16,7 +16,7 @@ from rlite.values.vectors import Array, Character, Complex, List, Vector
 def _text_ranks(x: Character, bytewise: bool) -> Array:
     codes, firsts = group_codes(x)
     texts = [text or "" for text in x.data[firsts].tolist()]
-    keys = texts if bytewise else list(map(collation_key, texts))
+    keys = texts if bytewise else collation_keys(texts)
     ranks = np.empty(len(keys), np.intp)
     ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
     return ranks[codes]
@@ -32,7 +32,7 @@ def sort_keys(x: Vector, *, bytewise: bool = False) -> Array:
 
 
 def _order_by(keys: Array, missing: Array, decreasing: bool, na_last: bool) -> Array:
-    if missing.any():
+    if np.count_nonzero(missing):
         present, absent = np.flatnonzero(~missing), np.flatnonzero(missing)
         order = present[_order_by(keys[present], missing[:0], decreasing, na_last)]
         return np.concatenate([order, absent] if na_last else [absent, order])

@@ -32,8 +32,25 @@ from rlite.values.extraction import (
     select_block,
 )
 from rlite.values.objects import MISSING, Call, Environment, Value
-from rlite.values.subscripts import Selection, flat_positions, select, select_cells, select_one
-from rlite.values.vectors import Atomic, Character, List, Raw, Vector, box, character, unbox
+from rlite.values.subscripts import (
+    Selection,
+    flat_positions,
+    has_na_flag,
+    select,
+    select_cells,
+    select_one,
+)
+from rlite.values.vectors import (
+    UNBOXABLE,
+    Atomic,
+    List,
+    Logical,
+    Raw,
+    Vector,
+    box,
+    character,
+    unbox,
+)
 
 _NOT_A_MULTIPLE = "number of items to replace is not a multiple of replacement length"
 
@@ -48,8 +65,8 @@ def _grown(x: Vector, reach: int, new_names: Sequence[str | None]) -> Vector:
     attrs = other_attrs(x, "dim", "dimnames", "tsp") or {}
     names = names_attr(x)
     if names is not None or new_names:
-        old = np.full(len(x), "", object) if names is None else names.data
-        attrs["names"] = Character(np.concatenate([old, character(new_names or [""] * extra).data]))
+        old = character([""] * len(x)) if names is None else names
+        attrs["names"] = old.extended(new_names or [""] * extra)
     return x.kind(data, attrs or None)
 
 
@@ -82,6 +99,8 @@ def _holding(x: Vector, value: Value) -> type[Vector]:
 def _selection(x: Vector, indices: Sequence[Value]) -> Selection:
     if len(indices) <= 1:
         index = indices[0] if indices else MISSING
+        if not x.attrs:
+            return select(index, len(x))
         return select_cells(x, index) or select(index, len(x), names_attr(x))
     dim = dim_of(x)
     if dim is None or len(dim) != len(indices):
@@ -92,6 +111,16 @@ def _selection(x: Vector, indices: Sequence[Value]) -> Selection:
 def replace(x: Value, indices: Sequence[Value], value: Value, *, owned: bool = False) -> Any:
     """`x[...] <- value` without dispatch. An `owned` x may be changed in place."""
     x, value = box(x), box(value)
+    if len(indices) == 1 and type(x) is type(value) in UNBOXABLE and len(value.data) == 1:
+        index = indices[0]
+        if (
+            type(index) is Logical
+            and len(index.data) == len(x.data)
+            and not has_na_flag(index.data)
+        ):
+            x = x if owned else _grown(x, len(x), ())
+            x.data[index.data.view(np.bool_).nonzero()[0]] = value.data
+            return x
     if len(indices) == 2 and isinstance(x, Atomic) and isinstance(value, x.kind):
         line = matrix_line(x, *indices)
         if line is not None and len(value) in (1, len(x.data[line[0]])):

@@ -54,9 +54,9 @@ def _by_number(index: Atomic, size: int) -> Selection:
         positions -= _ONE
         return Selection(positions, max(size, int(min(high, 2.0**53))))
     if high <= -1 and low >= -size:
-        keep = np.ones(size, bool)
-        keep[~data.astype(np.intp)] = False
-        return Selection(keep.nonzero()[0], size)
+        dropped = np.zeros(size, bool)
+        dropped[~data.astype(np.intp)] = True
+        return Selection((~dropped).nonzero()[0], size)
     missing = ~np.isfinite(data) if isinstance(index, Double) else data == NA_INT
     numbers = np.where(missing, 0, data).astype(np.intp)
     if (numbers < 0).any():
@@ -82,16 +82,21 @@ def _by_flag(flags: Array, size: int) -> Selection:
 
 
 def _by_name(wanted: list[str | None], size: int, names: Character | None) -> Selection:
-    labels = [] if names is None else names.data.tolist()
-    if len(wanted) == 1 and wanted[0] and wanted[0] in labels:
-        return Selection(np.array([labels.index(wanted[0])]), size)
-    known = dict(zip(reversed(labels), range(len(labels) - 1, -1, -1), strict=True))
+    known = {} if names is None else names.index()[1]
+    if "" not in known and None not in known:
+        try:
+            return Selection(
+                np.fromiter(map(known.__getitem__, wanted), np.intp, len(wanted)), size
+            )
+        except KeyError:
+            pass
     added: list[str | None] = []
+    fresh: dict[str | None, int] = {}
     positions = []
     for name in wanted:
-        at = known.get(name) if name else None
+        at = known.get(name, fresh.get(name)) if name else None
         if at is None:
-            at = known[name] = size + len(added)
+            at = fresh[name] = size + len(added)
             added.append(name)
         positions.append(at)
     return Selection(np.array(positions, np.intp), size + len(added), False, tuple(added))
@@ -103,6 +108,8 @@ def select(index: Value, size: int, names: Character | None = None) -> Selection
         return Selection(np.arange(size), size)
     if type(index) in (int, float) and 1 <= index <= size:  # type: ignore[operator]
         return Selection(np.array([int(index) - 1]), size)  # type: ignore[arg-type]
+    if type(index) is str:
+        return _by_name([index], size, names)
     index = box(index)
     if isinstance(index, _NUMBERS):
         return _by_number(index, size)
@@ -127,7 +134,7 @@ def select_within(index: Value, size: int, names: Character | None = None) -> Se
 
 def select_cells(x: Vector, index: Value) -> Selection | None:
     """What a matrix with a column for each dimension of `x` selects; None for other subscripts."""
-    if not isinstance(index, Integer | Double | Character) or not index.attrs:
+    if not getattr(index, "attrs", None) or not isinstance(index, Integer | Double | Character):
         return None
     dim, index_dim = dim_of(x), dim_of(index)
     if dim is None or index_dim is None or len(index_dim) != 2 or index_dim[1] != len(dim):

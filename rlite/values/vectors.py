@@ -85,14 +85,16 @@ class Vector(RObject):
         if not padded:
             return kind(self.data[positions])
         present = positions >= 0
-        taken = np.full(len(positions), self.na, self.dtype)
-        taken[present] = self.data[positions[present]]
-        return kind(taken)
+        taken = kind.filled(len(positions))
+        taken.data[present] = self.data[positions[present]]
+        return taken
 
     @classmethod
     def filled(cls, size: int) -> Self:
         """`size` NAs (NULLs, for a list)."""
-        return cls(np.full(size, cls.na, cls.dtype))
+        data = np.empty(size, cls.dtype)
+        data.fill(cls.na)
+        return cls(data)
 
 
 class Atomic(Vector):
@@ -185,6 +187,16 @@ class Character(Atomic):
                 self.data,
             )  # held here, `data` can no longer change in place
             return self._index
+
+    def extended(self, texts: Sequence[str | None]) -> Character:
+        """With more texts at the end. An index is carried over, which keeps growing by name cheap."""
+        longer = Character(np.concatenate([self.data, _flat(texts, object)]))
+        if hasattr(self, "_index"):
+            firsts = self._index[1].copy()
+            for at, text in enumerate(texts, len(self)):
+                firsts.setdefault(text, at)
+            longer._index = (*self._index[0], *texts), firsts, longer.data
+        return longer
 
     def is_na(self) -> Array:
         return np.equal(self.data, None)  # type: ignore[call-overload, no-any-return]
@@ -288,10 +300,15 @@ def complex_vector(values: Any, attrs: Attrs | None = None, *, names: Any = None
     return Complex(_flat(values, np.complex128), _attrs(attrs, names))
 
 
+_SIZED, _COUNTED_FROM = (np.ndarray, list, tuple, str), 50
+
+
 def character(
     values: Iterable[str | None] | Array, attrs: Attrs | None = None, *, names: Any = None
 ) -> Character:
-    if not isinstance(values, np.ndarray | list | tuple | str):
+    if type(values) is list and len(values) > _COUNTED_FROM and type(values[0]) is str:
+        values = np.fromiter(values, object, len(values))  # `asarray` would look for nested lists
+    elif not isinstance(values, _SIZED):
         values = list(values)
     return Character(_flat(values, object), _attrs(attrs, names))
 
@@ -352,7 +369,9 @@ def box(value: Any) -> Boxed:
     kind = SCALAR_KINDS.get(type(value))
     if kind is None:
         return box(to_value(value))
-    return kind(np.array((value,), kind.dtype))
+    data = np.empty(1, kind.dtype)
+    data[0] = value
+    return kind(data)
 
 
 def unbox(value: Any) -> Any:

@@ -36,6 +36,8 @@ from rlite.values import (
     recycled,
     warn,
 )
+from rlite.values.extraction import bare_matrix
+from rlite.values.vectors import SCALAR_KINDS
 
 
 def _vector_label(dots: Dots, exprs: list[Value], at: int, level: int) -> str:
@@ -82,6 +84,8 @@ def _stacked(parts: list[Vector], counts: list[int], size: int, by_row: bool) ->
 def _are_alike(values: list[Any]) -> bool:
     """Whether all are vectors of one atomic type and one length, without dimensions."""
     kind = type(values[0]) if values else None
+    if kind in SCALAR_KINDS:
+        return set(map(type, values)) == {kind}
     if kind not in (Double, Integer, Logical, Character) or not (size := len(values[0].data)):
         return False
     return all(
@@ -91,12 +95,18 @@ def _are_alike(values: list[Any]) -> bool:
 
 def _bind_alike(dots: Dots, by_row: bool, level: int) -> Value:
     values, exprs = dots.values, dots.exprs
-    labels = [_vector_label(dots, exprs, at, level) for at in range(len(values))]
+    labelled = level == 2 or any(dots.names) or (level and Symbol in map(type, exprs))
+    labels = labelled and [_vector_label(dots, exprs, at, level) for at in range(len(values))]
     shared = next(filter(None, map(names_attr, values)), None)
-    block = np.concatenate([x.data for x in values]).reshape(len(values), -1)
+    joined: Any = concatenate(values)
+    block = joined.data.reshape(len(values), -1)
     step = -1 if by_row else 1
-    attrs = array_attrs(block.T.shape[::step], (shared, labels if any(labels) else None)[::step])
-    return values[0].kind(block.ravel("F" if by_row else "C"), attrs)
+    shape = block.T.shape[::step]
+    if shared or labels:
+        attrs = array_attrs(shape, (shared, labels if labels and any(labels) else None)[::step])
+    else:
+        attrs = bare_matrix(*shape)
+    return joined.kind(block.ravel("F" if by_row else "C"), attrs)
 
 
 def bind(dots: Dots, by_row: bool, level: int = 1) -> Value:

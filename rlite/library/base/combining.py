@@ -32,36 +32,45 @@ from rlite.values import (
     levels_of,
     make_factor,
     names_of,
+    replace,
     set_attribute,
 )
 from rlite.values.grouping import recoded
 from rlite.values.vectors import SCALAR_KINDS
 
 _NUMBERS = frozenset({float, int, bool})
-_DOUBLES = frozenset({float, Double})
-_INTEGERS = frozenset({int, Integer})
+# Mixtures of a vector type with the plain scalars that it holds as they are.
+_WITH_SCALARS: dict[frozenset[type], Any] = {
+    frozenset(types): types[0]
+    for types in [(Double, float), (Double, int), (Double, float, int)]
+    + [(kind, scalar) for scalar, kind in SCALAR_KINDS.items()]
+}
 _SCALARS = frozenset(SCALAR_KINDS)
 
 
-def concatenate(values: Sequence[Any]) -> Vector | None:
+def concatenate(values: Sequence[Any], types: set[type] | None = None) -> Vector | None:
     """The elements of all these values in one vector, without attributes."""
-    types = set(map(type, values))
+    types = types or set(map(type, values))
     if len(types) == 1:
         (only,) = types
         if only in SCALAR_KINDS:
             scalar = SCALAR_KINDS[only]
-            return scalar(np.array(values, scalar.dtype))
+            return scalar(np.fromiter(values, scalar.dtype, len(values)))
         if only is Double or only is Integer or only is Character:
             return only(np.concatenate([value.data for value in values]))
     elif types <= _NUMBERS and types:
         number = Double if float in types else Integer
         return number(np.array(values, number.dtype))
-    elif types == _DOUBLES:
-        return Double(np.concatenate([(v,) if type(v) is float else v.data for v in values]))
-    elif types == _INTEGERS:
-        parts = [(v,) if type(v) is int else v.data for v in values]
-        return Integer(np.concatenate(parts, dtype=np.int32))
+    elif kind := _WITH_SCALARS.get(frozenset(types)):
+        if len(values) == 2 and type(values[1]) in _SCALARS:
+            data = np.empty(len(values[0].data) + 1, kind.dtype)
+            data[:-1], data[-1] = values[0].data, values[1]
+            return kind(data)
+        parts = [np.array((v,), kind.dtype) if type(v) in _SCALARS else v.data for v in values]
+        return kind(np.concatenate(parts))
     present = [value for value in values if value is not None]
+    if len(present) < len(values):
+        return concatenate(present)
     kind = common_kind(present)
     if kind is None:
         return None
@@ -140,14 +149,18 @@ def combine(
     """R's `c` without dispatch. A tag is "" where there is none."""
     types = set(map(type, values))
     scalars = types <= _SCALARS
-    recursive = recursive and any(issubclass(kind, List) for kind in types)
-    result = concatenate(list(_leaves(values)) if recursive else values)
+    recursive = recursive and not scalars and any(issubclass(kind, List) for kind in types)
+    result = concatenate(list(_leaves(values))) if recursive else concatenate(values, types)
     if not use_names or result is None or not len(result):
         return result
     if scalars:
         if tags is not None:
             result.attrs = {"names": character(tags)}
-    elif tags is not None or any(_has_names(value, recursive) for value in values):
+    elif tags is not None or any(
+        _has_names(value, recursive)
+        for value in values
+        if recursive or getattr(value, "attrs", None)
+    ):
         namer = _Namer(recursive)
         for value, tag in zip(values, tags or [""] * len(values), strict=True):
             namer.add(value, tag, "", 0, 0)
@@ -219,10 +232,9 @@ def unlist(x: Value, recursive: bool = True, use_names: bool = True) -> Any:
     if not isinstance(x, List):
         return x
     result = combine(x.data, names_of(x), recursive=recursive, use_names=use_names)
-    if isinstance(result, Integer):
-        leaves = list(_leaves(x.data)) if recursive else x.data
-        if all(map(is_factor, leaves)):
-            return _joined_factors(leaves, attr(result, "names"))
+    leaves = _leaves if recursive else iter
+    if isinstance(result, Integer) and all(map(is_factor, leaves(x.data))):
+        return _joined_factors(list(leaves(x.data)), attr(result, "names"))
     if isinstance(x, Expression) and isinstance(result, List):
         return Expression(result.data, result.attrs)
     return result
@@ -250,7 +262,7 @@ def append(x: Value, values: Value, after: float | None = None) -> Value:
 @builtin("replace(x, list, values)")
 def replace_values(x: Value, index: Value, values: Value) -> Value:
     """A copy of `x` with the elements that `list` selects replaced by `values`."""
-    return invoke("[<-", x, index, value=values)
+    return invoke("[<-", x, index, value=values) if is_object(x) else replace(x, (index,), values)
 
 
 @builtin("lengths(x, use.names = TRUE)", dispatch=True)

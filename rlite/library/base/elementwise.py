@@ -31,6 +31,7 @@ from rlite.values import (
     warn,
 )
 from rlite.values.arithmetic import compare
+from rlite.values.subscripts import has_na_flag
 
 _BRANCHLESS_FROM = 2000
 
@@ -77,12 +78,14 @@ def ifelse(test: Value, yes: Promise, no: Promise) -> Value:
     condition = coerce(test, Logical)
     flags, size = condition.data, len(condition)
     true, false = flags == 1, flags == 0
-    parts = [(mask, _branch(b, size)) for mask, b in ((true, yes), (false, no)) if mask.any()]
+    parts = [
+        (mask, _branch(b, size)) for mask, b in ((true, yes), (false, no)) if np.count_nonzero(mask)
+    ]
     kind = common_kind([value for _, value in parts])
     if len(parts) < 2 or kind is None or not issubclass(kind, Atomic):
         return _mixed(condition, parts)
     data = _chosen(true, *(coerce(value, kind).data for _, value in parts))
-    if flags.min() == NA_LGL:
+    if has_na_flag(flags):
         data[flags == NA_LGL] = kind.na
     return kind(data, condition.attrs)
 

@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import Ignored, alias, builtin, generic, invoke
 from rlite.library.base.arrays import axes_of, margin_attrs, permuted
 from rlite.library.base.attributes import unname
+from rlite.library.base.combining import concatenate
 from rlite.values import (
     MISSING,
     NA_INT,
@@ -36,8 +37,9 @@ from rlite.values import (
     old_class,
     unsupported,
 )
-from rlite.values.grouping import distinct_positions, match_positions, row_codes
+from rlite.values.grouping import distinct_positions, match_positions, repeated, row_codes
 
+_SHORT = 500
 _MATCHABLE = (Vector, type(None))
 _COMPARABLE: dict[type, tuple[type, ...]] = {
     str: (Character,),
@@ -65,7 +67,7 @@ def _as_matched(x: Value, other: Value) -> Value:
 def _short_list(x: Value, table: Any) -> list[Any] | None:
     """The elements of a short, plain `table` among which Python can look for the scalar `x`."""
     fits = type(table) in _COMPARABLE.get(type(x), ()) and x == x and x != NA_INT
-    return table.data.tolist() if fits and not table.attrs and len(table.data) < 500 else None
+    return table.data.tolist() if fits and not table.attrs and len(table.data) < _SHORT else None
 
 
 def _is_given(incomparables: Value) -> bool:
@@ -92,10 +94,14 @@ def match(x: Value, table: Value, nomatch: Value, incomparables: Value) -> Value
 
 @builtin("`%in%`(x, table)")
 @builtin("is.element(el, table)")
-def is_in(x: Value, table: Value) -> Value:
+def is_in(x: Any, table: Any) -> Value:
     """Whether each element of `x` is found in `table`."""
     if (items := _short_list(x, table)) is not None:
         return x in items
+    alike = type(x) is type(table) in (Character, Integer)
+    if alike and not (x.attrs or table.attrs) and len(x.data) + len(table.data) < _SHORT:
+        found = map(set(table.data.tolist()).__contains__, x.data.tolist())
+        return Logical(np.fromiter(found, np.int8))
     return Logical((_positions(x, table) >= 0).view(np.int8))
 
 
@@ -118,8 +124,7 @@ def _repeats(x: Value, incomparables: Value, from_last: bool, margin: Value, nam
         count, flat = int(np.prod([dim[a] for a in axes])), permuted(x, dim, axes + rest)
         columns = [flat.kind(flat.data[at : at + count]) for at in range(0, len(x), count or 1)]
         x = integer(row_codes(columns)[0] if columns else np.zeros(count))
-    flags = np.ones(len(x), bool)
-    flags[distinct_positions(x.kind(x.data[::-1]) if from_last else x)] = False
+    flags = repeated(x.kind(x.data[::-1]) if from_last else x)
     flags = flags[::-1].copy() if from_last else flags
     return flags & (match_positions(x, incomparables) < 0) if _is_given(incomparables) else flags
 
@@ -130,6 +135,8 @@ def duplicated(
     x: Value, incomparables: Value, from_last: bool, margin: Value, _dots: Ignored
 ) -> Value:
     """Which elements, or rows of a matrix, repeat an earlier one."""
+    if isinstance(x, Vector) and not x.attrs and incomparables is False and not from_last:
+        return Logical(repeated(x).view(np.int8))
     flags = _repeats(x, incomparables, from_last, margin, "duplicated")
     rank = len(dim_of(x) or ())
     if _margin_for(x, margin) is None:
@@ -199,11 +206,15 @@ def _as_sets(x: Value, y: Value) -> tuple[Any, Any]:
         and not is_data_frame(x)
     ):
         return x, y
-    return invoke("as.vector", x), invoke("as.vector", y)
+    x, y = (v if isinstance(v, Vector) and not v.attrs else invoke("as.vector", v) for v in (x, y))
+    return x, y
 
 
 def _members(x: Value, y: Value, wanted: bool) -> Value:
     found = _positions(x, y) >= 0
+    if isinstance(x, Vector) and not x.attrs:
+        members = x.take((found if wanted else ~found).nonzero()[0])
+        return members.take(distinct_positions(members))
     return invoke("unique", invoke("[", x, found if wanted else ~found))
 
 
@@ -219,6 +230,8 @@ def intersect(x: Value, y: Value) -> Value:
     if x is None or y is None:
         return None
     x, y = _as_sets(x, y)
+    if not is_object(x):
+        return concatenate([_members(x, y, True), extract(y, (0,))])
     return unname(invoke("c", _members(x, y, True), invoke("[", y, 0)))
 
 

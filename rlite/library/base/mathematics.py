@@ -222,9 +222,9 @@ def _rounded(rounding: Callable[[Array, Array], Array], x: Value, digits: Value)
     x, places = numeric_operand(x), as_doubles(numeric_operand(digits))
 
     def apply(numbers: Array, places: Array) -> Array:
-        whole = np.floor(np.clip(np.nan_to_num(places), -400, 400) + 0.5).astype(np.int64)
+        whole = np.floor(np.fmin(np.fmax(places, -400), 400) + 0.5).astype(np.int64)
         result = rounding(numbers, whole)
-        return result + (places - places) if np.isnan(places).any() else result
+        return result + (places - places) if _has_nan(places) else result
 
     if isinstance(x, Complex):
         result = np.empty_like(x.data)
@@ -266,7 +266,7 @@ def signif(x: Value, digits: Value) -> Value:
 
 def _accumulate_integers(name: str, step: np.ufunc, data: Array) -> Array:
     result = step.accumulate(data, dtype=np.int64)
-    broken = np.flatnonzero((data == NA_INT) | (np.abs(result) > MAX_INT))
+    broken = ((data == NA_INT) | (np.abs(result) > MAX_INT)).nonzero()[0]
     if len(broken):
         if data[broken[0]] != NA_INT:
             warn(f"integer overflow in '{name}'; use '{name}(as.numeric(.))'")
@@ -278,6 +278,8 @@ def _declare_cumulative(name: str, step: np.ufunc, doc: str) -> None:
     extended = name in ("cumsum", "cumprod")
 
     def accumulate(x: Value) -> Value:
+        if extended and type(x) is Double and not x.attrs:
+            return Double(_extended_accumulation(step, x.data))
         names = names_attr(x)
         attrs = None if names is None else {"names": names}
         if isinstance(x, Complex):
