@@ -16,19 +16,20 @@ _REFLECTIVE = frozenset({"substitute", "missing", "match.arg", "hasArg", "enquo"
 
 
 def subexpressions(expr: Value) -> Iterator[Value]:
-    """`expr` and everything inside it, in no particular order."""
+    """`expr` and everything inside it, in no particular order, short of the functions it defines."""
     pending = [expr]
     while pending:
         expr = pending.pop()
         yield expr
-        if isinstance(expr, Call):
+        if isinstance(expr, Call) and expr.head != "function":
             pending += (expr.fn, *expr.args)
         elif isinstance(expr, List) and expr.type_name == "pairlist":
             pending += expr.data
 
 
 def is_reflective(source: Call) -> bool:
-    return any(isinstance(x, Symbol) and x.name in _REFLECTIVE for x in subexpressions(source))
+    parts = (part for each in source.args for part in subexpressions(each))
+    return any(isinstance(part, Symbol) and part.name in _REFLECTIVE for part in parts)
 
 
 def assigned_names(expr: Value) -> set[str]:

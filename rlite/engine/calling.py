@@ -8,7 +8,7 @@ from typing import Any
 
 from rlite.engine.arguments import Dots, LazyDots
 from rlite.engine.closures import code_of
-from rlite.engine.evaluator import Promise, expression_of
+from rlite.engine.evaluator import DotsBinding, Promise, expression_of
 from rlite.engine.frames import InternalCall, current
 from rlite.syntax import parse_one
 from rlite.values import DOTS, Call, Closure, Environment, Function, RError, Symbol, Value, to_value
@@ -81,6 +81,8 @@ def caller(
     if not dots:
         return functools.partial(enter, function, call, env, None)
     rest = dots.args
+    if DOTS in call.args:  # so that `match.call` can refer to them as ..1 and so on
+        env = Environment(env, {"...": DotsBinding(rest, dots.names)})
     return lambda *args: enter(function, call, env, None, *args, *rest)
 
 

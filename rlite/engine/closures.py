@@ -125,9 +125,8 @@ def _entry(code: ClosureCode, match: Match) -> Callable[..., Value]:
         frames.append(frame)
         try:
             try:
-                if len(frames) % SEGMENT_DEPTH:
-                    return code.run(frame)
-                return run_deep(code.run, frame)
+                frame.starts_segment = is_deep = not len(frames) % SEGMENT_DEPTH
+                return run_deep(code.run, frame) if is_deep else code.run(frame)
             except Exception as error:
                 raise fail(error, call) from None
             finally:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from rlite.engine.frames import Frame, call_of, current
+from rlite.engine.stack import run_deep
 from rlite.values import (
     DOTS,
     KINDS,
@@ -54,9 +56,11 @@ class Promise(Delayed):
         self.value = _FORCING
         try:
             expr = self.expr
-            value = self.value = (
-                load(env, expr.name) if type(expr) is Symbol else evaluate(expr, env)
-            )
+            if env.starts_segment:  # a chain of promises may be as long as the calls that made it
+                value = run_deep(functools.partial(evaluate, expr), env)
+            else:
+                value = load(env, expr.name) if type(expr) is Symbol else evaluate(expr, env)
+            self.value = value
         except BaseException:
             self.value = None
             raise

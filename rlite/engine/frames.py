@@ -19,7 +19,16 @@ current: Callable[[], Session] = running_session.get
 class Frame(Environment):
     """An environment that also remembers the call that made it."""
 
-    __slots__ = ("args", "call", "caller", "dispatch", "function", "match", "on_exit")
+    __slots__ = (
+        "args",
+        "call",
+        "caller",
+        "dispatch",
+        "function",
+        "match",
+        "on_exit",
+        "starts_segment",
+    )
     __init__ = object.__init__  # type: ignore[assignment]  # the closure's entry fills the slots
 
     function: Closure

@@ -6,11 +6,13 @@ import contextvars
 from collections.abc import Callable
 from typing import Any
 
-from rlite.engine.frames import Frame, current
-from rlite.values import RError, Value, as_int, option
+from rlite.engine.frames import current
+from rlite.values import Environment, RError, Value, as_int, option
 
 SEGMENT_DEPTH = 100
-PYTHON_DEPTH = 30_000  # Python frames that one segment may need
+PYTHON_DEPTH = (
+    10_000  # Python frames: more than a segment needs, and no more than 8 MB of C stack holds
+)
 
 
 def too_deep() -> RError:
@@ -26,7 +28,7 @@ def raise_in_thread(thread_id: int, error: type[BaseException] | None) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), raised)
 
 
-def run_deep(run: Callable[[Frame], Value], frame: Frame) -> Value:
+def run_deep(run: Callable[[Any], Value], frame: Environment) -> Value:
     import threading
 
     if len(current().frames) > as_int(option("expressions", 5000)):

@@ -317,13 +317,23 @@ class _Writer:
             self.write(")")
 
     def infix(self, call: Call, level: int) -> None:
-        name = call.head or ""
-        right_associative = name in _RIGHT_ASSOCIATIVE
-        self.operand(call.args[0], level, left=True, right_associative=right_associative)
-        self.write(name if name in _TIGHT else f" {name} ")
-        indented = name not in _TIGHT and not right_associative and self.break_if_long(False)
-        self.operand(call.args[1], level, left=False, right_associative=right_associative)
-        self.indent -= indented
+        right_associative = call.head in _RIGHT_ASSOCIATIVE
+        # A formula may add thousands of terms, so a run of sums is followed without recursion.
+        chain = [call]
+        while (
+            level == _PRECEDENCE["+"]
+            and isinstance(left := chain[-1].args[0], Call)
+            and not left.attrs
+            and _infix_level(left) == level
+        ):
+            chain.append(left)
+        self.operand(chain[-1].args[0], level, left=True, right_associative=right_associative)
+        for link in reversed(chain):
+            name = link.head or ""
+            self.write(name if name in _TIGHT else f" {name} ")
+            indented = name not in _TIGHT and not right_associative and self.break_if_long(False)
+            self.operand(link.args[1], level, left=False, right_associative=right_associative)
+            self.indent -= indented
 
     def block(self, statements: Sequence[Value]) -> None:
         self.write("{")

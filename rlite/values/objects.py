@@ -178,6 +178,7 @@ class Environment(RObject):
 
     __slots__ = ("parent", "vars")
     type_name = "environment"
+    starts_segment = False  # see engine/stack.py
 
     def __init__(self, parent: Environment | None, variables: dict[str, Any] | None = None) -> None:
         self.parent = parent

@@ -319,6 +319,8 @@ def traceback(calls: Value, max_lines: int) -> Invisible:
 
 
 def _failure(expr: Value, value: Value) -> str | None:
+    if value is True:
+        return None
     flags = box(value)
     if isinstance(flags, Logical) and (flags.data == 1).all():
         return None

@@ -10,7 +10,6 @@ from rlite.engine import (
     Choice,
     Ignored,
     Invisible,
-    Unsupported,
     apply_function,
     builtin,
     current,
@@ -105,12 +104,14 @@ def kable(
     caption: str | None,
     _label: Ignored,
     settings: List,
-    _escape: Unsupported,
+    escape: bool,
     _booktabs: Ignored,
 ) -> Value:
     """A data frame or matrix as a Markdown table, which reports and notebooks show as a table."""
     if style == "latex":
         unsupported('format = "latex"')
+    if style == "html" and not escape:
+        unsupported('escape = FALSE with format = "html"')
     if length(attr(x, "dim")) != 2 and not is_data_frame(x):
         x = invoke("as.data.frame", x) if inherits(x, "table") else invoke("data.frame", x=x)
     columns, header = _columns(x)
