@@ -61,8 +61,8 @@ def time_simulation(r: Interpreter, seconds: float) -> None:
         return timed(r, f"clusterSetRNGStream(cl, 1); parSapply({nodes}, 1:{count}, covers)")
 
     r.eval(SIMULATION)
-    run("cl", 600)
-    count = round(seconds * 1000 / run("cl[1]", 1000))
+    run("cl", 6000)  # long enough for each worker to compile what is hot
+    count = round(seconds * 2000 / run("cl[1]", 2000))
     one, two = run("cl[1]", count), run("cl", count)
     print(
         f"\n{count} logistic fits: {one:.1f} s on one worker, {two:.1f} s on two, {one / two:.2f}x"

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rlite.engine import Dots, Ignored, Invisible, LazyDots, builtin, current, invoke
+from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke
 from rlite.library.arrow.partitions import Piece, is_compressed, kind_of, pieces_of, table_of
 from rlite.library.arrow.tables import frame_of, reading, tibble_of
 from rlite.values import (
@@ -215,6 +215,6 @@ def dataset_member(dataset: List, name: str) -> Value:
 
 
 @builtin("`[.Dataset`(x, ...)")
-def dataset_part(_dataset: Ignored, _dots: LazyDots) -> Value:
+def dataset_part(_dataset: Ignored, _dots: Ignored) -> Value:
     """Refuse to index a data set."""
     raise _not_in_memory()

@@ -10,7 +10,7 @@ from rlite.engine.conditions import condition_message, raise_condition
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.parallel import nodes
-from rlite.library.parallel.jobs import Items, Task
+from rlite.library.parallel.jobs import Items, Task, packed, unpacked
 from rlite.library.parallel.schedulers import Scheduler, schedulers
 from rlite.library.parallel.workspaces import workspace
 from rlite.syntax import parse_one
@@ -47,7 +47,7 @@ def _scheduler(spec: Value, memory: Value) -> Scheduler:
         return Scheduler.join(hosts[0])
     if not _THIS_MACHINE.issuperset(hosts):
         unsupported('starting workers on other hosts; join a scheduler, as in "tcp://host:8786"')
-    if not hosts and not as_number(spec) >= 1:
+    if not hosts and not as_number(spec, "spec") >= 1:
         raise RError("numeric 'names' must be >= 1")
     return Scheduler.start(len(hosts) or as_int(spec), "" if memory is None else as_string(memory))
 
@@ -103,7 +103,7 @@ def make_fork_cluster(count: Value, dots: Dots) -> Value:
 class Cluster:
     """The nodes behind an R cluster object."""
 
-    def __init__(self, given: Value) -> None:
+    def __init__(self, given: Any) -> None:
         known = schedulers()
         self.value: Any = known.default if given is None else given
         if self.value is None:
@@ -111,8 +111,8 @@ class Cluster:
         if not (inherits(self.value, "cluster") and length(self.value)):
             raise RError("not a valid cluster")
         self.nodes: list[Any] = self.value.data
-        keys = {node and node.get("cluster") for node in self.nodes}
-        if len(keys) > 1:
+        keys: Any = {node.get("cluster") if isinstance(node, List) else None for node in self.nodes}
+        if len(keys) > 1 or None in keys:
             raise RError("not a valid cluster")
         if not keys <= known.clusters.keys():
             raise RError("invalid connection: the cluster has been stopped")
@@ -126,9 +126,7 @@ class Cluster:
         addresses = [node.get("address") for node in self.nodes]
         stride = len(groups) if balanced else min(len(self), len(groups))
         places = [addresses if balanced else [addresses[at]] for at in range(stride)]
-        parts = [
-            to_bytes(List([List(list(x)) for x in groups[at::stride]])) for at in range(stride)
-        ]
+        parts = [to_bytes(List(list(map(packed, groups[at::stride])))) for at in range(stride)]
         common, key = to_bytes(task.as_value()), self.scheduler.key
 
         def submit(client: Any) -> list[Any]:
@@ -144,7 +142,7 @@ class Cluster:
             self._show(reply)
             outcomes[at::stride] = from_bytes(reply.outcomes).data  # type: ignore[union-attr]
         _raise_first([each.get("error") for each in outcomes if each.get("error") is not None])
-        return [value for each in outcomes for value in each.get("values").data]
+        return [value for each in outcomes for value in unpacked(each.get("values"))]
 
     def _show(self, reply: nodes.Reply) -> None:
         outfile = self.nodes[0].get("outfile")

@@ -9,6 +9,8 @@ import numpy as np
 
 from rlite.engine import Dots, LazyDots, builtin, invoke, python_function
 from rlite.engine.conditions import handling
+from rlite.library.base.applying import items_of
+from rlite.library.base.combining import combine
 from rlite.values import (
     Function,
     List,
@@ -22,6 +24,8 @@ from rlite.values import (
 
 Items = Sequence[Any]
 
+_SCALARS = {float, int, bool, str}
+
 
 class Task(NamedTuple):
     function: Function
@@ -32,6 +36,18 @@ class Task(NamedTuple):
     def as_value(self) -> List:
         varying = make_list([None] * len(self.varying), names=[x or "" for x in self.varying])
         return record({**self._asdict(), "varying": varying})
+
+
+def packed(items: Items) -> Value:
+    """Plain scalars of one type travel far quicker as a vector than as a list."""
+    kinds = set(map(type, items))
+    return (
+        combine(list(items), None) if len(kinds) == 1 and kinds <= _SCALARS else List(list(items))
+    )
+
+
+def unpacked(value: Value) -> Items:
+    return items_of(value)[0]
 
 
 def split_evenly(count: int, parts: int) -> list[range]:

@@ -23,7 +23,7 @@ from rlite.library.base.random import next_stream, stream
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.parallel import nodes
-from rlite.library.parallel.jobs import Items, Task, mapped, split_indices
+from rlite.library.parallel.jobs import Items, Task, mapped, packed, split_indices, unpacked
 from rlite.library.parallel.schedulers import schedulers
 from rlite.library.parallel.workspaces import workspace
 from rlite.numerics.random.generators import LECUYER
@@ -71,7 +71,7 @@ def _seeds(count: int, set_seed: bool) -> list[bytes | None]:
 
 def _replies(task: Task, groups: list[Items], plan: _Plan) -> list[nodes.Reply]:
     seeds = _seeds(len(groups), plan.set_seed)
-    parts = [to_bytes(List([List(list(group))])) for group in groups]
+    parts = [to_bytes(List([packed(group)])) for group in groups]
     jobs = list(zip(parts, seeds, strict=True))
     setting, copy = nodes.Setting.here(), workspace(task.as_value())
     if current().state(nodes.OnWorker).active:
@@ -127,7 +127,7 @@ def _run(context: Context, plan: _Plan, task: Task, items: Items) -> Items:
         current().write_message(reply.messages)
         outcome = from_bytes(reply.outcomes).data[0]  # type: ignore[union-attr]
         if outcome.get("error") is None:
-            values[at::stride] = outcome.get("values").data
+            values[at::stride] = unpacked(outcome.get("values"))
         else:
             values[at::stride] = [_try_error(outcome.get("error"))] * len(groups[at])
             failed.append(at + 1)

@@ -5,6 +5,7 @@ R values come and go as the bytes that `saveRDS` writes.
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import functools
 import io
@@ -22,11 +23,13 @@ from rlite.library.base.random import stream
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.catalog import CATALOG
+from rlite.library.parallel.jobs import packed, unpacked
 from rlite.library.parallel.workspaces import restore
-from rlite.values import List, RError, Value, record
+from rlite.values import List, RError, Value, length, record
 from rlite.version import __version__
 
 _REPORT_SECONDS = 0.5
+_NEWS_SECONDS = 2
 
 
 class Setting(NamedTuple):
@@ -110,11 +113,20 @@ def close_node(key: str, dask_worker: Any) -> None:
         node.session.close()
 
 
-def interrupt(keys: Collection[str], dask_worker: Any) -> None:
-    """Dask lets a cancelled task run to its end, which for R code may be never."""
+async def interrupt(keys: Collection[str] | None, dask_worker: Any) -> None:
+    """Stop these cancelled tasks, or all. Dask lets them run to their end, which may be never."""
+
+    def running() -> list[Any]:
+        return [task for task in dask_worker.state.executing if keys is None or task.key in keys]
+
+    # Until the worker has heard of the cancellation, it would only go on to the next task.
+    deadline = time.monotonic() + _NEWS_SECONDS
+    while any(task.state != "cancelled" for task in running()) and time.monotonic() < deadline:
+        await asyncio.sleep(0.01)
+    stopped = {task.key for task in running()}
     with dask_worker.active_threads_lock:
         for thread, key in dask_worker.active_threads.items():
-            if key in keys:
+            if key in stopped:
                 raise_in_thread(thread, Cancelled)
 
 
@@ -147,18 +159,18 @@ def _run(task: Any, groups: Any, topic: str | None) -> Reply:
     session, more = current(), task.get("more")
     dots = Dots(more.data, tuple(name or None for name, _ in more.items()))
     names = [name or None for name, _ in task.get("varying").items()]
-    reporter = _Reporter(topic, sum(map(len, groups.data)))
+    reporter = _Reporter(topic, sum(map(length, groups.data)))
 
-    def run_group(group: List) -> Value:
+    def run_group(group: Value) -> Value:
         call = caller(task.get("function"), task.get("shown"), session.global_env, dots, names)
         values = []
         try:
-            for arguments in group.data:
+            for arguments in unpacked(group):
                 values.append(call(*arguments.data) if len(names) != 1 else call(arguments))
                 reporter.advance()
         except Quit:
             raise RError("quit() was called on a worker", None) from None
-        return List(values)
+        return packed(values)
 
     outcomes = []
     try:

@@ -41,7 +41,6 @@ class Scheduler:
         self.key = f"rlite-{uuid.uuid4().hex}"
         self.has_nodes = False
         self._shares: dict[str, float] = {}  # how far each running task says it has come
-        client.subscribe_topic(self.key, lambda event: self._shares.update(event[1]["shares"]))
 
     @classmethod
     def join(cls, address: str, host: subprocess.Popen[str] | None = None) -> Scheduler:
@@ -49,9 +48,12 @@ class Scheduler:
         from distributed import Client
 
         try:
-            return cls(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False), host)
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError) as error:
             raise RError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        joined = cls(client, host)
+        client.subscribe_topic(joined.key, lambda event: joined._shares.update(event[1]["shares"]))
+        return joined
 
     @classmethod
     def start(cls, workers: int, memory: str = "") -> Scheduler:
@@ -122,6 +124,7 @@ class Scheduler:
             if not isinstance(error, Exception):
                 raise
             if not isinstance(error, RError):
+                self._present()  # a lost connection is the plainer thing to report
                 raise RError(f"the cluster failed{where}: {_described(error)}") from error
             own = RError(error.message, classes=error.classes)
             own.hint = error.hint
@@ -153,9 +156,10 @@ class Scheduler:
         if keys and self.client.status == "running":
             with contextlib.suppress(Exception):  # the first error is the one to report
                 self.client.cancel(futures)
-                self._tell_workers(nodes.interrupt, keys)
+                # Others may be using workers that this session did not start.
+                self._tell_workers(nodes.interrupt, None if self.host else keys)
 
-    def _tell_workers(self, order: Callable[..., None], argument: Any) -> None:
+    def _tell_workers(self, order: Callable[..., Any], argument: Any) -> None:
         self.client.sync(
             self.client.run, order, argument, on_error="ignore", callback_timeout=_CONNECT_SECONDS
         )

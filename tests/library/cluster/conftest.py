@@ -37,8 +37,7 @@ def scheduler(tmp_path_factory):
             yield client
     finally:
         for process in started:
-            for each in (*process.children(recursive=True), process):
-                each.kill()
+            process.kill()  # the workers end with their parent
             process.wait()
 
 

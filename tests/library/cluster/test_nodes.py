@@ -107,3 +107,15 @@ def test_local_workers_listen_on_loopback_and_end_with_the_interpreter(tmp_path,
     while any(map(is_running, family)):
         assert time.monotonic() < deadline, "a process outlived the interpreter"
         time.sleep(0.05)
+
+
+def test_mclapply_runs_a_job_again_if_its_worker_dies(tmp_path):
+    with Interpreter() as r:
+        r.call("setwd", str(tmp_path))
+        r["python_function"] = print  # cannot travel, and must not stop the other variables
+        code = """k <- 10; unlist(parallel::mclapply(1:2, function(i) {
+            if (i == 2 && dir.create("once", showWarnings = FALSE)) system(paste("kill -9", Sys.getpid()))
+            i * k
+        }))"""
+        assert r.eval(code, timeout=60).tolist() == [10, 20]
+    assert (tmp_path / "once").exists()

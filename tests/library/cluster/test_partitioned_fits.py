@@ -162,3 +162,12 @@ def test_a_worker_killed_during_a_fit_changes_nothing(r, tmp_path):
     trigger.touch()
     assert r.eval("coef(lm(y ~ x, stored))").tolist() == undisturbed.tolist()
     assert not trigger.exists()
+
+
+def test_a_frame_persisted_on_pythons_client_is_fitted_there(scheduler):
+    frame = pd.DataFrame({"x": np.arange(20.0), "y": 3 * np.arange(20.0) + 1})
+    scheduler.wait_for_workers(2, timeout=60)
+    with scheduler.as_current(), Interpreter() as r:
+        r["stored"] = scheduler.persist(dd.from_pandas(frame, npartitions=3))
+        np.testing.assert_allclose(r.eval("coef(lm(y ~ x, stored))"), [1, 3])
+    assert scheduler.status == "running"

@@ -70,7 +70,7 @@ class Moments(NamedTuple):
 
     size: int
     missing: int
-    total: np.longdouble
+    total: Any  # a long double
     squares: float  # about the mean
     least: float
     greatest: float

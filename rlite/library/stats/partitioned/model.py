@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from rlite.engine import Context, current, invoke, library_function
+from rlite.engine.evaluator import find_function
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.stats.models.decomposition import Decomposition
@@ -238,8 +239,11 @@ def prepare(
 
 def _contrast_matrices(frame: List, labels: ModelDesign) -> Value:
     """Written out, since workers have neither the user's options nor the user's functions."""
-    found = {}
+    found, env = {}, current().innermost_env
     for name, chosen in labels.contrasts.items() if labels.contrasts else ():
+        if chosen == "contr.treatment" and find_function(env, chosen) is library_function(chosen):
+            found[name] = chosen  # the usual case, and large for many levels
+            continue
         variable = frame.get(name)
         factor = variable if is_factor(variable) else make_factor(np.ones(1), ["FALSE", "TRUE"])
         found[name] = invoke("contrasts", with_attr(factor, "contrasts", chosen))
