@@ -299,8 +299,11 @@ def shows_rounding(coefficients: Array) -> bool:
     noise = 1e-13 * max(numbers, default=0.0)
     if min(numbers, default=1.0) <= noise:
         return True
-    digits = [x * 10.0 ** (6 - math.floor(math.log10(x))) for x in numbers if 1e-99 < x < 1e99]
-    return any(abs(x - round(x)) <= 2e-13 * x for x in digits)
+    for x in numbers:
+        digits = x * 10.0 ** (6 - math.log10(x) // 1) if 1e-99 < x < 1e99 else 0.5
+        if abs(math.remainder(digits, 1.0)) <= 2e-13 * digits:
+            return True
+    return False
 
 
 def least_squares(

@@ -134,6 +134,12 @@ def _layout(factors: Integer, intercept: bool, response: bool, *shapes: Hashable
     spanned = intercept  # without an intercept, the first factor stands in for it
     for number, codes in enumerate(_members(factors), 1):
         rows = list(codes)
+        if len(rows) == 1 and shapes[rows[0]] is None and rows[0] >= response:  # a plain number
+            terms.append([(rows[0], False)])
+            widths.append(1)
+            names.append(labels[rows[0]])
+            assign.append(number)
+            continue
         parts: list[tuple[int, bool]] = []
         columns = [""]
         for row in rows:

@@ -30,6 +30,8 @@ from rlite.values import (
 )
 
 DOT = Symbol(".")
+_FLAGS = integer([0]), integer([1])
+_TERMS_CLASS = character(["terms", "formula"])
 _OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
 
 
@@ -41,7 +43,8 @@ def structure_key(expr: Value) -> Any:
 
 
 def joined(operands: Iterable[Value], sign: str = "+") -> Value:
-    return functools.reduce(lambda left, right: make_call(sign, left, right), operands)
+    function = Symbol(sign)
+    return functools.reduce(lambda left, right: Call(function, (left, right)), operands)
 
 
 def with_dot_replaced(expr: Value, replacement: Value) -> Value:
@@ -67,6 +70,8 @@ def _union(terms: Sequence[int]) -> int:
 
 
 def _members(term: int) -> list[int]:
+    if term.bit_count() == 1:
+        return [term.bit_length() - 1]
     members = []
     while term:
         lowest = term & -term
@@ -167,7 +172,7 @@ def _dot_variables(formula: Call, columns: Sequence[str] | None) -> list[Symbol]
 
 
 def _positions(variables: Sequence[Value], function: str) -> list[int]:
-    return [at for at, variable in enumerate(variables, 1) if is_call_to(variable, function)]
+    return [at for at, x in enumerate(variables, 1) if isinstance(x, Call) and x.head == function]
 
 
 def expand(
@@ -208,9 +213,8 @@ def expand(
         listed = [integer(positions) if positions else None for positions in found]
         attrs["specials"] = Pairlist(listed, {"names": character(specials)})
     attrs["order"] = integer([term.bit_count() for term in terms])
-    attrs["intercept"] = integer([expander.intercept])
-    attrs["response"] = integer([len(response)])
-    attrs["class"] = character(["terms", "formula"])
+    attrs["intercept"], attrs["response"] = _FLAGS[expander.intercept], _FLAGS[len(response)]
+    attrs["class"] = _TERMS_CLASS
     return (*response, right), attrs
 
 
@@ -220,10 +224,13 @@ def _with_plain_numbers(expr: Value) -> Value:
     return float(expr) if type(expr) is int else expr
 
 
+_quoted = functools.lru_cache(4096)(quote_name)
+
+
 def _label(variable: Value) -> str:
     """Term labels show `2L` as `2`."""
     if type(variable) is Symbol:
-        return quote_name(variable.name)
+        return _quoted(variable.name)
     return deparse(_with_plain_numbers(variable), backtick=True)
 
 

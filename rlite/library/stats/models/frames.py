@@ -201,7 +201,8 @@ def make_frame(
                 at = names.index(name)
                 columns[at] = with_levels(columns[at], name, as_strings(known))
     elif drop_unused:
-        columns = list(map(without_unused_levels, columns, names))
+        pairs = zip(columns, names, strict=True)
+        columns = [without_unused_levels(x, name) if x.attrs else x for x, name in pairs]
     classes = character([data_class(column) for column in columns], names=labels)
     terms = Call(terms.fn, terms.args, None, {**attrs, "predvars": calls, "dataClasses": classes})
     return List(columns, {"names": labels, "terms": terms, **attrs_of(frame)})
@@ -382,6 +383,8 @@ def model_weights(frame: List) -> Any:
 def model_offset(frame: List) -> Any:
     """Add up a model frame's `offset()` terms and its `offset` argument; NULL without any."""
     marked = attr(attr(frame, "terms"), "offset")
+    if marked is None and frame.get("(offset)") is None:
+        return None
     parts = [frame.get("(offset)"), *(frame.data[at - 1] for at in (marked.data if marked else ()))]
     parts = [part for part in parts if part is not None]
     if not all(is_numeric(part) or isinstance(part, Logical) for part in parts):

@@ -108,12 +108,12 @@ def handle_missing(frame: List, action: Value, env: Environment) -> List:
 
 
 def without_unused_levels(column: Any, name: str) -> Any:
-    if not column.attrs or "levels" not in column.attrs or not is_factor(column):
+    if not is_factor(column):
         return column
     levels = attr(column, "levels")
     for codes in (column.data[:_SHORT], column.data):  # the first rows usually settle it
         used = np.bincount(np.maximum(codes, 0), minlength=len(levels) + 1)[1:] > 0
-        if used.all():
+        if np.count_nonzero(used) == len(used):
             return column
     if "contrasts" in column.attrs:
         warn(f"contrasts dropped from factor {name} due to missing levels", None)
