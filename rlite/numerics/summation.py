@@ -12,11 +12,11 @@ from rlite.numerics.kernels import Floats, kernel
 Array = np.ndarray[Any, Any]
 
 EXTENDED = np.longdouble
-_DOUBLE = np.dtype(np.float64)
+# What the kernels take: nothing, unless extended numbers are x87's, the only ones that they have.
+_DOUBLE = np.dtype(np.float64) if np.finfo(EXTENDED).nmant == 63 else None
 _ONES = np.ones(4096, EXTENDED)
 _BLOCKS_FROM = 1 << 17
 _BLOCK = 512
-_HAS_X87 = np.finfo(EXTENDED).nmant == 63  # the only extended numbers that kernels have
 
 
 def _in_order(numbers: Array) -> Any:
@@ -41,17 +41,22 @@ def extended_sum(numbers: Array) -> Any:
     return _in_order(numbers)
 
 
-def total(numbers: Array) -> float:
-    """R's `sum` of doubles."""
-    return float(extended_sum(numbers))
+@kernel
+def _running_sum(numbers: Floats) -> Any:
+    running = np.longdouble(0.0)
+    for x in numbers:
+        running += x
+    return running
+
+
+@kernel
+def _total(numbers: Floats) -> float:
+    return float(_running_sum(numbers))
 
 
 @kernel
 def _mean(numbers: Floats) -> float:
-    first = residual = np.longdouble(0.0)
-    for x in numbers:
-        first += x
-    first /= len(numbers)
+    first, residual = _running_sum(numbers) / len(numbers), np.longdouble(0.0)
     if not math.isfinite(float(first)):
         return float(first)
     for x in numbers:
@@ -67,8 +72,17 @@ def _variance(numbers: Floats) -> float:
     return float(squares / (len(numbers) - 1))
 
 
-def _numpy_steps(numbers: Array) -> float:
-    return 4 + len(numbers) / 100
+def total(numbers: Array) -> float:
+    """R's `sum` of doubles."""
+    count = len(numbers)
+    if count >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
+        return float(found)
+    if (
+        numbers.dtype is _DOUBLE
+        and (found := _total.on_array(numbers, 0.5 + count / 500)) is not None
+    ):
+        return found
+    return float(_in_order(numbers))
 
 
 def mean(numbers: Array) -> float:
@@ -78,8 +92,7 @@ def mean(numbers: Array) -> float:
         return math.nan
     if count >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
         return float(found / count)
-    direct = _HAS_X87 and numbers.dtype is _DOUBLE
-    if direct and (found := _mean.on_array(numbers, _numpy_steps(numbers))) is not None:
+    if numbers.dtype is _DOUBLE and (found := _mean.on_array(numbers, 4 + count / 100)) is not None:
         return found
     wide = numbers.astype(EXTENDED)
     first = _in_order(wide) / count
@@ -98,8 +111,8 @@ def deviations(numbers: Array) -> Array:
 
 def variance(numbers: Array) -> float:
     """R's `var` of two or more doubles, but not so many that they are summed by blocks."""
-    direct = _HAS_X87 and numbers.dtype is _DOUBLE
-    if direct and (found := _variance.on_array(numbers, 2 * _numpy_steps(numbers))) is not None:
+    steps = 8 + len(numbers) / 50
+    if numbers.dtype is _DOUBLE and (found := _variance.on_array(numbers, steps)) is not None:
         return found
     wide = deviations(numbers)
     return float(wide.dot(wide) / (len(numbers) - 1))

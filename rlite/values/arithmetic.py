@@ -121,6 +121,8 @@ def _result_attrs(x: Vector, y: Vector, size: int, *, everything: bool) -> Attrs
         return (x.attrs if everything else shape_attrs(x)) or None
     if not x.attrs and len(y) == size:
         return (y.attrs if everything else shape_attrs(y)) or None
+    if x.attrs and y.attrs and len(x) == size and x.attrs.keys() == y.attrs.keys() == {"names"}:
+        return x.attrs
     dims = dim_of(x), dim_of(y)
     if None not in dims and dims[0] != dims[1]:
         raise RError("non-conformable arrays")
@@ -196,15 +198,25 @@ def _same_bare_shape(first: Attrs, second: Attrs) -> bool:
     )
 
 
+def _recycles_evenly(long: Double, short: Double) -> bool:
+    """Whether broadcasting serves, as when the rows of a matrix are scaled; it needs long runs."""
+    return 8 <= len(short.data) < len(long.data) and not len(long.data) % len(short.data)
+
+
 def arithmetic(name: str, left: Any, right: Any) -> Vector:
     """A binary operator. Doubles that need no recycling take the first, short, paths."""
     if type(left) is Double:
         if type(right) in _SCALARS:
+            if right == 2 and name == "^":
+                return Double(left.data * left.data, left.attrs)
             return Double(_ARITHMETIC[name](left.data, right + 0.0), left.attrs)
         if type(right) is Double and len(left.data) == len(right.data):
             attrs, other = left.attrs, right.attrs
             if not attrs or not other or _same_bare_shape(attrs, other):
                 return Double(_ARITHMETIC[name](left.data, right.data), attrs or other)
+        elif type(right) is Double and not right.attrs and _recycles_evenly(left, right):
+            columns = left.data.reshape(-1, len(right.data))
+            return Double(_ARITHMETIC[name](columns, right.data).ravel(), left.attrs)
     elif type(right) is Double and type(left) in _SCALARS:
         return Double(_ARITHMETIC[name](left + 0.0, right.data), right.attrs)
     elif type(left) is Integer and type(right) is float:
@@ -249,7 +261,9 @@ def _general_arithmetic(name: str, left: Value, right: Value) -> Vector:
 
 def negate(name: str, operand: Value) -> Vector:
     """Unary minus or plus."""
-    x = operand if type(operand) is Double else box(operand)
+    if type(operand) is Double and name == "-":
+        return Double(-operand.data, operand.attrs)
+    x = box(operand)
     if not isinstance(x, _NUMBERS):
         raise RError("invalid argument to unary operator")
     if isinstance(x, Logical):
@@ -322,10 +336,10 @@ def _general_comparison(name: str, left: Value, right: Value) -> Logical:
     return logical(result, attrs, na=_aligned(x.is_na(), size) | _aligned(y.is_na(), size))
 
 
-def connect(name: str, left: Value, right: Value) -> Vector:
+def connect(name: str, left: Value, right: Value) -> Any:
     """The vectorised `&` or `|`."""
     if type(left) is bool and type(right) is bool:
-        return box(left and right if name == "&" else left or right)
+        return (left and right) if name == "&" else (left or right)
     if (
         type(left) is Logical
         and type(right) is Logical

@@ -48,8 +48,8 @@ def numeric_matrix(x: Value, name: str = "a") -> Array:
     x = box(invoke("as.matrix", x) if is_object(x) else x)
     if not isinstance(x, Double | Integer | Logical | Complex):
         raise RError(f"'{name}' must be a numeric matrix")
-    data = x.data if isinstance(x, Complex) else as_doubles(x)
-    return data.reshape(dim_of(x) if is_matrix(x) else (len(x), 1), order="F")  # type: ignore[arg-type]
+    data, dim = x.data if isinstance(x, Complex) else as_doubles(x), dim_of(x) or ()
+    return data.reshape(dim if len(dim) == 2 else (len(x), 1), order="F")
 
 
 def lapack(name: str, *arrays: Array) -> Any:
@@ -59,7 +59,7 @@ def lapack(name: str, *arrays: Array) -> Any:
 
 
 def _one_norm(a: Array) -> float:
-    return float(np.abs(a).sum(0).max())
+    return float(np.maximum.reduce(np.add.reduce(np.abs(a))))
 
 
 def _careful_solution(a: Array, b: Array, tolerance: float) -> Array:

@@ -91,7 +91,8 @@ def _missing_kind(numbers: Array, result: float) -> float:
 
 def _double_sum(x: Vector, na_rm: bool) -> float:
     data = present(x) if na_rm else x.data
-    return _missing_kind(data, summation.total(data))
+    found = summation.total(data)
+    return found if found == found else _missing_kind(data, found)
 
 
 @builtin("sum(..., na.rm = FALSE)", dispatch="Summary")
@@ -126,12 +127,13 @@ def total(dots: Dots, na_rm: bool) -> Any:
 @builtin("prod(..., na.rm = FALSE)", dispatch="Summary")
 def product(dots: Dots, na_rm: bool) -> Any:
     """The product of all the values."""
-    x = concatenate([1.0, *_operands(dots, _NUMBERS)])
+    operands = _operands(dots, _NUMBERS)
+    x = operands[0] if list(map(type, operands)) == [Double] else concatenate([1.0, *operands])
     assert x is not None
     data = present(x) if na_rm else x.data
     if isinstance(x, Complex):
         return complex(data.prod(dtype=np.clongdouble))
-    return _missing_kind(data, float(data.prod(dtype=summation.EXTENDED)))
+    return _missing_kind(data, float(np.multiply.reduce(data, dtype=summation.EXTENDED)))
 
 
 def _extreme_of(x: Any, largest: bool, na_rm: bool) -> Any:
@@ -238,6 +240,8 @@ def mean(x: Value, trim: Value = 0.0, na_rm: bool = False, _dots: Ignored = None
     > mean(c(1, 2, 6))
     [1] 3
     """
+    if type(x) is Logical and trim == 0.0 and len(x.data) and not has_na_flag(x.data):
+        return int(np.count_nonzero(x.data)) / len(x.data)
     if type(x) is not Double:
         x = box(x)
         if not isinstance(x, _NUMBERS) or is_factor(x):

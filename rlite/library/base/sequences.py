@@ -220,9 +220,10 @@ def _repeated(data: Array, times: Value, size: int | None, each: int | None) -> 
         if size and not len(data):
             raise RError("invalid 'each' argument")
         return recycled(data, size)
-    counts = as_doubles(times)
+    counts: Any = (times,) if type(times) in (int, float) else as_doubles(times)
     if len(counts) == 1 and -1 < counts[0] < math.inf:
         return recycled(data, checked_length(len(data) * int(counts[0])))
+    counts = np.asarray(counts)
     if len(counts) != len(data) or not ((counts > -1) & (counts < math.inf)).all():
         raise RError("invalid 'times' argument")
     checked_length(counts.sum())

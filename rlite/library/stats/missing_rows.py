@@ -38,6 +38,8 @@ from rlite.values import (
 
 def _masks(x: Any, *, skip_lists: bool) -> list[Array]:
     """For each vector or matrix in `x`, which of its rows have an NA."""
+    if isinstance(x, Atomic) and "dim" not in (x.attrs or ()):
+        return [x.is_na()]
     x = box(invoke("as.POSIXct", x) if inherits(x, "POSIXlt") else x)
     if isinstance(x, Atomic):
         missing: Any = x.is_na()

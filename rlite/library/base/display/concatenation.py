@@ -16,6 +16,7 @@ from rlite.values import (
     Character,
     Complex,
     Double,
+    Integer,
     List,
     RError,
     Symbol,
@@ -25,6 +26,7 @@ from rlite.values import (
     as_strings,
     box,
     character,
+    coerce,
     is_character,
     is_logical,
     is_object,
@@ -46,6 +48,8 @@ def plain_texts(x: Value, digits: int = 15) -> list[str]:
     elif isinstance(x, Complex):
         point = option("OutDec", ".")
         return [complex_text(number, digits).replace(".", point) for number in x.data.tolist()]
+    elif isinstance(x, Integer):
+        texts = coerce(x, Character).data.tolist()
     elif isinstance(x, Atomic):
         return cells(x, digits)
     else:

@@ -170,14 +170,14 @@ def _column(x: Any, field: Field) -> tuple[str, list[Any]]:
         raise RError("unsupported type")
     if field.letter in _REAL:
         numbers = as_doubles(x)
-        if field.letter not in "aA" and np.isfinite(numbers).all():
+        if field.letter not in "aA" and np.count_nonzero(np.isfinite(numbers)) == len(numbers):
             return field.pattern(), numbers.tolist()
         return "%s", [real_text(number, field) for number in numbers.tolist()]
     if isinstance(x, Double) and not _is_whole(x):
         advice = "use format %f, %e, %g or %a for numeric objects"
         raise RError(f"invalid format '{field.text}'; {advice}")
     wholes = as_integers(x)
-    if field.letter in "di" and wholes.min() != NA_INT:
+    if field.letter in "di" and wholes.item(wholes.argmin()) != NA_INT:
         return field.pattern(), wholes.tolist()
     return "%s", [_whole_text(number, field) for number in wholes.tolist()]
 
@@ -284,7 +284,8 @@ def sprintf(fmt: Value, dots: Dots) -> Value:
                 for a in args
             ]
             texts[at_rows] = _fill(_template(text), taken, len(at_rows))
-    _warn_of_unused(distinct, len(args))
+    if type(fmt) is not str or template.types is None or len(template.fields) != len(args):
+        _warn_of_unused(distinct, len(args))
     return character(texts)
 
 

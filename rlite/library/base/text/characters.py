@@ -14,6 +14,7 @@ from rlite.engine import Choice, builtin
 from rlite.library.base.display.widths import text_width
 from rlite.library.base.text.elementwise import (
     all_at_once,
+    by_distinct,
     each,
     objects,
     repeats_often,
@@ -25,6 +26,7 @@ from rlite.library.base.text.matching import gsub, only_text
 from rlite.values import (
     NA_INT,
     NA_LGL,
+    Array,
     Character,
     Integer,
     RError,
@@ -69,16 +71,19 @@ def nchar(x: Value, unit: str, allow_na: bool, keep_na: Value) -> Value:
     if at is None:
         raise RError("invalid 'type' argument")
     unit, measure = list(_MEASURES.items())[at]
-    texts = texts_of(x)
-    try:
-        sizes = np.fromiter(map(measure, texts), np.int32, len(texts))
-    except (TypeError, AttributeError):
-        keep = as_logicals(keep_na)[0]
-        missing = NA_INT if keep == 1 or (keep == NA_LGL and unit != "width") else 2
-        sizes = np.array(each(measure, texts, missing), np.int32)
-    if allow_na and unit != "bytes":
-        sizes[np.array(each(_INVALID.search, texts), bool)] = NA_INT
-    return Integer(sizes, shape_attrs(x))
+
+    def sizes_of(texts: list[Any]) -> Array:
+        try:
+            sizes = np.fromiter(map(measure, texts), np.int32, len(texts))
+        except (TypeError, AttributeError):
+            keep = as_logicals(keep_na)[0]
+            missing = NA_INT if keep == 1 or (keep == NA_LGL and unit != "width") else 2
+            sizes = np.array(each(measure, texts, missing), np.int32)
+        if allow_na and unit != "bytes":
+            sizes[np.array(each(_INVALID.search, texts), bool)] = NA_INT
+        return sizes
+
+    return Integer(by_distinct(x, sizes_of), shape_attrs(x))
 
 
 @builtin("nzchar(x, keepNA = FALSE)", primitive=True)
@@ -99,9 +104,14 @@ def _bounds(start: Value, stop: Value, size: int) -> Any:
     return (recycled(as_integers(bound), size).tolist() for bound in (start, stop))
 
 
+def _position(bound: Any) -> int:
+    plain = type(bound) in (int, float) and 0 <= bound < 2e9
+    return int(bound if plain else as_integers(bound)[0])
+
+
 def _substrings(texts: list[Any], start: Value, stop: Value) -> list[Any]:
     if length(start) == length(stop) == 1:
-        first, last = int(as_integers(start)[0]), int(as_integers(stop)[0])
+        first, last = _position(start), _position(stop)
         if NA_INT not in (first, last):
             first, last = max(first - 1, 0), max(last, 0)
             if repeats_often(texts):
@@ -129,7 +139,12 @@ def substr(x: Value, start: Value, stop: Value) -> Value:
         and 1 <= start <= stop < 2e9
     ):
         return x[int(start) - 1 : int(stop)]
-    return Character(objects(_substrings(texts_of(x), start, stop)), text_attrs(x))
+
+    def cut(texts: list[Any]) -> Array:
+        return objects(_substrings(texts, start, stop))
+
+    alike = length(start) == length(stop) == 1
+    return Character(by_distinct(x, cut) if alike else cut(texts_of(x)), text_attrs(x))
 
 
 @builtin("substring(text, first, last = 1000000L)")
@@ -178,7 +193,8 @@ def _recased(x: Value, change: Callable[[str], str]) -> Value:
 
     if type(x) is str:
         return by_character(x)
-    return Character(objects(all_at_once(by_character, texts_of(x))), text_attrs(x))
+    changed = by_distinct(x, lambda texts: objects(all_at_once(by_character, texts)))
+    return Character(changed, text_attrs(x))
 
 
 @builtin("toupper(x)")
@@ -246,6 +262,12 @@ def _has_affix(x: Value, affix: Value, test: Callable[[str, str], bool]) -> Valu
         return test(x, affix)
     if not (is_character(x) and is_character(affix)):
         raise RError("non-character object(s)")
+    if type(affix) is str:
+
+        def flags(texts: list[Any]) -> Array:
+            return np.fromiter([NA_LGL if t is None else test(t, affix) for t in texts], np.int8)
+
+        return logical(by_distinct(x, flags))
     size = length(x) and length(affix) and max(length(x), length(affix))
     pairs = zip(*(recycled(objects(texts_of(v)), size).tolist() for v in (x, affix)), strict=True)
     return logical([NA_LGL if a is None or b is None else test(a, b) for a, b in pairs])

@@ -18,6 +18,7 @@ from rlite.values import (
     is_factor,
     is_object,
 )
+from rlite.values.grouping import object_groups
 
 SEPARATOR = "\0"  # no R string holds it, so a whole vector can be treated as one text
 _MANY = 2000
@@ -52,6 +53,15 @@ def each(function: Callable[[str], Any], texts: list[Any], na: Any = None) -> li
         known = {text: na if text is None else function(text) for text in set(texts)}
         return list(map(known.__getitem__, texts))
     return [na if text is None else function(text) for text in texts]
+
+
+def by_distinct(x: Value, compute: Callable[[list[Any]], Array]) -> Array:
+    """`compute` of the texts of `x`, done once for each where a long vector repeats few."""
+    if isinstance(x, Character) and len(x) >= _MANY:
+        sample = x.data[:: len(x) // _MANY].tolist()
+        if len(set(map(id, sample))) < len(sample) / 2 and (groups := object_groups(x)):
+            return compute(x.data[groups[1]].tolist()).take(groups[0])
+    return compute(texts_of(x))
 
 
 def joined(texts: list[Any]) -> str | None:
