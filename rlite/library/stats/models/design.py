@@ -17,6 +17,7 @@ from rlite.library.stats.models.contrasts import (
     logical_as_factor,
     set_contrasts,
 )
+from rlite.library.stats.models.expansion import checked_width
 from rlite.library.stats.models.formulas import (
     has_intercept,
     has_response,
@@ -55,6 +56,7 @@ from rlite.values import (
     integer,
     is_factor,
     is_matrix,
+    length,
     levels_of,
     names_of,
     record,
@@ -91,6 +93,7 @@ class ModelDesign(NamedTuple):
 
     def as_matrix(self) -> Double:
         """What `model.matrix` gives."""
+        checked_length(self.columns.rows * self.columns.width)
         checked_length(self.columns.rows * self.columns.width)
         return Double(self.columns.matrix().ravel("F"), self.attrs())
 
@@ -146,7 +149,7 @@ def _layout(factors: Integer, intercept: bool, response: bool, *shapes: Hashable
             every_level = codes[row] == 2 or not spanned
             spanned = spanned or (isinstance(shapes[row], _FactorShape) and row >= response)
             own = [f"{labels[row]}{suffix}" for suffix in _suffixes(shapes[row], every_level)]
-            checked_length(len(columns) * len(own))
+            checked_width(len(names) + len(columns) * len(own))
             columns = [f"{old}:{new}" for new in own for old in columns] if parts else own
             parts.append((row, bool(every_level)))
         if response and rows == [0]:
@@ -241,6 +244,7 @@ def design_of(frame: List, contrasts: Value = None, terms: Call | None = None) -
             elif isinstance(variable, Logical) and not is_matrix(variable):
                 variable = logical_as_factor(variable)
             if is_factor(variable):
+                checked_width(length(attr(variable, "levels")))
                 coding, shape, recorded[names[at]] = _coding(variable)
                 part = Coded(variable.data, coding, NA_REAL)
             else:

@@ -29,10 +29,18 @@ from rlite.values import (
     unbox,
 )
 
+MAX_COLUMNS = 20_000
 DOT = Symbol(".")
 _FLAGS = integer([0]), integer([1])
 _TERMS_CLASS = character(["terms", "formula"])
 _OPERATORS = ("+", "-", "*", "/", ":", "^", "%in%")
+
+
+def checked_width(columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise RError(
+            f"the model would have more than {MAX_COLUMNS} columns, which is rlite's limit"
+        )
 
 
 def structure_key(expr: Value) -> Any:
@@ -62,7 +70,11 @@ def _distinct(terms: Iterable[int]) -> list[int]:
 
 
 def _crossed(left: Sequence[int], right: Sequence[int]) -> list[int]:
-    return _distinct(a | b for a in left for b in right)
+    found: dict[int, None] = {}
+    for a in left:
+        found.update(dict.fromkeys(a | b for b in right))
+        checked_width(len(found))
+    return list(found)
 
 
 def _union(terms: Sequence[int]) -> int:
