@@ -269,6 +269,11 @@ def subset(x: Any, index: Any, call: Call, env: Environment) -> Value:
         data = x.data
         if 1 <= index <= len(data):
             return data.item(int(index) - 1) if type(x) is Double else x.element(int(index) - 1)
+        if 1 <= -index <= len(data):
+            at = int(-index)
+            return unbox(
+                type(x)(data[1:].copy() if at == 1 else np.concatenate((data[: at - 1], data[at:])))
+            )
     elif (kind is Integer or kind is Logical) and type(x) in _BARE and x.attrs is None:
         data, at = x.data, index.data
         if kind is Logical and len(at) == len(data) and _NA_BYTE not in at.tobytes():

@@ -36,3 +36,15 @@ def test_long_chains_of_promises_and_terms_work(run):
     options(rlite.native = FALSE); f(4900, 0)
     nchar(deparse1(str2lang(paste(rep("x", 5000), collapse = "+")), "")) > 15000"""
     assert run(code) == "[1] 4900\n[1] TRUE\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "lm(V1 ~ .^12, as.data.frame(matrix(1, 2, 40)))",
+        "lm(y ~ g, data.frame(y = 1, g = factor(1:2e5)))",
+        "lm(y ~ a:b, data.frame(y = 1, a = factor(1:500), b = factor(1:500)))",
+    ],
+)
+def test_a_model_with_too_many_columns_is_refused(run, code):
+    assert "more than 20000 columns" in run(f"tryCatch({code}, error = conditionMessage)")

@@ -84,6 +84,9 @@ def vector(rng, depth=0):
         ),
         lambda: f"rep({scalar()}, 3)",
         lambda: rng.choice(
+            [f"c({inner()}, {scalar()})[-(i %% 5)]", "c(m[2:3, c(1, i %% 5)], 1)[1:3]"]
+        ),
+        lambda: rng.choice(
             [f"(square %*% {inner()})", f"t({inner()} %*% square)", f"(t(m) %*% {inner()})"]
         ),
         lambda: rng.choice(
@@ -187,3 +190,10 @@ def test_a_timeout_stops_machine_code(code, entries):
     with pytest.raises(TimeoutError):
         r.eval(code, timeout=0.5)
     assert r.eval("s >= 0") is True
+
+
+def test_recursion_on_vectors_stays_in_the_general_tier(entries):
+    code = """qs <- function(v) if (length(v) <= 1) v else { r <- v[-1]; c(qs(r[r < v[1]]), v[1], qs(r[r >= v[1]])) }
+    is.unsorted(qs(sin(1:300)))"""
+    assert output(code, "TRUE") == "[1] FALSE\n"
+    assert not entries

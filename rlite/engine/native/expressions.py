@@ -149,12 +149,6 @@ class Expressions:
         code.guard(code.value(f"icmp ult i64 {offset}, {extent}"))
         return offset
 
-    def cell_offset(self, vector: Vector, row: Value, column: Value) -> str:
-        rows, columns = self.field(vector, layout.ROWS), self.field(vector, layout.COLUMNS)
-        self.code.guard(self.code.value(f"icmp sge i64 {rows}, 0"))
-        first, second = self.offset(self.value(row), rows), self.offset(self.value(column), columns)
-        return self.code.value(f"add i64 {first}, {self.code.value(f'mul i64 {second}, {rows}')}")
-
     def _address(self, vector: Vector, offset: str) -> tuple[str, str]:
         kind, start = (
             _ELEMENTS.get(vector.kind, "double"),
@@ -188,7 +182,18 @@ class Expressions:
             is_row = indices[1] is MISSING
             return matrices.line(self, vector, self.value(indices[not is_row]), is_row=is_row)
         if len(indices) == 2:
-            return self.element(vector, self.cell_offset(vector, *indices))
+            row, column = map(self.operand, indices)
+            if isinstance(row, Scalar) and isinstance(column, Scalar):
+                return self.element(vector, matrices.cell(self, vector, row, column))
+            if name == "[" and isinstance(row, Vector) and isinstance(column, Vector):
+                return matrices.block(self, vector, row, column)
+            raise Unsuitable
+        if (
+            name == "["
+            and self.primitive(indices[0]) == "-"
+            and len(negated := getattr(indices[0], "args", ())) == 1
+        ):
+            return series.without(self, vector, self.value(negated[0]))
         index = self.operand(indices[0]) if name == "[" else self.value(indices[0])
         if isinstance(index, Vector):
             return series.selected(self, vector, index)
@@ -309,7 +314,7 @@ class Expressions:
                 return matrices.product(self, *operands)
             if (name, len(operands)) == ("t", 1):
                 return matrices.transposed(self, first)
-        if scalars and name == "c":
+        if name == "c":
             return series.combined(self, operands)
         if scalars and (name, len(operands)) in (("rep", 2), *((each, 1) for each in _ZEROS)):
             item = first if name == "rep" else Scalar(ZERO, _ZEROS[name])

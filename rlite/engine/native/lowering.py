@@ -129,6 +129,8 @@ class Unit:
         if key in self.functions:
             self.is_recursive |= not self.functions[key].is_done
             return self.functions[key]
+        if any(other[0] is closure and not each.is_done for other, each in self.functions.items()):
+            raise Unsuitable  # a recursion on ever new vectors
         known, defined = dict(self.functions), len(self.definitions)
         function = self.functions[key] = _Function(f"f{len(self.functions)}")
         lowering = Statements(self, scope, is_root=False)
@@ -149,6 +151,8 @@ class Unit:
         lowering.poll()
         try:
             lowering.statement(closure.body, (), tail=True)
+            if not any(line.startswith("ret ") for line in code.lines):
+                raise Unsuitable  # every branch would be handed back
         except Unsuitable:
             self.functions = known
             del self.definitions[defined:]

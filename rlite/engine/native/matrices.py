@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rlite.engine.native import arithmetic, layout, series
-from rlite.engine.native.ir import DOUBLE, ONE, ZERO, Scalar, Unsuitable
+from rlite.engine.native.ir import DOUBLE, ONE, ZERO, Body, Scalar, Unsuitable
 from rlite.engine.native.layout import Vector
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ def _blas(name: str) -> str:
     if routine is None:
         raise Unsuitable
     return f"inttoptr (i64 {ctypes.cast(routine, ctypes.c_void_p).value} to ptr)"
+
+
+def _cell(code: Body, row: str, column: str, rows: str) -> str:
+    return code.value(f"add i64 {row}, {code.value(f'mul i64 {column}, {rows}')}")
 
 
 def _shape(at: Expressions, x: Vector, *, is_row: bool) -> tuple[str, str]:
@@ -48,22 +52,46 @@ def line(at: Expressions, x: Vector, index: Scalar, *, is_row: bool) -> Vector:
 
     def item(offset: str) -> Scalar:
         row, column = (chosen, offset) if is_row else (offset, chosen)
-        return at.element(
-            x, code.value(f"add i64 {row}, {code.value(f'mul i64 {column}, {rows}')}")
-        )
+        return at.element(x, _cell(code, row, column, rows))
 
     return series.generate(at, series.short(code, columns if is_row else rows), item)
+
+
+def block(at: Expressions, x: Vector, down: Vector, across: Vector) -> Vector:
+    """`x[down, across]`, for two or more positions in each."""
+    code, result = at.code, at.unit.layout.scratch()
+    rows, columns = at.field(series.unlabelled(x), layout.ROWS), at.field(x, layout.COLUMNS)
+    height, width = (series.size_of(at, series.bare(at, each)) for each in (down, across))
+    for test in (f"sge i64 {rows}, 0", f"sgt i64 {height}, 1", f"sgt i64 {width}, 1"):
+        code.guard(code.value(f"icmp {test}"))
+    at.set_field(
+        result, layout.LENGTH, series.short(code, code.value(f"mul i64 {height}, {width}"))
+    )
+    with series.each(code, width) as column, series.each(code, height) as row:
+        source = _cell(
+            code,
+            at.offset(at.element(down, row), rows),
+            at.offset(at.element(across, column), columns),
+            rows,
+        )
+        at.put(result, _cell(code, row, column, height), at.element(x, source))
+    at.set_field(result, layout.TAG, at.tag_of(x))
+    return series.with_shape(at, result, height, width)
+
+
+def cell(at: Expressions, x: Vector, row: Scalar, column: Scalar) -> str:
+    """The offset of `x[row, column]`."""
+    rows, columns = at.field(x, layout.ROWS), at.field(x, layout.COLUMNS)
+    at.code.guard(at.code.value(f"icmp sge i64 {rows}, 0"))
+    return _cell(at.code, at.offset(row, rows), at.offset(column, columns), rows)
 
 
 def transposed(at: Expressions, x: Vector) -> Vector:
     code, result = at.code, at.unit.layout.scratch()
     rows, columns = _shape(at, x, is_row=False)
     with series.each(code, columns) as column, series.each(code, rows) as row:
-        source = code.value(f"add i64 {row}, {code.value(f'mul i64 {column}, {rows}')}")
         at.put(
-            result,
-            code.value(f"add i64 {column}, {code.value(f'mul i64 {row}, {columns}')}"),
-            at.element(x, source),
+            result, _cell(code, column, row, columns), at.element(x, _cell(code, row, column, rows))
         )
     at.set_field(result, layout.TAG, at.tag_of(x))
     at.set_field(result, layout.LENGTH, at.field(x, layout.LENGTH))

@@ -40,7 +40,10 @@ def find_unit(
             return unit
     if len(units) >= _MAX_VARIANTS:
         raise Unsuitable
-    units.append(Unit(call, env, items))
+    try:
+        units.append(Unit(call, env, items))
+    except RecursionError:  # very deeply nested code
+        raise Unsuitable from None
     if not units[-1].layout.fits(env):
         raise Unsuitable
     return units[-1]

@@ -262,15 +262,32 @@ def if_else(at: Expressions, operands: Sequence[Operand]) -> Vector:
     )
 
 
-def combined(at: Expressions, items: Sequence[Scalar]) -> Vector:
-    result = at.unit.layout.scratch()
-    for offset, x in enumerate(items):
-        at.put(result, str(offset), x)
-    at.set_field(
-        result, layout.TAG, arithmetic.widest(at.code, *(x.tag for x in items), least=LOGICAL)
-    )
-    at.set_field(result, layout.LENGTH, len(items))
+def combined(at: Expressions, items: Sequence[Operand]) -> Vector:
+    code, result, filled = at.code, at.unit.layout.scratch(), "0"
+    for x in items:
+        size = size_of(at, unlabelled(x)) if isinstance(x, Vector) else "1"
+        start, filled = filled, short(code, code.value(f"add i64 {filled}, {size}"))
+        if isinstance(x, Vector):
+            with each(code, size) as offset:
+                at.put(result, code.value(f"add i64 {start}, {offset}"), at.element(x, offset))
+        else:
+            at.put(result, start, x)
+    tags = [at.tag_of(x) if isinstance(x, Vector) else x.tag for x in items]
+    at.set_field(result, layout.TAG, arithmetic.widest(code, *tags, least=LOGICAL))
+    at.set_field(result, layout.LENGTH, filled)
     return result
+
+
+def without(at: Expressions, x: Vector, index: Scalar) -> Vector:
+    """`x[-index]`."""
+    code, size = at.code, at.field(unlabelled(x), layout.LENGTH)
+    dropped = at.offset(index, size)
+
+    def item(offset: str) -> Scalar:
+        past = code.value(f"zext i1 {code.value(f'icmp sge i64 {offset}, {dropped}')} to i64")
+        return at.element(x, code.value(f"add i64 {offset}, {past}"))
+
+    return generate(at, short(code, code.value(f"sub i64 {size}, 1")), item)
 
 
 def nth(code: Body, first: object, step: object, offset: str) -> Scalar:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from rlite.engine.evaluator import Promise
-from rlite.engine.native import layout, series
+from rlite.engine.native import layout, matrices, series
 from rlite.engine.native.expressions import SPANS, Expressions
 from rlite.engine.native.ir import INTEGER, Scalar, Unsuitable
 from rlite.engine.native.layout import Vector
@@ -181,7 +181,7 @@ class Statements(Expressions):
         vector = self.vector(variable)
         code.guard(code.value(f"icmp ule i64 {x.tag}, {self.tag_of(vector)}"))
         if target.args[2:]:
-            offset = self.cell_offset(vector, *target.args[1:])
+            offset = matrices.cell(self, vector, *map(self.value, target.args[1:]))
         else:
             # The element just past the end makes the vector grow, if it has room to spare.
             size = self.field(vector, layout.LENGTH)

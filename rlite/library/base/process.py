@@ -38,7 +38,7 @@ def proc_time() -> Value:
     """Processor and elapsed seconds so far."""
     elapsed, used = time.perf_counter() - current().state(_Clock).start, os.times()
     seconds = [
-        time.process_time() - used.system,
+        used.user,
         used.system,
         elapsed,
         used.children_user,

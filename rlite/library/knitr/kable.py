@@ -71,7 +71,7 @@ def _texts(column: Value, digits: Value, settings: List) -> list[str]:
 def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
     table = [[cell.replace("|", "&#124;") for cell in row] for row in (header, *rows)]
     widths = [
-        max(map(text_width, column)) + 1 + (side == "c")
+        max(max(map(text_width, column)) + 1 + (side == "c"), 3)
         for column, side in zip(zip(*table, strict=True), align, strict=True)
     ]
 
