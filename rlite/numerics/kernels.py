@@ -39,6 +39,13 @@ _COPIED_BELOW = 2000
 _COMPILER_FILES = ("kernel_compiler.py", "kernel_values.py")
 
 
+def _address(array: Any) -> int:
+    try:  # three times as fast as numpy's own way, but only for writable arrays with elements
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    except (TypeError, ValueError):
+        return array.ctypes.data
+
+
 class Kernel:
     """A function of scalars and arrays that returns a float, an int or None.
 
@@ -137,7 +144,7 @@ class Kernel:
             if kind not in ARRAY_TYPES:
                 converted.append(float(arg) if kind == "float" else int(arg))
             elif arg.dtype == ARRAY_TYPES[kind] and arg.ndim == 1 and arg.flags.c_contiguous:
-                converted += (arg.ctypes.data, len(arg))
+                converted += (_address(arg), len(arg))
             else:
                 raise TypeError(f"{self.python.__name__} needs a contiguous 1-d array as {kind}")
         return converted

@@ -11,8 +11,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rlite.values.attributes import attr, is_factor, length, names_of, type_of
-from rlite.values.errors import ENCLOSING_CALL, RError, checked_length, running_session, warn
-from rlite.values.numbers import complex_text, number_texts
+from rlite.values.errors import (
+    ENCLOSING_CALL,
+    RError,
+    checked_length,
+    option,
+    running_session,
+    warn,
+)
+from rlite.values.numbers import complex_text, number_text, number_texts
 from rlite.values.objects import Call, Symbol, Value
 from rlite.values.vectors import (
     MAX_INT,
@@ -33,6 +40,7 @@ from rlite.values.vectors import (
     Vector,
     box,
     character,
+    is_na_real,
     make_list,
     na_real_mask,
     unbox,
@@ -188,7 +196,16 @@ def list_as_call(items: List, attrs: dict[str, Any] | None = None) -> Call:
     return Call(items.data[0], [unbox(item) for item in items.data[1:]], tags, attrs)
 
 
+def scalar_text(item: float | str) -> str | None:
+    """`as.character` of a plain scalar."""
+    if type(item) is float:
+        return None if is_na_real(item) else number_text(item).replace(".", option("OutDec", "."))
+    return str(item).upper() if type(item) is bool else str(item)
+
+
 def _element_text(item: Value) -> str | None:
+    if isinstance(item, float | int | str) and item == item:
+        return scalar_text(item)
     item = box(item)
     if isinstance(item, Symbol):
         return item.name
@@ -199,6 +216,11 @@ def _element_text(item: Value) -> str | None:
 
 
 def _list_storage(x: List, kind: type[Vector]) -> Array:
+    types = set(map(type, x.data))
+    if len(types) == 1 and (own := SCALAR_KINDS.get(types.pop())):
+        items = own(np.fromiter(x.data, own.dtype, len(x)))
+        if kind is not Character or own is not Double or not items.is_na().any():
+            return coerce(items, kind).data
     if kind is Character:
         return character([_element_text(item) for item in x.data]).data
     if not all(isinstance(item, Atomic) and len(item) == 1 for item in map(box, x.data)):

@@ -72,6 +72,8 @@ def matrix_line(x: Vector, row: Any, column: Any) -> tuple[slice, int] | None:
 def _extract_plain(x: Atomic, index: Any) -> Vector:
     """`x[index]` for a vector without attributes."""
     data = x.data
+    if type(index) in _NUMBERS and 1 <= index <= len(data):
+        return x.kind(data[int(index) - 1 : int(index)].copy())
     span = compact_range(index)
     if span is not None and span.step == 1 and span.start >= 1 and span.stop <= len(data) + 1:
         return x.kind(data[span.start - 1 : span.stop - 1].copy())

@@ -18,6 +18,7 @@ from rlite.values.objects import Call, Closure, Value
 from rlite.values.vectors import (
     NA_INT,
     NA_REAL,
+    SCALAR_KINDS,
     Array,
     Atomic,
     Character,
@@ -40,8 +41,12 @@ def _double_keys(numbers: Array) -> Array:
     return keys.view(np.int64)
 
 
-def _fingerprint(value: Value) -> Hashable:
+def _fingerprint(value: Any) -> Hashable:
     """Equal for values that are identical."""
+    if isinstance(value, Atomic) and len(value) == 1 and not value.attrs:
+        value = value.element(0)
+    if type(value) in SCALAR_KINDS and value == value:
+        return type(value).__name__, value
     x = box(value)
     content: Hashable
     if isinstance(x, Vector):

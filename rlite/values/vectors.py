@@ -216,8 +216,12 @@ class List(Vector):
         return self.data
 
     def is_na(self) -> Array:
-        boxed = map(box, self.data)
-        flags = (isinstance(x, Atomic) and len(x) == 1 and x.is_na()[0] for x in boxed)
+        flags = (
+            x != x
+            if type(x) in SCALAR_KINDS
+            else isinstance(x, Atomic) and len(x) == 1 and x.is_na()[0]
+            for x in self.data
+        )
         return np.fromiter(flags, bool, len(self))
 
     def take(self, positions: Array, *, padded: bool = False) -> Self:

@@ -35,6 +35,7 @@ from rlite.values import (
     replace,
     set_attribute,
 )
+from rlite.values.coercion import scalar_text
 from rlite.values.grouping import recoded
 from rlite.values.vectors import SCALAR_KINDS
 
@@ -46,6 +47,7 @@ _WITH_SCALARS: dict[frozenset[type], Any] = {
     + [(kind, scalar) for scalar, kind in SCALAR_KINDS.items()]
 }
 _SCALARS = frozenset(SCALAR_KINDS)
+_FEW = 30
 
 
 def concatenate(values: Sequence[Any], types: set[type] | None = None) -> Vector | None:
@@ -61,6 +63,10 @@ def concatenate(values: Sequence[Any], types: set[type] | None = None) -> Vector
     elif types <= _NUMBERS and types:
         number = Double if float in types else Integer
         return number(np.array(values, number.dtype))
+    elif str in types and types <= _SCALARS and len(values) < _FEW:
+        return Character(
+            np.array([v if type(v) is str else scalar_text(v) for v in values], object)
+        )
     elif kind := _WITH_SCALARS.get(frozenset(types)):
         if len(values) == 2 and type(values[1]) in _SCALARS:
             data = np.empty(len(values[0].data) + 1, kind.dtype)
@@ -80,7 +86,7 @@ def concatenate(values: Sequence[Any], types: set[type] | None = None) -> Vector
         for value in present:
             items += value.elements() if isinstance(value, Vector) else (value,)
         return kind(items)
-    return kind(np.concatenate([coerce(value, kind).data for value in present]))
+    return kind(np.concatenate([(v if type(v) is kind else coerce(v, kind)).data for v in present]))
 
 
 def _leaves(values: Sequence[Any]) -> Iterator[Any]:
@@ -95,7 +101,9 @@ def _has_names(value: Any, recursive: bool) -> bool:
     attrs = getattr(value, "attrs", None)
     if attrs and isinstance(value, Vector) and names_of(value) is not None:
         return True
-    return recursive and isinstance(value, List) and any(_has_names(v, True) for v in value.data)
+    if not recursive or not isinstance(value, List) or _SCALARS.issuperset(map(type, value.data)):
+        return False
+    return any(_has_names(item, True) for item in value.data)
 
 
 def _size(value: Any) -> int:
@@ -180,7 +188,12 @@ def c(dots: Dots, recursive: bool, use_names: bool) -> Value:
     [1] 1 2 3 1
     """
     values = dots.values
-    if not recursive and not any(dots.names):
+    if any(dots.names):
+        if use_names and (types := set(map(type, values))) <= _SCALARS:
+            result: Any = concatenate(values, types)
+            result.attrs = dots.as_list().attrs
+            return result
+    elif not recursive:
         for value in values:
             if type(value) not in _SCALARS and getattr(value, "attrs", None):
                 break
@@ -270,7 +283,10 @@ def lengths(x: Value, use_names: bool) -> Value:
     """The length of each element of a list."""
     x = box(x)
     if isinstance(x, List):
-        sizes = [invoke("length", v) if attr(v, "class") else length(v) for v in x.data]
+        sizes = [
+            1 if type(v) in _SCALARS else invoke("length", v) if is_object(v) else length(v)
+            for v in x.data
+        ]
     elif x is None or isinstance(x, Atomic):
         sizes = [1] * length(x)
     else:

@@ -45,7 +45,7 @@ from rlite.values import (
     type_of,
     warn,
 )
-from rlite.values.collation import collation_key
+from rlite.values.collation import collation_keys
 from rlite.values.subscripts import has_na_flag
 from rlite.values.vectors import compact_range
 
@@ -143,10 +143,11 @@ def _extreme_of(x: Any, largest: bool, na_rm: bool) -> Any:
         if not len(data):
             warn("no non-missing arguments, returning NA")
             return NA_CHARACTER
-        texts = set(data.tolist())
-        return (
-            NA_CHARACTER if None in texts else (max if largest else min)(texts, key=collation_key)
-        )
+        texts = list(dict.fromkeys(data.tolist()))
+        if None in texts:
+            return NA_CHARACTER
+        keys = collation_keys(texts)
+        return texts[keys.index(max(keys) if largest else min(keys))]
     if not len(data):
         warn(f"no non-missing arguments to {name}; returning {'-Inf' if largest else 'Inf'}")
         return -math.inf if largest else math.inf

@@ -9,7 +9,8 @@ import numpy as np
 
 from rlite.engine import builtin, invoke, provides
 from rlite.library.base.mathematics import map_numbers
-from rlite.values import Array, Value, warn
+from rlite.values import Array, Double, Value, warn
+from rlite.values.grouping import row_codes
 
 provides("besselI besselJ besselK besselY")
 
@@ -152,7 +153,9 @@ def _choose(n: float, k: float) -> float:
 
 
 def _choices(n: Array, k: Array) -> Array:
-    return np.array(list(map(_choose, n.tolist(), _whole_k(k).tolist())), np.float64)
+    k = _whole_k(k)
+    codes, firsts = row_codes([Double(n), Double(k)]) if len(n) > _FEW else (slice(None),) * 2
+    return np.array(list(map(_choose, n[firsts].tolist(), k[firsts].tolist())), np.float64)[codes]
 
 
 @builtin("choose(n, k)")

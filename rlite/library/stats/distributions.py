@@ -14,6 +14,7 @@ from rlite.numerics.kernels import Kernel
 from rlite.values import (
     MISSING,
     Double,
+    Integer,
     RError,
     Value,
     as_doubles,
@@ -23,6 +24,7 @@ from rlite.values import (
     length,
     warn,
 )
+from rlite.values.grouping import group_codes
 
 provides(
     "dnorm pnorm qnorm dlnorm plnorm qlnorm dunif punif qunif dexp pexp qexp "
@@ -60,6 +62,7 @@ FAMILIES = {
     "hyper": Family("discrete", "hypergeometric", "m, n, k"),
     "tukey": Family("studentized_range", "studentized range", "nmeans, df, nranges = 1", "pq"),
 }
+_LONG = 2000
 _TAIL_FLAGS = "lower.tail = TRUE, log.p = FALSE"
 _KINDS = {
     "d": ("x", "log = FALSE", "The density of the {} distribution at `x`, or its logarithm."),
@@ -102,6 +105,18 @@ def shaped_like(result: Any, operands: tuple[Value, ...]) -> Double:
     return Double(result)
 
 
+def _along_operands(
+    function: Kernel, operands: tuple[Any, ...], flags: tuple[bool, ...]
+) -> tuple[Any, int]:
+    arrays: list[Any] = [x if type(x) is float else numbers(x) for x in operands]
+    counts = operands[0]
+    if type(counts) is Integer and len(counts) > _LONG and set(map(type, operands[1:])) <= {float}:
+        codes, firsts = group_codes(counts)  # counts repeat, so each is worked out once
+        result, made = along(function, [arrays[0][firsts], *arrays[1:]], *flags)
+        return result.take(codes), made
+    return along(function, arrays, *flags)
+
+
 def evaluate(function: Kernel, operands: tuple[Any, ...], flags: tuple[bool, ...]) -> Value:
     """A kernel of one point as a vectorised R function."""
     for operand in operands:
@@ -109,9 +124,7 @@ def evaluate(function: Kernel, operands: tuple[Any, ...], flags: tuple[bool, ...
             if type(operand) is int:
                 operands = tuple([float(x) if type(x) is int else x for x in operands])
                 return evaluate(function, operands, flags)
-            result, made = along(
-                function, [x if type(x) is float else numbers(x) for x in operands], *flags
-            )
+            result, made = _along_operands(function, operands, flags)
             if made:
                 warn("NaNs produced")
             return shaped_like(result, operands)

@@ -31,6 +31,7 @@ from rlite.values import (
     Call,
     Character,
     Closure,
+    Double,
     Environment,
     Expression,
     Integer,
@@ -49,7 +50,12 @@ from rlite.values import (
 )
 
 _WRITTEN_BY, _READABLE_FROM = 0x040500, {2: 0x020300, 3: 0x030500}
+_MANY_TEXTS = 100
 _NUMBER_CODES = {kind: (code, layout) for code, (kind, layout) in NUMBER_LAYOUTS.items()}
+_SCALARS = {
+    float: (_NUMBER_CODES[Double][0], struct.Struct(">iid").pack),
+    int: (_NUMBER_CODES[Integer][0], struct.Struct(">iii").pack),
+}
 _number = struct.Struct(">i").pack
 _pair = struct.Struct(">ii").pack
 # GNU R has these as type "builtin", and code may compare them by identity.
@@ -76,6 +82,19 @@ def _string(text: str | None) -> bytes:
         return _pair(Code.STRING, -1)
     raw = text.encode("utf-8", "surrogateescape")
     return _pair(Code.STRING | (ASCII if raw.isascii() else UTF8), len(raw)) + raw
+
+
+def _strings(texts: list[Any]) -> bytes:
+    if len(texts) < _MANY_TEXTS or None in texts or not all(map(str.isascii, texts)):
+        stored = {text: _string(text) for text in set(texts)}
+        return b"".join(map(stored.__getitem__, texts))
+    # The texts are joined with gaps, into which their headers are then written.
+    headers = np.full((len(texts), 2), Code.STRING | ASCII, ">i4")
+    headers[:, 1] = sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    joined = np.frombuffer(bytearray("12345678".join(["", *texts]), "ascii"), np.uint8)
+    slots = np.ndarray(len(joined) - 7, np.uint64, joined, strides=(1,))
+    slots[np.cumsum(sizes + 8) - sizes - 8] = headers.view(np.uint64).ravel()
+    return joined.tobytes()
 
 
 def _stored_attrs(x: Vector) -> Attrs:
@@ -126,7 +145,10 @@ class _Writer:
         self.put(_number(Code.NULL))
 
     def item(self, value: Any) -> None:
-        if id(value) in self.constants:
+        if type(value) in _SCALARS:
+            code, layout = _SCALARS[type(value)]
+            self.put(layout(code, 1, value))
+        elif id(value) in self.constants:
             self.put(_number(self.constants[id(value)]))
         elif isinstance(value, Promise):
             self.promise(value)
@@ -159,9 +181,7 @@ class _Writer:
                 self.item(item)
         elif isinstance(x, Character):
             self.header(Code.CHARACTER, attrs)
-            texts = x.data.tolist()
-            stored = {text: _string(text) for text in set(texts)}
-            self.put(_number(len(x)) + b"".join(map(stored.__getitem__, texts)))
+            self.parts += _number(len(x)), _strings(x.data.tolist())
         elif isinstance(x, Logical):
             self.header(Code.LOGICAL, attrs)
             flags = np.where(x.data == NA_LGL, NA_INT, x.data.astype(np.int32))
