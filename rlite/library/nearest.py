@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import invoke
-from rlite.values import Array, RError, Value, as_doubles, dim_of, is_character, is_data_frame
+from rlite.library.shapes import frame_as_matrix
+from rlite.values import Array, RError, Value, as_doubles, dim_of, is_character
 
 
 def points(x: Value, like: Array | None = None) -> Array:
     """A row for each point. A vector is one column, or one point if it has to match `like`."""
-    x = invoke("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     if is_character(x):
         raise RError("the predictors must be numeric")
     values = as_doubles(x).reshape(dim_of(x) or ((-1, 1) if like is None else (1, -1)), order="F")

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.library.wording import numbered
 from rlite.numerics import fractions
 from rlite.numerics.fractions import Columns
 from rlite.values import (
@@ -32,7 +33,7 @@ LETTERS = "ABCDEFGHJKLMNOPQRSTUVWXYZabcdefghjklmnopqrstuvwxyz"  # I stands for t
 
 
 def factor_codes(size: int) -> list[str]:
-    return list(LETTERS[:size]) if size <= len(LETTERS) else [f"F{at + 1}" for at in range(size)]
+    return list(LETTERS[:size]) if size <= len(LETTERS) else numbered(size, "F")
 
 
 def _word(members: Sequence[int], size: int) -> str:

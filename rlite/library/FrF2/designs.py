@@ -16,6 +16,7 @@ from rlite.library.FrF2.confounding import (
     factor_codes,
     generator_texts,
 )
+from rlite.library.wording import numbered
 from rlite.numerics import fractions
 from rlite.numerics.fractions import Columns
 from rlite.values import (
@@ -253,9 +254,7 @@ def design(
         "nfactors": size,
         "factor.names": record(factors),
         "resolution": float(resolution),
-        "WLP": double(
-            fractions.word_lengths(runs, columns), names=list(map(str, range(1, size + 1)))
-        ),
+        "WLP": double(fractions.word_lengths(runs, columns), names=numbered(size)),
         "generators": generator_texts(runs, columns, signs),
         "aliased": alias_chains(columns, signs, list(factors), alias_order),
         **block_information(runs, columns, splitters, len(members)),

@@ -20,9 +20,11 @@ from rlite.engine import (
     generic,
     invoke,
 )
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call, frame_of_fit, predictor_levels
+from rlite.library.wording import numbered
 from rlite.numerics.householder import triangle_of
 from rlite.syntax import deparse_lines
 from rlite.values import (
@@ -168,9 +170,7 @@ def _linear(groups: _Groups, tolerance: float, unbiased: bool, left_out: bool) -
     kept = lengths > tolerance * lengths[0]
     if not kept.any():
         raise RError("group means are numerically identical")
-    scaling = matrix(
-        sphering @ axes[kept].T, groups.dimnames[1], [f"LD{at + 1}" for at in range(kept.sum())]
-    )
+    scaling = matrix(sphering @ axes[kept].T, groups.dimnames[1], numbered(kept.sum(), "LD"))
     return groups.fields() | {
         "scaling": scaling,
         "lev": character(groups.levels),
@@ -209,7 +209,7 @@ def _quadratic(groups: _Groups, unbiased: bool, left_out: bool) -> dict[str, Any
         distances[own] += np.log(remaining) - width * np.log(shrink)
         scores = np.log(groups.prior) - (distances + log_determinants) / 2
         return _classified(scores, groups.names, groups.levels, groups.dimnames[0])
-    labels = groups.dimnames[1], [str(at + 1) for at in range(width)], groups.names
+    labels = groups.dimnames[1], numbered(width), groups.names
     return groups.fields() | {
         "scaling": double(scaling, array_attrs(scaling.shape, labels)),
         "ldet": log_determinants,
@@ -280,7 +280,7 @@ def fit_formula(
         "xlevels": predictor_levels(terms, frame),
         "na.action": attr(frame, "na.action"),
     }
-    fields = dict(fit.items()) | {key: value for key, value in added.items() if value is not None}
+    fields = dict(fit.items()) | without_nulls(added)
     return record(fields, old_class(fit))
 
 

@@ -18,6 +18,7 @@ from rlite.engine import (
     library_function,
     match_function,
 )
+from rlite.library.fields import numbers
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
     frame_of_call,
@@ -28,8 +29,8 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generics import omission_note
 from rlite.library.stats.models.linear import design_of_matrix, linear_fit, present
-from rlite.library.stats.models.linear_methods import numbers
-from rlite.library.stats.models.reports import call_text, formatted, write
+from rlite.library.stats.models.reports import call_text, formatted
+from rlite.library.wording import write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.engine import Ignored, LazyDots, builtin, generic, invoke
 from rlite.library.base.attributes import shape_of
 from rlite.library.base.basic_types import blank_vector
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     NA,
@@ -309,19 +310,21 @@ def set_diag(x: Value, value: Value) -> Value:
     return invoke("[<-", x, cells, value=value) if is_object(x) else replace(x, (cells,), value)
 
 
-def _grid(x: Value, name: str) -> Array:
+def _grid(x: Value, name: str) -> tuple[Array, Array]:
+    """Each cell's row and each cell's column, as views that take no memory."""
     shape = shape_of(x) or ()
     if len(shape) != 2:
         raise RError(f"a matrix-like object is required as argument to '{name}'")
-    return np.indices(shape, np.int32) + 1
+    rows, columns = (np.arange(1, size + 1, dtype=np.int32) for size in shape)
+    return np.broadcast_to(rows[:, None], shape), np.broadcast_to(columns, shape)
 
 
 def _indices_along(x: Value, axis: int, as_factor: bool) -> Value:
-    indices = matrix(_grid(x, "col" if axis else "row")[axis])
+    indices = matrix(_grid(x, "col" if axis else "row")[axis].copy("F"))
     if not as_factor:
         return indices
     labels = invoke("colnames" if axis else "rownames", x)
-    levels = labels or [str(at + 1) for at in range((dim_of(indices) or ())[axis])]
+    levels = labels or numbered((dim_of(indices) or ())[axis])
     return with_attr(make_factor(indices.data, levels), "dim", attr(indices, "dim"))
 
 
@@ -353,14 +356,14 @@ def bare_col(dim: Value) -> Value:
 def lower_triangle(x: Value, diagonal: bool) -> Value:
     """TRUE for the cells below the diagonal."""
     rows, columns = _grid(x if len(shape_of(x) or ()) == 2 else as_matrix(x), "row")
-    return matrix(rows + diagonal > columns)
+    return matrix((np.greater_equal if diagonal else np.greater)(rows, columns, order="F"))
 
 
 @builtin("upper.tri(x, diag = FALSE)")
 def upper_triangle(x: Value, diagonal: bool) -> Value:
     """TRUE for the cells above the diagonal."""
     rows, columns = _grid(x if len(shape_of(x) or ()) == 2 else as_matrix(x), "row")
-    return matrix(rows < columns + diagonal)
+    return matrix((np.less_equal if diagonal else np.less)(rows, columns, order="F"))
 
 
 @builtin("slice.index(x, MARGIN)")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin, invoke
+from rlite.library.wording import numbered
 from rlite.values import (
     KINDS,
     Array,
@@ -405,7 +406,7 @@ def _axis_names(x: Value, axis: int, null: bool, prefix: str) -> Value:
     if found is not None or null:
         return found
     count: Any = any_ncol(x) if axis else any_nrow(x)
-    return character([f"{prefix}{at}" for at in range(1, count + 1)])
+    return character(numbered(count, prefix))
 
 
 @builtin('rownames(x, do.NULL = TRUE, prefix = "row")')

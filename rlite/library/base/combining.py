@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin, invoke
+from rlite.library.wording import tag_names
 from rlite.values import (
     Atomic,
     Character,
@@ -176,10 +177,6 @@ def combine(
     return result
 
 
-def _tags(dots: Dots) -> list[str | None] | None:
-    return [name or "" for name in dots.names] if any(dots.names) else None
-
-
 @builtin("c(..., recursive = FALSE, use.names = TRUE)", dispatch=True, primitive=True)
 def c(dots: Dots, recursive: bool, use_names: bool) -> Value:
     """Combine values into one vector, of the type that holds them all.
@@ -199,7 +196,7 @@ def c(dots: Dots, recursive: bool, use_names: bool) -> Value:
                 break
         else:
             return concatenate(values)
-    return combine(values, _tags(dots), recursive=recursive, use_names=use_names)
+    return combine(values, tag_names(dots.names), recursive=recursive, use_names=use_names)
 
 
 def _joined_factors(factors: Sequence[Value], names: Any, *, ordered: bool = False) -> Value:
@@ -213,7 +210,7 @@ def _joined_factors(factors: Sequence[Value], names: Any, *, ordered: bool = Fal
 @builtin("c.factor(..., recursive = TRUE)")
 def combine_factors(dots: Dots, recursive: bool) -> Value:
     """Combine factors into one, whose levels are those of them all."""
-    plain = combine(dots.values, _tags(dots), recursive=recursive)
+    plain = combine(dots.values, tag_names(dots.names), recursive=recursive)
     parts = [x for x in dots.values if x is not None]
     if not all(map(is_factor, parts)):
         return plain

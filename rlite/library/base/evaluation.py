@@ -21,6 +21,7 @@ from rlite.engine.closures import run_exit_code
 from rlite.engine.evaluator import DotsBinding, expression_of, is_constant
 from rlite.engine.frames import Frame, Return
 from rlite.library.base.call_stack import frame_at, parent_frame
+from rlite.library.wording import tag_names
 from rlite.values import (
     DOTS,
     MISSING,
@@ -60,15 +61,11 @@ def quote(call: Call, _env: Environment) -> Value:
     return expression_of(call.args[0])
 
 
-def _tag_names(call: Call) -> list[str] | None:
-    return [name or "" for name in call.names] if any(call.names) else None
-
-
 @special("expression(...)")
 def expression(call: Call, _env: Environment) -> Value:
     """A vector of unevaluated expressions."""
     current().visible = True
-    items = make_list(map(expression_of, call.args), names=_tag_names(call))
+    items = make_list(map(expression_of, call.args), names=tag_names(call.names))
     return Expression(items.data, items.attrs)
 
 
@@ -76,7 +73,7 @@ def expression(call: Call, _env: Environment) -> Value:
 def alist(call: Call, _env: Environment) -> Value:
     """A list of the arguments, unevaluated; an empty one stays empty."""
     current().visible = True
-    return make_list(map(expression_of, call.args), names=_tag_names(call))
+    return make_list(map(expression_of, call.args), names=tag_names(call.names))
 
 
 def _code_of_binding(name: str, env: Environment) -> Value:
@@ -144,7 +141,7 @@ def substitute(ctx: Context, expr: Promise, scope: Value = MISSING) -> Value:
         exprs = [expression_of(arg) for arg in dots.args]
         if expr.expr is DOTS:
             return exprs[0] if exprs else None
-        names = [name or "" for name in dots.names] if any(dots.names) else None
+        names = tag_names(dots.names)
         return make_list(exprs, names=names) if exprs else None
     return substituted(expr.expr, scope)
 

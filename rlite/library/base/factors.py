@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin, generic, invoke
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     NA,
@@ -134,7 +135,7 @@ def factor(
     elif length(labels) == len(texts):
         codes, texts = _merged(codes, as_strings(texts_of(labels)))
     elif length(labels) == 1:
-        texts = [f"{as_strings(labels)[0]}{at + 1}" for at in range(len(texts))]
+        texts = numbered(len(texts), as_strings(labels)[0])
     else:
         raise RError(f"invalid 'labels'; length {length(labels)} should be 1 or {len(texts)}")
     result = make_factor(

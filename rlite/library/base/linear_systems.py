@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, Unsupported, builtin, generic, invoke
 from rlite.library.base.arrays import as_matrix
+from rlite.library.shapes import frame_as_matrix
 from rlite.numerics.triangular import invert_upper, solve_upper
 from rlite.values import (
     MISSING,
@@ -30,7 +31,6 @@ from rlite.values import (
     double,
     inherits,
     integer,
-    is_data_frame,
     is_matrix,
     is_object,
     matrix,
@@ -105,7 +105,7 @@ def solve(
         raise RError(f"'a' ({size} x {system.shape[1]}) must be square")
     if b is MISSING:
         return matrix(solution_of(system, None, tolerance), columns, rows)
-    b = invoke("as.matrix", b) if is_data_frame(b) else b
+    b = frame_as_matrix(b)
     sides = numeric_matrix(with_attr(b, "class", None), "b")
     if len(sides) != size:
         raise RError(

@@ -25,6 +25,7 @@ from rlite.library.base.attributes import shape_of, size_of
 from rlite.library.base.basic_types import as_vector, blank_vector
 from rlite.library.base.combining import unlist
 from rlite.library.base.products import tcrossprod
+from rlite.library.shapes import frame_as_matrix
 from rlite.numerics.summation import extended_sums
 from rlite.values import (
     NA_INT,
@@ -54,7 +55,6 @@ from rlite.values import (
     double,
     identical,
     integer,
-    is_data_frame,
     is_factor,
     is_logical,
     is_object,
@@ -180,13 +180,13 @@ def split_array(x: Value, margin: Value, drop: bool) -> Value:
     """The rows, columns or slices of an array, as a list."""
     if not shape_of(x):
         raise RError("dim(x) must have a positive length")
-    x = invoke("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     axes = axes_of(margin, x)
     return make_list(_slices(box(x), axes, as_arrays=not drop), margin_attrs(x, axes))
 
 
 def _totals(x: Value, by_row: bool, average: bool, na_rm: bool, cut: int) -> Value:
-    x = box(invoke("as.matrix", x) if is_data_frame(x) else x)
+    x = box(frame_as_matrix(x))
     dim = dim_of(x) or ()
     if len(dim) < 2:
         raise RError("'x' must be an array of at least two dimensions")

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from rlite.engine import Ignored, builtin, generic, invoke
+from rlite.library.wording import numbered
 from rlite.values import List, Value, as_integers, as_strings, box, character, logical
 
 generic("labels(object, ...)", "Labels for the elements of an object, such as a model's terms.")
-
-
-def _numbers(count: int) -> Value:
-    return character(str(number) for number in range(1, count + 1))
 
 
 @builtin("labels.default(object, ...)")
@@ -18,10 +15,13 @@ def default_labels(x: Value, _dots: Ignored) -> Value:
     dim = as_integers(invoke("dim", x)).tolist()
     if not dim:
         names = invoke("names", x)
-        return _numbers(as_integers(invoke("length", x))[0]) if names is None else names
+        return character(numbered(as_integers(invoke("length", x))[0])) if names is None else names
     given = box(invoke("dimnames", x)) or List([None] * len(dim))
     pairs = zip(given.data, dim, strict=True)
-    return List([_numbers(size) if names is None else names for names, size in pairs], given.attrs)
+    return List(
+        [character(numbered(size)) if names is None else names for names, size in pairs],
+        given.attrs,
+    )
 
 
 @builtin("getElement(object, name)")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, builtin, generic, invoke
+from rlite.library.shapes import columns_of
 from rlite.numerics.householder import (
     Reflections,
     decompose,
@@ -115,7 +116,7 @@ def _operand(qr: List, y: Value) -> tuple[Reflections, Array, Any]:
         raise RError("'qr' and 'y' must have the same number of rows")
     if not np.isfinite(as_doubles(y)).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 5)")
-    columns = as_doubles(y).reshape((row_count(y), -1), order="F")
+    columns = columns_of(y)
     return reflections._replace(stepwise=reflections.stepwise and is_textbook(columns)), columns, y
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin, invoke
 from rlite.library.base.combining import combine, concatenate
+from rlite.library.wording import numbered
 from rlite.numerics import summation
 from rlite.values import (
     MAX_INT,
@@ -328,7 +329,7 @@ def array_indices(positions: Value, dim: Value, dimnames: Value, use_names: bool
         return matrix(cells)
     shell = Logical(flat[:0], {"dim": box(dim), **({"dimnames": dimnames} if dimnames else {})})
     rows, axes = dimnames_of(shell)[0], names_attr(dimnames)
-    columns = ["row", "col"] if len(extents) == 2 else [f"dim{k + 1}" for k in range(len(extents))]
+    columns = ["row", "col"] if len(extents) == 2 else numbered(len(extents), "dim")
     if axes is not None and any(axes.data):
         columns = axes.data.tolist()
     return matrix(cells, rows and rows.take(cells[:, 0] - 1), columns)

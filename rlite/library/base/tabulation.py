@@ -22,6 +22,7 @@ from rlite.engine import (
 from rlite.library.base.attributes import size_of
 from rlite.library.base.combining import concatenate
 from rlite.library.base.factors import as_factor, crossed, drop_levels
+from rlite.library.shapes import column_labels
 from rlite.numerics import summation
 from rlite.values import (
     MAX_INT,
@@ -254,7 +255,7 @@ def rowsum(x: Value, group: Vector, reorder: bool, na_rm: bool, _dots: Ignored) 
     block = np.where(np.isnan(block), 0.0, block) if na_rm else block
     totals = double(np.ravel([np.bincount(codes, column, len(firsts)) for column in block]))
     labels = as_strings(invoke("as.character", invoke("[", group, firsts + 1)))
-    shape = array_attrs((len(firsts), count), (labels, dimnames_of(x)[1] if is_matrix(x) else None))
+    shape = array_attrs((len(firsts), count), (labels, column_labels(x)))
     return coerce(totals, box(x).kind).with_attrs(shape)
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from rlite.engine import Choice, Unsupported, builtin, current
 from rlite.library.car.hypotheses import refuse_aliased, white_covariance
+from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import factor_codes, has_intercept, term_labels
 from rlite.library.stats.models.generalized_methods import dispersion_of, refit, residuals_glm
 from rlite.library.stats.models.linear_methods import (
-    numbers,
     residual_df,
     residual_squares,
     weighted_squares,

@@ -21,6 +21,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.printer import print_value
 from rlite.library.car.hypotheses import refuse_aliased
+from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import f_tests
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.formulas import (
@@ -29,10 +30,11 @@ from rlite.library.stats.models.formulas import (
     term_labels,
 )
 from rlite.library.stats.models.frames import columns_for_fit, frame_of_fit, make_frame
-from rlite.library.stats.models.linear_methods import numbers, residual_df
-from rlite.library.stats.models.reports import anova_table, formatted, two_sided, upper_tail, write
+from rlite.library.stats.models.linear_methods import residual_df
+from rlite.library.stats.models.reports import anova_table, formatted, two_sided, upper_tail
 from rlite.library.stats.models.variables import data_class
 from rlite.library.stats.models.wald import Estimates
+from rlite.library.wording import write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse, parse_one

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.engine import Choice, Ignored, alias, builtin, invoke
-from rlite.library.stats.models.anova import numbered_models, row_numbers
+from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.linear_methods import residual_squares
 from rlite.library.stats.models.reports import anova_table, call_text
 from rlite.library.stats.models.wald import Estimates, Scores, wald_columns
+from rlite.library.wording import numbered
 from rlite.values import (
     Array,
     List,
@@ -144,7 +145,7 @@ def linear_hypothesis(
         numbered_models(["restricted model", formula]),
         "" if covariance is None else "\nNote: Coefficient covariance matrix supplied.\n",
     ]
-    result = anova_table(table | tests, row_numbers(2), heading)
+    result = anova_table(table | tests, numbered(2), heading)
     notes = {
         "value": matrix((combinations @ estimates.values - values)[:, None]),
         "vcov": matrix(combinations @ estimates.covariance @ combinations.T),

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.engine import Dots, apply_function, invoke
 from rlite.library.graphics.par import temporary
+from rlite.library.wording import numbered
 from rlite.values import (
     Array,
     List,
@@ -73,7 +74,7 @@ class Labels:
             for name in set(names_of(setting) or ()) - {"n", "labels"}:
                 unsupported(f"id = list({name} = )")
             self.count, names = as_int(setting.get("n", 2)), setting.get("labels", names)
-        self.names = as_strings(names) or [str(at + 1) for at in range(size)]
+        self.names = as_strings(names) or numbered(size)
 
     def mark(self, x: Array, y: Array, *scores: Array) -> Array:
         """Name the points with the highest of each score, and give their positions."""

@@ -12,6 +12,7 @@ from rlite.library.grDevices.colour import (
     packed,
     resolve_colours,
 )
+from rlite.library.shapes import frame_as_matrix
 from rlite.numerics.colour_spaces import hsv_to_rgb, lab_to_rgb, luv_to_rgb, rgb_to_hsv, rgb_to_lab
 from rlite.values import (
     MISSING,
@@ -27,7 +28,6 @@ from rlite.values import (
     dimnames_of,
     double,
     factor_labels,
-    is_data_frame,
     is_factor,
     matrix,
     names_attr,
@@ -72,7 +72,7 @@ def rgb(
     [1] "#FF000080"
     """
     if green is MISSING and blue is MISSING:
-        red = invoke("as.matrix", red) if is_data_frame(red) else red
+        red = frame_as_matrix(red)
         dim = dim_of(red) or ()
         if len(dim) != 2 or dim[1] < 3:
             raise RError("at least 3 columns needed")

@@ -14,6 +14,7 @@ from rlite.library.graphics.plot import annotate, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range
 from rlite.library.grDevices.palettes import grey_ramp
+from rlite.library.wording import numbered
 from rlite.values import (
     Array,
     Atomic,
@@ -194,7 +195,7 @@ def pie(
             pen.locate(np.append(radius * np.cos(arc), 0), np.append(radius * np.sin(arc), 0))
         )
     pen.shapes(slices)
-    texts = [str(at + 1) for at in range(len(slices))] if labels is None else label_list(labels)
+    texts = numbered(len(slices)) if labels is None else label_list(labels)
     middles = (turns[:-1] + turns[1:]) / 2
     for text, across, up in zip(
         texts, radius * np.cos(middles), radius * np.sin(middles), strict=False

@@ -12,6 +12,7 @@ from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import annotate, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range, numbers
+from rlite.library.wording import numbered
 from rlite.values import (
     NA_REAL,
     Array,
@@ -216,7 +217,7 @@ def draw_boxplot(pen: Pen, summary: List) -> Array:
 
 def boxplot_of(groups: list[Value], names: list[Any] | None, dots: Dots, **defaults: Any) -> Any:
     """Summarise and draw groups of values, with the settings in `dots`."""
-    labels = dots.get("names") or character(names or [str(at + 1) for at in range(len(groups))])
+    labels = dots.get("names") or character(names or numbered(len(groups)))
     summary = _summaries(groups, labels, floats(dots.get("range", 1.5))[0])
     if not floats(dots.get("plot", True))[0]:
         return summary

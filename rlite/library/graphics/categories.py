@@ -25,6 +25,7 @@ from rlite.library.graphics.plot import annotate, draw_data, scatter, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import resolve_colours
 from rlite.library.grDevices.palettes import grey_ramp
+from rlite.library.wording import numbered
 from rlite.values import (
     Array,
     List,
@@ -75,7 +76,7 @@ def _axis_names(table: Value) -> list[str]:
 
 
 def _spike_positions(table: Value) -> tuple[Array, list[str], bool]:
-    names = as_strings(dimnames_of(table)[0]) or [str(at + 1) for at in range(len(floats(table)))]
+    names = as_strings(dimnames_of(table)[0]) or numbered(len(floats(table)))
     read = [parse_number(name or "x") for name in names]
     numeric = None not in read
     return np.array(read) if numeric else np.arange(1.0, len(names) + 1), names, numeric

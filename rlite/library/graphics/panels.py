@@ -17,6 +17,7 @@ from rlite.library.graphics.plot import draw_data, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list, symbol_codes
 from rlite.library.grDevices.coordinates import finite_range, numbers
 from rlite.library.grDevices.parameters import Layout
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     Array,
@@ -110,7 +111,7 @@ def pairs_default(
     count = len(columns)
     if count < 2:
         raise RError("only one column in the argument to 'pairs'")
-    names = label_list(labels) or [f"var {at + 1}" for at in range(count)]
+    names = label_list(labels) or numbered(count, "var ")
     lower, upper = (panel if each is MISSING else each for each in (lower, upper))
     pen = Pen.of(
         dots, " ".join(filter(None, dots.names)) if {panel, lower, upper} - {MISSING, None} else ""

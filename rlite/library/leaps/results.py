@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.library.wording import call_text
 from rlite.numerics.householder import triangle_of
-from rlite.syntax import deparse_lines
 from rlite.values import (
     Array,
     List,
@@ -80,7 +80,7 @@ def print_search(search: List, _dots: Ignored) -> Invisible:
     write, first = current().write, int(as_flag(search.get("intercept")))
     write("Subset selection object\n")
     if search.get("call") is not None:
-        write("Call: " + "\n".join(deparse_lines(search.get("call"))) + "\n")
+        write("Call: " + call_text(search.get("call")) + "\n")
     write(f"{as_int(search.get('np')) - first} Variables {' (and intercept)' * first}\n")
     flags = np.column_stack(
         [search.get(name).data[first:] == 1 for name in ("force.in", "force.out")]

@@ -17,16 +17,12 @@ from rlite.engine import (
     builtin,
     invoke,
 )
-from rlite.library.stats.models.anova import comparable, numbered_models, row_numbers
+from rlite.library.stats.models.anova import comparable, numbered_models
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels
-from rlite.library.stats.models.reports import (
-    anova_table,
-    call_text,
-    coefficient_table,
-    write,
-)
+from rlite.library.stats.models.reports import anova_table, call_text, coefficient_table
 from rlite.library.stats.models.wald import Estimates, wald_columns
+from rlite.library.wording import numbered, write
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -137,7 +133,7 @@ def _table(title: str, fits: list[List], name: Function | None, columns: dict[st
         else call_text(with_attrs(invoke("formula", fit), None))
         for fit in fits
     ]
-    return anova_table(columns, row_numbers(len(fits)), [f"{title}\n", numbered_models(labels)])
+    return anova_table(columns, numbered(len(fits)), [f"{title}\n", numbered_models(labels)])
 
 
 @builtin("lrtest(object, ..., name = NULL)")

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Choice, Context, Unsupported, builtin, invoke
+from rlite.library.fields import numbers
 from rlite.library.stats.inference.htest import data_name, htest, named, sided
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.frames import make_frame, model_response
-from rlite.library.stats.models.linear_methods import numbers
 from rlite.library.stats.models.reports import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares

@@ -19,6 +19,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.progress import tracked
+from rlite.library.wording import numbered
 from rlite.values import (
     NA,
     Atomic,
@@ -87,7 +88,7 @@ def _named(values: Value, unnamed: str) -> dict[str, Any]:
     )
     names = names_of(values)
     if names is None:
-        names = [unnamed] if length(values) == 1 else [f"V{at + 1}" for at in range(length(values))]
+        names = [unnamed] if length(values) == 1 else numbered(length(values), "V")
     return dict(zip(_column_names(tuple(names)), values.elements(), strict=True))
 
 

@@ -21,6 +21,7 @@ from rlite.engine import (
 )
 from rlite.library.base.evaluation import evaluation_env
 from rlite.library.stats.models.formulas import environment_of
+from rlite.library.wording import numbered
 from rlite.syntax import deparse
 from rlite.values import (
     Call,
@@ -94,7 +95,7 @@ def _pieces(subjects: Variables, groups: Variables) -> list[tuple[str, Any]]:
 
 
 def _by_group(groups: Variables, labels: list[str], rows: list[Any]) -> Value:
-    names = names_of(rows[0]) or [f"V{at + 1}" for at in range(length(rows[0]))]
+    names = names_of(rows[0]) or numbered(length(rows[0]), "V")
     columns = {
         name: invoke("unlist", make_list(box(row).element(at) for row in rows))
         for at, name in enumerate(names)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.stats.quantiles import quantiles
+from rlite.library.wording import numbered
 from rlite.numerics.smoothing.b_splines import design
 from rlite.syntax import deparse
 from rlite.values import (
@@ -62,7 +63,7 @@ def _basis(kind: str, x: Value, values: Array, settings: dict[str, Any]) -> Valu
     if not known.all():
         values, present = np.full((len(known), values.shape[1]), NA_REAL), values
         values[known] = present
-    result = matrix(values, names_attr(x), [str(at + 1) for at in range(values.shape[1])])
+    result = matrix(values, names_attr(x), numbered(values.shape[1]))
     attrs = {name: box(value) for name, value in settings.items()}
     return with_attrs(
         result, attrs_of(result) | attrs | {"class": character([kind, "basis", "matrix"])}

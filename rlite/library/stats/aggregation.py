@@ -23,6 +23,7 @@ from rlite.library.base.frames.assignment import height, without_names
 from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.frames.selection import column_rows
+from rlite.library.fields import without_nulls
 from rlite.values import (
     MISSING,
     Array,
@@ -216,7 +217,7 @@ def aggregate_formula(
         "model.frame",
         _with_dot_spelled_out(formula, data),
         na_action=library_function("na.pass") if na_action is MISSING else na_action,
-        **{name: value for name, value in given.items() if value is not None},
+        **without_nulls(given),
     )
     (name, response), *keys = frame.items()
     columns = from_matrix(response).items() if is_matrix(response) else [(name, box(response))]

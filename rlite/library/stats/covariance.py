@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
 from rlite.engine import Choice, LazyDots, builtin, invoke
+from rlite.library.shapes import column_labels, frame_as_matrix
 from rlite.numerics import summation
 from rlite.numerics.ranks import kendall_score, midranks
 from rlite.values import (
@@ -26,7 +26,6 @@ from rlite.values import (
     dimnames_of,
     double,
     is_atomic,
-    is_data_frame,
     is_factor,
     is_logical,
     is_matrix,
@@ -148,16 +147,8 @@ def association(x: Array, y: Array, use: str, method: str, scale: bool) -> Array
     return table
 
 
-def _as_matrix(x: Value) -> Value:
-    return invoke("as.matrix", x) if is_data_frame(x) else x
-
-
 def _columns(x: Value) -> Array:
     return shaped(coerce(x, Double)) if is_matrix(x) else as_doubles(x)[:, None]
-
-
-def _column_names(x: Value) -> Any:
-    return dimnames_of(x)[1] if is_matrix(x) else None
 
 
 def _table(x: Value, y: Value, use: str, method: str, scale: bool) -> Value:
@@ -168,11 +159,11 @@ def _table(x: Value, y: Value, use: str, method: str, scale: bool) -> Value:
     table = association(left, left if y is None else _columns(y), _USES[at], method, scale)
     if not (is_matrix(x) or is_matrix(y)):
         return float(table[0, 0])
-    return matrix(table, _column_names(x), _column_names(x if y is None else y))
+    return matrix(table, column_labels(x), column_labels(x if y is None else y))
 
 
 def _checked_table(x: Value, y: Value, use: str, method: str, scale: bool) -> Value:
-    x, y = _as_matrix(x), _as_matrix(y)
+    x, y = frame_as_matrix(x), frame_as_matrix(y)
     if y is None and not is_matrix(x):
         raise RError("supply both 'x' and 'y' or a matrix-like 'x'")
     for name, value in (("x", x), ("y", x if y is None else y)):
@@ -201,7 +192,7 @@ def var(x: Value, y: Value, na_rm: bool, use: Value = MISSING) -> Value:
         return variance(present(x.data) if na_rm else x.data)
     if x is None:
         raise RError("'x' is NULL")
-    x, y = _as_matrix(x), _as_matrix(y)
+    x, y = frame_as_matrix(x), frame_as_matrix(y)
     for name, value in (("x", x), ("y", x if y is None else y)):
         if not is_atomic(value):
             raise RError(f"is.atomic({name}) is not TRUE")
@@ -278,10 +269,10 @@ def cov_wt(
     x: Value, wt: Value = None, cor: bool = False, center: Value = True, method: Choice = "unbiased"
 ) -> Value:
     """A list of the weighted covariance matrix and the weighted means of the columns of `x`."""
-    x = _as_matrix(x)
+    x = frame_as_matrix(x)
     if not is_matrix(x):
         raise RError("'x' must be a matrix or a data frame")
-    data, names = _columns(x), _column_names(x)
+    data, names = _columns(x), column_labels(x)
     if not np.isfinite(data).all():
         raise RError("'x' must contain finite values only")
     weights = np.ones(len(data)) if wt is None else as_doubles(wt)
@@ -307,11 +298,11 @@ def cov_wt(
 @builtin("mahalanobis(x, center, cov, inverted = FALSE, ...)")
 def mahalanobis(x: Value, center: Value, cov: Value, inverted: bool, dots: LazyDots) -> Value:
     """The squared distance of each row of `x` from `center`, in the metric of `cov`."""
-    x = _as_matrix(x)
+    x = frame_as_matrix(x)
     rows = _columns(x) if is_matrix(x) else as_doubles(x)[None, :]
     if center is not False:
         rows = rows - np.resize(as_doubles(center), rows.shape[1])
-    precision = _columns(_as_matrix(cov) if inverted else invoke("solve", cov, dots))
+    precision = _columns(frame_as_matrix(cov) if inverted else invoke("solve", cov, dots))
     if len(precision) != rows.shape[1]:
         raise RError("non-conformable arguments")
     names = dimnames_of(x)[0] if is_matrix(x) else None

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.engine import Dots, Ignored, alias, builtin, generic, invoke
 from rlite.library.base.frames.rows import rows_of
 from rlite.library.base.frames.selection import column_rows
+from rlite.library.shapes import case_labels
 from rlite.values import (
     Array,
     Atomic,
@@ -23,13 +24,11 @@ from rlite.values import (
     coerce,
     deferred,
     dim_of,
-    dimnames_of,
     inherits,
     integer,
     is_data_frame,
     is_matrix,
     logical,
-    names_attr,
     row_count,
     type_of,
     with_attr,
@@ -97,7 +96,7 @@ def _without_incomplete(x: Any, kind: str) -> Value:
     if is_frame:
         labels, rest = attr(x, "row.names"), rows_of(x, kept)
     elif len(dropped):
-        labels, rest = dimnames_of(x)[0] if is_matrix(x) else names_attr(x), column_rows(x, kept)
+        labels, rest = case_labels(x), column_rows(x, kept)
     if not len(dropped):
         return rest if is_frame else x
     names = labels and deferred(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, apply_function, builtin, generic, invoke, provides
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     Function,
@@ -115,7 +116,7 @@ def _end(x: Any, n: Any, *, last: bool, keep_numbers: bool = False) -> Value:
         return x.kind(x.data[span.start - 1 : span.stop - 1].copy())
     if isinstance(x, Function):
         lines = box(invoke("deparse", x))
-        numbers = character([str(at) for at in range(1, len(lines) + 1)])
+        numbers = character(numbered(len(lines)))
         table = lines.with_attrs(array_attrs((len(lines), 1), (numbers, [""])))
         return invoke("noquote", _end(table, n, last=last))
     if inherits(x, "ftable"):

@@ -23,9 +23,11 @@ from rlite.library.base.display.cells import cells, format_number, string_cells
 from rlite.library.base.display.layout import line_width
 from rlite.library.base.display.marks import Marks, with_marks
 from rlite.library.base.display.paragraphs import wrapped
-from rlite.library.base.display.printer import counted, write_lines
+from rlite.library.base.display.printer import write_lines
 from rlite.library.base.display.widths import cut_to_width, padded, text_width
+from rlite.library.fields import without_nulls
 from rlite.library.utils.capture import captured
+from rlite.library.wording import counted, write
 from rlite.syntax import Style, deparse_lines
 from rlite.values import (
     MISSING,
@@ -118,13 +120,9 @@ class _Settings:
         )
 
 
-def _write(text: str) -> None:
-    current().write(text)
-
-
 def _describe_nested(x: Value, settings: _Settings) -> None:
     if is_object(x) and choose("str", old_class(x), current().global_env):
-        passed = {k: v for k, v in vars(settings).items() if v is not None}
+        passed = without_nulls(vars(settings))
         for own in ("fills_line", "in_frame", "comp_str", "no_list"):
             del passed[own]
         if inherits(x, "Date", "POSIXt"):
@@ -251,7 +249,7 @@ def _describe_list(x: List, settings: _Settings) -> set[str]:
         wrap = own_elements and len(x) > 1
         items = [List([item], kept_attrs(x, "class")) for item in x.data] if wrap else x.data
         for label, item in zip(labels[: int(min(settings.list_len, len(x)))], items, strict=False):
-            _write(f"{settings.indent_str}{settings.comp_str}{label}:")
+            write(f"{settings.indent_str}{settings.comp_str}{label}:")
             _describe_nested(item, inner)
         if len(x) > settings.list_len:
             write_lines([f"{settings.indent_str} [list output truncated]"])
@@ -320,7 +318,7 @@ def _describe(x: Any, settings: _Settings, known: tuple[str, ...] = ()) -> None:
         inner = settings.deeper(" ..", give_length=settings.give_length or settings.in_frame)
         for name, value in attrs_of(x).items():
             if name not in shown and name not in known:
-                _write(f'{settings.indent_str}- attr(*, "{name}")=')
+                write(f'{settings.indent_str}- attr(*, "{name}")=')
                 _describe_nested(value, inner)
 
 
@@ -451,7 +449,7 @@ def str_date(x: Value, dots: Dots) -> None:
         return
     start = invoke("format", invoke("[", x, np.arange(1, min(count, 1000) + 1)))
     extent = f"[1:{count}]" if as_flag(dots.get("give.length", True)) else ""
-    _write(f" {name}{extent}, format: ")
+    write(f" {name}{extent}, format: ")
     kept = [at for at, tag in enumerate(dots.names) if tag not in ("give.length", "give.head")]
     passed = Dots([dots.values[at] for at in kept], tuple(dots.names[at] for at in kept))
     invoke("str", character(as_strings(start)), passed, give_head=False)

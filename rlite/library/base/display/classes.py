@@ -18,6 +18,7 @@ from rlite.engine import (
 from rlite.library.base.display.cells import string_cells
 from rlite.library.base.display.printer import print_value, write_lines
 from rlite.library.base.display.widths import text_width
+from rlite.library.wording import numbered
 from rlite.values import (
     Atomic,
     Complex,
@@ -158,7 +159,7 @@ def print_table(
 @builtin("print.listof(x, nl = TRUE, ...)", visible=False)
 def print_listof(x: List, blank_line: bool, dots: LazyDots) -> Value:
     """Print each element of a list under its name."""
-    names = names_of(x) or [f"Component {at + 1}" for at in range(len(x))]
+    names = names_of(x) or numbered(len(x), "Component ")
     for name, item in zip(names, x.data, strict=True):
         write_lines([f"{name} :"])
         print_value(item, dots)

@@ -24,6 +24,7 @@ from rlite.engine import (
 from rlite.library.base.display.cells import cells, digits_or_default, format_number, string_cells
 from rlite.library.base.display.layout import line_width, named_lines, table_lines, vector_lines
 from rlite.library.base.display.widths import widest
+from rlite.library.wording import counted
 from rlite.syntax import deparse_lines, quote_name
 from rlite.values import (
     Atomic,
@@ -82,10 +83,6 @@ def print_limit(limit: float | None = None) -> int:
     if not limit >= 0:
         raise RError("invalid 'max' argument")
     return int(min(limit, 2**31 - 2))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def omitted_line(what: str) -> str:

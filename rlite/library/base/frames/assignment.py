@@ -17,6 +17,7 @@ from rlite.library.base.frames.selection import (
     is_position,
     one_based,
 )
+from rlite.library.wording import counted
 from rlite.values import (
     MISSING,
     Array,
@@ -57,10 +58,6 @@ from rlite.values import (
 from rlite.values.frames import rebuilt
 from rlite.values.subscripts import select, select_one
 from rlite.values.vectors import UNBOXABLE
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def is_tabular(column: Value) -> bool:

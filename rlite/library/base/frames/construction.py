@@ -13,6 +13,7 @@ from rlite.library.base.frames.naming import (
     syntactic_names,
 )
 from rlite.library.base.frames.selection import is_plain_factor
+from rlite.library.wording import numbered
 from rlite.syntax import Style, deparse_lines
 from rlite.values import (
     MISSING,
@@ -137,7 +138,7 @@ def assemble(
     for at, (part, tag) in enumerate(zip(parts, tags, strict=True)):
         columns += _recycled(part, rows, parts)
         if len(part.columns) != 1:
-            inner = part.names or [str(k + 1) for k in range(len(part.columns))]
+            inner = part.names or numbered(len(part.columns))
             names += [f"{tag}.{name}" for name in inner] if tag else inner
         elif part.names or tag or not fix_empty_names:
             names += part.names or [tag or ""]

@@ -14,6 +14,7 @@ from rlite.library.base.frames.naming import (
     set_row_names,
     syntactic_names,
 )
+from rlite.library.shapes import case_labels
 from rlite.syntax import Style, deparse_lines
 from rlite.values import (
     MISSING,
@@ -35,7 +36,6 @@ from rlite.values import (
     is_matrix,
     is_object,
     length,
-    names_attr,
     names_of,
     old_class,
     row_count,
@@ -72,7 +72,7 @@ def _from_vector(
         x = invoke("as.POSIXct", x)
     x = box(x)
     if row_names is None:
-        row_names = dimnames_of(x)[0] if is_matrix(x) else names_attr(x)
+        row_names = case_labels(x)
         if row_names is not None and (repeated_labels(row_names) or not any(row_names.data)):
             row_names = None
     is_text = isinstance(x, Character) and not is_object(x)

@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Unsupported, builtin, invoke
 from rlite.library.base.random import sample_positions, stream
+from rlite.library.shapes import frame_as_matrix
 from rlite.library.stats.inference.htest import (
     check_level,
     chisq_fields,
@@ -35,7 +36,6 @@ from rlite.values import (
     coerce,
     dim_of,
     double,
-    is_data_frame,
     is_logical,
     is_matrix,
     is_numeric,
@@ -120,7 +120,7 @@ def chisq_test(
     X-squared
      1.363333
     """
-    name, x = data_name(context, "x"), invoke("as.matrix", x) if is_data_frame(x) else x
+    name, x = data_name(context, "x"), frame_as_matrix(x)
     if is_matrix(x) and 1 in (dim_of(x) or ()):
         x = invoke("as.vector", x)
     if not is_matrix(x) and y is not None:
@@ -182,7 +182,7 @@ def chisq_test(
 
 def _two_way(context: Context, x: Value, y: Value) -> tuple[Array, Value]:
     """The counts of a matrix or of two factors, and the name of the data."""
-    x = invoke("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     if is_matrix(x):
         return _counts(x), data_name(context, "x")
     if y is None:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
+from rlite.library.fields import with_fields
 from rlite.library.stats.covariance import cor
 from rlite.library.stats.inference.htest import (
     check_level,
@@ -19,7 +20,6 @@ from rlite.library.stats.inference.htest import (
     normal_p,
     sided,
     upper_normal,
-    with_fields,
 )
 from rlite.library.stats.inference.means import t_p
 from rlite.library.stats.inference.samples import complete_pairs, formula_frame, frame_name

@@ -12,6 +12,7 @@ import numpy as np
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.paragraphs import wrapped
+from rlite.library.fields import without_nulls
 from rlite.numerics.distributions.continuous import pchisq
 from rlite.numerics.distributions.mapping import at_point
 from rlite.numerics.distributions.normal import pnorm, qnorm
@@ -61,13 +62,7 @@ def htest(kind: str = "htest", /, **fields: Any) -> List:
 
 def given(**fields: Any) -> dict[str, Any]:
     """The fields that are not NULL."""
-    return {name: value for name, value in fields.items() if value is not None}
-
-
-def with_fields(result: List, **fields: Value) -> List:
-    """`result` with these fields replaced."""
-    changed = {name.replace("_", "."): value for name, value in fields.items()}
-    return List([changed.get(name, value) for name, value in result.items()], result.attrs)
+    return without_nulls(fields)
 
 
 def data_name(context: Context, *formals: str) -> Character:

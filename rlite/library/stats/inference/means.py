@@ -7,6 +7,8 @@ import math
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
+from rlite.library.fields import with_fields
+from rlite.library.shapes import frame_as_matrix
 from rlite.library.stats.covariance import moments, present, variance
 from rlite.library.stats.inference.htest import (
     check_level,
@@ -15,7 +17,6 @@ from rlite.library.stats.inference.htest import (
     interval,
     named,
     names_attrs,
-    with_fields,
 )
 from rlite.library.stats.inference.samples import (
     as_groups,
@@ -36,7 +37,6 @@ from rlite.values import (
     as_doubles,
     as_number,
     double,
-    is_data_frame,
     is_logical,
     is_numeric,
     length,
@@ -61,7 +61,7 @@ def t_p(t: float, df: float, alternative: str) -> float:
 def _observations(x: Value) -> Array:
     if type(x) is Double:
         return x.data
-    x = invoke("as.matrix", x) if is_data_frame(x) else x
+    x = frame_as_matrix(x)
     if not (x is None or is_numeric(x) or is_logical(x)):
         invoke("var", x)
         raise RError("is.numeric(x) is not TRUE")

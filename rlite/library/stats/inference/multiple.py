@@ -13,6 +13,7 @@ from rlite.library.stats.inference.htest import data_name, htest
 from rlite.library.stats.inference.means import t_p
 from rlite.library.stats.inference.proportions import successes_and_trials
 from rlite.library.stats.inference.samples import as_groups, split_by
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -201,7 +202,7 @@ def pairwise_prop_test(
             invoke("prop.test", successes[[i, j]], trials[[i, j]], dots).get("p.value")
         )
 
-    levels = labels or [str(at + 1) for at in range(len(trials))]
+    levels = labels or numbered(len(trials))
     return _pairwise(
         "Pairwise comparison of proportions", name, _result(compare, levels, adjustment)
     )

@@ -6,7 +6,8 @@ import numpy as np
 
 from rlite.engine import Context, LazyDots, apply_function, builtin, invoke, labelled
 from rlite.engine.evaluator import as_promise
-from rlite.library.stats.inference.htest import data_name, with_fields
+from rlite.library.fields import with_fields
+from rlite.library.stats.inference.htest import data_name
 from rlite.values import (
     MISSING,
     NA_INT,

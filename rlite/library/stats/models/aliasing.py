@@ -10,12 +10,12 @@ import numpy as np
 
 from rlite.engine import Ignored, Invisible, LazyDots, Unsupported, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
+from rlite.library.fields import numbers
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import delete_response, has_intercept
-from rlite.library.stats.models.linear_methods import numbers
-from rlite.library.stats.models.reports import write
 from rlite.library.stats.models.treatment_tables import term_members
+from rlite.library.wording import numbered, write
 from rlite.values import (
     Array,
     List,
@@ -82,7 +82,7 @@ def _settings(fit: List, name: str, variable: Any) -> tuple[Any, list[str]]:
         return Logical(np.array([0, 1], np.int8)), ["FALSE", "TRUE"]
     width = (dim_of(variable) or ())[1] if is_matrix(variable) else 1
     if width > 1:
-        return matrix(np.eye(width)), [f"{name}{at + 1}" for at in range(width)]
+        return matrix(np.eye(width)), numbered(width, name)
     return double([1.0]), [name]
 
 

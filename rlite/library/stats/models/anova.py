@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Dots, builtin, invoke
+from rlite.library.fields import numbers
 from rlite.library.stats.models.decomposition import assignments, solution_of
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.formulas import has_intercept, term_labels
 from rlite.library.stats.models.generalized_methods import dispersion_of, refit, response_of
 from rlite.library.stats.models.linear_methods import (
-    numbers,
     residual_df,
     residual_squares,
     weighted_squares,
 )
 from rlite.library.stats.models.reports import anova_table, call_text, upper_tail
+from rlite.library.wording import numbered
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse
@@ -142,10 +143,6 @@ def model_list(fits: Sequence[Value]) -> str:
     return numbered_models([call_text(with_attrs(invoke("formula", fit), None)) for fit in fits])
 
 
-def row_numbers(count: int) -> list[str]:
-    return [str(at) for at in range(1, count + 1)]
-
-
 @builtin('anova.lmlist(object, ..., scale = 0, test = "F")')
 def anova_lm_list(fit: List, dots: Dots, scale: float, test: Value) -> Value:
     """Compare linear fits, each with the one before it."""
@@ -163,7 +160,7 @@ def anova_lm_list(fit: List, dots: Dots, scale: float, test: Value) -> Value:
         count = length(fit.get("residuals"))
         table |= _test_columns(table, match_choice(test, _TESTS), scale, df[largest], count)
     return anova_table(
-        table, row_numbers(len(fits)), ["Analysis of Variance Table\n", model_list(fits)]
+        table, numbered(len(fits)), ["Analysis of Variance Table\n", model_list(fits)]
     )
 
 
@@ -208,7 +205,7 @@ def _compare_generalized(fits: list[List], test: Value, dispersion: float | None
         table["Rao"] = np.array(scores)
     table |= _deviance_test(table, test, fits[df.argmin()], dispersion)
     return anova_table(
-        table, row_numbers(len(fits)), ["Analysis of Deviance Table\n", model_list(fits)]
+        table, numbered(len(fits)), ["Analysis of Deviance Table\n", model_list(fits)]
     )
 
 

@@ -11,6 +11,8 @@ from rlite.engine import Context, Ignored, Invisible, LazyDots, Unsupported, bui
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.formulas import formula_in
 from rlite.library.base.qr import qr_object
+from rlite.library.fields import numbers
+from rlite.library.shapes import column_labels, columns_of
 from rlite.library.stats.models.anova import f_tests, sequential_effects
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import ModelDesign, design_of
@@ -33,8 +35,9 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generics import coef_default, omission_note
 from rlite.library.stats.models.linear import fit_frame, linear_classes, linear_fit, present
-from rlite.library.stats.models.linear_methods import numbers, residual_df
-from rlite.library.stats.models.reports import anova_table, call_text, formatted, write
+from rlite.library.stats.models.linear_methods import residual_df
+from rlite.library.stats.models.reports import anova_table, call_text, formatted
+from rlite.library.wording import write
 from rlite.numerics.design import Design
 from rlite.numerics.householder import decompose
 from rlite.values import (
@@ -62,7 +65,6 @@ from rlite.values import (
     matrix,
     names_of,
     record,
-    row_count,
     shaped,
     unsupported,
     warn,
@@ -212,14 +214,14 @@ def _by_term(fit: List, *, intercept: bool) -> dict[str, Array]:
 def residual_matrix(fit: List) -> Array:
     """The weighted residuals, a column for each response."""
     residuals, weights = fit.get("residuals"), numbers(fit, "weights")
-    cells = as_doubles(residuals).reshape((row_count(residuals), -1), order="F")
+    cells = columns_of(residuals)
     return cells if weights is None else cells * np.sqrt(weights)[:, None]
 
 
 def response_names(fit: List) -> list[str]:
     """Empty where a column of a matrix response has no name."""
     residuals = fit.get("residuals")
-    names = dimnames_of(residuals)[1] if is_matrix(residuals) else None
+    names = column_labels(residuals)
     return as_strings(names) if names else [""] * residual_matrix(fit).shape[1]
 
 

@@ -18,6 +18,7 @@ from rlite.engine import (
     match_function,
 )
 from rlite.library.stats.models.polynomials import orthogonal_powers
+from rlite.library.wording import numbered
 from rlite.numerics.householder import decompose
 from rlite.values import (
     MISSING,
@@ -52,7 +53,7 @@ _SHORT_NAMES = ("poly", "helmert", "sum", "treatment", "SAS")
 
 def _level_names(n: Value) -> list[str]:
     if is_numeric(n) and length(n) == 1:
-        return [str(level) for level in range(1, as_int(n) + 1)]
+        return numbered(as_int(n))
     return as_strings(n)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.library.base.qr import reflections_of
+from rlite.library.shapes import columns_of
 from rlite.library.stats.models.design import ModelDesign
 from rlite.numerics.householder import Reflections, decompose, is_small
 from rlite.numerics.least_squares import Solution, StepwiseSolution, leverages
@@ -22,11 +23,9 @@ from rlite.values import (
     RError,
     Value,
     array_attrs,
-    as_doubles,
     character,
     deferred,
     integer,
-    row_count,
 )
 from rlite.values.vectors import is_deferred
 
@@ -127,9 +126,7 @@ class _Stored(Solution):
 
     @property
     def effects(self) -> Array:
-        return as_doubles(self._effects).reshape((row_count(self._effects), -1), order="F")[
-            : self.rank
-        ]
+        return columns_of(self._effects)[: self.rank]
 
 
 def qr_of_fit(fit: List) -> List:

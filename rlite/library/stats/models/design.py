@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, LazyDots, builtin, current, generic, invoke
 from rlite.engine.evaluator import lookup_function
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.contrasts import (
     contr_treatment,
     contrast_matrix,
@@ -89,7 +90,7 @@ class ModelDesign(NamedTuple):
         shape = self.columns.rows, self.columns.width
         attrs = array_attrs(shape, (self.row_names, self.names))
         labels = {"assign": self.assign, "contrasts": self.contrasts}
-        return attrs | {name: value for name, value in labels.items() if value is not None}
+        return attrs | without_nulls(labels)
 
     def as_matrix(self) -> Double:
         """What `model.matrix` gives."""

@@ -16,6 +16,8 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.formulas import formula_in, names_in
+from rlite.library.fields import without_nulls
+from rlite.library.shapes import case_labels
 from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.formulas import (
     delete_response,
@@ -60,11 +62,9 @@ from rlite.values import (
     is_call_to,
     is_data_frame,
     is_factor,
-    is_matrix,
     is_numeric,
     length,
     make_call,
-    names_attr,
     old_class,
     other_attrs,
     record,
@@ -154,7 +154,7 @@ def _row_names(terms: Call, data: Value, columns: Sequence[Any], rows: int) -> V
         return names if rows in (len(names), -1) else automatic_row_names(rows)
     if has_response(terms):
         response = columns[0]
-        names = dimnames_of(response)[0] if is_matrix(response) else names_attr(response)
+        names = case_labels(response)
         if names is not None:
             labels = as_strings(names)
             return names if len(set(labels)) == rows else box(invoke("make.unique", names))
@@ -423,5 +423,5 @@ def predictor_levels(terms: Value, frame: List) -> Value:
         for name, column in frame.items()
         if (column.attrs or column.kind is Character) and name in names
     }
-    levels = {name: value for name, value in found.items() if value is not None}
+    levels = without_nulls(found)
     return List(list(levels.values()), {"names": character(list(levels))})

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Promise, apply_function, builtin, invoke, match_function
+from rlite.library.shapes import case_labels
 from rlite.library.stats.models.decomposition import Decomposition
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.families import Family, Start, as_family
@@ -20,7 +21,8 @@ from rlite.library.stats.models.frames import (
     predictor_levels,
 )
 from rlite.library.stats.models.linear import NO_DOTS, design_of_matrix, not_finite, with_na
-from rlite.library.stats.models.reports import formatted, write
+from rlite.library.stats.models.reports import formatted
+from rlite.library.wording import write
 from rlite.numerics.design import Design
 from rlite.numerics.families import EPSILON
 from rlite.numerics.least_squares import NotFinite, predictions
@@ -44,13 +46,11 @@ from rlite.values import (
     box,
     character,
     deferred,
-    dimnames_of,
     double,
     inherits,
     is_matrix,
     is_numeric,
     length,
-    names_attr,
     record,
     row_count,
     warn,
@@ -200,7 +200,7 @@ def generalized_fit(
         fields["qr"] = decomposition.as_qr(_QR_ORDER)
     else:
         fit, rank = iterated(problem, family, begun.y, None, control), 0
-    names = dimnames_of(response)[0] if is_matrix(response) else names_attr(response)
+    names = case_labels(response)
     named = {"names": names} if names else None
     used = rows if problem.prior is None else int(np.count_nonzero(problem.prior))
     criterion = family.aic(begun.y, begun.trials, fit.mu, begun.weights, fit.deviance)

@@ -9,12 +9,12 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, invoke
 from rlite.library.base.display.printer import print_value
+from rlite.library.fields import numbers
 from rlite.library.stats.models.families import Family, Start
 from rlite.library.stats.models.generalized import control_of, iterated, problem_of
 from rlite.library.stats.models.generics import log_likelihood, omission_note, padded
 from rlite.library.stats.models.linear_methods import (
     aliased_flags,
-    numbers,
     residual_df,
     residual_squares,
     unscaled_covariance,
@@ -31,8 +31,8 @@ from rlite.library.stats.models.reports import (
     print_correlations,
     print_estimates,
     rounded,
-    write,
 )
+from rlite.library.wording import write
 from rlite.numerics.design import Design
 from rlite.numerics.reweighting import ReweightedFit
 from rlite.values import (

@@ -20,6 +20,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.cells import format_number, format_numbers
+from rlite.library.shapes import case_labels
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
@@ -101,7 +102,7 @@ def padded(omitted: Value, x: Any) -> Any:
     present = np.ones(rows + len(gaps), bool)
     present[gaps] = False
     positions = np.where(present, np.cumsum(present) - 1, -1)
-    names = dimnames_of(x)[0] if is_matrix(x) else names_attr(x)
+    names = case_labels(x)
     if names is not None:
         names = names.take(positions, padded=True)
         names.data[gaps] = names_of(omitted)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Promise, Unsupported, builtin, invoke
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.decomposition import Decomposition
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
@@ -17,6 +18,7 @@ from rlite.library.stats.models.frames import (
     model_weights,
     predictor_levels,
 )
+from rlite.library.wording import numbered
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import NotFinite, least_squares
 from rlite.values import (
@@ -157,7 +159,7 @@ def linear_fit(
 
 
 def present(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+    return without_nulls(fields)
 
 
 def disregard(dots: Dots, call: str) -> None:
@@ -250,7 +252,7 @@ def design_of_matrix(x: Value, *, name_columns: bool = True) -> ModelDesign:
         raise RError("'x' must be a matrix")
     columns: Any = dimnames_of(x)[1]
     if columns is None and name_columns:
-        columns = character([f"x{at + 1}" for at in range((dim_of(x) or ())[1])])
+        columns = character(numbered((dim_of(x) or ())[1], "x"))
     design = Design.of_matrix(shaped(coerce(x, Double)))
     return ModelDesign(design, columns, attr(x, "assign"), attr(x, "contrasts"), dimnames_of(x)[0])  # type: ignore[arg-type]
 

@@ -10,6 +10,8 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.display.pvalues import format_p_values
+from rlite.library.fields import numbers
+from rlite.library.shapes import case_labels
 from rlite.library.stats.models.decomposition import assignments, qr_of_fit, solution_of
 from rlite.library.stats.models.formulas import has_intercept, term_labels
 from rlite.library.stats.models.generics import (
@@ -30,8 +32,8 @@ from rlite.library.stats.models.reports import (
     print_quartiles,
     rounded,
     upper_tail,
-    write,
 )
+from rlite.library.wording import write
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -73,12 +75,6 @@ generic("case.names(object, ...)", "Name the observations of a fit.")
 generic("variable.names(object, ...)", "Name the coefficients of a fit.")
 
 
-def numbers(fit: List, name: str) -> Any:
-    """A numeric element as an array, or None."""
-    value = fit.get(name)
-    return None if value is None else as_doubles(value)
-
-
 def residual_df(fit: List) -> int:
     return as_int(fit.get("df.residual"))
 
@@ -96,7 +92,7 @@ def unscaled_covariance(fit: List) -> tuple[Array, Character | None, Value]:
     if not as_int(fit.get("rank")):
         return np.empty(0, np.intp), None, matrix(np.empty((0, 0)))
     solution, coefficients = solution_of(fit), fit.get("coefficients")
-    names = dimnames_of(coefficients)[0] if is_matrix(coefficients) else names_attr(coefficients)
+    names = case_labels(coefficients)
     if names is not None and solution.rank < len(names):
         names = names.take(solution.kept)
     inverse, attrs = solution.inverse, array_attrs((solution.rank,) * 2, (names, names))

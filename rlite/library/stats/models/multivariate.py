@@ -18,7 +18,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.models.anova import comparable, model_list, row_numbers, sequential_effects
+from rlite.library.stats.models.anova import comparable, model_list, sequential_effects
 from rlite.library.stats.models.aov import residual_matrix, response_names
 from rlite.library.stats.models.formulas import term_labels, with_arguments
 from rlite.library.stats.models.linear_methods import (
@@ -27,6 +27,7 @@ from rlite.library.stats.models.linear_methods import (
     with_aliased,
 )
 from rlite.library.stats.models.reports import anova_table, upper_tail
+from rlite.library.wording import numbered
 from rlite.values import (
     NA_REAL,
     Array,
@@ -225,5 +226,5 @@ def anova_mlm(
     volumes = [np.linalg.det(x / n) ** (1 / len(x)) for x, n in zip(products, df, strict=True)]
     table = {"Res.Df": df, "Df": np.append(np.nan, np.diff(df)), "Gen.var.": np.array(volumes)}
     return anova_table(
-        table | _test_table(test, tests), row_numbers(len(fits)), [title, model_list(fits)]
+        table | _test_table(test, tests), numbered(len(fits)), [title, model_list(fits)]
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.numerics.householder import decompose_stepwise, is_small
 from rlite.values import (
@@ -104,7 +105,7 @@ def _basis(x: Array, degree: int, coefs: Any, raw: bool) -> tuple[Array, Value]:
 
 
 def _as_poly(basis: Value, **attrs: Value) -> Value:
-    given = {name: value for name, value in attrs.items() if value is not None}
+    given = without_nulls(attrs)
     return with_attrs(basis, {**attrs_of(basis), **given, "class": character(["poly", "matrix"])})
 
 

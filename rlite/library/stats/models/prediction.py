@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, builtin, evaluate, invoke
 from rlite.library.base.evaluation import evaluation_env
+from rlite.library.fields import numbers
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import ModelDesign, design_for_prediction, design_of_fit
 from rlite.library.stats.models.families import Family
@@ -16,7 +17,7 @@ from rlite.library.stats.models.formulas import environment_of, has_intercept, t
 from rlite.library.stats.models.frames import model_offset
 from rlite.library.stats.models.generalized_methods import dispersion_of
 from rlite.library.stats.models.generics import padded
-from rlite.library.stats.models.linear_methods import numbers, residual_df, residual_squares
+from rlite.library.stats.models.linear_methods import residual_df, residual_squares
 from rlite.numerics.least_squares import leverages, predictions
 from rlite.values import (
     MISSING,

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Ignored, builtin, current, invoke
+from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import score_statistic
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.generalized_methods import refit, response_of, summary_glm
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels
-from rlite.library.stats.models.linear_methods import numbers, residual_df
+from rlite.library.stats.models.linear_methods import residual_df
 from rlite.numerics.design import Design
 from rlite.values import (
     MISSING,

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import LazyDots, current, invoke
+from rlite.engine import LazyDots, invoke
 from rlite.library.base.display.formatting import zapped
 from rlite.library.base.display.printer import print_value
+from rlite.library.wording import write
 from rlite.numerics.distributions.continuous import pchisq, pf, pt
 from rlite.numerics.distributions.mapping import values
 from rlite.numerics.distributions.normal import pnorm
@@ -40,10 +41,6 @@ from rlite.values import (
 
 QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
 _TAILS = {"t": pt, "f": pf, "chisq": pchisq}
-
-
-def write(text: str) -> None:
-    current().write(text)
 
 
 def call_text(call: Value) -> str:

@@ -24,6 +24,7 @@ from rlite.library.base.display.cells import fewer_digits
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.spectra import symmetric_eigen
 from rlite.library.stats.numeric_input import numeric_matrix, write_call
+from rlite.library.wording import numbered
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.values import (
     NA,
@@ -60,10 +61,6 @@ from rlite.values import (
     with_attr,
     with_class,
 )
-
-
-def numbered(prefix: str, count: int) -> list[str]:
-    return [f"{prefix}{at + 1}" for at in range(count)]
 
 
 def formula_matrix(context: Context, formula: Value, data: Value) -> tuple[Value, List]:
@@ -150,12 +147,12 @@ def prcomp(
     )
     fields = {
         "sdev": singular / math.sqrt(freedom),
-        "rotation": matrix(axes[:kept].T, columns, numbered("PC", kept)),
+        "rotation": matrix(axes[:kept].T, columns, numbered(kept, "PC")),
         "center": False if means is None else double(means, names=columns),
         "scale": False if scales is None else double(scales, names=columns),
     }
     if keep_scores:
-        fields["x"] = matrix((axes[:kept] @ data.T).T, rows, numbered("PC", kept))
+        fields["x"] = matrix((axes[:kept] @ data.T).T, rows, numbered(kept, "PC"))
     return record(fields, "prcomp")
 
 
@@ -199,7 +196,7 @@ def _importance(fit: List, names: list[str], digits: int | None) -> Value:
 @builtin("summary.prcomp(object, ...)")
 def summarise_prcomp(fit: List, _dots: Ignored) -> Value:
     """Add the share of the variance that each component explains."""
-    importance = _importance(fit, numbered("PC", length(fit.get("sdev"))), 5)
+    importance = _importance(fit, numbered(length(fit.get("sdev")), "PC"), 5)
     return record(dict(fit.items()) | {"importance": importance}, "summary.prcomp")
 
 
@@ -286,7 +283,7 @@ def princomp(
     if values[-1] < -9 * EPSILON * values[0]:
         raise RError("covariance matrix is not non-negative definite")
     vectors = vectors * np.where(vectors[0] < 0, -1, 1) if fix_sign else vectors
-    names, scores = numbered("Comp.", len(values)), None
+    names, scores = numbered(len(values), "Comp."), None
     if keep_scores and data is not None and means is not None:
         scores = matrix((data - means) / scales @ vectors, rows, names)
     fields = {

@@ -24,9 +24,10 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.multivariate.components import formula_matrix, numbered, with_frame
+from rlite.library.stats.multivariate.components import formula_matrix, with_frame
 from rlite.library.stats.numeric_input import numeric_matrix, write_call
 from rlite.library.stats.solvers.optim import Problem
+from rlite.library.wording import numbered
 from rlite.values import (
     NA,
     Array,
@@ -191,7 +192,7 @@ def factanal(
             np.r_[(1 - 0.5 * count / size) / np.linalg.inv(correlation).diagonal(), extra]
         )
     best, loadings = _fit_factors(correlation, count, as_doubles(start).reshape(-1, size), settings)
-    loadings, turn, labels = loadings @ _in_order(loadings), None, numbered("Factor", count)
+    loadings, turn, labels = loadings @ _in_order(loadings), None, numbered(count, "Factor")
     if count > 1 and rotation != "none":
         options = coerce(settings.get("rotate"), List)
         rotate = match_function(rotation, context.env)
@@ -247,7 +248,7 @@ def print_factanal(x: List, digits: int, dots: LazyDots) -> Invisible:
     print_value(invoke("round", x.get("uniquenesses"), digits), dots.without("cutoff", "sort"))
     print_value(x.get("loadings"), dots, digits=digits)
     if x.get("rotmat") is not None:
-        inverse, labels = np.linalg.inv(shaped(x.get("rotmat"))), numbered("Factor", count)
+        inverse, labels = np.linalg.inv(shaped(x.get("rotmat"))), numbered(count, "Factor")
         if not np.allclose(inverse @ inverse.T, np.eye(count)):
             write("\nFactor Correlations:\n")
             print_value(matrix(inverse @ inverse.T, labels, labels), digits=digits)

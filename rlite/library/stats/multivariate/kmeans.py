@@ -11,6 +11,7 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, Unsupported, builtin, current, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.numeric_input import numeric_matrix
+from rlite.library.wording import numbered
 from rlite.numerics import clustering
 from rlite.values import (
     Array,
@@ -140,7 +141,7 @@ def kmeans(
     total, within = float(((points - points.mean(axis=0)) ** 2).sum()), math.fsum(best.within)
     fields = {
         "cluster": integer(best.cluster + 1, names=rows),
-        "centers": matrix(best.centres, [str(at + 1) for at in range(k)], columns),
+        "centers": matrix(best.centres, numbered(k), columns),
         "totss": total,
         "withinss": best.within,
         "tot.withinss": within,

@@ -18,8 +18,10 @@ from rlite.engine import (
     current,
     invoke,
 )
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.frames import make_frame
 from rlite.library.stats.nonlinear.gauss_newton import Model, State, gauss_newton
+from rlite.library.wording import numbered
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
@@ -87,9 +89,7 @@ _MEMBERS = {
 
 def _members(model: Model, state: State) -> Value:
     names = names_of(invoke("unlist", record(model.templates))) or []
-    names += (
-        [".lin"] if len(state.linear) == 1 else [f".lin{at + 1}" for at in range(len(state.linear))]
-    )
+    names += [".lin"] if len(state.linear) == 1 else numbered(len(state.linear), ".lin")
     held = {
         "form": model.formula,
         "env": model.env,
@@ -266,4 +266,4 @@ def nls(
         "weights": weights,
         "control": settings,
     }
-    return record({name: value for name, value in fields.items() if value is not None}, "nls")
+    return record(without_nulls(fields), "nls")

@@ -13,6 +13,7 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models import reports
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
+from rlite.library.wording import numbered
 from rlite.numerics.smoothing.cubics import hermite, spline_slopes
 from rlite.syntax import deparse
 from rlite.values import (
@@ -281,7 +282,7 @@ def anova(fit: List, dots: Dots) -> Value:
         f"Model {at}: {deparse(invoke('formula', each))}" for at, each in enumerate(fits, 1)
     )
     return reports.anova_table(
-        columns, [str(at + 1) for at in range(len(fits))], ["Analysis of Variance Table\n", models]
+        columns, numbered(len(fits)), ["Analysis of Variance Table\n", models]
     )
 
 

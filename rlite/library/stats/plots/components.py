@@ -15,6 +15,7 @@ from rlite.library.graphics.pen import Pen, xy
 from rlite.library.graphics.plot import finish_plot, scatter, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import resolve_colours
+from rlite.library.wording import numbered
 from rlite.values import (
     List,
     RError,
@@ -32,9 +33,7 @@ generic("screeplot(x, ...)", "Draw the variance of each principal component.")
 
 
 def _row_names(x: Value, prefix: str) -> list[Any]:
-    return label_list(dimnames_of(x)[0]) or [
-        f"{prefix}{at + 1}" for at in range(len(columns_of(x)))
-    ]
+    return label_list(dimnames_of(x)[0]) or numbered(len(columns_of(x)), prefix)
 
 
 @builtin(

@@ -20,14 +20,11 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
+from rlite.library.shapes import columns_of
 from rlite.library.stats.numeric_input import write_call
-from rlite.library.stats.series.correlation import (
-    autocovariances,
-    columns_of,
-    moving_sums,
-    observed,
-)
+from rlite.library.stats.series.correlation import autocovariances, moving_sums, observed
 from rlite.library.stats.series.timing import Timing, series
+from rlite.library.wording import numbered
 from rlite.numerics.time_series import (
     ar_from_partials,
     partials_from_acf,
@@ -262,9 +259,7 @@ def print_ar(x: List, digits: int | None = None, _dots: Ignored = None) -> Invis
     if order:
         write("Coefficients:\n")
         print_value(
-            double(
-                as_doubles(x.get("ar")).round(digits), names=[str(at + 1) for at in range(order)]
-            ),
+            double(as_doubles(x.get("ar")).round(digits), names=numbered(order)),
             print_gap=2,
         )
     if x.get("x.intercept") is not None:

@@ -20,6 +20,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
+from rlite.library.shapes import column_labels, columns_of
 from rlite.library.stats.series.timing import Timing, as_series, series
 from rlite.numerics.time_series import partials_from_acf, psi_weights, recursive_filter
 from rlite.values import (
@@ -37,7 +38,6 @@ from rlite.values import (
     as_strings,
     box,
     checked_length,
-    dimnames_of,
     double,
     is_matrix,
     is_numeric,
@@ -56,10 +56,6 @@ def observed(x: Value, na_action: Value) -> Value:
     if not is_numeric(x):
         raise RError("'x' must be numeric")
     return x
-
-
-def columns_of(x: Value) -> Array:
-    return as_doubles(x).reshape((row_count(x), -1), order="F")
 
 
 def autocovariances(data: Array, most: int, demean: bool = True) -> Array:
@@ -105,7 +101,7 @@ def _estimates(x: Value, most: int | None, kind: str, demean: bool, name: str) -
         "n.used": count,
         "lag": lags,
         "series": name,
-        "snames": dimnames_of(x)[1] if is_matrix(x) else None,
+        "snames": column_labels(x),
     }
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, LazyDots, Unsupported, builtin, invoke, labelled
-from rlite.library.stats.series.correlation import columns_of, drawn, moving_sums, observed
+from rlite.library.shapes import columns_of
+from rlite.library.stats.series.correlation import drawn, moving_sums, observed
 from rlite.library.stats.series.timing import Timing
 from rlite.values import (
     NA_INT,

@@ -18,6 +18,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
+from rlite.library.shapes import columns_of
 from rlite.library.stats.series.timing import (
     Timing,
     as_series,
@@ -27,6 +28,7 @@ from rlite.library.stats.series.timing import (
     time_tolerance,
     untimed,
 )
+from rlite.library.wording import numbered
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
@@ -295,7 +297,7 @@ def diffinv(
     """The values whose differences are `x`, beginning with `xi` (zeros by default)."""
     if lag < 1 or differences < 1:
         raise RError("bad value for 'lag' or 'differences'")
-    values = as_doubles(x).reshape((row_count(x), -1), order="F")
+    values = columns_of(x)
     shape = (lag * differences, values.shape[1])
     if first is not None and length(first) != math.prod(shape):
         raise RError("'xi' does not have the right length")
@@ -378,7 +380,7 @@ def na_omit(x: Value, _dots: Ignored) -> Value:
 
 def _period_names(frequency: int, quarter: str) -> list[str]:
     prefix = quarter if frequency == 4 else "p"
-    return list(_MONTHS) if frequency == 12 else [f"{prefix}{at + 1}" for at in range(frequency)]
+    return list(_MONTHS) if frequency == 12 else numbered(frequency, prefix)
 
 
 def _calendar(x: Value, timing: Timing, dots: Dots | None) -> Value:

@@ -23,8 +23,10 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.frames import frame_of_call
 from rlite.library.stats.numeric_input import numeric_matrix, write_call
+from rlite.library.wording import numbered
 from rlite.numerics.smoothing import loess as numerics
 from rlite.numerics.smoothing.loess import LocalFit, Tree
 from rlite.numerics.smoothing.lowess import bisquare_weights
@@ -259,9 +261,7 @@ def loess(
     weights = (
         np.ones(len(y)) if frame.get("(weights)") is None else as_doubles(frame.get("(weights)"))
     )
-    labels = (
-        names if len(names) == x.shape[1] else [f"{names[0]}{at + 1}" for at in range(x.shape[1])]
-    )
+    labels = names if len(names) == x.shape[1] else numbered(x.shape[1], names[0])
     parametric, drop_square = _chosen(parametric_given, labels), _chosen(dropped_given, labels)
     faults = {
         "only 1-4 predictors are allowed": x.shape[1] > 4,
@@ -313,9 +313,7 @@ def loess(
         "weights": weights,
     }
     optional = {"model": frame if keep_frame else None, "na.action": attr(frame, "na.action")}
-    return record(
-        fields | {name: value for name, value in optional.items() if value is not None}, "loess"
-    )
+    return record(fields | without_nulls(optional), "loess")
 
 
 def _prediction(model: List, points: Array, with_errors: bool) -> tuple[Array, Array]:

@@ -30,6 +30,7 @@ from rlite.library.base.io.scanning import text_source
 from rlite.library.utils.tables.conversion import converted, with_class_named
 from rlite.library.utils.tables.layout import has_decimal_commas
 from rlite.library.utils.tables.parsing import TableParser, texts_of
+from rlite.library.wording import numbered
 from rlite.values import (
     MAX_INT,
     MISSING,
@@ -116,7 +117,7 @@ def _column_names(parser: TableParser, given: Value, check: bool, has_labels: bo
         if parser.header is not None and len(parser.header) != len(names):
             warn("header and 'col.names' are of different lengths")
     else:
-        names = parser.header or [f"V{at + 1}" for at in range(parser.width)]
+        names = parser.header or numbered(parser.width, "V")
     names = ["row.names"] * has_labels + (syntactic_names(names) if check else names)
     if len(names) < parser.width:
         raise RError("more columns than column names")
