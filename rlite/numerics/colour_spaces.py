@@ -55,8 +55,21 @@ def lab_to_rgb(lab: Floats) -> Floats:
     return _xyz_to_rgb(_expanded(roots) * _WHITE)
 
 
-def rgb_to_lab(rgb: Floats) -> Floats:
+def _rgb_to_xyz(rgb: Floats) -> Floats:
     linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-    xyz = np.linalg.solve(_XYZ_TO_RGB, linear.T).T / _WHITE
+    return np.linalg.solve(_XYZ_TO_RGB, linear.T).T
+
+
+def hues_of(rgb: Floats) -> Floats:
+    """Angles in the Luv space, in degrees."""
+    xyz = _rgb_to_xyz(rgb)
+    total = xyz @ np.array([1, 15, 3])
+    return np.degrees(
+        np.arctan2(9 * xyz[:, 1] - _WHITE_V * total, 4 * xyz[:, 0] - _WHITE_U * total)
+    )
+
+
+def rgb_to_lab(rgb: Floats) -> Floats:
+    xyz = _rgb_to_xyz(rgb) / _WHITE
     x, y, z = np.where(xyz > _KNEE**3, np.cbrt(xyz), xyz / (3 * _KNEE**2) + 4 / 29).T
     return np.column_stack([116 * y - 16, 500 * (x - y), 200 * (y - z)])

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.nearest import points
+from rlite.numerics.kd_tree import Cell
 from rlite.numerics.neighbours import nearest
 from rlite.values import (
     Array,
@@ -27,8 +28,16 @@ def _search(data: Value, queries: Value, k: int) -> tuple[Array, Array]:
     known = points(data)
     if not 1 <= k <= len(known) - (queries is None):
         raise RError("k must be at least 1, and no more than the number of other points")
-    found = nearest(known, None if queries is None else points(queries, known), k)
-    kept = found.rank < k
+    # Within one set, the first point found is taken to be the query itself.
+    targets, own = (known, 1) if queries is None else (points(queries, known), 0)
+    found, tree = nearest(known, targets, k + own), Cell.around(known)
+    is_tied = (np.diff(found.squared_distance) == 0) & (np.diff(found.query) == 0)
+    edges = np.flatnonzero(np.diff(is_tied, prepend=False, append=False)).reshape(-1, 2)
+    for first, last in edges.tolist():
+        tied, wanted = found.row[first : last + 1], k + own - found.rank[first]
+        met = tree.in_search_order(targets[found.query[first]], tied.tolist(), wanted)
+        tied[: len(met)] = met
+    kept = (found.rank >= own) & (found.rank < k + own)
     return found.row[kept].reshape(-1, k), np.sqrt(found.squared_distance[kept]).reshape(-1, k)
 
 

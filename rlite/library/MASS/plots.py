@@ -1,17 +1,17 @@
-"""The plot of a discriminant analysis."""
+"""MASS's plots: of a discriminant analysis, and its own histograms and scatter plots."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Dots, builtin, current, evaluate, invoke
+from rlite.engine import Context, Dots, Unsupported, builtin, current, evaluate, invoke
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.histogram import draw_histogram, make_histogram
 from rlite.library.graphics.par import temporary
 from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
-from rlite.values import Array, Call, List, Symbol, Value, as_strings, attr, levels_of
+from rlite.values import Array, Call, List, Symbol, Value, as_strings, attr, double, levels_of
 
 
 def _groups(fit: List) -> Value:
@@ -27,8 +27,8 @@ def _groups(fit: List) -> Value:
     return evaluate(frame, attr(terms, ".Environment")).data[0]
 
 
-def _draw_by_group(pen: Pen, scores: Array, groups: Value) -> None:
-    breaks, labels = make_histogram(scores, 25, "").get("breaks"), np.array(as_strings(groups))
+def _draw_by_group(pen: Pen, scores: Array, groups: Value, bins: Value = 25) -> None:
+    breaks, labels = make_histogram(scores, bins, "").get("breaks"), np.array(as_strings(groups))
     parts = {
         level: make_histogram(scores[labels == level], breaks, "") for level in levels_of(groups)
     }
@@ -55,3 +55,68 @@ def plot_lda(fit: List, dots: Dots, dimen: int | None) -> None:
         return
     scatter(pen.using(type="n").defaults(xlab="LD1", ylab="LD2", asp=1), scores[:, 0], scores[:, 1])
     pen.defaults(cex=0.7).text(scores[:, 0], scores[:, 1], groups)
+
+
+def _breaks(data: Value, bins: Value, width: float | None) -> Value:
+    if width is None:
+        return bins
+    low, high = floats(invoke("range", data, finite=True)) / width
+    return double((np.arange(np.floor(low), np.floor(high) + 2) - 1e-3) * width)
+
+
+@builtin(
+    "ldahist(data, g, nbins = 25, h = NULL, breaks = NULL, type = 'histogram', ...)", visible=False
+)
+def histograms_by_group(
+    data: Value,
+    groups: Value,
+    bins: Value,
+    width: float | None,
+    breaks: Value,
+    _kind: Unsupported,
+    dots: Dots,
+) -> None:
+    """Draw a histogram for each group, one above the other."""
+    _draw_by_group(
+        Pen.of(dots), floats(data), invoke("factor", groups), breaks or _breaks(data, bins, width)
+    )
+
+
+@builtin(
+    "truehist(data, nbins = 'Scott', h = NULL, breaks = NULL, prob = TRUE, ...)", visible=False
+)
+def true_histogram(
+    context: Context,
+    data: Value,
+    bins: Value,
+    width: float | None,
+    breaks: Value,
+    as_density: bool,
+    dots: Dots,
+) -> None:
+    """Draw a histogram whose area is one."""
+    pen = Pen.of(dots).defaults(col="cyan", main="", xlab=context.label("data"), ylab="")
+    counted = invoke("hist", data, breaks or _breaks(data, bins, width), right=False, plot=False)
+    draw_histogram(pen, counted, not as_density)
+
+
+@builtin("eqscplot(x, y = NULL, ratio = 1, ...)", visible=False)
+def equal_scales(x: Value, y: Value, ratio: float, dots: Dots) -> None:
+    """Plot with the same scale on both axes."""
+    labels = {name: "" for name in ("xlab", "ylab") if name not in dots.names}
+    invoke("plot.default", x, y, dots, asp=ratio, **labels)
+
+
+@builtin("parcoord(x, col = 1, lty = 1, var.label = FALSE, ...)", visible=False)
+def parallel_coordinates(
+    x: Value, colour: Value, lty: Value, with_ranges: bool, dots: Dots
+) -> None:
+    """Draw each row as a line across the columns, each of which is scaled to its range."""
+    table = columns_of(invoke("as.matrix", x))
+    low, high, at = np.nanmin(table, 0), np.nanmax(table, 0), np.arange(1, table.shape[1] + 1)
+    lines = ((table - low) / (high - low)).T
+    invoke("matplot", at, lines, dots, type="l", col=colour, lty=lty, xlab="", ylab="", axes=False)
+    invoke("axis", 1, at=at, labels=invoke("colnames", x) or True)
+    invoke("segments", at, 0, at, 1, col="grey70")
+    for height, ends, side in ((0, low, 1), (1, high, 3)) * with_ranges:
+        invoke("text", at, height, invoke("signif", ends, 3), pos=side, xpd=True, cex=0.7)

@@ -6,9 +6,17 @@ import math
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Invisible, Unsupported, builtin, current, invoke
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+)
 from rlite.library.base.display.cells import format_number
-from rlite.library.boot.resampling import resampled, strata_rows
 from rlite.syntax import deparse_lines
 from rlite.values import (
     Array,
@@ -61,21 +69,6 @@ def _order_statistics(values: Array, levels: Array) -> tuple[Array, Array]:
     )
 
 
-def _influence(result: List, values: Array) -> Array:
-    """Each row's influence, from regressing the statistic on how often the row was drawn."""
-    known, groups = np.isfinite(values), strata_rows(result.get("strata"))
-    shares = resampled(result, False)[known].astype(float)
-    for rows in groups:
-        shares[:, rows] /= len(rows)
-    if len(shares) <= shares.shape[1] - len(groups):
-        raise RError("estimated adjustment 'a' is NA")
-    shares -= shares.mean(0)
-    products = shares.T @ shares
-    for rows in groups:  # influences add up to zero in each stratum
-        products[np.ix_(rows, rows)] += products.diagonal().mean() / len(rows)
-    return np.linalg.solve(products, shares.T @ values[known])
-
-
 def _corrected_levels(original: float, values: Array, influence: Array, tails: Array) -> Array:
     bias = _normal_quantiles(np.array([(values[np.isfinite(values)] < original).mean()]))[0]
     if not math.isfinite(bias):
@@ -104,7 +97,7 @@ def intervals(
     transform: Function,
     slope: Function,
     restore: Function,
-    _dots: Ignored,
+    dots: LazyDots,
 ) -> Value:
     """Confidence intervals from `boot`: of `type` "norm", "basic", "stud", "perc" or "bca".
 
@@ -149,11 +142,8 @@ def intervals(
         elif name == "bca":
             if "all" in wanted and result.get("strata") is None and influence is None:
                 continue
-            pulls = (
-                _influence(result, as_doubles(replicates))
-                if influence is None
-                else as_doubles(influence)
-            )
+            given = {"t": replicates} if context.supplied("t") else {"index": index}
+            pulls = as_doubles(influence or invoke("boot::empinf", result, dots, **given))
             ranks, ends = _order_statistics(values, _corrected_levels(centre, values, pulls, tails))
         elif variances is None or original_variance is None:
             warn("bootstrap variances needed for studentized intervals")

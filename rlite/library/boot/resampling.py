@@ -51,6 +51,11 @@ _TITLES = {
     "permutation": ("DATA PERMUTATION", "STRATIFIED DATA PERMUTATION"),
     "parametric": ("PARAMETRIC BOOTSTRAP",) * 2,
 }
+_SERIES_TITLES = {
+    "model": "MODEL BASED BOOTSTRAP FOR TIME SERIES\n",
+    "fixed": "BLOCK BOOTSTRAP FOR TIME SERIES\n\nFixed Block Length of {} ",
+    "geom": "STATIONARY BOOTSTRAP FOR TIME SERIES\n\nAverage Block Length of {} ",
+}
 
 
 def random_state() -> Value:
@@ -94,7 +99,7 @@ def _frequencies(indices: Array) -> Array:
     return np.array([np.bincount(row, minlength=len(row)) for row in indices])
 
 
-def _replicates(original: Value, results: Iterable[Value], runs: int) -> Array:
+def replicates_table(original: Value, results: Iterable[Value], runs: int) -> Array:
     table = np.empty((runs, length(original)))
     for run, result in enumerate(results):
         if type(result) is not float and length(result) != table.shape[1]:
@@ -173,7 +178,7 @@ def boot(
         )
     fields = {
         "t0": original,
-        "t": _replicates(original, results, runs),
+        "t": replicates_table(original, results, runs),
         "R": float(runs),
         "data": data,
         "seed": seed,
@@ -190,6 +195,8 @@ def resampled(result: List, as_indices: bool) -> Any:
     kind = as_string(result.get("sim"))
     if kind == "parametric":
         raise RError("array cannot be found for parametric bootstrap")
+    if kind in _SERIES_TITLES:
+        unsupported("the array of a time series bootstrap")
     workspace, state = current().global_env, random_state()
     workspace.set(".Random.seed", result.get("seed"))
     try:
@@ -207,9 +214,13 @@ def resampled(result: List, as_indices: bool) -> Any:
 def print_boot(result: List, digits: int, index: Value, _dots: Ignored) -> Invisible:
     """Print each statistic with its bootstrap bias and standard error."""
     call, table = result.get("call"), shaped(result.get("t"))
-    title = _TITLES[as_string(result.get("sim"))]["strata" in call.names]
+    kind = as_string(result.get("sim"))
+    if kind in _SERIES_TITLES:
+        title = _SERIES_TITLES[kind].format(as_string(result.get("l") or ""))
+    else:
+        title = _TITLES[kind]["strata" in call.names] + "\n"
     shown = "\n".join(deparse_lines(call))
-    current().write(f"\n{title}\n\n\nCall:\n{shown}\n\n\nBootstrap Statistics :\n")
+    current().write(f"\n{title}\n\nCall:\n{shown}\n\n\nBootstrap Statistics :\n")
     rows, labels, original = [], [], as_doubles(result.get("t0"))
     for at in range(table.shape[1]) if index is None else as_integers(index) - 1:
         known = table[:, at][~np.isnan(table[:, at])]

@@ -44,7 +44,11 @@ provides(
     "position_jitterdodge position_nudge position_stack "
     "theme theme_bw theme_classic theme_dark theme_gray theme_grey theme_light theme_linedraw "
     "theme_minimal theme_void element_blank element_line element_rect element_text "
-    "arrow margin rel unit"
+    "arrow margin rel unit "
+    "geom_contour geom_contour_filled geom_density_2d_filled geom_density2d_filled stat_contour "
+    "stat_summary_bin annotation_logticks coord_trans coord_transform sec_axis dup_axis guide_axis "
+    "scale_linewidth_continuous scale_linewidth_discrete scale_linetype_identity scale_radius "
+    "theme_test"
 )
 
 # A pattern of names, the arguments that may be given by position, and the help text.
@@ -52,8 +56,11 @@ _FAMILIES = (
     ("geom_.*", "mapping data stat position", "A layer that draws the data as {}."),
     ("stat_.*", "mapping data geom position", "A layer that draws the statistic {}."),
     ("annotate", "geom x y", "A layer made from vectors, not from the plot's data."),
+    ("annotation_logticks", "base sides", "Tick marks that crowd together as a log scale does."),
+    ("(sec|dup)_axis", "trans name breaks labels", "A second axis, in units such as `~ . * 2`."),
+    ("coord_trans.*", "x y xlim ylim", "Coordinates that are transformed after the statistics."),
     ("scale_.*_gradientn", "name", "A scale through several `colours`."),
-    ("scale_[xy]_(continuous|log10|reverse|sqrt)", "name breaks", "The axis: {}."),
+    ("scale_[xy]_(continuous|log10|reverse|sqrt)", "name breaks minor_breaks", "The axis: {}."),
     ("scale_.*", "name", "How data become what is seen: {}."),
     ("[xy]lim|lims", "low high", "Limits of a scale. Data beyond them are dropped."),
     ("expand_limits", "", "Make the scales include these values."),
@@ -89,6 +96,29 @@ _SYNONYMS = {
     "fun_ymin": "fun_min", "fun_ymax": "fun_max",
 }  # fmt: skip
 
+_SCALE_ARGUMENTS = (
+    "breaks",
+    "labels",
+    "limits",
+    "values",
+    "palette",
+    "expand",
+    "midpoint",
+    "range",
+)
+
+
+def _completed(name: str, function: str, positional: str) -> str:
+    """The argument that `name` is short for."""
+    if function.startswith("scale_"):
+        known = _SCALE_ARGUMENTS * (len(name) > 2)
+    else:
+        known = tuple(positional.split()) * (
+            not function.startswith(("geom_", "stat_", "annotate"))
+        )
+    found = [each for each in known if each.startswith(name)]
+    return standard_name(found[0] if len(found) == 1 else name)
+
 
 def standard_name(name: str) -> str:
     """One spelling for each argument and aesthetic: `outlier.colour` gives "outlier_color"."""
@@ -115,25 +145,35 @@ def is_component(value: Value) -> bool:
     return inherits(value, "ggcomponent")
 
 
+@builtin("waiver()")
+def waiver() -> Value:
+    """Stands for an argument's usual value."""
+    return List([], {"class": character(["waiver"])})
+
+
 def _declare(name: str) -> None:
     _, positional, doc = next(each for each in _FAMILIES if re.fullmatch(each[0], name))
 
     def make(dots: Dots) -> Value:
-        args = {standard_name(n): v for n, v in zip(dots.names, dots.values, strict=True) if n}
+        args = {
+            _completed(n, name, positional): v
+            for n, v in zip(dots.names, dots.values, strict=True)
+            if n
+        }
         free = [each for each in map(standard_name, positional.split()) if each not in args]
         unnamed = [v for n, v in zip(dots.names, dots.values, strict=True) if not n]
         if name.endswith("lim") and len(unnamed) > 2:  # the levels of a discrete scale
             unnamed = [character([as_string(each) for each in unnamed])]
         if len(unnamed) > len(free):
             raise RError(f"unused argument: the arguments of {name}() need names here")
-        return Component(
-            standard_name(name), dict(zip(free, unnamed, strict=False)) | args
-        ).to_value()
+        args = dict(zip(free, unnamed, strict=False)) | args
+        given = {key: value for key, value in args.items() if not inherits(value, "waiver")}
+        return Component(standard_name(name), given).to_value()
 
     usage = f"\n\nIts first arguments are {', '.join(positional.split())}." if positional else ""
     make.__doc__ = doc.format(name.partition("_")[2].replace("_", " ")) + usage
     builtin(f"{name}(...)")(make)
 
 
-for _name in list(declarations[__name__]):
+for _name in [name for name, known in declarations[__name__].items() if known is None]:
     _declare(_name)

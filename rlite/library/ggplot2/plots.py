@@ -15,13 +15,15 @@ from rlite.engine import (
     Promise,
     alias,
     builtin,
+    closure,
     current,
     generic,
     invoke,
 )
-from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated
+from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, unquoted
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.grDevices.devices import Devices, current_device
+from rlite.library.grDevices.display import Region
 from rlite.syntax import parse_one
 from rlite.values import (
     MISSING,
@@ -46,6 +48,7 @@ from rlite.values import (
     make_list,
     record,
     replace_member,
+    unsupported,
 )
 
 _PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
@@ -60,13 +63,15 @@ class Settings:
 
     def __init__(self) -> None:
         self.last_plot: Value = None
+        self.viewports: list[Any] = []
         self.themes: list[Value] = [Component("theme_grey", {}).to_value()]
 
 
 def _quoted(expr: Value, env: Environment | None) -> Call:
     """An expression and where to evaluate it, as a one-sided formula."""
-    attrs = {"class": character(["formula"]), ".Environment": env or current().global_env}
-    return Call(Symbol("~"), [expr], None, attrs)
+    env = env or current().global_env
+    attrs = {"class": character(["formula"]), ".Environment": env}
+    return Call(Symbol("~"), [unquoted(expr, env)], None, attrs)
 
 
 def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
@@ -98,6 +103,22 @@ def aes_string(context: Context, dots: Dots) -> Value:
     return _mapping(zip(dots.names, quoted, strict=True))
 
 
+@builtin("aes_(...)")
+def aes_quoted(context: Context, dots: Dots) -> Value:
+    """Like `aes`, with each expression given as a formula, a name or a quoted call."""
+    quoted = [x if inherits(x, "formula") else _quoted(x, context.env) for x in dots.values]
+    return _mapping(zip(dots.names, quoted, strict=True))
+
+
+alias("aes_q", "aes_")
+
+
+@builtin("sym(x)")
+def symbol(name: str) -> Value:
+    """A name from text, for `aes(!!sym(name))`."""
+    return Symbol(name)
+
+
 @builtin("vars(...)")
 def variables(context: Context, dots: LazyDots) -> Value:
     """The variables for `facet_wrap` or `facet_grid`."""
@@ -107,8 +128,9 @@ def variables(context: Context, dots: LazyDots) -> Value:
 @builtin("fortify(model)")
 def fortify(model: Value) -> Value:
     """A fit's data, with `.fitted`, `.resid`, `.stdresid`, `.hat` and `.cooksd` for each case."""
-    measures = {
+    measures: dict[str, Any] = {
         ".hat": "hatvalues",
+        ".sigma": closure("function(fit) influence(fit, do.coef = FALSE)$sigma"),
         ".cooksd": "cooks.distance",
         ".fitted": "predict",
         ".resid": "residuals",
@@ -183,21 +205,40 @@ def add(plot: Value, part: Value = MISSING) -> Value:
 alias("%+%", "+.gg")
 
 
-def show(plot: Value) -> None:
-    """Draw a ggplot, or an arrangement of them, on a new page."""
+@builtin("`$.ggplot`(x, name)")
+def member(plot: List, name: str) -> Value:
+    """A ggplot's `data` or `mapping`."""
+    if name in ("layers", "labels", "scales", "theme", "facet", "coordinates", "guides"):
+        unsupported(f"reading or changing the `{name}` of a ggplot; add to it with `+`")
+    return plot.get(name)
+
+
+def show(plot: Value, region: Region | None = None) -> None:
+    """Draw a ggplot, or an arrangement of them: on a new page, or in a region of the current one."""
     from rlite.library.ggplot2.translation.scene import PlotScene
 
-    device = current_device()
-    scene = PlotScene(plot, current().state(Settings).themes, device.size, device.dpi)
+    device, settings = current_device(), current().state(Settings)
+    scene = device.page.scene if region and device.page else None
+    if isinstance(scene, PlotScene):
+        scene.add(plot, region, device.size, device.dpi)
+        return
+    if region is None:
+        settings.viewports = []
+    scene = PlotScene(settings.themes)
+    scene.add(plot, region, device.size, device.dpi)
     device.new_page().scene = scene
     device.par.fill_page()
 
 
-@builtin("print.ggplot(x, ...)", visible=False)
-def print_ggplot(x: Value, _dots: Ignored) -> Value:
-    """Draw a ggplot."""
+@builtin("print.ggplot(x, newpage = is.null(vp), vp = NULL, ...)", visible=False)
+def print_ggplot(x: Value, new_page: bool, viewport: Value, _dots: Ignored) -> Value:
+    """Draw a ggplot, on a new page or in one of grid's viewports."""
+    from rlite.library.grid.layouts import region_of
+
     current().state(Settings).last_plot = x
-    show(x)
+    if new_page and viewport is not None:
+        show(None)
+    show(x, None if new_page and viewport is None else region_of(viewport))
     return x
 
 
@@ -214,9 +255,29 @@ def print_component(x: Value, _dots: Ignored) -> Value:
 @builtin("layer_data(plot = last_plot(), i = 1L)")
 def layer_data(plot: Value, index: int) -> Value:
     """What a layer draws, after its statistic, position and scales, as a data frame."""
-    from rlite.library.ggplot2.translation.scene import computed_layer
+    from rlite.library.ggplot2.translation.scene import computed_layers
 
-    return computed_layer(plot, index - 1)
+    layers = computed_layers(plot)
+    if not 0 < index <= len(layers):
+        raise RError("subscript out of bounds")
+    return layers[index - 1]
+
+
+alias("get_layer_data", "layer_data")
+
+
+@builtin("ggplot_build(plot)")
+def built(plot: Value) -> Value:
+    """A list whose `data` holds the `layer_data` of each layer."""
+    from rlite.library.ggplot2.translation.scene import computed_layers
+
+    return record({"data": List(computed_layers(plot)), "plot": plot})
+
+
+@builtin("ggplotGrob(x)")
+def as_grob(plot: Value) -> Value:
+    """A ggplot as a part for `grid.arrange` or `grid.draw`."""
+    return invoke("gridExtra::arrangeGrob", plot)
 
 
 @builtin("last_plot()")

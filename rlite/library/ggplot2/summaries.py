@@ -9,14 +9,12 @@ from rlite.engine import (
     invoke,
 )
 from rlite.values import (
-    List,
     Value,
     as_doubles,
     as_number,
-    as_strings,
-    character,
     data_frame,
-    make_list,
+    double,
+    replace_member,
 )
 
 
@@ -53,10 +51,20 @@ def with_alpha(colour: Value, alpha: Value) -> Value:
     )
 
 
-@builtin("label_both(labels)")
-def label_both(labels: List) -> Value:
-    """Label facets with their variable's name and their level."""
-    return make_list(
-        character([f"{name}: {level}" for level in as_strings(levels)])
-        for name, levels in labels.items()
-    )
+@builtin("median_hilow(x, conf.int = 0.95)")
+def median_hilow(x: Value, level: float) -> Value:
+    """A median with the quantiles that hold this share of the values, for `stat_summary`."""
+    shares = np.array([0.5, (1 - level) / 2, (1 + level) / 2])
+    found = as_doubles(invoke("quantile", x, shares, **{"na.rm": True}))
+    return data_frame(dict(zip(("y", "ymin", "ymax"), found, strict=True)))
+
+
+@builtin("mean_cl_boot(x, conf.int = 0.95, B = 1000)")
+def mean_cl_boot(x: Value, level: float, runs: int) -> Value:
+    """A mean with its percentile bootstrap interval, for `stat_summary`."""
+    values = as_doubles(x)[~np.isnan(as_doubles(x))]
+    if len(values) < 2:
+        return mean_se(x, 1)
+    drawn = as_doubles(invoke("sample", values, len(values) * runs, True))
+    spread = median_hilow(double(drawn.reshape(runs, -1).mean(1)), level)
+    return replace_member(spread, "y", values.mean().item())

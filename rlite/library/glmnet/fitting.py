@@ -125,7 +125,7 @@ def _predictors(x: Value) -> tuple[Array, Any]:
     return values, dimnames_of(x)[1]
 
 
-def _binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
+def binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
     """The share of the second class, the number of trials, and the classes' names."""
     if (dim_of(y) or (0, 1))[1:] == (2,):
         counts, names = numeric_matrix(y), dimnames_of(y)[1]
@@ -214,7 +214,7 @@ def glmnet(
     rows, size = values.shape
     y = invoke("as.matrix", y) if is_data_frame(y) else y
     response, trials, classes = (
-        _binomial_response(y) if name == "binomial" else (as_doubles(y), 1.0, None)
+        binomial_response(y) if name == "binomial" else (as_doubles(y), 1.0, None)
     )
     _for_each_row(response, "observations in y", rows)
     if name == "poisson" and (response < 0).any():

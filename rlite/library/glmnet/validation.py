@@ -55,12 +55,12 @@ from rlite.values import (
     warn,
 )
 
-_MEASURES = {
+MEASURES = {
     "gaussian": ("mse", "deviance", "mae"),
     "binomial": ("deviance", "class", "auc", "mse", "mae"),
     "poisson": ("deviance", "mse", "mae"),
 }
-_TITLES = {
+TITLES = {
     "mse": "Mean-Squared Error",
     "mae": "Mean Absolute Error",
     "class": "Misclassification Error",
@@ -74,7 +74,7 @@ _OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "par
 
 
 def _measure(family: str, wanted: str, rows_per_fold: float) -> str:
-    allowed = _MEASURES[family]
+    allowed = MEASURES[family]
     if wanted == "auc" and wanted in allowed and rows_per_fold < 10:
         warn(
             "Too few (< 10) observations per fold for type.measure='auc' in cv.lognet; changed to "
@@ -89,7 +89,7 @@ def _measure(family: str, wanted: str, rows_per_fold: float) -> str:
     return wanted if wanted in allowed else allowed[0]
 
 
-def _losses(family: str, measure: str, y: Array, eta: Array) -> Array:
+def losses(family: str, measure: str, y: Array, eta: Array) -> Array:
     mean, y = inverse_link(family, eta), y[:, None]
     if measure == "class":
         return np.where(mean > 0.5, 1 - y, y)
@@ -103,7 +103,7 @@ def _losses(family: str, measure: str, y: Array, eta: Array) -> Array:
     )
 
 
-def _area_under_curve(y: Array, weights: Array, score: Array) -> float:
+def area_under_curve(y: Array, weights: Array, score: Array) -> float:
     rank = np.unique(score, return_inverse=True)[1]
     cases, controls = np.bincount(rank, weights * y), np.bincount(rank, weights * (1 - y))
     return cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum())
@@ -213,15 +213,15 @@ def cross_validate(
         if measure == "auc":
             errors = np.array(
                 [
-                    [_area_under_curve(task.y[f], task.weights[f], score) for score in eta[f].T]
+                    [area_under_curve(task.y[f], task.weights[f], score) for score in eta[f].T]
                     for f in folds
                 ]
             )
         elif grouped:
-            losses = _losses(task.family, measure, task.y, eta)
-            errors = np.array([np.average(losses[f], 0, task.weights[f]) for f in folds])
+            each = losses(task.family, measure, task.y, eta)
+            errors = np.array([np.average(each[f], 0, task.weights[f]) for f in folds])
         else:
-            errors, weights = _losses(task.family, measure, task.y, eta), task.weights
+            errors, weights = losses(task.family, measure, task.y, eta), task.weights
     mean = np.average(errors, 0, weights)
     error = np.sqrt(np.average((errors - mean) ** 2, 0, weights) / (len(errors) - 1))
     loss = -mean if measure == "auc" else mean
@@ -245,7 +245,7 @@ def cross_validate(
         "nzero": integer(fit.get("df").data, names=steps),
         "call": call,
         "name": character(
-            [_TITLES[task.family if measure == "deviance" else measure]], names=[measure]
+            [TITLES[task.family if measure == "deviance" else measure]], names=[measure]
         ),
         "glmnet.fit": fit,
     }

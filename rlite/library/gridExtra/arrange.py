@@ -9,9 +9,19 @@ import numpy as np
 from rlite.engine import Dots, Ignored, builtin, invoke
 from rlite.library.ggplot2.plots import show
 from rlite.library.graphics.curves import columns_of
-from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import figure_grid
-from rlite.values import List, RError, Value, inherits, length, record, recycled
+from rlite.library.grid.layouts import shares
+from rlite.values import (
+    MISSING,
+    List,
+    RError,
+    Value,
+    as_strings,
+    character,
+    inherits,
+    record,
+    recycled,
+)
 
 _SIDES = ("top", "bottom", "left", "right")
 
@@ -35,10 +45,10 @@ def arrange_grob(
 ) -> Value:
     """Arrange ggplots in a grid without drawing them, as for `ggsave`."""
     plots = [*dots.values, *grobs.data]
-    if not plots or not all(inherits(each, "ggplot", "gtable") for each in plots):
-        raise RError("only ggplots can be arranged")
+    if not plots or not all(inherits(each, "ggplot", "gtable", "grob") for each in plots):
+        raise RError("only ggplots, tables and text can be arranged")
     if layout is None:
-        nrow, ncol = nrow or length(heights), ncol or length(widths)
+        nrow, ncol = nrow or len(shares(heights)), ncol or len(shares(widths))
         if not nrow and not ncol:
             nrow, ncol = figure_grid(len(plots))
         nrow = nrow or math.ceil(len(plots) / ncol)
@@ -51,8 +61,8 @@ def arrange_grob(
     fields = {
         "grobs": List(plots),
         "cells": cells,
-        "widths": recycled(floats(widths or 1), cells.shape[1]),
-        "heights": recycled(floats(heights or 1), cells.shape[0]),
+        "widths": recycled(shares(widths or 1), cells.shape[1]),
+        "heights": recycled(shares(heights or 1), cells.shape[0]),
     }
     return record(fields | dict(zip(_SIDES, (top, bottom, left, right), strict=True)), "gtable")
 
@@ -68,3 +78,22 @@ def plot_gtable(x: Value, _dots: Ignored) -> Value:
 def grid_arrange(dots: Dots, _newpage: Ignored) -> Value:
     """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says."""
     return plot_gtable(invoke("gridExtra::arrangeGrob", dots), None)
+
+
+@builtin("tableGrob(d, rows, cols)")
+def table_grob(table: Value, rows: Value = MISSING, names: Value = MISSING) -> Value:
+    """A data frame or matrix as a picture for `grid.arrange`; `rows = NULL` omits the row names."""
+    rows = invoke("rownames", table) if rows is MISSING else rows
+    cells = invoke("as.data.frame", invoke("as.matrix", invoke("format", table))).data
+    heads = as_strings(invoke("colnames", table) if names is MISSING else names) or [""] * len(
+        cells
+    )
+    pairs = [("", rows)] * (rows is not None) + list(zip(heads, cells, strict=True))
+    columns = List([character([head, *as_strings(column)]) for head, column in pairs])
+    return record({"columns": columns, "has_labels": rows is not None}, ["tableGrob", "gtable"])
+
+
+@builtin("grid.table(...)", visible=False)
+def grid_table(dots: Dots) -> None:
+    """Draw a data frame or matrix as a picture."""
+    invoke("grid::grid.draw", invoke("gridExtra::tableGrob", dots))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,7 +36,7 @@ from rlite.library.stats.models.generics import (
 from rlite.library.stats.models.linear import NO_DOTS, present
 from rlite.library.stats.models.linear_methods import numbers
 from rlite.library.stats.models.reports import call_text, formatted, write
-from rlite.numerics.solvers.descent import variable_metric
+from rlite.numerics.solvers.descent import Minimum, variable_metric
 from rlite.numerics.threads import one_blas_thread
 from rlite.values import (
     MISSING,
@@ -106,6 +107,27 @@ def _report(iteration: int, value: float) -> None:
         )
 
 
+def descend(
+    misfit: Callable[[Array], float],
+    gradient: Callable[[Array], Array],
+    start: Array,
+    most: int,
+    tolerances: tuple[float, float],
+    trace: bool,
+    cells: int,
+) -> Minimum:
+    """Run BFGS, and report on it as this package does."""
+    trace = trace and most > 0
+    with one_blas_thread(cells > 10_000):
+        found = variable_metric(
+            misfit, gradient, start, most, *tolerances, _report if trace else None
+        )
+    if trace:
+        ending = f"stopped after {most} iterations" if found.status else "converged"
+        write(f"final  value {found.value:f} \n{ending}\n")
+    return found
+
+
 @builtin(
     """multinom(formula, data, weights, subset, na.action, contrasts = NULL, Hess = FALSE, summ = 0,
     censored = FALSE, model = FALSE, ...)"""
@@ -165,14 +187,7 @@ def fit(
         * trace
     )
     tolerances = as_number(dots.get("abstol", 1e-4)), as_number(dots.get("reltol", 1e-8))
-    with one_blas_thread(x.size > 10_000):
-        found = variable_metric(
-            misfit, gradient, np.zeros(shape).ravel(), most, *tolerances, _report if trace else None
-        )
-    write(
-        f"final  value {found.value:f} \n" * trace
-        + (f"stopped after {most} iterations\n" if found.status else "converged\n") * trace
-    )
+    found = descend(misfit, gradient, np.zeros(shape).ravel(), most, tolerances, trace, x.size)
     coefficients = found.point.reshape(shape)
     fitted, rank = (
         np.exp(_log_probabilities(x, coefficients)),

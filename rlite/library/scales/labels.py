@@ -6,8 +6,16 @@ import math
 
 import numpy as np
 
-from rlite.engine import Dots, alias, builtin, closure, invoke, library_function
-from rlite.values import Array, Value, as_doubles, character, names_attr
+from rlite.engine import Dots, Promise, alias, builtin, closure, invoke, library_function
+from rlite.values import (
+    Array,
+    Function,
+    List,
+    Value,
+    as_doubles,
+    character,
+    names_attr,
+)
 
 
 def _accuracy(values: Array) -> float:
@@ -63,6 +71,12 @@ def dollar(
     return number(x, accuracy or (0.01 if has_cents else 1), scale, prefix, suffix, mark)
 
 
+@builtin("scientific(x, digits = 3)")
+def scientific(x: Value, digits: int) -> Value:
+    """Numbers with a power of ten."""
+    return invoke("format", invoke("signif", x, digits), trim=True, scientific=True)
+
+
 def _labeller(name: str, dots: Dots) -> Value:
     source = "function(x) do.call(write, c(list(x), settings))"
     settings = invoke(
@@ -108,3 +122,31 @@ def pretty_breaks(n: Value) -> Value:
 
 
 alias("breaks_pretty", "pretty_breaks")
+
+
+@builtin("label_date(format = '%Y-%m-%d')")
+def label_date(pattern: str) -> Value:
+    """A function that labels an axis of dates."""
+    return closure("function(x) format(x, pattern)", pattern=pattern)
+
+
+alias("date_format", "label_date")
+
+
+@builtin("label_math(expr = 10^.x)")
+def label_math(template: Promise) -> Value:
+    """A function that labels an axis with mathematics, in which `.x` is the break."""
+    return closure(
+        """function(x) as.expression(lapply(x, function(at)
+            do.call(substitute, list(form[[1]], list(.x = at)))))""",
+        form=List([template.expr]),
+    )
+
+
+alias("math_format", "label_math")
+
+
+@builtin("trans_format(trans, format = scientific)")
+def transformed_labels(transform: Function, write: Function) -> Value:
+    """A function that labels an axis with its transformed breaks."""
+    return closure("function(x) write(transform(x))", transform=transform, write=write)

@@ -166,6 +166,8 @@ def variable_metric(
         elif restarted < gradients:
             stalled, restarted = False, gradients
         if iteration >= max_iterations or stalled:
+            if report and not stalled:
+                report(iteration, best)
             return Minimum(x, best, evaluations, gradients, int(iteration >= max_iterations))
         if gradients - restarted > 2 * size:
             restarted = gradients

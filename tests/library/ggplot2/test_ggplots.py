@@ -76,10 +76,10 @@ def test_ggsave_writes_the_size_asked_for(figure_of, run, tmp_path):
 
 def test_cosmetic_setting_that_is_lacking_warns(figure_of, run):
     shown = run(
-        "p <- ggplot(d, aes(x, y)) + geom_text(label = 1, check_overlap = TRUE);"
+        "p <- ggplot(d, aes(x, y)) + geom_point() + coord_cartesian(clip = 0);"
         "tryCatch(print(p), warning = conditionMessage)"
     )
-    assert "check" in shown
+    assert "clip" in shown
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_cosmetic_setting_that_is_lacking_warns(figure_of, run):
         ("ggplot(d, aes(x, 1:3)) + geom_point()", "same as the data"),
         ("ggplot(d, aes(x)) + geom_point()", "requires the following missing aesthetics"),
         ("ggplot(d, aes(x)) + geom_density(bounds = c(0, 5))", "bounds"),
-        ("qplot(x, y, data = d) + scale_y_continuous(sec.axis = ~ . * 2)", "sec.axis"),
+        ("qplot(x, y, data = d) + scale_y_continuous(sec.axis = ~ (. - 5)^2)", "monotonic"),
         ("qplot(g, y, data = d) + scale_x_log10()", "Discrete values"),
         ("ggplot(1:3)", "must be a <data.frame>"),
     ],
@@ -102,3 +102,44 @@ def test_mistakes_are_r_errors(figure_of, code, message):
 def test_base_plots_and_ggplots_share_a_pdf(figure_of, run, tmp_path):
     run("pdf('a.pdf'); par(mfrow = 1:2); plot(1); print(qplot(x, y, data = d)); plot(2); dev.off()")
     assert b"/Count 3" in (tmp_path / "a.pdf").read_bytes()
+
+
+def test_text_is_nudged_and_justified(figure_of):
+    figure = figure_of("ggplot(d, aes(x, y, label = g)) + geom_text(nudge_y = 1, hjust = -1)")
+    figure.canvas.draw()
+    axes = figure.axes[0]
+    label = axes.texts[0]
+    box, anchor = label.get_window_extent(), axes.transData.transform(label.get_position())
+    assert label.get_position() == (1, 3)
+    assert box.x0 - anchor[0] == pytest.approx(box.width, abs=1)
+
+
+def test_overlapping_text_can_be_dropped(figure_of):
+    figure = figure_of("ggplot(d, aes(1, 1, label = g)) + geom_text(check_overlap = TRUE)")
+    assert [each.get_visible() for each in figure.axes[0].texts] == [True, False, False, False]
+
+
+def test_a_second_axis_has_its_own_units(figure_of):
+    figure = figure_of("""ggplot(d, aes(x, y)) + geom_point() +
+        scale_y_continuous(sec.axis = sec_axis(~ . * 100, "cents", breaks = c(300, 700)))""")
+    assert figure.axes[0].child_axes[0].get_yticks().tolist() == pytest.approx([3, 7])
+    assert {"cents", "300", "700"} <= texts(figure)
+
+
+def test_labellers_rename_facets(figure_of):
+    figure = figure_of("""ggplot(d, aes(x, y)) + geom_point() +
+        facet_wrap(~g, labeller = labeller(g = c(a = "first", b = "second")))""")
+    assert {"first", "second"} <= texts(figure)
+
+
+def test_viewports_share_a_page(figure_of):
+    figure = figure_of("""library(grid); grid.newpage(); p <- ggplot(d, aes(x, y)) + geom_point()
+        pushViewport(viewport(layout = grid.layout(1, 2)))
+        for (at in 1:2) print(p, vp = viewport(layout.pos.col = at))""")
+    left, right = (axes.get_position() for axes in figure.axes)
+    assert left.x1 < 0.5 < right.x0
+
+
+def test_dots_along_y_keep_their_values(figure_of):
+    figure = figure_of("ggplot(d, aes(g, y + 100)) + geom_dotplot(binaxis = 'y', binwidth = 1)")
+    assert figure.axes[0].get_ylim()[0] > 100

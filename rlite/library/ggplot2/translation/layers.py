@@ -24,6 +24,7 @@ from rlite.library.ggplot2.components import Component, is_component, standard_n
 from rlite.library.ggplot2.plots import checked_data
 from rlite.library.ggplot2.translation import statistics, values
 from rlite.library.ggplot2.translation.points import RPoints
+from rlite.library.ggplot2.translation.text import RLabel, RText
 from rlite.values import (
     MAX_INT,
     Call,
@@ -33,6 +34,7 @@ from rlite.values import (
     Value,
     as_int,
     as_string,
+    as_strings,
     data_frame,
     inherits,
     is_character,
@@ -49,9 +51,14 @@ _LAYERS = {
     "geom_raster": ("tile", "identity"), "stat_density": ("area", "density"),
     "geom_qq": ("point", "qq"), "stat_qq": ("point", "qq"), "geom_count": ("point", "sum"),
     "geom_jitter": ("point", "identity"), "geom_bin2d": ("rect", "bin_2d"),
+    "geom_contour": ("path", "contour"), "stat_contour": ("path", "contour"),
+    "geom_contour_filled": ("polygon", "contour_filled"),
+    "geom_density_2d_filled": ("polygon", "density_2d_filled"),
+    "geom_density2d_filled": ("polygon", "density_2d_filled"),
 }  # fmt: skip
 _RENAMED = {"density2d": "density_2d", "bin2d": "bin_2d", "hex": "binhex"}
-_DEFAULT_LOOKS = {"smooth": {"color": "#3366FF"}, "density_2d": {"color": "#3366FF"}}
+_DEFAULT_LOOKS = {name: {"color": "#3366FF"} for name in ("smooth", "density_2d", "contour")}
+_GEOMS = {"point": RPoints, "text": RText, "label": RLabel}
 _RULES = {"hline": ("yintercept",), "vline": ("xintercept",), "abline": ("intercept", "slope")}
 _ALIGNMENTS = {
     "hjust": ("ha", "left", "center", "right"),
@@ -78,6 +85,7 @@ def _computing(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
         columns = {
             name: each.to_numpy(float) for name, each in data.select_dtypes("number").items()
         }
+        columns["PANEL"] = data["PANEL"].to_numpy(np.int32)
         read = values.texts if name == "label" else values.column
         return read(evaluated(quoted, data_frame(columns)))
 
@@ -161,6 +169,10 @@ class Layer:
         geom, stat = as_string(self.own["geom"] or geom), as_string(self.own["stat"] or stat)
         self.geom, self.stat = _RENAMED.get(geom, geom), _RENAMED.get(stat, stat)
         self.position = self.own["position"] or position
+        if nudges := {
+            axis: self.args.pop(f"nudge_{axis}") for axis in "xy" if f"nudge_{axis}" in self.args
+        }:
+            self.position = Component("position_nudge", nudges).to_value()
         if not hasattr(plotnine, f"geom_{self.geom}"):
             unsupported(f'the geom "{geom}"')
         if self.stat not in statistics.BY_NAME and not hasattr(plotnine, f"stat_{self.stat}"):
@@ -259,10 +271,16 @@ class Layer:
         size = np.array(values.looks("size", args.pop("size", 3.88))) * values.POINTS_PER_MM
         settings: dict[str, Any] = {} if "size" in table else {"size": size[0]}
         for name in _ALIGNMENTS:
-            if name in args:
-                settings |= alignment(name, args.pop(name))
-        if "fontface" in args:
-            settings["fontweight"], settings["fontstyle"] = font_face(args.pop("fontface"))
+            given = args.pop(name, self.columns.get(name))
+            if given is not None:
+                table[name] = np.resize(values.plain(given), len(table))
+        if (face := args.pop("fontface", self.columns.get("fontface"))) is not None:
+            faces = np.resize([font_face(each) for each in as_strings(face)], (len(table), 2))
+            table["fontweight"], table["fontstyle"] = faces.T
+        if "family" in args:
+            settings["family"] = values.font_family(args.pop("family"))
+        for name in {"label_padding", "label_r"} & set(args):
+            settings[name] = values.points(args.pop(name))[0] / size[0]
         if args.pop("parse", False) is True:
             source = args.pop("label", None) or self.columns["label"]
             table["label"] = np.resize(values.texts(invoke("parse", text=source)), len(table))
@@ -273,6 +291,7 @@ class Layer:
         if own is not None:
             return own({name: args.pop(name, None) for name in own.TAKES}, na_rm)
         kind = statistics.Bins if self.stat == "bin" else getattr(plotnine, f"stat_{self.stat}")
+        kind = statistics.DotsAlongY if args.get("binaxis") == "y" else kind
         names = [name for name in kind.DEFAULT_PARAMS if name in args]
         given = {
             name: values.plain(args[name] if name == "width" else args.pop(name)) for name in names
@@ -285,7 +304,7 @@ class Layer:
     def translated(self, facets: dict[str, Any], direct: set[str]) -> layer:
         """`direct` names the aesthetics whose values are looks already, not data to scale."""
         args, table = dict(self.args), self._table(facets, direct)
-        kind = RPoints if self.geom == "point" else getattr(plotnine, f"geom_{self.geom}")
+        kind = _GEOMS.get(self.geom) or getattr(plotnine, f"geom_{self.geom}")
         na_rm = args.pop("na_rm", False) is True
         args.pop("orientation", None)
         moves: dict[str, Value] = {
@@ -295,7 +314,13 @@ class Layer:
         }
         stat = self._statistic(args, na_rm)
         settings = self._text_settings(args, table) if self.geom in ("text", "label") else {}
-        settings |= {k: v for k, v in _DEFAULT_LOOKS.get(self.geom, {}).items() if k not in table}
+        settings |= {
+            k: v
+            for k, v in _DEFAULT_LOOKS.get(
+                self.stat if self.geom == "path" else self.geom, {}
+            ).items()
+            if k not in self.mapping
+        }
         known = kind.aesthetics() | stat.aesthetics() | {"group", "width", "height"}
         for name, value in args.items():
             part = name.removeprefix("outlier_")

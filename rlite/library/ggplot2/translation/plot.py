@@ -19,7 +19,8 @@ from rlite.library.ggplot2.components import Component, is_component, standard_n
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import Layer, call_with, flipped_name
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
-from rlite.library.ggplot2.translation.scales import make_scale
+from rlite.library.ggplot2.translation.scales import make_scale, transformation
+from rlite.library.ggplot2.translation.secondary import SecondaryAxis
 from rlite.library.ggplot2.translation.themes import make_theme
 from rlite.values import (
     Call,
@@ -43,12 +44,14 @@ from rlite.values import (
 )
 
 _SCALED = {"x": X_AESTHETICS, "y": Y_AESTHETICS} | {name: (name,) for name in LEGEND_AESTHETICS}
+_GUIDE_LOOKS = {"title_position": "legend_title_position", "label_position": "legend_text_position"}
 _TITLES = ("title", "subtitle", "caption", "tag")
 # What a statistic puts on scales that nothing was mapped to.
 _STAT_LABELS = {
     "count": {"y": "count"}, "bin": {"y": "count"}, "bindot": {"y": "count"}, "sum": {"size": "n"},
     "density": {"y": "density"}, "ecdf": {"y": "ecdf"}, "function": {"x": "x", "y": "y"},
     "bin_2d": {"fill": "count"}, "binhex": {"fill": "count"}, "qq": {"x": "x", "y": "y"},
+    "contour_filled": {"fill": "level"}, "density_2d_filled": {"fill": "level"},
 }  # fmt: skip
 
 
@@ -95,7 +98,7 @@ class Facets:
             if isinstance(self.labeller, Function)
             else f"ggplot2::{as_string(self.labeller)}"
         )
-        return as_strings(invoke("unlist", invoke(function, record({name: character(levels)}))))
+        return values.texts(invoke(function, record({name: character(levels)})).data[0])
 
     def columns(self, layer: Layer) -> dict[str, Any]:
         """The layer's values of the variables; a layer that lacks one is drawn in every panel."""
@@ -103,8 +106,10 @@ class Facets:
         for key, term in (item for side in self.sides for item in side.items()):
             if set(as_strings(invoke("all.vars", term))) & set(names_of(layer.data) or ()):
                 levels = values.column(invoke("addNA", evaluated(term, layer.data), ifany=True))
+                labels = self._labels(default_label(term), list(levels.categories))
+                # Panels stay apart even if they are labelled alike.
                 table[key] = levels.rename_categories(
-                    self._labels(default_label(term), list(levels.categories))
+                    [text + "\u200b" * labels[:at].count(text) for at, text in enumerate(labels)]
                 )
         self.found |= set(table)
         return table
@@ -138,8 +143,10 @@ def _guide(spec: Value) -> Any:
     given = {
         key: values.text(value) if key == "title" else values.plain(value)
         for key, value in args.items()
-        if key != "override_aes"
+        if key not in ("override_aes", *_GUIDE_LOOKS)
     }
+    if parts := {part: args[key] for key, part in _GUIDE_LOOKS.items() if key in args}:
+        given["theme"] = make_theme([Component("theme", parts)])
     if isinstance(overrides := args.get("override_aes"), List):
         looks = {
             standard_name(key): values.looks(standard_name(key), value)
@@ -169,6 +176,7 @@ class Plot:
         self.scales: dict[str, Component] = {}
         self.labels: dict[str, Value] = {}
         self.guides: dict[str, Value] = {}
+        self.ticks: list[dict[str, Value]] = []
         self.themes = [Component.of(each) for each in themes]
         self.facets, self.coordinates = Facets(None), Component("coord_cartesian", {})
         for each in plot.get("components").data:
@@ -178,6 +186,14 @@ class Plot:
         self.flipped = any(layer.is_sideways for layer in self.layers)
         if self.flipped:
             self._flip()
+        self.secondary_axes = [
+            SecondaryAxis(self._shown(axis), part.args.pop("sec_axis"), self.labels.get(axis))
+            for axis, part in self.scales.items()
+            if "sec_axis" in part.args
+        ]
+
+    def _shown(self, axis: str) -> str:
+        return flipped_name(axis) if self.coordinates.name == "coord_flip" else axis
 
     def _sort(self, part: Component) -> None:
         name, args = part
@@ -186,8 +202,11 @@ class Plot:
             self.layers.append(Layer(part, self.plot))
         elif name == "expand_limits":
             self.layers.append(Layer(Component("annotate", {"geom": "blank", **args}), self.plot))
+        elif name == "annotation_logticks":
+            self.ticks.append(args)
         elif family == "scale":
-            self.scales[standard_name(name.split("_")[1])] = part
+            aesthetic = standard_name(name.split("_")[1]).replace("radius", "size")
+            self.scales[aesthetic] = Component(name.replace("linewidth", "size"), args)
         elif name in ("xlim", "ylim", "lims"):
             limits = args if name == "lims" else {name[0]: invoke("c", *args.values())}
             self.scales |= {key: _limits_scale(key, each) for key, each in limits.items()}
@@ -203,7 +222,7 @@ class Plot:
         elif family == "facet":
             self.facets = Facets(part)
         elif family == "coord":
-            self.coordinates = part
+            self.coordinates = Component(name.replace("transform", "trans"), args)
         else:
             raise RError(f"Can't add `{name}()` to a <ggplot> object.")
 
@@ -214,6 +233,9 @@ class Plot:
             self.scales[aesthetic] = Component(
                 name, {k: v for k, v in args.items() if k not in ("name", "guide")}
             )
+        for axis in "xy":
+            if is_component(guide := self.guides.get(axis)):
+                self._turn_labels(axis, Component.of(guide))
         for layer in self.layers:
             for aesthetic, quoted in layer.mapping.items():
                 constant = not isinstance(quoted.args[-1], Call | Symbol)
@@ -225,6 +247,16 @@ class Plot:
                 self.labels.setdefault(
                     flipped_name(aesthetic) if layer.is_sideways else aesthetic, label
                 )
+
+    def _turn_labels(self, axis: str, guide: Component) -> None:
+        values.refuse(guide.name, set(guide.args) - {"angle"})
+        if angle := guide.args.get("angle"):
+            look = Component(
+                "element_text", {"angle": angle, "hjust": float(values.plain(angle) > 0)}
+            )
+            self.themes.append(
+                Component("theme", {f"axis_text_{self._shown(axis)}": look.to_value()})
+            )
 
     def _flip(self) -> None:
         for layer in self.layers:
@@ -245,6 +277,8 @@ class Plot:
             for name in _SCALED[aesthetic]
             if name in layer.columns
         ]
+        if aesthetic == "fill" and any(layer.stat.endswith("_filled") for layer in self.layers):
+            return invoke("ordered", "")
         return next(filter(values.is_discrete, found), found[0] if found else None)
 
     def _share_levels(self, aesthetic: str) -> None:
@@ -274,6 +308,8 @@ class Plot:
         given = {
             key: tuple(None if end != end else end for end in as_doubles(each).tolist())
             if key.endswith("lim")
+            else transformation(each)
+            if key in ("x", "y")
             else values.plain(each)
             for key, each in args.items()
             if each is not None
@@ -317,6 +353,15 @@ class Plot:
                 if name in LEGEND_AESTHETICS
             }
         )
+        for args in self.ticks:
+            looks = {
+                key: values.colours(x)[0] if key == "color" else values.plain(x)
+                for key, x in args.items()
+            }
+            made += call_with(plotnine.annotation_logticks, "annotation_logticks", looks)
+        for axis in self.secondary_axes:
+            is_beside = made.theme.getp("legend_position") == "right"
+            made += axis.room(is_beside and any(map(self._sample, LEGEND_AESTHETICS)))
         if isinstance(made.coordinates, PolarCoordinates):
             blank = plotnine.element_blank()
             made += plotnine.theme(axis_text=blank, axis_ticks=blank, panel_grid=blank)

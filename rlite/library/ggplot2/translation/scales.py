@@ -7,9 +7,12 @@ from typing import Any
 
 import numpy as np
 import plotnine
+from mizani import transforms
+from mizani.breaks import breaks_extended
 from mizani.palettes import cmap_pal
 
 from rlite.engine import invoke
+from rlite.library.ggplot2.aesthetics import as_function
 from rlite.library.ggplot2.components import Component, is_component
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import call_with
@@ -28,6 +31,7 @@ from rlite.values import (
     character,
     double,
     inherits,
+    is_character,
     kept_attrs,
     names_of,
     warn,
@@ -58,6 +62,7 @@ _CONTINUOUS_KINDS = (
     "date",
     "datetime",
     "area",
+    "radius",
 )
 
 
@@ -129,21 +134,62 @@ def _expansion(spec: Value) -> tuple[float, ...]:
     return mult[0], add[0], mult[1], add[1]
 
 
-def _shared_settings(args: dict[str, Value], discrete: bool) -> dict[str, Any]:
+def _through(function: Any) -> Callable[..., Array]:
+    return lambda *arrays: as_doubles(invoke(function, *map(double, arrays)))
+
+
+def transformation(spec: Any) -> Any:
+    """One of plotnine's by name, or one that R functions compute."""
+    name = as_string(spec if is_character(spec) else spec.get("name"))
+    if is_character(spec) and not hasattr(transforms, f"{name}_trans"):
+        return transformation(invoke(f"{name}_trans"))
+    if is_character(spec) or name in ("log10", "log2", "sqrt", "reverse"):
+        return name
+    there, back = (_through(spec.get(way)) for way in ("transform", "inverse"))
+
+    class Computed(transforms.trans):
+        def transform(self, x: Any) -> Any:
+            return there(x).reshape(np.shape(x))
+
+        def inverse(self, x: Any) -> Any:
+            return back(x).reshape(np.shape(x))
+
+    made = Computed()
+    if spec.get("domain") is not None:
+        made.domain = tuple(as_doubles(spec.get("domain")))
+    if spec.get("breaks") is not None:
+        made.breaks_func = _through(spec.get("breaks"))
+    return made
+
+
+def _shared_settings(args: dict[str, Value], sample: Value, discrete: bool) -> dict[str, Any]:
     """Breaks, labels, limits and the like, which every kind of scale has."""
+
+    def wrap(at: list[Any]) -> Value:
+        if discrete:
+            return character(at)
+        return with_attrs(
+            double(at),
+            kept_attrs(sample, "class", "tzone") if inherits(sample, "Date", "POSIXct") else None,
+        )
+
     read: Callable[[Value], Any] = as_strings if discrete else lambda value: numbers(value).tolist()
     given: dict[str, Any] = {}
     if discrete:
         given["labels"] = lambda at: [each if isinstance(each, str) else "NA" for each in at]
     for name, value in args.items():
         convert = values.texts if name == "labels" else read
-        if name not in ("breaks", "minor_breaks", "labels", "limits"):
+        if name == "trans":
+            given[name] = transformation(value)
+        elif name == "n_breaks":
+            given["breaks"] = breaks_extended(values.plain(value))
+        elif name == "oob":
+            given[name] = lambda x, range, f=value: _through(f)(x, range)
+        elif name not in ("breaks", "minor_breaks", "labels", "limits"):
             given[name] = _expansion(value) if name == "expand" else values.plain(value)
-        elif isinstance(value, Function):
-            wrap = character if discrete else double
-            given[name] = lambda at, f=value, convert=convert, wrap=wrap: convert(
-                invoke(f, wrap(list(at)))
-            )
+        elif isinstance(value, Function) or inherits(value, "formula"):
+            function = as_function(value)
+            given[name] = lambda at, f=function, convert=convert: convert(invoke(f, wrap(list(at))))
         elif value is None:
             given |= {"limits": {}, "labels": {name: lambda at: [""] * len(at)}}.get(
                 name, {name: []}
@@ -161,24 +207,26 @@ def _shared_settings(args: dict[str, Value], discrete: bool) -> dict[str, Any]:
 def _calendar(sample: Value, args: dict[str, Value]) -> dict[str, Any]:
     """Breaks and labels for dates and times, which plotnine is given as numbers."""
     step, pattern = args.pop("date_breaks", None), args.pop("date_labels", None)
+    minor_step = args.pop("date_minor_breaks", None)
     formats = [as_string(pattern or "%Y-%m-%d")]
 
     def dated(at: Any) -> Value:
         return with_attrs(double(at), kept_attrs(sample, "class", "tzone"))
 
+    def every(step: Value, limits: Any) -> Array:
+        starts = invoke("levels", invoke("cut", dated(limits), step))
+        return numbers(invoke("as.Date" if inherits(sample, "Date") else "as.POSIXct", starts))
+
     def breaks(limits: Any) -> Array:
         if step is not None:
-            first = invoke(
-                "as.Date" if inherits(sample, "Date") else "as.POSIXct",
-                invoke("levels", invoke("cut", dated(limits), step)),
-            )
-            return numbers(first)
+            return every(step, limits)
         ticks, usual = calendar_ticks(sample, np.array(limits, float))
         formats[0] = as_string(pattern or usual)
         return ticks
 
     return {
         "breaks": breaks,
+        **({} if minor_step is None else {"minor_breaks": lambda ends: every(minor_step, ends)}),
         "labels": lambda at: as_strings(invoke("format", dated(list(at)), formats[0])),
     }
 
@@ -193,7 +241,8 @@ def _continuous(
         given["trans"] = kind
     if kind == "log10" and aesthetic in "xy":
         given["minor_breaks"] = 1
-    name = "area" if kind == "area" else "continuous"
+    name = kind if kind in ("area", "radius") else "continuous"
+    args.pop("space", None)  # "Lab" is the only one
     if aesthetic in ("color", "fill"):
         kind = "viridis_c" if args.pop("type", None) == "viridis" and kind == "continuous" else kind
         name, given["na_value"] = (
@@ -219,14 +268,18 @@ def _continuous(
     elif aesthetic in _SEQUENCES:
         raise RError(f"A continuous variable cannot be mapped to the {aesthetic} aesthetic.")
     return call_with(
-        getattr(plotnine, f"scale_{aesthetic}_{name}"), owner, given | _shared_settings(args, False)
+        getattr(plotnine, f"scale_{aesthetic}_{name}"),
+        owner,
+        given | _shared_settings(args, sample, False),
     )
 
 
 def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> Any:
     if aesthetic in "xy":
         return call_with(
-            getattr(plotnine, f"scale_{aesthetic}_discrete"), owner, _shared_settings(args, True)
+            getattr(plotnine, f"scale_{aesthetic}_discrete"),
+            owner,
+            _shared_settings(args, None, True),
         )
     manual = args.pop("values", None)
     palette = None if kind == "manual" else _discrete_palette(aesthetic, kind, args)
@@ -236,7 +289,9 @@ def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> 
     if names_of(manual):
         given["values"] = dict(zip(names_of(manual) or (), given["values"], strict=True))
     scale = call_with(
-        getattr(plotnine, f"scale_{aesthetic}_manual"), owner, given | _shared_settings(args, True)
+        getattr(plotnine, f"scale_{aesthetic}_manual"),
+        owner,
+        given | _shared_settings(args, None, True),
     )
     if palette is not None:
         scale.palette = palette
@@ -247,7 +302,7 @@ def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
     """The scale that `spec` describes, or the default one for data like `sample`."""
     discrete = values.is_discrete(sample)
     owner, args = (spec.name, dict(spec.args)) if spec else ("scale", {})
-    kind = "".join(owner.split("_", 2)[2:])
+    kind = "radius" if owner == "scale_radius" else "".join(owner.split("_", 2)[2:])
     if kind == "identity":
         return getattr(plotnine, f"scale_{aesthetic}_identity")()
     if not kind:

@@ -19,18 +19,33 @@ from plotnine.exceptions import PlotnineError, PlotnineWarning
 from rlite.engine import current, invoke
 from rlite.engine.conditions import handling
 from rlite.library.ggplot2.translation import values
+from rlite.library.ggplot2.translation.layers import font_face
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
 from rlite.library.ggplot2.translation.statistics import BY_NAME
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import NO_LAYOUT
-from rlite.values import List, RError, Value, as_doubles, character, data_frame, inherits, warn
+from rlite.library.grid.layouts import cell_region
+from rlite.values import (
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_strings,
+    character,
+    data_frame,
+    inherits,
+    warn,
+)
 
 _TITLE_INCHES = 0.3
-_R_NAMES = {"RPoints": "geom_point", "Bins": "stat_bin"} | {
-    kind.__name__: f"stat_{name}" for name, kind in BY_NAME.items()
-}
+_R_NAMES = {
+    "RPoints": "geom_point",
+    "RText": "geom_text",
+    "RLabel": "geom_label",
+    "Bins": "stat_bin",
+} | {kind.__name__: f"stat_{name}" for name, kind in BY_NAME.items()}
 
 
 @contextmanager
@@ -51,29 +66,65 @@ def _in_r_terms() -> Iterator[None]:
         warn(f"{text} (`{_R_NAMES.get(culprit, culprit)}()`)." if culprit else text, None)
 
 
-def computed_layer(plot: Any, index: int) -> Value:
+def computed_layers(plot: Any) -> list[Value]:
     with _in_r_terms():
         made = Plot(plot, []).translated()
         made._build()
-    if not 0 <= index < len(made.layers):
-        raise RError("subscript out of bounds")
-    table = made.layers[index].data.rename(columns={"color": "colour"})
-    return data_frame(
-        {
-            name: each.to_numpy(float) if each.dtype.kind in "iuf" else character(each.map(str))
-            for name, each in table.items()
-        }
-    )
+    return [
+        data_frame(
+            {
+                name: each.to_numpy(float) if each.dtype.kind in "iuf" else character(each.map(str))
+                for name, each in layer.data.rename(columns={"color": "colour"}).items()
+            }
+        )
+        for layer in made.layers
+    ]
+
+
+def _write(figure: Figure, text: Value, x: float, y: float, turn: float = 0) -> None:
+    """Plain text or a `textGrob`, centred on a place."""
+    style: dict[str, Any] = {"size": 12, "rotation": turn}
+    if isinstance(text, List) and inherits(text, "grob"):
+        look = dict(text.get("gp").items())
+        style["size"] = values.plain(look.pop("fontsize", 12)) * values.plain(look.pop("cex", 1))
+        style["weight"], style["style"] = font_face(look.pop("fontface", look.pop("font", 1)))
+        style |= {"color": values.colours(look.pop("col", "black"))[0], "rotation": text.get("rot")}
+        values.refuse("gpar", look)
+        text = text.get("label")
+    figure.text(x, y, values.text(text), ha="center", va="center", **style)
+
+
+def _tabulate(figure: Figure, table: List, region: Region) -> None:
+    left, right, bottom, top = region
+    axes = figure.add_axes((left, bottom, right - left, top - bottom))
+    axes.set_axis_off()
+    columns = [as_strings(each) for each in table.get("columns").data]
+    drawn = axes.table(list(zip(*columns, strict=True)), loc="center", cellLoc="center")
+    drawn.auto_set_font_size(False)
+    drawn.auto_set_column_width(range(len(columns)))
+    for (row, column), cell in drawn.get_celld().items():
+        is_label = column == 0 and table.get("has_labels")
+        shade = "white" if is_label else ("0.9", "0.95")[row % 2] if row else "0.8"
+        cell.set(facecolor=shade, edgecolor="white")
+        cell.set_height(_TITLE_INCHES / figure.get_figheight() / (top - bottom))
+        cell.set_text_props(size=11, weight="normal" if row else "bold")
 
 
 class PlotScene:
     """A page of ggplots, drawn at once so that errors and warnings come when it is printed."""
 
-    def __init__(
-        self, plot: Any, themes: list[Value], size: tuple[float, float], dpi: float
-    ) -> None:
-        self.plot, self.themes, self.session = plot, themes, current()
-        self.ready = {size: self._draw(size, dpi)}
+    def __init__(self, themes: list[Value]) -> None:
+        self.themes, self.session = themes, current()
+        self.parts: list[tuple[Any, Region]] = []
+        self.ready: dict[tuple[float, float], Figure] = {}
+
+    def add(self, plot: Any, region: Region | None, size: tuple[float, float], dpi: float) -> None:
+        figure, region = self.figure(size, dpi), region or (0, 1, 0, 1)
+        if plot is not None:
+            with _in_r_terms():
+                self._place(figure, plot, region)
+            self.parts.append((plot, region))
+        self.ready = {size: figure}
 
     def figure(self, size: tuple[float, float], dpi: float) -> Figure:
         figure = self.ready.pop(size, None)
@@ -92,14 +143,22 @@ class PlotScene:
         figure = Figure(size, dpi, facecolor="white", layout=NO_LAYOUT)
         FigureCanvasAgg(figure)
         with _in_r_terms():
-            self._place(figure, self.plot, (0, 1, 0, 1))
+            for plot, region in self.parts:
+                self._place(figure, plot, region)
         return figure
 
     def _place(self, figure: Figure, plot: List, region: Region) -> None:
-        if inherits(plot, "gtable"):
+        if inherits(plot, "text"):
+            _write(figure, plot, sum(region[:2]) / 2, sum(region[2:]) / 2)
+        elif inherits(plot, "tableGrob"):
+            _tabulate(figure, plot, region)
+        elif inherits(plot, "gtable"):
             self._arrange(figure, plot, region)
-            return
-        made = Plot(plot, self.themes).translated()
+        else:
+            self._plot(figure, Plot(plot, self.themes), region)
+
+    def _plot(self, figure: Figure, plot: Plot, region: Region) -> None:
+        made = plot.translated()
         made += plotnine.theme(figure_size=tuple(figure.get_size_inches()), dpi=figure.dpi)
         left, right, bottom, top = region
         place = p9GridSpec(1, 1, figure)
@@ -111,9 +170,11 @@ class PlotScene:
         engine: Any = figure.get_layout_engine()
         engine.execute(figure)
         figure.set_layout_engine(None)
-        if isinstance(made.coordinates, PolarCoordinates):
-            for axes, view in zip(made.axs, made.layout.panel_params, strict=False):
+        for axes, view in zip(made.axs, made.layout.panel_params, strict=False):
+            if isinstance(made.coordinates, PolarCoordinates):
                 made.coordinates.rule(axes, view)
+            for axis in plot.secondary_axes:
+                axis.draw(axes, view)
 
     def _arrange(self, figure: Figure, grid: List, region: Region) -> None:
         edges, middle = list(region), (np.mean(region[:2]), np.mean(region[2:]))
@@ -125,31 +186,11 @@ class PlotScene:
                     if at < 2
                     else (middle[0], edges[at] + step / 2)
                 )
-                figure.text(
-                    x,
-                    y,
-                    values.text(grid.get(side)),
-                    size=12,
-                    ha="center",
-                    va="center",
-                    rotation=(90, -90, 0, 0)[at],
-                )
+                _write(figure, grid.get(side), x, y, (90, -90, 0, 0)[at])
                 edges[at] += step
-        widths, heights = (
-            np.cumsum([0, *as_doubles(grid.get(name))]) for name in ("widths", "heights")
-        )
-        across = edges[0] + (edges[1] - edges[0]) * widths / widths[-1]
-        down = edges[3] - (edges[3] - edges[2]) * heights / heights[-1]
-        cells = columns_of(grid.get("cells"))
+        widths, heights = (as_doubles(grid.get(name)) for name in ("widths", "heights"))
+        cells, inner = columns_of(grid.get("cells")), (edges[0], edges[1], edges[2], edges[3])
         for number, plot in zip(np.unique(cells[cells > 0]), grid.get("grobs").data, strict=False):
-            rows, columns = np.nonzero(cells == number)
             self._place(
-                figure,
-                plot,
-                (
-                    across[columns.min()],
-                    across[columns.max() + 1],
-                    down[rows.max() + 1],
-                    down[rows.min()],
-                ),
+                figure, plot, cell_region(inner, widths, heights, *np.nonzero(cells == number))
             )

@@ -5,14 +5,18 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import plotnine
+from contourpy import contour_generator
 from plotnine.stats.stat import stat
 
-from rlite.engine import Dots, catching, current, evaluate, invoke, match_function
+from rlite.engine import Dots, catching, current, evaluate, invoke
+from rlite.library.ggplot2.aesthetics import as_function
+from rlite.library.graphics.axes import tick_labels
 from rlite.library.graphics.surfaces import contour_lines, surface
 from rlite.numerics.penalised_spline import smooth_curve
 from rlite.syntax import deparse, parse_one
@@ -40,11 +44,9 @@ _SPLINE = 'y ~ s(x, bs = "cs")'
 
 
 def _function(value: Value) -> Function:
-    if is_character(value) and as_string(value).startswith("mean_"):
-        return current().library_function(f"ggplot2::{as_string(value)}") or match_function(
-            value, current().global_env
-        )
-    return match_function(value, current().global_env)
+    if is_character(value) and as_string(value).startswith(("mean_", "median_")):
+        return current().library_function(f"ggplot2::{as_string(value)}") or as_function(value)
+    return as_function(value)
 
 
 def _dots(arguments: Value) -> Dots:
@@ -210,7 +212,7 @@ class Violin(Density):
 
 
 class Summary(RStatistic):
-    TAKES = ("fun", "fun_min", "fun_max", "fun_data", "fun_args")
+    TAKES: ClassVar[tuple[str, ...]] = ("fun", "fun_min", "fun_max", "fun_data", "fun_args")
     REQUIRED_AES = {"x", "y"}
     CREATES = {"ymin", "ymax"}
 
@@ -238,6 +240,17 @@ class Summary(RStatistic):
         return [
             {"x": x, **self._summary(rows.to_numpy(float))} for x, rows in data.groupby("x")["y"]
         ]
+
+
+class BinnedSummary(Summary):
+    TAKES = (*Summary.TAKES, "bins", "binwidth")
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> Any:
+        low, high = scales.x.dimension()
+        width = as_number(self.setting("binwidth", (high - low) / as_int(self.setting("bins", 30))))
+        first = np.floor(low / width) + 1
+        middles = (np.ceil(data["x"] / width).clip(lower=first) - 0.5) * width
+        return super().compute(data.assign(x=middles), scales)
 
 
 class Curve(RStatistic):
@@ -323,43 +336,85 @@ class Hexagons(RStatistic):
 
 
 class Contours(RStatistic):
-    """The contours of a two-dimensional kernel density."""
+    """The contours of `z`, which is given on a grid."""
 
-    TAKES = ("h", "adjust", "n", "bins", "binwidth")
-    REQUIRED_AES = {"x", "y"}
+    TAKES: ClassVar[tuple[str, ...]] = ("bins", "binwidth", "breaks")
+    REQUIRED_AES = {"x", "y", "z"}
     CREATES = {"level"}
 
+    def surface(self, data: pd.DataFrame, scales: Any) -> tuple[Array, Array, Array]:
+        table = data.pivot_table("z", "x", "y")
+        return table.index.to_numpy(float), table.columns.to_numpy(float), table.to_numpy(float)
+
+    def levels(self, heights: Array) -> Array:
+        if self.setting("breaks") is not None:
+            return as_doubles(self.setting("breaks"))
+        low, high = np.nanmin(heights), np.nanmax(heights)
+        usual = (high - low) / as_number(self.setting("bins", np.nan))
+        step = as_number(self.setting("binwidth", usual))
+        if step > 0:
+            return np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+        return as_doubles(invoke("pretty", double([low, high]), 10))
+
+    def trace(
+        self, grid: tuple[Array, Array, Array], levels: Array
+    ) -> tuple[Any, list[list[Array]]]:
+        """The levels, and the outlines for each."""
+        return levels, contour_lines(*grid, levels)
+
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        grid = self.surface(data, scales)
+        levels, traced = self.trace(grid, self.levels(grid[2]))
+        lines = [line for each in traced for line in each]
+        if not lines:
+            return {}
+        sizes, (x, y) = list(map(len, lines)), np.concatenate(lines).T
+        pieces = np.repeat(np.arange(len(lines)), sizes) + 10_000 * abs(data["group"].iloc[0])
+        level = levels.repeat(list(map(len, traced))).repeat(sizes)
+        return {"x": x, "y": y, "level": level, "group": pieces}
+
+
+class DensityContours(Contours):
+    """The contours of a two-dimensional kernel density."""
+
+    TAKES = (*Contours.TAKES, "h", "adjust", "n")
+    REQUIRED_AES = {"x", "y"}
+
+    def surface(self, data: pd.DataFrame, scales: Any) -> tuple[Array, Array, Array]:
         x, y = data[["x", "y"]].to_numpy(float).T
         usual = np.array([as_number(invoke("MASS::bandwidth.nrd", each)) for each in (x, y)])
         widths = self.setting("h", usual * as_doubles(self.setting("adjust", 1)))
         limits = double([*scales.x.dimension(), *scales.y.dimension()])
-        grid = surface(
+        return surface(
             invoke("MASS::kde2d", x, y, widths, self.setting("n", 100), limits), None, None
         )
-        top = grid[2].max()
-        step = as_number(self.setting("binwidth", top / as_number(self.setting("bins", np.nan))))
-        levels = (
-            np.arange(step, top, step)
-            if step > 0
-            else as_doubles(invoke("pretty", double([0, top]), 10))[1:]
+
+
+class Bands(Contours):
+    """The areas between contours."""
+
+    DEFAULT_AES = {"fill": plotnine.after_stat("level")}
+
+    def trace(
+        self, grid: tuple[Array, Array, Array], levels: Array
+    ) -> tuple[Any, list[list[Array]]]:
+        tracer: Any = contour_generator(
+            *grid[:2], np.ma.masked_invalid(grid[2].T), fill_type="OuterOffset"
         )
-        found = [
-            (level, line)
-            for level, lines in zip(levels, contour_lines(*grid, levels), strict=True)
-            for line in lines
+        names = [f"({low}, {high}]" for low, high in itertools.pairwise(tick_labels(levels))]
+        # Going back to the start after each hole leaves a seam without area.
+        bands = [
+            [
+                np.insert(points, ends[2:].astype(int), points[0], axis=0)
+                for points, ends in zip(*tracer.filled(*pair), strict=True)
+            ]
+            for pair in itertools.pairwise(levels)
         ]
-        sizes, points = (
-            [len(line) for _, line in found],
-            np.concatenate([line for _, line in found]),
-        )
-        pieces = np.repeat(np.arange(len(found)), sizes) + 10_000 * abs(data["group"].iloc[0])
-        return {
-            "x": points[:, 0],
-            "y": points[:, 1],
-            "level": np.repeat([level for level, _ in found], sizes),
-            "group": pieces,
-        }
+        return pd.Categorical(names, names, ordered=True), bands
+
+
+class DensityBands(Bands, DensityContours):
+    """The areas between the contours of a kernel density."""
 
 
 class Bins(plotnine.stat_bin):
@@ -376,6 +431,12 @@ class Bins(plotnine.stat_bin):
             self.params = given
 
 
+class DotsAlongY(plotnine.stat_bindot):
+    """With `binaxis = "y"`, y is the data's, not the count."""
+
+    DEFAULT_AES = {}
+
+
 BY_NAME: dict[str, type[RStatistic]] = {
     "smooth": Smooth,
     "density": Density,
@@ -385,5 +446,9 @@ BY_NAME: dict[str, type[RStatistic]] = {
     "qq": Quantiles,
     "qq_line": QuartileLine,
     "binhex": Hexagons,
-    "density_2d": Contours,
+    "density_2d": DensityContours,
+    "density_2d_filled": DensityBands,
+    "contour": Contours,
+    "contour_filled": Bands,
+    "summary_bin": BinnedSummary,
 }

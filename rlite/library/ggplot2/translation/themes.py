@@ -10,19 +10,11 @@ import plotnine
 from rlite.library.ggplot2.components import Component, is_component
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import alignment, font_face
-from rlite.library.grDevices.fonts import FAMILIES
-from rlite.library.grDevices.rendering import DRAWN_FAMILIES
-from rlite.values import Value, as_string, length, warn
+from rlite.values import Value, length
 
 _PARTS = inspect.signature(plotnine.theme).parameters
 _FIGURE_POINTS = 7 * 72  # plotnine gives the space around panels as a share of the figure
 _LINE_SCALE = 2.13  # from ggplot2's line widths to points
-
-
-def _family(name: Value) -> str:
-    if as_string(name) not in FAMILIES:
-        warn(f"rlite has no font family '{as_string(name)}'; it uses 'sans'", None)
-    return DRAWN_FAMILIES[FAMILIES.get(as_string(name), "sans")][0]
 
 
 def _element(spec: Component, part: str, base_size: float) -> Any:
@@ -51,7 +43,7 @@ def _element(spec: Component, part: str, base_size: float) -> Any:
         elif name == "face":
             given["weight"], given["style"] = font_face(value)
         elif name == "family":
-            given[name] = _family(value)
+            given[name] = values.font_family(value)
         elif name == "margin":
             given[name] = dict(zip("trbl", values.points(value), strict=True)) | {"unit": "pt"}
         elif name in ("angle", "lineheight", "lineend"):
@@ -102,8 +94,12 @@ def make_theme(specs: list[Component]) -> Any:
             continue
         base_size = values.plain(args.get("base_size", 11))
         values.refuse(name, set(args) - {"base_size", "base_family"})
-        theme = getattr(plotnine, name)(base_size, _family(args.get("base_family", "")))
+        theme = getattr(plotnine, "theme_bw" if name == "theme_test" else name)(
+            base_size, values.font_family(args.get("base_family", ""))
+        )
         theme += plotnine.theme(plot_title=plotnine.element_text(ha="left"))
+        if name == "theme_test":
+            theme += plotnine.theme(panel_grid=plotnine.element_blank())
         if name not in ("theme_grey", "theme_gray", "theme_dark"):
             theme += plotnine.theme(legend_key=plotnine.element_blank())
     return theme

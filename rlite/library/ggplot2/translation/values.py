@@ -15,6 +15,8 @@ from rlite.library.graphics.settings import dash_pattern, label_list, line_types
 from rlite.library.grDevices.colour import hex_codes, resolve_colours
 from rlite.library.grDevices.coordinates import numbers
 from rlite.library.grDevices.display import Font
+from rlite.library.grDevices.fonts import FAMILIES
+from rlite.library.grDevices.rendering import DRAWN_FAMILIES
 from rlite.library.to_python import to_python
 from rlite.values import (
     NA_INT,
@@ -91,6 +93,12 @@ def column(value: Value) -> Any:
 def colours(value: Value) -> list[str]:
     codes = hex_codes(resolve_colours(value), True)
     return ["none" if code.endswith("00") else code.removesuffix("FF") for code in codes]
+
+
+def font_family(name: Value) -> str:
+    if as_string(name) not in FAMILIES:
+        warn(f"rlite has no font family '{as_string(name)}'; it uses 'sans'", None)
+    return DRAWN_FAMILIES[FAMILIES.get(as_string(name), "sans")][0]
 
 
 def _line_styles(value: Value) -> list[Any]:

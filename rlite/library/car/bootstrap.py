@@ -1,0 +1,194 @@
+"""Bootstrapping a regression, and summaries of any bootstrap."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Unsupported,
+    builtin,
+    closure,
+    invoke,
+)
+from rlite.library.graphics.par import temporary
+from rlite.library.grDevices.coordinates import figure_grid
+from rlite.library.stats.models.generics import interval_labels
+from rlite.library.stats.models.reports import write
+from rlite.syntax import parse_one
+from rlite.values import (
+    MISSING,
+    Array,
+    Atomic,
+    Function,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_int,
+    as_integers,
+    as_string,
+    as_strings,
+    attr,
+    character,
+    data_frame,
+    dimnames_of,
+    double,
+    inherits,
+    is_character,
+    matrix,
+    names_of,
+    replace_member,
+    row_count,
+    shaped,
+    warn,
+    with_attr,
+    with_class,
+)
+
+_REFITS = {
+    "case": "again$subset <- i",
+    "residual": """known <- get_all_vars(formula(fit), eval(again$data, home))
+        again$data <- cbind(known, .response = fitted(fit) + errors[i])
+        again$subset <- NULL
+        again$formula <- update(formula(fit), .response ~ .)""",
+}
+_CALL = """boot::boot(data = dd, statistic = boot.f, R = R, .fn = f, parallel = p_type,
+    ncpus = ncores, cl = cl2)"""
+_INTERVALS = {"bca": "bca", "norm": "normal", "basic": "basic", "perc": "percent"}
+
+
+@builtin(
+    """Boot(object, f = coef, labels = names(f(object)), R = 999, method = c("case", "residual"),
+    ncores = 1, start = FALSE)"""
+)
+def bootstrap_fit(
+    context: Context,
+    fit: Value,
+    statistic: Function,
+    labels: Value,
+    runs: int,
+    method: Choice,
+    _cores: Ignored,
+    _start: Unsupported,
+) -> Value:
+    """Bootstrap `f(fit)` by resampling the cases, or the residuals of a linear model."""
+    if method == "residual" and (inherits(fit, "glm") or invoke("weights", fit) is not None):
+        raise RError("Residual bootstrap is only available for linear models without weights")
+    home = attr(invoke("formula", fit), ".Environment") or context.env
+    if invoke("na.action", fit) is not None or invoke("getCall", fit).arg("subset") is not None:
+        raise RError("Boot needs a fit to all rows of its data: refit it with data = na.omit(d)")
+    rows, errors = np.arange(row_count(invoke("model.frame", fit))), None
+    if method == "residual":
+        scaled = as_doubles(invoke("rstandard", fit, sd=1.0))
+        errors = double(scaled - scaled.mean())
+    refit = closure(
+        f"""function(data, i) {{
+            again <- getCall(fit)
+            {_REFITS[method]}
+            refit <- eval(again, home)
+            if (identical(refit$rank, fit$rank)) f(refit) else f(fit) * NA
+        }}""",
+        fit=fit,
+        errors=errors,
+        home=home,
+        f=statistic,
+    )
+    result = invoke("boot::boot", rows, refit, runs)
+    table = shaped(result.get("t"))
+    names = as_strings(labels) or [f"V{at + 1}" for at in range(table.shape[1])]
+    result = replace_member(
+        result, "t0", invoke("setNames", invoke(statistic, fit), character(names))
+    )
+    result = replace_member(result, "t", matrix(table, None, names))
+    return replace_member(result, "call", parse_one(_CALL))
+
+
+def _chosen(result: List, chosen: Value) -> tuple[Array, list[str]]:
+    count = shaped(result.get("t")).shape[1]
+    names = names_of(result.get("t0")) or [str(at + 1) for at in range(count)]
+    if is_character(chosen):
+        chosen = invoke("match", chosen, character(names))
+    at = (
+        np.arange(count)
+        if chosen is MISSING
+        else as_integers(invoke("[", np.arange(count), chosen))
+    )
+    return at, [names[each] for each in at]
+
+
+@builtin("summary.boot(object, parm, high.moments = FALSE, extremes = FALSE, ...)")
+def summary(
+    result: List,
+    chosen: Value = MISSING,
+    moments: bool = False,
+    extremes: bool = False,
+    _dots: Ignored = None,
+) -> Value:
+    """Each statistic with its bootstrap bias, standard error and median."""
+    at, names = _chosen(result, chosen)
+    table, original = shaped(result.get("t"))[:, at], as_doubles(result.get("t0"))[at]
+    mean, spread = np.nanmean(table, 0), np.nanstd(table, 0, ddof=1)
+    columns = {
+        "R": (table == table).sum(0).astype(float), "original": original, "bootBias": mean - original,
+        "bootSE": spread, "bootMed": np.nanmedian(table, 0),
+    }  # fmt: skip
+    if extremes:
+        low, high = np.nanmin(table, 0), np.nanmax(table, 0)
+        columns |= {"bootMin": low, "bootMax": high, "bootRange": high - low}
+    if moments:
+        skew, peak = (np.nanmean(((table - mean) / spread) ** power, 0) for power in (3, 4))
+        columns |= {"bootSkew": skew, "bootKurtosis": peak - 3}
+    return data_frame(columns, names, ("summary.boot", "data.frame"))
+
+
+@builtin("print.summary.boot(x, digits = max(getOption('digits') - 2, 3), ...)")
+def print_summary(x: List, digits: int, dots: LazyDots) -> Invisible:
+    """Print the table, with the number of resamples."""
+    table = with_class(x, "data.frame")
+    if len(x.get("R") or ()) > 1 and len(set(as_doubles(x.get("R")))) == 1:
+        write(f"\nNumber of bootstrap replications R = {as_int(x.get('R'))} \n")
+        table = replace_member(table, "R", None)
+    invoke("print", table, dots, digits=digits)
+    return Invisible(x)
+
+
+@builtin("confint.boot(object, parm, level = 0.95, type = c('bca', 'norm', 'basic', 'perc'), ...)")
+def intervals(
+    result: List,
+    chosen: Value = MISSING,
+    level: float = 0.95,
+    kind: Choice = "bca",
+    _dots: Ignored = None,
+) -> Value:
+    """Bootstrap confidence intervals for several statistics at once."""
+    at, names = _chosen(result, chosen)
+    if kind == "bca" and as_int(result.get("R")) < len(result.get("strata") or ()):
+        warn("BCa method fails for this problem.  Using 'perc' instead")
+        kind = "perc"
+    found = (invoke("boot::boot.ci", result, level, kind, int(each) + 1) for each in at)
+    ends = np.array([as_doubles(each.get(_INTERVALS[kind]))[-2:] for each in found])
+    table = with_attr(matrix(ends, names, interval_labels(level)), "type", _INTERVALS[kind])
+    return with_class(table, "confint.boot", "matrix", "array")
+
+
+@builtin("print.confint.boot(x, ...)")
+def print_intervals(x: Atomic, dots: LazyDots) -> Invisible:
+    """Print the intervals under their kind."""
+    write(f"Bootstrap {as_string(attr(x, 'type'))} confidence intervals\n\n")
+    invoke("print", invoke("as.data.frame", matrix(shaped(x), *dimnames_of(x))), dots)
+    return Invisible(x)
+
+
+@builtin("hist.boot(x, parm, ...)", visible=False)
+def histograms(result: List, chosen: Value = MISSING, dots: LazyDots = LazyDots()) -> None:  # noqa: B008
+    """Draw each statistic's bootstrap distribution, with a line at its original value."""
+    at, names = _chosen(result, chosen)
+    with temporary(mfrow=figure_grid(len(at))):
+        for each, name in zip(at, names, strict=True):
+            invoke("hist", shaped(result.get("t"))[:, each], dots, freq=False, xlab=name, main="")
+            invoke("abline", v=as_doubles(result.get("t0"))[each], lty=2)

@@ -1,0 +1,75 @@
+"""Functions that label facets. Each takes a list of the variables' levels."""
+
+from __future__ import annotations
+
+from rlite.engine import Dots, Ignored, builtin, closure, invoke
+from rlite.values import (
+    Function,
+    List,
+    Value,
+    as_strings,
+    character,
+    inherits,
+    make_list,
+    with_class,
+)
+
+
+@builtin("label_value(labels, ...)")
+def label_value(labels: List, _dots: Ignored) -> Value:
+    """Label facets with their level."""
+    return make_list(character(as_strings(levels)) for levels in labels.data)
+
+
+@builtin("label_both(labels, sep = ': ')")
+def label_both(labels: List, sep: str) -> Value:
+    """Label facets with their variable's name and their level."""
+    return make_list(
+        character([f"{name}{sep}{level}" for level in as_strings(levels)])
+        for name, levels in labels.items()
+    )
+
+
+@builtin("label_parsed(labels, ...)")
+def label_parsed(labels: List, _dots: Ignored) -> Value:
+    """Label facets with their level, read as mathematics."""
+    return make_list(invoke("parse", text=character(as_strings(levels))) for levels in labels.data)
+
+
+def _labeller(source: str, **bindings: Value) -> Value:
+    return with_class(closure(source, **bindings), "function", "labeller")
+
+
+@builtin("as_labeller(x, default = label_value)")
+def as_labeller(x: Value, default: Function) -> Value:
+    """A labeller from a named vector of new labels, or from a function of the levels."""
+    if inherits(x, "labeller") or any(
+        x is invoke("getExportedValue", "ggplot2", f"label_{kind}")
+        for kind in ("value", "both", "parsed")
+    ):
+        return x
+    rename = x if isinstance(x, Function) else closure("function(levels) unlist(x)[levels]", x=x)
+    return _labeller(
+        "function(labels) finish(lapply(labels, rename))", rename=rename, finish=default
+    )
+
+
+@builtin("label_wrap_gen(width = 25, ...)")
+def wrapping_labeller(width: float, _dots: Ignored) -> Value:
+    """A labeller that breaks long levels into lines."""
+    return _labeller(
+        """function(labels) lapply(labels, function(levels)
+            sapply(strwrap(levels, width, simplify = FALSE), paste, collapse = "\\n"))""",
+        width=width,
+    )
+
+
+@builtin("labeller(..., .default = label_value)")
+def labeller(dots: Dots, default: Value) -> Value:
+    """A labeller for each faceting variable, given under that variable's name."""
+    plain = invoke("getExportedValue", "ggplot2", "label_value")
+    each = [as_labeller(x, plain) for x in (*dots.values, default)]
+    return _labeller(
+        "function(labels) each[[match(names(labels), names(each), length(each))]](labels)",
+        each=make_list(each, names=[*(name or "" for name in dots.names), ""]),
+    )

@@ -1,0 +1,1 @@
+"""As much of the grid package as arranging ggplots needs."""

@@ -1,0 +1,22 @@
+#: cuts
+library(ggplot2)
+table(cut_width(mtcars$wt, 1))
+table(cut_width(mtcars$wt, 0.75, boundary = 0, closed = "left"))
+table(cut_interval(mtcars$wt, 3))
+table(cut_number(mtcars$wt, 3, labels = c("low", "middle", "high")))
+#: fortified-fit
+head(ggplot2::fortify(lm(mpg ~ wt, mtcars)), 2)
+#: injected-variables
+library(ggplot2)
+counts <- function(v) layer_data(ggplot(mtcars, aes({{ v }})) + geom_bar())$count
+counts(cyl)
+name <- "gear"
+ggplot_build(ggplot(mtcars, aes(!!sym(name))) + geom_bar())$data[[1]]$count
+#: colours-and-ranges
+scales::hue_pal()(3)
+scales::muted(c("red", "blue"))
+scales::alpha("red", 0.3)
+scales::rescale(c(1, 2, 5), c(0, 10))
+scales::squish(c(-1, 0.5, 2))
+#: narrow-table-columns
+knitr::kable(data.frame(a = 1:2, row.names = c("x", "y")), escape = FALSE)
