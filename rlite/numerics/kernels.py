@@ -87,10 +87,7 @@ class Kernel:
         return self.compiled(np.ascontiguousarray(array))
 
     def callees(self) -> dict[str, Kernel]:
-        import dis
-
-        scope, code = self.python.__globals__, dis.get_instructions(self.python)
-        names = {step.argval for step in code if step.opname == "LOAD_GLOBAL"}
+        scope, names = self.python.__globals__, self.python.__code__.co_names
         return {name: scope[name] for name in names if isinstance(scope.get(name), Kernel)}
 
     @functools.cached_property

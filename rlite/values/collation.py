@@ -29,11 +29,14 @@ def collation_key(text: str) -> str:
 
 
 def collation_keys(texts: list[str]) -> list[str]:
-    """`collation_key` of each. Many ASCII texts are converted as one."""
+    """Keys that order these texts as `collation_key` does. Many ASCII ones are converted as one."""
     if len(texts) < _AS_ONE_FROM or not (whole := "\0".join(texts)).isascii():
         return list(map(collation_key, texts))
     lower = whole.lower()
-    levels = (text.split("\0") for text in (lower.translate(_PRIMARY), lower, whole.swapcase()))
+    letters = lower.translate(_PRIMARY).split("\0")
+    if len(set(letters)) == len(letters):  # no ties are left for case to break
+        return letters
+    levels = letters, lower.split("\0"), whole.swapcase().split("\0")
     return list(map("\0".join, zip(*levels, strict=True)))
 
 

@@ -65,6 +65,8 @@ def _own_bytes(x: Any) -> int:
 
 
 def _bytes(x: Value) -> int:
+    if type(x) in (float, int, bool):
+        return _vector_bytes(8)
     x = box(x)
     size = _own_bytes(x)
     for name, value in attrs_of(x).items():

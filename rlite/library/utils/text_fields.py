@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Unsupported, builtin, invoke
+from rlite.numerics import edit_distance
 from rlite.values import (
     NA_REAL,
     List,
@@ -14,6 +15,7 @@ from rlite.values import (
     as_strings,
     box,
     character,
+    checked_length,
     class_of,
     data_frame,
     matrix,
@@ -45,18 +47,6 @@ def strcapture(pattern: str, x: Value, proto: List, perl: bool, by_bytes: bool) 
     )
 
 
-def _distance(source: str, target: str, costs: list[float], partial: bool) -> float:
-    """Wagner and Fischer's algorithm. If `partial`, the ends of `target` cost nothing."""
-    insertion, deletion, substitution = costs
-    row = [0.0 if partial else insertion * at for at in range(len(target) + 1)]
-    for letter in source:
-        above, row = row, [row[0] + deletion]
-        for at, other in enumerate(target):
-            changed = above[at] + substitution * (letter != other)
-            row.append(min(changed, above[at + 1] + deletion, row[at] + insertion))
-    return min(row) if partial else row[-1]
-
-
 @builtin(
     "adist(x, y = NULL, costs = NULL, counts = FALSE, fixed = TRUE, partial = !fixed, "
     "ignore.case = FALSE, useBytes = FALSE)"
@@ -78,19 +68,17 @@ def edit_distances(
     [1,]    1
     """
     y, prices = x if y is None else y, [1.0] * len(_EDITS)
-    for name, price in zip(names_of(costs) or _EDITS, as_doubles(costs).tolist(), strict=False):
+    for name, price in zip(names_of(costs) or (), as_doubles(costs).tolist(), strict=False):
         at = partial_match(name, _EDITS)
         if at is None:
             raise RError("unknown cost components")
-        prices[at] = price
+        prices[at] = np.trunc(price) if partial else price
     sources, targets = (
         [text and text.lower() if ignore_case else text for text in as_strings(each)]
         for each in (x, y)
     )
-    distances = [
-        NA_REAL if a is None or b is None else _distance(a, b, prices, partial)
-        for a in sources
-        for b in targets
-    ]
-    table = np.array(distances, float).reshape(len(sources), len(targets))
+    checked_length(len(sources) * len(targets))
+    left, right = ([text or "" for text in texts] for texts in (sources, targets))
+    table = edit_distance.edit_distances(left, right, np.array(prices), partial)
+    table[character(sources).is_na()] = table[:, character(targets).is_na()] = NA_REAL
     return matrix(table, names_attr(x), names_attr(y))

@@ -12,6 +12,7 @@ import numpy as np
 
 from rlite.numerics.kernels import Floats, Kernel
 from rlite.numerics.templates import float_count, run, specialise
+from rlite.numerics.threads import in_threads
 
 point: Any = None  # the parts of the template
 FLOATS = FLAGS = 0
@@ -71,6 +72,7 @@ def at_point(function: Kernel, *args: float) -> float:
 
 
 _SHORT = 1024
+_SHARED_FROM, _BLOCKS = 2e7, 16  # so many steps repay starting threads
 _UNUSED = np.zeros(1)
 
 
@@ -106,12 +108,20 @@ def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, i
     out, mapper = np.empty(size), _mapper(function)
     arrays = [np.ascontiguousarray(operand) for operand in operands]
     full = [array if len(array) in (1, size) else np.resize(array, size) for array in arrays]
-    args = out, *(*full, _UNUSED, _UNUSED)[:4], size, bits
+    args: Any = out, *(*full, _UNUSED, _UNUSED)[:4], size, bits
     if mapper.for_work(10 + size * _cost(function)) is mapper.python:
         with contextlib.suppress(ArithmeticError, ValueError):
             return out, run(mapper, 0, *args)
     _work_space.ready[function] = mapper.bound(_work_space.out, *_work_space.arrays)
-    return out, mapper.compiled(*args)
+    if size * _cost(function) < _SHARED_FROM:
+        return out, mapper.compiled(*args)
+
+    def block(start: int) -> int:
+        parts = [x[start : start + step] if len(x) == size else x for x in args[:5]]
+        return mapper.compiled(*parts, len(parts[0]), bits)
+
+    step = size // _BLOCKS + 1
+    return out, sum(in_threads(block, range(0, size, step)))
 
 
 def values(function: Kernel, *args: Any) -> Floats:

@@ -32,3 +32,14 @@ tail(ppois(k, 4), 4); tail(choose(k, 2), 4); tail(paste0("k", k), 4)
 tail(as.character(k[!is.na(k)]), 3)
 u <- c("", paste0(c("a", "B", "_"), 1:300))
 head(sort(u)); range(u); identical(unserialize(serialize(u, NULL)), u)
+
+#: long-work-in-machine-code
+u <- c("", NA, "été", paste0(state.name, 1:150))
+for (partial in c(FALSE, TRUE)) {
+  d <- adist(u, rev(u), costs = c(del = 2, sub = 1.5), partial = partial)
+  print(c(sum(d[-1, ], na.rm = TRUE), sum(is.na(d))))
+}
+adist("ab", "b", costs = c(3, 2, 5))
+p <- ppoints(120001)
+q <- qt(p, c(3, 30, 8)); q[c(1, 7501, 7502, 120001)]; max(abs(pt(q, c(3, 30, 8)) - p)) < 1e-12
+identical(unserialize(serialize(list(NA_integer_, 2L, c(a = 1)), NULL)), list(NA_integer_, 2L, c(a = 1)))

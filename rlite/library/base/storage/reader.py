@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import struct
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -24,6 +25,7 @@ from rlite.values import (
     EMPTY_ENV,
     MISSING,
     NA_INT,
+    NA_INTEGER,
     NA_LGL,
     Attrs,
     Call,
@@ -118,6 +120,15 @@ def _cells_of(value: Any) -> Cells:
     if isinstance(value, Call):
         return [(None, value.fn), *zip(value.names, value.args, strict=True)]
     return [] if value is None else [(name or None, item) for name, item in value.items()]
+
+
+@functools.cache
+def _scalar_layouts(order: str) -> dict[bytes, struct.Struct]:
+    """How to read a lone number without attributes, by the bytes that it starts with."""
+    return {
+        struct.pack(f"{order}ii", code, 1): struct.Struct(f"{order}8x{letter}")
+        for code, letter in ((Code.DOUBLE, "d"), (Code.INTEGER, "i"))
+    }
 
 
 class Reader:
@@ -232,11 +243,24 @@ class Reader:
         elif code == Code.CHARACTER:
             vector = character(self.strings(self.length()))
         else:
-            items = [unbox(self.item()) for _ in range(self.length())]
+            items = self.elements(self.length())
             vector = (List if code == Code.LIST else Expression)(items)
         if not flags & HAS_ATTRIBUTES:
             return vector
         return working_family(_checked(vector, self.attributes(flags)))
+
+    def elements(self, count: int) -> list[Value]:
+        """Those of a list. Plain numbers, which long lists mostly hold, are read in one step."""
+        data, items, layouts = self.data, [], _scalar_layouts(self.order)
+        for _ in range(count):
+            layout = layouts.get(bytes(data[self.at : self.at + 8]))
+            if layout and self.at + layout.size <= len(data):
+                (number,) = layout.unpack_from(data, self.at)
+                items.append(NA_INTEGER if type(number) is int and number == NA_INT else number)
+                self.at += layout.size
+            else:
+                items.append(unbox(self.item()))
+        return items
 
     def remember(self, value: Any) -> Any:
         self.references.append(value)
