@@ -83,10 +83,9 @@ def _from_flat(values: Array, missing: Array | None, fallback: Fallback) -> Vect
             _seconds(values), {"class": character(["difftime"]), "units": character(["secs"])}
         )
     if code == "O":
-        return _from_items(
-            np.where(missing, None, values).tolist() if missing is not None else values.tolist(),
-            fallback,
-        )  # type: ignore[call-overload]
+        if missing is not None:
+            values = np.where(missing, None, values)  # type: ignore[call-overload]
+        return _from_items(values.tolist(), fallback)
     if code not in "fcUT":
         raise TypeError(f"cannot convert an array of {values.dtype} to an R value")
     make, dtype = {"f": (double, np.float64), "c": (complex_vector, np.complex128)}.get(

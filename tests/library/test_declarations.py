@@ -11,6 +11,7 @@ import pytest
 from rlite.engine import apply_function, evaluate
 from rlite.engine.builtins import BuiltinCode
 from rlite.engine.frames import Jump
+from rlite.library.base.formulas import names_in
 from rlite.library.catalog import CATALOG, declared_names
 from rlite.library.grDevices.devices import Devices
 from rlite.syntax import deparse, parse_one
@@ -35,6 +36,7 @@ OUTSIDE = {
     "file.remove", "sink", "detach", "readline", "scan", "parse", "readLines", "options", "makeCluster",
     "makePSOCKcluster", "makeForkCluster", "mclapply", "mcmapply", "mcMap", "pvec", "lockEnvironment", "parent.env<-",
 }  # fmt: skip
+MODEL_FRAME = {"data", "subset", "weights", "na.action", "offset", "etastart", "mustart", "groups"}
 
 
 def builtins(run, package):
@@ -68,14 +70,26 @@ def unread_arguments(code):
         for name in ([step.argval] if isinstance(step.argval, str) else step.argval)
     }
     names = python.co_varnames[code.wants_context : python.co_argcount]
+    in_defaults = {name for each in code.python_parameters for name in names_in(each.default)}
     return [
         parameter.name
         for name, parameter in zip(names, code.python_parameters, strict=True)
         if name not in read | set(python.co_cellvars)
         and parameter.kind not in ("Ignored", "Unsupported")
-        # With the context, an argument is read from the call: by `matched_call`, `label` or `next_method`.
-        and not code.wants_context
+        and not (code.wants_context and is_read_from_the_call(parameter, code))
+        and parameter.name not in in_defaults
     ]
+
+
+def is_read_from_the_call(parameter, code):
+    """By name, as the code of a model frame's column, or by handing the whole call on."""
+    python = code.implementation.__code__
+    return (
+        parameter.name in python.co_consts
+        or (parameter.kind == "Promise" and parameter.name in MODEL_FRAME)
+        or "next_method" in python.co_names
+        or code.name == "cv.glmnet"  # it matches its arguments to those of `glmnet`
+    )
 
 
 @pytest.mark.parametrize("package", PACKAGES)
@@ -84,6 +98,17 @@ def test_every_argument_is_read_refused_or_marked_as_having_no_effect(run, packa
         name: unread_arguments(function.code) for name, function in builtins(run, package).items()
     }
     assert {name: arguments for name, arguments in unread.items() if arguments} == {}
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_no_argument_that_chooses_or_weighs_rows_is_ignored(run, package):
+    ignored = [
+        (name, parameter.name)
+        for name, function in builtins(run, package).items()
+        for parameter in function.code.python_parameters
+        if parameter.kind == "Ignored" and parameter.name in MODEL_FRAME
+    ]
+    assert ignored == []
 
 
 @pytest.mark.parametrize("package", PACKAGES)

@@ -12,6 +12,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     Unsupported,
     alias,
     builtin,
@@ -264,8 +265,8 @@ def fit_formula(
     context: Context,
     formula: Value,
     data: Value = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
-    _subset: Ignored = None,
+    dots: LazyDots = LazyDots(),
+    _subset: Promise | None = None,
     na_action: Value = MISSING,
 ) -> Value:
     """Fit to the variables of a formula, whose left side is the class."""

@@ -9,6 +9,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     builtin,
     current,
     evaluate,
@@ -123,7 +124,7 @@ def ridge(
     context: Context,
     formula: Value,
     data: Value = None,
-    _subset: Ignored = None,
+    _subset: Promise | None = None,
     na_action: Value = MISSING,
     penalties: Value = 0.0,
     contrasts: Value = None,
@@ -221,7 +222,7 @@ def density_histogram(
     as_density: bool = True,
     colour: Value = "cyan",
     xlab: Value = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> None:
     """Draw a histogram whose area is one."""
     if width is not None:

@@ -11,6 +11,8 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
+    Unsupported,
     builtin,
     closure,
     generic,
@@ -151,9 +153,9 @@ def fit_formula(
     context: Context,
     formula: Value,
     data: Value = None,
-    _weights: Ignored = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
-    _subset: Ignored = None,
+    _weights: Promise | None = None,
+    dots: LazyDots = LazyDots(),
+    _subset: Promise | None = None,
     na_action: Value = MISSING,
     contrasts: Value = None,
 ) -> Value:
@@ -212,8 +214,8 @@ def print_fit(fit: List, dots: LazyDots) -> Invisible:
     return Invisible(fit)
 
 
-@builtin("summary.rlm(object, ...)")
-def summary(fit: List, _dots: Ignored) -> List:
+@builtin('summary.rlm(object, method = "XtX", correlation = FALSE, ...)')
+def summary(fit: List, _method: Unsupported, _correlation: Unsupported, _dots: Ignored) -> List:
     """The coefficients with Huber's standard errors."""
     x, scale, residuals = shaped(fit.get("x")), as_number(fit.get("s")), numbers(fit, "wresid")
     (rows, size), names = x.shape, names_of(fit.get("coefficients"))
@@ -262,7 +264,7 @@ def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
 @builtin("vcov.rlm(object, ...)")
 def covariance(fit: List, _dots: Ignored) -> Value:
     """The covariance matrix of the coefficients."""
-    found = summary(fit, None)
+    found = invoke("summary.rlm", fit)
     return invoke("*", found.get("cov.unscaled"), as_number(found.get("stddev")) ** 2)
 
 

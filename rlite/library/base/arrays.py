@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, LazyDots, builtin, generic, invoke
+from rlite.engine import Ignored, LazyDots, Unsupported, builtin, generic, invoke
 from rlite.library.base.attributes import shape_of
 from rlite.library.base.basic_types import blank_vector
 from rlite.library.wording import numbered
@@ -390,7 +390,9 @@ def provide_dimnames(x: Value, sep: str, base: List, unique: bool) -> Value:
 
 
 @builtin("isSymmetric.matrix(object, tol = 100 * .Machine$double.eps, tol1 = 8 * tol, ...)")
-def is_symmetric(x: Value, tolerance: float, _first_tolerance: Ignored, dots: LazyDots) -> Value:
+def is_symmetric(
+    x: Value, tolerance: float, _first_tolerance: Unsupported, dots: LazyDots
+) -> Value:
     """Whether a matrix equals its (conjugate) transpose, names included, within a tolerance."""
     dim = dim_of(x) or ()
     if len(dim) != 2 or dim[0] != dim[1]:

@@ -12,6 +12,7 @@ from rlite.engine import (
     Invisible,
     LazyDots,
     Promise,
+    Unsupported,
     apply_function,
     builtin,
     caller,
@@ -295,8 +296,8 @@ def warnings(_dots: Ignored) -> Value:
     )
 
 
-@builtin("print.warnings(x, ...)")
-def print_warnings(x: List, _dots: Ignored) -> Invisible:
+@builtin("print.warnings(x, tags, header, ...)")
+def print_warnings(x: List, _tags: Unsupported, _header: Unsupported, _dots: Ignored) -> Invisible:
     """List warnings on the message stream."""
     if len(x):
         current().write_message(

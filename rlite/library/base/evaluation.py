@@ -6,10 +6,10 @@ from typing import Any
 
 from rlite.engine import (
     Context,
-    Dots,
-    Ignored,
     Invisible,
+    LazyDots,
     Promise,
+    Unsupported,
     apply_function,
     builtin,
     current,
@@ -269,8 +269,10 @@ def do_call(
 
 
 @builtin("forceAndCall(n, FUN, ...)", visible=None, primitive=True)
-def force_and_call(ctx: Context, _count: Ignored, function: Function, dots: Dots) -> Value:
-    """Call a function after evaluating its arguments."""
+def force_and_call(ctx: Context, count: int, function: Function, dots: LazyDots) -> Value:
+    """Call a function after evaluating its first `n` arguments."""
+    for arg in dots.args[: max(count, 0)]:
+        arg.force()
     return apply_function(function, dots.args, dots.names, env=ctx.env)
 
 
@@ -303,6 +305,6 @@ def delayed_assign(
 
 
 @builtin("match.fun(FUN, descend = TRUE)")
-def match_fun(ctx: Context, function: Value, _descend: Ignored) -> Value:
+def match_fun(ctx: Context, function: Value, _descend: Unsupported) -> Value:
     """The function that a value is, or names."""
     return match_function(box(function), ctx.env.caller if isinstance(ctx.env, Frame) else ctx.env)

@@ -150,7 +150,7 @@ def ordered_operator(context: Context, left: Value, right: Value = MISSING) -> V
 
 
 @builtin("Math.factor(x, ...)")
-def factor_math(context: Context, _x: Value, _dots: Ignored) -> Value:
+def factor_math(context: Context, _x: Ignored, _dots: Ignored) -> Value:
     """Mathematical functions have no meaning for factors."""
     raise RError(f"\u2018{context.generic}\u2019 not meaningful for factors")
 

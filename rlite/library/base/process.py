@@ -109,8 +109,10 @@ def interactive() -> Value:
 
 
 @builtin('quit(save = "default", status = 0, runLast = TRUE)')
-def quit_(save: str, status: int, _run_last: Ignored) -> Value:
-    """End R. With `save = "yes"`, the workspace is first written to .RData."""
+def quit_(save: str, status: int, run_last: bool) -> Value:
+    """End R, after calling any `.Last`. `save = "yes"` writes the workspace to .RData."""
+    if run_last and (last := invoke("get0", ".Last", current().global_env, "function")):
+        invoke(last)
     if save == "yes":
         invoke("save.image")
     raise Quit(status)

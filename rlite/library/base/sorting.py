@@ -39,8 +39,6 @@ from rlite.values import (
 )
 from rlite.values.ordering import ordering, sort_keys
 
-_NO_DOTS = LazyDots()
-
 
 def _placement(na_last: Value) -> bool | None:
     flag = as_logicals(na_last)[0] if length(na_last) else NA_LGL
@@ -137,7 +135,7 @@ def sort_int(
 @builtin("sort(x, decreasing = FALSE, na.last = NA, ...)", dispatch=True)
 @builtin("sort.default(x, decreasing = FALSE, na.last = NA, ...)")
 def sort(
-    x: Value, decreasing: Value = False, na_last: Value = NA, dots: LazyDots = _NO_DOTS
+    x: Value, decreasing: Value = False, na_last: Value = NA, dots: LazyDots = LazyDots()
 ) -> Any:
     """The elements in increasing (or decreasing) order, without the missing ones.
 

@@ -165,7 +165,7 @@ def _read(file: Value, encoding: str = "unknown") -> tuple[str, str]:
 
 
 @builtin(
-    'parse(file = "", n = NULL, text = NULL, prompt = "?", keep.source = getOption("keep.source"), '
+    'parse(file = "", n = NULL, text = NULL, prompt = "?", keep.source = FALSE, '
     'srcfile = NULL, encoding = "unknown")'
 )
 def parse_(
@@ -173,7 +173,7 @@ def parse_(
     n: int | None,
     text: Value,
     _prompt: Ignored,
-    _keep_source: Ignored,
+    _keep_source: Unsupported,
     _srcfile: Ignored,
     encoding: str,
 ) -> Value:
@@ -205,7 +205,7 @@ def str2lang(text: str) -> Value:
 
 
 @builtin("dget(file, keep.source = FALSE)")
-def dget(file: Value, _keep_source: Ignored) -> Value:
+def dget(file: Value, _keep_source: Unsupported) -> Value:
     """Read back what `dput` wrote. This evaluates the file's code."""
     return evaluate_in(Expression(parse(*_read(file))), Environment(current().global_env))
 
@@ -231,7 +231,7 @@ def source(
     chdir: bool = False,
     encoding: str = "unknown",
     continuation: str | None = None,
-    _keep_source: Ignored = None,
+    _keep_source: Unsupported = None,
 ) -> Invisible:
     """Run the R code in a file. Results are printed only with `print.eval` or `echo`."""
     session = ctx.session

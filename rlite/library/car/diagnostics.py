@@ -51,7 +51,9 @@ from rlite.values import (
     as_integers,
     as_number,
     as_string,
+    as_strings,
     attr,
+    character,
     data_frame,
     double,
     inherits,
@@ -258,14 +260,15 @@ def ncv_test(fit: List, formula: Call | None = None, data: Value = None) -> Valu
     return record(fields, "chisqTest")
 
 
-@builtin("print.chisqTest(x, ...)")
-def print_chisq_test(x: List, _dots: Ignored) -> Invisible:
+@builtin('print.chisqTest(x, digits = getOption("digits"), ...)')
+def print_chisq_test(x: List, digits: int, _dots: Ignored) -> Invisible:
     """Print a score test."""
-    p_value = as_string(invoke("format.pval", x.get("p")))
+    p_value = as_string(invoke("format.pval", x.get("p"), digits=max(1, digits - 2)))
     write(
         f"{as_string(x.get('test'))} \n"
         f"{as_string(x.get('formula.name'))} formula: ~ {deparse(x.get('formula').args[-1])} \n"
-        f"Chisquare = {formatted(x.get('ChiSquare'))}, Df = {formatted(x.get('Df'))}, p = {p_value}\n"
+        f"Chisquare = {formatted(x.get('ChiSquare'), digits)}, "
+        f"Df = {formatted(x.get('Df'))}, p = {p_value}\n"
     )
     return Invisible(x)
 
@@ -291,7 +294,7 @@ def outlier_test(
     order = np.argsort(adjusted, kind="stable") if ordered else np.arange(len(values))
     order = order[adjusted[order] <= cutoff][: int(min(most, len(values)))]
     chosen = order if len(order) else np.abs(values).argmax(keepdims=True)
-    names = (labels or names_attr(studentised)).take(present[chosen])  # type: ignore[union-attr]
+    names = character(as_strings(labels or names_attr(studentised))).take(present[chosen])
     columns = {
         "rstudent": values,
         "p": p_values,

@@ -117,10 +117,19 @@ def xy_points(
 @builtin("""xy.coords(x, y = NULL, xlab = NULL, ylab = NULL, log = NULL, recycle = FALSE,
     setLab = TRUE)""")
 def xy_coords(
-    x: Value, y: Value, xlab: Value, ylab: Value, log: str | None, recycle: bool, _set_lab: Ignored
+    x: Value,
+    y: Value,
+    xlab: Value,
+    ylab: Value,
+    log: str | None,
+    recycle: bool,
+    set_labels: bool,
 ) -> Value:
     """The `x` and `y` that `plot` would draw, from vectors, a list, a matrix or a formula."""
-    return record(xy_points(x, y, xlab, ylab, log or "", recycle)._asdict())
+    points = xy_points(x, y, xlab, ylab, log or "", recycle)
+    if not set_labels:
+        points = points._replace(xlab=xlab, ylab=xlab if points.ylab is xlab else ylab)
+    return record(points._asdict())
 
 
 @builtin("extendrange(x, r = range(x, na.rm = TRUE), f = 0.05)")

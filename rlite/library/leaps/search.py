@@ -11,6 +11,7 @@ from rlite.engine import (
     Context,
     Ignored,
     LazyDots,
+    Promise,
     builtin,
     current,
     generic,
@@ -188,9 +189,9 @@ def search_formula(
     context: Context,
     formula: Value,
     data: Value = None,
-    _weights: Ignored = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
-    _subset: Ignored = None,
+    _weights: Promise | None = None,
+    dots: LazyDots = LazyDots(),
+    _subset: Promise | None = None,
     intercept: bool = True,
 ) -> Value:
     """Search the columns of a formula's model matrix; the default method lists the options."""

@@ -11,6 +11,7 @@ from rlite.engine import (
     Dots,
     Ignored,
     Invisible,
+    Promise,
     alias,
     builtin,
     current,
@@ -84,7 +85,7 @@ def sample(
     size: Value = None,
     replace: bool = False,
     chances: Value = None,
-    _groups: Ignored = None,
+    _groups: Promise | None = None,
     with_ids: bool = True,
 ) -> Value:
     """Sample the elements of a vector or the rows of a data frame, within any `groups`."""
@@ -100,7 +101,7 @@ def resample(
     size: Value = None,
     replace: bool = True,
     chances: Value = None,
-    _groups: Ignored = None,
+    _groups: Promise | None = None,
     with_ids: bool = True,
 ) -> Value:
     """Sample with replacement, by default as many elements or rows as there are."""
@@ -109,7 +110,12 @@ def resample(
 
 @builtin("shuffle(x, replace = FALSE, prob = NULL, groups = NULL, orig.ids = FALSE)")
 def shuffle(
-    context: Context, x: Value, replace: bool, chances: Value, _groups: Ignored, with_ids: bool
+    context: Context,
+    x: Value,
+    replace: bool,
+    chances: Value,
+    _groups: Promise | None = None,
+    with_ids: bool = False,
 ) -> Value:
     """Put elements or rows in a random order, within any `groups`."""
     return _sample(context, x, None, replace, chances, with_ids)

@@ -115,9 +115,9 @@ def _declare_summary(name: str) -> None:
     def summarise(
         context: Context,
         x: Promise | None = None,
-        dots: LazyDots = LazyDots(),  # noqa: B008
+        dots: LazyDots = LazyDots(),
         data: Value = None,
-        _groups: Ignored = None,
+        _groups: Promise | None = None,
     ) -> Value:
         if x is None:
             return invoke(original, dots)
@@ -188,7 +188,12 @@ def _favourites(x: Value, quantile_type: int) -> List:
 
 @builtin("favstats(x, data = NULL, ..., groups = NULL, type = 7)")
 def favourite_statistics(
-    context: Context, x: Promise, data: Value, _dots: Ignored, _groups: Ignored, quantile_type: int
+    context: Context,
+    x: Promise,
+    data: Value,
+    _dots: Ignored,
+    _groups: Promise | None = None,
+    quantile_type: int = 7,
 ) -> Value:
     """The quartiles, mean, standard deviation and count of a variable, in a row for each group."""
     subjects, groups = _variables(context, x, data)
@@ -217,7 +222,7 @@ def tally(
     form: Choice,
     margins: bool,
     missing: str,
-    _groups: Ignored,
+    _groups: Promise | None = None,
 ) -> Value:
     """Count cases: `~ a + b` crosses two variables, and `a ~ b` counts `a` within each `b`.
 
@@ -266,7 +271,7 @@ def _successes(context: Context, x: Promise, data: Value, success: Value, prefix
 
 @builtin("prop(x, data = NULL, success = NULL, groups = NULL)")
 def proportion(
-    context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
+    context: Context, x: Promise, data: Value, success: Value, _groups: Promise | None = None
 ) -> Value:
     """The share of cases that are TRUE or 1, or at the first level, or at the level `success`."""
     return _successes(context, x, data, success, "prop")
@@ -274,14 +279,16 @@ def proportion(
 
 @builtin("perc(x, data = NULL, success = NULL, groups = NULL)")
 def percentage(
-    context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
+    context: Context, x: Promise, data: Value, success: Value, _groups: Promise | None = None
 ) -> Value:
     """As `prop`, in per cent."""
     return _successes(context, x, data, success, "perc")
 
 
 @builtin("count(x, data = NULL, success = NULL, groups = NULL)")
-def count(context: Context, x: Promise, data: Value, success: Value, _groups: Ignored) -> Value:
+def count(
+    context: Context, x: Promise, data: Value, success: Value, _groups: Promise | None = None
+) -> Value:
     """The number of cases that are TRUE or 1, or at the first level, or at the level `success`."""
     return _successes(context, x, data, success, "n")
 
@@ -294,7 +301,7 @@ def _difference(values: Any, name: str) -> Value:
 
 @builtin("diffmean(x, data = NULL, ..., groups = NULL)")
 def mean_difference(
-    context: Context, x: Promise, data: Value, dots: LazyDots, _groups: Ignored
+    context: Context, x: Promise, data: Value, dots: LazyDots, _groups: Promise | None = None
 ) -> Value:
     """The mean of the second group minus that of the first."""
     pieces = _pieces(*_variables(context, x, data))
@@ -303,7 +310,7 @@ def mean_difference(
 
 @builtin("diffprop(x, data = NULL, success = NULL, groups = NULL)")
 def proportion_difference(
-    context: Context, x: Promise, data: Value, success: Value, _groups: Ignored
+    context: Context, x: Promise, data: Value, success: Value, _groups: Promise | None = None
 ) -> Value:
     """The proportion in the second group minus that in the first."""
     return _difference(as_doubles(_successes(context, x, data, success, "prop")), "diffprop")

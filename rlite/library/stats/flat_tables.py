@@ -85,7 +85,7 @@ def flat_table_by_formula(
     data: Value,
     subset: Promise | None = None,
     na_action: Value = None,
-    _dots: Ignored = None,
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """A flat table with the variables left of the `~` in columns and the others in rows."""
     if len(formula.args) != 2:
@@ -99,7 +99,9 @@ def flat_table_by_formula(
         both = Call(formula.fn, [Call(Symbol("+"), formula.args)], None, formula.attrs)
         chosen = {} if subset is None else {"subset": subset}
         data = invoke(
-            "table", invoke("model.frame", both, data=data, na_action=na_action, **chosen)
+            "table",
+            invoke("model.frame", both, data=data, na_action=na_action, **chosen),
+            dots.without("dnn"),
         )
     return _flatten(
         data, *(None if names == ["."] else character(names) for names in (rows, columns))

@@ -12,6 +12,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     Promise,
+    Unsupported,
     builtin,
     current,
     invoke,
@@ -113,7 +114,7 @@ def help_(
         return (
             _show("help") if package is None else Invisible(invoke("library", help=_topic(package)))
         )
-    return _show(_topic(topic), package and _topic(package))
+    return _show(_topic(topic), _topic(package) if package else None)
 
 
 @special("`?`(e1, e2)")
@@ -188,14 +189,15 @@ def methods(generic: Promise | None = None, kind: Promise | None = None) -> Valu
     return with_class(character(sorted(found, key=collation_key)), "MethodsFunction")
 
 
-@builtin("print.MethodsFunction(x, ...)")
-def print_methods(x: Value, _dots: Ignored) -> Invisible:
+@builtin("print.MethodsFunction(x, byclass = FALSE, ...)")
+def print_methods(x: Value, _by_class: Unsupported, _dots: Ignored) -> Invisible:
     """List methods."""
     names = as_strings(x)
-    invoke("print", character(names), quote=False) if names else current().write(
-        "no methods found\n"
-    )
-    current().write("see '?methods' for accessing help and source code\n" * bool(names))
+    if names:
+        invoke("print", character(names), quote=False)
+        current().write("see '?methods' for accessing help and source code\n")
+    else:
+        current().write("no methods found\n")
     return Invisible(x)
 
 

@@ -6,7 +6,7 @@ import platform
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.engine import Ignored, Invisible, Unsupported, builtin, current, invoke
 from rlite.library.catalog import CATALOG
 from rlite.values import Value, as_strings, matrix, record, warn
 from rlite.version import __version__
@@ -52,7 +52,7 @@ def package_version(package: str, _location: Ignored) -> Value:
 
 
 @builtin("sessionInfo(package = NULL)")
-def session_info(_package: Ignored) -> Value:
+def session_info(_package: Unsupported) -> Value:
     """The versions in use, and the attached packages."""
     version = invoke("$", invoke("R.Version"), "version.string")
     return record(

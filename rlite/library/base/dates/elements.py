@@ -136,7 +136,7 @@ def clock_is_missing(x: Value) -> Value:
 @builtin("duplicated.POSIXlt(x, ...)")
 def on_instants(context: Context, x: Value, dots: LazyDots) -> Value:
     """Ask about a POSIXlt as about the same times in a POSIXct."""
-    return invoke(context.generic, instants_of(x), dots)
+    return invoke(context.generic.removesuffix(".POSIXlt"), instants_of(x), dots)
 
 
 alias("[.POSIXt", "[.Date")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, LazyDots, alias, builtin, invoke
+from rlite.engine import Choice, Ignored, LazyDots, Unsupported, alias, builtin, invoke
 from rlite.library.base.dates.clock import Clock
 from rlite.library.base.dates.durations import SECONDS, bare, in_units, is_duration
 from rlite.library.base.dates.operations import converted, like, numeric_form
@@ -238,8 +238,10 @@ def cut(
     return with_attr(groups, "levels", invoke("as.character", like(x, box(edges[:-1]))))
 
 
-@builtin("pretty.Date(x, n = 5, ...)")
-def pretty(x: Value, intervals: int, _dots: Ignored) -> Value:
+@builtin("pretty.Date(x, n = 5, min.n = n%/%2, sep = ' ', ...)")
+def pretty(
+    x: Value, intervals: int, _fewest: Unsupported, _sep: Unsupported, _dots: Ignored
+) -> Value:
     """Round dates or times that cover `x` in about `n` equal steps."""
     x = numeric_form(x)
     numbers = as_doubles(x)[np.isfinite(as_doubles(x))]

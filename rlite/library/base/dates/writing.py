@@ -160,14 +160,14 @@ def write_times(
     return character(texts, names=clock.names if size == len(clock.local) else None)
 
 
-@builtin("format.Date(x, format = '%Y-%m-%d', ...)")
-def format_date(x: Value, template: Value, _dots: Ignored) -> Value:
+@builtin("format.Date(x, format = '%Y-%m-%d', ..., usetz = FALSE)")
+def format_date(x: Value, template: Value, _dots: Ignored, usetz: bool = False) -> Value:
     """Write dates as text; `strftime` lists the codes.
 
     > format(as.Date("2024-03-01"), "%A %d %B %Y")
     [1] "Friday 01 March 2024"
     """
-    texts = write_times(Clock.of(x), template)
+    texts = write_times(Clock.of(x), template, usetz)
     return texts.with_attrs(kept_attrs(x, "dim", "dimnames") or texts.attrs)
 
 

@@ -8,6 +8,7 @@ from rlite.engine import (
     Ignored,
     LazyDots,
     Promise,
+    Unsupported,
     builtin,
     evaluate,
     generic,
@@ -71,7 +72,7 @@ def within_frame(context: Context, data: List, expr: Promise, _dots: Ignored) ->
 
 @builtin("within.list(data, expr, keepAttrs = TRUE, ...)")
 def within_list(
-    context: Context, data: List, expr: Promise, _keep: Ignored, _dots: Ignored
+    context: Context, data: List, expr: Promise, _keep: Unsupported, _dots: Ignored
 ) -> Value:
     """A copy of a list with the assignments in `expr` as elements."""
     names, values = _changes(data, expr, context.env)

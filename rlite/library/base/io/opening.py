@@ -231,10 +231,10 @@ def flush(con: Value) -> None:
 
 
 @builtin('seek.connection(con, where = NA, origin = c("start", "current", "end"), rw = "", ...)')
-def seek(con: Value, where: float, origin: Choice, _rw: Ignored, _dots: Ignored) -> float:
+def seek(con: Value, where: float, origin: Choice, side: str, _dots: Ignored) -> float:
     """The position before the move."""
     connection = connection_of(con)
-    if not connection.can_read:
+    if not connection.can_read or side.startswith("w"):
         unsupported("seek() on a connection that is written")
     old, size = connection.position, len(connection.loaded())
     if where == where:

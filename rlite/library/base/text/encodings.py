@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin
+from rlite.engine import Unsupported, builtin
 from rlite.library.base.text.elementwise import each, from_bytes, text_attrs, texts_of, to_bytes
 from rlite.values import (
     NA_CHARACTER,
@@ -164,7 +164,9 @@ def _stand_in(data: bytes, letter: str | None, sub: str) -> str:
 
 
 @builtin('iconv(x, from = "", to = "", sub = NA, mark = TRUE, toRaw = FALSE)')
-def iconv(x: Value, source: str, target: str, sub: Value, _mark: Ignored, to_raw: bool) -> Value:
+def iconv(
+    x: Value, source: str, target: str, sub: Value, _mark: Unsupported, to_raw: bool
+) -> Value:
     """Convert strings between encodings. What cannot be converted gives NA, or becomes `sub`."""
     name, _, mode = target.upper().partition("//")
     stand_in = "" if "IGNORE" in mode else as_strings(sub)[0]

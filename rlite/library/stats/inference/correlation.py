@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
+from rlite.engine import Choice, Context, Ignored, LazyDots, Promise, builtin, generic, invoke
 from rlite.library.fields import with_fields
 from rlite.library.stats.covariance import cor
 from rlite.library.stats.inference.htest import (
@@ -167,7 +167,12 @@ def cor_test_default(
 
 @builtin("cor.test.formula(formula, data, subset, na.action, ...)")
 def cor_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """Test the correlation of `~ x + y`."""
     if not isinstance(formula, Call) or len(formula.args) != 1:

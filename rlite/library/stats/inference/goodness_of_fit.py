@@ -13,6 +13,7 @@ from rlite.engine import (
     Context,
     Ignored,
     LazyDots,
+    Promise,
     Unsupported,
     builtin,
     generic,
@@ -217,7 +218,12 @@ def ks_test_default(
 
 @builtin("ks.test.formula(formula, data, subset, na.action, ...)")
 def ks_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """The Kolmogorov-Smirnov test of `response ~ group`, or of `response ~ 1`."""
     frame = response_frame(context, formula)

@@ -12,7 +12,6 @@ import numpy as np
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.paragraphs import wrapped
-from rlite.library.fields import without_nulls
 from rlite.numerics.distributions.continuous import pchisq
 from rlite.numerics.distributions.mapping import at_point
 from rlite.numerics.distributions.normal import pnorm, qnorm
@@ -58,11 +57,6 @@ def _result_attrs(keywords: tuple[str, ...], kind: str) -> Attrs:
 def htest(kind: str = "htest", /, **fields: Any) -> List:
     """A test's result from R values, in this order. An underscore in a name stands for a dot."""
     return List(list(fields.values()), _result_attrs(tuple(fields), kind))
-
-
-def given(**fields: Any) -> dict[str, Any]:
-    """The fields that are not NULL."""
-    return without_nulls(fields)
 
 
 def data_name(context: Context, *formals: str) -> Character:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, builtin, generic
+from rlite.engine import Context, Ignored, Promise, builtin, generic
 from rlite.library.stats.inference.htest import chisq_fields, htest, named
 from rlite.library.stats.inference.samples import (
     as_groups,
@@ -56,7 +56,12 @@ def kruskal_test_default(
 
 @builtin("kruskal.test.formula(formula, data, subset, na.action, ...)")
 def kruskal_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    _dots: Ignored = None,
 ) -> List:
     """The Kruskal-Wallis test of `response ~ group`."""
     return k_sample_test("kruskal.test", response_frame(context, formula))
@@ -107,7 +112,12 @@ def friedman_test_default(
 
 @builtin("friedman.test.formula(formula, data, subset, na.action, ...)")
 def friedman_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    _dots: Ignored = None,
 ) -> List:
     """Friedman's test of `response ~ groups | blocks`."""
     return block_test("friedman.test", context, formula)
@@ -140,7 +150,12 @@ def quade_test_default(
 
 @builtin("quade.test.formula(formula, data, subset, na.action, ...)")
 def quade_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    _dots: Ignored = None,
 ) -> List:
     """Quade's test of `response ~ groups | blocks`."""
     return block_test("quade.test", context, formula)

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
+from rlite.engine import Choice, Context, Ignored, LazyDots, Promise, builtin, generic, invoke
 from rlite.library.fields import with_fields
 from rlite.library.shapes import frame_as_matrix
 from rlite.library.stats.covariance import moments, present, variance
@@ -154,7 +154,12 @@ def t_test_default(
 
 @builtin("t.test.formula(formula, data, subset, na.action = na.pass, ...)")
 def t_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """The t test of `response ~ group`, `response ~ 1` or `Pair(x, y) ~ 1`."""
     result, levels = location_test("t.test", response_frame(context, formula), dots)
@@ -170,7 +175,12 @@ def t_test_formula(
 
 @builtin("oneway.test(formula, data, subset, na.action, var.equal = FALSE)")
 def oneway_test(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, equal: bool
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    equal: bool = False,
 ) -> List:
     """Test that groups have one mean: Welch's test, or the usual F test if `var.equal`."""
     frame = response_frame(context, formula)

@@ -14,6 +14,7 @@ from rlite.library.stats.inference.means import t_p
 from rlite.library.stats.inference.proportions import successes_and_trials
 from rlite.library.stats.inference.samples import as_groups, split_by
 from rlite.library.wording import numbered
+from rlite.numerics.summation import mean
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -37,7 +38,6 @@ from rlite.values import (
     names_of,
 )
 
-_NO_DOTS = LazyDots()
 _METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
 
 
@@ -145,7 +145,7 @@ def pairwise_t_test(
         raise RError("pooling of SD is incompatible with paired tests")
     samples, levels = _samples(x, g)
     sizes, means, variances = np.array(
-        [(len(s), s.mean(), variance(s)) for s in map(present, samples)]
+        [(len(s), mean(s), variance(s)) for s in map(present, samples)]
     ).T
     df = float((sizes - 1).sum())
 
@@ -185,7 +185,7 @@ def pairwise_prop_test(
     x: Value,
     n: Value = MISSING,
     adjustment: Value = None,
-    dots: LazyDots = _NO_DOTS,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """Tests of the equality of each pair of proportions."""
     successes, trials = successes_and_trials(x, n)

@@ -6,7 +6,17 @@ import math
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, LazyDots, Unsupported, builtin, generic, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    LazyDots,
+    Promise,
+    Unsupported,
+    builtin,
+    generic,
+    invoke,
+)
 from rlite.library.stats.covariance import present, variance
 from rlite.library.stats.inference.htest import (
     check_level,
@@ -90,7 +100,12 @@ def var_test_default(
 
 @builtin("var.test.formula(formula, data, subset, na.action, ...)")
 def var_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """The F test of `response ~ group`."""
     return two_sample_test("var.test", response_frame(context, formula), dots)[0]
@@ -121,7 +136,12 @@ def bartlett_test_default(
 
 @builtin("bartlett.test.formula(formula, data, subset, na.action, ...)")
 def bartlett_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    _dots: Ignored = None,
 ) -> List:
     """Bartlett's test of `response ~ group`."""
     return k_sample_test("bartlett.test", response_frame(context, formula))
@@ -147,7 +167,12 @@ def fligner_test_default(
 
 @builtin("fligner.test.formula(formula, data, subset, na.action, ...)")
 def fligner_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, _dots: Ignored
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    _dots: Ignored = None,
 ) -> List:
     """The Fligner-Killeen test of `response ~ group`."""
     return k_sample_test("fligner.test", response_frame(context, formula))
@@ -180,7 +205,12 @@ def mood_test_default(
 
 @builtin("mood.test.formula(formula, data, subset, na.action, ...)")
 def mood_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """Mood's test of `response ~ group`."""
     return two_sample_test("mood.test", response_frame(context, formula), dots)[0]
@@ -232,7 +262,12 @@ def ansari_test_default(
 
 @builtin("ansari.test.formula(formula, data, subset, na.action, ...)")
 def ansari_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """The Ansari-Bradley test of `response ~ group`."""
     return two_sample_test("ansari.test", response_frame(context, formula), dots)[0]

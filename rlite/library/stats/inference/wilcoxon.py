@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, generic, invoke
+from rlite.engine import Choice, Context, Ignored, LazyDots, Promise, builtin, generic, invoke
 from rlite.library.stats.covariance import present
 from rlite.library.stats.inference.htest import (
     check_level,
@@ -207,7 +207,12 @@ def wilcox_test_default(
 
 @builtin("wilcox.test.formula(formula, data, subset, na.action = na.pass, ...)")
 def wilcox_test_formula(
-    context: Context, formula: Value, _data: Ignored, _subset: Ignored, _na: Ignored, dots: LazyDots
+    context: Context,
+    formula: Value,
+    _data: Promise | None = None,
+    _subset: Promise | None = None,
+    _na: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> List:
     """Wilcoxon's test of `response ~ group`, `response ~ 1` or `Pair(x, y) ~ 1`."""
     return location_test("wilcox.test", response_frame(context, formula), dots)[0]

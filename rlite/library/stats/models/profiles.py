@@ -25,6 +25,7 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    as_string,
     attr,
     character,
     data_frame,
@@ -33,6 +34,7 @@ from rlite.values import (
     matrix,
     names_attr,
     shaped,
+    unsupported,
 )
 
 
@@ -127,11 +129,19 @@ def profile_glm(
     return make_list(tables, attrs, names=picked)
 
 
-@builtin("confint.profile.glm(object, parm = seq_along(pnames), level = 0.95, ...)")
+@builtin("""confint.profile.glm(object, parm = seq_along(pnames), level = 0.95, trace = FALSE,
+    test = attr(object, "test"), ...)""")
 def confint_profile(
-    profiles: List, chosen: Value = MISSING, level: float = 0.95, _dots: Ignored = None
+    profiles: List,
+    chosen: Value = MISSING,
+    level: float = 0.95,
+    _trace: Ignored = None,
+    test: str | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Read confidence limits off a spline through each profile."""
+    if test not in (None, as_string(attr(profiles, "test"))):
+        unsupported("a 'test' other than that of the profile")
     names: Any = names_attr(attr(profiles, "original.fit").get("coefficients"))
     picked, positions = chosen_parameters(names, chosen)
     cutoffs = invoke("qnorm", np.array([(1 - level) / 2, (1 + level) / 2]))

@@ -95,20 +95,20 @@ def _projections(fit: List) -> dict[str, Array]:
     }
 
 
-@builtin("proj.lm(object, onedf = FALSE, ...)")
-def proj_lm(fit: List, single: bool, _dots: Ignored) -> Value:
+@builtin("proj.lm(object, onedf = FALSE, unweighted.scale = FALSE, ...)")
+def proj_lm(fit: List, single: bool, unweighted: bool, _dots: Ignored) -> Value:
     """Project the response on each term, or with `onedf` on each column, and on the residuals."""
     parts = _projections(fit)
     if single:
         names = as_strings(names_attr(fit.get("effects")))
         parts = dict(zip(names, np.hstack(list(parts.values())).T[:, :, None], strict=False))
     counts = {name: float(part.shape[1]) for name, part in parts.items()}
+    weights = numbers(fit, "weights")
+    roots = 1.0 if weights is None else np.sqrt(weights)[:, None]
     if residual_df(fit):
-        parts["Residuals"], counts["Residuals"] = (
-            numbers(fit, "residuals")[:, None],
-            residual_df(fit),
-        )
-    cells = np.array([part.sum(axis=1) for part in parts.values()]).T
+        parts["Residuals"] = numbers(fit, "residuals")[:, None] * roots
+        counts["Residuals"] = residual_df(fit)
+    cells = np.array([part.sum(axis=1) for part in parts.values()]).T / (roots if unweighted else 1)
     table = matrix(cells, names_attr(fit.get("residuals")), list(parts))
     return with_attr(table, "df", double(list(counts.values()), names=list(counts)))
 

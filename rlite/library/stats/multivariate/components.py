@@ -13,6 +13,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     builtin,
     current,
     evaluate,
@@ -161,9 +162,9 @@ def prcomp_formula(
     context: Context,
     formula: Value,
     data: Value,
-    _subset: Ignored,
-    _na_action: Ignored,
-    dots: LazyDots,
+    _subset: Promise | None = None,
+    _na_action: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Principal components of the variables in a one-sided formula."""
     x, frame = formula_matrix(context, formula, data)
@@ -303,9 +304,9 @@ def princomp_formula(
     context: Context,
     formula: Value,
     data: Value,
-    _subset: Ignored,
-    _na_action: Ignored,
-    dots: LazyDots,
+    _subset: Promise | None = None,
+    _na_action: Promise | None = None,
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Principal components of the variables in a one-sided formula."""
     x, frame = formula_matrix(context, formula, data)

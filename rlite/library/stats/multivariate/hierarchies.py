@@ -11,6 +11,7 @@ from rlite.engine import Context, Ignored, Invisible, builtin, current, generic,
 from rlite.library.base.display.cells import format_number
 from rlite.library.stats.multivariate.distances import as_distances
 from rlite.library.stats.numeric_input import write_call
+from rlite.library.wording import formatted
 from rlite.numerics import clustering
 from rlite.values import (
     Function,
@@ -25,6 +26,7 @@ from rlite.values import (
     as_string,
     as_strings,
     attr,
+    attrs_of,
     box,
     coerce,
     double,
@@ -320,24 +322,42 @@ def reordered_dendrogram(
     return with_class(ordered(x), "dendrogram")
 
 
-@builtin("str.dendrogram(object, max.level = NA, digits.d = 3L, ...)", visible=False)
-def outline_dendrogram(x: Value, deepest: float, digits: int, _dots: Ignored) -> None:
+@builtin(
+    """str.dendrogram(object, max.level = NA, digits.d = 3L, give.attr = FALSE, indent.str = "",
+    last.str = "`", stem = "--", ...)""",
+    visible=False,
+)
+def outline_dendrogram(
+    x: Value,
+    deepest: float,
+    digits: int,
+    with_attributes: bool,
+    margin: str,
+    last: str,
+    dash: str,
+    _dots: Ignored,
+) -> None:
     """Print a dendrogram as an outline."""
-    pending = [(x, "", "", 0)]
+    pending = [(x, margin, margin, 0)]
     while pending:
         node, stem, indent, level = pending.pop()
         height = format_number(as_number(attr(node, "height")), digits)
         if isinstance(node, List) and not is_leaf(node):
             is_cut, members = level >= deepest, as_int(attr(node, "members"))
+            more = "".join(
+                f", {name} = {formatted(value, digits)}"
+                for name, value in attrs_of(node).items()
+                if with_attributes and name not in ("class", "height", "members")
+            )
             what = (
-                f"[dendrogram w/ {len(node)} branches and {members} members at h = {height}]"
+                f"[dendrogram w/ {len(node)} branches and {members} members at h = {height}{more}]"
                 + " .." * is_cut
             )
             for at, branch in enumerate(() if is_cut else node.data[::-1]):
                 pending.append(
                     (
                         branch,
-                        indent + ("  |" if at else "  `"),
+                        indent + ("  |" if at else f"  {last}"),
                         indent + ("  |" if at else "   "),
                         level + 1,
                     )
@@ -350,4 +370,4 @@ def outline_dendrogram(x: Value, deepest: float, digits: int, _dots: Ignored) ->
                 else f"leaf {as_string(label)} "
             )
             what += "" if height == "0" else f"(h= {height}  )"
-        current().write(f"{stem}--{what}\n")
+        current().write(f"{stem}{dash}{what}\n")

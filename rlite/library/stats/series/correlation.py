@@ -11,7 +11,6 @@ import numpy as np
 from rlite.engine import (
     Choice,
     Context,
-    Ignored,
     Invisible,
     LazyDots,
     builtin,
@@ -326,9 +325,9 @@ def embed(x: Value, dimension: int) -> Value:
 
 
 @builtin("toeplitz(x, r = NULL, symmetric = is.null(r))")
-def toeplitz(x: Value, row: Value, _symmetric: Ignored) -> Value:
+def toeplitz(x: Value, row: Value, symmetric: bool) -> Value:
     """The matrix that is constant along its diagonals, with first column `x` and first row `r`."""
-    row = x if row is None else row
+    row = x if symmetric or row is None else row
     gaps = np.arange(length(x))[:, None] - np.arange(length(row))
     places = np.where(gaps >= 0, gaps, length(x) - gaps)
     return box(invoke("c", x, row)).take(places.ravel("F")).with_attrs(array_attrs(places.shape))

@@ -13,6 +13,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Unsupported,
     builtin,
     current,
     generic,
@@ -231,8 +232,8 @@ def _bound(dots: Dots, union: bool, as_frame: bool) -> Value:
     return series(with_attrs(invoke("c", *parts), shape), timing)
 
 
-@builtin("cbind.ts(..., deparse.level = 1)")
-def cbind(dots: Dots, _level: Ignored) -> Value:
+@builtin("cbind.ts(..., deparse.level = 1L)")
+def cbind(dots: Dots, _level: Unsupported) -> Value:
     """Series side by side, padded with NA to cover all their times."""
     return _bound(dots, True, False)
 
