@@ -34,7 +34,7 @@ ENTRY = "kernel"
 _C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_int64, "None": None}
 
 # Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
-_TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 60_000, 4_000
+_TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 35_000, 4_000
 _COPIED_BELOW = 2000
 _COMPILER_FILES = ("kernel_compiler.py", "kernel_values.py")
 

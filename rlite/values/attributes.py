@@ -30,6 +30,7 @@ from rlite.values.vectors import (
     box,
     character,
     integer,
+    shared_texts,
     to_value,
 )
 
@@ -106,7 +107,7 @@ def with_attr(x: Value, name: str, value: Any) -> Any:
 
 def with_class(x: Value, *classes: str) -> Any:
     """`x` with this class attribute, or with none if no class is given."""
-    return with_attr(x, "class", character(classes) if classes else None)
+    return with_attr(x, "class", shared_texts(*classes) if classes else None)
 
 
 def names_attr(x: Value) -> Character | None:
@@ -160,7 +161,9 @@ def array_attrs(
 
 def matrix(array: Array, rownames: Any = None, colnames: Any = None) -> Vector:
     """An R matrix from a 2-d numpy array; no copy is made of one in Fortran order."""
-    return with_attrs(to_value(array), array_attrs(array.shape, (rownames, colnames)))
+    flat: Any = to_value(array.ravel("F"))
+    flat.attrs = array_attrs(array.shape, (rownames, colnames))
+    return flat
 
 
 def shaped(x: Atomic) -> Array:
@@ -231,11 +234,11 @@ def is_factor(x: Value) -> bool:
 
 
 def is_data_frame(x: Value) -> bool:
-    return "data.frame" in old_class(x)
+    return getattr(x, "attrs", None) is not None and "data.frame" in old_class(x)
 
 
 def is_matrix(x: Value) -> bool:
-    return length(attr(x, "dim")) == 2
+    return len(dim_of(x) or ()) == 2
 
 
 def is_atomic(x: Value) -> bool:
@@ -262,6 +265,6 @@ def levels_of(x: Value) -> list[Any]:
 
 def make_factor(codes: Any, levels: Any, *, ordered: bool = False) -> Integer:
     """A factor from one-based codes (NA_INT for NA) and its levels."""
-    classes = character(["ordered", "factor"] if ordered else ["factor"])
+    classes = shared_texts("ordered", "factor") if ordered else shared_texts("factor")
     labels = levels if isinstance(levels, Character) else character(levels)
     return integer(codes, {"levels": labels, "class": classes})

@@ -88,16 +88,29 @@ def _extract_plain(x: Atomic, index: Any) -> Vector:
     return x.take(positions, padded=True) if padded else x.kind(data.take(positions))
 
 
+def _existing(index: Any, names: Character) -> int:
+    """The position that a plain number or name selects among `names`; else -1."""
+    if type(index) is str:
+        return names.index()[1].get(index, -1) if index else -1
+    return int(index) - 1 if type(index) in _NUMBERS and 1 <= index <= len(names) else -1
+
+
+def _labelled_cell(x: Any, row: Any, column: Any) -> int:
+    """Where a matrix with names on both sides keeps one cell; -1 in any other case."""
+    labels = x.attrs.get("dimnames")
+    if labels is None or len(labels.data) != 2 or "levels" in x.attrs:
+        return -1
+    rows, columns = labels.data
+    if not (isinstance(rows, Character) and isinstance(columns, Character)):
+        return -1
+    i, j = _existing(row, rows), _existing(column, columns)
+    return -1 if i < 0 or j < 0 else i + j * len(rows)
+
+
 def _extract_named(x: Any, index: Any) -> Vector | None:
     """`x[index]` for one element that exists, where `x` has names and nothing else; else None."""
     names = x.attrs.get("names")
-    if type(names) is not Character:
-        return None
-    if type(index) is str and index:
-        at = names.index()[1].get(index, -1)
-    else:
-        at = int(index) - 1 if type(index) in _NUMBERS and 1 <= index <= len(x.data) else -1
-    if at < 0:
+    if type(names) is not Character or (at := _existing(index, names)) < 0:
         return None
     return x.kind(x.data[at : at + 1].copy(), {"names": Character(names.data[at : at + 1].copy())})
 
@@ -213,6 +226,8 @@ def extract(x: Value, indices: Sequence[Value], *, drop: bool = True) -> Any:
             return _extract_plain(x, indices[0])
         if attrs and len(indices) == 1 and len(attrs) == 1 and (one := _extract_named(x, *indices)):
             return one
+        if attrs and drop and len(indices) == 2 and (at := _labelled_cell(x, *indices)) >= 0:
+            return x.kind(x.data[at : at + 1].copy())
         if attrs and drop and len(indices) == 2 and (line := matrix_line(x, *indices)):
             data = x.data[line[0]].copy()
             if len(attrs) == 1:

@@ -18,6 +18,7 @@ from rlite.values.vectors import (
     deferred,
     integer_range,
     make_list,
+    shared_texts,
 )
 
 # Automatic row names are 1:n, recognised by this very (empty) attrs dict. Row names that only
@@ -68,7 +69,7 @@ def data_frame(
         row_names = automatic_row_names(row_names)
     elif not isinstance(row_names, Vector):
         row_names = character(row_names)
-    attrs = {"class": character(classes), "row.names": row_names}
+    attrs = {"class": shared_texts(*classes), "row.names": row_names}
     return make_list(values, attrs, names=[name for name, _ in pairs])
 
 

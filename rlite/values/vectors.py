@@ -6,6 +6,7 @@ exception is the engine's assignment, which first proves that it holds the only 
 
 from __future__ import annotations
 
+import functools
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, overload
@@ -321,10 +322,20 @@ def make_list(values: Iterable[Any], attrs: Attrs | None = None, *, names: Any =
     return List(list(values), _attrs(attrs, names))
 
 
+@functools.lru_cache(512)
+def shared_texts(*texts: str) -> Character:
+    """Names or classes that many values carry, and whose index is then worked out only once."""
+    return character(texts)
+
+
 def record(fields: Mapping[str, Any], classes: str | Sequence[str] | None = None) -> List:
     """A named list, such as a fit or a test result. Fields go through `to_value`."""
-    attrs = {"class": character(classes)} if classes else None
-    return make_list(map(to_value, fields.values()), attrs, names=list(fields))
+    attrs = {"names": shared_texts(*fields)}
+    if classes:
+        attrs["class"] = (
+            shared_texts(classes) if isinstance(classes, str) else shared_texts(*classes)
+        )
+    return List(list(map(to_value, fields.values())), attrs)
 
 
 NA = Logical.filled(1)
@@ -346,6 +357,8 @@ def _from_array(array: Array) -> Vector:
 
 def to_value(value: Any) -> Value:
     """Accept numpy scalars and arrays (n-d ones get a `dim`) as well as R values."""
+    if isinstance(value, RObject) or type(value) in (float, str, bool):
+        return value
     if isinstance(value, np.ndarray):
         return _from_array(value)
     if isinstance(value, np.generic):
@@ -354,7 +367,7 @@ def to_value(value: Any) -> Value:
         return complex_vector(value)
     if type(value) is int and not NA_INT < value <= MAX_INT:
         return NA_INTEGER if value == NA_INT else float(value)
-    if value is None or isinstance(value, RObject | float | int | str):
+    if value is None or isinstance(value, float | int | str):
         return value
     raise TypeError(f"{type(value).__name__} is not an R value")
 

@@ -43,3 +43,14 @@ adist("ab", "b", costs = c(3, 2, 5))
 p <- ppoints(120001)
 q <- qt(p, c(3, 30, 8)); q[c(1, 7501, 7502, 120001)]; max(abs(pt(q, c(3, 30, 8)) - p)) < 1e-12
 identical(unserialize(serialize(list(NA_integer_, 2L, c(a = 1)), NULL)), list(NA_integer_, 2L, c(a = 1)))
+
+#: one-cell-of-a-labelled-matrix
+m <- matrix(1:6, 2, dimnames = list(c("a", "b"), c("x", "y", "z")))
+m["b", 3]; m[1.9, "y"]; m[2, 2, drop = FALSE]; table(c(1, 1, 2), c("u", "v", "v"))["1", "v"]
+tryCatch(m["c", 1], error = conditionMessage); tryCatch(m[1, 4], error = conditionMessage)
+rownames(m) <- NULL; m[2, "y"]
+
+#: results-do-not-share-changes-to-names
+a <- t.test(1:5); b <- t.test(2:9); f <- factor("u")
+names(a)[1] <- "changed"; class(f)[1] <- "other"
+names(b)[1]; names(t.test(1:3))[1]; class(factor("v"))

@@ -271,11 +271,12 @@ def bic_default(context: Context, fit: Value, dots: Dots) -> Value:
 
 
 @functools.lru_cache(16)
-def interval_labels(level: float) -> list[str]:
+@functools.lru_cache(16)
+def interval_labels(level: float) -> tuple[str, ...]:
     """Such as "2.5 %" and "97.5 %"."""
     tails = 100 * np.array([(1 - level) / 2, (1 + level) / 2])
     texts = invoke("format", tails, trim=True, scientific=False, digits=3, decimal_mark=".")
-    return [f"{text} %" for text in as_strings(texts)]
+    return tuple(f"{text} %" for text in as_strings(texts))
 
 
 def chosen_parameters(names: Character, chosen: Value) -> tuple[list[Any], Array]:
