@@ -114,9 +114,9 @@ def choose_for_operands(
         dates = (f"{generic}.Date", f"{generic}.POSIXt")
         if first.method == "Ops.difftime" and last.method in dates:
             found[0] = None
-        elif last.method == "Ops.difftime" and first.method in dates:
-            found[-1] = None
-        elif _claims(operands, first, last, env, reverse=False):
+        elif (last.method == "Ops.difftime" and first.method in dates) or _claims(
+            operands, first, last, env, reverse=False
+        ):
             found[-1] = None
         elif _claims(operands[::-1], last, first, env, reverse=True):
             found[0] = None

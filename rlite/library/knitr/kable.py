@@ -68,28 +68,38 @@ def _texts(column: Value, digits: Value, settings: List) -> list[str]:
     ]
 
 
-def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
-    table = [[cell.replace("|", "&#124;") for cell in row] for row in (header, *rows)]
-    widths = [
+def _padded(cell: str, width: int, side: str) -> str:
+    room = width - text_width(cell)
+    left = {"l": 0, "r": room}.get(side, room // 2)
+    return " " * left + cell + " " * (room - left)
+
+
+def _widths(table: list[list[str]], align: str) -> list[int]:
+    return [
         max(max(map(text_width, column)) + 1 + (side == "c"), 3)
         for column, side in zip(zip(*table, strict=True), align, strict=True)
     ]
 
-    def padded(cell: str, width: int, side: str) -> str:
-        room = width - text_width(cell)
-        left = {"l": 0, "r": room}.get(side, room // 2)
-        return " " * left + cell + " " * (room - left)
 
+def _simple_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
+    widths = _widths([header, *rows], align)
+    table = [header, ["-" * width for width in widths], *rows]
+    return [" " * (len(header) == 1) + "  ".join(map(_padded, row, widths, align)) for row in table]
+
+
+def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
+    table = [[cell.replace("|", "&#124;") for cell in row] for row in (header, *rows)]
+    widths = _widths(table, align)
     rule = [
         ":" * (s != "r") + "-" * (w - 1 - (s == "c")) + ":" * (s != "l")
         for w, s in zip(widths, align, strict=True)
     ]
-    lines = [list(map(padded, row, widths, align)) for row in table]
+    lines = [list(map(_padded, row, widths, align)) for row in table]
     return [f"|{'|'.join(line)}|" for line in (lines[0], rule, *lines[1:])]
 
 
 @builtin(
-    'kable(x, format = c("pipe", "markdown", "html", "simple", "latex"), '
+    'kable(x, format = c("pipe", "markdown", "html", "simple", "pandoc", "latex"), '
     'digits = getOption("digits"), row.names = NA, '
     "col.names = NA, align = NULL, caption = NULL, label = NULL, "
     "format.args = list(), escape = TRUE, booktabs = FALSE)"
@@ -133,7 +143,8 @@ def kable(
             raise RError("length of 'col.names' must equal the number of columns")
         header = [""] * (len(header) - len(given)) + given
     rows = [list(row) for row in zip(*cells, strict=True)]
-    lines = ([f"Table: {caption}", ""] if caption else []) + _pipe_lines(header, rows, sides)
+    laid_out = _simple_lines if style in ("simple", "pandoc") else _pipe_lines
+    lines = ([f"Table: {caption}", ""] if caption else []) + laid_out(header, rows, sides)
     attrs = {
         "format": "pipe",
         "class": "knitr_kable",

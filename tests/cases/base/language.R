@@ -79,3 +79,6 @@ do.call(rbind, by(iris[1:2], iris$Species, colMeans))
 #: empty-symbols-as-values
 f <- function(a, b = 2) NULL
 sapply(formals(f), is.symbol); sapply(formals(f), deparse); lapply(formals(f), class)
+#: words-for-operators
+library(magrittr)
+1:3 %>% add(1) %>% multiply_by(2) %>% extract(2:3) %>% set_names(c("a", "b")); cars %>% use_series(speed) %>% max
