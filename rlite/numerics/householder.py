@@ -13,7 +13,7 @@ import numpy as np
 
 from rlite.numerics.design import Array
 from rlite.numerics.threads import one_blas_thread
-from rlite.numerics.triangular import invert_upper, solve_upper
+from rlite.numerics.triangular import invert_upper, solve_upper, upper_part
 
 _STEPWISE_WORK = 200_000  # rows times columns squared
 _PANEL = 48
@@ -53,7 +53,7 @@ def _norm(x: Array) -> float:
 
 def _reflected(vectors: Array, y: Array, *, back: bool = False) -> Array:
     """`y` after the reflection I - vv' of each row v in turn, or from the last to the first."""
-    coupling = np.triu(vectors @ vectors.T, 1)
+    coupling = upper_part(vectors @ vectors.T, 1)
     np.fill_diagonal(coupling, 1.0)
     inverse = invert_upper(coupling)
     return y - vectors.T @ ((inverse if back else inverse.T) @ (vectors @ y))
@@ -71,7 +71,7 @@ class Reflections(NamedTuple):
     @property
     def triangle(self) -> Array:
         """The rows of R for the kept columns, in pivoted order."""
-        return np.triu(self.columns[:, : self.rank].T)
+        return upper_part(self.columns[:, : self.rank].T)
 
     def _reflect(self, y: Array, *, back: bool) -> Array:
         count = min(self.rank, self.columns.shape[1] - 1)
@@ -88,7 +88,7 @@ class Reflections(NamedTuple):
 
     def _reflect_at_once(self, y: Array, count: int, *, back: bool) -> Array:
         leading = self.leading[:count]
-        vectors = np.triu(self.columns[:count], 1)
+        vectors = upper_part(self.columns[:count], 1)
         np.fill_diagonal(vectors, leading)
         vectors *= np.where(leading > 0, leading**-0.5, 0.0)[:, None]
         return _reflected(vectors, y, back=back)
@@ -132,7 +132,7 @@ def is_textbook(x: Array) -> bool:
     if not is_small(*x.shape):
         return False
     scaled = x * 1e4
-    return bool(np.abs(scaled - np.rint(scaled)).max(initial=0.0) < 1e-6)
+    return np.count_nonzero(np.abs(scaled - np.rint(scaled)) < 1e-6) == x.size
 
 
 def decompose_stepwise(x: Array, tolerance: float) -> Reflections:

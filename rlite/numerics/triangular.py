@@ -2,11 +2,25 @@
 
 from __future__ import annotations
 
+import functools
+
 import numpy as np
 
 from rlite.numerics.design import Array
 
 _LEAF = 96  # numpy's general solver never pivots on a triangle; above this size it wastes work
+
+
+@functools.lru_cache(64)
+def _upper_mask(shape: tuple[int, int], offset: int) -> Array:
+    return np.triu(np.ones(shape, bool), offset)
+
+
+def upper_part(x: Array, offset: int = 0) -> Array:
+    """`np.triu`, which for a small matrix spends nearly all its time on the mask."""
+    if x.size > _LEAF * _LEAF:
+        return np.triu(x, offset)
+    return np.where(_upper_mask(x.shape, offset), x, 0.0)
 
 
 def solve_upper(triangle: Array, right: Array) -> Array:

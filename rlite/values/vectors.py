@@ -414,14 +414,14 @@ def _deferred_class(kind: type[Vector]) -> type[Vector]:
         __slots__ = ()
 
         @property
-        def data(self) -> Any:
+        def data(self: Any) -> Any:
             data = self.spare[1]()
             self.__class__ = kind
-            self.data = data  # type: ignore[misc]
+            self.data = data
             self.spare = None
             return data
 
-        def __len__(self) -> int:
+        def __len__(self: Any) -> int:
             return self.spare[0]
 
         def with_attrs(self, attrs: Attrs | None) -> Vector:

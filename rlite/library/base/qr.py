@@ -182,7 +182,7 @@ def qr_solve(a: Value, b: Value = MISSING, tolerance: float = 1e-7) -> Value:
             raise RError("only square matrices can be inverted")
         b = matrix(np.eye(rows), None, dimnames_of(qr.get("qr"))[0])
     solved = qr_coef(qr, b)
-    return double(np.nan_to_num(solved.data), solved.attrs)
+    return double(np.where(np.isnan(solved.data), 0.0, solved.data), solved.attrs)
 
 
 @builtin("solve.qr(a, b, ...)")
