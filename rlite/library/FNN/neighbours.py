@@ -6,6 +6,7 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.nearest import points
+from rlite.library.shapes import frame_as_matrix
 from rlite.numerics.kd_tree import Cell
 from rlite.numerics.neighbours import nearest
 from rlite.values import (
@@ -15,7 +16,6 @@ from rlite.values import (
     Value,
     as_doubles,
     as_integers,
-    is_data_frame,
     levels_of,
     record,
     row_count,
@@ -80,7 +80,7 @@ def regression(
     > FNN::knn.reg(cbind(1:5), cbind(c(1.2, 4.9)), y = c(2, 4, 6, 8, 10), k = 2)$pred
     [1] 3 9
     """
-    response = as_doubles(invoke("as.matrix", y) if is_data_frame(y) else y)
+    response = as_doubles(frame_as_matrix(y))
     if len(response) != row_count(train):
         raise RError("'train' and 'y' have different lengths")
     predicted = response[_search(train, test, k)[0]].mean(1)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Ignored, builtin, invoke
+from rlite.library.base.linear_systems import numeric_matrix
 from rlite.values import (
-    Array,
     RError,
     Value,
     as_doubles,
@@ -19,11 +19,6 @@ from rlite.values import (
     names_attr,
     shaped,
 )
-
-
-def _numbers(x: Value) -> Array:
-    x = invoke("as.matrix", x)
-    return as_doubles(x).reshape(dim_of(x) or (), order="F")
 
 
 @builtin("ginv(X, tol = sqrt(.Machine$double.eps))")
@@ -68,7 +63,7 @@ def multivariate_normal(
     With `empirical`, the sample itself has exactly this mean and covariance.
     """
     centre = as_doubles(means)
-    if _numbers(covariance).shape != (len(centre),) * 2:
+    if numeric_matrix(covariance).shape != (len(centre),) * 2:
         raise RError("incompatible arguments")
     parts = invoke("eigen", covariance, symmetric=True)
     variances, axes = as_doubles(parts.get("values")), shaped(parts.get("vectors"))

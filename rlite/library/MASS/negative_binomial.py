@@ -19,6 +19,7 @@ from rlite.engine import (
     current,
     invoke,
 )
+from rlite.library.fields import without_nulls
 from rlite.library.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.families import Family
@@ -32,7 +33,7 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generalized import control_of, generalized_fit
 from rlite.library.stats.models.generics import log_likelihood
-from rlite.library.stats.models.linear import NO_DOTS, present
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.reports import formatted
 from rlite.library.wording import write
 from rlite.numerics.design import Design
@@ -246,7 +247,7 @@ def fit(
         "control": settings,
         "offset": offset,
     }
-    return record(present(fields | more), ["negbin", "glm", "lm"])
+    return record(without_nulls(fields | more), ["negbin", "glm", "lm"])
 
 
 @builtin("logLik.negbin(object, ...)")
@@ -278,7 +279,7 @@ def summary(model: List, dispersion: Value, correlation: bool, _dots: Ignored) -
         invoke("summary.glm", model, dispersion=dispersion or 1.0, correlation=correlation).items()
     )
     own = {name: model.get(name) for name in ("theta", "SE.theta", "twologlik", "th.warn")}
-    return record(fields | present(own), ["summary.negbin", "summary.glm"])
+    return record(fields | without_nulls(own), ["summary.negbin", "summary.glm"])
 
 
 @builtin("print.summary.negbin(x, ...)")

@@ -113,7 +113,7 @@ def parallel_coordinates(
 ) -> None:
     """Draw each row as a line across the columns, each of which is scaled to its range."""
     table = columns_of(invoke("as.matrix", x))
-    low, high, at = np.nanmin(table, 0), np.nanmax(table, 0), np.arange(1, table.shape[1] + 1)
+    low, high, at = np.fmin.reduce(table), np.fmax.reduce(table), np.arange(1, table.shape[1] + 1)
     lines = ((table - low) / (high - low)).T
     invoke("matplot", at, lines, dots, type="l", col=colour, lty=lty, xlab="", ylab="", axes=False)
     invoke("axis", 1, at=at, labels=invoke("colnames", x) or True)

@@ -20,7 +20,7 @@ from rlite.engine import (
     library_function,
     match_function,
 )
-from rlite.library.fields import numbers
+from rlite.library.fields import numbers, without_nulls
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
     frame_of_call,
@@ -29,8 +29,8 @@ from rlite.library.stats.models.frames import (
     model_weights,
     predictor_levels,
 )
-from rlite.library.stats.models.generics import omission_note
-from rlite.library.stats.models.linear import design_of_matrix, linear_fit, present
+from rlite.library.stats.models.generics import write_omissions
+from rlite.library.stats.models.linear import design_of_matrix, linear_fit
 from rlite.library.stats.models.reports import call_text, formatted
 from rlite.library.wording import write
 from rlite.numerics.design import Design
@@ -177,7 +177,7 @@ def fit_formula(
         "na.action": attr(frame, "na.action"),
         "model": frame,
     }
-    return record(fields | present(more), ["rlm", "lm"])
+    return record(fields | without_nulls(more), ["rlm", "lm"])
 
 
 @builtin("rlm.default(x, y, weights = NULL, ...)")
@@ -187,11 +187,6 @@ def fit_matrix(context: Context, x: Value, y: Value, weights: Value, dots: LazyD
         _estimate(context, design_of_matrix(invoke("as.matrix", x)), y, weights, None, dots),
         ["rlm", "lm"],
     )
-
-
-def _write_omissions(x: List) -> None:
-    if note := omission_note(x.get("na.action")):
-        write(f"  ({note})\n")
 
 
 @builtin("print.rlm(x, ...)")
@@ -209,13 +204,15 @@ def print_fit(fit: List, dots: LazyDots) -> Invisible:
     write(
         f"\nDegrees of freedom: {rows} total; {rows - length(fit.get('coefficients'))} residual\n"
     )
-    _write_omissions(fit)
+    write_omissions(fit)
     write(f"Scale estimate: {formatted(invoke('signif', fit.get('s'), 3))} \n")
     return Invisible(fit)
 
 
 @builtin('summary.rlm(object, method = "XtX", correlation = FALSE, ...)')
-def summary(fit: List, _method: Unsupported, _correlation: Unsupported, _dots: Ignored) -> List:
+def summary(
+    fit: List, _method: Unsupported = None, _correlation: Unsupported = None, _dots: Ignored = None
+) -> List:
     """The coefficients with Huber's standard errors."""
     x, scale, residuals = shaped(fit.get("x")), as_number(fit.get("s")), numbers(fit, "wresid")
     (rows, size), names = x.shape, names_of(fit.get("coefficients"))
@@ -241,7 +238,7 @@ def summary(fit: List, _method: Unsupported, _correlation: Unsupported, _dots: I
         "cov.unscaled": matrix(inverse @ inverse.T, names, names),
         "na.action": fit.get("na.action"),
     }
-    return record(present(fields), "summary.rlm")
+    return record(without_nulls(fields), "summary.rlm")
 
 
 @builtin("print.summary.rlm(x, digits = max(3, getOption('digits') - 3), ...)")
@@ -257,14 +254,14 @@ def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
     invoke("print", invoke("format", invoke("round", x.get("coefficients"), digits)), quote=False)
     sigma = formatted(invoke("signif", x.get("sigma"), digits))
     write(f"\nResidual standard error: {sigma} on {x.get('df').data[1]} degrees of freedom\n")
-    _write_omissions(x)
+    write_omissions(x)
     return Invisible(x)
 
 
 @builtin("vcov.rlm(object, ...)")
 def covariance(fit: List, _dots: Ignored) -> Value:
     """The covariance matrix of the coefficients."""
-    found = invoke("summary.rlm", fit)
+    found = summary(fit)
     return invoke("*", found.get("cov.unscaled"), as_number(found.get("stddev")) ** 2)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, python_function
 from rlite.engine.frames import Unwind, call_of
 from rlite.syntax import deparse
@@ -44,10 +46,17 @@ def dynamic_get(name: str, otherwise: Promise, lowest: int, inherits: bool) -> V
 @builtin("chkDots(..., which.call = -1, allowed = character(0))", visible=False)
 def check_dots(context: Context, dots: LazyDots, which: int, allowed: Value) -> None:
     """Warn that the arguments in `...` are going to be disregarded."""
-    extra = [f"‘{name or ''}’" for name in dots.names if name not in as_strings(allowed)]
+    extra = [name for name in dots.names if name not in as_strings(allowed)]
     if not extra:
         return
     frames = current().frames
     call = call_of(frames[which] if -len(frames) <= which < 0 else context.env)
-    listed = f"argument{'s' * (len(extra) > 1)} {', '.join(extra)}"
-    warn(f"In {deparse(call)} :\n extra {listed} will be disregarded", None)
+    disregard(extra, deparse(call))
+
+
+def disregard(names: Sequence[str | None], call: str) -> None:
+    """Warn of the arguments with these names, if there are any."""
+    if names:
+        quoted = ", ".join(f"‘{name or ''}’" for name in names)
+        extra = f"extra argument{'s' * (len(names) > 1)} {quoted}"
+        warn(f"In {call} :\n {extra} will be disregarded", None)

@@ -20,7 +20,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.progress import tracked
-from rlite.syntax import deparse_lines
+from rlite.library.wording import call_text
 from rlite.values import (
     Array,
     Double,
@@ -219,7 +219,7 @@ def print_boot(result: List, digits: int, index: Value, _dots: Ignored) -> Invis
         title = _SERIES_TITLES[kind].format(as_string(result.get("l") or ""))
     else:
         title = _TITLES[kind]["strata" in call.names] + "\n"
-    shown = "\n".join(deparse_lines(call))
+    shown = call_text(call)
     current().write(f"\n{title}\n\nCall:\n{shown}\n\n\nBootstrap Statistics :\n")
     rows, labels, original = [], [], as_doubles(result.get("t0"))
     for at in range(table.shape[1]) if index is None else as_integers(index) - 1:

@@ -20,6 +20,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
+from rlite.library.fields import without_nulls
 from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, unquoted
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.grDevices.devices import Devices, current_device
@@ -411,9 +412,7 @@ def qplot(
     geoms = [_default_geom(mapping, data) if each == "auto" else each for each in as_strings(geom)]
     parts = [Component(f"geom_{each}", fixed) for each in geoms]
     labels = {"title": main, "x": xlab, "y": ylab}
-    parts.append(
-        Component("labs", {name: text for name, text in labels.items() if text is not None})
-    )
+    parts.append(Component("labs", without_nulls(labels)))
     for axis, limits in ("x", xlim), ("y", ylim):
         if axis in log or limits is not None:
             parts.append(

@@ -10,6 +10,8 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, builtin, invoke
 from rlite.library.glmnet.sparse import dense, sparse
+from rlite.library.shapes import frame_as_matrix
+from rlite.library.wording import numbered
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
 from rlite.numerics.threads import one_blas_thread
@@ -70,7 +72,7 @@ class Task:
 
     def as_fit(self, path: Path, call: Call) -> List:
         steps = [f"s{step}" for step in range(len(path.lambdas))]
-        names = self.names or [f"V{at + 1}" for at in range(len(path.slopes))]
+        names = self.names or numbered(len(path.slopes), "V")
         fields = {
             "a0": double(path.intercepts, names=steps),
             "beta": sparse(matrix(path.slopes + 0.0, names, steps)),
@@ -212,7 +214,7 @@ def glmnet(
         unsupported(f'family = "{name}" in glmnet')
     values, names = _predictors(x)
     rows, size = values.shape
-    y = invoke("as.matrix", y) if is_data_frame(y) else y
+    y = frame_as_matrix(y)
     response, trials, classes = (
         binomial_response(y) if name == "binomial" else (as_doubles(y), 1.0, None)
     )

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin
+from rlite.engine.evaluator import missing_argument
 from rlite.library.graphics.par import units_per_inch
 from rlite.library.graphics.pen import NO_SETTINGS, Pen
 from rlite.library.graphics.settings import label_list, line_types
@@ -174,7 +175,7 @@ def legend(
     """
     if labels is MISSING:
         if y is None:
-            raise RError('argument "legend" is missing, with no default')
+            raise missing_argument("legend")
         y, labels = None, y
     pen, texts = legend_pen(dots, fill=fill, col=col), label_list(labels)
     if not texts:

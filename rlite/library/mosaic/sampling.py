@@ -19,6 +19,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.evaluation import list_environment
+from rlite.library.wording import counted
 from rlite.values import (
     MISSING,
     Array,
@@ -158,7 +159,7 @@ def print_tosses(x: Value, _dots: Ignored) -> Invisible:
     count, heads, write = as_int(attr(x, "n")), as_int(x), current().write
     if as_int(attr(x, "verbose")):
         chance = as_number(attr(x, "prob"))
-        write(f"\nFlipping {count} coin{'s' * (count != 1)} [ Prob(Heads) = {chance:g} ] ...\n\n")
+        write(f"\nFlipping {counted(count, 'coin')} [ Prob(Heads) = {chance:g} ] ...\n\n")
         write("\n".join(textwrap.wrap(" ".join(as_strings(attr(x, "sequence"))), 71)) + "\n")
     write(f"\nNumber of Heads: {heads} [Proportion Heads: {heads / max(count, 1):.15g}]\n\n")
     return Invisible(x)

@@ -19,6 +19,7 @@ from rlite.engine import (
     builtin,
     invoke,
 )
+from rlite.library.fields import numbers, without_nulls
 from rlite.library.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.frames import (
@@ -34,9 +35,9 @@ from rlite.library.stats.models.generics import (
     log_likelihood,
     padded,
 )
-from rlite.library.stats.models.linear import NO_DOTS, present
-from rlite.library.stats.models.linear_methods import numbers
-from rlite.library.stats.models.reports import call_text, formatted, write
+from rlite.library.stats.models.linear import NO_DOTS
+from rlite.library.stats.models.reports import call_text, formatted
+from rlite.library.wording import numbered, write
 from rlite.numerics.solvers.descent import Minimum, variable_metric
 from rlite.numerics.threads import one_blas_thread
 from rlite.values import (
@@ -86,7 +87,7 @@ def _responses(y: Value) -> tuple[Array, list[str], list[str] | None]:
         counts = shaped(coerce(y, Double)).T
         return (
             counts,
-            as_strings(dimnames_of(y)[1]) or [str(at + 1) for at in range(len(counts))],
+            as_strings(dimnames_of(y)[1]) or numbered(len(counts)),
             None,
         )
     declared, used = levels_of(y), levels_of(groups := invoke("factor", y))
@@ -221,7 +222,7 @@ def fit(
         "AIC": 2 * found.value + 2 * rank * shape[0],
         "model": frame if keep_model else None,
     }
-    model = record(present(fields), ["multinom", "nnet"])
+    model = record(without_nulls(fields), ["multinom", "nnet"])
     return replace_member(model, "Hessian", _information(model, x)) if keep_hessian else model
 
 

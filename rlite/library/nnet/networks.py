@@ -19,13 +19,15 @@ from rlite.engine import (
     generic,
     invoke,
 )
+from rlite.library.fields import without_nulls
 from rlite.library.nearest import points
 from rlite.library.nnet.multinomial import descend
 from rlite.library.stats.models.design import design_for_prediction, design_of
 from rlite.library.stats.models.frames import frame_of_call, model_weights, predictor_levels
 from rlite.library.stats.models.generics import padded
-from rlite.library.stats.models.linear import NO_DOTS, present
-from rlite.library.stats.models.reports import formatted, write
+from rlite.library.stats.models.linear import NO_DOTS
+from rlite.library.stats.models.reports import formatted
+from rlite.library.wording import numbered, write
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
@@ -77,9 +79,9 @@ class Network:
 
     def names(self) -> list[list[str]]:
         """For each unit, the names of the weights that lead to it."""
-        inputs = [f"i{at + 1}" for at in range(self.inputs)]
-        hidden = [f"h{at + 1}" for at in range(self.hidden)]
-        outputs = [f"o{at + 1}" for at in range(self.outputs)] if self.outputs > 1 else ["o"]
+        inputs = numbered(self.inputs, "i")
+        hidden = numbered(self.hidden, "h")
+        outputs = numbered(self.outputs, "o") if self.outputs > 1 else ["o"]
         return [
             [f"{source}->{unit}" for source in ("b", *sources)]
             for units, sources in ((hidden, inputs), (outputs, hidden + inputs * self.skip))
@@ -231,7 +233,7 @@ def fit_formula(
         "contrasts": design.contrasts,
         "xlevels": predictor_levels(terms, frame),
     }
-    return record(dict(fit.items()) | present(fields), ["nnet.formula", "nnet"])
+    return record(dict(fit.items()) | without_nulls(fields), ["nnet.formula", "nnet"])
 
 
 @builtin("class.ind(cl)")

@@ -19,6 +19,7 @@ from rlite.engine import (
     labelled,
     library_function,
 )
+from rlite.engine.evaluator import missing_argument
 from rlite.library.base.frames.assignment import height, without_names
 from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns
@@ -210,7 +211,7 @@ def aggregate_formula(
 ) -> Value:
     """Summarise the left side within the groups of the right. Incomplete rows are left out."""
     if function is MISSING:
-        raise RError('argument "FUN" is missing, with no default')
+        raise missing_argument("FUN")
     data = invoke("as.data.frame", data) if is_matrix(data) else data
     given = {"data": data, "subset": subset}
     frame = invoke(

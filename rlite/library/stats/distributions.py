@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import builtin, provides
+from rlite.engine.evaluator import missing_argument
 from rlite.numerics.distributions.mapping import along, at_point
 from rlite.numerics.kernels import Kernel
 from rlite.values import (
@@ -153,7 +154,7 @@ def given_mean(prob: Value, mu: Value) -> bool:
     if prob is not MISSING and mu is not MISSING:
         raise RError("'prob' and 'mu' both specified")
     if prob is MISSING and mu is MISSING:
-        raise RError('argument "prob" is missing, with no default')
+        raise missing_argument("prob")
     return prob is MISSING
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, builtin, invoke
+from rlite.engine.evaluator import missing_argument
 from rlite.library.base.frames.assignment import set_column
 from rlite.library.base.frames.binding import bind_rows
 from rlite.library.base.frames.naming import set_row_names
@@ -200,7 +201,7 @@ def reshape(
     if direction is MISSING:
         direction = next((way for way, note in notes.items() if note), None)
         if direction is None:
-            raise RError('argument "direction" is missing, with no default')
+            raise missing_argument("direction")
     way = match_choice(direction, ("wide", "long"))
     is_unspecified = not any(map(context.supplied, ("varying", "timevar", "idvar", "v.names")))
     is_flat = varying is not None and not isinstance(varying, List) and not is_matrix(varying)

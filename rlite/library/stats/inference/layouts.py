@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, Ignored, Promise, builtin, generic
+from rlite.engine.evaluator import missing_argument
 from rlite.library.stats.inference.htest import chisq_fields, htest, named
 from rlite.library.stats.inference.samples import (
     as_groups,
@@ -75,7 +76,7 @@ def _blocks(context: Context, y: Value, groups: Value, blocks: Value) -> tuple[A
     else:
         if groups is MISSING or blocks is MISSING:
             absent = "groups" if groups is MISSING else "blocks"
-            raise RError(f'argument "{absent}" is missing, with no default')
+            raise missing_argument(absent)
         if not length(y) == length(groups) == length(blocks):
             raise RError("'y', 'groups' and 'blocks' must have the same length")
         (columns, treatments), (rows, units) = as_groups(groups), as_groups(blocks)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, builtin, invoke
+from rlite.engine.evaluator import missing_argument
 from rlite.library.stats.inference.contingency import POOR_APPROXIMATION
 from rlite.library.stats.inference.htest import (
     check_level,
@@ -55,7 +56,7 @@ def successes_and_trials(x: Value, n: Value) -> tuple[Array, Array]:
         successes, failures = counts.reshape(2, -1)
         return successes, successes + failures
     if n is MISSING:
-        raise RError('argument "n" is missing, with no default')
+        raise missing_argument("n")
     if length(n) != len(counts):
         raise RError("'x' and 'n' must have the same length")
     return counts, as_doubles(n)
@@ -240,7 +241,7 @@ def binom_test(
     successes, trials = counts[0], sum(counts)
     if len(counts) == 1:
         if n is MISSING:
-            raise RError('argument "n" is missing, with no default')
+            raise missing_argument("n")
         sizes = _whole(n, message := "'n' must be a positive integer >= 'x'")
         if len(sizes) != 1 or (trials := sizes[0]) < max(successes, 1):
             raise RError(message)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, LazyDots, apply_function, builtin, invoke, labelled
-from rlite.engine.evaluator import as_promise
+from rlite.engine.evaluator import as_promise, missing_argument
 from rlite.library.fields import with_fields
 from rlite.library.stats.inference.htest import data_name
 from rlite.values import (
@@ -76,7 +76,7 @@ def grouped_samples(context: Context, x: Value, g: Value) -> tuple[list[Array], 
             raise RError("all groups must contain data")
         return samples, data_name(context, "x")
     if g is MISSING:
-        raise RError('argument "g" is missing, with no default')
+        raise missing_argument("g")
     if length(x) != length(g):
         raise RError("'x' and 'g' must have the same length")
     data = as_doubles(x if is_numeric(x) or is_logical(x) else invoke("xtfrm", x))

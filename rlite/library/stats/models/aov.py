@@ -11,7 +11,7 @@ from rlite.engine import Context, Ignored, Invisible, LazyDots, Unsupported, bui
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.formulas import formula_in
 from rlite.library.base.qr import qr_object
-from rlite.library.fields import numbers
+from rlite.library.fields import numbers, without_nulls
 from rlite.library.shapes import column_labels, columns_of
 from rlite.library.stats.models.anova import f_tests, sequential_effects
 from rlite.library.stats.models.decomposition import solution_of
@@ -34,7 +34,7 @@ from rlite.library.stats.models.frames import (
     variable_names,
 )
 from rlite.library.stats.models.generics import coef_default, omission_note
-from rlite.library.stats.models.linear import fit_frame, linear_classes, linear_fit, present
+from rlite.library.stats.models.linear import fit_frame, linear_classes, linear_fit
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.models.reports import anova_table, call_text, formatted
 from rlite.library.wording import write
@@ -97,7 +97,7 @@ def _stratum(design: ModelDesign, x: Array, y: Value, terms: Call) -> List:
     used = np.flatnonzero((x**2).sum(axis=0) > _NEGLIGIBLE)
     labels = design.names.take(used), design.assign.take(used)
     fields = linear_fit(ModelDesign(Design(len(x), [(x[:, used],)]), *labels, None, None), y)  # type: ignore[arg-type]
-    return record({**present(fields), "terms": terms}, _aov_classes(fields))
+    return record({**without_nulls(fields), "terms": terms}, _aov_classes(fields))
 
 
 def _with_strata(call: Call, terms: Call, data: Value, contrasts: Value, dots: LazyDots) -> Value:
@@ -143,7 +143,7 @@ def _with_strata(call: Call, terms: Call, data: Value, contrasts: Value, dots: L
         "xlevels": predictor_levels(fixed, frame),
         "model": frame,
     }
-    return make_list(fits.values(), present(attrs), names=list(fits))
+    return make_list(fits.values(), without_nulls(attrs), names=list(fits))
 
 
 @builtin("aov(formula, data = NULL, projections = FALSE, qr = TRUE, contrasts = NULL, ...)")
@@ -350,7 +350,7 @@ def summary_aov(
     tables = [_variance_table(fit, at, parts, intercept, keep_empty) for at in range(len(names))]
     attrs = {"class": character(["summary.aov", "listof"]), "na.action": fit.get("na.action")}
     labels = [f" Response {name or at}" for at, name in enumerate(names, 1)]
-    return make_list(tables, present(attrs), names=labels if len(names) > 1 else None)
+    return make_list(tables, without_nulls(attrs), names=labels if len(names) > 1 else None)
 
 
 @builtin(

@@ -12,7 +12,11 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.fields import numbers
 from rlite.library.stats.models.families import Family, Start
 from rlite.library.stats.models.generalized import control_of, iterated, problem_of
-from rlite.library.stats.models.generics import log_likelihood, omission_note, padded
+from rlite.library.stats.models.generics import (
+    log_likelihood,
+    padded,
+    write_omissions,
+)
 from rlite.library.stats.models.linear_methods import (
     aliased_flags,
     residual_df,
@@ -159,8 +163,7 @@ def print_glm(fit: List, digits: int, _dots: Ignored) -> Invisible:
         write("No coefficients\n\n")
     total, left = (formatted(fit.get(name)) for name in ("df.null", "df.residual"))
     write(f"\nDegrees of Freedom: {total} Total (i.e. Null);  {left} Residual\n")
-    if note := omission_note(fit.get("na.action")):
-        write(f"  ({note})\n")
+    write_omissions(fit)
     null, residual, aic = (
         formatted(rounded(fit.get(name), digits)) for name in ("null.deviance", "deviance", "aic")
     )
@@ -243,8 +246,7 @@ def print_summary_glm(
     counts = as_strings(invoke("format", integer([as_int(x.get("df.null")), residual_df(x)])))
     for label, size, count in zip(("    Null", "Residual"), sizes, counts, strict=True):
         write(f"{label} deviance: {size}  on {count}  degrees of freedom\n")
-    if note := omission_note(x.get("na.action")):
-        write(f"  ({note})\n")
+    write_omissions(x)
     write(f"AIC: {formatted(x.get('aic'), max(4, digits + 1))}\n\n")
     write(f"Number of Fisher Scoring iterations: {as_int(x.get('iter'))}\n")
     print_correlations(x.get("correlation"), digits, symbolic)

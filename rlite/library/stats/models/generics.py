@@ -21,6 +21,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import format_number, format_numbers
 from rlite.library.shapes import case_labels
+from rlite.library.wording import write
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
@@ -130,6 +131,11 @@ def omission_note(omitted: Value, _dots: Ignored = None) -> str:
     if not inherits(omitted, "omit", "exclude"):
         return ""
     return f"{count} observation{'s' * (count != 1)} deleted due to missingness"
+
+
+def write_omissions(fit: List) -> None:
+    if note := omission_note(fit.get("na.action")):
+        write(f"  ({note})\n")
 
 
 @builtin("coef.default(object, complete = TRUE, ...)")

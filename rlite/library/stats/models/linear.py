@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Promise, Unsupported, builtin, invoke
+from rlite.library.base.callers import disregard
 from rlite.library.fields import without_nulls
 from rlite.library.stats.models.decomposition import Decomposition
 from rlite.library.stats.models.design import ModelDesign, design_of
@@ -158,18 +159,6 @@ def linear_fit(
     return fields if w is not None else {name: fields[name] for name in _UNWEIGHTED_ORDER}
 
 
-def present(fields: dict[str, Any]) -> dict[str, Any]:
-    return without_nulls(fields)
-
-
-def disregard(dots: Dots, call: str) -> None:
-    if len(dots):
-        names = ", ".join(f"\u2018{name or ''}\u2019" for name in dots.names)
-        warn(
-            f"In {call} :\n extra argument{'s' * (len(dots) > 1)} {names} will be disregarded", None
-        )
-
-
 def _check_method(method: str) -> None:
     if method != "qr":
         warn(f"method = '{method}' is not supported. Using 'qr'")
@@ -191,7 +180,7 @@ def fit_frame(
         "terms": terms,
         "model": frame,
     }
-    return fields | present(more), design
+    return fields | without_nulls(more), design
 
 
 def linear_classes(fields: dict[str, Any]) -> list[str]:
@@ -234,7 +223,7 @@ def lm(
     if method == "model.frame":
         return frame
     _check_method(method)
-    disregard(dots, "lm.fit(x, y, offset = offset, singular.ok = singular.ok, ...)")
+    disregard(dots.names, "lm.fit(x, y, offset = offset, singular.ok = singular.ok, ...)")
     fields, design = fit_frame(frame, context.matched_call(), contrasts, singular_ok)
     if not keep_model:
         del fields["model"]
@@ -276,7 +265,7 @@ def lm_wfit(
 ) -> Value:
     """Fit a response to the columns of a matrix by weighted least squares."""
     _check_method(method)
-    disregard(dots, "lm.wfit(x, y, w, ...)")
+    disregard(dots.names, "lm.wfit(x, y, w, ...)")
     y = _as_vector_if_one_column(y)
     return record(linear_fit(design_of_matrix(x), y, weights, offset, tolerance, singular_ok))
 
@@ -291,7 +280,7 @@ def lm_fit(
             x1         x2
     -17.579095   3.932409
     """
-    disregard(dots, "lm.fit(x, y, ...)")
+    disregard(dots.names, "lm.fit(x, y, ...)")
     return lm_wfit(x, y, None, offset, method, tolerance, singular_ok, NO_DOTS)
 
 
@@ -351,4 +340,4 @@ def lsfit(
         "intercept": intercept,
         "qr": record({"qt": fit["effects"].with_attrs(None), **parts}, "qr"),
     }
-    return record(present(fields))
+    return record(without_nulls(fields))

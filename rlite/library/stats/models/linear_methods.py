@@ -10,17 +10,16 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.display.pvalues import format_p_values
-from rlite.library.fields import numbers
+from rlite.library.fields import numbers, without_nulls
 from rlite.library.shapes import case_labels
 from rlite.library.stats.models.decomposition import assignments, qr_of_fit, solution_of
 from rlite.library.stats.models.formulas import has_intercept, term_labels
 from rlite.library.stats.models.generics import (
     log_likelihood,
-    omission_note,
     padded,
     wald_intervals,
+    write_omissions,
 )
-from rlite.library.stats.models.linear import present
 from rlite.library.stats.models.reports import (
     call_text,
     coefficient_table,
@@ -177,7 +176,7 @@ def summary_lm(
         ),
         "na.action": fit.get("na.action"),
     }
-    return record(present(fields), "summary.lm")
+    return record(without_nulls(fields), "summary.lm")
 
 
 def _general(x: Value, digits: int) -> str:
@@ -202,8 +201,7 @@ def print_summary_lm(x: List, digits: int, symbolic: Value, stars: Value, dots: 
     print_coefficients(x, digits, stars, dots)
     sigma = formatted(rounded(x.get("sigma"), digits))
     write(f"\nResidual standard error: {sigma} on {df} degrees of freedom\n")
-    if note := omission_note(x.get("na.action")):
-        write(f"  ({note})\n")
+    write_omissions(x)
     if x.get("fstatistic") is not None:
         statistic, first, second = numbers(x, "fstatistic").tolist()
         p_value = format_p_values(upper_tail("f", statistic, first, second), digits)[0]
@@ -373,4 +371,4 @@ def effects_lm(fit: List, set_sign: bool, _dots: Ignored) -> Value:
         kept = solution_of(fit).kept
         cells[: len(kept)] = np.copysign(cells[: len(kept)], shaped(fit.get("coefficients"))[kept])
     labels = {"assign": fit.get("assign"), "class": character(["coef"])}
-    return double(cells, {**attrs_of(effects), **present(labels)})
+    return double(cells, {**attrs_of(effects), **without_nulls(labels)})

@@ -26,7 +26,7 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.multivariate.components import formula_matrix, with_frame
 from rlite.library.stats.numeric_input import numeric_matrix, write_call
 from rlite.library.stats.solvers.optim import Problem
-from rlite.library.wording import numbered
+from rlite.library.wording import counted, numbered
 from rlite.values import (
     NA,
     Array,
@@ -258,7 +258,7 @@ def print_factanal(x: List, digits: int, dots: LazyDots) -> Invisible:
     write(
         f"\nTest of the hypothesis that {count} factor{' is' if count == 1 else 's are'} sufficient.\n"
         f"The chi square statistic is {format_number(round(as_number(x.get('STATISTIC')), 2))} "
-        f"on {freedom} degree{'s' * (freedom != 1)} of freedom.\n"
+        f"on {counted(freedom, 'degree')} of freedom.\n"
         f"The p-value is {format_number(as_number(invoke('signif', x.get('PVAL'), 3)))} \n"
     )
     return Invisible(x)

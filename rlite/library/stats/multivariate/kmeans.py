@@ -11,7 +11,7 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, Unsupported, builtin, current, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.numeric_input import numeric_matrix
-from rlite.library.wording import numbered
+from rlite.library.wording import counted, numbered
 from rlite.numerics import clustering
 from rlite.values import (
     Array,
@@ -69,7 +69,7 @@ def _partition(points: Array, start: Array, algorithm: str, most: int) -> _Parti
         if not sizes.all():
             warn("empty cluster: try a better set of initial centers", None)
     if status == clustering.OUT_OF_ITERATIONS:
-        warn(f"did not converge in {most} iteration{'s' * (most != 1)}", None)
+        warn(f"did not converge in {counted(most, 'iteration')}", None)
     centres = centres.reshape(k, -1)
     squares = (points - centres[cluster]) ** 2
     if (

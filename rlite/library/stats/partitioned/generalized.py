@@ -11,11 +11,12 @@ import numpy as np
 from rlite.engine import Context
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.families import Family, Start
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import model_offset, model_response, model_weights
 from rlite.library.stats.models.generalized import control_of, problem_of, reported
-from rlite.library.stats.models.linear import checked_weights, present, with_na
+from rlite.library.stats.models.linear import checked_weights, with_na
 from rlite.library.stats.partitioned.columns import merged_triangles
 from rlite.library.stats.partitioned.linear import count_value
 from rlite.library.stats.partitioned.model import (
@@ -217,4 +218,4 @@ def partitioned_glm(
         "boundary": fit.at_boundary,
         "control": settings,
     }
-    return record(present(fields | shared), ["partitioned_glm", "partitioned_fit"])
+    return record(without_nulls(fields | shared), ["partitioned_glm", "partitioned_fit"])

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.engine import Context, Dots
+from rlite.library.base.callers import disregard
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.frames import model_offset, model_response, model_weights
-from rlite.library.stats.models.linear import checked_weights, disregard, present
+from rlite.library.stats.models.linear import checked_weights
 from rlite.library.stats.partitioned.columns import merged_triangles
 from rlite.library.stats.partitioned.model import Model, Rows, compressed, estimate_fields, prepare
 from rlite.library.stats.partitioned.passes import joined
@@ -78,7 +80,7 @@ def partitioned_lm(
     singular_ok: bool,
     dots: Dots,
 ) -> List:
-    disregard(dots, "lm.fit(x, y, offset = offset, singular.ok = singular.ok, ...)")
+    disregard(dots.names, "lm.fit(x, y, offset = offset, singular.ok = singular.ok, ...)")
     model, labels, response, shared = prepare(context, formula, data, na_action, contrasts)
     if is_factor(response) or length(response) > 1:
         unsupported("a factor or a matrix as the response of lm on partitioned data")
@@ -95,7 +97,7 @@ def partitioned_lm(
         "weight.range": np.array(sums.weight_range) if sums.weight_range else None,
         "log.weights": sums.log_weights,
     }
-    return record(present(fields | shared), ["partitioned_lm", "partitioned_fit"])
+    return record(without_nulls(fields | shared), ["partitioned_lm", "partitioned_fit"])
 
 
 def _residuals(coefficients: Array, rows: Rows) -> Array:

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, Invisible, LazyDots, builtin, invoke, provides
+from rlite.library.fields import without_nulls
 from rlite.library.stats.models.anova import deviance_table
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.formulas import has_intercept, term_labels
 from rlite.library.stats.models.generics import log_likelihood
-from rlite.library.stats.models.linear import present
 from rlite.library.stats.models.reports import QUARTILE_NAMES
 from rlite.library.stats.partitioned.generalized import refit
 from rlite.library.stats.partitioned.linear import residual_quartiles
@@ -66,7 +66,7 @@ def _stand_in(fit: List) -> List:
         "weights": np.ones(3) if generalized else weights,
         "na.action": unknown_rows if omitted else None,
     }
-    return record(dict(fit.items()) | present(rows), ["glm", "lm"] if generalized else "lm")
+    return record(dict(fit.items()) | without_nulls(rows), ["glm", "lm"] if generalized else "lm")
 
 
 def _no_rows(what: str) -> RError:
@@ -95,7 +95,7 @@ def summary_fit(fit: List, dots: LazyDots) -> Value:
         Double, 5, lambda: residual_quartiles(fit), {"names": character(QUARTILE_NAMES)}
     )
     more = {"quartiles": quartiles, "range.weights": fit.get("weight.range")}
-    return record(fields | present(more), ["summary.partitioned_lm", "summary.lm"])
+    return record(fields | without_nulls(more), ["summary.partitioned_lm", "summary.lm"])
 
 
 @builtin("print.summary.partitioned_lm(x, ...)")
@@ -118,7 +118,7 @@ def predict_fit(fit: List, newdata: Value, dots: LazyDots, kind: Value) -> Value
         raise _no_rows("predict() needs 'newdata'")
     if kind is not None and "terms".startswith(as_string(kind)):
         raise _no_rows('type = "terms" is not available')
-    return invoke("predict", _stand_in(fit), newdata, dots, **present({"type": kind}))
+    return invoke("predict", _stand_in(fit), newdata, dots, **without_nulls({"type": kind}))
 
 
 @builtin("anova.partitioned_fit(object, ...)")

@@ -15,6 +15,7 @@ from rlite.engine import (
 from rlite.library.stats.series.arima import orders_of
 from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series
+from rlite.library.wording import counted
 from rlite.numerics.time_series import (
     is_stationary,
     recursive_filter,
@@ -75,7 +76,7 @@ def arima_sim(
         else first_innovations
     )
     if length(before) < skipped:
-        raise RError(f"'start.innov' is too short: need {skipped} point{'s' * (skipped != 1)}")
+        raise RError(f"'start.innov' is too short: need {counted(skipped, 'point')}")
     during = (
         invoke(generator or "rnorm", count, dots) if innovations is None else innovations.force()
     )

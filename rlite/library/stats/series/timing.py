@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Context, Ignored, builtin, generic, invoke
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     Array,
@@ -172,8 +173,8 @@ def ts(
     if is_matrix(data):
         width = length(data) // timing.count
         if names is MISSING:
-            numbered = [f"Series {at + 1}" for at in range(width)]
-            names = character(numbered) if attr(data, "dimnames") is None else dimnames_of(data)[1]
+            labels = numbered(width, "Series ")
+            names = character(labels) if attr(data, "dimnames") is None else dimnames_of(data)[1]
         labels = (None, None if names is None else as_strings(names))
         data = with_attrs(data, attrs_of(data) | array_attrs((timing.count, width), labels))
     result = series(data, timing)

@@ -19,6 +19,7 @@ from rlite.engine import (
     current,
     invoke,
 )
+from rlite.engine.evaluator import missing_argument
 from rlite.numerics.solvers import quadrature
 from rlite.numerics.solvers.brent import DEFAULT_TOLERANCE, EPSILON, find_minimum, find_root
 from rlite.values import (
@@ -68,7 +69,7 @@ def _limits(interval: Value, lower: float | None, upper: float | None) -> tuple[
     if lower is not None and upper is not None:
         return lower, upper
     if interval is MISSING:
-        raise RError('argument "interval" is missing, with no default')
+        raise missing_argument("interval")
     ends = as_doubles(interval).tolist()
     return min(ends) if lower is None else lower, max(ends) if upper is None else upper
 

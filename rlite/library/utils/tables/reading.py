@@ -19,7 +19,7 @@ from rlite.engine import (
     provides,
 )
 from rlite.engine.calling import apply_function
-from rlite.engine.evaluator import DefaultPromise
+from rlite.engine.evaluator import DefaultPromise, missing_argument
 from rlite.engine.frames import InternalCall
 from rlite.library.base.frames.construction import wants_factors
 from rlite.library.base.frames.naming import as_row_names, repeated_labels, syntactic_names
@@ -179,7 +179,7 @@ def read_table(
     2 2 b
     """
     if file is MISSING and text is MISSING:
-        raise RError('argument "file" is missing, with no default')
+        raise missing_argument("file")
     left_out = frozenset(name for name in _OPEN_TO_ASSUMPTIONS if _is_left_out(context, name))
     strip = bool(as_logicals(strip_white).any())
     dialect = checked_dialect(sep, "".join(as_strings(quote)), comment, strip, allow_escapes)
