@@ -47,10 +47,10 @@ from rlite.values import (
     attr,
     box,
     character,
+    class_of,
     coerce,
     dim_of,
     dimnames_of,
-    dispatch_classes,
     is_character,
     is_data_frame,
     is_object,
@@ -205,7 +205,8 @@ def replicate(count: Value, expr: Promise, simplify: Value) -> Value:
     source = Call(Symbol("function"), (_DOTS_ONLY, expr.expr))
     function: Any = evaluate(source, env)
     run = caller(function, "FUN(X[[i]], ...)", env)
-    return _simplify_as_asked(List(mapped(function, run, range(as_count(count)))), simplify)
+    # As in R, a `...` inside the expression holds one zero.
+    return _simplify_as_asked(List(mapped(function, run, [0] * as_count(count))), simplify)
 
 
 def _elements_by_index(x: Value) -> Sequence[Any]:
@@ -373,7 +374,7 @@ def rapply(
             if how == "replace":
                 return node.kind(results, node.attrs)
             return make_list(results, names=names_attr(node))
-        if "ANY" in wanted or wanted.intersection(dispatch_classes(node)):
+        if "ANY" in wanted or wanted.intersection(class_of(node)):
             return apply(node)
         return node if how == "replace" else default
 

@@ -180,16 +180,13 @@ def print_intervals(x: List, _restore: Unsupported, _dots: Ignored) -> Invisible
     tables = {name: shaped(x.get(name)) for name in _KINDS if x.get(name) is not None}
     runs, call, size = as_int(x.get("R")), x.get("call"), abs(as_number(x.get("t0")))
     decimals = min(max(4 - math.ceil(math.log10(size)), 0), 4) if size else 4
-    width = max(
-        [
-            decimals + 3,
-            *(
-                len(f"{end:.{decimals}f}")
-                for table in tables.values()
-                for end in table[:, -2:].flat
-            ),
-        ]
+    ends = [
+        round(end, decimals) for table in tables.values() for end in table[:, -2:].ravel().tolist()
+    ]
+    decimals = next(
+        (d for d in range(decimals) if all(round(end, d) == end for end in ends)), decimals
     )
+    width = max([decimals + 3, *(len(f"{end:.{decimals}f}") for end in ends)])
     lines = [
         "BOOTSTRAP CONFIDENCE INTERVAL CALCULATIONS",
         f"Based on {runs} bootstrap replicates",
