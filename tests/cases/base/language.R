@@ -82,3 +82,5 @@ sapply(formals(f), is.symbol); sapply(formals(f), deparse); lapply(formals(f), c
 #: words-for-operators
 library(magrittr)
 1:3 %>% add(1) %>% multiply_by(2) %>% extract(2:3) %>% set_names(c("a", "b")); cars %>% use_series(speed) %>% max
+#: dots-inside-replicate
+f <- function(...) replicate(40, sum(...)); unique(f(5))
