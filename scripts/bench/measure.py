@@ -3,6 +3,9 @@
 import argparse
 import functools
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -154,9 +157,48 @@ def crossing(_options: argparse.Namespace) -> None:
     )
 
 
+def polynomial(options: argparse.Namespace) -> None:
+    """polyFit at degree 15 on the census data, beside GNU R's lm.fit at degree 10."""
+    with tempfile.TemporaryDirectory() as folder:
+        load = f"setwd({str(options.census.resolve())!r}); library(polyreg); getPE(); d <- pe[, c(1, 2, 4, 6, 7, 12:16, 3)]\n"
+        terms = repr(str(Path(folder, "terms.rds")))
+        run(
+            RLITE,
+            f"{load}saveRDS(as.matrix(polyFit(d, deg = 10)$poly.xy), {terms}, compress = FALSE)",
+        )
+        ours = run(RLITE, f"{load}timed(polyFit(d, deg = 15))")
+        theirs = run(
+            gnu_r(), f"x <- readRDS({terms}); timed(lm.fit(cbind(1, x[, -ncol(x)]), x[, ncol(x)]))"
+        )
+    rows = (
+        ("rlite, degree 15 (3,790 terms)", ours),
+        ("GNU R's `lm.fit`, degree 10 (1,630 terms)", theirs),
+    )
+    table(
+        "Polynomial fits",
+        ("20,090 rows", "Seconds", "Peak MB"),
+        ((name, done.times[0], round(done.megabytes)) for name, done in rows),
+    )
+
+
+def cluster(_options: argparse.Namespace) -> None:
+    print("\n## Two workers\n", flush=True)
+    subprocess.run([sys.executable, HERE / "cluster.py"], check=True)
+
+
 PARTS = {
     part.__name__: part
-    for part in (workloads, specialists, startup, examples, functions, growth, crossing)
+    for part in (
+        workloads,
+        specialists,
+        startup,
+        examples,
+        functions,
+        growth,
+        crossing,
+        polynomial,
+        cluster,
+    )
 }
 
 if __name__ == "__main__":
@@ -170,6 +212,13 @@ if __name__ == "__main__":
     )
     parser.add_argument(
         "--help-pages", type=Path, metavar="DIR", help="also time the case files there"
+    )
+    parser.add_argument(
+        "--census",
+        type=Path,
+        default=Path(),
+        metavar="DIR",
+        help="where prgeng.txt is, if not to be downloaded",
     )
     chosen = parser.parse_args()
     for name in chosen.parts or PARTS:

@@ -67,9 +67,9 @@ def library(
     character_only: bool = False,
     logical_return: bool = False,
     _conflicts: Ignored = None,
-    _quietly: Ignored = None,
+    quietly: bool = False,
     _verbose: Ignored = None,
-) -> Invisible:
+) -> Invisible | bool:
     """Attach one of rlite's packages, so that its functions and data can be used by name."""
     if package is None:
         listed = (
@@ -81,8 +81,9 @@ def library(
         return Invisible()
     name = _package_name(package, character_only)
     if logical_return and not CATALOG.has_package(name):
-        warn(f"there is no package called \u2018{name}\u2019")
-        return Invisible(False)
+        if not quietly:
+            warn(f"there is no package called \u2018{name}\u2019")
+        return False
     attach_package(name, position)
     return Invisible(True if logical_return else packages(False))
 
@@ -96,7 +97,7 @@ def require(
     _quietly: Ignored,
     _conflicts: Ignored,
     character_only: bool,
-) -> Invisible:
+) -> Invisible | bool:
     """Like `library`, but gives FALSE and a warning for a package that rlite lacks."""
     return library(package, character_only=character_only, logical_return=True)
 
