@@ -19,6 +19,7 @@ from rlite.values import (
     levels_of,
     record,
     row_count,
+    unsupported,
     with_attr,
 )
 
@@ -42,16 +43,18 @@ def _search(data: Value, queries: Value, k: int) -> tuple[Array, Array]:
 
 
 @builtin("get.knnx(data, query, k = 10, algorithm = c('kd_tree', 'cover_tree', 'brute'))")
-def neighbours_of(data: Value, queries: Value, k: int, _algorithm: Ignored) -> Value:
+def neighbours_of(data: Value, queries: Value, k: int, algorithm: str) -> Value:
     """The `k` rows of `data` nearest to each row of `query`, and their distances."""
+    if algorithm == "CR":  # another distance, where the others only search in another order
+        unsupported('algorithm = "CR"')
     rows, distances = _search(data, queries, k)
     return record({"nn.index": rows + 1, "nn.dist": distances})
 
 
 @builtin("get.knn(data, k = 10, algorithm = c('kd_tree', 'cover_tree', 'brute'))")
-def neighbours_within(data: Value, k: int, _algorithm: Ignored) -> Value:
+def neighbours_within(data: Value, k: int, algorithm: str) -> Value:
     """The `k` other rows nearest to each row of `data`, and their distances."""
-    return neighbours_of(data, None, k, None)
+    return neighbours_of(data, None, k, algorithm)
 
 
 @builtin(

@@ -94,12 +94,13 @@ def library(
 def require(
     package: Promise,
     _location: Ignored,
-    _quietly: Ignored,
+    quietly: bool,
     _conflicts: Ignored,
     character_only: bool,
-) -> Invisible | bool:
+) -> Invisible:
     """Like `library`, but gives FALSE and a warning for a package that rlite lacks."""
-    return library(package, character_only=character_only, logical_return=True)
+    found = library(package, character_only=character_only, logical_return=True, quietly=quietly)
+    return Invisible(found is not False)
 
 
 @builtin("requireNamespace(package, ..., quietly = FALSE)")

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.ggplot2.plots import show
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.coordinates import figure_grid
@@ -75,7 +75,7 @@ def plot_gtable(x: Value, _dots: Ignored) -> Value:
 
 
 @builtin("grid.arrange(..., newpage = TRUE)", visible=False)
-def grid_arrange(dots: Dots, _newpage: Ignored) -> Value:
+def grid_arrange(dots: Dots, _newpage: Unsupported) -> Value:
     """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says."""
     return plot_gtable(invoke("gridExtra::arrangeGrob", dots), None)
 

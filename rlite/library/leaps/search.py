@@ -17,6 +17,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
+from rlite.library.shapes import column_labels, frame_as_matrix
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call
@@ -223,7 +224,7 @@ def leaps(
     keep: int,
     names: Value,
     df: Value,
-    _compatible: Ignored,
+    compatible: bool,
 ) -> Value:
     """List the best subsets of the columns of `x`, with Mallows' Cp or (adjusted) R-squared."""
     found = search(
@@ -231,6 +232,7 @@ def leaps(
     )
     summary, which = invoke("summary", found, df=df), shaped(found.get("which")) == 1
     size = which.shape[1] - intercept
+    names = names if compatible or names is not None else column_labels(frame_as_matrix(x))
     labels = as_strings(names) or [chr(49 + at if at < 9 else 56 + at) for at in range(size)]
     fields = {
         "which": matrix(which[:, int(intercept) :], dimnames_of(found.get("which"))[0], labels),

@@ -36,3 +36,14 @@ cbind(a, b = a, deparse.level = 1)
 
 #: duplicated-times-by-the-method-itself
 duplicated.POSIXlt(as.POSIXlt(c("2020-01-01", "2020-01-01")))
+
+#: absent-package-as-a-logical
+library(nosuch, logical.return = TRUE, quietly = TRUE)
+
+#: subsets-labelled-by-their-columns
+leaps::leaps(as.matrix(mtcars[2:4]), mtcars$mpg, strictly.compatible = FALSE)[c("which", "label")]
+
+#: quiet-require-neither-prints-nor-warns
+require(nosuch, quietly = TRUE)
+print(tryCatch(require(nosuch, quietly = TRUE), warning = function(w) "warned"))
+print(require(splines))
