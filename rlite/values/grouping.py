@@ -98,6 +98,9 @@ def object_groups(x: Character) -> tuple[Array, Array] | None:
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
     """Number distinct elements by first appearance: each one's group, and each group's first."""
+    if isinstance(x, List) and len(types := set(map(type, x.data))) == 1:
+        kind = SCALAR_KINDS.get(types.pop())
+        x = kind(np.fromiter(x.data, kind.dtype, len(x))) if kind else x
     keys = _integer_keys(x)
     if keys is not None:
         return key_groups(keys)
