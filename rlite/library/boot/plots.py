@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from rlite.engine import Dots, Unsupported, builtin, invoke
+from rlite.library.boot.resampling import resampled
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_rules
 from rlite.library.graphics.curves import columns_of
@@ -16,7 +17,7 @@ from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
 from rlite.library.stats.plots.distributions import normal_scores
-from rlite.values import List, Value, double
+from rlite.values import List, RError, Value, double
 
 
 @builtin(
@@ -67,3 +68,27 @@ def plot_boot(
         )
         draw_line(Pen({"lty": 2}), values.mean(), values.std(ddof=1))
     return x
+
+
+@builtin(
+    "jack.after.boot(boot.out, index = 1, alpha = c(0.05, 0.1, 0.16, 0.5, 0.84, 0.9, 0.95), main = '', ...)",
+    visible=False,
+)
+def jackknife_after(result: List, index: int, levels: Value, title: Value, dots: Dots) -> None:
+    """Draw quantiles of the replicates that lack each row, against that row's jackknife influence."""
+    values, absent = columns_of(result.get("t"))[:, index - 1], resampled(result, False).T == 0
+    parts = [values[runs & np.isfinite(values)] for runs in absent]
+    if not all(map(len, parts)):
+        raise RError("some row is in every resample; use more resamples")
+    means = np.array([part.mean() for part in parts])
+    pulls = (means.mean() - means) / means.std(ddof=1)
+    order = pulls.argsort()
+    ends = np.array([np.quantile(parts[row] - means[row], floats(levels)) for row in order])
+    low, gap = ends.min(), np.ptp(ends) / 20
+    labels = {"xlab": "standardized jackknife value", "ylab": "quantiles of T* - t", "main": title}
+    limits = double([low - 5 * gap, ends.max()])
+    invoke(
+        "matplot", pulls[order], ends, dots, type="b", pch="*", col=1, lty=1, ylim=limits, **labels
+    )
+    invoke("abline", h=np.nanquantile(values - np.nanmean(values), floats(levels)), lty=2)
+    invoke("text", pulls[order], low - gap * (1 + np.arange(len(order)) % 5), order + 1)

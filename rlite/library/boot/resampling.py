@@ -262,5 +262,7 @@ def weighted_correlation(data: Value, weights: Value) -> Value:
     columns = as_doubles(invoke("as.matrix", data)).reshape(-1, row_count(data))
     if len(columns) < 2 or columns.shape[1] < 2:
         raise RError("'d' must have two columns, and two or more rows")
-    spread = np.cov(columns[:2], aweights=None if weights is None else as_doubles(weights))
+    shares = np.ones(columns.shape[1]) if weights is None else as_doubles(weights)
+    centred = columns[:2] - (columns[:2] @ shares / shares.sum())[:, None]
+    spread = (centred * shares) @ centred.T
     return spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1])

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlite.engine import Choice, Unsupported, builtin, current
+from rlite.engine import Choice, Unsupported, builtin, closure, current, invoke
 from rlite.library.car.hypotheses import refuse_aliased, white_covariance
 from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
@@ -132,6 +132,22 @@ def _linear_table(fit: List, kind: str, estimates: Estimates) -> Value:
     return anova_table(table, [*terms.labels, "Residuals"], _heading(fit, kind, "Anova Table"))
 
 
+def _multinomial_table(fit: List, kind: str) -> Value:
+    terms, y = _Terms(fit, kind, with_intercept=False), invoke("model.frame", fit).data[0]
+    x = terms.design.columns.matrix()
+    refitted = closure("function(y, x, w) nnet::multinom(y ~ x - 1, weights = w, trace = FALSE)")
+    weights = invoke("model.weights", invoke("model.frame", fit))
+
+    def deviance(left_out: list[int]) -> tuple[float, int]:
+        kept = x[:, ~np.isin(terms.design.assign.data, left_out)]
+        found = invoke(refitted, y, kept, weights) if left_out else fit
+        return as_number(found.get("deviance")), -int(as_number(found.get("edf")))
+
+    rises, df = terms.changes(deviance)
+    table = {"LR Chisq": rises, "Df": df, "Pr(>Chisq)": upper_tail("chisq", rises, df)}
+    return anova_table(table, terms.labels, _heading(fit, kind))
+
+
 def _deviance_table(fit: List, kind: str, test: str, estimate: str) -> Value:
     terms, heading = _Terms(fit, kind, with_intercept=False), _heading(fit, kind)
     (rises, df), dispersion = terms.by_refitting(), dispersion_of(fit)[0]
@@ -173,9 +189,13 @@ def anova(
 
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     """
-    if not inherits(fit, "lm") or inherits(fit, "mlm"):
-        unsupported("Anova() for fits other than those of lm(), aov() and glm() with one response")
+    if not inherits(fit, "lm", "multinom") or inherits(fit, "mlm"):
+        unsupported(
+            "Anova() for fits other than those of lm(), aov(), glm() and multinom() with one response"
+        )
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
+    if inherits(fit, "multinom"):
+        return _multinomial_table(fit, kind)
     if robust := white_covariance(fit, white):
         current().message("Coefficient covariances computed by hccm()")
     estimates = Estimates.of(fit, robust or covariance)

@@ -41,7 +41,6 @@ from rlite.values import (
     inherits,
     is_character,
     matrix,
-    names_of,
     replace_member,
     row_count,
     shaped,
@@ -110,7 +109,7 @@ def bootstrap_fit(
 
 def _chosen(result: List, chosen: Value) -> tuple[Array, list[str]]:
     count = shaped(result.get("t")).shape[1]
-    names = names_of(result.get("t0")) or [str(at + 1) for at in range(count)]
+    names = as_strings(invoke("colnames", result.get("t"))) or [str(at + 1) for at in range(count)]
     if is_character(chosen):
         chosen = invoke("match", chosen, character(names))
     at = (
@@ -184,8 +183,14 @@ def print_intervals(x: Atomic, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
+@builtin("vcov.boot(object, ...)")
+def covariance(result: List, _dots: Ignored) -> Value:
+    """The covariance matrix of the replicates."""
+    return invoke("cov", result.get("t"), use="complete.obs")
+
+
 @builtin("hist.boot(x, parm, ...)", visible=False)
-def histograms(result: List, chosen: Value = MISSING, dots: LazyDots = LazyDots()) -> None:  # noqa: B008
+def histograms(result: List, chosen: Value = MISSING, dots: LazyDots = LazyDots()) -> None:
     """Draw each statistic's bootstrap distribution, with a line at its original value."""
     at, names = _chosen(result, chosen)
     with temporary(mfrow=figure_grid(len(at))):

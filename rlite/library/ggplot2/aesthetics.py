@@ -76,6 +76,12 @@ def evaluated(quoted: Call, data: Value) -> Any:
     return evaluate(_plain(quoted.args[-1]), scope)
 
 
+def makes_groups(quoted: Call) -> bool:
+    """Whether an aesthetic turns the statistic's numbers into categories, as `factor(..x..)` does."""
+    grouping = ("factor", "as.factor", "as.character", "cut", "<", ">", "<=", ">=", "==", "!=")
+    return is_computed(quoted) and is_call_to(_plain(quoted.args[-1]), *grouping)
+
+
 def default_label(quoted: Call) -> str:
     expr = _plain(quoted.args[-1])
     if isinstance(expr, Call) and is_call_to(expr, "[[", "$") and expr.args[0] is Symbol(".data"):

@@ -48,7 +48,7 @@ provides(
     "geom_contour geom_contour_filled geom_density_2d_filled geom_density2d_filled stat_contour "
     "stat_summary_bin annotation_logticks coord_trans coord_transform sec_axis dup_axis guide_axis "
     "scale_linewidth_continuous scale_linewidth_discrete scale_linetype_identity scale_radius "
-    "theme_test"
+    "theme_test geom_quantile stat_quantile"
 )
 
 # A pattern of names, the arguments that may be given by position, and the help text.

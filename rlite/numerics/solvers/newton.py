@@ -81,7 +81,7 @@ class Newton:
                 continue
             excess = (new - value - step * slope) / step**2
             if last is None:
-                proposal = -step * slope / (((new - value) / step - slope) * 2)
+                proposal = -step * slope / ((new - value - slope) * 2)
             else:
                 a = 3 * (excess - last[1]) / (step - last[0])
                 b = (last[1] * step - excess * last[0]) / (step - last[0])

@@ -18,3 +18,12 @@ tsboot(1:10, identity, R = 3, l = 4, sim = "fixed", endcorr = FALSE)$t
 tsboot(1:10, identity, R = 3, l = 4, sim = "geom")$t
 tsboot(lh, mean, R = 9, l = 4, sim = "geom")
 tsboot(lh, mean, R = 9, ran.gen = function(x, n, sd) rnorm(n, 2.4, sd), ran.args = 0.5)
+#: intervals-without-quantiles
+library(boot)
+round(abc.ci(aircondit$hours, weighted.mean, conf = c(0.9, 0.95)), 2)
+round(abc.ci(as.matrix(city), corr), 3)
+norm.ci(t0 = 1, var.t0 = 4)
+set.seed(1)
+b <- boot(precip, function(x, i) mean(x[i]), 99)
+norm.ci(b)
+jack.after.boot(b)

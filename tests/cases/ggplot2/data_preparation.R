@@ -20,3 +20,11 @@ scales::rescale(c(1, 2, 5), c(0, 10))
 scales::squish(c(-1, 0.5, 2))
 #: narrow-table-columns
 knitr::kable(data.frame(a = 1:2, row.names = c("x", "y")), escape = FALSE)
+#: simple-tables
+knitr::kable(head(iris[4:5], 2), format = "simple", caption = "Flowers")
+knitr::kable(mtcars[1:2, 1:2], "simple", align = "c")
+#: computed-groups-and-quantiles
+library(ggplot2)
+layer_data(ggplot(mtcars, aes(factor(cyl), fill = factor(after_stat(x)))) + geom_bar())$fill
+lines <- layer_data(ggplot(mtcars, aes(wt, mpg)) + geom_quantile(formula = y ~ x, quantiles = 0.3))
+range(lines$y)

@@ -29,3 +29,5 @@ predict(fit, c(5, 3, 2, 1))
 fit <- nnet::multinom(Species ~ Sepal.Width + Sepal.Length, iris, maxit = 20)
 found <- optim(c(-1.2, 1), function(p) 100 * (p[2] - p[1]^2)^2 + (1 - p[1])^2,
                method = "BFGS", control = list(trace = 1, maxit = 20))
+#: tests-of-multinomial-terms
+car::Anova(nnet::multinom(factor(cyl) ~ qsec + drat, mtcars, trace = FALSE))

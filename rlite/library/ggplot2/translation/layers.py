@@ -22,7 +22,7 @@ from rlite.library.ggplot2.aesthetics import (
 )
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.plots import checked_data
-from rlite.library.ggplot2.translation import statistics, values
+from rlite.library.ggplot2.translation import statistics, surfaces, values
 from rlite.library.ggplot2.translation.points import RPoints
 from rlite.library.ggplot2.translation.text import RLabel, RText
 from rlite.values import (
@@ -57,7 +57,10 @@ _LAYERS = {
     "geom_density2d_filled": ("polygon", "density_2d_filled"),
 }  # fmt: skip
 _RENAMED = {"density2d": "density_2d", "bin2d": "bin_2d", "hex": "binhex"}
-_DEFAULT_LOOKS = {name: {"color": "#3366FF"} for name in ("smooth", "density_2d", "contour")}
+_DEFAULT_LOOKS = {
+    name: {"color": "#3366FF"} for name in ("smooth", "density_2d", "contour", "quantile")
+}
+STATISTICS = statistics.ALONG_AXIS | surfaces.ON_PLANE
 _GEOMS = {"point": RPoints, "text": RText, "label": RLabel}
 _RULES = {"hline": ("yintercept",), "vline": ("xintercept",), "abline": ("intercept", "slope")}
 _ALIGNMENTS = {
@@ -175,7 +178,7 @@ class Layer:
             self.position = Component("position_nudge", nudges).to_value()
         if not hasattr(plotnine, f"geom_{self.geom}"):
             unsupported(f'the geom "{geom}"')
-        if self.stat not in statistics.BY_NAME and not hasattr(plotnine, f"stat_{self.stat}"):
+        if self.stat not in STATISTICS and not hasattr(plotnine, f"stat_{self.stat}"):
             unsupported(f'the stat "{stat}"')
 
     def _evaluate(self, plot: List) -> None:
@@ -287,7 +290,7 @@ class Layer:
         return settings
 
     def _statistic(self, args: dict[str, Value], na_rm: bool) -> Any:
-        own = statistics.BY_NAME.get(self.stat)
+        own = STATISTICS.get(self.stat)
         if own is not None:
             return own({name: args.pop(name, None) for name in own.TAKES}, na_rm)
         kind = statistics.Bins if self.stat == "bin" else getattr(plotnine, f"stat_{self.stat}")

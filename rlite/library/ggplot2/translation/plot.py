@@ -14,6 +14,8 @@ from rlite.library.ggplot2.aesthetics import (
     Y_AESTHETICS,
     default_label,
     evaluated,
+    is_computed,
+    makes_groups,
 )
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.translation import values
@@ -236,8 +238,10 @@ class Plot:
         for axis in "xy":
             if is_component(guide := self.guides.get(axis)):
                 self._turn_labels(axis, Component.of(guide))
+        shared = {standard_name(name): each for name, each in self.plot.get("mapping").items()}
         for layer in self.layers:
-            for aesthetic, quoted in layer.mapping.items():
+            for aesthetic, own in layer.mapping.items():
+                quoted = own if is_computed(own) else shared.get(aesthetic) or own
                 constant = not isinstance(quoted.args[-1], Call | Symbol)
                 self.labels.setdefault(
                     aesthetic,
@@ -279,6 +283,12 @@ class Plot:
         ]
         if aesthetic == "fill" and any(layer.stat.endswith("_filled") for layer in self.layers):
             return invoke("ordered", "")
+        if any(
+            makes_groups(layer.mapping[aesthetic])
+            for layer in self.layers
+            if aesthetic in layer.mapping
+        ):
+            return ""
         return next(filter(values.is_discrete, found), found[0] if found else None)
 
     def _share_levels(self, aesthetic: str) -> None:

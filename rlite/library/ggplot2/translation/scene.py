@@ -19,10 +19,9 @@ from plotnine.exceptions import PlotnineError, PlotnineWarning
 from rlite.engine import current, invoke
 from rlite.engine.conditions import handling
 from rlite.library.ggplot2.translation import values
-from rlite.library.ggplot2.translation.layers import font_face
+from rlite.library.ggplot2.translation.layers import STATISTICS, font_face
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
-from rlite.library.ggplot2.translation.statistics import BY_NAME
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import NO_LAYOUT
@@ -45,7 +44,7 @@ _R_NAMES = {
     "RText": "geom_text",
     "RLabel": "geom_label",
     "Bins": "stat_bin",
-} | {kind.__name__: f"stat_{name}" for name, kind in BY_NAME.items()}
+} | {kind.__name__: f"stat_{name}" for name, kind in STATISTICS.items()}
 
 
 @contextmanager

@@ -1,0 +1,162 @@
+"""Statistics over the plane: contours and hexagonal bins."""
+
+# Class attributes and signatures are plotnine's.
+# ruff: noqa: RUF012
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import plotnine
+from contourpy import contour_generator
+
+from rlite.engine import invoke
+from rlite.library.ggplot2.translation.statistics import RStatistic
+from rlite.library.graphics.axes import tick_labels
+from rlite.library.graphics.surfaces import contour_lines, surface
+from rlite.values import (
+    Array,
+    as_doubles,
+    as_flag,
+    as_number,
+    double,
+)
+
+
+class Hexagons(RStatistic):
+    """Counts in a honeycomb, as the corners of polygons."""
+
+    TAKES = ("bins", "binwidth")
+    REQUIRED_AES = {"x", "y"}
+    DEFAULT_AES = {"fill": plotnine.after_stat("count")}
+    CREATES = {"count", "density"}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        spans = np.ptp([scales.x.dimension(), scales.y.dimension()], axis=1)
+        width = as_doubles(
+            self.setting("binwidth", double(spans / as_doubles(self.setting("bins", 30))))
+        ) * np.ones(2)
+        places, pitch = data[["x", "y"]].to_numpy(float) / width, np.array([1, 3**0.5])
+        # A honeycomb's centres are two rectangular grids; each point goes to the nearer.
+        grids = np.array([(np.round(places / pitch - shift) + shift) * pitch for shift in (0, 0.5)])
+        nearest = grids[((grids - places) ** 2).sum(axis=2).argmin(axis=0), np.arange(len(places))]
+        centres, counts = np.unique(nearest + 0.0, axis=0, return_counts=True)
+        turns = np.radians(np.arange(30, 360, 60))
+        x, y = (
+            ((centres[:, None] + np.column_stack([np.cos(turns), np.sin(turns)]) / 3**0.5) * width)
+            .reshape(-1, 2)
+            .T
+        )
+        count = np.repeat(counts, 6)
+        return {
+            "x": x,
+            "y": y,
+            "count": count,
+            "density": count / len(places),
+            "group": np.arange(len(x)) // 6 + 1,
+        }
+
+
+class Contours(RStatistic):
+    """The contours of `z`, which is given on a grid."""
+
+    TAKES: ClassVar[tuple[str, ...]] = ("bins", "binwidth", "breaks")
+    REQUIRED_AES = {"x", "y", "z"}
+    CREATES = {"level"}
+
+    def surface(self, data: pd.DataFrame, scales: Any) -> tuple[Array, Array, Array]:
+        table = data.pivot_table("z", "x", "y")
+        return table.index.to_numpy(float), table.columns.to_numpy(float), table.to_numpy(float)
+
+    def levels(self, heights: Array) -> Array:
+        if self.setting("breaks") is not None:
+            return as_doubles(self.setting("breaks"))
+        low, high = np.nanmin(heights), np.nanmax(heights)
+        usual = (high - low) / as_number(self.setting("bins", np.nan))
+        step = as_number(self.setting("binwidth", usual))
+        if step > 0:
+            return np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
+        return as_doubles(invoke("pretty", double([low, high]), 10))
+
+    def trace(
+        self, grid: tuple[Array, Array, Array], levels: Array
+    ) -> tuple[Any, list[list[Array]]]:
+        """The levels, and the outlines for each."""
+        return levels, contour_lines(*grid, levels)
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        grid = self.surface(data, scales)
+        levels, traced = self.trace(grid, self.levels(grid[2]))
+        lines = [line for each in traced for line in each]
+        if not lines:
+            return {}
+        sizes, (x, y) = list(map(len, lines)), np.concatenate(lines).T
+        pieces = np.repeat(np.arange(len(lines)), sizes) + 10_000 * abs(data["group"].iloc[0])
+        level = levels.repeat(list(map(len, traced))).repeat(sizes)
+        return {"x": x, "y": y, "level": level, "group": pieces}
+
+
+class DensityContours(Contours):
+    """The contours of a two-dimensional kernel density."""
+
+    TAKES = (*Contours.TAKES, "h", "adjust", "n", "contour")
+    REQUIRED_AES = {"x", "y"}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
+        if as_flag(self.setting("contour", True)):
+            return super().compute(data, scales)
+        x, y, z = self.surface(data, scales)
+        heights = {
+            "density": z.ravel(),
+            "ndensity": z.ravel() / z.max(),
+            "count": z.ravel() * len(data),
+        }
+        return {"x": x.repeat(len(y)), "y": np.tile(y, len(x)), **heights}
+
+    def surface(self, data: pd.DataFrame, scales: Any) -> tuple[Array, Array, Array]:
+        x, y = data[["x", "y"]].to_numpy(float).T
+        usual = np.array([as_number(invoke("MASS::bandwidth.nrd", each)) for each in (x, y)])
+        widths = self.setting("h", usual * as_doubles(self.setting("adjust", 1)))
+        limits = double([*scales.x.dimension(), *scales.y.dimension()])
+        return surface(
+            invoke("MASS::kde2d", x, y, widths, self.setting("n", 100), limits), None, None
+        )
+
+
+class Bands(Contours):
+    """The areas between contours."""
+
+    DEFAULT_AES = {"fill": plotnine.after_stat("level")}
+
+    def trace(
+        self, grid: tuple[Array, Array, Array], levels: Array
+    ) -> tuple[Any, list[list[Array]]]:
+        tracer: Any = contour_generator(
+            *grid[:2], np.ma.masked_invalid(grid[2].T), fill_type="OuterOffset"
+        )
+        names = [f"({low}, {high}]" for low, high in itertools.pairwise(tick_labels(levels))]
+        # Going back to the start after each hole leaves a seam without area.
+        bands = [
+            [
+                np.insert(points, ends[2:].astype(int), points[0], axis=0)
+                for points, ends in zip(*tracer.filled(*pair), strict=True)
+            ]
+            for pair in itertools.pairwise(levels)
+        ]
+        return pd.Categorical(names, names, ordered=True), bands
+
+
+class DensityBands(Bands, DensityContours):
+    """The areas between the contours of a kernel density."""
+
+
+ON_PLANE: dict[str, type[RStatistic]] = {
+    "binhex": Hexagons,
+    "density_2d": DensityContours,
+    "density_2d_filled": DensityBands,
+    "contour": Contours,
+    "contour_filled": Bands,
+}

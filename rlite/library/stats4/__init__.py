@@ -1,0 +1,1 @@
+"""The stats4 package's maximum likelihood fits."""
