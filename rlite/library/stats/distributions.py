@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import builtin, provides
 from rlite.engine.evaluator import missing_argument
+from rlite.engine.packages import Distribution
 from rlite.numerics.distributions.mapping import along, at_point
 from rlite.numerics.kernels import Kernel
 from rlite.values import (
@@ -87,6 +88,18 @@ class _Kernels(dict[tuple[str, str], Kernel]):
 
 
 KERNELS = _Kernels()  # by module and name
+
+
+def central_form(name: str) -> Distribution:
+    """For the native tier: a function's kernel, and the R arguments that it takes."""
+    kind, family = name[0], FAMILIES[name[1:]]
+    first, flags, _ = _KINDS[kind]
+    formals = [each.split()[0] for each in f"{first}, {family.parameters}, {flags}".split(", ")]
+    others = ("ncp", "mu", "rate") if name[1:] == "gamma" else ("ncp", "mu")
+    taken = [formal for formal in formals if formal not in others]
+    return Distribution(
+        KERNELS[family.module, name], taken, kind == "d" and family.module == "discrete"
+    )
 
 
 def numbers(value: Value) -> Any:
