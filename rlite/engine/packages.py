@@ -23,6 +23,12 @@ class RandomDraws(NamedTuple):
     header_words: int  # if a draw changes any word after these, it changes the first two
 
 
+class Distribution(NamedTuple):
+    kernel: Kernel
+    formals: list[str]  # R's names for the kernel's parameters
+    takes_counts: bool  # whether R warns of a first argument that is not whole
+
+
 class Library(Protocol):
     default_packages: tuple[str, ...]  # in the order of the search path, base last
 
@@ -32,6 +38,8 @@ class Library(Protocol):
         """Each name's value, or a `Delayed` that loads it."""
 
     def random_draws(self) -> RandomDraws: ...
+
+    def distribution(self, name: str) -> Distribution: ...
 
     def advice(self, name: str) -> str | None:
         """What to tell a user who called a function that was not found."""

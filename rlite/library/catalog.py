@@ -11,7 +11,7 @@ from typing import Any
 
 from rlite.engine import invoke
 from rlite.engine.builtins import declarations
-from rlite.engine.packages import RandomDraws
+from rlite.engine.packages import Distribution, RandomDraws
 from rlite.values import RError, Value, to_value
 from rlite.values.objects import Delayed
 
@@ -116,6 +116,11 @@ class Catalog:
         from rlite.numerics.random.generators import KEY, STATE_LENGTH, uniform_index
 
         return RandomDraws(SAMPLERS, uniform_index, lambda: stream().state, STATE_LENGTH, KEY)
+
+    def distribution(self, name: str) -> Distribution:
+        from rlite.library.stats.distributions import central_form
+
+        return central_form(name)
 
     def advice(self, name: str) -> str | None:
         for package in self.packages:

@@ -54,6 +54,9 @@ def expression(rng, depth=0):
         lambda: rng.choice(["runif(1)", "rnorm(1, a)", "sample(6, 1)", "sample(c(-1, 1), 1)"]),
         lambda: f"(if (i %% 2 == 0) {inner()} else {inner()})",
         lambda: f"({inner()})^2",
+        lambda: rng.choice(
+            [f"dnorm({inner()}, sd = a, log = TRUE)", f"plogis({inner()})", "pexp(b, lower = flag)"]
+        ),
         lambda: f"{rng.choice(SUMMARIES)}({vector(rng, depth + 1)})",
         lambda: f"{rng.choice(SUMMARIES)}({vector(rng, depth + 1)})",
         lambda: f"spread({vector(rng, depth + 1)})",
@@ -83,6 +86,7 @@ def vector(rng, depth=0):
             ["v[v > 0.5]", "counts[c(1, 2, 4)]", "sample(9, 3, replace = TRUE)", "sample(2:7, 3)"]
         ),
         lambda: f"rep({scalar()}, 3)",
+        lambda: f"pnorm({inner()}, {scalar()})",
         lambda: rng.choice(
             [f"c({inner()}, {scalar()})[-(i %% 5)]", "c(m[2:3, c(1, i %% 5)], 1)[1:3]"]
         ),
@@ -110,6 +114,7 @@ def statement(rng, depth=0):
         lambda: f"grown[length(grown) + 1] <- {expression(rng)}",
         lambda: "n <- n + 150L",
         lambda: f"v <- {vector(rng)}",
+        lambda: f"m[, i %% 5] <- {vector(rng)}",
         lambda: (
             f"if (i %% {rng.randint(2, 9)} == 0) {rng.choice(['next', 'cat(i, a, k, fill = TRUE)'])}"
         ),
@@ -165,6 +170,21 @@ def test_random_functions_under_sapply_agree(seed, entries):
     code = f"dput(try(suppressWarnings(lapply(1:60, function(i) {body})), silent = TRUE), control = 'all')"
     code = "\n".join([PRELUDE % seed, code, EPILOGUE])
     assert output(code, "TRUE") == output(code, "FALSE"), code
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "dgamma(i, 2, rate = 3)",
+        "pgamma(i, 2, scale = 3)",
+        "dpois(i / 2, 3)",
+        "qt(i / 50, 4)",
+        "dchisq(i, 2, 1)",
+    ],
+)
+def test_distribution_functions_agree(call):
+    code = f"s <- 0; suppressWarnings(for (i in 1:40) s <- s + {call}); print(s, digits = 12)"
+    assert output(code, "TRUE") == output(code, "FALSE")
 
 
 def test_recursion_that_overflows_warns_once_and_gives_na(entries):

@@ -173,6 +173,7 @@ _UNARY: dict[str, Rule] = {
     "!": lambda code, x: _comparison("oeq", code, x, Scalar(ZERO, DOUBLE)),
     "abs": lambda code, x: Scalar(code.call("llvm.fabs.f64", x.value), widest(code, x.tag)),
     "is.na": lambda code, x: flag(code, code.compare("uno", x.value, ZERO)),
+    "as.vector": lambda _code, x: x,
     "as.integer": _as_integer,
     "as.numeric": lambda _code, x: Scalar(x.value, DOUBLE),
 }

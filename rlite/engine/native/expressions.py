@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from rlite.engine.analysis import is_plain
 from rlite.engine.closures import ClosureCode
 from rlite.engine.matching import match_arguments
-from rlite.engine.native import arithmetic, draws, layout, matrices, series
+from rlite.engine.native import arithmetic, distributions, draws, layout, matrices, series
 from rlite.engine.native.ir import (
     DOUBLE,
     INTEGER,
@@ -270,6 +270,8 @@ class Expressions:
             return draws.sample(self, expr)
         if self.callee(expr)[0].module == draws.MODULE:
             return draws.draw(self, name, expr)
+        if self.callee(expr)[0].module == distributions.MODULE:
+            return distributions.evaluate(self, name, expr)
         if any(expr.names) or not expr.args:
             raise Unsuitable
         return self.special_form(name, expr) or self.operation(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,18 +44,31 @@ def _shape(at: Expressions, x: Vector, *, is_row: bool) -> tuple[str, str]:
     )
 
 
-def line(at: Expressions, x: Vector, index: Scalar, *, is_row: bool) -> Vector:
-    """`x[index, ]` or `x[, index]`."""
-    code = at.code
-    rows, columns = at.field(series.unlabelled(x), layout.ROWS), at.field(x, layout.COLUMNS)
+def _line(
+    at: Expressions, x: Vector, index: Scalar, is_row: bool
+) -> tuple[str, Callable[[str], str]]:
+    """The length of a row or column, and the offset in `x` of each of its elements."""
+    code, rows, columns = at.code, at.field(x, layout.ROWS), at.field(x, layout.COLUMNS)
     code.guard(code.value(f"icmp sge i64 {rows}, 0"))
     chosen = at.offset(index, rows if is_row else columns)
+    if is_row:
+        return series.short(code, columns), lambda column: _cell(code, chosen, column, rows)
+    return series.short(code, rows), lambda row: _cell(code, row, chosen, rows)
 
-    def item(offset: str) -> Scalar:
-        row, column = (chosen, offset) if is_row else (offset, chosen)
-        return at.element(x, _cell(code, row, column, rows))
 
-    return series.generate(at, series.short(code, columns if is_row else rows), item)
+def line(at: Expressions, x: Vector, index: Scalar, *, is_row: bool) -> Vector:
+    """`x[index, ]` or `x[, index]`."""
+    count, place = _line(at, series.unlabelled(x), index, is_row)
+    return series.generate(at, count, lambda offset: at.element(x, place(offset)))
+
+
+def set_line(at: Expressions, x: Vector, index: Scalar, values: Vector, *, is_row: bool) -> None:
+    count, place = _line(at, x, index, is_row)
+    at.code.guard(at.code.value(f"icmp eq i64 {count}, {at.field(values, layout.LENGTH)}"))
+    if values is x:
+        raise Unsuitable
+    with series.each(at.code, count) as offset:
+        at.put(x, place(offset), at.element(values, offset))
 
 
 def block(at: Expressions, x: Vector, down: Vector, across: Vector) -> Vector:

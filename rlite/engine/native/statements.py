@@ -12,7 +12,7 @@ from rlite.engine.native.expressions import SPANS, Expressions
 from rlite.engine.native.ir import INTEGER, Scalar, Unsuitable
 from rlite.engine.native.layout import Vector
 from rlite.engine.native.series import Operand
-from rlite.values import Call, Environment, Symbol, Value
+from rlite.values import MISSING, Call, Environment, Symbol, Value
 
 if TYPE_CHECKING:
     from rlite.engine.native.lowering import Unit
@@ -131,9 +131,7 @@ class Statements(Expressions):
     def assign(self, target: Any, x: Operand) -> None:
         if isinstance(target, Symbol) and isinstance(x, Vector):
             self.replace(target, x)
-        elif isinstance(x, Vector):
-            raise Unsuitable
-        elif isinstance(target, Symbol):
+        elif isinstance(target, Symbol) and isinstance(x, Scalar):
             self.write(self.place(target, writing=True), x)
         else:
             self.assign_element(target, x)
@@ -167,7 +165,7 @@ class Statements(Expressions):
             series.with_shape(self, home, self.field(x, layout.ROWS), self.field(x, layout.COLUMNS))
         series.generate(self, count, functools.partial(self.element, x), home)
 
-    def assign_element(self, target: Any, x: Scalar) -> None:
+    def assign_element(self, target: Any, x: Operand) -> None:
         code, name = self.code, self.primitive(target)
         if name not in ("[", "[[") or any(target.names) or len(target.args) not in (2, 3):
             raise Unsuitable
@@ -179,7 +177,15 @@ class Statements(Expressions):
         ):
             raise Unsuitable
         vector = self.vector(variable)
-        code.guard(code.value(f"icmp ule i64 {x.tag}, {self.tag_of(vector)}"))
+        vector.written = True
+        tag = self.tag_of(x) if isinstance(x, Vector) else x.tag
+        code.guard(code.value(f"icmp ule i64 {tag}, {self.tag_of(vector)}"))
+        if isinstance(x, Vector):
+            if name != "[" or len(target.args) != 3 or target.args.count(MISSING) != 1:
+                raise Unsuitable
+            is_row = target.args[2] is MISSING
+            matrices.set_line(self, vector, self.value(target.args[2 - is_row]), x, is_row=is_row)
+            return
         if target.args[2:]:
             offset = matrices.cell(self, vector, *map(self.value, target.args[1:]))
         else:
@@ -194,7 +200,6 @@ class Statements(Expressions):
             code.guard(code.value(f"icmp slt i64 {self.field(vector, layout.ROWS)}, 0"))
             self.set_field(vector, layout.LENGTH, code.value(f"add i64 {size}, 1"))
             code.jump(done, then=done)
-        vector.written = True
         self.put(vector, offset, x)
 
     def counters(self, loop: Loop) -> list[str]:

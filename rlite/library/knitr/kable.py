@@ -16,6 +16,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.widths import text_width
+from rlite.library.wording import numbered
 from rlite.values import (
     MISSING,
     NA,
@@ -134,8 +135,8 @@ def kable(
     )
     sides = sides[: len(columns)]
     labels = as_strings(invoke("rownames", x))
-    numbered = labels == [str(at) for at in range(1, len(labels) + 1)]
-    if labels and (not numbered if row_names is NA else as_flag(row_names)):
+    is_numbered = labels == numbered(len(labels))
+    if labels and (not is_numbered if row_names is NA else as_flag(row_names)):
         cells, header, sides = [labels, *cells], ["", *header], "l" + sides
     if column_names is not NA:
         given = as_strings(column_names) or [""] * len(columns)

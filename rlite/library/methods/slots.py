@@ -58,7 +58,7 @@ def as_(x: Value, kind: str) -> Value:
 def formal_names(function: Value) -> Value:
     """The names of a function's arguments."""
     names = names_of(invoke("formals", function))
-    return names and character(names)
+    return character(names) if names else None
 
 
 @builtin("hasArg(name)")
