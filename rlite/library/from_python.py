@@ -15,7 +15,6 @@ from rlite.values import (
     NA_INT,
     NA_REAL,
     Array,
-    Raw,
     RObject,
     Value,
     Vector,
@@ -28,6 +27,7 @@ from rlite.values import (
     logical,
     make_factor,
     make_list,
+    raw_vector,
     unbox,
     with_attr,
     with_attrs,
@@ -225,7 +225,7 @@ def from_python(thing: Any, fallback: Fallback = _refuse) -> Value:
     if _is_missing(thing):
         return NA
     if isinstance(thing, bytes | bytearray):
-        return Raw(np.frombuffer(thing, np.uint8).copy())
+        return raw_vector(thing)
     if isinstance(thing, np.ndarray | np.generic | complex):
         array = np.asanyarray(thing)
         missing = np.ma.getmaskarray(array).ravel("F") if hasattr(array, "mask") else None

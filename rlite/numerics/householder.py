@@ -224,7 +224,7 @@ def kept_first(kept: Array, width: int, rows: int) -> Array:
 def triangle_of(stacked: Array, work: float = 0) -> Array:
     """R of an unpivoted QR. Triangles of row blocks merge by being stacked. The input is spent."""
     if work < _WORTH_SCIPY:
-        return np.linalg.qr(stacked, mode="r")
+        return np.asarray(np.linalg.qr(stacked, mode="r"))
     from scipy.linalg.lapack import dgeqrt
 
     size = min(stacked.shape)

@@ -305,6 +305,10 @@ def complex_vector(values: Any, attrs: Attrs | None = None, *, names: Any = None
     return Complex(_flat(values, np.complex128), _attrs(attrs, names))
 
 
+def raw_vector(data: bytes | bytearray) -> Raw:
+    return Raw(np.frombuffer(data, np.uint8).copy())
+
+
 _SIZED, _COUNTED_FROM = (np.ndarray, list, tuple, str), 50
 
 

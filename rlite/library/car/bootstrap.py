@@ -18,7 +18,7 @@ from rlite.engine import (
 from rlite.library.graphics.par import temporary
 from rlite.library.grDevices.coordinates import figure_grid
 from rlite.library.stats.models.generics import interval_labels
-from rlite.library.stats.models.reports import write
+from rlite.library.wording import numbered, write
 from rlite.syntax import parse_one
 from rlite.values import (
     MISSING,
@@ -99,7 +99,7 @@ def bootstrap_fit(
     )
     result = invoke("boot::boot", rows, refit, runs)
     table = shaped(result.get("t"))
-    names = as_strings(labels) or [f"V{at + 1}" for at in range(table.shape[1])]
+    names = as_strings(labels) or numbered(table.shape[1], "V")
     result = replace_member(
         result, "t0", invoke("setNames", invoke(statistic, fit), character(names))
     )
@@ -109,7 +109,7 @@ def bootstrap_fit(
 
 def _chosen(result: List, chosen: Value) -> tuple[Array, list[str]]:
     count = shaped(result.get("t")).shape[1]
-    names = as_strings(invoke("colnames", result.get("t"))) or [str(at + 1) for at in range(count)]
+    names = as_strings(invoke("colnames", result.get("t"))) or numbered(count)
     if is_character(chosen):
         chosen = invoke("match", chosen, character(names))
     at = (

@@ -34,6 +34,7 @@ from rlite.values import (
     character,
     coerce,
     is_character,
+    raw_vector,
     warn,
 )
 
@@ -96,13 +97,9 @@ def _byte_source(con: Value) -> Any:
     return reading(con, mode="rb")
 
 
-def _raw(data: bytes) -> Raw:
-    return Raw(np.frombuffer(data, np.uint8).copy())
-
-
 def _send(data: bytes, con: Value) -> Any:
     if isinstance(con, Raw):
-        return _raw(data)
+        return raw_vector(data)
     with writing(con, binary=True) as out:
         out.write_bytes(data)
     return Invisible()

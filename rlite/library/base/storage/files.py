@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from rlite.engine import Context, Ignored, LazyDots, Unsupported, builtin, current
 from rlite.library.base.io import streams
 from rlite.library.base.io.connections import connection_of, file_name, opened, writing
@@ -24,6 +22,7 @@ from rlite.values import (
     inherits,
     is_character,
     match_choice,
+    raw_vector,
     unbox,
 )
 
@@ -87,7 +86,7 @@ def serialize(
     """A value as bytes: written to a connection, or returned if `connection` is NULL."""
     data = to_bytes(value, version or 3)
     if connection is None:
-        return Raw(np.frombuffer(data, np.uint8).copy())
+        return raw_vector(data)
     connection_of(connection).write_bytes(data)
     return None
 

@@ -6,8 +6,6 @@ import codecs
 import unicodedata
 from typing import Any
 
-import numpy as np
-
 from rlite.engine import Unsupported, builtin
 from rlite.library.base.text.elementwise import each, from_bytes, text_attrs, texts_of, to_bytes
 from rlite.values import (
@@ -25,6 +23,7 @@ from rlite.values import (
     is_character,
     length,
     logical,
+    raw_vector,
     recycled,
 )
 
@@ -52,10 +51,6 @@ def _strings(x: Value) -> list[str]:
     if not is_character(x):
         raise RError("a character vector argument expected")
     return texts_of(x)
-
-
-def _raw(data: bytes) -> Raw:
-    return Raw(np.frombuffer(data, np.uint8).copy())
 
 
 @builtin("utf8ToInt(x)")
@@ -98,7 +93,7 @@ def char_to_raw(x: Value) -> Value:
     if not is_character(x) or not length(x):
         raise RError("argument must be a character vector of length 1")
     text = as_strings(x)[0]
-    return _raw(to_bytes("NA" if text is None else text))
+    return raw_vector(to_bytes("NA" if text is None else text))
 
 
 @builtin("rawToChar(x, multiple = FALSE)")
@@ -191,7 +186,7 @@ def iconv(
         except UnicodeError:
             return None
         if to_raw:
-            return _raw(written)
+            return raw_vector(written)
         return written.decode(writing) if writing == "iso8859-1" else from_bytes(written)
 
     if isinstance(x, List):

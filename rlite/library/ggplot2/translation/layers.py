@@ -13,6 +13,7 @@ from plotnine.layer import layer
 from plotnine.mapping import _atomic as atomic
 
 from rlite.engine import current, invoke
+from rlite.library.fields import without_nulls
 from rlite.library.ggplot2.aesthetics import (
     AESTHETICS,
     X_AESTHETICS,
@@ -146,9 +147,7 @@ class Layer:
         if args.get("mapping") is not None and not inherits(args["mapping"], "uneval"):
             raise RError("`mapping` must be created by `aes()`.")
         self.own: dict[str, Any] = {name: args.pop(name, None) for name in _OWN_ARGUMENTS}
-        self.args: dict[str, Any] = {
-            name: value for name, value in args.items() if value is not None
-        }
+        self.args: dict[str, Any] = without_nulls(args)
         self._choose_parts()
         data = self.own["data"]
         data = invoke(data, plot.get("data")) if isinstance(data, Function) else data
@@ -206,9 +205,7 @@ class Layer:
             for name, each in self.mapping.items()
             if not is_computed(each)
         }
-        self.columns = {
-            name: each for name, each in (self.columns | placed).items() if each is not None
-        }
+        self.columns = without_nulls(self.columns | placed)
         if self.stat == "function":
             self.data = None
             self.columns = {

@@ -16,6 +16,7 @@ from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import draw_data, finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import figure_grid, finite_range, series_times
+from rlite.library.wording import numbered
 from rlite.values import (
     Array,
     Function,
@@ -59,14 +60,14 @@ def plot_ts(context: Context, x: Value, y: Value, kind: Choice, nc: int | None, 
     pen, name = Pen.of(dots), context.label("x")
     if y is not None:
         across, up = floats(x), floats(y)
-        numbered = len(across) <= 150 and "type" not in pen.given and attr(y, "tsp") is not None
+        is_numbered = len(across) <= 150 and "type" not in pen.given and attr(y, "tsp") is not None
         scatter(
-            pen.defaults(xlab=name, ylab=context.label("y"), type="c" if numbered else "p"),
+            pen.defaults(xlab=name, ylab=context.label("y"), type="c" if is_numbered else "p"),
             across,
             up,
         )
-        if numbered:
-            pen.defaults(cex=0.8).text(across, up, [str(at + 1) for at in range(len(up))])
+        if is_numbered:
+            pen.defaults(cex=0.8).text(across, up, numbered(len(up)))
         return
     x = invoke("as.ts", x)
     times, values = series_times(x), columns_of(x)

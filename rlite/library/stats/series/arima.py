@@ -24,6 +24,7 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.numeric_input import numeric_matrix
 from rlite.library.stats.series.timing import Timing, series
 from rlite.library.stats.solvers.optim import Problem
+from rlite.library.wording import numbered
 from rlite.numerics.time_series import (
     StateSpace,
     ar_from_partials,
@@ -236,11 +237,9 @@ def _regressors(xreg: Value, label: str, count: int, with_mean: bool) -> tuple[A
     design, _, given = (np.empty((count, 0)), None, None) if xreg is None else numeric_matrix(xreg)
     if len(design) != count:
         raise RError("lengths of 'x' and 'xreg' do not match")
-    numbered = (
-        [label] if design.shape[1] == 1 else [f"{label}{at + 1}" for at in range(design.shape[1])]
-    )
+    labels = [label] if design.shape[1] == 1 else numbered(design.shape[1], label)
     return np.c_[np.ones((count, int(with_mean))), design], ["intercept"] * with_mean + (
-        numbered if given is None else as_strings(given)
+        labels if given is None else as_strings(given)
     )
 
 

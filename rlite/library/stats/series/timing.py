@@ -173,8 +173,8 @@ def ts(
     if is_matrix(data):
         width = length(data) // timing.count
         if names is MISSING:
-            labels = numbered(width, "Series ")
-            names = character(labels) if attr(data, "dimnames") is None else dimnames_of(data)[1]
+            plain = character(numbered(width, "Series "))
+            names = plain if attr(data, "dimnames") is None else dimnames_of(data)[1]
         labels = (None, None if names is None else as_strings(names))
         data = with_attrs(data, attrs_of(data) | array_attrs((timing.count, width), labels))
     result = series(data, timing)
