@@ -66,7 +66,8 @@ def stars(
     """Draw each row as a star, with a ray or a segment for each column. It returns the centres."""
     table = columns_of(invoke("data.matrix", x))
     if scale:
-        table = (table - np.nanmin(table, 0)) / (np.nanmax(table, 0) - np.nanmin(table, 0))
+        low, high = np.fmin.reduce(table), np.fmax.reduce(table)
+        table = (table - low) / (high - low)
     table, (count, rays) = np.nan_to_num(table) * size, table.shape
     if locations is None:
         rows = rows or math.ceil(count / columns if columns else count**0.5)
