@@ -20,7 +20,7 @@ _DECLARATION = re.compile(
     rb"""\n(?:@builtin|@special|@variable|generic|alias)\(\s*[rf]?["']+\s*(?:`([^`]+)`|([^("']+))"""
     rb"""|\nprovides\(((?:\s*"[^"]*")+)"""
 )
-_REFERENCE = "docs/functions.md lists what rlite has."
+_REFERENCE = "library() and library(help = stats) list what it has, as does docs/functions.md."
 
 
 class _Declaration(Delayed):

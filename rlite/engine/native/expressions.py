@@ -191,7 +191,7 @@ class Expressions:
         if (
             name == "["
             and self.primitive(indices[0]) == "-"
-            and len(negated := getattr(indices[0], "args", ())) == 1
+            and len(negated := list(getattr(indices[0], "args", ()))) == 1
         ):
             return series.without(self, vector, self.value(negated[0]))
         index = self.operand(indices[0]) if name == "[" else self.value(indices[0])
