@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+
 import numpy as np
 
 from rlite.engine import (
@@ -25,12 +27,15 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    as_strings,
+    dimnames_of,
     inherits,
+    matrix,
     record,
 )
 
 
-def _draw_profile(x: Array, y: Array, labels: dict[str, Value]) -> None:
+def draw_profile(x: Array, y: Array, labels: dict[str, Value]) -> None:
     limit = y.max() - as_number(invoke("qchisq", 0.95, 1)) / 2
     invoke("plot", x, y, type="l", ylim=np.array([min(y.min(), limit), y.max()]), **labels)
     invoke("abline", h=limit, lty=3)
@@ -88,7 +93,7 @@ def box_cox(
     )
     if not plot:
         return profile
-    _draw_profile(
+    draw_profile(
         as_doubles(profile.get("x")), as_doubles(profile.get("y")), {"xlab": xlab, "ylab": ylab}
     )
     return Invisible(profile)
@@ -107,3 +112,16 @@ def studentised_residuals(fit: Value) -> Value:
 
 
 generic("select(obj)", "Suggest penalties for a ridge regression.")
+
+
+@builtin("contr.sdif(n, contrasts = TRUE)")
+def successive_differences(levels: Value, contrasts: bool) -> Value:
+    """Contrasts whose coefficients are the differences between the means of successive levels."""
+    labels = as_strings(
+        dimnames_of(identity := invoke("contr.treatment", levels, contrasts=False))[0]
+    )
+    if not contrasts:
+        return identity
+    size = len(labels)
+    cells = np.arange(1, size) / size - (1 - np.tri(size, size - 1, -1))
+    return matrix(cells, labels, [f"{b}-{a}" for a, b in itertools.pairwise(labels)])

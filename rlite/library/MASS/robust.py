@@ -21,6 +21,7 @@ from rlite.engine import (
     match_function,
 )
 from rlite.library.fields import numbers, without_nulls
+from rlite.library.MASS.resistant import s_estimate
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
     frame_of_call,
@@ -50,6 +51,7 @@ from rlite.values import (
     integer,
     length,
     logical,
+    match_choice,
     matrix,
     names_of,
     record,
@@ -101,7 +103,6 @@ def _estimate(
     dots: LazyDots,
 ) -> dict[str, Any]:
     for name, default in {
-        "method": "M",
         "scale.est": "MAD",
         "init": "ls",
         "wt.method": "inv.var",
@@ -109,7 +110,9 @@ def _estimate(
     }.items():
         if dots.get(name, default) != default:
             unsupported(f"this '{name}' in rlm, only \"{default}\"")
-    psi = match_function(dots.get("psi", library_function("MASS::psi.huber")), context.env)
+    is_mm = match_choice(dots.get("method", "M"), ("M", "MM")) == "MM"
+    usual = library_function("MASS::psi.bisquare" if is_mm else "MASS::psi.huber")
+    psi = usual if is_mm else match_function(dots.get("psi", usual), context.env)
     tuning = dots.without(
         "psi", "maxit", "acc", "method", "scale.est", "init", "wt.method", "test.vec"
     ).evaluated()
@@ -126,7 +129,10 @@ def _estimate(
         raise RError("'x' is singular: singular fits are not implemented in 'rlm'")
     residuals, changes, w = start.residuals()[:, 0] * np.sqrt(prior), [], np.ones(len(y))
     most, accuracy = as_int(dots.get("maxit", 20)), as_number(dots.get("acc", 1e-4))
-    while (scale := np.median(np.abs(residuals)) / 0.6745) > 0:
+    if is_mm:  # start from, and keep the scale of, a fit that outliers cannot spoil
+        x, target = design.columns.matrix() * np.sqrt(prior)[:, None], y * np.sqrt(prior)
+        residuals = target - x @ (resistant := s_estimate(x, target)).coefficients
+    while (scale := resistant.criterion if is_mm else np.median(np.abs(residuals)) / 0.6745) > 0:
         w, before = as_doubles(invoke(psi, residuals / scale)), residuals
         residuals = least_squares(design.columns, y, prior * w).residuals()[:, 0] * np.sqrt(prior)
         changes.append(np.sqrt(((before - residuals) ** 2).sum() / max(1e-20, before @ before)))

@@ -11,7 +11,11 @@ from rlite.library.car.hypotheses import refuse_aliased, white_covariance
 from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
-from rlite.library.stats.models.formulas import factor_codes, has_intercept, term_labels
+from rlite.library.stats.models.formulas import (
+    factor_codes,
+    has_intercept,
+    term_labels,
+)
 from rlite.library.stats.models.generalized_methods import dispersion_of, refit, residuals_glm
 from rlite.library.stats.models.linear_methods import (
     residual_df,
@@ -132,10 +136,14 @@ def _linear_table(fit: List, kind: str, estimates: Estimates) -> Value:
     return anova_table(table, [*terms.labels, "Residuals"], _heading(fit, kind, "Anova Table"))
 
 
-def _multinomial_table(fit: List, kind: str) -> Value:
+def _categorical_table(fit: List, kind: str) -> Value:
     terms, y = _Terms(fit, kind, with_intercept=False), invoke("model.frame", fit).data[0]
     x = terms.design.columns.matrix()
     refitted = closure("function(y, x, w) nnet::multinom(y ~ x - 1, weights = w, trace = FALSE)")
+    if inherits(fit, "polr"):
+        source = """function(y, x, w) MASS::polr(if (ncol(x) > 1) y ~ x[, -1] else y ~ 1,
+            weights = w, method = method)"""
+        refitted = closure(source, method=fit.get("method"))
     weights = invoke("model.weights", invoke("model.frame", fit))
 
     def deviance(left_out: list[int]) -> tuple[float, int]:
@@ -189,13 +197,13 @@ def anova(
 
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     """
-    if not inherits(fit, "lm", "multinom") or inherits(fit, "mlm"):
+    if not inherits(fit, "lm", "multinom", "polr") or inherits(fit, "mlm"):
         unsupported(
-            "Anova() for fits other than those of lm(), aov(), glm() and multinom() with one response"
+            "Anova() for fits other than those of lm(), aov(), glm(), multinom() and polr() with one response"
         )
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
-    if inherits(fit, "multinom"):
-        return _multinomial_table(fit, kind)
+    if not inherits(fit, "lm"):
+        return _categorical_table(fit, kind)
     if robust := white_covariance(fit, white):
         current().message("Coefficient covariances computed by hccm()")
     estimates = Estimates.of(fit, robust or covariance)

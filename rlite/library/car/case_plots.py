@@ -16,6 +16,7 @@ from rlite.library.car.panels import (
 )
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.frames import make_frame
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.linear_methods import numbers, residual_df
 from rlite.library.stats.models.reports import formatted, two_sided, write
 from rlite.numerics.least_squares import least_squares
@@ -78,7 +79,7 @@ def quantile_plot(
     grid: bool = True,
     simulate: bool = True,
     repeats: int = 100,
-    dots: Dots = Dots(),
+    dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
     """Plot a sample, or a fit's studentised residuals, against a distribution's quantiles.
 

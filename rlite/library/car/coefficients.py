@@ -38,12 +38,18 @@ def match_coefficients(fit: Value, pattern: str, _dots: Ignored) -> Value:
 
 @builtin("Confint(object, estimate = TRUE, level = 0.95, vcov. = NULL, exponentiate = FALSE)")
 def intervals(
-    fit: Value, estimate: bool, level: float, covariance: Value, exponentiate: bool
+    context: Context,
+    fit: Value,
+    estimate: bool,
+    level: float,
+    covariance: Value,
+    exponentiate: bool,
 ) -> Value:
     """Confidence intervals beside the estimates; Wald's if `vcov.` is given."""
     if covariance is None:
         table = invoke("suppressMessages", invoke("confint", fit, level=level))
     else:
+        write(f"Standard errors computed by {context.label('vcov.')} \n")
         table = invoke("lmtest::coefci", fit, level=level, vcov_=covariance)
     if estimate:
         table = invoke("cbind", table, Estimate=invoke("coef", fit))
@@ -92,13 +98,15 @@ def delta_method(
         z = (estimate - target) / error
         cells |= {"Hypothesis": target, "z value": z, "Pr(>|z|)": two_sided(z, None)[0]}
     columns = {name: np.r_[cell] for name, cell in cells.items()}
-    return data_frame(columns, [label], ("deltaMethod", "data.frame"))
+    return data_frame(
+        columns, [label.replace("(Intercept)", "Intercept")], ("deltaMethod", "data.frame")
+    )
 
 
 @builtin("print.deltaMethod(x, ...)")
 def print_delta_method(x: List, dots: LazyDots) -> Invisible:
     """Print the estimate and its interval."""
-    tested = {"cs_ind": np.arange(1, 5), "tst_ind": 6} if len(x) > 6 else {}
+    tested = {"cs_ind": np.arange(1, 6), "tst_ind": 6} if len(x) > 6 else {}
     invoke("printCoefmat", x, dots, **tested)
     return Invisible(x)
 

@@ -26,6 +26,7 @@ from rlite.library.car.panels import (
 )
 from rlite.library.stats.models.frames import make_frame
 from rlite.library.stats.models.generics import chosen_parameters
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.wald import Estimates
 from rlite.values import (
     Array,
@@ -35,7 +36,6 @@ from rlite.values import (
     as_doubles,
     as_integers,
     as_number,
-    as_strings,
     character,
     inherits,
     integer,
@@ -90,7 +90,7 @@ def scatterplot(
     grid: bool = True,
     margins: str = "xy",
     _ellipse: Unsupported = None,
-    dots: Dots = Dots(),
+    dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
     """Plot `y ~ x` or `y ~ x | group` with a line and a smooth. Rugs stand for the box plots."""
     titles, groups, names = {"xlab": context.label("x"), "ylab": context.label("y")}, None, None
@@ -154,7 +154,7 @@ def confidence_ellipse(
     show: bool = True,
     add: bool = False,
     grid: bool = True,
-    dots: Dots = Dots(),
+    dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
     """Draw the joint confidence region of two coefficients."""
     estimates = Estimates.of(fit)
@@ -172,7 +172,7 @@ def confidence_ellipse(
         return result
     if not add:
         x, y = _outline(centre, shape, radii.max(), segments).T
-        across, up = (f"{name} coefficient" for name in as_strings(names))
+        across, up = (f"{name} coefficient" for name in names)
         scatter(x, y, grid, dots, type="n", xlab=across, ylab=up)
     for outline in outlines:
         draw("lines", outline, dots=dots, col=COLOURS[0], lwd=2)

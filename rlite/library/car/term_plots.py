@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Invisible, Promise, builtin, invoke
+from rlite.engine import Dots, Ignored, Invisible, builtin, invoke
 from rlite.library.car.panels import (
     COLOURS,
     Labels,
@@ -23,11 +23,11 @@ from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import term_labels, updated_formula
 from rlite.library.stats.models.frames import frame_of_fit
 from rlite.library.stats.models.generalized_methods import refit
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.linear_methods import numbers, residual_df, weighted_squares
 from rlite.library.stats.models.reports import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
-from rlite.syntax import deparse
 from rlite.values import (
     NA_REAL,
     Array,
@@ -37,13 +37,11 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
-    as_string,
     as_strings,
     attr,
     data_frame,
     double,
     inherits,
-    is_character,
     is_matrix,
     is_numeric,
     matrix,
@@ -94,10 +92,6 @@ class _Fit:
         return double(share) if is_matrix(variable) else variable, share
 
 
-def _name_of(variable: Promise) -> str:
-    return as_string(variable.expr) if is_character(variable.expr) else deparse(variable.expr)
-
-
 def _added_variable(model: _Fit, name: str, grid: bool, dots: Dots) -> Value:
     names = as_strings(model.design.names)
     at, response = names.index(model.known(name, names)), response_label(model.fit)
@@ -111,11 +105,9 @@ def _added_variable(model: _Fit, name: str, grid: bool, dots: Dots) -> Value:
 
 
 @builtin("avPlot(model, variable, id = TRUE, grid = TRUE, ...)", visible=False)
-def added_variable_plot(
-    fit: List, variable: Promise, identify: Value, grid: bool, dots: Dots
-) -> Value:
+def added_variable_plot(fit: List, name: str, identify: Value, grid: bool, dots: Dots) -> Value:
     """Plot the response against one regressor, with the other regressors taken out of both."""
-    return _added_variable(_Fit(fit, identify), _name_of(variable), grid, dots)
+    return _added_variable(_Fit(fit, identify), name, grid, dots)
 
 
 @builtin(
@@ -129,7 +121,7 @@ def added_variable_plots(
     _ask: Ignored = None,
     identify: Value = True,
     grid: bool = True,
-    dots: Dots = Dots(),
+    dots: Dots = NO_DOTS,
 ) -> Invisible:
     """Draw `avPlot` for each regressor."""
     model = _Fit(fit, identify)
@@ -161,10 +153,10 @@ def _component(model: _Fit, name: str, line: bool, smooth: Value, grid: bool, do
     visible=False,
 )
 def component_plot(
-    fit: List, variable: Promise, identify: Value, line: bool, smooth: Value, grid: bool, dots: Dots
+    fit: List, name: str, identify: Value, line: bool, smooth: Value, grid: bool, dots: Dots
 ) -> Value:
     """Plot a term's share of the fit plus the residuals, to show whether it is linear."""
-    return _component(_Fit(fit, identify), _name_of(variable), line, smooth, grid, dots)
+    return _component(_Fit(fit, identify), name, line, smooth, grid, dots)
 
 
 @builtin(
@@ -180,7 +172,7 @@ def component_plots(
     line: bool = True,
     smooth: Value = True,
     grid: bool = True,
-    dots: Dots = Dots(),
+    dots: Dots = NO_DOTS,
 ) -> Invisible:
     """Draw `crPlot` for each term."""
     model = _Fit(fit, identify)
@@ -271,7 +263,7 @@ def residual_plots(
     quadratic: bool = True,
     identify: Value = False,
     grid: bool = True,
-    dots: Dots = Dots(),
+    dots: Dots = NO_DOTS,
 ) -> Invisible:
     """Draw `residualPlot` for each main effect and for the fitted values, and print the tests."""
     model = _Fit(fit, identify)

@@ -18,7 +18,7 @@ from rlite.engine import (
     python_function,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.MASS.linear_models import _draw_profile as draw_profile
+from rlite.library.MASS.linear_models import draw_profile
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.frames import frame_of_fit, make_frame, model_weights
 from rlite.library.stats.models.reports import formatted, two_sided, upper_tail, write
@@ -136,7 +136,7 @@ def power_transform(context: Context, model: Value, data: Value, family: Choice)
     found = invoke("optim", start, objective(y), method="L-BFGS-B", hessian=True)
     powers, covariance = as_doubles(found.get("par")), np.linalg.inv(shaped(found.get("hessian")))
     rounded = [
-        next((each for each in _ROUND_POWERS if abs(each - power) <= 1.96 * error), power)
+        next((each for each in _ROUND_POWERS if abs(each - power) <= 1.96 * error), round(power, 2))
         for power, error in zip(powers, np.sqrt(covariance.diagonal()), strict=True)
     ]
     fields = dict(found.items()[1:]) | {

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Unsupported, builtin, invoke
+from rlite.engine import Choice, Context, Unsupported, alias, builtin, invoke
 from rlite.library.fields import numbers
 from rlite.library.stats.inference.htest import data_name, htest, named, sided
+from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.frames import make_frame, model_response
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.models.reports import anova_table, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (
@@ -25,6 +26,7 @@ from rlite.values import (
     as_number,
     double,
     length,
+    shaped,
     warn,
 )
 
@@ -284,3 +286,65 @@ def gqtest(
         alternative=f"variance {change} from segment 1 to 2",
         data_name=data_name(context, "formula"),
     )
+
+
+alias("reset", "resettest")
+
+
+@builtin("raintest(formula, fraction = 0.5, order.by = NULL, center = 0.5, data = list())")
+def rainbow_test(
+    context: Context, model: Value, fraction: float, order: Value, centre: float, data: Value
+) -> Value:
+    """Utts's test of linearity: whether the middle observations alone are fitted much better."""
+    x, y = whole = _Regression.of(model, data, order)
+    rows, centre = len(y), centre / len(y) if centre > 1 else centre
+    start, count = math.ceil(1 + (rows - 1) * (centre - fraction / 2)) - 1, int(fraction * rows)
+    if start < 0 or start + count > rows or count <= x.shape[1]:
+        raise RError("not enough observations in subset")
+    middle = _Regression(x[start : start + count], y[start : start + count]).squares()
+    first, second = rows - count, count - x.shape[1]
+    fields = _f("Rain", (whole.squares() - middle) / first / (middle / second), first, second)
+    return htest(**fields, method="Rainbow test", data_name=data_name(context, "formula"))
+
+
+@builtin("harvtest(formula, order.by = NULL, data = list())")
+def harvey_collier_test(context: Context, model: Value, order: Value, data: Value) -> Value:
+    """Harvey and Collier's test of linearity: a t test of the recursive residuals."""
+    x, y = _Regression.of(model, data, order)
+    width, errors = x.shape[1], []
+    inverse = np.linalg.inv(x[:width].T @ x[:width])
+    coefficients = inverse @ x[:width].T @ y[:width]
+    for row, value in zip(x[width:], y[width:], strict=True):
+        gain, error = inverse @ row, value - row @ coefficients
+        errors.append(error / math.sqrt(spread := 1 + row @ gain))
+        inverse, coefficients = (
+            inverse - np.outer(gain, gain) / spread,
+            coefficients + gain * error / spread,
+        )
+    test = invoke("t.test", double(errors))
+    return htest(
+        statistic=named("HC", abs(as_number(test.get("statistic")))),
+        parameter=test.get("parameter"),
+        method="Harvey-Collier test",
+        p_value=test.get("p.value"),
+        data_name=data_name(context, "formula"),
+    )
+
+
+@builtin("grangertest(x, y = NULL, order = 1, data = NULL)")
+def granger_test(context: Context, cause: Value, effect: Value, lags: int, data: Value) -> Value:
+    """Test whether the past of `x` helps to predict `y`, beyond its own. A formula is `y ~ x`."""
+    names = context.label("y"), context.label("x")
+    if isinstance(cause, Call):
+        names, (effect, cause) = zip(*make_frame(cause, data or effect).items(), strict=True)
+    own, other = (shaped(invoke("embed", as_doubles(each), lags + 1)) for each in (effect, cause))
+    narrow = np.c_[np.ones(len(own)), own[:, 1:]]
+    wide, rest = (
+        _Regression(x, own[:, 0]).squares() for x in (np.c_[narrow, other[:, 1:]], narrow)
+    )
+    df, terms = len(own) - 2 * lags - 1, [f"Lags({name}, 1:{lags})" for name in names]
+    ratios = np.r_[np.nan, (rest - wide) / lags / (wide / df)]
+    columns = {"Res.Df": [df, df + lags], "Df": [np.nan, -lags], "F": ratios}
+    models = numbered_models([f"{names[0]} ~ {' + '.join(terms[:count])}" for count in (2, 1)])
+    columns["Pr(>F)"] = upper_tail("f", ratios, lags, df)
+    return anova_table(columns, ["1", "2"], ["Granger causality test\n", models])

@@ -115,7 +115,8 @@ def xtabs(
         result = _cell_sums(response, cells, math.prod(shape), na_rm)
         if is_matrix(response):
             shape.append((dim_of(response) or ())[1])
-            labels.append(dimnames_of(response)[1] or [f"V{k + 1}" for k in range(shape[-1])])
+            names = as_strings(dimnames_of(response)[1]) or [""] * shape[-1]
+            labels.append([name or f"V{at}" for at, name in enumerate(names, 1)])
             titles.append("")
     extra = {"class": character(["xtabs", "table"]), "call": context.matched_call()}
     return result.with_attrs(array_attrs(shape, labels, titles) | extra)

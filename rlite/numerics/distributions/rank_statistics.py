@@ -18,7 +18,8 @@ def signed_rank_masses(n: int) -> Floats:
     for rank in range(1, n + 1):
         masses[rank:] += masses[:-rank]
         masses /= 2
-    return masses
+    # Such p-values as 1/64 are ties when printed; GNU R's fall as exp(-n log 2) is rounded.
+    return masses * math.ldexp(math.exp(-n * math.log(2)), n) if n < 1000 else masses
 
 
 @functools.lru_cache(maxsize=32)
@@ -68,7 +69,8 @@ def subset_sum_masses(scores: list[int], size: int) -> Floats:
 def tails(masses: Floats, statistic: float) -> tuple[float, float]:
     """The probabilities of at most, and of at least, a whole `statistic`."""
     at = round(statistic)
-    return min(float(masses[: at + 1].sum()), 1.0), min(float(masses[at:].sum()), 1.0)
+    below, above = (np.r_[0.0, part].cumsum()[-1] for part in (masses[: at + 1], masses[at:][::-1]))
+    return min(float(below), 1.0), min(float(above), 1.0)
 
 
 def symmetric_quantile(masses: Floats, p: float) -> int:

@@ -21,3 +21,10 @@ bgtest(fit); bgtest(fit, order = 2, type = "F")
 #: functional-form
 suppressMessages({ library(lmtest); library(sandwich) }); fit <- lm(mpg ~ wt + hp, mtcars)
 resettest(fit); resettest(fit, power = 2, type = "regressor")
+#: linearity-and-causality
+suppressMessages(library(lmtest))
+raintest(mpg ~ wt, order.by = ~wt, data = mtcars)
+raintest(lm(dist ~ speed, cars), fraction = 0.7)
+harvtest(mpg ~ wt + qsec, data = mtcars)
+grangertest(egg ~ chicken, order = 3, data = ChickEgg)
+grangertest(mdeaths, fdeaths)

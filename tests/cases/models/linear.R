@@ -89,3 +89,15 @@ expand.model.frame(fit, ~ Ozone); expand.model.frame(fit, "Ozone", na.expand = T
 #: more-columns-than-rows
 fit <- lm(mpg ~ ., mtcars[1:4, ])
 predict(fit, mtcars[3:6, ], rankdeficient = "NA")
+#: saturated-anova-prints-nan
+suppressWarnings(anova(lm(mpg ~ wt, mtcars[c(1, 3), ])))
+#: contrasts-in-formulas-keep-level-names
+coef(lm(weight ~ C(group, treatment, base = 3), PlantGrowth))
+attr(C(PlantGrowth$group, contr.treatment), "contrasts")
+#: one-standard-error-has-no-name
+predict(lm(mpg ~ wt + hp, mtcars), data.frame(wt = 3, hp = 100), se.fit = TRUE)$se.fit
+predict(glm(am ~ wt, binomial, mtcars), data.frame(wt = 3), "response", se.fit = TRUE)$se.fit
+#: lsfit-reports
+fit <- lsfit(trees[1:2], trees$Volume)
+ls.print(fit)
+str(ls.diag(fit))

@@ -108,3 +108,5 @@ ansari.test(len ~ supp, ToothGrowth, exact = FALSE)
 set.seed(8)
 p <- replicate(60, { r <- sample(2:4, 1); k <- sample(3:5, 1); fisher.test(matrix(rpois(r * k, 3 * runif(r * k)^2 + 0.3), r))$p.value })
 sprintf("%.6g", p); fisher.test(diag(20, 3))$p.value; fisher.test(matrix(4, 3, 3))$p.value
+#: signed-rank-p-values-round-as-in-r
+for (n in 6:8) print(format.pval(wilcox.test(1:n, alternative = "greater")$p.value, 4))

@@ -23,3 +23,9 @@ show(rate ~ SSmicmen(conc, Vm, K), Puromycin); show(height ~ SSasymp(age, a, r, 
 show(height ~ SSasympOff(age, a, k, c0), tree); show(density ~ SSgompertz(log(conc), a, b, c), run)
 show(conc ~ SSbiexp(time, a, j, b, k), subset(Indometh, Subject == 1))
 show(weight ~ SSweibull(Time, a, d, k, p), subset(ChickWeight, Chick == 6 & Time > 0)); SSlogis(1:2, 3, 1, 2)
+#: start-values-lose-their-names
+coef(nls(mpg ~ a + b / wt, mtcars, list(a = c(u = 1), b = c(v = 2))))
+#: profile-of-a-nonlinear-fit
+pr <- profile(nls(rate ~ V * conc / (K + conc), Puromycin, list(V = 200, K = 0.1)))
+round(pr$K$tau, 3)
+plot(pr)

@@ -36,3 +36,9 @@ x <- c(1, 9, 2, 8, 3, 7, 12, 4, 5); runmed(x, 5); runmed(x, 3, "constant"); runm
 isoreg(c(1, 3, 2, 4)); fitted(isoreg(c(3, 1, 2), c(1, 2, 5))); medpolish(VADeaths); line(cars)
 #: loess-vertices-in-three-dimensions
 signif(loess(stack.loss ~ ., stackloss, degree = 1)$kd$vval[seq(1, 120, 4)], 6); loess(dist ~ speed, cars, degree = 0, span = 0.4)
+#: super-smoother
+with(cars, supsmu(speed, dist))
+with(cars, supsmu(speed, dist, bass = 7))$y
+with(cars, supsmu(speed, dist, span = 0.3))$y
+#: isoreg-orders-ties
+isoreg(c(1, 2, 2, 3), c(1, 2, 4, 3))

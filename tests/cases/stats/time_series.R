@@ -16,3 +16,15 @@ x <- ts(c(1, 4, 9, 16, 25, 36), start = 2000, frequency = 4)
 x - lag(x, -1); -x; x > 4; log(x); diff(x, 2); diffinv(diff(x), xi = 1); aggregate(x, 2, mean)
 m <- cbind(x, y = lag(x)); m; m[, "y"]; m[2, ]; m * x; ts.intersect(x, lag(x, 3)); na.omit(m[, 1])
 tryCatch(x[20] <- 1, error = conditionMessage); tryCatch(x + ts(1:2), error = conditionMessage)
+#: smoothing-kernels
+kernel("modified.daniell", c(1, 1))
+kernel("fejer", 2, r = 2)
+kernapply(window(lh, end = 8), kernel("daniell", 1))
+spec.pgram(lh, kernel("daniell", 2), plot = FALSE)[c("df", "bandwidth")]
+cpgram(lh)
+#: summary-of-stl
+summary(stl(log(UKgas), "periodic"))
+#: autoregression-by-likelihood
+ar(lh, method = "mle")
+#: head-of-a-series-keeps-names
+head(resid(lm(lh ~ time(lh), na.action = NULL)), 3)

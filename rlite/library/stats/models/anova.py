@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Dots, builtin, invoke
-from rlite.library.fields import numbers
+from rlite.library.fields import numbers, with_fields
 from rlite.library.stats.models.decomposition import assignments, solution_of
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
@@ -28,6 +28,7 @@ from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse
 from rlite.values import (
     NA_INT,
+    NA_REAL,
     Array,
     List,
     RError,
@@ -39,6 +40,7 @@ from rlite.values import (
     as_strings,
     attr,
     character,
+    double,
     inherits,
     length,
     match_choice,
@@ -90,7 +92,13 @@ def anova_lm(fit: List, dots: Dots) -> Value:
     squares = np.array([*((each**2).sum() for each in effects.values()), rss])
     rows = [*(labels[number - 1] for number in effects), "Residuals"]
     heading = ["Analysis of Variance Table\n", f"Response: {response_label(fit)}"]
-    return anova_table(f_tests(df, squares), rows, heading)
+    table = anova_table(f_tests(df, squares), rows, heading)
+    if df[-1]:
+        return table
+    undefined = double([*[np.nan] * len(effects), NA_REAL])  # a saturated fit prints these as NaN
+    return with_fields(
+        table, **{"Mean Sq": double(squares / df), "F value": undefined, "Pr(>F)": undefined}
+    )
 
 
 def _test_columns(table: Columns, test: str, scale: float, df_scale: float, n: float) -> Columns:

@@ -217,7 +217,7 @@ def with_contrasts(
     x: Value,
     contrast: Promise | None = None,
     how_many: int | None = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Set a factor's contrasts inside a formula, as in `y ~ C(group, sum)`."""
     if not is_factor(x):
@@ -229,9 +229,9 @@ def with_contrasts(
         chosen = f"contr.{contrast.expr.name}"
     else:
         chosen = contrast.force()
-    if how_many is not None or len(dots):
+    if how_many is not None or len(dots) or isinstance(chosen, Function):
         if is_character(chosen):
             chosen = match_function(chosen, current().innermost_env)
         if isinstance(chosen, Function):
-            chosen = invoke(chosen, len(levels_of(x)), dots)
+            chosen = invoke(chosen, attr(x, "levels"), dots)
     return set_contrasts(x, how_many, chosen)

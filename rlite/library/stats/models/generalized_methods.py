@@ -52,6 +52,7 @@ from rlite.values import (
     attrs_of,
     deferred,
     double,
+    inherits,
     integer,
     length,
     record,
@@ -173,7 +174,7 @@ def print_glm(fit: List, digits: int, _dots: Ignored) -> Invisible:
 
 def dispersion_of(fit: List) -> tuple[float, bool]:
     """The family's dispersion or else the Pearson estimate, and whether it is an estimate."""
-    fixed = Family(fit.get("family")).fixed_dispersion
+    fixed = 1.0 if inherits(fit, "negbin") else Family(fit.get("family")).fixed_dispersion
     if fixed is not None:
         return fixed, False
     if not residual_df(fit):

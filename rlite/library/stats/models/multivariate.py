@@ -27,6 +27,7 @@ from rlite.library.stats.models.linear_methods import (
     with_aliased,
 )
 from rlite.library.stats.models.reports import anova_table, upper_tail
+from rlite.library.stats.models.sphericity import Within, epsilons
 from rlite.library.wording import numbered
 from rlite.values import (
     NA_REAL,
@@ -49,6 +50,7 @@ from rlite.values import (
     old_class,
     record,
     shaped,
+    unsupported,
 )
 
 _TEST_COLUMNS = ("approx F", "num Df", "den Df", "Pr(>F)")
@@ -196,9 +198,41 @@ def _as_manova(fit: List, call: Value) -> Value:
     return record(fields, ["manova", *old_class(fit)])
 
 
+def _sequential_tests(
+    fit: List, test: str, within: Within, tolerance: float, heading: list[str]
+) -> Value:
+    labels, df = ["(Intercept)", *term_labels(fit.get("terms"))], residual_df(fit)
+    effects = {labels[n]: each @ within.basis for n, each in sequential_effects(fit).items()}
+    error, counts = within.reduced(_residual_products(fit)), np.array([*map(len, effects.values())])
+    if test == "Spherical":
+        ratios = (
+            np.array([(e**2).sum() for e in effects.values()]) / counts / (np.trace(error) / df)
+        )
+        first, second = counts * len(error), np.full(len(counts), df * len(error))
+        table = {"F": ratios, "num Df": first, "den Df": second}
+        low, high = epsilons(error, df)
+        for name, factor in {"Pr(>F)": 1, "G-G Pr": low, "H-F Pr": min(high, 1)}.items():
+            table[name] = upper_tail("f", ratios, first * factor, second * factor)
+        heading += [
+            f"Greenhouse-Geisser epsilon: {low:.4f}",
+            f"Huynh-Feldt epsilon:        {high:.4f}",
+            "",
+        ]
+    else:
+        tests = [
+            _statistic(test, _roots(e.T @ e, error, tolerance), len(e), df)
+            for e in effects.values()
+        ]
+        table = _test_table(test, tests)
+    columns = {"Df": np.r_[counts, df] * 1.0} | {
+        name: np.r_[v, np.nan] for name, v in table.items()
+    }
+    return anova_table(columns, [*effects, "Residuals"], heading)
+
+
 @builtin(
-    """anova.mlm(object, ..., test = c("Pillai", "Wilks", "Hotelling-Lawley", "Roy"),
-    Sigma, T, M, X, idata, tol = 1e-7)"""
+    """anova.mlm(object, ..., test = c("Pillai", "Wilks", "Hotelling-Lawley", "Roy", "Spherical"),
+    Sigma, T, M = NULL, X = NULL, idata = NULL, tol = 1e-7)"""
 )
 def anova_mlm(
     fit: List,
@@ -206,18 +240,22 @@ def anova_mlm(
     test: Choice,
     _sigma: Unsupported,
     _transform: Unsupported,
-    _outer: Unsupported,
-    _inner: Unsupported,
-    _within: Unsupported,
+    outer: Value,
+    inner: Value,
+    design: Value,
     tolerance: float,
 ) -> Value:
     """Test the terms of a multivariate linear fit in turn, or compare nested fits."""
     title = "Analysis of Variance Table\n"
+    within = Within.of(len(_residual_products(fit)), outer, inner, design)
+    notes = ["", *within.notes] if within.notes else []
     if not len(dots):
-        return _as_anova(summary_manova(fit, test, True, tolerance), [title])
+        return _sequential_tests(fit, test, within, tolerance, [title, *notes])
+    if test == "Spherical":
+        unsupported('test = "Spherical" for several fits')
     fits = comparable([fit, *dots.values])
     df = np.array([float(residual_df(each)) for each in fits])
-    products = [_residual_products(each) for each in fits]
+    products = [within.reduced(_residual_products(each), plain=True) for each in fits]
     tests = [[NA_REAL] * 4]
     for at, change in enumerate(np.diff(df)):
         difference = np.sign(change) * (products[at + 1] - products[at])
@@ -226,5 +264,5 @@ def anova_mlm(
     volumes = [np.linalg.det(x / n) ** (1 / len(x)) for x, n in zip(products, df, strict=True)]
     table = {"Res.Df": df, "Df": np.append(np.nan, np.diff(df)), "Gen.var.": np.array(volumes)}
     return anova_table(
-        table | _test_table(test, tests), numbered(len(fits)), [title, model_list(fits)]
+        table | _test_table(test, tests), numbered(len(fits)), [title, model_list(fits), *notes]
     )

@@ -210,7 +210,8 @@ def predict_lm(
         df = residual_df(fit)
     variance = scale**2 if scale is not None else residual_squares(fit) / df if df else math.nan  # type: ignore[operator]
     spread = variance * (spread if kind == "terms" else _unit_variances(fit, cases.design))
-    named = cases.is_new or kind == "terms" or fit.get("weights") is not None
+    has_rows = cases.is_new and min(len(spread), as_int(fit.get("rank"))) > 1  # R drops to a vector
+    named = has_rows or kind == "terms" or (not cases.is_new and fit.get("weights") is not None)
     shape = {
         name: value
         for name, value in attrs_of(means).items()
@@ -270,7 +271,7 @@ def predict_glm(
     means, errors = result.data[:2] if with_errors else (result, None)
     if kind == "response":
         link = Family(fit.get("family")).link
-        errors = errors and double(errors.data * np.abs(link.slope(means.data)), errors.attrs)
+        errors = errors and double(errors.data * np.abs(link.slope(means.data)), means.attrs)
         means = double(
             np.where(np.isnan(means.data), means.data, link.inverse(means.data)), means.attrs
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, builtin, current, invoke
+from rlite.engine import Choice, Ignored, LazyDots, builtin, current, invoke
 from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import score_statistic
 from rlite.library.stats.models.design import design_of_fit
@@ -169,3 +169,14 @@ def confint_glm(
     current().message("Waiting for profiling to be done...")
     profiles = profile_glm(fit, chosen, (1 - level) / 4, trace=trace, test=test)
     return confint_profile(profiles, chosen, level)
+
+
+@builtin("plot.profile(x, ...)", visible=False)
+def plot_profile(profiles: List, dots: LazyDots) -> None:
+    """Plot each parameter's signed root statistic, which is straight where Wald intervals hold."""
+    tables = {name: table for name, table in profiles.items() if table is not None}
+    for name, table in tables.items():
+        (label, roots), (_, values) = table.items()
+        invoke(
+            "plot", invoke("[", values, True, name), roots, dots, type="b", xlab=name, ylab=label
+        )

@@ -89,7 +89,8 @@ _MEMBERS = {
 
 
 def _members(model: Model, state: State) -> Value:
-    names = names_of(invoke("unlist", record(model.templates))) or []
+    bare = {name: as_doubles(template) for name, template in model.templates.items()}
+    names = names_of(invoke("unlist", record(bare))) or []
     names += [".lin"] if len(state.linear) == 1 else numbered(len(state.linear), ".lin")
     held = {
         "form": model.formula,

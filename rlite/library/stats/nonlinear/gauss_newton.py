@@ -17,7 +17,7 @@ from rlite.engine import (
     evaluate,
 )
 from rlite.library.stats.numeric_input import joined_numbers
-from rlite.numerics.householder import Reflections, decompose
+from rlite.numerics.householder import Reflections, decompose, decompose_stepwise, is_small
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.values import (
     Array,
@@ -45,6 +45,13 @@ from rlite.values import (
 )
 
 _RANK_TOLERANCE = 1e-7
+
+
+def _decomposed(jacobian: Array) -> Reflections:
+    """Finite differences magnify a step's last bit into printed digits, so round as GNU R does."""
+    return (decompose_stepwise if is_small(*jacobian.shape) else decompose)(
+        jacobian, _RANK_TOLERANCE
+    )
 
 
 def _finite(value: Value) -> Array:
@@ -210,7 +217,7 @@ class Model:
                 roots * (self.response - fitted),
                 jacobian,
                 gradient,
-                decompose(jacobian, _RANK_TOLERANCE),
+                _decomposed(jacobian),
             )
         # Golub and Pereyra (1973): the linear coefficients are solved for at every step.
         columns, slopes = (
@@ -230,7 +237,7 @@ class Model:
             residuals,
             jacobian,
             np.c_[direct, design],
-            decompose(jacobian, _RANK_TOLERANCE),
+            _decomposed(jacobian),
         )
 
 

@@ -7,7 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, Ignored, Invisible, LazyDots, builtin, current, invoke
+from rlite.engine import (
+    Choice,
+    Dots,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+)
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models import reports
@@ -30,6 +40,7 @@ from rlite.values import (
     as_number,
     as_string,
     as_strings,
+    data_frame,
     dimnames_of,
     extract,
     integer,
@@ -321,6 +332,18 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
                 break
     taus, values = zip(*sorted(points, key=lambda point: point[0]), strict=True)
     return np.array(taus), np.array(values)
+
+
+@builtin("profile.nls(fitted, which = TRUE, alphamax = 0.01, ...)")
+def profile(fit: List, chosen: Value, alpha: float, _dots: Unsupported) -> Value:
+    """Refit with each parameter held at values on both sides of its estimate."""
+    names, tables = names_attr(coefficients(fit)), {}
+    cutoff = math.sqrt(as_number(invoke("qf", 1 - alpha, 1, freedom(fit))))
+    places = extract(integer(np.arange(length(names)), names=names), [chosen])
+    for name, at in zip(as_strings(names_attr(places)), as_integers(places).tolist(), strict=True):
+        taus, values = _profile(fit, at, cutoff)
+        tables[name] = data_frame({"tau": taus, "par.vals": matrix(values, None, names)})
+    return with_attr(record(tables, ["profile.nls", "profile"]), "original.fit", fit)
 
 
 @builtin("confint.nls(object, parm, level = 0.95, ...)")

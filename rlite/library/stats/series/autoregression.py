@@ -55,6 +55,7 @@ _METHODS = {
     "yw": "Yule-Walker",
     "burg": "Burg",
     "ols": "Unconstrained LS",
+    "mle": "MLE",
 }
 
 
@@ -91,6 +92,25 @@ def _by_partials(x: Array, most: int, choose: bool, is_burg: bool) -> dict[str, 
             np.linalg.inv(shaped(invoke("toeplitz", covariances[:order]))) * variance / count
         )
     return fields | {"resid": moving_sums(x, np.r_[1, -ar], 1, False)}
+
+
+def _by_likelihood(x: Array, most: int, choose: bool, has_mean: bool) -> dict[str, Any]:
+    orders, scale = range(0 if choose else most, most + 1), x.std(ddof=1)
+    fits = [
+        invoke("arima", x / scale, np.r_[p, 0, 0], include_mean=has_mean, method="ML")
+        for p in orders
+    ]
+    criteria = np.array([as_number(fit.get("aic")) for fit in fits])
+    best, order = fits[criteria.argmin()], orders[criteria.argmin()]
+    ar, level = np.split(as_doubles(best.get("coef")), [order])
+    variance, mean = as_number(best.get("sigma2")) * scale**2, level.sum() * scale
+    fields = {"order": order, "ar": ar, "var.pred": variance, "x.mean": mean, "aic": criteria}
+    if order:
+        covariances = invoke(
+            "toeplitz", autocovariances(x[:, None] - mean, order - 1, False).ravel()
+        )
+        fields["asy.var.coef"] = np.linalg.inv(shaped(covariances)) * variance / len(x)
+    return fields | {"partialacf": None, "resid": moving_sums(x - mean, np.r_[1, -ar], 1, False)}
 
 
 def _by_least_squares(x: Array, most: int, choose: bool, intercept: bool) -> dict[str, Any]:
@@ -130,25 +150,24 @@ def _fitted(
     demean: bool,
     intercept: bool,
 ) -> Value:
-    if columns_of(x).shape[1] > 1 or method not in _METHODS:
-        unsupported(
-            "autoregressions of several series"
-            if method in _METHODS
-            else 'method = "mle"; use arima'
-        )
+    if columns_of(x).shape[1] > 1:
+        unsupported("autoregressions of several series")
     data, timing = as_doubles(x), Timing.of(x)
     mean, count = np.nanmean(data) * demean, int((~np.isnan(data)).sum())
-    most = min(count - 1, int(10 * math.log10(count))) if most is None else most
+    if most is None:
+        most = min(count - 1, 12 if method == "mle" else int(10 * math.log10(count)))
     if not int(method != "ols") <= most < count:
         raise RError("'order.max' must be >= 1" if most < 1 else "'order.max' must be < 'n.obs'")
     found = (
         _by_least_squares(data - mean, most, choose, intercept)
         if method == "ols"
+        else _by_likelihood(data - mean, most, choose, demean)
+        if method == "mle"
         else _by_partials(data - mean, most, choose, method == "burg")
     )
     criteria = found["aic"]
     found |= {
-        "x.mean": mean,
+        "x.mean": mean + found.get("x.mean", 0.0),
         "aic": double(
             criteria - criteria.min(),
             names=[str(order) for order in range(most + 1 - len(criteria), most + 1)],

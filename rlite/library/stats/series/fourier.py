@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, LazyDots, Unsupported, builtin, invoke, labelled
+from rlite.engine import Choice, Context, LazyDots, builtin, invoke, labelled
 from rlite.library.shapes import columns_of
 from rlite.library.stats.series.correlation import drawn, moving_sums, observed
+from rlite.library.stats.series.kernels import daniell, window_of
 from rlite.library.stats.series.timing import Timing
 from rlite.values import (
     NA_INT,
-    Array,
     Complex,
+    List,
     RError,
     Value,
     as_doubles,
@@ -107,14 +108,6 @@ def convolve(x: Value, y: Value, conjugate: bool, kind: Choice) -> Value:
     return to_value(sums.real if is_numeric(x) and is_numeric(y) else sums)
 
 
-def _daniell(spans: Value) -> Array:
-    """Modified Daniell windows, which have half weight at their ends, applied one after another."""
-    weights = np.ones(1)
-    for half in filter(None, (as_integers(spans) // 2).tolist()):
-        weights = np.convolve(weights, np.r_[0.5, np.ones(2 * half - 1), 0.5] / (2 * half))
-    return weights
-
-
 @builtin(
     """spec.pgram(x, spans = NULL, kernel = NULL, taper = 0.1, pad = 0, fast = TRUE, demean = FALSE,
     detrend = TRUE, plot = TRUE, na.action = na.fail, ...)"""
@@ -123,7 +116,7 @@ def periodogram(
     context: Context,
     x: Value,
     spans: Value,
-    _kernel: Unsupported,
+    kernel: List | None,
     taper: float,
     pad: float,
     fast: bool,
@@ -147,7 +140,11 @@ def periodogram(
     bell = (1 - np.cos(np.pi * (np.arange(tapered) + 0.5) / max(tapered, 1))) / 2
     data *= np.r_[bell, np.ones(count - 2 * tapered), bell[::-1]]
     size = _next_smooth(int(count * (1 + pad))) if fast else int(count * (1 + pad))
-    power, window = np.abs(np.fft.fft(data, size)) ** 2 / (count * frequency), _daniell(spans)
+    if spans is not None:
+        halves = [] if isinstance(spans, List) else (as_integers(spans) // 2).tolist()
+        kernel = spans if isinstance(spans, List) else daniell(halves, modified=True)
+    power = np.abs(np.fft.fft(data, size)) ** 2 / (count * frequency)
+    window = np.ones(1) if kernel is None else window_of(kernel)
     power[0], kept = (power[1] + power[-1]) / 2, 1 - 5 / 4 * taper
     offsets = np.arange(len(window)) - len(window) // 2
     fields = {
@@ -155,16 +152,14 @@ def periodogram(
         "spec": moving_sums(power, window, 2, True)[1 : size // 2 + 1] / kept,
         "coh": None,
         "phase": None,
-        "kernel": None
-        if spans is None
-        else record({"coef": window[offsets >= 0], "m": offsets[-1]}, "tskernel"),
+        "kernel": kernel,
         "df": 2 / (window @ window) * kept**2 / (1 - 93 / 64 * taper) * count / size,
         "bandwidth": math.sqrt((1 / 12 + offsets**2) @ window) * frequency / size,
         "n.used": size,
         "orig.n": count,
         "series": context.label("x"),
         "snames": None,
-        "method": "Raw Periodogram" if spans is None else "Smoothed Periodogram",
+        "method": "Raw Periodogram" if kernel is None else "Smoothed Periodogram",
     }
     return drawn(
         record(fields | {"taper": taper, "pad": pad, "detrend": detrend, "demean": demean}, "spec"),

@@ -347,6 +347,8 @@ def _end_of(name: str, x: Value, n: Value, dots: LazyDots) -> Value:
     if not len(rows):
         return rows_at(x, rows)
     part = rows_at(x, rows) if length(n) == 1 else invoke(name, untimed(x), n, dots, keepnums=False)
+    if not is_matrix(x) and (names := attr(x, "names")) is not None:
+        return with_attr(series(part, old.part(rows)), "names", names.take(rows))
     return series(part, old.part(rows))
 
 

@@ -14,6 +14,7 @@ from rlite.library.stats.numeric_input import write_call
 from rlite.library.stats.series.correlation import moving_sums, observed
 from rlite.library.stats.series.timing import Timing, as_series, series
 from rlite.library.stats.solvers.optim import Problem
+from rlite.library.wording import write
 from rlite.numerics import time_series
 from rlite.numerics.solvers.brent import find_minimum
 from rlite.values import (
@@ -32,6 +33,7 @@ from rlite.values import (
     integer,
     is_character,
     length,
+    matrix,
     record,
     recycled,
     row_count,
@@ -147,6 +149,29 @@ def print_stl(x: List, dots: LazyDots) -> Invisible:
     """Print the components."""
     write_call(x, " Call:\n ", "\n\nComponents\n")
     print_value(x.get("time.series"), dots)
+    return Invisible(x)
+
+
+@builtin('summary.stl(object, digits = getOption("digits"), ...)')
+def summary_stl(x: List, digits: int, dots: LazyDots) -> Invisible:
+    """Print the range and the spread of each component, and the settings."""
+    write_call(x, " Call:\n ", "\n\n Time.series components:\n")
+    parts, weights = x.get("time.series"), as_doubles(x.get("weights"))
+    print_value(invoke("summary", parts, dots))
+    columns = [*shaped(parts).T, shaped(parts).sum(1)]
+    ranges = np.array([as_number(invoke("IQR", column.copy())) for column in columns])
+    rows = [
+        invoke("format", ranges, digits=max(2, digits - 3)).data,
+        invoke("format", (100 * ranges / ranges[-1]).round(1)).data,
+    ]
+    labels = ["STL.seasonal", "STL.trend", "STL.remainder", "data"]
+    write(" IQR:\n")
+    print_value(matrix(np.array(rows), ["    ", "   %"], labels), quote=False)
+    write("\n Weights: all == 1\n" if (weights == 1).all() else "\n Weights:\n")
+    if (weights != 1).any():
+        print_value(invoke("summary", weights, dots))
+    write("\n Other components: ")
+    invoke("str", record(dict(x.items()[3:])), give_attr=False)
     return Invisible(x)
 
 

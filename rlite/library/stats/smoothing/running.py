@@ -179,7 +179,7 @@ def isoreg(context: Context, x_given: Value, y_given: Value) -> Value:
     x, y = coordinates(x_given, y_given)
     if np.isnan(x + y).any():
         raise RError("missing values not allowed")
-    is_ordered = bool((np.diff(x) >= 0).all())
+    is_ordered = bool((np.diff(x) > 0).all())
     order = np.arange(len(x)) if is_ordered else np.lexsort((-y, x))
     totals, knots = [0.0, *y[order].cumsum().tolist()], [0]
 

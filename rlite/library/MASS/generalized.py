@@ -1,0 +1,180 @@
+"""Additions to generalised linear models: effective doses, the gamma shape, log-linear models."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.base.display.printer import print_value
+from rlite.library.fields import numbers
+from rlite.library.stats.models.formulas import factor_codes, terms_of
+from rlite.library.stats.models.frames import variable_names
+from rlite.library.stats.models.linear_methods import residual_df
+from rlite.library.stats.models.reports import upper_tail
+from rlite.library.wording import call_text, write, write_call
+from rlite.values import (
+    NA_REAL,
+    Call,
+    List,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    attr,
+    attrs_of,
+    character,
+    double,
+    integer,
+    is_data_frame,
+    make_call,
+    matrix,
+    names_attr,
+    names_of,
+    record,
+    shaped,
+    warn,
+    with_attrs,
+    with_class,
+)
+
+
+@builtin("dose.p(obj, cf = 1:2, p = 0.5)")
+def effective_dose(fit: List, pair: Value, shares: Value) -> Value:
+    """The doses that give response rates `p`. `cf` picks the intercept and the slope."""
+    level, slope = as_doubles(invoke("[", invoke("coef", fit), pair))
+    doses = (as_doubles(invoke(fit.get("family").get("linkfun"), shares)) - level) / slope
+    slopes = np.c_[np.ones(len(doses)), doses] / slope
+    variances = (slopes @ shaped(invoke("[", invoke("vcov", fit), pair, pair)) * slopes).sum(1)
+    names = [f"p = {text}:" for text in as_strings(invoke("format", shares))]
+    notes = {"SE": matrix(np.sqrt(variances)[:, None], names), "p": shares}
+    return with_class(double(doses, notes, names=names), "glm.dose")
+
+
+@builtin("print.glm.dose(x, ...)")
+def print_doses(x: Value, _dots: Ignored) -> Invisible:
+    """Print the doses and their standard errors."""
+    cells = np.c_[as_doubles(x), as_doubles(attr(x, "SE"))]
+    print_value(matrix(cells, names_attr(x), ["Dose", "SE"]))
+    return Invisible(x)
+
+
+@builtin("gamma.shape(object, it.lim = 10, eps.max = .Machine$double.eps^0.25)")
+def gamma_shape(fit: List, most: int = 10, tolerance: float = 2.0**-13) -> List:
+    """The maximum-likelihood estimate of a gamma model's shape, by Newton's method."""
+    ratios, w = numbers(fit, "y") / numbers(fit, "fitted.values"), numbers(fit, "prior.weights")
+    mean = as_number(fit.get("deviance")) / residual_df(fit)
+    shape = (6 + 2 * mean) / (mean * (6 + mean))
+    for _ in range(most):
+        first, second = (as_doubles(invoke(name, w * shape)) for name in ("digamma", "trigamma"))
+        information = w @ (w * second - 1 / shape)
+        shape += (step := w @ (1 - ratios + np.log(ratios * w * shape) - first) / information)
+        if abs(step) <= tolerance:
+            break
+    else:
+        warn("iteration limit reached")
+    return record({"alpha": shape, "SE": information**-0.5}, "gamma.shape")
+
+
+@builtin("gamma.dispersion(object)")
+def gamma_dispersion(fit: List) -> float:
+    """The maximum-likelihood estimate of a gamma model's dispersion."""
+    return 1 / as_number(gamma_shape(fit).get("alpha"))
+
+
+@builtin("print.gamma.shape(x, ...)")
+def print_shape(x: List, _dots: Ignored) -> Invisible:
+    """Print the shape and its standard error."""
+    print_value(matrix(as_doubles(x)[:, None], ["Alpha:", "SE:"], [""]))
+    return Invisible(x)
+
+
+@builtin("loglm(formula, data, subset, na.action, fitted = FALSE, param = TRUE)")
+def log_linear(
+    context: Context,
+    formula: Call,
+    data: Value = None,
+    _subset: Unsupported = None,
+    _na_action: Unsupported = None,
+    _fitted: Ignored = None,
+    _parameters: Ignored = None,
+) -> Value:
+    """Fit a log-linear model to a table, or to a data frame with counts on the formula's left."""
+    right = make_call("~", formula.args[-1])
+    variables = variable_names(attr(terms := terms_of(right), "variables"))
+    if data is None or is_data_frame(data):
+        crossed = invoke("reformulate", invoke("all.vars", right), formula.args[0])
+        data = invoke("xtabs", with_attrs(crossed, attrs_of(formula)), data)
+    axes = names_of(attr(data, "dimnames")) or []
+    places = np.array([axes.index(name) + 1 if name in axes else int(name) for name in variables])
+    members = [frozenset(places[codes > 0].tolist()) for codes in factor_codes(terms).T]
+    margins = [integer(sorted(own)) for own in members if not any(own < other for other in members)]
+    fit = invoke("loglin", data, List(margins), fit=True, param=True, print=False)
+    fields = {"call": context.matched_call(), "formula": formula, "frequencies": data}
+    fields |= {"deviance": fit.get("lrt"), "fitted": fit.get("fit"), "terms": terms_of(formula)}
+    return record(dict(fit.items()) | fields, "loglm")
+
+
+@builtin("print.loglm(x, ...)")
+def print_log_linear(x: List, _dots: Ignored) -> Invisible:
+    """Print the tests of fit."""
+    write_call(x, after="\n\nStatistics:\n")
+    statistics, df = np.r_[numbers(x, "lrt"), numbers(x, "pearson")], as_number(x.get("df"))
+    p_values = 1 - as_doubles(invoke("pchisq", statistics, df)) if df else np.ones(2)
+    cells = np.c_[statistics, [df, df], p_values]
+    print_value(matrix(cells, ["Likelihood Ratio", "Pearson"], ["X^2", "df", "P(> X^2)"]))
+    return Invisible(x)
+
+
+@builtin("coef.loglm(object, ...)")
+def log_linear_effects(fit: List, _dots: Ignored) -> Value:
+    """The effects of each term, which sum to zero."""
+    return fit.get("param")
+
+
+@builtin("fitted.loglm(object, ...)")
+def expected_counts(fit: List, _dots: Ignored = None) -> Value:
+    """The expected counts."""
+    shape = {name: attr(fit.get("fitted"), name) for name in ("dim", "dimnames")}
+    return with_attrs(fit.get("fitted"), shape)
+
+
+@builtin('residuals.loglm(object, type = c("deviance", "pearson", "response"), ...)')
+def count_residuals(fit: List, kind: Choice, _dots: Ignored) -> Value:
+    """The residual of each cell."""
+    y, mu = numbers(fit, "frequencies"), numbers(fit, "fitted")
+    values = (y - mu) / (np.sqrt(mu) if kind == "pearson" else 1)
+    if kind == "deviance":
+        values = np.sign(values) * np.sqrt(2 * np.abs(y * np.log((y + (y == 0)) / mu) - values))
+    return double(values, attrs_of(expected_counts(fit)))
+
+
+@builtin("anova.loglm(object, ...)")
+def compare_log_linear(fit: List, dots: Dots) -> Value:
+    """Compare nested log-linear models with each other and with the saturated one."""
+    if not len(dots):
+        return fit
+    fits = sorted([fit, *dots], key=lambda each: -as_number(each.get("df")))
+    deviances, df = (
+        np.array([*(as_number(f.get(name)) for f in fits), 0]) for name in ("lrt", "df")
+    )
+    falls, spent = -np.diff(deviances), -np.diff(df)
+    changes = np.c_[falls, spent, upper_tail("chisq", falls, spent)]
+    table = matrix(
+        np.c_[deviances, df, np.r_[[[NA_REAL] * 3], changes]],
+        [*(f"Model {at + 1}" for at in range(len(fits))), "Saturated"],
+        ["Deviance", "df", "Delta(Dev)", "Delta(df)", "P(> Delta(Dev)"],
+    )
+    formulas = character([call_text(with_attrs(each.get("formula"), None)) for each in fits])
+    return invoke("structure", table, formulae=formulas, **{"class": "anova.loglm"})
+
+
+@builtin("print.anova.loglm(x, ...)")
+def print_comparison(x: Value, _dots: Ignored) -> Invisible:
+    """Print the models and their tests."""
+    write("LR tests for hierarchical log-linear models\n\n")
+    for at, text in enumerate(as_strings(attr(x, "formulae")), 1):
+        write(f"Model {at}:\n {text} \n")
+    write("\n")
+    cells = with_attrs(x, {name: attr(x, name) for name in ("dim", "dimnames")})
+    print_value(invoke("round", cells, 5), na_print="")
+    return Invisible(x)

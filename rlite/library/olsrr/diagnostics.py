@@ -1,0 +1,242 @@
+"""olsrr's checks of one regression: collinearity, equal variances, normality and fit."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.base.display.printer import print_value
+from rlite.library.fields import numbers
+from rlite.library.olsrr.measures import linear_model, predictive_share
+from rlite.library.olsrr.reports import fixed
+from rlite.library.stats.models.anova import response_label
+from rlite.library.stats.models.design import design_of_fit
+from rlite.library.stats.models.linear_methods import residual_df, residual_squares
+from rlite.library.stats.models.reports import upper_tail
+from rlite.library.wording import formatted, write
+from rlite.numerics.design import Design
+from rlite.numerics.least_squares import least_squares
+from rlite.values import (
+    Array,
+    List,
+    Value,
+    as_doubles,
+    as_number,
+    as_strings,
+    character,
+    data_frame,
+    record,
+    row_labels,
+    shaped,
+)
+
+
+def _predictors(model: Value) -> tuple[Array, list[str]]:
+    design = design_of_fit(linear_model(model))
+    kept = design.assign.data > 0
+    return design.columns.matrix()[:, kept], design.names.data[kept].tolist()
+
+
+def _write_lines(*lines: str) -> None:
+    write("".join(f"{line}\n" for line in lines))
+
+
+@builtin("ols_vif_tol(model)")
+def inflation(model: Value) -> Value:
+    """Each predictor's tolerance and variance inflation factor."""
+    x, names = _predictors(model)
+    factors = np.linalg.inv(np.atleast_2d(np.corrcoef(x.T))).diagonal().copy()
+    return data_frame({"Variables": character(names), "Tolerance": 1 / factors, "VIF": factors})
+
+
+@builtin("ols_eigen_cindex(model)")
+def condition_indices(model: Value) -> Value:
+    """Belsley's condition indices, with each one's share of each coefficient's variance."""
+    x, names = _predictors(model)
+    x = np.c_[np.ones(len(x)), x]
+    _, lengths, axes = np.linalg.svd(x / np.linalg.norm(x, axis=0), full_matrices=False)
+    shares = (axes / lengths[:, None]) ** 2
+    columns = dict(zip(["intercept", *names], (shares / shares.sum(0)).T.copy(), strict=True))
+    return data_frame({"Eigenvalue": lengths**2, "Condition Index": lengths[0] / lengths} | columns)
+
+
+@builtin("ols_coll_diag(model)")
+def collinearity(model: Value) -> Value:
+    """The results of `ols_vif_tol` and `ols_eigen_cindex`."""
+    return record(
+        {"vif_t": inflation(model), "eig_cindex": condition_indices(model)}, "ols_coll_diag"
+    )
+
+
+@builtin("print.ols_coll_diag(x, ...)")
+def print_collinearity(x: List, _dots: Ignored) -> Invisible:
+    """Print both tables."""
+    _write_lines(title := "Tolerance and Variance Inflation Factor", "-" * len(title))
+    print_value(x.get("vif_t"))
+    _write_lines("", "", title := "Eigenvalue and Condition Index", "-" * len(title))
+    print_value(x.get("eig_cindex"))
+    return Invisible(x)
+
+
+@builtin("ols_correlations(model)")
+def correlations(model: List) -> Value:
+    """The response's plain, partial and semi-partial correlations with each predictor."""
+    (x, names), summary = _predictors(model), invoke("summary", model)
+    y, t = (
+        as_doubles(invoke("model.frame", model).data[0]),
+        shaped(summary.get("coefficients"))[-len(names) :, 2],
+    )
+    columns = {
+        "Zero-order": np.corrcoef(y, x.T)[0, 1:].copy(),
+        "Partial": t / np.sqrt(t**2 + residual_df(model)),
+        "Part": t * np.sqrt((1 - as_number(summary.get("r.squared"))) / residual_df(model)),
+    }
+    return data_frame(columns, names, ("ols_correlations", "data.frame"))
+
+
+@builtin("print.ols_correlations(x, ...)")
+def print_correlations(x: List, _dots: Ignored) -> Invisible:
+    """Print the table."""
+    names, cells = as_strings(row_labels(x)), [fixed(as_doubles(each), 3) for each in x.data]
+    first, last = max(map(len, ["Variable", *names])), max(map(len, cells[2]))
+    rows = [
+        f"{name:<{first}}    {plain:>10}    {partial:>7}    {part:>{last}}"
+        for name, plain, partial, part in zip(names, *cells, strict=True)
+    ]
+    heading = f"{'Variable':<{first}}    Zero Order    Partial    {'Part':^{last}}"
+    rule = "-" * len(rows[0])
+    _write_lines(f"{'Correlations':^{len(rule)}}", rule, heading, rule, *rows, rule)
+    return Invisible(x)
+
+
+def _variance_regression(model: List, on_predictors: bool) -> tuple[float, float, int, int, str]:
+    """The explained and total squares of the scaled squared residuals, both df, and the regressors."""
+    x, names = _predictors(model)
+    if not on_predictors:
+        x, names = numbers(model, "fitted.values"), [f"fitted values of {response_label(model)}"]
+    y = numbers(model, "residuals") ** 2 / residual_squares(model) * len(x)
+    effects = least_squares(Design(len(y), [(), (x,)]), y).effects[1:, 0]
+    return (
+        effects @ effects,
+        len(y) * y.var(),
+        len(effects),
+        len(y) - len(effects) - 1,
+        " ".join(names),
+    )
+
+
+def _variance_test(
+    title: str, preamble: list[str], results: dict[str, float], **fields: Value
+) -> Value:
+    width, texts = max(map(len, results)), [formatted(value) for value in results.values()]
+    rows = [f"{name:<{width}}   =    {text}" for name, text in zip(results, texts, strict=True)]
+    rule = "-" * max(map(len, rows))
+    lines = [
+        title,
+        "-" * len(title),
+        *preamble,
+        "",
+        f"{'Test Summary':^{len(rule) - 2}}",
+        rule,
+        *rows,
+    ]
+    return record(
+        {**fields, "report": character(["", *(f" {line}" for line in lines)])}, "ols_test"
+    )
+
+
+def _homogeneity(variables: str) -> list[str]:
+    hypotheses = ["Ho: Variance is homogenous", "Ha: Variance is not homogenous"]
+    return [*hypotheses, "", f"Variables: {variables}"]
+
+
+@builtin("ols_test_breusch_pagan(model, fitted.values = TRUE, rhs = FALSE, ...)")
+def breusch_pagan(model: List, fitted: bool, rhs: bool, _dots: Unsupported) -> Value:
+    """Test whether the error variance changes with the fitted values, or with `rhs` the predictors."""
+    explained, _, df, _, variables = _variance_regression(model, rhs or not fitted)
+    p = upper_tail("chisq", statistic := explained / 2, df)[0]
+    data = [f"Response : {response_label(model)}", f"Variables: {variables}"]
+    width = max(map(len, data))
+    preamble = ["Ho: the variance is constant", "Ha: the variance is not constant", ""]
+    preamble += [f"{'Data':^{width - 2}}", "-" * width, *data]
+    results = {"DF": df, "Chi2": statistic, "Prob > Chi2": p}
+    return _variance_test(
+        "Breusch Pagan Test for Heteroskedasticity", preamble, results, bp=statistic, p=p
+    )
+
+
+@builtin("ols_test_score(model, fitted_values = TRUE, rhs = FALSE, vars = NULL)")
+def score_test(model: List, fitted: bool, rhs: bool, _variables: Unsupported) -> Value:
+    """Koenker's form of the Breusch-Pagan test, which does not need normal errors."""
+    explained, total, df, left, variables = _variance_regression(model, rhs or not fitted)
+    p = upper_tail("chisq", statistic := (df + left + 1) * explained / total, df)[0]
+    title, results = (
+        "Score Test for Heteroskedasticity",
+        {"DF": df, "Chi2": statistic, "Prob > Chi2": p},
+    )
+    return _variance_test(title, _homogeneity(variables), results, score=statistic, p=p)
+
+
+@builtin("ols_test_f(model, fitted_values = TRUE, rhs = FALSE, vars = NULL)")
+def f_test(model: List, fitted: bool, rhs: bool, _variables: Unsupported) -> Value:
+    """The F test of the regression of the squared residuals."""
+    explained, total, df, left, variables = _variance_regression(model, rhs or not fitted)
+    p = upper_tail("f", ratio := explained / df / ((total - explained) / left), df, left)[0]
+    results = {"Num DF": df, "Den DF": left, "F": ratio, "Prob > F": p}
+    return _variance_test(
+        "F Test for Heteroskedasticity", _homogeneity(variables), results, f=ratio, p=p
+    )
+
+
+@builtin("print.ols_test(x, ...)")
+def print_test(x: List, _dots: Ignored) -> Invisible:
+    """Print a test of equal variances."""
+    _write_lines(*as_strings(x.get("report")))
+    return Invisible(x)
+
+
+@builtin("ols_test_correlation(model)")
+def normal_correlation(model: Value) -> float:
+    """The correlation of the residuals with their expected values under normality."""
+    residuals = np.sort(numbers(linear_model(model), "residuals"))
+    scores = invoke("qnorm", invoke("ppoints", len(residuals), 3 / 8))
+    return float(np.corrcoef(residuals, as_doubles(scores))[0, 1])
+
+
+@builtin("ols_press(model)")
+def press(model: Value) -> float:
+    """The sum of squared errors when each row is predicted from the others."""
+    return float(
+        (as_doubles(invoke("rstandard", linear_model(model), type="predictive")) ** 2).sum()
+    )
+
+
+@builtin("ols_pred_rsq(model)")
+def predicted_share(model: Value) -> float:
+    """The share of variance explained when each row is predicted from the others."""
+    return predictive_share(linear_model(model))
+
+
+@builtin("ols_mallows_cp(model, fullmodel)")
+def mallows(model: List, full: List) -> float:
+    """Mallows' Cp, with the error variance from `fullmodel`."""
+    scale = residual_squares(linear_model(full)) / residual_df(full)
+    return float(as_doubles(invoke("extractAIC", linear_model(model), scale))[1])
+
+
+@builtin('ols_aic(model, method = "R", corrected = FALSE)')
+def akaike(model: Value, _method: Unsupported, _corrected: Unsupported) -> Value:
+    """Akaike's criterion."""
+    return invoke("AIC", linear_model(model))
+
+
+@builtin('ols_sbc(model, method = "R")')
+def schwarz(model: Value, _method: Unsupported) -> Value:
+    """Schwarz's criterion."""
+    return invoke("BIC", linear_model(model))
+
+
+@builtin("ols_leverage(model)")
+def leverage(model: Value) -> Array:
+    """The diagonal of the hat matrix."""
+    return as_doubles(invoke("hatvalues", linear_model(model)))
