@@ -134,7 +134,7 @@ def _descend(
     return most_passes
 
 
-class _Problem:
+class Problem:
     """A path in the making, on centred and scaled columns followed by one for the intercept."""
 
     columns: Floats
@@ -237,14 +237,14 @@ class _Problem:
         )  # fmt: skip
 
 
-def _centre_and_spread(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
+def centre_and_spread(x: Floats, weights: Floats) -> tuple[Floats, Floats]:
     centre = weights @ x
     squares = x - centre
     spread = np.sqrt(weights @ np.square(squares, out=squares))
     return centre, np.where(spread > 1e-13 * np.abs(centre), spread, 0.0)
 
 
-class _Gaussian(_Problem):
+class _Gaussian(Problem):
     def scale_response(self, mean: float, variance: float, total_weight: float) -> None:
         self.response_centre = mean * self.settings.intercept
         variance += (mean - self.response_centre) ** 2
@@ -329,7 +329,7 @@ class _GaussianByProducts(_Gaussian):
         return float(self.beta @ (self.columns[:, -1] + self.residual))
 
 
-def _standardised(x: Floats, problem: _Problem) -> Floats:
+def standardised(x: Floats, problem: Problem) -> Floats:
     columns = np.empty((len(x), x.shape[1] + 1), order="F")
     columns[:, -1] = 1.0
     np.subtract(x, problem.centre, out=columns[:, :-1])
@@ -340,11 +340,11 @@ def _standardised(x: Floats, problem: _Problem) -> Floats:
 class _GaussianByRows(_Gaussian):
     def __init__(self, x: Floats, y: Floats, weights: Floats, settings: Settings) -> None:
         self.weights = weights / weights.sum()
-        centres, spreads = _centre_and_spread(x, self.weights)
+        centres, spreads = centre_and_spread(x, self.weights)
         super().__init__(centres, spreads, settings)
-        (mean,), (spread,) = _centre_and_spread(y[:, None], self.weights)
+        (mean,), (spread,) = centre_and_spread(y[:, None], self.weights)
         self.scale_response(mean, spread**2, weights.sum())
-        self.columns = _standardised(x, self)
+        self.columns = standardised(x, self)
         self.residual = self.weights * (y - self.response_centre) / self.response_scale
         self.curvature[:-1] = (spreads**2 + (centres - self.centre) ** 2) / self.scale**2
         self._inverse_weights = np.where(self.weights > 0, 1 / self.weights, 0)
@@ -371,15 +371,15 @@ def inverse_link(family: str, eta: Floats) -> Floats:
     )
 
 
-class _Reweighted(_Problem):
+class _Reweighted(Problem):
     """A binomial or Poisson path: descent on one quadratic approximation after another."""
 
     def __init__(
         self, family: str, x: Floats, y: Floats, weights: Floats, offset: Floats, settings: Settings
     ) -> None:
         self.family, self.y, self.offset, self.prior = family, y, offset, weights / weights.sum()
-        super().__init__(*_centre_and_spread(x, self.prior), settings)
-        self.columns = _standardised(x, self)
+        super().__init__(*centre_and_spread(x, self.prior), settings)
+        self.columns = standardised(x, self)
         self.squares, self.latest_passes = self.columns**2, collections.deque([0], maxlen=4)
         if settings.intercept:
             mean = self.prior @ y
@@ -468,11 +468,11 @@ def fit_path(
 def interpolate(lambdas: Floats, solutions: Floats, wanted: Floats) -> Floats:
     """Solutions (columns) at other lambdas: linear between those of the path, level beyond it."""
     if lambdas[0] == lambdas[-1]:
-        return solutions[:, np.zeros(len(wanted), np.int64)]
+        return solutions[..., np.zeros(len(wanted), np.int64)]
     # Measuring from the first lambda, as glmnet does, rounds visibly on a grid that starts at 1e10.
     known, places = ((lambdas[0] - each) / (lambdas[0] - lambdas[-1]) for each in (lambdas, wanted))
     places = places.clip(0, 1)
     right = np.searchsorted(known, places).clip(1, len(known) - 1)
     gaps = known[right - 1] - known[right]
     share = np.where(gaps == 0, 1.0, (places - known[right]) / gaps)
-    return solutions[:, right - 1] * share + solutions[:, right] * (1 - share)
+    return solutions[..., right - 1] * share + solutions[..., right] * (1 - share)

@@ -17,6 +17,7 @@ from rlite.values import (
     as_doubles,
     as_integers,
     levels_of,
+    matrix,
     record,
     row_count,
     unsupported,
@@ -110,3 +111,35 @@ def print_validation(x: List, _dots: Ignored) -> Invisible:
     invoke("cat", "PRESS = ", x.get("PRESS"), "\n")
     invoke("cat", "R2-Predict = ", x.get("R2Pred"), "\n")
     return Invisible(x)
+
+
+@builtin("knn.cv(train, cl, k = 1, prob = FALSE, algorithm = c('kd_tree', 'cover_tree', 'brute'))")
+def classify_within(
+    train: Value, labels: Value, k: int, shares: bool, _algorithm: Ignored
+) -> Value:
+    """Give each row the commonest class among its `k` nearest other rows."""
+    return classify(train, None, labels, k, shares, None)
+
+
+@builtin("knn.index(data, k = 10, ...)")
+def rows_within(data: Value, k: int, _dots: Ignored) -> Value:
+    """The `k` other rows nearest to each row."""
+    return rows_of(data, None, k, None)
+
+
+@builtin("knn.dist(data, k = 10, ...)")
+def distances_within(data: Value, k: int, _dots: Ignored) -> Value:
+    """The distances to the `k` other rows nearest to each row."""
+    return distances_of(data, None, k, None)
+
+
+@builtin("knnx.index(data, query, k = 10, ...)")
+def rows_of(data: Value, queries: Value, k: int, _dots: Ignored) -> Value:
+    """The `k` rows of `data` nearest to each row of `query`."""
+    return matrix(_search(data, queries, k)[0] + 1)
+
+
+@builtin("knnx.dist(data, query, k = 10, ...)")
+def distances_of(data: Value, queries: Value, k: int, _dots: Ignored) -> Value:
+    """The distances from each row of `query` to its `k` nearest rows of `data`."""
+    return matrix(_search(data, queries, k)[1])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Unsupported, builtin, current, evaluate, invoke
+from rlite.engine import Context, Dots, Unsupported, builtin, closure, current, evaluate, invoke
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.histogram import draw_histogram, make_histogram
 from rlite.library.graphics.par import temporary
@@ -55,6 +55,20 @@ def plot_lda(fit: List, dots: Dots, dimen: int | None) -> None:
         return
     scatter(pen.using(type="n").defaults(xlab="LD1", ylab="LD2", asp=1), scores[:, 0], scores[:, 1])
     pen.defaults(cex=0.7).text(scores[:, 0], scores[:, 1], groups)
+
+
+@builtin("pairs.lda(x, dimen = NULL, abbrev = FALSE, cex = 0.7, ...)", visible=False)
+def pairs_lda(fit: List, dimen: int | None, shortest: int, size: float, dots: Dots) -> None:
+    """Draw the cases on each pair of discriminants."""
+    scores, labels = (
+        invoke("predict", fit, dimen=dimen).get("x"),
+        invoke("as.character", _groups(fit)),
+    )
+    labels = invoke("abbreviate", labels, shortest) if shortest else labels
+    panel = closure(
+        "function(x, y, ...) text(x, y, labels, cex = size, ...)", labels=labels, size=size
+    )
+    invoke("pairs", scores, dots, panel=panel)
 
 
 def _breaks(data: Value, bins: Value, width: float | None) -> Value:

@@ -111,6 +111,14 @@ def empirical_influence(
     return double(_perturbed(compute, form, groups, step if kind == "inf" else None))
 
 
+@builtin("var.linear(L, strata = NULL)")
+def linear_variance(pulls: Value, strata: Value) -> float:
+    """A statistic's variance, from the influence of each row."""
+    values = as_doubles(pulls)
+    groups = strata_rows(strata or double(np.ones(len(values))))
+    return float(sum(values[rows] @ values[rows] / len(rows) ** 2 for rows in groups))
+
+
 @builtin("glm.diag(glmfit)")
 def diagnostics(fit: List) -> Value:
     """A glm's jackknife, deviance and Pearson residuals, Cook's distances, leverages and scale."""

@@ -92,3 +92,21 @@ def jackknife_after(result: List, index: int, levels: Value, title: Value, dots:
     )
     invoke("abline", h=np.nanquantile(values - np.nanmean(values), floats(levels)), lty=2)
     invoke("text", pulls[order], low - gap * (1 + np.arange(len(order)) % 5), order + 1)
+
+
+@builtin("glm.diag.plots(glmfit, glmdiag = glm.diag(glmfit))", visible=False)
+def diagnostic_plots(fit: List, found: List) -> None:
+    """Draw a glm's residuals, their normal plot, and Cook's statistics by leverage and by case."""
+    hat, cook = floats(found.get("h")), found.get("cook")
+    with temporary(mfrow=(2, 2)):
+        invoke(
+            "plot",
+            invoke("predict", fit),
+            found.get("res"),
+            xlab="Linear predictor",
+            ylab="Residuals",
+        )
+        invoke("qqnorm", found.get("rd"), main="", ylab="Ordered deviance residuals")
+        invoke("abline", 0, 1, lty=2)
+        invoke("plot", hat / (1 - hat), cook, xlab="h/(1-h)", ylab="Cook statistic")
+        invoke("plot", cook, xlab="Case", ylab="Cook statistic")

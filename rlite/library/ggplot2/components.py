@@ -48,7 +48,10 @@ provides(
     "geom_contour geom_contour_filled geom_density_2d_filled geom_density2d_filled stat_contour "
     "stat_summary_bin annotation_logticks coord_trans coord_transform sec_axis dup_axis guide_axis "
     "scale_linewidth_continuous scale_linewidth_discrete scale_linetype_identity scale_radius "
-    "theme_test geom_quantile stat_quantile"
+    "theme_test geom_quantile stat_quantile geom_curve stat_summary_2d "
+    "scale_colour_steps scale_colour_steps2 scale_colour_stepsn scale_colour_viridis_b "
+    "scale_color_steps scale_color_steps2 scale_color_stepsn scale_color_viridis_b "
+    "scale_fill_steps scale_fill_steps2 scale_fill_stepsn scale_fill_viridis_b"
 )
 
 # A pattern of names, the arguments that may be given by position, and the help text.
@@ -143,6 +146,20 @@ class Component(NamedTuple):
 
 def is_component(value: Value) -> bool:
     return inherits(value, "ggcomponent")
+
+
+@builtin(
+    "layer(geom, stat, data = NULL, mapping = NULL, position = 'identity', params = list(), ...)"
+)
+def layer(
+    geom: str, stat: str, data: Value, mapping: Value, position: Value, params: List, dots: Dots
+) -> Value:
+    """A layer from the names of its geom, statistic and position."""
+    others = {
+        standard_name(name): value for name, value in (*params.items(), *dots.as_list().items())
+    }
+    own = {"stat": stat, "data": data, "mapping": mapping, "position": position}
+    return Component(f"geom_{geom}", own | others).to_value()
 
 
 @builtin("waiver()")

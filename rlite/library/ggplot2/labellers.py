@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Dots, Ignored, builtin, closure, invoke
+from rlite.engine import Context, Dots, Ignored, Promise, builtin, closure, invoke
 from rlite.values import (
     Function,
     List,
@@ -11,6 +11,7 @@ from rlite.values import (
     character,
     inherits,
     make_list,
+    unsupported,
     with_class,
 )
 
@@ -54,6 +55,23 @@ def as_labeller(x: Value, default: Function) -> Value:
     )
 
 
+@builtin("label_bquote(rows = NULL, cols = NULL)")
+def quoting_labeller(context: Context, rows: Promise, columns: Promise) -> Value:
+    """A labeller that writes mathematics, in which `.(variable)` is the facet's level."""
+    return _labeller(
+        """function(labels) {
+            form <- Filter(function(form) names(labels) %in% all.vars(form), forms)
+            if (!length(form)) return(labels)
+            list(as.expression(lapply(type.convert(labels[[1]], as.is = TRUE), function(level) {
+                where <- list2env(setNames(list(level), names(labels)), parent = home)
+                do.call(bquote, list(form[[1]], where))
+            })))
+        }""",
+        forms=List([rows.expr, columns.expr]),
+        home=context.env,
+    )
+
+
 @builtin("label_wrap_gen(width = 25, ...)")
 def wrapping_labeller(width: float, _dots: Ignored) -> Value:
     """A labeller that breaks long levels into lines."""
@@ -67,6 +85,8 @@ def wrapping_labeller(width: float, _dots: Ignored) -> Value:
 @builtin("labeller(..., .default = label_value)")
 def labeller(dots: Dots, default: Value) -> Value:
     """A labeller for each faceting variable, given under that variable's name."""
+    if {".rows", ".cols"} & set(dots.names):
+        unsupported("`.rows` and `.cols` in labeller(); name the variables instead")
     plain = invoke("getExportedValue", "ggplot2", "label_value")
     each = [as_labeller(x, plain) for x in (*dots.values, default)]
     return _labeller(

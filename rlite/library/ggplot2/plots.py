@@ -6,6 +6,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from rlite.engine import (
     Choice,
     Context,
@@ -31,6 +33,7 @@ from rlite.values import (
     Call,
     Environment,
     Function,
+    Integer,
     List,
     RError,
     Symbol,
@@ -47,6 +50,7 @@ from rlite.values import (
     is_data_frame,
     is_numeric,
     make_list,
+    names_of,
     record,
     replace_member,
     unsupported,
@@ -64,6 +68,7 @@ class Settings:
 
     def __init__(self) -> None:
         self.last_plot: Value = None
+        self.looks: dict[str, dict[str, Value]] = {}
         self.viewports: list[Any] = []
         self.themes: list[Value] = [Component("theme_grey", {}).to_value()]
 
@@ -204,12 +209,66 @@ def add(plot: Value, part: Value = MISSING) -> Value:
 
 
 alias("%+%", "+.gg")
+alias("%+replace%", "+.gg")
+
+
+@builtin("is.ggplot(x)")
+def is_ggplot(x: Value) -> bool:
+    """Whether this is a ggplot."""
+    return inherits(x, "ggplot")
+
+
+alias("is_ggplot", "is.ggplot")
+
+
+def _labels(plot: List) -> Value:
+    parts = [Component.of(each) for each in plot.get("components").data]
+    labels: dict[str, Value] = {}
+    for name, args in parts:
+        if name in ("labs", "ggtitle", "xlab", "ylab"):
+            labels |= {name[0] if name.endswith("lab") else key: text for key, text in args.items()}
+    return record({key.replace("color", "colour"): text for key, text in labels.items()})
+
+
+@builtin("`$<-.ggplot`(x, name, value)")
+def set_member(plot: List, name: str, value: Any) -> Value:
+    """Replace a ggplot's `data`, `mapping`, `layers` or `labels`."""
+    if name == "labels":
+        return _added(plot, invoke("ggplot2::labs", Dots(value.data, tuple(names_of(value) or ()))))
+    if name == "layers":
+        others = [each for each in plot.get("components").data if not _is_layer(each)]
+        return replace_member(plot, "components", List([*others, *value.data]))
+    member(plot, name)
+    return replace_member(plot, name, value)
+
+
+def _is_layer(part: Value) -> bool:
+    return Component.of(part).name.startswith(("geom_", "stat_", "annotate"))
+
+
+@builtin("update_geom_defaults(geom, new)", visible=False)
+def update_defaults(geom: str, looks: List) -> None:
+    """Change the looks that a geom has when they are neither set nor mapped."""
+    current().state(Settings).looks.setdefault(geom, {}).update(
+        {standard_name(name): value for name, value in looks.items()}
+    )
+
+
+@builtin("resolution(x, zero = TRUE)")
+def resolution(x: Value, zero: bool) -> float:
+    """The smallest gap between different values."""
+    gaps = np.diff(np.unique([*as_doubles(invoke("na.omit", x)), *[0.0] * zero]))
+    return float(gaps.min()) if len(gaps) and not isinstance(x, Integer) else 1.0
 
 
 @builtin("`$.ggplot`(x, name)")
 def member(plot: List, name: str) -> Value:
-    """A ggplot's `data` or `mapping`."""
-    if name in ("layers", "labels", "scales", "theme", "facet", "coordinates", "guides"):
+    """A ggplot's `data`, `mapping`, `layers` or `labels`."""
+    if name == "layers":
+        return List(list(filter(_is_layer, plot.get("components").data)))
+    if name == "labels":
+        return _labels(plot)
+    if name in ("scales", "theme", "facet", "coordinates", "guides"):
         unsupported(f"reading or changing the `{name}` of a ggplot; add to it with `+`")
     return plot.get(name)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlite.engine import Ignored, Invisible, LazyDots, builtin, current, invoke
 from rlite.library.base.display.cells import format_number
-from rlite.library.glmnet.fitting import binomial_response, numeric_matrix
+from rlite.library.glmnet.fitting import binomial_response, multinomial_response
 from rlite.library.glmnet.prediction import family_of
 from rlite.library.glmnet.validation import MEASURES, TITLES, area_under_curve, losses
 from rlite.values import (
@@ -41,10 +41,8 @@ def assess(
 ) -> Value:
     """Each of the family's measures of error on new data, at the penalties `s`."""
     family, predicted = _family(fit), invoke("predict", fit, x, dots)
-    eta, seen = (
-        numeric_matrix(predicted),
-        binomial_response(y)[0] if family == "binomial" else as_doubles(y),
-    )
+    read = {"binomial": binomial_response, "multinomial": multinomial_response}.get(family)
+    eta, seen = shaped(predicted), read(y)[0] if read else as_doubles(y)
     cases = np.ones(len(seen)) if weights is None else as_doubles(weights)
     if not len(eta) == len(seen) == len(cases):
         raise RError("'newx', 'newy' and 'weights' must have the same number of rows")
@@ -57,14 +55,20 @@ def assess(
             )
         else:
             errors = np.average(losses(family, measure, seen, eta), 0, cases)
-            found[measure] = double(errors, title, names=dimnames_of(predicted)[1])
+            found[measure] = double(
+                errors,
+                title,
+                names=None
+                if (family, measure) == ("multinomial", "class")
+                else dimnames_of(predicted)[-1],
+            )
     return record(found)
 
 
 @builtin("confusion.glmnet(object, newx = NULL, newy, family = NULL, ...)")
 def confusion(fit: Value, x: Value, y: Value, _named: Ignored, dots: LazyDots) -> Value:
     """A table of predicted against true classes, for each penalty in `s`."""
-    if _family(fit) != "binomial":
+    if _family(fit) not in ("binomial", "multinomial"):
         raise RError("confusion available only for binomial or multinomial family")
     predicted = invoke("predict", fit, x, dots, type="class")
     tables = [

@@ -14,6 +14,7 @@ from rlite.library.shapes import frame_as_matrix
 from rlite.library.wording import numbered
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
+from rlite.numerics.multinomial_net import Multinomial
 from rlite.numerics.threads import one_blas_thread
 from rlite.values import (
     Array,
@@ -27,6 +28,7 @@ from rlite.values import (
     as_int,
     as_integers,
     as_number,
+    as_strings,
     character,
     dim_of,
     dimnames_of,
@@ -34,6 +36,7 @@ from rlite.values import (
     is_character,
     is_data_frame,
     levels_of,
+    make_list,
     match_choice,
     matrix,
     record,
@@ -43,7 +46,12 @@ from rlite.values import (
 )
 
 WORTH_THREADS = 50_000  # cells of x
-FAMILIES = {"gaussian": "elnet", "binomial": "lognet", "poisson": "fishnet"}
+FAMILIES = {
+    "gaussian": "elnet",
+    "binomial": "lognet",
+    "poisson": "fishnet",
+    "multinomial": "multnet",
+}
 _CHECK_ONLY: Attrs = {"check.only": True}  # marks the call by which cv.glmnet has arguments checked
 
 
@@ -68,16 +76,32 @@ class Task:
         x, y = self.x if kept is None else self.x.T.take(kept, axis=1).T, self.y[rows]
         given = x, y, self.weights[rows], self.offsets()[rows], self.settings(len(y))
         with one_blas_thread(x.size > WORTH_THREADS):
+            if self.family == "multinomial":
+                return Multinomial(*given[:3], given[4]).path()
             return elastic_net.fit_path(self.family, *given)
 
     def as_fit(self, path: Path, call: Call) -> List:
         steps = [f"s{step}" for step in range(len(path.lambdas))]
         names = self.names or numbered(len(path.slopes), "V")
-        fields = {
-            "a0": double(path.intercepts, names=steps),
-            "beta": sparse(matrix(path.slopes + 0.0, names, steps)),
-            "df": np.count_nonzero(path.slopes, axis=0),
-            "dim": np.array(path.slopes.shape),
+        used = path.slopes != 0
+        if self.family == "multinomial":
+            tables = [
+                sparse(matrix(each + 0.0, names, steps)) for each in path.slopes.swapaxes(0, 1)
+            ]
+            coefficients: dict[str, Any] = {
+                "a0": matrix(path.intercepts, self.classes, steps),
+                "beta": make_list(tables, names=self.classes),
+                "dfmat": matrix(used.sum(0), self.classes, steps),
+            }
+            used = used.any(1)
+        else:
+            coefficients = {
+                "a0": double(path.intercepts, names=steps),
+                "beta": sparse(matrix(path.slopes + 0.0, names, steps)),
+            }
+        fields = coefficients | {
+            "df": used.sum(0),
+            "dim": np.array(used.shape),
             "lambda": path.lambdas,
             "dev.ratio": path.explained,
             "nulldev": path.null_deviance,
@@ -136,6 +160,27 @@ def binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
             counts.sum(1),
             names.data.tolist() if names else ["1", "2"],
         )
+    codes, classes = _classes(y)
+    if len(classes) > 2:
+        raise RError("More than two classes; use multinomial family instead in call to glmnet")
+    return np.where(codes > 0, codes - 1.0, np.nan), 1.0, classes
+
+
+def multinomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
+    """Each class's share, the number of trials, and the classes' names."""
+    if (dim_of(y) or (0, 1))[1:] > (1,):
+        counts = numeric_matrix(y)
+        names = as_strings(dimnames_of(y)[1]) or [str(at + 1) for at in range(counts.shape[1])]
+        return counts / counts.sum(1, keepdims=True), counts.sum(1), names
+    codes, classes = _classes(y)
+    return (
+        np.where(codes[:, None] > 0, codes[:, None] == np.arange(1, len(classes) + 1), np.nan),
+        1.0,
+        classes,
+    )
+
+
+def _classes(y: Value) -> tuple[Array, list[str]]:
     groups = invoke("as.factor", y)
     codes, classes = as_integers(groups), levels_of(groups)
     fewest = np.bincount(codes[codes > 0], minlength=max(len(classes), 2) + 1)[1:].min()
@@ -143,9 +188,7 @@ def binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
         raise RError("one multinomial or binomial class has 1 or 0 observations; not allowed")
     if fewest < 8:
         warn("one multinomial or binomial class has fewer than 8  observations; dangerous ground")
-    if len(classes) > 2:
-        raise RError("More than two classes; use multinomial family instead in call to glmnet")
-    return np.where(codes > 0, codes - 1.0, np.nan), 1.0, classes
+    return codes, classes
 
 
 def _for_each_row(values: Array, name: str, rows: int) -> Array:
@@ -191,7 +234,7 @@ def glmnet(
     gaussian_type: Value,
     logistic_type: Choice,
     _standardize_response: Ignored,
-    _multinomial_type: Ignored,
+    multinomial_type: Choice,
     _relax: Unsupported,
     _trace: Ignored,
     control: List,
@@ -199,8 +242,8 @@ def glmnet(
 ) -> Value:
     """Fit a lasso (`alpha = 1`), ridge (`alpha = 0`) or elastic-net model for a range of penalties.
 
-    `x` is a numeric matrix, and `family` is "gaussian", "binomial" or "poisson". `coef` and
-    `predict` give the model for any penalty `s`; `cv.glmnet` chooses one.
+    `x` is a numeric matrix, and `family` is "gaussian", "binomial", "multinomial" or "poisson".
+    `coef` and `predict` give the model for any penalty `s`; `cv.glmnet` chooses one.
 
     > fit <- glmnet::glmnet(as.matrix(mtcars[c("wt", "drat")]), mtcars$mpg)
     > round(coef(fit, s = 2)[, 1], 2)
@@ -209,15 +252,16 @@ def glmnet(
     """
     if not is_character(family):
         unsupported('a family object in glmnet; name "gaussian", "binomial" or "poisson"')
-    name = match_choice(family, [*FAMILIES, "multinomial", "cox", "mgaussian"])
+    name = match_choice(family, [*FAMILIES, "cox", "mgaussian"])
     if name not in FAMILIES:
         unsupported(f'family = "{name}" in glmnet')
     values, names = _predictors(x)
     rows, size = values.shape
     y = frame_as_matrix(y)
-    response, trials, classes = (
-        binomial_response(y) if name == "binomial" else (as_doubles(y), 1.0, None)
-    )
+    read = {"binomial": binomial_response, "multinomial": multinomial_response}.get(name)
+    response, trials, classes = read(y) if read else (as_doubles(y), 1.0, None)
+    if name == "multinomial" and (offset is not None or multinomial_type == "grouped"):
+        unsupported('an offset or type.multinomial = "grouped" with family = "multinomial"')
     _for_each_row(response, "observations in y", rows)
     if name == "poisson" and (response < 0).any():
         raise RError("negative responses encountered;  not permitted for Poisson family")

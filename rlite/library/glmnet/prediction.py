@@ -19,19 +19,23 @@ from rlite.engine import (
 from rlite.library.glmnet.fitting import FAMILIES, numeric_matrix
 from rlite.library.glmnet.sparse import sparse
 from rlite.numerics.elastic_net import interpolate, inverse_link
+from rlite.numerics.multinomial_net import softmax
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
+    Array,
     Call,
     List,
     RError,
     Value,
+    array_attrs,
     as_doubles,
     as_flag,
     as_number,
     as_strings,
     data_frame,
     dimnames_of,
+    double,
     inherits,
     is_matrix,
     make_list,
@@ -43,6 +47,11 @@ from rlite.values import (
 
 def family_of(fit: Value) -> str:
     return next(family for family, name in FAMILIES.items() if inherits(fit, name))
+
+
+def _nonzero(slopes: Array, steps: list[str]) -> Value:
+    chosen = (np.flatnonzero(column) + 1 for column in slopes.T)
+    return make_list((to_value(each) if len(each) else None for each in chosen), names=steps)
 
 
 def _refitted(context: Context, fit: List, penalties: Value, dots: LazyDots) -> List:
@@ -80,29 +89,44 @@ def predict(
     kind: Choice = "link",
     exact: bool = False,
     offset: Value = MISSING,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Predict for the rows of `newx`, with a column for each penalty in `s`."""
     if x is MISSING and kind not in ("coefficients", "nonzero"):
         raise RError("You need to supply a value for 'newx'")
     if exact and penalties is not None:
         fit = _refitted(context, fit, penalties, dots)
-    variables, steps = map(as_strings, dimnames_of(fit.get("beta")))
-    solutions = np.vstack([as_doubles(fit.get("a0")), numeric_matrix(fit.get("beta"))])
+    classes = fit.get("classnames") if inherits(fit, "multnet") else None
+    tables = fit.get("beta").data if classes else [fit.get("beta")]
+    variables, steps = map(as_strings, dimnames_of(tables[0]))
+    intercepts = as_doubles(fit.get("a0")).reshape(1, len(tables), -1, order="F")
+    solutions = np.vstack([intercepts, np.stack([numeric_matrix(each) for each in tables], axis=1)])
     if penalties is not None:
         solutions = interpolate(as_doubles(fit.get("lambda")), solutions, as_doubles(penalties))
         steps = names_of(penalties) or [
             f"s={text}" for text in as_strings(invoke("format", penalties))
         ]
-    if kind == "coefficients":
-        return sparse(matrix(solutions, ["(Intercept)", *variables], steps))
-    if kind == "nonzero":
-        chosen = (np.flatnonzero(column) + 1 for column in solutions[1:].T)
-        return make_list((to_value(each) if len(each) else None for each in chosen), names=steps)
+    if kind in ("coefficients", "nonzero"):
+        parts = [
+            _nonzero(each[1:], steps)
+            if kind == "nonzero"
+            else sparse(matrix(each, ["(Intercept)", *variables], steps))
+            for each in solutions.swapaxes(0, 1)
+        ]
+        return make_list(parts, names=classes) if classes else parts[0]
     values = numeric_matrix(x)
     if values.shape[1] != len(variables):
         raise RError(f"The number of variables in newx must be {len(variables)}")
-    eta = values @ solutions[1:] + solutions[0]
+    rows = dimnames_of(x)[0] if is_matrix(x) else None
+    if classes:
+        eta = np.tensordot(values, solutions[1:], 1) + solutions[0]
+        if kind == "class":
+            return matrix(classes.data[eta.argmax(1)], None, steps)
+        return double(
+            softmax(eta) if kind == "response" else eta,
+            array_attrs(eta.shape, (rows, classes, steps)),
+        )
+    eta = values @ solutions[1:, 0] + solutions[0]
     if as_flag(fit.get("offset")):
         if offset is MISSING:
             raise RError("No newoffset provided for prediction, yet offset used in fit of glmnet")
@@ -111,7 +135,7 @@ def predict(
         eta = inverse_link(family_of(fit), eta)
     elif kind == "class" and inherits(fit, "lognet"):
         eta = fit.get("classnames").data[(eta > 0).astype(np.int64)]
-    return matrix(eta, dimnames_of(x)[0] if is_matrix(x) else None, steps)
+    return matrix(eta, rows, steps)
 
 
 @builtin("coef.glmnet(object, s = NULL, exact = FALSE, ...)")

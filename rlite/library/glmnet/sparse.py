@@ -36,6 +36,7 @@ from rlite.values import (
     matrix,
     option,
     shaped,
+    to_value,
     with_attr,
     with_class,
 )
@@ -52,7 +53,7 @@ def sparse(x: Value) -> Value:
 
 
 def dense(x: Value) -> Value:
-    return with_class(x) if inherits(x, "dgCMatrix", "lgCMatrix") else x
+    return with_class(with_attr(x, "stored", None)) if inherits(x, "dgCMatrix", "lgCMatrix") else x
 
 
 @builtin("as.matrix.dgCMatrix(x, ...)")
@@ -71,6 +72,21 @@ def subset(x: Value, indices: Subscripts, drop: bool) -> Value:
 def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
     """Arithmetic and comparison, element by element."""
     return sparse(invoke(context.generic, *(dense(x) for x in (left, right) if x is not MISSING)))
+
+
+@builtin("Math.dgCMatrix(x, ...)")
+def transform(context: Context, x: Value, dots: Dots) -> Value:
+    """Functions such as `round`. An entry that becomes zero still prints as a number."""
+    result = invoke(context.generic, dense(x), dots)
+    return (
+        with_attr(sparse(result), "stored", to_value(_stored(x) | (shaped(result) != 0)))
+        if is_matrix(result)
+        else result
+    )
+
+
+def _stored(x: Value) -> np.ndarray:
+    return shaped(box(attr(x, "stored") or x)) != 0
 
 
 @builtin("cbind.dgCMatrix(...)")
@@ -125,13 +141,13 @@ def print_summary(x: Value, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
-def _cells(column: np.ndarray, digits: int) -> list[str]:
+def _cells(column: np.ndarray, stored: np.ndarray, digits: int) -> list[str]:
     texts = format_numbers(column, digits)
     mantissa, _, exponent = texts[0].partition("e")
     tail = len(mantissa.partition(".")[2]) + (len(exponent) + 1 if exponent else 0)
     return [
         text if value else "." + " " * (tail + bool(tail))
-        for text, value in zip(texts, column, strict=True)
+        for text, value in zip(texts, stored, strict=True)
     ]
 
 
@@ -144,7 +160,11 @@ def print_sparse(x: Value, digits: int | None, _dots: Ignored) -> Invisible:
         cells = np.where(values, "|", ".").astype(object)
     else:
         cells = np.array(
-            [_cells(column, digits or option("digits")) for column in values.T], object
+            [
+                _cells(column, stored, digits or option("digits"))
+                for column, stored in zip(values.T, (_stored(x) | (values != 0)).T, strict=True)
+            ],
+            object,
         ).T
     if names is None or len(names) > _MOST_COLUMN_NAMES:
         if names is not None:

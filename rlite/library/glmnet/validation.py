@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +29,7 @@ from rlite.numerics.elastic_net import (
     path_from_moments,
     unit_deviances,
 )
+from rlite.numerics.multinomial_net import softmax
 from rlite.numerics.threads import in_threads, one_blas_thread
 from rlite.values import (
     MISSING,
@@ -37,6 +39,7 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    array_attrs,
     as_doubles,
     as_integers,
     as_number,
@@ -58,6 +61,7 @@ from rlite.values import (
 MEASURES = {
     "gaussian": ("mse", "deviance", "mae"),
     "binomial": ("deviance", "class", "auc", "mse", "mae"),
+    "multinomial": ("deviance", "class", "mse", "mae"),
     "poisson": ("deviance", "mse", "mae"),
 }
 TITLES = {
@@ -67,6 +71,7 @@ TITLES = {
     "auc": "AUC",
     "gaussian": "Mean-squared Error",
     "binomial": "Binomial Deviance",
+    "multinomial": "Multinomial Deviance",
     "poisson": "Poisson Deviance",
 }
 _PASSED_ON = ("x", "y", "weights", "offset", "lambda", "control")
@@ -89,7 +94,18 @@ def _measure(family: str, wanted: str, rows_per_fold: float) -> str:
     return wanted if wanted in allowed else allowed[0]
 
 
+def _multinomial_losses(measure: str, y: Array, shares: Array) -> Array:
+    if measure == "class":
+        return 1 - np.take_along_axis(y, shares.argmax(1), 1)
+    y = y[..., None]
+    if measure == "deviance":
+        return 2 * (y * np.log(np.where(y > 0, y, 1) / shares.clip(1e-5, 1 - 1e-5))).sum(1)
+    return (np.abs(y - shares) ** (1 if measure == "mae" else 2)).sum(1)
+
+
 def losses(family: str, measure: str, y: Array, eta: Array) -> Array:
+    if family == "multinomial":
+        return _multinomial_losses(measure, y, softmax(eta))
     mean, y = inverse_link(family, eta), y[:, None]
     if measure == "class":
         return np.where(mean > 0.5, 1 - y, y)
@@ -110,9 +126,9 @@ def area_under_curve(y: Array, weights: Array, score: Array) -> float:
 
 
 def _solutions(path: Path, lambdas: Array, by_position: bool) -> Array:
-    solutions = np.vstack([path.intercepts, path.slopes])
+    solutions = np.vstack([path.intercepts[None], path.slopes])
     if by_position:
-        return solutions[:, np.arange(len(lambdas)).clip(max=len(path.lambdas) - 1)]
+        return solutions[..., np.arange(len(lambdas)).clip(max=len(path.lambdas) - 1)]
     return interpolate(path.lambdas, solutions, lambdas)
 
 
@@ -207,9 +223,10 @@ def cross_validate(
             [m.mean_squared_error(b[0], b[1:]) for m, b in zip(moments, solutions, strict=True)]
         )
     else:
-        eta = np.empty((rows, len(path.lambdas)))
+        eta = np.empty((rows, *path.intercepts.shape))
         for fold, beta in zip(folds, solutions, strict=True):
-            eta[fold] = task.x[fold] @ beta[1:] + beta[0] + task.offsets()[fold, None]
+            eta[fold] = np.tensordot(task.x[fold], beta[1:], 1) + beta[0]
+        eta += 0 if task.offset is None else task.offset[:, None]
         if measure == "auc":
             errors = np.array(
                 [
@@ -235,14 +252,16 @@ def cross_validate(
     fit = task.as_fit(
         path, Call(Symbol("glmnet"), [arg for _, arg in passed], [name for name, _ in passed])
     )
-    steps = dimnames_of(fit.get("beta"))[1]
-    fields = {
+    steps = [f"s{step}" for step in range(len(path.lambdas))]
+    eta_axes = [task.classes] * (task.family == "multinomial")
+    sizes = np.ceil(np.median(np.atleast_2d(np.count_nonzero(path.slopes, axis=0)), axis=0))
+    fields: dict[str, Any] = {
         "lambda": path.lambdas,
         "cvm": mean,
         "cvsd": error,
         "cvup": mean + error,
         "cvlo": mean - error,
-        "nzero": integer(fit.get("df").data, names=steps),
+        "nzero": (double if eta_axes else integer)(sizes, names=steps),
         "call": call,
         "name": character(
             [TITLES[task.family if measure == "deviance" else measure]], names=[measure]
@@ -251,7 +270,12 @@ def cross_validate(
     }
     if keep:
         fields |= {
-            "fit.preval": matrix(eta, dimnames_of(x)[0] if is_matrix(x) else None, steps),
+            "fit.preval": double(
+                eta,
+                array_attrs(
+                    eta.shape, (dimnames_of(x)[0] if is_matrix(x) else None, *eta_axes, steps)
+                ),
+            ),
             "foldid": fold_ids,
         }
     fields |= {
@@ -274,7 +298,7 @@ def predict(
     fit: List,
     x: Value = MISSING,
     chosen: Value = "lambda.1se",
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Predict from the fit to all rows, at a penalty that cross-validation chose."""
     given = {} if x is MISSING else {"newx": x}

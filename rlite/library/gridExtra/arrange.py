@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, alias, builtin, invoke
 from rlite.library.ggplot2.plots import show
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.coordinates import figure_grid
@@ -19,6 +19,7 @@ from rlite.values import (
     as_strings,
     character,
     inherits,
+    matrix,
     record,
     recycled,
 )
@@ -78,6 +79,35 @@ def plot_gtable(x: Value, _dots: Ignored) -> Value:
 def grid_arrange(dots: Dots, _newpage: Unsupported) -> Value:
     """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says."""
     return plot_gtable(invoke("gridExtra::arrangeGrob", dots), None)
+
+
+@builtin("marrangeGrob(grobs, ..., ncol = 1, nrow = 1, top = NULL)")
+def arrange_pages(grobs: List, dots: Dots, ncol: int, nrow: int, top: Value) -> Value:
+    """Arrange ggplots on several pages, column by column, for `print` or `ggsave`."""
+    cells = np.arange(1, nrow * ncol + 1).reshape(ncol, nrow).T
+    parts = [grobs.data[at : at + cells.size] for at in range(0, len(grobs), cells.size)]
+    pages = [
+        invoke(
+            "gridExtra::arrangeGrob",
+            dots,
+            Dots([matrix(cells)], ("layout_matrix",)),
+            grobs=List(part),
+            top=top or f"page {number} of {len(parts)}",
+        )
+        for number, part in enumerate(parts, 1)
+    ]
+    return List(pages, {"class": character(["arrangelist", "list"])})
+
+
+@builtin("print.arrangelist(x, ...)", visible=False)
+def print_pages(x: List, _dots: Ignored) -> Value:
+    """Draw each page of an arrangement."""
+    for page in x.data:
+        show(page)
+    return x
+
+
+alias("plot.arrangelist", "print.arrangelist")
 
 
 @builtin("tableGrob(d, rows, cols)")

@@ -45,8 +45,9 @@ def nelder_mead(
     absolute: float = -math.inf,
     relative: float = RELATIVE_TOLERANCE,
     factors: tuple[float, float, float] = (1.0, 0.5, 2.0),
+    write: Callable[[str], None] | None = None,
 ) -> Minimum:
-    """Algorithm 19. `factors` are those of reflection, contraction and expansion."""
+    """Algorithm 19. `factors` are those of reflection, contraction and expansion; `write` takes a trace."""
     if max_evaluations <= 0:
         return Minimum(start, f(start), 0, None, 0)
     reflect, contract, expand = factors
@@ -64,7 +65,13 @@ def nelder_mead(
     enough = relative * (abs(values[0]) + relative)
     step = 0.1 * np.abs(start).max(initial=0) or 0.1
     simplex = np.vstack([start, start + step * np.eye(size)])
-    extent, is_new, status = step * size, True, 0
+    extent, is_new, status, action = step * size, True, 0, "BUILD"
+    if write:
+        write(
+            "  Nelder-Mead direct search function minimizer\n"
+            f"function value for initial parameters = {values[0]:f}\n"
+            f"  Scaled convergence tolerance is {enough:g}\nStepsize computed as {step:f}\n"
+        )
     while True:
         if is_new:
             values = [
@@ -76,6 +83,8 @@ def nelder_mead(
         high = values.index(most)
         if most <= least + enough or least <= absolute:
             break
+        if write:
+            write(f"{action:16}{count:4d} {most:f} {least:f}\n")
         centre = sum(simplex, -simplex[high]) / size
         mirrored = (1 + reflect) * centre - reflect * simplex[high]
         mirrored_value = value_at(mirrored)
@@ -84,7 +93,9 @@ def nelder_mead(
             value = value_at(further)
             simplex[high] = further if value < mirrored_value else mirrored
             values[high] = min(value, mirrored_value)
+            action = "EXTENSION" if value < mirrored_value else "REFLECTION"
         else:
+            action = "LO-REDUCTION" if mirrored_value < most else "HI-REDUCTION"
             if mirrored_value < most:
                 simplex[high], values[high] = mirrored, mirrored_value
             nearer = (1 - contract) * simplex[high] + contract * centre
@@ -93,6 +104,7 @@ def nelder_mead(
                 simplex[high], values[high] = nearer, value
             elif mirrored_value >= most:
                 simplex = contract * (simplex - simplex[low]) + simplex[low]
+                action = "SHRINK"
                 previous, extent, is_new = extent, np.abs(simplex - simplex[low]).sum(), True
                 if extent >= previous:
                     status = 10
@@ -100,6 +112,9 @@ def nelder_mead(
         if count > max_evaluations:
             break
     status = 1 if count > max_evaluations else status
+    if write:
+        write("Polytope size measure not decreasing\n" * (status == 10))
+        write(f"Exiting from Nelder Mead minimizer\n    {count} function evaluations used\n")
     return Minimum(simplex[low].copy(), values[low], count, None, status)
 
 

@@ -28,3 +28,20 @@ library(ggplot2)
 layer_data(ggplot(mtcars, aes(factor(cyl), fill = factor(after_stat(x)))) + geom_bar())$fill
 lines <- layer_data(ggplot(mtcars, aes(wt, mpg)) + geom_quantile(formula = y ~ x, quantiles = 0.3))
 range(lines$y)
+#: parts-of-a-plot
+library(ggplot2)
+p <- ggplot(mtcars, aes(wt, mpg)) + geom_point() + layer("line", "identity", position = "identity") + ggtitle("Cars")
+c(length(p$layers), p$labels$title)
+p$layers[[1]] <- NULL
+p$labels$x <- "Weight"
+c(length(p$layers), p$labels$x)
+resolution(mtcars$cyl)
+#: error-bars-without-caps
+library(ggplot2)
+d <- data.frame(a = c(1, 2))
+layer_data(ggplot(d, aes(a, ymin = 0, ymax = a)) + geom_errorbar(width = 0))$xmin
+layer_data(ggplot(d, aes(a, a)) + stat_summary(fun = mean, fun.min = min, fun.max = max, geom = "errorbar", width = 0.5))$xmin
+#: pages-of-plots
+library(ggplot2)
+p <- ggplot(cars, aes(speed, dist)) + geom_point()
+length(gridExtra::marrangeGrob(list(p, p, p), nrow = 1, ncol = 2))

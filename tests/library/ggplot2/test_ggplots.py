@@ -143,3 +143,9 @@ def test_viewports_share_a_page(figure_of):
 def test_dots_along_y_keep_their_values(figure_of):
     figure = figure_of("ggplot(d, aes(g, y + 100)) + geom_dotplot(binaxis = 'y', binwidth = 1)")
     assert figure.axes[0].get_ylim()[0] > 100
+
+
+def test_stepped_colours_are_shared_within_a_step(figure_of):
+    figure = figure_of("qplot(x, y, data = d, colour = y) + scale_colour_steps(breaks = 5)")
+    first, second, third, fourth = figure.axes[0].collections[0].get_facecolor().tolist()
+    assert first == second != third == fourth

@@ -22,8 +22,9 @@ from rlite.library.ggplot2.aesthetics import (
     is_computed,
 )
 from rlite.library.ggplot2.components import Component, is_component, standard_name
-from rlite.library.ggplot2.plots import checked_data
+from rlite.library.ggplot2.plots import Settings, checked_data
 from rlite.library.ggplot2.translation import statistics, surfaces, values
+from rlite.library.ggplot2.translation.curves import Arcs
 from rlite.library.ggplot2.translation.points import RPoints
 from rlite.library.ggplot2.translation.text import RLabel, RText
 from rlite.values import (
@@ -33,6 +34,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_doubles,
     as_int,
     as_string,
     as_strings,
@@ -53,6 +55,7 @@ _LAYERS = {
     "geom_qq": ("point", "qq"), "stat_qq": ("point", "qq"), "geom_count": ("point", "sum"),
     "geom_jitter": ("point", "identity"), "geom_bin2d": ("rect", "bin_2d"),
     "geom_contour": ("path", "contour"), "stat_contour": ("path", "contour"),
+    "geom_curve": ("curve", "identity"), "stat_summary_2d": ("tile", "summary_2d"),
     "geom_contour_filled": ("polygon", "contour_filled"),
     "geom_density_2d_filled": ("polygon", "density_2d_filled"),
     "geom_density2d_filled": ("polygon", "density_2d_filled"),
@@ -62,7 +65,7 @@ _DEFAULT_LOOKS = {
     name: {"color": "#3366FF"} for name in ("smooth", "density_2d", "contour", "quantile")
 }
 STATISTICS = statistics.ALONG_AXIS | surfaces.ON_PLANE
-_GEOMS = {"point": RPoints, "text": RText, "label": RLabel}
+_GEOMS = {"point": RPoints, "text": RText, "label": RLabel, "curve": Arcs}
 _RULES = {"hline": ("yintercept",), "vline": ("xintercept",), "abline": ("intercept", "slope")}
 _ALIGNMENTS = {
     "hjust": ("ha", "left", "center", "right"),
@@ -155,6 +158,10 @@ class Layer:
         self.mapping: dict[str, Any] = {}
         self.columns: dict[str, Value] = {}
         self._evaluate(plot)
+        usual = current().state(Settings).looks.get(self.geom, {})
+        self.args = {
+            name: look for name, look in usual.items() if name not in self.mapping
+        } | self.args
 
     def _choose_parts(self) -> None:
         kind, _, short = self.name.partition("_")
@@ -175,7 +182,7 @@ class Layer:
             axis: self.args.pop(f"nudge_{axis}") for axis in "xy" if f"nudge_{axis}" in self.args
         }:
             self.position = Component("position_nudge", nudges).to_value()
-        if not hasattr(plotnine, f"geom_{self.geom}"):
+        if self.geom not in _GEOMS and not hasattr(plotnine, f"geom_{self.geom}"):
             unsupported(f'the geom "{geom}"')
         if self.stat not in STATISTICS and not hasattr(plotnine, f"stat_{self.stat}"):
             unsupported(f'the stat "{stat}"')
@@ -240,6 +247,8 @@ class Layer:
             flipped = {flipped_name(name): value for name, value in table.items()}
             table.clear()
             table.update(flipped)
+        if self.geom == "errorbarh" and "height" in self.args:
+            self.args["width"] = self.args.pop("height")
         self.geom = {"hline": "vline", "vline": "hline", "errorbarh": "errorbar"}.get(
             self.geom, self.geom
         )
@@ -250,7 +259,7 @@ class Layer:
         sizes = [length(each) for each in self.columns.values()]
         rows = (
             row_count(self.data)
-            if self.data is not None
+            if length(self.data)
             else max(sizes, default=int(self.stat == "function"))
         )
         table = {}
@@ -328,6 +337,8 @@ class Layer:
                 settings[name] = "" if values.looks(part, value)[0] < 0 else "o"
             elif name == "outliers":
                 settings["outlier_shape"] = "o" if value is True else ""
+            elif name in ("width", "height") and self.geom.startswith("errorbar"):
+                table[name] = np.resize(as_doubles(value), len(table))  # plotnine takes 0 for unset
             elif name == "arrow":
                 settings[name] = _arrow(value)
             elif name in kind.DEFAULT_PARAMS:

@@ -53,6 +53,7 @@ _STAT_LABELS = {
     "count": {"y": "count"}, "bin": {"y": "count"}, "bindot": {"y": "count"}, "sum": {"size": "n"},
     "density": {"y": "density"}, "ecdf": {"y": "ecdf"}, "function": {"x": "x", "y": "y"},
     "bin_2d": {"fill": "count"}, "binhex": {"fill": "count"}, "qq": {"x": "x", "y": "y"},
+    "summary_2d": {"fill": "value"},
     "contour_filled": {"fill": "level"}, "density_2d_filled": {"fill": "level"},
 }  # fmt: skip
 

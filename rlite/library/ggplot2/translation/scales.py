@@ -48,6 +48,12 @@ _GRADIENTS = {
     "gradient": {"low": "#132B43", "high": "#56B1F7"},
     "gradient2": {"low": "#832424", "mid": "white", "high": "#3A3A98"},
 }
+_BINNED = {
+    "steps": "gradient",
+    "steps2": "gradient2",
+    "stepsn": "gradientn",
+    "viridis_b": "viridis_c",
+}
 _VIRIDIS = {"A": "magma", "B": "inferno", "C": "plasma", "D": "viridis", "E": "cividis"}
 _CONTINUOUS_KINDS = (
     "continuous",
@@ -298,11 +304,31 @@ def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> 
     return scale
 
 
+def _in_steps(scale: Any) -> Any:
+    """Give all values between two breaks the colour of their middle."""
+
+    class Stepped(type(scale)):  # type: ignore[misc]
+        def map(self, x: Any, limits: Any = None) -> Any:
+            low, high = limits = self.final_limits if limits is None else limits
+            edges = np.unique([low, high, *np.clip(self.get_breaks(limits), low, high)])
+            at = np.searchsorted(edges, np.asarray(x, float)).clip(1, len(edges) - 1)
+            return super().map(
+                np.where(np.isnan(x), np.nan, (edges[at - 1] + edges[at]) / 2), limits
+            )
+
+    scale.__class__ = Stepped
+    return scale
+
+
 def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
     """The scale that `spec` describes, or the default one for data like `sample`."""
     discrete = values.is_discrete(sample)
     owner, args = (spec.name, dict(spec.args)) if spec else ("scale", {})
     kind = "radius" if owner == "scale_radius" else "".join(owner.split("_", 2)[2:])
+    if kind in _BINNED:
+        return _in_steps(
+            make_scale(aesthetic, Component(f"scale_{aesthetic}_{_BINNED[kind]}", args), sample)
+        )
     if kind == "identity":
         return getattr(plotnine, f"scale_{aesthetic}_identity")()
     if not kind:

@@ -14,6 +14,7 @@ import plotnine
 from contourpy import contour_generator
 
 from rlite.engine import invoke
+from rlite.library.ggplot2.aesthetics import as_function
 from rlite.library.ggplot2.translation.statistics import RStatistic
 from rlite.library.graphics.axes import tick_labels
 from rlite.library.graphics.surfaces import contour_lines, surface
@@ -58,6 +59,36 @@ class Hexagons(RStatistic):
             "density": count / len(places),
             "group": np.arange(len(x)) // 6 + 1,
         }
+
+
+class CellSummary(RStatistic):
+    """A summary of `z` in each cell of a grid."""
+
+    TAKES = ("bins", "binwidth", "fun")
+    REQUIRED_AES = {"x", "y", "z"}
+    DEFAULT_AES = {"fill": plotnine.after_stat("value")}
+    CREATES = {"value", "width", "height"}
+
+    def compute(self, data: pd.DataFrame, scales: Any) -> Any:
+        ends = np.array([scales.x.dimension(), scales.y.dimension()])
+        usual = double(np.ptp(ends, axis=1) / as_doubles(self.setting("bins", 30)))
+        size, summarise = (
+            as_doubles(self.setting("binwidth", usual)) * np.ones(2),
+            as_function(self.setting("fun", "mean")),
+        )
+        cells = np.ceil(data[["x", "y"]].to_numpy(float) / size).clip(
+            np.floor(ends[:, 0] / size) + 1
+        )
+        return [
+            {
+                "x": x,
+                "y": y,
+                "width": size[0],
+                "height": size[1],
+                "value": as_number(invoke(summarise, z.to_numpy(float))),
+            }
+            for (x, y), z in data["z"].groupby(list(((cells - 0.5) * size).T))
+        ]
 
 
 class Contours(RStatistic):
@@ -154,6 +185,7 @@ class DensityBands(Bands, DensityContours):
 
 
 ON_PLANE: dict[str, type[RStatistic]] = {
+    "summary_2d": CellSummary,
     "binhex": Hexagons,
     "density_2d": DensityContours,
     "density_2d_filled": DensityBands,

@@ -152,12 +152,16 @@ class Problem:
             if get("trace") > 0
             else None
         )
-        if report and method not in ("BFGS", "L-BFGS-B"):
+        if report and method in ("CG", "SANN"):
             unsupported(f'control$trace for method = "{method}"')
         limits = most, get("abstol"), get("reltol")
         if method == "Nelder-Mead":
             return descent.nelder_mead(
-                self.value, x, *limits, (get("alpha"), get("beta"), get("gamma"))
+                self.value,
+                x,
+                *limits,
+                (get("alpha"), get("beta"), get("gamma")),
+                current().write if report else None,
             )
         if method == "CG":
             if get("type") not in (1, 2, 3):

@@ -1,0 +1,24 @@
+#: path-and-predictions
+library(glmnet)
+x <- as.matrix(iris[, 1:4])
+fit <- glmnet(x, iris$Species, family = "multinomial", nlambda = 6)
+fit
+fit$dfmat
+lapply(coef(fit, s = 0.01), round, 5)
+predict(fit, x[c(1, 60), ], s = 0.01, type = "response")
+predict(fit, x[c(1, 60), ], s = c(0.1, 0.01), type = "class")
+confusion.glmnet(fit, x, iris$Species, s = 0.05)
+#: mixed-penalty
+library(glmnet)
+coef(glmnet(as.matrix(mtcars[c("wt", "qsec", "drat")]), mtcars$cyl > 4 & mtcars$am, family = "multinomial", alpha = 0.5, lambda = 0.05))
+coef(glmnet(as.matrix(iris[1:2]), iris$Species, family = "multinomial", alpha = 0.3, lambda = 0.05))
+#: cross-validation
+library(glmnet)
+x <- as.matrix(iris[, 1:2])
+set.seed(1)
+cv <- cv.glmnet(x, iris$Species, family = "multinomial", nlambda = 10, nfolds = 3)
+cv
+cv.glmnet(x, iris$Species, family = "multinomial", nlambda = 10, nfolds = 3, type.measure = "class")$cvm
+assess.glmnet(cv, x, iris$Species)
+#: rounded-coefficients-keep-their-places
+round(coef(glmnet::glmnet(as.matrix(mtcars[c("wt", "hp", "gear")]), mtcars$mpg, lambda = 1)), 1)
