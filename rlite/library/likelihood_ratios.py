@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import invoke
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.syntax import deparse
 from rlite.values import NA_REAL, Array, List, character, data_frame, with_attr
 

@@ -19,6 +19,10 @@ def formatted(x: Any, digits: int | None = None, **more: Any) -> str:
     return as_strings(invoke("format", x, digits=digits, **more))[0]
 
 
+def significant(x: Any, digits: int) -> Any:
+    return invoke("signif", x, digits)
+
+
 def call_text(call: Value) -> str:
     return "\n".join(deparse_lines(call))
 

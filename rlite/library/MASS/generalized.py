@@ -10,7 +10,7 @@ from rlite.library.fields import numbers
 from rlite.library.stats.models.formulas import factor_codes, terms_of
 from rlite.library.stats.models.frames import variable_names
 from rlite.library.stats.models.linear_methods import residual_df
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.wording import call_text, write, write_call
 from rlite.values import (
     NA_REAL,

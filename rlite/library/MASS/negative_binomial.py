@@ -34,8 +34,7 @@ from rlite.library.stats.models.frames import (
 from rlite.library.stats.models.generalized import control_of, generalized_fit
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.reports import formatted
-from rlite.library.wording import write
+from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.syntax import parse_one
 from rlite.values import (

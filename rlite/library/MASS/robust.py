@@ -32,8 +32,7 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generics import write_omissions
 from rlite.library.stats.models.linear import design_of_matrix, linear_fit
-from rlite.library.stats.models.reports import call_text, formatted
-from rlite.library.wording import write
+from rlite.library.wording import call_text, formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (

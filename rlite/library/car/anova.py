@@ -22,8 +22,9 @@ from rlite.library.stats.models.linear_methods import (
     residual_squares,
     weighted_squares,
 )
-from rlite.library.stats.models.reports import anova_table, upper_tail
+from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.wald import Estimates, wald_columns
+from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (
     Array,

@@ -14,11 +14,13 @@ from rlite.library.car.panels import (
     panels,
     scatter,
 )
+from rlite.library.fields import numbers
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.frames import make_frame
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.linear_methods import numbers, residual_df
-from rlite.library.stats.models.reports import formatted, two_sided, write
+from rlite.library.stats.models.linear_methods import residual_df
+from rlite.library.stats.p_values import two_sided
+from rlite.library.wording import formatted, write
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (
     Array,
@@ -110,7 +112,7 @@ def quantile_plot(
     z, quartiles = (
         as_doubles(invoke(f"q{family}", p, **shape)) for p in (shares, np.r_[0.25, 0.75])
     )
-    style = Dots(list(given.values()), list(given))
+    style = Dots(list(given.values()), tuple(given))
     scatter(z, y, grid, style, xlab=f"{family} quantiles", ylab=title)
     line = match_choice(line or ("robust" if fit else None), ("quartiles", "robust", "none"))
     level, slope = (
@@ -153,7 +155,7 @@ def influence_plot(fit: List, scale: float, identify: Value, dots: Dots) -> Valu
     invoke("abline", h=np.r_[-2.0, 0, 2], v=hat.mean() * np.r_[2, 3], lty=2)
     chosen = np.sort(labels.mark(hat, residuals, np.abs(residuals), hat, cook))
     columns = {"StudRes": residuals[chosen], "Hat": hat[chosen], "CookD": cook[chosen]}
-    return data_frame(columns, labels.texts(chosen)) if len(chosen) else Invisible(None)
+    return data_frame(columns, as_strings(labels.texts(chosen))) if len(chosen) else Invisible(None)
 
 
 @builtin(
@@ -183,7 +185,7 @@ def index_plot(fit: List, wanted: Value, identify: Value, grid: bool, dots: Dots
 def spread_level_plot(fit: List, robust: bool, grid: bool, smooth: Value, dots: Dots) -> Value:
     """Plot the size of a fit's residuals against its level, and suggest a power that evens it."""
     spread, level = (as_doubles(invoke(name, fit)) for name in ("rstudent", "fitted"))
-    if negative := np.count_nonzero(level <= 0):
+    if negative := int((level <= 0).sum()):
         warn(f"\n{negative} negative fitted value{'s' * (negative > 1)} removed")
     spread, level = np.abs(spread[level > 0]), level[level > 0]
     titles = {"xlab": "Fitted Values", "ylab": "Absolute Studentized Residuals"}

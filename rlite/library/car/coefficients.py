@@ -9,8 +9,9 @@ import numpy as np
 from rlite.engine import Context, Dots, Ignored, Invisible, LazyDots, builtin, evaluate, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.generics import interval_labels
-from rlite.library.stats.models.reports import call_text, two_sided, write
 from rlite.library.stats.models.wald import Estimates
+from rlite.library.stats.p_values import two_sided
+from rlite.library.wording import call_text, write
 from rlite.syntax import parse_one
 from rlite.values import (
     NA_REAL,

@@ -31,10 +31,11 @@ from rlite.library.stats.models.formulas import (
 )
 from rlite.library.stats.models.frames import columns_for_fit, frame_of_fit, make_frame
 from rlite.library.stats.models.linear_methods import residual_df
-from rlite.library.stats.models.reports import anova_table, formatted, two_sided, upper_tail
+from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.variables import data_class
 from rlite.library.stats.models.wald import Estimates
-from rlite.library.wording import write
+from rlite.library.stats.p_values import two_sided, upper_tail
+from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse, parse_one

@@ -10,9 +10,9 @@ import numpy as np
 from rlite.engine import Choice, Ignored, alias, builtin, invoke
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.linear_methods import residual_squares
-from rlite.library.stats.models.reports import anova_table, call_text
+from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.wald import Estimates, Scores, wald_columns
-from rlite.library.wording import numbered
+from rlite.library.wording import call_text, numbered
 from rlite.values import (
     Array,
     List,

@@ -18,14 +18,15 @@ from rlite.library.car.panels import (
     panels,
     scatter,
 )
+from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import term_labels, updated_formula
 from rlite.library.stats.models.frames import frame_of_fit
 from rlite.library.stats.models.generalized_methods import refit
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.linear_methods import numbers, residual_df, weighted_squares
-from rlite.library.stats.models.reports import two_sided, upper_tail
+from rlite.library.stats.models.linear_methods import residual_df, weighted_squares
+from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (

@@ -17,12 +17,14 @@ from rlite.engine import (
     invoke,
     python_function,
 )
+from rlite.library.base.display.cells import joined_numbers
 from rlite.library.base.display.printer import print_value
 from rlite.library.MASS.linear_models import draw_profile
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.frames import frame_of_fit, make_frame, model_weights
-from rlite.library.stats.models.reports import formatted, two_sided, upper_tail, write
-from rlite.library.stats.numeric_input import joined_numbers, numeric_matrix
+from rlite.library.stats.numeric_input import numeric_matrix
+from rlite.library.stats.p_values import two_sided, upper_tail
+from rlite.library.wording import formatted, numbered, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (
@@ -69,7 +71,7 @@ def _transformed(x: Value, powers: Value, family: str, adjusted: bool) -> Value:
     values = _powered(cells, as_doubles(powers), family, adjusted)
     if not (is_matrix(x) or is_data_frame(x)):
         return double(values, attrs_of(x))
-    names = names or character([f"Z{at + 1}" for at in range(cells.shape[1])])
+    names = names or character(numbered(cells.shape[1], "Z"))
     labels = invoke("paste", names, invoke("round", powers, 2), sep="^")
     return invoke("as.data.frame" if is_data_frame(x) else "identity", matrix(values, rows, labels))
 
@@ -121,7 +123,7 @@ def power_transform(context: Context, model: Value, data: Value, family: Choice)
     y, rows, names = numeric_matrix(response)
     if names is None and not (inherits(model, "lm", "formula") or is_matrix(model)):
         names = [context.label("object")]
-    names = names or [f"Y{at + 1}" for at in range(y.shape[1])]
+    names = names or numbered(y.shape[1], "Y")
 
     def objective(columns: Array) -> Value:
         lack = _lack_of_fit(columns, x, weights, family)

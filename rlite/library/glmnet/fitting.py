@@ -170,7 +170,7 @@ def multinomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
     """Each class's share, the number of trials, and the classes' names."""
     if (dim_of(y) or (0, 1))[1:] > (1,):
         counts = numeric_matrix(y)
-        names = as_strings(dimnames_of(y)[1]) or [str(at + 1) for at in range(counts.shape[1])]
+        names = as_strings(dimnames_of(y)[1]) or numbered(counts.shape[1])
         return counts / counts.sum(1, keepdims=True), counts.sum(1), names
     codes, classes = _classes(y)
     return (

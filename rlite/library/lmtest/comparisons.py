@@ -20,9 +20,9 @@ from rlite.engine import (
 from rlite.library.stats.models.anova import comparable, numbered_models
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels
-from rlite.library.stats.models.reports import anova_table, call_text, coefficient_table
+from rlite.library.stats.models.reports import anova_table, coefficient_table
 from rlite.library.stats.models.wald import Estimates, wald_columns
-from rlite.library.wording import numbered, write
+from rlite.library.wording import call_text, numbered, write
 from rlite.values import (
     MISSING,
     NA_REAL,

@@ -13,7 +13,8 @@ from rlite.library.stats.inference.htest import data_name, htest, named, sided
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.frames import make_frame, model_response
-from rlite.library.stats.models.reports import anova_table, upper_tail
+from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.values import (

@@ -36,8 +36,7 @@ from rlite.library.stats.models.generics import (
     padded,
 )
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.reports import call_text, formatted
-from rlite.library.wording import numbered, write
+from rlite.library.wording import call_text, formatted, numbered, write
 from rlite.numerics.solvers.descent import Minimum, variable_metric
 from rlite.numerics.threads import one_blas_thread
 from rlite.values import (

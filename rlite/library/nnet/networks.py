@@ -26,8 +26,7 @@ from rlite.library.stats.models.design import design_for_prediction, design_of
 from rlite.library.stats.models.frames import frame_of_call, model_weights, predictor_levels
 from rlite.library.stats.models.generics import padded
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.reports import formatted
-from rlite.library.wording import numbered, write
+from rlite.library.wording import formatted, numbered, write
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,

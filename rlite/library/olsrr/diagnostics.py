@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke
@@ -12,7 +14,7 @@ from rlite.library.olsrr.reports import fixed
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
@@ -109,7 +111,7 @@ def print_correlations(x: List, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-def _variance_regression(model: List, on_predictors: bool) -> tuple[float, float, int, int, str]:
+def _variance_regression(model: List, on_predictors: bool) -> tuple[Any, Any, int, int, str]:
     """The explained and total squares of the scaled squared residuals, both df, and the regressors."""
     x, names = _predictors(model)
     if not on_predictors:

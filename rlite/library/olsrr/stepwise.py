@@ -9,7 +9,7 @@ import numpy as np
 from rlite.engine import Dots, Ignored, Invisible, builtin, invoke, provides
 from rlite.library.olsrr.measures import Submodels
 from rlite.library.olsrr.reports import Column, fixed, table_lines, write_regression, write_ruled
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.stats.selection.scopes import Term
 from rlite.library.wording import write
 from rlite.numerics.submodels import Score

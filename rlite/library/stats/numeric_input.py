@@ -1,18 +1,15 @@
-"""What the numerical methods share: their data as arrays, and the call at the head of a print."""
+"""The data of the numerical methods as arrays."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import current, invoke
-from rlite.library.base.display.cells import format_number
+from rlite.engine import invoke
 from rlite.values import (
     Array,
     Double,
-    List,
     Value,
     as_doubles,
-    as_strings,
     coerce,
     dimnames_of,
     is_matrix,
@@ -37,13 +34,3 @@ def coordinates(x: Value, y: Value) -> tuple[Array, Array]:
         found = invoke("xy.coords", x, y)
         x, y = found.get("x"), found.get("y")
     return as_doubles(x), as_doubles(y)
-
-
-def joined_numbers(numbers: Any, separator: str = " ", digits: int | None = None) -> str:
-    """The numbers as `cat` shows them."""
-    return separator.join(format_number(float(number), digits) for number in numbers)
-
-
-def write_call(fit: List, before: str = "Call:\n", after: str = "\n") -> None:
-    lines = as_strings(invoke("deparse", fit.get("call")))
-    current().write(before + "\n".join(lines) + after)

@@ -117,3 +117,8 @@ def cells(
     if isinstance(x, Logical):
         return [na if item == NA_LGL else "TRUE" if item else "FALSE" for item in items]
     return [f"{byte:02x}" for byte in items]
+
+
+def joined_numbers(numbers: Any, separator: str = " ", digits: int | None = None) -> str:
+    """The numbers as `cat` shows them."""
+    return separator.join(format_number(float(number), digits) for number in numbers)

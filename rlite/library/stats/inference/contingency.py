@@ -18,10 +18,10 @@ from rlite.library.stats.inference.htest import (
     htest,
     interval,
     named,
-    normal_p,
     number_label,
     upper_normal,
 )
+from rlite.library.stats.p_values import normal_p
 from rlite.numerics.exact_tables import OddsRatioFamily, TableTooLarge, fisher_p_value
 from rlite.numerics.random.tables import log_factorials, random_tables
 from rlite.values import (

@@ -17,12 +17,11 @@ from rlite.library.stats.inference.htest import (
     htest,
     interval,
     named,
-    normal_p,
     sided,
     upper_normal,
 )
-from rlite.library.stats.inference.means import t_p
 from rlite.library.stats.inference.samples import complete_pairs, formula_frame, frame_name
+from rlite.library.stats.p_values import normal_p, t_p
 from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.ranks import kendall_score, ranks_and_ties
 from rlite.values import (

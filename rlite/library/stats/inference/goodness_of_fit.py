@@ -23,8 +23,9 @@ from rlite.engine import (
 from rlite.library.base.random import stream
 from rlite.library.fields import with_fields
 from rlite.library.stats.covariance import moments, present
-from rlite.library.stats.inference.htest import data_name, htest, named, normal_p
+from rlite.library.stats.inference.htest import data_name, htest, named
 from rlite.library.stats.inference.samples import frame_name, response_frame, two_sample_test
+from rlite.library.stats.p_values import normal_p
 from rlite.numerics.distributions import kolmogorov
 from rlite.numerics.distributions.elementary import tail
 from rlite.numerics.distributions.mapping import values

@@ -14,7 +14,7 @@ from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.paragraphs import wrapped
 from rlite.numerics.distributions.continuous import pchisq
 from rlite.numerics.distributions.mapping import at_point
-from rlite.numerics.distributions.normal import pnorm, qnorm
+from rlite.numerics.distributions.normal import qnorm
 from rlite.values import (
     Attrs,
     Character,
@@ -99,12 +99,6 @@ def sided(below: float, above: float, alternative: str) -> float:
     if alternative == "two.sided":
         return min(2 * min(below, above), 1.0)
     return below if alternative == "less" else above
-
-
-def normal_p(z: float, alternative: str) -> float:
-    if alternative == "two.sided":
-        return 2 * at_point(pnorm, -abs(z), 0.0, 1.0, True, False)
-    return at_point(pnorm, z, 0.0, 1.0, alternative == "less", False)
 
 
 def upper_normal(alpha: float) -> float:

@@ -26,7 +26,8 @@ from rlite.library.stats.inference.samples import (
     response_frame,
     split_by,
 )
-from rlite.numerics.distributions.continuous import pf, pt, qt
+from rlite.library.stats.p_values import t_p
+from rlite.numerics.distributions.continuous import pf, qt
 from rlite.numerics.distributions.mapping import at_point
 from rlite.values import (
     Array,
@@ -50,12 +51,6 @@ generic("t.test(x, ...)", """Student's t test of one mean, of paired differences
 """)  # fmt: skip
 
 _T, _DF, _TWO_MEANS = names_attrs("t"), names_attrs("df"), names_attrs("mean of x", "mean of y")
-
-
-def t_p(t: float, df: float, alternative: str) -> float:
-    if alternative == "two.sided":
-        return 2 * at_point(pt, -abs(t), df, True, False)
-    return at_point(pt, t, df, alternative == "less", False)
 
 
 def _observations(x: Value) -> Array:

@@ -20,10 +20,10 @@ from rlite.library.stats.inference.htest import (
     htest,
     interval,
     named,
-    normal_p,
     number_label,
     upper_normal,
 )
+from rlite.library.stats.p_values import normal_p
 from rlite.numerics.distributions import discrete
 from rlite.numerics.distributions.continuous import qbeta, qgamma
 from rlite.numerics.distributions.mapping import at_point

@@ -25,7 +25,6 @@ from rlite.library.stats.inference.htest import (
     htest,
     interval,
     named,
-    normal_p,
     sided,
 )
 from rlite.library.stats.inference.samples import (
@@ -36,6 +35,7 @@ from rlite.library.stats.inference.samples import (
     response_frame,
     two_sample_test,
 )
+from rlite.library.stats.p_values import normal_p
 from rlite.library.stats.quantiles import median_of
 from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.distributions.continuous import pf, qf

@@ -15,7 +15,6 @@ from rlite.library.stats.inference.htest import (
     data_name,
     htest,
     named,
-    normal_p,
     sided,
     upper_normal,
 )
@@ -25,6 +24,7 @@ from rlite.library.stats.inference.samples import (
     numeric,
     response_frame,
 )
+from rlite.library.stats.p_values import normal_p
 from rlite.library.stats.quantiles import median_of
 from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.ranks import ranks_and_ties

@@ -21,8 +21,9 @@ from rlite.library.stats.models.linear_methods import (
     residual_squares,
     weighted_squares,
 )
-from rlite.library.stats.models.reports import anova_table, call_text, upper_tail
-from rlite.library.wording import numbered
+from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.p_values import upper_tail
+from rlite.library.wording import call_text, numbered
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse

@@ -36,8 +36,8 @@ from rlite.library.stats.models.frames import (
 from rlite.library.stats.models.generics import coef_default, omission_note
 from rlite.library.stats.models.linear import fit_frame, linear_classes, linear_fit
 from rlite.library.stats.models.linear_methods import residual_df
-from rlite.library.stats.models.reports import anova_table, call_text, formatted
-from rlite.library.wording import write
+from rlite.library.stats.models.reports import anova_table
+from rlite.library.wording import call_text, formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.householder import decompose
 from rlite.values import (

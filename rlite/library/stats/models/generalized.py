@@ -21,8 +21,7 @@ from rlite.library.stats.models.frames import (
     predictor_levels,
 )
 from rlite.library.stats.models.linear import NO_DOTS, design_of_matrix, not_finite, with_na
-from rlite.library.stats.models.reports import formatted
-from rlite.library.wording import write
+from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.families import EPSILON
 from rlite.numerics.least_squares import NotFinite, predictions

@@ -27,16 +27,13 @@ from rlite.library.stats.models.linear_methods import (
 )
 from rlite.library.stats.models.reports import (
     QUARTILE_NAMES,
-    call_text,
     coefficient_table,
     correlations,
-    formatted,
     print_coefficients,
     print_correlations,
     print_estimates,
-    rounded,
 )
-from rlite.library.wording import write
+from rlite.library.wording import call_text, formatted, significant, write
 from rlite.numerics.design import Design
 from rlite.numerics.reweighting import ReweightedFit
 from rlite.values import (
@@ -166,7 +163,8 @@ def print_glm(fit: List, digits: int, _dots: Ignored) -> Invisible:
     write(f"\nDegrees of Freedom: {total} Total (i.e. Null);  {left} Residual\n")
     write_omissions(fit)
     null, residual, aic = (
-        formatted(rounded(fit.get(name), digits)) for name in ("null.deviance", "deviance", "aic")
+        formatted(significant(fit.get(name), digits))
+        for name in ("null.deviance", "deviance", "aic")
     )
     write(f"Null Deviance:\t    {null} \nResidual Deviance: {residual} \tAIC: {aic}\n")
     return Invisible(fit)

@@ -20,7 +20,7 @@ from rlite.library.stats.models.linear_methods import (
     unscaled_covariance,
     weighted_residuals,
 )
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.wording import write
 from rlite.syntax import deparse_lines
 from rlite.values import (

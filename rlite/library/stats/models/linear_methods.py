@@ -21,18 +21,15 @@ from rlite.library.stats.models.generics import (
     write_omissions,
 )
 from rlite.library.stats.models.reports import (
-    call_text,
     coefficient_table,
     correlations,
-    formatted,
     print_coefficients,
     print_correlations,
     print_estimates,
     print_quartiles,
-    rounded,
-    upper_tail,
 )
-from rlite.library.wording import write
+from rlite.library.stats.p_values import upper_tail
+from rlite.library.wording import call_text, formatted, significant, write
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -199,7 +196,7 @@ def print_summary_lm(x: List, digits: int, symbolic: Value, stars: Value, dots: 
     else:
         write(f"ALL {rank} residuals are 0: no residual degrees of freedom!\n")
     print_coefficients(x, digits, stars, dots)
-    sigma = formatted(rounded(x.get("sigma"), digits))
+    sigma = formatted(significant(x.get("sigma"), digits))
     write(f"\nResidual standard error: {sigma} on {df} degrees of freedom\n")
     write_omissions(x)
     if x.get("fstatistic") is not None:

@@ -26,8 +26,9 @@ from rlite.library.stats.models.linear_methods import (
     unscaled_covariance,
     with_aliased,
 )
-from rlite.library.stats.models.reports import anova_table, upper_tail
+from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.sphericity import Within, epsilons
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.wording import numbered
 from rlite.values import (
     NA_REAL,

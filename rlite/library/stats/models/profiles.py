@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Ignored, LazyDots, builtin, current, invoke
-from rlite.library.fields import numbers
+from rlite.library.fields import numbers, without_nulls
 from rlite.library.stats.models.anova import score_statistic
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
@@ -174,7 +174,7 @@ def confint_glm(
 @builtin("plot.profile(x, ...)", visible=False)
 def plot_profile(profiles: List, dots: LazyDots) -> None:
     """Plot each parameter's signed root statistic, which is straight where Wald intervals hold."""
-    tables = {name: table for name, table in profiles.items() if table is not None}
+    tables = without_nulls(dict(profiles.items()))
     for name, table in tables.items():
         (label, roots), (_, values) = table.items()
         invoke(

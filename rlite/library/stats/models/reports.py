@@ -10,11 +10,8 @@ import numpy as np
 from rlite.engine import LazyDots, invoke
 from rlite.library.base.display.formatting import zapped
 from rlite.library.base.display.printer import print_value
+from rlite.library.stats.p_values import two_sided
 from rlite.library.wording import write
-from rlite.numerics.distributions.continuous import pchisq, pf, pt
-from rlite.numerics.distributions.mapping import values
-from rlite.numerics.distributions.normal import pnorm
-from rlite.syntax import deparse_lines
 from rlite.values import (
     NA_REAL,
     Array,
@@ -40,37 +37,6 @@ from rlite.values import (
 )
 
 QUARTILE_NAMES = ("Min", "1Q", "Median", "3Q", "Max")
-_TAILS = {"t": pt, "f": pf, "chisq": pchisq}
-
-
-def call_text(call: Value) -> str:
-    return "\n".join(deparse_lines(call))
-
-
-def formatted(x: Any, digits: int | None = None, **more: Any) -> str:
-    """R's `format` of one number."""
-    return as_strings(invoke("format", x, digits=digits, **more))[0]
-
-
-def rounded(x: Any, digits: int) -> Any:
-    return invoke("signif", x, digits)
-
-
-def upper_tail(family: str, statistics: Any, *parameters: Any) -> Array:
-    """P-values from R's distribution "t", "norm", "chisq" or "f"."""
-    operands = [np.array(each, np.float64, ndmin=1) for each in (statistics, *parameters)]
-    if family == "norm":
-        return values(pnorm, *operands, 0.0, 1.0, False, False)
-    return values(_TAILS[family], *operands, False, False)
-
-
-def two_sided(statistics: Array, df: float | None) -> Array:
-    """P-values from the t distribution, or from the normal where `df` is None."""
-    if df is None:
-        return 2 * upper_tail("norm", np.abs(statistics))
-    return (
-        2 * upper_tail("t", np.abs(statistics), df) if df > 0 else np.full(len(statistics), np.nan)
-    )
 
 
 _HEADINGS = {

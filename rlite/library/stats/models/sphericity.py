@@ -9,7 +9,7 @@ import numpy as np
 from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.stats.inference.htest import htest, named
 from rlite.library.stats.models.linear_methods import residual_df
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.wording import call_text
 from rlite.numerics.householder import decompose
 from rlite.values import (

@@ -27,8 +27,7 @@ from rlite.library.stats.models.decomposition import assignments, reflections_of
 from rlite.library.stats.models.formulas import factor_codes, term_labels, terms_of, to_formula
 from rlite.library.stats.models.frames import make_frame, variable_names
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
-from rlite.library.stats.models.reports import formatted
-from rlite.library.wording import write
+from rlite.library.wording import formatted, write
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,

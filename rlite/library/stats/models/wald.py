@@ -10,7 +10,7 @@ from rlite.engine import LazyDots, invoke
 from rlite.library.fields import numbers
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.linear_methods import unscaled_covariance
-from rlite.library.stats.models.reports import upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.values import (
     Array,
     Function,

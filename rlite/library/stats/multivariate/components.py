@@ -24,8 +24,8 @@ from rlite.engine import (
 from rlite.library.base.display.cells import fewer_digits
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.spectra import symmetric_eigen
-from rlite.library.stats.numeric_input import numeric_matrix, write_call
-from rlite.library.wording import numbered
+from rlite.library.stats.numeric_input import numeric_matrix
+from rlite.library.wording import numbered, write_call
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.values import (
     NA,

@@ -24,9 +24,9 @@ from rlite.engine import (
 from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.multivariate.components import formula_matrix, with_frame
-from rlite.library.stats.numeric_input import numeric_matrix, write_call
+from rlite.library.stats.numeric_input import numeric_matrix
 from rlite.library.stats.solvers.optim import Problem
-from rlite.library.wording import counted, numbered
+from rlite.library.wording import counted, numbered, write_call
 from rlite.values import (
     NA,
     Array,

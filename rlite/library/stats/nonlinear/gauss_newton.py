@@ -16,7 +16,7 @@ from rlite.engine import (
     current,
     evaluate,
 )
-from rlite.library.stats.numeric_input import joined_numbers
+from rlite.library.base.display.cells import joined_numbers
 from rlite.numerics.householder import Reflections, decompose, decompose_stepwise, is_small
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.values import (

@@ -23,7 +23,8 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models import reports
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
-from rlite.library.wording import numbered
+from rlite.library.stats.p_values import upper_tail
+from rlite.library.wording import call_text, numbered
 from rlite.numerics.smoothing.cubics import hermite, spline_slopes
 from rlite.syntax import deparse
 from rlite.values import (
@@ -234,7 +235,7 @@ def print_summary(
 ) -> Invisible:
     """Print the table of estimates."""
     digits, write = digits or fewer_digits(3), current().write
-    write(f"\nFormula: {reports.call_text(x.get('formula'))}\n\nParameters:\n")
+    write(f"\nFormula: {call_text(x.get('formula'))}\n\nParameters:\n")
     invoke(
         "printCoefmat",
         x.get("coefficients"),
@@ -284,7 +285,7 @@ def anova(fit: List, dots: Dots) -> Value:
         "Df": spent,
         "Sum Sq": saved,
         "F value": ratios,
-        "Pr(>F)": reports.upper_tail("f", ratios, np.abs(spent), freedoms[larger]),
+        "Pr(>F)": upper_tail("f", ratios, np.abs(spent), freedoms[larger]),
     }
     columns = {"Res.Df": freedoms, "Res.Sum Sq": squares} | {
         name: np.r_[np.nan, values] for name, values in changes.items()

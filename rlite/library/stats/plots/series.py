@@ -72,9 +72,7 @@ def plot_ts(context: Context, x: Value, y: Value, kind: Choice, nc: int | None, 
     x = invoke("as.ts", x)
     times, values = series_times(x), columns_of(x)
     if values.shape[1] > 1 and kind == "multiple":
-        names = as_strings(dimnames_of(x)[1]) or [
-            f"Series {at + 1}" for at in range(values.shape[1])
-        ]
+        names = as_strings(dimnames_of(x)[1]) or numbered(values.shape[1], "Series ")
         _draw_stacked(
             pen.defaults(main=name), times, dict(zip(names, values.T, strict=True)), nc or 0
         )
@@ -174,7 +172,7 @@ def plot_acf(x: List, ci: float, ci_type: Choice, _ask: Ignored, dots: Dots) -> 
         main = names[0] if names else f"Series  {as_string(x.get('series'))}"
         _draw_correlations(pen.defaults(main=main), lags.ravel(), values.ravel(), bound_for(0, 0))
         return
-    names = names or [f"Series {at + 1}" for at in range(shape[1])]
+    names = names or numbered(shape[1], "Series ")
     with temporary(mfrow=shape[1:], mar=(3.0, 3.0, 2.0, 0.8), mgp=(1.7, 0.6, 0.0)):
         for i, j in np.ndindex(shape[1:]):
             panel = pen.defaults(

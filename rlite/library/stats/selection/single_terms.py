@@ -23,7 +23,8 @@ from rlite.library.stats.models.frames import model_offset, model_response, mode
 from rlite.library.stats.models.generalized_methods import dispersion_of, refit
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.linear_methods import residual_df
-from rlite.library.stats.models.reports import anova_table, formatted, upper_tail
+from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.p_values import upper_tail
 from rlite.library.stats.selection.candidates import Candidates
 from rlite.library.stats.selection.scopes import (
     Terms,
@@ -33,7 +34,7 @@ from rlite.library.stats.selection.scopes import (
     model_terms,
     scope_terms,
 )
-from rlite.library.wording import write
+from rlite.library.wording import formatted, write
 from rlite.numerics.threads import one_blas_thread
 from rlite.syntax import deparse_lines
 from rlite.values import (

@@ -10,7 +10,7 @@ import numpy as np
 from rlite.engine import Choice, Context, Dots, builtin, evaluate, invoke
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.reports import anova_table, formatted
+from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.selection.candidates import Candidates
 from rlite.library.stats.selection.scopes import (
     Term,
@@ -29,7 +29,7 @@ from rlite.library.stats.selection.single_terms import (
     refitted,
     single_term_table,
 )
-from rlite.library.wording import write
+from rlite.library.wording import formatted, write
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,

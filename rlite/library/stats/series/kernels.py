@@ -7,6 +7,7 @@ import functools
 import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, invoke, labelled
+from rlite.engine.evaluator import missing_argument
 from rlite.library.fields import numbers
 from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series
@@ -68,7 +69,7 @@ def make_kernel(
     if kind.endswith("daniell"):
         return daniell(halves, modified=kind != "daniell")
     if order is None:
-        raise RError('argument "r" is missing, with no default')
+        raise missing_argument("r")
     angles = np.pi * np.arange(1, halves[0] + 1) / (2 * halves[0] + 1)
     terms = order if kind == "fejer" else 2 * order + 1
     half = np.r_[terms, np.sin(terms * angles) / np.sin(angles)] ** (2 if kind == "fejer" else 1)

@@ -19,9 +19,9 @@ from rlite.engine import (
     invoke,
     match_function,
 )
-from rlite.library.base.display.cells import fewer_digits
+from rlite.library.base.display.cells import fewer_digits, joined_numbers
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.numeric_input import coordinates, joined_numbers
+from rlite.library.stats.numeric_input import coordinates
 from rlite.numerics.smoothing import cubics
 from rlite.values import (
     MISSING,

@@ -26,8 +26,8 @@ from rlite.engine import (
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.fields import without_nulls
 from rlite.library.stats.models.frames import frame_of_call
-from rlite.library.stats.numeric_input import numeric_matrix, write_call
-from rlite.library.wording import numbered
+from rlite.library.stats.numeric_input import numeric_matrix
+from rlite.library.wording import numbered, write_call
 from rlite.numerics.smoothing import loess as numerics
 from rlite.numerics.smoothing.loess import LocalFit, Tree
 from rlite.numerics.smoothing.lowess import bisquare_weights

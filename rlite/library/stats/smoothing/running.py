@@ -19,14 +19,10 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.library.base.display.cells import fewer_digits, format_number
+from rlite.library.base.display.cells import fewer_digits, format_number, joined_numbers
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.numeric_input import (
-    coordinates,
-    joined_numbers,
-    numeric_matrix,
-    write_call,
-)
+from rlite.library.stats.numeric_input import coordinates, numeric_matrix
+from rlite.library.wording import counted, write_call
 from rlite.numerics.smoothing.lowess import lowess as smooth_locally
 from rlite.syntax import deparse
 from rlite.values import (
@@ -270,7 +266,7 @@ def medpolish(
         if converged:
             break
     else:
-        warn(f"medpolish() did not converge in {most} iteration{'s' * (most != 1)}")
+        warn(f"medpolish() did not converge in {counted(most, 'iteration')}")
     fields = {
         "overall": overall,
         "row": double(effects[0], names=row_names),
