@@ -134,7 +134,7 @@ def fit_distribution(
     x: Value,
     density: Value,
     start: Value = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Fit a distribution, given by name or by its density function, by maximum likelihood.
 

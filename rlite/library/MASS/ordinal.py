@@ -16,6 +16,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     Promise,
+    Unsupported,
     builtin,
     current,
     invoke,
@@ -320,7 +321,7 @@ def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
 
 
 @builtin('anova.polr(object, ..., test = "Chisq")')
-def compare(fit: List, dots: Dots = NO_DOTS, _test: Choice = "Chisq") -> Value:
+def compare(fit: List, dots: Dots = NO_DOTS, _test: Unsupported = None) -> Value:
     """Compare nested fits by their likelihood ratios."""
     if not len(dots):
         raise RError('anova is not implemented for a single "polr" object')

@@ -209,7 +209,7 @@ def predict_lqs(fit: List, newdata: Value = None, _dots: Ignored = None) -> Valu
 def huber_location(sample: Value, k: float, tolerance: float) -> Value:
     """Huber's M-estimate of location, with the MAD for scale."""
     y = as_doubles(sample)[~np.isnan(as_doubles(sample))]
-    centre, scale = np.median(y), as_number(invoke("mad", y))
+    centre, scale = (as_number(invoke(name, y)) for name in ("median", "mad"))
     if not scale > 0:
         raise RError("cannot estimate scale: MAD is zero for this sample")
     while (

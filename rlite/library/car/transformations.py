@@ -63,7 +63,8 @@ def _powered(y: Array, powers: Array, family: str, adjusted: bool) -> Array:
     signs, logs = (1.0, np.log(y)) if family == "bcPower" else (np.sign(y), np.log1p(np.abs(y)))
     own = np.where(y < 0, 2 - powers, powers)
     values = signs * np.where(np.abs(own) <= 1e-6, logs, np.expm1(logs * own) / own)
-    return values * np.exp(np.nanmean(signs * logs, 0) * (1 - powers)) if adjusted else values
+    centre = np.nansum(signs * logs, 0) / (~np.isnan(logs)).sum(0)
+    return values * np.exp(centre * (1 - powers)) if adjusted else values
 
 
 def _transformed(x: Value, powers: Value, family: str, adjusted: bool) -> Value:

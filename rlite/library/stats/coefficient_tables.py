@@ -138,7 +138,7 @@ def print_coefmat(
     na: str = "NA",
     quote: bool = False,
     right: bool = True,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Print estimates, standard errors, test statistics and p-values as a model summary does.
 

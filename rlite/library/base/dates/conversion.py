@@ -103,7 +103,7 @@ alias("as.Date.factor", "as.Date.character")
 
 
 @builtin("as.Date.numeric(x, origin, ...)")
-def number_as_date(x: Value, origin: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+def number_as_date(x: Value, origin: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:
     """The dates so many days after `origin`, or after the start of 1970."""
     return (
         with_class(x, "Date")

@@ -163,7 +163,7 @@ def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
 
 
 @builtin("summary.Date(object, digits = 12L, ...)")
-def summary(x: Value, digits: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+def summary(x: Value, digits: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:
     """The quartiles and the mean of dates, date-times or time differences."""
     x = numeric_form(x)
     if digits is MISSING:

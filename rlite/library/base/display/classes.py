@@ -131,7 +131,7 @@ def print_table(
     zero: str,
     right: bool | None = None,
     justify: str = "none",
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Print a table, with all its numbers in one format.
 

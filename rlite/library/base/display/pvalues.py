@@ -49,7 +49,7 @@ def format_pval(
     digits: int,
     eps: float = _EPSILON,
     na: str = "NA",
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Write p-values, with those below `eps` as a bound.
 

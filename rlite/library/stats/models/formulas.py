@@ -395,7 +395,7 @@ def update_default(
     context: Context,
     fit: Value,
     formula: Value = MISSING,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
     run: bool = True,
 ) -> Value:
     """Fit a model again, with a changed formula or other arguments."""

@@ -256,7 +256,7 @@ def model_frame_default(
     na_action: Value = MISSING,
     drop_unused: bool = False,
     levels: Value = None,
-    dots: LazyDots = LazyDots(),  # noqa: B008
+    dots: LazyDots = LazyDots(),
 ) -> Value:
     """Evaluate a formula's variables, and further ones in `...`, in `data`."""
     if isinstance(formula, List) and not is_data_frame(formula):
