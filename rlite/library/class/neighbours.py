@@ -39,8 +39,15 @@ def _winners(votes: Array, floor: Array, least: int) -> Array:
 
 
 def _classify(
-    train: Array, test: Array | None, labels: Value, k: int, least: int, shares: bool, use_all: bool
+    train: Array,
+    test: Array | None,
+    labels: Value,
+    k: int,
+    least: int | None,
+    shares: bool,
+    use_all: bool,
 ) -> Value:
+    """Without `least`, as for `knn1`, lots are drawn only for rows that have several voters."""
     classes = invoke("as.factor", labels)
     codes, levels = as_integers(classes), levels_of(classes)
     if (codes == NA_INT).any():
@@ -73,6 +80,10 @@ def _classify(
         voting[np.lexsort((lots + 2 * ~voting, found.query))] = found.rank < k
     cells = found.query[voting] * len(levels) + codes[found.row[voting]] - 1
     votes = np.bincount(cells, minlength=len(kth) * len(levels)).reshape(-1, len(levels))
+    if least is None:
+        winners, contested = votes.argmax(1) + 1, votes.sum(1) > 1
+        winners[contested] = _winners(votes[contested], np.full(contested.sum(), -1), 0)
+        return make_factor(winners, levels)
     floor = (least - 1 + votes.sum(1) - k) * (least > 0)
     result = make_factor(_winners(votes, floor, least), levels)
     return (
@@ -109,4 +120,5 @@ def leave_one_out(
 @builtin("knn1(train, test, cl)")
 def nearest_class(train: Value, test: Value, labels: Value) -> Value:
     """Give each row of `test` the class of the nearest row of `train`."""
-    return knn(train, test, labels, 1, 0, False, True)
+    known = points(train)
+    return _classify(known, points(test, known), labels, 1, None, False, True)

@@ -22,6 +22,7 @@ from rlite.values import (
     Logical,
     RError,
     Value,
+    as_number,
     as_strings,
     attr,
     box,
@@ -78,11 +79,11 @@ def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
 def transform(context: Context, x: Value, dots: Dots) -> Value:
     """Functions such as `round`. An entry that becomes zero still prints as a number."""
     result = invoke(context.generic, dense(x), dots)
-    return (
-        with_attr(sparse(result), "stored", to_value(_stored(x) | (shaped(result) != 0)))
-        if is_matrix(result)
-        else result
-    )
+    if not is_matrix(result):
+        return result
+    marked = with_attr(sparse(result), "stored", to_value(_stored(x) | (shaped(result) != 0)))
+    fills_in = as_number(invoke(context.generic, 0.0, dots)) != 0
+    return with_class(marked, "dgeMatrix", "dgCMatrix") if fills_in else marked
 
 
 def _stored(x: Value) -> np.ndarray:
@@ -120,7 +121,8 @@ def slot(x: Value, name: str) -> Value:
 
 def _title(x: Value) -> str:
     rows, columns = shaped(box(x)).shape
-    return f'{rows} x {columns} sparse Matrix of class "{class_of(x)[0]}"'
+    kind = "Matrix" if inherits(x, "dgeMatrix") else "sparse Matrix"
+    return f'{rows} x {columns} {kind} of class "{class_of(x)[0]}"'
 
 
 @builtin("summary.dgCMatrix(object, ...)")

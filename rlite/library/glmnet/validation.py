@@ -30,6 +30,7 @@ from rlite.numerics.elastic_net import (
     unit_deviances,
 )
 from rlite.numerics.multinomial_net import softmax
+from rlite.numerics.summation import extended_sums, total
 from rlite.numerics.threads import in_threads, one_blas_thread
 from rlite.values import (
     MISSING,
@@ -123,6 +124,11 @@ def area_under_curve(y: Array, weights: Array, score: Array) -> float:
     rank = np.unique(score, return_inverse=True)[1]
     cases, controls = np.bincount(rank, weights * y), np.bincount(rank, weights * (1 - y))
     return cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum())
+
+
+def _weighted_means(rows: Array, weights: Array) -> Array:
+    """With R's rounding, which decides between penalties whose error rates are equal."""
+    return extended_sums(rows * weights[:, None], 0).astype(float) / total(weights)
 
 
 def _solutions(path: Path, lambdas: Array, by_position: bool) -> Array:
@@ -236,10 +242,10 @@ def cross_validate(
             )
         elif grouped:
             each = losses(task.family, measure, task.y, eta)
-            errors = np.array([np.average(each[f], 0, task.weights[f]) for f in folds])
+            errors = np.array([_weighted_means(each[f], task.weights[f]) for f in folds])
         else:
             errors, weights = losses(task.family, measure, task.y, eta), task.weights
-    mean = np.average(errors, 0, weights)
+    mean = _weighted_means(errors, weights)
     error = np.sqrt(np.average((errors - mean) ** 2, 0, weights) / (len(errors) - 1))
     loss = -mean if measure == "auc" else mean
     best = int(np.argmin(loss))

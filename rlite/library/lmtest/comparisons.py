@@ -15,6 +15,7 @@ from rlite.engine import (
     LazyDots,
     apply_function,
     builtin,
+    catching,
     invoke,
 )
 from rlite.library.stats.models.anova import comparable, numbered_models
@@ -46,9 +47,15 @@ from rlite.values import (
     match_choice,
     matrix,
     names_attr,
+    row_count,
     shaped,
     with_attrs,
 )
+
+
+def _cases(fit: Value) -> Value:
+    failed, count = catching(lambda: invoke("nobs", fit), "error")
+    return count if failed is None else row_count(invoke("residuals", fit))
 
 
 @builtin("coeftest(x, vcov. = NULL, df = NULL, ...)")
@@ -73,7 +80,7 @@ def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
         "df": df,
     }
     if inherits(fit, "lm"):
-        notes |= {"nobs": invoke("nobs", fit), "logLik": invoke("logLik", fit)}
+        notes |= {"nobs": _cases(fit), "logLik": invoke("logLik", fit)}
     return with_attrs(table, {**attrs_of(table), **notes})
 
 
@@ -121,7 +128,7 @@ def _sequence(context: Context, fit: List, dots: Dots) -> list[List]:
     fits: list[Any] = [fit]
     for change in dots.values or [invoke("as.formula", ". ~ 1")]:
         fits.append(_changed(context, fits[-1], change))
-    if len({as_number(invoke("nobs", each)) for each in fits}) > 1:
+    if len({as_number(_cases(each)) for each in fits}) > 1:
         raise RError("models were not all fitted to the same size of dataset")
     return comparable(fits)
 

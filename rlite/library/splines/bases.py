@@ -71,7 +71,7 @@ def _basis(kind: str, x: Value, values: Array, settings: dict[str, Any]) -> Valu
 
 
 def _settings(
-    x: Value, degree: int, inner: Array, ends: Array, boundary: Value, intercept: bool
+    x: Value, degree: int, inner: Value, ends: Array, boundary: Value, intercept: bool
 ) -> dict[str, Any]:
     whole = isinstance(box(x if boundary is None else boundary), Integer)
     return {
@@ -111,7 +111,10 @@ def bs(
         warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
     values = design(np.sort(np.r_[np.repeat(ends, degree + 1), inner]), points, degree + 1)
     return _basis(
-        "bs", x, values[:, 1 - intercept :], _settings(x, degree, inner, ends, boundary, intercept)
+        "bs",
+        x,
+        values[:, 1 - intercept :],
+        _settings(x, degree, double(inner, names=names_attr(knots)), ends, boundary, intercept),
     )
 
 
@@ -132,7 +135,7 @@ def ns(x: Value, df: int | None, knots: Value, intercept: bool, boundary: Value 
         "ns",
         x,
         (straight.T @ values.T[1 - intercept :]).T,
-        _settings(x, 3, inner, ends, boundary, intercept),
+        _settings(x, 3, double(inner, names=names_attr(knots)), ends, boundary, intercept),
     )
 
 

@@ -16,3 +16,6 @@ ldahist(iris$Sepal.Width, iris$Species)
 eqscplot(cars$speed, cars$dist)
 parcoord(iris[1:4], var.label = TRUE)
 par("mfrow")
+#: widths-and-named-knots
+round(c(MASS::ucv(precip), MASS::bcv(MASS::galaxies / 1000)), 3)
+attr(splines::ns(1:9, knots = quantile(1:9, 0.5)), "knots")

@@ -10,3 +10,9 @@ tryCatch(knn(cbind(1:3), cbind(1, 2), 1:3), error = conditionMessage)
 x <- scale(swiss[-1]); y <- swiss$Fertility
 FNN::knn.reg(x, y = y, k = 4); FNN::knn.reg(x[-(1:3), ], x[1:3, ], y[-(1:3)], k = 5)
 FNN::get.knnx(x, x[1:2, ], 3); FNN::knn(x, x[1:2, ] + 0.3, y > 70, k = 3, prob = TRUE)
+#: knn1-draws-only-for-ties
+set.seed(1)
+class::knn1(cbind(c(1, 2, 8, 9)), cbind(c(3, 7)), c("a", "b", "c", "d"))
+runif(1)
+class::knn1(cbind(c(1, 2, 8, 9)), cbind(c(1.5, 5, 8.5, 8.5, 5, 0)), c("a", "b", "c", "d"))
+runif(1)

@@ -22,3 +22,12 @@ cv.glmnet(x, iris$Species, family = "multinomial", nlambda = 10, nfolds = 3, typ
 assess.glmnet(cv, x, iris$Species)
 #: rounded-coefficients-keep-their-places
 round(coef(glmnet::glmnet(as.matrix(mtcars[c("wt", "hp", "gear")]), mtcars$mpg, lambda = 1)), 1)
+#: odds-ratios-are-dense
+exp(coef(glmnet::glmnet(as.matrix(mtcars[c("wt", "hp", "drat")]), mtcars$vs, family = "binomial", lambda = 0.2)))
+#: equal-error-rates
+library(glmnet)
+x <- as.matrix(MASS::Pima.tr[1:7])
+for (seed in 1:6) {
+  set.seed(seed)
+  print(c(cv.glmnet(x, MASS::Pima.tr$type, family = "binomial", type.measure = "class", nfolds = 7)$index))
+}

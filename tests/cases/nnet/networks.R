@@ -31,3 +31,9 @@ found <- optim(c(-1.2, 1), function(p) 100 * (p[2] - p[1]^2)^2 + (1 - p[1])^2,
                method = "BFGS", control = list(trace = 1, maxit = 20))
 #: tests-of-multinomial-terms
 car::Anova(nnet::multinom(factor(cyl) ~ qsec + drat, mtcars, trace = FALSE))
+#: stepwise-multinomial
+library(nnet)
+fit <- multinom(factor(gear) ~ qsec + carb, mtcars, trace = FALSE)
+step(fit, trace = 0)$vcoefnames
+chosen <- step(multinom(factor(cyl) ~ 1, mtcars, trace = FALSE), ~ drat, direction = "both")
+lmtest::lrtest(fit, "carb")

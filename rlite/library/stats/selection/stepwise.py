@@ -139,6 +139,25 @@ class _LinearModel(_Model):
         return evaluate(call, self.env) if self.written else self.fit
 
 
+@dataclass
+class _MultinomialModel(_Model):
+    """nnet announces each candidate, and tabulates sizes where others give changes in size."""
+
+    trace: bool
+
+    def table(self, changes: Terms, adding: bool) -> Table:
+        quiet = with_arguments(self.fit.get("call"), [("trace", self.trace)])
+        fits = [self.fit]
+        for label in changes.values():
+            change = f"{'+' if adding else '-'} {label}"
+            write(f"trying {change} \n")
+            fits.append(refitted(replace_member(self.fit, "call", quiet), change, self.env))
+        sizes, criteria = np.array(
+            [as_doubles(invoke("extractAIC", each, k=self.k)) for each in fits]
+        ).T
+        return {"Df": sizes, "AIC": criteria}
+
+
 def _limits(fit: List, scope: Value, direction: str) -> tuple[Terms | None, Terms | None]:
     """The terms that must stay and those that may be used; None for a direction that is closed."""
     if isinstance(scope, List):
@@ -174,7 +193,11 @@ def _next_change(
     order = order[table["Df"][order] != 0]
     if trace:
         columns = {name: column[order] for name, column in table.items()}
-        invoke("print", anova_table(columns, [changes[at].text for at in order], None))
+        labels = [changes[at].text for at in order]
+        if isinstance(model, _MultinomialModel):
+            invoke("print", data_frame(columns, [text.replace("+ ", "+ +", 1) for text in labels]))
+        else:
+            invoke("print", anova_table(columns, labels, None))
     return changes[order[0]] if order[0] else None
 
 
@@ -230,6 +253,8 @@ def select(
         "backward" if scope is MISSING and not context.supplied("direction") else direction,
     )
     model = _Model(fit, scale, k, test, context.env, refit_each)
+    if inherits(fit, "multinom") and context.generic == "step":
+        model = _MultinomialModel(fit, scale, k, test, context.env, refit_each, trace)
     if old_class(fit) == ["lm"] and keep is None:
         own = model_terms(fit)
         further = {term: label for term, label in (upper or {}).items() if term not in own}
