@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ from rlite.numerics.least_squares import least_squares
 from rlite.values import (
     MISSING,
     NA,
+    Array,
     List,
     RError,
     Value,
@@ -93,6 +95,13 @@ def hampel(u: Value, a: float, b: float, c: float, slope: bool) -> Value:
     return double(np.interp(size, [0, a, b, c], [0, a, a, 0]) / size)
 
 
+def _huber_scale(residuals: Array, scale: float, df: int, k: float = 1.345) -> float:
+    """One step towards the scale of Huber's second proposal."""
+    inside = math.erf(k / math.sqrt(2))
+    expected = inside + k * k * (1 - inside) - 2 * k * math.exp(-k * k / 2) / math.sqrt(math.tau)
+    return math.sqrt(np.minimum(residuals**2, (k * scale) ** 2).sum() / (df * expected))
+
+
 def _estimate(
     context: Context,
     design: ModelDesign,
@@ -102,7 +111,6 @@ def _estimate(
     dots: LazyDots,
 ) -> dict[str, Any]:
     for name, default in {
-        "scale.est": "MAD",
         "init": "ls",
         "wt.method": "inv.var",
         "test.vec": "resid",
@@ -131,7 +139,14 @@ def _estimate(
     if is_mm:  # start from, and keep the scale of, a fit that outliers cannot spoil
         x, target = design.columns.matrix() * np.sqrt(prior)[:, None], y * np.sqrt(prior)
         residuals = target - x @ (resistant := s_estimate(x, target)).coefficients
-    while (scale := resistant.criterion if is_mm else np.median(np.abs(residuals)) / 0.6745) > 0:
+    by_huber = match_choice(dots.get("scale.est", "MAD"), ("MAD", "Huber", "proposal 2")) != "MAD"
+    scale = resistant.criterion if is_mm else np.median(np.abs(residuals)) * 1.4826
+    while scale > 0:
+        if not is_mm:
+            median = np.median(np.abs(residuals)) / 0.6745
+            scale = _huber_scale(residuals, scale, len(y) - start.rank) if by_huber else median
+        if not scale:
+            break
         w, before = as_doubles(invoke(psi, residuals / scale)), residuals
         residuals = least_squares(design.columns, y, prior * w).residuals()[:, 0] * np.sqrt(prior)
         changes.append(np.sqrt(((before - residuals) ** 2).sum() / max(1e-20, before @ before)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Choice, Unsupported, builtin, closure, current, invoke
 from rlite.library.car.hypotheses import refuse_aliased, white_covariance
+from rlite.library.car.multivariate import multivariate_tests
 from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
@@ -29,6 +30,7 @@ from rlite.numerics.least_squares import least_squares
 from rlite.values import (
     Array,
     List,
+    RError,
     Value,
     as_number,
     as_string,
@@ -74,6 +76,21 @@ class _Terms:
             return estimates.statistic_for(chosen), int(chosen.sum())
 
         return self.changes(statistic)
+
+    def marked(self, *, with_intercept: bool) -> dict[str, tuple[Array, Array]]:
+        """Which coefficients are each term's, and which are left out before it."""
+        owners, triples = (
+            self.design.assign.data,
+            zip(self.labels, self.numbers, self.beyond, strict=True),
+        )
+        if np.isnan(numbers(self.fit, "coefficients")).any():
+            raise RError("there are aliased coefficients in the model")
+        first = (
+            {"(Intercept)": (owners == 0, owners > 0)} if with_intercept and not self.first else {}
+        )
+        return first | {
+            label: (owners == own, np.isin(owners, rest)) for label, own, rest in triples
+        }
 
     def by_refitting(self) -> Array:
         fit, columns = self.fit, self.design.columns
@@ -182,7 +199,8 @@ def _deviance_table(fit: List, kind: str, test: str, estimate: str) -> Value:
 
 @builtin(
     """Anova(mod, type = c("II", "III", 2, 3), test.statistic = NULL, white.adjust = FALSE,
-    vcov. = NULL, singular.ok = NULL, error.estimate = c("pearson", "dispersion", "deviance"), ...)"""
+    vcov. = NULL, singular.ok = NULL, error.estimate = c("pearson", "dispersion", "deviance"),
+    idata = NULL, idesign = NULL, ...)"""
 )
 def anova(
     fit: List,
@@ -192,17 +210,23 @@ def anova(
     covariance: Value = None,
     singular_ok: bool | None = None,
     estimate: Choice = "pearson",
+    within: Value = None,
+    design: Value = None,
     _dots: Unsupported = None,
 ) -> Value:
     """Test each term of an `lm`, `aov` or `glm` fit after all others but those that contain it.
 
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
+    For a matrix of repeated measures, `idata` and `idesign` describe its columns.
     """
-    if not inherits(fit, "lm", "multinom", "polr") or inherits(fit, "mlm"):
+    if not inherits(fit, "lm", "multinom", "polr"):
         unsupported(
-            "Anova() for fits other than those of lm(), aov(), glm(), multinom() and polr() with one response"
+            "Anova() for fits other than those of lm(), aov(), glm(), multinom() and polr()"
         )
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
+    if inherits(fit, "mlm"):
+        marked = _Terms(fit, kind, with_intercept=True).marked(with_intercept=within is not None)
+        return multivariate_tests(fit, marked, kind, test, within, design)
     if not inherits(fit, "lm"):
         return _categorical_table(fit, kind)
     if robust := white_covariance(fit, white):

@@ -12,7 +12,7 @@ from rlite.library.stats.models.generics import interval_labels
 from rlite.library.stats.models.wald import Estimates
 from rlite.library.stats.p_values import two_sided
 from rlite.library.wording import call_text, write
-from rlite.syntax import parse_one
+from rlite.syntax import deparse, parse_one
 from rlite.values import (
     NA_REAL,
     Environment,
@@ -23,6 +23,7 @@ from rlite.values import (
     as_number,
     as_strings,
     data_frame,
+    inherits,
     is_numeric,
     matrix,
     names_attr,
@@ -98,6 +99,7 @@ def delta_method(
     if target is not None:
         z = (estimate - target) / error
         cells |= {"Hypothesis": target, "z value": z, "Pr(>|z|)": two_sided(z, None)[0]}
+    label = deparse(expr) if label == text and inherits(fit, "nls") else label
     columns = {name: np.r_[cell] for name, cell in cells.items()}
     return data_frame(
         columns, [label.replace("(Intercept)", "Intercept")], ("deltaMethod", "data.frame")

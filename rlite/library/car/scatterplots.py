@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -174,7 +175,29 @@ def confidence_ellipse(
         x, y = _outline(centre, shape, radii.max(), segments).T
         across, up = (f"{name} coefficient" for name in names)
         scatter(x, y, grid, dots, type="n", xlab=across, ylab=up)
-    for outline in outlines:
-        draw("lines", outline, dots=dots, col=COLOURS[0], lwd=2)
-    invoke("points", *centre, pch=19, cex=1.5, col=COLOURS[0])
+    _draw_ellipses(centre, outlines)
     return Invisible(result)
+
+
+def _draw_ellipses(centre: Array, outlines: Sequence[Value]) -> None:
+    for outline in outlines:
+        invoke("lines", outline, col=COLOURS[0], lwd=2)
+    invoke("points", *centre, pch=19, cex=1.5, col=COLOURS[0])
+
+
+@builtin("dataEllipse(x, y, levels = c(0.5, 0.95), segments = 51, grid = TRUE, ...)", visible=False)
+def data_ellipse(
+    context: Context, x: Value, y: Value, levels: Value, segments: int, grid: bool, dots: Dots
+) -> Value:
+    """Plot points with the ellipses that would hold these shares of a normal sample."""
+    points = np.array([as_doubles(x), as_doubles(y)])
+    radii, centre = (
+        np.sqrt(2 * as_doubles(invoke("qf", levels, 2, points.shape[1] - 1))),
+        points.mean(1),
+    )
+    outlines = [
+        matrix(_outline(centre, np.cov(points), r, segments), None, ["x", "y"]) for r in radii
+    ]
+    scatter(points[0], points[1], grid, dots, xlab=context.label("x"), ylab=context.label("y"))
+    _draw_ellipses(centre, outlines)
+    return invoke("setNames", List(outlines), levels) if len(radii) > 1 else outlines[0]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, invoke
+from rlite.engine import Dots, Ignored, Invisible, alias, builtin, invoke
 from rlite.library.car.panels import (
     COLOURS,
     Labels,
@@ -130,6 +130,50 @@ def added_variable_plots(
     names = model.design.names.data[np.isin(model.design.assign.data, wanted)]
     with panels(len(names), layout):
         return Invisible(record({name: _added_variable(model, name, grid, dots) for name in names}))
+
+
+@builtin("leveragePlots(model, layout = NULL, ask, id = TRUE, grid = TRUE, ...)", visible=False)
+def leverage_plots(
+    fit: List, layout: Value, _ask: Ignored, identify: Value, grid: bool, dots: Dots
+) -> None:
+    """Draw added-variable plots with one panel for each term, on the scale of the response."""
+    model = _Fit(fit, identify)
+    with panels(len(model.terms), layout):
+        for number, name in enumerate(model.terms, 1):
+            y = model.left_of(
+                model.predicted + model.residuals, model.x[:, model.design.assign.data != number]
+            )
+            titles = {"xlab": f"{name} | others", "ylab": f"{response_label(fit)} | others"}
+            scatter(x := y - model.residuals, y, grid, dots, **titles)
+            draw_trend(x, y)
+            model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+
+
+@builtin(
+    "marginalModelPlots(model, terms = ~., fitted = TRUE, layout = NULL, grid = TRUE, ...)",
+    visible=False,
+)
+def marginal_model_plots(
+    fit: List, terms: Call, fitted: bool, layout: Value, grid: bool, dots: Dots
+) -> None:
+    """Compare a smooth of the response (solid) with one of the fit (dashed), along each predictor."""
+    model, means = _Fit(fit, False), numbers(fit, "fitted.values")
+    y = as_doubles(invoke("residuals", model.fit, "response")) + means
+    variables = {name: model.frame.get(name) for name in model.chosen(terms)}
+    axes = {
+        name: as_doubles(x) for name, x in variables.items() if is_numeric(x) and not is_matrix(x)
+    }
+    axes |= (
+        {"Linear Predictor" if model.is_glm else "Fitted values": model.predicted} if fitted else {}
+    )
+    with panels(len(axes), layout):
+        for name, x in axes.items():
+            scatter(x, y, grid, dots, xlab=name, ylab=response_label(fit))
+            for kind, (values, colour) in enumerate(((y, COLOURS[0]), (means, "red")), 1):
+                invoke("lines", invoke("lowess", x, values, iter=0), col=colour, lwd=2, lty=kind)
+
+
+alias("mmps", "marginalModelPlots")
 
 
 def _component(model: _Fit, name: str, line: bool, smooth: Value, grid: bool, dots: Dots) -> Value:

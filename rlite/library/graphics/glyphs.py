@@ -14,6 +14,7 @@ from rlite.library.grDevices.coordinates import figure_grid
 from rlite.library.shapes import columns_of
 from rlite.values import (
     Array,
+    Double,
     RError,
     Value,
     as_doubles,
@@ -21,10 +22,13 @@ from rlite.values import (
     as_strings,
     attr,
     character,
+    coerce,
     data_frame,
     dim_of,
     dimnames_of,
+    is_matrix,
     names_of,
+    shaped,
 )
 
 
@@ -166,3 +170,35 @@ def fourfold(
                 sides = np.array([[0, 1.1], [0, -1.1]] if axis == 0 else [[-1.1, 0], [1.1, 0]])
                 names = character([f"{variables[axis]}: {each}" for each in levels[axis]])
                 invoke("text", sides, labels=names, srt=turn)
+
+
+@builtin(
+    """assocplot(x, col = c("black", "red"), space = 0.3, main = NULL, xlab = NULL, ylab = NULL)""",
+    visible=False,
+)
+def association_plot(
+    x: Value, colours: Value, space: float, main: Value, xlab: Value, ylab: Value
+) -> None:
+    """Draw each cell of a two-way table as a bar whose area is its excess over independence."""
+    if not is_matrix(x):
+        raise RError("'x' must be a 2-d contingency table")
+    counts = shaped(coerce(x, Double))[:, ::-1]
+    widths = np.sqrt(np.outer(counts.sum(1), counts.sum(0)) / counts.sum())
+    heights = counts / widths - widths
+    across, up = widths.max(1), np.ptp(heights, axis=0)
+    centres = (across + space * across.mean()).cumsum() - across / 2
+    bases = (up + space * up.mean()).cumsum() - heights.max(0)
+    left, bottom = centres[:, None] - widths / 2, np.broadcast_to(bases, counts.shape)
+    invoke("plot.new")
+    invoke("plot.window", invoke("range", left, left + widths), invoke("range", bottom + heights))
+    invoke("abline", h=bases, lty=2)
+    fills = invoke("[", colours, 1 + (heights < 0).ravel())
+    invoke(
+        "rect",
+        *(each.ravel() for each in (left, bottom, left + widths, bottom + heights)),
+        col=fills,
+    )
+    for side, places, labels in zip((1, 2), (centres, bases[::-1]), dimnames_of(x), strict=True):
+        invoke("axis", side, at=places, labels=labels or False, tick=False)
+    titles = names_of(attr(x, "dimnames")) or [None, None]
+    invoke("title", main=main, xlab=xlab or titles[0], ylab=ylab or titles[1])

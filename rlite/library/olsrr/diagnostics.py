@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke, labelled
 from rlite.library.base.display.printer import print_value
 from rlite.library.fields import numbers
 from rlite.library.olsrr.measures import linear_model, predictive_share
@@ -27,6 +27,7 @@ from rlite.values import (
     as_strings,
     character,
     data_frame,
+    double,
     record,
     row_labels,
     shaped,
@@ -194,6 +195,60 @@ def f_test(model: List, fitted: bool, rhs: bool, _variables: Unsupported) -> Val
 def print_test(x: List, _dots: Ignored) -> Invisible:
     """Print a test of equal variances."""
     _write_lines(*as_strings(x.get("report")))
+    return Invisible(x)
+
+
+def _anderson_darling(y: Array) -> tuple[float, float]:
+    """For normality with estimated moments, by D'Agostino and Stephens's (1986) formulas."""
+    z, n = np.sort(y - y.mean()) / y.std(ddof=1), len(y)
+    logs = np.log(upper_tail("norm", -z)) + np.log(upper_tail("norm", z[::-1]))
+    statistic = -n - ((2 * np.arange(n) + 1) * logs).mean()
+    a = min(statistic * (1 + 0.75 / n + 2.25 / n**2), 10)
+    piece = int(np.searchsorted([0.2, 0.34, 0.6], a, "right"))
+    polynomials = (
+        (-223.73, 101.14, -13.436),
+        (-59.938, 42.796, -8.318),
+        (-1.38, -4.279, 0.9177),
+        (0.0186, -5.709, 1.2937),
+    )
+    tail = np.exp(np.polyval(polynomials[piece], a))
+    return statistic, 1 - tail if piece < 2 else tail
+
+
+@builtin("ols_test_normality(y, ...)")
+def normality(given: Value, _dots: Ignored) -> Value:
+    """Four tests of a sample or of a fit's residuals.
+
+    As in olsrr, the Cramer-von Mises test is against the uniform distribution from 0 to 1.
+    """
+    from scipy.stats import cramervonmises
+
+    y = numbers(linear_model(given), "residuals") if isinstance(given, List) else as_doubles(given)
+    uniform = cramervonmises(y, "uniform")
+    pairs = {"cramer": (uniform.statistic, uniform.pvalue), "anderson": _anderson_darling(y)}
+    tests = {
+        "kolmogorv": invoke("ks.test", labelled(double(y), "y"), "pnorm", y.mean(), y.std(ddof=1)),
+        "shapiro": invoke("shapiro.test", labelled(double(y), "y")),
+        **{name: record({"statistic": value, "p.value": p}) for name, (value, p) in pairs.items()},
+    }
+    return record(tests, "ols_test_normality")
+
+
+@builtin("print.ols_test_normality(x, ...)")
+def print_normality(x: List, _dots: Ignored) -> Invisible:
+    """Print the table of tests."""
+    titles = {
+        "shapiro": "Shapiro-Wilk",
+        "kolmogorv": "Kolmogorov-Smirnov",
+        "cramer": "Cramer-von Mises",
+        "anderson": "Anderson-Darling",
+    }
+    rows = [
+        f"{title:<22}{formatted(round(as_number(x.get(name).get('statistic')), 4)):^14} "
+        f"   {as_number(x.get(name).get('p.value')):7.4f}"
+        for name, title in titles.items()
+    ]
+    _write_lines(rule := "-" * 47, f"{'Test':^18}      Statistic       pvalue", rule, *rows, rule)
     return Invisible(x)
 
 

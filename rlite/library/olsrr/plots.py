@@ -6,7 +6,7 @@ import numpy as np
 
 from rlite.engine import alias, builtin, invoke
 from rlite.library.olsrr.measures import linear_model
-from rlite.values import Array, List, Value, as_doubles, as_int
+from rlite.values import Array, List, Value, as_doubles, as_int, as_strings, dimnames_of, shaped
 
 
 def _measure(model: Value, name: str) -> Array:
@@ -98,3 +98,30 @@ def studentised_by_leverage(model: Value, limit: float) -> None:
     x, y = _measure(model, "hatvalues"), _measure(model, "rstudent")
     _flagged(x, y, limit, "Outlier and Leverage Diagnostics", "Leverage", "RStudent")
     invoke("abline", v=2 * x.mean(), col=2)
+
+
+@builtin("ols_plot_dfbetas(model)", visible=False)
+def coefficient_changes(model: Value) -> None:
+    """Plot how far each observation moves each coefficient."""
+    changes = invoke("dfbetas", linear_model(model))
+    for name, y in zip(as_strings(dimnames_of(changes)[1]), shaped(changes).T, strict=True):
+        _flagged(
+            None,
+            y,
+            2 / len(y) ** 0.5,
+            f"Influence Diagnostics for {name}",
+            "Observation",
+            "DFBETAS",
+        )
+
+
+@builtin("ols_plot_added_variable(model)", visible=False)
+def added_variables(model: Value) -> None:
+    """Draw an added-variable plot for each predictor."""
+    invoke("car::avPlots", linear_model(model), id=False)
+
+
+@builtin("ols_plot_comp_plus_resid(model)", visible=False)
+def components(model: Value) -> None:
+    """Plot each predictor's share of the fit plus the residuals."""
+    invoke("car::crPlots", linear_model(model), smooth=False)

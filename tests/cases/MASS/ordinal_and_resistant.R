@@ -53,3 +53,6 @@ drop1(fit, test = "Chisq")
 head(rstandard(fit), 2)
 head(cooks.distance(fit), 2)
 predict(fit, quine[1:2, ], se.fit = TRUE)$se.fit
+#: huber-scale-and-successive-differences
+MASS::rlm(stack.loss ~ ., stackloss, scale.est = "Huber")
+MASS::contr.sdif(4)

@@ -21,3 +21,6 @@ ols_plot_resid_fit(m); ols_plot_resid_qq(m); ols_plot_resid_hist(m); ols_plot_re
 ols_plot_cooksd_bar(m); ols_plot_dffits(m); ols_plot_resid_stud(m); ols_plot_resid_stand(m)
 ols_plot_resid_stud_fit(m); ols_plot_resid_lev(m)
 cat("drawn\n")
+#: normality
+olsrr::ols_test_normality(lm(dist ~ speed, cars))
+olsrr::ols_test_normality(lm(y ~ ., MASS::cement))

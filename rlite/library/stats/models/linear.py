@@ -170,7 +170,8 @@ def fit_frame(
     """The elements of an `lm` object for a model frame, and the design that was fitted."""
     terms, y, offset = attr(frame, "terms"), model_response(frame, "numeric"), model_offset(frame)
     design = design_of(frame, contrasts)
-    fields = linear_fit(design, y, model_weights(frame), offset, singular_ok=singular_ok)
+    weights = model_weights(frame) and box(model_weights(frame)).with_attrs(None)
+    fields = linear_fit(design, y, weights, offset, singular_ok=singular_ok)
     more = {
         "na.action": attr(frame, "na.action"),
         "offset": offset and box(offset).with_attrs(None),

@@ -38,6 +38,7 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    as_doubles,
     as_strings,
     attrs_of,
     character,
@@ -48,6 +49,7 @@ from rlite.values import (
     logical,
     make_call,
     matrix,
+    names_attr,
     old_class,
     record,
     shaped,
@@ -61,14 +63,19 @@ def _response_labels(fit: List) -> list[str]:
     return [name or f"Y{at}" for at, name in enumerate(response_names(fit), 1)]
 
 
+def _one_response(fit: List, at: int) -> List:
+    fields = dict(fit.items())
+    for name in ("coefficients", "residuals", "fitted.values"):
+        fields[name] = double(shaped(fields[name])[:, at], names=dimnames_of(fields[name])[0])
+    return record(fields, "lm")
+
+
 @builtin("summary.mlm(object, ...)")
 def summary_mlm(fit: List, dots: LazyDots) -> Value:
     """Summarise the fit of each response by itself."""
     summaries, call = {}, fit.get("call")
     for at, label in enumerate(_response_labels(fit)):
-        fields = dict(fit.items())
-        for name in ("coefficients", "residuals", "fitted.values"):
-            fields[name] = double(shaped(fields[name])[:, at], names=dimnames_of(fields[name])[0])
+        fields = dict(_one_response(fit, at).items())
         if is_call_to(formula := call.arg("formula"), "~"):
             own = make_call("~", Symbol(label), formula.args[-1])
             fields["call"] = with_arguments(call, [("formula", own)])
@@ -79,6 +86,32 @@ def summary_mlm(fit: List, dots: LazyDots) -> Value:
 def _residual_products(fit: List) -> Array:
     residuals = residual_matrix(fit)
     return residuals.T @ residuals
+
+
+def _by_response(name: str, fit: List, dots: LazyDots) -> Value:
+    rows, columns = dimnames_of(fit.get("residuals"))
+    parts = [invoke(name, _one_response(fit, at), dots) for at in range(len(response_names(fit)))]
+    return matrix(
+        np.array([as_doubles(each) for each in parts]).T, names_attr(parts[0]) or rows, columns
+    )
+
+
+@builtin("rstandard.mlm(model, ...)")
+def rstandard_mlm(fit: List, dots: LazyDots) -> Value:
+    """Standardise the residuals of each response."""
+    return _by_response("rstandard", fit, dots)
+
+
+@builtin("rstudent.mlm(model, ...)")
+def rstudent_mlm(fit: List, dots: LazyDots) -> Value:
+    """Studentise the residuals of each response."""
+    return _by_response("rstudent", fit, dots)
+
+
+@builtin("cooks.distance.mlm(model, ...)")
+def cooks_distance_mlm(fit: List, dots: LazyDots) -> Value:
+    """Get Cook's distances for each response."""
+    return _by_response("cooks.distance", fit, dots)
 
 
 @builtin("estVar(object, ...)")
@@ -104,7 +137,7 @@ def deviance_mlm(fit: List, _dots: Ignored) -> Value:
     return double(np.diagonal(_residual_products(fit)), names=dimnames_of(fit.get("residuals"))[1])
 
 
-def _statistic(test: str, roots: Array, q: float, df: float) -> list[float]:
+def test_statistic(test: str, roots: Array, q: float, df: float) -> list[float]:
     """A test's statistic, its F approximation and that one's degrees of freedom."""
     p = len(roots)
     s, m, n = min(p, q), (abs(p - q) - 1) / 2, (df - p - 1) / 2
@@ -126,7 +159,7 @@ def _statistic(test: str, roots: Array, q: float, df: float) -> list[float]:
     return [value, ratio * second / first, first, second]
 
 
-def _roots(hypothesis: Array, error: Array, tolerance: float) -> Array:
+def characteristic_roots(hypothesis: Array, error: Array, tolerance: float) -> Array:
     spread = np.sqrt(np.diagonal(error))
     rank = np.linalg.matrix_rank(error / np.outer(spread, spread), tolerance)
     if rank < len(error):
@@ -151,8 +184,10 @@ def summary_manova(
     effects = {labels[n]: each for n, each in sequential_effects(fit).items() if n or intercept}
     products = {label: each.T @ each for label, each in effects.items()}
     error, counts = _residual_products(fit), [len(each) for each in effects.values()]
-    roots = [_roots(each, error, tolerance) for each in products.values()]
-    tests = [_statistic(test, each, count, df) for each, count in zip(roots, counts, strict=True)]
+    roots = [characteristic_roots(each, error, tolerance) for each in products.values()]
+    tests = [
+        test_statistic(test, each, count, df) for each, count in zip(roots, counts, strict=True)
+    ]
     table = {"Df": np.array([*counts, df], float), **_test_table(test, [*tests, [NA_REAL] * 4])}
     rows, names = [*effects, "Residuals"], dimnames_of(fit.get("residuals"))[1]
     squares = {
@@ -221,7 +256,7 @@ def _sequential_tests(
         ]
     else:
         tests = [
-            _statistic(test, _roots(e.T @ e, error, tolerance), len(e), df)
+            test_statistic(test, characteristic_roots(e.T @ e, error, tolerance), len(e), df)
             for e in effects.values()
         ]
         table = _test_table(test, tests)
@@ -260,8 +295,8 @@ def anova_mlm(
     tests = [[NA_REAL] * 4]
     for at, change in enumerate(np.diff(df)):
         difference = np.sign(change) * (products[at + 1] - products[at])
-        roots = _roots(difference, products[df.argmin()], tolerance)
-        tests.append(_statistic(test, roots, abs(change), df.min()) if change else tests[0])
+        roots = characteristic_roots(difference, products[df.argmin()], tolerance)
+        tests.append(test_statistic(test, roots, abs(change), df.min()) if change else tests[0])
     volumes = [np.linalg.det(x / n) ** (1 / len(x)) for x, n in zip(products, df, strict=True)]
     table = {"Res.Df": df, "Df": np.append(np.nan, np.diff(df)), "Gen.var.": np.array(volumes)}
     return anova_table(

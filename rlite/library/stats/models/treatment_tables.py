@@ -41,6 +41,7 @@ from rlite.values import (
     as_doubles,
     as_flag,
     as_int,
+    as_integers,
     as_number,
     as_string,
     as_strings,
@@ -54,12 +55,14 @@ from rlite.values import (
     inherits,
     integer,
     is_factor,
+    length,
     make_list,
     match_choice,
     matrix,
     names_attr,
     names_of,
     record,
+    row_labels,
     shaped,
     unsupported,
     warn,
@@ -110,6 +113,20 @@ def proj_lm(fit: List, single: bool, unweighted: bool, _dots: Ignored) -> Value:
     cells = np.array([part.sum(axis=1) for part in parts.values()]).T / (roots if unweighted else 1)
     table = matrix(cells, names_attr(fit.get("residuals")), list(parts))
     return with_attr(table, "df", double(list(counts.values()), names=list(counts)))
+
+
+@builtin("proj.aovlist(object, onedf = FALSE, ...)")
+def proj_strata(fit: List, single: bool, _dots: Ignored) -> Value:
+    """Project the response on each term and on the residuals, stratum by stratum."""
+    rotation, tables = reflections_of(attr(fit, "error.qr")), {}
+    for name, stratum in fit.items():
+        part: Any = invoke("proj", stratum, onedf=single)
+        rows, labels = dimnames_of(part)
+        cells = np.zeros((rotation.columns.shape[1], length(labels)))
+        cells[as_integers(rows) - 1] = shaped(part)
+        table = matrix(rotation.rotate_back(cells), row_labels(attr(fit, "model")), labels)
+        tables[name] = with_attr(table, "df", attr(part, "df"))
+    return record(tables, "listof")
 
 
 def term_members(terms: Value) -> dict[str, list[str]]:

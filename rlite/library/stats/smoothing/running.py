@@ -17,6 +17,7 @@ from rlite.engine import (
     Unsupported,
     builtin,
     current,
+    generic,
     invoke,
 )
 from rlite.library.base.display.cells import fewer_digits, format_number, joined_numbers
@@ -199,6 +200,17 @@ def isoreg(context: Context, x_given: Value, y_given: Value) -> Value:
         fields | {"ord": None if is_ordered else order + 1, "call": context.matched_call()},
         "isoreg",
     )
+
+
+generic("as.stepfun(x, ...)", "Turn a monotone fit into a step function.")
+
+
+@builtin("as.stepfun.isoreg(x, ...)")
+def isoreg_steps(fit: List, _dots: Ignored) -> Value:
+    """The fit as a function of `x`."""
+    knots, levels = as_integers(fit.get("iKnots")) - 1, as_doubles(fit.get("yf"))
+    places = np.sort(as_doubles(fit.get("x")))[knots]
+    return invoke("stepfun", places, np.r_[levels[knots], levels[-1]], right=True, ties="ordered")
 
 
 @builtin("fitted.isoreg(object, ...)")
