@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Invisible, builtin, current, generic, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, builtin, current, generic, invoke
 from rlite.library.base.display.cells import format_number
 from rlite.library.stats.multivariate.distances import as_distances
 from rlite.library.wording import formatted, write_call
@@ -370,3 +370,13 @@ def outline_dendrogram(
             )
             what += "" if height == "0" else f"(h= {height}  )"
         current().write(f"{stem}{dash}{what}\n")
+
+
+@builtin("dendrapply(X, FUN, ...)")
+def apply_to_nodes(x: Value, function: Function, dots: Dots) -> Value:
+    """Call `FUN` on each node of a dendrogram, parents first, and keep the shape of the tree."""
+    result = invoke(function, with_class(x, "dendrogram"), dots)
+    if is_leaf(x) or not isinstance(x, List):
+        return result
+    branches = [apply_to_nodes(each, function, dots) for each in x.data]
+    return List(branches, result.attrs if isinstance(result, List) else None)
