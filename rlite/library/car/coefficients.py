@@ -79,7 +79,7 @@ def delta_method(
     """Estimate a function of the coefficients, written as text, with its approximate standard error.
 
     > round(car::deltaMethod(lm(mpg ~ wt + hp, mtcars), "wt / hp")$SE, 2)
-    [1] 49.89
+    [1] 50.1
     """
     if is_numeric(fit):
         fit = record({"coefficients": fit})

@@ -33,6 +33,7 @@ from rlite.values import (
     Array,
     Call,
     List,
+    RError,
     Value,
     as_doubles,
     as_integers,
@@ -191,6 +192,8 @@ def data_ellipse(
 ) -> Value:
     """Plot points with the ellipses that would hold these shares of a normal sample."""
     points = np.array([as_doubles(x), as_doubles(y)])
+    if points.shape[1] < 2:
+        raise RError("an ellipse needs at least two points")
     radii, centre = (
         np.sqrt(2 * as_doubles(invoke("qf", levels, 2, points.shape[1] - 1))),
         points.mean(1),

@@ -9,7 +9,7 @@ import numpy as np
 from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke, labelled
 from rlite.library.base.display.printer import print_value
 from rlite.library.fields import numbers
-from rlite.library.olsrr.measures import linear_model, predictive_share
+from rlite.library.olsrr.measures import linear_model
 from rlite.library.olsrr.reports import fixed
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
@@ -212,7 +212,7 @@ def _anderson_darling(y: Array) -> tuple[float, float]:
         (0.0186, -5.709, 1.2937),
     )
     tail = np.exp(np.polyval(polynomials[piece], a))
-    return statistic, 1 - tail if piece < 2 else tail
+    return statistic, float(1 - tail if piece < 2 else tail)
 
 
 @builtin("ols_test_normality(y, ...)")
@@ -224,11 +224,12 @@ def normality(given: Value, _dots: Ignored) -> Value:
     from scipy.stats import cramervonmises
 
     y = numbers(linear_model(given), "residuals") if isinstance(given, List) else as_doubles(given)
+    shapiro = invoke("shapiro.test", labelled(double(y), "y"))  # first, as it checks the size
     uniform = cramervonmises(y, "uniform")
     pairs = {"cramer": (uniform.statistic, uniform.pvalue), "anderson": _anderson_darling(y)}
     tests = {
         "kolmogorv": invoke("ks.test", labelled(double(y), "y"), "pnorm", y.mean(), y.std(ddof=1)),
-        "shapiro": invoke("shapiro.test", labelled(double(y), "y")),
+        "shapiro": shapiro,
         **{name: record({"statistic": value, "p.value": p}) for name, (value, p) in pairs.items()},
     }
     return record(tests, "ols_test_normality")
@@ -258,39 +259,6 @@ def normal_correlation(model: Value) -> float:
     residuals = np.sort(numbers(linear_model(model), "residuals"))
     scores = invoke("qnorm", invoke("ppoints", len(residuals), 3 / 8))
     return float(np.corrcoef(residuals, as_doubles(scores))[0, 1])
-
-
-@builtin("ols_press(model)")
-def press(model: Value) -> float:
-    """The sum of squared errors when each row is predicted from the others."""
-    return float(
-        (as_doubles(invoke("rstandard", linear_model(model), type="predictive")) ** 2).sum()
-    )
-
-
-@builtin("ols_pred_rsq(model)")
-def predicted_share(model: Value) -> float:
-    """The share of variance explained when each row is predicted from the others."""
-    return predictive_share(linear_model(model))
-
-
-@builtin("ols_mallows_cp(model, fullmodel)")
-def mallows(model: List, full: List) -> float:
-    """Mallows' Cp, with the error variance from `fullmodel`."""
-    scale = residual_squares(linear_model(full)) / residual_df(full)
-    return float(as_doubles(invoke("extractAIC", linear_model(model), scale))[1])
-
-
-@builtin('ols_aic(model, method = "R", corrected = FALSE)')
-def akaike(model: Value, _method: Unsupported, _corrected: Unsupported) -> Value:
-    """Akaike's criterion."""
-    return invoke("AIC", linear_model(model))
-
-
-@builtin('ols_sbc(model, method = "R")')
-def schwarz(model: Value, _method: Unsupported) -> Value:
-    """Schwarz's criterion."""
-    return invoke("BIC", linear_model(model))
 
 
 @builtin("ols_leverage(model)")
