@@ -155,6 +155,10 @@ class Context:
     @property
     def generic(self) -> str:
         """R's `.Generic`, for a group method such as `Ops.factor`."""
+        if self.dispatch is None and self.function.code.name.startswith(
+            ("Ops.", "Math.", "Summary.")
+        ):
+            raise RError("object '.Generic' not found")
         return self.dispatch.generic if self.dispatch else self.function.code.name
 
     def supplied(self, formal: str) -> bool:

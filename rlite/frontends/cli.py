@@ -77,6 +77,8 @@ def _run(session: Session, options: argparse.Namespace) -> None:
             write_report(text, options.file)
         else:
             run_script(text, options.file, echo=options.echo)
+    if ".Last" in session.global_env.vars:
+        run_script("quit()", "<end>")  # which calls it
 
 
 def _run_to_the_end(session: Session, options: argparse.Namespace) -> int:

@@ -38,7 +38,7 @@ def proc_time() -> Value:
     """Processor and elapsed seconds so far."""
     elapsed, used = time.perf_counter() - current().state(_Clock).start, os.times()
     seconds = [
-        used.user,
+        time.process_time() - used.system,  # finer than `used.user`
         used.system,
         elapsed,
         used.children_user,
@@ -53,7 +53,7 @@ def system_time(expr: Promise, _collect: Ignored) -> Value:
     before = as_doubles(proc_time())
     expr.force()
     return with_class(
-        double(np.round(as_doubles(proc_time()) - before, 3), names=_TIMES), "proc_time"
+        double(np.round(as_doubles(proc_time()) - before, 3).clip(0), names=_TIMES), "proc_time"
     )
 
 
