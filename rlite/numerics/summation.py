@@ -35,12 +35,6 @@ def _by_blocks(numbers: Array) -> Any:
     return _in_order(blocks) + _in_order(numbers[whole:])
 
 
-def extended_sum(numbers: Array) -> Any:
-    if len(numbers) >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
-        return found
-    return _in_order(numbers)
-
-
 @kernel
 def _running_sum(numbers: Floats) -> Any:
     running = np.longdouble(0.0)
