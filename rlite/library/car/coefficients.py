@@ -22,13 +22,16 @@ from rlite.values import (
     as_doubles,
     as_number,
     as_strings,
+    attrs_of,
     data_frame,
     inherits,
     is_numeric,
+    kept_attrs,
     matrix,
     names_attr,
     names_of,
     record,
+    with_attrs,
 )
 
 
@@ -38,7 +41,9 @@ def match_coefficients(fit: Value, pattern: str, _dots: Ignored) -> Value:
     return invoke("grep", pattern, names_attr(invoke("coef", fit)), value=True)
 
 
-@builtin("Confint(object, estimate = TRUE, level = 0.95, vcov. = NULL, exponentiate = FALSE)")
+@builtin(
+    "Confint(object, estimate = TRUE, level = 0.95, vcov. = NULL, exponentiate = FALSE, type = 'bca')"
+)
 def intervals(
     context: Context,
     fit: Value,
@@ -46,8 +51,16 @@ def intervals(
     level: float,
     covariance: Value,
     exponentiate: bool,
+    kind: str,
 ) -> Value:
-    """Confidence intervals beside the estimates; Wald's if `vcov.` is given."""
+    """Confidence intervals beside the estimates; Wald's if `vcov.` is given. `type` is for `Boot`."""
+    if isinstance(fit, List) and inherits(fit, "boot"):
+        found = invoke("confint", fit, level=level, type=kind)
+        table = (
+            invoke("cbind", Dots([fit.get("t0"), found], ("Estimate", None))) if estimate else found
+        )
+        table = with_attrs(table, {**attrs_of(table), **(kept_attrs(found, "type", "class") or {})})
+        return invoke("exp", table) if exponentiate else table
     if covariance is None:
         table = invoke("suppressMessages", invoke("confint", fit, level=level))
     else:

@@ -164,6 +164,10 @@ def search(
         row[np.add(subset, start)] = True
     labels = ["(Intercept)"] * first + [names[at] for at in order]
     flag_names = [""] * first + names
+    sums = subsets.leading_sums(triangle)[1:].copy()
+    if method in ("forward", "backward"):  # these leave the columns in the order of their path
+        for subset in best[::-1]:
+            sums[start + len(subset) - 1] = found[subset]
     fields = {
         "np": size + first,
         "last": stop,
@@ -174,7 +178,7 @@ def search(
         "force.in": logical(np.append([True][:first], forced), names=flag_names),
         "force.out": logical(np.append([False][:first], barred), names=flag_names),
         "intercept": intercept,
-        "rss": subsets.leading_sums(triangle)[1:],
+        "rss": sums,
         "sserr": least_rss,
         "nullrss": subsets.leading_sums(triangle)[first],
         "nn": rows,

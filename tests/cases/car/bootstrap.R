@@ -19,3 +19,6 @@ set.seed(1)
 b <- boot::boot(cars, function(d, i) colMeans(d[i, ]), 30)
 summary(b)
 vcov(b)
+#: intervals-beside-estimates
+set.seed(1)
+car::Confint(car::Boot(lm(mpg ~ wt, mtcars), R = 99), type = "perc")

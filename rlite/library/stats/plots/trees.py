@@ -174,10 +174,18 @@ def _weighted_order(tree: List, weights: Array) -> Array:
     return np.array(groups[-1])
 
 
+def _side_colours(colours: Value, order: Array, side: str) -> Array:
+    codes = resolve_colours(colours)
+    if len(codes) != len(order):
+        raise RError(f"'{side}SideColors' must be a character vector of length n{side.lower()}(x)")
+    return codes[order]
+
+
 @builtin(
     """heatmap(x, Rowv = NULL, Colv = if (symm) Rowv, distfun = dist, hclustfun = hclust,
     symm = FALSE, scale = if (symm) "none" else "row", margins = c(5, 5), cexRow = NULL,
-    cexCol = NULL, labRow = rownames(x), labCol = colnames(x), ...)""",
+    cexCol = NULL, labRow = rownames(x), labCol = colnames(x), RowSideColors = NULL,
+    ColSideColors = NULL, ...)""",
     visible=False,
 )
 def heatmap(
@@ -193,6 +201,8 @@ def heatmap(
     cex_column: Value,
     row_labels: Value,
     column_labels: Value,
+    row_colours: Value,
+    column_colours: Value,
     dots: Dots,
 ) -> Value:
     """Draw a matrix as an image ordered by dendrograms; `Rowv = NA` leaves the rows as they are."""
@@ -234,7 +244,21 @@ def heatmap(
         pen.par.set_layout(
             Layout(np.array([[0, 3], [2, 1]]), np.array([left, 4]), np.array([top, 4]), True)
         )
-        start_plot(pen, edges[1][[0, -1]], edges[0][[0, -1]])
+        across, up = edges[1][[0, -1]], edges[0][[0, -1]]
+        beside = across[0] - np.ptp(across) * np.array([0.06, 0.01])
+        above = up[1] + np.ptp(up) * np.array([0.01, 0.06])
+        across[0], up[1] = (
+            beside[0] if row_colours else across[0],
+            above[1] if column_colours else up[1],
+        )
+        spans = up, across
+        start_plot(pen, across, up)
+        if row_colours:
+            draw_cells(pen, beside, edges[0], _side_colours(row_colours, orders[0], "Row")[None])
+        if column_colours:
+            draw_cells(
+                pen, edges[1], above, _side_colours(column_colours, orders[1], "Col")[:, None]
+            )
         palette = resolve_colours(pen.get("col", hcl_colors(12, "YlOrRd", rev=True)))
         draw_cells(pen, edges[1], edges[0], cell_colours(values[np.ix_(*orders)].T, palette))
         for side, order, labels, cex, name in (
@@ -257,7 +281,7 @@ def heatmap(
             pen.device.new_plot()
             if tree is not None:
                 along, up, _ = _branches(tree, orders[at], -1)
-                span, reach = edges[at][[0, -1]], 1.04 * up.max()
+                span, reach = spans[at], 1.04 * up.max()
                 set_window(pen, *((span, (0, reach)) if at else ((reach, 0), span)))
                 Pen().paths(pen.locate(*((along, up) if at else (up, along))), Pen().colours("col"))
         draw_titles(Pen().using(main=pen.get("main")), outer=True)

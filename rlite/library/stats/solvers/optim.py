@@ -20,6 +20,7 @@ from rlite.engine import (
     invoke,
     python_function,
 )
+from rlite.library.base.random import stream
 from rlite.library.stats.solvers.univariate import LARGEST, finite_objective
 from rlite.numerics.solvers import descent
 from rlite.numerics.solvers.bounded import limited_memory
@@ -78,6 +79,7 @@ class Problem:
             warn(f"unknown names in control: {', '.join(unknown)}")
         self.scale = self._each("parscale", 1.0, size)
         self.steps = self._each("ndeps", 1e-3, size)
+        self.before_lot: Array | None = None
         self.value_scale = self.setting("fnscale")
         self.lower, self.upper = np.full(size, -math.inf), np.full(size, math.inf)
 
@@ -140,8 +142,14 @@ class Problem:
             raise RError("L-BFGS-B needs finite values of 'fn'")
         return value, self.gradient(x)
 
+    def _lot(self) -> float:
+        self.before_lot = stream().state.copy() if self.derivative else None
+        return as_number(invoke("runif", 1))
+
     def _propose(self, x: Array, spread: float) -> Array:
         if self.derivative:
+            if self.before_lot is not None:  # in GNU R, the user's function draws that number again
+                stream().state[:], self.before_lot = self.before_lot, None
             return self.derivative(x * self.scale) / self.scale
         return x + spread * as_doubles(invoke("rnorm", len(x)))
 
@@ -171,9 +179,7 @@ class Problem:
             if get("tmax") < 1:
                 raise RError("'tmax' is not a positive integer")
             cooling = most, get("temp"), get("tmax")
-            return descent.anneal(
-                self.value, x, self._propose, lambda: as_number(invoke("runif", 1)), *cooling
-            )
+            return descent.anneal(self.value, x, self._propose, self._lot, *cooling)
         if method == "BFGS":
             found = descent.variable_metric(self.value, self.gradient, x, *limits, report)
         else:

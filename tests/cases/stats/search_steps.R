@@ -7,3 +7,8 @@ c(round(fit$estimate, 4), fit$iterations)
 banana <- function(p) 100 * (p[2] - p[1]^2)^2 + (1 - p[1])^2
 fit <- optim(c(-1.2, 1), banana, control = list(trace = 1, maxit = 50))
 fit <- optim(c(1, 2), function(p) sum(round(p)^2) + sin(40 * p[1]), control = list(trace = 1, maxit = 20))
+#: annealing-with-own-proposals
+set.seed(1)
+step <- function(p) p + sample(c(-1, 1), 2, TRUE)
+optim(c(5, 5), function(p) 10 * sum((p - 0.3)^2), step, method = "SANN", control = list(maxit = 30))$par
+runif(1)

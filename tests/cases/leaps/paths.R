@@ -1,0 +1,3 @@
+#: sums-of-squares-follow-the-path
+for (method in c("forward", "backward"))
+  print(leaps::regsubsets(mpg ~ drat + qsec + wt + hp, mtcars, method = method)$rss)
