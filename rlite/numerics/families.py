@@ -123,7 +123,7 @@ LINKS = {
 
 def _relative_entropy(y: Array, mu: Array) -> Array:
     """y log(y / mu), which is zero where y is."""
-    return y * np.log((y + (y == 0)) / mu)
+    return y * np.log(np.where(y == 0, 1.0, y / mu))
 
 
 def _binomial_deviances(y: Array, mu: Array, weights: Any) -> Array:

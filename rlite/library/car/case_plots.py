@@ -8,6 +8,7 @@ from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin
 from rlite.library.car.panels import (
     COLOURS,
     Labels,
+    draw,
     draw_smooth,
     is_wanted,
     off_centre,
@@ -29,18 +30,24 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_integers,
     as_number,
     as_strings,
     data_frame,
+    extract_member,
     inherits,
+    integer_range,
+    is_matrix,
     match_choice,
     names_attr,
     names_of,
     record,
     replace_member,
     row_labels,
+    shaped,
     unsupported,
     warn,
+    with_class,
 )
 
 
@@ -99,7 +106,9 @@ def quantile_plot(
         raise RError("QQ plot for studentized residuals not available for glm")
     if inherits(x, "lm"):
         fit, title = replace_member(x, "na.action", None), f"Studentized Residuals({title})"
-        names = names_attr(x := invoke("rstudent", fit))
+        omitted = extract_member(x, "na.action")  # positions count the rows that were left out
+        padding = None if omitted is None else with_class(omitted, "exclude")
+        names = names_attr(x := invoke("naresid", padding, invoke("rstudent", fit)))
         shape = {"df": residual_df(fit) - 1} if family == "t" else shape
     elif isinstance(x, Call):
         frame = make_frame(x, data, na_action="na.pass")
@@ -203,3 +212,33 @@ def print_spread_level(x: List, _dots: Ignored) -> Invisible:
     """Print the suggested power."""
     write(f"\nSuggested power transformation:  {formatted(x.get('PowerTransformation'))} \n")
     return Invisible(x)
+
+
+@builtin("Boxplot(y, g = NULL, data = NULL, id = TRUE, ...)")
+def labelled_boxplot(
+    context: Context, y: Value, groups: Value, data: Value, identify: bool, dots: Dots
+) -> Value | Invisible:
+    """Draw box plots, and name up to ten outliers at each end of each."""
+    names, titles = None, {"ylab": context.label("y"), "xlab": context.label("g") if groups else ""}
+    if isinstance(y, Call):
+        frame = make_frame(y, data or groups)
+        (titles["ylab"], y), *rest = frame.items()
+        names, titles["xlab"] = row_labels(frame), ":".join(name for name, _ in rest)
+        groups = invoke("interaction", *frame.data[1:], sep=":", lex_order=True) if rest else None
+    if isinstance(y, List) or is_matrix(y):
+        unsupported("Boxplot() of several columns")
+    values = as_doubles(y)
+    groups = invoke("as.factor", groups or np.ones(len(values)))
+    boxes = draw("boxplot", invoke("split", values, groups), dots=dots, **titles)
+    codes, chosen = as_integers(groups), []
+    for code, whiskers in enumerate(shaped(boxes.get("stats")).T, 1):
+        for sign, end in ((-1, whiskers[0]), (1, whiskers[-1])):
+            far = np.flatnonzero((codes == code) & (sign * values > sign * end))
+            chosen += (
+                far if len(far) <= 10 else far[np.argsort(-sign * values[far])[:10]]
+            ).tolist()
+    if not (identify and chosen):
+        return Invisible(None)
+    labels = (names or integer_range(range(1, len(values) + 1))).take(np.array(chosen))
+    invoke("text", codes[chosen], values[chosen], labels, pos=4)
+    return labels

@@ -7,6 +7,7 @@ import re
 import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Invisible, LazyDots, builtin, evaluate, invoke
+from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.generics import interval_labels
 from rlite.library.stats.models.wald import Estimates
@@ -30,6 +31,7 @@ from rlite.values import (
     matrix,
     names_attr,
     names_of,
+    option,
     record,
     with_attrs,
 )
@@ -112,7 +114,7 @@ def delta_method(
     if target is not None:
         z = (estimate - target) / error
         cells |= {"Hypothesis": target, "z value": z, "Pr(>|z|)": two_sided(z, None)[0]}
-    label = deparse(expr) if label == text and inherits(fit, "nls") else label
+    label = deparse(expr) if label == text else label
     columns = {name: np.r_[cell] for name, cell in cells.items()}
     return data_frame(
         columns, [label.replace("(Intercept)", "Intercept")], ("deltaMethod", "data.frame")
@@ -146,7 +148,11 @@ def compare_coefficients(
     table = matrix(cells.reshape(len(names), -1), names, headings)
     if not show:
         return table
-    calls = [f"{at}: {call_text(invoke('getCall', fit))}" for at, fit in enumerate(fits, 1)]
+    calls = [
+        line
+        for at, fit in enumerate(fits, 1)
+        for line in wrapped(f"{at}: {call_text(invoke('getCall', fit))}", option("width"), exdent=2)
+    ]
     write("Calls:\n" + "\n".join(calls) + "\n\n")
     texts, labels = [], []
     for name, block in zip(names, cells, strict=True):

@@ -12,11 +12,13 @@ from rlite.library.fields import numbers
 from rlite.library.stats.inference.htest import data_name, htest, named, sided
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.design import design_of, design_of_fit
+from rlite.library.stats.models.formulas import term_labels, terms_of
 from rlite.library.stats.models.frames import make_frame, model_response
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.syntax import deparse
 from rlite.values import (
     Array,
     Call,
@@ -29,6 +31,7 @@ from rlite.values import (
     length,
     shaped,
     warn,
+    with_attrs,
 )
 
 
@@ -349,3 +352,46 @@ def granger_test(context: Context, cause: Value, effect: Value, lags: int, data:
     models = numbered_models([f"{names[0]} ~ {' + '.join(terms[:count])}" for count in (2, 1)])
     columns["Pr(>F)"] = upper_tail("f", ratios, lags, df)
     return anova_table(columns, ["1", "2"], ["Granger causality test\n", models])
+
+
+def _rivals(first: Value, second: Value, data: Value) -> tuple[list[_Regression], list[Call]]:
+    pair = [_Regression.of(model, data) for model in (first, second)]
+    if not np.array_equal(pair[0].y, pair[1].y):
+        raise RError("the models must have the same response and rows")
+    return pair, [with_attrs(invoke("formula", model), None) for model in (first, second)]
+
+
+@builtin("jtest(formula1, formula2, data = list(), vcov. = NULL)")
+def j_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
+    """Davidson and MacKinnon's test of two rival models: does either gain from the other's fit?"""
+    (pair, formulas), rows = _rivals(first, second, data), []
+    for own, other in (pair, pair[::-1]):
+        added, left = _Regression(own.x, other.y - other.fit()[0]).fit()[0], own.fit()
+        slope, df = added @ left[0] / (added @ added), len(added) - left[1] - 1
+        error = np.sqrt(((left[0] - slope * added) ** 2).sum() / df / (added @ added))
+        rows.append([slope, error, slope / error, 2 * upper_tail("t", abs(slope / error), df)[0]])
+    columns = dict(
+        zip(("Estimate", "Std. Error", "t value", "Pr(>|t|)"), np.array(rows).T, strict=True)
+    )
+    heading = ["J test\n", numbered_models(list(map(deparse, formulas)))]
+    return anova_table(columns, ["M1 + fitted(M2)", "M2 + fitted(M1)"], heading)
+
+
+@builtin("encomptest(formula1, formula2, data = list(), vcov. = NULL)")
+def encompassing_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
+    """Test each of two rival models against the one that has the terms of both."""
+    pair, formulas = _rivals(first, second, data)
+    residuals, rank = _Regression(np.c_[pair[0].x, pair[1].x], pair[0].y).fit()
+    df, rss = len(residuals) - rank, residuals @ residuals
+    extra = np.array([rank - each.fit()[1] for each in pair], float)
+    ratios = np.array([each.squares() - rss for each in pair]) / extra / (rss / df)
+    terms = dict.fromkeys(label for each in formulas for label in term_labels(terms_of(each)))
+    both = f"\nModel E: {deparse(formulas[0].args[0])} ~ {' + '.join(terms)}"
+    columns = {
+        "Res.Df": [df, df],
+        "Df": -extra,
+        "F": ratios,
+        "Pr(>F)": upper_tail("f", ratios, extra, df),
+    }
+    heading = ["Encompassing test\n", numbered_models(list(map(deparse, formulas))) + both]
+    return anova_table(columns, ["M1 vs. ME", "M2 vs. ME"], heading)

@@ -211,7 +211,7 @@ def _anderson_darling(y: Array) -> tuple[float, float]:
         (-1.38, -4.279, 0.9177),
         (0.0186, -5.709, 1.2937),
     )
-    tail = np.exp(np.polyval(polynomials[piece], a))
+    tail = float(np.exp(np.polyval(polynomials[piece], a)))
     return statistic, float(1 - tail if piece < 2 else tail)
 
 

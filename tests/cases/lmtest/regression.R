@@ -28,3 +28,7 @@ raintest(lm(dist ~ speed, cars), fraction = 0.7)
 harvtest(mpg ~ wt + qsec, data = mtcars)
 grangertest(egg ~ chicken, order = 3, data = ChickEgg)
 grangertest(mdeaths, fdeaths)
+#: rival-models
+suppressMessages(library(lmtest))
+jtest(mpg ~ wt, mpg ~ hp + qsec, data = mtcars)
+encomptest(mpg ~ wt, mpg ~ hp + qsec, data = mtcars)

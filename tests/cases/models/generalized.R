@@ -55,3 +55,8 @@ why(glm(y ~ log(x - 1), poisson, d)); why(glm(letters[y] ~ x, binomial, d)); why
 set.seed(1); x <- rnorm(100); y <- rpois(100, exp(1 + x))
 for (family in list(quasi("log"), quasi("log", "mu"), quasi("log", "mu^2")))
   print(unlist(glm(y ~ x, family, start = c(1, 1))[c("deviance", "null.deviance")]))
+#: poisson-identity-link-at-the-boundary
+cases <- c(0, 1, 2, 3, 1, 4, 9, 18, 23, 31, 20, 25, 37, 45)
+fit <- suppressWarnings(glm(cases ~ seq_along(cases), poisson("identity"), start = c(1, 1), maxit = 8))
+c(fit$converged, fit$boundary)
+round(coef(fit), 3)

@@ -30,3 +30,11 @@ set.seed(1); c(arima.sim(list(ar = c(0.8, -0.4), ma = 0.3), 5, sd = 2)); arima.s
 PP.test(lh); Box.test(lh)
 #: autoregressive-spectrum
 s <- spec.ar(lh, 4, plot = FALSE); s$spec; s$method; spectrum(ldeaths, method = "ar", plot = FALSE)$spec[1:2]
+#: structural-models
+StructTS(Nile, "level")
+StructTS(Nile, "trend")
+fit <- StructTS(log10(UKgas), "BSM")
+fit
+round(fit$loglik, 2)
+round(head(fitted(fit), 3), 3)
+lapply(predict(fit, 2), round, 3)

@@ -29,3 +29,6 @@ coef(nls(mpg ~ a + b / wt, mtcars, list(a = c(u = 1), b = c(v = 2))))
 pr <- profile(nls(rate ~ V * conc / (K + conc), Puromycin, list(V = 200, K = 0.1)))
 round(pr$K$tau, 3)
 plot(pr)
+#: profiling-keeps-the-trace
+fit <- nls(rate ~ V * conc / (K + conc), Puromycin, list(V = 200, K = 0.1), trace = TRUE)
+length(capture.output(limits <- confint(fit)))

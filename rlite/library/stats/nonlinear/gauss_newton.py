@@ -252,7 +252,10 @@ def gauss_newton(
     for iteration in itertools.count():
         step, offset = state.step_and_offset(floor)
         if trace:
-            digits, shown = option("digits"), joined_numbers(np.r_[state.parameters, state.linear])
+            digits, shown = (
+                option("digits"),
+                joined_numbers(np.r_[state.parameters[free], state.linear]),
+            )
             current().write(
                 f"{state.deviance:<#{digits + 4}.{digits}g} ({offset:.2e}): par = ({shown})\n"
             )

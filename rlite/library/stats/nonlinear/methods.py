@@ -318,7 +318,9 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
                 break
             state = model.at(guess, free if free.any() else slice(None))
             state = (
-                gauss_newton(model, state, fit.get("control"), free=free)[0]
+                gauss_newton(
+                    model, state, fit.get("control"), as_flag(fit.get("call").arg("trace")), free
+                )[0]
                 if free.any()
                 else state
             )

@@ -346,3 +346,14 @@ def print_line(x: List, digits: int | None = None, _dots: Ignored = None) -> Inv
     )
     current().write("\n")
     return Invisible(x)
+
+
+@builtin('plot.medpolish(x, main = "Tukey Additivity Plot", ...)', visible=False)
+def plot_polish(x: List, title: Value, dots: LazyDots) -> None:
+    """Plot the residuals against row times column effects; a slope suggests a transformation."""
+    products = np.outer(as_doubles(x.get("col")), as_doubles(x.get("row"))) / as_doubles(
+        x.get("overall")
+    )
+    titles = {"main": title, "xlab": "Diagnostic Comparison Values", "ylab": "Residuals"}
+    invoke("plot", products.ravel(), as_doubles(x.get("residuals")), dots, **titles)
+    invoke("abline", h=0.0, v=0.0, lty="dotted")
