@@ -49,11 +49,11 @@ from rlite.values.vectors import (
 _V = TypeVar("_V", bound=Vector)
 
 _DECIMAL = re.compile(
-    r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|inf|infinity|nan)", re.I | re.A
+    r"[+-]?(?:(?:\d++\.?\d*+|\.\d+)(?:[eE][+-]?\d+)?|inf|infinity|nan)", re.I | re.A
 )
 _PLAIN = re.compile(r"[0-9.eE+\- ]*")  # over these characters, Python reads numbers as R does
-_HEX = re.compile(r"[+-]?0[xX][0-9a-fA-F]+\.?[0-9a-fA-F]*(?:[pP][+-]?\d+)?")
-_COMPLEX = re.compile(r"(.*?[^eE+-])?([+-]?[^+-]+(?:[eE][+-]\d+)?)i")
+_HEX = re.compile(r"[+-]?0[xX][0-9a-fA-F]++\.?[0-9a-fA-F]*+(?:[pP][+-]?\d+)?")
+_COMPLEX = re.compile(r"(.*[^eEpP](?=[+-]))?+(.+)i")
 TRUTH_WORDS = dict.fromkeys(("TRUE", "true", "T", "True"), 1) | dict.fromkeys(
     ("FALSE", "false", "F", "False"), 0
 )

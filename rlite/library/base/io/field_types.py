@@ -27,13 +27,15 @@ from rlite.values.grouping import group_codes
 
 _INTEGER_CHARACTERS = re.compile(r"[0-9+\- \t]*")
 _DECIMAL_CHARACTERS = re.compile(r"[0-9+\-.eE \t]*")
-_NOT_QUITE_NUMBER = re.compile(r"[^xX]*[dD].*|[^xX]*[eE][+-]?\s*|NAN")
+_NOT_QUITE_NUMBER = re.compile(r"[^xXdD]*[dD].*|[^xX]*[eE][+-]?\s*|NAN")
+_BYTE = re.compile(r"(?:0[xX])?[0-9a-fA-F]{1,2}")
 _TRUTHS = {"T": 1, "F": 0, "TRUE": 1, "FALSE": 0}
 _EXPECTED: dict[type[Vector], str] = {
     Logical: "a logical",
     Integer: "an integer",
     Double: "a real",
     Complex: "a complex",
+    Raw: "a raw",
 }
 
 
@@ -93,6 +95,8 @@ def _parsed(kind: type[Vector], texts: list[str], dec: str) -> list[Any] | None:
         return _each(lambda text: TRUTH_WORDS.get(text.strip()), texts)
     if kind is Integer:
         return _integers(texts)
+    if kind is Raw:
+        return _each(lambda text: int(text, 16) if _BYTE.fullmatch(text) else None, texts)
     if dec != ".":
         texts = [text.replace(".", "?").replace(dec, ".") for text in texts]
     if kind is Double:
@@ -158,8 +162,6 @@ def typed(column: Coded, kind: type[Vector], rules: Conventions) -> Vector:
         return distinct_texts(column, rules.na_strings).take(column.codes)
     stripped = [text and text.strip() for text in column.texts]
     present, texts = _present(stripped, rules.na_strings | {"NA"})
-    if kind is Raw:
-        return _spread(Raw, [int(text, 16) for text in texts], present, column.codes)
 
     def parse(part: list[str]) -> list[Any] | None:
         return _each(parse_complex, part) if kind is Complex else _parsed(kind, part, rules.dec)

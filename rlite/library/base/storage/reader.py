@@ -23,6 +23,7 @@ from rlite.library.base.storage.format import (
 from rlite.library.base.storage.functions import library_counterpart, working_family
 from rlite.values import (
     EMPTY_ENV,
+    MAX_INT,
     MISSING,
     NA_INT,
     NA_INTEGER,
@@ -65,6 +66,7 @@ _CODE_CELLS = (
     Code.SHARED_CELL,
     Code.SHARED_CELL_USE,
 )
+_ATTRIBUTE_KINDS = {"class": Character, "names": Character, "dim": Integer, "dimnames": List}
 _SOURCE_REFERENCES = ("srcref", "srcfile", "wholeSrcref")
 Cells = list[tuple[str | None, Any]]
 
@@ -80,6 +82,8 @@ def _damaged() -> RError:
 
 def _attributes(cells: Cells) -> Attrs:
     attrs = {name: box(value) for name, value in cells if name and value is not None}
+    if not all(isinstance(attrs[n], kind) for n, kind in _ATTRIBUTE_KINDS.items() if n in attrs):
+        raise _damaged()
     rows = attrs.get("row.names")
     if isinstance(rows, Integer) and len(rows) == 2 and rows.data[0] == NA_INT:
         count = int(rows.data[1])
@@ -95,9 +99,9 @@ def _checked(vector: Vector, attrs: Attrs) -> Vector:
     for name in ("dim", "dimnames", "names", "class"):
         if name in attrs:
             probe = set_attribute(probe, name, attrs[name])
-    names = attrs.get("names")
-    if names is not None and (not isinstance(names, Character) or len(names) != len(vector)):
-        raise _damaged()
+    for name, owner in (("names", vector), ("dimnames", attrs.get("dim", ()))):
+        if name in attrs and len(attrs[name]) != len(owner):
+            raise _damaged()
     vector.attrs = attrs or None
     return vector
 
@@ -340,7 +344,11 @@ class Reader:
         if form in ("compact_intseq", "compact_realseq"):
             size, first, step = as_doubles(state).tolist()
             count = checked_length(size)
+            if count < 0 or abs(step) != 1:
+                raise _damaged()
             if form == "compact_intseq":
+                if max(abs(first), abs(first + (size - 1) * step)) > MAX_INT:
+                    raise _damaged()
                 vector = integer_range(range(int(first), int(first + size * step), int(step)))
             else:
                 vector = deferred(Double, count, lambda: first + step * np.arange(count))

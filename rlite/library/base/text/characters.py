@@ -294,16 +294,17 @@ def strrep(x: Value, times: Value) -> Value:
     """
     texts, counts = objects(texts_of(x)), as_integers(times)
     size = len(texts) and len(counts) and max(len(texts), len(counts))
+    pairs = list(zip(recycled(texts, size), recycled(counts, size).tolist(), strict=True))
+    checked_length(sum(len(text) * count for text, count in pairs if text and count > 0))
 
     def repeated(text: Any, count: int) -> str | None:
         if text is None or count == NA_INT:
             return None
         if count < 0:
             raise RError("invalid 'times' value")
-        checked_length(len(text) * count)
         return text * count
 
-    results = map(repeated, recycled(texts, size), recycled(counts, size).tolist())
+    results = [repeated(text, count) for text, count in pairs]
     return character(results, kept_attrs(x, "names") if size == len(texts) else None)
 
 

@@ -92,7 +92,8 @@ class TableParser:
         widths = [len(row) for row in self.first_rows(wanted)]
         if not widths and named_columns is None:
             raise RError("no lines available in input")
-        named = widths[0] if named_columns is None else named_columns
+        # Above other rows, a blank first line counts as one empty name.
+        named = (widths[0] or int(any(widths))) if named_columns is None else named_columns
         self.width = max([named, *widths[1:]] if self.has_header else [named, *widths])
         if not self.width:
             raise RError("first five rows are empty: giving up")

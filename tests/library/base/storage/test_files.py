@@ -12,6 +12,7 @@ from rlite.engine import invoke
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.values import (
+    MISSING,
     NA_INT,
     NA_LGL,
     NA_REAL,
@@ -113,3 +114,15 @@ def test_a_failed_save_leaves_the_old_file_whole(run, tmp_path, monkeypatch):
 def test_a_saved_glm_names_none_of_rlites_internals(run, tmp_path):
     run('saveRDS(glm(am ~ wt, binomial, mtcars), "fit.rds", compress = FALSE)')
     assert b".family" not in (tmp_path / "fit.rds").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "attrs",
+    [
+        {"class": MISSING},
+        {"dim": integer([1, 1]), "dimnames": make_list([character("a")])},
+    ],
+)
+def test_attributes_that_do_not_fit_are_refused(run, attrs):
+    with run.session.running(), pytest.raises(RError, match="error reading from connection"):
+        from_bytes(to_bytes(integer([1], attrs)))

@@ -143,3 +143,9 @@ def test_any_text_reads_alike_at_any_size_or_gives_an_r_error(read, monkeypatch,
             assert error.hint is None, "a Python exception was disguised"
             outcomes.append(error.message)
     assert identical(*outcomes)
+
+
+@pytest.mark.parametrize("start", ["", "0x", "1+"])
+def test_a_very_long_field_that_is_nearly_a_number_is_text(run, start):
+    field = f'paste0("{start}", strrep("9", 3e5), "zi")'
+    assert run(f"cat(class(read.csv(text = c('a', {field}))$a))") == "character"
