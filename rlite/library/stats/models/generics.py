@@ -298,7 +298,9 @@ def chosen_parameters(names: Character, chosen: Value) -> tuple[list[Any], Array
 def wald_intervals(fit: Value, chosen: Value, level: float, df: float = math.inf) -> Value:
     """Estimates plus and minus a t (or normal) quantile times their standard errors."""
     covariance, estimates = invoke("vcov", fit), invoke("coef", fit)
-    names = dimnames_of(covariance)[0] or names_attr(estimates)
+    if (own := names_attr(estimates)) and length(dimnames_of(covariance)[0]) > length(own):
+        covariance = invoke("[", covariance, own, own, drop=False)  # polr's has thresholds too
+    names = dimnames_of(covariance)[0] or own
     names = names or NA_CHARACTER.take(np.zeros(length(estimates), np.intp))
     picked, at = chosen_parameters(names, chosen)
     errors = np.append(np.sqrt(np.diagonal(shaped(covariance))), NA_REAL)
