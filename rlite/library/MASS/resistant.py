@@ -61,8 +61,9 @@ def _exact_fits(x: Array, y: Array, samples: Value) -> Array:
     (rows, width), total = x.shape, math.comb(*x.shape)
     kind = match_choice(samples, ("best", "exact", "sample")) if is_character(samples) else ""
     count = min(500 * width, 3000) if kind else as_int(samples)
-    if kind == "exact" or total < (5000 if kind == "best" else 0 if kind else count):
-        checked_length(total * rows)
+    is_exhaustive = kind == "exact" or total < (5000 if kind == "best" else 0 if kind else count)
+    checked_length(4 * rows * (total if is_exhaustive else count))  # residuals from every plane
+    if is_exhaustive:
         subsets = np.array(list(itertools.combinations(range(rows), width)))
     else:
         subsets = _random_subsets(rows, width, count)

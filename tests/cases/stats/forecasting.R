@@ -38,3 +38,5 @@ fit
 round(fit$loglik, 2)
 round(head(fitted(fit), 3), 3)
 lapply(predict(fit, 2), round, 3)
+#: coefficients-from-autocorrelations
+round(acf2AR(ARMAacf(c(0.6, 0.3, -0.2))), 6)

@@ -28,3 +28,8 @@ summary(stl(log(UKgas), "periodic"))
 ar(lh, method = "mle")
 #: head-of-a-series-keeps-names
 head(resid(lm(lh ~ time(lh), na.action = NULL)), 3)
+#: spectra-are-drawn
+spectrum(lh)
+spec.pgram(lh, kernel("daniell", 2), taper = 0, log = "no")$df
+spec.ar(lh, log = "dB")
+plot(spectrum(lh, spans = 3, plot = FALSE), add = TRUE, col = 2)

@@ -43,6 +43,7 @@ from rlite.values import (
     checked_length,
     double,
     length,
+    matrix,
     record,
     replace_member,
     shaped,
@@ -325,3 +326,13 @@ def predict_ar(
         * (psi_weights(coefficients, np.empty(0), count) ** 2).cumsum()
     )
     return record({"pred": forecasts, "se": series(errors, timing)}) if with_errors else forecasts
+
+
+@builtin("acf2AR(acf)")
+def from_correlations(correlations: Value) -> Value:
+    """The coefficients of the autoregression of each order that has these autocorrelations."""
+    if (most := length(correlations) - 1) < 1:
+        raise RError("'acf' must be of length two or more")
+    partials, orders = partials_from_acf(as_doubles(correlations)), range(1, most + 1)
+    rows = [np.pad(ar_from_partials(partials[:order]), (0, most - order)) for order in orders]
+    return matrix(np.array(rows), [f"ar({order})" for order in orders], list(map(str, orders)))

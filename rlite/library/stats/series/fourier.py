@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, LazyDots, builtin, invoke, labelled
+from rlite.engine import Choice, Context, Invisible, LazyDots, builtin, invoke, labelled
 from rlite.library.shapes import columns_of
 from rlite.library.stats.series.correlation import drawn, moving_sums, observed
 from rlite.library.stats.series.kernels import daniell, window_of
 from rlite.library.stats.series.timing import Timing
 from rlite.values import (
     NA_INT,
+    Array,
     Complex,
     List,
     RError,
@@ -22,6 +23,7 @@ from rlite.values import (
     as_doubles,
     as_integers,
     as_number,
+    as_string,
     attrs_of,
     checked_length,
     coerce,
@@ -205,3 +207,46 @@ def autoregressive_spectrum(
 def spectrum(x: Value, dots: LazyDots, method: Choice) -> Value:
     """Estimate the spectral density of a series."""
     return invoke(f"spec.{method}", labelled(x, "x"), dots)
+
+
+@builtin(
+    """plot.spec(x, add = FALSE, ci = 0.95, log = c("yes", "dB", "no"), xlab = "frequency",
+    ylab = NULL, type = "l", ci.col = "blue", main = NULL, sub = NULL, ...)"""
+)
+def plot_spectrum(
+    x: List,
+    add: bool,
+    level: float,
+    scale: Choice,
+    xlab: Value,
+    ylab: Value,
+    kind: Value,
+    colour: Value,
+    title: Value,
+    note: Value,
+    dots: LazyDots,
+) -> Invisible:
+    """Plot a spectrum. On a log scale, a cross shows the bandwidth and a confidence interval."""
+
+    def shown(power: Array) -> Array:
+        return 10 * np.log10(power) if scale == "dB" else power
+
+    across, power = as_doubles(x.get("freq")), as_doubles(x.get("spec"))
+    if add:
+        invoke("lines", across, shown(power), dots, type=kind)
+        return Invisible(x)
+    width = x.get("bandwidth") and as_number(x.get("bandwidth"))
+    titles = {
+        "main": title or f"Series: {as_string(x.get('series'))}\n{as_string(x.get('method'))}",
+        "sub": note or (width and f"bandwidth = {width:.3g}"),
+        "xlab": xlab,
+        "ylab": ylab or "spectrum" + " (dB)" * (scale == "dB"),
+    }
+    invoke("plot", across, shown(power), dots, type=kind, log="y" * (scale == "yes"), **titles)
+    if width and level > 0 and scale != "no":
+        df, middle = as_number(x.get("df")), across.max() - width
+        factors = df / as_doubles(invoke("qchisq", np.r_[1 + level, 1 - level] / 2, df))
+        low, high, centre = shown(power.max() / factors[1] * np.r_[factors, 1])
+        invoke("segments", middle, low, middle, high, col=colour)
+        invoke("segments", middle - width / 2, centre, middle + width / 2, centre, col=colour)
+    return Invisible(x)

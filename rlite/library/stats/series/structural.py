@@ -61,7 +61,7 @@ def structural(
        1469   15099
     """
     y, timing = as_doubles(x), Timing.of(x)
-    if is_matrix(x) or not np.nanvar(y) > 0:
+    if is_matrix(x) or len(np.unique(y[np.isfinite(y)])) < 2:
         raise RError("only implemented for univariate time series that vary")
     period, unit = int(timing.frequency), np.nanvar(y, ddof=1) / 100
     parts = _PARTS[kind] if context.supplied("type") else 3 if period > 1 else 2
