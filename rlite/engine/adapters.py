@@ -35,6 +35,7 @@ from rlite.values import (
     Call,
     Environment,
     List,
+    RError,
     RObject,
     Symbol,
     Value,
@@ -94,6 +95,8 @@ def _many_dots(kind: str, call: Call, args: tuple[Any, ...], match: Match) -> Do
         )
     values = {at: _settle(args[at]) for at in positions}
     if kind != "Subscripts":
+        for at in (at for at, value in values.items() if value is MISSING):
+            _require_empty(args[at], call, at)
         values = {at: value for at, value in values.items() if value is not MISSING}
     names = tuple(match.names[at] for at in values)
     return (Subscripts if kind == "Subscripts" else Dots)(
@@ -107,11 +110,21 @@ def _refuse(value: Value, name: str, default: Value) -> None:
         unsupported(f"{name} = {shown}" if len(shown) < 40 else f"the argument '{name}'")
 
 
-def _absent(formal: str, arg: Any, call: Call, position: int) -> Exception:
+def _missing_variable(arg: Any, call: Call, position: int) -> str | None:
+    """The name that was written for a missing argument, unless its place was simply left empty."""
     expr = expression_of(as_promise(arg, call, position))
     if expr is MISSING and position < len(call.args):
         expr = call.args[position]
-    return missing_argument(expr.name if type(expr) is Symbol and expr.name != "..." else formal)
+    return expr.name if type(expr) is Symbol and expr.name != "..." else None
+
+
+def _absent(formal: str, arg: Any, call: Call, position: int) -> RError:
+    return missing_argument(_missing_variable(arg, call, position) or formal)
+
+
+def _require_empty(arg: Any, call: Call, position: int) -> None:
+    if name := _missing_variable(arg, call, position):
+        raise missing_argument(name)
 
 
 def _default_scope(code: BuiltinCode, match: Match, args: tuple[Any, ...]) -> Environment:
@@ -150,6 +163,7 @@ _HELPERS = {
     "missing_argument": missing_argument,
     "old_class": old_class,
     "refuse": _refuse,
+    "require_empty": _require_empty,
     "settle": _settle,
 }
 _PROTOCOL = ("function", "call", "env", "dispatch")
@@ -273,6 +287,8 @@ class _Builder:
                 if lazy
                 else refer(LazyDots())
             )
+        for at in self.omitted.intersection(self.match.dots):
+            self.body.append(py.do(py.call("require_empty", f"a{at}", "call", py.literal(at))))
         values = [self.evaluate(at, keep_empty=parameter.kind == "Subscripts") for at in positions]
         if parameter.kind == "Unsupported":
             refused = [

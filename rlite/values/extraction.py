@@ -47,7 +47,9 @@ _NUMBERS = (int, float)
 
 
 def not_subsettable(x: Value) -> RError:
-    return RError(f"object of type '{type_of(x)}' is not subsettable")
+    return RError(
+        f"object of type '{type_of(x)}' is not subsettable", classes=("notSubsettableError",)
+    )
 
 
 @functools.lru_cache(maxsize=256)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, generic
+from rlite.engine import Context, Ignored, Invisible, LazyDots, Promise, builtin, current, generic
 from rlite.engine.dispatch import dispatch_frame, dispatch_subject, infer_dispatch, next_method
+from rlite.engine.evaluator import is_missing_argument
 from rlite.engine.frames import Frame, Return
 from rlite.library.base.call_stack import own_frame
-from rlite.values import MISSING, Function, RError, Value
+from rlite.values import MISSING, Function, RError, Symbol, Value
 
 
 @builtin("UseMethod(generic, object)", primitive=True)
@@ -25,7 +26,7 @@ def use_method(ctx: Context, name: str, subject: Value = MISSING) -> Value:
 
 @builtin("NextMethod(generic = NULL, object = NULL, ...)", visible=None)
 def next_method_(ctx: Context, name: str | None, _object: Ignored, extra: LazyDots) -> Value:
-    """Call the method for the object's next class, with the same arguments and these as well."""
+    """Call the method for the object's next class, with the arguments as they now are, and these."""
     frame = own_frame(ctx.env)
     if frame is None:
         raise RError("NextMethod called from outside a method dispatch")
@@ -37,7 +38,12 @@ def next_method_(ctx: Context, name: str | None, _object: Ignored, extra: LazyDo
         for name, arg in zip(extra.names, extra.args, strict=True)
         if arg not in frame.args
     ]
-    return next_method(chosen, frame.call, frame.caller, frame.match.names, frame.args, more)
+    # Each formal that was supplied goes on by its name, and so with any change made to it since.
+    args = list(frame.args)
+    for formal, at in frame.match.positions.items():
+        if not is_missing_argument(args[at]):
+            args[at] = Promise(Symbol(formal), frame)
+    return next_method(chosen, frame.call, frame.caller, frame.match.names, args, more)
 
 
 @builtin("registerS3method(genname, class, method, envir = parent.frame())")

@@ -56,3 +56,7 @@ predict(fit, quine[1:2, ], se.fit = TRUE)$se.fit
 #: huber-scale-and-successive-differences
 MASS::rlm(stack.loss ~ ., stackloss, scale.est = "Huber")
 MASS::contr.sdif(4)
+#: robust-fits-are-drawn
+fit <- MASS::rlm(dist ~ speed, cars)
+plot(fit)
+head(rstandard(fit), 2)

@@ -51,3 +51,6 @@ for (hours in c(1, 5, 20)) print(format(pretty(as.POSIXct("2020-01-03 08:05", tz
 as.Date(c("2023-02-28", "2023-02-30")); as.Date("0000-01-01") < 0
 as.POSIXct(c("2020-01-01 24:00:00", "2020-01-01 25:00:00"), "UTC", format = "%F %T")
 range(.leap.seconds)
+#: differences-in-chosen-units
+diff(as.POSIXct("2020-01-01", tz = "UTC") + 0:2 * 864000, units = "weeks")
+diff(as.Date("2020-01-01") + c(0, 14), units = "weeks")

@@ -84,3 +84,17 @@ library(magrittr)
 1:3 %>% add(1) %>% multiply_by(2) %>% extract(2:3) %>% set_names(c("a", "b")); cars %>% use_series(speed) %>% max
 #: dots-inside-replicate
 f <- function(...) replicate(40, sum(...)); unique(f(5))
+#: next-method-sees-changed-arguments
+o <- structure(1, class=c("a","b"))
+f <- function(a, x, ...) UseMethod("f"); f.b <- function(a, x, ...) cat(unclass(a), x, deparse(substitute(a)), deparse(substitute(x)), "\n")
+f.a <- function(a, x, ...) { x <- x + 1; NextMethod() }; f(o, 3); f(o, x=3); z <- 3; f(o, z)
+f.a <- function(a, x, ...) { a[] <- 9; NextMethod() }; f(o, z)
+f.a <- function(a, x, ...) { NextMethod() }; f(o, z)
+f.a <- function(a, x=5, ...) { x <- 7; NextMethod() }; try(f(o), silent = TRUE)
+"[.a" <- function(x, i) { i <- i + 1; NextMethod() }; structure(1:5, class="a")[1]
+"[<-.a" <- function(x, i, value) { value <- value * 10; NextMethod() }; y <- structure(1:2, class="a"); y[1] <- 2; unclass(y)
+Ops.a <- function(e1, e2) { e1 <- unclass(e1) * 100; NextMethod() }; o + 1
+print.a <- function(x) { x <- unclass(x) * 2; NextMethod() }; o
+#: a-missing-variable-in-dots-is-an-error
+f <- function(a, b) c(a, b); g <- function(a, b) paste(a, b)
+for (i in 1:40) r <- c(tryCatch(f(1), error = conditionMessage), tryCatch(g(1), error = conditionMessage)); r

@@ -33,3 +33,5 @@ spectrum(lh)
 spec.pgram(lh, kernel("daniell", 2), taper = 0, log = "no")$df
 spec.ar(lh, log = "dB")
 plot(spectrum(lh, spans = 3, plot = FALSE), add = TRUE, col = 2)
+#: month-plot-of-a-decomposition
+print(monthplot(stl(nottem, "periodic"), choice = "trend"))

@@ -153,13 +153,14 @@ def mean(x: Value, dots: LazyDots) -> Value:
     return average if times is x else invoke("as.POSIXlt", average)
 
 
-@builtin("diff.Date(x, lag = 1L, differences = 1L, ...)")
-def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
+@builtin("diff.Date(x, lag = 1L, differences = 1L, ..., units = NULL)")
+def diff(x: Value, lag: Value, differences: Value, _dots: Ignored, units: str | None) -> Value:
     """The time between successive elements."""
     steps = invoke("diff", arithmetic("*", bare(numeric_form(x)), 1.0), lag, differences)
     if is_duration(x):
         return like(x, steps)
-    return duration(steps, "days") if inherits(x, "Date") else from_seconds(steps)
+    spans = duration(steps, "days") if inherits(x, "Date") else from_seconds(steps)
+    return spans if units in (None, "auto") else invoke("units<-", spans, units)
 
 
 @builtin("summary.Date(object, digits = 12L, ...)")

@@ -143,7 +143,8 @@ class _Influence:
 def _scale(fit: List, given: float | None) -> float:
     if given is not None:
         return given
-    return float(np.sqrt(np.float64(as_number(invoke("deviance", fit))) / residual_df(fit)))
+    df = as_number(fit.get("df.residual"))  # NA for a robust fit
+    return float(np.sqrt(np.float64(as_number(invoke("deviance", fit))) / df))
 
 
 @builtin("hatvalues.lm(model, infl = lm.influence(model, do.coef = FALSE), ...)")

@@ -61,6 +61,8 @@ class _Diagnostics:
         self.residual_name = "Std. Pearson resid." if self.is_glm else "Standardized residuals"
 
     def _measure(self, function: str, **options: Any) -> Array:
+        if inherits(self.fit, "rlm") and function in ("rstandard", "cooks.distance"):
+            options = {"sd": self.fit.get("s")}
         values = floats(invoke(function, self.fit, **options))
         return values[self.kept] if len(values) == len(self.kept) else values
 

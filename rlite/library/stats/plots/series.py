@@ -18,6 +18,7 @@ from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import figure_grid, finite_range, series_times
 from rlite.library.wording import numbered
 from rlite.values import (
+    MISSING,
     Array,
     Function,
     List,
@@ -29,6 +30,7 @@ from rlite.values import (
     attr,
     dim_of,
     dimnames_of,
+    inherits,
     is_matrix,
 )
 
@@ -197,9 +199,11 @@ def lag_plot(
             draw_line(Pen({"lty": 2, "col": "gray"}), 0, 1)
 
 
-@builtin("monthplot(x, base = mean, ...)", visible=False)
-def monthplot(context: Context, x: Value, base: Function, dots: Dots) -> None:
-    """Draw each season's values across the years, around their mean."""
+@builtin("monthplot(x, base = mean, choice = 'seasonal', ...)", visible=False)
+def monthplot(context: Context, x: Value, base: Function, part: str, dots: Dots) -> None:
+    """Draw each season's values across the years, around their mean; of `stl`, one component's."""
+    if inherits(x, "stl"):
+        x = invoke("[", invoke("[[", x, "time.series"), MISSING, part)
     values, seasons, count = (
         floats(x),
         floats(invoke("cycle", x)),
