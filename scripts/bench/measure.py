@@ -160,7 +160,8 @@ def crossing(_options: argparse.Namespace) -> None:
 def polynomial(options: argparse.Namespace) -> None:
     """polyFit at degree 15 on the census data, beside GNU R's lm.fit at degree 10."""
     with tempfile.TemporaryDirectory() as folder:
-        load = f"setwd({str(options.census.resolve())!r}); library(polyreg); getPE(); d <- pe[, c(1, 2, 4, 6, 7, 12:16, 3)]\n"
+        load = f"setwd({str(options.census.resolve())!r}); library(polyreg); getPE()\n"
+        load += "d <- pe[, c(1, 2, 4, 6, 7, 12:16, 3)]\n"
         terms = repr(str(Path(folder, "terms.rds")))
         run(
             RLITE,

@@ -31,7 +31,8 @@ _MATHML = re.compile(
     r"|su[bp]|subsup|under|over|underover|table|t[rd])\b[^<>]*>"
 )
 _STYLE = """
-body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.55 system-ui, sans-serif; color: #222 }
+body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem;
+       font: 16px/1.55 system-ui, sans-serif; color: #222 }
 header p { margin: 0.2rem 0; color: #555 }
 pre { overflow-x: auto; padding: 0.6rem 0.8rem; border-radius: 4px; font-size: 0.85rem; line-height: 1.35 }
 pre, code { font-family: ui-monospace, Menlo, Consolas, monospace }

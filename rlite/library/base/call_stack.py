@@ -269,6 +269,8 @@ def match_arg(
     if isinstance(arg, Character) and not len(arg):
         raise RError("'arg' must be of length >= 1")
     found = [
-        listed[at] for text in as_strings(arg) if (at := partial_match(text, listed)) is not None
+        listed[at]
+        for text in as_strings(arg)
+        if text and (at := partial_match(text, listed)) is not None
     ]
     return character(found) if found else match_choice(as_strings(arg)[0], listed)

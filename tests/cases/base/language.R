@@ -98,3 +98,5 @@ print.a <- function(x) { x <- unclass(x) * 2; NextMethod() }; o
 #: a-missing-variable-in-dots-is-an-error
 f <- function(a, b) c(a, b); g <- function(a, b) paste(a, b)
 for (i in 1:40) r <- c(tryCatch(f(1), error = conditionMessage), tryCatch(g(1), error = conditionMessage)); r
+#: several-choices-skip-empty-text
+match.arg(c("a", ""), c("", NA, "bb", "abc"), several.ok = TRUE)

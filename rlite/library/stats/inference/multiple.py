@@ -14,7 +14,7 @@ from rlite.library.stats.inference.proportions import successes_and_trials
 from rlite.library.stats.inference.samples import as_groups, split_by
 from rlite.library.stats.p_values import t_p
 from rlite.library.wording import numbered
-from rlite.numerics.summation import mean
+from rlite.numerics.summation import mean, total
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -67,7 +67,7 @@ def _adjust_sorted(p: Array, method: str, n: int) -> Array:
         return _hommel(p, n)[: len(p)]
     factor = n + 1 - rank if method == "hochberg" else n / rank
     if method == "BY":
-        factor = (1 / np.arange(1, n + 1)).sum() * n / rank
+        factor = total(1 / np.arange(1, n + 1)) * n / rank
     return np.minimum.accumulate((factor * p)[::-1])[::-1]
 
 
