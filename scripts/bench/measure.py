@@ -35,6 +35,8 @@ def workloads(options: argparse.Namespace) -> None:
         yield "**Geometric mean**", "", "", statistics.geometric_mean(ratios), "", ""
 
     for group in ("models", "data", "loops", "calls"):
+        if options.group not in (None, group):
+            continue
         header = ("Seconds", "GNU R", "rlite", "Times as fast", "In the console", "From Python")
         table(group.title(), header, rows(group))
 
@@ -121,7 +123,7 @@ def growth(_options: argparse.Namespace) -> None:
     def rows() -> Rows:
         for name, code in sections(HERE / "growth.R").items():
             small, large = (
-                run(RLITE, f"options(rlite.native = FALSE); n <- {n}\n{code}")
+                run(RLITE, f"options(rlite.native = FALSE); n <- {n}\n{code}", weighed=True)
                 for n in (50_000, 500_000)
             )
             yield (
@@ -167,9 +169,11 @@ def polynomial(options: argparse.Namespace) -> None:
             RLITE,
             f"{load}saveRDS(as.matrix(polyFit(d, deg = 10)$poly.xy), {terms}, compress = FALSE)",
         )
-        ours = run(RLITE, f"{load}timed(polyFit(d, deg = 15))")
+        ours = run(RLITE, f"{load}timed(polyFit(d, deg = 15))", weighed=True)
         theirs = run(
-            gnu_r(), f"x <- readRDS({terms}); timed(lm.fit(cbind(1, x[, -ncol(x)]), x[, ncol(x)]))"
+            gnu_r(),
+            f"x <- readRDS({terms}); timed(lm.fit(cbind(1, x[, -ncol(x)]), x[, ncol(x)]))",
+            weighed=True,
         )
     rows = (
         ("rlite, degree 15 (3,790 terms)", ours),
@@ -207,6 +211,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default all"
     )
+    parser.add_argument("--group", help="only this file of workloads, such as loops")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument(
         "--all", action="store_true", help="list every function, not only the slowest"

@@ -16,6 +16,11 @@ HERE = Path(__file__).resolve().parent
 RLITE = [sys.executable, "-m", "rlite"]
 EMBEDDED = [sys.executable, "-c", "import rlite, sys; rlite.Interpreter().source(sys.argv[1])"]
 PRELUDE = 'timed <- function(expr) message("timed ", system.time(expr)[["elapsed"]])\n'
+# A child's peak memory starts at its parent's, so a small process stands in between.
+_WEIGH = """import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(usage.ru_maxrss, file=sys.stderr)
+sys.exit(bool(status))"""
 _ENVIRONMENT = os.environ | {"LC_ALL": "en_US.UTF-8", "TZ": "UTC"}
 
 
@@ -23,7 +28,7 @@ class Run(NamedTuple):
     printed: str
     times: list[float]  # of each `timed()` in the program
     seconds: float  # of the whole process
-    megabytes: float  # its peak memory
+    megabytes: float  # its peak memory, if it was weighed
 
 
 @functools.cache
@@ -42,28 +47,28 @@ def _times(text: str) -> list[float]:
     return [max(float(each), 0.001) for each in re.findall(r"^timed ([\d.e-]+)", text, re.M)]
 
 
-def run(command: Sequence[str], code: str) -> Run:
+def run(command: Sequence[str], code: str, *, weighed: bool = False) -> Run:
+    launcher = [sys.executable, "-S", "-c", _WEIGH] if weighed else []
     with tempfile.TemporaryDirectory() as folder:
         script, out, err = (Path(folder, name) for name in ("program.R", "out", "err"))
         script.write_text(PRELUDE + code, encoding="utf-8")
         started = time.perf_counter()
         with out.open("w") as stdout, err.open("w") as stderr:
-            process = subprocess.Popen(
-                [*command, script],
+            done = subprocess.run(
+                [*launcher, *command, script],
                 cwd=folder,
                 env=_ENVIRONMENT,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
+                check=False,
             )
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - started, status
+        seconds = time.perf_counter() - started
         messages = err.read_text(errors="replace")
-        if status:
+        if done.returncode:
             raise RuntimeError(messages[-300:])
-        return Run(
-            out.read_text(errors="replace"), _times(messages), seconds, usage.ru_maxrss / 1024
-        )
+        kilobytes = int(messages.split()[-1]) if weighed else 0
+        return Run(out.read_text(errors="replace"), _times(messages), seconds, kilobytes / 1024)
 
 
 def console_seconds(code: str) -> float:

@@ -59,7 +59,7 @@ def _row(name: str, data: str, family: str, fit: str, fixest: str) -> tuple[obje
     frame, formula = r["d"], f"y ~ {_NUMBERS} + g"
     linear = family == "gaussian"
     model = smf.ols if linear else lambda *args: smf.glm(*args, family=sm.families.Binomial())
-    once = run(gnu_r(), f"{data}timed({fit})")
+    once = run(gnu_r(), f"{data}timed({fit})", weighed=True)
     return (
         name,
         _warm_in_r(RLITE, data, fit),
@@ -67,7 +67,7 @@ def _row(name: str, data: str, family: str, fit: str, fixest: str) -> tuple[obje
         _warm_in_r(gnu_r(), f"{data}library(fixest); setFixest_nthreads(2)", fixest, 3),
         _warm(lambda: model(formula, frame).fit().bse, 1),
         once.times[0],
-        round(run(RLITE, f"{data}timed({fit})").megabytes),
+        round(run(RLITE, f"{data}timed({fit})", weighed=True).megabytes),
         round(once.megabytes),
     )
 

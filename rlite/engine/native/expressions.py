@@ -68,6 +68,8 @@ class Expressions:
         self.scope = scope  # where free variables are looked up; None for the root's environment
         self.code: Body = Body(unit.declarations)
         self.locals: dict[str, Place | Vector | None] = {}  # None until its first use decides
+        self.copies: dict[int, Place] = {}  # of the shared variables, by their cells
+        self.originals: dict[Place, int] = {}
         self.depth = "0"
         self.draws = 0
 
@@ -93,7 +95,15 @@ class Expressions:
             raise Unsuitable
         variable = self.unit.layout.variable(path)
         variable.written |= writing
-        return self.code.cell(variable.cell), self.code.cell(variable.cell + 1)
+        if variable.cell not in self.copies:
+            # Reads use a copy that can live in registers; writes also go to the shared memory.
+            copy = (
+                self.code.local_copy("double", variable.cell),
+                self.code.local_copy("i64", variable.cell + 1),
+            )
+            self.copies[variable.cell] = copy
+            self.originals[copy] = variable.cell
+        return self.copies[variable.cell]
 
     def read(self, place: Place) -> Scalar:
         tag = self.code.load("i64", place[1])
@@ -103,6 +113,9 @@ class Expressions:
     def write(self, place: Place, x: Scalar) -> None:
         self.code.store("double", x.value, place[0])
         self.code.store("i64", x.tag, place[1])
+        if place in self.originals:
+            cell = self.originals[place]
+            self.write((self.code.cell(cell), self.code.cell(cell + 1)), x)
 
     def temporary(self) -> Place:
         return self.code.local("double", ZERO), self.code.local("i64", 0)

@@ -56,6 +56,15 @@ class Body:
             self.prologue.append(f"store {kind} {initial}, ptr {name}")
         return name
 
+    def local_copy(self, kind: str, cell: int) -> str:
+        """A local that starts as what a cell holds when the function is entered."""
+        address, value = f"%{self.name()}", f"%{self.name()}"
+        self.prologue += [
+            f"{address} = getelementptr i64, ptr %m, i64 {cell}",
+            f"{value} = load {kind}, ptr {address}",
+        ]
+        return self.local(kind, value)
+
     def cell(self, index: int) -> str:
         return self.value(f"getelementptr i64, ptr %m, i64 {index}")
 

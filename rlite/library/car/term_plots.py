@@ -50,6 +50,7 @@ from rlite.values import (
     replace_member,
     row_labels,
     shaped,
+    warn,
 )
 
 
@@ -238,6 +239,9 @@ def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, fl
         wider = refit(model.fit, Design.of_matrix(np.c_[model.x, square]))
         fall = as_number(model.fit.get("deviance")) - wider.deviance
         return fall, upper_tail("chisq", fall, 1)[0]
+    if is_tukey and model.weights is not None:
+        warn("rlite does not support Tukey's test for a weighted fit; it is shown as NA")
+        return NA_REAL, NA_REAL
     effect = (
         (added * (1.0 if model.weights is None else model.weights)) @ model.residuals / size**0.5
     )

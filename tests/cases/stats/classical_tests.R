@@ -110,3 +110,5 @@ p <- replicate(60, { r <- sample(2:4, 1); k <- sample(3:5, 1); fisher.test(matri
 sprintf("%.6g", p); fisher.test(diag(20, 3))$p.value; fisher.test(matrix(4, 3, 3))$p.value
 #: signed-rank-p-values-round-as-in-r
 for (n in 6:8) print(format.pval(wilcox.test(1:n, alternative = "greater")$p.value, 4))
+#: kruskal-ties-to-fifteen-digits
+kruskal.test(c(0.1 + 0.2, 0.3, 0.5, 0.7 - 0.4, 1, 2), c(1, 2, 1, 2, 2, 1))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Promise, builtin, generic
+from rlite.engine import Context, Ignored, Promise, builtin, generic, invoke
 from rlite.engine.evaluator import missing_argument
 from rlite.library.stats.inference.htest import chisq_fields, htest, named
 from rlite.library.stats.inference.samples import (
@@ -47,7 +47,11 @@ def kruskal_test_default(
     ranks -= (len(ranks) + 1) / 2
     groups = np.split(ranks, np.cumsum([len(sample) for sample in samples[:-1]]))
     between = sum(group.sum() ** 2 / len(group) for group in groups)
-    statistic = float((len(ranks) - 1) * between / (ranks @ ranks))
+    # R's correction counts numbers that agree to 15 digits as tied, though it ranks them apart.
+    tied = (
+        midranks(as_doubles(invoke("signif", np.concatenate(samples), 15))) - (len(ranks) + 1) / 2
+    )
+    statistic = float((len(ranks) - 1) * between / (tied @ tied))
     return htest(
         **chisq_fields("Kruskal-Wallis chi-squared", statistic, len(samples) - 1),
         method="Kruskal-Wallis rank sum test",
