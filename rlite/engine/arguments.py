@@ -82,11 +82,11 @@ class Dots:
         return self.values[self.names.index(name)] if name in self.names else default
 
     def as_list(self) -> List:
-        return List(self.values.copy(), _names_attrs(self.names) if any(self.names) else None)
+        return List(self.values.copy(), names_attrs(self.names) if any(self.names) else None)
 
 
 @functools.lru_cache(256)
-def _names_attrs(names: Tags) -> dict[str, Any]:
+def names_attrs(names: Tags) -> dict[str, Any]:
     """Lists from the same call share their names, and so the index of them."""
     return {"names": character([name or "" for name in names])}
 

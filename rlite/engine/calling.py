@@ -8,10 +8,21 @@ from typing import Any
 
 from rlite.engine.arguments import Dots, LazyDots
 from rlite.engine.closures import code_of
-from rlite.engine.evaluator import DotsBinding, Promise, expression_of
+from rlite.engine.evaluator import DotsBinding, Promise, expression_of, is_constant
 from rlite.engine.frames import InternalCall, current
 from rlite.syntax import parse_one
-from rlite.values import DOTS, Call, Closure, Environment, Function, RError, Symbol, Value, to_value
+from rlite.values import (
+    DOTS,
+    MISSING,
+    Call,
+    Closure,
+    Environment,
+    Function,
+    RError,
+    Symbol,
+    Value,
+    to_value,
+)
 
 parse_cached = functools.cache(parse_one)
 
@@ -83,6 +94,12 @@ def caller(
     rest = dots.args
     if DOTS in call.args:  # so that `match.call` can refer to them as ..1 and so on
         env = Environment(env, {"...": DotsBinding(rest, dots.names)})
+    rest = [
+        arg.value
+        if type(arg) is Promise and arg.value is arg.expr is not MISSING and is_constant(arg.expr)
+        else arg
+        for arg in rest
+    ]
     return lambda *args: enter(function, call, env, None, *args, *rest)
 
 

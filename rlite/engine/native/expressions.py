@@ -300,6 +300,8 @@ class Expressions:
             size = self.field(self.vector(args[0]), _MEASURES[name])
             code.guard(code.value(f"icmp sge i64 {size}, 0"))
             return Scalar(code.value(f"sitofp i64 {size} to double"), INTEGER)
+        if name in series.OF_A_VECTOR and name not in arithmetic.RULES and len(args) == 1:
+            return self.operation(name, [self.vector(args[0])])
         if name in SPANS:
             return series.counted(self, *self.span(call))
         if name in ("{", "(") and len(args) == 1:

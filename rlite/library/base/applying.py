@@ -63,6 +63,7 @@ from rlite.values import (
 )
 from rlite.values.vectors import SCALAR_KINDS, compact_range
 
+_PLAIN_VECTORS = frozenset({Double, Character})  # never factors
 _SCALARS = frozenset(SCALAR_KINDS)
 _DOTS_ONLY = Pairlist([MISSING], {"names": character(["..."])})
 
@@ -99,14 +100,15 @@ def simplified(results: List, *, higher: bool = False) -> Any:
         return results
     if _SCALARS.issuperset(map(type, items)):
         return combine(items, names_of(results))
-    sizes = set(map(length, items))
+    plain = _PLAIN_VECTORS.issuperset(map(type, items))
+    sizes = {len(item.data) for item in items} if plain else set(map(length, items))
     if len(sizes) > 1 or 0 in sizes:
         return results
     (size,) = sizes
     if size == 1:
         flat = unlist(results, recursive=False)
         return flat if length(flat) == len(items) else results
-    flat = unlist(List(items), recursive=False, use_names=False)
+    flat = concatenate(items) if plain else unlist(List(items), recursive=False, use_names=False)
     if length(flat) != size * len(items):
         return results
     if attr(flat, "levels"):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin, invoke
+from rlite.engine.arguments import names_attrs
 from rlite.library.wording import tag_names
 from rlite.values import (
     Atomic,
@@ -188,7 +189,7 @@ def c(dots: Dots, recursive: bool, use_names: bool) -> Value:
     if any(dots.names):
         if use_names and (types := set(map(type, values))) <= _SCALARS:
             result: Any = concatenate(values, types)
-            result.attrs = dots.as_list().attrs
+            result.attrs = names_attrs(dots.names)
             return result
     elif not recursive:
         for value in values:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rlite.engine import Subscripts, builtin
 from rlite.values import (
     MISSING,
+    Atomic,
     RError,
     Value,
     extract,
@@ -24,7 +25,16 @@ def subset(x: Value, indices: Subscripts, drop: bool) -> Value:
     a c
     1 3
     """
-    return extract(x, indices.values, drop=drop)
+    at = indices.values
+    if (
+        isinstance(x, Atomic)
+        and not x.attrs
+        and len(at) == 1
+        and type(at[0]) in (int, float)
+        and 1 <= at[0] <= len(x.data)
+    ):
+        return x.element(int(at[0]) - 1)
+    return extract(x, at, drop=drop)
 
 
 @builtin("`[[`(x, ..., exact = TRUE)", dispatch=True, primitive=True)
