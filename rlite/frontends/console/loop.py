@@ -21,7 +21,7 @@ _UNKNOWN = re.compile(r"object '(.+)' not found|could not find function \"(.+)\"
 
 def _suggest(error: RError, session: Session) -> None:
     unknown = _UNKNOWN.fullmatch(error.message)
-    if unknown is None or "library(" in (error.hint or ""):
+    if unknown is None or "run library(" in (error.hint or ""):
         return
     names = {name.lower(): name for name in reversed(visible_names(session.global_env))}
     nearest = difflib.get_close_matches((unknown[1] or unknown[2]).lower(), names, 1, 0.75)
