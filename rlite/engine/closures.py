@@ -89,6 +89,7 @@ def _entry(code: ClosureCode, match: Match) -> Callable[..., Value]:
     )
     defaulted = tuple((name, at) for name, at in bound if code.defaults[name] is not MISSING)
     dots, dots_names = match.dots, tuple(match.names[at] for at in match.dots)
+    only = bound[0][0] if len(bound) == len(match.names) == 1 else None
     reflective = code.reflective
     simple = not (lazy_defaults or defaulted or dots or reflective)
 
@@ -97,8 +98,11 @@ def _entry(code: ClosureCode, match: Match) -> Callable[..., Value]:
     ) -> Value:
         frame = Frame()  # type: ignore[call-arg]
         frame.vars = variables = template.copy()
-        for name, at in bound:
-            variables[name] = args[at]
+        if only is not None:
+            variables[only] = args[0]
+        else:
+            for name, at in bound:
+                variables[name] = args[at]
         if not simple:
             if reflective:
                 for name, at in bound:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rlite.engine.evaluator import (
@@ -209,24 +209,40 @@ def dispatch_subject(frame: Frame) -> Value:
     return subject.force() if type(subject) is Promise else subject
 
 
+def _method_at_hand(
+    generic: str, classes: Sequence[str], names: Tags, call: Call, env: Environment
+) -> tuple[Dispatch, Call, Callable[..., Value]] | None:
+    name = f"{generic}.{classes[0]}"
+    method = env.vars.get(name)
+    if type(method) is not Closure:
+        return None
+    call = type(call)(Symbol(name), call.args, call.names)
+    return Dispatch(method, name, generic, "", classes, 0), call, method.code.entry(names, call)
+
+
 def dispatch_frame(generic: str, frame: Frame, subject: Value = MISSING) -> Value:
     """`UseMethod`: hand the frame's arguments to a method."""
+    args, env = frame.args, frame.caller
     if subject is MISSING:
-        subject = frame.args[0] if len(frame.args) == 1 else None
+        subject = args[0] if len(args) == 1 else None
         if type(subject) not in READY:
             subject = dispatch_subject(frame)
-    env, attrs = frame.caller, getattr(subject, "attrs", None)
+    attrs = getattr(subject, "attrs", None)
     classes = attrs and attrs.get("class")
-    if type(classes) is Character and env is frame.function.env:  # the usual case, made short
-        classes = classes.index()[0]
-        name = f"{generic}.{classes[0]}"
-        method = env.vars.get(name)
-        if type(method) is Closure:
-            chosen = Dispatch(method, name, generic, "", classes, 0)
-            return call_method(chosen, frame.call, env, frame.match.names, frame.args)
-    if (
-        type(frame.function.env) is not GlobalEnvironment
-    ):  # methods may be defined beside the generic
+    site = frame.call.site
+    # The usual case, a method beside its generic for the first class, is remembered at the call.
+    if type(classes) is Character and site and env is frame.function.env:
+        key = generic, classes.index()[0], frame.match.names
+        known = site.methods.get(key)
+        if known is None or env.vars.get(known[0].method) is not known[0].function:
+            known = site.methods[key] = _method_at_hand(*key, frame.call, env)
+        if known is not None:
+            chosen, call, enter = known
+            if len(args) == 1:
+                return enter(chosen.function, call, env, chosen, args[0])
+            return enter(chosen.function, call, env, chosen, *args)
+    # Methods may be defined beside a generic that is itself local.
+    if type(frame.function.env) is not GlobalEnvironment:
         classes = [*dispatch_classes(subject), "default"]
         beside, visible = choose(generic, classes, frame), choose(generic, classes, env)
         if beside and (visible is None or beside.at < visible.at):

@@ -264,6 +264,7 @@ class Site:
         "enter",
         "has_dots",
         "linked",
+        "methods",
         "renamed",
     )
     enter: Callable[..., Value]
@@ -275,6 +276,7 @@ class Site:
             self.args = (call.args[0], call.args[1].name)
         self.has_dots = DOTS in call.args
         self.before_dots = call.args.index(DOTS) if self.has_dots else len(call.args)
+        self.methods: dict[Any, Any] = {}  # see `dispatch.dispatch_frame`
         self.linked: Any = None
         self.renamed: dict[str, Call] = {}  # the call as each S3 method sees it
         self.derived: Any = None  # what a special form has worked out from the call

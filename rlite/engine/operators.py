@@ -328,7 +328,16 @@ def element(x: Any, index: Any, call: Any, env: Environment) -> Value:
     kind = type(index)
     if type(x) is List:
         attrs = x.attrs
-        if attrs is None or "class" not in attrs or lacks_methods(x, env, call.fn.name):
+        classes = attrs and attrs.get("class")
+        if (
+            not classes
+            or (
+                type(classes) is Character
+                and not indexing_methods
+                and current().plain_classes.get((call.fn.name, classes.index()[0]))
+            )
+            or lacks_methods(x, env, call.fn.name)
+        ):
             if kind is str:
                 names = attrs and attrs.get("names")
                 at = names.index()[1].get(index) if type(names) is Character else None

@@ -100,3 +100,8 @@ f <- function(a, b) c(a, b); g <- function(a, b) paste(a, b)
 for (i in 1:40) r <- c(tryCatch(f(1), error = conditionMessage), tryCatch(g(1), error = conditionMessage)); r
 #: several-choices-skip-empty-text
 match.arg(c("a", ""), c("", NA, "bb", "abc"), several.ok = TRUE)
+#: a-redefined-method-is-noticed
+kind <- function(x) UseMethod("kind"); kind.a <- function(x) "old"; kind.default <- function(x) "none"
+o <- structure(list(), class = "a"); r <- character()
+for (i in 1:90) { if (i == 40) kind.a <- function(x) "new"; if (i == 70) rm(kind.a); r[i] <- kind(o) }
+table(r)
