@@ -1,16 +1,6 @@
 """Runs R code. These names are all that most of the library needs from it."""
 
-from rlite.engine.adapters import Invisible
-from rlite.engine.arguments import (
-    Choice,
-    Context,
-    Dots,
-    Ignored,
-    LazyDots,
-    Subscripts,
-    Unsupported,
-    match_function,
-)
+from rlite.engine.arguments import Choice, Ignored, Unsupported, match_function
 from rlite.engine.builtins import (
     alias,
     builtin,
@@ -21,9 +11,12 @@ from rlite.engine.builtins import (
     variable,
 )
 from rlite.engine.calling import apply_function, caller, closure, invoke, labelled, library_function
-from rlite.engine.conditions import catching
-from rlite.engine.evaluator import Promise, evaluate
-from rlite.engine.frames import current
+from rlite.engine.core.context import Context
+from rlite.engine.core.dots import Dots, LazyDots, Subscripts
+from rlite.engine.core.library_calls import Invisible
+from rlite.engine.core.promises import Promise, evaluate
+from rlite.engine.core.signals import catching
+from rlite.engine.running import current
 from rlite.engine.session import Session
 
 __all__ = [

@@ -4,44 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from rlite.values import DOTS, Call, List, Symbol, Value
+from rlite.values import DOTS, Call, Symbol, Value
 from rlite.values.arithmetic import ARITHMETIC_OPERATORS, COMPARISONS
-from rlite.values.objects import rebound_operators
 
 STRICT_OPERATORS = frozenset({*ARITHMETIC_OPERATORS, *COMPARISONS, "!", "&", "|", ":", "("})
 EXTRACTORS = frozenset({"[", "[[", "$"})
 
-# A function that names one of these keeps its promises as they are.
-_REFLECTIVE = frozenset({"substitute", "missing", "match.arg", "hasArg", "enquo", "delayedAssign"})
 
-
-def subexpressions(expr: Value) -> Iterator[Value]:
-    """`expr` and everything inside it, in no particular order, short of the functions it defines."""
+def calls_in(expr: Value) -> Iterator[Call]:
+    """The calls in `expr`, in the order of the text, short of the functions that it defines."""
     pending = [expr]
     while pending:
         expr = pending.pop()
-        yield expr
         if isinstance(expr, Call) and expr.head != "function":
-            pending += (expr.fn, *expr.args)
-        elif isinstance(expr, List) and expr.type_name == "pairlist":
-            pending += expr.data
+            yield expr
+            pending += (*expr.args[::-1], expr.fn)
 
 
-def is_reflective(source: Call) -> bool:
-    parts = (part for each in source.args for part in subexpressions(each))
-    return any(isinstance(part, Symbol) and part.name in _REFLECTIVE for part in parts)
-
-
-def assigned_names(expr: Value) -> set[str]:
-    """The variables that assignments and loops in `expr` may bind."""
-    names = set()
-    for part in subexpressions(expr):
-        if isinstance(part, Call) and part.head in ("<-", "=", "for") and part.args:
+def assigned_names(expr: Value) -> dict[str, None]:
+    """The variables that assignments and loops in `expr` may bind, in the order of the text."""
+    names: dict[str, None] = {}
+    for part in calls_in(expr):
+        if part.head in ("<-", "=", "for") and part.args:
             target = part.args[0]
             while isinstance(target, Call) and target.args:
                 target = target.args[0]
             if isinstance(target, Symbol | str):
-                names.add(target if isinstance(target, str) else target.name)
+                names[target if isinstance(target, str) else target.name] = None
     return names
 
 
@@ -50,13 +39,8 @@ def is_plain(expr: Value) -> bool:
     if not isinstance(expr, Call):
         return expr is not DOTS
     head = expr.head
-    operator = (head in STRICT_OPERATORS or head in EXTRACTORS) and head not in rebound_operators
+    operator = head in STRICT_OPERATORS or head in EXTRACTORS
     return operator and all(map(is_plain, expr.args))
-
-
-def needs_lazy_subscripts(call: Call) -> bool:
-    """A method may evaluate subscripts in another order, as a data frame's does; that could show."""
-    return call.head in EXTRACTORS and sum(not is_plain(arg) for arg in call.args[1:]) > 1
 
 
 def forced_first(body: Value, formals: Sequence[str]) -> list[str]:
@@ -72,7 +56,7 @@ def forced_first(body: Value, formals: Sequence[str]) -> list[str]:
         if not isinstance(expr, Call):
             return True
         head, args = expr.head, expr.args
-        if head in rebound_operators or not args:
+        if not args:
             return False
         if head in STRICT_OPERATORS:
             return all(map(visit, args)) and head == "("

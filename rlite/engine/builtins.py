@@ -5,65 +5,67 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from rlite.engine.adapters import MANY_ARGUMENTS, NO_VALUE, build_adapter
-from rlite.engine.analysis import needs_lazy_subscripts
-from rlite.engine.arguments import CONVERSIONS
-from rlite.engine.conditions import fail
-from rlite.engine.dispatch import use_method
-from rlite.engine.evaluator import Promise, as_promise, force, is_constant
-from rlite.engine.matching import Match, match_arguments
-from rlite.syntax import parse_one
+from rlite.engine.arguments import CONVERSIONS, match_function
+from rlite.engine.core.dots import Dots
+from rlite.engine.core.library_calls import (
+    NO_VALUE,
+    TAKES_DOTS,
+    TAKES_LAZY_DOTS,
+    TAKES_NOTHING,
+    TAKES_PROMISE,
+    TAKES_SUBSCRIPTS,
+    TAKES_VALUE,
+    Entry,
+    LibraryCode,
+    Parameter,
+    SpecialForm,
+)
+from rlite.engine.core.matching import match_arguments
+from rlite.engine.core.promises import Promise
+from rlite.engine.primitives import shortcut_for
+from rlite.syntax import deparse, parse_one
 from rlite.values import (
     MISSING,
     Attrs,
     Call,
+    Closure,
     Environment,
-    Function,
     List,
-    Symbol,
     Value,
     as_strings,
     character,
+    identical,
     is_call_to,
+    match_choice,
+    unsupported,
 )
-from rlite.values.objects import Tags, rebound_operators
+from rlite.values.core.objects import Builtin, Tags, is_constant
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 # Python module -> what it has declared, by R name: a function, or a callable that makes a value.
 declarations: dict[str, dict[str, Any]] = {}
 
-_LAZY_KINDS = ("Promise", "LazyDots", "Ignored")
-_OTHER_KINDS = (
-    "Value", "Any", "Choice", "Function", "Unsupported", "Dots", "Subscripts", *_LAZY_KINDS,
-)  # fmt: skip
-
-
-class Builtin(Function):
-    __slots__ = ()
-
-    def __init__(self, code: Declared, attrs: Attrs | None = None) -> None:
-        self.code, self.attrs = code, attrs
-
-    @property
-    def type_name(self) -> str:  # type: ignore[override]
-        return "special" if self.code.special else "builtin" if self.code.primitive else "closure"
+_TAKES = {
+    "Promise": TAKES_PROMISE, "Ignored": TAKES_NOTHING, "Dots": TAKES_DOTS,
+    "Subscripts": TAKES_SUBSCRIPTS, "LazyDots": TAKES_LAZY_DOTS,
+}  # fmt: skip
+_OTHER_KINDS = ("Value", "Any", "Choice", "Function", "Unsupported", *_TAKES)
 
 
 class Declared:
     """What every kind of library function has: an R signature, parsed on first use, and help."""
 
-    special: Callable[[Call, Environment], Value] | None = None
-    primitive = False
+    special: Any
+    primitive: bool
     is_default = False  # whether it does the work itself when no method applies
 
     def __init__(self, signature: str, doc: str | None, module: str) -> None:
         self.signature, self.doc, self.module = signature.strip(), doc, module
         cut = self.signature.index("(", self.signature.find("`", 1) if signature[0] == "`" else 0)
         self.name, self._formals_text = self.signature[:cut].strip("`"), self.signature[cut:]
-        self.entries: dict[Any, Callable[..., Value]] = {}
 
     @functools.cached_property
     def formals(self) -> List | None:
@@ -79,29 +81,6 @@ class Declared:
 
     def with_attrs(self, attrs: Attrs | None) -> Builtin:
         return Builtin(self, attrs)
-
-    def entry(self, names: Tags, call: Call) -> Callable[..., Value]:
-        enter = self.entries.get(names)
-        if enter is None:
-            enter = self.build_entry(names, call)
-            if len(names) <= 4 * MANY_ARGUMENTS:  # longer lists seldom come twice
-                self.entries[names] = enter
-        return enter
-
-    def build_entry(self, names: Tags, call: Call) -> Callable[..., Value]:
-        raise NotImplementedError
-
-    def takes_values(self, call: Call) -> bool:
-        return False
-
-
-class Parameter(NamedTuple):
-    name: str
-    kind: str  # the Python annotation, without `| None`
-    optional: bool  # NULL is passed as None instead of being converted
-    default: Value  # R's, unevaluated
-    constant: Any  # its value where that is always the same, else NO_VALUE
-    fallback: Any  # what Python is given when the argument is left out, else NO_VALUE
 
 
 def _constant(default: Any) -> Any:
@@ -122,27 +101,55 @@ def _constant(default: Any) -> Any:
     return NO_VALUE
 
 
+def _refuse(value: Value, name: str, default: Value) -> None:
+    if default is NO_VALUE or not identical(value, default):
+        shown = deparse(value)
+        unsupported(f"{name} = {shown}" if len(shown) < 40 else f"the argument '{name}'")
+
+
+def _refuse_dots(dots: Dots, _name: str) -> None:
+    for value, name in zip(dots.values, dots.names, strict=True):
+        _refuse(value, name or "...", NO_VALUE)
+
+
+def _conversion(name: str, kind: str, constant: Any) -> tuple[type | None, Any]:
+    if kind == "Choice":
+        choices = tuple(as_strings(constant))
+        return None, lambda value, _name: match_choice(value, choices)
+    if kind == "Unsupported":
+        return None, _refuse_dots if name == "..." else functools.partial(_refuse, default=constant)
+    return (Closure, match_function) if kind == "Function" else CONVERSIONS.get(kind, (None, None))
+
+
+def _fallback(name: str, kind: str, optional: bool, constant: Any) -> Any:
+    if kind == "Unsupported" or (constant is None and optional):
+        return None
+    if constant is NO_VALUE or kind == "Function":
+        return NO_VALUE
+    if kind in CONVERSIONS:
+        return CONVERSIONS[kind][1](constant, name)
+    if kind == "Choice":
+        return as_strings(constant)[0]
+    return Promise(constant, None, constant) if kind == "Promise" else constant
+
+
 def _parameter(name: str, default: Value, annotation: str, python_default: Any) -> Parameter:
-    kind = annotation.removesuffix(" | None")
-    optional, constant, fallback = kind != annotation, _constant(default), python_default
+    kind, constant, made = annotation.removesuffix(" | None"), _constant(default), Parameter()
     if kind not in CONVERSIONS and kind not in _OTHER_KINDS:
         raise TypeError(f"'{annotation}' is not an annotation that @builtin knows")
-    if fallback is NO_VALUE and kind == "Unsupported":
-        fallback = None
-    elif fallback is NO_VALUE and constant is not NO_VALUE:
-        if constant is None and optional:
-            fallback = None
-        elif kind in CONVERSIONS:
-            fallback = CONVERSIONS[kind][1](constant, name)
-        elif kind == "Choice":
-            fallback = as_strings(constant)[0]
-        elif kind != "Function":
-            fallback = Promise(constant, None, constant) if kind == "Promise" else constant
-    return Parameter(name, kind, optional, default, constant, fallback)
+    made.name, made.kind, made.default, made.optional = name, kind, default, kind != annotation
+    made.takes = _TAKES.get(kind, TAKES_DOTS if name == "..." else TAKES_VALUE)
+    made.exact, made.convert = _conversion(name, kind, constant)
+    given = python_default is not NO_VALUE
+    made.fallback = python_default if given else _fallback(name, kind, made.optional, constant)
+    # Only a function that asks `missing()` of an argument lets a missing one be passed on to it.
+    made.may_be_missing = python_default is MISSING or (given and default is MISSING)
+    return made
 
 
-class BuiltinCode(Declared):
+class BuiltinCode(LibraryCode, Declared):
     is_default = True
+    special = None
 
     def __init__(
         self,
@@ -153,7 +160,8 @@ class BuiltinCode(Declared):
         visible: bool | None = True,
         primitive: bool = False,
     ) -> None:
-        super().__init__(signature, implementation.__doc__, module)
+        LibraryCode.__init__(self)
+        Declared.__init__(self, signature, implementation.__doc__, module)
         self.implementation = implementation
         self.dispatches = bool(dispatch)
         self.group = dispatch if isinstance(dispatch, str) else ""
@@ -183,76 +191,42 @@ class BuiltinCode(Declared):
         given = self.implementation.__defaults__ or ()
         fallbacks = (NO_VALUE,) * (len(annotations) - len(given)) + given
         parts = zip(self.parameters, self.defaults.values(), annotations, fallbacks, strict=True)
-        return [_parameter(*each) for each in parts]
+        parameters = [_parameter(*each) for each in parts]
+        code = self.implementation.__code__
+        for each in parameters:
+            asked = "supplied" in code.co_names and each.name in code.co_consts
+            each.may_be_missing |= asked or (self.primitive and self.group != "Summary")
+        return parameters
 
-    def build_entry(self, names: Tags, call: Call) -> Callable[..., Value]:
-        return build_adapter(self, match_arguments(self.parameters, names, call), frozenset())
-
-    def entry_without(self, match: Match, omitted: frozenset[int]) -> Callable[..., Value]:
-        key = match.names, omitted
-        if key not in self.entries:
-            self.entries[key] = build_adapter(self, match, omitted)
-        return self.entries[key]
-
-    def takes_values(self, call: Call) -> bool:
-        if needs_lazy_subscripts(call) or self.name in rebound_operators:
-            return False
-        match = match_arguments(self.parameters, call.names, call)
-        order: list[int] = []
-        for parameter in self.python_parameters:
-            found = match.dots if parameter.name == "..." else [match.positions.get(parameter.name)]
-            computed = [at for at in found if at is not None and not is_constant(call.args[at])]
-            if computed and parameter.kind in _LAZY_KINDS:
-                return False
-            order += [at for at in computed if isinstance(call.args[at], Call)]
-        return order == sorted(order)
+    def make_plan(self, names: Tags, call: Call, args: Any) -> Entry:
+        match = match_arguments(self.parameters, names, call, args)
+        shortcut = shortcut_for(self.module, self.name)
+        return Entry(match, self.python_parameters, shortcut, self.wants_context)
 
 
-class GenericCode(Declared):
+class GenericCode(LibraryCode, Declared):
     """A function whose whole body is `UseMethod`."""
 
-    def _subject_position(self, names: Tags, call: Call) -> int:
-        return match_arguments(self.parameters, names, call).positions.get(self.parameters[0], 0)
+    special = None
 
-    def build_entry(self, names: Tags, call: Call) -> Callable[..., Value]:
-        at, generic = self._subject_position(names, call), self.name
+    def __init__(self, signature: str, doc: str, module: str) -> None:
+        LibraryCode.__init__(self)
+        Declared.__init__(self, signature, doc, module)
+        self.generic_name, self.dispatches = self.name, True
 
-        def enter(
-            _function: Function, call: Call, env: Environment, _dispatch: Any, *args: Any
-        ) -> Value:
-            try:
-                return use_method(
-                    generic, force(args[at]) if args else None, call, env, names, args
-                )
-            except Exception as error:
-                raise fail(error, call) from None
-
-        return enter
-
-    def takes_values(self, call: Call) -> bool:
-        subject = self._subject_position(call.names, call)
-        return all(at == subject or is_constant(arg) for at, arg in enumerate(call.args))
+    def make_plan(self, names: Tags, call: Call, args: Any) -> Entry:
+        return Entry(match_arguments(self.parameters, names, call, args), [], None, False)
 
 
-class SpecialCode(Declared):
-    """A form such as `if`, which is handed its call unevaluated."""
+class SpecialCode(SpecialForm, Declared):
+    primitive = False
 
     def __init__(
         self, signature: str, run: Callable[[Call, Environment], Value], module: str
     ) -> None:
-        super().__init__(signature, run.__doc__, module)
+        SpecialForm.__init__(self)
+        Declared.__init__(self, signature, run.__doc__, module)
         self.special = run
-
-    def build_entry(self, names: Tags, call: Call) -> Callable[..., Value]:
-        def enter(
-            _function: Function, call: Call, env: Environment, _dispatch: Any, *args: Any
-        ) -> Value:
-            assert self.special is not None
-            promises = [as_promise(arg, call, at) for at, arg in enumerate(args)]
-            exprs = [p.expr if isinstance(p, Promise) and p.env is env else p for p in promises]
-            return self.special(Call(Symbol(self.name), exprs, names), env)
-
-        return enter
 
 
 def _declaring_module() -> str:

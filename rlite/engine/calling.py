@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from rlite.engine.arguments import Dots, LazyDots
-from rlite.engine.closures import code_of
-from rlite.engine.evaluator import DotsBinding, Promise, expression_of, is_constant
-from rlite.engine.frames import InternalCall, current
+from rlite.engine.core.callers import Caller
+from rlite.engine.core.calls import call_function
+from rlite.engine.core.closures import ClosureCode
+from rlite.engine.core.dots import Dots, LazyDots
+from rlite.engine.core.promises import Promise, expression_of
+from rlite.engine.core.state import InternalCall
+from rlite.engine.running import current
 from rlite.syntax import parse_one
 from rlite.values import (
-    DOTS,
-    MISSING,
     Call,
     Closure,
     Environment,
@@ -24,7 +25,7 @@ from rlite.values import (
     to_value,
 )
 
-parse_cached = functools.cache(parse_one)
+parse_cached = functools.cache(parse_one)  # for code that is shown or copied, not evaluated
 
 
 def library_function(name: str) -> Function:
@@ -50,9 +51,7 @@ def apply_function(
         call = InternalCall(head, [expression_of(arg) for arg in args], tags)
     if isinstance(function, str):
         function = library_function(function)
-    return function.code.entry(tags, call)(
-        function, call, env or current().innermost_env, None, *args
-    )
+    return call_function(function, args, tags, call, env or current().innermost_env)
 
 
 def invoke(function: Function | str, /, *args: Any, **named: Any) -> Any:
@@ -75,32 +74,18 @@ def invoke(function: Function | str, /, *args: Any, **named: Any) -> Any:
 
 def caller(
     function: Function,
-    shown: str,
+    shown: str | Call,
     env: Environment,
     dots: Dots | LazyDots | None = None,
     names: Sequence[str | None] | None = None,
-) -> Callable[..., Any]:
+) -> Caller:
     """A fast way to call one function many times, as `lapply` and `optim` do.
 
     `shown` is the call that it sees, such as "FUN(X[[i]], ...)". The result takes one R value for
-    each argument before the `...` (or for each of `names`), and passes `dots` after them.
+    each argument before the `...` (or for each of `names`), and passes `dots` after them. As in R,
+    the function's parent frame is that of the running built-in, if that was called from `env`.
     """
-    call = parse_cached(shown)
-    if names is None:
-        names = call.names[: call.args.index(DOTS)] if DOTS in call.args else call.names
-    enter = function.code.entry((*names, *(dots.names if dots else ())), call)
-    if not dots:
-        return functools.partial(enter, function, call, env, None)
-    rest = dots.args
-    if DOTS in call.args:  # so that `match.call` can refer to them as ..1 and so on
-        env = Environment(env, {"...": DotsBinding(rest, dots.names)})
-    rest = [
-        arg.value
-        if type(arg) is Promise and arg.value is arg.expr is not MISSING and is_constant(arg.expr)
-        else arg
-        for arg in rest
-    ]
-    return lambda *args: enter(function, call, env, None, *args, *rest)
+    return Caller(function, parse_cached(shown) if type(shown) is str else shown, env, dots, names)
 
 
 def labelled(value: Value, expr: Value | str) -> Promise:
@@ -111,4 +96,7 @@ def labelled(value: Value, expr: Value | str) -> Promise:
 def closure(source: str, /, **captured: Any) -> Closure:
     """An R function from fixed source text, enclosing these variables. It can be saved to a file."""
     variables = {name.replace("_", "."): to_value(value) for name, value in captured.items()}
-    return Closure(code_of(parse_cached(source)), Environment(current().library_env, variables))
+    session = current()
+    if source not in session.library_codes:
+        session.library_codes[source] = ClosureCode(parse_cached(source))
+    return Closure(session.library_codes[source], Environment(session.library_env, variables))

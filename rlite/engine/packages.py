@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from rlite.engine.frames import current
-from rlite.values import Array, Environment, Value
-from rlite.values.objects import Delayed
+from rlite.values import Array, Environment
 
 if TYPE_CHECKING:
     from rlite.numerics.kernels import Kernel
@@ -45,23 +43,27 @@ class Library(Protocol):
         """What to tell a user who called a function that was not found."""
 
 
+class GlobalEnvironment(Environment):
+    __slots__ = ()
+    label = "<environment: R_GlobalEnv>"
+
+    def __init__(self, parent: Environment) -> None:
+        super().__init__(parent)
+        self.is_watched = True
+
+
 class SearchEnvironment(Environment):
-    """A package, or an attached list. Look-ups through these are cached, so changes are reported."""
+    """A package, or an attached list."""
 
     __slots__ = ("name",)
 
-    def __init__(self, name: str, parent: Environment | None, variables: dict[str, Any]) -> None:
-        super().__init__(parent, variables)
-        self.name = name
+    def __init__(
+        self, name: str, parent: Environment | None, variables: Any, *, built_in: bool = False
+    ) -> None:
+        super().__init__(parent)
+        self.name, self.is_watched = name, True
+        self.update(variables, built_in)
 
     @property
     def label(self) -> str:
         return f"<environment: {'base' if self.name == 'package:base' else self.name}>"
-
-    def set(self, name: str, value: Value | Delayed) -> None:
-        super().set(name, value)
-        current().forget_lookups()
-
-    def remove(self, name: str) -> None:
-        super().remove(name)
-        current().forget_lookups()

@@ -11,12 +11,14 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from rlite.engine import conditions
-from rlite.engine.evaluator import GlobalEnvironment, Remembered, force
-from rlite.engine.frames import Frame
-from rlite.engine.packages import Library, SearchEnvironment
-from rlite.engine.stack import PYTHON_DEPTH
+from rlite.engine.core.building import Machine
+from rlite.engine.core.promises import force
+from rlite.engine.core.signals import enclosing_call, make_condition, running_call
+from rlite.engine.hot_spots import NativeTier
+from rlite.engine.packages import GlobalEnvironment, Library, SearchEnvironment
 from rlite.syntax import Style, deparse_lines
 from rlite.values import EMPTY_ENV, Environment, Function, RError, Value, as_int, character
+from rlite.values.core.memory import lend_recursion, return_recursion
 from rlite.values.errors import ENCLOSING_CALL, UNKNOWN_CALL, running_session
 
 _T = TypeVar("_T")
@@ -58,7 +60,7 @@ def _default_options(r_version: tuple[int, int]) -> dict[str, Any]:
     return options | ({"stringsAsFactors": True} if r_version < (4, 0) else {})
 
 
-class Session:
+class Session(Machine):
     def __init__(
         self,
         library: Library,
@@ -69,6 +71,7 @@ class Session:
         arguments: Sequence[str] = (),
         interactive: bool = False,
     ) -> None:
+        super().__init__()
         self.library = library
         self.r_version = r_version
         self.arguments = list(arguments)  # what commandArgs() gives
@@ -79,45 +82,46 @@ class Session:
         self._stdout, self._stderr = stdout, stderr
         self.sinks: list[Writer] = []  # diversions of output, innermost last
         self.message_sinks: list[Writer] = []
-        self.visible = True
-        self.frames: list[Frame] = []
-        self.exit_code: dict[Environment, list[Value]] = {}  # `on.exit` inside `local` and `eval`
-        self.handlers: tuple[conditions.Handler, ...] = ()
-        self.restarts: tuple[conditions.Restart, ...] = ()
         self.pending_warnings: list[Value] = []
         self.warning_count = 0
         self.last_warnings: list[Any] = []
         self.last_error: RError | None = None
         self.last_error_message = ""
         self.registered_methods: dict[str, Any] = {}
-        self.methods = Remembered(self._hidden_method)
-        self.plain_classes: dict[Any, bool] = {}  # see `operators.lacks_methods`
         self.namespaces: dict[str, SearchEnvironment] = {}
-        self._library_functions: dict[str, Function | None] = {}
+        self.library_codes: dict[str, Any] = {}  # see `calling.closure`
+        self.default_nodes: dict[Value, Any] = {}  # of built-ins' defaults
+        self.simple_formats: dict[str, str | None] = {}  # for `sprintf`
+        self.tier = NativeTier()
+        self.last_fault: str | None = None
         self._states: dict[type, Any] = {}
-        self._build_search_path()
+        with self.running():
+            self._build_search_path()
 
     def _build_search_path(self) -> None:
         below: Environment = EMPTY_ENV
         everything: dict[str, Any] = {}
         for package in reversed(self.library.default_packages):
             exports = self.library.exports(package)
-            below = SearchEnvironment(f"package:{package}", below, dict(exports))
+            below = SearchEnvironment(f"package:{package}", below, exports, built_in=True)
             everything |= exports
             if package == "base":
                 self.base_env = below
                 below = SearchEnvironment("Autoloads", below, {})
         self.global_env = GlobalEnvironment(below)
-        self.base_env.vars[".GlobalEnv"] = everything[".GlobalEnv"] = self.global_env
+        everything[".GlobalEnv"] = self.global_env
+        self.base_env.set(".GlobalEnv", self.global_env)
         # Where the library's own R code is enclosed, so that users' variables do not mask it.
-        self.library_env = SearchEnvironment("namespace:base", self.global_env, everything)
+        self.library_env = SearchEnvironment(
+            "namespace:base", self.global_env, everything, built_in=True
+        )
 
     # Packages
 
     def namespace(self, package: str) -> SearchEnvironment:
         """Load a package without attaching it, which makes its S3 methods available."""
         if package not in self.namespaces:
-            exports = dict(self.library.exports(package))
+            exports = self.library.exports(package)
             self.namespaces[package] = SearchEnvironment(
                 f"namespace:{package}", self.library_env, exports
             )
@@ -128,7 +132,7 @@ class Session:
         """What is attached, after the global environment."""
         return [env for env in self.global_env.chain() if isinstance(env, SearchEnvironment)]
 
-    def attach(self, name: str, variables: dict[str, Any], position: int = 2) -> SearchEnvironment:
+    def attach(self, name: str, variables: Any, position: int = 2) -> SearchEnvironment:
         chain = [self.global_env, *self.search_path()[:-1]]
         above = chain[min(max(position - 2, 0), len(chain) - 1)]
         attached = above.parent = SearchEnvironment(name, above.parent, variables)
@@ -140,28 +144,25 @@ class Session:
         above.parent = attached.parent
         self.forget_lookups()
 
-    def forget_lookups(self) -> None:
-        self.global_env.attached.clear()
-        self.global_env.homes.clear()
-        self.methods.clear()
-        self.plain_classes.clear()
+    def register_method(self, name: str, method: Any) -> None:
+        """Make an S3 method available without binding its name. It may be `Delayed`."""
+        self.registered_methods[name] = method
+        self.note_binding(name, False)
+        self.name(name).version += 1
 
-    def _hidden_method(self, name: str) -> Function | None:
+    def hidden_method(self, name: str) -> Function | None:
         """An S3 method that need not be visible: a registered one, or one of a loaded package."""
         tables = self.registered_methods, *(each.vars for each in self.namespaces.values())
         found = force(next((table[name] for table in tables if name in table), None))
         return found if isinstance(found, Function) else None
 
-    def library_function(self, name: str) -> Function | None:
-        if name not in self._library_functions:
-            package, _, bare = name.partition("::")
-            found = (
-                self.namespace(package).get(bare)
-                if package and bare
-                else self.library_env.get(name)
-            )
-            self._library_functions[name] = found if isinstance(found, Function) else None
-        return self._library_functions[name]
+    def load_function(self, name: str) -> Function | None:
+        """For `library_function`, which remembers the answer."""
+        package, _, bare = name.partition("::")
+        found = (
+            self.namespace(package).get(bare) if package and bare else self.library_env.get(name)
+        )
+        return found if isinstance(found, Function) else None
 
     # State
 
@@ -188,17 +189,13 @@ class Session:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Make this the session that R code on this thread belongs to."""
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_DEPTH))
-        token = running_session.set(self)
+        token, lent = running_session.set(self), lend_recursion()
         try:
             with np.errstate(all="ignore"):
                 yield
         finally:
+            return_recursion(lent)
             running_session.reset(token)
-
-    @property
-    def innermost_env(self) -> Environment:
-        return self.frames[-1] if self.frames else self.global_env
 
     def path(self, name: str) -> str:
         """A file name as R code gave it, made absolute."""
@@ -231,12 +228,16 @@ class Session:
 
     # Conditions
 
+    def note_fault(self, fault: RError) -> None:
+        """R code may catch a fault of rlite's own, but tests must still hear of it."""
+        self.last_fault = fault.message
+
     def warn(self, message: str, call: Any = UNKNOWN_CALL) -> None:
         if call is UNKNOWN_CALL:
-            call = conditions.running_call()
+            call = running_call()
         elif call is ENCLOSING_CALL:
-            call = conditions.enclosing_call()
-        self.raise_warning(conditions.make_condition(message, call, "simpleWarning", "warning"))
+            call = enclosing_call()
+        self.raise_warning(make_condition(message, call, "simpleWarning", "warning"))
 
     def raise_warning(self, condition: Any, *, immediate: bool = False) -> None:
         level = as_int(self.options.get("warn", 0))
@@ -254,6 +255,6 @@ class Session:
 
     def message(self, text: str) -> None:
         """R's `message(text)`."""
-        condition = conditions.make_condition(text + "\n", None, "simpleMessage", "message")
+        condition = make_condition(text + "\n", None, "simpleMessage", "message")
         if conditions.signal_unless_muffled(condition, "muffleMessage"):
             self.write_message(text + "\n")

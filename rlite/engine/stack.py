@@ -1,18 +1,17 @@
-"""Deep recursion. Every so many R calls continue on a new thread, and so on a new C stack."""
+"""Deep recursion. When a thread's stack runs low, the work goes on in a new thread with a large one."""
 
 from __future__ import annotations
 
+import _thread
 import contextvars
 from collections.abc import Callable
 from typing import Any
 
-from rlite.engine.frames import current
-from rlite.values import Environment, RError, Value, as_int, option
+from rlite.values import RError
+from rlite.values.core.memory import lend_recursion
 
-SEGMENT_DEPTH = 100
-PYTHON_DEPTH = (
-    10_000  # Python frames: more than a segment needs, and no more than 8 MB of C stack holds
-)
+_SEGMENT_BYTES = 64 << 20
+_starting = _thread.allocate_lock()
 
 
 def too_deep() -> RError:
@@ -28,29 +27,35 @@ def raise_in_thread(thread_id: int, error: type[BaseException] | None) -> None:
     ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id), raised)
 
 
-def run_deep(run: Callable[[Any], Value], frame: Environment) -> Value:
-    import threading
-
-    if len(current().frames) > as_int(option("expressions", 5000)):
-        raise too_deep()
+def on_new_stack(run: Callable[..., Any], *args: Any) -> Any:
     outcome: list[Any] = []
-    finished = threading.Event()
+    finished = _thread.allocate_lock()
 
     def segment() -> None:
         try:
-            outcome.append(run(frame))
+            lend_recursion()
+            outcome.append(run(*args))
         except BaseException as error:
             outcome.append(error.with_traceback(None))
         finally:
-            finished.set()
+            finished.release()
 
-    thread = threading.Thread(target=contextvars.copy_context().run, args=(segment,), daemon=True)
-    thread.start()
-    while not finished.is_set():
+    finished.acquire()
+    with _starting:
+        usual = _thread.stack_size(_SEGMENT_BYTES)
         try:
-            finished.wait(0.05)
+            thread = _thread.start_new_thread(contextvars.copy_context().run, (segment,))
+        except RuntimeError:  # the system has no more threads
+            raise too_deep() from None
+        finally:
+            _thread.stack_size(usual)
+    while not outcome:
+        try:
+            finished.acquire(timeout=0.02)
         except BaseException as interruption:  # Ctrl-C or a timeout: pass it to where the work is
-            raise_in_thread(thread.ident or 0, type(interruption))
+            if outcome:
+                raise
+            raise_in_thread(thread, type(interruption))
     if isinstance(outcome[0], BaseException):
         raise outcome.pop()
     return outcome[0]

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from rlite.engine import conditions
 from rlite.engine.calling import invoke, labelled
-from rlite.engine.evaluator import evaluate, find_function
-from rlite.engine.frames import LoopJump, Return, current
+from rlite.engine.core.promises import evaluate
+from rlite.engine.core.signals import fail, make_condition
+from rlite.engine.core.variables import find_function
+from rlite.engine.jumps import LoopJump, Return
+from rlite.engine.running import current
 from rlite.syntax import statements
 from rlite.values import Environment, RError, Value, is_object
 
@@ -32,7 +35,7 @@ def run_expression(expr: Value, env: Environment | None = None, *, autoprint: bo
         if autoprint and session.visible:
             print_value(value)
     except Exception as error:
-        raise conditions.fail(error, None) from None
+        raise fail(error, None) from None
     return value
 
 
@@ -88,10 +91,10 @@ def report_warnings(prefix: str = "") -> None:
 def report_error(error: RError) -> None:
     session = current()
     session.last_error = error
-    condition = error.condition or conditions.make_condition(error.message, None)
+    condition = error.condition or make_condition(error.message, None)
     session.last_error_message = conditions.describe(condition, "Error") + "\n"
     lines = [conditions.describe(condition, "Error"), error.hint]
-    callers = [call.head or "<Anonymous>" for call in error.stack]
+    callers = [call.head or "<Anonymous>" for call in error.callers]
     if len(callers) > 1 and not session.interactive:
         shown = callers if len(callers) <= 8 else [callers[0], "...", *callers[-6:]]
         lines.append("Calls: " + " -> ".join(shown))

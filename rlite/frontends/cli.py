@@ -82,8 +82,8 @@ def _run(session: Session, options: argparse.Namespace) -> None:
 
 
 def _run_to_the_end(session: Session, options: argparse.Namespace) -> int:
-    from rlite.engine.conditions import fail
-    from rlite.engine.frames import Quit
+    from rlite.engine.core.signals import fail
+    from rlite.engine.jumps import Quit
     from rlite.engine.toplevel import report_error, report_warnings
     from rlite.values import RError
 
@@ -137,6 +137,8 @@ def main() -> None:
 
     # R code makes many short-lived objects and few cycles, so the default pace mostly wastes time.
     gc.set_threshold(50_000, 20, 100)
+    # OpenBLAS's idle threads would otherwise spin for a tenth of a second, at the script's expense.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     status = run(sys.argv[1:])

@@ -8,12 +8,12 @@ import re
 from typing import Any
 
 from rlite.engine import current
-from rlite.engine.evaluator import lookup_function
+from rlite.engine.core.variables import lookup_function
 from rlite.library.catalog import CATALOG
 from rlite.syntax import quote_name
 from rlite.syntax.lexer import LexicalError, tokens
 from rlite.values import Environment, List, is_data_frame, names_of
-from rlite.values.objects import Delayed
+from rlite.values.core.environments import Delayed
 
 _WORD = re.compile(r"[\w.]*$")
 _OWNER = re.compile(r"([\w.]+(?:\$[\w.]+)*)\$$")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from rlite import values
 from rlite.engine import Dots, conditions, invoke, python_function
-from rlite.engine.frames import Jump, Quit
+from rlite.engine.jumps import Jump, Quit
 from rlite.engine.session import Writer
 from rlite.engine.stack import raise_in_thread
 from rlite.engine.toplevel import print_value, run_expression, take_warnings
@@ -142,7 +142,7 @@ class Interpreter:
         nested = running_session.get(None) is session  # R has called Python, which calls R
         limit = contextlib.nullcontext() if timeout is None else _time_limit(timeout)
         with contextlib.nullcontext() if nested else self._lock, session.running():
-            state = len(session.frames), session.handlers, session.restarts
+            state = session.handlers, session.restarts
             try:
                 with limit:
                     yield
@@ -152,8 +152,7 @@ class Interpreter:
             except Quit as leaving:
                 raise SystemExit(leaving.status) from None
             finally:
-                del session.frames[state[0] :]
-                session.handlers, session.restarts = state[1:]
+                session.handlers, session.restarts = state
                 for condition in [] if nested else take_warnings()[0]:
                     warnings.warn(conditions.describe(condition), RWarning, stacklevel=4)
 
@@ -163,7 +162,7 @@ class Interpreter:
             class_of(error.condition) if error.condition else [*error.classes, "error", "condition"]
         )
         public = RError(
-            error.message, classes, _shown(error.call), [_shown(c) or "" for c in error.stack]
+            error.message, classes, _shown(error.call), [_shown(c) or "" for c in error.callers]
         )
         for note in filter(None, (error.hint, error.location and f"At {error.location}")):
             public.add_note(note)

@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 from ipykernel.kernelbase import Kernel
 
 from rlite.engine import conditions
-from rlite.engine.evaluator import lookup_function
-from rlite.engine.frames import Quit
+from rlite.engine.core.signals import make_condition
+from rlite.engine.core.variables import lookup_function
+from rlite.engine.jumps import Quit
 from rlite.frontends.completion import completions
 from rlite.frontends.line_input import is_incomplete
 from rlite.frontends.rich_output import run_cell
@@ -87,7 +88,7 @@ class RKernel(Kernel):
             error = self.r.last_error = (
                 stopped if isinstance(stopped, RError) else RError("interrupted")
             )
-            condition = error.condition or conditions.make_condition(error.message, None)
+            condition = error.condition or make_condition(error.message, None)
             lines = [conditions.describe(condition, "Error"), *filter(None, [error.hint])]
             failure = {"ename": "Error", "evalue": error.message, "traceback": lines}
             self.publish("error", failure)

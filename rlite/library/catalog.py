@@ -13,7 +13,7 @@ from rlite.engine import invoke
 from rlite.engine.builtins import declarations
 from rlite.engine.packages import Distribution, RandomDraws
 from rlite.values import RError, Value, to_value
-from rlite.values.objects import Delayed
+from rlite.values.core.environments import Delayed
 
 _ROOT = os.path.dirname(__file__)
 _DECLARATION = re.compile(
@@ -36,30 +36,24 @@ class _Declaration(Delayed):
         if self.module not in _imported:
             importlib.import_module(self.module)
             _imported.add(self.module)
-        declared = declarations[self.module]
-        value = declared[self.name]
-        if callable(value):
-            value = declared[self.name] = to_value(value())
-        return value
+        value = declarations[self.module][self.name]
+        return to_value(value()) if callable(value) else value
 
 
 _imported: set[str] = set()
 
 
 class Dataset(Delayed):
-    """A file `data/NAME.rds` in a package's folder. Values are immutable, so sessions can share it."""
+    """A file `data/NAME.rds` in a package's folder."""
 
-    __slots__ = ("path", "value")
+    __slots__ = ("path",)
     is_constant = True
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.value: Value = None
 
     def force(self) -> Value:
-        if self.value is None:
-            self.value = invoke("readRDS", self.path)
-        return self.value
+        return invoke("readRDS", self.path)
 
 
 def declared_names(package: str) -> Iterator[tuple[str, str]]:

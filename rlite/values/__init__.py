@@ -1,6 +1,25 @@
 """R's values, and what can be done to them without evaluating code."""
 
-from rlite.values.attributes import (
+from rlite.values.coercion import (
+    as_count,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_integers,
+    as_logicals,
+    as_number,
+    as_string,
+    as_strings,
+    call_as_list,
+    coerce,
+    common_kind,
+    factor_labels,
+    list_as_call,
+    match_choice,
+    partial_match,
+    recycled,
+)
+from rlite.values.core.attributes import (
     array_attrs,
     attr,
     attrs_of,
@@ -33,55 +52,37 @@ from rlite.values.attributes import (
     with_attrs,
     with_class,
 )
-from rlite.values.coercion import (
-    as_count,
-    as_doubles,
-    as_flag,
-    as_int,
-    as_integers,
-    as_logicals,
-    as_number,
-    as_string,
-    as_strings,
-    call_as_list,
-    coerce,
-    common_kind,
-    factor_labels,
-    list_as_call,
-    match_choice,
-    partial_match,
-    recycled,
+from rlite.values.core.constructors import (
+    box,
+    character,
+    complex_vector,
+    deferred,
+    double,
+    integer,
+    integer_range,
+    logical,
+    make_list,
+    raw_vector,
+    record,
+    to_value,
+    unbox,
 )
-from rlite.values.errors import RError, checked_length, option, unsupported, warn
-from rlite.values.extraction import extract, extract_element, extract_member
-from rlite.values.frames import (
-    automatic_row_names,
-    data_frame,
-    has_automatic_row_names,
-    row_count,
-    row_labels,
-)
-from rlite.values.identity import identical
-from rlite.values.objects import (
+from rlite.values.core.environments import EMPTY_ENV, Closure, Environment
+from rlite.values.core.memory import RObject
+from rlite.values.core.objects import (
     DOTS,
-    EMPTY_ENV,
     MISSING,
     Attrs,
     Boxed,
     Call,
-    Closure,
-    Environment,
     Foreign,
     Function,
-    RObject,
     Symbol,
     Value,
     is_call_to,
     make_call,
 )
-from rlite.values.replacement import replace, replace_element, replace_member
-from rlite.values.setters import set_attribute
-from rlite.values.vectors import (
+from rlite.values.core.vectors import (
     KINDS,
     MAX_INT,
     NA,
@@ -102,22 +103,21 @@ from rlite.values.vectors import (
     Pairlist,
     Raw,
     Vector,
-    box,
-    character,
-    complex_vector,
-    deferred,
-    double,
-    integer,
-    integer_range,
     is_na_real,
-    logical,
-    make_list,
     na_real_mask,
-    raw_vector,
-    record,
-    to_value,
-    unbox,
 )
+from rlite.values.errors import RError, checked_length, option, unsupported, warn
+from rlite.values.extraction import extract, extract_element, extract_member
+from rlite.values.frames import (
+    automatic_row_names,
+    data_frame,
+    has_automatic_row_names,
+    row_count,
+    row_labels,
+)
+from rlite.values.identity import identical
+from rlite.values.replacement import replace, replace_element, replace_member
+from rlite.values.setters import set_attribute
 
 __all__ = [
     "DOTS",

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.attributes import (
+from rlite.values.coercion import as_doubles, as_integers, as_number, coerce, recycled
+from rlite.values.collation import collation_ranks
+from rlite.values.core.attributes import (
     attr,
     dim_of,
     is_factor,
@@ -19,13 +21,9 @@ from rlite.values.attributes import (
     other_attrs,
     shape_attrs,
 )
-from rlite.values.coercion import as_doubles, as_integers, as_number, coerce, recycled
-from rlite.values.collation import collation_ranks
-from rlite.values.errors import RError, checked_length, running_session, warn
-from rlite.values.grouping import object_groups
-from rlite.values.objects import Attrs, Call, Symbol, Value
-from rlite.values.subscripts import has_na_flag
-from rlite.values.vectors import (
+from rlite.values.core.constructors import box, integer_range, logical
+from rlite.values.core.objects import Attrs, Call, Symbol, Value
+from rlite.values.core.vectors import (
     MAX_INT,
     NA_INT,
     NA_LGL,
@@ -39,10 +37,12 @@ from rlite.values.vectors import (
     Logical,
     Raw,
     Vector,
-    box,
-    integer_range,
-    logical,
 )
+from rlite.values.errors import RError, checked_length, running_session, warn
+from rlite.values.grouping import object_groups
+from rlite.values.short.operators import OPERATORS, operated
+from rlite.values.short.shapes import DECLINED
+from rlite.values.subscripts import has_na_flag
 
 _EXACT = 2.0**50
 _SHORT = 200
@@ -186,16 +186,7 @@ def _integer_arithmetic(name: str, left: Any, right: Any) -> Array:
 _NUMBERS = (Double, Integer, Logical, Complex)
 
 
-_SCALARS, _REALS = frozenset({float, int}), frozenset({Double, Integer, Logical})
-
-
-def _same_bare_shape(first: Attrs, second: Attrs) -> bool:
-    return first is second or (
-        len(first) == len(second) == 1
-        and "dim" in first
-        and "dim" in second
-        and first["dim"].data.tolist() == second["dim"].data.tolist()
-    )
+_SCALARS = frozenset({float, int})
 
 
 def _recycles_evenly(long: Double, short: Double) -> bool:
@@ -204,40 +195,17 @@ def _recycles_evenly(long: Double, short: Double) -> bool:
 
 
 def arithmetic(name: str, left: Any, right: Any) -> Vector:
-    """A binary operator. Doubles that need no recycling take the first, short, paths."""
-    if type(left) is Double:
-        if type(right) in _SCALARS:
-            if right == 2 and name == "^":
-                return Double(left.data * left.data, left.attrs)
-            return Double(_ARITHMETIC[name](left.data, right + 0.0), left.attrs)
-        if type(right) is Double and len(left.data) == len(right.data):
-            attrs, other = left.attrs, right.attrs
-            if not attrs or not other or _same_bare_shape(attrs, other):
-                return Double(_ARITHMETIC[name](left.data, right.data), attrs or other)
-        elif type(right) is Double and not right.attrs and _recycles_evenly(left, right):
-            columns = left.data.reshape(-1, len(right.data))
-            return Double(_ARITHMETIC[name](columns, right.data).ravel(), left.attrs)
-    elif type(right) is Double and type(left) in _SCALARS:
-        return Double(_ARITHMETIC[name](left + 0.0, right.data), right.attrs)
-    elif type(left) is Integer and type(right) is float:
-        return Double(_ARITHMETIC[name](as_doubles(left), right), left.attrs or None)
-    elif type(right) is Integer and type(left) is float:
-        return Double(_ARITHMETIC[name](left, as_doubles(right)), right.attrs or None)
-    elif type(left) is Integer and type(right) is int and name not in ("/", "^"):
-        return Integer(_integer_arithmetic(name, left.data, np.int32(right)), left.attrs or None)
+    """A binary operator. The core does ordinary short input, and numpy's loops the rest."""
+    if (found := operated(OPERATORS[name], left, right)) is not DECLINED:
+        return box(found)
     if (
-        type(left) in _REALS
-        and type(right) in _REALS
-        and not (left.attrs or right.attrs)
-        and len(left.data) == len(right.data)
+        type(left) is Double
+        and type(right) is Double
+        and not right.attrs
+        and _recycles_evenly(left, right)
     ):
-        if Double in (type(left), type(right)) or name in ("/", "^"):
-            return Double(_ARITHMETIC[name](as_doubles(left), as_doubles(right)))
-        return Integer(_integer_arithmetic(name, as_integers(left), as_integers(right)))
-    return _general_arithmetic(name, left, right)
-
-
-def _general_arithmetic(name: str, left: Value, right: Value) -> Vector:
+        columns = left.data.reshape(-1, len(right.data))
+        return Double(_ARITHMETIC[name](columns, right.data).ravel(), left.attrs)
     x, y = (Integer.filled(0) if operand is None else box(operand) for operand in (left, right))
     if not isinstance(x, _NUMBERS) or not isinstance(y, _NUMBERS):
         raise RError("non-numeric argument to binary operator")
@@ -298,7 +266,9 @@ def _with_missing(flags: Array, x: Vector) -> Array:
 
 
 def compare(name: str, left: Any, right: Any) -> Logical:
-    """A comparison. Numbers and texts that need no recycling take the first, short, paths."""
+    """A comparison. Long vectors that need no recycling take the first paths."""
+    if (found := operated(OPERATORS[name], left, right)) is not DECLINED:
+        return box(found)
     if type(left) is Double or type(left) is Integer:
         attrs = left.attrs and shape_attrs(left)
         if type(right) in _SCALARS and right == right:
@@ -308,8 +278,6 @@ def compare(name: str, left: Any, right: Any) -> Logical:
             flags = _with_missing(COMPARISONS[name](left.data, right.data), left)
             return Logical(_with_missing(flags, right), attrs or None)
     elif type(left) is Character and type(right) is str and name in ("==", "!="):
-        if not left.attrs and len(left.data) < _SHORT and None not in left.data.tolist():
-            return Logical(COMPARISONS[name](left.data, np.array(right, object)).view(np.int8))
         codes, firsts = object_groups(left) or (None, None)
         texts = left if firsts is None else left.take(firsts)
         flags = logical(
@@ -338,8 +306,8 @@ def _general_comparison(name: str, left: Value, right: Value) -> Logical:
 
 def connect(name: str, left: Value, right: Value) -> Any:
     """The vectorised `&` or `|`."""
-    if type(left) is bool and type(right) is bool:
-        return (left and right) if name == "&" else (left or right)
+    if (found := operated(OPERATORS[name], left, right)) is not DECLINED:
+        return found
     if (
         type(left) is Logical
         and type(right) is Logical

@@ -10,18 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rlite.values.attributes import attr, is_factor, length, names_of, type_of
-from rlite.values.errors import (
-    ENCLOSING_CALL,
-    RError,
-    checked_length,
-    option,
-    running_session,
-    warn,
-)
-from rlite.values.numbers import complex_text, number_text, number_texts
-from rlite.values.objects import Call, Symbol, Value
-from rlite.values.vectors import (
+from rlite.values.core.attributes import attr, is_factor, length, names_of, type_of
+from rlite.values.core.constructors import box, character, make_list, unbox
+from rlite.values.core.objects import Call, Symbol, Value
+from rlite.values.core.vectors import (
     MAX_INT,
     NA_CPLX,
     NA_INT,
@@ -38,13 +30,18 @@ from rlite.values.vectors import (
     Logical,
     Raw,
     Vector,
-    box,
-    character,
     is_na_real,
-    make_list,
     na_real_mask,
-    unbox,
 )
+from rlite.values.errors import (
+    ENCLOSING_CALL,
+    RError,
+    checked_length,
+    option,
+    running_session,
+    warn,
+)
+from rlite.values.numbers import complex_text, number_text, number_texts
 
 _V = TypeVar("_V", bound=Vector)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlite.values.vectors import Array
+from rlite.values.core.vectors import Array
 
 _BEFORE_LETTERS = (
     "\t\n\v\f\r _-\u2013\u2014,;:!?.'\u2018\u2019\"\u201c\u201d"

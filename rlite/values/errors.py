@@ -27,6 +27,21 @@ class RError(Exception):
         self.location: str | None = None  # "file:line" of the top-level expression
         self.hint: str | None = None  # advice of our own, kept out of the message that scripts see
 
+    @property
+    def callers(self) -> list[Any]:
+        """The stack without the call of `stop`."""
+        return self.stack[:-1] if self.stack and self.stack[-1].head == "stop" else self.stack
+
+
+class InternalError(RError):
+    """What R code sees of a Python exception that rlite did not expect."""
+
+    def __init__(self, cause: Exception) -> None:
+        problem = f"{type(cause).__name__}: {cause}"
+        super().__init__(f"a fault in rlite stopped this call ({problem})", classes=("rliteFault",))
+        self.hint = "The arguments may be ones that it cannot take; please report it in any case."
+        self.__cause__ = cause
+
 
 def warn(message: str, call: Any = UNKNOWN_CALL) -> None:
     """Signal an R warning from the function that is running."""

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.attributes import (
+from rlite.values.coercion import as_string, call_as_list, list_as_call, partial_match
+from rlite.values.core.attributes import (
     array_attrs,
     attr,
     dim_of,
@@ -20,9 +21,11 @@ from rlite.values.attributes import (
     names_of,
     type_of,
 )
-from rlite.values.coercion import as_string, call_as_list, list_as_call, partial_match
+from rlite.values.core.constructors import box, compact_range, deferred, is_deferred
+from rlite.values.core.environments import Environment
+from rlite.values.core.objects import MISSING, Attrs, Call, Value
+from rlite.values.core.vectors import Atomic, Character, List, Vector
 from rlite.values.errors import RError, option, warn
-from rlite.values.objects import MISSING, Attrs, Call, Environment, Value
 from rlite.values.subscripts import (
     Selection,
     flat_positions,
@@ -31,16 +34,6 @@ from rlite.values.subscripts import (
     select_cells,
     select_one,
     select_within,
-)
-from rlite.values.vectors import (
-    Atomic,
-    Character,
-    List,
-    Vector,
-    box,
-    compact_range,
-    deferred,
-    is_deferred,
 )
 
 _NUMBERS = (int, float)
@@ -93,7 +86,7 @@ def _extract_plain(x: Atomic, index: Any) -> Vector:
 def _existing(index: Any, names: Character) -> int:
     """The position that a plain number or name selects among `names`; else -1."""
     if type(index) is str:
-        return names.index()[1].get(index, -1) if index else -1
+        return names.firsts().get(index, -1) if index else -1
     return int(index) - 1 if type(index) in _NUMBERS and 1 <= index <= len(names) else -1
 
 

@@ -5,14 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rlite.values.attributes import attr, dim_of, is_data_frame, length
 from rlite.values.coercion import coerce
-from rlite.values.objects import Attrs, Value
-from rlite.values.vectors import (
-    Character,
-    Integer,
-    List,
-    Vector,
+from rlite.values.core.attributes import attr, dim_of, is_data_frame, length
+from rlite.values.core.constructors import (
     box,
     character,
     deferred,
@@ -20,6 +15,8 @@ from rlite.values.vectors import (
     make_list,
     shared_texts,
 )
+from rlite.values.core.objects import Attrs, Value
+from rlite.values.core.vectors import Character, Integer, List, Vector
 
 # Automatic row names are 1:n, recognised by this very (empty) attrs dict. Row names that only
 # happen to be 1:n, as after `d[1:3, ]`, are an ordinary integer vector.

@@ -12,10 +12,12 @@ from typing import Any
 import numpy as np
 
 from rlite.numerics.sorting import first_positions, key_groups, key_slots, stable_order
-from rlite.values.attributes import attrs_of, is_factor
 from rlite.values.coercion import coerce, common_kind, factor_labels
-from rlite.values.objects import Call, Closure, Value
-from rlite.values.vectors import (
+from rlite.values.core.attributes import attrs_of, is_factor
+from rlite.values.core.constructors import box
+from rlite.values.core.environments import Closure
+from rlite.values.core.objects import Call, Value
+from rlite.values.core.vectors import (
     NA_INT,
     NA_REAL,
     SCALAR_KINDS,
@@ -26,7 +28,6 @@ from rlite.values.vectors import (
     Double,
     List,
     Vector,
-    box,
     na_real_mask,
 )
 

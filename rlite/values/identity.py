@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.values.attributes import attrs_of
-from rlite.values.objects import Call, Closure, Value
-from rlite.values.vectors import SCALAR_KINDS, Atomic, Complex, Double, List, box, na_real_mask
+from rlite.values.core.attributes import attrs_of
+from rlite.values.core.constructors import box
+from rlite.values.core.environments import Closure
+from rlite.values.core.objects import Call, Value
+from rlite.values.core.vectors import SCALAR_KINDS, Atomic, Complex, Double, List, na_real_mask
 
 
 def _same_elements(x: Atomic, y: Atomic) -> bool:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.values.core.vectors import Array, is_na_real
 from rlite.values.errors import option
-from rlite.values.vectors import Array, is_na_real
 
 _VECTORISED_FROM = 48  # below this many numbers, plain Python is faster than numpy
 _EXACT_DIGITS = 15  # what scaling in floating point can resolve

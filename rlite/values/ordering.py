@@ -8,9 +8,9 @@ import numpy as np
 
 from rlite.numerics.sorting import stable_order
 from rlite.values.collation import collation_keys
+from rlite.values.core.vectors import Array, Character, Complex, List, Vector
 from rlite.values.errors import RError
 from rlite.values.grouping import group_codes
-from rlite.values.vectors import Array, Character, Complex, List, Vector
 
 
 def _text_ranks(x: Character, bytewise: bool) -> Array:

@@ -7,13 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.attributes import (
-    dim_of,
-    length,
-    names_attr,
-    other_attrs,
-    type_of,
-)
 from rlite.values.coercion import (
     as_strings,
     call_as_list,
@@ -22,6 +15,11 @@ from rlite.values.coercion import (
     list_as_call,
     recycled,
 )
+from rlite.values.core.attributes import dim_of, length, names_attr, other_attrs, type_of
+from rlite.values.core.constructors import box, character, unbox
+from rlite.values.core.environments import Environment
+from rlite.values.core.objects import MISSING, Call, Value
+from rlite.values.core.vectors import UNBOXABLE, Atomic, List, Logical, Raw, Vector
 from rlite.values.errors import RError, checked_length, warn
 from rlite.values.extraction import (
     cell_position,
@@ -31,7 +29,6 @@ from rlite.values.extraction import (
     not_subsettable,
     select_block,
 )
-from rlite.values.objects import MISSING, Call, Environment, Value
 from rlite.values.subscripts import (
     Selection,
     flat_positions,
@@ -39,17 +36,6 @@ from rlite.values.subscripts import (
     select,
     select_cells,
     select_one,
-)
-from rlite.values.vectors import (
-    UNBOXABLE,
-    Atomic,
-    List,
-    Logical,
-    Raw,
-    Vector,
-    box,
-    character,
-    unbox,
 )
 
 _NOT_A_MULTIPLE = "number of items to replace is not a multiple of replacement length"

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.attributes import (
+from rlite.values.coercion import as_doubles, as_integers, as_strings, coerce, factor_labels
+from rlite.values.core.attributes import (
     attr,
     dim_of,
     is_factor,
@@ -17,20 +18,11 @@ from rlite.values.attributes import (
     with_attr,
     with_attrs,
 )
-from rlite.values.coercion import as_doubles, as_integers, as_strings, coerce, factor_labels
+from rlite.values.core.constructors import box, integer_range
+from rlite.values.core.objects import Call, Value
+from rlite.values.core.vectors import NA_INT, Character, Double, Integer, List, Vector
 from rlite.values.errors import RError
 from rlite.values.frames import automatic_row_names
-from rlite.values.objects import Call, Value
-from rlite.values.vectors import (
-    NA_INT,
-    Character,
-    Double,
-    Integer,
-    List,
-    Vector,
-    box,
-    integer_range,
-)
 
 
 def as_labels(value: Value) -> Character:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.values.attributes import dim_of, dimnames_of, length, shaped, type_of
 from rlite.values.coercion import as_doubles, partial_match, recycled
-from rlite.values.errors import RError, checked_length
-from rlite.values.objects import MISSING, Symbol, Value
-from rlite.values.vectors import (
+from rlite.values.core.attributes import dim_of, dimnames_of, length, shaped, type_of
+from rlite.values.core.constructors import box
+from rlite.values.core.objects import MISSING, Symbol, Value
+from rlite.values.core.vectors import (
     NA_INT,
     NA_LGL,
     Array,
@@ -20,8 +20,8 @@ from rlite.values.vectors import (
     Integer,
     Logical,
     Vector,
-    box,
 )
+from rlite.values.errors import RError, checked_length
 
 
 class Selection(NamedTuple):
@@ -82,7 +82,7 @@ def _by_flag(flags: Array, size: int) -> Selection:
 
 
 def _by_name(wanted: list[str | None], size: int, names: Character | None) -> Selection:
-    known = {} if names is None else names.index()[1]
+    known = {} if names is None else names.firsts()
     if "" not in known and None not in known:
         try:
             return Selection(

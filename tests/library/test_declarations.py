@@ -10,7 +10,7 @@ import pytest
 
 from rlite.engine import apply_function, evaluate
 from rlite.engine.builtins import BuiltinCode
-from rlite.engine.frames import Jump
+from rlite.engine.jumps import Jump
 from rlite.library.base.formulas import names_in
 from rlite.library.catalog import CATALOG, declared_names
 from rlite.library.grDevices.devices import Devices

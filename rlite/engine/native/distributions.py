@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rlite.engine.frames import current
 from rlite.engine.native import arithmetic, series
 from rlite.engine.native.ir import DOUBLE, ZERO, Scalar, Unsuitable
 from rlite.engine.native.layout import Vector
 from rlite.engine.native.series import Operand
+from rlite.engine.running import current
 from rlite.values import Call, Symbol
 
 if TYPE_CHECKING:

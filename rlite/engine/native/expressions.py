@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from rlite.engine.analysis import is_plain
-from rlite.engine.closures import ClosureCode
-from rlite.engine.matching import match_arguments
+from rlite.engine.analysis import forced_first, is_plain
+from rlite.engine.core.closures import ClosureCode
+from rlite.engine.core.matching import match_arguments
 from rlite.engine.native import arithmetic, distributions, draws, layout, matrices, series
 from rlite.engine.native.ir import (
     DOUBLE,
@@ -21,6 +21,7 @@ from rlite.engine.native.ir import (
 )
 from rlite.engine.native.layout import TAGS, Path, Vector, peek
 from rlite.engine.native.series import Operand
+from rlite.engine.running import current
 from rlite.values import (
     DOTS,
     MAX_INT,
@@ -35,7 +36,6 @@ from rlite.values import (
     as_number,
     length,
 )
-from rlite.values.objects import implicit_generics
 
 if TYPE_CHECKING:
     from rlite.engine.native.lowering import Unit
@@ -323,10 +323,10 @@ class Expressions:
     def operation(self, name: str, operands: list[Any]) -> Operand:
         first, scalars = operands[0], all(isinstance(x, Scalar) for x in operands)
         if name in series.OF_A_VECTOR and len(operands) == 1 and not scalars:
-            if name in implicit_generics:
+            if name in current().implicit_generics:
                 raise Unsuitable
             return series.OF_A_VECTOR[name](self, first)
-        if all(isinstance(x, Vector) for x in operands) and name not in implicit_generics:
+        if all(isinstance(x, Vector) for x in operands) and name not in current().implicit_generics:
             if (name, len(operands)) == ("%*%", 2):
                 return matrices.product(self, *operands)
             if (name, len(operands)) == ("t", 1):
@@ -371,7 +371,9 @@ class Expressions:
             if self.draws > before
             else []
         )
-        if [name for name in closure.strict if name in random] != random:
+        if [
+            name for name in forced_first(closure.body, closure.parameters) if name in random
+        ] != random:
             raise Unsuitable
         return self.enter(closure, enclosure, passed)
 
@@ -380,7 +382,7 @@ class Expressions:
     ) -> Scalar:
         formals = [name for name in closure.parameters if name != "..."]
         operands = [passed.get(name) or constant(closure.defaults[name]) for name in formals]
-        if closure.reflective or None in operands:
+        if None in operands:
             raise Unsuitable
         vectors = {
             name: x if isinstance(x, Vector) else None

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from sys import getrefcount
 from typing import Any
 
 import numpy as np
 
-from rlite.engine.evaluator import Promise, lookup_function
-from rlite.engine.mutation import SOLE, owns_storage
+from rlite.engine.core.indexing import indexes_plainly
+from rlite.engine.core.promises import Promise
+from rlite.engine.core.variables import lookup_function
 from rlite.engine.native.ir import DOUBLE, INTEGER, LOGICAL, UNSET, Unsuitable
-from rlite.engine.operators import lacks_methods, name_offset
 from rlite.values import (
     NA,
     NA_INTEGER,
@@ -31,7 +30,8 @@ from rlite.values import (
     dimnames_of,
     unbox,
 )
-from rlite.values.objects import Delayed
+from rlite.values.core.environments import Delayed
+from rlite.values.core.vectors import position_of
 
 TAGS = {
     bool: LOGICAL,
@@ -77,12 +77,14 @@ def peek(path: Path, env: Environment) -> Any:
             value = value.force() if value.is_constant else None
         if member is None:
             break
-        if not isinstance(value, List | Environment) or not lacks_methods(value, env, "$"):
+        if not isinstance(value, List | Environment) or not indexes_plainly(value, env, "$"):
             return None
         if isinstance(value, Environment):
             value = value.vars.get(member)
         else:
-            value = value.data[at] if (at := name_offset(value, member)) >= 0 else None
+            value = (
+                value.data[at] if (at := position_of(attr(value, "names"), member)) >= 0 else None
+            )
     return value
 
 
@@ -152,6 +154,13 @@ class Layout:
             *self.variables,
             *(path for path, each in self.vectors.items() if each.fixed is None),
         ]
+        self.changing = changing
+        self.members = [
+            (scope, names[:end])
+            for scope, names in uses
+            for end in range(2, len(names) + 1)
+            if names[end - 1] in changing
+        ]
         self.space = np.empty((len(self.scratches), SHORT))
         self.outside = [
             (scope, names[0]) for scope, names in uses if scope is not None and names[0] in changing
@@ -162,10 +171,16 @@ class Layout:
 
     def fits(self, env: Environment) -> bool:
         """Whether the functions and vectors in `env` are like those that the code was made for."""
-        if type(env.vars) is not dict or any(
-            scope.where(name) in (env, env.where(name)) for scope, name in self.outside
+        if (
+            env.is_sealed
+            or any(map(env.is_guarded, self.changing))
+            or any(scope.where(name) in (env, env.where(name)) for scope, name in self.outside)
         ):
             return False
+        # A variable that changes could be read by another route, as in `self$k`.
+        for scope, names in self.members:
+            if peek((scope, names[:-1]), env) in (env, env.where(names[-1])):
+                return False
         if any(self.identify(*key, env) != known for key, known in self.functions.items()):
             return False
         for path, vector in self.vectors.items():
@@ -185,11 +200,11 @@ class Layout:
         for path, vector in self.vectors.items():
             x = vector.fixed or box(peek(path, env))
             data = x.data if vector.written else np.ascontiguousarray(x.data)
-            growable = vector.written and not x.attrs and data.base is not None
+            growable = vector.written and not x.attrs
             dim = dim_of(x) or ()
             alive.append(data)
             cells[vector.cell + POINTER], cells[vector.cell + LENGTH] = data.ctypes.data, len(data)
-            cells[vector.cell + CAPACITY] = len(x.spare) if growable else len(data)
+            cells[vector.cell + CAPACITY] = x.capacity if growable else len(data)
             cells[vector.cell + ROWS], cells[vector.cell + COLUMNS] = (
                 dim if len(dim) == 2 else (-1, -1)
             )
@@ -214,24 +229,16 @@ class Layout:
         for (_, names), variable in self.variables.items():
             at = variable.cell
             if variable.written and (cells[at] != earlier[at] or cells[at + 1] != earlier[at + 1]):
-                env.vars[names[0]] = as_value(numbers[at], cells[at + 1])
+                env.set(names[0], as_value(numbers[at], cells[at + 1]))
         for path, vector in self.vectors.items():
             if vector.written and cells[vector.cell + LENGTH] != earlier[vector.cell + LENGTH]:
-                x = env.vars[path[1][0]]
-                x.data = x.spare[: cells[vector.cell + LENGTH]]
+                env.vars[path[1][0]].resize(cells[vector.cell + LENGTH])
 
 
 def _make_private(env: Environment, name: str, room: int) -> None:
     """Bind `name` in `env` to a vector that nothing else refers to."""
-    variables = env.vars
-    sole = (
-        type(variables.get(name)) in (Logical, Integer, Double)
-        and getrefcount(variables[name]) == SOLE
-    )
-    if not sole or not owns_storage(variables[name]):
+    if not env.owns(name):
         x = box(peek((None, (name,)), env))
-        variables[name] = x.kind(x.data.copy(), x.attrs)
-    x = variables[name]
-    if room > len(x.data if x.data.base is None else x.spare):
-        x.spare = np.resize(x.data, room)
-        x.data = x.spare[: len(x.data)]
+        env.set(name, x.kind(x.data.copy(), x.attrs))
+    if room:
+        env.vars[name].reserve(room)

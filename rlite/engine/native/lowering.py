@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from rlite.engine.analysis import assigned_names
-from rlite.engine.closures import ClosureCode
-from rlite.engine.frames import current
+from rlite.engine.core.closures import ClosureCode
 from rlite.engine.native import layout, series
 from rlite.engine.native.ir import Scalar, Unsuitable
 from rlite.engine.native.layout import Layout, Vector
 from rlite.engine.native.statements import FUEL_PER_POLL, Continuation, Loop, Statements
 from rlite.engine.packages import RandomDraws
+from rlite.engine.running import current
 from rlite.values import Array, Call, Double, Environment, Symbol, as_int, option
 
-_MAX_DEPTH = 5000
+_MAX_DEPTH = 3000  # the core keeps a megabyte of stack free
 _PAIR = "{double, i64}"
 _MARK = """define internal void @mark(ptr noalias %m) alwaysinline {{
   %live.cell = getelementptr i64, ptr %m, i64 {stream}
@@ -184,7 +184,7 @@ class Unit:
 
     def new_memory(self) -> Array:
         memory = np.zeros(self.layout.size, np.int64)
-        depth = min(as_int(option("expressions")), _MAX_DEPTH) - len(current().frames)
+        depth = min(as_int(option("expressions")), _MAX_DEPTH) - current().depth
         memory[: layout.STREAM] = FUEL_PER_POLL, _CALL_OBJECT, id(_let_python_run), depth
         return memory
 

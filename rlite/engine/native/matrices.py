@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import ctypes
-import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from rlite.engine.native import arithmetic, layout, series
 from rlite.engine.native.ir import DOUBLE, ONE, ZERO, Body, Scalar, Unsuitable
 from rlite.engine.native.layout import Vector
+from rlite.numerics.blas import blas_address
 
 if TYPE_CHECKING:
     from rlite.engine.native.expressions import Expressions
@@ -19,14 +16,11 @@ if TYPE_CHECKING:
 _COLUMN_MAJOR, _AS_IT_IS, _TRANSPOSED = "i32 102", "i32 111", "i32 112"
 
 
-@functools.cache
 def _blas(name: str) -> str:
     """A routine of the OpenBLAS in numpy's wheels. With another BLAS, products are not compiled."""
-    library = ctypes.CDLL(np._core._multiarray_umath.__file__)  # type: ignore[attr-defined]
-    routine = getattr(library, f"scipy_cblas_{name}64_", None)
-    if routine is None:
+    if not blas_address(name):
         raise Unsuitable
-    return f"inttoptr (i64 {ctypes.cast(routine, ctypes.c_void_p).value} to ptr)"
+    return f"inttoptr (i64 {blas_address(name)} to ptr)"
 
 
 def _cell(code: Body, row: str, column: str, rows: str) -> str:

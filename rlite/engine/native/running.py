@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine.closures import ClosureCode
-from rlite.engine.evaluator import evaluate
-from rlite.engine.frames import LoopJump
+from rlite.engine.core.closures import ClosureCode
+from rlite.engine.core.promises import evaluate
+from rlite.engine.jumps import LoopJump
 from rlite.engine.native import layout
 from rlite.engine.native.ir import Unsuitable
 from rlite.engine.native.lowering import Unit

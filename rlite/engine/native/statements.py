@@ -6,7 +6,7 @@ import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from rlite.engine.evaluator import Promise
+from rlite.engine.core.promises import Promise
 from rlite.engine.native import layout, matrices, series
 from rlite.engine.native.expressions import SPANS, Expressions
 from rlite.engine.native.ir import INTEGER, Scalar, Unsuitable

@@ -42,7 +42,6 @@ def _run(text: str, session: Session, viewer: PlotViewer | None) -> None:
         _suggest(error, session)
         report_error(error)
     except KeyboardInterrupt:
-        session.frames.clear()
         session.handlers = session.restarts = ()
         session.write_message("\n")
         report_warnings()

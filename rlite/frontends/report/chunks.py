@@ -8,7 +8,7 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from rlite.engine import conditions, current, evaluate, invoke
+from rlite.engine import catching, conditions, current, evaluate, invoke
 from rlite.engine.toplevel import print_value, run_expression
 from rlite.frontends.highlighting import highlighted
 from rlite.frontends.report.document import Chunk
@@ -142,9 +142,7 @@ class _Run:
                     ("message", respond("message", conditions.condition_message)),
                 ]
             ):
-                caught, error = conditions.catching(
-                    run, *["error"] * as_flag(self.options["error"])
-                )
+                caught, error = catching(run, *["error"] * as_flag(self.options["error"]))
             self.note(
                 printed,
                 "note",

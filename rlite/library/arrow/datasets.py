@@ -12,6 +12,7 @@ from rlite.library.arrow.tables import frame_of, reading, tibble_of
 from rlite.values import (
     MAX_INT,
     MISSING,
+    Foreign,
     List,
     RError,
     Value,
@@ -24,7 +25,6 @@ from rlite.values import (
     record,
     unsupported,
 )
-from rlite.values.objects import Foreign
 
 _DELIMITERS = {"parquet": None, "csv": ",", "text": ",", "tsv": "\t"}
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -21,8 +20,10 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
+from rlite.engine.calling import parse_cached
+from rlite.engine.core.control import truth
+from rlite.engine.core.state import StandIns
 from rlite.engine.hot_spots import mapped
-from rlite.engine.operators import truth
 from rlite.library.base.attributes import shape_of, size_of
 from rlite.library.base.combining import combine, concatenate, unlist
 from rlite.values import (
@@ -61,15 +62,26 @@ from rlite.values import (
     type_of,
     warn,
 )
-from rlite.values.vectors import SCALAR_KINDS, compact_range
+from rlite.values.core.constructors import compact_range
+from rlite.values.core.vectors import SCALAR_KINDS
 
 _PLAIN_VECTORS = frozenset({Double, Character})  # never factors
 _SCALARS = frozenset(SCALAR_KINDS)
+_SAPPLY_FRAMES = (parse_cached("lapply(X = X, FUN = FUN, ...)"),)
+_REPLICATE_FRAMES = (
+    parse_cached(
+        "sapply(integer(n), eval.parent(substitute(function(...) expr)), simplify = simplify)"
+    ),
+    *_SAPPLY_FRAMES,
+)
+_MAP_FRAMES = (parse_cached("mapply(FUN = f, ..., SIMPLIFY = FALSE)"),)
 _DOTS_ONLY = Pairlist([MISSING], {"names": character(["..."])})
 
 
 def items_of(x: Value) -> tuple[Sequence[Any], Character | None]:
     """The elements and the names that `as.list(x)` has."""
+    if type(x) is List and not is_object(x):
+        return x.data, names_attr(x)
     span = compact_range(x)
     if span is not None:
         return span, names_attr(x)
@@ -90,7 +102,8 @@ def lapply(context: Context, x: Value, function: Function, dots: LazyDots) -> Li
     """A list of the results of calling `FUN` on each element."""
     items, names = items_of(x)
     apply = caller(function, "FUN(X[[i]], ...)", context.env, dots)
-    return make_list(map(apply, items) if dots else mapped(function, apply, items), names=names)
+    results = apply.each(items) if dots else mapped(function, apply, items)
+    return List(results, None if names is None else {"names": names})
 
 
 def simplified(results: List, *, higher: bool = False) -> Any:
@@ -146,7 +159,8 @@ def sapply(
     > sapply(1:3, function(i) i^2)
     [1] 1 4 9
     """
-    results = lapply(context, x, function, dots)
+    with StandIns(_SAPPLY_FRAMES):
+        results = lapply(context, x, function, dots)
     if (names := _result_names(x, names_attr(results), use_names)) is not None:
         results.attrs = {"names": names}
     return _simplify_as_asked(results, simplify)
@@ -206,9 +220,11 @@ def replicate(count: Value, expr: Promise, simplify: Value) -> Value:
         return _simplify_as_asked(List([expr.force()] * as_count(count)), simplify)
     source = Call(Symbol("function"), (_DOTS_ONLY, expr.expr))
     function: Any = evaluate(source, env)
-    run = caller(function, "FUN(X[[i]], ...)", env)
-    # As in R, a `...` inside the expression holds one zero.
-    return _simplify_as_asked(List(mapped(function, run, [0] * as_count(count))), simplify)
+    with StandIns(_REPLICATE_FRAMES):
+        run = caller(function, "FUN(X[[i]], ...)", env)
+        # As in R, a `...` inside the expression holds one zero.
+        results = mapped(function, run, [0] * as_count(count))
+    return _simplify_as_asked(List(results), simplify)
 
 
 def _elements_by_index(x: Value) -> Sequence[Any]:
@@ -235,11 +251,10 @@ def mapply(
     fixed = (
         None if more is None else Dots(more.data, tuple(name or None for name, _ in more.items()))
     )
-    shown = ", ".join(f"dots[[{at + 1}L]][[1L]]" for at in range(len(columns)))
-    apply = caller(function, f"FUN({shown})", context.env, fixed, dots.names)
-    results = (
-        map(apply, *(itertools.islice(itertools.cycle(c), size) for c in columns)) if size else ()
-    )
+    shown = [parse_cached(f"dots[[{at + 1}L]][[1L]]") for at in range(len(columns))]
+    apply = caller(function, Call(function, shown, dots.names), context.env, fixed)
+    rows = itertools.islice(zip(*map(itertools.cycle, columns), strict=False), size)
+    results = apply.across(rows)
     names = None
     if use_names and columns and (size or not columns[0]):
         first = dots.values[0]
@@ -254,7 +269,8 @@ def map_lists(
     context: Context, function: Function, dots: Dots, more: Value, use_names: bool
 ) -> Value:
     """Like `mapply`, but the result is always a list."""
-    return mapply(context, function, dots, more, False, use_names)
+    with StandIns(_MAP_FRAMES):
+        return mapply(context, function, dots, more, False, use_names)
 
 
 @builtin("Reduce(f, x, init, right = FALSE, accumulate = FALSE, simplify = TRUE)")
@@ -280,7 +296,7 @@ def reduce(
     apply = caller(function, "f(x[[i]], init)" if right else "f(init, x[[i]])", context.env)
     step = (lambda done, item: apply(item, done)) if right else apply
     if not accumulate:
-        return functools.reduce(step, items)
+        return apply.fold(items[0], items[1:], right)
     results = list(itertools.accumulate(items, step))[:: -1 if right else 1]
     if simplify and all(length(result) == 1 for result in results):
         return unlist(List(results), recursive=False)

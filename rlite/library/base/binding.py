@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, apply_function, builtin
-from rlite.engine.dispatch import choose
+from rlite.engine.core.dispatch import choose
 from rlite.library.base.combining import concatenate
 from rlite.syntax import deparse
 from rlite.values import (
@@ -36,8 +36,8 @@ from rlite.values import (
     recycled,
     warn,
 )
+from rlite.values.core.vectors import SCALAR_KINDS
 from rlite.values.extraction import bare_matrix
-from rlite.values.vectors import SCALAR_KINDS
 
 
 def _vector_label(dots: Dots, exprs: list[Value], at: int, level: int) -> str:

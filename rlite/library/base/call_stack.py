@@ -13,25 +13,24 @@ from rlite.engine import (
     builtin,
     current,
     evaluate,
-    special,
 )
-from rlite.engine.evaluator import (
-    DefaultPromise,
-    DotsBinding,
+from rlite.engine.core.calls import expand_arguments
+from rlite.engine.core.context import matched_call
+from rlite.engine.core.matching import match_arguments
+from rlite.engine.core.promises import (
     dots_element,
-    expand_arguments,
     find_dots,
     force,
-    is_missing_argument,
 )
-from rlite.engine.frames import Frame
-from rlite.engine.matching import match_arguments, matched_call
+from rlite.engine.core.signals import calling_env
+from rlite.engine.core.state import Activation
 from rlite.values import (
     MISSING,
     Call,
     Character,
     Environment,
     Function,
+    Pairlist,
     RError,
     Symbol,
     Value,
@@ -39,53 +38,61 @@ from rlite.values import (
     character,
     integer,
     is_character,
-    make_list,
     match_choice,
     partial_match,
 )
 
 
-def own_frame(env: Environment) -> Frame | None:
+def own_call(env: Environment) -> Activation | None:
     """The running function that code in `env` belongs to, also from inside `local` or `with`."""
-    if isinstance(env, Frame):
-        return env
-    frames = current().frames
-    return next(
-        (scope for scope in env.chain() if isinstance(scope, Frame) and scope in frames), None
-    )
+    found = (current().activation_of(scope, False) for scope in env.chain())
+    return next((running for running in found if running is not None), None)
 
 
-def _frame_number(env: Environment) -> int:
-    frames, frame = current().frames, own_frame(env)
-    return frames.index(frame) + 1 if frame is not None and frame in frames else 0
+def _stack(ctx: Context) -> list[Activation]:
+    """Up to the call that the code belongs to; a promise may be forced further down."""
+    own, stack = ctx.session.activation_of(ctx.env), ctx.session.activations()
+    return stack[: stack.index(own) + 1] if own in stack else []
 
 
-def _selected_frame(which: int, env: Environment) -> Frame | None:
+def _number_of(env: Environment, stack: list[Activation]) -> int:
+    if env is current().global_env:
+        return 0
+    return next((at for at, running in enumerate(stack, 1) if running.own_frame is env), 0)
+
+
+def _selected(which: int, env: Environment) -> Activation | None:
+    own = current().activation_of(env)
     if which == 0:
-        return own_frame(env)
-    frames = current().frames
-    number = which if which > 0 else _frame_number(env) + which
-    if not 0 <= number <= len(frames):
+        return own
+    stack = current().activations()
+    number = which if which > 0 else (stack.index(own) + 1 if own in stack else 0) + which
+    if not 0 <= number <= len(stack):
         raise RError("not that many frames on the stack")
-    return frames[number - 1] if number else None
+    return stack[number - 1] if number else None
 
 
 def frame_at(which: int, env: Environment) -> Environment:
-    return (_selected_frame(which, env) if which else None) or current().global_env
+    running = _selected(which, env) if which else None
+    return current().global_env if running is None else running.frame
+
+
+def _plain(call: Call) -> Call:
+    return call if type(call) is Call else Call(call.fn, call.args, call.names)
 
 
 @builtin("sys.call(which = 0L)")
 def sys_call(ctx: Context, which: int) -> Value:
     """The call of the running function, or of one further out."""
-    frame = _selected_frame(which, ctx.env)
-    return frame and Call(frame.call.fn, frame.call.args, frame.call.names)
+    running = _selected(which, ctx.env)
+    return None if running is None else _plain(running.call)
 
 
 @builtin("sys.function(which = 0L)")
 def sys_function(ctx: Context, which: int) -> Value:
     """The running function, or one further out."""
-    frame = _selected_frame(which, ctx.env)
-    return frame and frame.function
+    running = _selected(which, ctx.env)
+    return None if running is None else running.function
 
 
 @builtin("sys.frame(which = 0L)")
@@ -97,21 +104,21 @@ def sys_frame(ctx: Context, which: int) -> Value:
 @builtin("sys.nframe()")
 def sys_nframe(ctx: Context) -> Value:
     """How many function calls are active."""
-    return _frame_number(ctx.env)
+    return len(_stack(ctx))
 
 
 @builtin("sys.calls()")
 def sys_calls(ctx: Context) -> Value:
     """The active calls, outermost first."""
-    frames = ctx.session.frames[: _frame_number(ctx.env)]
-    return make_list(frame.call for frame in frames) if frames else None
+    calls = [_plain(running.call) for running in _stack(ctx)]
+    return Pairlist(calls) if calls else None
 
 
 @builtin("sys.frames()")
 def sys_frames(ctx: Context) -> Value:
     """The environments of the active calls, outermost first."""
-    frames = ctx.session.frames[: _frame_number(ctx.env)]
-    return make_list(frames) if frames else None
+    frames = [running.frame for running in _stack(ctx)]
+    return Pairlist(frames) if frames else None
 
 
 @builtin("parent.frame(n = 1)")
@@ -119,67 +126,55 @@ def parent_frame(ctx: Context, n: int) -> Environment:
     """The environment from which the running function was called."""
     if n < 1:
         raise RError("invalid 'n' value")
-    env = ctx.env
-    for _ in range(n):
-        frame = own_frame(env)
-        env = ctx.session.global_env if frame is None else frame.caller
-    return env
+    return calling_env(ctx.env, n)
 
 
 @builtin("sys.parent(n = 1L)")
 def sys_parent(ctx: Context, n: int) -> Value:
     """The number of the call from which the running function was called."""
-    return _frame_number(parent_frame(ctx, n) if n else ctx.env)
+    stack = _stack(ctx)
+    number = len(stack)
+    for _ in range(n):
+        number = number and _number_of(stack[number - 1].env, stack)
+    return number
 
 
 @builtin("sys.parents()")
 def sys_parents(ctx: Context) -> Value:
     """For each active call, the number of the one that made it."""
-    return integer([_frame_number(frame.caller) for frame in ctx.session.frames])
+    stack = _stack(ctx)
+    return integer([_number_of(running.env, stack) for running in stack])
 
 
 @builtin("nargs()", primitive=True)
 def nargs(ctx: Context) -> Value:
     """How many arguments the running function was given, empty ones included."""
-    frame = own_frame(ctx.env)
-    return len(frame.args) if frame else 0
-
-
-def is_missing(name: str, frame: Frame) -> bool:
-    binding = frame.vars.get(name)
-    if isinstance(binding, DotsBinding):
-        return not binding.args
-    if type(binding) is DefaultPromise or is_missing_argument(binding):
-        return True
-    return name not in frame.match.positions and binding is frame.function.code.defaults[name]
-
-
-@special("missing(x)")
-def missing(call: Call, env: Environment) -> Value:
-    """Whether the running function was called without this argument."""
-    if len(call.args) != 1 or not isinstance(call.args[0], Symbol | str):
-        raise RError("invalid use of 'missing'", call)
-    name = call.args[0] if isinstance(call.args[0], str) else call.args[0].name
-    frame = own_frame(env)
-    current().visible = True
-    if frame is not None and name.startswith("..") and name[2:].isdigit():
-        args = find_dots(frame).args
-        return int(name[2:]) > len(args) or is_missing_argument(args[int(name[2:]) - 1])
-    if frame is None or name not in frame.function.code.parameters:
-        raise RError(f"'missing({name})' did not find an argument", call)
-    return is_missing(name, frame)
+    running = own_call(ctx.env)
+    return len(running.args) if running else 0
 
 
 @builtin("on.exit(expr = NULL, add = FALSE, after = TRUE)", primitive=True)
 def on_exit(ctx: Context, expr: Promise, add: bool, after: bool) -> Invisible:
     """Record code to run when the function ends, also if it fails."""
-    if isinstance(ctx.env, Frame):
-        pending = ctx.env.on_exit = ctx.env.on_exit or []
-    else:
-        pending = ctx.session.exit_code.get(ctx.env, [])
-    earlier = pending if add else []
-    pending[:] = [*earlier, expr.expr] if after else [expr.expr, *earlier]
+    running = ctx.session.activation_of(ctx.env)
+    if running is not None:
+        earlier = running.on_exit if add and running.on_exit else []
+        running.on_exit = [*earlier, expr.expr] if after else [expr.expr, *earlier]
     return Invisible()
+
+
+@builtin("sys.on.exit()")
+def sys_on_exit(ctx: Context) -> Value:
+    """The code that `on.exit` has recorded for the running function."""
+    running = ctx.session.activation_of(ctx.env)
+    pending = (running and running.on_exit) or [None]
+    return pending[0] if len(pending) == 1 else Call(Symbol("{"), pending)
+
+
+@builtin("returnValue(default = NULL)")
+def return_value(default: Value) -> Value:
+    """In exit code, what the function is about to return; `default` if it failed."""
+    return (current().exit_value or [default])[0]
 
 
 @builtin("...length()", primitive=True)
@@ -204,10 +199,10 @@ def dots_elt(ctx: Context, n: int) -> Value:
 @builtin("Recall(...)", visible=None)
 def recall(ctx: Context, dots: Dots) -> Value:
     """Call the running function again, whatever its name."""
-    frame = own_frame(ctx.env)
-    if frame is None:
+    running = own_call(ctx.env)
+    if running is None:
         raise RError("Recall called from outside a closure")
-    return apply_function(frame.function, dots.args, dots.names, env=frame, call=ctx.call)
+    return apply_function(running.function, dots.args, dots.names, env=ctx.env, call=ctx.call)
 
 
 @builtin(
@@ -227,24 +222,29 @@ def match_call(
     > f(si = 2, 1)
     f(x = 1, size = 2)
     """
-    frame = own_frame(ctx.env)
+    frame = own_call(ctx.env)
     if definition is None or call is None:
         if frame is None:
             raise RError("match.call() was called from outside a function")
         definition = definition or frame.function
     if not isinstance(definition, Function):
         raise RError("invalid 'definition' argument")
-    caller = envir or (frame.caller if frame else ctx.env)
+    caller = envir or (frame.env if frame else ctx.env)
     if call is None and frame is not None:
         call, names, args = frame.call, frame.match.names, list(frame.args)
     else:
         call = call.data[0] if hasattr(call, "data") and len(call) else call
         if not isinstance(call, Call):
             raise RError("invalid 'call' argument")
-        args, names = expand_arguments(call.args, call.names, caller)
+        args, names = expand_arguments(call, caller)
     formals = definition.code.parameters
     return matched_call(
-        formals, match_arguments(formals, names, call), call, args, caller, expand_dots=expand_dots
+        formals,
+        match_arguments(formals, names, call, args),
+        call,
+        args,
+        caller,
+        expand_dots=expand_dots,
     )
 
 
@@ -259,10 +259,10 @@ def match_arg(
     [1] "quadratic"
     """
     if choices is MISSING:
-        frame, name = own_frame(ctx.env), ctx.label("arg")
+        frame, name = own_call(ctx.env), ctx.label("arg")
         if frame is None or name not in frame.function.code.defaults:
             raise RError("'arg' must be an argument of the calling function")
-        choices = evaluate(frame.function.code.defaults[name], frame)
+        choices = evaluate(frame.function.code.defaults[name], frame.frame)
     listed = as_strings(choices)
     if not several_ok or arg is None or not is_character(arg):
         return match_choice(arg, listed)

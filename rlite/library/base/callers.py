@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, python_function
-from rlite.engine.frames import Unwind, call_of
+from rlite.engine.core.signals import call_of
+from rlite.engine.jumps import Unwind
 from rlite.syntax import deparse
 from rlite.values import Function, Value, as_strings, warn
 
@@ -36,7 +37,7 @@ def call_with_escape(function: Function) -> Value:
 )
 def dynamic_get(name: str, otherwise: Promise, lowest: int, inherits: bool) -> Value:
     """Look for a variable in the frames of the functions that are running, latest first."""
-    frames = [current().global_env, *current().frames][lowest:]
+    frames = [current().global_env, *(each.frame for each in current().activations()[:-1])][lowest:]
     for frame in reversed(frames):
         if name in frame.vars or (inherits and frame.where(name)):
             return frame.lookup(name)
@@ -49,8 +50,8 @@ def check_dots(context: Context, dots: LazyDots, which: int, allowed: Value) -> 
     extra = [name for name in dots.names if name not in as_strings(allowed)]
     if not extra:
         return
-    frames = current().frames
-    call = call_of(frames[which] if -len(frames) <= which < 0 else context.env)
+    stack = current().activations()[:-1]
+    call = stack[which].call if -len(stack) <= which < 0 else call_of(context.env)
     disregard(extra, deparse(call))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin, invoke
-from rlite.engine.arguments import names_attrs
+from rlite.engine.core.dots import names_attrs
 from rlite.library.wording import tag_names
 from rlite.values import (
     Atomic,
@@ -38,8 +38,8 @@ from rlite.values import (
     set_attribute,
 )
 from rlite.values.coercion import scalar_text
+from rlite.values.core.vectors import SCALAR_KINDS
 from rlite.values.grouping import recoded
-from rlite.values.vectors import SCALAR_KINDS
 
 _NUMBERS = frozenset({float, int, bool})
 # Mixtures of a vector type with the plain scalars that it holds as they are.

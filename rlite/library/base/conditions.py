@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -16,13 +17,16 @@ from rlite.engine import (
     apply_function,
     builtin,
     caller,
+    catching,
     current,
     invoke,
 )
 from rlite.engine import conditions as signals
-from rlite.engine.frames import Unwind, call_of
+from rlite.engine.calling import parse_cached
+from rlite.engine.core.signals import call_of, enclosing_call, make_condition, signal
+from rlite.engine.core.state import StandIns
+from rlite.engine.jumps import Unwind
 from rlite.engine.toplevel import list_warnings
-from rlite.library.base.call_stack import own_frame
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
@@ -63,7 +67,7 @@ def stop(dots: Dots, with_call: bool, _domain: Ignored) -> Value:
     """Signal an error with this message, or signal this condition."""
     condition = _given_condition(dots)
     if condition is None:
-        raise RError(_text(dots), signals.enclosing_call(skip=1) if with_call else None)
+        raise RError(_text(dots), enclosing_call(1) if with_call else None)
     signals.raise_condition(condition)
 
 
@@ -74,14 +78,14 @@ def warning(
     """Signal a warning, which is shown after the top-level expression unless it is handled."""
     condition = _given_condition(dots)
     if condition is None:
-        call = signals.enclosing_call(skip=1) if with_call else None
-        condition = signals.make_condition(_text(dots), call, "simpleWarning", "warning")
+        call = enclosing_call(1) if with_call else None
+        condition = make_condition(_text(dots), call, "simpleWarning", "warning")
     current().raise_warning(condition, immediate=immediate)
     return Invisible(signals.condition_message(condition))
 
 
 def _emit(dots: Dots, newline: bool, call: Call, *classes: str) -> Invisible:
-    condition = _given_condition(dots) or signals.make_condition(
+    condition = _given_condition(dots) or make_condition(
         _text(dots) + "\n" * newline, call, *classes, "simpleMessage", "message"
     )
     if signals.signal_unless_muffled(condition, "muffleMessage"):
@@ -104,7 +108,7 @@ def startup_message(ctx: Context, dots: Dots, _domain: Ignored, newline: bool) -
 @builtin("signalCondition(cond, call)")
 def signal_condition(condition: Value, _call: Ignored) -> Value:
     """Show a condition to the handlers, and carry on if none of them takes over."""
-    signals.signal(condition)
+    signal(condition)
     return None
 
 
@@ -126,6 +130,21 @@ def _forced_visibly(expr: Promise | None) -> Value:
     return None if expr is None else expr.force()
 
 
+@functools.cache
+def _catching_frames(count: int) -> tuple[Call, ...]:
+    """The calls that `sys.calls` shows in GNU R between `tryCatch` with so many handlers and its code."""
+    rest = "tryCatchList(expr, names[-nh], parentenv, handlers[-nh])"
+    inside = "doTryCatch(return(expr), name, parentenv, handler)"
+    outer = [f"tryCatchOne({rest}, names[nh], parentenv, handlers[[nh]])", inside, rest]
+    innermost = ["tryCatchOne(expr, names, parentenv, handlers[[1L]])", inside]
+    calls = [
+        "tryCatchList(expr, classes, parentenv, handlers)",
+        *outer * (count - 1),
+        *innermost * bool(count),
+    ]
+    return tuple(map(parse_cached, calls))
+
+
 @builtin("tryCatch(expr, ..., finally)", visible=None)
 def try_catch(
     ctx: Context, expr: Promise | None = None, dots: Dots = _NOTHING, final: Promise | None = None
@@ -135,24 +154,19 @@ def try_catch(
     > tryCatch(stop("no data"), error = function(e) conditionMessage(e))
     [1] "no data"
     """
-    handlers = {
-        name: value
-        for name, value in reversed(list(zip(dots.names, dots.values, strict=True)))
-        if name
-    }
     classes = [name for name in dots.names if name]
     try:
         try:
-            at, value = signals.catching(lambda: _forced_visibly(expr), *classes)
+            with StandIns(_catching_frames(len(classes))):
+                at, value = catching(functools.partial(_forced_visibly, expr), *classes)
         except KeyboardInterrupt:
             if "interrupt" not in classes:
                 raise
             at, value = classes.index("interrupt"), record({}, ("interrupt", "condition"))
-        return (
-            value
-            if at is None
-            else _respond(ctx, handlers[classes[at]], "value[[3L]](cond)", value)
-        )
+        if at is None:
+            return value
+        with StandIns(_catching_frames(len(classes))[: 3 * (len(classes) - at) - 1]):
+            return _respond(ctx, dots.get(classes[at]), "value[[3L]](cond)", value)
     finally:
         if final is not None:
             visible = ctx.session.visible
@@ -164,8 +178,13 @@ def try_catch(
 def with_calling_handlers(ctx: Context, expr: Promise, dots: Dots) -> Value:
     """Evaluate `expr`, calling these handlers where a condition is signalled, without leaving it."""
 
-    def response(handler: Value) -> Callable[[Value], Value]:
-        return lambda condition: _respond(ctx, handler, "h(cond)", condition)
+    def response(handler: Any) -> Callable[[Value], Value]:
+        def respond(condition: Value) -> Value:
+            return apply_function(
+                handler, [condition], env=ctx.session.global_env, call=Call(handler, (condition,))
+            )
+
+        return respond
 
     with signals.handling([(name, response(handler)) for name, handler in _handlers(dots)]):
         return _forced_visibly(expr)
@@ -175,13 +194,18 @@ def with_calling_handlers(ctx: Context, expr: Promise, dots: Dots) -> Value:
     'try(expr, silent = FALSE, outFile = getOption("try.outFile", default = stderr()))',
     visible=None,
 )
-def try_(expr: Promise, silent: bool, file: Value = None) -> Value | Invisible:
+def try_(ctx: Context, expr: Promise, silent: bool, file: Value = None) -> Value | Invisible:
     """Evaluate `expr`; after an error, show its message and go on with a "try-error" value."""
-    caught, value = signals.catching(lambda: _forced_visibly(expr), "error")
+    with StandIns([parse_cached("tryCatch(expr, error = function(e) NULL)"), *_catching_frames(1)]):
+        caught, value = catching(lambda: _forced_visibly(expr), "error")
+    if caught is not None and is_call_to(value.get("call"), "doTryCatch"):
+        shown = make_condition(signals.condition_message(value), ctx.call)
+    else:
+        shown = value
     if caught is None:
         return value
     text = (
-        signals.describe(value, "Error").replace("Error: ", "Error : ", value.get("call") is None)
+        signals.describe(shown, "Error").replace("Error: ", "Error : ", value.get("call") is None)
         + "\n"
     )
     current().last_error_message = text
@@ -204,7 +228,8 @@ def _muffled(expr: Promise, kind: str, restart: str, classes: Value) -> Value:
         if inherits(condition, *wanted):
             try_invoke_restart(restart, _NOTHING)
 
-    with signals.handling([(kind, muffle)]):
+    shown = parse_cached(f"withCallingHandlers(expr, {kind} = function(c) NULL)")
+    with StandIns([shown]), signals.handling([(kind, muffle)]):
         return _forced_visibly(expr)
 
 
@@ -300,9 +325,7 @@ def warnings(_dots: Ignored) -> Value:
 def print_warnings(x: List, _tags: Unsupported, _header: Unsupported, _dots: Ignored) -> Invisible:
     """List warnings on the message stream."""
     if len(x):
-        current().write_message(
-            list_warnings([signals.make_condition(*each) for each in x.items()])
-        )
+        current().write_message(list_warnings([make_condition(*each) for each in x.items()]))
     return Invisible(x)
 
 
@@ -338,6 +361,12 @@ def stopifnot(
     ctx: Context, dots: LazyDots, block: Promise | None = None, _local: Ignored = None
 ) -> Invisible:
     """Signal an error unless every argument is all TRUE. An argument's name is its message."""
+    for check in dots.args:
+        if check.force() is not True:
+            break
+    else:
+        if block is None:
+            return Invisible()
     checks: list[tuple[Any, Promise]] = list(zip(dots.names, dots.args, strict=True))
     if block is not None:
         exprs = (
@@ -349,5 +378,5 @@ def stopifnot(
     for name, check in checks:
         problem = None if check.expr is MISSING else _failure(check.expr, check.force())
         if problem is not None:
-            raise RError(name or problem, call_of(own_frame(ctx.env) or ctx.env))
+            raise RError(name or problem, call_of(ctx.env))
     return Invisible()

@@ -16,8 +16,8 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.engine.evaluator import DotsBinding, missing_argument
-from rlite.engine.frames import Frame
+from rlite.engine.core.promises import DotsBinding
+from rlite.engine.core.signals import missing_argument
 from rlite.engine.packages import SearchEnvironment
 from rlite.library.base.call_stack import frame_at
 from rlite.values import (
@@ -115,7 +115,8 @@ def set_parent_env(env: Environment, value: Environment) -> Value:
     if env is EMPTY_ENV or env in value.chain():
         raise RError("can not set parent of the empty environment, or make a cycle of parents")
     env.parent = value
-    current().forget_lookups()
+    if env.is_watched:
+        current().forget_lookups()
     return env
 
 
@@ -343,9 +344,9 @@ def variable_names(env: Environment, *, everything: bool, ordered: bool = True) 
     names = [name for name in env.vars if everything or not name.startswith(".")]
     if ordered:
         return sorted(names, key=collation_key)
-    if not isinstance(env, Frame):
+    if not env.layout.is_frame:
         return _in_hash_order(names)
-    formals = env.function.code.parameters
+    formals = list(env.layout.places)[: env.layout.formal_count]
     return [name for name in reversed(names) if name not in formals] + [
         name for name in names if name in formals
     ]

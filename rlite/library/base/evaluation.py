@@ -17,9 +17,11 @@ from rlite.engine import (
     match_function,
     special,
 )
-from rlite.engine.closures import run_exit_code
-from rlite.engine.evaluator import DotsBinding, expression_of, is_constant
-from rlite.engine.frames import Frame, Return
+from rlite.engine.calling import parse_cached
+from rlite.engine.core.closures import evaluate_in
+from rlite.engine.core.promises import DotsBinding, expression_of
+from rlite.engine.core.signals import call_of, calling_env
+from rlite.engine.core.state import StandIns
 from rlite.library.base.call_stack import frame_at, parent_frame
 from rlite.library.wording import tag_names
 from rlite.values import (
@@ -40,25 +42,19 @@ from rlite.values import (
     coerce,
     is_call_to,
     is_numeric,
+    make_call,
     make_list,
     record,
     type_of,
     unbox,
 )
-from rlite.values.objects import Delayed
+from rlite.values.core.objects import is_constant
 
-
-@special("quote(expr)")
-def quote(call: Call, _env: Environment) -> Value:
-    """The argument itself, unevaluated.
-
-    > quote(x + 1)
-    x + 1
-    """
-    if len(call.args) != 1:
-        raise RError(f"{len(call.args)} arguments passed to 'quote' which requires 1", call)
-    current().visible = True
-    return expression_of(call.args[0])
+_LOCAL_FRAMES = (
+    "eval.parent(substitute(eval(quote(expr), envir)))",
+    "eval(expr, p)",
+    "eval(expr, p)",
+)
 
 
 @special("expression(...)")
@@ -80,15 +76,7 @@ def _code_of_binding(name: str, env: Environment) -> Value:
     binding = env.vars[name]
     if isinstance(binding, Promise):
         return binding.expr
-    if isinstance(env, Frame) and name in env.match.positions:
-        # The argument was evaluated early, or its promise has been replaced by its value.
-        at = env.match.positions[name]
-        arg = env.args[at]
-        if isinstance(arg, Promise) and arg.env is None and arg.value is binding:
-            return arg.expr
-        if arg is binding and env.call.names == env.match.names and DOTS not in env.call.args:
-            return env.call.args[at]
-    return binding.force() if isinstance(binding, Delayed) else unbox(binding)
+    return unbox(env.get(name))
 
 
 def substituted(expr: Value, env: Environment) -> Value:
@@ -160,28 +148,6 @@ def evaluation_env(envir: Value, enclos: Value, caller: Environment) -> Environm
     raise RError(f"invalid 'envir' argument of type '{type_of(envir)}'")
 
 
-def evaluate_in(expr: Value, env: Environment) -> Value:
-    """R's `eval`: an expression vector is run through, and `return` ends the evaluation."""
-    session = current()
-    owns_exit = not isinstance(env, Frame) and env not in session.exit_code
-    if owns_exit:
-        session.exit_code[env] = []
-    try:
-        if not isinstance(expr, Expression):
-            return evaluate(expr, env)
-        value = evaluate(None, env)
-        for each in expr.data:
-            value = evaluate(each, env)
-        return value
-    except Return as jump:
-        if jump.env is not env:
-            raise
-        return jump.value
-    finally:
-        if owns_exit:
-            run_exit_code(session.exit_code.pop(env), env)
-
-
 @builtin("eval(expr, envir = parent.frame(), enclos = parent.frame())", visible=None)
 def eval_(ctx: Context, expr: Value, envir: Value = MISSING, enclos: Value = MISSING) -> Value:
     """Evaluate an expression in an environment, a list or a data frame.
@@ -203,13 +169,20 @@ def evalq(ctx: Context, expr: Promise, envir: Value = MISSING, enclos: Value = M
 @builtin("eval.parent(expr, n = 1)", visible=None)
 def eval_parent(ctx: Context, expr: Value, n: int) -> Value:
     """Evaluate an expression in the environment of the function's caller."""
-    return evaluate_in(expr, parent_frame(ctx, n))
+    env = parent_frame(ctx, n)
+    with StandIns([parse_cached("eval(expr, p)")]):
+        return evaluate_in(expr, env)
 
 
 @builtin("local(expr, envir = new.env())", visible=None)
 def local(ctx: Context, expr: Promise, envir: Value = MISSING) -> Value:
     """Evaluate code in an environment of its own, so that its variables do not leak."""
-    return eval_(ctx, expr.expr, Environment(ctx.env) if envir is MISSING else envir)
+    env = Environment(ctx.env) if envir is MISSING else evaluation_env(envir, MISSING, ctx.env)
+    where = make_call("new.env") if envir is MISSING else ctx.expr("envir")
+    inner = make_call("eval", make_call("quote", expr.expr), where)
+    with StandIns([*map(parse_cached, _LOCAL_FRAMES), inner]):
+        ctx.session.top.caller = ctx.env
+        return evaluate_in(expr.expr, env)
 
 
 @builtin("bquote(expr, where = parent.frame(), splice = FALSE)")
@@ -263,7 +236,7 @@ def do_call(
     call = Call(head, exprs, [name or None for name, _ in items])
     function = match_function(what, env)
     if function.code.special is not None:
-        return evaluate(call, env)
+        return function.code.special(Call(Symbol(function.code.name), exprs, call.names), env)
     passed = [arg if is_constant(arg) else Promise(arg, env) for arg in exprs]
     return apply_function(function, passed, call.names, env=env, call=call)
 
@@ -307,4 +280,4 @@ def delayed_assign(
 @builtin("match.fun(FUN, descend = TRUE)")
 def match_fun(ctx: Context, function: Value, _descend: Unsupported) -> Value:
     """The function that a value is, or names."""
-    return match_function(box(function), ctx.env.caller if isinstance(ctx.env, Frame) else ctx.env)
+    return match_function(box(function), calling_env(ctx.env, 1) if call_of(ctx.env) else ctx.env)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from rlite.engine import Subscripts, builtin
 from rlite.values import (
     MISSING,
-    Atomic,
     RError,
     Value,
     extract,
@@ -25,16 +24,7 @@ def subset(x: Value, indices: Subscripts, drop: bool) -> Value:
     a c
     1 3
     """
-    at = indices.values
-    if (
-        isinstance(x, Atomic)
-        and not x.attrs
-        and len(at) == 1
-        and type(at[0]) in (int, float)
-        and 1 <= at[0] <= len(x.data)
-    ):
-        return x.element(int(at[0]) - 1)
-    return extract(x, at, drop=drop)
+    return extract(x, indices.values, drop=drop)
 
 
 @builtin("`[[`(x, ..., exact = TRUE)", dispatch=True, primitive=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.engine import Context, Dots, Ignored, alias, builtin, current, generic, match_function
-from rlite.engine.closures import make_closure
-from rlite.library.base.call_stack import own_frame
+from rlite.engine.core.closures import make_closure
+from rlite.library.base.call_stack import own_call
 from rlite.syntax import parse_one
 from rlite.values import (
     MISSING,
@@ -97,7 +97,7 @@ def internal(_call: Ignored) -> Value:
 
 def _function(ctx: Context, fun: Value) -> Any:
     if fun is MISSING:
-        frame = own_frame(ctx.env)
+        frame = own_call(ctx.env)
         return frame and frame.function
     return match_function(fun, ctx.env) if is_character(fun) else fun
 

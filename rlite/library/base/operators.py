@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from rlite.engine import builtin, provides
-from rlite.engine.operators import BINARY, NUMBERS
 from rlite.values import MISSING, RError, Value, arithmetic
 
 provides("+ - * / ^ %% %/% == != < > <= >= & |")
@@ -15,11 +14,7 @@ def _declare(name: str, doc: str) -> None:
     else:
         apply = arithmetic.compare if name in arithmetic.COMPARISONS else arithmetic.connect
 
-    on_scalars = BINARY.get(name)
-
     def operator(left: Value, right: Value = MISSING) -> Value:
-        if on_scalars and type(left) in NUMBERS and type(right) in NUMBERS:
-            return on_scalars(left, right, None, None)
         if right is not MISSING:
             return apply(name, left, right)
         if name not in ("+", "-"):

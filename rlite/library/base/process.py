@@ -11,7 +11,7 @@ import time
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, Promise, alias, builtin, current, invoke, variable
-from rlite.engine.frames import Quit
+from rlite.engine.jumps import Quit
 from rlite.values import (
     NA_REAL,
     RError,

@@ -104,14 +104,6 @@ def matrix_product(x: Value, y: Value) -> Value:
          [,1]
     [1,]   14
     """
-    if type(x) is Double and type(y) is Double and x.attrs and len(x.attrs) == 1:
-        other = y.attrs
-        if "dim" in x.attrs and (not other or (len(other) == 1 and "dim" in other)):
-            left = x.attrs["dim"].data.tolist()
-            right = other["dim"].data.tolist() if other else [len(y.data), 1]
-            if len(left) == len(right) == 2 and left[1] == right[0] and left[0] * right[1] < 2**31:
-                data = y.data.reshape(right[1], right[0]).dot(x.data.reshape(left[1], left[0]))
-                return Double(data.ravel(), bare_matrix(left[0], right[1]))
     return product(x, y)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import builtin, current, invoke
-from rlite.engine.adapters import Invisible
+from rlite.engine import Invisible, builtin, current, invoke
+from rlite.engine.primitives.drawing import KernelStream
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.random import generators as rng
 from rlite.numerics.random import sampling
@@ -43,9 +43,8 @@ from rlite.values import (
     unsupported,
     warn,
 )
+from rlite.values.core.constructors import compact_range
 from rlite.values.errors import running_session
-from rlite.values.objects import Delayed
-from rlite.values.vectors import compact_range
 
 _SEED = ".Random.seed"
 _KINDS = (
@@ -70,7 +69,7 @@ def _check_kinds(kind: int, normal_kind: int) -> None:
         unsupported(f'normal.kind = "{_NORMAL_KINDS[normal_kind]}"; use "Inversion"')
 
 
-class Stream(Delayed):
+class Stream(KernelStream):
     """A generator's state. It is itself bound to `.Random.seed`, which is made only when read."""
 
     __slots__ = ("floats", "ints", "ready", "state", "view")
@@ -79,6 +78,7 @@ class Stream(Delayed):
         self.state = np.zeros(rng.STATE_LENGTH, np.uint32)  # kernels advance it in place
         self.state[:3] = rng.TWISTER, rng.INVERSION, _sampler_of(current().r_version)
         self.view = self.state.data
+        self.words, self.addresses = Integer(self.state.view(np.int32)), {}
         # Short draws go through work space whose address the machine code already has.
         self.floats, self.ints = np.empty(SHORT), np.empty(SHORT, np.int32)
         self.ready: dict[Kernel, Callable[..., Any]] = {}
@@ -127,6 +127,15 @@ class Stream(Delayed):
             return functools.partial(routine.python, *[array.data for array in arrays])
         return self.ready.setdefault(routine, routine.bound(*arrays))
 
+    def compiled_address(self, name: str, steps: int) -> int:
+        """For the core, which calls a sampler, or one of the kernels behind `sample`, by itself."""
+        routine = (
+            getattr(sampling, name, None) or current().library.random_draws().samplers[name].kernel
+        )
+        if routine.for_work(steps) is routine.python:
+            return 0
+        return self.addresses.setdefault(name, routine.address)
+
     def draw(self, sampler: Kernel, *parameters: float) -> Any:
         """Call a kernel of the state and some scalars."""
         return (self.ready.get(sampler) or self.prepared(sampler, 12))(*parameters)
@@ -140,7 +149,7 @@ def stream() -> Stream:
         return bound
     own: Stream = session.state(Stream)
     own.restore(session.global_env.get(_SEED))
-    session.global_env.vars[_SEED] = own
+    session.global_env.set(_SEED, own)
     return own
 
 

@@ -47,8 +47,8 @@ from rlite.values import (
     warn,
 )
 from rlite.values.collation import collation_keys
+from rlite.values.core.constructors import compact_range
 from rlite.values.subscripts import has_na_flag
-from rlite.values.vectors import compact_range
 
 _NUMBERS = (Double, Integer, Logical, Complex)
 _SHORT = 100  # up to here Python's own loops are quicker than a call into numpy

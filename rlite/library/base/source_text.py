@@ -16,8 +16,8 @@ from rlite.engine import (
     current,
     invoke,
 )
+from rlite.engine.core.closures import evaluate_in
 from rlite.engine.toplevel import print_value
-from rlite.library.base.evaluation import evaluate_in
 from rlite.syntax import Style, deparse_lines, parse, quote_name, statements
 from rlite.values import (
     MISSING,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.library.graphics.par import units_per_inch
 from rlite.library.graphics.pen import NO_SETTINGS, Pen
 from rlite.library.graphics.settings import label_list, line_types

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Promise, evaluate, special
-from rlite.engine.closures import make_closure
-from rlite.engine.evaluator import site_of
+from rlite.engine.core.closures import make_closure
 from rlite.library.base.evaluation import evaluation_env
 from rlite.values import (
     MISSING,
@@ -36,10 +35,7 @@ def _step(target: Value) -> Value:
 
 
 def _run_step(call: Call, subject: Value | Promise, env: Environment) -> Value:
-    site = site_of(call)
-    if site.derived is None:
-        site.derived = _step(call.args[1])
-    return evaluate(site.derived, Environment(env, {".": subject}))
+    return evaluate(_step(call.args[1]), Environment(env, {".": subject}))
 
 
 def _leftmost(call: Call) -> Value:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Context, Promise, builtin, invoke
-from rlite.library.base.call_stack import own_frame
+from rlite.library.base.call_stack import own_call
 from rlite.values import (
     RError,
     Value,
@@ -64,5 +64,5 @@ def formal_names(function: Value) -> Value:
 @builtin("hasArg(name)")
 def has_arg(ctx: Context, _name: Promise) -> Value:
     """Whether the running function was given this argument, also through `...`."""
-    frame, name = own_frame(ctx.env), ctx.label("name").strip('"')
+    frame, name = own_call(ctx.env), ctx.label("name").strip('"')
     return frame is not None and (name in frame.match.positions or name in frame.match.names)

@@ -16,7 +16,7 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from rlite.engine import Dots, Session, caller, catching, current
-from rlite.engine.frames import Jump, Quit
+from rlite.engine.jumps import Jump, Quit
 from rlite.engine.stack import raise_in_thread
 from rlite.engine.toplevel import take_warnings
 from rlite.library.base.random import stream
@@ -178,7 +178,6 @@ def _run(task: Any, groups: Any, topic: str | None) -> Reply:
             caught, value = catching(functools.partial(run_group, group), "error")
             outcomes.append(record({"values" if caught is None else "error": value}))
     finally:
-        session.frames.clear()
         take_warnings()
         written = _drained(session.stdout), _drained(session.stderr)
     return Reply(to_bytes(List(outcomes)), *written)

@@ -62,8 +62,9 @@ def restore(saved: Any) -> Value:
             session.attach(name, env.vars)
         elif session.library.has_package(package):
             attach_package(package)
-    session.options = saved.get("options").vars
-    session.registered_methods |= saved.get("methods").vars
+    session.options = dict(saved.get("options").vars)
+    for name, method in saved.get("methods").vars.items():
+        session.register_method(name, method)
     for name, value in saved.get("variables").vars.items():
         session.global_env.set(name, value)
     session.forget_lookups()

@@ -19,7 +19,7 @@ from rlite.engine import (
     labelled,
     library_function,
 )
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.library.base.frames.assignment import height, without_names
 from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns

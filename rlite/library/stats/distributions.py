@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import builtin, provides
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.engine.packages import Distribution
 from rlite.numerics.distributions.mapping import along, at_point
 from rlite.numerics.kernels import Kernel

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, builtin, invoke
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.library.base.frames.assignment import set_column
 from rlite.library.base.frames.binding import bind_rows
 from rlite.library.base.frames.naming import set_row_names

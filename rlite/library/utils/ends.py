@@ -35,7 +35,7 @@ from rlite.values import (
     shaped,
     with_attrs,
 )
-from rlite.values.vectors import UNBOXABLE
+from rlite.values.core.vectors import UNBOXABLE
 
 generic(
     "head(x, ...)",

@@ -18,7 +18,7 @@ from rlite.engine import (
     invoke,
     special,
 )
-from rlite.engine.dispatch import find_method
+from rlite.engine.core.dispatch import find_method
 from rlite.engine.toplevel import run_script
 from rlite.library.catalog import CATALOG
 from rlite.syntax import deparse, quote_name

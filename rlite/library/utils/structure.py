@@ -18,7 +18,7 @@ from rlite.engine import (
     invoke,
     labelled,
 )
-from rlite.engine.dispatch import choose
+from rlite.engine.core.dispatch import choose
 from rlite.library.base.display.cells import cells, format_number, string_cells
 from rlite.library.base.display.layout import line_width
 from rlite.library.base.display.marks import Marks, with_marks

@@ -55,9 +55,9 @@ from rlite.values import (
     shaped,
     warn,
 )
+from rlite.values.core.vectors import UNBOXABLE
 from rlite.values.frames import rebuilt
 from rlite.values.subscripts import select, select_one
-from rlite.values.vectors import UNBOXABLE
 
 
 def is_tabular(column: Value) -> bool:

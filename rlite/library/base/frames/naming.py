@@ -36,7 +36,7 @@ from rlite.values import (
     warn,
     with_attr,
 )
-from rlite.values.vectors import compact_range
+from rlite.values.core.constructors import compact_range
 
 _RESERVED = frozenset(
     "if else repeat while function for next break TRUE FALSE NULL Inf NaN NA NA_integer_ "  # noqa: SIM905

@@ -14,7 +14,10 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.base.evaluation import evaluate_in, evaluation_env, list_environment
+from rlite.engine.calling import parse_cached
+from rlite.engine.core.closures import evaluate_in
+from rlite.engine.core.state import StandIns
+from rlite.library.base.evaluation import evaluation_env, list_environment
 from rlite.library.base.frames.assignment import set_block
 from rlite.library.base.frames.construction import assemble, wants_factors
 from rlite.values import (
@@ -51,7 +54,8 @@ generic(
 @builtin("with.default(data, expr, ...)", visible=None)
 def with_data(context: Context, data: Value, expr: Promise, _dots: Ignored) -> Value:
     """Evaluate `expr` in a list, a data frame or an environment."""
-    return evaluate_in(expr.expr, evaluation_env(data, MISSING, context.env))
+    with StandIns([parse_cached("eval(substitute(expr), data, enclos = parent.frame())")]):
+        return evaluate_in(expr.expr, evaluation_env(data, MISSING, context.env))
 
 
 def _changes(data: List, expr: Promise, env: Environment) -> tuple[Value, List]:

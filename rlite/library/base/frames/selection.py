@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, generic, invoke
+from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, evaluate, generic, invoke
 from rlite.engine.calling import apply_function
-from rlite.engine.evaluator import evaluate, is_missing_argument
-from rlite.engine.operators import name_offset
+from rlite.engine.core.promises import is_missing_argument
 from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.naming import unique_names
 from rlite.values import (
     MISSING,
+    NA_INT,
     Array,
     Atomic,
     Character,
@@ -47,9 +47,10 @@ from rlite.values import (
     row_labels,
     warn,
 )
+from rlite.values.core.constructors import compact_range
+from rlite.values.core.vectors import UNBOXABLE, position_of
 from rlite.values.frames import rebuilt
 from rlite.values.subscripts import select, select_one
-from rlite.values.vectors import NA_INT, UNBOXABLE, compact_range
 
 _PLAIN_FACTORS = (["factor"], ["ordered", "factor"])
 _FEW = 200
@@ -150,7 +151,7 @@ def take_columns(frame: List, positions: list[int]) -> List:
 def column_position(frame: List, index: Any) -> int:
     """The position of the column that a single name or number means; otherwise -1."""
     if type(index) is str:
-        return name_offset(frame, index)
+        return position_of(attr(frame, "names"), index) if index else -1
     return int(index) - 1 if is_position(index, len(frame.data)) else -1
 
 

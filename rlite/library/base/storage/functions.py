@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from rlite.engine import current, invoke
-from rlite.engine.builtins import Builtin, declarations
-from rlite.engine.closures import make_closure
+from rlite.engine.builtins import declarations
+from rlite.engine.core.closures import make_closure
 from rlite.engine.packages import SearchEnvironment
 from rlite.values import (
     DOTS,
@@ -27,6 +27,7 @@ from rlite.values import (
     unbox,
     unsupported,
 )
+from rlite.values.core.objects import Builtin
 
 _FAMILIES = (
     "gaussian", "binomial", "poisson", "Gamma", "inverse.gaussian", "quasibinomial", "quasipoisson",

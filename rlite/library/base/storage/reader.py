@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from rlite.engine import Promise, current
-from rlite.engine.closures import make_closure
-from rlite.engine.evaluator import DotsBinding
+from rlite.engine.core.closures import make_closure
+from rlite.engine.core.promises import DotsBinding
 from rlite.library.base.storage.format import (
     ACTIVE_BINDING,
     HAS_ATTRIBUTES,

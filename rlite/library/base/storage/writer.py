@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Promise, current
-from rlite.engine.builtins import Builtin
-from rlite.engine.evaluator import DotsBinding, force
+from rlite.engine.core.promises import DotsBinding, force
 from rlite.engine.packages import SearchEnvironment
 from rlite.library.base.storage.format import (
     ASCII,
@@ -48,6 +47,7 @@ from rlite.values import (
     integer,
     other_attrs,
 )
+from rlite.values.core.objects import Builtin
 
 _WRITTEN_BY, _READABLE_FROM = 0x040500, {2: 0x020300, 3: 0x030500}
 _MANY_TEXTS = 100

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -235,20 +234,6 @@ def _splitter(pattern: Pattern) -> Callable[[str], list[str]]:
     return at_once if pattern.is_local and not pattern.groups else from_the_left
 
 
-def _bare_vectors(arrays: Iterable[Array], count: int) -> list[Character]:
-    """`Character` of each array, in under half the time: no Python frame and no collection runs."""
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        vectors: list[Any] = list(map(object.__new__, itertools.repeat(Character, count)))
-        for slot, values in (("data", arrays), ("attrs", itertools.repeat(None))):
-            any(map(getattr(Character, slot).__set__, vectors, values))
-    finally:
-        if was_collecting:
-            gc.enable()
-    return vectors
-
-
 def _split_all_at_once(whole: str, separator: str) -> list[Any]:
     """Split a joined vector on one ASCII character. The pieces are views of one array."""
     codes = np.frombuffer(to_bytes(whole + SEPARATOR), np.uint8)
@@ -259,9 +244,9 @@ def _split_all_at_once(whole: str, separator: str) -> list[Any]:
     pieces = objects(whole.replace(SEPARATOR, separator).split(separator))
     counts = ends - starts
     if not is_empty.any() and counts.min() == counts.max():
-        return _bare_vectors(pieces.reshape(len(counts), -1), len(counts))
+        return list(map(Character, pieces.reshape(len(counts), -1)))
     views = map(pieces.__getitem__, map(slice, starts.tolist(), ends.tolist()))
-    return _bare_vectors(views, len(counts))
+    return list(map(Character, views))
 
 
 @builtin("strsplit(x, split, fixed = FALSE, perl = FALSE, useBytes = FALSE)")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, Ignored, Promise, builtin, generic, invoke
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.library.stats.inference.htest import chisq_fields, htest, named
 from rlite.library.stats.inference.samples import (
     as_groups,

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, builtin, invoke
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.library.stats.inference.contingency import POOR_APPROXIMATION
 from rlite.library.stats.inference.htest import (
     check_level,

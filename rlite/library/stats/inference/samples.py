@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, LazyDots, apply_function, builtin, invoke, labelled
-from rlite.engine.evaluator import as_promise, missing_argument
+from rlite.engine.core.promises import as_promise
+from rlite.engine.core.signals import missing_argument
 from rlite.library.fields import with_fields
 from rlite.library.stats.inference.htest import data_name
 from rlite.values import (

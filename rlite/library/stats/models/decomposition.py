@@ -27,7 +27,7 @@ from rlite.values import (
     deferred,
     integer,
 )
-from rlite.values.vectors import is_deferred
+from rlite.values.core.constructors import is_deferred
 
 _QR_CLASS = character(["qr"])
 _LINEAR_FIELDS = character(["qr", "qraux", "pivot", "tol", "rank"])
@@ -141,11 +141,11 @@ def qr_of_fit(fit: List) -> List:
 
 def pending(qr: List) -> Decomposition | None:
     """The decomposition behind a `qr` object whose matrix nobody has read yet."""
-    if is_deferred(qr) and getattr(qr.spare[1], "func", None) is Decomposition._listed:
-        return qr.spare[1].args[0]
+    if is_deferred(qr) and getattr(qr.compute, "func", None) is Decomposition._listed:
+        return qr.compute.args[0]
     stored: Any = qr.data[0]
     if isinstance(stored, Double) and is_deferred(stored):
-        source = stored.spare[1]
+        source = stored.compute
         return source if isinstance(source, Decomposition) else None
     return None
 

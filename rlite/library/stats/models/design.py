@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Context, Ignored, LazyDots, builtin, current, generic, invoke
-from rlite.engine.evaluator import lookup_function
+from rlite.engine.core.variables import lookup_function
 from rlite.library.fields import without_nulls
 from rlite.library.stats.models.contrasts import (
     contr_treatment,

@@ -24,7 +24,7 @@ from rlite.engine import (
 from rlite.engine.calling import parse_cached
 from rlite.library.stats.nonlinear.fitting import nls_control
 from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
-from rlite.syntax import deparse
+from rlite.syntax import deparse, parse_one
 from rlite.values import (
     Array,
     Call,
@@ -201,7 +201,7 @@ def starting_values(context: Context, name: str, call: List, data: Value, respon
     best = min(map(model.at, family.guesses(x, y)), key=lambda state: state.deviance)
     env.set(".lin", Double(gauss_newton(model, best, nls_control(50, 1e-5))[0].linear))
     return double(
-        as_doubles(evaluate(parse_cached(family.parameters), env)),
+        as_doubles(evaluate(parse_one(family.parameters), env)),
         names=[deparse(call.get(each)) for each in parameters],
     )
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from rlite.engine import Context, current, invoke, library_function
-from rlite.engine.evaluator import find_function
+from rlite.engine.core.variables import find_function
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.stats.models.decomposition import Decomposition

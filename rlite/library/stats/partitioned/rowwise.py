@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from rlite.engine import current, evaluate, invoke, library_function
-from rlite.engine.evaluator import find_function
+from rlite.engine.core.variables import find_function
 from rlite.library.arrow.partitions import kind_of
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.library.stats.partitioned.columns import (

@@ -7,7 +7,7 @@ import functools
 import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, invoke, labelled
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.library.fields import numbers
 from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series

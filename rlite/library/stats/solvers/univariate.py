@@ -19,7 +19,7 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.engine.evaluator import missing_argument
+from rlite.engine.core.signals import missing_argument
 from rlite.numerics.solvers import quadrature
 from rlite.numerics.solvers.brent import DEFAULT_TOLERANCE, EPSILON, find_minimum, find_root
 from rlite.values import (

@@ -19,8 +19,9 @@ from rlite.engine import (
     provides,
 )
 from rlite.engine.calling import apply_function
-from rlite.engine.evaluator import DefaultPromise, missing_argument
-from rlite.engine.frames import InternalCall
+from rlite.engine.core.promises import default_argument
+from rlite.engine.core.signals import missing_argument
+from rlite.engine.core.state import InternalCall
 from rlite.library.base.frames.construction import wants_factors
 from rlite.library.base.frames.naming import as_row_names, repeated_labels, syntactic_names
 from rlite.library.base.io.connections import decoded, reading
@@ -239,7 +240,9 @@ def _finished(column: Any, class_name: str | None, rules: Conventions, as_is: bo
 def _is_left_out(context: Context, name: str) -> bool:
     """Also true of a default that `read.csv` or one of its kin has passed on."""
     at = context.match.positions.get(name)
-    return at is None or type(context.args[at]) is DefaultPromise or not context.supplied(name)
+    return (
+        at is None or getattr(context.args[at], "is_default", False) or not context.supplied(name)
+    )
 
 
 def _declare_variant(name: str, sep: str, dec: str, doc: str) -> None:
@@ -256,7 +259,7 @@ def _declare_variant(name: str, sep: str, dec: str, doc: str) -> None:
     ) -> Value:
         given = (file, header, separator, quote, decimal, fill, comment)
         passed = {
-            formal: DefaultPromise(default, None, default) if arg is None else arg
+            formal: default_argument(default) if arg is None else arg
             for (formal, default), arg in zip(
                 context.function.code.defaults.items(), given, strict=False
             )

@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
-from rlite.values.errors import RError
-from rlite.values.objects import (
-    Attrs,
-    Call,
-    Closure,
-    Environment,
-    Foreign,
-    Function,
-    RObject,
-    Symbol,
-    Value,
-)
-from rlite.values.vectors import (
+from rlite.compiled import ccall
+from rlite.values.core.constructors import box, character, integer, shared_texts, to_value
+from rlite.values.core.environments import Closure, Environment
+from rlite.values.core.memory import RObject, size
+from rlite.values.core.objects import Attrs, Call, Foreign, Function, Symbol, Value
+from rlite.values.core.vectors import (
     SCALAR_KINDS,
     Array,
     Atomic,
@@ -27,22 +20,22 @@ from rlite.values.vectors import (
     List,
     Logical,
     Vector,
-    box,
-    character,
-    integer,
-    shared_texts,
-    to_value,
+    attributes_of,
+    has_class,
+    label_list,
 )
+from rlite.values.errors import RError
 
 
 def type_of(x: Value) -> str:
     return "NULL" if x is None else (SCALAR_KINDS.get(type(x)) or box(x)).type_name
 
 
+@ccall
 def length(x: Value) -> int:
     """The length without dispatch."""
     if isinstance(x, Vector):
-        return len(x)
+        return size(cast(Vector, x))
     if isinstance(x, Call):
         return len(x.args) + 1
     if isinstance(x, Environment):
@@ -57,7 +50,7 @@ def attrs_of(x: Value) -> Attrs:
 
 def attr(x: Value, name: str) -> Any:
     """One attribute, boxed, or None."""
-    attrs = getattr(x, "attrs", None)
+    attrs = attributes_of(x)
     return box(attrs.get(name)) if attrs else None
 
 
@@ -84,7 +77,7 @@ def with_attrs(x: Value, attrs: Attrs | None) -> Any:
         return Call(x.fn, x.args, x.names, attrs)
     if isinstance(x, Closure):
         return Closure(x.code, x.env, attrs)
-    if isinstance(x, Environment | Foreign):
+    if isinstance(x, (Environment, Foreign)):
         x.attrs = attrs
         return x
     if attrs is None:
@@ -114,7 +107,7 @@ def names_attr(x: Value) -> Character | None:
     """What `names(x)` gives, without dispatch."""
     if isinstance(x, Call):
         return character(["", *(name or "" for name in x.names)]) if any(x.names) else None
-    attrs = getattr(x, "attrs", None)
+    attrs = attributes_of(x)
     if not attrs:
         return None
     if "names" in attrs:
@@ -126,15 +119,14 @@ def names_attr(x: Value) -> Character | None:
 def names_of(x: Value) -> list[Any] | None:
     """The names as a Python list of str (None for NA)."""
     names = names_attr(x)
-    return None if names is None else names.data.tolist()
+    return None if names is None else label_list(names).copy()
 
 
 def dim_of(x: Value) -> tuple[int, ...] | None:
     """The `dim` attribute; a data frame has none."""
-    attrs = getattr(x, "attrs", None)
-    return (
-        tuple(box(attrs["dim"]).data.tolist()) if attrs and attrs.get("dim") is not None else None
-    )
+    attrs = attributes_of(x)
+    dim = attrs.get("dim") if attrs else None
+    return None if dim is None else tuple(box(dim).elements())
 
 
 def dimnames_of(x: Value) -> list[Character | None]:
@@ -166,7 +158,7 @@ def matrix(array: Array, rownames: Any = None, colnames: Any = None) -> Vector:
     return flat
 
 
-def shaped(x: Atomic) -> Array:
+def shaped(x: Any) -> Array:
     """A numpy view of `x` with its dimensions."""
     dim = dim_of(x)
     return x.data if dim is None else x.data.reshape(dim, order="F")
@@ -174,11 +166,11 @@ def shaped(x: Atomic) -> Array:
 
 def old_class(x: Value) -> list[str]:
     """The class attribute; empty if there is none."""
-    attrs = getattr(x, "attrs", None)
+    attrs = attributes_of(x)
     if not attrs or "class" not in attrs:
         return []
     classes = attrs["class"]
-    return [classes] if type(classes) is str else classes.data.tolist()
+    return label_list(classes).copy()
 
 
 _CALL_CLASSES = frozenset({"if", "for", "while", "(", "{", "<-", "="})
@@ -210,31 +202,30 @@ def class_of(x: Value) -> list[str]:
 
 def dispatch_classes(x: Value) -> list[str]:
     """The classes that S3 dispatch tries, implicit ones included."""
-    if not getattr(x, "attrs", None) and type(x) in _BARE_CLASSES:
+    if not attributes_of(x) and type(x) in _BARE_CLASSES:
         return _BARE_CLASSES[type(x)]
     classes = old_class(x)
     if classes:
         return classes
     name = type_of(x)
     basic = [name, "numeric"] if name in ("integer", "double") else [_basic_class(x)]
-    return _array_classes(x) + basic if getattr(x, "attrs", None) else basic
+    return _array_classes(x) + basic if attributes_of(x) else basic
 
 
 def is_object(x: Value) -> bool:
-    attrs = getattr(x, "attrs", None)
-    return attrs is not None and "class" in attrs
+    return has_class(x)
 
 
 def inherits(x: Value, *classes: str) -> bool:
-    return any(name in classes for name in class_of(x))
+    return not set(classes).isdisjoint(class_of(x))
 
 
 def is_factor(x: Value) -> bool:
-    return getattr(x, "attrs", None) is not None and "factor" in old_class(x)
+    return attributes_of(x) is not None and "factor" in old_class(x)
 
 
 def is_data_frame(x: Value) -> bool:
-    return getattr(x, "attrs", None) is not None and "data.frame" in old_class(x)
+    return attributes_of(x) is not None and "data.frame" in old_class(x)
 
 
 def is_matrix(x: Value) -> bool:
@@ -242,25 +233,25 @@ def is_matrix(x: Value) -> bool:
 
 
 def is_atomic(x: Value) -> bool:
-    return isinstance(x, Atomic | float | int | str)
+    return isinstance(x, (Atomic, float, int, str))
 
 
 def is_character(x: Value) -> bool:
-    return isinstance(x, Character | str)
+    return isinstance(x, (Character, str))
 
 
 def is_logical(x: Value) -> bool:
-    return isinstance(x, Logical | bool)
+    return isinstance(x, (Logical, bool))
 
 
 def is_numeric(x: Value) -> bool:
     """Integer or double, and not a factor."""
-    return type(x) in (float, int) or (isinstance(x, Double | Integer) and not is_factor(x))
+    return type(x) in (float, int) or (isinstance(x, (Double, Integer)) and not is_factor(x))
 
 
 def levels_of(x: Value) -> list[Any]:
     levels = attr(x, "levels")
-    return [] if levels is None else levels.data.tolist()
+    return [] if levels is None else label_list(levels).copy()
 
 
 def make_factor(codes: Any, levels: Any, *, ordered: bool = False) -> Integer:
