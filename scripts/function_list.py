@@ -5,7 +5,7 @@ import collections
 import importlib
 import sys
 
-from rlite.library.catalog import CATALOG, Dataset, declared_names
+from rlite.toolkit.catalog import CATALOG, Dataset, declared_names
 from rlite.values.collation import collation_key
 
 INTRODUCTION = """# Functions and data sets

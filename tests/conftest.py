@@ -2,8 +2,18 @@ import io
 
 import pytest
 
+from rlite.engine import Session
 from rlite.engine.toplevel import run_script
 from rlite.frontends.sessions import new_session
+
+
+@pytest.fixture(autouse=True)
+def faults(monkeypatch):
+    """A Python exception inside rlite fails the test, even if R code has caught it."""
+    met = []
+    monkeypatch.setattr(Session, "note_fault", lambda _session, fault: met.append(fault))
+    yield met
+    assert [f"{fault.message} in {fault.call!r:.200}" for fault in met] == []
 
 
 @pytest.fixture

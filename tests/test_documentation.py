@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from casefiles import trimmed
 
-from rlite.library.catalog import CATALOG, declared_names
 from rlite.library.utils.help import example_code
+from rlite.toolkit.catalog import CATALOG, declared_names
 from rlite.values import Function
 
 ROOT = Path(__file__).parent.parent

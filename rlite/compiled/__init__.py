@@ -10,7 +10,7 @@ import importlib
 import os
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES
-from typing import Annotated, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 _T = TypeVar("_T")
 Kept: TypeAlias = Annotated[_T, "kept"]  # a field that is set once, so that it can be lent
@@ -27,6 +27,11 @@ def use_compiled(package: str) -> None:
         unit = importlib.import_module(f"{__name__}.{'_'.join(package.split('.')[1:])}")
         for name, holder in unit.FILES.items():
             sys.modules[f"{package}.{name}"] = sys.modules[holder]
+
+
+def typed(_kind: type[_T], value: Any) -> _T:
+    """A value that is known to be of this type. Compiled code takes that on trust."""
+    return value
 
 
 def _mark(definition: _T) -> _T:

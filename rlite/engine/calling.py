@@ -85,7 +85,9 @@ def caller(
     each argument before the `...` (or for each of `names`), and passes `dots` after them. As in R,
     the function's parent frame is that of the running built-in, if that was called from `env`.
     """
-    return Caller(function, parse_cached(shown) if type(shown) is str else shown, env, dots, names)
+    return Caller(
+        function, parse_cached(shown) if isinstance(shown, str) else shown, env, dots, names
+    )
 
 
 def labelled(value: Value, expr: Value | str) -> Promise:

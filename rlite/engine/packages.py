@@ -35,9 +35,11 @@ class Library(Protocol):
     def exports(self, package: str) -> dict[str, Any]:
         """Each name's value, or a `Delayed` that loads it."""
 
-    def random_draws(self) -> RandomDraws: ...
+    def declaring_module(self, package: str, name: str) -> Any:
+        """The Python module of a function. The native tier finds that function's kernels there."""
 
-    def distribution(self, name: str) -> Distribution: ...
+    def package_of_method(self, name: str) -> str | None:
+        """The package to load for an S3 method that no loaded one has."""
 
     def advice(self, name: str) -> str | None:
         """What to tell a user who called a function that was not found."""

@@ -93,7 +93,6 @@ class Session(Machine):
         self.default_nodes: dict[Value, Any] = {}  # of built-ins' defaults
         self.simple_formats: dict[str, str | None] = {}  # for `sprintf`
         self.tier = NativeTier()
-        self.last_fault: str | None = None
         self._states: dict[type, Any] = {}
         with self.running():
             self._build_search_path()
@@ -152,7 +151,9 @@ class Session(Machine):
 
     def hidden_method(self, name: str) -> Function | None:
         """An S3 method that need not be visible: a registered one, or one of a loaded package."""
-        tables = self.registered_methods, *(each.vars for each in self.namespaces.values())
+        if package := self.library.package_of_method(name):
+            self.namespace(package)
+        tables: Any = self.registered_methods, *(each.vars for each in self.namespaces.values())
         found = force(next((table[name] for table in tables if name in table), None))
         return found if isinstance(found, Function) else None
 
@@ -229,8 +230,7 @@ class Session(Machine):
     # Conditions
 
     def note_fault(self, fault: RError) -> None:
-        """R code may catch a fault of rlite's own, but tests must still hear of it."""
-        self.last_fault = fault.message
+        """R code may catch a fault of rlite's own, so tests listen here for it."""
 
     def warn(self, message: str, call: Any = UNKNOWN_CALL) -> None:
         if call is UNKNOWN_CALL:

@@ -9,9 +9,9 @@ from typing import Any
 
 from rlite.engine import current
 from rlite.engine.core.variables import lookup_function
-from rlite.library.catalog import CATALOG
 from rlite.syntax import quote_name
 from rlite.syntax.lexer import LexicalError, tokens
+from rlite.toolkit.catalog import CATALOG
 from rlite.values import Environment, List, is_data_frame, names_of
 from rlite.values.core.environments import Delayed
 

@@ -18,10 +18,10 @@ from rlite.engine.session import Writer
 from rlite.engine.stack import raise_in_thread
 from rlite.engine.toplevel import print_value, run_expression, take_warnings
 from rlite.frontends.sessions import new_session, read_source
-from rlite.library.from_python import from_python
 from rlite.library.grDevices.devices import Devices
-from rlite.library.to_python import to_python
 from rlite.syntax import deparse_lines, statements
+from rlite.toolkit.from_python import from_python
+from rlite.toolkit.to_python import to_python
 from rlite.values import Call, Environment, Symbol, Value, as_strings, class_of
 from rlite.values.errors import UNKNOWN_CALL, running_session
 

@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Any
 
+from rlite.compiled import IS_COMPILED
 from rlite.engine import Session
 from rlite.engine.session import DEFAULT_R_VERSION
-from rlite.library.catalog import CATALOG
+from rlite.toolkit.catalog import CATALOG
+
+_SLOW = (
+    "rlite is running uncompiled, and so is slow. Install Python's C headers (such as the package\n"
+    "python3-dev), and then install rlite again.\n"
+)
 
 
 def parse_r_version(text: str | None) -> tuple[int, int]:
@@ -21,7 +28,10 @@ def parse_r_version(text: str | None) -> tuple[int, int]:
 
 
 def new_session(r_version: str | None = None, **options: Any) -> Session:
-    return Session(CATALOG, r_version=parse_r_version(r_version), **options)
+    session = Session(CATALOG, r_version=parse_r_version(r_version), **options)
+    if not IS_COMPILED and not os.environ.get("RLITE_UNCOMPILED"):
+        session.stderr.write(_SLOW)
+    return session
 
 
 def read_source(path: str) -> str:

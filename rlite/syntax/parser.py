@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from rlite.syntax.builders import BUILDERS, MalformedError
 from rlite.syntax.lexer import LexicalError, tokens
+from rlite.syntax.sources import Source
 from rlite.syntax.tables import load_tables
 from rlite.values import RError, Value
 
@@ -76,12 +77,18 @@ def _state_after(state: int, symbol: str, lookahead: str) -> int:
     return target
 
 
-def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator[Statement]:
-    """Yield each expression as soon as it is whole, so that it can run before a later error."""
+def statements(
+    text: str, file: str = "<text>", first_line: int = 1, source: Source | None = None
+) -> Iterator[Statement]:
+    """Yield each expression as soon as it is whole, so that it can run before a later error.
+
+    With a `source` of the same text, functions and blocks refer to their places in it.
+    """
     text = text.replace("\r\n", "\n")
     actions, rules, start_state, end_state = load_tables()
     states: list[int] = [start_state]
     values: list[Any] = []
+    spans: list[tuple[int, int]] = []  # of the values, if there is a source
     braces: list[bool] = []  # for each open bracket, whether line breaks count inside it
     line, counted, first, last, position, skip_until = first_line, 0, 0, 0, 0, 0
     end = 0
@@ -110,6 +117,8 @@ def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator
                 if builder is not None:
                     cut = len(values) - size
                     values[cut:] = (BUILDERS[builder](*values[cut:]),)
+                    if source is not None:
+                        values[-1] = source.reduced(builder, values[-1], spans, cut, last)
                 del states[len(states) - size :]
                 key = states[-1], symbol, kind
                 if key not in _shortcuts:
@@ -118,7 +127,7 @@ def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator
             if kind == "$END" and states[-1] == end_state:
                 line, counted = line + text.count("\n", counted, first), first
                 yield Statement(values.pop(), line, first, last)
-                del states[1:]
+                del states[1:], spans[:]
                 continue
             if action is None:
                 what = _DESCRIPTIONS.get(kind) or f"'{text[position:end]}'"
@@ -126,6 +135,8 @@ def statements(text: str, file: str = "<text>", first_line: int = 1) -> Iterator
             states.append(action)
             values.append(value)
             last = end
+            if source is not None:
+                spans.append((position, end))
             if kind in _OPENERS:
                 braces += _OPENERS[kind]
             elif kind in _CLOSERS:

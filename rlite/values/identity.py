@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.values.core.attributes import attrs_of
+from rlite.values.core.attributes import attrs_of, other_attrs
 from rlite.values.core.constructors import box
 from rlite.values.core.environments import Closure
 from rlite.values.core.objects import Call, Value
@@ -36,10 +36,14 @@ def identical(left: Value, right: Value) -> bool:
     elif isinstance(x, Call) and isinstance(y, Call):
         same = x.names == y.names and all(map(identical, (x.fn, *x.args), (y.fn, *y.args)))
     elif isinstance(x, Closure) and isinstance(y, Closure):
-        same = x.env is y.env and identical(x.code.source, y.code.source)
+        same = x.env is y.env and all(
+            map(identical, x.code.source.args[:2], y.code.source.args[:2])
+        )
     else:
         return False
     first, second = attrs_of(x), attrs_of(y)
+    if isinstance(x, Closure | Call):
+        first, second = (other_attrs(each, "srcref", "srcfile") or {} for each in (x, y))
     return (
         same
         and first.keys() == second.keys()

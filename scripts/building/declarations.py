@@ -17,7 +17,7 @@ _NUMBERS = {"int": "Py_ssize_t", "float": "double", "bool": "bint", "Extended": 
 _CONTAINERS = ("list", "dict", "tuple", "str", "set")
 _ALIASES = {"Attrs": "dict", "Tags": "tuple"}
 _CLASS_MARKS = {"final": "final", "chained": "trashcan(True)"}
-# `cast(float, x)` and `cast(int, x)` take an object that is known to be of that very type.
+# `typed(float, x)` and `typed(int, x)` take an object that is known to be of that very type.
 _UNPACKERS = {"double": "_float_value", "Py_ssize_t": "_int_value"}
 _FUNCTION_MARKS = {
     "pure": "cdef inline",
@@ -62,7 +62,7 @@ def _in_import_order(folder: Path, package: str) -> dict[str, ast.Module]:
 
 
 class _Body(ast.NodeTransformer):
-    """Turns annotations into declarations, and `cast` into Cython's."""
+    """Turns annotations into declarations, and `typed` into a C cast."""
 
     def __init__(self, joiner: _Joiner, node: ast.FunctionDef, *, returns_status: bool) -> None:
         self.given = {arg.arg: joiner.c_type(arg.annotation) for arg in node.args.args}
@@ -84,7 +84,7 @@ class _Body(ast.NodeTransformer):
         made = ast.unparse(node.func).removesuffix(".__new__")
         if made in self.joiner.unit.pooled and ast.unparse(node.func) != made:
             return ast.Name(f"(<{made}>from_pool({made}))")
-        if ast.unparse(node.func) == "cast":
+        if made in ("typed", "cast"):
             kind = self.joiner.c_type(node.args[0])
             value = ast.unparse(node.args[1])
             if (

@@ -11,10 +11,10 @@ import pytest
 from rlite.engine import apply_function, evaluate
 from rlite.engine.builtins import BuiltinCode
 from rlite.engine.jumps import Jump
-from rlite.library.base.formulas import names_in
-from rlite.library.catalog import CATALOG, declared_names
+from rlite.library.base.language.formulas import names_in
 from rlite.library.grDevices.devices import Devices
 from rlite.syntax import deparse, parse_one
+from rlite.toolkit.catalog import CATALOG, declared_names
 from rlite.values import RError
 
 PACKAGES = [package for package in CATALOG.packages if any(declared_names(package))]

@@ -4,8 +4,8 @@ import pytest
 
 from rlite.engine import Session
 from rlite.engine.toplevel import run_script
-from rlite.library import progress
-from rlite.library.catalog import CATALOG
+from rlite.toolkit import progress
+from rlite.toolkit.catalog import CATALOG
 
 
 class Terminal(io.StringIO):

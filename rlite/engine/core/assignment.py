@@ -5,9 +5,9 @@ A part is changed in place only where reference counts prove that nobody else ca
 
 from __future__ import annotations
 
-from typing import Any, cast, final
+from typing import Any, final
 
-from rlite.compiled import Kept, cclass, cfunc, inline
+from rlite.compiled import Kept, cclass, cfunc, inline, typed
 from rlite.engine.core.calls import CallSite, applied
 from rlite.engine.core.forms import Form, is_masked
 from rlite.engine.core.indexing import (
@@ -106,7 +106,7 @@ class Assignment(Form):
         if self.steps is None:
             self.variable.store(home, value)
         elif len(self.steps) == 1:
-            self.replace_part(cast(Step, self.steps[0]), home, env, value)
+            self.replace_part(typed(Step, self.steps[0]), home, env, value)
         else:
             self.replace_nested(self.steps, home, env, value)
 
@@ -141,9 +141,9 @@ class Assignment(Form):
         parts = spare_list(len(steps))
         parts[0] = self.whole(env)
         for at in range(len(steps) - 1):
-            parts[at + 1] = cast(Step, steps[at]).get(parts[at], env)
+            parts[at + 1] = typed(Step, steps[at]).get(parts[at], env)
         for at in range(len(steps) - 1, -1, -1):
-            step = cast(Step, steps[at])
+            step = typed(Step, steps[at])
             keys = step.keys(parts[at], env)
             stays = (
                 tag_of(parts[at]) <= LIST
@@ -168,7 +168,7 @@ class Assignment(Form):
         for at in range(level, 0, -1):
             if holders(parts, at) == 1:
                 return True
-            step = cast(Step, cast(list[Any], self.steps)[at - 1])
+            step = typed(Step, typed(list[Any], self.steps)[at - 1])
             if holders(parts, at) != 2 or not step.leads_to(
                 parts[at - 1], parts[at], stays and at == level
             ):
@@ -196,14 +196,14 @@ class Step:
         if self.index is None or is_masked(self.index, env):
             return False
         return not self.setter_name.is_rebound or (
-            cast(Variable, self.setter.head).function(env)
+            typed(Variable, self.setter.head).function(env)
             is self.state.library_function(self.setter_name.text)
         )
 
     @cfunc
     def get(self, x: Any, env: Environment) -> Any:
         if self.is_inline(env):
-            return cast(Index, self.index).of(x, env, self.getter.expr)
+            return typed(Index, self.index).of(x, env, self.getter.expr)
         return self.apply(self.getter, x, NO_VALUE, env)
 
     @cfunc
@@ -219,12 +219,12 @@ class Step:
             return False
         if type(container) is List:
             # A data frame checks a column as it takes it back, and may refuse one that has grown.
-            return owns_storage(cast(List, container)) and (
+            return owns_storage(typed(List, container)) and (
                 keeps_length or not (has_class(container) and is_data_frame(container))
             )
         return (
             isinstance(container, Environment)
-            and cast(Environment, container).slot(index.last_key) is part
+            and typed(Environment, container).slot(index.last_key) is part
         )
 
     @inline
@@ -232,7 +232,7 @@ class Step:
         """The subscript, or a list of them; NO_VALUE where a function is to be given their code."""
         if not self.is_inline(env):
             return NO_VALUE
-        index = cast(Index, self.index)
+        index = typed(Index, self.index)
         if has_class(x) and self.shape.treatment(x, self.state, env) == OWN_METHOD:
             return NO_VALUE
         if index.subscripts is None:
@@ -245,7 +245,7 @@ class Step:
         if keys is NO_VALUE:
             return False
         if type(x) is List:
-            if value is None or cast(Index, self.index).operator == SUBSET:
+            if value is None or typed(Index, self.index).operator == SUBSET:
                 return False
         elif not (
             (type(x) is Double and is_number(value))
@@ -253,7 +253,7 @@ class Step:
             or (type(x) is Logical and type(value) is bool)
         ):
             return False
-        v = cast(Vector, x)
+        v = typed(Vector, x)
         if (
             not owns_storage(v)
             or self.shape.treatment(x, self.state, self.state.global_env) > NO_METHOD
@@ -261,7 +261,7 @@ class Step:
             return False
         if type(keys) is list:
             at = self.shape.cell_at(v, keys[0], keys[1]) if len(keys) == 2 else -1
-        elif cast(Index, self.index).operator == MEMBER:
+        elif typed(Index, self.index).operator == MEMBER:
             at = self.shape.member_at(v.attrs, keys) if v.tag == LIST else -1
         else:
             at = offset_of(keys, size(v))
@@ -287,7 +287,7 @@ class Step:
         if (
             owned
             and treatment == NO_CLASS
-            and cast(Index, self.index).operator == SUBSET
+            and typed(Index, self.index).operator == SUBSET
             and tag_of(x) <= LIST
             and not is_scalar(x)
         ):
@@ -296,17 +296,17 @@ class Step:
 
     @cfunc
     def put_plainly(self, x: Any, owned: bool, keys: Any, value: Any) -> Any:
-        operator = cast(Index, self.index).operator
+        operator = typed(Index, self.index).operator
         if type(keys) is list:
-            indices = cast(list[Any], keys)
+            indices = typed(list[Any], keys)
             return with_block(x, owned, indices, value) if operator == SUBSET else DECLINED
         if operator == SUBSET:
             return with_subset(x, owned, keys, value)
         if type(x) is List or (operator == ELEMENT and tag_of(x) < LIST):
             return with_element(x, owned, keys, value)
-        if type(keys) is not str or not cast(str, keys) or not isinstance(x, Environment):
+        if type(keys) is not str or not typed(str, keys) or not isinstance(x, Environment):
             return DECLINED
-        scope = cast(Environment, x)
+        scope = typed(Environment, x)
         at = scope.place(keys)
         if at >= 0 and type(scope.slots[at]) is not Guarded:
             scope.slots[at] = value
@@ -325,7 +325,7 @@ class Step:
         if (
             (len(keys) != 2 or count_of(value) != 1)
             if is_cell
-            else cast(Index, self.index).operator == SUBSET
+            else typed(Index, self.index).operator == SUBSET
         ):
             return DECLINED
         at = one_position(keys[1] if is_cell else keys, size(frame), names_in(frame))
@@ -338,7 +338,7 @@ class Step:
         if is_cell:
             row = offset_of(keys[0], count_of(column))
             value = DECLINED if row < 0 else with_cell(as_vector(column), owns_column, row, value)
-        elif count_of(value) != length(cast(Attrs, frame.attrs).get("row.names")):
+        elif count_of(value) != length(typed(Attrs, frame.attrs).get("row.names")):
             return DECLINED
         return value if value is DECLINED else with_element(x, owned, at + 1, box(value))
 
@@ -346,9 +346,9 @@ class Step:
     def put_by_numpy(self, args: list[Any], env: Environment) -> Any:
         running: Activation = Activation.__new__(Activation)
         running.caller, running.args = env, args
-        owned = owns_storage(cast(Vector, args[0]))
+        owned = owns_storage(typed(Vector, args[0]))
         if type(args[0]) is Character:
-            cast(Character, args[0]).index = None
+            typed(Character, args[0]).index = None
         push(self.state, running, PRIMITIVE, None, self.assignment)
         try:
             return replace(args[0], args[1 : len(args) - 1], args[len(args) - 1], owned=owned)
@@ -361,9 +361,9 @@ class Step:
     def apply(self, site: CallSite, x: Any, value: Any, env: Environment) -> Any:
         """Call the getter or the setter as any function, on `x` and the code of its other arguments."""
         if site.head.form == VARIABLE:
-            function = cast(Variable, site.head).function(env)
+            function = typed(Variable, site.head).function(env)
             if function is None:
-                raise no_function(cast(Variable, site.head).name.text, self.assignment)
+                raise no_function(typed(Variable, site.head).name.text, self.assignment)
         else:
             function = site.head.run(env)
         args = site.promises(env)
@@ -375,13 +375,13 @@ class Step:
     @cfunc
     def call(self, site: CallSite, function: Any, args: list[Any], env: Environment) -> Any:
         site.arguments()
-        call, last = cast(Call, site.expr), len(args) - 1
+        call, last = typed(Call, site.expr), len(args) - 1
         names = site.expanded_names
         # A primitive's error is reported against the whole assignment.
         if isinstance(function, Function) and function.code.primitive and not has_class(args[0]):
             call = self.assignment
         args[0] = kept_promise(TEMPORARY, args[0])
         if site is self.setter:
-            written = cast(Call, site.expr).args
+            written = typed(Call, site.expr).args
             args[last] = kept_promise(written[len(written) - 1], args[last])
         return applied(self.state, function, args, names, call, env, None)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, cast
+from typing import Any, Final
 
-from rlite.compiled import cclass, cfunc
+from rlite.compiled import cclass, cfunc, typed
 from rlite.engine.core.assignment import TEMPORARY, Assignment, Step
 from rlite.engine.core.calls import expand_arguments, new_site
 from rlite.engine.core.closures import BREAK, NEXT, ClosureCode, FunctionLiteral
@@ -61,7 +61,7 @@ class Machine(State):
     @cfunc
     def node_for(self, expr: Any, place: int, depth: int) -> Node:
         if type(expr) is Symbol:
-            variable = new_variable(self, cast(SymbolFields, expr).name)
+            variable = new_variable(self, typed(SymbolFields, expr).name)
             variable.expr = expr
             return variable
         if type(expr) is Promise:
@@ -72,10 +72,10 @@ class Machine(State):
             later: Deferred = Deferred.__new__(Deferred)
             later.state, later.expr, later.place = self, expr, place
             return later
-        call = cast(Call, expr)
+        call = typed(Call, expr)
         node: Node | None = None
         if depth >= 0 and type(call.fn) is Symbol:
-            name = self.forms.get(cast(SymbolFields, call.fn).name)
+            name = self.forms.get(typed(SymbolFields, call.fn).name)
             if name is not None:
                 try:
                     node = _Builder(self, call, name, place, depth + 1).form()
@@ -207,7 +207,7 @@ class _Builder:
         if count == 3:
             if type(self.call.args[0]) is not Symbol:
                 raise RError("non-symbol loop variable")
-            node.variable = cast(Variable, self.part(0, AS_VALUE))
+            node.variable = typed(Variable, self.part(0, AS_VALUE))
         node.head = new_constant(self.state, True) if count == 1 else self.part(count - 2, AS_VALUE)
         node.body, node.fuel = self.part(count - 1, self.place | IN_LOOP), self.first_fuel()
         return self.finished(node)
@@ -259,7 +259,7 @@ class _Builder:
         for at in range(len(args) - 1, 0, -1):
             following = following if args[at] is MISSING else node.alternatives[at - 1]
             if names[at]:
-                node.by_name[cast(str, names[at])] = following
+                node.by_name[typed(str, names[at])] = following
             else:
                 node.default = following
                 node.default_count += 1
@@ -281,13 +281,15 @@ class _Builder:
             node.subscripts = (
                 [self.part(at, AS_VALUE) for at in range(1, count)] if count > 2 else None
             )
-            node.second = node.subscripts[1] if count == 3 and node.drop is None else None
+            node.second = (
+                node.subscripts[1] if node.subscripts and count == 3 and node.drop is None else None
+            )
         elif count == 2 and (type(args[1]) is Symbol or type(args[1]) is str):
             node.first, node.subscripts = new_constant(self.state, _text_of(args[1])), None
         else:
             return None
         node.shape.keeps_names = node.operator == MEMBER
-        return cast(Index, self.numeric(node) if node.operator == SUBSET else self.finished(node))
+        return typed(Index, self.numeric(node) if node.operator == SUBSET else self.finished(node))
 
     @cfunc
     def assignment(self) -> Node:
@@ -321,7 +323,7 @@ class _Builder:
             node = self.state.node_for(getter, AS_VALUE, 0)
             if type(node) is Index:
                 step.index, step.setter_name = (
-                    cast(Index, node),
+                    typed(Index, node),
                     self.state.name(f"{target.head}<-"),
                 )
                 step.shape = Shape(step.setter_name.text)
@@ -345,7 +347,7 @@ def _setter_of(head: Any) -> Any:
 
 def run_control_word(name: str, call: Call, env: Environment) -> Any:
     """What base's `if`, `for` and their kin do when they are called as any other function."""
-    state: Machine = cast(Machine, running_state())
+    state: Machine = typed(Machine, running_state())
     if name == "switch" and DOTS in call.args:
         call = Call(call.fn, *expand_arguments(call, env))
-    return cast(Node, _Builder(state, call, Name(name), AS_VALUE, 1).form()).run(env)
+    return typed(Node, _Builder(state, call, Name(name), AS_VALUE, 1).form()).run(env)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast, final
+from typing import Any, final
 
-from rlite.compiled import cclass, cfunc
+from rlite.compiled import cclass, cfunc, typed
 from rlite.engine.core.calls import Code
 from rlite.engine.core.closures import ClosureCode
 from rlite.engine.core.promises import kept_promise
@@ -52,11 +52,11 @@ class Caller:
         for at in range(len(args)):
             args[at] = kept_promise(written[at] if at < len(written) else args[at], args[at])
         args.extend(self.rest)
-        code: Code = cast(Function, self.function).code
+        code: Code = typed(Function, self.function).code
         tick(self.state)
         if self.env is None and (type(code) is not ClosureCode or self.state.top is not self.owner):
-            self.env = cast(Activation, self.owner).frame
-        env = cast(Environment, self.env)
+            self.env = typed(Activation, self.owner).frame
+        env = typed(Environment, self.env)
         return code.apply(self.state, self.function, args, self.names, self.call, env, None)
 
     def __call__(self, *args: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast, final
 
-from rlite.compiled import Kept, ccall, cclass, cfunc
+from rlite.compiled import Kept, ccall, cclass, cfunc, typed
 from rlite.engine.core.promises import find_dots, promise_of
 from rlite.engine.core.signals import enclosing_call, fail, r_error
 from rlite.engine.core.state import AS_VALUE, VARIABLE, Dispatch, Node, State, running_state
@@ -78,17 +78,17 @@ class CallSite(Node):
     @cfunc
     def run(self, env: Environment) -> Any:
         if self.head.form == VARIABLE:
-            function = cast(Variable, self.head).function(env)
+            function = typed(Variable, self.head).function(env)
             if function is None:
-                raise no_function(cast(Variable, self.head).name.text, self.expr)
+                raise no_function(typed(Variable, self.head).name.text, self.expr)
         else:
             function = self.head.run(env)
             if not isinstance(function, Function):
                 raise r_error("attempt to apply non-function", enclosing_call(0))
-        code = cast(Function, function).code
+        code = typed(Function, function).code
         if code is not self.linked and not isinstance(code, Code):
             raise TypeError("a function without code")
-        return cast(Code, code).call(function, self, env)
+        return typed(Code, code).call(function, self, env)
 
     @cfunc
     def arguments(self) -> list[Any]:
@@ -101,7 +101,7 @@ class CallSite(Node):
                 for arg in call.args
             ]
             if len(nodes) == 2 and type(call.args[1]) is Symbol and call.head in ("$", "@"):
-                nodes[1] = new_constant(self.state, cast(SymbolFields, call.args[1]).name)
+                nodes[1] = new_constant(self.state, typed(SymbolFields, call.args[1]).name)
             self.nodes, self.has_dots, self.expanded_names = nodes, None in nodes, call.names
         return self.nodes
 
@@ -112,14 +112,14 @@ class CallSite(Node):
         if not self.has_dots:
             args = spare_list(len(nodes))
             for at in range(len(args)):
-                args[at] = promise_of(cast(Node, nodes[at]), env)
+                args[at] = promise_of(typed(Node, nodes[at]), env)
             return args
         args, dots = [], find_dots(env)
         for node in nodes:
             if node is None:
                 args.extend(dots.args)
             else:
-                args.append(promise_of(cast(Node, node), env))
+                args.append(promise_of(typed(Node, node), env))
         if dots.names is not self.dots_names:
             names: list[Any] = []
             for at in range(len(nodes)):
@@ -130,7 +130,7 @@ class CallSite(Node):
     @cfunc
     def link(self, code: Code) -> None:
         """Match the arguments of a call without `...`, once."""
-        self.plan = code.plan_for(cast(Call, self.expr).names, self.expr, ())
+        self.plan = code.plan_for(typed(Call, self.expr).names, self.expr, ())
         self.linked = code
 
 
@@ -155,7 +155,7 @@ def applied(
 ) -> Any:
     if not isinstance(function, Function):
         raise r_error("attempt to apply non-function", enclosing_call(0))
-    code: Code = cast(Function, function).code
+    code: Code = typed(Function, function).code
     return code.apply(state, function, args, names, call, env, dispatch)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast, final
 
-from rlite.compiled import cclass, cfunc
+from rlite.compiled import cclass, cfunc, typed
 from rlite.engine.analysis import assigned_names
 from rlite.engine.core.calls import CallSite, Code, call_function, check_depth
 from rlite.engine.core.matching import Match, match_arguments
@@ -118,11 +118,11 @@ class ClosureCode(Code):
     @cfunc
     def formal_node(self, at: int) -> Node:
         if self.formal_nodes is None:
-            state = cast(State, self.state)
+            state = typed(State, self.state)
             self.formal_nodes = [
                 state.node_for(Symbol(name), AS_VALUE, 0) for name in self.parameters
             ]
-        return cast(Node, self.formal_nodes[at])
+        return typed(Node, self.formal_nodes[at])
 
     @cfunc
     def call(self, function: Any, site: CallSite, env: Environment) -> Any:
@@ -140,7 +140,7 @@ class ClosureCode(Code):
                 site.link(self)
             match = site.plan
         value = self.enter(
-            site.state, function, args, cast(Match, match), cast(Call, site.expr), env, None
+            site.state, function, args, typed(Match, match), typed(Call, site.expr), env, None
         )
         recycle(args)
         return value
@@ -166,13 +166,13 @@ class ClosureCode(Code):
     def frame_with(self, enclosure: Environment, args: list[Any], match: Match) -> Environment:
         slots = spare_copy(self.blank)
         for at in range(len(args)):
-            target = cast(int, match.targets[at])
+            target = typed(int, match.targets[at])
             if target >= 0:
                 slots[target] = args[at]
         if self.dots_at >= 0 and len(match.dots):
             dots: DotsBinding = DotsBinding.__new__(DotsBinding)
             dots.args, dots.names = (
-                [args[cast(int, place)] for place in match.dots],
+                [args[typed(int, place)] for place in match.dots],
                 match.dots_names,
             )
             slots[self.dots_at] = dots
@@ -183,8 +183,8 @@ class ClosureCode(Code):
             if slots[at] is MISSING and self.default_nodes[at] is not None:
                 default = self.default_nodes[at]
                 if type(default) is not Promise:
-                    default = promise_of(cast(Node, default), frame)
-                    cast(Promise, default).is_default = True
+                    default = promise_of(typed(Node, default), frame)
+                    typed(Promise, default).is_default = True
                 slots[at] = default
         return frame
 
@@ -200,14 +200,14 @@ class ClosureCode(Code):
         dispatch: Dispatch | None,
     ) -> Any:
         if running_low():
-            env = cast(Activation, state.top).frame if env is None else env
+            env = typed(Activation, state.top).frame if env is None else env
             return on_new_stack(call_again, function, args, match.names, call, env, dispatch)
         if self.state is not state:
             self.prepare(state)
         if state.nesting & 31 == 31:
             check_depth(state)
         tick(state)
-        frame = self.frame_with(cast(Closure, function).env, args, match)
+        frame = self.frame_with(typed(Closure, function).env, args, match)
         running: Activation = Activation.__new__(Activation)
         running.caller, running.own_frame, running.dispatch = env, frame, dispatch
         running.match, running.args = match, args
@@ -258,9 +258,9 @@ def _break_cycles(frame: Environment) -> None:
     for at in range(len(slots)):
         if holders(slots, at) == 1:
             if type(slots[at]) is Promise:
-                own += cast(Promise, slots[at]).env is frame
+                own += typed(Promise, slots[at]).env is frame
             elif type(slots[at]) is Closure:
-                own += cast(Closure, slots[at]).env is frame
+                own += typed(Closure, slots[at]).env is frame
     if references(frame) == own + 1:
         for at in range(len(slots)):
             slots[at] = UNBOUND
@@ -269,7 +269,7 @@ def _break_cycles(frame: Environment) -> None:
 @cfunc
 def run_body(state: State, running: Activation, body: Node) -> Any:
     """Run the code of a function or of `eval`, and then what `on.exit` has recorded."""
-    frame = cast(Environment, running.own_frame)
+    frame = typed(Environment, running.own_frame)
     try:
         value = body.run(frame)
         if value is RETURN:
@@ -304,7 +304,7 @@ def _after_exit_code(state: State, running: Activation, outcome: list[Any]) -> A
     try:
         while running.on_exit:
             try:
-                evaluate(running.on_exit.pop(0), cast(Environment, running.own_frame))
+                evaluate(running.on_exit.pop(0), typed(Environment, running.own_frame))
             except BaseException as leaving:  # the rest still runs
                 outcome[:] = [_left_by(leaving, state, running)]
                 visible = state.visible

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, cast, final
 
-from rlite.compiled import Kept, ccall, cclass, cfunc, inline
+from rlite.compiled import Kept, ccall, cclass, cfunc, inline, typed
 from rlite.engine.core.closures import BREAK, RETURN, Signal
 from rlite.engine.core.dispatch import use_method
 from rlite.engine.core.forms import Form, is_masked
@@ -54,7 +54,7 @@ class Block(Form):
         for at in range(last + 1):
             if self.state.stepper is not None:
                 self.state.stepper(self.expr, at, env)
-            value = cast(Node, self.statements[at]).run(env)
+            value = typed(Node, self.statements[at]).run(env)
             if at == last or type(value) is Signal:
                 return value
             value = None  # or it would look shared
@@ -227,8 +227,8 @@ class Loop(Form):
             x = List([x.fn, *x.args])
         if x is not None and not isinstance(x, Vector):
             raise r_error("invalid for() loop sequence", self.expr)
-        if x is None or size(cast(Vector, x)) == 0:
-            cast(Variable, self.variable).store(env, None)
+        if x is None or size(typed(Vector, x)) == 0:
+            typed(Variable, self.variable).store(env, None)
         return new_vector(LOGICAL, 0) if x is None else x
 
     @cfunc
@@ -242,9 +242,9 @@ class Loop(Form):
         try:
             while is_met(self.head, env, self.expr) if items is None else at < count:
                 if span is not None:
-                    cast(Variable, self.variable).store(env, span.first + at * span.step)
+                    typed(Variable, self.variable).store(env, span.first + at * span.step)
                 elif items is not None:
-                    cast(Variable, self.variable).store(env, element_at(items, at))
+                    typed(Variable, self.variable).store(env, element_at(items, at))
                 at += 1
                 outcome = self.body.run(env)
                 if outcome is BREAK:
@@ -289,7 +289,7 @@ class Switch(Form):
             if chosen is None and at >= 0:
                 raise r_error("empty alternative in numeric switch", self.expr)
         if chosen is not None:
-            return cast(Node, chosen).run(env)
+            return typed(Node, chosen).run(env)
         self.state.visible = False
         return None
 

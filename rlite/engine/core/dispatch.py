@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, cast, final
 
-from rlite.compiled import ccall, cclass, cfunc
+from rlite.compiled import ccall, cclass, cfunc, typed
 from rlite.engine.core.calls import applied, call_function
 from rlite.engine.core.closures import ClosureCode
 from rlite.engine.core.matching import Match
@@ -59,10 +59,10 @@ def _method(state: State, generic: str, kind: Any) -> Method:
     table = state.methods.get(generic)
     if table is None:
         table = state.methods[generic] = {}
-    method = cast(dict[Any, Any], table).get(kind)
+    method = typed(dict[Any, Any], table).get(kind)
     if method is None:
         method = table[kind] = Method(state, f"{generic}.{kind}")
-    return cast(Method, method)
+    return typed(Method, method)
 
 
 @cfunc
@@ -192,7 +192,7 @@ def dispatched(
 ) -> Any:
     """`UseMethod`: hand a running call's arguments to a method."""
     env: Environment = running.env if running.caller is None else running.caller
-    names = cast(Match, running.match).names
+    names = typed(Match, running.match).names
     if state.formal_methods and "UseMethod" in state.formal_methods and has_class(subject):
         subject = state.formal_methods["UseMethod"](subject)  # one with its S4 superclasses
     chosen = method_for(state, generic, subject, env, generic_env)
@@ -207,7 +207,7 @@ def dispatched(
 @ccall
 def subject_of(running: Activation) -> Any:
     """The argument of the first formal, or else the first argument."""
-    at = cast(Match, running.match).subject
+    at = typed(Match, running.match).subject
     if at >= 0 and running.args[at] is not MISSING:
         return forced(running.args[at])
     parameters = running.function.code.parameters
@@ -250,7 +250,7 @@ def _inferred(running: Activation, name: Any, generic: Any) -> Dispatch:
 @ccall
 def next_method(running: Activation, args: list[Any], extra: Any, generic: Any) -> Any:
     """Call the method after the running one with `args`, which named `extra` ones replace."""
-    state, names = running_state(), cast(Match, running.match).names
+    state, names = running_state(), typed(Match, running.match).names
     env: Environment = running.env
     if running.dispatch is not None:
         chosen = running.dispatch
@@ -291,12 +291,12 @@ def pass_on(env: Environment, extra: Any, generic: Any) -> Any:
         running, scope = state.activation_of(scope, False), scope.parent
     if running is None or running.kind != CLOSURE:
         raise RError("NextMethod called from outside a method dispatch")
-    args, targets = running.args.copy(), cast(Match, running.match).targets
+    args, targets = running.args.copy(), typed(Match, running.match).targets
     code: ClosureCode = running.function.code
     for at in range(len(args)):
-        if cast(int, targets[at]) >= 0 and not is_missing_argument(args[at]):
+        if typed(int, targets[at]) >= 0 and not is_missing_argument(args[at]):
             args[at] = promise_of(
-                code.formal_node(cast(int, targets[at])), cast(Environment, running.own_frame)
+                code.formal_node(typed(int, targets[at])), typed(Environment, running.own_frame)
             )
     if extra:
         extra = [(tag, arg) for tag, arg in extra if arg not in running.args]

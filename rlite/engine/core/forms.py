@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast, final
+from typing import Any, final
 
-from rlite.compiled import Kept, cclass, cfunc, chained, inline
+from rlite.compiled import Kept, cclass, cfunc, chained, inline, typed
 from rlite.engine.core.calls import CallSite, applied, check_depth, new_site
 from rlite.engine.core.promises import (
     DotsBinding,
@@ -53,13 +53,13 @@ class Form(Node):
 
     @cfunc
     def finds_other(self, env: Environment) -> bool:
-        found = cast(Variable, self.general().head).function(env)
+        found = typed(Variable, self.general().head).function(env)
         return found is not self.state.library_function(self.name.text)
 
     @cfunc
     def by_library(self, args: list[Any], env: Environment) -> Any:
         """With dispatch, and all the rules."""
-        function, call = self.state.library_function(self.name.text), cast(Call, self.expr)
+        function, call = self.state.library_function(self.name.text), typed(Call, self.expr)
         for at in range(len(args)):
             if args[at] is MISSING:  # the empty name, as a value
                 args[at] = kept_promise(call.args[at], MISSING)
@@ -236,7 +236,7 @@ class MissingTest(Form):
         if slot is UNBOUND:
             raise r_error(f"'missing({self.text})' did not find an argument", self.expr)
         if type(slot) is DotsBinding:
-            return len(cast(DotsBinding, slot).args) == 0
-        return (type(slot) is Promise and cast(Promise, slot).is_default) or is_missing_argument(
+            return len(typed(DotsBinding, slot).args) == 0
+        return (type(slot) is Promise and typed(Promise, slot).is_default) or is_missing_argument(
             slot
         )

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, cast, final
+from typing import Any, Final, final
 
-from rlite.compiled import Kept, cclass, cfunc, inline
+from rlite.compiled import Kept, cclass, cfunc, inline, typed
 from rlite.engine.core.calls import applied
 from rlite.engine.core.dispatch import find_method
 from rlite.engine.core.forms import Form, is_masked
@@ -83,9 +83,9 @@ class Shape:
     def treatment(self, x: Any, state: State, env: Environment) -> int:
         if not has_attributes(x):
             return NO_CLASS
-        if cast(RObject, x).attrs is self.attrs and self.version == state.indexing_version:
+        if typed(RObject, x).attrs is self.attrs and self.version == state.indexing_version:
             return self.known
-        return self.learn(cast(Attrs, cast(RObject, x).attrs), state, env)
+        return self.learn(typed(Attrs, typed(RObject, x).attrs), state, env)
 
     @cfunc
     def learn(self, attrs: Attrs, state: State, env: Environment) -> int:
@@ -155,7 +155,7 @@ class Index(Form):
     target: Kept[Node]
     first: Kept[Node]
     second: Node | None = None  # if there are just two, and no `drop`
-    subscripts: list[Any]  # all of them, if there are more than one
+    subscripts: list[Any] | None  # all of them, if there are more than one
     drop: Node | None = None
     shape: Shape
     last_key: Any = None  # the variable that was last read from an environment
@@ -184,10 +184,10 @@ class Index(Form):
         if not (
             type(x) is Double
             or type(x) is Logical
-            or (type(x) is Integer and cast(Integer, x).compute is None)
+            or (type(x) is Integer and typed(Integer, x).compute is None)
         ):
             return self.as_objects(self.of(x, env, self.expr))
-        v, is_cell = cast(Vector, x), self.subscripts is not None
+        v, is_cell = typed(Vector, x), self.subscripts is not None
         if is_cell:
             is_plain = (
                 v.attrs is self.shape.attrs and self.shape.rows > 0 and self.second is not None
@@ -204,10 +204,10 @@ class Index(Form):
             if at < 0:
                 return self.as_objects(self.with_one(x, reboxed(state, first, i), env, self.expr))
         elif at < 0:
-            indices = [reboxed(state, first, i), operand_or_missing(cast(Node, self.second), env)]
+            indices = [reboxed(state, first, i), operand_or_missing(typed(Node, self.second), env)]
             return unboxed(state, self.with_several(x, indices, env, self.expr))
         else:
-            j = subscript_in(cast(Node, self.second), env)
+            j = subscript_in(typed(Node, self.second), env)
             second = state.number_tag
             if not (
                 INTEGER <= second <= DOUBLE and j >= 1 and at + (trunc(j) - 1) * rows < ready(v)
@@ -258,9 +258,10 @@ class Index(Form):
 
     @cfunc
     def evaluated(self, env: Environment) -> list[Any]:
-        indices = spare_list(len(self.subscripts))
+        nodes = typed(list[Any], self.subscripts)
+        indices = spare_list(len(nodes))
         for at in range(len(indices)):
-            indices[at] = operand_or_missing(cast(Node, self.subscripts[at]), env)
+            indices[at] = operand_or_missing(typed(Node, nodes[at]), env)
         return indices
 
     @cfunc
@@ -272,21 +273,21 @@ class Index(Form):
     def promises(self, env: Environment) -> list[Any]:
         if self.subscripts is None:
             return [promise_of(self.first, env)]
-        args = [promise_of(cast(Node, each), env) for each in self.subscripts]
+        args = [promise_of(typed(Node, each), env) for each in self.subscripts]
         return args if self.drop is None else [*args, promise_of(self.drop, env)]
 
     @inline
     def by_one(self, x: Any, index: Any) -> Any:
         if self.operator == SUBSET:
             return None if x is None else subset_of(x, index)
-        if type(x) is List and offset_of(index, ready(cast(List, x))) >= 0:
-            return items_of(cast(List, x))[offset_of(index, size(cast(List, x)))]
-        if type(index) is str and len(cast(str, index)) > 0:
+        if type(x) is List and offset_of(index, ready(typed(List, x))) >= 0:
+            return items_of(typed(List, x))[offset_of(index, size(typed(List, x)))]
+        if type(index) is str and len(typed(str, index)) > 0:
             if type(x) is List:
-                attrs = cast(List, x).attrs
+                attrs = typed(List, x).attrs
                 at = self.shape.member_at(attrs, index)
-                if 0 <= at < ready(cast(List, x)):
-                    return items_of(cast(List, x))[at]
+                if 0 <= at < ready(typed(List, x)):
+                    return items_of(typed(List, x))[at]
                 if attrs is not None and ("dim" in attrs or "row.names" in attrs):
                     return DECLINED
                 return (
@@ -294,9 +295,9 @@ class Index(Form):
                 )
             if isinstance(x, Environment):
                 self.last_key = index
-                value = cast(Environment, x).slot(index)
+                value = typed(Environment, x).slot(index)
                 is_value = type(value) is not Guarded and type(value) is not Promise
-                return value if is_value else cast(Environment, x).get(index)
+                return value if is_value else typed(Environment, x).get(index)
         if self.operator == MEMBER:
             return None if x is None else DECLINED
         return element_of(x, index)
@@ -305,7 +306,7 @@ class Index(Form):
     def by_several(self, x: Any, indices: list[Any], drop: Any) -> Any:
         if type(drop) is not bool or is_scalar(x) or tag_of(x) == NOT_A_VECTOR:
             return DECLINED
-        v = cast(Vector, x)
+        v = typed(Vector, x)
         if len(indices) == 2 and drop is True and (v.tag != LIST or self.operator == ELEMENT):
             at = self.shape.cell_at(v, indices[0], indices[1])
             if at >= 0:

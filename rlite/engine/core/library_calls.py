@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast, final
 
-from rlite.compiled import cclass, cfunc, inline
+from rlite.compiled import cclass, cfunc, inline, typed
 from rlite.engine.core.calls import CallSite, Code, applied, check_depth
 from rlite.engine.core.closures import call_again
 from rlite.engine.core.context import Context
@@ -117,11 +117,11 @@ def _value_at(args: list[Any], at: int, site: CallSite | None, env: Environment)
     """MISSING for an argument that is empty, or that only passes on a missing one."""
     arg = args[at]
     if arg is _PENDING:
-        node = cast(Node, cast(list[Any], cast(CallSite, site).nodes)[at])
+        node = typed(Node, typed(list[Any], typed(CallSite, site).nodes)[at])
         arg = operand_or_missing(node, env)
         args[at] = _held_missing(node, env) if arg is MISSING else arg
         return arg
-    if type(arg) is Promise and cast(Promise, arg).env is not None and is_missing_argument(arg):
+    if type(arg) is Promise and typed(Promise, arg).env is not None and is_missing_argument(arg):
         return MISSING
     return forced(arg)
 
@@ -130,14 +130,16 @@ def _value_at(args: list[Any], at: int, site: CallSite | None, env: Environment)
 def _make_promises(args: list[Any], site: CallSite | None, env: Environment) -> None:
     for at in range(0 if site is None else len(args)):
         if args[at] is _PENDING:
-            args[at] = promise_of(cast(Node, cast(list[Any], cast(CallSite, site).nodes)[at]), env)
+            args[at] = promise_of(
+                typed(Node, typed(list[Any], typed(CallSite, site).nodes)[at]), env
+            )
 
 
 @cfunc
 def _lazy(running: Activation, at: int, site: CallSite | None) -> Any:
     if running.args[at] is _PENDING:
-        node = cast(Node, cast(list[Any], cast(CallSite, site).nodes)[at])
-        running.args[at] = promise_of(node, cast(Environment, running.caller))
+        node = typed(Node, typed(list[Any], typed(CallSite, site).nodes)[at])
+        running.args[at] = promise_of(node, typed(Environment, running.caller))
     arg = running.args[at]
     return kept_promise(arg, arg) if arg is MISSING else as_promise(arg, running.written, at)
 
@@ -146,19 +148,19 @@ def _lazy(running: Activation, at: int, site: CallSite | None) -> Any:
 def _missing_name(running: Activation, at: int) -> Any:
     """The variable that stands for a missing argument, unless its place was simply left empty."""
     arg = running.args[at]
-    if type(arg) is not Promise or cast(Promise, arg).env is None:
+    if type(arg) is not Promise or typed(Promise, arg).env is None:
         return None
-    return cast(Promise, arg).expr.name
+    return typed(Promise, arg).expr.name
 
 
 @cfunc
 def _evaluated_dots(running: Activation, keeps_empty: bool, site: CallSite | None) -> Dots:
-    match, values = cast(Match, running.match), []
+    match, values = typed(Match, running.match), []
     dots: Dots = Subscripts.__new__(Subscripts) if keeps_empty else Dots.__new__(Dots)
     positions: Any = match.dots
     dots.names = match.dots_names
     for at in match.dots:
-        value = _value_at(running.args, at, site, cast(Environment, running.caller))
+        value = _value_at(running.args, at, site, typed(Environment, running.caller))
         if value is not MISSING or keeps_empty or _is_empty_name(running.args[at]):
             values.append(value)
         elif _missing_name(running, at):
@@ -175,7 +177,7 @@ def _default(parameter: Parameter, running: Activation, site: CallSite | None) -
     """One that is not a constant is evaluated in the function's own frame."""
     if parameter.default is MISSING:
         raise missing_argument(parameter.name)
-    _make_promises(running.args, site, cast(Environment, running.caller))
+    _make_promises(running.args, site, typed(Environment, running.caller))
     frame = running.frame
     return (
         frame.vars[parameter.name]
@@ -186,7 +188,7 @@ def _default(parameter: Parameter, running: Activation, site: CallSite | None) -
 
 @cfunc
 def _argument(parameter: Parameter, at: int, running: Activation, site: CallSite | None) -> Any:
-    takes, match = parameter.takes, cast(Match, running.match)
+    takes, match = parameter.takes, typed(Match, running.match)
     if takes == TAKES_NOTHING:
         return None
     if takes == TAKES_LAZY_DOTS:
@@ -202,9 +204,9 @@ def _argument(parameter: Parameter, at: int, running: Activation, site: CallSite
         value = MISSING
     elif takes == TAKES_PROMISE:
         value = _lazy(running, at, site)
-        value = MISSING if cast(Promise, value).expr is MISSING else value
+        value = MISSING if typed(Promise, value).expr is MISSING else value
     else:
-        value = _value_at(running.args, at, site, cast(Environment, running.caller))
+        value = _value_at(running.args, at, site, typed(Environment, running.caller))
         if value is MISSING and not parameter.may_be_missing and _missing_name(running, at):
             raise missing_argument(_missing_name(running, at))
     if value is MISSING and not (at >= 0 and _is_empty_name(running.args[at])):
@@ -225,8 +227,8 @@ def _is_empty_name(arg: Any) -> bool:
     """The empty name as a value, such as an element of `formals(f)`, is not a missing argument."""
     return (
         type(arg) is Promise
-        and cast(Promise, arg).env is None
-        and cast(Promise, arg).value is MISSING
+        and typed(Promise, arg).env is None
+        and typed(Promise, arg).value is MISSING
     )
 
 
@@ -251,11 +253,11 @@ class LibraryCode(Code):
             if site.has_dots:
                 return Code.call(self, function, site, env)
             site.link(self)
-        entry = cast(Entry, site.plan)
+        entry = typed(Entry, site.plan)
         if not (self.primitive and entry.route is not None and entry.route.takes_one):
             return self.call_on_several(function, entry, site, env)
         # A primitive has no frame in R, and its shortcut signals nothing, so it needs no activation.
-        node = cast(Node, cast(list[Any], site.nodes)[0])
+        node = typed(Node, typed(list[Any], site.nodes)[0])
         x = operand_or_missing(node, env)
         if x is MISSING:
             x = _held_missing(node, env)
@@ -264,25 +266,27 @@ class LibraryCode(Code):
             if value is not DECLINED:
                 site.state.visible = self.visible is not False
                 return value
-        return self.enter(site.state, function, entry, [x], None, cast(Call, site.expr), env, None)
+        return self.enter(site.state, function, entry, [x], None, typed(Call, site.expr), env, None)
 
     @cfunc
     def call_on_several(self, function: Any, entry: Entry, site: CallSite, env: Environment) -> Any:
-        state, nodes = site.state, cast(list[Any], site.nodes)
+        state, nodes = site.state, typed(list[Any], site.nodes)
         args = spare_list(len(nodes))
         if entry.route is None or not self.primitive:
             for at in range(len(args)):
                 args[at] = _PENDING
-            value = self.enter(state, function, entry, args, site, cast(Call, site.expr), env, None)
+            value = self.enter(
+                state, function, entry, args, site, typed(Call, site.expr), env, None
+            )
             recycle(args)
             return value
         is_plain = True
         for at in range(len(args)):
-            value = operand_or_missing(cast(Node, nodes[at]), env)
+            value = operand_or_missing(typed(Node, nodes[at]), env)
             is_plain = (
                 is_plain and value is not MISSING and not (self.dispatches and has_class(value))
             )
-            args[at] = _held_missing(cast(Node, nodes[at]), env) if value is MISSING else value
+            args[at] = _held_missing(typed(Node, nodes[at]), env) if value is MISSING else value
         value = None
         if is_plain:
             value = entry.route.attempt(args, env)
@@ -290,7 +294,7 @@ class LibraryCode(Code):
                 state.visible = self.visible is not False
                 recycle(args)
                 return value
-        return self.enter(state, function, entry, args, None, cast(Call, site.expr), env, None)
+        return self.enter(state, function, entry, args, None, typed(Call, site.expr), env, None)
 
     @cfunc
     def apply(
@@ -352,8 +356,8 @@ class LibraryCode(Code):
     def by_method(self, state: State, running: Activation, site: CallSite | None) -> Any:
         args, env, match = (
             running.args,
-            cast(Environment, running.caller),
-            cast(Match, running.match),
+            typed(Environment, running.caller),
+            typed(Match, running.match),
         )
         name, x = self.generic_name, _value_at(args, match.subject, site, env)
         if self.implementation is None:
@@ -410,13 +414,13 @@ class LibraryCode(Code):
         values: list[Any] = [running] if entry.wants_context else []
         # Arguments are evaluated in the order of the formals, as the body of an R function would.
         for at in range(len(entry.parameters)):
-            parameter = cast(Parameter, entry.parameters[at])
-            values.append(_argument(parameter, cast(int, entry.places[at]), running, site))
-        _make_promises(running.args, site, cast(Environment, running.caller))
+            parameter = typed(Parameter, entry.parameters[at])
+            values.append(_argument(parameter, typed(int, entry.places[at]), running, site))
+        _make_promises(running.args, site, typed(Environment, running.caller))
         result = self.implementation(*values)
         if type(result) is Invisible:
             state.visible = False
-            result = cast(Invisible, result).value
+            result = typed(Invisible, result).value
         elif self.visible is not None:
             state.visible = self.visible
         return unbox(to_value(result))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast, final
 
-from rlite.compiled import ccall, cclass, cfunc, inline, pooled
+from rlite.compiled import ccall, cclass, cfunc, inline, pooled, typed
 from rlite.engine.core.signals import call_of, enclosing_call, r_error
 from rlite.engine.core.state import AS_VALUE, CONSTANT, Node, State, running_state
 from rlite.engine.stack import on_new_stack
@@ -83,7 +83,9 @@ def forced(arg: Any) -> Any:
     if type(arg) is not Promise:
         return arg
     return (
-        cast(Promise, arg).value if cast(Promise, arg).env is None else cast(Promise, arg).force()
+        typed(Promise, arg).value
+        if typed(Promise, arg).env is None
+        else typed(Promise, arg).force()
     )
 
 
@@ -95,7 +97,7 @@ def force(arg: Any) -> Any:
 @ccall
 def expression_of(arg: Any) -> Any:
     """The code of an argument."""
-    return cast(Promise, arg).expr if type(arg) is Promise else arg
+    return typed(Promise, arg).expr if type(arg) is Promise else arg
 
 
 @ccall
@@ -130,7 +132,7 @@ def find_dots(env: Environment) -> DotsBinding:
     dots = None if home is None else content_of(home.slot("..."))
     if type(dots) is not DotsBinding:
         raise r_error("'...' used in an incorrect context", call_of(env))
-    return cast(DotsBinding, dots)
+    return typed(DotsBinding, dots)
 
 
 @ccall
@@ -155,14 +157,14 @@ def is_missing_argument(arg: Any) -> bool:
     for _ in range(1000000):  # defaults may refer to each other in a circle
         if type(arg) is not Promise:
             break
-        promise = cast(Promise, arg)
+        promise = typed(Promise, arg)
         if (
             promise.env is None
             or not promise.env.layout.is_frame
             or type(promise.expr) is not Symbol
         ):
             return False
-        arg = promise.env.slot(cast(SymbolFields, promise.expr).name)
+        arg = promise.env.slot(typed(SymbolFields, promise.expr).name)
     return arg is MISSING
 
 
@@ -186,7 +188,7 @@ def evaluate(expr: Any, env: Environment) -> Any:
         return on_new_stack(cast(Any, Promise(expr, env)).force)
     if not isinstance(expr, Call):
         return state.node_for(expr, AS_VALUE, 0).run(env)
-    call = cast(Call, expr)
+    call = typed(Call, expr)
     if not _reaches_base(env, state):
         return state.node_for(call, AS_VALUE, WITHOUT_BASE).run(env)
     node: Node | None = call.node

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Final, TypeAlias, cast, final
+from typing import Any, Final, TypeAlias, final
 
-from rlite.compiled import cclass, cfunc, inline
+from rlite.compiled import cclass, cfunc, inline, typed
 from rlite.engine.core.dots import names_attrs
 from rlite.engine.core.matching import Match
 from rlite.values.core.environments import Environment
@@ -32,7 +32,8 @@ class Shortcut:
 
     `...` is a list of values, and `@names` their names as attributes (or None). `@env` is the
     caller's environment, and `@fixed` the number that was given with the routine. A formal that was
-    not supplied is MISSING, and `a|b` is whichever was. A call that supplies any other formal does not get here.
+    not supplied is MISSING, and `a|b` is whichever was. A call that supplies any other formal
+    does not get here.
     """
 
     wanted: list[str]
@@ -111,7 +112,7 @@ class Route:
         if source == _ALL:
             return values
         if source == _DOTS:
-            return [values[cast(int, at)] for at in self.dots]
+            return [values[typed(int, at)] for at in self.dots]
         return env if source == _CALLER else self.tags if source == _TAGS else self.shortcut.fixed
 
     @cfunc

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast, final
 
-from rlite.compiled import Kept, ccall, cclass, cfunc, inline, pooled
+from rlite.compiled import Kept, ccall, cclass, cfunc, inline, pooled, typed
 from rlite.engine.core.matching import Match
 from rlite.values.core.constructors import character
 from rlite.values.core.environments import Environment
@@ -93,7 +93,7 @@ class Activation:
     written: Call
     caller: Environment | None  # None stands for the frame of the call below
     own_frame: Environment | None = None  # a library function's is made only if it is asked for
-    match: Match | None = None
+    match: Match  # an `eval` has none
     args: list[Any]  # promises, or values whose code is the call's own argument
     dispatch: Dispatch | None = None
     on_exit: list[Any] | None = None
@@ -111,7 +111,7 @@ class Activation:
     def env(self) -> Environment:
         """Where the call was made: R's `parent.frame()`."""
         if self.caller is None:
-            self.caller = cast(Activation, self.below).frame
+            self.caller = typed(Activation, self.below).frame
         return self.caller
 
     @property

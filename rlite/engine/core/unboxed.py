@@ -5,9 +5,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import inline, pure
+from rlite.compiled import inline, pure, typed
 from rlite.engine.core.state import CONSTANT, NUMERIC, VARIABLE, Node, State
 from rlite.engine.core.variables import Constant, Variable, operand, operand_or_missing
 from rlite.values.core.environments import Environment
@@ -19,10 +19,10 @@ from rlite.values.core.vectors import NOT_A_VECTOR
 def unboxed(state: State, x: Any) -> float:
     if type(x) is float:
         state.number_tag = DOUBLE
-        return cast(float, x)
+        return typed(float, x)
     if type(x) is int:
         state.number_tag = INTEGER
-        return float(cast(int, x))
+        return float(typed(int, x))
     if type(x) is bool:
         state.number_tag = LOGICAL
         return 1.0 if x is True else 0.0
@@ -47,17 +47,17 @@ def reboxed(state: State, tag: int, number: float) -> Any:
 def number_in(node: Node, env: Environment) -> float:
     if node.form == NUMERIC:
         return node.number(env)
-    if node.form == CONSTANT and cast(Constant, node).tag:
-        node.state.number_tag = cast(Constant, node).tag
-        return cast(Constant, node).plain
-    if node.form == VARIABLE and env.layout is cast(Variable, node).layout:
-        at = cast(Variable, node).at
+    if node.form == CONSTANT and typed(Constant, node).tag:
+        node.state.number_tag = typed(Constant, node).tag
+        return typed(Constant, node).plain
+    if node.form == VARIABLE and env.layout is typed(Variable, node).layout:
+        at = typed(Variable, node).at
         if type(env.slots[at]) is float:
             node.state.number_tag = DOUBLE
-            return cast(float, env.slots[at])
+            return typed(float, env.slots[at])
         if type(env.slots[at]) is int:
             node.state.number_tag = INTEGER
-            return float(cast(int, env.slots[at]))
+            return float(typed(int, env.slots[at]))
     return unboxed(node.state, operand(node, env))
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, cast, final
 
-from rlite.compiled import ccall, cclass, cfunc, inline
+from rlite.compiled import ccall, cclass, cfunc, inline, typed
 from rlite.engine.core.promises import (
     DotsBinding,
     Promise,
@@ -205,8 +205,8 @@ def operand(node: Node, env: Environment) -> Any:
     """The value, where its visibility does not matter."""
     if node.form == CONSTANT:
         return node.expr
-    if node.form == VARIABLE and env.layout is cast(Variable, node).layout:
-        slot = env.slots[cast(Variable, node).at]
+    if node.form == VARIABLE and env.layout is typed(Variable, node).layout:
+        slot = env.slots[typed(Variable, node).at]
         if type(slot) is Promise:
             return forced(slot)
         if type(slot) is not Guarded and slot is not MISSING and type(slot) is not DotsBinding:
@@ -218,14 +218,14 @@ def operand(node: Node, env: Environment) -> Any:
 def operand_or_missing(node: Node, env: Environment) -> Any:
     if node.form != VARIABLE:
         return node.expr if node.form == CONSTANT else node.run(env)
-    if env.layout is cast(Variable, node).layout:
-        slot = env.slots[cast(Variable, node).at]
+    if env.layout is typed(Variable, node).layout:
+        slot = env.slots[typed(Variable, node).at]
         if type(slot) is Promise:
-            if cast(Promise, slot).env is None:
-                return cast(Promise, slot).value
+            if typed(Promise, slot).env is None:
+                return typed(Promise, slot).value
         elif type(slot) is not Guarded and type(slot) is not DotsBinding:
             return slot
-    return cast(Variable, node).or_missing(env)
+    return typed(Variable, node).or_missing(env)
 
 
 @ccall

@@ -19,7 +19,9 @@ MODULE = "rlite.library.stats.distributions"
 
 def evaluate(at: Expressions, name: str, call: Call) -> Operand:
     code, declared = at.code, at.callee(call)[0]
-    kernel, formals, takes_counts = current().library.distribution(name)
+    kernel, formals, takes_counts = (
+        current().library.declaring_module("stats", "dnorm").central_form(name)
+    )
     supplied = at.arguments(declared.parameters, call)
     operands = []
     for formal in formals:

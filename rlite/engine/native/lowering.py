@@ -118,7 +118,9 @@ class Unit:
             root.end(start)
 
     def uses_stream(self) -> RandomDraws:
-        self.draws = self.draws or current().library.random_draws()
+        self.draws = (
+            self.draws or current().library.declaring_module("stats", "runif").random_draws()
+        )
         return self.draws
 
     def function(

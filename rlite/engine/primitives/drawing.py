@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final, cast
 
-from rlite.compiled import cclass, cfunc
+from rlite.compiled import cclass, cfunc, typed
 from rlite.engine.core.shortcuts import quaternary
 from rlite.engine.core.state import running_state
 from rlite.engine.primitives.operands import as_type, bare_reals, count_in, flag_in, has_missing
@@ -80,13 +80,13 @@ def _stream() -> KernelStream | None:
     bound = content_of(running_state().global_env.slot(".Random.seed"))
     if not isinstance(bound, KernelStream):
         return None
-    ready(cast(KernelStream, bound).words)
-    return cast(KernelStream, bound)
+    ready(typed(KernelStream, bound).words)
+    return typed(KernelStream, bound)
 
 
 @cfunc
 def _draws(how_many: Any, first: Any, second: Any, fixed: Any) -> Any:
-    sampler: tuple[Any, ...] = _SAMPLERS[cast(int, fixed)]
+    sampler: tuple[Any, ...] = _SAMPLERS[typed(int, fixed)]
     count, stream = count_in(how_many, -1), _stream()
     first, second = (
         sampler[2] if first is MISSING else first,
@@ -99,7 +99,7 @@ def _draws(how_many: Any, first: Any, second: Any, fixed: Any) -> Any:
         drawn = call_sampler(address, stream.words, number_of(first), number_of(second), 0.0)
         if drawn != drawn:
             warn("NAs produced")
-        if cast(int, fixed) < _FIRST_COUNT or drawn > MAX_INT:
+        if typed(int, fixed) < _FIRST_COUNT or drawn > MAX_INT:
             return drawn
         return NA_INTEGER if drawn != drawn else as_type(drawn, INTEGER)
     a, b = bare_reals(first), bare_reals(second)
@@ -108,7 +108,7 @@ def _draws(how_many: Any, first: Any, second: Any, fixed: Any) -> Any:
     address = stream.address(sampler[0], 10 + 3 * count)
     if address == 0:
         return DECLINED
-    out, fits_integers = new_vector(DOUBLE, count), cast(int, fixed) >= _FIRST_COUNT
+    out, fits_integers = new_vector(DOUBLE, count), typed(int, fixed) >= _FIRST_COUNT
     for at in range(count):
         drawn = call_sampler(
             address, stream.words, real_at(a, at % size(a)), real_at(b, at % size(b)), 0.0
@@ -153,7 +153,7 @@ def _positions(among: int, how_many: Any, replace: Any, prob: Any) -> Vector | N
     work = new_vector(INTEGER, count + 2 * among)
     # It draws nothing if it finds a fault in the weights.
     if call_filler(
-        address, stream.words, copy_as(cast(Vector, weights), DOUBLE), work, among, count, again, 0
+        address, stream.words, copy_as(typed(Vector, weights), DOUBLE), work, among, count, again, 0
     ):
         return None
     return as_vector(operated(SUBTRACT, run_of(work, 0, count), 1))
@@ -175,10 +175,12 @@ def _sample(x: Any, how_many: Any, replace: Any, prob: Any) -> Any:
     if positions is None:
         return DECLINED
     span = (
-        cast(Integer, x).compute if type(x) is Integer and cast(Integer, x).attrs is None else None
+        typed(Integer, x).compute
+        if type(x) is Integer and typed(Integer, x).attrs is None
+        else None
     )
-    if type(span) is Span and cast(Span, span).step == 1:
-        return operated(ADD, positions, cast(Span, span).first)
+    if type(span) is Span and typed(Span, span).step == 1:
+        return operated(ADD, positions, typed(Span, span).first)
     return taken_with_names(as_vector(x), positions)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, cast
+from typing import Any, Final
 
-from rlite.compiled import cfunc, pure
+from rlite.compiled import cfunc, pure, typed
 from rlite.engine.core.shortcuts import binary, ternary
 from rlite.engine.primitives.operands import bare_reals, count_in
 from rlite.numerics.rounding import round_decimal
@@ -97,10 +97,10 @@ def _function_of(which: int, x: float) -> float:
 
 @cfunc
 def _mapped(x: Any, fixed: Any) -> Any:
-    which = cast(int, fixed)
+    which = typed(int, fixed)
     if type(x) is float:
         y = _function_of(which, x)
-        if y != y or cast(float, x) != cast(float, x):
+        if y != y or typed(float, x) != typed(float, x):
             return DECLINED
         return y
     v = bare_reals(x)
@@ -164,7 +164,7 @@ def _exclusive(a: Any, b: Any) -> Any:
 
 @cfunc
 def _bitwise(a: Any, b: Any, fixed: Any) -> Any:
-    left, right, which = bare_reals(a), bare_reals(b), cast(int, fixed)
+    left, right, which = bare_reals(a), bare_reals(b), typed(int, fixed)
     if (
         left is None
         or right is None
@@ -181,7 +181,7 @@ def _bitwise(a: Any, b: Any, fixed: Any) -> Any:
         if which <= 2:
             word = x & y if which == 0 else x | y if which == 1 else x ^ y
         else:
-            span: int = 2 * cast(int, MAX_INT) + 2
+            span: int = 2 * typed(int, MAX_INT) + 2
             x = x + span if x < 0 else x
             word = (x << y if which == 3 else x >> y) & (span - 1)
             word = word - span if word > MAX_INT else word
@@ -193,7 +193,7 @@ def _bitwise(a: Any, b: Any, fixed: Any) -> Any:
 def _part_of(z: Any, fixed: Any) -> Any:
     if type(z) is not Complex or count_of(z) > SHORT or has_class(z):
         return DECLINED
-    v, which = as_vector(z), cast(int, fixed)
+    v, which = as_vector(z), typed(int, fixed)
     out = new_vector(COMPLEX if which == 4 else DOUBLE, size(v))
     for at in range(size(v)):
         x, y = double_at(v, 2 * at), double_at(v, 2 * at + 1)

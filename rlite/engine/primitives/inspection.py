@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.dispatch import classes_of
 from rlite.engine.core.shortcuts import binary, ternary, unary
 from rlite.engine.primitives.operands import bare_vector, has_missing
@@ -69,7 +69,7 @@ def _is_null(x: Any) -> Any:
 def _has_tag(x: Any, tag: Any) -> Any:
     if x is MISSING or has_class(x) or (tag == LIST and tag_of(x) == NOT_A_VECTOR):
         return DECLINED
-    return tag_of(x) == cast(int, tag)
+    return tag_of(x) == typed(int, tag)
 
 
 @cfunc
@@ -91,7 +91,7 @@ def _is_environment(x: Any) -> Any:
 def _is_flag(x: Any, wanted: Any) -> Any:
     if type(x) is Logical or x is MISSING:
         return DECLINED
-    return x is (True if wanted else False)
+    return x is (wanted == 1)
 
 
 @cfunc
@@ -103,7 +103,7 @@ def _number_test(x: Any, for_finite: Any) -> Any:
         or not has_only_shape(attributes_of(x))
     ):
         return DECLINED
-    v, finite = as_vector(x), cast(int, for_finite)
+    v, finite = as_vector(x), typed(int, for_finite)
     out = new_vector(LOGICAL, size(v))
     for at in range(size(v)):
         if tag == TEXT:
@@ -146,7 +146,7 @@ def _inherits(x: Any, what: Any) -> Any:
 
 @cfunc
 def _class(x: Any) -> Any:
-    return unbox(cast(Attrs, attributes_of(x))["class"]) if has_class(x) else DECLINED
+    return unbox(typed(Attrs, attributes_of(x))["class"]) if has_class(x) else DECLINED
 
 
 @cfunc
@@ -180,9 +180,9 @@ def _with_one(x: Any, name: str, value: Any) -> Any:
     attrs = {} if old is None else old.copy()
     attrs[name] = box(value)
     if isinstance(x, Environment):
-        cast(Environment, x).attrs = attrs
+        typed(Environment, x).attrs = attrs
         return x
-    return DECLINED if tag_of(x) == NOT_A_VECTOR else cast(Vector, box(x)).with_attrs(attrs)
+    return DECLINED if tag_of(x) == NOT_A_VECTOR else typed(Vector, box(x)).with_attrs(attrs)
 
 
 @cfunc
@@ -247,7 +247,7 @@ def _stripped(x: Any, name: str) -> Any:
         return x
     rest = attrs.copy()
     del rest[name]
-    return unbox(cast(Vector, x).with_attrs(rest))
+    return unbox(typed(Vector, x).with_attrs(rest))
 
 
 @cfunc

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
 from rlite.engine.core.state import running_state
 from rlite.engine.primitives.operands import count_in, flag_in, plain_vector
@@ -77,8 +77,8 @@ def plain_text(x: Any) -> Any:
     if type(x) is str:
         return x
     if type(x) is int:
-        return str(x) if cast(int, x) % 100000 or cast(int, x) == 0 else scalar_text(x)
-    if type(x) is float and fabs(x) < 1e5 and cast(float, x) == truncated(x) and _writes_plainly():
+        return str(x) if typed(int, x) % 100000 or typed(int, x) == 0 else scalar_text(x)
+    if type(x) is float and fabs(x) < 1e5 and typed(float, x) == truncated(x) and _writes_plainly():
         return str(truncated(x))
     return scalar_text(x) if is_scalar(x) else None
 
@@ -95,7 +95,7 @@ def _joined_names(values: list[Any], tags: Any, count: int) -> Any:
     for at in range(len(values)):
         x, tag = values[at], "" if labels is None else labels[at]
         many = 0 if x is None else 1 if tag_of(x) == NOT_A_VECTOR else count_of(x)
-        own = None if is_scalar(x) or tag_of(x) == NOT_A_VECTOR else names_in(cast(Vector, x))
+        own = None if is_scalar(x) or tag_of(x) == NOT_A_VECTOR else names_in(typed(Vector, x))
         if tag == "":
             names.extend([""] * many if own is None else texts_of(own))
         elif own is None and many <= 1:
@@ -108,7 +108,7 @@ def _joined_names(values: list[Any], tags: Any, count: int) -> Any:
 @cfunc
 def joined(given: Any, tags: Any) -> Any:
     """`c` of values whose types need no conversion to text. `tags` holds their names, as attributes."""
-    values = cast(list[Any], given)
+    values = typed(list[Any], given)
     tag: int = -1
     count: int = 0
     lowest: int = LIST
@@ -126,7 +126,7 @@ def joined(given: Any, tags: Any) -> Any:
             count += count_of(x)
             attrs = attributes_of(x)
             if attrs is not None:
-                if traits_of(attrs) & HAS_CLASS or not is_flat_index(cast(Vector, x), None):
+                if traits_of(attrs) & HAS_CLASS or not is_flat_index(typed(Vector, x), None):
                     return DECLINED
                 has_names = has_names or traits_of(attrs) & HAS_NAMES != 0
         tag, lowest = max(tag, own), min(lowest, own)
@@ -155,7 +155,7 @@ def joined(given: Any, tags: Any) -> Any:
 
 @cfunc
 def _list(values: Any, tags: Any) -> Any:
-    return vector_of(LIST, cast(list[Any], values).copy(), tags)
+    return vector_of(LIST, typed(list[Any], values).copy(), tags)
 
 
 @cfunc
@@ -172,16 +172,16 @@ def _append(x: Any, values: Any, after: Any) -> Any:
 def _unlist(x: Any, use_names: Any) -> Any:
     if type(x) is not List or has_class(x) or flag_in(use_names, 1) < 0:
         return DECLINED
-    items = items_of(cast(List, x))
+    items = items_of(typed(List, x))
     for item in items:
         if item is not None and tag_of(item) >= LIST:
             return DECLINED
-    names = names_in(cast(List, x))
-    if "dim" in (cast(List, x).attrs or ()) or (names is not None and size(names) != len(items)):
+    names = names_in(typed(List, x))
+    if "dim" in (typed(List, x).attrs or ()) or (names is not None and size(names) != len(items)):
         return DECLINED
     found = joined(items, None if names is None or use_names is False else {"names": names})
     if use_names is False and attributes_of(found) is not None:
-        return simplest(cast(Vector, found).with_attrs(None))
+        return simplest(typed(Vector, found).with_attrs(None))
     return found
 
 
@@ -220,7 +220,8 @@ def _zeros(how_many: Any, tag: Any) -> Any:
 
 
 _MODES: dict[str, int] = {
-    "logical": LOGICAL, "integer": INTEGER, "numeric": DOUBLE, "double": DOUBLE, "character": TEXT, "list": LIST,
+    "logical": LOGICAL, "integer": INTEGER, "numeric": DOUBLE, "double": DOUBLE,
+    "character": TEXT, "list": LIST,
 }  # fmt: skip
 
 
@@ -285,10 +286,10 @@ def _end(x: Any, how_many: Any, from_back: Any) -> Any:
 @cfunc
 def _parsed(text: Any) -> float:
     """Of up to nine digits; else NaN."""
-    if type(text) is not str or not 0 < len(cast(str, text)) < 10:
+    if type(text) is not str or not 0 < len(typed(str, text)) < 10:
         return NA_REAL
     number: int = 0
-    for letter in cast(str, text):
+    for letter in typed(str, text):
         if not 48 <= ord(letter) <= 57:
             return NA_REAL
         number = 10 * number + ord(letter) - 48
@@ -297,7 +298,7 @@ def _parsed(text: Any) -> float:
 
 @cfunc
 def _converted(x: Any, fixed: Any) -> Any:
-    tag, own = cast(int, fixed), tag_of(x)
+    tag, own = typed(int, fixed), tag_of(x)
     if is_scalar(x):
         if own == tag:
             return x
@@ -321,7 +322,7 @@ def _converted(x: Any, fixed: Any) -> Any:
         if tag == DOUBLE:
             set_double(out, at, number)
         else:
-            set_whole(out, at, truncated(number) if tag == INTEGER else cast(int, number != 0))
+            set_whole(out, at, truncated(number) if tag == INTEGER else typed(int, number != 0))
     return simplest(out)
 
 

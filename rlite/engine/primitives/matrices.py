@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, quaternary, unary
 from rlite.engine.primitives.operands import count_in, flag_in, has_missing
 from rlite.numerics.blas import blas_address
@@ -101,7 +101,7 @@ def _product_of(x: Any, y: Any) -> Any:
     left, right = _bare_matrix(x), _bare_matrix(y)
     if type(x) is not Double or type(y) is not Double:
         return DECLINED
-    a, b = cast(Double, x), cast(Double, y)
+    a, b = typed(Double, x), typed(Double, y)
     if (left is None and a.attrs is not None) or (right is None and b.attrs is not None):
         return DECLINED
     rows = 1 if left is None else int_at(left, 0)
@@ -132,7 +132,7 @@ def _margin_sums(x: Any, axis: Any) -> Any:
     dim = _bare_matrix(x)
     if dim is None or not is_real(tag_of(x)) or not HAS_EXTENDED:
         return DECLINED
-    v, rows, by_row = as_vector(x), int_at(dim, 0), cast(int, axis) == 0
+    v, rows, by_row = as_vector(x), int_at(dim, 0), typed(int, axis) == 0
     out = new_vector(DOUBLE, int_at(dim, axis))
     for at in range(size(out)):
         total: Extended = widened(0.0)
@@ -146,7 +146,7 @@ def _margin_sums(x: Any, axis: Any) -> Any:
 def _flat(x: Any) -> Any:
     if tag_of(x) >= LIST or has_class(x):
         return DECLINED
-    return x if attributes_of(x) is None else unbox(cast(Vector, x).with_attrs(None))
+    return x if attributes_of(x) is None else unbox(typed(Vector, x).with_attrs(None))
 
 
 quaternary("matrix", _matrix, "data nrow ncol byrow")

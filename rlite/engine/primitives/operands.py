@@ -69,7 +69,7 @@ def has_missing(v: Vector) -> bool:
 
 @cfunc
 def has_only_texts(v: Vector) -> bool:
-    for at in range(size(v)):
+    for at in range(size(v)):  # noqa: SIM110 (a generator would be compiled as a Python object)
         if type(text_at(v, at)) is not str:
             return False
     return True

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.callers import Caller
 from rlite.engine.core.dispatch import pass_on
 from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
@@ -24,8 +24,8 @@ def _home(name: Any, given: Any, inherits: Any, caller: Any) -> Any:
     if not text or not isinstance(env, Environment) or flag_in(inherits, 1) < 0:
         return DECLINED
     if inherits is False:
-        return None if cast(Environment, env).slot(text) is UNBOUND else env
-    return cast(Environment, env).where(text)
+        return None if typed(Environment, env).slot(text) is UNBOUND else env
+    return typed(Environment, env).where(text)
 
 
 @cfunc
@@ -37,9 +37,13 @@ def _exists(name: Any, given: Any, inherits: Any, caller: Any) -> Any:
 @cfunc
 def _get(name: Any, given: Any, inherits: Any, caller: Any) -> Any:
     home = _home(name, given, inherits, caller)
-    if home is DECLINED or home is None or cast(Environment, home).slot(lone_text(name)) is MISSING:
+    if (
+        home is DECLINED
+        or home is None
+        or typed(Environment, home).slot(lone_text(name)) is MISSING
+    ):
         return DECLINED
-    return cast(Environment, home).get(lone_text(name))
+    return typed(Environment, home).get(lone_text(name))
 
 
 @cfunc
@@ -54,7 +58,7 @@ def _assign(name: Any, value: Any, given: Any, caller: Any) -> Any:
     env, text = caller if given is MISSING else given, lone_text(name)
     if not text or not isinstance(env, Environment) or value is MISSING:
         return DECLINED
-    cast(Environment, env).bind(text, value, False)
+    typed(Environment, env).bind(text, value, False)
     return value
 
 
@@ -68,7 +72,7 @@ def _new_env(parent: Any, caller: Any, _hashed: Any, _capacity: Any) -> Any:
 def _environment(function: Any, caller: Any) -> Any:
     if function is MISSING:
         return caller
-    return cast(Closure, function).env if type(function) is Closure else DECLINED
+    return typed(Closure, function).env if type(function) is Closure else DECLINED
 
 
 @cfunc

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, cast
+from typing import Any, Final
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, ternary, unary
 from rlite.engine.primitives.operands import flag_in, has_missing, plain_vector
 from rlite.values.core.memory import (
@@ -134,7 +134,7 @@ def _matched(x: Any, among: Any, tag: Any) -> Any:
         set_whole(
             out,
             at,
-            cast(int, place >= 0) if out.tag == LOGICAL else place + 1 if place >= 0 else NA_INT,
+            typed(int, place >= 0) if out.tag == LOGICAL else place + 1 if place >= 0 else NA_INT,
         )
     return simplest(out)
 

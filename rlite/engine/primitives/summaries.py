@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, unary
 from rlite.engine.primitives.making import joined
 from rlite.engine.primitives.operands import as_type, bare_reals, bare_vector, count_in, has_missing
@@ -77,7 +77,7 @@ def _extended_sum(v: Vector) -> Extended:
 def _sum(values: Any) -> Any:
     total: Extended = widened(0.0)
     tag: int = INTEGER
-    for x in cast(list[Any], values):
+    for x in typed(list[Any], values):
         v = bare_reals(x)
         if v is None or (v.tag == DOUBLE and not HAS_EXTENDED):
             return DECLINED
@@ -151,9 +151,9 @@ def _best_place(v: Vector, largest: bool) -> int:
 
 @cfunc
 def _extreme(values: Any, fixed: Any) -> Any:
-    largest, best = cast(int, fixed) == 1, NA_REAL
+    largest, best = typed(int, fixed) == 1, NA_REAL
     tag: int = INTEGER
-    for x in cast(list[Any], values):
+    for x in typed(list[Any], values):
         if is_number(x):
             number = number_of(x)
         else:
@@ -203,8 +203,8 @@ def _which(x: Any) -> Any:
 @cfunc
 def _decided(values: Any, fixed: Any) -> Any:
     """`any`, if the decisive flag is 1, and `all` if it is 0."""
-    decisive, undecided = cast(int, fixed), False
-    for x in cast(list[Any], values):
+    decisive, undecided = typed(int, fixed), False
+    for x in typed(list[Any], values):
         if tag_of(x) != LOGICAL or count_of(x) > 16 * SHORT:
             return DECLINED
         v = as_vector(x)
@@ -218,7 +218,7 @@ def _decided(values: Any, fixed: Any) -> Any:
 @cfunc
 def _running(x: Any, op: Any) -> Any:
     """`cumsum` for ADD, `cumprod` for MULTIPLY, `cummax` for GREATER and `cummin` for LESS."""
-    v, step = bare_reals(x), cast(int, op)
+    v, step = bare_reals(x), typed(int, op)
     if v is None or not has_only_names(v.attrs) or not HAS_EXTENDED or has_missing(v):
         return DECLINED
     out = new_vector(DOUBLE if step == MULTIPLY else max(v.tag, INTEGER), size(v))
@@ -243,7 +243,7 @@ def _running(x: Any, op: Any) -> Any:
 def _parallel(values: Any, fixed: Any) -> Any:
     if len(values) != 2:
         return DECLINED
-    a, b, largest = bare_reals(values[0]), bare_reals(values[1]), cast(int, fixed) == 1
+    a, b, largest = bare_reals(values[0]), bare_reals(values[1]), typed(int, fixed) == 1
     if a is None or b is None or has_missing(a) or has_missing(b):
         return DECLINED
     count = max(size(a), size(b))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, cast
 
-from rlite.compiled import cfunc
+from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
 from rlite.engine.core.state import running_state
 from rlite.engine.primitives.making import plain_text
@@ -57,6 +57,7 @@ from rlite.values.short.shapes import (
 )
 
 _DIRECTIVE = re.compile(r"%(%|[-+ 0]*[0-9]{0,3}(?:\.[0-9]{1,2})?[dsfeg])?")
+_ZERO_PADDED_TEXT = re.compile(r"[-+ ]*0.*s")
 _SPECIAL: set[str] = set(".\\|()[]{}^$*+?")
 
 
@@ -87,7 +88,11 @@ def _pieces(x: Any, digits: int) -> list[Any] | None:
 
 @cfunc
 def _piece(x: Any, digits: int) -> Any:
-    if type(x) is float and digits != 15 and not (fabs(x) < 1e5 and cast(float, x) == truncated(x)):
+    if (
+        type(x) is float
+        and digits != 15
+        and not (fabs(x) < 1e5 and typed(float, x) == truncated(x))
+    ):
         return number_text(x, digits).replace(".", running_state().options.get("OutDec", "."))
     text = plain_text(x)
     return "NA" if text is None else text
@@ -102,7 +107,7 @@ def _pasted(values: Any, separator: Any, collapse: Any) -> Any:
     parts: list[Any] = []
     count: int = 0
     is_single = True
-    for x in cast(list[Any], values):
+    for x in typed(list[Any], values):
         if is_scalar(x):
             parts.append(x if type(x) is str else _piece(x, 15))
             count = max(count, 1)
@@ -113,18 +118,18 @@ def _pasted(values: Any, separator: Any, collapse: Any) -> Any:
         count, is_single = max(count, len(pieces)), is_single and len(pieces) <= 1
         parts.append(pieces[0] if len(pieces) == 1 else pieces or "")
     if is_single:
-        rows = [cast(str, separator).join(parts)] if count else []
+        rows = [typed(str, separator).join(parts)] if count else []
     elif len(parts) == 1:
-        rows = cast(list[Any], parts[0]).copy()
+        rows = typed(list[Any], parts[0]).copy()
     else:
         rows = [
-            cast(str, separator).join(
+            typed(str, separator).join(
                 [part[at % len(part)] if type(part) is list else part for part in parts]
             )
             for at in range(count)
         ]
     if type(collapse) is str:
-        return cast(str, collapse).join(rows)
+        return typed(str, collapse).join(rows)
     return rows[0] if len(rows) == 1 else vector_of(TEXT, rows, None)
 
 
@@ -142,15 +147,15 @@ def _paste0(values: Any, collapse: Any) -> Any:
 def _cat(values: Any, given: Any) -> Any:
     separator, state = " " if given is MISSING else given, running_state()
     digits = count_in(state.options.get("digits"), 7)
-    if type(separator) is not str or "\n" in cast(str, separator) or digits < 5 or digits == 15:
+    if type(separator) is not str or "\n" in typed(str, separator) or digits < 5 or digits == 15:
         return DECLINED
     words: list[Any] = []
-    for x in cast(list[Any], values):
+    for x in typed(list[Any], values):
         pieces = [_piece(x, digits)] if is_scalar(x) else _pieces(x, digits)
         if not pieces:
             return DECLINED
         words.extend(pieces)
-    cast(Any, state).write(cast(str, separator).join(words))
+    cast(Any, state).write(typed(str, separator).join(words))
     return None
 
 
@@ -162,12 +167,7 @@ def _directives(pattern: str) -> Any:
         if len(known) > 1000:
             known.clear()
         found = [each for each in _DIRECTIVE.findall(pattern) if each != "%"]
-        is_simple = all(
-            [
-                each and not (each.endswith("s") and each.lstrip("-").startswith("0"))
-                for each in found
-            ]
-        )
+        is_simple = not [each for each in found if not each or _ZERO_PADDED_TEXT.fullmatch(each)]
         known[pattern] = "".join([each[len(each) - 1] for each in found]) if is_simple else None
     return known[pattern]
 
@@ -179,17 +179,20 @@ def _sprintf(pattern: Any, values: Any) -> Any:
         return DECLINED
     items: list[Any] = []
     for at in range(len(values)):
-        x, kind = values[at], cast(str, kinds)[at]
+        x, kind = values[at], typed(str, kinds)[at]
         if not is_scalar(x) and tag_of(x) < LIST and count_of(x) == 1 and not has_class(x):
             x = element_at(as_vector(x), 0)
         if kind == "s":
             x = _piece(x, 15) if is_scalar(x) else None
             if x is None or not x.isascii():
                 return DECLINED
-        elif not is_number(x) or number_of(x) - number_of(x) != 0:
-            return DECLINED
-        elif kind == "d" and not (
-            fabs(number_of(x)) <= MAX_INT and number_of(x) == rint(number_of(x))
+        elif (
+            not is_number(x)
+            or number_of(x) - number_of(x) != 0
+            or (
+                kind == "d"
+                and not (fabs(number_of(x)) <= MAX_INT and number_of(x) == rint(number_of(x)))
+            )
         ):
             return DECLINED
         items.append(x)
@@ -199,8 +202,8 @@ def _sprintf(pattern: Any, values: Any) -> Any:
 @cfunc
 def _measured(x: Any, tag: Any) -> Any:
     """`nchar` for INTEGER, and `nzchar` for LOGICAL."""
-    if type(x) is str and cast(str, x).isascii():
-        return len(cast(str, x)) if tag == INTEGER else len(cast(str, x)) > 0
+    if type(x) is str and typed(str, x).isascii():
+        return len(typed(str, x)) if tag == INTEGER else len(typed(str, x)) > 0
     v = _texts(x)
     if v is None:
         return DECLINED
@@ -254,7 +257,7 @@ def _recased(x: Any, upper: Any) -> Any:
 def _has_end(x: Any, end: Any, at_front: Any) -> Any:
     if type(x) is not str or type(end) is not str:
         return DECLINED
-    return cast(str, x).startswith(end) if at_front else cast(str, x).endswith(end)
+    return typed(str, x).startswith(end) if at_front else typed(str, x).endswith(end)
 
 
 @cfunc
@@ -281,7 +284,7 @@ def _code_points(x: Any) -> Any:
         return DECLINED
     out = new_vector(INTEGER, len(text))
     for at in range(size(out)):
-        point: int = ord(cast(str, text)[at])
+        point: int = ord(typed(str, text)[at])
         if 0xD800 <= point <= 0xDFFF:
             return DECLINED
         set_int(out, at, point)

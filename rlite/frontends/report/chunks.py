@@ -13,10 +13,10 @@ from rlite.engine.toplevel import print_value, run_expression
 from rlite.frontends.highlighting import highlighted
 from rlite.frontends.report.document import Chunk
 from rlite.frontends.rich_output import capturing, kable_html
-from rlite.library.from_python import from_python
 from rlite.library.grDevices.devices import Devices
 from rlite.library.knitr.options import DEFAULTS, ChunkOptions
 from rlite.syntax import parse_one, statements
+from rlite.toolkit.from_python import from_python
 from rlite.values import (
     RError,
     Value,

@@ -18,8 +18,8 @@ from rlite.engine.toplevel import report_warnings, run_expression
 from rlite.frontends.report.chunks import embedded_file, run_chunk
 from rlite.frontends.report.document import Prose, parts, split_header
 from rlite.library.base.io.streams import replace_file
-from rlite.library.from_python import from_python
 from rlite.syntax import parse
+from rlite.toolkit.from_python import from_python
 from rlite.values import RError, as_strings, is_numeric, is_object, option, type_of
 
 _INLINE = re.compile(r"(?<!`)`r[ #]([^`]+)`")

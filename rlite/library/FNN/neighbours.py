@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, invoke
-from rlite.library.nearest import points
-from rlite.library.shapes import frame_as_matrix
 from rlite.numerics.kd_tree import Cell
 from rlite.numerics.neighbours import nearest
+from rlite.toolkit.nearest import points
+from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
     Array,
     List,

@@ -1,1 +1,3 @@
 """Full and regular fractional factorial designs with two-level factors."""
+
+IMPORTS = ("graphics",)

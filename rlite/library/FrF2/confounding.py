@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, current, invoke
-from rlite.library.wording import numbered
 from rlite.numerics import fractions
 from rlite.numerics.fractions import Columns
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     List,
     RError,

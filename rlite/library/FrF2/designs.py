@@ -16,9 +16,9 @@ from rlite.library.FrF2.confounding import (
     factor_codes,
     generator_texts,
 )
-from rlite.library.wording import numbered
 from rlite.numerics import fractions
 from rlite.numerics.fractions import Columns
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     List,

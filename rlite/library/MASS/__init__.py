@@ -1,1 +1,4 @@
 """The MASS package."""
+
+IMPORTS = ("base", "graphics", "stats")
+OFFERS = ("linear_models",)

@@ -21,13 +21,13 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.fields import without_nulls
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call, frame_of_fit, predictor_levels
-from rlite.library.wording import numbered
 from rlite.numerics.householder import triangle_of
 from rlite.syntax import deparse_lines
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     NA_INT,

@@ -6,12 +6,12 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers
 from rlite.library.stats.models.formulas import factor_codes, terms_of
 from rlite.library.stats.models.frames import variable_names
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import call_text, write, write_call
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import call_text, write, write_call
 from rlite.values import (
     NA_REAL,
     Call,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Ignored, builtin, invoke
-from rlite.library.base.linear_systems import numeric_matrix
+from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
     RError,
     Value,

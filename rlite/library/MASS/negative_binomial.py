@@ -19,8 +19,6 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.library.fields import without_nulls
-from rlite.library.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.formulas import has_intercept, with_arguments
@@ -33,10 +31,12 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generalized import control_of, generalized_fit
 from rlite.library.stats.models.generics import log_likelihood
+from rlite.library.stats.models.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.syntax import parse_one
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
     Expression,

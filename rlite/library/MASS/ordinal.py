@@ -22,8 +22,6 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers, without_nulls
-from rlite.library.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.frames import (
@@ -34,9 +32,11 @@ from rlite.library.stats.models.frames import (
     predictor_levels,
 )
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels, log_likelihood
+from rlite.library.stats.models.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.wording import formatted, write, write_call
 from rlite.numerics.solvers.descent import variable_metric
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.wording import formatted, write, write_call
 from rlite.values import (
     MISSING,
     NA_INT,

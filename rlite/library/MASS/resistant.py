@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Invisible, LazyDots, Promise, builtin, invoke
-from rlite.library.fields import numbers
 from rlite.library.stats.models.design import design_for_prediction, design_of
 from rlite.library.stats.models.frames import frame_of_call, predictor_levels
 from rlite.library.stats.models.reports import print_estimates
-from rlite.library.wording import write, write_call
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import write, write_call
 from rlite.values import (
     MISSING,
     Array,

@@ -17,7 +17,7 @@ from rlite.engine import (
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call, model_offset
-from rlite.library.wording import formatted
+from rlite.toolkit.wording import formatted
 from rlite.values import (
     MISSING,
     List,

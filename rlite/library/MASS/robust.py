@@ -21,7 +21,6 @@ from rlite.engine import (
     library_function,
     match_function,
 )
-from rlite.library.fields import numbers, without_nulls
 from rlite.library.MASS.resistant import s_estimate
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
@@ -33,9 +32,10 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generics import write_omissions
 from rlite.library.stats.models.linear import design_of_matrix, linear_fit
-from rlite.library.wording import call_text, formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
     MISSING,
     NA,

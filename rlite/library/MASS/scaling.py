@@ -19,8 +19,8 @@ from rlite.engine import (
     invoke,
 )
 from rlite.engine.builtins import python_function
-from rlite.library.shapes import columns_of
-from rlite.library.wording import write
+from rlite.toolkit.shapes import columns_of
+from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
     List,

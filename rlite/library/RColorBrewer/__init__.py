@@ -1,1 +1,3 @@
 """Cynthia Brewer's palettes."""
+
+OFFERS = ("palettes",)

@@ -17,9 +17,9 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
-from rlite.library.from_python import from_arrow_column
 from rlite.library.tibble.frames import make_tibble
-from rlite.library.to_python import to_python
+from rlite.toolkit.from_python import from_arrow_column
+from rlite.toolkit.to_python import to_python
 from rlite.values import (
     Double,
     Environment,

@@ -1,1 +1,3 @@
 """The boot package."""
+
+IMPORTS = ("base", "graphics", "stats")

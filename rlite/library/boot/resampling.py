@@ -19,8 +19,8 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.library.progress import tracked
-from rlite.library.wording import call_text
+from rlite.toolkit.progress import tracked
+from rlite.toolkit.wording import call_text
 from rlite.values import (
     Array,
     Double,

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, LazyDots, builtin, caller, invoke
 from rlite.library.boot.resampling import random_state, replicates_table
-from rlite.library.progress import tracked
+from rlite.toolkit.progress import tracked
 from rlite.values import (
     MISSING,
     Array,

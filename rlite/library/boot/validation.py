@@ -10,14 +10,14 @@ import numpy as np
 
 from rlite.engine import Context, builtin, evaluate, invoke
 from rlite.library.boot.resampling import random_state
-from rlite.library.fields import numbers
-from rlite.library.progress import tracked
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.library.stats.models.generalized_methods import refit
 from rlite.numerics.design import Design
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.progress import tracked
 from rlite.values import (
     MISSING,
     Array,

@@ -9,7 +9,6 @@ import numpy as np
 from rlite.engine import Choice, Unsupported, builtin, closure, current, invoke
 from rlite.library.car.hypotheses import refuse_aliased, white_covariance
 from rlite.library.car.multivariate import multivariate_tests
-from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import (
@@ -27,6 +26,7 @@ from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.wald import Estimates, wald_columns
 from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     Array,
     List,

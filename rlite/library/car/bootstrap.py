@@ -18,8 +18,8 @@ from rlite.engine import (
 from rlite.library.graphics.par import temporary
 from rlite.library.grDevices.coordinates import figure_grid
 from rlite.library.stats.models.generics import interval_labels
-from rlite.library.wording import numbered, write
 from rlite.syntax import parse_one
+from rlite.toolkit.wording import numbered, write
 from rlite.values import (
     MISSING,
     Array,

@@ -15,14 +15,14 @@ from rlite.library.car.panels import (
     panels,
     scatter,
 )
-from rlite.library.fields import numbers
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.frames import make_frame
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.p_values import two_sided
-from rlite.library.wording import formatted, write
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
     Call,

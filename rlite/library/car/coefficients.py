@@ -12,8 +12,8 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.generics import interval_labels
 from rlite.library.stats.models.wald import Estimates
 from rlite.library.stats.p_values import two_sided
-from rlite.library.wording import call_text, write
 from rlite.syntax import deparse, parse_one
+from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     NA_REAL,
     Environment,

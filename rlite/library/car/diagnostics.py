@@ -21,7 +21,6 @@ from rlite.engine import (
 )
 from rlite.library.base.display.printer import print_value
 from rlite.library.car.hypotheses import refuse_aliased
-from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import f_tests
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.formulas import (
@@ -35,10 +34,11 @@ from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.variables import data_class
 from rlite.library.stats.models.wald import Estimates
 from rlite.library.stats.p_values import two_sided, upper_tail
-from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse, parse_one
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     NA_REAL,
     Array,

@@ -12,7 +12,7 @@ from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.linear_methods import residual_squares
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.wald import Estimates, Scores, wald_columns
-from rlite.library.wording import call_text, numbered
+from rlite.toolkit.wording import call_text, numbered
 from rlite.values import (
     Array,
     List,

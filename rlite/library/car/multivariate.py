@@ -6,13 +6,13 @@ import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers
 from rlite.library.stats.models.linear_methods import residual_df, unscaled_covariance
 from rlite.library.stats.models.multivariate import characteristic_roots, test_statistic
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.sphericity import epsilons, mauchly, residual_products
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import write
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
     List,

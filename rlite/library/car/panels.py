@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.engine import Dots, apply_function, invoke
 from rlite.library.graphics.par import temporary
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     List,

@@ -18,7 +18,6 @@ from rlite.library.car.panels import (
     panels,
     scatter,
 )
-from rlite.library.fields import numbers
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import term_labels, updated_formula
@@ -29,6 +28,7 @@ from rlite.library.stats.models.linear_methods import residual_df, weighted_squa
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     NA_REAL,
     Array,

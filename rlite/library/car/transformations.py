@@ -22,11 +22,11 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.MASS.linear_models import draw_profile
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.frames import frame_of_fit, make_frame, model_weights
-from rlite.library.stats.numeric_input import numeric_matrix
 from rlite.library.stats.p_values import two_sided, upper_tail
-from rlite.library.wording import formatted, numbered, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import formatted, numbered, write
 from rlite.values import (
     Array,
     Call,
@@ -68,7 +68,7 @@ def _powered(y: Array, powers: Array, family: str, adjusted: bool) -> Array:
 
 
 def _transformed(x: Value, powers: Value, family: str, adjusted: bool) -> Value:
-    cells, rows, names = numeric_matrix(x)
+    cells, rows, names = labelled_matrix(x)
     values = _powered(cells, as_doubles(powers), family, adjusted)
     if not (is_matrix(x) or is_data_frame(x)):
         return double(values, attrs_of(x))
@@ -121,7 +121,7 @@ def power_transform(context: Context, model: Value, data: Value, family: Choice)
     0.431
     """
     response, x, weights = _regression(model, data)
-    y, rows, names = numeric_matrix(response)
+    y, rows, names = labelled_matrix(response)
     if names is None and not (inherits(model, "lm", "formula") or is_matrix(model)):
         names = [context.label("object")]
     names = names or numbered(y.shape[1], "Y")

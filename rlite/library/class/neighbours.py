@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import builtin, invoke
-from rlite.library.nearest import points
 from rlite.numerics.neighbours import nearest, places_after_scan
+from rlite.toolkit.nearest import points
 from rlite.values import (
     NA_INT,
     Array,

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from rlite.engine import closure, current, evaluate, match_function
-from rlite.library.base.evaluation import list_environment
+from rlite.library.base.language.evaluation import list_environment
 from rlite.syntax import deparse
 from rlite.values import (
     Call,

@@ -22,12 +22,13 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.fields import without_nulls
 from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, unquoted
 from rlite.library.ggplot2.components import Component, is_component, standard_name
+from rlite.library.ggplot2.viewports import Viewports, region_of
 from rlite.library.grDevices.devices import Devices, current_device
 from rlite.library.grDevices.display import Region
 from rlite.syntax import parse_one
+from rlite.toolkit.fields import without_nulls
 from rlite.values import (
     MISSING,
     Call,
@@ -69,7 +70,6 @@ class Settings:
     def __init__(self) -> None:
         self.last_plot: Value = None
         self.looks: dict[str, dict[str, Value]] = {}
-        self.viewports: list[Any] = []
         self.themes: list[Value] = [Component("theme_grey", {}).to_value()]
 
 
@@ -283,7 +283,7 @@ def show(plot: Value, region: Region | None = None) -> None:
         scene.add(plot, region, device.size, device.dpi)
         return
     if region is None:
-        settings.viewports = []
+        current().state(Viewports).pushed = []
     scene = PlotScene(settings.themes)
     scene.add(plot, region, device.size, device.dpi)
     device.new_page().scene = scene
@@ -293,8 +293,6 @@ def show(plot: Value, region: Region | None = None) -> None:
 @builtin("print.ggplot(x, newpage = is.null(vp), vp = NULL, ...)", visible=False)
 def print_ggplot(x: Value, new_page: bool, viewport: Value, _dots: Ignored) -> Value:
     """Draw a ggplot, on a new page or in one of grid's viewports."""
-    from rlite.library.grid.layouts import region_of
-
     current().state(Settings).last_plot = x
     if new_page and viewport is not None:
         show(None)

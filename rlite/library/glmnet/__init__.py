@@ -1,1 +1,3 @@
 """Lasso, ridge and elastic-net regression."""
+
+IMPORTS = ("base", "grDevices", "graphics")

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, builtin, invoke
-from rlite.library.glmnet.sparse import dense, sparse
-from rlite.library.shapes import frame_as_matrix
-from rlite.library.wording import numbered
+from rlite.library.glmnet.sparse import sparse
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
 from rlite.numerics.multinomial_net import Multinomial
 from rlite.numerics.threads import one_blas_thread
+from rlite.toolkit.matrices import numeric_matrix
+from rlite.toolkit.shapes import frame_as_matrix
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     Attrs,
@@ -134,16 +135,11 @@ def checked(fit: Callable[[], list[Path]]) -> list[Path]:
     return paths
 
 
-def numeric_matrix(x: Value) -> Array:
-    x = invoke("as.matrix", x) if is_data_frame(x) else dense(x)
-    return as_doubles(x).reshape(dim_of(x) or (1, -1), order="F")
-
-
 def _predictors(x: Value) -> tuple[Array, Any]:
     x = invoke("data.matrix", x) if is_data_frame(x) else x
     if len(dim_of(x) or ()) != 2 or (dim_of(x) or ())[1] < 2:
         raise RError("x should be a matrix with 2 or more columns")
-    values = numeric_matrix(x)
+    values = numeric_matrix(x, "x")
     if not np.isfinite(np.ones(len(values)) @ values).all():
         if np.isnan(values).any():
             raise RError("x has missing values; consider using makeX() to impute them")
@@ -154,7 +150,7 @@ def _predictors(x: Value) -> tuple[Array, Any]:
 def binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
     """The share of the second class, the number of trials, and the classes' names."""
     if (dim_of(y) or (0, 1))[1:] == (2,):
-        counts, names = numeric_matrix(y), dimnames_of(y)[1]
+        counts, names = numeric_matrix(y, "y"), dimnames_of(y)[1]
         return (
             counts[:, 1] / counts.sum(1),
             counts.sum(1),
@@ -169,7 +165,7 @@ def binomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
 def multinomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
     """Each class's share, the number of trials, and the classes' names."""
     if (dim_of(y) or (0, 1))[1:] > (1,):
-        counts = numeric_matrix(y)
+        counts = numeric_matrix(y, "y")
         names = as_strings(dimnames_of(y)[1]) or numbered(counts.shape[1])
         return counts / counts.sum(1, keepdims=True), counts.sum(1), names
     codes, classes = _classes(y)

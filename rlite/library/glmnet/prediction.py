@@ -16,11 +16,12 @@ from rlite.engine import (
     invoke,
     library_function,
 )
-from rlite.library.glmnet.fitting import FAMILIES, numeric_matrix
+from rlite.library.glmnet.fitting import FAMILIES
 from rlite.library.glmnet.sparse import sparse
 from rlite.numerics.elastic_net import interpolate, inverse_link
 from rlite.numerics.multinomial_net import softmax
 from rlite.syntax import deparse_lines
+from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
     MISSING,
     Array,
@@ -34,15 +35,23 @@ from rlite.values import (
     as_number,
     as_strings,
     data_frame,
+    dim_of,
     dimnames_of,
     double,
     inherits,
     is_matrix,
+    is_object,
     make_list,
     matrix,
     names_of,
     to_value,
 )
+
+
+def _rows_of(x: Value) -> Array:
+    """A vector is one row."""
+    values = numeric_matrix(x, "newx")
+    return values if is_object(x) or dim_of(x) else values.T
 
 
 def family_of(fit: Value) -> str:
@@ -100,7 +109,7 @@ def predict(
     tables = fit.get("beta").data if classes else [fit.get("beta")]
     variables, steps = map(as_strings, dimnames_of(tables[0]))
     intercepts = as_doubles(fit.get("a0")).reshape(1, len(tables), -1, order="F")
-    solutions = np.vstack([intercepts, np.stack([numeric_matrix(each) for each in tables], axis=1)])
+    solutions = np.vstack([intercepts, np.stack([_rows_of(each) for each in tables], axis=1)])
     if penalties is not None:
         solutions = interpolate(as_doubles(fit.get("lambda")), solutions, as_doubles(penalties))
         steps = names_of(penalties) or [
@@ -114,7 +123,7 @@ def predict(
             for each in solutions.swapaxes(0, 1)
         ]
         return make_list(parts, names=classes) if classes else parts[0]
-    values = numeric_matrix(x)
+    values = _rows_of(x)
     if values.shape[1] != len(variables):
         raise RError(f"The number of variables in newx must be {len(variables)}")
     rows = dimnames_of(x)[0] if is_matrix(x) else None

@@ -20,7 +20,6 @@ from rlite.engine import (
 )
 from rlite.library.glmnet.fitting import WORTH_THREADS, Task, checked, task_from
 from rlite.library.glmnet.prediction import write_call
-from rlite.library.progress import tracked
 from rlite.numerics.elastic_net import (
     Moments,
     Path,
@@ -32,6 +31,7 @@ from rlite.numerics.elastic_net import (
 from rlite.numerics.multinomial_net import softmax
 from rlite.numerics.summation import extended_sums, total
 from rlite.numerics.threads import in_threads, one_blas_thread
+from rlite.toolkit.progress import tracked
 from rlite.values import (
     MISSING,
     Array,

@@ -12,8 +12,8 @@ from rlite.library.grDevices.colour import (
     packed,
     resolve_colours,
 )
-from rlite.library.shapes import frame_as_matrix
 from rlite.numerics.colour_spaces import hsv_to_rgb, lab_to_rgb, luv_to_rgb, rgb_to_hsv, rgb_to_lab
+from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
     MISSING,
     NA_REAL,

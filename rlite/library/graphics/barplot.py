@@ -14,7 +14,7 @@ from rlite.library.graphics.plot import annotate, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range
 from rlite.library.grDevices.palettes import grey_ramp
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     Atomic,

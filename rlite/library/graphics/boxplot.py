@@ -12,7 +12,7 @@ from rlite.library.graphics.pen import Pen, oriented
 from rlite.library.graphics.plot import annotate, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range, numbers
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA_REAL,
     Array,

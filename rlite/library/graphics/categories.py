@@ -25,7 +25,7 @@ from rlite.library.graphics.plot import annotate, draw_data, scatter, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import resolve_colours
 from rlite.library.grDevices.palettes import grey_ramp
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     List,

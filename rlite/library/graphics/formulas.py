@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.engine import Context, Dots, LazyDots, Promise, builtin, evaluate, invoke, labelled
-from rlite.library.base.evaluation import evaluation_env
+from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.graphics.boxplot import boxplot_of
 from rlite.values import (
     Call,

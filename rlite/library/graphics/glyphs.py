@@ -11,7 +11,7 @@ from rlite.engine import Choice, Dots, builtin, invoke
 from rlite.library.graphics.par import temporary
 from rlite.library.graphics.pen import Pen
 from rlite.library.grDevices.coordinates import figure_grid
-from rlite.library.shapes import columns_of
+from rlite.toolkit.shapes import columns_of
 from rlite.values import (
     Array,
     Double,

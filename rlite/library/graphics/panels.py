@@ -17,7 +17,7 @@ from rlite.library.graphics.plot import draw_data, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list, symbol_codes
 from rlite.library.grDevices.coordinates import finite_range, numbers
 from rlite.library.grDevices.parameters import Layout
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Array,

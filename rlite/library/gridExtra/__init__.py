@@ -1,1 +1,3 @@
 """Several ggplots on one page."""
+
+IMPORTS = ("ggplot2", "grDevices", "graphics")

@@ -8,9 +8,9 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, Unsupported, alias, builtin, invoke
 from rlite.library.ggplot2.plots import show
+from rlite.library.ggplot2.viewports import shares
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.coordinates import figure_grid
-from rlite.library.grid.layouts import shares
 from rlite.values import (
     MISSING,
     List,

@@ -1,1 +1,3 @@
 """What R Markdown reports call."""
+
+IMPORTS = ("base",)

@@ -16,7 +16,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.widths import text_width
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     NA,

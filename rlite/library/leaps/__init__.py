@@ -1,1 +1,3 @@
 """Best-subset and stepwise search for linear regression."""
+
+IMPORTS = ("grDevices", "graphics", "stats")

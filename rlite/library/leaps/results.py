@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, current, invoke
-from rlite.library.wording import call_text
 from rlite.numerics.householder import triangle_of
+from rlite.toolkit.wording import call_text
 from rlite.values import (
     Array,
     List,

@@ -17,12 +17,12 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.shapes import column_labels, frame_as_matrix
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import has_intercept
 from rlite.library.stats.models.frames import frame_of_call
 from rlite.numerics import subsets
 from rlite.numerics.householder import column_norms, triangle_of, without_aliased
+from rlite.toolkit.shapes import column_labels, frame_as_matrix
 from rlite.values import (
     Array,
     Call,

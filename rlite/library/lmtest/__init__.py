@@ -1,1 +1,3 @@
 """The lmtest package."""
+
+IMPORTS = ("stats",)

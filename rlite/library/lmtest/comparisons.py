@@ -23,7 +23,7 @@ from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels
 from rlite.library.stats.models.reports import anova_table, coefficient_table
 from rlite.library.stats.models.wald import Estimates, wald_columns
-from rlite.library.wording import call_text, numbered, write
+from rlite.toolkit.wording import call_text, numbered, write
 from rlite.values import (
     MISSING,
     NA_REAL,

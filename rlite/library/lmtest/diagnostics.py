@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Choice, Context, Unsupported, alias, builtin, invoke
-from rlite.library.fields import numbers
 from rlite.library.stats.inference.htest import data_name, htest, named, sided
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.design import design_of, design_of_fit
@@ -19,6 +18,7 @@ from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     Array,
     Call,

@@ -1,1 +1,3 @@
 """Pipes."""
+
+IMPORTS = ("base",)

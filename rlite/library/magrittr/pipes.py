@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlite.engine import Promise, evaluate, special
 from rlite.engine.core.closures import make_closure
-from rlite.library.base.evaluation import evaluation_env
+from rlite.library.base.language.evaluation import evaluation_env
 from rlite.values import (
     MISSING,
     Call,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Context, Promise, builtin, invoke
-from rlite.library.base.call_stack import own_call
+from rlite.library.base.language.call_stack import own_call
 from rlite.values import (
     RError,
     Value,

@@ -1,3 +1,4 @@
 """Simulation, and summaries by formula, for teaching statistics."""
 
 DEPENDS = ("mosaicData",)
+IMPORTS = ("base", "stats")

@@ -16,7 +16,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.base.formulas import names_in
+from rlite.library.base.language.formulas import names_in
 from rlite.library.mosaic.repetition import fit_statistics
 from rlite.library.stats.models.expansion import with_dot_replaced
 from rlite.library.stats.models.formulas import environment_of

@@ -18,8 +18,8 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
-from rlite.library.progress import tracked
-from rlite.library.wording import numbered
+from rlite.toolkit.progress import tracked
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA,
     Atomic,

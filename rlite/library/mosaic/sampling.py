@@ -18,8 +18,8 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
-from rlite.library.base.evaluation import list_environment
-from rlite.library.wording import counted
+from rlite.library.base.language.evaluation import list_environment
+from rlite.toolkit.wording import counted
 from rlite.values import (
     MISSING,
     Array,

@@ -19,10 +19,10 @@ from rlite.engine import (
     library_function,
     provides,
 )
-from rlite.library.base.evaluation import evaluation_env
+from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.stats.models.formulas import environment_of
-from rlite.library.wording import numbered
 from rlite.syntax import deparse
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Call,
     List,

@@ -1,1 +1,3 @@
 """Multinomial logistic regression."""
+
+IMPORTS = ("stats",)

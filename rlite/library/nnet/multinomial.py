@@ -19,8 +19,6 @@ from rlite.engine import (
     builtin,
     invoke,
 )
-from rlite.library.fields import numbers, without_nulls
-from rlite.library.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.frames import (
     frame_of_call,
@@ -35,10 +33,12 @@ from rlite.library.stats.models.generics import (
     log_likelihood,
     padded,
 )
+from rlite.library.stats.models.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.wording import call_text, formatted, numbered, write
 from rlite.numerics.solvers.descent import Minimum, variable_metric
 from rlite.numerics.threads import one_blas_thread
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.wording import call_text, formatted, numbered, write
 from rlite.values import (
     MISSING,
     NA_INT,

@@ -19,15 +19,15 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.fields import without_nulls
-from rlite.library.nearest import points
 from rlite.library.nnet.multinomial import descend
 from rlite.library.stats.models.design import design_for_prediction, design_of
 from rlite.library.stats.models.frames import frame_of_call, model_weights, predictor_levels
 from rlite.library.stats.models.generics import padded
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.wording import formatted, numbered, write
 from rlite.syntax import deparse
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.nearest import points
+from rlite.toolkit.wording import formatted, numbered, write
 from rlite.values import (
     MISSING,
     Array,

@@ -8,16 +8,16 @@ import numpy as np
 
 from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke, labelled
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers
 from rlite.library.olsrr.measures import linear_model
 from rlite.library.olsrr.reports import fixed
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
     List,

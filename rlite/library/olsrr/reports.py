@@ -10,7 +10,7 @@ import numpy as np
 from rlite.engine import Ignored, Invisible, LazyDots, builtin, invoke
 from rlite.library.olsrr.measures import Submodels, linear_model, predictive_share
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import write
+from rlite.toolkit.wording import write
 from rlite.values import List, Value, as_doubles, as_strings, dimnames_of, inherits, record, shaped
 
 _GLOSSARY = {

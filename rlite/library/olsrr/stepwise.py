@@ -11,8 +11,8 @@ from rlite.library.olsrr.measures import Submodels
 from rlite.library.olsrr.reports import Column, fixed, table_lines, write_regression, write_ruled
 from rlite.library.stats.p_values import upper_tail
 from rlite.library.stats.selection.scopes import Term
-from rlite.library.wording import write
 from rlite.numerics.submodels import Score
+from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
     List,

@@ -11,9 +11,9 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, builtin, invoke
 from rlite.library.olsrr.measures import Submodels, predictive_share
 from rlite.library.olsrr.reports import Column, fixed, table_lines
-from rlite.library.progress import tracked
 from rlite.library.stats.selection.scopes import Term
-from rlite.library.wording import write
+from rlite.toolkit.progress import tracked
+from rlite.toolkit.wording import write
 from rlite.values import (
     List,
     RError,

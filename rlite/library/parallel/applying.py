@@ -7,8 +7,8 @@ import math
 from typing import Any
 
 from rlite.engine import Choice, Dots, Promise, builtin, closure, current, invoke, provides
-from rlite.library.base.applying import items_of
-from rlite.library.base.random import next_stream, stream
+from rlite.library.base.language.applying import items_of
+from rlite.library.base.numbers.random import next_stream, stream
 from rlite.library.parallel.clusters import Cluster
 from rlite.library.parallel.jobs import (
     Items,

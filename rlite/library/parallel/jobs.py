@@ -9,8 +9,8 @@ import numpy as np
 
 from rlite.engine import Dots, LazyDots, builtin, invoke, python_function
 from rlite.engine.conditions import handling
-from rlite.library.base.applying import items_of
-from rlite.library.base.combining import combine
+from rlite.library.base.language.applying import items_of
+from rlite.library.base.vectors.combining import combine
 from rlite.values import (
     Function,
     List,

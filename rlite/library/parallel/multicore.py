@@ -18,8 +18,8 @@ from rlite.engine import (
     library_function,
 )
 from rlite.engine.conditions import describe
-from rlite.library.base.applying import items_of
-from rlite.library.base.random import next_stream, stream
+from rlite.library.base.language.applying import items_of
+from rlite.library.base.numbers.random import next_stream, stream
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.parallel import nodes

@@ -19,12 +19,12 @@ from rlite.engine import Dots, Session, caller, catching, current
 from rlite.engine.jumps import Jump, Quit
 from rlite.engine.stack import raise_in_thread
 from rlite.engine.toplevel import take_warnings
-from rlite.library.base.random import stream
+from rlite.library.base.numbers.random import stream
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
-from rlite.library.catalog import CATALOG
 from rlite.library.parallel.jobs import packed, unpacked
 from rlite.library.parallel.workspaces import restore
+from rlite.toolkit.catalog import CATALOG
 from rlite.values import List, RError, Value, length, record
 from rlite.version import __version__
 

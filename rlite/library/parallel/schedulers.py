@@ -14,7 +14,7 @@ from typing import Any
 
 from rlite.engine import current
 from rlite.library.parallel import nodes
-from rlite.library.progress import Progress
+from rlite.toolkit.progress import Progress
 from rlite.values import RError
 
 _CONNECT_SECONDS = 10

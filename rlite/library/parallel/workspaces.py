@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rlite.engine import current
-from rlite.library.base.search_path import attach_package
+from rlite.library.base.session.search_path import attach_package
 from rlite.library.base.storage.writer import to_bytes
 from rlite.values import EMPTY_ENV, Environment, RError, Value, as_strings, character, record
 

@@ -1,1 +1,3 @@
 """Polynomial regression and classification."""
+
+IMPORTS = ("base",)

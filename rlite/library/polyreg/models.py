@@ -21,10 +21,10 @@ from rlite.engine import (
     invoke,
     labelled,
 )
-from rlite.library.base.formulas import formula_in
-from rlite.library.progress import Progress, tracked
+from rlite.library.base.language.formulas import formula_in
 from rlite.numerics.least_squares import least_squares, predictions
 from rlite.numerics.polynomial_terms import Term, TooManyTerms, condensed, design_for, expansion
+from rlite.toolkit.progress import Progress, tracked
 from rlite.values import (
     MISSING,
     NA_INT,

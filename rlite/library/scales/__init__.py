@@ -1,1 +1,3 @@
 """Labels for the axes of ggplots."""
+
+IMPORTS = ("ggplot2",)

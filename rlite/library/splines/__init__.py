@@ -1,1 +1,3 @@
 """Regression splines."""
+
+IMPORTS = ("stats",)

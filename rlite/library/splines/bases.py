@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, Unsupported, builtin, invoke
-from rlite.library.stats.quantiles import quantiles
-from rlite.library.wording import numbered
+from rlite.library.stats.descriptive.quantiles import quantiles
 from rlite.numerics.smoothing.b_splines import design
 from rlite.syntax import deparse
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     NA_REAL,

@@ -14,7 +14,7 @@ from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import write_lines
 from rlite.library.base.display.pvalues import format_p_values
 from rlite.library.base.display.widths import padded
-from rlite.library.stats.symbol_codes import interval_numbers, symbol_legend
+from rlite.library.stats.descriptive.symbol_codes import interval_numbers, symbol_legend
 from rlite.values import (
     Array,
     Double,

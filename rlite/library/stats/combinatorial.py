@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import builtin
-from rlite.library.base.random import sample_positions, stream
+from rlite.library.base.numbers.random import sample_positions, stream
 from rlite.library.stats.distributions import numbers, shaped_like
 from rlite.library.stats.draws import draw_array, draw_count
 from rlite.numerics.distributions import rank_statistics

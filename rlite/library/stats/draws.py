@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import builtin
-from rlite.library.base.random import stream
+from rlite.engine.packages import RandomDraws
+from rlite.library.base.numbers.random import stream
 from rlite.library.stats.distributions import gamma_scale, given_mean
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.random import continuous, discrete
 from rlite.numerics.random.bulk import LONG_RUNS, WORK_LENGTH, by_numpy, filler, repeater
-from rlite.numerics.random.generators import SHORT
+from rlite.numerics.random.generators import KEY, SHORT, STATE_LENGTH, uniform_index
 from rlite.numerics.templates import run
 from rlite.values import (
     MAX_INT,
@@ -67,6 +68,10 @@ SAMPLERS = {
     "rnbinom": Sampler(discrete.rnbinom, {"size": None, "prob": None}, True),
     "rhyper": Sampler(discrete.rhyper, {"m": None, "n": None, "k": None}, True),
 }
+
+
+def random_draws() -> RandomDraws:
+    return RandomDraws(SAMPLERS, uniform_index, lambda: stream().state, STATE_LENGTH, KEY)
 
 
 _FEW = 8  # draws, which are quickest made one call at a time

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Invisible, builtin, catching, closure, invoke
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels, log_likelihood
-from rlite.library.wording import call_text, formatted, write
+from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
     MISSING,
     NA_INTEGER,

@@ -1,1 +1,3 @@
 """The tools package."""
+
+IMPORTS = ("base",)

@@ -1,1 +1,3 @@
 """Reading and writing tables, and looking at objects."""
+
+IMPORTS = ("base",)

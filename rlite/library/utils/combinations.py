@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from rlite.engine import Context, LazyDots, builtin, caller, invoke
-from rlite.library.base.combining import unlist
+from rlite.library.base.vectors.combining import unlist
 from rlite.values import (
     Function,
     List,

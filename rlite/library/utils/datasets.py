@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rlite.engine import Ignored, Invisible, LazyDots, builtin, current, invoke
-from rlite.library.catalog import CATALOG, Dataset
+from rlite.toolkit.catalog import CATALOG, Dataset
 from rlite.values import (
     Environment,
     Symbol,

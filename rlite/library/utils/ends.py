@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, apply_function, builtin, generic, invoke, provides
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Function,

@@ -20,8 +20,8 @@ from rlite.engine import (
 )
 from rlite.engine.core.dispatch import find_method
 from rlite.engine.toplevel import run_script
-from rlite.library.catalog import CATALOG
 from rlite.syntax import deparse, quote_name
+from rlite.toolkit.catalog import CATALOG
 from rlite.values import (
     MISSING,
     Call,

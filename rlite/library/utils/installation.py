@@ -7,7 +7,7 @@ import platform
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, Unsupported, builtin, current, invoke
-from rlite.library.catalog import CATALOG
+from rlite.toolkit.catalog import CATALOG
 from rlite.values import Value, as_strings, matrix, record, warn
 from rlite.version import __version__
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, Ignored, Promise, alias, builtin, evaluate, generic, invoke
-from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.selection import selected_columns
+from rlite.library.base.language.evaluation import list_environment
 from rlite.values import (
     MISSING,
     Call,

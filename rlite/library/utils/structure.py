@@ -25,10 +25,10 @@ from rlite.library.base.display.marks import Marks, with_marks
 from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import write_lines
 from rlite.library.base.display.widths import cut_to_width, padded, text_width
-from rlite.library.fields import without_nulls
 from rlite.library.utils.capture import captured
-from rlite.library.wording import counted, write
 from rlite.syntax import Style, deparse_lines
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.wording import counted, write
 from rlite.values import (
     MISSING,
     Atomic,

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import ccall
+from rlite.compiled import ccall, typed
 from rlite.values.core.constructors import box, character, integer, shared_texts, to_value
 from rlite.values.core.environments import Closure, Environment
 from rlite.values.core.memory import RObject, size
@@ -35,7 +35,7 @@ def type_of(x: Value) -> str:
 def length(x: Value) -> int:
     """The length without dispatch."""
     if isinstance(x, Vector):
-        return size(cast(Vector, x))
+        return size(typed(Vector, x))
     if isinstance(x, Call):
         return len(x.args) + 1
     if isinstance(x, Environment):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Final, TypeVar, cast, overload
+from typing import Any, Final, TypeVar, overload
 
 import numpy as np
 
-from rlite.compiled import ccall, cfunc
+from rlite.compiled import ccall, cfunc, typed
 from rlite.values.core.memory import INTEGER, LIST, RObject, defer, ready, set_int, size
 from rlite.values.core.objects import Attrs, Value
 from rlite.values.core.vectors import (
@@ -161,10 +161,10 @@ def box(value: Any) -> Any:
 @ccall
 def unbox(value: Any) -> Any:
     """Turn a bare vector of length one into a plain scalar, where there is one for it."""
-    if is_scalar(value) or tag_of(value) >= LIST or size(cast(Vector, value)) != 1:
+    if is_scalar(value) or tag_of(value) >= LIST or size(typed(Vector, value)) != 1:
         return value
-    ready(cast(Vector, value))
-    return simplest(cast(Vector, value))
+    ready(typed(Vector, value))
+    return simplest(typed(Vector, value))
 
 
 def deferred(
@@ -202,7 +202,7 @@ def integer_range(span: range) -> Any:
 
 def compact_range(value: Value) -> range | None:
     """The range behind a vector that is still compact."""
-    if type(value) is not Integer or type(cast(Integer, value).compute) is not Span:
+    if type(value) is not Integer or type(typed(Integer, value).compute) is not Span:
         return None
-    span: Span = cast(Integer, value).compute
+    span: Span = typed(Integer, value).compute
     return range(span.first, span.first + span.step * span.count, span.step)

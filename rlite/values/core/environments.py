@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, cast, final
+from typing import Any, final
 
-from rlite.compiled import ccall, cclass, cfunc, inline, pooled
+from rlite.compiled import ccall, cclass, cfunc, inline, pooled, typed
 from rlite.values.core.memory import RObject, Storage, holders, owns_storage
 from rlite.values.core.names import Names
 from rlite.values.core.objects import Attrs, Function, Value
@@ -109,12 +109,12 @@ class Environment(RObject):
     def place(self, name: Any) -> int:
         """The slot for this name, bound or not; -1 if there is none."""
         at = self.layout.places.get(name)
-        return -1 if at is None else cast(int, at)
+        return -1 if at is None else typed(int, at)
 
     @cfunc
     def slot(self, name: Any) -> Any:
         at = self.layout.places.get(name)
-        return UNBOUND if at is None else self.slots[cast(int, at)]
+        return UNBOUND if at is None else self.slots[typed(int, at)]
 
     @ccall
     def get(self, name: Any, default: Any = None) -> Any:
@@ -126,8 +126,8 @@ class Environment(RObject):
     def read(self, at: int) -> Any:
         slot = self.slots[at]
         if type(slot) is not Guarded:
-            return cast(Delayed, slot).force() if isinstance(slot, Delayed) else slot
-        guarded = cast(Guarded, slot)
+            return typed(Delayed, slot).force() if isinstance(slot, Delayed) else slot
+        guarded = typed(Guarded, slot)
         if not guarded.is_delayed:
             return guarded.content
         value = guarded.content.force()
@@ -213,7 +213,7 @@ class Environment(RObject):
 
     def is_locked(self, name: str) -> bool:
         slot = self.slot(name)
-        return type(slot) is Guarded and cast(Guarded, slot).is_locked
+        return type(slot) is Guarded and typed(Guarded, slot).is_locked
 
     def is_guarded(self, name: str) -> bool:
         """Whether setting this variable takes more than storing a value."""
@@ -224,7 +224,7 @@ class Environment(RObject):
         at = self.place(name)
         if at < 0 or holders(self.slots, at) != 1 or not isinstance(self.slots[at], Storage):
             return False
-        return owns_storage(cast(Storage, self.slots[at]))
+        return owns_storage(typed(Storage, self.slots[at]))
 
     def chain(self) -> Iterator[Environment]:
         env: Environment | None = self
@@ -249,7 +249,7 @@ class Environment(RObject):
 
 @inline
 def content_of(slot: Any) -> Any:
-    return cast(Guarded, slot).content if type(slot) is Guarded else slot
+    return typed(Guarded, slot).content if type(slot) is Guarded else slot
 
 
 @inline

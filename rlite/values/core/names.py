@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast, final
+from typing import Any, final
 
-from rlite.compiled import ccall, cclass, cfunc
+from rlite.compiled import ccall, cclass, cfunc, typed
 from rlite.values.core.objects import Table
 
 _IMPLICIT_CLASSES: set[str] = {
@@ -48,7 +48,7 @@ class Names:
             return
         known = self.table.entries.get(text)
         if known is not None:
-            cast(Name, known).is_rebound = True
+            typed(Name, known).is_rebound = True
         if "." in text:
             generic, _, kind = text.rpartition(".")
             if kind in _IMPLICIT_CLASSES:
@@ -58,10 +58,10 @@ class Names:
     def forget_name(self, text: str) -> None:
         known = self.table.entries.get(text)
         if known is not None:
-            cast(Name, known).version += 1
+            typed(Name, known).version += 1
 
     def forget_lookups(self) -> None:
         """After a change to the search path, or to the registered methods."""
         self.indexing_version += 1
         for known in self.table.entries.values():
-            cast(Name, known).version += 1
+            typed(Name, known).version += 1

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Final, Self, TypeAlias, cast, final
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Self, TypeAlias, final
 
 import numpy as np
 
-from rlite.compiled import ccall, cclass, cfunc, inline, pooled, pure
+from rlite.compiled import ccall, cclass, cfunc, inline, pooled, pure, typed
 from rlite.values.core.memory import (
     COMPLEX,
     DOUBLE,
@@ -158,7 +158,7 @@ class Span:
     count: int
 
     def __call__(self) -> Array:
-        return np.arange(self.first, self.first + self.step * self.count, self.step, np.int32)
+        return np.arange(self.first, self.first + self.step * self.count, self.step, dtype=np.int32)
 
 
 @cclass
@@ -339,19 +339,19 @@ def is_scalar(x: Any) -> bool:
 @pure
 def has_attributes(x: Any) -> bool:
     if type(x) is Double or type(x) is List or type(x) is Integer:
-        return cast(RObject, x).attrs is not None
-    return not is_scalar(x) and isinstance(x, RObject) and cast(RObject, x).attrs is not None
+        return typed(RObject, x).attrs is not None
+    return not is_scalar(x) and isinstance(x, RObject) and typed(RObject, x).attrs is not None
 
 
 @inline
 def attributes_of(x: Any) -> Attrs | None:
-    return cast(RObject, x).attrs if has_attributes(x) else None
+    return typed(RObject, x).attrs if has_attributes(x) else None
 
 
 @pure
 def traits(x: Any) -> int:
     """Which attributes it has, as HAS_ bits."""
-    return traits_of(cast(RObject, x).attrs) if has_attributes(x) else 0
+    return traits_of(typed(RObject, x).attrs) if has_attributes(x) else 0
 
 
 @pure
@@ -450,7 +450,7 @@ def boxed_scalar(x: Any) -> Vector:
         set_double(v, 0, x)
     elif v.tag == LOGICAL:
         set_flag(v, 0, x is True)
-    elif NA_INT <= cast(int, x) <= MAX_INT:
+    elif NA_INT <= typed(int, x) <= MAX_INT:
         set_int(v, 0, x)
     else:
         raise OverflowError(f"{x} is too large for an R integer")
@@ -462,8 +462,8 @@ def as_vector(x: Any) -> Vector:
     """A value that has a tag, boxed and ready."""
     if is_scalar(x):
         return boxed_scalar(x)
-    ready(cast(Vector, x))
-    return cast(Vector, x)
+    ready(typed(Vector, x))
+    return typed(Vector, x)
 
 
 @inline
@@ -478,7 +478,7 @@ def simplest(v: Vector) -> Any:
 def label_list(names: Any) -> list[Any]:
     """Names or classes as a list that must not be changed."""
     if type(names) is Character:
-        return texts_of(cast(Character, names))
+        return texts_of(typed(Character, names))
     return [names] if isinstance(names, str) else names.data.tolist()
 
 
@@ -488,10 +488,12 @@ def same_text(x: Any, y: Any) -> bool:
         return True
     if type(x) is not str or type(y) is not str:
         return x is not None and y is not None and bool(x == y)
-    count = len(cast(str, x))
-    if count != len(cast(str, y)) or (count and cast(str, x)[count - 1] != cast(str, y)[count - 1]):
+    count = len(typed(str, x))
+    if count != len(typed(str, y)) or (
+        count and typed(str, x)[count - 1] != typed(str, y)[count - 1]
+    ):
         return False
-    return cast(str, x) == cast(str, y)
+    return typed(str, x) == typed(str, y)
 
 
 @ccall
@@ -499,7 +501,7 @@ def position_of(names: Any, text: Any) -> int:
     """Where this text first stands among names (or NULL); -1 if nowhere."""
     if type(names) is not Character:
         return 0 if names is not None and names == text else -1
-    labels = cast(Character, names)
+    labels = typed(Character, names)
     count = ready(labels)
     if count > 8:
         return labels.firsts().get(text, -1)

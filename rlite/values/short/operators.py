@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, Final, cast
+from typing import Any, Final
 
-from rlite.compiled import ccall, cfunc, inline, pure
+from rlite.compiled import ccall, cfunc, inline, pure, typed
 from rlite.values.core.constructors import counted
 from rlite.values.core.memory import (
     COMPLEX,
@@ -195,7 +195,7 @@ def _put(op: int, out: Vector, at: int, x: float, y: float) -> bool:
     if op >= AND:
         set_flag(out, at, _connected(op, x, y))
     elif op >= EQUAL:
-        set_flag(out, at, NA_LGL if x != x or y != y else cast(int, holds(op, x, y)))
+        set_flag(out, at, NA_LGL if x != x or y != y else typed(int, holds(op, x, y)))
     elif out.tag == DOUBLE:
         set_double(out, at, calculated(op, x, y))
     else:
@@ -294,23 +294,23 @@ def _complexes(op: int, a: Vector, b: Vector, count: int) -> Vector | None:
 @inline
 def _on_doubles(op: int, a: Any, b: Any) -> Any:
     """The commonest vectors, which need no recycling and no choice of attributes; else None."""
-    v = cast(Double, a if type(a) is Double else b)
+    v = typed(Double, a if type(a) is Double else b)
     count = size(v)
     if not 1 < count <= SHORT or (v.attrs is not None and traits(v) & (HAS_CLASS | HAS_OTHERS)):
         return None
     if type(a) is type(b):
-        if size(cast(Double, b)) != count or not (
-            cast(Double, b).attrs is None or cast(Double, b).attrs is v.attrs
+        if size(typed(Double, b)) != count or not (
+            typed(Double, b).attrs is None or typed(Double, b).attrs is v.attrs
         ):
             return None
-        ready(cast(Double, b))
+        ready(typed(Double, b))
     elif not is_number(b if v is a else a):
         return None
     if ready(v) != count:
         return None
     out = new_vector(DOUBLE, count)
     if type(a) is type(b):
-        _doubles(op, out, v, cast(Double, b))
+        _doubles(op, out, v, typed(Double, b))
     elif v is a:
         y = number_of(b)
         for at in range(count):
@@ -362,9 +362,9 @@ def operated(op: int, a: Any, b: Any) -> Any:
 def negated(x: Any) -> Any:
     """`-x`."""
     if type(x) is float:
-        return -cast(float, x)
+        return -typed(float, x)
     if type(x) is int:
-        return -cast(int, x)
+        return -typed(int, x)
     if type(x) is Double:
         return operated(MULTIPLY, x, -1.0)
     return operated(MULTIPLY, x, -1) if type(x) is Integer else DECLINED

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc, pure
+from rlite.compiled import cfunc, pure, typed
 from rlite.values.core.constructors import box, counted
 from rlite.values.core.memory import (
     DOUBLE,
@@ -71,10 +71,10 @@ from rlite.values.short.shapes import (
 def offset_of(index: Any, count: int) -> int:
     """For one plain number from 1 to `count`; else -1."""
     if type(index) is int:
-        at = cast(int, index)
+        at = typed(int, index)
         return at - 1 if 1 <= at <= count else -1
-    if type(index) is float and 1 <= cast(float, index) < count + 1:
-        return truncated(cast(float, index)) - 1
+    if type(index) is float and 1 <= typed(float, index) < count + 1:
+        return truncated(typed(float, index)) - 1
     return -1
 
 
@@ -165,7 +165,7 @@ def taken(v: Vector, positions: Vector) -> Vector:
 def has_lazy_names(v: Vector) -> bool:
     """Such names, as a fit's residuals have, should not be made only to take a few."""
     names = v.attrs.get("names") if v.attrs is not None and size(v) > SHORT else None
-    return type(names) is Character and cast(Character, names).compute is not None
+    return type(names) is Character and typed(Character, names).compute is not None
 
 
 @cfunc
@@ -188,7 +188,7 @@ def subset_of(x: Any, index: Any) -> Any:
     """`x[index]`, for an `x` without a class."""
     if tag_of(x) == NOT_A_VECTOR or index is MISSING:
         return DECLINED
-    if type(x) is Integer and cast(Integer, x).compute is not None and count_of(x) > LONG:
+    if type(x) is Integer and typed(Integer, x).compute is not None and count_of(x) > LONG:
         return DECLINED
     v = as_vector(x)
     if v.attrs is None:
@@ -196,8 +196,8 @@ def subset_of(x: Any, index: Any) -> Any:
             return element_at(v, offset_of(index, size(v)))
         if is_number(index) and -size(v) <= number_of(index) <= -1:
             return simplest(without(v, truncated(-number_of(index)) - 1))
-        if type(index) is Integer and type(cast(Integer, index).compute) is Span:
-            span: Span = cast(Integer, index).compute
+        if type(index) is Integer and type(typed(Integer, index).compute) is Span:
+            span: Span = typed(Integer, index).compute
             if span.step == 1 and span.first >= 1 and span.first + span.count <= size(v) + 1:
                 return run_of(v, span.first - 1, span.count)
     elif not is_flat_index(v, index) or has_lazy_names(v):
@@ -250,9 +250,9 @@ def element_of(x: Any, index: Any) -> Any:
 @cfunc
 def axis_names(v: Vector, axis: int) -> Any:
     dimnames = v.attrs.get("dimnames") if v.attrs is not None and len(v.attrs) > 1 else None
-    if type(dimnames) is not List or axis >= ready(cast(List, dimnames)):
+    if type(dimnames) is not List or axis >= ready(typed(List, dimnames)):
         return None
-    return items_of(cast(List, dimnames))[axis]
+    return items_of(typed(List, dimnames))[axis]
 
 
 @cfunc
@@ -312,7 +312,7 @@ def block_of(x: Any, indices: list[Any], drop: bool) -> Any:
         return DECLINED
     height, width = int_at(dim, 0), int_at(dim, 1)
     row_names, column_names = axis_names(v, 0), axis_names(v, 1)
-    if type(row_names) is Character and cast(Character, row_names).compute is not None:
+    if type(row_names) is Character and typed(Character, row_names).compute is not None:
         return DECLINED
     rows = positions_of(indices[0], height, row_names)
     columns = positions_of(indices[1], width, column_names)

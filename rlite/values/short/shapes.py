@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc, inline, pure
+from rlite.compiled import cfunc, inline, pure, typed
 from rlite.values.core.memory import (
     COMPLEX,
     DOUBLE,
@@ -64,13 +64,13 @@ def is_number(x: Any) -> bool:
 @pure
 def number_of(x: Any) -> float:
     """A plain float, int or bool."""
-    return cast(float, x) if type(x) is float else float(cast(int, x))
+    return typed(float, x) if type(x) is float else float(typed(int, x))
 
 
 @pure
 def count_of(x: Any) -> int:
     """The length of a value that has a tag."""
-    return 1 if is_scalar(x) else size(cast(Vector, x))
+    return 1 if is_scalar(x) else size(typed(Vector, x))
 
 
 @cfunc
@@ -86,8 +86,8 @@ def lone_number(x: Any) -> float:
 @cfunc
 def lone_text(x: Any) -> Any:
     """The one text of a value without a class; None for NA and for any other value."""
-    if type(x) is Character and ready(cast(Character, x)) == 1 and not has_class(x):
-        x = text_at(cast(Character, x), 0)
+    if type(x) is Character and ready(typed(Character, x)) == 1 and not has_class(x):
+        x = text_at(typed(Character, x), 0)
     return x if type(x) is str else None
 
 

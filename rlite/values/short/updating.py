@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from rlite.compiled import cfunc, inline
+from rlite.compiled import cfunc, inline, typed
 from rlite.values.core.memory import (
     DOUBLE,
     HAS_DIM,
@@ -69,7 +69,7 @@ def writable(v: Vector, owned: bool, tag: int) -> Vector:
     if not (owned and v.tag == tag and owns_storage(v)):
         return copy_as(v, tag)
     if tag == TEXT:
-        cast(Character, v).index = None
+        typed(Character, v).index = None
     return v
 
 
@@ -96,7 +96,7 @@ def store_at(v: Vector, at: int, value: Any) -> None:
     elif v.tag == DOUBLE:
         set_double(v, at, number_of(value))
     else:
-        set_whole(v, at, cast(int, value))
+        set_whole(v, at, typed(int, value))
 
 
 @cfunc
@@ -107,14 +107,14 @@ def _append_name(v: Vector, text: Any) -> None:
     if names is None:
         v.attrs = {"names": vector_of(TEXT, [""] * count + [text], None), **(v.attrs or {})}
         return
-    attrs = cast(Attrs, v.attrs)
+    attrs = typed(Attrs, v.attrs)
     forget_traits(attrs)
     if references(attrs) != 2 or references(names) != 2 or not owns_storage(names):
         v.attrs = {**attrs, "names": vector_of(TEXT, [*texts_of(names), text], None)}
         return
     lengthen(names, count + 1)
     set_text(names, count, text)
-    index = cast(Character, names).index
+    index = typed(Character, names).index
     if index is not None:
         index.setdefault(text, count)
 
@@ -146,7 +146,7 @@ def _removed(v: Vector, owned: bool, at: int) -> Any:
     v = writable(v, owned, LIST)
     del items_of(v)[at]
     if names is not None and at < size(names):
-        v.attrs = {**cast(Attrs, v.attrs), "names": without(names, at)}
+        v.attrs = {**typed(Attrs, v.attrs), "names": without(names, at)}
     return v
 
 

@@ -33,7 +33,7 @@ def test_an_error_leaves_the_finished_pages(tmp_path):
 def test_base_plots_reach_a_pdf_without_matplotlib(tmp_path):
     program = (
         "import sys; from rlite.engine import Session, toplevel;"
-        "from rlite.library.catalog import CATALOG; session = Session(CATALOG)\n"
+        "from rlite.toolkit.catalog import CATALOG; session = Session(CATALOG)\n"
         "with session.running(): toplevel.run_script('plot(1:3)', 'a.R')\n"
         "session.close(); sys.exit('matplotlib' in sys.modules)"
     )

@@ -18,7 +18,7 @@ from rlite.engine import (
 from rlite.library.base.display.cells import string_cells
 from rlite.library.base.display.printer import print_value, write_lines
 from rlite.library.base.display.widths import text_width
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Atomic,
     Complex,

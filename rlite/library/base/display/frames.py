@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, LazyDots, builtin, invoke
 from rlite.library.base.display.printer import omitted_line, print_limit, print_value, write_lines
-from rlite.library.wording import counted
+from rlite.toolkit.wording import counted
 from rlite.values import (
     Character,
     List,

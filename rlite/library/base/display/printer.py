@@ -24,8 +24,9 @@ from rlite.engine import (
 from rlite.library.base.display.cells import cells, digits_or_default, format_number, string_cells
 from rlite.library.base.display.layout import line_width, named_lines, table_lines, vector_lines
 from rlite.library.base.display.widths import widest
-from rlite.library.wording import counted
 from rlite.syntax import deparse_lines, quote_name
+from rlite.syntax.sources import source_lines
+from rlite.toolkit.wording import counted
 from rlite.values import (
     Atomic,
     Call,
@@ -64,7 +65,7 @@ from rlite.values import (
 
 generic("print(x, ...)", "Show a value, in the way that suits its class, and return it invisibly.")
 
-_UNSHOWN_ATTRIBUTES = frozenset({"names", "dim", "dimnames", "comment", "srcref"})
+_UNSHOWN_ATTRIBUTES = frozenset({"names", "dim", "dimnames", "comment", "srcref", "srcfile"})
 _LONGEST_CELL = 100
 
 
@@ -273,7 +274,8 @@ def _code_lines(x: Any) -> list[str]:
     if isinstance(x, Environment):
         return [x.label]
     if isinstance(x, Closure):
-        lines = deparse_lines(Closure(x.code, x.env))
+        kept = attr(x, "srcref")
+        lines = (kept and source_lines(kept)) or deparse_lines(Closure(x.code, x.env))
         return lines if x.env is current().global_env else [*lines, x.env.label]
     if isinstance(x, Function) and x.code.primitive:
         return [deparse_lines(invoke("args", x))[0] + " " + deparse_lines(x)[0]]

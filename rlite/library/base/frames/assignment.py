@@ -17,7 +17,7 @@ from rlite.library.base.frames.selection import (
     is_position,
     one_based,
 )
-from rlite.library.wording import counted
+from rlite.toolkit.wording import counted
 from rlite.values import (
     MISSING,
     Array,

@@ -13,8 +13,8 @@ from rlite.library.base.frames.naming import (
     syntactic_names,
 )
 from rlite.library.base.frames.selection import is_plain_factor
-from rlite.library.wording import numbered
 from rlite.syntax import Style, deparse_lines
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Atomic,

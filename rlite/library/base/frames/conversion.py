@@ -14,8 +14,8 @@ from rlite.library.base.frames.naming import (
     set_row_names,
     syntactic_names,
 )
-from rlite.library.shapes import case_labels
 from rlite.syntax import Style, deparse_lines
+from rlite.toolkit.shapes import case_labels
 from rlite.values import (
     MISSING,
     Attrs,

@@ -23,10 +23,10 @@ from rlite.engine import (
     labelled,
     python_function,
 )
-from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.assignment import set_block
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.frames.selection import one_based, subset_frame, take_rows
+from rlite.library.base.language.evaluation import list_environment
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,

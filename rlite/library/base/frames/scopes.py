@@ -17,9 +17,9 @@ from rlite.engine import (
 from rlite.engine.calling import parse_cached
 from rlite.engine.core.closures import evaluate_in
 from rlite.engine.core.state import StandIns
-from rlite.library.base.evaluation import evaluation_env, list_environment
 from rlite.library.base.frames.assignment import set_block
 from rlite.library.base.frames.construction import assemble, wants_factors
+from rlite.library.base.language.evaluation import evaluation_env, list_environment
 from rlite.values import (
     MISSING,
     Environment,

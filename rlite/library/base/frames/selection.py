@@ -9,8 +9,8 @@ import numpy as np
 from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, evaluate, generic, invoke
 from rlite.engine.calling import apply_function
 from rlite.engine.core.promises import is_missing_argument
-from rlite.library.base.evaluation import list_environment
 from rlite.library.base.frames.naming import unique_names
+from rlite.library.base.language.evaluation import list_environment
 from rlite.values import (
     MISSING,
     NA_INT,

@@ -13,7 +13,6 @@ from plotnine.layer import layer
 from plotnine.mapping import _atomic as atomic
 
 from rlite.engine import current, invoke
-from rlite.library.fields import without_nulls
 from rlite.library.ggplot2.aesthetics import (
     AESTHETICS,
     X_AESTHETICS,
@@ -27,6 +26,7 @@ from rlite.library.ggplot2.translation import statistics, surfaces, values
 from rlite.library.ggplot2.translation.curves import Arcs
 from rlite.library.ggplot2.translation.points import RPoints
 from rlite.library.ggplot2.translation.text import RLabel, RText
+from rlite.toolkit.fields import without_nulls
 from rlite.values import (
     MAX_INT,
     Call,

@@ -22,10 +22,10 @@ from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import STATISTICS, font_face
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
+from rlite.library.ggplot2.viewports import cell_region
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import NO_LAYOUT
-from rlite.library.grid.layouts import cell_region
 from rlite.values import (
     List,
     RError,

@@ -17,7 +17,7 @@ from rlite.library.grDevices.coordinates import numbers
 from rlite.library.grDevices.display import Font
 from rlite.library.grDevices.fonts import FAMILIES
 from rlite.library.grDevices.rendering import DRAWN_FAMILIES
-from rlite.library.to_python import to_python
+from rlite.toolkit.to_python import to_python
 from rlite.values import (
     NA_INT,
     Atomic,

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Unsupported, builtin, invoke
-from rlite.library.base.random import sample_positions, stream
-from rlite.library.shapes import frame_as_matrix
+from rlite.library.base.numbers.random import sample_positions, stream
 from rlite.library.stats.inference.htest import (
     check_level,
     chisq_fields,
@@ -24,6 +23,7 @@ from rlite.library.stats.inference.htest import (
 from rlite.library.stats.p_values import normal_p
 from rlite.numerics.exact_tables import OddsRatioFamily, TableTooLarge, fisher_p_value
 from rlite.numerics.random.tables import log_factorials, random_tables
+from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
     NA,
     Array,

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval
 
 from rlite.engine import Choice, Context, Ignored, LazyDots, Promise, builtin, generic, invoke
-from rlite.library.fields import with_fields
-from rlite.library.stats.covariance import cor
+from rlite.library.stats.descriptive.covariance import cor
 from rlite.library.stats.inference.htest import (
     check_level,
     data_name,
@@ -24,6 +23,7 @@ from rlite.library.stats.inference.samples import complete_pairs, formula_frame,
 from rlite.library.stats.p_values import normal_p, t_p
 from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.ranks import kendall_score, ranks_and_ties
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     NA_REAL,
     Array,

@@ -20,9 +20,8 @@ from rlite.engine import (
     invoke,
     match_function,
 )
-from rlite.library.base.random import stream
-from rlite.library.fields import with_fields
-from rlite.library.stats.covariance import moments, present
+from rlite.library.base.numbers.random import stream
+from rlite.library.stats.descriptive.covariance import moments, present
 from rlite.library.stats.inference.htest import data_name, htest, named
 from rlite.library.stats.inference.samples import frame_name, response_frame, two_sample_test
 from rlite.library.stats.p_values import normal_p
@@ -31,6 +30,7 @@ from rlite.numerics.distributions.elementary import tail
 from rlite.numerics.distributions.mapping import values
 from rlite.numerics.distributions.normal import qnorm
 from rlite.numerics.random.tables import random_tables
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     Array,
     Function,

@@ -7,9 +7,7 @@ import math
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, LazyDots, Promise, builtin, generic, invoke
-from rlite.library.fields import with_fields
-from rlite.library.shapes import frame_as_matrix
-from rlite.library.stats.covariance import moments, present, variance
+from rlite.library.stats.descriptive.covariance import moments, present, variance
 from rlite.library.stats.inference.htest import (
     check_level,
     data_name,
@@ -29,6 +27,8 @@ from rlite.library.stats.inference.samples import (
 from rlite.library.stats.p_values import t_p
 from rlite.numerics.distributions.continuous import pf, qt
 from rlite.numerics.distributions.mapping import at_point
+from rlite.toolkit.fields import with_fields
+from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
     Array,
     Double,

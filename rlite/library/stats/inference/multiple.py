@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, LazyDots, builtin, invoke, variable
-from rlite.library.stats.covariance import present, variance
+from rlite.library.stats.descriptive.covariance import present, variance
 from rlite.library.stats.inference.htest import data_name, htest
 from rlite.library.stats.inference.proportions import successes_and_trials
 from rlite.library.stats.inference.samples import as_groups, split_by
 from rlite.library.stats.p_values import t_p
-from rlite.library.wording import numbered
 from rlite.numerics.summation import mean, total
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     NA_REAL,

@@ -7,8 +7,8 @@ import numpy as np
 from rlite.engine import Context, LazyDots, apply_function, builtin, invoke, labelled
 from rlite.engine.core.promises import as_promise
 from rlite.engine.core.signals import missing_argument
-from rlite.library.fields import with_fields
 from rlite.library.stats.inference.htest import data_name
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     MISSING,
     NA_INT,

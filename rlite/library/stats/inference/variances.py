@@ -17,7 +17,8 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.stats.covariance import present, variance
+from rlite.library.stats.descriptive.covariance import present, variance
+from rlite.library.stats.descriptive.quantiles import median_of
 from rlite.library.stats.inference.htest import (
     check_level,
     chisq_fields,
@@ -36,7 +37,6 @@ from rlite.library.stats.inference.samples import (
     two_sample_test,
 )
 from rlite.library.stats.p_values import normal_p
-from rlite.library.stats.quantiles import median_of
 from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.distributions.continuous import pf, qf
 from rlite.numerics.distributions.mapping import at_point, values

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, LazyDots, Promise, builtin, generic, invoke
-from rlite.library.stats.covariance import present
+from rlite.library.stats.descriptive.covariance import present
+from rlite.library.stats.descriptive.quantiles import median_of
 from rlite.library.stats.inference.htest import (
     check_level,
     data_name,
@@ -25,7 +26,6 @@ from rlite.library.stats.inference.samples import (
     response_frame,
 )
 from rlite.library.stats.p_values import normal_p
-from rlite.library.stats.quantiles import median_of
 from rlite.numerics.distributions import rank_statistics
 from rlite.numerics.ranks import ranks_and_ties
 from rlite.numerics.solvers.brent import find_root

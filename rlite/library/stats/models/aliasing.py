@@ -10,12 +10,12 @@ import numpy as np
 
 from rlite.engine import Ignored, Invisible, LazyDots, Unsupported, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import delete_response, has_intercept
 from rlite.library.stats.models.treatment_tables import term_members
-from rlite.library.wording import numbered, write
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import numbered, write
 from rlite.values import (
     Array,
     List,

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Dots, builtin, invoke
-from rlite.library.fields import numbers, with_fields
 from rlite.library.stats.models.decomposition import assignments, solution_of
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
@@ -23,10 +22,11 @@ from rlite.library.stats.models.linear_methods import (
 )
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import call_text, numbered
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse
+from rlite.toolkit.fields import numbers, with_fields
+from rlite.toolkit.wording import call_text, numbered
 from rlite.values import (
     NA_INT,
     NA_REAL,

@@ -9,10 +9,8 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, Unsupported, builtin, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.base.formulas import formula_in
-from rlite.library.base.qr import qr_object
-from rlite.library.fields import numbers, without_nulls
-from rlite.library.shapes import column_labels, columns_of
+from rlite.library.base.language.formulas import formula_in
+from rlite.library.base.matrices.qr import qr_object
 from rlite.library.stats.models.anova import f_tests, sequential_effects
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import ModelDesign, design_of
@@ -37,9 +35,11 @@ from rlite.library.stats.models.generics import coef_default, omission_note
 from rlite.library.stats.models.linear import fit_frame, linear_classes, linear_fit
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.models.reports import anova_table
-from rlite.library.wording import call_text, formatted, write
 from rlite.numerics.design import Design
 from rlite.numerics.householder import decompose
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.shapes import column_labels, columns_of
+from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
     MISSING,
     Array,

@@ -6,10 +6,10 @@ import numpy as np
 
 from rlite.engine import Invisible, builtin, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers
 from rlite.library.stats.models.reports import correlations
 from rlite.library.stats.p_values import two_sided, upper_tail
-from rlite.library.wording import formatted, write
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
     List,

@@ -18,8 +18,8 @@ from rlite.engine import (
     match_function,
 )
 from rlite.library.stats.models.polynomials import orthogonal_powers
-from rlite.library.wording import numbered
 from rlite.numerics.householder import decompose
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Array,

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rlite.library.base.qr import reflections_of
-from rlite.library.shapes import columns_of
+from rlite.library.base.matrices.qr import reflections_of
 from rlite.library.stats.models.design import ModelDesign
 from rlite.numerics.householder import Reflections, decompose, is_small
 from rlite.numerics.least_squares import Solution, StepwiseSolution, leverages
 from rlite.numerics.triangular import invert_upper
+from rlite.toolkit.shapes import columns_of
 from rlite.values import (
     Array,
     Attrs,

@@ -10,7 +10,6 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, LazyDots, builtin, current, generic, invoke
 from rlite.engine.core.variables import lookup_function
-from rlite.library.fields import without_nulls
 from rlite.library.stats.models.contrasts import (
     contr_treatment,
     contrast_matrix,
@@ -32,6 +31,7 @@ from rlite.library.stats.models.frames import (
     variable_names,
 )
 from rlite.numerics.design import Coded, Design, Part
+from rlite.toolkit.fields import without_nulls
 from rlite.values import (
     NA_REAL,
     Array,

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from rlite.library.base.formulas import names_in
+from rlite.library.base.language.formulas import names_in
 from rlite.syntax import deparse, quote_name
 from rlite.values import (
     Attrs,

@@ -20,7 +20,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.base.formulas import formula_in
+from rlite.library.base.language.formulas import formula_in
 from rlite.library.stats.models.expansion import (
     DOT,
     Written,

@@ -15,9 +15,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.base.formulas import formula_in, names_in
-from rlite.library.fields import without_nulls
-from rlite.library.shapes import case_labels
+from rlite.library.base.language.formulas import formula_in, names_in
 from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.formulas import (
     delete_response,
@@ -35,6 +33,8 @@ from rlite.library.stats.models.variables import (
     without_unused_levels,
 )
 from rlite.syntax import deparse, parse_one
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.shapes import case_labels
 from rlite.values import (
     MISSING,
     Atomic,

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Promise, apply_function, builtin, invoke, match_function
-from rlite.library.shapes import case_labels
 from rlite.library.stats.models.decomposition import Decomposition
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.families import Family, Start, as_family
@@ -21,12 +20,14 @@ from rlite.library.stats.models.frames import (
     predictor_levels,
 )
 from rlite.library.stats.models.linear import NO_DOTS, design_of_matrix, not_finite, with_na
-from rlite.library.wording import formatted, write
+from rlite.library.stats.models.routes import own_fitter
 from rlite.numerics.design import Design
 from rlite.numerics.families import EPSILON
 from rlite.numerics.least_squares import NotFinite, predictions
 from rlite.numerics.reweighting import Control, FitFailure, Problem, ReweightedFit, reweighted_fit
 from rlite.syntax import deparse
+from rlite.toolkit.shapes import case_labels
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
     Array,
@@ -46,7 +47,6 @@ from rlite.values import (
     character,
     deferred,
     double,
-    inherits,
     is_matrix,
     is_numeric,
     length,
@@ -318,11 +318,9 @@ def glm(
           12.04       -4.02
     """
     chosen = Family(as_family(invoke("gaussian") if family is MISSING else family, context.env))
-    if inherits(data, "Dataset"):
-        from rlite.library.stats.partitioned.generalized import partitioned_glm
-
+    if fit := own_fitter(data, "glm", context.env):
         settings = _complete_control(control or dots.as_list())
-        return partitioned_glm(
+        return fit(
             context, formula, data, na_action, contrasts, singular_ok, chosen, start, settings
         )
     extras = ("weights", "etastart", "mustart", "offset")

@@ -9,7 +9,6 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.fields import numbers
 from rlite.library.stats.models.families import Family, Start
 from rlite.library.stats.models.generalized import control_of, iterated, problem_of
 from rlite.library.stats.models.generics import (
@@ -33,9 +32,10 @@ from rlite.library.stats.models.reports import (
     print_correlations,
     print_estimates,
 )
-from rlite.library.wording import call_text, formatted, significant, write
 from rlite.numerics.design import Design
 from rlite.numerics.reweighting import ReweightedFit
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import call_text, formatted, significant, write
 from rlite.values import (
     Array,
     Double,

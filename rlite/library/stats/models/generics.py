@@ -20,9 +20,9 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.cells import format_number, format_numbers
-from rlite.library.shapes import case_labels
-from rlite.library.wording import write
 from rlite.syntax import deparse
+from rlite.toolkit.shapes import case_labels
+from rlite.toolkit.wording import write
 from rlite.values import (
     MISSING,
     NA_CHARACTER,

@@ -10,7 +10,7 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.base.qr import is_qr, reflections_of
+from rlite.library.base.matrices.qr import is_qr, reflections_of
 from rlite.library.stats.models.decomposition import leverages_of, orthonormal_basis
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.generalized_methods import dispersion_of
@@ -21,8 +21,8 @@ from rlite.library.stats.models.linear_methods import (
     weighted_residuals,
 )
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import write
 from rlite.syntax import deparse_lines
+from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
     List,

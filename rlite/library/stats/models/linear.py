@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Promise, Unsupported, builtin, invoke
-from rlite.library.base.callers import disregard
-from rlite.library.fields import without_nulls
+from rlite.library.base.language.callers import disregard
 from rlite.library.stats.models.decomposition import Decomposition
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
@@ -19,9 +18,11 @@ from rlite.library.stats.models.frames import (
     model_weights,
     predictor_levels,
 )
-from rlite.library.wording import numbered
+from rlite.library.stats.models.routes import own_fitter
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import NotFinite, least_squares
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -43,7 +44,6 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     double,
-    inherits,
     is_factor,
     is_matrix,
     is_numeric,
@@ -216,10 +216,8 @@ def lm(
           37.32       -5.35       -0.02
     """
     formula = data if formula is MISSING else formula
-    if inherits(data, "Dataset"):
-        from rlite.library.stats.partitioned.linear import partitioned_lm
-
-        return partitioned_lm(context, formula, data, na_action, contrasts, singular_ok, dots)
+    if fit := own_fitter(data, "lm", context.env):
+        return fit(context, formula, data, na_action, contrasts, singular_ok, dots)
     frame = frame_of_call(context, formula, data, na_action, ("weights", "offset"))
     if method == "model.frame":
         return frame

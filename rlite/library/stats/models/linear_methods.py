@@ -10,8 +10,6 @@ import numpy as np
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, generic, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.display.pvalues import format_p_values
-from rlite.library.fields import numbers, without_nulls
-from rlite.library.shapes import case_labels
 from rlite.library.stats.models.decomposition import assignments, qr_of_fit, solution_of
 from rlite.library.stats.models.formulas import has_intercept, term_labels
 from rlite.library.stats.models.generics import (
@@ -29,7 +27,9 @@ from rlite.library.stats.models.reports import (
     print_quartiles,
 )
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import call_text, formatted, significant, write
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.shapes import case_labels
+from rlite.toolkit.wording import call_text, formatted, significant, write
 from rlite.values import (
     MISSING,
     NA_REAL,

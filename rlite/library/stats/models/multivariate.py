@@ -29,7 +29,7 @@ from rlite.library.stats.models.linear_methods import (
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.sphericity import Within, epsilons
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA_REAL,
     Array,

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin
-from rlite.library.fields import without_nulls
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.numerics.householder import decompose_stepwise, is_small
+from rlite.toolkit.fields import without_nulls
 from rlite.values import (
     MISSING,
     Array,

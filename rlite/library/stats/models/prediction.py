@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Choice, Ignored, builtin, evaluate, invoke
-from rlite.library.base.evaluation import evaluation_env
-from rlite.library.fields import numbers
+from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import ModelDesign, design_for_prediction, design_of_fit
 from rlite.library.stats.models.families import Family
@@ -19,6 +18,7 @@ from rlite.library.stats.models.generalized_methods import dispersion_of
 from rlite.library.stats.models.generics import padded
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
 from rlite.numerics.least_squares import leverages, predictions
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     MISSING,
     NA_REAL,

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Ignored, LazyDots, builtin, current, invoke
-from rlite.library.fields import numbers, without_nulls
 from rlite.library.stats.models.anova import score_statistic
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.families import Family
@@ -16,6 +15,7 @@ from rlite.library.stats.models.generalized_methods import refit, response_of, s
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.numerics.design import Design
+from rlite.toolkit.fields import numbers, without_nulls
 from rlite.values import (
     MISSING,
     NA_REAL,

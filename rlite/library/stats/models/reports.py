@@ -11,7 +11,7 @@ from rlite.engine import LazyDots, invoke
 from rlite.library.base.display.formatting import zapped
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.p_values import two_sided
-from rlite.library.wording import write
+from rlite.toolkit.wording import write
 from rlite.values import (
     NA_REAL,
     Array,

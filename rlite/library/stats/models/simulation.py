@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, builtin, current, invoke
-from rlite.library.fields import numbers
 from rlite.library.stats.models.linear_methods import residual_df
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     Array,
     List,

@@ -10,8 +10,8 @@ from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.stats.inference.htest import htest, named
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import call_text
 from rlite.numerics.householder import decompose
+from rlite.toolkit.wording import call_text
 from rlite.values import (
     Array,
     Call,

@@ -21,14 +21,14 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.base.qr import reflections_of
-from rlite.library.fields import numbers
+from rlite.library.base.matrices.qr import reflections_of
 from rlite.library.stats.models.decomposition import assignments, reflections_of_fit
 from rlite.library.stats.models.formulas import factor_codes, term_labels, terms_of, to_formula
 from rlite.library.stats.models.frames import make_frame, variable_names
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
-from rlite.library.wording import formatted, write
 from rlite.syntax import deparse
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
     Array,

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import LazyDots, invoke
-from rlite.library.fields import numbers
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.linear_methods import unscaled_covariance
 from rlite.library.stats.p_values import upper_tail
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     Array,
     Function,

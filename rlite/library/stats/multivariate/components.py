@@ -23,10 +23,10 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits
 from rlite.library.base.display.printer import print_value
-from rlite.library.base.spectra import symmetric_eigen
-from rlite.library.stats.numeric_input import numeric_matrix
-from rlite.library.wording import numbered, write_call
+from rlite.library.base.matrices.spectra import symmetric_eigen
 from rlite.numerics.solvers.brent import EPSILON
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
     NA,
     Array,
@@ -125,7 +125,7 @@ def prcomp(
     x = invoke("as.matrix", x)
     if is_character(x):
         raise RError("'x' must be numeric or complex")
-    data, rows, columns = numeric_matrix(x)
+    data, rows, columns = labelled_matrix(x)
     if not data.size:
         raise RError("a dimension is zero")
     (count, width), freedom = data.shape, max(1, len(data) - 1)
@@ -224,10 +224,10 @@ def _projected(fit: List, axes: Value, newdata: Value) -> Value:
                 "'newdata' does not have named columns matching one or more of the original columns"
             )
         newdata = invoke("[", newdata, True, wanted, drop=False)
-    data, rows, _ = numeric_matrix(invoke("scale", newdata, fit.get("center"), fit.get("scale")))
+    data, rows, _ = labelled_matrix(invoke("scale", newdata, fit.get("center"), fit.get("scale")))
     if data.shape[1] != row_count(axes):
         raise RError("'newdata' does not have the correct number of columns")
-    return matrix(data @ numeric_matrix(with_class(axes))[0], rows, components)
+    return matrix(data @ labelled_matrix(with_class(axes))[0], rows, components)
 
 
 @builtin("predict.prcomp(object, newdata, ...)")
@@ -259,7 +259,7 @@ def princomp(
     data = means = None
     count: Value = NA
     if x is not None:
-        data, rows, columns = numeric_matrix(
+        data, rows, columns = labelled_matrix(
             invoke("[", invoke("as.matrix", x), subset, True, drop=False)
         )
     if isinstance(covmat, List):
@@ -269,7 +269,7 @@ def princomp(
             as_doubles(covmat.get("center")),
         )
     if covmat is not None:
-        covariance, _, columns = numeric_matrix(covmat)
+        covariance, _, columns = labelled_matrix(covmat)
     elif data is None or len(data) < data.shape[1]:
         raise RError("'princomp' can only be used with more units than variables")
     elif not np.isfinite(data).all():
@@ -341,7 +341,7 @@ def summarise_princomp(fit: List, with_loadings: bool, cutoff: float, _dots: Ign
 
 
 def _write_loadings(loadings: Value, digits: int, cutoff: float, dots: LazyDots | None) -> None:
-    values, rows, columns = numeric_matrix(with_class(loadings))
+    values, rows, columns = labelled_matrix(with_class(loadings))
     cells = shaped(invoke("format", values.round(digits))).copy()
     cells[np.abs(values) < cutoff] = " " * len(cells[0, 0])
     current().write("\nLoadings:\n")
@@ -380,7 +380,7 @@ def loadings(x: List, _dots: Ignored) -> Value:
 @builtin("print.loadings(x, digits = 3L, cutoff = 0.1, sort = FALSE, ...)")
 def print_loadings(x: Value, digits: int, cutoff: float, sort: bool, dots: LazyDots) -> Invisible:
     """Print loadings with the small ones blank, and the variance that each column explains."""
-    values, _, columns = numeric_matrix(shown := with_class(x))
+    values, _, columns = labelled_matrix(shown := with_class(x))
     if sort:
         sizes = np.abs(values)
         order = np.argsort(
@@ -402,7 +402,7 @@ def cancor(x: Value, y: Value, x_center: Value, y_center: Value) -> Value:
     """Canonical correlations: the combinations of `x` and of `y` that are most correlated."""
 
     def decomposed(value: Value, center: Value) -> tuple[Array, Array, Any, Value]:
-        data, _, names = numeric_matrix(value)
+        data, _, names = labelled_matrix(value)
         means = _setting(center, lambda: data.mean(axis=0), data.shape[1], "center")
         qr = invoke("qr", data if means is None else data - means)
         rank = as_int(qr.get("rank"))

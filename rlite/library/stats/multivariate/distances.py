@@ -9,9 +9,9 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, generic, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.base.spectra import symmetric_eigen
-from rlite.library.stats.numeric_input import numeric_matrix
+from rlite.library.base.matrices.spectra import symmetric_eigen
 from rlite.numerics.clustering import euclidean_distances
+from rlite.toolkit.matrices import labelled_matrix
 from rlite.values import (
     NA_REAL,
     Array,
@@ -95,7 +95,7 @@ def dist(
         raise RError("invalid distance method")
     if _METHODS[at] == "minkowski" and not 0 < power < math.inf:
         raise RError("distance(): invalid p")
-    points, labels, _ = numeric_matrix(x)
+    points, labels, _ = labelled_matrix(x)
     attrs = {
         "Size": len(points),
         "Labels": labels,
@@ -139,7 +139,7 @@ def as_dist(context: Context, m: Value, diagonal: bool, upper: bool) -> Value:
     if inherits(m, "dist"):
         m = with_attr(m, "Diag", diagonal) if context.supplied("diag") else m
         return with_attr(m, "Upper", upper) if context.supplied("upper") else m
-    square, rows, columns = numeric_matrix(m)
+    square, rows, columns = labelled_matrix(m)
     if square.shape[0] != square.shape[1]:
         warn("non-square matrix")
     return as_distances(
@@ -221,7 +221,7 @@ def cmdscale(
 ) -> Value:
     """Classical scaling: points in `k` dimensions whose distances come closest to `d`."""
     square, labels = (
-        (_unpacked(d), attr(d, "Labels")) if inherits(d, "dist") else numeric_matrix(d)[:2]
+        (_unpacked(d), attr(d, "Labels")) if inherits(d, "dist") else labelled_matrix(d)[:2]
     )
     count, constant = len(square), 0.0
     if np.isnan(square).any():

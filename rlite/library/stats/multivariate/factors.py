@@ -24,9 +24,9 @@ from rlite.engine import (
 from rlite.library.base.display.cells import format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.multivariate.components import formula_matrix, with_frame
-from rlite.library.stats.numeric_input import numeric_matrix
 from rlite.library.stats.solvers.optim import Problem
-from rlite.library.wording import counted, numbered, write_call
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import counted, numbered, write_call
 from rlite.values import (
     NA,
     Array,
@@ -62,7 +62,7 @@ def _varimax_rotation(x: Array, normalise: bool, tolerance: float) -> Array:
 
 
 def _rotated(x: Value, rotate: Callable[[Array], Array]) -> Value:
-    values, rows, columns = numeric_matrix(with_class(x))
+    values, rows, columns = labelled_matrix(with_class(x))
     if values.shape[1] < 2:
         return x
     rotation = rotate(values)
@@ -176,7 +176,7 @@ def factanal(
         covmat, observations = invoke("cov.wt", x).get("cov"), row_count(x)
     elif scores != "none":
         raise RError("requested scores without an 'x' matrix")
-    correlation, _, names = numeric_matrix(invoke("cov2cor", covmat))
+    correlation, _, names = labelled_matrix(invoke("cov2cor", covmat))
     size = len(correlation)
     freedom = ((size - count) ** 2 - size - count) / 2
     if size < 3:
@@ -218,7 +218,7 @@ def factanal(
     if turn is not None:
         fields["rotmat"] = turn
     if scores != "none":
-        z, rows, _ = numeric_matrix(invoke("scale", x))
+        z, rows, _ = labelled_matrix(invoke("scale", x))
         weighted = loadings.T / best.point
         weights = (
             np.linalg.solve(weighted @ loadings, weighted).T

@@ -10,8 +10,8 @@ import numpy as np
 from rlite.engine import Context, Dots, Ignored, Invisible, builtin, current, generic, invoke
 from rlite.library.base.display.cells import format_number
 from rlite.library.stats.multivariate.distances import as_distances
-from rlite.library.wording import formatted, write_call
 from rlite.numerics import clustering
+from rlite.toolkit.wording import formatted, write_call
 from rlite.values import (
     Function,
     Integer,

@@ -10,9 +10,9 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, Unsupported, builtin, current, invoke
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.numeric_input import numeric_matrix
-from rlite.library.wording import counted, numbered
 from rlite.numerics import clustering
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import counted, numbered
 from rlite.values import (
     Array,
     List,
@@ -113,7 +113,7 @@ def kmeans(
     > kmeans(c(1, 2, 10, 11), c(0, 5))$cluster
     [1] 1 1 2 2
     """
-    points, rows, columns = numeric_matrix(x)
+    points, rows, columns = labelled_matrix(x)
     points = np.ascontiguousarray(points)
     if not np.isfinite(points).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
@@ -125,7 +125,7 @@ def kmeans(
             raise RError("number of cluster centres must lie between 1 and nrow(x)")
         tries = _random_starts(points, k, starts)
     else:
-        start = numeric_matrix(centers)[0]
+        start = labelled_matrix(centers)[0]
         if len(_distinct_rows(start)) < len(start):
             raise RError("initial centers are not distinct")
         if len(start) > len(points):

@@ -19,11 +19,11 @@ from rlite.engine import (
     current,
     invoke,
 )
-from rlite.library.fields import without_nulls
 from rlite.library.stats.models.frames import make_frame
 from rlite.library.stats.nonlinear.gauss_newton import Model, State, gauss_newton
-from rlite.library.wording import numbered
 from rlite.syntax import deparse
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Call,

@@ -24,9 +24,9 @@ from rlite.library.stats.models import reports
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.wording import call_text, numbered
 from rlite.numerics.smoothing.cubics import hermite, spline_slopes
 from rlite.syntax import deparse
+from rlite.toolkit.wording import call_text, numbered
 from rlite.values import (
     NA_REAL,
     Array,

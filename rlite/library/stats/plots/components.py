@@ -15,7 +15,7 @@ from rlite.library.graphics.pen import Pen, xy
 from rlite.library.graphics.plot import finish_plot, scatter, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import resolve_colours
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     List,
     RError,

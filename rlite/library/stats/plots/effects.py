@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, builtin, evaluate, invoke
-from rlite.library.base.evaluation import evaluation_env
+from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.graphics.axes import draw_axis, draw_rug, draw_rules
 from rlite.library.graphics.curves import columns_of, draw_columns
 from rlite.library.graphics.legend import draw_legend

@@ -16,7 +16,7 @@ from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import draw_data, finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import figure_grid, finite_range, series_times
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Array,

@@ -15,7 +15,6 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.progress import tracked
 from rlite.library.stats.models.anova import score_statistic
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.formulas import environment_of
@@ -34,9 +33,10 @@ from rlite.library.stats.selection.scopes import (
     model_terms,
     scope_terms,
 )
-from rlite.library.wording import formatted, write
 from rlite.numerics.threads import one_blas_thread
 from rlite.syntax import deparse_lines
+from rlite.toolkit.progress import tracked
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
     Array,

@@ -29,8 +29,8 @@ from rlite.library.stats.selection.single_terms import (
     refitted,
     single_term_table,
 )
-from rlite.library.wording import formatted, write
 from rlite.syntax import deparse_lines
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
     NA_REAL,

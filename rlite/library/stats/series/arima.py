@@ -21,10 +21,8 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.numeric_input import numeric_matrix
 from rlite.library.stats.series.timing import Timing, series
 from rlite.library.stats.solvers.optim import Problem
-from rlite.library.wording import numbered
 from rlite.numerics.time_series import (
     StateSpace,
     ar_from_partials,
@@ -32,6 +30,8 @@ from rlite.numerics.time_series import (
     partials_from_ar,
     recursive_filter,
 )
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA,
     Array,
@@ -234,7 +234,7 @@ def orders_of(value: Value, name: str) -> list[int]:
 
 
 def _regressors(xreg: Value, label: str, count: int, with_mean: bool) -> tuple[Array, list[str]]:
-    design, _, given = (np.empty((count, 0)), None, None) if xreg is None else numeric_matrix(xreg)
+    design, _, given = (np.empty((count, 0)), None, None) if xreg is None else labelled_matrix(xreg)
     if len(design) != count:
         raise RError("lengths of 'x' and 'xreg' do not match")
     labels = [label] if design.shape[1] == 1 else numbered(design.shape[1], label)
@@ -454,7 +454,9 @@ def predict_arima(
     )
     if newxreg is not None and not context.supplied("n.ahead"):
         count = row_count(newxreg)
-    design = np.empty((checked_length(count), 0)) if newxreg is None else numeric_matrix(newxreg)[0]
+    design = (
+        np.empty((checked_length(count), 0)) if newxreg is None else labelled_matrix(newxreg)[0]
+    )
     if design.shape[1] + with_mean != len(slopes):
         raise RError("'xreg' and 'newxreg' have different numbers of columns")
     if len(design) != count:

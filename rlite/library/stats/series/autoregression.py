@@ -20,16 +20,16 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
-from rlite.library.shapes import columns_of
 from rlite.library.stats.series.correlation import autocovariances, moving_sums, observed
 from rlite.library.stats.series.timing import Timing, series
-from rlite.library.wording import numbered, write_call
 from rlite.numerics.time_series import (
     ar_from_partials,
     partials_from_acf,
     psi_weights,
     recursive_filter,
 )
+from rlite.toolkit.shapes import columns_of
+from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
     NA_REAL,
     Array,

@@ -19,9 +19,9 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.shapes import column_labels, columns_of
 from rlite.library.stats.series.timing import Timing, as_series, series
 from rlite.numerics.time_series import partials_from_acf, psi_weights, recursive_filter
+from rlite.toolkit.shapes import column_labels, columns_of
 from rlite.values import (
     MISSING,
     NA_REAL,

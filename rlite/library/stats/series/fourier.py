@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, Invisible, LazyDots, builtin, invoke, labelled
-from rlite.library.shapes import columns_of
 from rlite.library.stats.series.correlation import drawn, moving_sums, observed
 from rlite.library.stats.series.kernels import daniell, window_of
 from rlite.library.stats.series.timing import Timing
+from rlite.toolkit.shapes import columns_of
 from rlite.values import (
     NA_INT,
     Array,

@@ -8,10 +8,10 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, invoke, labelled
 from rlite.engine.core.signals import missing_argument
-from rlite.library.fields import numbers
 from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series
-from rlite.library.wording import write
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
     List,

@@ -19,7 +19,6 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.shapes import columns_of
 from rlite.library.stats.series.timing import (
     Timing,
     as_series,
@@ -29,8 +28,9 @@ from rlite.library.stats.series.timing import (
     time_tolerance,
     untimed,
 )
-from rlite.library.wording import numbered
 from rlite.syntax import deparse
+from rlite.toolkit.shapes import columns_of
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Array,

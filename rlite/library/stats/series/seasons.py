@@ -13,9 +13,9 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.series.correlation import moving_sums, observed
 from rlite.library.stats.series.timing import Timing, as_series, series
 from rlite.library.stats.solvers.optim import Problem
-from rlite.library.wording import write, write_call
 from rlite.numerics import time_series
 from rlite.numerics.solvers.brent import find_minimum
+from rlite.toolkit.wording import write, write_call
 from rlite.values import (
     Array,
     List,

@@ -15,11 +15,11 @@ from rlite.engine import (
 from rlite.library.stats.series.arima import orders_of
 from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series
-from rlite.library.wording import counted
 from rlite.numerics.time_series import (
     is_stationary,
     recursive_filter,
 )
+from rlite.toolkit.wording import counted
 from rlite.values import (
     NA_REAL,
     Function,

@@ -14,10 +14,10 @@ from rlite.engine import (
     invoke,
     python_function,
 )
-from rlite.library.fields import numbers
 from rlite.library.stats.series.timing import Timing, series
-from rlite.library.wording import write_call
 from rlite.numerics.state_space import StateSpace
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import write_call
 from rlite.values import (
     Array,
     List,

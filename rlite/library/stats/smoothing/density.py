@@ -20,7 +20,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.quantiles import quantiles
+from rlite.library.stats.descriptive.quantiles import quantiles
 from rlite.numerics.solvers.brent import find_minimum, find_root
 from rlite.syntax import deparse
 from rlite.values import (

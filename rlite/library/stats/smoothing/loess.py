@@ -24,14 +24,14 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
-from rlite.library.fields import without_nulls
 from rlite.library.stats.models.frames import frame_of_call
-from rlite.library.stats.numeric_input import numeric_matrix
-from rlite.library.wording import numbered, write_call
 from rlite.numerics.smoothing import loess as numerics
 from rlite.numerics.smoothing.loess import LocalFit, Tree
 from rlite.numerics.smoothing.lowess import bisquare_weights
 from rlite.syntax import deparse
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -376,7 +376,7 @@ def predict_loess(
         points, rows = _predictors(frame, as_strings(model.get("xnames"))), row_labels(frame)
         rows = None if has_automatic_row_names(frame) and len(points) == 2 else rows  # as R has it
     else:
-        points, rows, _ = numeric_matrix(model.get("x") if newdata is None else newdata)
+        points, rows, _ = labelled_matrix(model.get("x") if newdata is None else newdata)
     if points.shape[1] != length(model.get("divisor")):
         raise RError("'newdata' does not have the predictors of the model")
     attrs, grid = None if rows is None else {"names": rows}, attr(newdata, "out.attrs")

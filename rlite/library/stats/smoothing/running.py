@@ -22,10 +22,11 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits, format_number, joined_numbers
 from rlite.library.base.display.printer import print_value
-from rlite.library.stats.numeric_input import coordinates, numeric_matrix
-from rlite.library.wording import counted, write_call
+from rlite.library.stats.numeric_input import coordinates
 from rlite.numerics.smoothing.lowess import lowess as smooth_locally
 from rlite.syntax import deparse
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import counted, write_call
 from rlite.values import (
     NA_REAL,
     Array,
@@ -255,7 +256,7 @@ def medpolish(
     context: Context, x: Value, tolerance: float, most: int, trace: bool, na_rm: bool
 ) -> Value:
     """Tukey's median polish: an overall value, row and column effects, and residuals."""
-    table, row_names, column_names = numeric_matrix(x)
+    table, row_names, column_names = labelled_matrix(x)
     if not table.size:
         raise RError("'x' has no entries")
     median: Any = np.nanmedian if na_rm else np.median

@@ -9,11 +9,11 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Invisible, Unsupported, builtin, current, invoke
 from rlite.library.base.display.cells import format_number
+from rlite.library.stats.descriptive.quantiles import quantiles
 from rlite.library.stats.numeric_input import coordinates
-from rlite.library.stats.quantiles import quantiles
-from rlite.library.wording import write_call
 from rlite.numerics.smoothing.b_splines import SmoothingSpline, cubic_values
 from rlite.numerics.solvers.brent import find_minimum
+from rlite.toolkit.wording import write_call
 from rlite.values import (
     NA,
     NA_INT,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Unsupported, builtin
-from rlite.library.wording import counted
+from rlite.toolkit.wording import counted
 from rlite.values import Array, RError, Value, as_doubles, as_number, is_character, record, warn
 
 _SPANS = np.array([0.05, 0.2, 0.5])

@@ -20,7 +20,7 @@ from rlite.engine import (
     invoke,
     python_function,
 )
-from rlite.library.base.random import stream
+from rlite.library.base.numbers.random import stream
 from rlite.library.stats.solvers.univariate import LARGEST, finite_objective
 from rlite.numerics.solvers import descent
 from rlite.numerics.solvers.bounded import limited_memory

@@ -12,7 +12,7 @@ from rlite.library.base.io.fields import Dialect, line_of
 from rlite.library.base.io.scanning import next_records
 from rlite.library.utils.tables import bulk
 from rlite.library.utils.tables.layout import Records, detect_layout, sample_records
-from rlite.library.wording import counted
+from rlite.toolkit.wording import counted
 from rlite.values import Double, Integer, RError
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 2**18, 40

@@ -31,7 +31,7 @@ from rlite.library.base.io.scanning import text_source
 from rlite.library.utils.tables.conversion import converted, with_class_named
 from rlite.library.utils.tables.layout import has_decimal_commas
 from rlite.library.utils.tables.parsing import TableParser, texts_of
-from rlite.library.wording import numbered
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MAX_INT,
     MISSING,

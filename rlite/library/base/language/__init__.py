@@ -1,0 +1,1 @@
+"""Calls, environments, conditions and dispatch."""

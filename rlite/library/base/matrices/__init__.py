@@ -1,0 +1,1 @@
+"""Matrices and arrays, and linear algebra."""

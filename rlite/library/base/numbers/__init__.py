@@ -1,0 +1,1 @@
+"""Mathematics, summaries and random numbers."""

@@ -1,0 +1,1 @@
+"""Options, the search path, and the process that R runs in."""

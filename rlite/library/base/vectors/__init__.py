@@ -1,0 +1,1 @@
+"""Making, indexing, comparing and ordering vectors."""

@@ -1,0 +1,1 @@
+"""Summaries, quantiles, covariances, tables and reshaping."""

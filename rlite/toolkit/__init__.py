@@ -1,0 +1,1 @@
+"""What the packages share. It imports none of them."""
