@@ -1,6 +1,8 @@
 """The language itself, vectors, text, dates, data frames and files."""
 
 OFFERS = (
+    "dates.clock",
+    "dates.durations",
     "display.cells",
     "display.concatenation",
     "display.formatting",

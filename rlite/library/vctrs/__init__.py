@@ -1,0 +1,3 @@
+"""The vctrs package: the rules of size, type and order that the tidyverse's packages share."""
+
+IMPORTS = ("base",)
