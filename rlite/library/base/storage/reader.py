@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rlite.engine import Promise, current
+from rlite.engine import Promise, current, invoke
 from rlite.engine.core.closures import make_closure
 from rlite.engine.core.promises import DotsBinding
 from rlite.library.base.storage.format import (
@@ -31,6 +31,7 @@ from rlite.values import (
     Attrs,
     Call,
     Character,
+    Closure,
     Double,
     Environment,
     Expression,
@@ -279,7 +280,7 @@ class Reader:
     def package(self, flags: int) -> Environment:
         self.number()
         name = (self.strings(self.length())[0] or "").removeprefix("package:")
-        known = flags & 0xFF == Code.NAMESPACE and self.session.library.has_package(name)
+        known = flags & 0xFF == Code.NAMESPACE and invoke("requireNamespace", name, quietly=True)
         return self.remember(self.session.namespace(name) if known else self.session.global_env)
 
     def enclosure(self) -> Environment:
@@ -312,6 +313,9 @@ class Reader:
         formals, body = self.item(), unbox(self.item())
         function = make_closure(formals, body, env)
         function.attrs = attrs or None
+        return self.counterpart(function)
+
+    def counterpart(self, function: Closure) -> Value:
         return library_counterpart(function) or function
 
     def promise(self, flags: int) -> Promise:

@@ -51,6 +51,7 @@ from rlite.values.core.objects import Builtin
 
 _WRITTEN_BY, _READABLE_FROM = 0x040500, {2: 0x020300, 3: 0x030500}
 _MANY_TEXTS = 100
+_NAMED = ("namespace:", "package:")  # environments that are written as their names
 _NUMBER_CODES = {kind: (code, layout) for code, (kind, layout) in NUMBER_LAYOUTS.items()}
 _SCALARS = {
     float: (_NUMBER_CODES[Double][0], struct.Struct(">iid").pack),
@@ -69,10 +70,7 @@ def to_bytes(value: Value, version: int = 3) -> bytes:
     """What `serialize(value, NULL)` gives."""
     if version not in _READABLE_FROM:
         raise RError(f"version {version} not supported")
-    writer = _Writer()
-    writer.put(b"X\n" + struct.pack(">iii", version, _WRITTEN_BY, _READABLE_FROM[version]))
-    if version == 3:
-        writer.put(_number(5) + b"UTF-8")
+    writer = Writer(version)
     writer.item(value)
     return b"".join(writer.parts)
 
@@ -105,10 +103,13 @@ def _stored_attrs(x: Vector) -> Attrs:
     return attrs
 
 
-class _Writer:
-    def __init__(self) -> None:
+class Writer:
+    def __init__(self, version: int) -> None:
         self.parts: list[Any] = []
         self.put = self.parts.append
+        self.put(b"X\n" + struct.pack(">iii", version, _WRITTEN_BY, _READABLE_FROM[version]))
+        if version == 3:
+            self.put(_number(5) + b"UTF-8")
         self.references: dict[Any, int] = {}
         session = current()
         self.constants = {
@@ -220,7 +221,7 @@ class _Writer:
         self.references[value] = len(self.references) + 1
         if isinstance(value, Symbol):
             self.put(_number(Code.SYMBOL) + _string(value.name))
-        elif isinstance(value, SearchEnvironment) and ":" in value.name:
+        elif isinstance(value, SearchEnvironment) and value.name.startswith(_NAMED):
             kind, _, name = value.name.partition(":")
             code = Code.NAMESPACE if kind == "namespace" else Code.PACKAGE
             label = name if kind == "namespace" else value.name
