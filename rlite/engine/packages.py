@@ -35,6 +35,9 @@ class Library(Protocol):
     def exports(self, package: str) -> dict[str, Any]:
         """Each name's value, or a `Delayed` that loads it."""
 
+    def loaded_with(self, package: str) -> list[str]:
+        """The packages whose names it passes on, and whose S3 methods it therefore needs."""
+
     def declaring_module(self, package: str, name: str) -> Any:
         """The Python module of a function. The native tier finds that function's kernels there."""
 

@@ -125,6 +125,8 @@ class Session(Machine):
                 f"namespace:{package}", self.library_env, exports
             )
             self.forget_lookups()
+            for other in self.library.loaded_with(package):
+                self.namespace(other)
         return self.namespaces[package]
 
     def search_path(self) -> list[SearchEnvironment]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import importlib
 import os
@@ -20,6 +21,7 @@ _DECLARATION = re.compile(
     rb"""\n(?:@builtin|@special|@variable|generic|alias)\(\s*[rf]?["']+\s*(?:`([^`]+)`|([^("']+))"""
     rb"""|\nprovides\(((?:\s*"[^"]*")+)"""
 )
+_REEXPORTS = re.compile(r"^REEXPORTS\b[^=]*= (\{.*?\})", re.MULTILINE | re.DOTALL)
 # Objects of these classes work without `library`, since Python or a file may supply them.
 _SELF_LOADING = {".Dataset": "arrow", ".partitioned_": "arrow"}
 _REFERENCE = "library() and library(help = stats) list what it has, as does docs/functions.md."
@@ -106,6 +108,9 @@ class Catalog:
         """The packages that `library` attaches before this one: its `DEPENDS`."""
         return getattr(importlib.import_module(f"{_LIBRARY}.{package}"), "DEPENDS", ())
 
+    def loaded_with(self, package: str) -> list[str]:
+        return [other for other in _reexports(package) if self.has_package(other)]
+
     def declaring_module(self, package: str, name: str) -> Any:
         return importlib.import_module(_exports(package)[name].module)
 
@@ -114,13 +119,35 @@ class Catalog:
 
     def advice(self, name: str) -> str | None:
         for package in self.packages:
-            if package not in self.default_packages and name in _exports(package):
+            if package not in self.default_packages and name in _own_exports(package):
                 return f"It is in the {package} package: run library({package}) first."
         return f"If it is a function of GNU R or of a package, rlite lacks it; {_REFERENCE}"
 
 
 @functools.cache
+def _reexports(package: str) -> dict[str, str]:
+    """A package's `REEXPORTS`: for each other package, the names that it passes on."""
+    path = os.path.join(_ROOT, package, "__init__.py")
+    if not os.path.isfile(path):
+        return {}
+    with open(path, encoding="utf-8") as source:
+        found = _REEXPORTS.search(source.read())
+    return ast.literal_eval(found[1]) if found else {}
+
+
+@functools.cache
 def _exports(package: str) -> dict[str, Any]:
+    passed_on = {
+        name: _own_exports(other)[name]
+        for other, names in _reexports(package).items()
+        for name in names.split()
+        if name in _own_exports(other)
+    }
+    return passed_on | _own_exports(package)
+
+
+@functools.cache
+def _own_exports(package: str) -> dict[str, Any]:
     exports: dict[str, Any] = {
         name: _Declaration(module, name) for name, module in declared_names(package)
     }

@@ -1,3 +1,4 @@
 """The vctrs package: the rules of size, type and order that the tidyverse's packages share."""
 
 IMPORTS = ("base",)
+OFFERS = ("types",)

@@ -1,0 +1,3 @@
+"""The language in which columns are chosen."""
+
+IMPORTS = ("rlang",)
