@@ -16,6 +16,13 @@ def faults(monkeypatch):
     assert [f"{fault.message} in {fault.call!r:.200}" for fault in met] == []
 
 
+@pytest.fixture(autouse=True)
+def own_library(monkeypatch, tmp_path):
+    """No test sees the user's packages, or asks CRAN for any."""
+    monkeypatch.setenv("RLITE_LIBS", str(tmp_path / "library"))
+    monkeypatch.setenv("RLITE_CRAN", (tmp_path / "no-repository").as_uri())
+
+
 @pytest.fixture
 def new_run(tmp_path):
     """Each call starts a session in an empty folder, and gives a function that runs code in it."""

@@ -30,7 +30,8 @@ class Distribution(NamedTuple):
 class Library(Protocol):
     default_packages: tuple[str, ...]  # in the order of the search path, base last
 
-    def has_package(self, name: str) -> bool: ...
+    def has_package(self, name: str) -> bool:
+        """Whether it is built in. `loadNamespace` loads those that are installed."""
 
     def exports(self, package: str) -> dict[str, Any]:
         """Each name's value, or a `Delayed` that loads it."""
@@ -61,6 +62,7 @@ class SearchEnvironment(Environment):
     """A package, or an attached list."""
 
     __slots__ = ("name",)
+    shows_methods = True  # as a namespace: whether its S3 methods count without being registered
 
     def __init__(
         self, name: str, parent: Environment | None, variables: Any, *, built_in: bool = False

@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from rlite.engine import conditions
+from rlite.engine.calling import invoke
 from rlite.engine.core.building import Machine
 from rlite.engine.core.promises import force
 from rlite.engine.core.signals import enclosing_call, make_condition, running_call
@@ -54,6 +55,8 @@ def _default_options(r_version: tuple[int, int]) -> dict[str, Any]:
         "show.coef.Pvalues": True,
         "ts.eps": 1e-5,
         "timeout": 60,
+        "repos": character(["@CRAN@"], names=["CRAN"]),
+        "pkgType": "source",
         "encoding": "native.enc",
         "warning.length": 1000,
     }
@@ -119,15 +122,19 @@ class Session(Machine):
 
     def namespace(self, package: str) -> SearchEnvironment:
         """Load a package without attaching it, which makes its S3 methods available."""
-        if package not in self.namespaces:
-            exports = self.library.exports(package)
-            self.namespaces[package] = SearchEnvironment(
-                f"namespace:{package}", self.library_env, exports
-            )
-            self.forget_lookups()
-            for other in self.library.loaded_with(package):
-                self.namespace(other)
-        return self.namespaces[package]
+        if package in self.namespaces:
+            return self.namespaces[package]
+        if not self.library.has_package(package):
+            return invoke("loadNamespace", package)
+        loaded = self.namespaces[package] = SearchEnvironment(
+            f"namespace:{package}", self.library_env, self.library.exports(package)
+        )
+        self.forget_lookups()
+        for other in self.library.loaded_with(package):
+            self.namespace(other)
+        if ".onLoad" in loaded.vars:
+            invoke(loaded.get(".onLoad"), "", package)
+        return loaded
 
     def search_path(self) -> list[SearchEnvironment]:
         """What is attached, after the global environment."""
@@ -155,7 +162,8 @@ class Session(Machine):
         """An S3 method that need not be visible: a registered one, or one of a loaded package."""
         if package := self.library.package_of_method(name):
             self.namespace(package)
-        tables: Any = self.registered_methods, *(each.vars for each in self.namespaces.values())
+        showing = [each.vars for each in self.namespaces.values() if each.shows_methods]
+        tables: Any = self.registered_methods, *showing
         found = force(next((table[name] for table in tables if name in table), None))
         return found if isinstance(found, Function) else None
 

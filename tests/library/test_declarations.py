@@ -35,6 +35,7 @@ OUTSIDE = {
     "system", "system2", "download.file", "url", "Sys.sleep", "getPE", "repeat", "while", "setwd", "unlink",
     "file.remove", "sink", "detach", "readline", "scan", "parse", "readLines", "options", "makeCluster",
     "makePSOCKcluster", "makeForkCluster", "mclapply", "mcmapply", "mcMap", "pvec", "lockEnvironment", "parent.env<-",
+    "available.packages", "download.packages", "old.packages", "update.packages", ".libPaths",
 }  # fmt: skip
 MODEL_FRAME = {"data", "subset", "weights", "na.action", "offset", "etastart", "mustart", "groups"}
 

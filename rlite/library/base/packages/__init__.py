@@ -1,0 +1,1 @@
+"""Installed packages: where they are kept, and how they are loaded."""

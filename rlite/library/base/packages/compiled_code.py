@@ -1,0 +1,49 @@
+"""A package's C and Fortran. rlite has no compiler, so each routine fails, by name, when called."""
+
+from __future__ import annotations
+
+from rlite.engine import Context, Ignored, Invisible, Promise, builtin
+from rlite.syntax import deparse
+from rlite.values import RError, Symbol, Value, as_string, is_character
+
+COMPILED_CODE_ERROR = "compiledCodeError"
+
+
+@builtin(".Call(.NAME, ...)", primitive=True)
+@builtin(".Call.graphics(.NAME, ...)", primitive=True)
+@builtin(".External(.NAME, ...)", primitive=True)
+@builtin(".External2(.NAME, ...)", primitive=True)
+@builtin(".External.graphics(.NAME, ...)", primitive=True)
+@builtin(".C(.NAME, ...)", primitive=True)
+@builtin(".Fortran(.NAME, ...)", primitive=True)
+def call_routine(ctx: Context, routine: Promise, _dots: Ignored) -> Value:
+    """Stop with an error that names the routine: rlite cannot run C or Fortran."""
+    is_unbound = isinstance(routine.expr, Symbol) and not ctx.env.where(routine.expr.name)
+    value = None if is_unbound else routine.force()
+    name = as_string(value) if is_character(value) else deparse(routine.expr)
+    home = ctx.env.where(".packageName")
+    owner = f" of package ‘{as_string(home.get('.packageName'))}’" if home else ""
+    raise RError(
+        f"rlite cannot run the compiled routine '{name}'{owner}", classes=(COMPILED_CODE_ERROR,)
+    )
+
+
+@builtin("getNativeSymbolInfo(name, PACKAGE, unlist = TRUE, withRegistrationInfo = FALSE)")
+@builtin("dyn.load(x, local = TRUE, now = TRUE, ...)")
+def load_shared_object(name: str, _a: Ignored, _b: Ignored, _c: Ignored) -> Value:
+    """Stop with an error: rlite cannot load C or Fortran."""
+    raise RError(f"rlite cannot load the compiled code '{name}'", classes=(COMPILED_CODE_ERROR,))
+
+
+@builtin("library.dynam(chname, ...)")
+@builtin("library.dynam.unload(chname, ...)")
+@builtin("dyn.unload(x, ...)")
+def leave_unloaded(_name: Ignored, _dots: Ignored) -> Invisible:
+    """Do nothing: a package's compiled routines fail when they are called, and no sooner."""
+    return Invisible()
+
+
+@builtin('is.loaded(symbol, PACKAGE = "", type = "")')
+def is_loaded(_symbol: Ignored, _package: Ignored, _kind: Ignored) -> bool:
+    """FALSE, since rlite loads no compiled routines."""
+    return False

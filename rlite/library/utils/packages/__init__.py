@@ -1,0 +1,1 @@
+"""Installing packages, and asking about those that are installed."""
