@@ -96,12 +96,7 @@ class Catalog:
 
     def exports(self, package: str) -> dict[str, Any]:
         if not self.has_package(package):
-            error = RError(
-                f"there is no package called \u2018{package}\u2019",
-                classes=("packageNotFoundError",),
-            )
-            error.hint = f"rlite cannot install packages; {_REFERENCE}"
-            raise error
+            raise RError(f"rlite has no built-in package called \u2018{package}\u2019")
         return _exports(package)
 
     def dependencies(self, package: str) -> tuple[str, ...]:
