@@ -3,7 +3,7 @@ import io
 import pytest
 
 from rlite.engine import Session
-from rlite.engine.toplevel import run_script
+from rlite.engine.toplevel import run_expression, run_script
 from rlite.frontends.sessions import new_session
 
 
@@ -37,7 +37,11 @@ def new_run(tmp_path):
         def run_code(code):
             before = stdout.tell()
             with session.running():
-                run_script(code, "case.R")
+                if isinstance(code, str):
+                    run_script(code, "case.R")
+                else:
+                    for tree in code:
+                        run_expression(tree)
             return stdout.getvalue()[before:]
 
         run_code.session = session

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rlite.engine.arguments import CONVERSIONS, match_function
+from rlite.engine.contracts import check_contract
 from rlite.engine.core.dots import Dots
 from rlite.engine.core.library_calls import (
     NO_VALUE,
@@ -24,6 +25,7 @@ from rlite.engine.core.library_calls import (
 )
 from rlite.engine.core.matching import match_arguments
 from rlite.engine.core.promises import Promise
+from rlite.engine.core.state import Activation
 from rlite.engine.primitives import shortcut_for
 from rlite.syntax import deparse, parse_one
 from rlite.values import (
@@ -159,6 +161,7 @@ class BuiltinCode(LibraryCode, Declared):
         dispatch: bool | str = False,
         visible: bool | None = True,
         primitive: bool = False,
+        needs: str = "",
     ) -> None:
         LibraryCode.__init__(self)
         Declared.__init__(self, signature, implementation.__doc__, module)
@@ -168,6 +171,10 @@ class BuiltinCode(LibraryCode, Declared):
         self.generic_name = "as.double" if self.name == "as.numeric" else self.name
         self.visible = visible
         self.primitive = primitive or bool(self.group)
+        self.needs = needs
+
+    def check_arguments(self, running: Activation) -> None:
+        check_contract(self, declarations.get(self.module, {}), running)
 
     @functools.cached_property
     def _annotations(self) -> list[str]:
@@ -243,17 +250,19 @@ def builtin(
     dispatch: bool | str = False,
     visible: bool | None = True,
     primitive: bool = False,
+    needs: str = "",
 ) -> Callable[[_F], _F]:
     """Declare an R function. Python's parameters take R's in order, as their annotations say.
 
     `dispatch` is True for a function that tries S3 methods before its own code, or names the group
     ("Ops", "Math", "Summary", "Complex") that it belongs to. `visible=None` keeps the visibility of
-    whatever the function evaluated last. The Python function is returned unchanged.
+    whatever the function evaluated last. `needs` lists, as `stopifnot` takes them, the conditions
+    that the code assumes of its arguments (see `contracts`). The Python function is returned unchanged.
     """
     module = _declaring_module()
 
     def declare(implementation: _F) -> _F:
-        code = BuiltinCode(signature, implementation, module, dispatch, visible, primitive)
+        code = BuiltinCode(signature, implementation, module, dispatch, visible, primitive, needs)
         _declare(module, code.name, Builtin(code))
         return implementation
 

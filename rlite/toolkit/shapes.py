@@ -7,6 +7,7 @@ from typing import Any
 from rlite.engine import invoke
 from rlite.values import (
     Array,
+    RError,
     Value,
     as_doubles,
     dimnames_of,
@@ -24,7 +25,10 @@ def frame_as_matrix(x: Value) -> Any:
 
 def columns_of(x: Value) -> Array:
     """The doubles of a matrix as a 2-d array; a vector makes one column."""
-    return as_doubles(x).reshape((row_count(x), -1), order="F")
+    data, rows = as_doubles(x), row_count(x)
+    if rows == 0 or len(data) % rows:
+        raise RError("a numeric vector or matrix with at least one row is needed")
+    return data.reshape((rows, -1), order="F")
 
 
 def case_labels(x: Value) -> Any:

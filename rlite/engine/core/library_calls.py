@@ -27,7 +27,7 @@ from rlite.engine.core.promises import (
     promise_of,
 )
 from rlite.engine.core.shortcuts import Route, route_for
-from rlite.engine.core.signals import fail, missing_argument
+from rlite.engine.core.signals import fail, is_unexplained, missing_argument
 from rlite.engine.core.state import (
     AS_VALUE,
     INTERNAL,
@@ -417,7 +417,12 @@ class LibraryCode(Code):
             parameter = typed(Parameter, entry.parameters[at])
             values.append(_argument(parameter, typed(int, entry.places[at]), running, site))
         _make_promises(running.args, site, typed(Environment, running.caller))
-        result = self.implementation(*values)
+        try:
+            result = self.implementation(*values)
+        except Exception as error:
+            if is_unexplained(error):
+                cast(Any, self).check_arguments(running)
+            raise
         if type(result) is Invisible:
             state.visible = False
             result = typed(Invisible, result).value

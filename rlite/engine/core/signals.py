@@ -72,6 +72,8 @@ def _as_r_error(error: Exception) -> RError:
         return too_deep()
     if isinstance(error, MemoryError):
         return RError("cannot allocate memory for the result")
+    if type(error).__name__ == "LinAlgError":  # by name, as numpy may not be loaded yet
+        return RError(f"a matrix computation failed: {error}")
     if isinstance(error, OSError):
         where = f" '{error.filename}'" if error.filename else ""
         return RError(f"input or output failed{where}: {error.strerror or error}")
@@ -79,9 +81,15 @@ def _as_r_error(error: Exception) -> RError:
         import traceback
 
         traceback.print_exception(error)
-    fault = InternalError(error)
-    cast(Any, running_state()).note_fault(fault)
-    return fault
+    return InternalError(error)
+
+
+def is_unexplained(error: Exception) -> bool:
+    """Whether this is a slip in Python code that R code has not been told of yet."""
+    if isinstance(error, InternalError):
+        return error.condition is None
+    slips = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+    return isinstance(error, slips)
 
 
 @ccall
@@ -92,6 +100,8 @@ def fail(error: Any, call: Any) -> Any:
     failure = error if isinstance(error, RError) else _as_r_error(error)
     if failure.condition is not None or type(call) is InternalCall:
         return failure
+    if isinstance(failure, InternalError):
+        cast(Any, running_state()).note_fault(failure)
     if failure.call is UNKNOWN_CALL:
         failure.call = call
     elif failure.call is ENCLOSING_CALL:

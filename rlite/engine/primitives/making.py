@@ -207,6 +207,11 @@ def _repeated(x: Any, times: Any, each: Any, wanted: Any) -> Any:
 
 
 @cfunc
+def _repeated_as_told(x: Any, times: Any, wanted: Any) -> Any:
+    return DECLINED if times is wanted is MISSING else _repeated(x, times, MISSING, wanted)
+
+
+@cfunc
 def _zeros(how_many: Any, tag: Any) -> Any:
     count = count_in(how_many, 0)
     if not 0 <= count <= SHORT:
@@ -330,7 +335,8 @@ binary("c", joined, "... @names")
 binary("list", _list, "... @names")
 ternary("append", _append, "x values after")
 binary("unlist", _unlist, "x use.names")
-quaternary("rep rep_len rep.int", _repeated, "x times each length.out")
+quaternary("rep", _repeated, "x times each length.out")
+ternary("rep_len rep.int", _repeated_as_told, "x times length.out")
 for _name in _MODES.keys() - {"list"}:
     binary(_name, _zeros, "length @fixed", _MODES[_name])
     binary(f"as.{_name}", _converted, "x @fixed", _MODES[_name])

@@ -113,7 +113,10 @@ def print_validation(x: List, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-@builtin("knn.cv(train, cl, k = 1, prob = FALSE, algorithm = c('kd_tree', 'cover_tree', 'brute'))")
+@builtin(
+    "knn.cv(train, cl, k = 1, prob = FALSE, algorithm = c('kd_tree', 'cover_tree', 'brute'))",
+    needs="length(cl) == NROW(train)",
+)
 def classify_within(
     train: Value, labels: Value, k: int, shares: bool, _algorithm: Ignored
 ) -> Value:

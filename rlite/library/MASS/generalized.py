@@ -38,7 +38,7 @@ from rlite.values import (
 )
 
 
-@builtin("dose.p(obj, cf = 1:2, p = 0.5)")
+@builtin("dose.p(obj, cf = 1:2, p = 0.5)", needs="inherits(obj, 'glm')")
 def effective_dose(fit: List, pair: Value, shares: Value) -> Value:
     """The doses that give response rates `p`. `cf` picks the intercept and the slope."""
     level, slope = as_doubles(invoke("[", invoke("coef", fit), pair))

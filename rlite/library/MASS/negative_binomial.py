@@ -99,7 +99,10 @@ def draw(count: Value, means: Value, theta: Value) -> Value:
     )
 
 
-@builtin("theta.ml(y, mu, n = sum(weights), weights, limit = 10, eps = .Machine$double.eps^0.25)")
+@builtin(
+    "theta.ml(y, mu, n = sum(weights), weights, limit = 10, eps = .Machine$double.eps^0.25)",
+    needs="length(y) == length(mu)",
+)
 def estimate_theta(
     counts: Value,
     means: Value,

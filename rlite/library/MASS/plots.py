@@ -79,7 +79,9 @@ def _breaks(data: Value, bins: Value, width: float | None) -> Value:
 
 
 @builtin(
-    "ldahist(data, g, nbins = 25, h = NULL, breaks = NULL, type = 'histogram', ...)", visible=False
+    "ldahist(data, g, nbins = 25, h = NULL, breaks = NULL, type = 'histogram', ...)",
+    needs="is.numeric(data), length(data) > 1, length(g) == length(data)",
+    visible=False,
 )
 def histograms_by_group(
     data: Value,
@@ -97,7 +99,9 @@ def histograms_by_group(
 
 
 @builtin(
-    "truehist(data, nbins = 'Scott', h = NULL, breaks = NULL, prob = TRUE, ...)", visible=False
+    "truehist(data, nbins = 'Scott', h = NULL, breaks = NULL, prob = TRUE, ...)",
+    needs="length(data) > 0",
+    visible=False,
 )
 def true_histogram(
     context: Context,
@@ -121,7 +125,9 @@ def equal_scales(x: Value, y: Value, ratio: float, dots: Dots) -> None:
     invoke("plot.default", x, y, dots, asp=ratio, **labels)
 
 
-@builtin("parcoord(x, col = 1, lty = 1, var.label = FALSE, ...)", visible=False)
+@builtin(
+    "parcoord(x, col = 1, lty = 1, var.label = FALSE, ...)", needs="NROW(x) > 0", visible=False
+)
 def parallel_coordinates(
     x: Value, colour: Value, lty: Value, with_ranges: bool, dots: Dots
 ) -> None:

@@ -110,7 +110,7 @@ def plot_ridge(fit: List, dots: LazyDots) -> None:
     invoke("matplot", fit.get("lambda"), invoke("t", fit.get("coef")), dots, type="l")
 
 
-@builtin("select.ridgelm(obj)", visible=False)
+@builtin("select.ridgelm(obj)", needs="inherits(obj, 'ridgelm')", visible=False)
 def suggest_penalties(fit: List) -> None:
     """Two estimates of the best `lambda`, and the one with the least cross-validation error."""
     best = as_doubles(fit.get("lambda"))[as_doubles(fit.get("GCV")).argmin()]

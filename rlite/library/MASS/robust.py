@@ -200,7 +200,10 @@ def fit_formula(
     return record(fields | without_nulls(more), ["rlm", "lm"])
 
 
-@builtin("rlm.default(x, y, weights = NULL, ...)")
+@builtin(
+    "rlm.default(x, y, weights = NULL, ...)",
+    needs="is.numeric(x), is.numeric(y), NROW(x) == length(y), length(y) > 0",
+)
 def fit_matrix(context: Context, x: Value, y: Value, weights: Value, dots: LazyDots) -> Value:
     """Fit to the columns of a matrix. No intercept is added."""
     return record(

@@ -96,7 +96,10 @@ def _format_of(path: str) -> str:
     return extension if extension in _DELIMITERS else "parquet"
 
 
-@builtin('open_dataset(sources, ..., format = "parquet", delim = NULL, hive_style = TRUE)')
+@builtin(
+    'open_dataset(sources, ..., format = "parquet", delim = NULL, hive_style = TRUE)',
+    needs="!anyNA(sources)",
+)
 def open_dataset(
     sources: Value,
     dots: Dots,
@@ -133,7 +136,7 @@ def open_dataset(
     return dataset
 
 
-@builtin("open_csv_dataset(sources, ...)")
+@builtin("open_csv_dataset(sources, ...)", needs="!anyNA(sources)")
 def open_csv_dataset(sources: Value, dots: Dots) -> Value:
     """Open a folder of CSV files as one table that is not read into memory."""
     return invoke("arrow::open_dataset", sources, dots, format="csv")

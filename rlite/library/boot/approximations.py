@@ -33,7 +33,10 @@ def _table(levels: Value, ends: Array, names: Any = None) -> Value:
     return matrix(np.column_stack([as_doubles(levels), ends]), names, ["conf", "", ""])
 
 
-@builtin("norm.ci(boot.out = NULL, conf = 0.95, index = 1, var.t0 = NULL, t0 = NULL, t = NULL)")
+@builtin(
+    "norm.ci(boot.out = NULL, conf = 0.95, index = 1, var.t0 = NULL, t0 = NULL, t = NULL)",
+    needs="inherits(boot.out, 'boot')",
+)
 def normal_interval(
     result: List,
     levels: Value,

@@ -111,7 +111,7 @@ def empirical_influence(
     return double(_perturbed(compute, form, groups, step if kind == "inf" else None))
 
 
-@builtin("var.linear(L, strata = NULL)")
+@builtin("var.linear(L, strata = NULL)", needs="length(strata) == length(L), length(L) > 0")
 def linear_variance(pulls: Value, strata: Value) -> float:
     """A statistic's variance, from the influence of each row."""
     values = as_doubles(pulls)

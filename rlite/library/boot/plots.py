@@ -72,6 +72,7 @@ def plot_boot(
 
 @builtin(
     "jack.after.boot(boot.out, index = 1, alpha = c(0.05, 0.1, 0.16, 0.5, 0.84, 0.9, 0.95), main = '', ...)",
+    needs="inherits(boot.out, 'boot')",
     visible=False,
 )
 def jackknife_after(result: List, index: int, levels: Value, title: Value, dots: Dots) -> None:

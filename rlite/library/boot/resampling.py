@@ -256,7 +256,7 @@ def inverse_logit(x: Value) -> Value:
     return invoke("plogis", x)
 
 
-@builtin("corr(d, w = NULL)")
+@builtin("corr(d, w = NULL)", needs="NROW(d) > 0")
 def weighted_correlation(data: Value, weights: Value) -> Value:
     """The correlation of two columns, with a weight for each row."""
     columns = as_doubles(invoke("as.matrix", data)).reshape(-1, row_count(data))

@@ -63,7 +63,8 @@ _INTERVALS = {"bca": "bca", "norm": "normal", "basic": "basic", "perc": "percent
 
 @builtin(
     """Boot(object, f = coef, labels = names(f(object)), R = 999, method = c("case", "residual"),
-    ncores = 1, start = FALSE)"""
+    ncores = 1, start = FALSE)""",
+    needs="!is.null(object$call)",
 )
 def bootstrap_fit(
     context: Context,

@@ -74,7 +74,8 @@ def _confidence(envelope: Value) -> float:
 
 @builtin(
     """qqPlot(x, distribution = "norm", groups, data = NULL, envelope = TRUE, line = NULL, id = TRUE,
-    grid = TRUE, simulate = TRUE, reps = 100, ...)"""
+    grid = TRUE, simulate = TRUE, reps = 100, ...)""",
+    needs="NROW(x) > 1, !is.list(x) || is.object(x)",
 )
 def quantile_plot(
     context: Context,

@@ -70,7 +70,7 @@ from rlite.values import (
 from rlite.values.grouping import group_codes
 
 
-@builtin('vif(mod, type = "terms", ...)')
+@builtin('vif(mod, type = "terms", ...)', needs="!is.null(mod$call)")
 def vif(fit: List, _kind: Unsupported, _dots: Ignored) -> Value:
     """Compute variance inflation factors; generalised ones where a term has several columns.
 
@@ -117,7 +117,7 @@ generic(
 )
 
 
-@builtin("leveneTest.default(y, group, center = median, ...)")
+@builtin("leveneTest.default(y, group, center = median, ...)", needs="length(y) == length(group)")
 def levene_default(
     context: Context, y: Value, group: Value, centre: Function, dots: LazyDots
 ) -> Value:
@@ -177,7 +177,8 @@ def _durbin_watson(residuals: Array, lags: range) -> Array:
 
 @builtin(
     """durbinWatsonTest(model, max.lag = 1, simulate = TRUE, reps = 1000,
-    method = c("resample", "normal"), alternative = c("two.sided", "positive", "negative"), ...)"""
+    method = c("resample", "normal"), alternative = c("two.sided", "positive", "negative"), ...)""",
+    needs="is.numeric(model) || inherits(model, 'lm')",
 )
 def durbin_watson_test(
     fit: Value,

@@ -77,7 +77,8 @@ def _style(groups: Value) -> dict[str, Any]:
 
 @builtin(
     """scatterplot(x, y = NULL, data = NULL, subset, regLine = TRUE, smooth = TRUE, legend = TRUE,
-    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, ...)"""
+    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, ...)""",
+    needs="is.language(x) || length(x) == length(y)",
 )
 def scatterplot(
     context: Context,
@@ -118,7 +119,11 @@ def scatterplot(
     return labels.positions(np.sort(labels.mark(points[0], points[1], distances)))
 
 
-@builtin("scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ...)", visible=False)
+@builtin(
+    "scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ...)",
+    needs="NROW(x) > 0",
+    visible=False,
+)
 def scatterplot_matrix(x: Value, data: Value, line: Value, smooth: Value, dots: Dots) -> None:
     """Plot each pair of columns, or of the variables in `~ a + b | group`, with lines and smooths."""
     frame, groups = _grouped_frame(x, data, None) if isinstance(x, Call) else (x, None)
@@ -186,7 +191,11 @@ def _draw_ellipses(centre: Array, outlines: Sequence[Value]) -> None:
     invoke("points", *centre, pch=19, cex=1.5, col=COLOURS[0])
 
 
-@builtin("dataEllipse(x, y, levels = c(0.5, 0.95), segments = 51, grid = TRUE, ...)", visible=False)
+@builtin(
+    "dataEllipse(x, y, levels = c(0.5, 0.95), segments = 51, grid = TRUE, ...)",
+    needs="is.language(x) || length(x) == length(y)",
+    visible=False,
+)
 def data_ellipse(
     context: Context, x: Value, y: Value, levels: Value, segments: int, grid: bool, dots: Dots
 ) -> Value:

@@ -19,7 +19,8 @@ from rlite.values import (
 
 @builtin(
     """subsets(object, names = NULL, abbrev = 1, min.size = 1, max.size = Inf, legend = "topright",
-    statistic = c("bic", "cp", "adjr2", "rsq", "rss"), las = par("las"), cex.subsets = 1, ...)"""
+    statistic = c("bic", "cp", "adjr2", "rsq", "rss"), las = par("las"), cex.subsets = 1, ...)""",
+    needs="inherits(object, 'regsubsets')",
 )
 def plot_subsets(
     search: List,

@@ -45,6 +45,7 @@ from rlite.values import (
     integer,
     is_data_frame,
     is_matrix,
+    is_numeric,
     length,
     make_call,
     matrix,
@@ -77,13 +78,13 @@ def _transformed(x: Value, powers: Value, family: str, adjusted: bool) -> Value:
     return invoke("as.data.frame" if is_data_frame(x) else "identity", matrix(values, rows, labels))
 
 
-@builtin("bcPower(U, lambda, jacobian.adjusted = FALSE)")
+@builtin("bcPower(U, lambda, jacobian.adjusted = FALSE)", needs="length(lambda) > 0")
 def box_cox_power(x: Value, powers: Value, adjusted: bool) -> Value:
     """Box and Cox's transformation, `(U^lambda - 1) / lambda`, which is the log at zero."""
     return _transformed(x, powers, "bcPower", adjusted)
 
 
-@builtin("yjPower(U, lambda, jacobian.adjusted = FALSE)")
+@builtin("yjPower(U, lambda, jacobian.adjusted = FALSE)", needs="length(lambda) > 0")
 def yeo_johnson_power(x: Value, powers: Value, adjusted: bool) -> Value:
     """Yeo and Johnson's transformation, which also takes zeros and negative numbers."""
     return _transformed(x, powers, "yjPower", adjusted)
@@ -106,13 +107,17 @@ def _regression(model: Value, data: Value) -> tuple[Value, Array, Array]:
     """The response, design and weights of a fit or a formula, or of data about their means."""
     if not inherits(model, "lm", "formula"):
         y = invoke("na.omit", invoke("as.matrix", model))
+        if not is_numeric(y) or length(y) < 2:
+            raise RError("at least two numbers are needed")
         return y, np.ones((len(shaped(y)), 1)), np.ones(len(shaped(y)))
     frame = make_frame(model, data) if isinstance(model, Call) else frame_of_fit(model)  # type: ignore[arg-type]
     x, weights = design_of(frame).columns.matrix(), model_weights(frame)
     return frame.data[0], x, np.ones(len(x)) if weights is None else as_doubles(weights)
 
 
-@builtin('powerTransform(object, data = NULL, family = c("bcPower", "yjPower"))')
+@builtin(
+    'powerTransform(object, data = NULL, family = c("bcPower", "yjPower"))',
+)
 def power_transform(context: Context, model: Value, data: Value, family: Choice) -> Value:
     """Estimate the powers that make data, or the errors of a fit, most nearly normal.
 
@@ -224,7 +229,7 @@ def print_power_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
 
 @builtin(
     """boxCox(object, lambda = seq(-2, 2, 1/10), plotit = TRUE, interp = plotit, data = NULL,
-    family = c("bcPower", "yjPower"), xlab = expression(lambda), ylab = "log-likelihood")"""
+    family = c("bcPower", "yjPower"), xlab = expression(lambda), ylab = "log-likelihood")""",
 )
 def box_cox(
     model: Value,

@@ -109,7 +109,10 @@ def knn(
     return _classify(known, points(test, known), labels, k, least, shares, use_all)
 
 
-@builtin("knn.cv(train, cl, k = 1, l = 0, prob = FALSE, use.all = TRUE)")
+@builtin(
+    "knn.cv(train, cl, k = 1, l = 0, prob = FALSE, use.all = TRUE)",
+    needs="length(cl) == NROW(train)",
+)
 def leave_one_out(
     train: Value, labels: Value, k: int, least: int, shares: bool, use_all: bool
 ) -> Value:

@@ -310,7 +310,7 @@ def print_component(x: Value, _dots: Ignored) -> Value:
     return x
 
 
-@builtin("layer_data(plot = last_plot(), i = 1L)")
+@builtin("layer_data(plot = last_plot(), i = 1L)", needs="inherits(plot, 'ggplot')")
 def layer_data(plot: Value, index: int) -> Value:
     """What a layer draws, after its statistic, position and scales, as a data frame."""
     from rlite.library.ggplot2.translation.scene import computed_layers
@@ -324,7 +324,7 @@ def layer_data(plot: Value, index: int) -> Value:
 alias("get_layer_data", "layer_data")
 
 
-@builtin("ggplot_build(plot)")
+@builtin("ggplot_build(plot)", needs="inherits(plot, 'ggplot')")
 def built(plot: Value) -> Value:
     """A list whose `data` holds the `layer_data` of each layer."""
     from rlite.library.ggplot2.translation.scene import computed_layers
@@ -437,8 +437,11 @@ def _default_geom(mapping: List, data: Value) -> str:
     return "histogram" if is_numeric(evaluated(mapping.get("x"), data)) else "bar"
 
 
-@builtin("""qplot(x = NULL, y = NULL, ..., data = NULL, facets = NULL, geom = "auto", xlim = NULL,
-    ylim = NULL, log = "", main = NULL, xlab = NULL, ylab = NULL, asp = NULL)""")
+@builtin(
+    """qplot(x = NULL, y = NULL, ..., data = NULL, facets = NULL, geom = "auto", xlim = NULL,
+    ylim = NULL, log = "", main = NULL, xlab = NULL, ylab = NULL, asp = NULL)""",
+    needs="!is.null(x)",
+)
 def qplot(
     context: Context,
     x: Promise,

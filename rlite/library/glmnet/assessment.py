@@ -80,7 +80,10 @@ def confusion(fit: Value, x: Value, y: Value, _named: Ignored, dots: LazyDots) -
     return tables[0] if len(tables) == 1 else make_list(tables, names=dimnames_of(predicted)[1])
 
 
-@builtin("print.confusion.table(x, digits = max(3, getOption('digits') - 3), ...)")
+@builtin(
+    "print.confusion.table(x, digits = max(3, getOption('digits') - 3), ...)",
+    needs="length(dimnames(x)) == 2",
+)
 def print_confusion(x: Atomic, digits: int, dots: LazyDots) -> Invisible:
     """Print the table with its totals and the share that is right."""
     counts, (predicted, true) = shaped(x), dimnames_of(x)

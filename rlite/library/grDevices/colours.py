@@ -82,7 +82,7 @@ def rgb(
     return character(codes.data, names=names and as_strings(names))
 
 
-@builtin("hsv(h = 1, s = 1, v = 1, alpha = NULL)")
+@builtin("hsv(h = 1, s = 1, v = 1, alpha = NULL)", needs="!is.null(h)")
 def hsv(h: Value, s: Value, v: Value, alpha: Value) -> Value:
     """Colours from hue, saturation and value, each from 0 to 1."""
     levels = _columns(h, s, v)
@@ -91,7 +91,7 @@ def hsv(h: Value, s: Value, v: Value, alpha: Value) -> Value:
     return colour_codes(hsv_to_rgb(levels), alpha)
 
 
-@builtin("hcl(h = 0, c = 35, l = 85, alpha = NULL, fixup = TRUE)")
+@builtin("hcl(h = 0, c = 35, l = 85, alpha = NULL, fixup = TRUE)", needs="!is.null(h)")
 def hcl(h: Value, c: Value, luminance: Value, alpha: Value, fixup: bool = True) -> Value:
     """Colours from a hue in degrees, a chroma and a luminance.
 
@@ -107,7 +107,7 @@ def hcl(h: Value, c: Value, luminance: Value, alpha: Value, fixup: bool = True) 
     return character(codes)
 
 
-@builtin("gray(level, alpha = NULL)")
+@builtin("gray(level, alpha = NULL)", needs="!is.null(level)")
 def gray(level: Value, alpha: Value) -> Value:
     """Greys from 0 (black) to 1 (white).
 
@@ -149,15 +149,21 @@ def col2rgb(col: Value, alpha: bool) -> Value:
     return matrix(rgba.T[: len(rows)].astype(int), rows, names_attr(col))
 
 
-@builtin("rgb2hsv(r, g = NULL, b = NULL, maxColorValue = 255)")
+@builtin(
+    "rgb2hsv(r, g = NULL, b = NULL, maxColorValue = 255)",
+    needs="is.null(g) && NROW(r) == 3 || !is.null(g) && !is.null(b)",
+)
 def rgb2hsv(r: Value, g: Value, b: Value, most: float) -> Value:
     """Hue, saturation and value from red, green and blue."""
     levels = as_doubles(r).reshape(-1, 3) if g is None else _columns(r, g, b)
     return matrix(rgb_to_hsv(levels / most).T, ["h", "s", "v"], [None, *dimnames_of(r)][-1])
 
 
-@builtin("""adjustcolor(col, alpha.f = 1, red.f = 1, green.f = 1, blue.f = 1,
-    offset = c(0, 0, 0, 0), transform = diag(c(red.f, green.f, blue.f, alpha.f)))""")
+@builtin(
+    """adjustcolor(col, alpha.f = 1, red.f = 1, green.f = 1, blue.f = 1,
+    offset = c(0, 0, 0, 0), transform = diag(c(red.f, green.f, blue.f, alpha.f)))""",
+    needs="length(alpha.f) == 1",
+)
 def adjustcolor(
     col: Value,
     _alpha: Ignored,

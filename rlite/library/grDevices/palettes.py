@@ -162,7 +162,9 @@ def cm_colors(n: int, alpha: Value, rev: bool) -> Value:
     return _hsv_path(legs, alpha, rev, skip=half + odd)
 
 
-@builtin("gray.colors(n, start = 0.3, end = 0.9, gamma = 2.2, alpha = NULL, rev = FALSE)")
+@builtin(
+    "gray.colors(n, start = 0.3, end = 0.9, gamma = 2.2, alpha = NULL, rev = FALSE)", needs="n >= 0"
+)
 def grey_ramp(
     n: int,
     start: float = 0.3,
@@ -190,7 +192,9 @@ def _chroma_and_light(weight: Array, path: tuple[float, ...]) -> tuple[Array, Ar
     ) * weight**light_power
 
 
-@builtin('hcl.colors(n, palette = "viridis", alpha = NULL, rev = FALSE, fixup = TRUE)')
+@builtin(
+    'hcl.colors(n, palette = "viridis", alpha = NULL, rev = FALSE, fixup = TRUE)', needs="n >= 0"
+)
 def hcl_colors(
     n: int, palette: str = "viridis", alpha: Value = None, rev: bool = False, fixup: bool = True
 ) -> Value:

@@ -277,7 +277,10 @@ def axis_date(side: int, x: Value, at: Value, format: Value, labels: Value, dots
 alias("axis.POSIXct", "axis.Date")
 
 
-@builtin("axTicks(side, axp = NULL, usr = NULL, log = NULL, nintLog = NULL)")
+@builtin(
+    "axTicks(side, axp = NULL, usr = NULL, log = NULL, nintLog = NULL)",
+    needs="is.null(axp) || length(axp) == 3",
+)
 def ax_ticks(side: int, axp: Value, usr: Value, log: bool | None, decades: float | None) -> Value:
     """Where `axis` would put its ticks."""
     par, axis = Pen().par, _axis_of(side)
@@ -287,7 +290,7 @@ def ax_ticks(side: int, axp: Value, usr: Value, log: bool | None, decades: float
     return double(tick_positions(span, limits, log, decades or par["lab"][axis]))
 
 
-@builtin("axisTicks(usr, log, axp = NULL, nint = 5)")
+@builtin("axisTicks(usr, log, axp = NULL, nint = 5)", needs="length(usr) == 2")
 def axis_ticks(usr: Value, log: bool, axp: Value, nint: int) -> Value:
     """The ticks of an axis with the limits `usr`, which are logarithms if `log` is TRUE.
 
@@ -316,6 +319,7 @@ def title(
 @builtin(
     """mtext(text, side = 3, line = 0, outer = FALSE, at = NA, adj = NA, padj = NA, cex = NA,
     col = NA, font = NA, ...)""",
+    needs="length(side) > 0, side %in% 1:4",
     visible=False,
 )
 def mtext(

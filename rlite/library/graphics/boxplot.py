@@ -249,7 +249,7 @@ def boxplot_matrix(x: Value, use_cols: bool, dots: Dots) -> Any:
     return boxplot_of(groups, as_strings(names), dots)
 
 
-@builtin("bxp(z, ...)", visible=False)
+@builtin("bxp(z, ...)", needs="is.matrix(z$stats)", visible=False)
 def bxp(z: List, dots: Dots) -> Value:
     """Draw box plots from the statistics that `boxplot` returned."""
     return double(draw_boxplot(Pen.of(dots, BOX_SETTINGS), z))

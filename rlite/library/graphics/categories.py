@@ -259,7 +259,9 @@ def mosaicplot_default(
 
 
 @builtin(
-    "spineplot.default(x, y = NULL, breaks = NULL, off = NULL, col = NULL, ...)", visible=False
+    "spineplot.default(x, y = NULL, breaks = NULL, off = NULL, col = NULL, ...)",
+    needs="!is.null(y) || length(dim(x)) == 2 && is.atomic(x)",
+    visible=False,
 )
 def spineplot_default(
     context: Context, x: Value, y: Value, breaks: Value, off: float | None, col: Value, dots: Dots

@@ -182,7 +182,7 @@ def _matplot(pen: Pen, x: Value, y: Value, add: bool) -> None:
     draw_columns(pen, across, up, add, None if x is MISSING else x)
 
 
-@builtin('matplot(x, y, type = "p", ..., add = FALSE)', visible=False)
+@builtin('matplot(x, y, type = "p", ..., add = FALSE)', needs="length(x) > 0", visible=False)
 def matplot(
     context: Context,
     x: Value = MISSING,
@@ -197,7 +197,7 @@ def matplot(
     _matplot(Pen.of(dots, type=type).defaults(xlab=xlab, ylab=ylab), x, y, add)
 
 
-@builtin('matlines(x, y, type = "l", ...)', visible=False)
+@builtin('matlines(x, y, type = "l", ...)', needs="length(x) > 0", visible=False)
 def matlines(
     x: Value = MISSING, y: Value = MISSING, type: Value = "l", dots: Dots = NO_SETTINGS
 ) -> None:
@@ -205,7 +205,7 @@ def matlines(
     _matplot(Pen.of(dots, type=type), x, y, add=True)
 
 
-@builtin('matpoints(x, y, type = "p", ...)', visible=False)
+@builtin('matpoints(x, y, type = "p", ...)', needs="length(x) > 0", visible=False)
 def matpoints(
     x: Value = MISSING, y: Value = MISSING, type: Value = "p", dots: Dots = NO_SETTINGS
 ) -> None:

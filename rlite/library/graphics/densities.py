@@ -84,6 +84,7 @@ def cdplot_formula(formula: Value, data: Value, dots: LazyDots, subset: Promise)
 
 @builtin(
     "smoothScatter(x, y = NULL, nbin = 128, bandwidth = NULL, ..., colramp = NULL, nrpoints = 100)",
+    needs="is.numeric(x), length(x) > 1, is.null(y) || length(x) == length(y)",
     visible=False,
 )
 def smooth_scatter(

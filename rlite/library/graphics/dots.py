@@ -88,6 +88,7 @@ def stripchart_default(
     """dotchart(x, labels = NULL, groups = NULL, gdata = NULL, cex = par("cex"), pt.cex = cex,
     pch = 21, gpch = 21, bg = par("bg"), color = par("fg"), gcolor = par("fg"), lcolor = "gray",
     ...)""",
+    needs="length(x) > 0",
     visible=False,
 )
 def dotchart(

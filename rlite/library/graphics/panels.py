@@ -50,7 +50,11 @@ def draw_smooth(pen: Pen, x: Array, y: Array, span: float = 2 / 3, iterations: i
         pen.lines(fit.get("x"), fit.get("y"))
 
 
-@builtin("panel.smooth(x, y, ..., col.smooth = 2, span = 2/3, iter = 3)", visible=False)
+@builtin(
+    "panel.smooth(x, y, ..., col.smooth = 2, span = 2/3, iter = 3)",
+    needs="is.numeric(x), length(x) > 1, is.null(y) || length(x) == length(y)",
+    visible=False,
+)
 def panel_smooth(
     x: Value, y: Value, dots: Dots, col_smooth: Value, span: float, iterations: int
 ) -> None:
@@ -86,6 +90,7 @@ def _name_panel(
     """pairs.default(x, labels = colnames(x), panel, ..., lower.panel, upper.panel,
     diag.panel = NULL, text.panel, label.pos = NULL, line.main = 3,
     cex.labels = NULL, font.labels = 1, row1attop = TRUE, gap = 1)""",
+    needs="NROW(x) > 0",
     visible=False,
 )
 def pairs_default(
@@ -167,7 +172,10 @@ def plot_data_frame(x: List, dots: Dots) -> None:
         invoke("plot" if attrs_of(columns[0].force()) else "stripchart", *columns, dots)
 
 
-@builtin("co.intervals(x, number = 6, overlap = 0.5)")
+@builtin(
+    "co.intervals(x, number = 6, overlap = 0.5)",
+    needs="is.numeric(x), length(x) > 1, length(number) == 1, number > 0",
+)
 def co_intervals(x: Value, number: int, overlap: float) -> Value:
     """Overlapping intervals that each hold about as many values of `x`, as `coplot` uses."""
     values = np.sort(floats(x)[~np.isnan(floats(x))])

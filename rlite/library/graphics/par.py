@@ -104,7 +104,11 @@ def _track_sizes(sizes: Value, count: int) -> Array:
     return np.array(read + [1.0] * (count - len(read)))
 
 
-@builtin("layout(mat, widths = 1, heights = 1, respect = FALSE)", visible=False)
+@builtin(
+    "layout(mat, widths = 1, heights = 1, respect = FALSE)",
+    needs="length(mat) > 0, is.atomic(widths)",
+    visible=False,
+)
 def layout(mat: Value, widths: Value, heights: Value, respect: bool) -> int:
     """Divide the page into figures: `mat` gives the number of the figure in each cell."""
     cells = as_integers(mat).reshape(dim_of(mat) or (-1, 1), order="F")
@@ -190,7 +194,7 @@ def yinch(y: Value) -> Value:
     return double(floats(y) * units_per_inch(1))
 
 
-@builtin("xyinch(xy = 1)")
+@builtin("xyinch(xy = 1)", needs="length(xy) %in% 1:2")
 def xyinch(xy: Value) -> Value:
     """Inches across and up, in the units of the plot."""
     return double(floats(xy) * np.array([units_per_inch(0), units_per_inch(1)]))

@@ -319,7 +319,7 @@ def _raster_colours(image: Value, most: float = 1) -> Array:
     )
 
 
-@builtin("as.raster(x, max = 1, ...)")
+@builtin("as.raster(x, max = 1, ...)", needs="length(x) > 0")
 def as_raster(x: Value, most: float, _dots: Ignored) -> Value:
     """An image from a matrix of greys or colours, or an array of red, green and blue planes."""
     colours = _raster_colours(x, most)

@@ -48,8 +48,11 @@ def layout(rows: int, columns: int, widths: Value, heights: Value) -> Value:
     return record(sizes, "layout")
 
 
-@builtin("""viewport(x = 0.5, y = 0.5, width = 1, height = 1, layout = NULL,
-    layout.pos.row = NULL, layout.pos.col = NULL)""")
+@builtin(
+    """viewport(x = 0.5, y = 0.5, width = 1, height = 1, layout = NULL,
+    layout.pos.row = NULL, layout.pos.col = NULL)""",
+    needs="length(x) > 0, length(y) > 0",
+)
 def viewport(
     x: Value, y: Value, width: Value, height: Value, grid: Value, rows: Value, columns: Value
 ) -> Value:
@@ -76,7 +79,7 @@ def new_page() -> None:
     show(None)
 
 
-@builtin("grid.draw(x)", visible=False)
+@builtin("grid.draw(x)", needs="is.object(x), !is.data.frame(x)", visible=False)
 def draw(x: Value) -> None:
     """Draw a ggplot, an arrangement, a table or text on the current page."""
     show(x, region_of(None))

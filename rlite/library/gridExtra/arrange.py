@@ -123,7 +123,7 @@ def table_grob(table: Value, rows: Value = MISSING, names: Value = MISSING) -> V
     return record({"columns": columns, "has_labels": rows is not None}, ["tableGrob", "gtable"])
 
 
-@builtin("grid.table(...)", visible=False)
+@builtin("grid.table(...)", needs="...length() == 1", visible=False)
 def grid_table(dots: Dots) -> None:
     """Draw a data frame or matrix as a picture."""
     invoke("grid::grid.draw", invoke("gridExtra::tableGrob", dots))

@@ -94,7 +94,8 @@ def _candidates(
 @builtin(
     """regsubsets.default(x, y, weights = NULL, nbest = 1, nvmax = 8, force.in = NULL,
     force.out = NULL, intercept = TRUE, method = c("exhaustive", "backward", "forward", "seqrep"),
-    really.big = FALSE, nested = (nbest == 1), ...)"""
+    really.big = FALSE, nested = (nbest == 1), ...)""",
+    needs="NROW(x) > 0",
 )
 def search(
     x: Value,
@@ -217,7 +218,8 @@ def search_formula(
 
 @builtin(
     """leaps(x, y, wt = NULL, int = TRUE, method = c("Cp", "adjr2", "r2"), nbest = 10,
-    names = NULL, df = NULL, strictly.compatible = TRUE)"""
+    names = NULL, df = NULL, strictly.compatible = TRUE)""",
+    needs="NROW(x) > 0",
 )
 def leaps(
     x: Value,

@@ -58,7 +58,7 @@ def _cases(fit: Value) -> Value:
     return count if failed is None else row_count(invoke("residuals", fit))
 
 
-@builtin("coeftest(x, vcov. = NULL, df = NULL, ...)")
+@builtin("coeftest(x, vcov. = NULL, df = NULL, ...)", needs="!is.null(x)")
 def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
     """Test each coefficient. `vcov.` is a covariance matrix or a function such as `vcovHC`.
 

@@ -221,7 +221,8 @@ def bgtest(
 
 @builtin(
     """resettest(formula, power = 2:3, type = c("fitted", "regressor", "princomp"), data = list(),
-    vcov = NULL)"""
+    vcov = NULL)""",
+    needs="length(power) > 0",
 )
 def resettest(
     context: Context,
@@ -335,7 +336,7 @@ def harvey_collier_test(context: Context, model: Value, order: Value, data: Valu
     )
 
 
-@builtin("grangertest(x, y = NULL, order = 1, data = NULL)")
+@builtin("grangertest(x, y = NULL, order = 1, data = NULL)", needs="length(x) == length(y)")
 def granger_test(context: Context, cause: Value, effect: Value, lags: int, data: Value) -> Value:
     """Test whether the past of `x` helps to predict `y`, beyond its own. A formula is `y ~ x`."""
     names = context.label("y"), context.label("x")

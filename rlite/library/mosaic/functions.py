@@ -74,7 +74,7 @@ def formula_function(formula: Call, dots: Dots) -> Any:
     return _function({name: dots.get(name, MISSING) for name in inputs + others}, body, env)
 
 
-@builtin("makeFun.default(object, ..., transformation = NULL)")
+@builtin("makeFun.default(object, ..., transformation = NULL)", needs="!is.null(object)")
 def model_function(fit: Value, dots: Dots, transformation: Value) -> Value:
     """A fit's predictions as a function. A log or a root of the response is undone."""
     if isinstance(fit, Function):

@@ -165,7 +165,7 @@ def print_tosses(x: Value, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-@builtin("rand(df = 1, rdist = rnorm, args = list(), nrow, seed = NULL)")
+@builtin("rand(df = 1, rdist = rnorm, args = list(), nrow, seed = NULL)", needs="is.numeric(df)")
 def noise(
     context: Context,
     columns: int,

@@ -254,6 +254,8 @@ def _successes(context: Context, x: Promise, data: Value, success: Value, prefix
     subjects, groups = _variables(context, x, data)
     table = _counts(subjects, groups, "no")
     levels, *others = map(as_strings, dimnames_of(table))
+    if not levels:
+        raise RError("there are no values to count")
     level = as_strings(success)[0] if success is not None else levels[levels == ["0", "1"]]
     if level not in levels:
         raise RError(f"'success' must be one of {', '.join(levels)}")

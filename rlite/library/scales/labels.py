@@ -11,6 +11,7 @@ from rlite.values import (
     Array,
     Function,
     List,
+    RError,
     Value,
     as_doubles,
     character,
@@ -35,6 +36,8 @@ def number(
     """Numbers as text, rounded to `accuracy`."""
     values = as_doubles(x) * scale
     step = accuracy or _accuracy(values)
+    if not step > 0:
+        raise RError("'accuracy' must be a positive number")
     decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
     texts = [
         f"{'-' * (each < 0)}{prefix}{f'{abs(each):,.{decimals}f}'.replace(',', mark)}{suffix}"

@@ -76,7 +76,10 @@ def regular_breaks(width: Value, offset: float) -> Value:
 alias("date_breaks", "breaks_width")
 
 
-@builtin("rescale(x, to = c(0, 1), from = range(x, na.rm = TRUE, finite = TRUE))")
+@builtin(
+    "rescale(x, to = c(0, 1), from = range(x, na.rm = TRUE, finite = TRUE))",
+    needs="length(to) == 2",
+)
 def rescale(x: Value, to: Value, start: Value) -> Value:
     """Map numbers linearly from one range to another."""
     target, source = as_doubles(to), as_doubles(start)
@@ -86,7 +89,7 @@ def rescale(x: Value, to: Value, start: Value) -> Value:
     return invoke("+", invoke("*", shares, target[-1] - target[0]), target[0])
 
 
-@builtin("squish(x, range = c(0, 1))")
+@builtin("squish(x, range = c(0, 1))", needs="length(range) == 2")
 def squish(x: Value, limits: Value) -> Value:
     """Move finite values that are beyond a range to its nearer end."""
     numbers = as_doubles(x)

@@ -91,7 +91,8 @@ def _known(x: Value) -> Array:
 
 @builtin(
     "bs(x, df = NULL, knots = NULL, degree = 3, intercept = FALSE, Boundary.knots = "
-    "range(x), warn.outside = TRUE)"
+    "range(x), warn.outside = TRUE)",
+    needs="any(!is.na(x))",
 )
 def bs(
     x: Value,
@@ -118,7 +119,10 @@ def bs(
     )
 
 
-@builtin("ns(x, df = NULL, knots = NULL, intercept = FALSE, Boundary.knots = range(x))")
+@builtin(
+    "ns(x, df = NULL, knots = NULL, intercept = FALSE, Boundary.knots = range(x))",
+    needs="any(!is.na(x))",
+)
 def ns(x: Value, df: int | None, knots: Value, intercept: bool, boundary: Value = None) -> Value:
     """The basis of cubic splines that are straight beyond the boundary knots."""
     points = _known(x)

@@ -206,7 +206,7 @@ def r2dtable(n: int, r: Value, c: Value) -> List:
     return make_list(map(matrix, tables.random_tables(stream().state, n, rows, columns)))
 
 
-@builtin("pbirthday(n, classes = 365, coincident = 2)")
+@builtin("pbirthday(n, classes = 365, coincident = 2)", needs="is.numeric(n), !anyNA(n)")
 def pbirthday(n: float, classes: float, coincident: float) -> float:
     """The probability that `coincident` of `n` people share one of `classes` birthdays.
 
@@ -224,7 +224,7 @@ def pbirthday(n: float, classes: float, coincident: float) -> float:
     return float(-np.expm1(-np.exp(log_mean)))
 
 
-@builtin("qbirthday(prob = 0.5, classes = 365, coincident = 2)")
+@builtin("qbirthday(prob = 0.5, classes = 365, coincident = 2)", needs="is.numeric(classes)")
 def qbirthday(prob: float, classes: float, coincident: float) -> float:
     """The fewest people among whom a shared birthday has the probability `prob`."""
     certain = int(classes * (coincident - 1) + 1)

@@ -53,7 +53,8 @@ def _by_argument(given: Value, arguments: list[str], what: str) -> dict[str, Val
 
 
 @builtin(
-    "mle(minuslogl, start, optim = stats::optim, method = NULL, fixed = list(), nobs, lower, upper, ...)"
+    "mle(minuslogl, start, optim = stats::optim, method = NULL, fixed = list(), nobs, lower, upper, ...)",
+    needs="!is.primitive(minuslogl)",
 )
 def mle(
     context: Context,

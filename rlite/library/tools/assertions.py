@@ -29,14 +29,14 @@ def _signalled(context: Context, expr: Promise, wanted: list[str], verbose: bool
     return Invisible(seen)
 
 
-@builtin('assertError(expr, classes = "error", verbose = FALSE)')
-@builtin('assertWarning(expr, classes = "warning", verbose = FALSE)')
+@builtin('assertError(expr, classes = "error", verbose = FALSE)', needs="is.character(classes)")
+@builtin('assertWarning(expr, classes = "warning", verbose = FALSE)', needs="is.character(classes)")
 def assert_signal(context: Context, expr: Promise, classes: Value, verbose: bool) -> Invisible:
     """Stop unless `expr` gives an error, or a warning and no error. Returns the conditions."""
     return _signalled(context, expr, as_strings(classes), verbose)
 
 
-@builtin("assertCondition(expr, ..., verbose = FALSE)")
+@builtin("assertCondition(expr, ..., verbose = FALSE)", needs="vapply(list(...), is.character, NA)")
 def assert_condition(context: Context, expr: Promise, classes: Dots, verbose: bool) -> Invisible:
     """Stop unless `expr` signals a condition of one of these classes. Returns the conditions."""
     wanted = [name for each in classes for name in as_strings(each)]

@@ -28,7 +28,7 @@ from rlite.values import (
 )
 
 
-@builtin("combn(x, m, FUN = NULL, simplify = TRUE, ...)")
+@builtin("combn(x, m, FUN = NULL, simplify = TRUE, ...)", needs="!is.function(x)")
 def combn(
     context: Context, x: Value, size: int, function: Function | None, simplify: bool, dots: LazyDots
 ) -> Value:

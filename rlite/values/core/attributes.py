@@ -160,6 +160,9 @@ def matrix(array: Array, rownames: Any = None, colnames: Any = None) -> Vector:
 
 def shaped(x: Any) -> Array:
     """A numpy view of `x` with its dimensions."""
+    x = box(x)
+    if not isinstance(x, Vector):
+        raise RError(f"a vector or matrix is needed, not an object of type '{type_of(x)}'")
     dim = dim_of(x)
     return x.data if dim is None else x.data.reshape(dim, order="F")
 

@@ -219,7 +219,8 @@ def format_info(x: Atomic, digits: Value, nsmall: int) -> Value:
 
 @builtin(
     'encodeString(x, width = 0L, quote = "", na.encode = TRUE, '
-    'justify = c("left", "right", "centre", "none"))'
+    'justify = c("left", "right", "centre", "none"))',
+    needs="is.numeric(width), length(width) == 1",
 )
 def encode_string(x: Value, width: Value, quote: str, na_encode: bool, justify: Choice) -> Value:
     """Write strings with their escapes, as `print` does. `width = NA` gives all the same width.

@@ -95,7 +95,8 @@ def with_marks(texts: list[Any], marks: Marks, widths: str, point: str = ".") ->
     'prettyNum(x, big.mark = "", big.interval = 3L, small.mark = "", small.interval = 5L, '
     'decimal.mark = getOption("OutDec"), input.d.mark = decimal.mark, '
     'preserve.width = c("common", "individual", "none"), zero.print = NULL, '
-    "replace.zero = FALSE, drop0trailing = FALSE, is.cmplx = NA, ...)"
+    "replace.zero = FALSE, drop0trailing = FALSE, is.cmplx = NA, ...)",
+    needs="is.vector(unclass(x))",
 )
 def pretty_num(
     x: Value,

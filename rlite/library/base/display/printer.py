@@ -349,6 +349,7 @@ def print_function(x: Value, _use_source: Ignored, dots: LazyDots) -> Value:
 @builtin(
     "prmatrix(x, rowlab = dn[[1]], collab = dn[[2]], quote = TRUE, right = FALSE, "
     "na.print = NULL, ...)",
+    needs="length(rowlab) == NROW(x)",
     visible=False,
 )
 def prmatrix(

@@ -119,6 +119,8 @@ def set_member(x: List, name: str, value: Value) -> Value:
 
 
 def _value_and_indices(indices: Subscripts, value: Value) -> tuple[Value, list[Any]]:
+    if value is MISSING and not indices.values:
+        raise RError('argument "value" is missing, with no default')
     return (
         (indices.values[-1], indices.values[:-1]) if value is MISSING else (value, indices.values)
     )

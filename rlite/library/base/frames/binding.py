@@ -189,7 +189,8 @@ def bind_rows(
 
 @builtin(
     "rbind.data.frame(..., deparse.level = 1, make.row.names = TRUE, stringsAsFactors = FALSE, "
-    "factor.exclude = TRUE)"
+    "factor.exclude = TRUE)",
+    needs="!vapply(list(...), is.function, NA)",
 )
 def rbind(
     dots: Dots,

@@ -117,7 +117,10 @@ def from_cells(x: Vector, response: str, sep: str, base: List, simplify: bool, l
     return assemble([keys, values], [None, None], check_names=False)
 
 
-@builtin("expand.grid(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE)")
+@builtin(
+    "expand.grid(..., KEEP.OUT.ATTRS = TRUE, stringsAsFactors = TRUE)",
+    needs="!vapply(list(...), is.function, NA)",
+)
 def expand_grid(dots: Dots, keep_attributes: bool, factors: bool) -> Value:
     """A row for every combination of the arguments' elements; the first varies fastest.
 

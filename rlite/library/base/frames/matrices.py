@@ -110,7 +110,7 @@ def data_matrix(frame: Value, force_row_names: Value) -> Value:
     return _matrix(frame, names_attr(frame), columns, force_row_names)
 
 
-@builtin("t.data.frame(x)")
+@builtin("t.data.frame(x)", needs="is.data.frame(x)")
 def transpose(x: List) -> Value:
     """The transpose of the data frame as a matrix."""
     return invoke("t", as_matrix(x))

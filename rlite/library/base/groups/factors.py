@@ -253,7 +253,9 @@ def crossed(factors: Sequence[Value], drop: bool, sep: str, lexical: bool = Fals
     return make_factor(*_merged(as_integers(Double(codes + 1)), labels))
 
 
-@builtin('interaction(..., drop = FALSE, sep = ".", lex.order = FALSE)')
+@builtin(
+    'interaction(..., drop = FALSE, sep = ".", lex.order = FALSE)', needs="lengths(list(...)) > 0"
+)
 def interaction(dots: Dots, drop: bool, sep: str, lexical: bool) -> Value:
     """A factor with a level for each combination of the levels of several."""
     factors = dots.values

@@ -177,7 +177,7 @@ def replace_groups(x: Value, by: Value, drop: bool, dots: Dots, value: Value) ->
     return x
 
 
-@builtin("unsplit(value, f, drop = FALSE)")
+@builtin("unsplit(value, f, drop = FALSE)", needs="length(value) > 0")
 def unsplit(parts: List, by: Value, drop: bool) -> Value:
     """Put the groups that `split` made back in their first order."""
     size, first = length(by.data[0] if isinstance(by, List) else by), parts.data[0]

@@ -269,7 +269,11 @@ def show(
             current().write(f"{header}\n\n" * bool(header) + decoded(source.read_lines()) + "\n")
 
 
-@builtin('Sys.chmod(paths, mode = "0777", use_umask = FALSE)', visible=False)
+@builtin(
+    'Sys.chmod(paths, mode = "0777", use_umask = FALSE)',
+    needs="grepl('^[0-7]+$', mode)",
+    visible=False,
+)
 def set_permissions(paths: Value, mode: Value, _use_umask: Unsupported) -> Value:
     """Set the permissions of files, given in octal."""
     change = partial(os.chmod, mode=_permissions(mode))

@@ -124,7 +124,10 @@ def archive_member(archive: str, member: str, mode: str, encoding: str) -> Value
     return _register(_ArchiveMember(f"{archive}:{member}", "unz", encoding), mode)
 
 
-@builtin('textConnection(object, open = "r", local = FALSE, name = NULL, encoding = "")')
+@builtin(
+    'textConnection(object, open = "r", local = FALSE, name = NULL, encoding = "")',
+    needs="is.character(object), length(object) > 0",
+)
 def text_connection(
     context: Context, text: Value, mode: str, local: bool, name: str | None, _encoding: Ignored
 ) -> Value:

@@ -140,7 +140,7 @@ class Variables(dict[str, str]):
         super().__init__(os.environ)
 
 
-@builtin('Sys.getenv(x = NULL, unset = "", names = NA)')
+@builtin('Sys.getenv(x = NULL, unset = "", names = NA)', needs="length(unset) == 1")
 def get_variables(wanted: Value, unset: Value, with_names: Value) -> Value:
     """The values of environment variables: of all, if none is named."""
     variables = current().state(Variables)

@@ -124,7 +124,8 @@ def read_characters(con: Value, counts: Value, use_bytes: bool) -> Value:
 
 
 @builtin(
-    'writeChar(object, con, nchars = nchar(object, type = "chars"), eos = "", useBytes = FALSE)'
+    'writeChar(object, con, nchars = nchar(object, type = "chars"), eos = "", useBytes = FALSE)',
+    needs="!anyNA(object)",
 )
 def write_characters(
     text: Value, con: Value, counts: Value, end: str | None, _bytes: Ignored
@@ -145,7 +146,10 @@ def _layout(kind: Any, size: Value, endian: str, signed: bool = True) -> np.dtyp
     return np.dtype(f"{order}{code}{width}")
 
 
-@builtin('readBin(con, what, n = 1L, size = NA_integer_, signed = TRUE, endian = "little")')
+@builtin(
+    'readBin(con, what, n = 1L, size = NA_integer_, signed = TRUE, endian = "little")',
+    needs="is.atomic(what), !is.null(what)",
+)
 def read_binary(
     con: Value, what: Value, count: int, size: Value, signed: bool, endian: str
 ) -> Value:

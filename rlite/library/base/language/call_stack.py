@@ -248,7 +248,7 @@ def match_call(
     )
 
 
-@builtin("match.arg(arg, choices, several.ok = FALSE)")
+@builtin("match.arg(arg, choices, several.ok = FALSE)", needs="length(choices) > 0")
 def match_arg(
     ctx: Context, arg: Value, choices: Value = MISSING, several_ok: bool = False
 ) -> Value:

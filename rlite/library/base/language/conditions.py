@@ -275,7 +275,7 @@ def _restart_object(restart: signals.Restart) -> Value:
     return record({"name": restart.name, "exit": Foreign(restart)}, "restart")
 
 
-@builtin("tryInvokeRestart(r, ...)")
+@builtin("tryInvokeRestart(r, ...)", needs="is.character(r) || inherits(r, 'restart')")
 def try_invoke_restart(wanted: Value, dots: Dots) -> Invisible:
     """Take a restart if it is on offer."""
     restart = _restart(wanted)
@@ -284,7 +284,7 @@ def try_invoke_restart(wanted: Value, dots: Dots) -> Invisible:
     return Invisible()
 
 
-@builtin("invokeRestart(r, ...)")
+@builtin("invokeRestart(r, ...)", needs="is.character(r) || inherits(r, 'restart')")
 def invoke_restart(wanted: Value, dots: Dots) -> Value:
     """Take a restart, such as "muffleWarning"."""
     try_invoke_restart(wanted, dots)

@@ -10,6 +10,7 @@ from rlite.values import (
     Call,
     Environment,
     Expression,
+    RError,
     Symbol,
     Value,
     character,
@@ -21,6 +22,8 @@ _FORMULA = character(["formula"])
 
 def formula_in(call: Call, env: Value) -> Call:
     """A call to `~` as a formula whose variables are looked up in `env`."""
+    if not isinstance(call, Call):
+        raise RError("invalid formula")
     attrs = {"class": _FORMULA} if env is None else {"class": _FORMULA, ".Environment": env}
     return Call(call.fn, call.args, call.names, attrs)
 

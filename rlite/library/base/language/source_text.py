@@ -206,7 +206,7 @@ def parse_(
     return _parsed(code, name, keep_source, n)
 
 
-@builtin("str2expression(text)")
+@builtin("str2expression(text)", needs="is.character(text), !anyNA(text)")
 def str2expression(text: Value) -> Value:
     """The expressions in a text."""
     return Expression(parse("\n".join(as_strings(text))))

@@ -21,6 +21,7 @@ from rlite.values import (
     Value,
     Vector,
     array_attrs,
+    as_int,
     as_integers,
     as_number,
     as_strings,
@@ -417,7 +418,7 @@ def diff(x: Value, lag: Value, differences: Value, _dots: Ignored) -> Value:
         or min(as_number(lag), as_number(differences)) < 1
     ):
         raise RError("'lag' and 'differences' must be integers >= 1")
-    step, rest = int(as_number(lag)), (MISSING,) if is_matrix(x) else ()
+    step, rest = as_int(lag, "lag"), (MISSING,) if is_matrix(x) else ()
     rows = (dim_of(x) or ())[0] if rest else length(x)
     if step * as_number(differences) >= rows:
         return invoke("[", x, 0)

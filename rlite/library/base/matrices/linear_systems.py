@@ -235,6 +235,8 @@ def _triangle(a: Array) -> Value:
 def rcond(x: Value, kind: Choice, triangular: bool, half: str, _dots: Ignored) -> float:
     """An estimate of the reciprocal condition number."""
     a = numeric_matrix(x, "x")
+    if not a.size:
+        raise RError("'x' must not be empty")
     if a.shape[0] != a.shape[1]:
         a, triangular, half = numeric_matrix(_triangle(a)), False, "U"
     if triangular:
@@ -262,7 +264,11 @@ def _estimated_condition(r: Array) -> float:
     return _one_norm(r) * float(np.abs(np.linalg.solve(r, z)).sum())
 
 
-@builtin('kappa(z, exact = FALSE, norm = NULL, method = c("qr", "direct"), ...)', dispatch=True)
+@builtin(
+    'kappa(z, exact = FALSE, norm = NULL, method = c("qr", "direct"), ...)',
+    needs="length(z) > 0",
+    dispatch=True,
+)
 def kappa(z: Value, exact: bool, kind: str | None, method: Choice, _dots: Unsupported) -> Value:
     """The condition number of a matrix, estimated unless `exact` is TRUE."""
     if inherits(z, "lm", "qr"):

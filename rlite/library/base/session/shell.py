@@ -113,7 +113,7 @@ def system2(
     return _run(" ".join(words), output is True or messages is True, wait, lines, timeout)
 
 
-@builtin("Sys.which(names)")
+@builtin("Sys.which(names)", needs="!anyNA(names)")
 def which_program(names: Value) -> Value:
     """Where each program is on the search path, or "" if it is not there."""
     programs, path = as_strings(names), _variables().get("PATH")

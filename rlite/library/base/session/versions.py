@@ -258,7 +258,7 @@ def repeat_keeping_class(x: Value, dots: Dots) -> Value:
 alias("rep.roman", "rep.numeric_version")
 
 
-@builtin("compareVersion(a, b)")
+@builtin("compareVersion(a, b)", needs="length(a) == 1, length(b) == 1")
 def compare_version_texts(a: Value, b: Value) -> float:
     """1 if version `a` is later than `b`, -1 if it is earlier, and 0 if they are the same."""
     first, second = (as_integers(numeric_version(x, False).data[0]).tolist() for x in (a, b))

@@ -86,7 +86,7 @@ def nchar(x: Value, unit: str, allow_na: bool, keep_na: Value) -> Value:
     return Integer(by_distinct(x, sizes_of), shape_attrs(x))
 
 
-@builtin("nzchar(x, keepNA = FALSE)", primitive=True)
+@builtin("nzchar(x, keepNA = FALSE)", needs="length(keepNA) == 1", primitive=True)
 def nzchar(x: Value, keep_na: Value) -> Value:
     """Whether each string is not empty."""
     if type(x) is str:

@@ -158,7 +158,10 @@ def _stand_in(data: bytes, letter: str | None, sub: str) -> str:
     return sub * len(data)
 
 
-@builtin('iconv(x, from = "", to = "", sub = NA, mark = TRUE, toRaw = FALSE)')
+@builtin(
+    'iconv(x, from = "", to = "", sub = NA, mark = TRUE, toRaw = FALSE)',
+    needs="is.character(x) || all(vapply(x, is.raw, NA))",
+)
 def iconv(
     x: Value, source: str, target: str, sub: Value, _mark: Unsupported, to_raw: bool
 ) -> Value:

@@ -64,6 +64,8 @@ def xtfrm(x: Value) -> Value:
         positions = range(1, int(invoke("length", x)) + 1)
         items = [invoke("[", x, at) for at in positions]
         return integer([1 + sum(invoke(">", a, b) is True for b in items) for a in items])
+    if not isinstance(box(x), Vector):
+        raise RError(f"cannot sort or rank an object of type '{type_of(x)}'")
     return rank(box(x).with_attrs(None), "keep", "min")
 
 

@@ -212,7 +212,10 @@ def iqr(x: Value, na_rm: bool, kind: int) -> float:
     return high - low
 
 
-@builtin("mad(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE)")
+@builtin(
+    "mad(x, center = median(x), constant = 1.4826, na.rm = FALSE, low = FALSE, high = FALSE)",
+    needs="length(center) == 1",
+)
 def mad(
     x: Value,
     center: Value = MISSING,
@@ -278,7 +281,7 @@ def weighted_mean_default(
     return double(mean, other_attrs(x, "names", "dim", "dimnames") if is_time else None)
 
 
-@builtin("ppoints(n, a = if (n <= 10) 3/8 else 1/2)")
+@builtin("ppoints(n, a = if (n <= 10) 3/8 else 1/2)", needs="length(n) > 1 || is.numeric(n)")
 def ppoints(n: Value, a: Value = MISSING) -> Value:
     """`n` evenly spread probabilities, at which a Q-Q plot takes its quantiles.
 

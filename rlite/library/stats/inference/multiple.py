@@ -128,7 +128,8 @@ def _samples(x: Value, g: Value) -> tuple[list[Array], list[str]]:
 
 @builtin(
     "pairwise.t.test(x, g, p.adjust.method = p.adjust.methods, pool.sd = !paired, paired = FALSE, "
-    'alternative = c("two.sided", "less", "greater"), ...)'
+    'alternative = c("two.sided", "less", "greater"), ...)',
+    needs="is.numeric(x), length(unique(g)) > 1",
 )
 def pairwise_t_test(
     context: Context,
@@ -162,7 +163,10 @@ def pairwise_t_test(
     return _pairwise(method, data_name(context, "x", "g"), _result(compare, levels, adjustment))
 
 
-@builtin("pairwise.wilcox.test(x, g, p.adjust.method = p.adjust.methods, paired = FALSE, ...)")
+@builtin(
+    "pairwise.wilcox.test(x, g, p.adjust.method = p.adjust.methods, paired = FALSE, ...)",
+    needs="is.numeric(x), length(unique(g)) > 1",
+)
 def pairwise_wilcox_test(
     context: Context, x: Value, g: Value, adjustment: Value, paired: bool, dots: LazyDots
 ) -> List:

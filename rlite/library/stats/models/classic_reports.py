@@ -30,7 +30,7 @@ def _weighted_residuals(fit: List) -> Array:
     return residuals[~np.isnan(residuals)]
 
 
-@builtin("ls.diag(ls.out)")
+@builtin("ls.diag(ls.out)", needs="!is.null(ls.out$residuals)")
 def diagnostics(fit: List) -> List:
     """The standard errors, scaled residuals and influence measures of an `lsfit` result."""
     qr, residuals, names = (
@@ -59,7 +59,7 @@ def diagnostics(fit: List) -> List:
     return record(fields)
 
 
-@builtin("ls.print(ls.out, digits = 4L, print.it = TRUE)")
+@builtin("ls.print(ls.out, digits = 4L, print.it = TRUE)", needs="!is.null(ls.out$residuals)")
 def report(fit: List, digits: int, show: bool) -> Invisible:
     """Print the coefficients and the overall test of an `lsfit` result."""
     found, estimates = diagnostics(fit), numbers(fit, "coefficients")

@@ -117,7 +117,7 @@ def terms_of(
     """The terms object of a formula. `data` says what `.` stands for."""
     if "terms" in old_class(formula):
         return formula
-    if formula.head != "~" or not 0 < len(formula.args) < 3:
+    if not is_call_to(formula, "~") or not 0 < len(formula.args) < 3:
         raise RError("argument is not a valid model")
     columns = tuple(names_of(data) or ()) if isinstance(data, List) else None
     sides, attrs = expansion_of(Written(formula), columns, tuple(specials), keep_order, dot_is_name)

@@ -332,7 +332,8 @@ def columns_for_fit(fit: List, formula: Call, data: Value = None) -> List:
 
 
 @builtin(
-    "expand.model.frame(model, extras, envir = environment(formula(model)), na.expand = FALSE)"
+    "expand.model.frame(model, extras, envir = environment(formula(model)), na.expand = FALSE)",
+    needs="inherits(model, 'lm')",
 )
 def expand_model_frame(
     fit: List, extras: Value, env: Environment | None = None, keep_missing: bool = False
@@ -350,7 +351,7 @@ def expand_model_frame(
     return handle_missing(frame, action, environment_of(old))
 
 
-@builtin('model.response(data, type = "any")')
+@builtin('model.response(data, type = "any")', needs="!is.null(attr(data, 'terms'))")
 def model_response(frame: List, kind: str = "any") -> Any:
     """Get the response from a model frame, named by its rows."""
     if not has_response(attr(frame, "terms")):
@@ -412,7 +413,7 @@ def offset(x: Value) -> Value:
     return x
 
 
-@builtin(".getXlevels(Terms, m)")
+@builtin(".getXlevels(Terms, m)", needs="inherits(Terms, 'terms')")
 def predictor_levels(terms: Value, frame: List) -> Value:
     """List the levels of each factor or character predictor in a model frame."""
     names = variable_names(attr(terms, "variables"))[has_response(terms) :]

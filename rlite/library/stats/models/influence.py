@@ -92,7 +92,7 @@ def qr_influence(qr: List, residuals: Value, tolerance: float) -> Value:
     return record({"hat": hat, "sigma": spread})
 
 
-@builtin("lm.influence(model, do.coef = TRUE)")
+@builtin("lm.influence(model, do.coef = TRUE)", needs="inherits(model, 'lm')")
 def lm_influence(fit: List, with_coefficients: bool) -> List:
     """Get the leverages, and the coefficients' change and residual spread without each row."""
     if inherits(fit, "mlm"):
@@ -255,7 +255,8 @@ def cooks_distance_glm(
 
 
 @builtin(
-    "dffits(model, infl = lm.influence(model, do.coef = FALSE), res = weighted.residuals(model))"
+    "dffits(model, infl = lm.influence(model, do.coef = FALSE), res = weighted.residuals(model))",
+    needs="inherits(model, 'lm')",
 )
 def dffits(fit: List, given: List | None = None, residuals: Value = None) -> Value:
     """Get the change that each observation makes in its own fitted value, in standard errors."""
@@ -265,7 +266,8 @@ def dffits(fit: List, given: List | None = None, residuals: Value = None) -> Val
 
 
 @builtin(
-    "covratio(model, infl = lm.influence(model, do.coef = FALSE), res = weighted.residuals(model))"
+    "covratio(model, infl = lm.influence(model, do.coef = FALSE), res = weighted.residuals(model))",
+    needs="inherits(model, 'lm')",
 )
 def covratio(fit: List, given: List | None = None, residuals: Value = None) -> Value:
     """Get the factor by which leaving out each observation changes the coefficients' variance."""

@@ -324,7 +324,7 @@ def lsfit(
     w = np.ones(len(columns)) if weights is None else as_doubles(weights)
     used = ~np.isnan(columns.sum(axis=1) + observed + w)
     if not used.all():
-        warn(f"{(~used).sum()} missing value{'s' * ((~used).sum() > 1)} deleted")
+        warn(f"{(~used).sum()} missing value{'s' * int((~used).sum() > 1)} deleted")
     design = design_of_matrix(matrix(columns[used], None, names))
     fit = linear_fit(design, double(observed[used]), weights and double(w[used]), None, tolerance)
     if fit["rank"] < len(names):

@@ -213,7 +213,10 @@ def print_summary_lm(x: List, digits: int, symbolic: Value, stars: Value, dots: 
     return Invisible(x)  # type: ignore[return-value]
 
 
-@builtin(".vcov.aliased(aliased, vc, complete = TRUE)")
+@builtin(
+    ".vcov.aliased(aliased, vc, complete = TRUE)",
+    needs="is.logical(aliased), NROW(vc) == sum(!aliased)",
+)
 def with_aliased(aliased: Value, covariance: Value, complete: bool) -> Value:
     """Give a covariance matrix a row and a column of NAs for each aliased coefficient."""
     known = as_logicals(aliased) == 0

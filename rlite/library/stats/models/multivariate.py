@@ -114,7 +114,7 @@ def cooks_distance_mlm(fit: List, dots: LazyDots) -> Value:
     return _by_response("cooks.distance", fit, dots)
 
 
-@builtin("estVar(object, ...)")
+@builtin("estVar(object, ...)", needs="inherits(object, c('mlm', 'SSD'))")
 def residual_covariance(fit: List, _dots: Ignored = None) -> Any:
     """Estimate the covariance matrix of a multivariate fit's errors."""
     names = dimnames_of(fit.get("residuals"))[1]

@@ -133,7 +133,7 @@ def as_distances(
 generic("as.dist(m, diag = FALSE, upper = FALSE)", "Turn a square matrix into distances.")
 
 
-@builtin("as.dist.default(m, diag = FALSE, upper = FALSE)")
+@builtin("as.dist.default(m, diag = FALSE, upper = FALSE)", needs="NROW(m) == NCOL(m)")
 def as_dist(context: Context, m: Value, diagonal: bool, upper: bool) -> Value:
     """The lower triangle of a matrix, as distances."""
     if inherits(m, "dist"):

@@ -241,7 +241,7 @@ def _dendrogram_leaves(x: Value) -> list[Any]:
     return _leaves(x, lambda node: None if is_leaf(node) else node.data)
 
 
-@builtin("order.dendrogram(x)")
+@builtin("order.dendrogram(x)", needs="inherits(x, 'dendrogram')")
 def dendrogram_order(x: Value) -> Value:
     """The numbers of the leaves, from left to right."""
     return integer([as_int(leaf) for leaf in _dendrogram_leaves(x)])

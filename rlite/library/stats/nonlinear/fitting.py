@@ -148,7 +148,8 @@ def _variables(
 @builtin(
     """nls(formula, data = parent.frame(), start, control = nls.control(),
     algorithm = c("default", "plinear", "port"), trace = FALSE, subset, weights, na.action,
-    model = FALSE, lower = -Inf, upper = Inf, ...)"""
+    model = FALSE, lower = -Inf, upper = Inf, ...)""",
+    needs="!is.null(formula)",
 )
 def nls(
     context: Context,

@@ -103,7 +103,7 @@ def _column(context: Context, value: Value, data: Value) -> Array:
     return as_doubles(invoke("eval", value, data, context.env))
 
 
-@builtin("sortedXyData(x, y, data)")
+@builtin("sortedXyData(x, y, data)", needs="length(x) == length(y)")
 def sorted_xy_data(context: Context, x: Value, y: Value, data: Value = None) -> Value:
     """The distinct values of `x` in order, with the mean of `y` at each."""
     places, means = _averaged(_column(context, x, data), _column(context, y, data))

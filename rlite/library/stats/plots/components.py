@@ -39,6 +39,7 @@ def _row_names(x: Value, prefix: str) -> list[Any]:
 @builtin(
     """biplot.default(x, y, var.axes = TRUE, col = 1:2, cex = 1, ..., xlabs = NULL,
     ylabs = NULL, expand = 1, arrow.len = 0.1)""",
+    needs="is.matrix(x), is.matrix(y)",
     visible=False,
 )
 def biplot_default(

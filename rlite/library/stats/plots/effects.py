@@ -107,6 +107,7 @@ def plot_tukey(x: List, dots: Dots) -> None:
 @builtin(
     """scatter.smooth(x, y = NULL, span = 2/3, degree = 1, family = "symmetric",
     evaluation = 50, ..., lpars = list())""",
+    needs="is.numeric(x), length(x) > 1, is.null(y) || length(x) == length(y)",
     visible=False,
 )
 def scatter_smooth(

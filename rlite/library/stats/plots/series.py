@@ -88,7 +88,7 @@ def plot_ts(context: Context, x: Value, y: Value, kind: Choice, nc: int | None, 
         draw_columns(pen, times[:, None], values, add=False)
 
 
-@builtin("ts.plot(..., gpars = list())", visible=False)
+@builtin("ts.plot(..., gpars = list())", needs="vapply(list(...), is.numeric, NA)", visible=False)
 def ts_plot(dots: Dots, gpars: List) -> None:
     """Draw several time series in one plot."""
     given = list(zip(dots.names, dots.values, strict=True))
@@ -199,7 +199,11 @@ def lag_plot(
             draw_line(Pen({"lty": 2, "col": "gray"}), 0, 1)
 
 
-@builtin("monthplot(x, base = mean, choice = 'seasonal', ...)", visible=False)
+@builtin(
+    "monthplot(x, base = mean, choice = 'seasonal', ...)",
+    needs="!is.matrix(x) || is.ts(x)",
+    visible=False,
+)
 def monthplot(context: Context, x: Value, base: Function, part: str, dots: Dots) -> None:
     """Draw each season's values across the years, around their mean; of `stl`, one component's."""
     if inherits(x, "stl"):

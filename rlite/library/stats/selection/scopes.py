@@ -83,7 +83,7 @@ def addable(model: Terms, upper: Terms) -> Terms:
     }
 
 
-@builtin("factor.scope(factor, scope)")
+@builtin("factor.scope(factor, scope)", needs="!is.null(dimnames(factor)), is.matrix(factor)")
 def factor_scope(factors: Value, scope: List) -> Value:
     """The terms that can be dropped and added, from the `factors` matrices of terms objects."""
     model, lower, upper = terms_in(factors), scope.get("drop"), scope.get("add")

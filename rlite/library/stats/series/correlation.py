@@ -151,7 +151,8 @@ def pacf(
 
 
 @builtin(
-    'ccf(x, y, lag.max = NULL, type = c("correlation", "covariance"), plot = TRUE, na.action = na.fail, ...)'
+    'ccf(x, y, lag.max = NULL, type = c("correlation", "covariance"), plot = TRUE, na.action = na.fail, ...)',
+    needs="is.numeric(x), is.numeric(y)",
 )
 def ccf(
     context: Context,
@@ -283,7 +284,8 @@ def moving_sums(x: Array, weights: Array, sides: int, circular: bool) -> Array:
 
 
 @builtin(
-    'filter(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL)'
+    'filter(x, filter, method = c("convolution", "recursive"), sides = 2L, circular = FALSE, init = NULL)',
+    needs="length(filter) > 0",
 )
 def linear_filter(
     x: Value, weights_given: Value, method: Choice, sides: int, circular: bool, init: Value
@@ -313,7 +315,7 @@ def linear_filter(
     return series(np.array(results).T if is_matrix(x) else results[0], Timing.of(x))
 
 
-@builtin("embed(x, dimension = 1)")
+@builtin("embed(x, dimension = 1)", needs="is.atomic(x)")
 def embed(x: Value, dimension: int) -> Value:
     """A matrix whose rows hold each observation and the ones before it."""
     count = row_count(x)
@@ -324,7 +326,7 @@ def embed(x: Value, dimension: int) -> Value:
     return box(x).take(places.ravel("F")).with_attrs(array_attrs(places.shape))
 
 
-@builtin("toeplitz(x, r = NULL, symmetric = is.null(r))")
+@builtin("toeplitz(x, r = NULL, symmetric = is.null(r))", needs="!is.null(x)")
 def toeplitz(x: Value, row: Value, symmetric: bool) -> Value:
     """The matrix that is constant along its diagonals, with first column `x` and first row `r`."""
     row = x if symmetric or row is None else row
@@ -345,12 +347,14 @@ _UNIT_ROOT_POINTS = {
 }
 
 
-@builtin("PP.test(x, lshort = TRUE)")
+@builtin("PP.test(x, lshort = TRUE)", needs="length(x) > 1")
 def phillips_perron(context: Context, x: Value, short: bool) -> Value:
     """Test whether a series has a unit root, against stationarity around a trend."""
     if length(x) > row_count(x):
         raise RError("x is not a vector or univariate time series")
     data, n = as_doubles(x), length(x) - 1
+    if np.isnan(data).any():
+        raise RError("NAs in x")
     design = np.c_[np.ones(n), np.arange(n) - n / 2, data[:-1]]
     slopes, squares, rank, _ = np.linalg.lstsq(design, data[1:])
     if rank < 3:

@@ -96,7 +96,9 @@ def nextn(n: Value, factors: Value = None) -> Value:
     )
 
 
-@builtin('convolve(x, y, conj = TRUE, type = c("circular", "open", "filter"))')
+@builtin(
+    'convolve(x, y, conj = TRUE, type = c("circular", "open", "filter"))', needs="length(x) > 1"
+)
 def convolve(x: Value, y: Value, conjugate: bool, kind: Choice) -> Value:
     """Sums of lagged products of two sequences. `convolve(x, rev(y), type = "o")` multiplies polynomials."""
     a, b = (coerce(each, Complex).data for each in (x, y))
@@ -112,7 +114,8 @@ def convolve(x: Value, y: Value, conjugate: bool, kind: Choice) -> Value:
 
 @builtin(
     """spec.pgram(x, spans = NULL, kernel = NULL, taper = 0.1, pad = 0, fast = TRUE, demean = FALSE,
-    detrend = TRUE, plot = TRUE, na.action = na.fail, ...)"""
+    detrend = TRUE, plot = TRUE, na.action = na.fail, ...)""",
+    needs="length(x) > 1",
 )
 def periodogram(
     context: Context,

@@ -53,7 +53,7 @@ def daniell(halves: list[int], *, modified: bool) -> List:
     )
 
 
-@builtin('kernel(coef, m = 2, r, name = "unknown")')
+@builtin('kernel(coef, m = 2, r, name = "unknown")', needs="length(coef) > 0")
 def make_kernel(
     given: Value, widths: Value, order: float | None = None, name: str = "unknown"
 ) -> List:
@@ -94,7 +94,7 @@ def plot_kernel(x: List, dots: LazyDots) -> None:
     invoke("plot", labelled(to_value(lags), "k"), labelled(to_value(weights), "W"), dots, type="h")
 
 
-@builtin("kernapply(x, k, circular = FALSE, ...)")
+@builtin("kernapply(x, k, circular = FALSE, ...)", needs="inherits(k, 'tskernel')")
 def apply_kernel(x: Value, kernel: List, circular: bool, _dots: Ignored) -> Value:
     """Smooth a vector or series. Its ends are lost unless it is `circular`."""
     if is_matrix(x) or isinstance(x, List):
@@ -108,7 +108,9 @@ def apply_kernel(x: Value, kernel: List, circular: bool, _dots: Ignored) -> Valu
     return smooth if attr(x, "tsp") is None else series(smooth, Timing.of(x).part(kept + lost))
 
 
-@builtin('cpgram(ts, taper = 0.1, main = NULL, ci.col = "blue")', visible=False)
+@builtin(
+    'cpgram(ts, taper = 0.1, main = NULL, ci.col = "blue")', needs="length(ts) > 1", visible=False
+)
 def cumulative_periodogram(
     context: Context, x: Value, taper: float, title: Value, colour: Value
 ) -> None:

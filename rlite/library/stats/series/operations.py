@@ -96,7 +96,8 @@ generic("`window<-`(x, ..., value)", "Replace the part of a series between two t
 
 @builtin(
     """window.default(x, start = NULL, end = NULL, frequency = NULL, deltat = NULL, extend = FALSE,
-    ts.eps = getOption("ts.eps"), ...)"""
+    ts.eps = getOption("ts.eps"), ...)""",
+    needs="is.atomic(x), is.numeric(c(start, end, 0)), !anyNA(c(start, end)), length(start) > 0",
 )
 def window(
     x: Value,
@@ -316,7 +317,8 @@ def diffinv(
 
 
 @builtin(
-    'aggregate.ts(x, nfrequency = 1, FUN = sum, ndeltat = 1, ts.eps = getOption("ts.eps"), ...)'
+    'aggregate.ts(x, nfrequency = 1, FUN = sum, ndeltat = 1, ts.eps = getOption("ts.eps"), ...)',
+    needs="is.ts(x)",
 )
 def aggregate(
     x: Value,

@@ -133,7 +133,8 @@ def whole_if_close(frequency: float, tolerance: float) -> float:
 @builtin(
     """ts(data = NA, start = 1, end = numeric(), frequency = 1, deltat = 1,
     ts.eps = getOption("ts.eps"), class = if (nseries > 1) c("mts", "ts", "matrix", "array") else
-    "ts", names = if (!is.null(dimnames(data))) colnames(data) else paste("Series", seq(nseries)))"""
+    "ts", names = if (!is.null(dimnames(data))) colnames(data) else paste("Series", seq(nseries)))""",
+    needs="!anyNA(start), is.numeric(start)",
 )
 def ts(
     context: Context,
@@ -236,14 +237,14 @@ generic("cycle(x, ...)", "The place of each observation in its period.")
 generic("lag(x, ...)", "Shift a series in time.")
 
 
-@builtin('start.default(x, ts.eps = getOption("ts.eps"), ...)')
+@builtin('start.default(x, ts.eps = getOption("ts.eps"), ...)', needs="is.numeric(ts.eps)")
 def start(x: Value, tolerance: float | None = None, _dots: Ignored = None) -> Value:
     """The first time, as a unit and a place within it where it falls on one."""
     timing = Timing.of(x)
     return double(timing.unit_and_place(timing.start, tolerance or time_tolerance()))
 
 
-@builtin('end.default(x, ts.eps = getOption("ts.eps"), ...)')
+@builtin('end.default(x, ts.eps = getOption("ts.eps"), ...)', needs="is.numeric(ts.eps)")
 def end(x: Value, tolerance: float | None = None, _dots: Ignored = None) -> Value:
     """The last time, as a unit and a place within it where it falls on one."""
     timing = Timing.of(x)
@@ -284,7 +285,7 @@ def cycle(x: Value, _dots: Ignored) -> Value:
     return _timed_like(x, Timing.of(x).cycle + 1.0)
 
 
-@builtin("lag.default(x, k = 1, ...)")
+@builtin("lag.default(x, k = 1, ...)", needs="is.numeric(k)")
 def lag(x: Value, k: float, _dots: Ignored) -> Value:
     """The same observations, `k` steps earlier."""
     first, last, rate = Timing.of(x)

@@ -469,7 +469,8 @@ def anova_loess(fit: List, dots: Dots) -> Value:
 
 
 @builtin(
-    'loess.smooth(x, y, span = 2/3, degree = 1, family = c("symmetric", "gaussian"), evaluation = 50, ...)'
+    'loess.smooth(x, y, span = 2/3, degree = 1, family = c("symmetric", "gaussian"), evaluation = 50, ...)',
+    needs="is.numeric(x), length(x) > 1, is.null(y) || length(x) == length(y)",
 )
 def loess_smooth(
     x: Value, y: Value, span: float, degree: int, family: Choice, count: int, dots: LazyDots

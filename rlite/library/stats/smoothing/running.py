@@ -72,7 +72,8 @@ def lowess(
 
 @builtin(
     """ksmooth(x, y, kernel = c("box", "normal"), bandwidth = 0.5, range.x = range(x),
-    n.points = max(100L, length(x)), x.points)"""
+    n.points = max(100L, length(x)), x.points)""",
+    needs="is.numeric(x), length(x) > 1, is.null(y) || length(x) == length(y)",
 )
 def ksmooth(
     x_given: Value,

@@ -312,7 +312,8 @@ def optim_hess(
 @builtin(
     """constrOptim(theta, f, grad, ui, ci, mu = 1e-04, control = list(),
     method = if (is.null(grad)) "Nelder-Mead" else "BFGS", outer.iterations = 100,
-    outer.eps = 1e-05, ..., hessian = FALSE)"""
+    outer.eps = 1e-05, ..., hessian = FALSE)""",
+    needs="is.numeric(theta)",
 )
 def constr_optim(
     context: Context,
