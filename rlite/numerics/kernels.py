@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rlite.cache import cache_path, cached_bytes
+from rlite.cache import cached_bytes, is_cached
 
 # What a kernel's parameters may be, besides `float`, `int` and `bool`: contiguous 1-d arrays.
 Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
@@ -112,7 +112,7 @@ class Kernel:
 
     @functools.cached_property
     def _is_cached(self) -> bool:
-        return os.path.exists(cache_path(self._cache_name))
+        return is_cached(self._cache_name)
 
     @functools.cached_property
     def address(self) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +16,7 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
+from rlite.library.base.io.drafts import replacing
 from rlite.library.tibble.frames import make_tibble
 from rlite.toolkit.from_python import from_arrow_column
 from rlite.toolkit.to_python import to_python
@@ -120,14 +120,9 @@ def write_parquet(
     if not (isinstance(x, List) and is_data_frame(x)):
         raise RError("'x' must be a data frame")
     codec = "none" if compression == "uncompressed" else compression
-    path = current().path(file)
-    partial = os.path.join(os.path.dirname(path), f".{os.path.basename(path)}.{os.getpid()}")
     try:
-        pq.write_table(_table_of(x), partial, rows, compression=codec, compression_level=level)
-        os.replace(partial, path)
+        with replacing(current().path(file)) as out:
+            pq.write_table(_table_of(x), out, rows, compression=codec, compression_level=level)
     except (pa.ArrowException, OSError, ValueError) as error:
-        raise RError(f"cannot write '{file}': {str(error).replace(partial, path)}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            os.remove(partial)
+        raise RError(f"cannot write '{file}': {getattr(error, 'strerror', 0) or error}") from None
     return Invisible(x)

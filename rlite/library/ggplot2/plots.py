@@ -25,7 +25,7 @@ from rlite.engine import (
 from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, unquoted
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.viewports import Viewports, region_of
-from rlite.library.grDevices.devices import Devices, current_device
+from rlite.library.grDevices.devices import Devices, Output, current_device
 from rlite.library.grDevices.display import Region
 from rlite.syntax import parse_one
 from rlite.toolkit.fields import without_nulls
@@ -423,6 +423,9 @@ def ggsave(
     invoke(name, filename, dots, width=size[0], height=size[1], bg=bg or "white", **raster)
     try:
         invoke("plot", plot)
+    except BaseException:
+        devices.open[devices.active].output = Output()  # half a plot must not replace a file
+        raise
     finally:
         devices.remove(devices.active)
         devices.active = active

@@ -1,5 +1,6 @@
 """Graphics devices and colours."""
 
+IMPORTS = ("base",)
 OFFERS = (
     "colour",
     "coordinates",

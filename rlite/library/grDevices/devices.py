@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 
 from rlite.engine import current
+from rlite.library.base.io.drafts import replacing
 from rlite.library.grDevices.colour import WHITE, resolve_colours
 from rlite.library.grDevices.display import Page, to_pdf
 from rlite.library.grDevices.parameters import Parameters
@@ -18,9 +19,17 @@ _PAGE_NUMBER = re.compile(r"%[#0 +-]*[0-9.]*[diouxX]")
 _MAX_PIXELS = 32767
 
 
+def _check_writable(path: str) -> None:
+    exists = os.path.exists(path)
+    if os.path.isdir(path) or not os.access(path if exists else os.path.dirname(path), os.W_OK):
+        raise RError(f"cannot open file '{path}'")
+    if not exists:
+        _write(path, b"")
+
+
 def _write(path: str, contents: bytes) -> None:
     try:
-        with open(path, "wb") as file:
+        with replacing(path) as file:
             file.write(contents)
     except OSError:
         raise RError(f"cannot open file '{path}'") from None
@@ -50,7 +59,7 @@ class PdfFile(Output):
     def __init__(self, name: str) -> None:
         self.path = current().path(_file_name(name, 1))
         self.pages: list[Page] = []
-        _write(self.path, b"")
+        _check_writable(self.path)
 
     def start(self, page: Page) -> None:
         self.pages.append(page)

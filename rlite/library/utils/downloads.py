@@ -40,7 +40,9 @@ def download(
         raise RError(f"scheme not supported in URL '{address}'")
     fields = dict(zip(names_of(headers) or (), as_strings(headers), strict=True))
     if not quiet:
-        current().write_message(f"trying URL '{address}'\n")
+        from rlite.library.base.io.web import without_login
+
+        current().write_message(f"trying URL '{without_login(address)}'\n")
     if streams.is_address(address):
         data = streams.fetch(address, fields if use_cache else {"Pragma": "no-cache", **fields})
     else:

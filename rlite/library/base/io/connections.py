@@ -142,7 +142,7 @@ class FileConnection(Connection):
         if mode[0] not in "rwa" or mode.startswith("r+"):
             raise RError(f'rlite does not support opening a file with mode "{mode}"')
         if mode[0] != "r":
-            self.output = streams.open_for_writing(
+            self.output = self.output or streams.open_for_writing(
                 self.description, append=mode[0] == "a", compression=self.compression
             )
             codec = codec_name(self.encoding)
@@ -154,6 +154,17 @@ class FileConnection(Connection):
             except BaseException:
                 self.close()
                 raise
+
+    @contextmanager
+    def rewritten(self, mode: str) -> Iterator[Connection]:
+        """Open for one block, whose output replaces the file only if the block completes."""
+        try:
+            with streams.whole_file(self.description, self.compression) as self.output:
+                self.open(mode)
+                yield self
+        finally:
+            self.output = None
+            self.close()
 
     def stored(self) -> bytes:
         what = "compressed file" if self.compression else "file"
@@ -348,4 +359,7 @@ def writing(file: Value, *, append: bool = False, encoding: str = "", binary: bo
         connection = FileConnection(name, encoding=encoding)
     else:
         connection = current().state(Connections).table[1]
-    return opened(connection, ("a" if append else "w") + ("b" if binary else "t"))
+    mode = ("a" if append else "w") + ("b" if binary else "t")
+    if isinstance(connection, FileConnection) and not (connection.mode or append):
+        return connection.rewritten(mode)
+    return opened(connection, mode)

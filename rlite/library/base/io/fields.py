@@ -56,6 +56,14 @@ def _special_pattern(sep: str, quotes: str, comment: str) -> re.Pattern[str]:
     return re.compile(f"({'|'.join(forms)})", re.S)
 
 
+def without_comments(text: str, dialect: Dialect) -> str:
+    """Each comment is cut to its mark."""
+    pattern = _special_pattern(dialect.sep, dialect.quote, dialect.comment)
+    return pattern.sub(
+        lambda found: found[0][: 1 if found[0][0] == dialect.comment else None], text
+    )
+
+
 def _take_quotes(text: str, dialect: Dialect, first_line: int) -> tuple[str, list[str]]:
     """The text without comments and with a mark for each quoted part, and those parts."""
     sep, comment = dialect.sep, dialect.comment

@@ -12,6 +12,7 @@ from typing import Any
 
 from rlite.engine import Dots, Ignored, Unsupported, alias, builtin, current, invoke
 from rlite.library.base.io.connections import decoded, reading
+from rlite.library.base.io.drafts import replacing
 from rlite.library.base.io.paths import file_names, recycled_rows
 from rlite.values import (
     NA_INT,
@@ -215,7 +216,12 @@ def copy(old: Value, new: Value, overwrite: bool, recursive: bool, mode: bool, d
     def copy_file(source: str, target: str) -> None:
         if os.path.exists(target) and not overwrite:
             raise FileExistsError
-        (shutil.copy2 if date else shutil.copy if mode else shutil.copyfile)(source, target)
+        if os.path.exists(target) and os.path.samefile(source, target):
+            raise shutil.SameFileError
+        with open(source, "rb") as original, replacing(target) as file:
+            shutil.copyfileobj(original, file)
+        if date or mode:
+            (shutil.copystat if date else shutil.copymode)(source, target)
 
     def copy_any(source: str, target: str) -> None:
         if recursive and os.path.isdir(source):

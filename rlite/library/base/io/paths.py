@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import itertools
 import os
+import shutil
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -111,16 +113,19 @@ class _TemporaryFolder:
     def __init__(self) -> None:
         import tempfile
 
-        self.folder = tempfile.TemporaryDirectory(prefix="Rtmp", ignore_cleanup_errors=True)
+        self.name = tempfile.mkdtemp(prefix="Rtmp")
+        self.close = weakref.finalize(self, _remove_own_folder, self.name, os.getpid())
 
-    def close(self) -> None:
-        self.folder.cleanup()
+
+def _remove_own_folder(name: str, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child leaves it to its parent
+        shutil.rmtree(name, ignore_errors=True)
 
 
 @builtin("tempdir(check = FALSE)")
 def temporary_folder(check: bool = False) -> str:
     """This session's own folder for temporary files, which is removed at its end."""
-    name = current().state(_TemporaryFolder).folder.name
+    name = current().state(_TemporaryFolder).name
     if check:
         os.makedirs(name, 0o700, exist_ok=True)
     return name

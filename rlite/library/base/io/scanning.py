@@ -7,7 +7,13 @@ from typing import Any
 from rlite.engine import builtin, current
 from rlite.library.base.io.connections import Connection, MemoryConnection, decoded, opened, reading
 from rlite.library.base.io.field_types import Conventions, coded, plain_numbers, typed
-from rlite.library.base.io.fields import Dialect, UnclosedQuoteError, checked_dialect, split_records
+from rlite.library.base.io.fields import (
+    Dialect,
+    UnclosedQuoteError,
+    checked_dialect,
+    split_records,
+    without_comments,
+)
 from rlite.values import (
     MISSING,
     Atomic,
@@ -30,6 +36,15 @@ def text_source(file: Value, text: Value, file_encoding: str, encoding: str) -> 
     return opened(MemoryConnection.of_lines(as_strings(text), "text"), "r")
 
 
+def _without_comments(data: bytes, dialect: Dialect) -> bytes:
+    """Bytes that are not UTF-8 do no harm in a comment."""
+    if not dialect.comment or data.isascii() or dialect.comment.encode() not in data:
+        return data
+    return without_comments(data.decode("utf-8", "surrogateescape"), dialect).encode(
+        "utf-8", "surrogateescape"
+    )
+
+
 def readable_text(data: bytes, skip_nul: bool, first_line: int = 1) -> str:
     if b"\0" in data and not skip_nul:
         line = data.count(b"\n", 0, data.index(b"\0")) + first_line
@@ -47,7 +62,8 @@ def next_records(
     data = source.read_lines(lines)
     while True:
         try:
-            return split_records(readable_text(data, skip_nul, first_line), dialect, first_line)
+            text = readable_text(_without_comments(data, dialect), skip_nul, first_line)
+            return split_records(text, dialect, first_line)
         except UnclosedQuoteError:
             more = source.read_lines(1 + data.count(b"\n") // 64)
             if not more:

@@ -6,18 +6,18 @@ import importlib
 import io
 import mmap
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NoReturn, cast
 
 from rlite.engine import current
+from rlite.library.base.io.drafts import replacing
 from rlite.values import RError, as_number, option, warn
 
 MAX_UNPACKED_BYTES = 2.0**31
 _MAPPED_FROM = 2**22
 _CHUNK = 2**20
-_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\x00": "xz"}
+_MAGIC = {b"\x1f\x8b": "gzip", b"BZh": "bzip2", b"\xfd7zXZ\x00": "xz", b"(\xb5/\xfd": "zstd"}
 _MODULES = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}
 
 
@@ -56,24 +56,9 @@ def read_limited(stream: IO[bytes], what: str) -> bytes:
 
 
 def fetch(address: str, headers: dict[str, str] | None = None) -> bytes:
-    import http.client
-    import urllib.error
-    import urllib.request
+    from rlite.library.base.io import web  # urllib is slow to import
 
-    try:
-        request = urllib.request.Request(
-            address, headers={"User-Agent": "rlite", **(headers or {})}
-        )
-        with urllib.request.urlopen(request, timeout=as_number(option("timeout", 60))) as response:
-            data = read_limited(response, "the download")
-            if getattr(response, "length", None):
-                raise OSError("the download ended early")
-            return data
-    except urllib.error.HTTPError as error:
-        warn(f"cannot open URL '{address}': HTTP status was '{error.code} {error.reason}'")
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        warn(f"URL '{address}': status was '{getattr(error, 'reason', error)}'")
-    raise RError(f"cannot open the connection to '{address}'")
+    return web.fetch(address, headers or {})
 
 
 def read_stored(name: str, what: str = "file", *, may_map: bool = False) -> bytes:
@@ -97,17 +82,21 @@ def compression_of(data: bytes) -> str | None:
     return None if found == "bzip2" and data[4:10] not in (b"1AY&SY", b"\x17rE8P\x90") else found
 
 
-def _codec(compression: str) -> Any:
-    return importlib.import_module(_MODULES[compression])
+def _through_codec(compression: str, file: IO[bytes], mode: str) -> Any:
+    if compression != "zstd":
+        return importlib.import_module(_MODULES[compression]).open(file, mode)
+    import pyarrow as pa
+
+    return pa.CompressedInputStream(file, "zstd")  # no connection writes it
 
 
 def unpacked(data: bytes) -> bytes:
-    """`data` without its gzip, bzip2 or xz compression, if it has one."""
+    """`data` without its gzip, bzip2, xz or zstd compression, if it has one."""
     compression = compression_of(data)
     if compression is None:
         return data
     try:
-        with _codec(compression).open(io.BytesIO(data)) as stream:
+        with _through_codec(compression, io.BytesIO(data), "rb") as stream:
             return read_limited(stream, "the decompressed file")
     except RError:
         raise
@@ -128,37 +117,41 @@ def zip_archive(name: str) -> Iterator[Any]:
 
 
 def packed(data: bytes, compression: str | None) -> bytes:
-    if compression == "gzip":
-        return _codec("gzip").compress(data, compresslevel=1, mtime=0)
-    return _codec(compression).compress(data) if compression else data
+    if compression == "zstd":
+        import pyarrow as pa
+
+        return pa.compress(data, "zstd", asbytes=True)
+    if compression is None:
+        return data
+    settings = {"compresslevel": 1, "mtime": 0} if compression == "gzip" else {}
+    return importlib.import_module(_MODULES[compression]).compress(data, **settings)
 
 
 def open_for_writing(name: str, *, append: bool, compression: str | None = None) -> IO[bytes]:
-    opener = _codec(compression).open if compression else open
+    opener = importlib.import_module(_MODULES[compression]).open if compression else open
     try:
         return opener(local_path(name), "ab" if append else "wb")
     except OSError as error:
         cannot_open(name, error)
 
 
-def replace_file(name: str, *chunks: Any, what: str = "file") -> None:
+@contextmanager
+def whole_file(name: str, compression: str | None = None, what: str = "file") -> Iterator[Any]:
     """Write a whole file. If that fails, an older file of this name is left as it was."""
-    path = os.path.realpath(local_path(name))
-    draft = os.path.join(os.path.dirname(path), f".rlite-{os.urandom(6).hex()}")
+    file = None
     try:
-        old = os.stat(path) if os.path.exists(path) else None
-        if old and not (stat.S_ISREG(old.st_mode) and os.access(path, os.W_OK)):
-            with open(local_path(name), "wb") as file:  # a device or a pipe, or else an error
-                file.writelines(chunks)
-            return
-        try:
-            with open(draft, "xb") as file:
-                if old:
-                    os.chmod(draft, stat.S_IMODE(old.st_mode))
-                file.writelines(chunks)
-            os.replace(draft, path)
-        finally:
-            if os.path.exists(draft):
-                os.remove(draft)
+        with replacing(local_path(name)) as file:
+            if compression is None:
+                yield file
+            else:
+                with _through_codec(compression, file, "wb") as packing:
+                    yield packing
     except OSError as error:
-        cannot_open(name, error, what)
+        if file is None:
+            cannot_open(name, error, what)
+        raise RError(f"cannot write to file '{name}': {error.strerror or error}") from None
+
+
+def replace_file(name: str, *chunks: Any, what: str = "file") -> None:
+    with whole_file(name, what=what) as file:
+        file.writelines(chunks)

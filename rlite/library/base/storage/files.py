@@ -37,7 +37,9 @@ def _write(file: Value, data: bytes, compress: Value) -> None:
     if not file_name(file):
         raise RError("'file' must be non-empty string")
     if is_character(compress):
-        compression: str | None = match_choice(compress, ("gzip", "bzip2", "xz"), "compress")
+        compression: str | None = match_choice(
+            compress, ("gzip", "bzip2", "xz", "zstd"), "compress"
+        )
     else:
         compression = "gzip" if as_flag(compress, "compress") else None
     streams.replace_file(file_name(file), streams.packed(data, compression), what="compressed file")

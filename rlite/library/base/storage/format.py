@@ -48,7 +48,8 @@ class Code(IntEnum):
 
 
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
-LATIN1, UTF8, ASCII, ACTIVE_BINDING = 1 << 14, 1 << 15, 1 << 18, 1 << 27
+LATIN1, UTF8, ASCII = 1 << 14, 1 << 15, 1 << 18
+LOCKED_BINDING, ACTIVE_BINDING = 1 << 26, 1 << 27
 
 # How elements are stored, without the byte order.
 NUMBER_LAYOUTS: dict[int, tuple[type[Vector], str]] = {

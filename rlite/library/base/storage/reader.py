@@ -12,11 +12,13 @@ import numpy as np
 from rlite.engine import Promise, current, invoke
 from rlite.engine.core.closures import make_closure
 from rlite.engine.core.promises import DotsBinding
+from rlite.library.base.language.locked_bindings import ActiveBinding
 from rlite.library.base.storage.format import (
     ACTIVE_BINDING,
     HAS_ATTRIBUTES,
     HAS_TAG,
     LATIN1,
+    LOCKED_BINDING,
     NUMBER_LAYOUTS,
     Code,
 )
@@ -36,6 +38,7 @@ from rlite.values import (
     Environment,
     Expression,
     Foreign,
+    Function,
     Integer,
     List,
     Logical,
@@ -45,6 +48,7 @@ from rlite.values import (
     Value,
     Vector,
     as_doubles,
+    as_int,
     automatic_row_names,
     box,
     character,
@@ -105,6 +109,15 @@ def _checked(vector: Vector, attrs: Attrs) -> Vector:
             raise _damaged()
     vector.attrs = attrs or None
     return vector
+
+
+def _as_text(numbers: Vector, scipen: int) -> Any:
+    """With the option that held when the text was asked for."""
+    before = invoke("options", scipen=scipen)
+    try:
+        return coerce(numbers, Character).data
+    finally:
+        invoke("options", before)
 
 
 def _call(cells: Cells, attrs: Attrs) -> Call:
@@ -224,8 +237,6 @@ class Reader:
         cells: Cells = []
         first_attrs: Attrs = {}
         while flags & 0xFF in _CELLS:
-            if flags & ACTIVE_BINDING:
-                unsupported("active bindings in a saved environment")
             attrs = self.attributes(flags)
             first_attrs = first_attrs if cells else attrs
             tag = self.item().name if flags & HAS_TAG else None
@@ -289,20 +300,32 @@ class Reader:
             raise _damaged()
         return env
 
+    def bindings(self, env: Environment) -> None:
+        while (flags := self.number()) & 0xFF == Code.PAIRLIST:
+            self.attributes(flags)
+            name, value = self.item().name, self.item(binding=True)
+            if flags & ACTIVE_BINDING and not isinstance(value, Function):
+                raise _damaged()
+            if value is not _UNBOUND:
+                env.set(name, ActiveBinding(value) if flags & ACTIVE_BINDING else unbox(value))
+                if flags & LOCKED_BINDING:
+                    env.set_locked(name, True)
+        if flags & 0xFF != Code.NULL:
+            raise _damaged()
+
     def environment(self, _flags: int) -> Environment:
-        self.number()  # whether it is locked
+        is_sealed = self.number()
         env = self.remember(Environment(None))
         parent = self.enclosure()
         if env in parent.chain():
             raise _damaged()
         env.parent = parent
-        cells = self.cells(self.number(), bindings=True)[0]
+        self.bindings(env)
         if self.number() & 0xFF == Code.LIST:  # the buckets of a hash table
             for _ in range(self.length()):
-                cells += self.cells(self.number(), bindings=True)[0]
-        for name, value in cells:
-            if value is not _UNBOUND:
-                env.set(name, unbox(value))
+                self.bindings(env)
+        if is_sealed:
+            env.seal()
         env.attrs = self.attributes(HAS_ATTRIBUTES) or None
         return env
 
@@ -357,8 +380,8 @@ class Reader:
             else:
                 vector = deferred(Double, count, lambda: first + step * np.arange(count))
         elif form == "deferred_string":
-            numbers = box(state.data[0])
-            vector = deferred(Character, len(numbers), lambda: coerce(numbers, Character).data)
+            numbers, scipen = box(state.data[0]), as_int(state.data[1])
+            vector = deferred(Character, len(numbers), lambda: _as_text(numbers, scipen))
         elif form.startswith("wrap_"):
             vector = box(state.data[0]).with_attrs(None)
         else:

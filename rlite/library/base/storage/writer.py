@@ -11,11 +11,14 @@ import numpy as np
 from rlite.engine import Promise, current
 from rlite.engine.core.promises import DotsBinding, force
 from rlite.engine.packages import SearchEnvironment
+from rlite.library.base.language.locked_bindings import ActiveBinding
 from rlite.library.base.storage.format import (
+    ACTIVE_BINDING,
     ASCII,
     HAS_ATTRIBUTES,
     HAS_TAG,
     IS_OBJECT,
+    LOCKED_BINDING,
     NUMBER_LAYOUTS,
     UTF8,
     Code,
@@ -145,6 +148,15 @@ class Writer:
             code, attrs = Code.PAIRLIST, None
         self.put(_number(Code.NULL))
 
+    def bindings(self, env: Environment) -> None:
+        for name, value in list(env.vars.items()):
+            is_active = isinstance(value, ActiveBinding)
+            marks = ACTIVE_BINDING * is_active | LOCKED_BINDING * env.is_locked(name)
+            self.put(_number(Code.PAIRLIST | HAS_TAG | marks))
+            self.item(Symbol(name))
+            self.item(value.function if is_active else value)
+        self.put(_number(Code.NULL))
+
     def item(self, value: Any) -> None:
         if type(value) in _SCALARS:
             code, layout = _SCALARS[type(value)]
@@ -227,11 +239,11 @@ class Writer:
             label = name if kind == "namespace" else value.name
             self.put(_number(code) + _pair(0, 1) + _string(label))
         elif isinstance(value, Environment):
-            self.put(_pair(Code.ENVIRONMENT, 0))
+            self.put(_pair(Code.ENVIRONMENT, value.is_sealed))
             # GNU R keeps the helpers of such functions as `ecdf`'s inside its stats package.
             is_library = value.parent is current().library_env
             self.item(current().namespace("stats") if is_library else value.parent)
-            self.cells(list(value.vars.items()))
+            self.bindings(value)
             self.item(None)  # no hash table
             self.cells(attrs_of(value).items())
         else:
