@@ -39,6 +39,19 @@ def _quotes_enclose_fields(body: Array, sep: str) -> bool:
     return len(quotes) % 2 == 0 and bool(np.isin(body[beside], edges).all())
 
 
+def _has_odd_integers(data: bytes, start: int, stop: int, sep: str) -> bool:
+    """R reads 0xFF, and a whole number that a blank follows, as doubles; pyarrow does not."""
+
+    def has(text: str) -> bool:
+        return data.find(text.encode(), start, stop) >= 0
+
+    # One byte is found much faster than two, so the rarer is looked for first.
+    return any(has(x) and has("0" + x) for x in "xX") or any(
+        has(blank) and (data[stop - 1] == ord(blank) or any(has(blank + e) for e in sep + '\n"'))
+        for blank in " \t".replace(sep, "")
+    )
+
+
 def _values(chunk: Any, dtype: Any) -> Array:
     # pyarrow's own `to_numpy` would import pandas.
     return np.frombuffer(chunk.buffers()[1], dtype)[chunk.offset : chunk.offset + len(chunk)]
@@ -55,6 +68,8 @@ def _numbers(column: Any, kind: type[Vector]) -> Vector | None:
             bits = np.unpackbits(np.frombuffer(chunk.buffers()[0], np.uint8), bitorder="little")
             part[bits[chunk.offset : chunk.offset + len(chunk)] == 0] = kind.na
         start += len(chunk)
+    if kind is Double and np.count_nonzero(np.isnan(data)) > column.null_count:
+        return None  # pyarrow has more ways than R to spell NaN
     return kind(data)
 
 
@@ -82,6 +97,8 @@ def read_columns(
     quoted = '"' in dialect.quote and data.find(b'"', start, stop) >= 0
     if quoted and len(kinds) == 1:  # R takes a line that holds only "" for a blank one
         return None
+    if Integer in kinds and _has_odd_integers(data, start, stop, sep):
+        kinds = [None if kind is Integer else kind for kind in kinds]
     names = list(map(str, range(len(kinds))))
     types = {Integer: pa.int32(), Double: pa.float64()}
     text = pa.dictionary(pa.int32(), pa.string())

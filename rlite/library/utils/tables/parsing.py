@@ -7,11 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rlite.library.base.io.connections import Connection
-from rlite.library.base.io.field_types import Coded, Conventions, coded, guessed
+from rlite.library.base.io.field_types import Conventions, coded, guessed
 from rlite.library.base.io.fields import Dialect, line_of
 from rlite.library.base.io.scanning import next_records
 from rlite.library.utils.tables import bulk
-from rlite.library.utils.tables.layout import Records, detect_layout, sample_records
+from rlite.library.utils.tables.layout import (
+    Records,
+    detect_layout,
+    has_quoted_header,
+    sample_records,
+)
 from rlite.toolkit.wording import counted
 from rlite.values import Double, Integer, RError
 
@@ -35,7 +40,9 @@ class TableParser:
     width: int = 0
     header: list[str] | None = None
     assumptions: list[str] = field(default_factory=list)
+    alternatives: list[str] = field(default_factory=list)  # plausible, but not R's reading
     sep_was_assumed: bool = False
+    is_from_r: bool = False
     may_wrap: bool = True
 
     def peek(self, lines: int = _SAMPLE_LINES) -> str:
@@ -57,17 +64,28 @@ class TableParser:
         return not self.skip_blank or len(record) > 1 or (bool(record) and bool(record[0]))
 
     def settle_layout(self) -> None:
-        sep, titles = detect_layout(
-            self.peek()[:_SAMPLE_BYTES],
+        sample = self.peek()[:_SAMPLE_BYTES]
+        sep, titles, is_plain = detect_layout(
+            sample,
             self.dialect,
             has_header=self.has_header,
             free_sep="sep" in self.left_out,
             free_skip=self.left_out >= {"skip", "col.names"}
             and (self.has_header or "header" in self.left_out),
         )
+        shown = 'sep = "{}"'.format(sep.replace("\t", "\\t"))
+        if not is_plain:
+            self.alternatives.append(
+                f"if the columns are separated by {sep!r}, give {shown}"
+                if sep != self.dialect.sep
+                else f"if the header is on line {self.line + titles}, "
+                f"give skip = {self.line + titles - 1}"
+            )
+            sep, titles = self.dialect.sep, 0
+        self.is_from_r = not titles and has_quoted_header(sample, sep)
         if sep != self.dialect.sep:
             self.dialect, self.sep_was_assumed = self.dialect._replace(sep=sep), True
-            self.assumptions.append('sep = "{}"'.format(sep.replace("\t", "\\t")))
+            self.assumptions.append(shown)
             if sep == self.rules.dec and "dec" in self.left_out:
                 self.rules = self.rules._replace(dec=".")
                 self.assumptions.append('dec = "."')
@@ -120,8 +138,14 @@ class TableParser:
         rows = [row for row in sample_records(self.peek(), self.dialect) if self.is_row(row)]
         longer = [row for row in rows if len(row) > named]
         if "row.names" in self.left_out and not any(row[-1] for row in longer):
-            self.assumptions.append("that the separator at the end of a row starts no column")
-            return False
+            if len(longer) < len(rows) or len({row[0] for row in rows}) < len(rows):
+                self.assumptions.append("that the separator at the end of a row starts no column")
+                return False
+            if not self.is_from_r:
+                self.alternatives.append(
+                    "the first column became row names, as the header is one field short; if the "
+                    "rows just end in a separator, give header = FALSE, skip = 1"
+                )
         return 2 * len(longer) > len(rows)
 
     def without_long_rows(self, records: Records, first_line: int) -> Records:
@@ -163,6 +187,8 @@ class TableParser:
     def drops_empty_rows(self) -> bool:
         return (
             bool(self.dialect.sep)
+            and not self.is_from_r  # a row of NAs, written with na = ""
+            and (self.header is not None or self.sep_was_assumed)
             and self.width > 1
             and self.left_out >= {"blank.lines.skip", "nrows"}
         )
@@ -216,7 +242,3 @@ class TableParser:
                     raise RError(f"line {at} did not have {width} elements")
         padding = [""] * width
         return [(record + padding)[:width] for record in records if self.is_row(record)]
-
-
-def texts_of(columns: list[Any]) -> list[list[Any]]:
-    return [column.texts for column in columns if isinstance(column, Coded)]

@@ -25,12 +25,12 @@ from rlite.engine.core.state import InternalCall
 from rlite.library.base.frames.construction import wants_factors
 from rlite.library.base.frames.naming import as_row_names, repeated_labels, syntactic_names
 from rlite.library.base.io.connections import decoded, reading
-from rlite.library.base.io.field_types import Conventions
+from rlite.library.base.io.field_types import Coded, Conventions
 from rlite.library.base.io.fields import checked_dialect, split_records
 from rlite.library.base.io.scanning import text_source
 from rlite.library.utils.tables.conversion import converted, with_class_named
-from rlite.library.utils.tables.layout import has_decimal_commas
-from rlite.library.utils.tables.parsing import TableParser, texts_of
+from rlite.library.utils.tables.layout import decimal_commas
+from rlite.library.utils.tables.parsing import TableParser
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MAX_INT,
@@ -130,6 +130,30 @@ def _report(parser: TableParser, function: str) -> None:
         parser.assumptions.insert(0, 'fileEncoding = "UTF-16"')
     if parser.assumptions:
         current().message(f"{function}: assumed {', '.join(parser.assumptions)}")
+    for alternative in parser.alternatives:
+        current().message(f"{function}: {alternative}")
+
+
+def _column_rules(
+    parser: TableParser, fields: list[Any], classes: list[Any], names: list[Any]
+) -> list[Conventions]:
+    """Decimal commas are assumed only in a table that R could not have cut into its columns."""
+    rules, sep = parser.rules, parser.dialect.sep
+    numeric = {at: x for at, x in enumerate(fields) if classes[at] in (None, "numeric")}
+    is_free = "dec" in parser.left_out and rules.dec == "." and sep != ","
+    if not is_free or any(isinstance(x, Double) for x in numeric.values()):
+        return [rules] * len(fields)
+    texts = {at: x.texts for at, x in numeric.items() if isinstance(x, Coded)}
+    found = decimal_commas(texts, rules.na_strings)
+    taken = {at for at, is_plain in found.items() if is_plain and parser.sep_was_assumed}
+    taken |= {at for at, is_plain in found.items() if is_plain and classes[at]}  # R stops
+    if taken:
+        parser.assumptions.append('dec = ","')
+    if left := [f"'{names[at]}'" for at in found if at not in taken]:
+        parser.alternatives.append(
+            f'if the commas in {", ".join(left)} are decimal marks, give dec = ","'
+        )
+    return [rules._replace(dec=",") if at in taken else rules for at in range(len(fields))]
 
 
 @builtin(
@@ -206,20 +230,12 @@ def read_table(
         if has_labels and classes[0] is None:
             classes[0] = "character"
         fields = parser.columns([name is None and numerals == "allow.loss" for name in classes])
-    rules, sep = parser.rules, parser.dialect.sep
-    if "dec" in left_out and rules.dec == "." and sep != ",":
-        sure = parser.sep_was_assumed and sep == ";"
-        numeric = [x for x, name in zip(fields, classes, strict=True) if name in (None, "numeric")]
-        if not any(isinstance(x, Double) for x in numeric) and has_decimal_commas(
-            texts_of(numeric), rules.na_strings, sure
-        ):
-            rules = rules._replace(dec=",")
-            parser.assumptions.append('dec = ","')
+    rules = _column_rules(parser, fields, classes, names)
     kept = _kept_as_text(not wants_factors(factors) if as_is is MISSING else as_is, names)
     columns = [
-        (name, _finished(column, class_name, rules, is_kept))
-        for name, column, class_name, is_kept in zip(names, fields, classes, kept, strict=True)
-        if class_name != "NULL"
+        (name, _finished(fields[at], classes[at], rules[at], kept[at]))
+        for at, name in enumerate(names)
+        if classes[at] != "NULL"
     ]
     if row_names is MISSING:
         row_names = 1 if has_labels else None

@@ -106,7 +106,7 @@ def test_a_failed_save_leaves_the_old_file_whole(run, tmp_path, monkeypatch):
 
     run('saveRDS("old", "x.rds")')
     monkeypatch.setattr(os, "replace", disk_full)
-    with pytest.raises(RError, match="cannot write.*No space"):
+    with pytest.raises(RError, match=r"cannot write.*No space"):
         run('saveRDS("new", "x.rds")')
     assert run('cat(readRDS("x.rds"), list.files(all.files = TRUE, no.. = TRUE))') == "old x.rds"
 

@@ -83,8 +83,70 @@ def test_given_arguments_and_sound_files_leave_nothing_to_assume(
     assert read.notes() == ""
 
 
-def test_a_column_with_decimal_commas_is_not_cut_in_two(read):
-    assert identical(read("1,5\n2,5\n", "read.table"), data_frame({"V1": double([1.5, 2.5])}))
+@pytest.mark.parametrize(
+    ("data", "function", "given", "named"),
+    [
+        ("1,5\n2,5\n", "read.table", {"dec": "."}, 'dec = ","'),
+        ("a\tb\n1\t10,5\n2\t7,21\n", "read.delim", {"dec": "."}, 'dec = ","'),
+        ("sp|P1|AB 1.5\nsp|P2|CD 2.5\n", "read.table", {"sep": ""}, 'sep = "|"'),
+        ("Lee, Bo\nDoe, Jo\nLi, Al\n", "read.delim", {"sep": "\t"}, 'sep = ","'),
+        ("name,n,,\nAn,4,,\nBo,5,,Mean\nEv,9,,6\nZe,5,,\n", "read.csv", {"skip": 0}, "skip = 2"),
+        ("name,\nAn,\nBo,Mean\nEv,6\nZe,\n", "read.csv", {"skip": 0}, "skip = 2"),
+        ("a,b\nr,1,\ns,2,\n", "read.csv", {"row_names": 1}, "became row names"),
+    ],
+)
+def test_where_two_readings_make_sense_the_other_is_only_named(read, data, function, given, named):
+    assert identical(read(data, function), read(data, function, **given))
+    assert named in read.notes()
+    assert "assumed" not in read.notes()
+
+
+@pytest.mark.parametrize("cells", [("45,000", "52,500"), ("7,20", "7,2")])
+def test_semicolons_do_not_make_every_comma_a_decimal_mark(read, cells):
+    frame = read("a;b\n1,5;{}\n2;{}\n".format(*cells))
+    assert identical(frame, data_frame({"a": double([1.5, 2]), "b": character(list(cells))}))
+
+
+@pytest.mark.parametrize("first", ["1", "1.5"])
+@pytest.mark.parametrize(
+    "cell",
+    "0xFFFFFFFF 0X1f -0x1 0x1p3 nan NAN nan(1) NaN -inf Infinity INF +5 1e5 1d5 1e 1. -0 007 1L "
+    "2147483648 -2147483648 1e999 1e-999 0.1234567890123456789 1_0".split()  # noqa: SIM905
+    + [" 1", "1 ", " NA", " ", '"NA"', "\t1"],
+)
+def test_an_odd_number_far_down_reads_alike_at_any_size(read, monkeypatch, first, cell):
+    data = "a,b\n" + f"{first},x\n" * 50 + f"{cell},y\n"
+    small = read(data)
+    monkeypatch.setattr(bulk, "WORTHWHILE_BYTES", 0)
+    assert identical(read(data), small)
+
+
+def test_a_stray_byte_in_a_comment_stops_nothing(read):
+    clean = read("a b\n1 '#'\n", "read.table")
+    assert identical(read(b"# \xb0\na b\n1 '#' # \xb0C\n", "read.table"), clean)
+
+
+cells = st.none() | st.sampled_from(["a;b", "7,20", "7,2", "p|q", "x y", "t\tu", "45,000", "Title"])
+
+
+@seeded
+@given(
+    rows=st.lists(st.tuples(cells, cells, st.sampled_from([NA_INT, 7])), min_size=1, max_size=7),
+    kept=st.sampled_from(["a", "ab", "an", "abn"]),
+    sep=st.sampled_from(",;\t"),
+    na=st.sampled_from(["", "NA"]),
+    has_labels=st.booleans(),
+)
+def test_nothing_is_assumed_about_what_write_table_wrote(run, rows, kept, sep, na, has_labels):
+    a, b, n = map(list, zip(*rows, strict=True))
+    columns = {"a": character(a), "b": character(b), "n": integer(n)}
+    frame = data_frame({name: columns[name] for name in kept}, [f"r{at}" for at in range(len(a))])
+    function = {",": "read.csv", ";": "read.csv2", "\t": "read.delim"}[sep]
+    with run.session.running():
+        invoke("write.table", frame, "t.csv", sep=sep, na=na, row_names=has_labels)
+        fixed = {"sep": sep, "skip": 0, "blank_lines_skip": True, "dec": ".,"[sep == ";"]}
+        fixed |= {"row_names": 1} if has_labels else {}
+        assert identical(invoke(function, "t.csv"), invoke(function, "t.csv", **fixed))
 
 
 def test_commas_that_may_mark_thousands_stay_text(read):
