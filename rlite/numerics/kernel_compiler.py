@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import builtins
 import functools
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
-
-from llvmlite import ir
 
 from rlite.numerics import machine_code
 from rlite.numerics.kernel_values import (
@@ -38,32 +37,39 @@ def _definitions(path: str) -> dict[int, ast.FunctionDef]:
     }
 
 
+def _header(result: Kind, name: str, given: tuple[Kind, ...]) -> str:
+    parameters = (f"{llvm_type(kind)} %a{at}" for at, kind in enumerate(given))
+    return f"{llvm_type(result)} {name}({', '.join(parameters)})"
+
+
 class _Widened(Exception):
     """A variable turned out to need a wider kind, so its function must be written again."""
 
 
 class _Program:
     def __init__(self) -> None:
-        self.module = ir.Module()
-        self._functions: dict[tuple[Kernel, tuple[Kind, ...]], tuple[Any, Kind]] = {}
+        self.declarations: set[str] = set()
+        self.texts: list[str] = []
+        self._names = (f"@part{count}" for count in itertools.count())
+        self._functions: dict[tuple[Kernel, tuple[Kind, ...]], tuple[str, Kind]] = {}
 
-    def _written(self, kernel: Kernel, given: tuple[Kind, ...]) -> tuple[Any, Kind]:
+    def _written(self, kernel: Kernel, given: tuple[Kind, ...]) -> tuple[str, Kind]:
         source = kernel.python.__code__
         definition = _definitions(source.co_filename)[source.co_firstlineno]
         kinds = {_RESULT: _DECLARED[kernel.result]} if kernel.result in _DECLARED else {}
         while True:
             result = kinds.get(_RESULT, "None")
-            signature = ir.FunctionType(llvm_type(result), list(map(llvm_type, given)))
-            function = ir.Function(self.module, signature, self.module.get_unique_name("part"))
-            function.linkage = "internal"
+            body = _Body(self, kernel, kinds)
             try:
-                _Body(self, kernel, function, kinds).write(definition, given)
+                body.write(definition, given)
             except _Widened:
-                del self.module.globals[function.name]
+                continue
             except TypeError as error:
                 raise TypeError(f"in the kernel {source.co_name}: {error}") from None
             else:
-                return function, result
+                name = next(self._names)
+                self.texts.append(body.code.text(f"internal {_header(result, name, given)}"))
+                return name, result
 
     def call(self, at: Operations, kernel: Kernel, args: list[Typed]) -> Typed:
         pairs = zip(kernel.parameters, args, strict=True)
@@ -71,39 +77,35 @@ class _Program:
         if (kernel, given) not in self._functions:
             self._functions[kernel, given] = self._written(kernel, given)
         function, result = self._functions[kernel, given]
-        return Typed(result, at.code.call(function, list(map(at.widened, args, given))))
+        operands = (
+            f"{llvm_type(kind)} {at.widened(x, kind)}" for x, kind in zip(args, given, strict=True)
+        )
+        call = f"call {llvm_type(result)} {function}({', '.join(operands)})"
+        if result != "None":
+            return Typed(result, at.code.value(call))
+        at.code.emit(call)
+        return Typed(result, "")
 
 
 class _Body(Operations, ast.NodeVisitor):
     """One function. A variable has one kind throughout: the widest that is assigned to it."""
 
-    def __init__(
-        self, program: _Program, kernel: Kernel, function: Any, kinds: dict[Any, Kind]
-    ) -> None:
-        self.program, self.kernel, self.function, self.kinds = program, kernel, function, kinds
-        self.prologue = ir.IRBuilder(self.block())
-        super().__init__(self.block())
-        self.slots: dict[Any, Any] = {}
-        self.loops: list[tuple[Any, Any]] = []  # where `continue` and `break` go
-
-    def block(self) -> Any:
-        return self.function.append_basic_block()
+    def __init__(self, program: _Program, kernel: Kernel, kinds: dict[Any, Kind]) -> None:
+        super().__init__(program.declarations)
+        self.program, self.kernel, self.kinds = program, kernel, kinds
+        self.slots: dict[Any, str] = {}
+        self.loops: list[tuple[str, str]] = []  # where `continue` and `break` go
 
     def write(self, definition: ast.FunctionDef, given: tuple[Kind, ...]) -> None:
-        start = self.code.block
-        for formal, kind, arg in zip(definition.args.args, given, self.function.args, strict=True):
-            self.store(formal.arg, Typed(kind, arg))
+        for at, (formal, kind) in enumerate(zip(definition.args.args, given, strict=True)):
+            self.store(formal.arg, Typed(kind, f"%a{at}"))
         self.statements(definition.body[ast.get_docstring(definition) is not None :])
-        if self.kinds.get(_RESULT) == "None":
-            self.code.ret_void()
-        else:
-            self.code.unreachable()
-        self.prologue.branch(start)
+        self.code.emit("ret void" if self.kinds.get(_RESULT) == "None" else "unreachable")
 
     def generic_visit(self, node: ast.AST) -> NoReturn:
         raise TypeError(f"`{ast.unparse(node)}` cannot be compiled")
 
-    def fitted(self, key: Any, x: Typed) -> Any:
+    def fitted(self, key: Any, x: Typed) -> str:
         known = self.kinds.get(key)
         self.kinds[key] = wider(known or x.kind, x.kind)
         if self.kinds[key] != known and (known or key == _RESULT):
@@ -114,11 +116,11 @@ class _Body(Operations, ast.NodeVisitor):
         """Set a variable, or the temporary in which a node's branches meet."""
         value = self.fitted(key, x)
         if key not in self.slots:
-            self.slots[key] = self.prologue.alloca(value.type)
-        self.code.store(value, self.slots[key])
+            self.slots[key] = self.code.local(llvm_type(self.kinds[key]))
+        self.code.store(llvm_type(self.kinds[key]), value, self.slots[key])
 
     def load(self, key: Any) -> Typed:
-        return Typed(self.kinds[key], self.code.load(self.slots[key]))
+        return Typed(self.kinds[key], self.code.load(llvm_type(self.kinds[key]), self.slots[key]))
 
     def outside(self, node: ast.expr) -> Any:
         """The Python object that a global name, or a module's attribute, stands for."""
@@ -129,22 +131,17 @@ class _Body(Operations, ast.NodeVisitor):
         scope = self.kernel.python.__globals__
         return scope[node.id] if node.id in scope else getattr(builtins, node.id)
 
-    def require(self, bit: Any, otherwise: Any) -> None:
-        following = self.block()
-        self.code.cbranch(bit, following, otherwise)
-        self.code.position_at_end(following)
-
-    def leave(self, target: Any, following: Any = None) -> None:
-        self.code.branch(target)
-        self.code.position_at_end(self.block() if following is None else following)
+    def require(self, bit: str, otherwise: str) -> None:
+        following = self.code.name()
+        self.code.branch(bit, following, otherwise, following)
 
     def branches(self, test: ast.expr, yes: Callable[[], None], no: Callable[[], None]) -> None:
-        other, end = self.block(), self.block()
+        other, end = self.code.name(), self.code.name()
         self.require(self.truth(self.visit(test)), other)
         yes()
-        self.leave(end, other)
+        self.code.jump(end, other)
         no()
-        self.leave(end, end)
+        self.code.jump(end, end)
 
     def items(self, nodes: list[ast.expr]) -> list[Typed]:
         found: list[Typed] = []
@@ -171,33 +168,35 @@ class _Body(Operations, ast.NodeVisitor):
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Typed:
         x = self.visit(node.operand)
         if isinstance(node.op, ast.Not):
-            return self.flag(self.code.not_(self.truth(x)))
+            return self.flag(self.denied(self.truth(x)))
         return self.negated(x) if isinstance(node.op, ast.USub) else self.generic_visit(node)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Typed:
-        end = self.block()
+        end = self.code.name()
         for operand in node.values:
             self.store(node, x := self.visit(operand))
             true = self.truth(x)
-            self.require(true if isinstance(node.op, ast.And) else self.code.not_(true), end)
-        self.leave(end, end)
+            self.require(true if isinstance(node.op, ast.And) else self.denied(true), end)
+        self.code.jump(end, end)
         return self.load(node)
 
-    def _compared(self, operator: ast.cmpop, x: Typed, y: Typed) -> Any:
+    def _compared(self, operator: ast.cmpop, x: Typed, y: Typed) -> str:
         if not isinstance(operator, ast.In):
             return self.holds(type(operator), x, y)
-        return functools.reduce(self.code.or_, [self.holds(ast.Eq, x, z) for z in self.unpacked(y)])
+        return functools.reduce(
+            functools.partial(self.bits, "or"), [self.holds(ast.Eq, x, z) for z in self.unpacked(y)]
+        )
 
     def visit_Compare(self, node: ast.Compare) -> Typed:
         x = self.visit(node.left)
         if len(node.ops) == 1:
             return self.flag(self._compared(node.ops[0], x, self.visit(node.comparators[0])))
-        end = self.block()
+        end = self.code.name()
         for operator, operand in zip(node.ops, node.comparators, strict=True):
             true = self._compared(operator, x, x := self.visit(operand))
             self.store(node, self.flag(true))
             self.require(true, end)
-        self.leave(end, end)
+        self.code.jump(end, end)
         return self.load(node)
 
     def visit_IfExp(self, node: ast.IfExp) -> Typed:
@@ -213,16 +212,14 @@ class _Body(Operations, ast.NodeVisitor):
         if not isinstance(index, ast.Slice):
             at = self.visit(index)
             if isinstance(x.kind, tuple):
-                return self.unpacked(x)[at.code.constant]
+                return self.unpacked(x)[at.known]
             return self.element(x, at)
         if index.step:
             self.generic_visit(node)
         ends: list[Any] = [end and self.visit(end) for end in (index.lower, index.upper)]
         start, stop = ends
         if isinstance(x.kind, tuple):
-            return self.packed(
-                self.unpacked(x)[slice(*(e and e.code.constant for e in (start, stop)))]
-            )
+            return self.packed(self.unpacked(x)[slice(*(e and e.known for e in (start, stop)))])
         return self.part(x, start or number(0), stop or self.length(x))
 
     def visit_Call(self, node: ast.Call) -> Typed:
@@ -267,10 +264,11 @@ class _Body(Operations, ast.NodeVisitor):
 
     def visit_Return(self, node: ast.Return) -> None:
         if node.value is None:
-            self.code.ret_void()
+            self.code.emit("ret void")
         else:
-            self.code.ret(self.fitted(_RESULT, self.visit(node.value)))
-        self.code.position_at_end(self.block())
+            value = self.fitted(_RESULT, self.visit(node.value))
+            self.code.emit(f"ret {llvm_type(self.kinds[_RESULT])} {value}")
+        self.code.start(self.code.name())
 
     def visit_If(self, node: ast.If) -> None:
         self.branches(
@@ -278,21 +276,21 @@ class _Body(Operations, ast.NodeVisitor):
         )
 
     def visit_Continue(self, _node: ast.Continue) -> None:
-        self.leave(self.loops[-1][0])
+        self.code.jump(self.loops[-1][0])
 
     def visit_Break(self, _node: ast.Break) -> None:
-        self.leave(self.loops[-1][1])
+        self.code.jump(self.loops[-1][1])
 
-    def _loop(self, node: ast.For | ast.While, start_round: Callable[[Any], None]) -> None:
+    def _loop(self, node: ast.For | ast.While, start_round: Callable[[str], None]) -> None:
         if node.orelse:
             self.generic_visit(node)
-        head, end = self.block(), self.block()
-        self.leave(head, head)
+        head, end = self.code.name(), self.code.name()
+        self.code.jump(head, head)
         start_round(end)
         self.loops.append((head, end))
         self.statements(node.body)
         self.loops.pop()
-        self.leave(head, end)
+        self.code.jump(head, end)
 
     def visit_While(self, node: ast.While) -> None:
         self._loop(node, lambda end: self.require(self.truth(self.visit(node.test)), end))
@@ -300,9 +298,8 @@ class _Body(Operations, ast.NodeVisitor):
     def listed(self, x: Typed) -> Typed:
         """A tuple of numbers as an array on the stack."""
         kind = functools.reduce(wider, x.kind)
-        room = self.prologue.alloca(ir.ArrayType(llvm_type(kind), len(x.kind)))
-        room.type = POINTER
-        array = self.record("Ints" if kind == "int" else "Floats", [room, INT(len(x.kind))])
+        room = self.code.local(f"[{len(x.kind)} x {llvm_type(kind)}]")
+        array = self.record("Ints" if kind == "int" else "Floats", [room, str(len(x.kind))])
         for at, item in enumerate(self.unpacked(x)):
             self.set_element(array, number(at), item)
         return array
@@ -318,10 +315,10 @@ class _Body(Operations, ast.NodeVisitor):
         start, stop, step = [*[number(0)] * (len(bounds) == 1), *bounds, number(1)][:3]
         self.store(node, start)
 
-        def start_round(end: Any) -> None:
+        def start_round(end: str) -> None:
             at, rising = self.load(node), self.holds(ast.Gt, step, number(0))
             within = (self.holds(operator, at, stop) for operator in (ast.Lt, ast.Gt))
-            self.require(self.code.select(rising, *within), end)
+            self.require(self.code.select(rising, "i1", *within), end)
             self.store(node, self.binary(ast.Add, at, step))
             self.assign(node.target, self.element(array, at) if array else at)
 
@@ -333,9 +330,8 @@ def object_code(kernel: Kernel) -> bytes:
     program, types = _Program(), []
     for kind in kernel.parameters:
         types += [POINTER, INT] if kind in ARRAY_TYPES else [llvm_type(_DECLARED[kind])]
-    result = _DECLARED[kernel.result]
-    entry = ir.Function(program.module, ir.FunctionType(llvm_type(result), types), ENTRY)
-    at, fields = Operations(entry.append_basic_block()), iter(entry.args)
+    result, names = _DECLARED[kernel.result], [f"%a{at}" for at in range(len(types))]
+    at, fields = Operations(program.declarations), iter(names)
     args = [
         at.record(kind, [next(fields), next(fields)])
         if kind in ARRAY_TYPES
@@ -343,8 +339,9 @@ def object_code(kernel: Kernel) -> bytes:
         for kind in kernel.parameters
     ]
     returned = program.call(at, kernel, args)
-    if result == "None":
-        at.code.ret_void()
-    else:
-        at.code.ret(at.widened(returned, result))
-    return machine_code.compiled(str(program.module), level=2)
+    value = "" if result == "None" else at.widened(returned, result)
+    at.code.emit(f"ret {llvm_type(result)} {value}")
+    parameters = ", ".join(map("{} {}".format, types, names))
+    entry = at.code.text(f"{llvm_type(result)} @{ENTRY}({parameters})")
+    text = "\n".join([*sorted(program.declarations), *program.texts, entry])
+    return machine_code.compiled(text, level=2)

@@ -7,38 +7,31 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
 
+from rlite.numerics import emitter
 from rlite.numerics.kernels import ARRAY_TYPES
 
-INT, FLOAT, POINTER = ir.IntType(64), ir.DoubleType(), ir.PointerType()
+INT, FLOAT, POINTER = "i64", "double", "ptr"
 
 # One of _NUMBERS ("int" serves for bool too), "None", a key of ARRAY_TYPES, or a tuple of kinds.
 Kind = Any
 
 
-class _X87(ir.Type):  # type: ignore[misc]
-    """The 80-bit numbers that `np.longdouble` is on x86."""
-
-    def _to_string(self) -> str:
-        return "x86_fp80"
-
-
 _NUMBERS = ("int", "float", "extended")
-_TYPES = {"int": INT, "float": FLOAT, "extended": _X87(), "None": ir.VoidType()}
-_ARRAY = ir.LiteralStructType([POINTER, INT])
-_COMPARISONS = {
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
+# "extended" stands for the 80-bit numbers that `np.longdouble` is on x86.
+_TYPES = {"int": INT, "float": FLOAT, "extended": "x86_fp80", "None": "void"}
+_COMPARISONS = {  # on integers, and on floats
+    ast.Eq: ("eq", "oeq"),
+    ast.NotEq: ("ne", "une"),
+    ast.Lt: ("slt", "olt"),
+    ast.LtE: ("sle", "ole"),
+    ast.Gt: ("sgt", "ogt"),
+    ast.GtE: ("sge", "oge"),
 }
 _ARITHMETIC = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 _BITWISE = {
-    ast.BitAnd: "and_",
-    ast.BitOr: "or_",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
     ast.BitXor: "xor",
     ast.LShift: "shl",
     ast.RShift: "ashr",
@@ -48,17 +41,18 @@ _INSTRUCTIONS = ("sqrt", "fabs", "floor", "ceil", "rint", "copysign", "pow")  # 
 
 class Typed(NamedTuple):
     kind: Kind
-    code: Any
+    code: str
+    known: Any = None  # the number, if it is a constant
 
 
-def llvm_type(kind: Kind) -> Any:
+def llvm_type(kind: Kind) -> str:
     if isinstance(kind, tuple):
-        return ir.LiteralStructType(list(map(llvm_type, kind)))
-    return _ARRAY if kind in ARRAY_TYPES else _TYPES[kind]
+        return "{" + ", ".join(map(llvm_type, kind)) + "}"
+    return "{ptr, i64}" if kind in ARRAY_TYPES else _TYPES[kind]
 
 
-def _element_type(kind: Kind) -> Any:
-    return FLOAT if kind == "Floats" else ir.IntType(8 * ARRAY_TYPES[kind].itemsize)
+def _element_type(kind: Kind) -> str:
+    return FLOAT if kind == "Floats" else f"i{8 * ARRAY_TYPES[kind].itemsize}"
 
 
 def wider(first: Kind, second: Kind) -> Kind:
@@ -73,68 +67,94 @@ def wider(first: Kind, second: Kind) -> Kind:
 
 
 def number(value: float) -> Typed:
-    return (
-        Typed("float", FLOAT(value)) if isinstance(value, float) else Typed("int", INT(int(value)))
-    )
+    if isinstance(value, float):
+        return Typed("float", emitter.number(value), value)
+    return Typed("int", str(int(value)), int(value))
 
 
 class Operations:
     """Writes instructions at the end of a block. Errors give Inf or NaN, as in numpy."""
 
-    def __init__(self, block: Any) -> None:
-        self.code = ir.IRBuilder(block)
+    def __init__(self, declarations: set[str]) -> None:
+        self.code = emitter.Emitter(declarations)
 
     def constant(self, value: Any) -> Typed:
         """A number, or a table of them."""
         if not isinstance(value, tuple | np.ndarray):
             return number(value)
-        items, module = np.asarray(value), self.code.module
+        items = np.asarray(value)
         kind = "Floats" if items.dtype.kind == "f" else "Ints"
-        layout = ir.ArrayType(_element_type(kind), len(items))
-        table = ir.GlobalVariable(module, layout, module.get_unique_name("table"))
-        table.initializer, table.linkage = layout(items.tolist()), "private"
-        table.global_constant, table.type = True, POINTER
-        return self.record(kind, [table, INT(len(items))])
+        name, each = f"@table{len(self.code.declarations)}", _element_type(kind)
+        cells = ", ".join(f"{each} {number(item).code}" for item in items.tolist())
+        self.code.declarations.add(f"{name} = private constant [{len(items)} x {each}] [{cells}]")
+        return self.record(kind, [name, str(len(items))])
 
-    def record(self, kind: Kind, fields: list[Any]) -> Typed:
-        whole = llvm_type(kind)(ir.Undefined)
-        for at, field in enumerate(fields):
-            whole = self.code.insert_value(whole, field, at)
+    def record(self, kind: Kind, fields: list[str]) -> Typed:
+        types = map(llvm_type, kind) if isinstance(kind, tuple) else (POINTER, INT)
+        whole = "undef"
+        for at, (each, field) in enumerate(zip(types, fields, strict=True)):
+            whole = self.code.value(f"insertvalue {llvm_type(kind)} {whole}, {each} {field}, {at}")
         return Typed(kind, whole)
+
+    def field(self, x: Typed, at: int) -> str:
+        return self.code.value(f"extractvalue {llvm_type(x.kind)} {x.code}, {at}")
+
+    def cast(self, instruction: str, given: str, code: str, wanted: str) -> str:
+        return (
+            code
+            if given == wanted
+            else self.code.value(f"{instruction} {given} {code} to {wanted}")
+        )
+
+    def bits(self, instruction: str, first: str, second: str) -> str:
+        return self.code.value(f"{instruction} i1 {first}, {second}")
+
+    def denied(self, bit: str) -> str:
+        return self.bits("xor", bit, "true")
 
     def packed(self, items: list[Typed]) -> Typed:
         return self.record(tuple(x.kind for x in items), [x.code for x in items])
 
     def unpacked(self, x: Typed) -> list[Typed]:
-        return [Typed(kind, self.code.extract_value(x.code, at)) for at, kind in enumerate(x.kind)]
+        return [Typed(kind, self.field(x, at)) for at, kind in enumerate(x.kind)]
 
-    def widened(self, x: Typed, kind: Kind) -> Any:
+    def widened(self, x: Typed, kind: Kind) -> str:
         if x.kind == kind:
             return x.code
         if wider(x.kind, kind) != kind:
             raise TypeError(f"{x.kind} is given where {kind} is needed")
         if kind in _NUMBERS:
-            return (self.code.sitofp if x.kind == "int" else self.code.fpext)(x.code, _TYPES[kind])
+            return self.cast(
+                "sitofp" if x.kind == "int" else "fpext", _TYPES[x.kind], x.code, _TYPES[kind]
+            )
         return self.record(kind, list(map(self.widened, self.unpacked(x), kind))).code
 
     def whole(self, x: Typed) -> Typed:
-        return x if x.kind == "int" else Typed("int", self.code.fptosi(x.code, INT))
+        return (
+            x if x.kind == "int" else Typed("int", self.cast("fptosi", _TYPES[x.kind], x.code, INT))
+        )
 
-    def flag(self, bit: Any) -> Typed:
-        return Typed("int", self.code.zext(bit, INT))
+    def flag(self, bit: str) -> Typed:
+        return Typed("int", self.cast("zext", "i1", bit, INT))
 
-    def holds(self, operator: type[ast.cmpop], x: Typed, y: Typed) -> Any:
-        kind, code = wider(x.kind, y.kind), self.code
-        on_floats = code.fcmp_unordered if operator is ast.NotEq else code.fcmp_ordered
-        test = code.icmp_signed if kind == "int" else on_floats
-        return test(_COMPARISONS[operator], self.widened(x, kind), self.widened(y, kind))
+    def _applied(self, instruction: str, kind: Kind, x: Typed, y: Typed) -> str:
+        operands = f"{self.widened(x, kind)}, {self.widened(y, kind)}"
+        return self.code.value(f"{instruction} {_TYPES[kind]} {operands}")
 
-    def truth(self, x: Typed) -> Any:
+    def holds(self, operator: type[ast.cmpop], x: Typed, y: Typed) -> str:
+        kind, (on_integers, on_floats) = wider(x.kind, y.kind), _COMPARISONS[operator]
+        test = f"icmp {on_integers}" if kind == "int" else f"fcmp {on_floats}"
+        return self._applied(test, kind, x, y)
+
+    def truth(self, x: Typed) -> str:
         return self.holds(ast.NotEq, x, number(0))
 
-    def select(self, bit: Any, x: Typed, y: Typed) -> Typed:
+    def select(self, bit: str, x: Typed, y: Typed) -> Typed:
         kind = wider(x.kind, y.kind)
-        return Typed(kind, self.code.select(bit, self.widened(x, kind), self.widened(y, kind)))
+        return Typed(
+            kind,
+            self.code.select(bit, llvm_type(kind), self.widened(x, kind), self.widened(y, kind)),
+        )
 
     def least(self, x: Typed, y: Typed) -> Typed:
         return self.select(self.holds(ast.Lt, y, x), y, x)
@@ -143,33 +163,30 @@ class Operations:
         return self.select(self.holds(ast.Gt, y, x), y, x)
 
     def negated(self, x: Typed) -> Typed:
-        return Typed(x.kind, (self.code.neg if x.kind == "int" else self.code.fneg)(x.code))
+        if x.known is not None:
+            return number(-x.known)
+        negation = "sub i64 0," if x.kind == "int" else f"fneg {_TYPES[x.kind]}"
+        return Typed(x.kind, self.code.value(f"{negation} {x.code}"))
 
     def absolute(self, x: Typed) -> Typed:
         return self.greatest(x, self.negated(x)) if x.kind == "int" else self.c_math("fabs", x)
 
     def c_math(self, name: str, *args: Typed) -> Typed:
-        module, symbol = self.code.module, f"llvm.{name}.f64" if name in _INSTRUCTIONS else name
-        if symbol not in module.globals:
-            declared = ir.Function(module, ir.FunctionType(FLOAT, [FLOAT] * len(args)), symbol)
-            declared.attributes.add("readnone")
-            declared.attributes.add("nounwind")
-        operands = [self.widened(x, "float") for x in args]
-        return Typed("float", self.code.call(module.globals[symbol], operands))
+        symbol = f"llvm.{name}.f64" if name in _INSTRUCTIONS else name
+        return Typed("float", self.code.call(symbol, *[self.widened(x, "float") for x in args]))
 
     def _divided(self, x: Typed, y: Typed) -> tuple[Typed, Typed]:
         """Python's `divmod`."""
-        kind, code, zero = wider(x.kind, y.kind), self.code, number(0)
+        kind, zero = wider(x.kind, y.kind), number(0)
         if kind == "int":  # the processor would trap on a zero
             y = self.select(self.truth(y), y, number(1))
-        left, right = self.widened(x, kind), self.widened(y, kind)
-        rest = Typed(kind, (code.srem if kind == "int" else code.frem)(left, right))
+        rest = Typed(kind, self._applied("srem" if kind == "int" else "frem", kind, x, y))
         if kind == "int":
-            quotient = Typed(kind, code.sdiv(left, right))
+            quotient = Typed(kind, self._applied("sdiv", kind, x, y))
         else:
             quotient = self.c_math("rint", self.binary(ast.Div, self.binary(ast.Sub, x, rest), y))
-        opposed = code.xor(self.holds(ast.Lt, rest, zero), self.holds(ast.Lt, y, zero))
-        over = code.and_(opposed, self.truth(rest))
+        opposed = self.bits("xor", self.holds(ast.Lt, rest, zero), self.holds(ast.Lt, y, zero))
+        over = self.bits("and", opposed, self.truth(rest))
         return (
             self.binary(ast.Sub, quotient, self.flag(over)),
             self.select(over, self.binary(ast.Add, rest, y), rest),
@@ -181,44 +198,45 @@ class Operations:
         if operator in (ast.FloorDiv, ast.Mod):
             return self._divided(x, y)[operator is ast.Mod]
         if operator is ast.Pow:
-            if isinstance(x.code, ir.Constant) and isinstance(y.code, ir.Constant):
-                return number(x.code.constant**y.code.constant)
+            if x.known is not None and y.known is not None:
+                return number(x.known**y.known)
             return self.c_math("pow", x, y)
         kind = "int" if operator in _BITWISE else wider(x.kind, y.kind)
         kind = wider(kind, "float") if operator is ast.Div else kind
-        operands = self.widened(x, kind), self.widened(y, kind)
         if operator in _BITWISE:
-            return Typed(kind, getattr(self.code, _BITWISE[operator])(*operands))
+            return Typed(kind, self._applied(_BITWISE[operator], kind, x, y))
         name = "div" if operator is ast.Div else _ARITHMETIC[operator]
-        if kind == "int":  # integers must fit, or the interpreted form would differ
-            return Typed(kind, getattr(self.code, name)(*operands, flags=["nsw"]))
-        return Typed(kind, getattr(self.code, f"f{name}")(*operands))
+        # Integers must fit, or the interpreted form would differ.
+        return Typed(
+            kind, self._applied(f"{name} nsw" if kind == "int" else f"f{name}", kind, x, y)
+        )
 
     def length(self, array: Typed) -> Typed:
-        return Typed("int", self.code.extract_value(array.code, 1))
+        return Typed("int", self.field(array, 1))
 
     def _from_start(self, array: Typed, index: Typed) -> Typed:
         wrapped = self.binary(ast.Add, index, self.length(array))
         return self.select(self.holds(ast.Lt, index, number(0)), wrapped, index)
 
-    def _address(self, array: Typed, offset: Typed) -> Any:
-        start, steps = self.code.extract_value(array.code, 0), [self.widened(offset, "int")]
-        return self.code.gep(start, steps, inbounds=True, source_etype=_element_type(array.kind))
+    def _address(self, array: Typed, offset: Typed) -> str:
+        operands = f"ptr {self.field(array, 0)}, i64 {self.widened(offset, 'int')}"
+        return self.code.value(f"getelementptr inbounds {_element_type(array.kind)}, {operands}")
 
     def element(self, array: Typed, index: Typed) -> Typed:
-        address = self._address(array, self._from_start(array, index))
-        item = self.code.load(address, typ=_element_type(array.kind))
+        stored = _element_type(array.kind)
+        item = self.code.load(stored, self._address(array, self._from_start(array, index)))
         if array.kind == "Floats":
             return Typed("float", item)
-        extend = self.code.zext if ARRAY_TYPES[array.kind].kind == "u" else self.code.sext
-        return Typed("int", extend(item, INT))
+        extension = "zext" if ARRAY_TYPES[array.kind].kind == "u" else "sext"
+        return Typed("int", self.cast(extension, stored, item, INT))
 
     def set_element(self, array: Typed, index: Typed, x: Typed) -> None:
+        stored = _element_type(array.kind)
         if array.kind == "Floats":
             item = self.widened(x, "float")
         else:
-            item = self.code.trunc(self.whole(x).code, _element_type(array.kind))
-        self.code.store(item, self._address(array, self._from_start(array, index)))
+            item = self.cast("trunc", INT, self.whole(x).code, stored)
+        self.code.store(stored, item, self._address(array, self._from_start(array, index)))
 
     def part(self, array: Typed, start: Typed, stop: Typed) -> Typed:
         """`array[start:stop]`, a view."""
@@ -243,7 +261,7 @@ class Operations:
         if function is np.longdouble:
             return Typed("extended", self.widened(x, "extended"))
         if function is float and x.kind == "extended":
-            return Typed("float", self.code.fptrunc(x.code, FLOAT))
+            return Typed("float", self.cast("fptrunc", _TYPES[x.kind], x.code, FLOAT))
         if function is float:
             return Typed("float", self.widened(x, "float"))
         if function is math.isnan:

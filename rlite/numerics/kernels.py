@@ -36,7 +36,7 @@ _C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_in
 # Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
 _TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 35_000, 4_000
 _COPIED_BELOW = 2000
-_COMPILER_FILES = ("kernel_compiler.py", "kernel_values.py")
+_COMPILER_FILES = ("emitter.py", "kernel_compiler.py", "kernel_values.py")
 
 
 def _address(array: Any) -> int:

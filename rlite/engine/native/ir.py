@@ -1,10 +1,11 @@
-"""Writing LLVM's intermediate code. No text of the user's goes into it, not even a name."""
+"""R's scalars in LLVM's intermediate code, and functions that can hand their work back."""
 
 from __future__ import annotations
 
-import struct
 from typing import NamedTuple
 
+from rlite.numerics.emitter import Emitter
+from rlite.numerics.emitter import number as number
 from rlite.values import NA_REAL
 
 # A scalar of any type is a double, with NaN for NA, and a tag. Zero tags what is not a scalar.
@@ -20,41 +21,13 @@ class Scalar(NamedTuple):
     tag: int | str  # an int where it is known before running
 
 
-def number(value: float) -> str:
-    return f"0x{struct.unpack('<Q', struct.pack('<d', value))[0]:016X}"
-
-
 NA, ZERO, ONE = number(NA_REAL), number(0.0), number(1.0)
 
 
-class Body:
-    """The instructions of one function. `%m` points to the memory that it shares with Python."""
+class Body(Emitter):
+    """A function in which `%m` points to the memory that it shares with Python."""
 
-    def __init__(self, declarations: set[str]) -> None:
-        self.declarations = declarations
-        self.prologue: list[str] = []
-        self.lines: list[str] = []
-        self.count = 0
-        self.failure = "failed"  # where a guard that does not hold jumps to
-
-    def name(self) -> str:
-        self.count += 1
-        return f"n{self.count}"
-
-    def emit(self, instruction: str) -> None:
-        self.lines.append(instruction)
-
-    def value(self, instruction: str) -> str:
-        name = f"%{self.name()}"
-        self.lines.append(f"{name} = {instruction}")
-        return name
-
-    def local(self, kind: str, initial: object = None) -> str:
-        name = f"%{self.name()}"
-        self.prologue.append(f"{name} = alloca {kind}")
-        if initial is not None:
-            self.prologue.append(f"store {kind} {initial}, ptr {name}")
-        return name
+    failure = "failed"  # where a guard that does not hold jumps to
 
     def local_copy(self, kind: str, cell: int) -> str:
         """A local that starts as what a cell holds when the function is entered."""
@@ -68,41 +41,7 @@ class Body:
     def cell(self, index: int) -> str:
         return self.value(f"getelementptr i64, ptr %m, i64 {index}")
 
-    def load(self, kind: str, place: str) -> str:
-        return self.value(f"load {kind}, ptr {place}")
-
-    def store(self, kind: str, value: object, place: str) -> None:
-        self.emit(f"store {kind} {value}, ptr {place}")
-
-    def start(self, label: str) -> None:
-        self.emit(f"{label}:")
-
-    def jump(self, label: str, then: str | None = None) -> None:
-        """Jump, and start the block `then` (or one that nothing reaches)."""
-        self.emit(f"br label %{label}")
-        self.start(then or self.name())
-
-    def branch(self, test: str, yes: str, no: str, then: str) -> None:
-        self.emit(f"br i1 {test}, label %{yes}, label %{no}")
-        self.start(then)
-
     def guard(self, test: str) -> None:
         passed = self.name()
         self.emit(f"br i1 {test}, label %{passed}, label %{self.failure}, !prof !0")
         self.start(passed)
-
-    def select(self, test: str, kind: str, yes: object, no: object) -> str:
-        return self.value(f"select i1 {test}, {kind} {yes}, {kind} {no}")
-
-    def compare(self, predicate: str, left: str, right: str) -> str:
-        return self.value(f"fcmp {predicate} double {left}, {right}")
-
-    def call(self, function: str, *args: str) -> str:
-        """A function of doubles from LLVM or the C library."""
-        self.declarations.add(
-            f"declare double @{function}({', '.join(['double'] * len(args))}) nounwind"
-        )
-        return self.value(f"call double @{function}({', '.join(f'double {arg}' for arg in args)})")
-
-    def text(self, header: str) -> str:
-        return "\n".join([f"define {header} {{", *self.prologue, *self.lines, "}"])
