@@ -1,129 +1,190 @@
-"""How a tibble shows one column: three significant digits, and a short name for its type."""
+"""How a tibble shows the values of one column, and the short name of their type."""
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
-from rlite.engine import invoke
+import numpy as np
+
+from rlite.engine import Ignored, builtin, invoke
 from rlite.library.base.display.widths import widest
+from rlite.library.tibble.numbers import number_forms
+from rlite.library.vctrs.slices import is_list, is_vector
 from rlite.values import (
     Character,
     Double,
     Integer,
     List,
-    Vector,
+    Value,
+    as_doubles,
     as_int,
+    as_string,
     as_strings,
+    attr,
     box,
     character,
     class_of,
+    dim_of,
     inherits,
     is_data_frame,
     is_factor,
     is_object,
+    names_of,
+    old_class,
     option,
     row_count,
+    type_of,
+    with_class,
 )
-from rlite.values.numbers import non_finite_text
 
-_WIDEST_DECIMAL, _NARROWEST_TEXT = 13, 3
 _SHORT_NAMES = {
-    "numeric": "dbl", "integer": "int", "logical": "lgl", "character": "chr", "complex": "cpl",
+    "double": "dbl", "integer": "int", "logical": "lgl", "character": "chr", "complex": "cpl",
     "factor": "fct", "ordered": "ord", "Date": "date", "POSIXct": "dttm", "POSIXlt": "dttm",
-    "difftime": "drtn", "tbl_df": "tibble", "data.frame": "df", "function": "fn",
+    "difftime": "drtn", "tbl_df": "tibble", "data.frame": "df", "closure": "fn", "builtin": "fn",
+    "special": "fn", "symbol": "sym", "environment": "env", "hms": "time",
 }  # fmt: skip
+_LONGEST_CLASS = 8
+TIMES = "\u00d7"
 
 
 class Cells(NamedTuple):
-    texts: list[str]
+    forms: list[list[str]]  # the best first, then narrower ones
     right: bool = False
-    narrowest: int | None = None  # how far it may be cut
+    narrowest: int | None = None  # how far the texts may be cut
 
     @property
     def width(self) -> int:
-        return widest(self.texts)
+        return widest(self.forms[0])
+
+    @property
+    def least(self) -> int:
+        return min(widest(self.forms[-1]), self.narrowest or self.width)
+
+    def within(self, width: int) -> list[str]:
+        return next((form for form in self.forms if widest(form) <= width), self.forms[-1])
+
+
+def _without_as_is(x: Any) -> Any:
+    return with_class(x, *rest) if (rest := old_class(x)[1:]) else invoke("unclass", x)
 
 
 def type_name(x: Any) -> str:
-    name = class_of(x)[0]
-    return _SHORT_NAMES.get(name, name)
+    x, classes = box(x), old_class(x)
+    if not classes:
+        kind = type_of(x)
+        return (
+            "named list"
+            if kind == "list" and names_of(x) is not None
+            else _SHORT_NAMES.get(kind, kind)
+        )
+    if classes[0] == "AsIs":
+        return f"I<{type_name(_without_as_is(x))}>"
+    if classes[0] == "vctrs_list_of":
+        return f"list<{column_type(attr(x, 'ptype'))}>"
+    if classes[0] in _SHORT_NAMES:
+        return _SHORT_NAMES[classes[0]]
+    if is_vector(x) and len(classes[0]) > _LONGEST_CLASS:
+        return as_string(invoke("abbreviate", classes[0], _LONGEST_CLASS))
+    return classes[0]
 
 
-def _decimal(number: float, digits: int) -> tuple[str, str]:
-    """The part before the point, and the rest. A bare point shows that digits were left out."""
-    if number == int(number):
-        return f"{number + 0.0:.0f}", ""
-    decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
-    while decimals and abs(number - round(number, decimals - 1)) <= 4e-16 * abs(number):
-        decimals -= 1
-    rounded = round(number * 10.0**decimals) / 10.0**decimals if decimals < 300 else number
-    whole, _, fraction = f"{rounded:.{decimals}f}".partition(".")
-    return whole, "." + fraction
+def column_type(x: Any) -> str:
+    """The type with the shape of a row, such as `int[,2]`."""
+    if is_data_frame(x):
+        return f"{type_name(x)}[,{len(x)}]"
+    dim = dim_of(x)
+    shape = "" if dim is None else f"[{','.join(['', *map(str, dim[1:])]) or '1d'}]"
+    return type_name(x) + shape
 
 
-def _aligned(parts: list[tuple[str, ...]]) -> list[str]:
-    left = max((len(whole) for whole, _ in parts), default=0)
-    right = max((len(rest) for _, rest in parts), default=0)
-    return [whole.rjust(left) + rest.ljust(right) for whole, rest in parts]
+def extent(x: Any) -> str:
+    dim = (row_count(x), len(x)) if is_data_frame(x) else dim_of(x) or (row_count(x),)
+    return "[" + f" {TIMES} ".join(f"{size:,}" for size in dim) + "]"
 
 
-def _scientific(numbers: list[float], digits: int) -> list[str]:
-    powers = {
-        x: int(f"{x:.{digits - 1}e}".partition("e")[2]) for x in numbers if math.isfinite(x) and x
-    }
-    size, signed = max(len(str(abs(p))) for p in powers.values()), min(powers.values()) < 0
-    parts, ends = [], []
-    for x in numbers:
-        power = powers.get(x)
-        scaled = x if power is None else float(f"{x / 10.0**power:.15g}")
-        parts.append(_decimal(scaled, digits) if math.isfinite(x) else (non_finite_text(x), ""))
-        sign = "-" if power and power < 0 else "+" * signed
-        ends.append(" " * (1 + signed + size) if power is None else f"e{sign}{abs(power):{size}}")
-    return [text + end for text, end in zip(_aligned(parts), ends, strict=True)]  # type: ignore[arg-type]
+def item_summary(item: Any) -> str:
+    return f"{type_name(item)} {extent(item)}" if is_vector(item) else type_name(item)
 
 
-def _numbers(numbers: list[float]) -> list[str]:
-    digits = as_int(option("pillar.sigfig", 3))
-    texts = _aligned(
-        [_decimal(x, digits) if math.isfinite(x) else (non_finite_text(x), "") for x in numbers]
-    )
-    return _scientific(numbers, digits) if texts and len(texts[0]) > _WIDEST_DECIMAL else texts
+def quoted(labels: list[Any]) -> list[str]:
+    return as_strings(invoke("encodeString", character(labels), quote='"'))
 
 
-def _texts(x: Vector) -> list[str]:
+def _texts(x: Any) -> list[str]:
     labels = as_strings(x)
-    escaped = as_strings(invoke("encodeString", character(labels), quote='"'))
+    pairs = list(zip(labels, quoted(labels), strict=True))
     is_unclear = any(
         text is not None and (not text or text != text.strip() or shown[1:-1] != text)
-        for text, shown in zip(labels, escaped, strict=True)
+        for text, shown in pairs
     )
-    pairs = zip(labels, escaped, strict=True)
     return ["<NA>" if text is None else shown if is_unclear else text for text, shown in pairs]
 
 
-def _summary(item: Any) -> str:
-    item = box(item)
-    if is_data_frame(item):
-        return f"<{type_name(item)} [{row_count(item)} \u00d7 {len(item)}]>"
-    is_vector = isinstance(item, Vector) and not (isinstance(item, List) and is_object(item))
-    return f"<{type_name(item)} [{len(item)}]>" if is_vector else f"<{type_name(item)}>"
+def _formatted(x: Any, *args: Any, **more: Any) -> list[str]:
+    return [
+        "NA" if text is None else text for text in as_strings(invoke("format", x, *args, **more))
+    ]
 
 
-def cells_of(x: Vector) -> Cells:
+def _clock_times(x: Any) -> list[str]:
+    """Hours or seconds are left out where all are zero."""
+    seconds = as_doubles(x)
+    known, texts = seconds[~np.isnan(seconds)], _formatted(x)
+    if len(known) and (np.abs(known) < 3600).all() and known.any():
+        texts = [text.replace("00:", "", 1).replace(":", "'") + '"' for text in texts]
+    elif not (known % 60).any():
+        texts = [text[:-3] for text in texts]
+    width = max(map(len, texts), default=0)
+    whole = max((len(text.partition(".")[0].rstrip('"')) for text in texts), default=0)
+    blank = "NA".rjust(whole).ljust(width)
+    return [blank if value != value else text for text, value in zip(texts, seconds, strict=True)]
+
+
+def _list_cells(x: Any) -> Cells:
+    if inherits(x, "vctrs_list_of"):
+        return Cells([[extent(item) for item in x.data]], right=True)
+    full = [f"<{item_summary(item)}>" for item in x.data]
+    return Cells([full, [f"<{type_name(item)}>" for item in x.data]])
+
+
+def cells_of(x: Any) -> Cells:
+    if class_of(x)[0] == "AsIs":
+        x = box(_without_as_is(x))
     if isinstance(x, Character) or is_factor(x):
-        return Cells(_texts(x), narrowest=_NARROWEST_TEXT)
-    if isinstance(x, Double | Integer) and not inherits(x, "Date", "POSIXct", "difftime"):
+        return Cells([_texts(x)], narrowest=as_int(option("pillar.min_chars", 3)))
+    if is_list(x):
+        return _list_cells(x)
+    if not is_object(x):
+        if isinstance(x, Double):
+            return Cells(number_forms(x.data.tolist()), right=True)
         if isinstance(x, Integer):
-            return Cells(["NA" if text is None else text for text in as_strings(x)], right=True)
-        return Cells(_numbers(x.data.tolist()), right=True)
-    if isinstance(x, List) and not inherits(x, "POSIXlt"):
-        return Cells(list(map(_summary, x.data)))
-    shown = (
-        invoke("format", x, "%Y-%m-%d %H:%M:%S")
-        if inherits(x, "POSIXt")
-        else invoke("format", x, trim=True)
-        if is_object(x)
-        else x
+            forms = number_forms(as_doubles(x).tolist())
+            return Cells(
+                [["NA" if text is None else text for text in as_strings(x)], *forms[1:]], right=True
+            )
+        return Cells([_formatted(x, trim=x.type_name == "logical")])
+    if inherits(x, "hms"):
+        return Cells([_clock_times(x)])
+    if inherits(x, "POSIXt"):
+        return Cells([_formatted(x, "%Y-%m-%d %H:%M:%S")])
+    return Cells(
+        [_formatted(x)], narrowest=None if isinstance(x, List) or inherits(x, "Date") else 25
     )
-    return Cells(["NA" if text is None else text for text in as_strings(shown)])
+
+
+@builtin("type_sum(x)", dispatch=True)
+def type_sum(x: Value) -> str:
+    """The short name of the type of `x`, as it heads a column."""
+    return type_name(x)
+
+
+@builtin("size_sum(x)", dispatch=True)
+def size_sum(x: Value) -> str:
+    """The size of `x` in brackets."""
+    return extent(x) if is_vector(x) else ""
+
+
+@builtin("obj_sum(x, ...)", dispatch=True)
+def obj_sum(x: Value, _dots: Ignored) -> str:
+    """The type and size of `x`, as a list column shows them."""
+    return item_summary(x)

@@ -1,4 +1,11 @@
 """The vctrs package: the rules of size, type and order that the tidyverse's packages share."""
 
 IMPORTS = ("base",)
-OFFERS = ("types",)
+OFFERS = (
+    "combining",
+    "frames",
+    "groups",
+    "names",
+    "slices",
+    "types",
+)

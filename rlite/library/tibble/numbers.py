@@ -1,0 +1,61 @@
+"""Numbers as a tibble shows them: three significant digits, lined up at the point."""
+
+from __future__ import annotations
+
+import math
+
+from rlite.values import as_int, option
+from rlite.values.numbers import non_finite_text
+
+
+def _decimal(number: float, digits: int) -> tuple[str, str]:
+    """The part before the point, and the rest. A bare point shows that digits were left out."""
+    if not math.isfinite(number):
+        return non_finite_text(number), ""
+    if number == int(number):
+        return f"{number + 0.0:.0f}", ""
+    decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
+    while decimals and abs(number - round(number, decimals - 1)) <= 4e-16 * abs(number):
+        decimals -= 1
+    if not decimals and abs(number - round(number)) <= 4e-16 * abs(number):
+        return f"{number:.0f}", ""
+    rounded = round(number * 10.0**decimals) / 10.0**decimals if decimals < 300 else number
+    whole, _, fraction = f"{rounded:.{decimals}f}".partition(".")
+    return whole, "." + fraction
+
+
+def _aligned(parts: list[tuple[str, str]]) -> list[str]:
+    left = max((len(whole) for whole, _ in parts), default=0)
+    right = max((len(rest) for _, rest in parts), default=0)
+    return [whole.rjust(left) + rest.ljust(right) for whole, rest in parts]
+
+
+def _scientific(numbers: list[float], digits: int) -> list[str] | None:
+    powers = {
+        x: int(f"{x:.{digits - 1}e}".partition("e")[2]) for x in numbers if math.isfinite(x) and x
+    }
+    if not powers:
+        return None
+    size, signed = max(len(str(abs(p))) for p in powers.values()), min(powers.values()) < 0
+    parts, ends = [], []
+    for x in numbers:
+        power = powers.get(x)
+        scaled = x if power is None else float(f"{x / 10.0 ** max(power, -323):.15g}")
+        parts.append(_decimal(scaled, digits))
+        sign = "-" if power and power < 0 else "+" * signed
+        ends.append(" " * (1 + signed + size) if power is None else f"e{sign}{abs(power):{size}}")
+    return [text + end for text, end in zip(_aligned(parts), ends, strict=True)]
+
+
+def number_forms(numbers: list[float], digits: int | None = None) -> list[list[str]]:
+    """The ways to write a column, the best first. Later ones are narrower."""
+    digits = max(digits or as_int(option("pillar.sigfig", 3)), 1)
+    plain, scientific = (
+        _aligned([_decimal(x, digits) for x in numbers]),
+        _scientific(numbers, digits),
+    )
+    if scientific is None:
+        return [plain]
+    if len(plain[0]) > as_int(option("pillar.max_dec_width", 13)):
+        return [scientific]
+    return [plain, scientific] if len(scientific[0]) < len(plain[0]) else [plain]
