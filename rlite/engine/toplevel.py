@@ -11,6 +11,7 @@ from rlite.engine.jumps import LoopJump, Return
 from rlite.engine.running import current
 from rlite.syntax import statements
 from rlite.values import Environment, RError, Value, is_object
+from rlite.values.formal import is_formal
 
 _LISTED_WARNINGS = 10
 
@@ -18,6 +19,9 @@ _LISTED_WARNINGS = 10
 def print_value(value: Value) -> None:
     """What happens to a visible result at top level."""
     session = current()
+    if is_formal(value):
+        invoke("show", value)
+        return
     printer = find_function(session.global_env, "print") if is_object(value) else "print"
     invoke(printer, labelled(value, "x"))
 

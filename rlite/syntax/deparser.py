@@ -30,12 +30,14 @@ from rlite.values import (
     Value,
     attrs_of,
     box,
+    class_of,
     has_automatic_row_names,
     integer,
     is_call_to,
     na_real_mask,
     names_of,
 )
+from rlite.values.formal import Instance, is_formal, stored_slots
 from rlite.values.numbers import complex_text, number_text
 
 _LEVELS = (
@@ -151,6 +153,11 @@ class _Writer:
             self.in_call = False
         elif isinstance(x, Symbol):
             self.write(self.name(x.name))
+        elif is_formal(x) and (isinstance(x, Instance) or self.style.show_attributes):
+            slots = stored_slots(x)
+            self.write("new(")
+            self.arguments([class_of(x)[0], *slots.values()], [None, *slots], in_list=True)
+            self.write(")")
         else:
             self.structure(x)
 

@@ -316,4 +316,6 @@ def extract_member(x: Value, name: str) -> Any:
         return None
     if isinstance(box(x), Atomic):
         raise RError("$ operator is invalid for atomic vectors")
+    if type_of(x) == "S4":
+        raise RError("$ operator not defined for this S4 class")
     raise not_subsettable(x)

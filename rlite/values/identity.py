@@ -9,6 +9,7 @@ from rlite.values.core.constructors import box
 from rlite.values.core.environments import Closure
 from rlite.values.core.objects import Call, Value
 from rlite.values.core.vectors import SCALAR_KINDS, Atomic, Complex, Double, List, na_real_mask
+from rlite.values.formal import Instance
 
 
 def _same_elements(x: Atomic, y: Atomic) -> bool:
@@ -39,6 +40,8 @@ def identical(left: Value, right: Value) -> bool:
         same = x.env is y.env and all(
             map(identical, x.code.source.args[:2], y.code.source.args[:2])
         )
+    elif isinstance(x, Instance) and isinstance(y, Instance):
+        same = True
     else:
         return False
     first, second = attrs_of(x), attrs_of(y)

@@ -29,6 +29,7 @@ from rlite.values.extraction import (
     not_subsettable,
     select_block,
 )
+from rlite.values.formal import Instance
 from rlite.values.subscripts import (
     Selection,
     flat_positions,
@@ -210,6 +211,8 @@ def replace_member(x: Value, name: str, value: Value) -> Any:
         warn("Coercing LHS to a list")
         names = names_attr(x)
         x = List(list(x.elements()), None if names is None else {"names": names})
+    if isinstance(x, Instance):
+        raise RError("no method for assigning subsets of this S4 class")
     if not isinstance(x, List | Environment | Call | None):
         raise not_subsettable(x)
     return replace_element(x, (name,), value)

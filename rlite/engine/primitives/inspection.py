@@ -141,7 +141,10 @@ def _identical(x: Any, y: Any) -> Any:
 def _inherits(x: Any, what: Any) -> Any:
     if type(what) is not str or not has_class(x):
         return DECLINED
-    return what in classes_of(x)
+    if what in classes_of(x):
+        return True
+    is_formal = attributes_of(typed(Attrs, attributes_of(x))["class"]) is not None
+    return DECLINED if is_formal else False
 
 
 @cfunc

@@ -35,6 +35,7 @@ OFFERS = (
     "language.callers",
     "language.evaluation",
     "language.formulas",
+    "language.locked_bindings",
     "matrices.arrays",
     "matrices.qr",
     "matrices.spectra",

@@ -1,3 +1,3 @@
-"""The little of the methods package that S3 code uses."""
+"""S4 classes and methods, and reference classes."""
 
 IMPORTS = ("base",)

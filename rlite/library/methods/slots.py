@@ -1,68 +1,87 @@
-"""Slots, and the few S4-era questions that S3 code asks."""
+"""Reading and replacing the slots of S4 objects."""
 
 from __future__ import annotations
 
-from rlite.engine import Context, Promise, builtin, invoke
-from rlite.library.base.language.call_stack import own_call
-from rlite.values import (
-    RError,
-    Value,
-    attr,
-    character,
-    class_of,
-    dispatch_classes,
-    names_of,
-    with_attr,
-)
+from typing import Any
+
+from rlite.engine import builtin
+from rlite.library.methods.hierarchy import hierarchy
+from rlite.values import RError, Value, attrs_of, class_of, other_attrs, with_attrs
+from rlite.values.formal import NULL_SLOT, Instance, data_part, is_formal, stored
 
 
 @builtin("`@`(object, name)", dispatch=True, primitive=True)
 def at(x: Value, name: str) -> Value:
-    """A slot of an object, which rlite keeps as an attribute."""
-    if attr(x, name) is None:
+    """A slot of an S4 object."""
+    if type(x) is not Instance and name != ".Data" and not is_formal(x):
         raise RError(
             f'no applicable method for `@` applied to an object of class "{class_of(x)[0]}"'
         )
-    return attr(x, name)
-
-
-@builtin("`@<-`(object, name, value)", dispatch=True, primitive=True)
-def set_at(x: Value, name: str, value: Value) -> Value:
-    """Replace a slot that an object has."""
-    at(x, name)
-    return with_attr(x, name, value)
+    return slot(x, name)
 
 
 @builtin("slot(object, name)")
 def slot(x: Value, name: str) -> Value:
     """A slot of an object, by a name that is computed."""
-    return invoke("@", x, name)
+    value = attrs_of(x).get(name)
+    if value is not None:
+        return None if value is NULL_SLOT else value
+    if name == ".Data" and not isinstance(x, Instance):
+        return data_part(x)
+    if name == ".xData":
+        return x
+    raise RError(f'no slot of name "{name}" for this object of class "{class_of(x)[0]}"')
 
 
-@builtin("is(object, class2)")
-def is_(x: Value, kind: str | None = None) -> Value:
-    """Whether an object is of a class; without one, its classes."""
-    classes = [*class_of(x), *(each for each in dispatch_classes(x) if each == "numeric")]
-    if invoke("is.vector", x) or "matrix" in classes:
-        classes.append("vector")
-    return character(dict.fromkeys(classes)) if kind is None else kind in classes or kind == "ANY"
+def with_data(x: Value, data: Value) -> Any:
+    """`x` built on another vector or function."""
+    own = other_attrs(x, "dim", "dimnames", "srcref") or {}
+    return with_attrs(data, own | (other_attrs(data, "class") or {}))
 
 
-@builtin("as(object, Class)")
-def as_(x: Value, kind: str) -> Value:
-    """Convert to a basic class, as `as.numeric` and its kin do."""
-    return x if is_(x, kind) else invoke(f"as.{kind}", x)
+@builtin("`slot<-`(object, name, check = TRUE, value)")
+def set_slot(x: Value, name: str, check: bool, value: Value) -> Value:
+    """Replace a slot. Unless `check` is FALSE, the value must be of the slot's class."""
+    if check:
+        classes, owner = hierarchy(), class_of(x)[0]
+        kind = classes.get(owner).slots.get(name)
+        if kind is None:
+            raise RError(f"‘{name}’ is not a slot in class “{owner}”")
+        if not classes.accepts(kind, value):
+            raise RError(
+                f"assignment of an object of class “{class_of(value)[0]}” is not valid for "
+                f'@‘{name}’ in an object of class “{owner}”; is(value, "{kind}") is not TRUE'
+            )
+    if name == ".Data":
+        return with_data(x, value)
+    return with_attrs(x, {**attrs_of(x), name: stored(value)})
 
 
-@builtin("formalArgs(def)")
-def formal_names(function: Value) -> Value:
-    """The names of a function's arguments."""
-    names = names_of(invoke("formals", function))
-    return character(names) if names else None
+@builtin("`@<-`(object, name, value)", dispatch=True, primitive=True)
+def set_at(x: Value, name: str, value: Value) -> Value:
+    """Replace a slot with a value of its class."""
+    return set_slot(x, name, True, value)
 
 
-@builtin("hasArg(name)")
-def has_arg(ctx: Context, _name: Promise) -> Value:
-    """Whether the running function was given this argument, also through `...`."""
-    frame, name = own_call(ctx.env), ctx.label("name").strip('"')
-    return frame is not None and (name in frame.match.positions or name in frame.match.names)
+@builtin(".hasSlot(object, name)")
+def has_slot(x: Value, name: str) -> Value:
+    """Whether an object has a slot of this name."""
+    return name in attrs_of(x)
+
+
+@builtin("isS4(object)", primitive=True)
+def is_s4(x: Value) -> Value:
+    """Whether an object is of an S4 class."""
+    return isinstance(x, Instance) or is_formal(x)
+
+
+@builtin("getDataPart(object)")
+def get_data_part(x: Value) -> Value:
+    """The vector or function that an object is built on."""
+    return slot(x, ".Data")
+
+
+@builtin("setDataPart(object, value, check = TRUE)")
+def set_data_part(x: Value, value: Value, check: bool) -> Value:
+    """The object, built on another vector or function."""
+    return set_slot(x, ".Data", check, value)

@@ -69,6 +69,7 @@ from rlite.values import (
     row_count,
     with_attrs,
 )
+from rlite.values.formal import is_formal, stored_slots
 
 generic("str(object, ...)", "Show the structure of a value in a few lines.")
 
@@ -305,7 +306,20 @@ def _describe_code(x: Any, settings: _Settings) -> set[str]:
     return {"class"}
 
 
+def _describe_slots(x: Value, settings: _Settings) -> None:
+    name, package = old_class(x)[0], as_strings(attr(attr(x, "class"), "package"))[0]
+    slots = stored_slots(x)
+    write_lines(
+        [f"Formal class '{name}' [package \"{package}\"] with {counted(len(slots), 'slot')}"]
+    )
+    inner = replace(settings, indent_str=settings.indent_str + " ..", comp_str="@ ", no_list=True)
+    _describe_list(record(slots), inner)
+
+
 def _describe(x: Any, settings: _Settings, known: tuple[str, ...] = ()) -> None:
+    if is_formal(x) and not isinstance(x, Environment):
+        _describe_slots(x, settings)
+        return
     if isinstance(x, Atomic):
         shown = _describe_atomic(x, settings)
     elif isinstance(x, List) and not isinstance(x, Expression):

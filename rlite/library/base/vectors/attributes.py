@@ -50,6 +50,7 @@ from rlite.values import (
     with_attr,
     with_attrs,
 )
+from rlite.values.formal import is_formal
 
 _PLAIN = frozenset(KINDS.values())
 
@@ -291,7 +292,7 @@ def unclass(x: Value) -> Any:
 @builtin("inherits(x, what, which = FALSE)")
 def inherits(x: Value, what: Value, which: bool) -> Value:
     """Whether `x` has one of these classes; with `which`, where each stands in its class."""
-    classes = class_of(x)
+    classes = as_strings(invoke("is", x)) if is_formal(x) else class_of(x)
     if type(what) is str and not which:
         return what in classes
     if not is_character(what):
@@ -303,6 +304,8 @@ def inherits(x: Value, what: Value, which: bool) -> Value:
 @builtin("isa(x, what)")
 def has_classes(x: Value, what: Value) -> Value:
     """Whether every class of `x` is among `what`."""
+    if is_formal(x):
+        return invoke("is", x, what)
     return set(class_of(x)) <= set(as_strings(what))
 
 
