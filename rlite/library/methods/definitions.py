@@ -36,10 +36,24 @@ from rlite.values import (
 )
 from rlite.values.formal import Instance, formal_class, instance, stored
 
-_DATA_CLASSES = (
-    "matrix array integer double numeric logical character complex raw list expression function "
-    "call name language vector"
-).split()
+_DATA_CLASSES = [
+    "matrix",
+    "array",
+    "integer",
+    "double",
+    "numeric",
+    "logical",
+    "character",
+    "complex",
+    "raw",
+    "list",
+    "expression",
+    "function",
+    "call",
+    "name",
+    "language",
+    "vector",
+]
 _INDEXING = ("[", "[[", "$", "[<-", "[[<-", "$<-", "dim", "dimnames", "length", "names", "Ops")
 
 

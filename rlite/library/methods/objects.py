@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import Dots, Invisible, LazyDots, builtin, current, invoke, labelled
-from rlite.library.methods.coercion import converted
+from rlite.engine import Dots, Ignored, Invisible, LazyDots, builtin, current, invoke, labelled
+from rlite.library.methods.coercion import converted, s3_part
 from rlite.library.methods.dispatch import call_generic, known_generic
 from rlite.library.methods.hierarchy import class_key, class_name, hierarchy
 from rlite.library.methods.slots import with_data
 from rlite.values import (
     DOTS,
+    MISSING,
     Environment,
     RError,
     Symbol,
@@ -193,3 +194,31 @@ def restored(x: Value) -> Value:
     if package == "Matrix":
         return invoke("Matrix::.fromMarkedMatrix", x)
     return Instance(attrs_of(x))
+
+
+@builtin("cbind2(x, y, ...)")
+def bind_columns(x: Value, y: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+    """The generic through which `cbind` joins S4 objects, two at a time."""
+    return call_generic("cbind2", x, y, dots=dots)
+
+
+@builtin("rbind2(x, y, ...)")
+def bind_rows(x: Value, y: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+    """The generic through which `rbind` joins S4 objects, two at a time."""
+    return call_generic("rbind2", x, y, dots=dots)
+
+
+@builtin(".cbind2Default(x, y = NULL, ...)")
+def plain_columns(x: Value, y: Value, _dots: Ignored) -> Value:
+    """Put two vectors or matrices side by side."""
+    return invoke("cbind", s3_value(x), s3_value(y), deparse_level=0)
+
+
+@builtin(".rbind2Default(x, y = NULL, ...)")
+def plain_rows(x: Value, y: Value, _dots: Ignored) -> Value:
+    """Put two vectors or matrices one above the other."""
+    return invoke("rbind", s3_value(x), s3_value(y), deparse_level=0)
+
+
+def s3_value(x: Value) -> Value:
+    return s3_part(x, True) if is_formal(x) else x

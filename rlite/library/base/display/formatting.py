@@ -15,6 +15,7 @@ from rlite.library.base.display.concatenation import pasted_texts, plain_texts
 from rlite.library.base.display.marks import Marks, with_marks
 from rlite.library.base.display.widths import cut_to_width, pad, padded, text_width, widest
 from rlite.syntax import Style, deparse_lines, quote_string
+from rlite.toolkit.wording import counted
 from rlite.values import (
     Atomic,
     Character,
@@ -30,7 +31,9 @@ from rlite.values import (
     Value,
     Vector,
     as_int,
+    as_string,
     as_strings,
+    attr,
     attrs_of,
     box,
     character,
@@ -49,6 +52,7 @@ from rlite.values import (
     shape_attrs,
     with_attrs,
 )
+from rlite.values.formal import Instance, is_formal, stored_slots
 from rlite.values.numbers import number_layout
 
 generic("format(x, ...)", "Write a value as text, in the way that suits its class.")
@@ -140,6 +144,10 @@ def format_default(
     x, width, na = box(x), width or 0, "NA" if na_encode else None
     if isinstance(x, Environment):
         return x.label
+    if isinstance(x, Instance) and is_formal(x):
+        kind, count = attr(x, "class"), counted(len(stored_slots(x)), "slot")
+        package = as_string(attr(kind, "package"))
+        return f"<S4 class ‘{as_string(kind)}’ [package “{package}”] with {count}>"
     if isinstance(x, Expression) or not isinstance(x, Vector):
         return character(deparse_lines(x, Style(backtick=not isinstance(x, Symbol))))
     if isinstance(x, List):

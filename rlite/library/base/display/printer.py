@@ -62,6 +62,7 @@ from rlite.values import (
     type_of,
     with_attrs,
 )
+from rlite.values.formal import Instance, is_formal
 
 generic("print(x, ...)", "Show a value, in the way that suits its class, and return it invisibly.")
 
@@ -136,7 +137,9 @@ class Printer:
 
     def _show_nested(self, x: Value, tag: str) -> None:
         write_lines([tag])
-        if is_object(x):
+        if is_formal(x):
+            invoke("show", x)
+        elif is_object(x):
             args = [labelled(x, "x"), *(value for _, value in self.passed)]
             apply_function("print", args, [None, *(name for name, _ in self.passed)])
         else:
@@ -310,6 +313,9 @@ def print_default(
        a    b
     3.14    -
     """
+    if is_formal(x) and (len(context.args) == 1 or isinstance(x, Instance)):
+        invoke("show", x)
+        return x
     if na_print is not None and not is_character(na_print):
         raise RError("invalid 'na.print' specification")
     if print_gap is not None and print_gap < 0:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, apply_function, builtin
+from rlite.engine import Context, Dots, apply_function, builtin, invoke, library_function
 from rlite.engine.core.dispatch import choose
 from rlite.library.base.vectors.combining import concatenate
 from rlite.syntax import deparse
@@ -38,6 +38,7 @@ from rlite.values import (
 )
 from rlite.values.core.vectors import SCALAR_KINDS
 from rlite.values.extraction import bare_matrix
+from rlite.values.formal import is_formal
 
 
 def _vector_label(dots: Dots, exprs: list[Value], at: int, level: int) -> str:
@@ -160,6 +161,8 @@ def _bind_or_dispatch(context: Context, name: str, dots: Dots, level: int) -> Va
                 args, names = [*args, level], [*names, "deparse.level"]
             call = Call(Symbol(name), (Symbol("deparse.level"), DOTS))
             return apply_function(chosen.function, args, names, env=context.env, call=call)
+    if any(map(is_formal, dots.values)) and invoke("hasMethod", f"{name}2"):
+        return invoke("Reduce", library_function(f"{name}2"), dots.as_list(), right=True)
     return bind(dots, name == "rbind", level)
 
 

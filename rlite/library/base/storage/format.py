@@ -48,6 +48,7 @@ class Code(IntEnum):
 
 
 IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
+IS_S4 = 1 << 16
 LATIN1, UTF8, ASCII = 1 << 14, 1 << 15, 1 << 18
 LOCKED_BINDING, ACTIVE_BINDING = 1 << 26, 1 << 27
 

@@ -60,6 +60,7 @@ from rlite.values import (
     unbox,
     unsupported,
 )
+from rlite.values.formal import Instance, is_formal
 
 _UNBOUND: Any = object()
 _CELLS = (Code.PAIRLIST, Code.CALL, Code.DOTS)
@@ -118,6 +119,10 @@ def _as_text(numbers: Vector, scipen: int) -> Any:
         return coerce(numbers, Character).data
     finally:
         invoke("options", before)
+
+
+def _with_class_loaded(x: Any) -> Any:
+    return invoke(".restoredS4", x) if is_formal(x) else x
 
 
 def _call(cells: Cells, attrs: Attrs) -> Call:
@@ -263,7 +268,7 @@ class Reader:
             vector = (List if code == Code.LIST else Expression)(items)
         if not flags & HAS_ATTRIBUTES:
             return vector
-        return working_family(_checked(vector, self.attributes(flags)))
+        return working_family(_with_class_loaded(_checked(vector, self.attributes(flags))))
 
     def elements(self, count: int) -> list[Value]:
         """Those of a list. Plain numbers, which long lists mostly hold, are read in one step."""
@@ -433,7 +438,7 @@ class Reader:
         Code.BASE_NAMESPACE: lambda self, _: self.session.library_env,
         Code.PAIRLIST: lambda self, flags: _pairlist(*self.cells(flags)),
         Code.CALL: lambda self, flags: _call(*self.cells(flags)),
-        Code.S4: lambda *_: unsupported("S4 objects"),
+        Code.S4: lambda self, flags: _with_class_loaded(Instance(self.attributes(flags) or None)),
         Code.REFERENCE: reference,
         Code.SYMBOL: symbol,
         Code.PACKAGE: package,

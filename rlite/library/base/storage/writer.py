@@ -18,6 +18,7 @@ from rlite.library.base.storage.format import (
     HAS_ATTRIBUTES,
     HAS_TAG,
     IS_OBJECT,
+    IS_S4,
     LOCKED_BINDING,
     NUMBER_LAYOUTS,
     UTF8,
@@ -51,6 +52,7 @@ from rlite.values import (
     other_attrs,
 )
 from rlite.values.core.objects import Builtin
+from rlite.values.formal import Instance
 
 _WRITTEN_BY, _READABLE_FROM = 0x040500, {2: 0x020300, 3: 0x030500}
 _MANY_TEXTS = 100
@@ -127,6 +129,7 @@ class Writer:
     def header(self, code: int, attrs: Attrs | None) -> None:
         if attrs:
             code |= HAS_ATTRIBUTES | (IS_OBJECT if "class" in attrs else 0)
+            code |= IS_S4 if "package" in attrs_of(attrs.get("class")) else 0
         self.put(_number(code))
 
     def attributes(self, attrs: Attrs | None) -> None:
@@ -169,6 +172,9 @@ class Writer:
             self.cells(value.items(), attrs=other_attrs(value, "names"))
         elif isinstance(value, Vector):
             self.vector(portable_family(value))
+        elif isinstance(value, Instance):
+            self.header(Code.S4 | IS_S4, value.attrs)
+            self.attributes(value.attrs)
         elif isinstance(value, Call):
             cells = [(None, value.fn), *zip(value.names, value.args, strict=True)]
             self.cells(cells, Code.CALL, value.attrs)
