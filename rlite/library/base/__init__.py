@@ -45,6 +45,7 @@ OFFERS = (
     "packages.images",
     "packages.libraries",
     "packages.loading",
+    "packages.namespaces",
     "session.search_path",
     "storage.reader",
     "storage.writer",

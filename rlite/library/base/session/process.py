@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import platform
 import sys
@@ -12,6 +11,7 @@ import numpy as np
 
 from rlite.engine import Ignored, Invisible, Promise, alias, builtin, current, invoke, variable
 from rlite.engine.jumps import Quit
+from rlite.library.base.session.memory import collect_garbage
 from rlite.values import (
     NA_REAL,
     RError,
@@ -88,7 +88,7 @@ def sleep(seconds: float) -> Invisible:
 @builtin("gc(verbose = FALSE, reset = FALSE, full = TRUE)")
 def collect(_verbose: Ignored, _reset: Ignored, _full: Ignored) -> Value:
     """Free unreachable memory. rlite does not count cells as GNU R does, so the table holds NA."""
-    gc.collect()
+    collect_garbage()
     columns = ("used", "(Mb)", "gc trigger", "(Mb)", "max used", "(Mb)")
     return matrix(np.full((2, 6), NA_REAL), ("Ncells", "Vcells"), columns)
 

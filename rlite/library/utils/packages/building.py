@@ -46,11 +46,13 @@ from rlite.library.base.session.search_path import attach_package
 from rlite.library.utils.datasets import data_files, load_data_file
 from rlite.library.utils.packages.directives import Directives
 from rlite.syntax import statements
+from rlite.toolkit.catalog import CATALOG
 from rlite.values import Environment, RError, Symbol, as_string, inherits, is_call_to
 from rlite.version import __version__
 
 _CODE_FILE = re.compile(r"[A-Za-z0-9].*\.[RrSsq]")
 _ALIAS = re.compile(r"^[^%\n]*?\\alias\{((?:\\.|[^}\\])*)\}", re.MULTILINE)
+_LACKING = re.compile(r"rlite does not support|.* is not an exported object from 'namespace:(.*)'")
 _SYSTEM = "windows" if os.name == "nt" else "unix"
 _MADE_AT_LOADING = (".packageName", ".__NAMESPACE__.", ".__S3MethodsTable__.")
 
@@ -103,7 +105,7 @@ class Build:
     def __init__(self, source: Path, target: Path) -> None:
         self.source, self.target, self.description = source, target, read_description(source)
         self.name = self.description["Package"]
-        self.unavailable: dict[str, str] = {}  # variables that only compiled code could make
+        self.unavailable: dict[str, str] = {}  # variables that rlite could not compute, and why
 
     def _text(self, path: Path) -> str:
         is_latin = self.description.get("Encoding", "").lower().startswith(("latin", "iso"))
@@ -175,12 +177,16 @@ class Build:
         if failed is None:
             return
         message = condition_message(error)
-        if not inherits(error, COMPILED_CODE_ERROR):
-            raise RError(f"{place}: {message}", None)
+        is_compiled, lacking = inherits(error, COMPILED_CODE_ERROR), _LACKING.match(message)
+        # What rlite cannot compute fails where it is used, so that the rest of the package works.
         if is_call_to(expr, "<-", "=") and isinstance(expr.args[0], Symbol | str):
-            name = as_string(expr.args[0])
-            self.unavailable[name] = message
-            namespace.set(name, Later(raise_compiled_code_error, message))
+            if is_compiled or (lacking and CATALOG.has_package(lacking[1] or "base")):
+                name = as_string(expr.args[0])
+                self.unavailable[name] = message
+                namespace.set(name, Later(raise_compiled_code_error, message))
+                return
+        if not is_compiled:
+            raise RError(f"{place}: {message}", None)
 
     def _store_data(self) -> dict[str, str]:
         """Lazy data become a file for each object. Other data stay as they are, for `data`."""

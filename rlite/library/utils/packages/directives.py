@@ -84,13 +84,14 @@ class Directives:
 
     def exports(self, namespace: Environment) -> dict[str, str]:
         """The exported names, once the package's code has run; each with its name inside."""
-        own = character([x for x in namespace.vars if not x.startswith(".__") and x not in _HOOKS])
+        own = character([x for x in namespace.vars if not x.startswith(".__")])
         names = [
             x for each in self._patterns for x in as_strings(invoke("grep", each, own, value=True))
         ]
         scopes = (namespace, namespace.parent)
         names += [name for name in self._generics if namespace.where(name) in scopes]
-        return {name: name for name in names} | self._exports
+        exports = {name: name for name in names} | self._exports
+        return {outer: inner for outer, inner in exports.items() if outer not in _HOOKS}
 
 
 _HOOKS = (".onLoad", ".onAttach", ".onDetach", ".onUnload", ".packageName")

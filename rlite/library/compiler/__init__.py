@@ -1,0 +1,1 @@
+"""The byte-code compiler's interface. rlite prepares all code by itself, so these change nothing."""
