@@ -50,6 +50,7 @@ OFFERS = (
     "storage.reader",
     "storage.writer",
     "text.elementwise",
+    "text.patterns",
     "vectors.attributes",
     "vectors.combining",
 )

@@ -1,3 +1,4 @@
 """The language in which columns are chosen."""
 
 IMPORTS = ("rlang",)
+OFFERS = ("selection",)

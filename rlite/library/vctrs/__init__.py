@@ -5,6 +5,7 @@ OFFERS = (
     "combining",
     "frames",
     "groups",
+    "keys",
     "names",
     "slices",
     "types",

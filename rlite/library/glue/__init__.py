@@ -1,0 +1,3 @@
+"""Text with R code in braces."""
+
+IMPORTS = ("base", "rlang")
