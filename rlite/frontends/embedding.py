@@ -10,20 +10,23 @@ import warnings
 from collections.abc import Iterator
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakKeyDictionary
 
 from rlite import values
 from rlite.engine import Dots, conditions, invoke, python_function
-from rlite.engine.jumps import Jump, Quit
+from rlite.engine.jumps import Quit
 from rlite.engine.session import Writer
-from rlite.engine.stack import raise_in_thread
+from rlite.engine.time_limits import time_limit
 from rlite.engine.toplevel import print_value, run_expression, take_warnings
 from rlite.frontends.sessions import new_session, read_source
 from rlite.library.grDevices.devices import Devices
 from rlite.syntax import deparse_lines, statements
 from rlite.toolkit.from_python import from_python
+from rlite.toolkit.row_labels import RowLabels
 from rlite.toolkit.to_python import to_python
 from rlite.values import Call, Environment, Symbol, Value, as_strings, class_of
 from rlite.values.errors import UNKNOWN_CALL, running_session
+from rlite.values.frames import row_speller
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,6 +34,19 @@ if TYPE_CHECKING:
 
 def _shown(call: Any) -> str | None:
     return None if call is None or call is UNKNOWN_CALL else deparse_lines(call)[0]
+
+
+def _with_own_data(fit: Value, places: dict[str, Call]) -> Value:
+    """A fit whose call names its arguments by where they are held."""
+    call = fit.get("call") if isinstance(fit, values.List) and values.is_object(fit) else None
+    if not (isinstance(fit, values.List) and isinstance(call, Call)):
+        return fit
+    head, *args = (
+        places.get(part.name, part) if isinstance(part, Symbol) else part
+        for part in (call.fn, *call.args)
+    )
+    held = Call(head, args, call.names, call.attrs)
+    return values.List([held if item is call else item for item in fit.data], fit.attrs)
 
 
 class RError(Exception):
@@ -56,38 +72,30 @@ class RWarning(UserWarning):
     """An R warning that no R code handled."""
 
 
-class _TimeIsUp(Jump):
-    pass
-
-
-@contextlib.contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    thread, guard, active = threading.get_ident(), threading.Lock(), True
-
-    def expire() -> None:
-        with guard:
-            if active:
-                raise_in_thread(thread, _TimeIsUp)
-
-    timer = threading.Timer(seconds, expire)
-    try:
-        try:
-            timer.start()
-            yield
-        finally:
-            with guard:
-                active = False
-                raise_in_thread(thread, None)
-            timer.cancel()
-    except _TimeIsUp:
-        raise TimeoutError(f"R code ran for more than {seconds} seconds") from None
-
-
 class Handle:
     """An R value that has no counterpart in Python, such as a fitted model or a function."""
 
     def __init__(self, interpreter: Interpreter, value: Value) -> None:
         self._interpreter, self._value = interpreter, value
+        self._saved: bytes | None = None  # once unpickled, it can go into any interpreter
+
+    def __getstate__(self) -> tuple[str | None, bytes]:
+        return self._interpreter._r_version, self._interpreter._serialised(self._value)
+
+    def __setstate__(self, state: tuple[str | None, bytes]) -> None:
+        r_version, self._saved = state
+        self._interpreter = Interpreter(r_version=r_version)
+        self._value = self._interpreter._restored(state[1])
+        self._copies: WeakKeyDictionary[Interpreter, Value] = WeakKeyDictionary()
+
+    def _value_in(self, interpreter: Interpreter) -> Value:
+        if interpreter is self._interpreter:
+            return self._value
+        if self._saved is None:
+            raise ValueError("this value belongs to another interpreter")
+        if interpreter not in self._copies:
+            self._copies[interpreter] = interpreter._restored(self._saved)
+        return self._copies[interpreter]
 
     @property
     def classes(self) -> list[str]:
@@ -132,7 +140,7 @@ class Interpreter:
         stderr: Writer | None = None,
     ) -> None:
         self._session = new_session(r_version, stdout=stdout, stderr=stderr)
-        self._lock = threading.RLock()
+        self._r_version, self._lock = r_version, threading.RLock()
         with self._running():
             self._session.state(Devices).keep_default()
 
@@ -140,9 +148,10 @@ class Interpreter:
     def _running(self, timeout: float | None = None) -> Iterator[None]:
         session = self._session
         nested = running_session.get(None) is session  # R has called Python, which calls R
-        limit = contextlib.nullcontext() if timeout is None else _time_limit(timeout)
+        limit = contextlib.nullcontext() if timeout is None else time_limit(timeout)
         with contextlib.nullcontext() if nested else self._lock, session.running():
             state = session.handlers, session.restarts
+            outer_speller = row_speller.set(session.state(RowLabels).spell)
             try:
                 with limit:
                     yield
@@ -153,8 +162,33 @@ class Interpreter:
                 raise SystemExit(leaving.status) from None
             finally:
                 session.handlers, session.restarts = state
+                row_speller.reset(outer_speller)
                 for condition in [] if nested else take_warnings()[0]:
                     warnings.warn(conditions.describe(condition), RWarning, stacklevel=4)
+
+    def _serialised(self, value: Value) -> bytes:
+        from rlite.library.base.storage.writer import to_bytes
+
+        with self._running():
+            return to_bytes(value)
+
+    def _restored(self, data: bytes) -> Any:
+        from rlite.library.base.storage.reader import from_bytes
+
+        with self._running():
+            return values.unbox(from_bytes(data))
+
+    def __getstate__(self) -> tuple[str | None, bytes, list[str]]:
+        with self._running():
+            workspace = invoke("as.list", self._session.global_env, **{"all.names": True})
+            return self._r_version, self._serialised(workspace), as_strings(invoke(".packages"))
+
+    def __setstate__(self, state: tuple[str | None, bytes, list[str]]) -> None:
+        Interpreter.__init__(self, r_version=state[0])
+        with self._running():
+            for package in reversed(state[2]):
+                invoke("library", package, character_only=True)
+            invoke("list2env", self._restored(state[1]), self._session.global_env)
 
     @staticmethod
     def _public(error: values.RError) -> RError:
@@ -186,9 +220,7 @@ class Interpreter:
 
     def _wrapped(self, thing: Any) -> Value:
         if isinstance(thing, Handle):
-            if thing._interpreter is not self:
-                raise ValueError("this value belongs to another interpreter")
-            return thing._value
+            return thing._value_in(self)
         if not callable(thing):
             raise TypeError(f"cannot convert {type(thing).__name__} to an R value")
 
@@ -261,8 +293,17 @@ class Interpreter:
                 )
             names = [*(f"x{at}" for at in range(1, len(args) + 1)), *named]
             exprs = list(map(argument, names, (*args, *named.values())))
+            # A model looks up its weights and the like beside its formula, and `update` its data
+            # wherever it is called. `<environment>$data` is found from anywhere.
+            held = Environment(values.EMPTY_ENV)
+            for name, value in scope.vars.items():
+                held.set(name[1:], value)
+            places = {f".{name}": values.make_call("$", held, Symbol(name)) for name in held.vars}
+            if any(values.inherits(expr, "formula") for expr in exprs):
+                exprs = [places.get(x.name, x) if isinstance(x, Symbol) else x for x in exprs]
             call = Call(head, exprs, [*[None] * len(args), *named])
-            return self._to_python(run_expression(call, scope, autoprint=False))
+            result = run_expression(call, scope, autoprint=False)
+            return self._to_python(_with_own_data(result, places))
 
     def plots(self) -> list[Figure]:
         """The pages that were drawn or changed since the last call, as matplotlib figures."""

@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import base64
 import re
+import threading
+from collections.abc import Callable
+from contextvars import copy_context
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, ClassVar
 
 from ipykernel.kernelbase import Kernel
@@ -21,20 +26,44 @@ from rlite.library.utils.help import help_text
 from rlite.values import RError
 from rlite.version import __version__
 
+_BATCH_SECONDS = 0.2
+_MOST_TURNS = 50  # between output and messages in a batch; past that, each kind goes as one
 
-class _Stream:
-    def __init__(self, kernel: RKernel, name: str) -> None:
-        self.kernel, self.name, self.pending = kernel, name, ""
 
-    def write(self, text: str) -> None:
-        self.pending += text
-        if text.endswith("\n"):
-            self.flush()
+class _Batches:
+    """Text on its way out. A server drops the output of a kernel that sends many messages."""
+
+    def __init__(self, send: Callable[[str, dict[str, Any]], None]) -> None:
+        self.send, self.lock = send, threading.RLock()
+        self.pending: list[tuple[str, str]] = []
+
+    def add(self, name: str, text: str) -> None:
+        with self.lock:
+            if not self.pending:
+                timer = threading.Timer(_BATCH_SECONDS, copy_context().run, (self.flush,))
+                timer.daemon = True
+                timer.start()
+            self.pending.append((name, text))
 
     def flush(self) -> None:
-        text, self.pending = self.pending, ""
+        with self.lock:
+            pending, self.pending = self.pending, []
+            if sum(1 for _ in groupby(pending, itemgetter(0))) > _MOST_TURNS:
+                pending.sort(key=itemgetter(0), reverse=True)
+            for name, pieces in groupby(pending, itemgetter(0)):
+                self.send("stream", {"name": name, "text": "".join(text for _, text in pieces)})
+
+
+class _Stream:
+    def __init__(self, batches: _Batches, name: str) -> None:
+        self.batches, self.name = batches, name
+
+    def write(self, text: str) -> None:
         if text:
-            self.kernel.publish("stream", {"name": self.name, "text": text})
+            self.batches.add(self.name, text)
+
+    def flush(self) -> None:
+        """Nothing waits long, and a loop that flushes must not send more messages."""
 
 
 class RKernel(Kernel):
@@ -53,12 +82,20 @@ class RKernel(Kernel):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.silent = False
-        self.r = new_session(stdout=_Stream(self, "stdout"), stderr=_Stream(self, "stderr"))
+        self.text = _Batches(self.send)
+        self.r = new_session(
+            stdout=_Stream(self.text, "stdout"), stderr=_Stream(self.text, "stderr")
+        )
         self.r.shows_help = True
         with self.r.running():
             self.r.state(Devices).keep_default()
 
     def publish(self, kind: str, content: dict[str, Any]) -> None:
+        with self.text.lock:
+            self.text.flush()
+            self.send(kind, content)
+
+    def send(self, kind: str, content: dict[str, Any]) -> None:
         if not self.silent:
             self.send_response(self.iopub_socket, kind, content)
 
@@ -93,6 +130,7 @@ class RKernel(Kernel):
             failure = {"ename": "Error", "evalue": error.message, "traceback": lines}
             self.publish("error", failure)
             reply |= {"status": "error", **failure}
+        self.text.flush()
         return reply
 
     async def do_complete(self, code: str, cursor_pos: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import current
+from rlite.toolkit.row_labels import RowLabels
 from rlite.values import (
     MAX_INT,
     NA,
@@ -35,6 +36,7 @@ from rlite.values import (
 )
 
 NAIVE_ZONE = "GMT"  # marks times that came without a zone, so that they go back without one
+NA_LEVEL = "<NA>"  # pandas has no category for a missing value, as `addNA` makes
 _EXACT = 2**53
 _SECOND = np.timedelta64(1, "s")
 
@@ -138,6 +140,8 @@ def _from_items(items: Sequence[Any], fallback: Fallback) -> Vector:
         return _times(spread(present, "datetime64[D]", "NaT"), NAIVE_ZONE)
     if present and all_are(datetime.timedelta):
         return _from_flat(spread(present, "timedelta64[us]", "NaT"), None, fallback)
+    if present and (pandas := sys.modules.get("pandas")) and all_are(pandas.Period):
+        return _from_column(pandas.PeriodIndex(items).to_series(), fallback)
     return make_list(from_python(item, fallback) for item in items)
 
 
@@ -154,7 +158,7 @@ def _from_column(column: Any, fallback: Fallback) -> Vector:
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         codes = np.asarray(column.array.codes, np.int32)
-        levels = [str(level) for level in dtype.categories]
+        levels = [None if level == NA_LEVEL else level for level in map(str, dtype.categories)]
         return make_factor(
             np.where(codes < 0, NA_INT, codes + 1), levels, ordered=bool(dtype.ordered)
         )
@@ -164,6 +168,10 @@ def _from_column(column: Any, fallback: Fallback) -> Vector:
         return _times(
             column.array.tz_convert("UTC").tz_localize(None).to_numpy(), _zone_name(dtype.tz)
         )
+    if isinstance(dtype, pd.PeriodDtype):  # its start: a date, unless it is shorter than a day
+        is_brief = dtype.freq.name.lstrip("0123456789") in ("h", "min", "s", "ms", "us", "ns")
+        starts = column.array.to_timestamp().to_numpy()
+        return _times(starts if is_brief else starts.astype("datetime64[D]"), NAIVE_ZONE)
     if isinstance(dtype, pd.StringDtype):
         return character(column.to_numpy(object, copy=True, na_value=None))
     if not isinstance(dtype, np.dtype):
@@ -202,9 +210,15 @@ def _has_labels(index: Any) -> bool:
 
 
 def _labels(index: Any) -> list[str]:
+    if index.dtype.kind == "M":  # without the time of day, if all are dates
+        return list(map(str, index.astype(str)))
     return [
         ".".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in index
     ]
+
+
+def _row_names(index: Any) -> Vector:
+    return current().state(RowLabels).names_for(index, _labels)
 
 
 def _from_frame(frame: Any, fallback: Fallback) -> Value:
@@ -213,8 +227,7 @@ def _from_frame(frame: Any, fallback: Fallback) -> Value:
     if _has_labels(frame.index):
         if not frame.index.is_unique:
             raise ValueError("R's row names must be unique; call reset_index() on the frame first")
-        numbered = frame.index.dtype.kind in "iu" and _from_column(frame.index, fallback)
-        rows = numbered if numbered and numbered.type_name == "integer" else _labels(frame.index)
+        rows = _row_names(frame.index)
     return data_frame(list(zip(_labels(frame.columns), columns, strict=True)), rows)
 
 
@@ -244,10 +257,12 @@ def from_python(thing: Any, fallback: Fallback = _refuse) -> Value:
         return make_list(
             (from_python(each, fallback) for each in thing.values()), names=map(str, thing)
         )
+    if pandas and isinstance(thing, pandas.Period):
+        return _from_column(pandas.Series([thing]), fallback)
     if pandas and isinstance(thing, pandas.DataFrame):
         return _from_frame(thing, fallback)
     if pandas and isinstance(thing, pandas.Series):
-        names = character(_labels(thing.index)) if _has_labels(thing.index) else None
+        names = _row_names(thing.index) if _has_labels(thing.index) else None
         return with_attr(_from_column(thing, fallback), "names", names)
     if pandas and isinstance(thing, pandas.Index | pandas.api.extensions.ExtensionArray):
         return _from_column(pandas.Series(thing), fallback)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import invoke
-from rlite.toolkit.from_python import NAIVE_ZONE
+from rlite.engine import current, invoke
+from rlite.toolkit.from_python import NA_LEVEL, NAIVE_ZONE
+from rlite.toolkit.row_labels import RowLabels, numbers_as_index
 from rlite.values import (
     NA_INT,
     Array,
@@ -94,14 +95,8 @@ def _column(x: Any, fallback: Fallback) -> Any:
     if isinstance(x, List):
         return np.fromiter((to_python(item, fallback) for item in x.data), object, len(x))
     if is_factor(x):
-        levels = levels_of(x)
+        levels = [NA_LEVEL if level is None else level for level in levels_of(x)]
         codes = np.where(x.data == NA_INT, -1, x.data - 1)
-        if None in levels:  # pandas has no category for missing
-            at = levels.index(None)
-            codes, levels = (
-                np.where(codes == at, -1, codes - (codes > at)),
-                levels[:at] + levels[at + 1 :],
-            )
         return pd.Categorical.from_codes(codes, levels, ordered=inherits(x, "ordered"))
     if isinstance(x, Character):
         return (
@@ -116,10 +111,18 @@ def _column(x: Any, fallback: Fallback) -> Any:
         return pd.arrays.ArrowExtensionArray(pa.array(array))
     if inherits(x, "POSIXct") and _zone(x) != NAIVE_ZONE:
         return pd.DatetimeIndex(array).tz_localize("UTC").tz_convert(_zone(x)).array
-    if isinstance(array, np.ma.MaskedArray):
-        kind = pd.arrays.BooleanArray if isinstance(x, Logical) else pd.arrays.IntegerArray
-        return kind(array.data, array.mask)
-    return array
+    return _masked(array) if isinstance(array, np.ma.MaskedArray) else array
+
+
+def _masked(array: Any) -> Any:
+    import pandas as pd
+
+    kind = pd.arrays.BooleanArray if array.dtype == bool else pd.arrays.IntegerArray
+    return kind(array.data, array.mask)
+
+
+def _index(names: list[Any]) -> Any:
+    return current().state(RowLabels).index_for(names)
 
 
 def _frame(x: List, fallback: Fallback) -> Any:
@@ -133,9 +136,7 @@ def _frame(x: List, fallback: Fallback) -> Any:
     index = pd.RangeIndex(row_count(x))
     if not has_automatic_row_names(x):
         rows = attr(x, "row.names")
-        index = pd.Index(
-            rows.data.astype(np.int64) if isinstance(rows, Integer) else rows.data.tolist()
-        )
+        index = numbers_as_index(rows) if isinstance(rows, Integer) else _index(rows.data.tolist())
     frame = pd.DataFrame(
         dict(enumerate(_column(each, fallback) for each in x.data)), index=index, copy=False
     )
@@ -161,7 +162,7 @@ def _atomic(x: Atomic, fallback: Fallback) -> Any:
     if names is not None:
         import pandas as pd
 
-        return pd.Series(_column(x, fallback), index=names, copy=False)
+        return pd.Series(_column(x, fallback), index=_index(names), copy=False)
     if len(dim) < 2:
         if len(x) == 1:
             return _scalar(x)
@@ -173,7 +174,11 @@ def _atomic(x: Atomic, fallback: Fallback) -> Any:
     import pandas as pd
 
     rows, columns = (labels and labels.data.tolist() for labels in dimnames_of(x))
-    return pd.DataFrame(array, index=rows, columns=columns)
+    index = _index(rows) if rows else None
+    if not isinstance(array, np.ma.MaskedArray):
+        return pd.DataFrame(array, index=index, columns=columns)
+    frame = pd.DataFrame(dict(enumerate(map(_masked, array.T))), index)
+    return frame.set_axis(columns, axis=1) if columns else frame
 
 
 def to_python(value: Value, fallback: Fallback = _unchanged) -> Any:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from typing import Any
+
+import numpy as np
 
 from rlite.values.coercion import coerce
 from rlite.values.core.attributes import attr, dim_of, is_data_frame, length
@@ -21,6 +24,10 @@ from rlite.values.core.vectors import Character, Integer, List, Vector
 # Automatic row names are 1:n, recognised by this very (empty) attrs dict. Row names that only
 # happen to be 1:n, as after `d[1:3, ]`, are an ordinary integer vector.
 _AUTOMATIC: Attrs = {}
+# Likewise those that are left of automatic ones. Only Python, which counts from 0, tells them apart.
+_ROW_NUMBERS: Attrs = {}
+# A host program's way to write whole-number row names as text.
+row_speller: ContextVar[Callable[[Vector], Any] | None] = ContextVar("row_speller", default=None)
 
 
 def automatic_row_names(rows: int) -> Integer:
@@ -32,6 +39,22 @@ def automatic_row_names(rows: int) -> Integer:
 def has_automatic_row_names(frame: Value) -> bool:
     names = attr(frame, "row.names")
     return names is None or names.attrs is _AUTOMATIC or not len(names)
+
+
+def counts_rows(names: Vector) -> bool:
+    """Whether row names are places in some frame, and not ids that someone has given."""
+    if names.attrs is _AUTOMATIC or names.attrs is _ROW_NUMBERS:
+        return True
+    if not isinstance(names, Integer) or not len(names) or names.data[-1] != len(names):
+        return False
+    return np.array_equal(names.data, np.arange(1, len(names) + 1))
+
+
+def numbered_like(names: Vector, *sources: Vector) -> Vector:
+    """New row names, marked as places if those that they were taken from are."""
+    if isinstance(names, Integer) and all(map(counts_rows, sources)):
+        names.attrs = _ROW_NUMBERS
+    return names
 
 
 def row_count(x: Value) -> int:
@@ -46,6 +69,8 @@ def row_labels(frame: Value) -> Character:
     names = attr(frame, "row.names")
     if isinstance(names, Character):
         return names
+    if names is not None and (spell := row_speller.get()):
+        return deferred(Character, length(names), lambda: spell(names))
     return deferred(Character, length(names), lambda: coerce(names, Character).data)
 
 

@@ -1,7 +1,11 @@
+import copy
 import datetime
 import io
 import os
+import pickle
 import signal
+import subprocess
+import sys
 import threading
 import zoneinfo
 
@@ -163,6 +167,111 @@ def test_a_model_is_a_handle(r):
         rlite.Interpreter()["fit"] = fit
 
 
+INDEXES = [
+    pd.RangeIndex(6),
+    pd.Index([9, 1, 2, 30, 4, 0]),
+    pd.Index(list("21xyzw"), name="id"),
+    pd.date_range("2020-01-01", periods=6),
+    pd.period_range("2020-01", periods=6, freq="M"),
+    pd.MultiIndex.from_product([["a", "b"], [1, 2, 3]]),
+]
+
+
+@pytest.mark.parametrize("index", INDEXES)
+def test_rows_come_back_with_the_labels_that_they_went_in_with(r, index):
+    r["d"] = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "y": [2, None, 7, 8, 9, 15]}, index)
+    r.eval("fit <- lm(y ~ x, d)")
+    complete = [0, 2, 3, 4, 5]
+    for code, rows in {
+        "fitted(fit)": complete,
+        "rev(head(resid(fit), 3)) * 2": [3, 2, 0],
+        "cooks.distance(fit)": complete,
+        "model.matrix(fit)": complete,
+        "fitted(glm(y ~ x, poisson, d))": complete,
+        "resid(update(fit, na.action = na.exclude))": range(6),
+        "predict(fit, d[5:6, ], interval = 'confidence')": [4, 5],
+        "data.frame(p = predict(fit, d))": range(6),
+        "d[d$x > 2, ][-1, ]": [3, 4, 5],
+        "transform(subset(d, x > 4), z = 1)": [4, 5],
+        "cbind(na.omit(d), z = 1)": complete,
+        "rbind(d[5:6, ], d[2, ])": [4, 5, 1],
+        "unsplit(split(d, d$x %% 2), d$x %% 2)": range(6),
+        "rowSums(d[3:4, ])": [2, 3],
+        "rowSums(d)": range(6),
+        "apply(d[3:4, ], 1, sum)": [2, 3],
+        "c(predict(fit, d[6, ]), fitted(fit)[1])": [5, 0],
+    }.items():
+        assert r.eval(code).index.tolist() == index[list(rows)].tolist(), code
+
+
+def test_names_that_are_not_row_labels_stay(r):
+    r["d"] = pd.DataFrame({"g": [1, 2, 2]})
+    r.eval("rownames(d)")
+    for code in (
+        "table(d$g)",
+        "c(table(d$g))",
+        "sapply(split(d$g, d$g), sum)",
+        "c(`1` = 0, `2` = 0)",
+    ):
+        assert r.eval(code).index.tolist() == ["1", "2"]
+    assert (
+        r.eval("data.frame(x = 1:3, row.names = c(7L, 2L, 9L))[-1, , drop = FALSE]").index[0] == 2
+    )
+
+
+def test_labels_outlast_those_that_are_forgotten(r):
+    r["d"] = pd.DataFrame({"x": [1.0, 2.0]}, [5, 7])
+    r.eval("kept <- rowSums(d)[2]; for (i in 1:3000) nchar(rownames(women))")
+    assert r["kept"].index.tolist() == [7]
+
+
+@pytest.mark.parametrize("as_formula", [False, True])
+def test_a_fit_from_call_can_be_refitted(r, as_formula):
+    formula = r.eval("mpg ~ wt + hp + qsec") if as_formula else "mpg ~ wt + hp + qsec"
+    fit = r.call("lm", formula, r.eval("mtcars"), weights=np.arange(1.0, 33))
+    expected = r.eval("coef(step(lm(mpg ~ wt + hp + qsec, mtcars, weights = 1:32), trace = 0))")
+    pd.testing.assert_series_equal(r.call("step", fit, trace=0)["coefficients"], expected)
+    assert len(r.call("update", fit, r.eval(". ~ . - hp"))["coefficients"]) == 3
+    r["fit"] = fit
+    assert r.eval("nobs(update(fit, . ~ wt))") == 32
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_handles_and_interpreters_can_be_copied(r, clone):
+    fit, new = r.call("lm", "dist ~ speed", r.eval("cars")), pd.DataFrame({"speed": [4, 9]}, [7, 3])
+    r.eval("library(MASS); k <- 2")
+    other, copied = clone((r, fit))
+    assert other.eval("k * nrow(Boston)") == 1012
+    assert copied["rank"] == 2
+    for each in (r, other):
+        predicted = each.call("predict", each.call("update", copied), newdata=new)
+        pd.testing.assert_series_equal(predicted, r.call("predict", fit, newdata=new))
+
+
+def test_missing_counts_missing_levels_and_periods_are_kept(r):
+    counts = r.eval("matrix(c(1L, NA, 3L, 4L), 2, dimnames = list(NULL, c('a', 'b')))")
+    expected = pd.DataFrame({"a": [1, None], "b": [3, 4]}, dtype="Int32")
+    pd.testing.assert_frame_equal(counts, expected)
+    r["g"] = r.eval("f <- addNA(factor(c('a', NA)))")
+    assert r.eval("identical(f, g)") is True
+    r["p"] = pd.DataFrame({"month": pd.period_range("2020-01", periods=2, freq="M")})
+    r["hour"] = pd.Period("2020-01-01 05:00", "h")
+    assert r.eval("c(format(p$month[2]), format(hour))").tolist() == [
+        "2020-02-01",
+        "2020-01-01 05:00:00",
+    ]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_leaves_the_temporary_files():
+    code = """import os, sys, rlite
+r = rlite.Interpreter()
+r.eval("writeLines('a', f <- tempfile())")
+os.wait() if os.fork() else sys.exit()
+sys.exit(not r.eval("file.exists(f)"))"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
 def test_python_functions_can_be_called_from_r(r):
     r["shift"] = lambda x, by=1: x + by + r.eval("0")
     assert r.eval("sapply(1:2, shift, by = 10)").tolist() == [11, 12]
@@ -188,6 +297,9 @@ def test_warnings_are_python_warnings(r):
     [
         "repeat try(paste('a'), silent = TRUE)",
         "Sys.sleep(60)",
+        "system('sleep 600; true')",
+        "grepl('^(a|aa)+$', paste0(strrep('a', 90), 'b'), perl = TRUE)",
+        "rgamma(3e8, 0.5)",
         "f <- function(n) if (n) f(n - 1) else repeat paste('a'); f(500)",
     ],
 )

@@ -39,6 +39,15 @@ def test_the_kernel_shows_text_tables_plots_and_errors(kernel):
     )
 
 
+@pytest.mark.parametrize("step", ["print(i)", "{print(i); message(i); flush.console()}"])
+def test_a_loop_sends_its_lines_in_few_messages(kernel, step):
+    *texts, plot = outputs(kernel, f"for (i in 1:10000) {step}; plot(1)")
+    printed = "".join(each["text"] for each in texts if each["name"] == "stdout")
+    assert printed == "".join(f"[1] {i}\n" for i in range(1, 10001))
+    assert len(texts) < 1000
+    assert "image/png" in plot["data"]
+
+
 def test_the_magic_passes_variables_both_ways(tmp_path):
     shell = InteractiveShell.instance(ipython_dir=str(tmp_path))
     shell.user_ns["frame"] = pd.DataFrame({"x": [1.0, 2.0]})

@@ -74,6 +74,7 @@ def random_draws() -> RandomDraws:
     return RandomDraws(SAMPLERS, uniform_index, lambda: stream().state, STATE_LENGTH, KEY)
 
 
+_PART = 2**18  # draws between the chances for an interrupt or a timeout
 _FEW = 8  # draws, which are quickest made one call at a time
 _STEPS = 3  # of one interpreted draw
 
@@ -108,9 +109,11 @@ def _equal_draws(
         failed = own.prepared(repeat, steps)(size, a, b, c)
         return own.floats[:size].copy(), failed
     out, quicker = np.empty(size), LONG_RUNS.get(sampler)
-    if quicker and run(quicker, steps, own.state, out, np.empty(WORK_LENGTH), a, b):
-        return out, 0
-    return out, run(repeat, steps, own.state, out, size, a, b, c)
+    failed = 0
+    for part in (out[start : start + _PART] for start in range(0, size, _PART)):
+        if not (quicker and run(quicker, steps, own.state, part, np.empty(WORK_LENGTH), a, b)):
+            failed |= run(repeat, steps, own.state, part, len(part), a, b, c)
+    return out, failed
 
 
 def _varied_draws(sampler: Kernel, size: int, arrays: list[Array]) -> tuple[Array, int]:
@@ -121,7 +124,17 @@ def _varied_draws(sampler: Kernel, size: int, arrays: list[Array]) -> tuple[Arra
         drawn = list(map(draw, *[(array[:size].tolist() * size)[:size] for array in arrays]))
         return np.array(drawn, float), any(map(math.isnan, drawn))
     out, arrays = np.empty(size), [np.ascontiguousarray(array) for array in arrays]
-    return out, run(filler(sampler), _STEPS * size, stream().state, out, *arrays)
+    failed = 0
+    for start in range(0, size, _PART):
+        part = out[start : start + _PART]
+        rests = [_recycled_from(array, start, len(part)) for array in arrays]
+        failed |= run(filler(sampler), _STEPS * size, stream().state, part, *rests)
+    return out, failed
+
+
+def _recycled_from(array: Array, start: int, count: int) -> Array:
+    start %= len(array)
+    return array[start:] if not start or start + count <= len(array) else np.roll(array, -start)
 
 
 def draw_array(sampler: Kernel, size: int, *parameters: Value) -> Array:

@@ -41,7 +41,7 @@ from rlite.values import (
     row_count,
     warn,
 )
-from rlite.values.frames import rebuilt
+from rlite.values.frames import numbered_like, rebuilt
 
 
 def concatenated(pieces: Sequence[Any]) -> Vector:
@@ -142,7 +142,8 @@ def _row_names(args: list[Any], tags: list[Any], sizes: list[int]) -> Vector:
             labels += own
     if labels == list(range(1, len(labels) + 1)):
         return automatic_row_names(len(labels))
-    return row_names_from(labels, sep="")
+    sources = [attr(arg, "row.names") for arg in args if is_data_frame(arg)]
+    return numbered_like(row_names_from(labels, sep=""), *sources)
 
 
 def bind_rows(

@@ -49,7 +49,7 @@ from rlite.values import (
 )
 from rlite.values.core.constructors import compact_range
 from rlite.values.core.vectors import UNBOXABLE, position_of
-from rlite.values.frames import rebuilt
+from rlite.values.frames import numbered_like, rebuilt
 from rlite.values.subscripts import select, select_one
 
 _PLAIN_FACTORS = (["factor"], ["ordered", "factor"])
@@ -95,10 +95,10 @@ def _has_repeats(positions: Array) -> bool:
 def _taken_row_names(names: Vector, positions: Array, padded: bool, distinct: bool) -> Vector:
     if not padded and (distinct or not _has_repeats(positions)):
         if (span := compact_range(names)) and span.start == span.step == 1:
-            return one_based(positions)
+            return numbered_like(one_based(positions), names)
         if isinstance(names, Character) and len(positions) > _FEW:
             return deferred(Character, len(positions), lambda: names.data[positions])
-        return names.take(positions)
+        return numbered_like(names.take(positions), names)
 
     def numbered() -> Array:
         labels = coerce(names.take(positions, padded=padded), Character).data.tolist()

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
+import os
 import shlex
 import shutil
+import signal
 import subprocess
+import tempfile
+import time
 
 from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.engine.time_limits import seconds_left
 from rlite.values import RError, Value, as_strings, character, names_of, warn, with_attr
 
 _NOT_FOUND, _TIMED_OUT = 127, 124
@@ -17,23 +24,48 @@ def _variables() -> dict[str, str]:
     return dict(zip(names_of(values) or (), as_strings(values), strict=True))
 
 
+def _completed(command: str, text: str, timeout: float) -> subprocess.CompletedProcess[str]:
+    # Only a group of its own lets all that a command starts be ended, but it loses the terminal.
+    is_group = os.name == "posix" and bool(timeout or seconds_left())
+    end = time.monotonic() + (timeout or math.inf)
+    with tempfile.TemporaryFile() as given:
+        given.write(text.encode("utf-8", "surrogateescape"))
+        given.seek(0)
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=current().folder,
+            env=_variables(),
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=is_group,
+        )
+    with process:
+        try:
+            while time.monotonic() < end:
+                with contextlib.suppress(subprocess.TimeoutExpired):  # short waits can be ended
+                    output, messages = process.communicate(timeout=0.05)
+                    return subprocess.CompletedProcess(command, process.wait(), output, messages)
+            raise subprocess.TimeoutExpired(command, timeout)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL) if is_group else process.kill()
+            raise
+
+
 def _run(
     command: str, collect: bool, wait: bool, lines: Value, timeout: float
 ) -> Value | Invisible:
     session = current()
     session.stdout.flush()
     try:
-        done = subprocess.run(
+        done = _completed(
             command if wait or collect else f"{command} >/dev/null 2>&1 &",
-            shell=True,
-            cwd=session.folder,
-            env=_variables(),
-            input="".join(f"{line}\n" for line in as_strings(lines)),
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=timeout or None,
-            check=False,
+            "".join(f"{line}\n" for line in as_strings(lines)),
+            timeout,
         )
     except subprocess.TimeoutExpired:
         warn(f"command '{command}' timed out after {timeout:g}s")

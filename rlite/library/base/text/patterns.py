@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import functools
 import re
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
+from rlite.engine.time_limits import TimeIsUp, seconds_left
 from rlite.values import RError, warn
 
 # name -> (its members within ASCII, its members in Unicode)
@@ -144,10 +146,37 @@ def _from_perl(source: str) -> str:
     return "".join(parts)
 
 
+class _TimedEngine:
+    """`re` cannot be stopped while it backtracks, but `regex` can watch the clock."""
+
+    def __init__(self, engine: Any) -> None:
+        self.engine = engine
+        self.groups, self.groupindex, self.pattern = (
+            engine.groups,
+            engine.groupindex,
+            engine.pattern,
+        )
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        def timed(*args: Any, **named: Any) -> Any:
+            try:
+                found = getattr(self.engine, name)(*args, **named, timeout=seconds_left())
+                return list(found) if name == "finditer" else found
+            except TimeoutError:
+                time.sleep(
+                    0.1
+                )  # the limit's own timer now gets its turn, and must not strike twice
+                raise TimeIsUp from None
+
+        return timed
+
+
 class Pattern:
     """A compiled pattern. `wide` says that it must cope with text beyond ASCII."""
 
-    def __init__(self, source: str, dialect: str, ignore_case: bool, wide: bool) -> None:
+    def __init__(
+        self, source: str, dialect: str, ignore_case: bool, wide: bool, timed: bool
+    ) -> None:
         self.source, self.dialect = source, dialect
         is_plain = dialect == "fixed" or not re.search(r"[][\\^$.|?*+(){}]", source)
         self.literal = source if is_plain and source and not ignore_case else None
@@ -161,10 +190,10 @@ class Pattern:
                     ignore_case and not source.isascii()
                 )
                 flags |= 0 if needs_unicode else re.A
-                self.engine = _compiled(_from_perl(source), flags, longest=False)
+                self.engine = _compiled(_from_perl(source), flags, longest=False, timed=timed)
             else:
                 text = _from_extended(source, wide)
-                self.engine = _compiled(text, flags | re.S, longest=_may_tie(source))
+                self.engine = _compiled(text, flags | re.S, longest=_may_tie(source), timed=timed)
         except re.error as error:
             self._refuse(str(error))
         self.search = self.engine.search
@@ -212,9 +241,15 @@ class Pattern:
 
 
 def _may_tie(source: str) -> bool:
-    """Whether the first alternative that matches might not be the longest."""
-    if "|" not in source.replace(r"\|", "") or re.search(r"[*+?}]\?", source):
+    """Whether the first match that backtracking finds might not be the longest."""
+    bare = re.sub(r"\\.", "a", _EXTENDED_SET.sub("a", source))
+    if re.search(r"[*+?}]\?", bare):
         return False
+    if "|" not in bare:
+        # Greed can cost a later repeated group its match, as in a?(ab)?.
+        return (
+            re.search(r"[*+?}].*\)[*+?{]|\)[*+?{].*[*+?{]|[*?}].*[^*+?}].*[*+?{]", bare) is not None
+        )
     words = source.split("|")
     if not re.fullmatch(r"[\w |,;:'\"/@#%&=<>~!-]*", source):
         return True
@@ -224,27 +259,34 @@ def _may_tie(source: str) -> bool:
     )
 
 
-def _compiled(text: str, flags: int, *, longest: bool) -> Any:
+def _compiled(text: str, flags: int, *, longest: bool, timed: bool) -> Any:
     problem = None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             compiled = re.compile(text, flags)
-        if not longest:
+        if not (longest or timed):
             return compiled
     except re.error as error:
         problem = error
     import regex
 
     try:
-        return regex.compile(
+        compiled = regex.compile(
             text, int(flags & ~re.A) | regex.POSIX * longest | regex.A * bool(flags & re.A)
         )
     except regex.error as error:
         raise problem or re.error(str(error)) from None
+    return _TimedEngine(compiled) if timed else compiled
 
 
-compile_pattern: Callable[[str, str, bool, bool], Pattern] = functools.lru_cache(512)(Pattern)
+_cached_pattern = functools.lru_cache(512)(Pattern)
+
+
+def compile_pattern(source: str, dialect: str, ignore_case: bool, wide: bool) -> Pattern:
+    timed = seconds_left() is not None and any(mark in source for mark in "*+?{")
+    return _cached_pattern(source, dialect, ignore_case, wide, timed)
+
 
 _REFERENCE = re.compile(r"\\(.?)|([^\\]+)", re.S)
 

@@ -30,6 +30,7 @@ from rlite.values import (
     is_matrix,
     logical,
     row_count,
+    row_labels,
     type_of,
     with_attr,
 )
@@ -94,7 +95,7 @@ def _without_incomplete(x: Any, kind: str) -> Value:
     missing = _incomplete(_masks(x, skip_lists=True))
     dropped, kept = np.flatnonzero(missing), np.flatnonzero(~missing)
     if is_frame:
-        labels, rest = attr(x, "row.names"), rows_of(x, kept)
+        labels, rest = row_labels(x), rows_of(x, kept)
     elif len(dropped):
         labels, rest = case_labels(x), column_rows(x, kept)
     if not len(dropped):
