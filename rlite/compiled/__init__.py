@@ -18,6 +18,7 @@ Kept: TypeAlias = Annotated[_T, "kept"]  # a field that is set once, so that it 
 IS_COMPILED = not os.environ.get("RLITE_UNCOMPILED") and os.path.exists(
     os.path.join(os.path.dirname(__file__), "engine_primitives" + EXTENSION_SUFFIXES[0])
 )
+KERNEL_LIBRARY = os.path.join(os.path.dirname(__file__), "kernel_library" + EXTENSION_SUFFIXES[0])
 
 
 def use_compiled(package: str) -> None:

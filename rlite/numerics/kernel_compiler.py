@@ -1,4 +1,4 @@
-"""Compiles a kernel's Python source, and that of the kernels it calls, to object code."""
+"""Compiles a kernel's Python source, and that of the kernels it calls, to LLVM's code."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from rlite.numerics import machine_code
+from rlite.numerics.emitter import Emitter
 from rlite.numerics.kernel_values import (
     INT,
     POINTER,
@@ -21,7 +21,7 @@ from rlite.numerics.kernel_values import (
     number,
     wider,
 )
-from rlite.numerics.kernels import ARRAY_TYPES, ENTRY, Kernel
+from rlite.numerics.kernels import ARRAY_TYPES, BY_SLOTS, Kernel
 
 _RESULT = "return"  # the function's result is kept like a variable
 _DECLARED = {"float": "float", "int": "int", "bool": "int", "None": "None"}
@@ -325,7 +325,21 @@ class _Body(Operations, ast.NodeVisitor):
         self._loop(node, start_round)
 
 
-def object_code(kernel: Kernel) -> bytes:
+def _by_slots(symbol: str, types: list[str], result: str) -> str:
+    """An entry that reads each argument from a word of an array, and leaves the result in the first."""
+    code = Emitter(set())
+    places = (code.value(f"getelementptr i64, ptr %slots, i64 {at}") for at in range(len(types)))
+    args = [f"{kind} {code.load(kind, place)}" for kind, place in zip(types, places, strict=True)]
+    call = f"call {result} @{symbol}({', '.join(args)}) noinline"
+    if result == "void":
+        code.emit(call)
+    else:
+        code.store(result, code.value(call), "%slots")
+    code.emit("ret void")
+    return code.text(f"void @{symbol}{BY_SLOTS}(ptr %slots)")
+
+
+def intermediate_code(kernel: Kernel) -> str:
     """The kernel behind a C signature, in which each array is a pointer and a length."""
     program, types = _Program(), []
     for kind in kernel.parameters:
@@ -342,6 +356,6 @@ def object_code(kernel: Kernel) -> bytes:
     value = "" if result == "None" else at.widened(returned, result)
     at.code.emit(f"ret {llvm_type(result)} {value}")
     parameters = ", ".join(map("{} {}".format, types, names))
-    entry = at.code.text(f"{llvm_type(result)} @{ENTRY}({parameters})")
-    text = "\n".join([*sorted(program.declarations), *program.texts, entry])
-    return machine_code.compiled(text, level=2)
+    entry = at.code.text(f"{llvm_type(result)} @{kernel.symbol}({parameters})")
+    by_slots = _by_slots(kernel.symbol, types, llvm_type(result))
+    return "\n".join([*sorted(program.declarations), *program.texts, entry, by_slots])

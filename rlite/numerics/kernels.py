@@ -1,6 +1,7 @@
-"""Sequential loops that are written once, in Python, and compiled when the work is large.
+"""Sequential loops that are written once, in Python, and run as machine code.
 
-A kernel is compiled once for each machine, and its object code is cached for later runs.
+The install builds them all into one library. A kernel that is not there, or whose source has
+changed since, is interpreted until the work repays compiling it, and is then cached for later runs.
 """
 
 from __future__ import annotations
@@ -9,12 +10,14 @@ import ctypes
 import functools
 import os
 import sys
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from rlite.cache import cached_bytes, is_cached
+from rlite.compiled import IS_COMPILED, KERNEL_LIBRARY
 
 # What a kernel's parameters may be, besides `float`, `int` and `bool`: contiguous 1-d arrays.
 Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
@@ -30,20 +33,28 @@ ARRAY_TYPES: dict[str, np.dtype[Any]] = {
     "UInt32s": np.dtype(np.uint32),
     "Bytes": np.dtype(np.uint8),
 }
-ENTRY = "kernel"
+BY_SLOTS = "_slots"  # ends the name of the entry that takes its arguments as an array of words
+# How `KernelCall` is told of each type.
+_LETTERS = {
+    "float": "f", "int": "i", "bool": "i", "None": "-",
+    "Floats": "F", "Ints": "I", "Int32s": "J", "UInt32s": "U", "Bytes": "B",
+}  # fmt: skip
 _C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_int64, "None": None}
 
 # Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
 _TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 35_000, 4_000
-_COPIED_BELOW = 2000
 _COMPILER_FILES = ("emitter.py", "kernel_compiler.py", "kernel_values.py")
 
 
-def _address(array: Any) -> int:
-    try:  # three times as fast as numpy's own way, but only for writable arrays with elements
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))
-    except (TypeError, ValueError):
-        return array.ctypes.data
+@functools.cache
+def _checksum(path: str) -> int:
+    with open(path, "rb") as source:
+        return zlib.crc32(source.read())
+
+
+@functools.cache
+def _library() -> ctypes.CDLL | None:
+    return ctypes.CDLL(KERNEL_LIBRARY) if IS_COMPILED and os.path.exists(KERNEL_LIBRARY) else None
 
 
 class Kernel:
@@ -58,13 +69,14 @@ class Kernel:
         self.python = function
         *self.parameters, self.result = map(str, function.__annotations__.values())
         self.steps = 0.0
-        self._loaded: Callable[..., Any] | None = None
 
     def __call__(self, *args: Any) -> Any:
         return self.python(*args)
 
     def for_work(self, steps: float) -> Callable[..., Any]:
         """The better form to call, given roughly how many loop steps the call will take."""
+        if self._is_built:
+            return self.compiled
         self.steps += steps
         worthwhile = self.steps > (_TO_LOAD if "llvmlite.binding" in sys.modules else _TO_LOAD_LLVM)
         return (
@@ -78,13 +90,12 @@ class Kernel:
 
         This suits work that numpy can do meanwhile, at the extra cost of so many `steps`.
         """
-        if self._loaded is None:
-            if self.for_work(steps) is self.python:
-                return None
-            self._loaded = self._c_function
-        if len(array) < _COPIED_BELOW:  # a copy costs less than asking numpy for the address
-            return self._loaded(array.tobytes(), len(array))
-        return self.compiled(np.ascontiguousarray(array))
+        form = self.for_work(steps)
+        return None if form is self.python else form(np.ascontiguousarray(array))
+
+    @property
+    def is_callable_from_python(self) -> bool:
+        return {*self.parameters, self.result} <= set(_LETTERS)
 
     def callees(self) -> dict[str, Kernel]:
         scope, names = self.python.__globals__, self.python.__code__.co_names
@@ -96,65 +107,85 @@ class Kernel:
         return {self.python.__code__.co_filename}.union(*others)
 
     @functools.cached_property
-    def _cache_name(self) -> str:
-        import hashlib
+    def symbol(self) -> str:
+        """The name of its machine code, which changes with its source and with the compiler's."""
+        compiler = [os.path.join(os.path.dirname(__file__), name) for name in _COMPILER_FILES]
+        sums = sorted(map(_checksum, (*compiler, *self._source_files)))
+        home = self.python.__module__.rpartition(".")[2]
+        return f"{home}_{self.python.__name__}_{zlib.crc32(repr(sums).encode()):08x}"
 
+    @functools.cached_property
+    def _is_built(self) -> bool:
+        return hasattr(_library(), self.symbol)
+
+    @functools.cached_property
+    def _cache_name(self) -> str:
         from rlite.numerics import machine_code
 
-        digest = hashlib.sha256(
-            repr((machine_code.host(), machine_code.llvm.llvm_version_info)).encode()
-        )
-        compiler = [os.path.join(os.path.dirname(__file__), name) for name in _COMPILER_FILES]
-        for path in (*compiler, *sorted(self._source_files)):
-            with open(path, "rb") as source:
-                digest.update(source.read())
-        return f"{self.python.__name__}-{digest.hexdigest()[:20]}.o"
+        host = repr((machine_code.host(), machine_code.llvm.llvm_version_info))
+        return f"{self.symbol}-{zlib.crc32(host.encode()):08x}.o"
 
     @functools.cached_property
     def _is_cached(self) -> bool:
         return is_cached(self._cache_name)
 
     @functools.cached_property
-    def address(self) -> int:
-        """Of the C function, which takes each array as a pointer and a 64-bit length."""
-        from rlite.numerics.machine_code import Loaded
+    def _loaded(self) -> Any:
+        from rlite.numerics import machine_code
 
         def build() -> bytes:
-            from rlite.numerics.kernel_compiler import object_code
+            from rlite.numerics.kernel_compiler import intermediate_code
 
-            return object_code(self)
+            return machine_code.compiled(intermediate_code(self), level=2)
 
-        loaded = Loaded(cached_bytes(self._cache_name, build))
-        _in_memory.append(loaded)
-        return loaded.address(ENTRY)
+        _in_memory.append(machine_code.Loaded(cached_bytes(self._cache_name, build)))
+        return _in_memory[-1]
+
+    def _address_of(self, symbol: str) -> int:
+        if self._is_built:
+            return ctypes.cast(getattr(_library(), symbol), ctypes.c_void_p).value or 0
+        return self._loaded.address(symbol)
 
     @functools.cached_property
-    def _c_function(self) -> Callable[..., Any]:
+    def address(self) -> int:
+        """Of the C function, which takes each array as a pointer and a 64-bit length."""
+        return self._address_of(self.symbol)
+
+    def _through_ctypes(self) -> Callable[..., Any]:
         types: list[Any] = []
         for kind in self.parameters:
             types += (ctypes.c_void_p, ctypes.c_int64) if kind in ARRAY_TYPES else (_C_TYPES[kind],)
-        return ctypes.CFUNCTYPE(_C_TYPES[self.result], *types)(self.address)
+        function = ctypes.CFUNCTYPE(_C_TYPES[self.result], *types)(self.address)
 
-    def _c_arguments(self, args: tuple[Any, ...]) -> list[Any]:
-        converted: list[Any] = []
-        for kind, arg in zip(self.parameters, args, strict=False):
-            if kind not in ARRAY_TYPES:
-                converted.append(float(arg) if kind == "float" else int(arg))
-            elif arg.dtype == ARRAY_TYPES[kind] and arg.ndim == 1 and arg.flags.c_contiguous:
-                converted += (_address(arg), len(arg))
-            else:
-                raise TypeError(f"{self.python.__name__} needs a contiguous 1-d array as {kind}")
-        return converted
+        def call(*args: Any) -> Any:
+            converted: list[Any] = []
+            for kind, arg in zip(self.parameters, args, strict=True):
+                if kind not in ARRAY_TYPES:
+                    converted.append(float(arg) if kind == "float" else int(arg))
+                elif arg.dtype == ARRAY_TYPES[kind] and arg.ndim == 1 and arg.flags.c_contiguous:
+                    converted += (arg.ctypes.data, len(arg))
+                else:
+                    raise TypeError(
+                        f"{self.python.__name__} needs a contiguous 1-d array as {kind}"
+                    )
+            return function(*converted)
 
-    def compiled(self, *args: Any) -> Any:
-        """Call the machine code. It releases the GIL."""
-        return self._c_function(*self._c_arguments(args))
+        return call
+
+    @functools.cached_property
+    def compiled(self) -> Callable[..., Any]:
+        """Calls the machine code. It releases the GIL."""
+        if not IS_COMPILED:
+            return self._through_ctypes()
+        from rlite.compiled.memory import KernelCall  # type: ignore[import-not-found]
+
+        kinds = "".join(map(_LETTERS.__getitem__, self.parameters))
+        address = self._address_of(self.symbol + BY_SLOTS)
+        return KernelCall(address, self.python.__name__, kinds, _LETTERS[self.result])
 
     def bound(self, *leading: Any) -> Callable[..., Any]:
-        """The machine code with its first arguments fixed, for cheap calls on further scalars."""
-        call = functools.partial(self._c_function, *self._c_arguments(leading))
-        call.arrays = leading  # type: ignore[attr-defined]  # they must outlive their pointers
-        return call
+        """The machine code with its first arguments fixed."""
+        return functools.partial(self.compiled, *leading)
 
 
 _in_memory: list[Any] = []

@@ -27,23 +27,22 @@ def target_machine(optimisation: int) -> Any:
     return _target().create_target_machine(cpu, features, opt=optimisation, jit=True)
 
 
-def optimise(module: Any, level: int) -> None:
-    options = llvm.create_pipeline_tuning_options(speed_level=level)
-    builder = llvm.create_pass_builder(target_machine(level), options)
-    builder.getModulePassManager().run(module, builder)
+def portable_machine() -> Any:
+    """For a shared library that runs on any processor that numpy runs on."""
+    cpu = "x86-64-v2" if _target().triple.startswith("x86_64") else "generic"
+    return _target().create_target_machine(cpu, opt=2, reloc="pic", codemodel="small")
 
 
-def compiled(text: str, level: int = 1) -> bytes:
+def compiled(text: str, level: int = 1, machine: Any = None) -> bytes:
     """Object code for a module's text. Level 1 optimises no more than is quick to do."""
     with lock:
-        module = llvm.parse_assembly(text)
-        module.triple, module.data_layout = (
-            llvm.get_process_triple(),
-            str(target_machine(1).target_data),
-        )
+        module, machine = llvm.parse_assembly(text), machine or target_machine(level)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        optimise(module, level)
-        return target_machine(level).emit_object(module)
+        options = llvm.create_pipeline_tuning_options(speed_level=level)
+        builder = llvm.create_pass_builder(machine, options)
+        builder.getModulePassManager().run(module, builder)
+        return machine.emit_object(module)
 
 
 class Loaded:

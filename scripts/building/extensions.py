@@ -117,8 +117,20 @@ def _put(source: Path, destination: Path) -> None:
     passing.replace(destination)
 
 
+def _link_kernels(target: Target, cache: Path, output: Path) -> None:
+    script = Path(__file__).with_name("kernel_objects.py")
+    settings = os.environ | {"RLITE_UNCOMPILED": "1"}
+    listed = subprocess.check_output([sys.executable, script, cache], env=settings, text=True)
+    with tempfile.TemporaryDirectory() as folder:
+        built = Path(folder, output.name)
+        subprocess.run(
+            [*target.compiler, "-shared", *listed.splitlines(), "-lm", "-o", built], check=True
+        )
+        _put(built, output)
+
+
 def build(target: Target, destination: Path = ROOT / "rlite/compiled") -> list[Path]:
-    """Put the extension modules into `destination`, and list them."""
+    """Put the extension modules and the library of kernels into `destination`, and list them."""
     import Cython
 
     cache = Path(os.environ.get("RLITE_BUILD_CACHE") or ROOT / "build")
@@ -140,6 +152,9 @@ def build(target: Target, destination: Path = ROOT / "rlite/compiled") -> list[P
     files = [destination / f"{_stem(unit)}{target.suffix}" for unit in every]
     for at, file in enumerate(files):
         _put(outputs[at], file)
+    if target.suffix == sysconfig.get_config_var("EXT_SUFFIX") and sys.platform != "win32":
+        files.append(destination / f"kernel_library{target.suffix}")
+        _link_kernels(target, cache, files[-1])
     return files
 
 

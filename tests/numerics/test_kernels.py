@@ -102,12 +102,11 @@ def test_extended_sums_agree_to_the_bit(size):
     assert summation._variance.compiled(numbers) == summation.variance(by_numpy)
 
 
-def test_every_kernel_can_be_compiled(monkeypatch):
-    monkeypatch.setattr(machine_code, "compiled", lambda text, level: text)
+def test_every_kernel_can_be_compiled():
     found = pkgutil.walk_packages(numerics.__path__, "rlite.numerics.")
     members = (each for m in found for each in vars(importlib.import_module(m.name)).values())
     kernels = {each for each in members if isinstance(each, Kernel)}
     entries = kernels - {callee for each in kernels for callee in each.callees().values()}
     assert len(entries) > 50
     for entry in entries:
-        machine_code.llvm.parse_assembly(kernel_compiler.object_code(entry)).verify()
+        machine_code.llvm.parse_assembly(kernel_compiler.intermediate_code(entry)).verify()

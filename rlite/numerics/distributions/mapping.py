@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -45,6 +44,19 @@ def _mapper(function: Kernel) -> Kernel:
     )
 
 
+def variants(kernels: list[Kernel]) -> list[Kernel]:
+    """Those that the install builds besides the kernels themselves."""
+    return [
+        _mapper(each)
+        for each in kernels
+        if ".distributions." in each.python.__module__
+        and each.python.__name__[0] in "dpq"
+        and each.parameters[0] == each.result == "float"
+        and 0 < len(each.parameters) - float_count(each) <= 2
+        and float_count(each) <= 4
+    ]
+
+
 @functools.cache
 def _cost(function: Kernel) -> int:
     """Roughly, the interpreted steps of one evaluation."""
@@ -67,52 +79,32 @@ def at_point(function: Kernel, *args: float) -> float:
             # Where Python raises, machine code gives Inf or NaN.
             with contextlib.suppress(ArithmeticError, ValueError):
                 return function.python(*args)
-        call = _loaded[function] = function.bound()
+        call = _loaded[function] = function.compiled
     return call(*args)
 
 
-_SHORT = 1024
 _SHARED_FROM, _BLOCKS = 2e7, 16  # so many steps repay starting threads
 _UNUSED = np.zeros(1)
-
-
-class _WorkSpace(threading.local):
-    """Arrays whose addresses the machine code already has, which makes short calls cheap."""
-
-    def __init__(self) -> None:
-        self.out, *self.arrays = np.zeros((5, _SHORT))
-        self.ready: dict[Kernel, Callable[[int, int], int]] = {}
-
-
-_work_space = _WorkSpace()
 
 
 def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, int]:
     """The values along recycled arrays or floats, and how many are NaN though no argument was."""
     size, bits = 1, flags[0] << 4 | (len(flags) > 1 and flags[1] << 5)
+    arrays = [_UNUSED] * 4
     for at, operand in enumerate(operands):
-        if type(operand) is not float and (length := len(operand)) != 1:
-            if not length:
+        array = arrays[at] = np.ascontiguousarray(operand)
+        if len(array) != 1:
+            if not len(array):
                 return np.empty(0), 0
-            size, bits = max(size, length), bits | 1 << at
-    if size <= _SHORT and (call := _work_space.ready.get(function)):
-        _, x, a, b, c = call.arrays  # type: ignore[attr-defined]
-        b[0] = c[0] = 0.0
-        for array, operand in zip((x, a, b, c), operands, strict=False):
-            if type(operand) is float:
-                array[0] = operand
-            else:
-                array[:size] = operand if len(operand) in (1, size) else np.resize(operand, size)
-        made = call(size, bits)
-        return _work_space.out[:size].copy(), made
+            size, bits = max(size, len(array)), bits | 1 << at
+    for at, array in enumerate(arrays):
+        if 1 != len(array) != size:
+            arrays[at] = np.resize(array, size)
     out, mapper = np.empty(size), _mapper(function)
-    arrays = [np.ascontiguousarray(operand) for operand in operands]
-    full = [array if len(array) in (1, size) else np.resize(array, size) for array in arrays]
-    args: Any = out, *(*full, _UNUSED, _UNUSED)[:4], size, bits
+    args: Any = out, *arrays, size, bits
     if mapper.for_work(10 + size * _cost(function)) is mapper.python:
         with contextlib.suppress(ArithmeticError, ValueError):
             return out, run(mapper, 0, *args)
-    _work_space.ready[function] = mapper.bound(_work_space.out, *_work_space.arrays)
     if size * _cost(function) < _SHARED_FROM:
         return out, mapper.compiled(*args)
 

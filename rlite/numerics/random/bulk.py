@@ -85,6 +85,18 @@ def filler(sampler: Kernel) -> Kernel:
     return specialise(template, draw=sampler)  # type: ignore[arg-type]
 
 
+def variants(kernels: list[Kernel]) -> list[Kernel]:
+    """Those that the install builds besides the kernels themselves."""
+    samplers = [
+        each
+        for each in kernels
+        if each.python.__name__[0] == "r"
+        and each.parameters[0] == "UInt32s"
+        and set(each.parameters[1:]) == {"float"}
+    ]
+    return [*map(repeater, samplers), *map(filler, samplers)]
+
+
 # Long runs of the commonest draws are rearranged so that the processor need not guess branches.
 # These kernels return whether the parameters suit them; `work` has WORK_LENGTH elements.
 _BATCH = 1024

@@ -19,6 +19,8 @@ cdef extern from *:
     #define array_length(x) PyArray_DIM(ARRAY(x), 0)
     #define is_dense(x, tag) \\
         (PyArray_ISCARRAY_RO(ARRAY(x)) && PyArray_EquivTypenums(PyArray_TYPE(ARRAY(x)), TYPES[tag]))
+    #define is_packed(x, kind) (PyArray_ISCARRAY_RO(ARRAY(x)) && PyArray_EquivTypenums(PyArray_TYPE(ARRAY(x)), \\
+        kind == 'F' ? NPY_DOUBLE : kind == 'I' ? NPY_INT64 : kind == 'J' ? NPY_INT32 : kind == 'U' ? NPY_UINT32 : NPY_UINT8))
     #define is_private(x) PyArray_CHKFLAGS(ARRAY(x), NPY_ARRAY_OWNDATA | NPY_ARRAY_WRITEABLE)
     #define list_start(x) (((PyListObject*)(x))->ob_item)
     static PyObject* new_array(int tag, npy_intp n) { return PyArray_SimpleNew(1, &n, TYPES[tag]); }
@@ -65,6 +67,7 @@ cdef extern from *:
     bint is_flat(object)
     Py_ssize_t array_length(object)
     bint is_dense(object, int)
+    bint is_packed(object, char)
     bint is_private(object)
     void* list_start(object)
     object new_array(int, Py_ssize_t)
@@ -175,6 +178,7 @@ cdef enum:
     STACK_RESERVE = 1048576  # bytes, for library code that does not look
     FRAME_SIZE = 1536  # the most C stack that one level of Python's recursion is taken to use
     FRAME_RESERVE = 300
+    MOST_ARGUMENTS = 64
 
 cdef tuple DTYPES = (np.uint8, np.int8, np.int32, np.float64, np.complex128, object)
 cdef object bytecode = eval("lambda: None")
@@ -372,6 +376,52 @@ cdef int traits_of(dict attrs) noexcept:
 cdef void forget_traits(dict attrs) noexcept:
     if _item(recent_attrs, place_among_recent(attrs)) == <PyObject*>attrs:
         recent_attrs[place_among_recent(attrs)] = None
+
+
+cdef union Slot:
+    double number
+    long long whole
+    void* start
+
+
+@cython.final
+cdef class KernelCall:
+    """Calls a kernel, without the GIL. rlite/numerics/kernels.py has the twin, on ctypes."""
+
+    cdef void (*entry)(Slot*) noexcept nogil
+    cdef bytes kinds
+    cdef char result
+    cdef str name
+
+    def __init__(self, Py_ssize_t address, str name, str kinds, str result):
+        if len(kinds) > MOST_ARGUMENTS:
+            raise ValueError(f"{name} has too many parameters")
+        self.entry = <void (*)(Slot*) noexcept nogil>address
+        self.name, self.kinds, self.result = name, kinds.encode(), ord(result)
+
+    def __call__(self, *args):
+        cdef Slot slots[2 * MOST_ARGUMENTS + 1]
+        cdef Py_ssize_t at, place = 0
+        cdef char* kinds = self.kinds
+        if len(args) != len(self.kinds):
+            raise TypeError(f"{self.name} takes {len(self.kinds)} arguments")
+        for at in range(len(args)):
+            arg = args[at]
+            if kinds[at] == b"f":
+                slots[place].number = arg
+            elif kinds[at] == b"i":
+                slots[place].whole = arg if type(arg) is int else int(arg)
+            elif is_flat(arg) and is_packed(arg, kinds[at]):
+                slots[place].start, slots[place + 1].whole = array_start(arg), array_length(arg)
+                place += 1
+            else:
+                raise TypeError(f"{self.name} needs a contiguous 1-d array of its type at {at}")
+            place += 1
+        with nogil:
+            self.entry(slots)
+        if self.result == b"f":
+            return slots[0].number
+        return slots[0].whole if self.result == b"i" else None
 
 
 cdef bint running_low() noexcept:

@@ -1,0 +1,58 @@
+"""Compiles each kernel of `rlite.numerics` that is not yet in the given folder, and lists the files."""
+
+from __future__ import annotations
+
+import importlib
+import os
+import pkgutil
+import platform
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
+
+from rlite import numerics
+from rlite.numerics import machine_code
+from rlite.numerics.kernel_compiler import intermediate_code
+from rlite.numerics.kernels import Kernel
+
+
+def entries() -> list[Kernel]:
+    """The kernels that Python calls. A module's `variants` adds those that templates make."""
+    found = pkgutil.walk_packages(numerics.__path__, "rlite.numerics.")
+    modules = [importlib.import_module(each.name) for each in found]
+    kernels = list({x: 0 for each in modules for x in vars(each).values() if isinstance(x, Kernel)})
+    parts = {callee for each in kernels for callee in each.callees().values()}
+    chosen = [
+        each
+        for each in kernels
+        if each.is_callable_from_python and not (each in parts and each.python.__name__[0] == "_")
+    ]
+    variants = [x for each in modules if hasattr(each, "variants") for x in each.variants(chosen)]
+    return list({each.symbol: each for each in chosen + variants}.values())
+
+
+def write_object(text: str, path: Path) -> None:
+    passing = path.with_suffix(f".{os.getpid()}")
+    passing.write_bytes(machine_code.compiled(text, 2, machine_code.portable_machine()))
+    passing.replace(path)
+
+
+def main(cache: Path) -> None:
+    with ProcessPoolExecutor() as pool:
+        jobs = []
+        for kernel in entries():
+            path = cache / f"{kernel.symbol}.o"
+            if not path.exists():
+                text = intermediate_code(kernel)
+                if "x86_fp80" in text and platform.machine() != "x86_64":
+                    continue
+                jobs.append(pool.submit(write_object, text, path))
+            print(path)
+        for job in jobs:
+            job.result()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
