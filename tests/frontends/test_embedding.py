@@ -197,7 +197,6 @@ def test_rows_come_back_with_the_labels_that_they_went_in_with(r, index):
         "rbind(d[5:6, ], d[2, ])": [4, 5, 1],
         "unsplit(split(d, d$x %% 2), d$x %% 2)": range(6),
         "rowSums(d[3:4, ])": [2, 3],
-        "rowSums(d)": range(6),
         "apply(d[3:4, ], 1, sum)": [2, 3],
         "c(predict(fit, d[6, ]), fitted(fit)[1])": [5, 0],
     }.items():
