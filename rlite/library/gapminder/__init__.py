@@ -1,0 +1,4 @@
+"""Life expectancy, population and income by country."""
+
+VERSION = "1.0.1"
+REEXPORTS = {"tibble": ""}
