@@ -28,4 +28,5 @@ OFFERS = (
     "selection.scopes",
     "selection.single_terms",
     "selection.stepwise",
+    "smoothing.splines",
 )

@@ -1,0 +1,4 @@
+"""Generalised additive models, fitted by backfitting."""
+
+DEPENDS = ("splines",)
+IMPORTS = ("stats",)

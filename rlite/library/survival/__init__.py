@@ -1,0 +1,3 @@
+"""Survival analysis: curves, tests, and proportional-hazards and parametric regression."""
+
+IMPORTS = ("stats",)

@@ -1,0 +1,314 @@
+"""Printing, summarising and comparing Cox models."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Context, Dots, Ignored, Promise, builtin, generic, invoke
+from rlite.library.stats.models.generics import log_likelihood
+from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.p_values import two_sided, upper_tail
+from rlite.library.survival.curves import omissions, p_text
+from rlite.library.survival.hazards import PAIRS, FittedCox
+from rlite.library.survival.models import SurvivalFrame
+from rlite.numerics.survival.concordance import concordance
+from rlite.numerics.survival.cox import CoxData, fit_cox
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.fit_checks import fit_of_class
+from rlite.toolkit.wording import call_text, formatted, write, write_call
+from rlite.values import (
+    MISSING,
+    NA_REAL,
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_number,
+    as_string,
+    double,
+    matrix,
+    names_attr,
+    names_of,
+    record,
+    shaped,
+    unsupported,
+)
+
+
+def _freedom(fit: List) -> int:
+    return int((~np.isnan(as_doubles(fit.get("coefficients")))).sum())
+
+
+def _errors(fit: List, name: str = "var") -> Array:
+    return np.sqrt(np.diag(shaped(fit.get(name))))
+
+
+def _coefficients(fit: List, p_label: str, scale: float = 1.0) -> Value:
+    beta, errors = numbers(fit, "coefficients") * scale, _errors(fit) * scale
+    columns = {"coef": beta, "exp(coef)": np.exp(beta), "se(coef)": errors}
+    if fit.get("naive.var") is not None:
+        columns |= {"se(coef)": _errors(fit, "naive.var") * scale, "robust se": errors}
+    with np.errstate(invalid="ignore"):
+        columns |= {"z": beta / errors, p_label: two_sided(beta / errors, None)}
+    table = np.column_stack(list(columns.values()))
+    return matrix(
+        np.where(np.isnan(table), NA_REAL, table),
+        names_attr(fit.get("coefficients")),
+        list(columns),
+    )
+
+
+def _test(statistic: float, df: int) -> Value:
+    p = as_number(invoke("pchisq", statistic, df, lower_tail=False))
+    return double([statistic, df, p], names=["test", "df", "pvalue"])
+
+
+def rounded(x: Any, places: int, digits: int | None = None) -> str:
+    return formatted(invoke("round", x, places), digits)
+
+
+def _write_sizes(fit: List, indent: str) -> None:
+    write(f"{indent}n= {as_int(fit.get('n'))}, number of events= {as_int(fit.get('nevent'))} \n")
+    if omissions(fit):
+        write(f"   ({omissions(fit)})\n")
+
+
+@builtin(
+    "print.coxph(x, digits = max(1L, getOption('digits') - 3L), signif.stars = FALSE, ...)",
+    visible=False,
+)
+def print_coxph(x: Value, digits: int, stars: bool, dots: Dots) -> Value:
+    """Print a Cox model's coefficients and its likelihood-ratio test."""
+    fit = fit_of_class(x, "coxph")
+    if fit.get("coefficients") is None:
+        write_call(fit, "Call:  ", "\n\n")
+        write(f"Null model\n  log likelihood= {formatted(fit.get('loglik'))} \n")
+        size = as_int(fit.get("n"))
+        write(f"  n={size} ({omissions(fit)})\n" if omissions(fit) else f"  n= {size} \n")
+        return x
+    write_call(fit, after="\n\n")
+    invoke(
+        "printCoefmat",
+        _coefficients(fit, "p"),
+        dots,
+        digits=digits,
+        signif_stars=stars,
+        P_values=True,
+        has_Pvalue=True,
+    )
+    chisq, df, p = as_doubles(_test(2 * np.diff(numbers(fit, "loglik"))[0], _freedom(fit)))
+    write(f"\nLikelihood ratio test={rounded(chisq, 2)}  on {df:.0f} df, p={p_text(p, digits)}\n")
+    _write_sizes(fit, "")
+    return x
+
+
+@builtin("summary.coxph(object, conf.int = 0.95, scale = 1, ...)")
+def summarise_coxph(x: Value, level: float, scale: float, _dots: Dots) -> Value:
+    """Give hazard ratios (for `scale` units) with their limits, the concordance and three tests."""
+    fit = fit_of_class(x, "coxph")
+    if fit.get("coefficients") is None:
+        return fit
+    beta, df, (null, full) = (
+        numbers(fit, "coefficients") * scale,
+        _freedom(fit),
+        numbers(fit, "loglik"),
+    )
+    margin = as_number(invoke("qnorm", (1 + level) / 2)) * _errors(fit) * scale
+    percent, size = rounded(100 * level, 2), as_int(fit.get("n"))
+    ratios = np.exp(np.column_stack([beta, -beta, beta - margin, beta + margin]))
+    labels = ["exp(coef)", "exp(-coef)", f"lower .{percent}", f"upper .{percent}"]
+    wald = as_doubles(_test(as_number(fit.get("wald.test")), df))
+    fields = {
+        name: fit.get(name) for name in ("call", "fail", "na.action", "n", "loglik", "nevent")
+    }
+    fields |= without_nulls({
+        "coefficients": _coefficients(fit, "Pr(>|z|)", scale),
+        "conf.int": matrix(ratios, names_attr(fit.get("coefficients")), labels) if level else None,
+        "logtest": _test(2 * (full - null), df),
+        "sctest": _test(as_number(fit.get("score")), df),
+        "rsq": double(-np.expm1(np.array([null - full, null]) * 2 / size), names=["rsq", "maxrsq"]),
+        "waldtest": double([round(wald[0], 2), *wald[1:]], names=["test", "df", "pvalue"]),
+        "robscore": fit.get("rscore") and _test(as_number(fit.get("rscore")), df),
+        "used.robust": fit.get("naive.var") is not None,
+        "concordance": double(numbers(fit, "concordance")[5:], names=["C", "se(C)"]),
+    })  # fmt: skip
+    return record(fields, "summary.coxph")
+
+
+@builtin(
+    """print.summary.coxph(x, digits = max(getOption("digits") - 3, 3),
+    signif.stars = getOption("show.signif.stars"), ...)""",
+    visible=False,
+)
+def print_cox_summary(x: Value, digits: int, stars: Value, dots: Dots) -> Value:
+    """Print the summary of a Cox model."""
+    fit = fit_of_class(x, "summary.coxph")
+    write_call(fit, after="\n\n")
+    _write_sizes(fit, "  ")
+    write("\n")
+    invoke("printCoefmat", fit.get("coefficients"), dots, digits=digits, signif_stars=stars)
+    if fit.get("conf.int") is not None:
+        write("\n")
+        invoke("print", fit.get("conf.int"), digits=digits)
+    share, error = (rounded(each, 3, digits) for each in numbers(fit, "concordance"))
+    write(f"\nConcordance= {share}  (se = {error} )")
+    p_digits = max(1, as_int(invoke("getOption", "digits")) - 6)
+    tests = {
+        "Likelihood ratio test": "logtest",
+        "Wald test": "waldtest",
+        "Score (logrank) test": "sctest",
+    }
+    for title, name in tests.items():
+        chisq, df, p = numbers(fit, name)
+        write(
+            f"\n{title:21}= {rounded(chisq, 2, digits)}  on {df:.0f} df,   p={p_text(p, p_digits)}"
+        )
+    if fit.get("robscore") is not None:
+        chisq, _, p = numbers(fit, "robscore")
+        write(f",   Robust = {rounded(chisq, 2, digits)}  p={p_text(p, p_digits)}")
+    write("\n\n")
+    if as_flag(fit.get("used.robust")):
+        write(
+            "  (Note: the likelihood ratio and score tests assume independence of\n"
+            "     observations within a cluster, the Wald and robust score tests do not).\n"
+        )
+    return x
+
+
+@builtin("vcov.coxph(object, complete = TRUE, ...)")
+def cox_covariance(x: Value, complete: bool, _dots: Dots) -> Value:
+    """Give the covariance of a Cox model's coefficients; `complete` keeps the aliased ones."""
+    fit = fit_of_class(x, "coxph")
+    kept = ~np.isnan(as_doubles(fit.get("coefficients"))) | complete
+    names = np.array(names_of(fit.get("coefficients")) or [])[kept].tolist()
+    return matrix(
+        as_doubles(fit.get("var")).reshape(len(kept), len(kept))[np.ix_(kept, kept)], names, names
+    )
+
+
+@builtin("logLik.coxph(object, ...)")
+def cox_log_likelihood(x: Value, _dots: Dots) -> Value:
+    """Give the log partial likelihood. The number of events counts as the sample size."""
+    fit = fit_of_class(x, "coxph")
+    return log_likelihood(numbers(fit, "loglik")[-1], _freedom(fit), nobs=fit.get("nevent"))
+
+
+@builtin("nobs.coxph(object, ...)")
+def cox_events(x: Value, _dots: Dots) -> Value:
+    """Count the events."""
+    return fit_of_class(x, "coxph").get("nevent")
+
+
+@builtin("extractAIC.coxph(fit, scale, k = 2, ...)")
+def cox_aic(x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Dots | None = None) -> Value:
+    """Give the number of coefficients, and the AIC with a penalty of `k` for each."""
+    fit = fit_of_class(x, "coxph")
+    return double([_freedom(fit), k * _freedom(fit) - 2 * numbers(fit, "loglik")[-1]])
+
+
+@builtin('anova.coxph(object, ..., test = "Chisq")')
+def cox_anova(x: Value, others: Dots, test: Value) -> Value:
+    """Test terms in the order of the formula, or each model against the one before it."""
+    fits = [fit_of_class(each, "coxph") for each in (x, *others)]
+    if any(fit.get("naive.var") is not None for fit in fits):
+        raise RError("Can't do anova tables with robust variances")
+    response, rows = call_text(fits[0].get("terms").args[0]), None
+    if len(fits) > 1:
+        if len({as_int(fit.get("n")) for fit in fits}) > 1:
+            raise RError("models were not all fit to the same size of dataset")
+        steps = [(numbers(fit, "loglik")[-1], _freedom(fit)) for fit in fits]
+        models = [
+            f" Model {at}: ~ {call_text(fit.get('terms').args[1])}"
+            for at, fit in enumerate(fits, 1)
+        ]
+        heading = [
+            f"Analysis of Deviance Table\n Cox model: response is  {response}",
+            "\n".join(models),
+        ]
+    else:
+        model = FittedCox(x)
+        rows, steps = ["NULL", *model.columns.assign], [(numbers(model.fit, "loglik")[0], 0)]
+        for columns in model.columns.assign.values():
+            width, efron = columns[-1] + 1, as_string(model.fit.get("method")) == "efron"
+            data = CoxData(model.sets, model.data.x[:, :width], model.data.weights, efron)
+            part = fit_cox(data, model.offset, np.zeros(width), 1e-9, 20, 1e-12)
+            steps.append((part.last.value, int(np.count_nonzero(np.diag(part.variance)))))
+        heading = [
+            f"Analysis of Deviance Table\n Cox model: response is {response}\n"
+            "Terms added sequentially (first to last)\n"
+        ]
+    loglik, df = np.array(steps).T
+    chisq, df = np.abs(2 * np.diff(loglik, prepend=np.nan)), np.abs(np.diff(df, prepend=np.nan))
+    table = {"loglik": loglik, "Chisq": chisq, "Df": df}
+    if test is not None:
+        table["Pr(>|Chi|)"] = upper_tail("chisq", chisq, df)
+    return anova_table(table, rows, heading)
+
+
+generic(
+    "concordance(object, ...)", "Give the share of pairs whose outcomes a predictor puts in order."
+)
+
+
+def _concordance(context: Context, name: str, source: SurvivalFrame, x: Array) -> Value:
+    counts, share, variance = concordance(
+        source.risk_sets(source.strata), x, source.weights, source.clusters()
+    )
+    fields = {
+        "concordance": share,
+        "count": double(counts, names=PAIRS),
+        "n": source.rows,
+        "var": variance,
+    }
+    return record(fields | {"call": context.matched_call(name)}, "concordance")
+
+
+@builtin("concordance.coxph(object)")
+def cox_concordance(context: Context, x: Value) -> Value:
+    """Give the share of comparable pairs in which the higher risk has the earlier event."""
+    model = FittedCox(x)
+    return _concordance(context, "concordance.coxph", model.source, -model.eta)
+
+
+@builtin("concordance.survreg(object)")
+def survreg_concordance(context: Context, x: Value) -> Value:
+    """Give the share of comparable pairs in which the longer prediction has the later event."""
+    fit = fit_of_class(x, "survreg")
+    return _concordance(
+        context, "concordance.survreg", SurvivalFrame.of_fit(fit), numbers(fit, "linear.predictors")
+    )
+
+
+@builtin("concordance.formula(object, data, weights, subset, na.action, cluster, reverse = FALSE)")
+def formula_concordance(
+    context: Context,
+    formula: Value,
+    data: Value = None,
+    _weights: Promise | None = None,
+    _subset: Promise | None = None,
+    na_action: Value = MISSING,
+    _cluster: Promise | None = None,
+    reverse: bool = False,
+) -> Value:
+    """Give the share of pairs in which the larger predictor lives longer (shorter, if `reverse`)."""
+    source = SurvivalFrame.of_call(context, formula, data, na_action, ("weights", "cluster"))
+    x = source.columns().x
+    if x.shape[1] != 1:
+        unsupported("the concordance of other than one predictor")
+    return _concordance(context, "concordance.formula", source, x[:, 0] * (-1 if reverse else 1))
+
+
+@builtin("print.concordance(x, digits = max(1L, getOption('digits') - 3L), ...)", visible=False)
+def print_concordance(x: Value, digits: int, _dots: Dots) -> Value:
+    """Print a concordance, and the counts of pairs behind it."""
+    fit = fit_of_class(x, "concordance")
+    write_call(fit, after=f"\n\nn= {as_int(fit.get('n'))} \n")
+    error = formatted(np.sqrt(numbers(fit, "var")), digits)
+    write(f"Concordance= {formatted(fit.get('concordance'), digits)} se= {error}\n")
+    invoke("print", invoke("round", fit.get("count"), 2))
+    return x

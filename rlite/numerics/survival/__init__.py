@@ -1,0 +1,1 @@
+"""Censored survival times: risk sets, the Cox model, concordance and parametric fits."""

@@ -1,0 +1,172 @@
+"""Location and scale regression on censored values, by maximum likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.numerics.survival.cox import generalised_inverse
+from rlite.numerics.survival.risk_sets import Array
+
+RIGHT, EXACT, LEFT, INTERVAL = range(4)
+
+
+class Errors(NamedTuple):
+    """A standard distribution. `shape` gives log f and its first two derivatives."""
+
+    shape: Callable[[Array], tuple[Array, Array, Array]]
+    below: Callable[[Array], Array]
+    above: Callable[[Array], Array]
+    quantile: Callable[[Array], Array]
+    shift: float  # roughly minus its mean, and its variance: for starting values
+    variance: float
+
+
+def _logistic(z: Array) -> Array:
+    return 1 / (1 + np.exp(-z))
+
+
+def _normal(z: Array) -> Array:
+    from scipy.special import ndtr
+
+    return ndtr(z)
+
+
+def _normal_quantile(p: Array) -> Array:
+    from scipy.special import ndtri
+
+    return ndtri(p)
+
+
+ERRORS = {
+    "extreme": Errors(
+        lambda z: (z - np.exp(z), 1 - np.exp(z), -np.exp(z)),
+        lambda z: -np.expm1(-np.exp(z)),
+        lambda z: np.exp(-np.exp(z)),
+        lambda p: np.log(-np.log1p(-p)),
+        0.572,
+        1.64,
+    ),
+    "logistic": Errors(
+        lambda z: (z - 2 * np.logaddexp(0, z), -np.tanh(z / 2), -2 * _logistic(z) * _logistic(-z)),
+        _logistic,
+        lambda z: _logistic(-z),
+        lambda p: np.log(p / (1 - p)),
+        0,
+        3.2,
+    ),
+    "gaussian": Errors(
+        lambda z: (-(z * z + np.log(2 * np.pi)) / 2, -z, -np.ones(len(z))),
+        _normal,
+        lambda z: _normal(-z),
+        _normal_quantile,
+        0,
+        1,
+    ),
+}
+
+
+class Censored(NamedTuple):
+    """`end` counts only for intervals."""
+
+    value: Array
+    end: Array
+    kind: Array
+    errors: Errors
+
+    def middle(self) -> Array:
+        return np.where(self.kind == INTERVAL, (self.value + self.end) / 2, self.value)
+
+    @np.errstate(all="ignore")
+    def derivatives(self, eta: Array, scale: Array) -> Array:
+        """Rows: the log-likelihood, its derivatives by eta (two), by log scale (two), and by both."""
+        out, z, exact = np.empty((6, len(eta))), (self.value - eta) / scale, self.kind == EXACT
+        u, s = z[exact], scale[exact]
+        log_f, a, b = self.errors.shape(u)
+        out[:, exact] = (
+            log_f - np.log(s),
+            -a / s,
+            b / s**2,
+            -a * u - 1,
+            u * (a + b * u),
+            (a + b * u) / s,
+        )
+        kind, s = self.kind[~exact], scale[~exact]
+        low, high = (
+            z[~exact],
+            np.where(kind == INTERVAL, ((self.end - eta) / scale)[~exact], z[~exact]),
+        )
+        bottom, top = np.where(kind == LEFT, -np.inf, low), np.where(kind == RIGHT, np.inf, high)
+        below, above = self.errors.below, self.errors.above
+        mass = np.where(bottom > 0, above(bottom) - above(top), below(top) - below(bottom))
+        sums = np.zeros((5, len(s)))
+        for u, sign in ((low, -1.0 * (kind != LEFT)), (high, 1.0 * (kind != RIGHT))):
+            log_f, a, _ = self.errors.shape(u)
+            terms = np.array([-1 / s, a / s**2, -u, u * (1 + a * u), (1 + a * u) / s])
+            sums += sign * np.exp(log_f) / mass * terms
+        g, gg, h, hh, gh = sums
+        out[:, ~exact] = np.log(mass), g, gg - g * g, h, hh - h * h, gh - g * h
+        return out
+
+
+class LocationScale(NamedTuple):
+    estimates: Array  # the coefficients, then the logarithms of the scales
+    variance: Array
+    log_likelihood: float
+    iterations: int
+    converged: bool
+
+
+def fit_location_scale(
+    y: Censored,
+    x: Array,
+    weights: Array,
+    offset: Array,
+    groups: Array,
+    log_scales: Array,
+    start: Array | None,
+    limit: int,
+    epsilon: float,
+) -> LocationScale:
+    """`groups` has an indicator for each scale to estimate, or no column if the scale is fixed."""
+    width = x.shape[1]
+
+    def at(theta: Array) -> Array:
+        logs = groups @ theta[width:] if groups.shape[1] else np.full(len(x), log_scales[0])
+        return y.derivatives(x @ theta[:width] + offset, np.exp(logs))
+
+    def newton(parts: Array) -> tuple[Array, Array]:
+        _, g, gg, h, hh, gh = parts * weights
+        cross = (x.T * gh) @ groups
+        information = -np.block([[(x.T * gg) @ x, cross], [cross.T, np.diag(hh @ groups)]])
+        curvature, sizes = information, np.sqrt(np.abs(np.diag(information))) + 1e-300
+        if np.linalg.eigvalsh(information / np.outer(sizes, sizes))[0] < -1e-8:
+            scores = np.hstack([x * parts[1][:, None], groups * parts[3][:, None]])
+            curvature = (scores.T * weights) @ scores
+        return generalised_inverse(curvature) @ np.append(g @ x, h @ groups), information
+
+    if start is None:  # one step of reweighted least squares, from a perfect fit
+        scale = np.exp(groups @ log_scales if groups.shape[1] else np.full(len(x), log_scales[0]))
+        _, g, gg = y.derivatives(y.middle(), scale)[:3] * weights
+        start = generalised_inverse((x.T * -gg) @ x) @ ((g - gg * (y.middle() - offset)) @ x)
+    theta = np.append(start, log_scales[: groups.shape[1]])[: width + groups.shape[1]]
+    parts = at(theta)
+    best, (step, information) = float(parts[0] @ weights), newton(parts)
+    iteration, converged, halved = 0, limit <= 1, False
+    while iteration < limit:
+        iteration += 1
+        parts = at(theta + step)
+        value = float(parts[0] @ weights)
+        settled = abs(value - best) <= epsilon * max(abs(value), 1)
+        if not np.isfinite(parts).all() or not (settled or value >= best):
+            step, halved = step / 3, True
+            continue
+        theta, best = theta + step, value
+        step, information = newton(parts)
+        if settled and not halved:
+            converged = True
+            break
+        halved = False
+    return LocationScale(theta, generalised_inverse(information), best, iteration, converged)

@@ -1,0 +1,146 @@
+"""Cox's partial likelihood, with Breslow's or Efron's rule for tied deaths."""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from rlite.numerics.survival.risk_sets import Array, RiskSets
+from rlite.numerics.triangular import cholesky_skipping
+
+
+def generalised_inverse(information: Array, tolerance: float = 1e-10) -> Array:
+    """Rows and columns that depend on earlier ones are zero."""
+    inverse = np.zeros(information.shape)
+    if len(information):
+        kept = independent_columns(information, tolerance)
+        inverse[np.ix_(kept, kept)] = np.linalg.inv(information[np.ix_(kept, kept)])
+    return inverse
+
+
+def independent_columns(gram: Array, tolerance: float) -> Array:
+    return cholesky_skipping(gram, tolerance * np.abs(np.diag(gram)))[1]
+
+
+class CoxData:
+    """Under Efron's rule, the j-th of d tied deaths sees j/d of the dying gone from its risk set."""
+
+    def __init__(self, sets: RiskSets, x: Array, weights: Array, efron: bool) -> None:
+        self.sets, self.x, self.weights = sets, np.asfortranarray(x), weights
+        tied = np.bincount(sets.exit[sets.died], minlength=sets.size)
+        self.slot = np.repeat(np.arange(sets.size), tied)
+        self.tied = np.maximum(tied, 1)
+        place = np.arange(len(self.slot)) - (np.cumsum(tied) - tied)[self.slot]
+        self.gone = place / tied[self.slot] * efron
+        self.death_weight = (sets.totals(weights)[1] / self.tied)[self.slot]
+
+
+class PartialLikelihood:
+    """Its value, derivatives and residuals at one linear predictor."""
+
+    def __init__(self, data: CoxData, eta: Array) -> None:
+        self.data, self.sets = data, data.sets
+        self.risk = np.exp(eta)
+        self._weighted = self.risk * data.weights
+        at_risk, dying, _ = self.sets.totals(self._weighted)
+        self._sizes = at_risk[data.slot] - data.gone * dying[data.slot]
+        gain = (data.weights * self.sets.died) @ eta
+        self.value = float(gain - data.death_weight @ np.log(self._sizes))
+        self.hazard, self._spared = self._by_slot(1, 2)
+
+    def _by_slot(self, power: int, count: int) -> list[Array]:
+        """Sums over each slot's deaths of weight * gone^k / size^power, for k below `count`."""
+        data, sums = self.data, []
+        term = data.death_weight / self._sizes**power
+        for _ in range(count):
+            sums.append(np.bincount(data.slot, term, self.sets.size))
+            term = term * data.gone
+        return sums
+
+    @functools.cached_property
+    def squares(self) -> list[Array]:
+        """The first is the variance of each slot's hazard."""
+        return self._by_slot(2, 3)
+
+    @functools.cached_property
+    def _moments(self) -> tuple[Array, Array]:
+        at_risk, dying = np.empty((2, self.data.x.shape[1], self.sets.size))
+        for at, column in enumerate(self.data.x.T):
+            at_risk[at], dying[at], _ = self.sets.totals(self._weighted * column)
+        return at_risk.T, dying.T
+
+    def _mixed(self, whole: Array, gone: Array) -> Array:
+        return self._moments[0] * whole[:, None] - self._moments[1] * gone[:, None]
+
+    def _exposure(self, whole: Array, spared: Array) -> Array:
+        sets = self.sets
+        return ((sets.while_at_risk(whole).T - spared[sets.exit].T * sets.died) * self.risk).T
+
+    @functools.cached_property
+    def expected(self) -> Array:
+        """Each row's expected number of events."""
+        return self._exposure(self.hazard, self._spared)
+
+    def hazard_moments(self) -> Array:
+        """Each slot's hazard times the mean of the columns among those at risk."""
+        return self._mixed(*self.squares[:2])
+
+    def score(self) -> Array:
+        return (self.data.weights * (self.sets.died - self.expected)) @ self.data.x
+
+    def information(self, emphasis: Array | None = None) -> Array:
+        """The sum over deaths of the columns' variance, each slot counting as `emphasis` says."""
+        expected, squares = self.expected, self.squares
+        if emphasis is not None:
+            expected = self._exposure(self.hazard * emphasis, self._spared * emphasis)
+            squares = [each * emphasis for each in squares]
+        x, (at_risk, dying) = self.data.x, self._moments
+        means = at_risk.T @ self._mixed(*squares[:2]) - dying.T @ self._mixed(*squares[1:])
+        return (x.T * (self.data.weights * expected)) @ x - means
+
+    def deviations(self) -> Array:
+        """Each row less the mean of those at risk when it leaves: for deaths, Schoenfeld's residual."""
+        deaths = np.bincount(self.data.slot, self.data.death_weight, self.sets.size)
+        means = self._mixed(self.hazard, self._spared) / np.where(deaths, deaths, 1)[:, None]
+        return self.data.x - means[self.sets.exit]
+
+    def score_residuals(self) -> Array:
+        explained = self._exposure(self.hazard_moments(), self._mixed(*self.squares[1:]))
+        own = self.deviations() * self.sets.died[:, None]
+        return own - self.data.x * self.expected[:, None] + explained
+
+
+class CoxFit(NamedTuple):
+    coefficients: Array
+    variance: Array
+    first: PartialLikelihood
+    last: PartialLikelihood
+    score_test: float
+    iterations: int
+    converged: bool
+
+
+def fit_cox(
+    data: CoxData, offset: Array, start: Array, epsilon: float, limit: int, tolerance: float
+) -> CoxFit:
+    """Newton's method, halving any step that lowers the likelihood."""
+    beta = start
+    first = best = PartialLikelihood(data, data.x @ beta + offset)
+    variance = generalised_inverse(best.information(), tolerance)
+    step = variance @ best.score()
+    score_test, halved = float(step @ best.score()), False
+    for iteration in range(1, limit + 1):
+        with np.errstate(all="ignore"):
+            trial = PartialLikelihood(data, data.x @ (beta + step) + offset)
+        settled = abs(trial.value - best.value) <= epsilon * abs(trial.value)
+        if not np.isfinite(trial.value) or not (settled or trial.value >= best.value):
+            step, halved = step / 2, True
+            continue
+        beta, best = beta + step, trial
+        variance = generalised_inverse(best.information(), tolerance)
+        if settled and not halved:
+            return CoxFit(beta, variance, first, best, score_test, iteration, True)
+        step, halved = variance @ best.score(), False
+    return CoxFit(beta, variance, first, best, score_test, limit, limit <= 1)
