@@ -46,15 +46,15 @@ def pair_rows(
     """
     left_starts = (np.cumsum(left_sizes) - left_sizes)[groups]
     right_starts = (np.cumsum(right_sizes) - right_sizes)[groups]
-    lefts = left[_runs(left_starts, left_sizes[groups])]
+    lefts = left[runs(left_starts, left_sizes[groups])]
     if right_sizes.max(initial=1) == 1:
         return lefts, np.repeat(right[right_starts], left_sizes[groups])
     repeats = np.repeat(right_sizes[groups], left_sizes[groups])
     firsts = np.repeat(right_starts, left_sizes[groups])
-    return np.repeat(lefts, repeats), right[_runs(firsts, repeats)]
+    return np.repeat(lefts, repeats), right[runs(firsts, repeats)]
 
 
-def _runs(starts: Array, sizes: Array) -> Array:
+def runs(starts: Array, sizes: Array) -> Array:
     """start, start + 1, ... for each run, one after another."""
     positions = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
     positions += np.arange(len(positions))

@@ -52,6 +52,17 @@ class Grouping:
         grouping.sizes = np.array([rows])
         return grouping
 
+    @classmethod
+    def singles(cls, count: int) -> Grouping:
+        return cls(np.arange(count), count, {})
+
+    @classmethod
+    def of_runs(cls, sizes: Array) -> Grouping:
+        """Consecutive groups of these sizes."""
+        grouping = cls(np.arange(len(sizes)).repeat(sizes), len(sizes), {})
+        grouping.sizes, grouping.is_sorted = sizes, True
+        return grouping
+
     @property
     def keys(self) -> List:
         return frame_of(self.key_columns, self.count)
@@ -73,6 +84,21 @@ class Grouping:
     def order(self) -> Array:
         """The rows, group after group."""
         return np.arange(len(self.codes)) if self.is_sorted else stable_order(self.codes)
+
+    @cached_property
+    def places(self) -> Array:
+        """Where each row stands in its group."""
+        places = np.arange(len(self.codes)) - self.starts.repeat(self.sizes)
+        if not self.is_sorted:
+            places[self.order] = places.copy()
+        return places
+
+    def rows_at(self, places: Array) -> Array:
+        """The row at one place of each group, or -1 if the group has no such place."""
+        inside = (places >= 0) & (places < self.sizes)
+        rows = np.full(self.count, -1)
+        rows[inside] = self.order[(self.starts + places)[inside]]
+        return rows
 
     def rows(self) -> list[Array]:
         return pieces(self.order, self.sizes)

@@ -1,0 +1,71 @@
+"""Building a verb's result from its input, with the class and the groups that it should keep."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.library.vctrs.frames import bare_frame, columns_of, frame_of
+from rlite.library.vctrs.groups import (
+    drops_empty_groups,
+    group_vars,
+    grouping_of,
+    is_grouped,
+    is_rowwise,
+    reconstructed,
+    row_by_row,
+    with_grouping,
+)
+from rlite.library.vctrs.slices import take
+from rlite.values import Array, Character, List, attrs_of, inherits, row_count, with_attr
+
+
+def with_columns(data: List, columns: dict[str, Any]) -> List:
+    """Other columns for the same rows. Groups are made anew only if a key has changed."""
+    frame = List(list(columns.values()), {**attrs_of(data), "names": Character(list(columns))})
+    keys = group_vars(data)
+    if keys:
+        old = columns_of(data)
+        if any(columns.get(key) is not old.get(key) for key in keys):
+            return reconstructed(frame, data)
+    return frame
+
+
+def with_rows(data: List, rows: Array, preserve: bool = False) -> List:
+    """These rows of it. With `preserve`, groups that lose all their rows stay."""
+    chosen = take(data, rows)
+    if is_rowwise(data):
+        return row_by_row(chosen, group_vars(data))
+    if not is_grouped(data):
+        return chosen
+    drop = drops_empty_groups(data)
+    if not drop and not preserve:
+        return reconstructed(chosen, data)
+    return with_grouping(chosen, grouping_of(data).of_rows(rows, preserve), drop)
+
+
+def fresh_frame(data: List, columns: dict[str, Any], rows: int) -> List:
+    """A tibble if `data` is one, or else a plain data frame."""
+    return frame_of(columns, rows) if inherits(data, "tbl_df") else bare_frame(columns, rows)
+
+
+def renamed_groups(data: List, new_names: dict[str, str]) -> List:
+    """`data` with its keys renamed in the table of groups alone."""
+    if all(new_names.get(key, key) == key for key in group_vars(data)):
+        return data
+    table = attrs_of(data)["groups"]
+    names = Character([*(new_names.get(key, key) for key in group_vars(data)), ".rows"])
+    return with_attr(data, "groups", with_attr(table, "names", names))
+
+
+def selected(data: List, chosen: dict[str, int]) -> List:
+    """The columns at these positions, under these names. The keys must be among them."""
+    old = list(columns_of(data))
+    attrs = {**attrs_of(data), "names": Character(list(chosen))}
+    frame = List([data.data[at] for at in chosen.values()], attrs)
+    new_names = {old[at]: name for name, at in reversed(chosen.items())}
+    return renamed_groups(frame, new_names)
+
+
+def as_tibble(data: List) -> List:
+    """Without groups or row names."""
+    return frame_of(columns_of(data), row_count(data))
