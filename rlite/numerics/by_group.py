@@ -19,9 +19,7 @@ _HAS_X87 = np.finfo(EXTENDED).nmant == 63
 
 
 @kernel
-def _accumulate(
-    numbers: Floats, codes: Ints, centres: Floats, power: int, totals: Floats
-) -> None:
+def _accumulate(numbers: Floats, codes: Ints, centres: Floats, power: int, totals: Floats) -> None:
     """An extended number is kept, exactly, as two doubles side by side."""
     for at in range(len(numbers)):
         slot = 2 * codes[at]
@@ -75,7 +73,9 @@ def whole_sums(numbers: Array, codes: Array, count: int) -> Array:
     if len(numbers) < _COMPILED_FROM:
         np.add.at(totals, codes, numbers.astype(np.int64))
     else:
-        _add_whole.compiled(np.ascontiguousarray(numbers, np.int32), np.ascontiguousarray(codes), totals)
+        _add_whole.compiled(
+            np.ascontiguousarray(numbers, np.int32), np.ascontiguousarray(codes), totals
+        )
     return totals
 
 
@@ -162,7 +162,9 @@ def order_statistics(
     low, high = np.full(len(sizes), np.nan), np.full(len(sizes), np.nan)
     if len(numbers) >= _COMPILED_FROM:
         gathered = np.empty(len(numbers))
-        _gather.compiled(np.ascontiguousarray(numbers), np.ascontiguousarray(codes), starts, gathered)
+        _gather.compiled(
+            np.ascontiguousarray(numbers), np.ascontiguousarray(codes), starts, gathered
+        )
         _select_each.compiled(gathered, ends, ranks, low, high)
         return low, high
     order = stable_order(numbers)

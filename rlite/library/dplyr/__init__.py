@@ -1,6 +1,5 @@
 """The dplyr package: verbs that filter, arrange, change, summarise and join data frames."""
 
-IMPORTS = ("base", "rlang", "tidyselect", "vctrs")
 REEXPORTS = {
     "magrittr": "%>%",
     "rlang": ".data as_label enexpr enexprs enquo enquos ensym ensyms expr quo quo_name quos sym syms",
@@ -8,3 +7,4 @@ REEXPORTS = {
     "tidyselect": "all_of any_of contains ends_with everything last_col matches num_range one_of starts_with where",
     "vctrs": "",
 }
+IMPORTS = ("base", "rlang", "tidyselect", "vctrs")

@@ -13,7 +13,7 @@ from rlite.engine.core.variables import find_function
 from rlite.library.dplyr.checks import checked_condition, deprecated
 from rlite.library.dplyr.scope import Scope, Verbs, current_scope
 from rlite.library.rlang.capturing import capture, capture_dots
-from rlite.library.rlang.conditions import abort, bulleted, chained
+from rlite.library.rlang.conditions import abort, bulleted
 from rlite.library.rlang.functions import as_function
 from rlite.library.rlang.quosures import Quosure
 from rlite.library.tidyselect.selection import eval_select
@@ -31,13 +31,11 @@ from rlite.values import (
     Symbol,
     Value,
     as_strings,
-    box,
     character,
     inherits,
     is_call_to,
     is_character,
     is_data_frame,
-    make_call,
     make_list,
     names_of,
     unbox,
@@ -77,14 +75,22 @@ def _steps(
 ) -> list[Step]:
     """`more` holds further arguments for the functions, as (name, quosure)."""
     if columns.is_missing:
-        deprecated("Using `across()` without supplying `.cols`", "1.1.0", "Please supply `.cols` instead.")
+        deprecated(
+            "Using `across()` without supplying `.cols`", "1.1.0", "Please supply `.cols` instead."
+        )
         columns = Quosure(Call(library_function("tidyselect::everything")), env)
     chosen = _selection(scope, columns)
     if more:
         advice = "Supply arguments directly to `.fns` through an anonymous function instead."
         deprecated("The `...` argument of `across()`", "1.1.0", advice)
     several = isinstance(functions, List)
-    if not (several or functions is None or isinstance(functions, Function) or inherits(functions, "formula") or is_character(functions)):
+    if not (
+        several
+        or functions is None
+        or isinstance(functions, Function)
+        or inherits(functions, "formula")
+        or is_character(functions)
+    ):
         abort("`.fns` must be a function, a formula, or a list of functions/formulas.")
     listed = functions.items() if isinstance(functions, List) else [("1", functions)]
     callees = [
@@ -98,13 +104,20 @@ def _steps(
         inputs, labels = [name for name, _ in pairs], [label for _, label in pairs]
         names = _glued(template, env, _col=inputs, _fn=labels, col=inputs, fn=labels)
         if len(names) != len(pairs):
-            names = names * len(pairs) if len(names) == 1 else abort("`.names` must give one name for each result.")
+            names = (
+                names * len(pairs)
+                if len(names) == 1
+                else abort("`.names` must give one name for each result.")
+            )
     outputs = iter(repaired(names, "check_unique"))
     tags, extra = [None, *(tag for tag, _ in more)], [quosure.formula for _, quosure in more]
     return [
         Step(
             next(outputs),
-            Quosure(Symbol(column) if callee is None else Call(callee, [Symbol(column), *extra], tags), env),
+            Quosure(
+                Symbol(column) if callee is None else Call(callee, [Symbol(column), *extra], tags),
+                env,
+            ),
             column,
         )
         for column in chosen.values()
@@ -122,7 +135,8 @@ def expanded(scope: Scope, quosure: Quosure) -> list[Step] | None:
     if ".unpack" in given:
         return None
     functions, template = (
-        scope.mask.evaluate(given[formal]) if formal in given else None for formal in (".fns", ".names")
+        scope.mask.evaluate(given[formal]) if formal in given else None
+        for formal in (".fns", ".names")
     )
     more = [(call.names[at], Quosure(call.args[at], env)) for at in match.dots]
     return _steps(scope, given.get(".cols", Quosure(MISSING, env)), functions, template, more, env)
@@ -146,11 +160,15 @@ def batches(scope: Scope, arguments: list[tuple[str | None, Quosure]]) -> Iterat
         yield [Step(name, quosure)] if steps is None else steps
 
 
-def _computed(context: Context, columns: Promise, functions: Value, dots: LazyDots, template: Value) -> dict[str, Any]:
+def _computed(
+    context: Context, columns: Promise, functions: Value, dots: LazyDots, template: Value
+) -> dict[str, Any]:
     scope = current_scope()
     selection = capture(columns) if columns is not MISSING else Quosure(MISSING, context.env)
     results, outer = {}, scope.column
-    for name, quosure, column in _steps(scope, selection, functions, template, capture_dots(dots), context.env):
+    for name, quosure, column in _steps(
+        scope, selection, functions, template, capture_dots(dots), context.env
+    ):
         scope.column = column
         is_copy = isinstance(quosure.expr, Symbol)
         results[name] = scope.current(column) if is_copy else scope.mask.evaluate(quosure)
@@ -179,7 +197,11 @@ def across(
     """
     results = _computed(context, columns, functions, dots, template)
     if unbox(unpack) is not False:
-        pattern, packed, results = unpack if is_character(unpack) else "{outer}_{inner}", results, {}
+        pattern, packed, results = (
+            unpack if is_character(unpack) else "{outer}_{inner}",
+            results,
+            {},
+        )
         for outer, value in packed.items():
             if is_data_frame(value):
                 inner = columns_of(value)
@@ -199,7 +221,11 @@ def _folded(results: dict[str, Any], operator: str) -> Value:
 
 @builtin("if_any(.cols, .fns, ..., .names = NULL)")
 def if_any(
-    context: Context, columns: Promise = MISSING, functions: Value = None, dots: LazyDots = LazyDots(), template: Value = None
+    context: Context,
+    columns: Promise = MISSING,
+    functions: Value = None,
+    dots: LazyDots = LazyDots(),
+    template: Value = None,
 ) -> Value:
     """For each row, whether the test `.fns` holds for any of the columns `.cols`."""
     return _folded(_computed(context, columns, functions, dots, template), "|")
@@ -207,7 +233,11 @@ def if_any(
 
 @builtin("if_all(.cols, .fns, ..., .names = NULL)")
 def if_all(
-    context: Context, columns: Promise = MISSING, functions: Value = None, dots: LazyDots = LazyDots(), template: Value = None
+    context: Context,
+    columns: Promise = MISSING,
+    functions: Value = None,
+    dots: LazyDots = LazyDots(),
+    template: Value = None,
 ) -> Value:
     """For each row, whether the test `.fns` holds for all of the columns `.cols`."""
     return _folded(_computed(context, columns, functions, dots, template), "&")
@@ -217,7 +247,9 @@ def if_all(
 def c_across(columns: Promise = MISSING) -> Value:
     """The values of the chosen columns in one vector; for use after `rowwise`."""
     scope = current_scope()
-    names = names_of(scope.selectable()) or [] if columns is MISSING else chosen_names(scope, columns)
+    names = (
+        names_of(scope.selectable()) or [] if columns is MISSING else chosen_names(scope, columns)
+    )
     return concatenate([scope.current(name) for name in names], names)
 
 
@@ -287,7 +319,10 @@ def cur_data_all() -> Value:
 def last_dplyr_warnings(n: int) -> Value:
     """The first `n` warnings of the last verb that had any, each with its argument and group."""
     conditions = [
-        invoke("simpleWarning", f"{bulleted(*where)}\n! {as_strings(invoke('conditionMessage', cause))[0]}")
+        invoke(
+            "simpleWarning",
+            f"{bulleted(*where)}\n! {as_strings(invoke('conditionMessage', cause))[0]}",
+        )
         for where, cause in current().state(Verbs).warnings[: max(n, 0)]
     ]
     return make_list(conditions)

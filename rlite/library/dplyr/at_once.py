@@ -19,7 +19,6 @@ from rlite.engine.core.variables import find_function
 from rlite.library.dplyr import across, conditionals
 from rlite.library.dplyr.kernels import KERNELS, element_at, subset_where
 from rlite.library.dplyr.spreads import Declined, Spread
-from rlite.library.rlang.functions import lambda_body
 from rlite.library.rlang.quosures import Quosure, as_quosure, is_quosure
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.groups import Grouping
@@ -219,9 +218,7 @@ class Evaluation:
     def elementwise(self, name: str, function: Function, call: Call, place: Place) -> Spread:
         spreads = [self.value(arg, place) for arg in call.args]
         count = _ELEMENTWISE[name]
-        varying = [
-            at for at, tag in enumerate(call.names[:count]) if tag not in _WHOLE_ARGUMENTS
-        ]
+        varying = [at for at, tag in enumerate(call.names[:count]) if tag not in _WHOLE_ARGUMENTS]
         if any(spread.over is not None for spread in spreads):
             if "collapse" in call.names or call.names[0] is not None:
                 raise Declined
@@ -352,4 +349,8 @@ def evaluated_at_once(scope: Scope, quosure: Quosure) -> Spread | None:
     surprise, found = catching(attempt, "condition")
     if surprise is not None or found is None or not isinstance(found.value, Atomic):
         return None
-    return found if found.over is not None or (len(found.value) == 1 and is_simple(found.value)) else None
+    return (
+        found
+        if found.over is not None or (len(found.value) == 1 and is_simple(found.value))
+        else None
+    )

@@ -11,13 +11,13 @@ from rlite.library.rlang.capturing import dynamic_dots
 from rlite.library.rlang.conditions import abort, check_dots_empty
 from rlite.library.rlang.functions import as_function
 from rlite.library.vctrs import combining
+from rlite.library.vctrs.errors import in_words
 from rlite.library.vctrs.frames import columns_of, frame_of
 from rlite.library.vctrs.groups import reconstructed
 from rlite.library.vctrs.keys import group_ids, match
 from rlite.library.vctrs.names import repaired
 from rlite.library.vctrs.slices import checked_vector, common_size, is_list, recycle, size, take
 from rlite.library.vctrs.types import cast_common
-from rlite.library.vctrs.errors import in_words
 from rlite.values import (
     Atomic,
     Character,
@@ -34,7 +34,6 @@ from rlite.values import (
     length,
     names_of,
     with_attr,
-    with_attrs,
 )
 
 
@@ -50,12 +49,19 @@ def _holds_tables(items: List) -> bool:
     """Rather than the columns of one table."""
     if not all(names_of(items) or [""]):
         return True
-    return all(each is None or is_data_frame(each) or (is_list(each) and names_of(each)) for each in items.data)
+    return all(
+        each is None or is_data_frame(each) or (is_list(each) and names_of(each))
+        for each in items.data
+    )
 
 
 def _holds_rows(items: List) -> bool:
     """A lone list is one table only if it is made of named columns."""
-    return _holds_tables(items) or any(map(is_data_frame, items.data)) or all(map(names_of, items.data))
+    return (
+        _holds_tables(items)
+        or any(map(is_data_frame, items.data))
+        or all(map(names_of, items.data))
+    )
 
 
 def _matrix_columns(x: Any) -> list[tuple[str, Any]]:
@@ -76,7 +82,9 @@ def _as_rows(value: Any, number: int) -> List:
     if not isinstance(value, Atomic) or not names:
         abort(f"Argument {number} must be a data frame or a named atomic vector.")
     bare = value.with_attrs(None) if dim_of(value) else with_attr(value, "names", None)
-    return frame_of([(name, take(bare, np.array([at]))) for at, name in enumerate(repaired(names))], 1)
+    return frame_of(
+        [(name, take(bare, np.array([at]))) for at, name in enumerate(repaired(names))], 1
+    )
 
 
 def stacked(frames: list[List]) -> List:
@@ -100,7 +108,9 @@ def bind_rows(dots: LazyDots, label: str | None) -> Value:
         sources = Character(np.array(names, object).repeat(list(map(size, frames))))
         others = {name: x for name, x in columns_of(bound).items() if name != label}
         labels = attr(bound, "row.names")
-        bound = frame_of({label: sources, **others}, labels if isinstance(labels, Character) else size(bound))
+        bound = frame_of(
+            {label: sources, **others}, labels if isinstance(labels, Character) else size(bound)
+        )
     return reconstructed(bound, frames[0]) if frames else bound
 
 
@@ -130,8 +140,14 @@ def _comparable(x: Any, y: Any, dots: LazyDots) -> list[Any]:
     if len(left) != len(right):
         abort(header, ("x", f"Different number of columns: {len(left)} vs {len(right)}."))
     if set(left) != set(right):
-        only = [[f"`{name}`" for name in a if name not in b] for a, b in ((right, left), (left, right))]
-        abort(header, ("x", f"Cols in `y` but not `x`: {in_words(only[0])}."), ("x", f"Cols in `x` but not `y`: {in_words(only[1])}."))
+        only = [
+            [f"`{name}`" for name in a if name not in b] for a, b in ((right, left), (left, right))
+        ]
+        abort(
+            header,
+            ("x", f"Cols in `y` but not `x`: {in_words(only[0])}."),
+            ("x", f"Cols in `x` but not `y`: {in_words(only[1])}."),
+        )
     return cast_common([frame_of(columns_of(each), size(each)) for each in (x, y)], ("x", "y"))
 
 
@@ -150,7 +166,9 @@ def _own_rows(x: Any, y: Any, dots: LazyDots, shared: bool) -> Value:
 @builtin("intersect(x, y, ...)", dispatch=True)
 def intersect(x: Value, y: Value, dots: LazyDots) -> Value:
     """The distinct rows (or elements) that are in both."""
-    return _own_rows(x, y, dots, True) if is_data_frame(x) else invoke("base::intersect", x, y, dots)
+    return (
+        _own_rows(x, y, dots, True) if is_data_frame(x) else invoke("base::intersect", x, y, dots)
+    )
 
 
 @builtin("setdiff(x, y, ...)", dispatch=True)

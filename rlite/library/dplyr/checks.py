@@ -5,13 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any, NoReturn
 
-from rlite.engine import Context, current
+from rlite.engine import current
 from rlite.library.rlang.conditions import abort, described, warning
 from rlite.library.vctrs.groups import is_grouped, is_rowwise
-from rlite.syntax import deparse
 from rlite.values import (
-    Atomic,
-    Function,
     List,
     Logical,
     RError,
@@ -24,10 +21,7 @@ from rlite.values import (
     is_data_frame,
     is_numeric,
     length,
-    old_class,
     option,
-    type_of,
-    unbox,
 )
 
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from rlite.engine import LazyDots, Promise, builtin, invoke
 from rlite.library.dplyr.checks import checked_frame
-from rlite.library.rlang.conditions import described
 from rlite.library.dplyr.results import selected
 from rlite.library.rlang.capturing import capture
-from rlite.library.rlang.conditions import abort, check_dots_empty, inform
+from rlite.library.rlang.conditions import abort, check_dots_empty, described, inform
 from rlite.library.rlang.functions import as_function
 from rlite.library.rlang.quosures import Quosure
 from rlite.library.tidyselect.selection import eval_rename, eval_select, select_one
@@ -29,7 +28,9 @@ def with_keys(data: List, chosen: dict[str, int]) -> List:
     """The chosen columns, after any keys that are not among them."""
     names = names_of(data) or []
     left_out = {key: names.index(key) for key in group_vars(data) if key in names}
-    left_out = {key: at for key, at in left_out.items() if at not in chosen.values() and key not in chosen}
+    left_out = {
+        key: at for key, at in left_out.items() if at not in chosen.values() and key not in chosen
+    }
     if left_out:
         inform("Adding missing grouping variables: " + ", ".join(f"`{key}`" for key in left_out))
     return selected(data, {**left_out, **chosen})
@@ -67,7 +68,11 @@ def rename_with(
     frame = checked_frame(data, "rename_with")
     names = names_of(frame) or []
     everything = columns is MISSING
-    places = range(len(names)) if everything else eval_select(columns, frame, allow_rename=False).values()
+    places = (
+        range(len(names))
+        if everything
+        else eval_select(columns, frame, allow_rename=False).values()
+    )
     new = invoke(as_function(function), character([names[at] for at in places]), dots)
     if not is_character(new):
         abort(f"`.fn` must return a character vector, not {described(new)}.")
@@ -99,7 +104,9 @@ def relocated(data: List, moved: dict[str, int], before: Quosure, after: Quosure
 def relocate(data: Value, dots: LazyDots, before: Promise, after: Promise) -> Value:
     """Move the selected columns to the front, or `.before` or `.after` others."""
     frame = checked_frame(data, "relocate")
-    return selected(frame, relocated(frame, eval_select(dots, frame), capture(before), capture(after)))
+    return selected(
+        frame, relocated(frame, eval_select(dots, frame), capture(before), capture(after))
+    )
 
 
 @builtin("pull(.data, var = -1, name = NULL, ...)", dispatch=True)

@@ -15,7 +15,7 @@ from rlite.library.rlang.masks import eval_tidy
 from rlite.library.rlang.quosures import Quosure
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.errors import in_words, labels_for
-from rlite.library.vctrs.keys import equal, flattened, group_ids, match, order
+from rlite.library.vctrs.keys import equal, group_ids, match, order
 from rlite.library.vctrs.slices import (
     checked_vector,
     common_size,
@@ -36,7 +36,6 @@ from rlite.values import (
     Logical,
     Value,
     attr,
-    box,
     is_call_to,
     is_data_frame,
     logical,
@@ -107,17 +106,23 @@ def _cases(dots: LazyDots) -> tuple[list[Any], list[Any]]:
             continue
         if not is_call_to(case, "~") or len(case.args) != 2:
             found = "a one-sided formula" if is_call_to(case, "~") else described(case)
-            abort(f"Case {number} (`{deparse(case)[:60]}`) must be a two-sided formula, not {found}.")
+            abort(
+                f"Case {number} (`{deparse(case)[:60]}`) must be a two-sided formula, not {found}."
+            )
         env = attr(case, ".Environment")
         masked = env is not None and env.where(".__tidyeval_data_mask__.") is not None
-        left, right = (evaluate(e, env) if masked else eval_tidy(Quosure(e, env)) for e in case.args)
+        left, right = (
+            evaluate(e, env) if masked else eval_tidy(Quosure(e, env)) for e in case.args
+        )
         lefts.append(left)
         rights.append(checked_vector(right, f"..{number} (right)"))
     return lefts, rights
 
 
 @builtin('case_when(..., .default = NULL, .unmatched = "default", .ptype = NULL, .size = NULL)')
-def case_when(dots: LazyDots, default: Value, unmatched: str, to: Value, count: int | None) -> Value:
+def case_when(
+    dots: LazyDots, default: Value, unmatched: str, to: Value, count: int | None
+) -> Value:
     """For each element, the value of the first `condition ~ value` that holds, or `.default`.
 
     > dplyr::case_when(1:3 == 1 ~ "one", 1:3 == 2 ~ "two", .default = "many")
@@ -156,7 +161,9 @@ def _looked_up(x: Any, dots: LazyDots, old: Value, new: Value) -> tuple[Array, l
     else:
         new = recycle(new, size(old), "to")
         sets, values = (
-            list(each.data) if is_list(each) else [take(each, at) for at in np.arange(size(each))[:, None]]
+            list(each.data)
+            if is_list(each)
+            else [take(each, at) for at in np.arange(size(each))[:, None]]
             for each in (old, new)
         )
     if not sets:
@@ -196,14 +203,18 @@ def replace_values(x: Value, dots: LazyDots, old: Value, new: Value) -> Value:
 
 
 @builtin("if_else(condition, true, false, missing = NULL, ..., ptype = NULL)")
-def if_else(condition: Value, yes: Value, no: Value, unknown: Value, dots: LazyDots, to: Value) -> Value:
+def if_else(
+    condition: Value, yes: Value, no: Value, unknown: Value, dots: LazyDots, to: Value
+) -> Value:
     """`true` where the condition holds, `false` where not, and `missing` where it is NA."""
     check_dots_empty(dots)
     flags = checked_condition(condition, "condition")
     choice = (flags.data != 1).view(np.int8) + (flags.data == NA_LGL)
     values = [checked_vector(yes, "true"), checked_vector(no, "false"), unknown]
     result = _chosen(choice, values, ["true", "false", "missing"], to)
-    return result if attr(flags, "names") is None else invoke("setNames", result, attr(flags, "names"))
+    return (
+        result if attr(flags, "names") is None else invoke("setNames", result, attr(flags, "names"))
+    )
 
 
 @builtin("coalesce(..., .ptype = NULL, .size = NULL)")
@@ -213,9 +224,13 @@ def coalesce(dots: LazyDots, to: Value, count: int | None) -> Value:
     values = [value for value in given if value is not None]
     if not values:
         abort("`...` can't be empty.")
-    args = labels_for([n for n, v in zip(given.names, given, strict=True) if v is not None], len(values))
+    args = labels_for(
+        [n for n, v in zip(given.names, given, strict=True) if v is not None], len(values)
+    )
     count = common_size(values, args) if count is None else count
-    masks = [~missing(recycle(value, count, arg)) for value, arg in zip(values[:-1], args, strict=False)]
+    masks = [
+        ~missing(recycle(value, count, arg)) for value, arg in zip(values[:-1], args, strict=False)
+    ]
     return _chosen(_first_holding(masks, count), values, args, to)
 
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rlite.engine import LazyDots, Promise, builtin, invoke
 from rlite.library.dplyr.checks import checked_frame, defunct
 from rlite.library.dplyr.mutating import Arguments, mutated
-from rlite.library.dplyr.results import as_tibble
-from rlite.library.rlang.capturing import capture, capture_dots
+from rlite.library.rlang.capturing import capture_dots
 from rlite.library.rlang.conditions import abort, check_dots_empty
 from rlite.library.rlang.functions import as_function
 from rlite.library.tidyselect.selection import selected_names
@@ -20,7 +17,6 @@ from rlite.library.vctrs.groups import (
     grouping_of,
     groups_table,
     is_grouped,
-    is_rowwise,
     reconstructed,
     row_by_row,
     ungrouped,
@@ -30,7 +26,6 @@ from rlite.values import (
     Symbol,
     Value,
     as_strings,
-    attr,
     character,
     inherits,
     integer,
@@ -72,7 +67,9 @@ def ungroup(data: Value, dots: LazyDots) -> Value:
         check_dots_empty(dots)
         return ungrouped(frame)
     removed = selected_names(dots, frame, allow_rename=False)
-    return grouped(frame, [key for key in group_vars(frame) if key not in removed], drops_empty_groups(frame))
+    return grouped(
+        frame, [key for key in group_vars(frame) if key not in removed], drops_empty_groups(frame)
+    )
 
 
 @builtin("rowwise(data, ...)", dispatch=True)
@@ -81,7 +78,9 @@ def rowwise(data: Value, dots: LazyDots) -> Value:
     frame = checked_frame(data, "rowwise")
     if is_grouped(frame) and len(dots):
         abort("Can't re-group when creating rowwise data.")
-    return row_by_row(frame, group_vars(frame) if is_grouped(frame) else selected_names(dots, frame))
+    return row_by_row(
+        frame, group_vars(frame) if is_grouped(frame) else selected_names(dots, frame)
+    )
 
 
 @builtin("grouped_df(data, vars, drop = group_by_drop_default(data))")
@@ -114,7 +113,9 @@ def group_by_drop_default(data: Value) -> bool:
 def group_data(data: Value) -> Value:
     """A row for each group: its keys, and in `.rows` the numbers of its rows."""
     frame = checked_frame(data, "group_data")
-    table = groups_table(grouping_of(frame), drops_empty_groups(frame) if is_grouped(frame) else None)
+    table = groups_table(
+        grouping_of(frame), drops_empty_groups(frame) if is_grouped(frame) else None
+    )
     return table if inherits(frame, "tbl_df") else with_class(table, "data.frame")
 
 
@@ -176,7 +177,11 @@ def group_trim(data: Value, drop: bool | None = None) -> Value:
         name: invoke("droplevels", x) if name in keys and is_factor(x) else x
         for name, x in columns_of(frame).items()
     }
-    return grouped(frame_of(columns, row_count(frame)), keys, drops_empty_groups(frame) if drop is None else drop)
+    return grouped(
+        frame_of(columns, row_count(frame)),
+        keys,
+        drops_empty_groups(frame) if drop is None else drop,
+    )
 
 
 @builtin("with_groups(.data, .groups, .f, ...)")
@@ -203,4 +208,8 @@ def tbl_nongroup_vars(data: Value) -> Value:
 @builtin("dim_desc(x)")
 def dim_desc(x: Value) -> str:
     """Its dimensions as text, such as "[32 x 11]"."""
-    return "[" + " x ".join(as_strings(invoke("format", invoke("dim", x), big_mark=",", trim=True))) + "]"
+    return (
+        "["
+        + " x ".join(as_strings(invoke("format", invoke("dim", x), big_mark=",", trim=True)))
+        + "]"
+    )

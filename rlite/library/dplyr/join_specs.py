@@ -52,14 +52,19 @@ def _column(expr: Any) -> tuple[str | None, str]:
         return expr.args[0].name, as_string(expr.args[1])
     if not isinstance(expr, Symbol) and not is_character(expr):
         problem = ("x", f"`{deparse(expr)}` is neither a column's name nor `x$name` or `y$name`.")
-        abort("Expressions can't contain computed columns, and can only reference columns by name.", problem)
+        abort(
+            "Expressions can't contain computed columns, and can only reference columns by name.",
+            problem,
+        )
     return None, as_string(expr)
 
 
 def _compared(left: Any, operator: str, right: Any) -> Condition:
     (left_table, left_name), (right_table, right_name) = _column(left), _column(right)
     if left_table is not None and left_table == right_table:
-        abort("The left and right-hand sides of a binary expression must reference different tables.")
+        abort(
+            "The left and right-hand sides of a binary expression must reference different tables."
+        )
     if left_table == "y" or right_table == "x":
         return Condition(right_name, left_name, _MIRRORED[operator])
     return Condition(left_name, right_name, operator)
@@ -67,7 +72,9 @@ def _compared(left: Any, operator: str, right: Any) -> Condition:
 
 def _of_helper(call: Call, name: str, env: Environment) -> list[Condition]:
     formals = _HELPERS[name]
-    given = {f: call.args[at] for f, at in match_arguments(formals, call.names, call).positions.items()}
+    given = {
+        f: call.args[at] for f, at in match_arguments(formals, call.names, call).positions.items()
+    }
     columns = [formal for formal in formals if formal not in ("...", "bounds")]
     if any(formal not in given for formal in columns):
         abort(f"Expressions using `{name}()` can't contain missing arguments.")
@@ -109,12 +116,19 @@ def join_by(dots: LazyDots) -> Value:
     """
     arguments = capture_dots(dots)
     if not arguments:
-        abort("Must supply at least one expression.", ("i", "If you want a cross join, use `cross_join()`."))
+        abort(
+            "Must supply at least one expression.",
+            ("i", "If you want a cross join, use `cross_join()`."),
+        )
     if any(name for name, _ in arguments):
         abort("Can't name join expressions.", ("i", "Did you use `=` instead of `==`?"))
     exprs = [squashed(quosure.expr) for _, quosure in arguments]
-    found = [c for expr, (_, q) in zip(exprs, arguments, strict=True) for c in _conditions(expr, q.env)]
-    fields = {f: character(getattr(each, f) for each in found) for f in ("condition", "filter", "x", "y")}
+    found = [
+        c for expr, (_, q) in zip(exprs, arguments, strict=True) for c in _conditions(expr, q.env)
+    ]
+    fields = {
+        f: character(getattr(each, f) for each in found) for f in ("condition", "filter", "x", "y")
+    }
     return record({"exprs": make_list(exprs), **fields}, "dplyr_join_by")
 
 
@@ -136,10 +150,15 @@ def conditions_of(by: Any, x: List, y: List) -> list[Condition]:
         return [Condition(name, name) for name in common]
     if is_character(by):
         rights = as_strings(by)
-        return [Condition(left or right, right) for left, right in zip(names_of(by) or rights, rights, strict=True)]
+        return [
+            Condition(left or right, right)
+            for left, right in zip(names_of(by) or rights, rights, strict=True)
+        ]
     if isinstance(by, List) and by.get("x") is not None and by.get("y") is not None:
         fields = Condition._fields if inherits(by, "dplyr_join_by") else ("x", "y")
         columns = [as_strings(by.get(field)) for field in fields]
         if len(set(map(len, columns))) == 1:
             return [Condition(*each) for each in zip(*columns, strict=True)]
-    abort(f"`by` must be a (named) character vector, list, `join_by()` result, or NULL, not {described(by)}.")
+    abort(
+        f"`by` must be a (named) character vector, list, `join_by()` result, or NULL, not {described(by)}."
+    )

@@ -41,7 +41,10 @@ def second_table(x: List, y: Value, copy: bool) -> Any:
             "`x` and `y` must share the same src.",
             ("i", f"`x` is {described(x)}."),
             ("i", f"`y` is {described(y)}."),
-            ("i", "Set `copy = TRUE` if `y` can be copied to the same source as `x` (may be\n  slow)."),
+            (
+                "i",
+                "Set `copy = TRUE` if `y` can be copied to the same source as `x` (may be\n  slow).",
+            ),
         )
     return y
 
@@ -92,7 +95,9 @@ def _grouped_by_keys(x: List, y: List, keys: list[Key], na_matches: str) -> tupl
     return equal_keys(left, right, (row_count(x), row_count(y)), na_matches == "na")
 
 
-def _matches(keys: list[Key], found: Array, groups: Grouping, na_matches: str, multiple: str) -> Matches:
+def _matches(
+    keys: list[Key], found: Array, groups: Grouping, na_matches: str, multiple: str
+) -> Matches:
     others = [key for key in keys if key.condition.condition != "=="]
     if others:
         return unequal_matches(found, groups, others, na_matches == "na", multiple)
@@ -114,13 +119,21 @@ def _check_relationship(matches: Matches, relationship: str | None, plain: bool)
     if of_x and relationship in ("one-to-one", "many-to-one"):
         abort("Each row in `x` must match at most 1 row in `y`.", *of_x)
     strict = relationship in ("one-to-one", "one-to-many")
-    if (strict or (relationship is None and plain and of_x)) and (row := _first_repeat(matches.rows)):
+    if (strict or (relationship is None and plain and of_x)) and (
+        row := _first_repeat(matches.rows)
+    ):
         of_y = ("i", f"Row {row} of `y` matches multiple rows in `x`.")
         if strict:
             abort("Each row in `y` must match at most 1 row in `x`.", of_y)
         advice = 'If a many-to-many relationship is expected, set `relationship =\n  "many-to-many"` to silence this warning.'
         header = "Detected an unexpected many-to-many relationship between `x` and `y`."
-        warning(header, *of_x, of_y, ("i", advice), classes=("dplyr_warning_join_relationship_many_to_many",))
+        warning(
+            header,
+            *of_x,
+            of_y,
+            ("i", advice),
+            classes=("dplyr_warning_join_relationship_many_to_many",),
+        )
 
 
 def _unused(rows: Array, count: int) -> Array:
@@ -135,8 +148,14 @@ def _check_matched(lonely: Array, side: str, unmatched: Value, kind: str) -> Non
         abort('`unmatched` must be "drop" or "error".')
     if ways[0 if side == "x" else -1] == "error" and len(lonely):
         if side == "x":
-            abort("Each row of `x` must have a match in `y`.", ("i", f"Row {lonely[0] + 1} of `x` does not have a match."))
-        abort("Each row of `y` must be matched by `x`.", ("i", f"Row {lonely[0] + 1} of `y` was not matched."))
+            abort(
+                "Each row of `x` must have a match in `y`.",
+                ("i", f"Row {lonely[0] + 1} of `x` does not have a match."),
+            )
+        abort(
+            "Each row of `y` must be matched by `x`.",
+            ("i", f"Row {lonely[0] + 1} of `y` was not matched."),
+        )
 
 
 def _suffixed(names: list[str], others: list[str], suffix: str) -> list[str]:
@@ -150,7 +169,12 @@ def _suffixed(names: list[str], others: list[str], suffix: str) -> list[str]:
 
 
 def _assembled(
-    x: List, y: List, keys: list[Key], rows: tuple[Array | None, Array], suffix: Value, keep: bool | None
+    x: List,
+    y: List,
+    keys: list[Key],
+    rows: tuple[Array | None, Array],
+    suffix: Value,
+    keep: bool | None,
 ) -> List:
     """`rows` are those of `x` (None for all, in order) and of `y`, with -1 for none."""
     if not is_character(suffix) or length(suffix) != 2 or None in as_strings(suffix):
@@ -172,7 +196,9 @@ def _assembled(
     free = [name for name in left if name not in merged]
     renamed = dict(zip(free, _suffixed(free, [*merged, *right], x_suffix), strict=True))
     columns = {renamed.get(name, name): column for name, column in left.items()}
-    for name, column in zip(_suffixed(list(right), list(left), y_suffix), right.values(), strict=True):
+    for name, column in zip(
+        _suffixed(list(right), list(left), y_suffix), right.values(), strict=True
+    ):
         columns[name] = take(column, y_rows, True)
     return reconstructed(frame_of(columns, len(y_rows)), x)
 
@@ -222,7 +248,11 @@ def mutating_join(
     if multiple not in ("all", "any", "first", "last"):
         abort('`multiple` must be one of "all", "any", "first", or "last".')
     if relationship not in (None, *_RELATIONSHIPS):
-        abort(f"`relationship` must be one of {in_words([f'{each!r}' for each in _RELATIONSHIPS], 'or')}.".replace("'", '"'))
+        abort(
+            f"`relationship` must be one of {in_words([f'{each!r}' for each in _RELATIONSHIPS], 'or')}.".replace(
+                "'", '"'
+            )
+        )
     right = second_table(left, y, copy)
     keys = _keys(left, right, by)
     found, groups = _grouped_by_keys(left, right, keys, na_matches)
@@ -242,13 +272,19 @@ def mutating_join(
         if kind in ("inner", "left"):
             _check_matched(_unused(y_rows, row_count(right)), "y", unmatched, kind)
     if kind in ("right", "full") and len(extra := _unused(y_rows, row_count(right))):
-        x_rows = np.append(np.arange(len(found)) if x_rows is None else x_rows, np.full(len(extra), -1))
+        x_rows = np.append(
+            np.arange(len(found)) if x_rows is None else x_rows, np.full(len(extra), -1)
+        )
         y_rows = np.append(y_rows, extra)
     return _assembled(left, right, keys, (x_rows, y_rows), suffix, keep)
 
 
-@builtin('semi_join(x, y, by = NULL, copy = FALSE, ..., na_matches = c("na", "never"))', dispatch=True)
-@builtin('anti_join(x, y, by = NULL, copy = FALSE, ..., na_matches = c("na", "never"))', dispatch=True)
+@builtin(
+    'semi_join(x, y, by = NULL, copy = FALSE, ..., na_matches = c("na", "never"))', dispatch=True
+)
+@builtin(
+    'anti_join(x, y, by = NULL, copy = FALSE, ..., na_matches = c("na", "never"))', dispatch=True
+)
 def filtering_join(
     context: Context, x: Value, y: Value, by: Value, copy: bool, dots: LazyDots, na_matches: Choice
 ) -> Value:
@@ -270,7 +306,9 @@ def cross_join(x: Value, y: Value, dots: LazyDots, copy: bool, suffix: Value) ->
     left = checked_frame(x, "cross_join")
     check_dots_empty(dots)
     right = second_table(left, y, copy)
-    rows = np.divmod(np.arange(checked_length(row_count(left) * row_count(right))), max(row_count(right), 1))
+    rows = np.divmod(
+        np.arange(checked_length(row_count(left) * row_count(right))), max(row_count(right), 1)
+    )
     return _assembled(left, right, [], rows, suffix, None)
 
 
@@ -296,7 +334,9 @@ def nest_join(
     check_dots_empty(dots)
     right = second_table(left, y, copy)
     keys = _keys(left, right, by)
-    counts, rows = _matches(keys, *_grouped_by_keys(left, right, keys, na_matches), na_matches, "all")
+    counts, rows = _matches(
+        keys, *_grouped_by_keys(left, right, keys, na_matches), na_matches, "all"
+    )
     _check_matched(_unused(rows, row_count(right)), "y", unmatched, "nest")
     absorbed = () if keep else [key.condition.y for key in _equalities(keys)]
     inner = {n: column for n, column in columns_of(right).items() if n not in absorbed}

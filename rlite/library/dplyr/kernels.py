@@ -22,7 +22,6 @@ from rlite.numerics import by_group
 from rlite.numerics.summation import EXTENDED
 from rlite.values import (
     MAX_INT,
-    NA_INT,
     NA_LGL,
     NA_REAL,
     Array,
@@ -222,7 +221,9 @@ def _nth(scope: Scope, given: Given, position: int | None = None) -> Spread:
     if n != int(n):
         raise Declined
     skip = _setting(given, "na_rm", False, bool)
-    return Spread(windows.nth_of(x, over, int(n), *_order_and_default(given, over), skip), scope.singles)
+    return Spread(
+        windows.nth_of(x, over, int(n), *_order_and_default(given, over), skip), scope.singles
+    )
 
 
 def _shift(_scope: Scope, given: Given, direction: int) -> Spread:
@@ -230,7 +231,9 @@ def _shift(_scope: Scope, given: Given, direction: int) -> Spread:
     n = _setting(given, "n", 1, int, float)
     if n < 0 or n != int(n):
         raise Declined
-    return Spread(windows.shifted(x, over, direction * int(n), *_order_and_default(given, over)), over)
+    return Spread(
+        windows.shifted(x, over, direction * int(n), *_order_and_default(given, over)), over
+    )
 
 
 def _rank(scope: Scope, given: Given, kind: str) -> Spread:
@@ -276,7 +279,9 @@ def subset_where(_scope: Scope, x: Spread, flags: Spread) -> Spread:
 def element_at(scope: Scope, x: Spread, index: Spread) -> Spread:
     """`x[i]`, for one positive `i` in each group."""
     value, over = _vector({"x": x})
-    single = index.over is scope.singles or (index.over is None and type(unbox(index.value)) in (int, float))
+    single = index.over is scope.singles or (
+        index.over is None and type(unbox(index.value)) in (int, float)
+    )
     if not single or type(index.value) not in (Integer, Double) or index.value.attrs:
         raise Declined
     places = as_integers(index.value)

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, LazyDots, Promise, builtin, invoke
+from rlite.engine import Context, Ignored, LazyDots, builtin, invoke, provides
 from rlite.library.dplyr.binding import bind_cols, bind_rows
-from rlite.library.dplyr.checks import checked_frame, defunct, deprecated
+from rlite.library.dplyr.checks import checked_frame, defunct
 from rlite.library.dplyr.results import as_tibble, renamed_groups, with_columns, with_rows
-from rlite.library.vctrs.frames import bare_frame, columns_of, frame_of
+from rlite.library.vctrs.frames import bare_frame, columns_of
 from rlite.library.vctrs.groups import group_vars, reconstructed
 from rlite.library.vctrs.slices import recycle
-from rlite.engine import provides
 from rlite.values import (
     List,
     Value,
@@ -32,7 +29,11 @@ def _regrouped(result: Value, x: List) -> Value:
     if not isinstance(result, List) or not is_data_frame(result):
         return result
     old, new, keys = columns_of(x), columns_of(result), group_vars(x)
-    if row_count(result) == row_count(x) and keys and all(new.get(key) is old.get(key) for key in keys):
+    if (
+        row_count(result) == row_count(x)
+        and keys
+        and all(new.get(key) is old.get(key) for key in keys)
+    ):
         return with_columns(x, new)
     return reconstructed(result, x)
 
@@ -89,7 +90,9 @@ def cbind(dots: LazyDots, _level: Ignored) -> Value:
 @builtin("dplyr_reconstruct(data, template)")
 def dplyr_reconstruct(data: Value, template: Value) -> Value:
     """`data` with the class, the attributes and the grouping of `template`."""
-    return reconstructed(checked_frame(data, "dplyr_reconstruct"), checked_frame(template, "dplyr_reconstruct"))
+    return reconstructed(
+        checked_frame(data, "dplyr_reconstruct"), checked_frame(template, "dplyr_reconstruct")
+    )
 
 
 @builtin("dplyr_row_slice(data, i, ..., preserve = FALSE)", dispatch=True)
@@ -104,7 +107,10 @@ def dplyr_row_slice(data: Value, index: Value, _dots: Ignored, preserve: bool) -
 def dplyr_col_modify(data: Value, changes: List) -> Value:
     """`data` with the columns in the list `cols` set or, where they are NULL, removed."""
     frame = checked_frame(data, "dplyr_col_modify")
-    columns = {**columns_of(frame), **{n: recycle(x, row_count(frame), n) for n, x in changes.items()}}
+    columns = {
+        **columns_of(frame),
+        **{n: recycle(x, row_count(frame), n) for n, x in changes.items()},
+    }
     return with_columns(frame, {name: x for name, x in columns.items() if x is not None})
 
 

@@ -100,7 +100,9 @@ def unequal_matches(
     multiple: str,
 ) -> Matches:
     """Within the groups of equal keys, the pairs that meet every inequality."""
-    tests: Any = [(c, *comparable_numbers([left, right], ("x", "y"))) for c, left, right in conditions]
+    tests: Any = [
+        (c, *comparable_numbers([left, right], ("x", "y"))) for c, left, right in conditions
+    ]
     sequence, starts, counts = _bounds(found, groups, tests)
     cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _BATCH)) + 1
     parts = []

@@ -42,7 +42,12 @@ class _Tables:
         else:
             self.keys = as_strings(by)
         for side, frame in (("x", self.x), ("y", self.y)):
-            self._require(self.keys, frame, f"All columns specified through `by` must exist in `x` and `y`.", f"are missing from `{side}`")
+            self._require(
+                self.keys,
+                frame,
+                f"All columns specified through `by` must exist in `x` and `y`.",
+                f"are missing from `{side}`",
+            )
         return self
 
     def _require(self, names: list[str], frame: List, header: str, problem: str) -> None:
@@ -62,7 +67,12 @@ class _Tables:
         return match(self._key_of(self.y), self._key_of(self.x), ("y", "x")) >= 0
 
     def new_values(self) -> dict[str, Any]:
-        self._require(names_of(self.y) or [], self.x, "All columns in `y` must exist in `x`.", "only exist in `y`")
+        self._require(
+            names_of(self.y) or [],
+            self.x,
+            "All columns in `y` must exist in `x`.",
+            "only exist in `y`",
+        )
         old = columns_of(self.x)
         return {n: cast(new, old[n], f"y${n}", f"x${n}") for n, new in columns_of(self.y).items()}
 
@@ -70,7 +80,10 @@ class _Tables:
         if unmatched == "error" and not (known := self.known()).all():
             abort(
                 "`y` must contain keys that already exist in `x`.",
-                ("i", f"The following rows in `y` have keys that don't exist in `x`: {_shown(~known)}."),
+                (
+                    "i",
+                    f"The following rows in `y` have keys that don't exist in `x`: {_shown(~known)}.",
+                ),
                 ("i", 'Use `unmatched = "ignore"` if you want to ignore these `y` rows.'),
             )
 
@@ -82,12 +95,16 @@ class _Tables:
         self.check_known(unmatched)
         columns, sources = columns_of(self.x), self.rows_in_y()
         for name in values.keys() - set(self.keys):
-            rows = np.flatnonzero((sources >= 0) & (missing(columns[name]) if only_missing else True))
+            rows = np.flatnonzero(
+                (sources >= 0) & (missing(columns[name]) if only_missing else True)
+            )
             columns[name] = assign(columns[name], rows, take(values[name], sources[rows]))
         return with_columns(self.x, columns)
 
     def appended(self, to: List, wanted: Array) -> List:
-        return stacked([to, take(frame_of(self.new_values(), size(self.y)), np.flatnonzero(wanted))])
+        return stacked(
+            [to, take(frame_of(self.new_values(), size(self.y)), np.flatnonzero(wanted))]
+        )
 
 
 @builtin("rows_append(x, y, ..., copy = FALSE, in_place = FALSE)", dispatch=True)
@@ -97,41 +114,90 @@ def rows_append(x: Value, y: Value, dots: LazyDots, copy: bool, _in_place: Unsup
     return tables.appended(tables.x, np.ones(size(tables.y), bool))
 
 
-@builtin('rows_insert(x, y, by = NULL, ..., conflict = c("error", "ignore"), copy = FALSE, in_place = FALSE)', dispatch=True)
-def rows_insert(x: Value, y: Value, by: Value, dots: LazyDots, conflict: Choice, copy: bool, _in_place: Unsupported) -> Value:
+@builtin(
+    'rows_insert(x, y, by = NULL, ..., conflict = c("error", "ignore"), copy = FALSE, in_place = FALSE)',
+    dispatch=True,
+)
+def rows_insert(
+    x: Value,
+    y: Value,
+    by: Value,
+    dots: LazyDots,
+    conflict: Choice,
+    copy: bool,
+    _in_place: Unsupported,
+) -> Value:
     """Add the rows of `y`, whose keys `by` must be new, unless `conflict = "ignore"`."""
     tables = _Tables("rows_insert", x, y, dots, copy).keyed(by)
     known = tables.known()
     if conflict == "error" and known.any():
         abort(
             "`y` can't contain keys that already exist in `x`.",
-            ("i", f"The following rows in `y` have keys that already exist in `x`: {_shown(known)}."),
+            (
+                "i",
+                f"The following rows in `y` have keys that already exist in `x`: {_shown(known)}.",
+            ),
             ("i", 'Use `conflict = "ignore"` if you want to ignore these `y` rows.'),
         )
     return tables.appended(tables.x, ~known)
 
 
-@builtin('rows_update(x, y, by = NULL, ..., unmatched = c("error", "ignore"), copy = FALSE, in_place = FALSE)', dispatch=True)
-def rows_update(x: Value, y: Value, by: Value, dots: LazyDots, unmatched: Choice, copy: bool, _in_place: Unsupported) -> Value:
+@builtin(
+    'rows_update(x, y, by = NULL, ..., unmatched = c("error", "ignore"), copy = FALSE, in_place = FALSE)',
+    dispatch=True,
+)
+def rows_update(
+    x: Value,
+    y: Value,
+    by: Value,
+    dots: LazyDots,
+    unmatched: Choice,
+    copy: bool,
+    _in_place: Unsupported,
+) -> Value:
     """Overwrite the rows of `x` with those of `y` that have the same keys `by`."""
     return _Tables("rows_update", x, y, dots, copy).keyed(by).updated(unmatched)
 
 
-@builtin('rows_patch(x, y, by = NULL, ..., unmatched = c("error", "ignore"), copy = FALSE, in_place = FALSE)', dispatch=True)
-def rows_patch(x: Value, y: Value, by: Value, dots: LazyDots, unmatched: Choice, copy: bool, _in_place: Unsupported) -> Value:
+@builtin(
+    'rows_patch(x, y, by = NULL, ..., unmatched = c("error", "ignore"), copy = FALSE, in_place = FALSE)',
+    dispatch=True,
+)
+def rows_patch(
+    x: Value,
+    y: Value,
+    by: Value,
+    dots: LazyDots,
+    unmatched: Choice,
+    copy: bool,
+    _in_place: Unsupported,
+) -> Value:
     """Like `rows_update`, but overwrites only missing values."""
     return _Tables("rows_patch", x, y, dots, copy).keyed(by).updated(unmatched, True)
 
 
 @builtin("rows_upsert(x, y, by = NULL, ..., copy = FALSE, in_place = FALSE)", dispatch=True)
-def rows_upsert(x: Value, y: Value, by: Value, dots: LazyDots, copy: bool, _in_place: Unsupported) -> Value:
+def rows_upsert(
+    x: Value, y: Value, by: Value, dots: LazyDots, copy: bool, _in_place: Unsupported
+) -> Value:
     """Update the rows whose keys `by` are in `x`, and add the others."""
     tables = _Tables("rows_upsert", x, y, dots, copy).keyed(by)
     return tables.appended(tables.updated("ignore"), ~tables.known())
 
 
-@builtin('rows_delete(x, y, by = NULL, ..., unmatched = c("error", "ignore"), copy = FALSE, in_place = FALSE)', dispatch=True)
-def rows_delete(x: Value, y: Value, by: Value, dots: LazyDots, unmatched: Choice, copy: bool, _in_place: Unsupported) -> Value:
+@builtin(
+    'rows_delete(x, y, by = NULL, ..., unmatched = c("error", "ignore"), copy = FALSE, in_place = FALSE)',
+    dispatch=True,
+)
+def rows_delete(
+    x: Value,
+    y: Value,
+    by: Value,
+    dots: LazyDots,
+    unmatched: Choice,
+    copy: bool,
+    _in_place: Unsupported,
+) -> Value:
     """Remove the rows of `x` whose keys `by` are in `y`."""
     tables = _Tables("rows_delete", x, y, dots, copy).keyed(by)
     tables.check_known(unmatched)

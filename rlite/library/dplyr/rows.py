@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import LazyDots, Promise, builtin, invoke
+from rlite.engine import LazyDots, Promise, builtin
 from rlite.library.dplyr.across import batches
 from rlite.library.dplyr.checks import checked_frame, deprecated
-from rlite.library.rlang.conditions import described
 from rlite.library.dplyr.grouping import with_computed_keys
 from rlite.library.dplyr.mutating import Arguments
 from rlite.library.dplyr.results import with_columns, with_rows
 from rlite.library.dplyr.scope import Scope, by_names
 from rlite.library.rlang.capturing import capture_dots
-from rlite.library.rlang.conditions import abort
+from rlite.library.rlang.conditions import abort, described
 from rlite.library.rlang.quosures import Quosure, as_quosure
 from rlite.library.vctrs.frames import columns_of
 from rlite.library.vctrs.groups import group_vars, ungrouped
@@ -38,7 +37,9 @@ from rlite.values import (
 
 def _holds(scope: Scope, quosure: Quosure, label: str) -> Array:
     def wrong_size(wanted: int, found: int) -> list[Any]:
-        return [f"`{label}` must be of size {'1' if wanted == 1 else f'{wanted} or 1'}, not size {found}."]
+        return [
+            f"`{label}` must be of size {'1' if wanted == 1 else f'{wanted} or 1'}, not size {found}."
+        ]
 
     spread = scope.evaluate(quosure, label)
     flags = None if spread is None else spread.value
@@ -52,7 +53,9 @@ def _holds(scope: Scope, quosure: Quosure, label: str) -> Array:
     return scope.by_row(spread, wrong_size).data == 1
 
 
-def matching_rows(data: List, arguments: Arguments, verb: str, by: list[str] | None = None) -> Array:
+def matching_rows(
+    data: List, arguments: Arguments, verb: str, by: list[str] | None = None
+) -> Array:
     """Which rows meet all the conditions."""
     for name, quosure in arguments:
         if name is not None and not is_logical(quosure.expr):

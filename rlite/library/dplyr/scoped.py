@@ -6,7 +6,15 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from rlite.engine import Context, Dots, LazyDots, Promise, builtin, invoke, library_function, provides
+from rlite.engine import (
+    Context,
+    LazyDots,
+    Promise,
+    builtin,
+    invoke,
+    library_function,
+    provides,
+)
 from rlite.library.dplyr.checks import checked_frame, deprecated
 from rlite.library.dplyr.columns import renamed, with_keys
 from rlite.library.dplyr.grouping import regrouped
@@ -31,7 +39,6 @@ from rlite.values import (
     as_logicals,
     as_string,
     as_strings,
-    attr,
     character,
     inherits,
     integer,
@@ -77,7 +84,9 @@ def funs(dots: LazyDots) -> Value:
     deprecated("`funs()`", "0.8.0", "Please use a list of either functions or lambdas.")
     arguments = capture_dots(dots)
     calls = [
-        Quosure(expr if isinstance(expr, Call) else Call(Symbol(as_string(expr)), [Symbol(".")]), env)
+        Quosure(
+            expr if isinstance(expr, Call) else Call(Symbol(as_string(expr)), [Symbol(".")]), env
+        )
         for _, (expr, env) in arguments
     ]
     return make_list([each.formula for each in calls], names=[name or "" for name, _ in arguments])
@@ -127,10 +136,14 @@ def _makers(functions: Value, dots: LazyDots, env: Environment) -> tuple[dict[st
         unnamed += not (name or label)
         names.append(name or label or f"fn{unnamed}")
         makers.append(maker)
-    return dict(zip(repaired(names, quiet=True), makers, strict=True)), any(name for name, _ in listed)
+    return dict(zip(repaired(names, quiet=True), makers, strict=True)), any(
+        name for name, _ in listed
+    )
 
 
-def _applied(chosen: dict[str, str], functions: Value, dots: LazyDots, env: Environment) -> Arguments:
+def _applied(
+    chosen: dict[str, str], functions: Value, dots: LazyDots, env: Environment
+) -> Arguments:
     makers, named = _makers(functions, dots, env)
     if not makers:
         return [(None, Quosure(Symbol(column), env)) for column in chosen.values()]
@@ -154,19 +167,28 @@ def _chosen(frame: List, verb: str, scope: str, which: Value, env: Environment) 
         selection = [(name or None, as_quosure(each, env)) for name, each in items]
         by_number = not isinstance(which, List) and not is_character(which)
         offered = [name for name in names if name not in keys] if by_number else names
-        table = make_list([frame.get(name) for name in offered], {**(frame.attrs or {}), "names": character(offered)})
+        table = make_list(
+            [frame.get(name) for name in offered],
+            {**(frame.attrs or {}), "names": character(offered)},
+        )
         found = eval_select(selection, table)
         return {name: offered[at] for name, at in found.items() if offered[at] not in keys}
     if scope == "if" and is_logical(which):
         if length(which) != len(names):
-            abort("`.predicate` is invalid.", ("x", "It should have the size of the number of columns."))
+            abort(
+                "`.predicate` is invalid.",
+                ("x", "It should have the size of the number of columns."),
+            )
         names = [name for name, flag in zip(names, as_logicals(which), strict=True) if flag == 1]
     elif scope == "if":
         test = as_function(which, env, ".predicate")
         answers = [unbox(invoke("unname", invoke(test, column))) for column in frame.data]
         for answer in answers:
             if not is_logical(answer) or length(answer) != 1:
-                abort("`.predicate` is invalid.", ("x", f"It should return a single logical, not {described(answer)}."))
+                abort(
+                    "`.predicate` is invalid.",
+                    ("x", f"It should return a single logical, not {described(answer)}."),
+                )
         names = [name for name, answer in zip(names, answers, strict=True) if answer is True]
     if keys and verb in ("mutate", "transmute"):
         advice = f"Use `{verb}_at(df, vars(-group_cols()), myoperation)` to silence the message."
@@ -178,7 +200,9 @@ def _chosen(frame: List, verb: str, scope: str, which: Value, env: Environment) 
     return {name: name for name in names if name not in keys}
 
 
-def _filtered(frame: List, chosen: dict[str, str], condition: Value, preserve: bool, env: Environment) -> List:
+def _filtered(
+    frame: List, chosen: dict[str, str], condition: Value, preserve: bool, env: Environment
+) -> List:
     if not chosen:
         abort("`.predicate` must match at least one column.")
     maker = _maker(condition, [], env)[1]
@@ -189,7 +213,9 @@ def _filtered(frame: List, chosen: dict[str, str], condition: Value, preserve: b
     return with_rows(frame, kept.nonzero()[0], preserve)
 
 
-def _new_names(chosen: dict[str, str], functions: Value, dots: LazyDots, env: Environment) -> list[str]:
+def _new_names(
+    chosen: dict[str, str], functions: Value, dots: LazyDots, env: Environment
+) -> list[str]:
     from rlite.library.rlang.masks import eval_tidy
 
     makers = list(_makers(functions, dots, env)[0].values())
@@ -234,7 +260,9 @@ def _scoped(context: Context, data: Value, which: Value, functions: Value, dots:
     if verb == "distinct":
         return distinct_rows(frame, arguments, options[0] is True)
     if verb == "group_by":
-        return regrouped(frame, arguments, options[0] is True, None if options[1] is None else options[1] is True)
+        return regrouped(
+            frame, arguments, options[0] is True, None if options[1] is None else options[1] is True
+        )
     if verb in ("mutate", "transmute"):
         return mutated(frame, arguments)[0] if verb == "mutate" else transmuted(frame, arguments)
     return summarised(frame, arguments, "drop_last")

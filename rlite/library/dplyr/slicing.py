@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, LazyDots, Promise, builtin, invoke, library_function
-from rlite.engine import Unsupported
+from rlite.engine import (
+    Context,
+    LazyDots,
+    Promise,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+    library_function,
+)
 from rlite.library.base.numbers.random import sample_positions
 from rlite.library.dplyr import windows
 from rlite.library.dplyr.checks import checked_frame, whole_number
@@ -42,7 +49,6 @@ from rlite.values import (
     length,
     names_of,
 )
-from rlite.engine import current
 
 _NO_ROWS = np.empty(0, np.intp)
 _NO_DOTS = LazyDots()
@@ -58,7 +64,11 @@ def _places(scope: Scope, indices: Any) -> Array:
     if (numbers > 0).all():
         return inside - 1
     if (numbers > 0).any():
-        abort("Can't compute indices.", ("x", "Negative and positive locations can't be mixed."), call=None)
+        abort(
+            "Can't compute indices.",
+            ("x", "Negative and positive locations can't be mixed."),
+            call=None,
+        )
     return np.delete(np.arange(scope.current_size), -inside - 1)
 
 
@@ -135,7 +145,12 @@ def _ends(scope: Scope, n: Value, share: Value, last: bool) -> List:
 
 @builtin("slice_head(.data, ..., n, prop, by = NULL)", dispatch=True)
 def slice_head(
-    context: Context, data: Value, dots: LazyDots, n: Value = MISSING, share: Value = MISSING, by: Promise = None
+    context: Context,
+    data: Value,
+    dots: LazyDots,
+    n: Value = MISSING,
+    share: Value = MISSING,
+    by: Promise = None,
 ) -> Value:
     """The first `n` rows (or the share `prop`) of each group; if negative, all but so many."""
     return _ends(_started(context, data, dots, by), n, share, False)
@@ -143,7 +158,12 @@ def slice_head(
 
 @builtin("slice_tail(.data, ..., n, prop, by = NULL)", dispatch=True)
 def slice_tail(
-    context: Context, data: Value, dots: LazyDots, n: Value = MISSING, share: Value = MISSING, by: Promise = None
+    context: Context,
+    data: Value,
+    dots: LazyDots,
+    n: Value = MISSING,
+    share: Value = MISSING,
+    by: Promise = None,
 ) -> Value:
     """The last `n` rows (or the share `prop`) of each group; if negative, all but so many."""
     return _ends(_started(context, data, dots, by), n, share, True)
@@ -163,7 +183,9 @@ def _candidates(key: Any, grouping: Grouping, counts: Array, largest: bool) -> A
     if type(key) not in (Double, Integer) or len(key) != len(grouping.codes):
         return np.arange(len(grouping.codes))
     numbers = as_doubles(key.with_attrs(None))
-    numbers = np.nan_to_num(-numbers if largest else numbers, nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    numbers = np.nan_to_num(
+        -numbers if largest else numbers, nan=np.inf, posinf=np.inf, neginf=-np.inf
+    )
     if counts.max() <= 1:
         limits = by_group.extremes(numbers, grouping.codes, grouping.count, False)
     else:
@@ -171,7 +193,9 @@ def _candidates(key: Any, grouping: Grouping, counts: Array, largest: bool) -> A
     return np.flatnonzero(numbers <= limits.take(grouping.codes))
 
 
-def _extremes(scope: Scope, order_by: Promise, counts: Array, ties: bool, skip: bool, largest: bool) -> List:
+def _extremes(
+    scope: Scope, order_by: Promise, counts: Array, ties: bool, skip: bool, largest: bool
+) -> List:
     if order_by is MISSING:
         abort("`order_by` is absent but must be supplied.")
     key = _per_row(scope, capture(order_by), "order_by")
@@ -186,8 +210,14 @@ def _extremes(scope: Scope, order_by: Promise, counts: Array, ties: bool, skip: 
     return with_rows(scope.data, rows[places < counts[ranked.codes]])
 
 
-@builtin("slice_min(.data, order_by, ..., n, prop, by = NULL, with_ties = TRUE, na_rm = FALSE)", dispatch=True)
-@builtin("slice_max(.data, order_by, ..., n, prop, by = NULL, with_ties = TRUE, na_rm = FALSE)", dispatch=True)
+@builtin(
+    "slice_min(.data, order_by, ..., n, prop, by = NULL, with_ties = TRUE, na_rm = FALSE)",
+    dispatch=True,
+)
+@builtin(
+    "slice_max(.data, order_by, ..., n, prop, by = NULL, with_ties = TRUE, na_rm = FALSE)",
+    dispatch=True,
+)
 def slice_extreme(
     context: Context,
     data: Value,
@@ -219,7 +249,9 @@ def _sampled(scope: Scope, counts: Array, replace: bool, weight: Promise | None,
     return with_rows(scope.data, np.concatenate([_NO_ROWS, *chosen]))
 
 
-@builtin("slice_sample(.data, ..., n, prop, by = NULL, weight_by = NULL, replace = FALSE)", dispatch=True)
+@builtin(
+    "slice_sample(.data, ..., n, prop, by = NULL, weight_by = NULL, replace = FALSE)", dispatch=True
+)
 def slice_sample(
     context: Context,
     data: Value,
@@ -246,7 +278,14 @@ def _amounts(scope: Scope, amount: Promise) -> Array:
 
 
 @builtin("sample_n(tbl, size, replace = FALSE, weight = NULL, .env = NULL, ...)", dispatch=True)
-def sample_n(data: Value, size: Promise, replace: bool, weight: Promise, _env: Unsupported, _dots: Unsupported) -> Value:
+def sample_n(
+    data: Value,
+    size: Promise,
+    replace: bool,
+    weight: Promise,
+    _env: Unsupported,
+    _dots: Unsupported,
+) -> Value:
     """`size` random rows of each group; superseded by `slice_sample`."""
     scope = Scope(checked_frame(data, "sample_n"), "sample_n")
     counts, sizes = _amounts(scope, size).astype(np.intp), scope.grouping.sizes
@@ -258,8 +297,17 @@ def sample_n(data: Value, size: Promise, replace: bool, weight: Promise, _env: U
     return _sampled(scope, counts, replace, weight, "weight")
 
 
-@builtin("sample_frac(tbl, size = 1, replace = FALSE, weight = NULL, .env = NULL, ...)", dispatch=True)
-def sample_frac(data: Value, size: Promise, replace: bool, weight: Promise, _env: Unsupported, _dots: Unsupported) -> Value:
+@builtin(
+    "sample_frac(tbl, size = 1, replace = FALSE, weight = NULL, .env = NULL, ...)", dispatch=True
+)
+def sample_frac(
+    data: Value,
+    size: Promise,
+    replace: bool,
+    weight: Promise,
+    _env: Unsupported,
+    _dots: Unsupported,
+) -> Value:
     """A random share `size` of each group's rows; superseded by `slice_sample`."""
     scope = Scope(checked_frame(data, "sample_frac"), "sample_frac")
     shares = _amounts(scope, size)
@@ -268,7 +316,9 @@ def sample_frac(data: Value, size: Promise, replace: bool, weight: Promise, _env
             "`size` of sampled fraction must be less or equal to one.",
             ("i", "set `replace = TRUE` to use sampling with replacement."),
         )
-    return _sampled(scope, np.round(shares * scope.grouping.sizes).astype(np.intp), replace, weight, "weight")
+    return _sampled(
+        scope, np.round(shares * scope.grouping.sizes).astype(np.intp), replace, weight, "weight"
+    )
 
 
 def _top(data: Value, amount: Promise, weight: Promise, verb: str) -> List:

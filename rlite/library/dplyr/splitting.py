@@ -9,7 +9,6 @@ import numpy as np
 from rlite.engine import Invisible, LazyDots, builtin, invoke
 from rlite.library.dplyr.checks import checked_frame
 from rlite.library.dplyr.grouping import regrouped
-from rlite.library.dplyr.scope import Scope
 from rlite.library.rlang.capturing import capture_dots
 from rlite.library.rlang.conditions import abort, warning
 from rlite.library.rlang.functions import as_function
@@ -42,7 +41,9 @@ from rlite.values import (
 def _parts(data: List, keep: bool) -> List:
     """A tibble for each group, as a `list_of`."""
     keys, grouping = group_vars(data), grouping_of(data)
-    table = frame_of({n: x for n, x in columns_of(data).items() if keep or n not in keys}, size(data))
+    table = frame_of(
+        {n: x for n, x in columns_of(data).items() if keep or n not in keys}, size(data)
+    )
     attrs = {"ptype": ptype(table), "class": character(["vctrs_list_of", "vctrs_vctr", "list"])}
     return List(chop(table, grouping.sizes, grouping.order), attrs)
 
@@ -53,8 +54,13 @@ def _keyed(data: Value, dots: LazyDots, verb: str) -> Any:
         return frame
     if is_grouped(frame) or is_rowwise(frame):
         if verb == "nest_by":
-            abort("Can't re-group while nesting", ("i", "Either `ungroup()` first or don't supply arguments to `nest_by()`"))
-        warning(f"Calling `{verb}()` on a grouped data frame ignores `...`. Please use `group_by(..., .add = TRUE)` first.")
+            abort(
+                "Can't re-group while nesting",
+                ("i", "Either `ungroup()` first or don't supply arguments to `nest_by()`"),
+            )
+        warning(
+            f"Calling `{verb}()` on a grouped data frame ignores `...`. Please use `group_by(..., .add = TRUE)` first."
+        )
         return frame
     return regrouped(frame, capture_dots(dots), False, None)
 
@@ -85,8 +91,15 @@ def nest_by(data: Value, dots: LazyDots, key: str, keep: bool) -> Value:
 
 def _mapped(frame: List, function: Value, dots: LazyDots, keep: bool) -> list[Any]:
     callee, keys = as_function(function), grouping_of(frame).keys
-    if isinstance(callee, Closure) and len(callee.code.parameters) < 2 and "..." not in callee.code.parameters:
-        abort("`.f` must accept at least two arguments.", ("i", "You can use `...` to absorb unused components."))
+    if (
+        isinstance(callee, Closure)
+        and len(callee.code.parameters) < 2
+        and "..." not in callee.code.parameters
+    ):
+        abort(
+            "`.f` must accept at least two arguments.",
+            ("i", "You can use `...` to absorb unused components."),
+        )
     parts = _parts(frame, keep).data if is_grouped(frame) or is_rowwise(frame) else [frame]
     return [invoke(callee, part, take(keys, np.array([at])), dots) for at, part in enumerate(parts)]
 
@@ -124,7 +137,9 @@ def group_modify(data: Value, function: Value, dots: LazyDots, keep: bool) -> Va
         if not is_data_frame(result):
             abort("The result of `.f` must be a data frame.")
         if clashes := [key for key in keys if key in (names_of(result) or ())]:
-            abort(f"The returned data frame cannot contain the original grouping variables: {', '.join(clashes)}.")
+            abort(
+                f"The returned data frame cannot contain the original grouping variables: {', '.join(clashes)}."
+            )
     return grouped(_labelled(frame, results), keys, drops_empty_groups(frame))
 
 
@@ -141,10 +156,15 @@ def do(data: Value, dots: LazyDots) -> Value:
     if is_rowwise(frame):
         cells = ([x.data[0] if is_list(x) else x for x in part.data] for part in parts)
         parts = [List(row, {"names": character(names_of(frame) or ())}) for row in cells]
-    results = [[eval_tidy(quosure, {".": part, ".data": part}) for _, quosure in arguments] for part in parts]
+    results = [
+        [eval_tidy(quosure, {".": part, ".data": part}) for _, quosure in arguments]
+        for part in parts
+    ]
     keys = grouping_of(frame).key_columns
     if all(named):
-        lists = {str(name): List([row[at] for row in results]) for at, (name, _) in enumerate(arguments)}
+        lists = {
+            str(name): List([row[at] for row in results]) for at, (name, _) in enumerate(arguments)
+        }
         table = frame_of({**keys, **lists}, len(parts))
         return row_by_row(table) if is_grouped(frame) or is_rowwise(frame) else table
     for number, (result,) in enumerate(results, 1):

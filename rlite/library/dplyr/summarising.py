@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, LazyDots, Promise, builtin, library_function
+from rlite.engine import LazyDots, Promise, builtin, current, library_function
 from rlite.library.dplyr.across import batches
 from rlite.library.dplyr.checks import checked_frame
 from rlite.library.dplyr.grouping import regrouped
@@ -24,14 +24,12 @@ from rlite.library.vctrs.groups import (
     drops_empty_groups,
     group_vars,
     grouped,
-    is_grouped,
     is_rowwise,
     reconstructed,
     row_by_row,
 )
 from rlite.library.vctrs.keys import order
 from rlite.library.vctrs.slices import recycle, take
-from rlite.engine import current
 from rlite.values import Call, List, Value, is_data_frame, names_of, option
 
 
@@ -54,7 +52,9 @@ def _summaries(scope: Scope, arguments: Arguments, one_row: bool) -> dict[str, S
                         problem = f"`{label}` must be size 1, not {over.sizes[group]}."
                         scope.refuse(group, problem, ("i", advice))
                     value, over = take(value, over.order), scope.singles
-                parts = columns_of(value) if name is None and is_data_frame(value) else {label: value}
+                parts = (
+                    columns_of(value) if name is None and is_data_frame(value) else {label: value}
+                )
                 results.update({name: Spread(part, over) for name, part in parts.items()})
             for name, spread in results.items():
                 scope.set(name, spread)
@@ -76,7 +76,9 @@ def _summary_frame(scope: Scope, arguments: Arguments, one_row: bool) -> List:
     for name, over in overs.items():
         own = over.sizes[: groups.count]
         for group in np.flatnonzero((own != 1) & (own != sizes))[:1].tolist():
-            abort(f"Can't recycle `{name}` of size {own[group]} to size {sizes[group]} in group {group + 1}.")
+            abort(
+                f"Can't recycle `{name}` of size {own[group]} to size {sizes[group]} in group {group + 1}."
+            )
         steps = np.where(own[output.codes] == 1, 0, output.places)
         columns[name] = take(made[name].value, over.order[over.starts[output.codes] + steps])
     return fresh_frame(scope.data, columns, len(output.codes))
@@ -98,13 +100,20 @@ def _tell_of_groups(data: List, keys: list[str]) -> None:
             ("i", f"Summaries were computed grouped by {in_words(keys, limit=20)}."),
             ("i", f"Output is grouped by {in_words(keys[:-1], limit=20)}."),
             ("i", 'Use `summarise(.groups = "drop_last")` to silence this message.'),
-            ("i", f"Use `summarise(.by = c({', '.join(keys)}))` for per-operation grouping\n  (`?dplyr::dplyr_by`) instead."),
+            (
+                "i",
+                f"Use `summarise(.by = c({', '.join(keys)}))` for per-operation grouping\n  (`?dplyr::dplyr_by`) instead.",
+            ),
         )
 
 
-def summarised(data: List, arguments: Arguments, groups: str | None, by: list[str] | None = None) -> List:
+def summarised(
+    data: List, arguments: Arguments, groups: str | None, by: list[str] | None = None
+) -> List:
     if groups not in (None, "drop_last", "drop", "keep", "rowwise"):
-        choices = 'Possible values are NULL (default), "drop_last", "drop", "keep", and\n  "rowwise"'
+        choices = (
+            'Possible values are NULL (default), "drop_last", "drop", "keep", and\n  "rowwise"'
+        )
         abort(f'`.groups` can\'t be "{groups}"', ("i", choices))
     frame, keys = _summary_frame(Scope(data, "summarise", by), arguments, True), group_vars(data)
     if groups == "rowwise":
@@ -171,7 +180,9 @@ def tally(data: Value, weight: Promise, sort: bool, name: str | None) -> Value:
     """The number of rows (or the sum of `wt`) in each group; with `sort`, the largest first."""
     frame = checked_frame(data, "tally")
     name = count_name(name, group_vars(frame))
-    counts = summarised(frame, [(name, counting(weight))], "keep" if is_rowwise(frame) else "drop_last")
+    counts = summarised(
+        frame, [(name, counting(weight))], "keep" if is_rowwise(frame) else "drop_last"
+    )
     return largest_first(counts, name) if sort else counts
 
 
@@ -180,7 +191,12 @@ def tally(data: Value, weight: Promise, sort: bool, name: str | None) -> Value:
     dispatch=True,
 )
 def count(
-    data: Value, dots: LazyDots, weight: Promise, sort: bool, name: str | None, drop: bool | None = None
+    data: Value,
+    dots: LazyDots,
+    weight: Promise,
+    sort: bool,
+    name: str | None,
+    drop: bool | None = None,
 ) -> Value:
     """The number of rows (or the sum of `wt`) for each combination of the columns in `...`.
 

@@ -9,8 +9,8 @@ import numpy as np
 from rlite.engine import LazyDots, Promise, builtin, invoke
 from rlite.library.dplyr.checks import whole_number
 from rlite.library.dplyr.scope import current_scope
-from rlite.library.rlang.conditions import abort, check_dots_empty
 from rlite.library.rlang.capturing import dynamic_dots
+from rlite.library.rlang.conditions import abort, check_dots_empty
 from rlite.library.vctrs.groups import Grouping
 from rlite.library.vctrs.keys import flattened, group_ids, order
 from rlite.library.vctrs.slices import (
@@ -31,7 +31,6 @@ from rlite.values import (
     MISSING,
     NA_INT,
     NA_LGL,
-    NA_REAL,
     Array,
     Call,
     Double,
@@ -225,7 +224,9 @@ def tiles(x: Any, over: Grouping, n: int) -> Integer:
     small, larger = np.divmod(counts, n)
     place, in_larger = numbers.astype(np.int64) - 1, larger * (small + 1)
     later = larger + (place - in_larger) // np.maximum(small, 1)
-    return integer(np.where(known, np.where(place < in_larger, place // (small + 1), later) + 1, NA_INT))
+    return integer(
+        np.where(known, np.where(place < in_larger, place // (small + 1), later) + 1, NA_INT)
+    )
 
 
 @builtin("ntile(x = row_number(), n)")
@@ -252,7 +253,9 @@ def _running_truth(x: Value, decisive: bool) -> Value:
     flags = as_logicals(x)
     decided = np.logical_or.accumulate(flags == decisive)
     unknown = np.logical_or.accumulate(flags == NA_LGL)
-    return Logical(np.where(decided, decisive, np.where(unknown, NA_LGL, not decisive)).astype(np.int8))
+    return Logical(
+        np.where(decided, decisive, np.where(unknown, NA_LGL, not decisive)).astype(np.int8)
+    )
 
 
 @builtin("cumall(x)")

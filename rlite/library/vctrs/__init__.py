@@ -3,6 +3,7 @@
 IMPORTS = ("base",)
 OFFERS = (
     "combining",
+    "errors",
     "frames",
     "groups",
     "keys",
