@@ -9,7 +9,7 @@ from rlite.library.dplyr.binding import bind_cols, bind_rows
 from rlite.library.dplyr.checks import checked_frame, defunct
 from rlite.library.dplyr.results import as_tibble, renamed_groups, with_columns, with_rows
 from rlite.library.vctrs.frames import bare_frame, columns_of
-from rlite.library.vctrs.groups import group_vars, reconstructed
+from rlite.library.vctrs.groups import reconstructed
 from rlite.library.vctrs.slices import recycle
 from rlite.values import (
     List,
@@ -18,35 +18,9 @@ from rlite.values import (
     as_strings,
     attrs_of,
     integer,
-    is_data_frame,
     names_of,
     row_count,
 )
-
-
-def _regrouped(result: Value, x: List) -> Value:
-    """`result` of an operation on `x`, with groups that fit it."""
-    if not isinstance(result, List) or not is_data_frame(result):
-        return result
-    old, new, keys = columns_of(x), columns_of(result), group_vars(x)
-    if (
-        row_count(result) == row_count(x)
-        and keys
-        and all(new.get(key) is old.get(key) for key in keys)
-    ):
-        return with_columns(x, new)
-    return reconstructed(result, x)
-
-
-@builtin("`[.grouped_df`(x, ...)")
-@builtin("`[.rowwise_df`(x, ...)")
-@builtin("`[<-.grouped_df`(x, ...)")
-@builtin("`[<-.rowwise_df`(x, ...)")
-@builtin("`[[<-.grouped_df`(x, ...)")
-@builtin("`$<-.grouped_df`(x, ...)")
-def indexed(context: Context, x: List, _dots: LazyDots) -> Value:
-    """Index or assign as in a tibble, and bring the groups up to date."""
-    return _regrouped(context.next_method(), x)
 
 
 @builtin("`names<-.grouped_df`(x, value)")

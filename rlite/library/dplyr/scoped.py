@@ -59,7 +59,9 @@ _Maker = Callable[[Any], Quosure]  # the expression that applies a function to o
 @builtin("vars(...)")
 def vars_(dots: LazyDots) -> Value:
     """A selection of columns for the `_at` verbs, or for facets."""
-    return invoke("rlang::quos", dots)
+    arguments = capture_dots(dots)
+    formulas, names = [each.formula for _, each in arguments], [name or "" for name, _ in arguments]
+    return make_list(formulas, {"class": character(["quosures", "list"])}, names=names)
 
 
 @builtin("all_vars(expr)")
