@@ -1,3 +1,5 @@
+import asyncio
+import json
 import os
 import subprocess
 import sys
@@ -7,13 +9,22 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from jupyter_client.manager import start_new_kernel
+from jupyter_server.serverapp import ServerApp
+from tornado.httpclient import AsyncHTTPClient
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.websocket import websocket_connect
 
 
 @pytest.fixture
-def kernel(tmp_path, monkeypatch):
-    for name in ("JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"):
+def installed(tmp_path, monkeypatch):
+    for name in ("JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "IPYTHONDIR"):
         monkeypatch.setenv(name, str(tmp_path))
     subprocess.run([sys.executable, "-m", "rlite", "--install-kernel"], check=True, env=os.environ)
+
+
+@pytest.fixture
+def kernel(installed, tmp_path):
     manager, client = start_new_kernel(kernel_name="rlite", cwd=str(tmp_path))
     yield client
     client.stop_channels()
@@ -46,6 +57,44 @@ def test_a_loop_sends_its_lines_in_few_messages(kernel, step):
     assert printed == "".join(f"[1] {i}\n" for i in range(1, 10001))
     assert len(texts) < 1000
     assert "image/png" in plot["data"]
+
+
+async def through_a_server(code, folder):
+    server = ServerApp(ip="127.0.0.1", root_dir=str(folder), allow_root=True)
+    server.init_signal = lambda: None
+    server.initialize([], find_extensions=False, new_httpserver=False)
+    (listener,) = bind_sockets(0, "127.0.0.1")
+    (web := HTTPServer(server.web_app)).add_socket(listener)
+    address = f"127.0.0.1:{listener.getsockname()[1]}/api/kernels"
+    token = f"?token={server.identity_provider.token}"
+    try:
+        started = await AsyncHTTPClient().fetch(
+            f"http://{address}{token}", method="POST", body='{"name": "rlite"}'
+        )
+        name = json.loads(started.body)["id"]
+        socket = await websocket_connect(f"ws://{address}/{name}/channels{token}")
+        header = {"msg_id": "cell", "msg_type": "execute_request", "version": "5.3"}
+        request = {"header": header, "parent_header": {}, "metadata": {}, "channel": "shell"}
+        await socket.write_message(
+            json.dumps(request | {"content": {"code": code, "silent": False}})
+        )
+        contents = []
+        while not contents or contents[-1].get("execution_state") != "idle":
+            message = json.loads(await asyncio.wait_for(socket.read_message(), 60))
+            if message["channel"] == "iopub" and message["parent_header"].get("msg_id") == "cell":
+                contents.append(message["content"])
+        socket.close()
+        return contents
+    finally:
+        await server.kernel_manager.shutdown_all(now=True)
+        web.stop()
+
+
+def test_a_server_passes_on_all_of_a_long_output(installed, tmp_path):
+    contents = asyncio.run(through_a_server("for (i in 1:10000) print(i); plot(1)", tmp_path))
+    printed = "".join(each.get("text", "") for each in contents)
+    assert printed == "".join(f"[1] {i}\n" for i in range(1, 10001))
+    assert "image/png" in contents[-2]["data"]
 
 
 def test_the_magic_passes_variables_both_ways(tmp_path):

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Invisible,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+)
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.formulas import factor_codes, terms_of
 from rlite.library.stats.models.frames import variable_names
@@ -26,6 +36,7 @@ from rlite.values import (
     double,
     integer,
     is_data_frame,
+    length,
     make_call,
     matrix,
     names_attr,
@@ -95,8 +106,8 @@ def log_linear(
     data: Value = None,
     _subset: Unsupported = None,
     _na_action: Unsupported = None,
-    _fitted: Ignored = None,
-    _parameters: Ignored = None,
+    with_fitted: bool = False,
+    with_effects: bool = True,
 ) -> Value:
     """Fit a log-linear model to a table, or to a data frame with counts on the formula's left."""
     right = make_call("~", formula.args[-1])
@@ -108,10 +119,20 @@ def log_linear(
     places = np.array([axes.index(name) + 1 if name in axes else int(name) for name in variables])
     members = [frozenset(places[codes > 0].tolist()) for codes in factor_codes(terms).T]
     margins = [integer(sorted(own)) for own in members if not any(own < other for other in members)]
-    fit = invoke("loglin", data, List(margins), fit=True, param=True, print=False)
-    fields = {"call": context.matched_call(), "formula": formula, "frequencies": data}
-    fields |= {"deviance": fit.get("lrt"), "fitted": fit.get("fit"), "terms": terms_of(formula)}
-    return record(dict(fit.items()) | fields, "loglm")
+    fit = invoke("loglin", data, List(margins), fit=with_fitted, param=with_effects, print=False)
+    fields = {"fitted" if name == "fit" else name: value for name, value in fit.items()}
+    fields |= {"call": context.matched_call(), "formula": formula}
+    fields |= {"frequencies": data} if with_fitted else {}
+    fields |= {"deviance": fit.get("lrt"), "nobs": length(data), "terms": terms_of(formula)}
+    return record(fields, "loglm")
+
+
+def _refitted(context: Context, fit: List, needed: str, setting: str, what: str) -> List:
+    if fit.get(needed) is not None:
+        return fit
+    current().write(f"Re-fitting to {what}\n")
+    call = invoke("update", fit, evaluate=False, **{setting: True})
+    return invoke("eval", call, context.env)
 
 
 @builtin("print.loglm(x, ...)")
@@ -126,26 +147,28 @@ def print_log_linear(x: List, _dots: Ignored) -> Invisible:
 
 
 @builtin("coef.loglm(object, ...)")
-def log_linear_effects(fit: List, _dots: Ignored) -> Value:
+def log_linear_effects(context: Context, fit: List, _dots: Ignored) -> Value:
     """The effects of each term, which sum to zero."""
-    return fit.get("param")
+    return _refitted(context, fit, "param", "param", "calculate missing coefficients").get("param")
 
 
 @builtin("fitted.loglm(object, ...)")
-def expected_counts(fit: List, _dots: Ignored = None) -> Value:
+def expected_counts(context: Context, fit: List, _dots: Ignored = None) -> Value:
     """The expected counts."""
+    fit = _refitted(context, fit, "fitted", "fitted", "get fitted values")
     shape = {name: attr(fit.get("fitted"), name) for name in ("dim", "dimnames")}
     return with_attrs(fit.get("fitted"), shape)
 
 
 @builtin('residuals.loglm(object, type = c("deviance", "pearson", "response"), ...)')
-def count_residuals(fit: List, kind: Choice, _dots: Ignored) -> Value:
+def count_residuals(context: Context, fit: List, kind: Choice, _dots: Ignored) -> Value:
     """The residual of each cell."""
+    fit = _refitted(context, fit, "fitted", "fitted", "get frequencies and fitted values")
     y, mu = numbers(fit, "frequencies"), numbers(fit, "fitted")
     values = (y - mu) / (np.sqrt(mu) if kind == "pearson" else 1)
     if kind == "deviance":
         values = np.sign(values) * np.sqrt(2 * np.abs(y * np.log((y + (y == 0)) / mu) - values))
-    return double(values, attrs_of(expected_counts(fit)))
+    return double(values, attrs_of(expected_counts(context, fit)))
 
 
 @builtin("anova.loglm(object, ...)")

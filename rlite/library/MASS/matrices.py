@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Unsupported, builtin, invoke
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
     RError,
@@ -56,7 +56,7 @@ def multivariate_normal(
     covariance: Value,
     tolerance: float,
     empirical: bool,
-    _eispack: Ignored,
+    _eispack: Unsupported,
 ) -> Value:
     """Draw `n` rows from a multivariate normal distribution.
 

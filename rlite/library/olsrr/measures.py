@@ -62,8 +62,14 @@ class Submodels:
             raise RError(f"the index of a variable must be from 1 to {len(terms)}")
         return [terms[at - 1] for at in as_integers(chosen)]
 
-    def measures(self, score: Score, largest: Score | None = None) -> dict[str, float]:
-        """Sawa's criterion and Mallows' Cp take the error variance from the `largest` model."""
+    def measures(
+        self, score: Score, largest: Score | None = None, terms: int | None = None
+    ) -> dict[str, float]:
+        """Sawa's criterion and Mallows' Cp take the error variance from the `largest` model.
+
+        As in olsrr, Sawa's counts `terms`, all by default, and not their coefficients.
+        """
+        terms = len(self.labels) if terms is None else terms
         n, (p, rss), largest = self.space.rows, score, largest or self.full
         variance, unexplained = (
             np.divide(largest.deviance, n - largest.rank),
@@ -76,7 +82,7 @@ class Submodels:
             "adj_r2": 1 - unexplained * np.divide(n - self.null.rank, n - p),
             "aic": minus_twice_log_lik + 2 * (p + 1),
             "sbc": minus_twice_log_lik + math.log(n) * (p + 1),
-            "sbic": misfit + 2 * (p + 2) * ratio - 2 * ratio**2,
+            "sbic": misfit + 2 * (terms + 3) * ratio - 2 * ratio**2,
             "mallows_cp": rss / variance - (n - 2 * p),
             "rmse": math.sqrt(rss / n),
             "msep": rss / n * np.divide((n + 1) * (n - 2), n - p - 1),

@@ -49,6 +49,7 @@ class _Step(NamedTuple):
     term: Term
     added: bool
     score: Score
+    terms: int  # in the model after it
 
 
 class _Search:
@@ -67,6 +68,7 @@ class _Search:
         self.allowed = [term for term in self.models.labels if term not in barred]
         self.chosen = list(self.allowed if direction == "backward" else self.fixed)
         self.start = self.score = self.models.space.score(self.chosen)
+        self.first_terms = len(self.chosen)
         self.steps: list[_Step] = []
 
     def options(self, adding: bool) -> list[_Step]:
@@ -75,7 +77,8 @@ class _Search:
         pool, skipped = (self.allowed, self.chosen + gone) if adding else (self.chosen, self.fixed)
         terms = [term for term in pool if term not in skipped]
         scores = self.models.space.scores(self.chosen, terms, adding)
-        return [_Step(term, adding, score) for term, score in zip(terms, scores, strict=True)]
+        size = len(self.chosen) + (1 if adding else -1)
+        return [_Step(term, adding, score, size) for term, score in zip(terms, scores, strict=True)]
 
     def tests(self, options: list[_Step]) -> tuple[Array, Array]:
         """The partial F statistic of each option's variable, and its p-value."""
@@ -120,18 +123,21 @@ class _Search:
         self.take(options[best])
         return True
 
-    def measures(self, score: Score, criterion: str) -> dict[str, float]:
+    def measures(self, score: Score, terms: int, criterion: str) -> dict[str, float]:
         return self.models.measures(
-            score, score if self.direction == "backward" and criterion != "p" else None
+            score, score if self.direction == "backward" and criterion != "p" else None, terms
         )
 
     def step_by_criterion(self, adding: bool, criterion: str) -> bool:
         options, sign = self.options(adding), -1 if criterion.endswith("r2") else 1
-        values = np.array([self.measures(option.score, criterion)[criterion] for option in options])
+        values = np.array(
+            [self.measures(option.score, option.terms, criterion)[criterion] for option in options]
+        )
         self.show(options, _CRITERIA[criterion], values)
         if (
             not options
-            or not np.nanmin(sign * values) < sign * self.measures(self.score, criterion)[criterion]
+            or not np.nanmin(sign * values)
+            < sign * self.measures(self.score, len(self.chosen), criterion)[criterion]
         ):
             return False
         self.take(options[np.nanargmin(sign * values)])
@@ -141,7 +147,7 @@ class _Search:
         if not self.steps and criterion == "p" and self.direction != "backward":
             raise RError("None of the variables satisfy the criteria for entering the model.", None)
         names = ["r2", "adj_r2", "aic", "sbc", "sbic"] + ["mallows_cp", "rmse"] * (criterion == "p")
-        rows = [self.measures(step.score, criterion) for step in self.steps]
+        rows = [self.measures(step.score, step.terms, criterion) for step in self.steps]
         metrics = {
             "step": np.arange(1, len(rows) + 1),
             "variable": character([self.models.labels[step.term] for step in self.steps]),
@@ -153,7 +159,7 @@ class _Search:
         metrics |= {name: np.array([row[name] for row in rows]) for name in names}
         others = {
             "full_model": self.models.model,
-            "start": record(self.measures(self.start, criterion)),
+            "start": record(self.measures(self.start, self.first_terms, criterion)),
         }
         fields = {
             "metrics": data_frame(metrics),

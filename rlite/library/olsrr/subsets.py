@@ -61,7 +61,9 @@ def _all_subsets(
     for number, subset in enumerate(tracked(subsets, "subsets"), 1):
         measures = {
             _RENAMED.get(name, name): value
-            for name, value in models.measures(models.space.score(subset)).items()
+            for name, value in models.measures(
+                models.space.score(subset), terms=len(subset)
+            ).items()
         }
         rows.append({"number": number, "terms": subset, "n": len(subset), **measures})
     return rows

@@ -37,6 +37,8 @@ from rlite.values.coercion import TRUTH_WORDS, parse_number
 Cell = str | float | bool | dt.datetime | None
 _EPOCH, _EXCEL_EPOCH = dt.datetime(1970, 1, 1), dt.datetime(1899, 12, 30)
 _TIMES_START = dt.datetime(1899, 12, 31)
+_MAC_EPOCH = dt.datetime(1904, 1, 1)
+_XLS_1904 = rb"\x22\0\x02\0\x01\0(?=[\x0e\xb7]\0|\xb7\x01)"  # the record, and the start of the next
 _TYPES = {bool: "logical", dt.datetime: "date", float: "numeric", str: "text"}  # widest last
 _RANGE = re.compile(r"(?:'?(.+?)'?!)?\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?", re.I)
 _MOST_CELLS = 10**8
@@ -78,6 +80,31 @@ def _sheet_cells(name: str, sheet: Value) -> list[list[Any]]:
             )
         found = book.get_sheet_by_index(at, load_merged_cells=False)
         return found.to_python(skip_empty_area=False)
+
+
+def _counts_from_1904(name: str) -> bool:
+    """As workbooks from older Macs do. calamine allows for it in dates, but does not tell."""
+    data = streams.read_stored(name)
+    if not data.startswith(b"PK"):
+        return re.search(_XLS_1904, data, re.S) is not None
+    with streams.zip_archive(name) as archive:
+        books = (part for part in archive.namelist() if part.endswith("workbook.xml"))
+        return any(re.search(rb"date1904=.(1|true)", archive.read(part)) for part in books)
+
+
+def _from_1904(raw: Any) -> Any:
+    if isinstance(raw, dt.time):
+        return dt.datetime.combine(_MAC_EPOCH, raw)
+    return _MAC_EPOCH + raw if isinstance(raw, dt.timedelta) else raw
+
+
+def _recounted(cell: Cell, kind: str) -> Cell:
+    """A date as its number of days since 1904, or the reverse, if its column needs that."""
+    if isinstance(cell, dt.datetime) and kind in ("text", "numeric"):
+        return (cell - _MAC_EPOCH) / dt.timedelta(days=1)
+    if isinstance(cell, float) and kind == "date":
+        return _MAC_EPOCH + dt.timedelta(days=cell)
+    return cell
 
 
 def _cell(raw: Any, missing: list[Any], trim: bool) -> Cell:
@@ -215,6 +242,8 @@ def read_excel(
         unsupported('a range that is not written like "B2:D9"')
     missing = as_strings(na)
     raw = _sheet_cells(name, corners[1] if corners and corners[1] else sheet)
+    if is_mac := _counts_from_1904(name):
+        raw = [list(map(_from_1904, row)) for row in raw]
     rows = [[_cell(cell, missing, trim) for cell in row] for row in raw]
     has_header = not is_character(col_names) and as_flag(col_names, "col_names")
     rows = _block(rows, corners) if corners else _trimmed(rows[skip:], most_rows + has_header)
@@ -243,6 +272,8 @@ def read_excel(
             if kinds[at] == "guess"
             else kinds[at]
         )
+        if is_mac:
+            cells = tuple(_recounted(cell, kind) for cell in cells)
         result.append((label, _column(cells, kind, label)))
     return make_tibble(result, max(len(rows) - has_header, 0))
 

@@ -167,7 +167,7 @@ def _are_short(numbers: Any, digits: int) -> bool:
 
 
 def _shown_count(x: Atomic, heading: str, settings: _Settings) -> int:
-    count = settings.vec_len
+    count = min(settings.vec_len, 2**31)
     if isinstance(x, Character) and settings.fills_line:
         room = settings.width - (4 + 3 * settings.nest_lev + len(heading))
         texts = string_cells(x.data[: settings.width].tolist(), quote=True)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 import numpy as np
 
@@ -60,6 +61,9 @@ def _zone(name: str) -> tzinfo:
     try:
         return zoneinfo.ZoneInfo(name)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        if fixed := re.fullmatch(r"([A-Za-z]{3,})([+-]?)([01]?\d)(?::([0-5]\d))?", name):
+            west = timedelta(hours=int(fixed[3]), minutes=int(fixed[4] or 0))  # POSIX
+            return timezone(west if fixed[2] == "-" else -west, fixed[1])
         raise RError(f"unknown time zone '{name}'; OlsonNames() lists the known ones") from None
 
 

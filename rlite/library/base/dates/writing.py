@@ -136,7 +136,8 @@ def _write(clock: Clock, template: str, digits: int = 0) -> Array:
 
 def _needed_decimals(clock: Clock, most: int) -> int:
     seconds = clock.seconds[clock.known]
-    enough = (n for n in range(most) if (np.abs(seconds - np.round(seconds, n)) < 1e-6).all())
+    # Decimals are cut off, not rounded, so 20.0999999 needs them all.
+    enough = (n for n in range(most) if (seconds - np.floor(seconds * 10**n) / 10**n < 1e-6).all())
     return next(enough, most)
 
 

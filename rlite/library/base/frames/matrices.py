@@ -66,6 +66,10 @@ def _is_number_like(column: Value) -> bool:
     return is_plain and not (is_object(column) and inherits(column, "Date", "POSIXt", "difftime"))
 
 
+def _is_number_matrix(column: Any) -> bool:
+    return is_tabular(column) and is_numeric(column) and not is_object(column)
+
+
 def _as_text(column: Vector) -> Vector:
     if is_factor(column):
         return factor_labels(column)
@@ -93,6 +97,9 @@ def as_matrix(x: List, force_row_names: Value = NA, _dots: Ignored = None) -> Ve
     elif not all(isinstance(column, Atomic) for column in columns):
         columns = [factor_labels(column) if is_factor(column) else column for column in columns]
     elif not all(map(_is_number_like, columns)):
+        if any(map(_is_number_matrix, x.data)):  # its columns share one format
+            whole = [_as_text(c).with_attrs(c.attrs) if _is_number_matrix(c) else c for c in x.data]
+            return as_matrix(List(whole, x.attrs), force_row_names)
         columns = list(map(_as_text, columns))
     return _matrix(x, [name for name, _ in flat], columns, force_row_names)
 

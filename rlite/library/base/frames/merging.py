@@ -11,6 +11,7 @@ from rlite.library.base.frames.binding import concatenated, stack_column
 from rlite.library.base.frames.construction import as_is
 from rlite.library.base.frames.selection import column_rows
 from rlite.numerics.joins import pair_rows, shell_order
+from rlite.toolkit.keys import as_written
 from rlite.values import (
     MISSING,
     Array,
@@ -111,7 +112,7 @@ def _join(
 ) -> tuple[Array, Array, Array, Array]:
     """The rows that pair up, from each side, and then each side's rows without a partner."""
     keys, size = list(map(_comparable, left, right)), len(left[0])
-    codes, firsts = row_codes(keys)
+    codes, firsts = row_codes(keys if len(keys) == 1 else list(map(as_written, keys)))
     left_sizes = np.bincount(codes[:size], minlength=len(firsts))
     right_sizes = np.bincount(codes[size:], minlength=len(firsts))
     shared = (left_sizes > 0) & (right_sizes > 0)

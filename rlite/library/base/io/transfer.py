@@ -18,6 +18,7 @@ from rlite.library.base.io.connections import (
     writing,
 )
 from rlite.library.base.io.scanning import readable_text
+from rlite.library.base.text.encodings import check_bytes_known
 from rlite.values import (
     KINDS,
     NA_INT,
@@ -59,7 +60,7 @@ def read_lines(
 
 
 @builtin('writeLines(text, con = stdout(), sep = "\\n", useBytes = FALSE)', visible=False)
-def write_lines(text: Value, con: Value = "", sep: str = "\n", _bytes: Ignored = None) -> None:
+def write_lines(text: Value, con: Value = "", sep: str = "\n", use_bytes: bool = False) -> None:
     """Write each string on a line of its own.
 
     > writeLines(c("one", "two"))
@@ -69,6 +70,8 @@ def write_lines(text: Value, con: Value = "", sep: str = "\n", _bytes: Ignored =
     if not is_character(text):
         raise RError("can only write character objects")
     lines = as_strings(text)
+    if use_bytes:
+        check_bytes_known(lines)
     lines = ["NA" if line is None else line for line in lines] if None in lines else lines
     with writing(con) as out:
         out.write(sep.join([*lines, ""]))

@@ -31,12 +31,14 @@ from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
     Call,
+    Environment,
     Foreign,
     Function,
     List,
     Logical,
     RError,
     Value,
+    as_flag,
     as_strings,
     box,
     character,
@@ -358,7 +360,7 @@ def _failure(expr: Value, value: Value) -> str | None:
 
 @builtin("stopifnot(..., exprs, local = TRUE)")
 def stopifnot(
-    ctx: Context, dots: LazyDots, block: Promise | None = None, _local: Ignored = None
+    ctx: Context, dots: LazyDots, block: Promise | None = None, local: Value = True
 ) -> Invisible:
     """Signal an error unless every argument is all TRUE. An argument's name is its message."""
     for check in dots.args:
@@ -374,7 +376,9 @@ def stopifnot(
             if isinstance(block.expr, Call) and block.expr.head == "{"
             else [block.expr]
         )
-        checks += [(None, Promise(expr, ctx.env)) for expr in exprs]
+        if not isinstance(local, Environment):
+            local = ctx.env if as_flag(local, "local") else current().global_env
+        checks += [(None, Promise(expr, local)) for expr in exprs]
     for name, check in checks:
         problem = None if check.expr is MISSING else _failure(check.expr, check.force())
         if problem is not None:

@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, generic
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    builtin,
+    current,
+    generic,
+    match_function,
+)
 from rlite.engine.core.dispatch import pass_on, use_method
 from rlite.engine.jumps import Return
-from rlite.values import MISSING, Function, Value
+from rlite.values import MISSING, Environment, Value
 
 
 @builtin("UseMethod(generic, object)", primitive=True)
@@ -28,10 +37,12 @@ def next_method_(ctx: Context, name: str | None, _object: Ignored, extra: LazyDo
 
 @builtin("registerS3method(genname, class, method, envir = parent.frame())")
 @builtin(".S3method(generic, class, method, envir)")
-def register_method(name: str, kind: str, method: Function, _envir: Ignored) -> Invisible:
-    """Make a function the method of a generic for a class, without giving it a name."""
-    current().register_method(f"{name}.{kind}", method)
-    return Invisible(method)
+def register_method(
+    ctx: Context, name: str, kind: str, method: Value, envir: Environment | None = None
+) -> Invisible:
+    """Make a function, or the one of this name in `envir`, the method of a generic for a class."""
+    current().register_method(f"{name}.{kind}", match_function(method, envir or ctx.env))
+    return Invisible()
 
 
 generic(

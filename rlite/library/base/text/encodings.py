@@ -6,7 +6,7 @@ import codecs
 import unicodedata
 from typing import Any
 
-from rlite.engine import Unsupported, builtin
+from rlite.engine import Unsupported, builtin, current
 from rlite.library.base.text.elementwise import each, from_bytes, text_attrs, texts_of, to_bytes
 from rlite.values import (
     NA_CHARACTER,
@@ -25,6 +25,7 @@ from rlite.values import (
     logical,
     raw_vector,
     recycled,
+    unsupported,
 )
 
 _LOOKALIKES = str.maketrans(
@@ -158,6 +159,24 @@ def _stand_in(data: bytes, letter: str | None, sub: str) -> str:
     return sub * len(data)
 
 
+class _Latin1Texts(set[str]):
+    """What `iconv` has made. Strings carry no encoding, so such a text's bytes are not known."""
+
+
+def check_bytes_known(texts: list[Any]) -> None:
+    if not current().state(_Latin1Texts).isdisjoint(texts):
+        unsupported('useBytes = TRUE for Latin-1 text; write to file(name, encoding = "latin1")')
+
+
+@builtin("iconvlist()")
+def list_encodings() -> Value:
+    """The names of encodings that `iconv` knows."""
+    from encodings.aliases import aliases
+
+    names = {name for name in aliases.values() if not name.endswith(("_codec", "mbcs", "rot_13"))}
+    return character(sorted(name.upper().replace("_", "-") for name in names))
+
+
 @builtin(
     'iconv(x, from = "", to = "", sub = NA, mark = TRUE, toRaw = FALSE)',
     needs="is.character(x) || all(vapply(x, is.raw, NA))",
@@ -190,6 +209,8 @@ def iconv(
             return None
         if to_raw:
             return raw_vector(written)
+        if writing == "iso8859-1" and not written.isascii():
+            current().state(_Latin1Texts).add(written.decode(writing))
         return written.decode(writing) if writing == "iso8859-1" else from_bytes(written)
 
     if isinstance(x, List):

@@ -142,6 +142,8 @@ def _from_perl(source: str) -> str:
         token = found[0]
         if token[0] == "[":
             token = f"[{found[1]}{_PERL_MEMBER.sub(_perl_member, found[2])}]"
+        elif token == "^":  # with (?m), PCRE sees no line after a final newline
+            token = r"(?:^(?!(?<=\n)\Z))" if re.search(r"\(\?[a-z]*m", source) else token
         parts.append(_literal(token) or _PERL_ESCAPES.get(token, token))
     return "".join(parts)
 

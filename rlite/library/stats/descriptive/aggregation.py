@@ -25,6 +25,7 @@ from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.frames.selection import column_rows
 from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.keys import as_written
 from rlite.values import (
     MISSING,
     Array,
@@ -78,7 +79,7 @@ def _levels(key: Vector) -> tuple[Array, Vector]:
     if is_factor(key):
         codes = np.arange(1, len(levels_of(key)) + 1)
         return np.subtract(key.data, 1, dtype=np.intp), integer(codes, other_attrs(key, "names"))
-    codes, firsts = sorted_codes(key)
+    codes, firsts = sorted_codes(as_written(key))
     return codes, column_rows(key, firsts[~key.take(firsts).is_na()])
 
 

@@ -21,6 +21,7 @@ from rlite.library.stats.models.linear_methods import (
     weighted_squares,
 )
 from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.models.variables import has_factor_response
 from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
@@ -84,6 +85,8 @@ def anova_lm(fit: List, dots: Dots) -> Value:
     """
     if len(dots):
         return invoke("anova.lmlist", fit, dots)
+    if has_factor_response(fit):
+        raise RError("the response is a factor, so it has no sums of squares")
     rss = residual_squares(fit)
     if rss < 1e-10 * weighted_squares(numbers(fit, "fitted.values"), numbers(fit, "weights")):
         warn("ANOVA F-tests on an essentially perfect fit are unreliable")

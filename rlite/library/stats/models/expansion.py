@@ -199,6 +199,8 @@ def expand(
     expander = _Expander(dot, dot_is_name and dot is None)
     *response, right = formula.args
     if response:
+        if isinstance(response[0], str):
+            raise RError("invalid term in model formula")
         expander.variable(response[0])
     terms = expander.terms(right)
     if expander.saw_dot and dot:

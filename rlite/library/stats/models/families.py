@@ -23,7 +23,6 @@ from rlite.engine import (
     evaluate,
     generic,
     invoke,
-    match_function,
     provides,
 )
 from rlite.numerics import families as arithmetic
@@ -347,7 +346,7 @@ def family_of_fit(fit: List, _dots: Ignored) -> Value:
 def as_family(given: Value, env: Environment) -> List:
     """A family from itself, the function that makes it, or that function's name."""
     if is_character(given):
-        given = match_function(given, env)
+        given = invoke("get", given, envir=env, mode="function")
     family = invoke(given) if isinstance(given, Function) else given
     if not isinstance(family, List) or family.get("family") is None:
         raise RError("'family' not recognized")
@@ -357,13 +356,11 @@ def as_family(given: Value, env: Environment) -> List:
 class Family:
     """A family object's functions, on arrays."""
 
-    def __init__(self, family: List) -> None:
+    def __init__(self, family: List, needed: tuple[str, ...] = ("variance", "linkinv")) -> None:
         self.object, self._elements = family, dict(family.items())
         self.name = as_string(self._elements["family"])
         self.is_builtin = True
-        if not all(
-            isinstance(self._elements.get(each), Function) for each in ("variance", "linkinv")
-        ):
+        if not all(isinstance(self._elements.get(each), Function) for each in needed):
             raise RError("'family' argument seems not to be a valid family object", None)
         self.link = Link(*map(self._function, ("linkfun", "linkinv", "mu.eta", "valideta")))
         self.distribution = Distribution(

@@ -26,6 +26,7 @@ from rlite.library.stats.models.reports import (
     print_estimates,
     print_quartiles,
 )
+from rlite.library.stats.models.variables import has_factor_response
 from rlite.library.stats.p_values import upper_tail
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.shapes import case_labels
@@ -151,6 +152,9 @@ def summary_lm(
         warn("calling summary.lm(<fake-lm-object>) ...")
     residuals, weights, df = box(fit.get("residuals")), numbers(fit, "weights"), residual_df(fit)
     rss = weighted_squares(residuals.data, weights)
+    if has_factor_response(fit):
+        warn("\u2018^\u2019 not meaningful for factors")
+        rss = NA_REAL
     variance = rss / df if df else math.nan
     kept, names, unscaled = unscaled_covariance(fit)
     estimates = numbers(fit, "coefficients")

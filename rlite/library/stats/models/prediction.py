@@ -70,7 +70,9 @@ def _cases(fit: List, newdata: Value, na_action: Value) -> _Cases:
     if isinstance(call, Call) and "offset" in call.names:
         env = environment_of(fit.get("terms"))
         given = evaluate(call.arg("offset"), evaluation_env(newdata, env, env))
-        total = total + (0.0 if given is None else recycled(as_doubles(given), row_count(frame)))
+        if given is not None:  # R's own `+`, which warns of lengths that do not fit
+            start = double(np.zeros(row_count(frame)) + total)
+            total = as_doubles(invoke("+", start, double(as_doubles(given))))
     return _Cases(design, total, None, True)
 
 
@@ -95,7 +97,10 @@ def _not_estimable(fit: List, design: ModelDesign, tolerance: float) -> Array:
 
 def _means(fit: List, cases: _Cases, deficient: str, tolerance: float) -> Any:
     design, coefficients = cases.design, _known_coefficients(fit)
-    means = predictions(design.columns, coefficients) + cases.offset
+    means = predictions(design.columns, coefficients)
+    if np.size(cases.offset) > len(means) > 0:
+        return double(recycled(means, np.size(cases.offset)) + cases.offset)
+    means = means + cases.offset
     attrs: dict[str, Value] = {"names": design.row_names} if len(means) else {}
     if cases.is_new and as_int(fit.get("rank")) < len(coefficients):
         if deficient == "simple":
@@ -112,7 +117,13 @@ def _means(fit: List, cases: _Cases, deficient: str, tolerance: float) -> Any:
     return double(means, attrs)
 
 
-def _unit_variances(fit: List, design: ModelDesign) -> Array:
+def _unit_variances(fit: List, cases: _Cases) -> Array:
+    design = cases.design
+    if np.size(cases.offset) > design.columns.rows > 0:
+        raise RError(
+            f"the offset has {np.size(cases.offset)} values, but 'newdata' has "
+            f"{design.columns.rows} rows"
+        )
     if not as_int(fit.get("rank")):
         return np.zeros(design.columns.rows)
     solution = solution_of(fit)
@@ -209,7 +220,7 @@ def predict_lm(
     if scale is None:
         df = residual_df(fit)
     variance = scale**2 if scale is not None else residual_squares(fit) / df if df else math.nan  # type: ignore[operator]
-    spread = variance * (spread if kind == "terms" else _unit_variances(fit, cases.design))
+    spread = variance * (spread if kind == "terms" else _unit_variances(fit, cases))
     has_rows = cases.is_new and min(len(spread), as_int(fit.get("rank"))) > 1  # R drops to a vector
     named = has_rows or kind == "terms" or (not cases.is_new and fit.get("weights") is not None)
     shape = {
@@ -270,7 +281,7 @@ def predict_glm(
     )
     means, errors = result.data[:2] if with_errors else (result, None)
     if kind == "response":
-        link = Family(fit.get("family")).link
+        link = Family(fit.get("family"), needed=("linkinv",)).link
         errors = errors and double(errors.data * np.abs(link.slope(means.data)), means.attrs)
         means = double(
             np.where(np.isnan(means.data), means.data, link.inverse(means.data)), means.attrs

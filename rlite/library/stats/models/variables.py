@@ -134,10 +134,18 @@ def with_levels(column: Any, name: str, levels: list[Any]) -> Any:
     known = {level: code for code, level in enumerate(levels, 1)}
     new = [level for level in levels_of(present) if level not in known]
     if new:
-        raise RError(f"factor {name} has new level{'s' * (len(new) > 1)} {', '.join(new)}")
+        raise RError(
+            f"factor {name} has new level{'s' * (len(levels_of(present)) > 1)} {', '.join(new)}"
+        )
     recoded = np.array([known.get(None, NA_INT), *map(known.get, levels_of(present))])
     codes = recoded.take(present.data, mode="clip")
     return make_factor(codes, levels, ordered=inherits(column, "ordered"))
+
+
+def has_factor_response(fit: List) -> bool:
+    terms = fit.get("terms")
+    kinds = as_strings(attr(terms, "dataClasses"))
+    return as_strings(attr(terms, "response")) == ["1"] and kinds[:1] in (["factor"], ["ordered"])
 
 
 def default_action(data: Value) -> Value:

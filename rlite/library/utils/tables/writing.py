@@ -193,6 +193,10 @@ def write_table(
     quotes = not is_logical(quote) or as_flag(quote, "quote")
     chosen = range(1, len(flat) + 1) if is_logical(quote) else as_integers(quote).tolist()
     columns = [_column(values, quotes and at in chosen) for at, (_, values) in enumerate(flat, 1)]
+    if len(flat) > len(frame) and any(column.quoted for column in columns):
+        # With a matrix among columns of text, R writes the numbers as `as.matrix` formats them.
+        cells, count = box(invoke("as.matrix", frame)).with_attrs(None), np.arange(rows)
+        columns = [x._replace(values=cells.take(at * rows + count)) for at, x in enumerate(columns)]
     if is_character(row_names):
         labels = box(row_names)
         if len(labels) != rows:

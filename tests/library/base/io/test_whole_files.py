@@ -6,6 +6,7 @@ import pytest
 
 from rlite import cache
 from rlite.library.base.io.drafts import replacing
+from rlite.values import RError
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs links, permissions and size limits")
 WRITERS = [
@@ -82,6 +83,12 @@ def test_standard_output_is_written_where_it_leads(tmp_path):
         rlite("writeLines('here', '/dev/stdout')", tmp_path, stdout=out)
         out.seek(0)
         assert out.read() == "here\n"
+
+
+def test_bytes_that_are_not_known_are_not_written(run):
+    assert run("writeLines('\u00e9', useBytes = TRUE)") == "\u00e9\n"
+    with pytest.raises(RError, match="useBytes"):
+        run("writeLines(iconv('\u00e9', 'UTF-8', 'latin1'), useBytes = TRUE)")
 
 
 def test_a_damaged_cache_file_is_rebuilt(tmp_path, monkeypatch):
