@@ -136,6 +136,13 @@ class Session(Machine):
             invoke(loaded.get(".onLoad"), "", package)
         return loaded
 
+    def home_of(self, module: str) -> Environment:
+        """What encloses the built-ins of a Python module: their package, if that is loaded."""
+        package = module.removeprefix("rlite.library.").partition(".")[0]
+        if package in self.library.default_packages:
+            return self.library_env
+        return self.namespaces.get(package, self.library_env)
+
     def search_path(self) -> list[SearchEnvironment]:
         """What is attached, after the global environment."""
         return [env for env in self.global_env.chain() if isinstance(env, SearchEnvironment)]

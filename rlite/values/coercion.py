@@ -15,6 +15,7 @@ from rlite.values.core.constructors import box, character, make_list, unbox
 from rlite.values.core.objects import Call, Symbol, Value
 from rlite.values.core.vectors import (
     MAX_INT,
+    NA,
     NA_CPLX,
     NA_INT,
     NA_LGL,
@@ -190,7 +191,9 @@ def list_as_call(items: List, attrs: dict[str, Any] | None = None) -> Call:
         raise RError("invalid argument list")
     names = names_of(items)
     tags = None if names is None else [name or None for name in names[1:]]
-    return Call(items.data[0], [unbox(item) for item in items.data[1:]], tags, attrs)
+    call = Call(items.data[0], [unbox(item) for item in items.data[1:]], tags, attrs)
+    call.fn_name = (names and names[0]) or None
+    return call
 
 
 def scalar_text(item: float | str) -> str | None:
@@ -220,9 +223,12 @@ def _list_storage(x: List, kind: type[Vector]) -> Array:
             return coerce(items, kind).data
     if kind is Character:
         return character([_element_text(item) for item in x.data]).data
-    if not all(isinstance(item, Atomic) and len(item) == 1 for item in map(box, x.data)):
+    boxed = [box(item) for item in x.data]
+    if not all(isinstance(item, Atomic) and len(item) <= 1 for item in boxed):
         raise RError(f"'{x.type_name}' object cannot be coerced to type '{kind.type_name}'")
-    return np.array([coerce(item, kind).data[0] for item in x.data], kind.dtype)
+    return np.array(
+        [coerce(item if length(item) else NA, kind).data[0] for item in boxed], kind.dtype
+    )
 
 
 def coerce(x: Value, kind: type[_V]) -> _V:

@@ -50,7 +50,9 @@ def _set_names(x: Any, value: Any) -> Value:
         names = Character(np.concatenate([names.data, Character.filled(size - len(names)).data]))
     if isinstance(x, Call):
         tags = None if names is None else [name or None for name in as_strings(names)[1:]]
-        return Call(x.fn, x.args, tags, x.attrs)
+        call = Call(x.fn, x.args, tags, x.attrs)
+        call.fn_name = (names is not None and names.data[0]) or None
+        return call
     if length(attr(x, "dim")) == 1:
         return with_attr(x, "dimnames", None if names is None else List([names]))
     return with_attr(x, "names", names)

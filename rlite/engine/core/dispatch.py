@@ -21,7 +21,7 @@ from rlite.engine.core.state import (
 from rlite.engine.core.variables import Variable, new_variable
 from rlite.values import RError, identical, warn
 from rlite.values.core.attributes import dispatch_classes, old_class
-from rlite.values.core.environments import Environment
+from rlite.values.core.environments import Closure, Environment
 from rlite.values.core.objects import MISSING, Call, Symbol
 from rlite.values.core.vectors import attributes_of, has_class, label_list
 
@@ -43,15 +43,19 @@ class Method:
 
     @cfunc
     def find(self, env: Environment, generic_env: Environment | None) -> Any:
+        """Built-in methods are all visible, so they yield to those that R code has defined."""
         function = self.from_caller.function(env)
-        if function is not None:
+        if type(function) is Closure:
             return function
+        if generic_env is not None:
+            beside = self.from_generic.function(generic_env)
+            if type(beside) is Closure:
+                return beside
+            function = beside if function is None else function
         if self.hidden_version != self.from_caller.name.version:
             self.hidden = cast(Any, self.from_caller.state).hidden_method(self.text)
             self.hidden_version = self.from_caller.name.version
-        if self.hidden is not None or generic_env is None:
-            return self.hidden
-        return self.from_generic.function(generic_env)
+        return self.hidden if function is None or type(self.hidden) is Closure else function
 
 
 @cfunc

@@ -44,10 +44,11 @@ from rlite.engine.core.state import (
 )
 from rlite.engine.core.variables import operand_or_missing
 from rlite.engine.stack import on_new_stack
+from rlite.values.core.attributes import is_character
 from rlite.values.core.constructors import to_value, unbox
 from rlite.values.core.environments import Closure, Environment
 from rlite.values.core.memory import recycle, running_low, spare_list
-from rlite.values.core.objects import MISSING, Call, Symbol, Tags, is_constant
+from rlite.values.core.objects import MISSING, Call, Function, Symbol, Tags, is_constant
 from rlite.values.core.vectors import has_class
 from rlite.values.short.shapes import DECLINED
 
@@ -218,6 +219,9 @@ def _argument(parameter: Parameter, at: int, running: Activation, site: CallSite
     if value is None and parameter.optional:
         return None
     if parameter.exact is Closure:  # a function may be given by its name
+        if at >= 0 and not (isinstance(value, Function | Symbol) or is_character(value)):
+            written = typed(Promise, _lazy(running, at, site)).expr  # a variable may hide it
+            value = written if isinstance(written, Symbol) else value
         return parameter.convert(value, running.caller)
     return parameter.convert(value, parameter.name)
 
@@ -433,7 +437,8 @@ class LibraryCode(Code):
     def frame_for(self, running: Activation) -> Environment:
         """The frame that the function would have if it were written in R."""
         state = running_state()
-        frame, code = Environment(state.library_env), cast(Any, self)
+        code = cast(Any, self)
+        frame = Environment(cast(Any, state).home_of(code.module))
         frame.take_own_layout()
         frame.layout.is_frame = True
         match = running.match

@@ -62,7 +62,7 @@ def text_default(
     pen, points = Pen.of(dots), xy_points(x, y, recycle=True)
     texts = label_list(integer(np.arange(len(points.x)) + 1) if labels is MISSING else labels)
     pen.require_plot()
-    if not len(points.x):
+    if not len(points.x) or labels is None:
         return
     if not texts:
         raise RError("zero-length 'labels' specified")

@@ -106,7 +106,8 @@ def with_class(x: Value, *classes: str) -> Any:
 def names_attr(x: Value) -> Character | None:
     """What `names(x)` gives, without dispatch."""
     if isinstance(x, Call):
-        return character(["", *(name or "" for name in x.names)]) if any(x.names) else None
+        tags = (x.fn_name, *x.names)
+        return character([name or "" for name in tags]) if any(tags) else None
     attrs = attributes_of(x)
     if not attrs:
         return None

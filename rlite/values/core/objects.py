@@ -80,6 +80,7 @@ class Call(RObject):
     fn: Value
     args: tuple[Value, ...]
     names: Tags
+    fn_name: str | None = None  # only where it was an argument, as in `match.call()[-1]`
     node: Any = None  # calls are immutable, so one that is evaluated again keeps its tree
     was_evaluated: bool = False
     type_name = "language"

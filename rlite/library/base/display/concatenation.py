@@ -100,7 +100,7 @@ def paste(dots: Dots, sep: Any, collapse: Any, recycle0: bool) -> Value:
     [1] "1+2+3"
     """
     if type(sep) is not str:
-        sep = _one_string(sep if length(sep) == 1 else None, "invalid separator")
+        sep = _one_string(sep, "invalid separator")
     if collapse is not None and type(collapse) is not str:
         collapse = _one_string(collapse, "invalid 'collapse' argument")
     scalars = _scalar_texts(dots.values, 15)

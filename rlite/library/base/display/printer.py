@@ -222,7 +222,7 @@ class Printer:
             row_names,
             column_names and column_names[:columns],
             right=self._is_right(x),
-            titles=_labels(attr(attr(x, "dimnames"), "names")) or (None, None),
+            titles=_labels(attr(attr(x, "dimnames"), "names"), "NA") or (None, None),
             rows=height,
             shown_rows=rows,
             width=self.width,
@@ -257,7 +257,7 @@ class Printer:
 
     def _empty_slice_lines(self, x: Vector, rows: int, columns: int) -> list[str]:
         row_names, column_names = map(_labels, dimnames_of(x)[:2])
-        titles = _labels(attr(attr(x, "dimnames"), "names")) or (None, None)
+        titles = _labels(attr(attr(x, "dimnames"), "names"), "NA") or (None, None)
         blank = [[""] * rows] * columns
         head, *body = table_lines(blank, row_names, column_names, titles=titles, rows=rows)
         return [head, *map(str.rstrip, body)]

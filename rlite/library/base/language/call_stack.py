@@ -265,7 +265,7 @@ def match_arg(
         choices = evaluate(frame.function.code.defaults[name], frame.frame)
     listed = as_strings(choices)
     if not several_ok or arg is None or not is_character(arg):
-        return match_choice(arg, listed)
+        return character([match_choice(arg, listed)])
     if isinstance(arg, Character) and not len(arg):
         raise RError("'arg' must be of length >= 1")
     found = [

@@ -70,7 +70,7 @@ def defunct(
 @builtin(".NotYetImplemented()")
 def not_yet_implemented(ctx: Context) -> Value:
     """Stop, saying that the calling function is not written yet."""
-    raise RError(f"‘{_caller_name(ctx)}’ is not implemented yet", None)
+    raise RError(f"'{_caller_name(ctx)}' is not implemented yet", None)
 
 
 @builtin(".NotYetUsed(arg, error = TRUE)")

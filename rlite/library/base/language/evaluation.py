@@ -41,6 +41,7 @@ from rlite.values import (
     box,
     coerce,
     is_call_to,
+    is_character,
     is_numeric,
     make_call,
     make_list,
@@ -280,4 +281,7 @@ def delayed_assign(
 @builtin("match.fun(FUN, descend = TRUE)")
 def match_fun(ctx: Context, function: Value, _descend: Unsupported) -> Value:
     """The function that a value is, or names."""
+    if not isinstance(function, Function | Symbol) and not is_character(function):
+        written = substituted(ctx.expr("FUN"), ctx.env) if call_of(ctx.env) else None
+        function = written if isinstance(written, Symbol) else function
     return match_function(box(function), calling_env(ctx.env, 1) if call_of(ctx.env) else ctx.env)

@@ -103,6 +103,9 @@ def _elementwise(
         except (ValueError, OverflowError):
             pass  # the vector code knows R's answer
     if isinstance(x, Complex) and vector in _COMPLEX_CAPABLE:
+        if vector is np.arccosh:  # R takes the branch whose imaginary part is not negative
+            roots = vector(x.data)
+            return Complex(np.where(roots.imag < 0, -roots, roots), x.attrs)
         return Complex(vector(x.data), x.attrs)
     return map_numbers(functools.partial(_as_c_library, vector), x)
 

@@ -139,6 +139,14 @@ def _method_of(package: str, name: str) -> Value:
     return current().namespace(package).lookup(name)
 
 
+def _register_methods(package: Installed, find: Callable[[str], Value]) -> None:
+    session, own = current(), package.index["generics"]
+    for generic, kind, method in package.index["methods"]:
+        # A generic of the package's own finds its methods beside it; base R's namesake must not.
+        if generic not in own or f"{generic}.{kind}" not in session.library_env.vars:
+            session.register_method(f"{generic}.{kind}", Later(find, method))
+
+
 def _expect(name: str) -> None:
     """Make the methods of an import available. Choosing one of them loads it."""
     session = current()
@@ -152,8 +160,7 @@ def _expect(name: str) -> None:
         expected.add(name)
         for needed in dict.fromkeys(each[0] for each in package.index["imports"]):
             _expect(needed)
-        for generic, kind, method in package.index["methods"]:
-            session.register_method(f"{generic}.{kind}", Later(_method_of, name, method))
+        _register_methods(package, functools.partial(_method_of, name))
 
 
 def _check_versions(package: Installed) -> None:
@@ -185,8 +192,7 @@ def _fill(namespace: Namespace) -> None:
     for name, message in index["unavailable"].items():
         namespace.set(name, Later(raise_compiled_code_error, message))
     namespace.exports = dict(index["exports"])
-    for generic, kind, method in index["methods"]:
-        session.register_method(f"{generic}.{kind}", Later(namespace.lookup, method))
+    _register_methods(package, namespace.lookup)
     if index["formal"]:
         invoke("cacheMetaData", namespace)
     call_hook(namespace, ".onLoad", "loadNamespace")

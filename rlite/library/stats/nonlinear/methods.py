@@ -346,7 +346,8 @@ def profile(fit: List, chosen: Value, alpha: float, _dots: Unsupported) -> Value
     for name, at in zip(as_strings(names_attr(places)), as_integers(places).tolist(), strict=True):
         taus, values = _profile(fit, at, cutoff)
         tables[name] = data_frame({"tau": taus, "par.vals": matrix(values, None, names)})
-    return with_attr(record(tables, ["profile.nls", "profile"]), "original.fit", fit)
+    profiles = with_attr(record(tables, ["profile.nls", "profile"]), "original.fit", fit)
+    return with_attr(profiles, "summary", invoke("summary", fit))
 
 
 @builtin("confint.nls(object, parm, level = 0.95, ...)")

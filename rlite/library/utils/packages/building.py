@@ -43,11 +43,12 @@ from rlite.library.base.packages.loading import (
     raise_compiled_code_error,
 )
 from rlite.library.base.session.search_path import attach_package
+from rlite.library.utils.code_lookup import is_generic
 from rlite.library.utils.datasets import data_files, load_data_file
 from rlite.library.utils.packages.directives import Directives
 from rlite.syntax import statements
 from rlite.toolkit.catalog import CATALOG
-from rlite.values import Environment, RError, Symbol, as_string, inherits, is_call_to
+from rlite.values import Closure, Environment, RError, Symbol, as_string, inherits, is_call_to
 from rlite.version import __version__
 
 _CODE_FILE = re.compile(r"[A-Za-z0-9].*\.[RrSsq]")
@@ -75,6 +76,11 @@ def has_compiled_code(source: Path) -> bool:
 
 def _is_yes(text: str | None) -> bool:
     return (text or "").lower() in ("yes", "true")
+
+
+def _is_generic(namespace: Namespace, name: str) -> bool:
+    function = namespace.get(name)
+    return isinstance(function, Closure) and is_generic(name, namespace)
 
 
 def in_new_session(work: Callable[[], Any], folder: Path, libraries: list[str]) -> None:
@@ -134,6 +140,9 @@ class Build:
         self.target.joinpath(*IMAGE).write_bytes(image_of(namespace, names))
         namespace.exports = index["exports"] = directives.exports(namespace)
         index["formal"] = any(name.startswith(".__") for name in names)
+        index["generics"] = sorted(
+            {x[0] for x in directives.methods if _is_generic(namespace, x[0])}
+        )
         index["unavailable"] = self.unavailable
         index["datasets"] = self._store_data()
         (self.target / INDEX).write_text(json.dumps(index))
@@ -179,13 +188,14 @@ class Build:
         message = condition_message(error)
         is_compiled, lacking = inherits(error, COMPILED_CODE_ERROR), _LACKING.match(message)
         # What rlite cannot compute fails where it is used, so that the rest of the package works.
-        if is_call_to(expr, "<-", "=") and isinstance(expr.args[0], Symbol | str):
-            if is_compiled or (lacking and CATALOG.has_package(lacking[1] or "base")):
-                name = as_string(expr.args[0])
-                self.unavailable[name] = message
-                namespace.set(name, Later(raise_compiled_code_error, message))
-                return
-        if not is_compiled:
+        is_assignment = is_call_to(expr, "<-", "=") and isinstance(expr.args[0], Symbol | str)
+        if is_assignment and (
+            is_compiled or (lacking and CATALOG.has_package(lacking[1] or "base"))
+        ):
+            name = as_string(expr.args[0])
+            self.unavailable[name] = message
+            namespace.set(name, Later(raise_compiled_code_error, message))
+        elif not is_compiled:
             raise RError(f"{place}: {message}", None)
 
     def _store_data(self) -> dict[str, str]:

@@ -1,0 +1,76 @@
+#: name_of_a_calls_first_element
+f <- function(...) names(substitute(list(...))[-1])
+f(i = 1:3)
+f(a = 1, 2, b = 3)
+g <- function(x, y) as.list(match.call()[-1])
+g(1, 2)
+#: function_argument_hidden_by_a_variable
+f <- function() { max <- TRUE; list(apply(diag(2), 2, max), sapply(1:2, max)) }
+f()
+g <- function(FUN) match.fun(FUN)(1:3)
+h <- function() { sum <- 3; g(sum) }
+h()
+#: missing_choice
+f <- function(short = c(NA_character_, "a")) match.arg(short)
+f()
+#: lenient_arguments
+paste(1:2, 3:4, sep = c("a", "b"))
+as.numeric(list(integer(0), 1))
+acosh(c(0.5 - 0.5i, 2 - 1i, -2 + 0i))
+matrix(1:4, 2, dimnames = setNames(list(c("a", "b"), c("c", "d")), c(NA, "v")))
+#: registered_method_replaces_a_built_in_one
+.S3method("print", "htest", function(x, ...) cat("mine\n"))
+t.test(1:5)
+#: subsetting_without_dispatch
+x <- structure(list(a = 1, b = "z"), class = "odd")
+`[[.odd` <- `[.odd` <- function(x, i) stop("dispatched")
+.subset2(x, "b")
+.subset(x, 2:1)
+.subset2(list2env(list(k = 3)), "k")
+.mapply(function(a, b) a + b, list(1:2, 3:4), NULL)
+.makeMessage("a", 1:2, appendLF = TRUE)
+#: deprecation
+old <- function() .Deprecated("new", package = "pkg")
+w <- tryCatch(old(), warning = identity)
+class(w)
+cat(conditionMessage(w), "\n")
+gone <- function() .Defunct("new")
+cat(tryCatch(gone(), defunctError = conditionMessage), "\n")
+later <- function() .NotYetImplemented()
+tryCatch(later(), error = conditionMessage)
+#: finalizers
+e <- new.env()
+e$self <- e
+kept <- new.env()
+invisible(reg.finalizer(e, function(x) cat("freed", ls(x), "\n")))
+invisible(reg.finalizer(kept, function(x) cat("wrongly freed\n")))
+invisible(gc())
+cat("still here\n")
+rm(e)
+invisible(gc())
+invisible(gc())
+kept$a <- 1
+as.list(kept)
+#: hooks
+setHook("mine", function() 1)
+setHook("mine", function() 2, "prepend")
+sapply(getHook("mine"), function(f) f())
+packageEvent("pls", "attach")
+#: control_files
+lines <- c("Package: a", "Title: One", "  and more", " .", " last", "", "Package: b", "Extra: x")
+read.dcf(textConnection(lines))
+read.dcf(textConnection(lines), fields = c("Extra", "Package"))
+write.dcf(list(Name = "Ada", Note = paste(rep("word", 30), collapse = " ")))
+write.dcf(data.frame(a = 1:2, b = c("x", NA)))
+#: compression_in_memory
+for (type in c("gzip", "bzip2", "xz", "none")) print(memDecompress(memCompress("abc", type), type, TRUE))
+#: points_in_space
+str(xyz.coords(1:2, 3:4, 5:6))
+str(xyz.coords(trees[1:2, ]))
+str(with(trees[1:2, ], xyz.coords(Volume ~ Girth + Height)))
+xyTable(c(1, 2, 1), c(3, 4, 3))
+#: finding_code
+c(isS3method("print.lm"), isS3method("t.test"), isS3method("data.frame"))
+isS3stdGeneric(function(x) UseMethod("area"))
+identical(getFromNamespace("sd", "stats"), sd)
+file_test("-d", c(tempdir(), "absent"))
