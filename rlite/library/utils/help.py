@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import math
 import re
 import textwrap
 from typing import Any
@@ -16,16 +17,19 @@ from rlite.engine import (
     builtin,
     current,
     invoke,
+    library_function,
     special,
 )
 from rlite.engine.core.dispatch import find_method
 from rlite.engine.toplevel import run_script
-from rlite.syntax import deparse, quote_name
+from rlite.library.base.packages.libraries import HELP_TOPICS, attached_packages, find_installed
+from rlite.syntax import deparse, parse, quote_name
 from rlite.toolkit.catalog import CATALOG
 from rlite.values import (
     MISSING,
     Call,
     Environment,
+    Expression,
     Function,
     RError,
     Symbol,
@@ -83,20 +87,41 @@ def _documented(name: str, package: str | None) -> Value:
     packages = [
         each
         for each in ([package] if package else CATALOG.packages)
-        if home is None and name in CATALOG.exports(each)
+        if home is None and CATALOG.has_package(each) and name in CATALOG.exports(each)
     ]
     return (
         home.get(name) if home else session.namespace(packages[0]).get(name) if packages else None
     )
 
 
-def _show(name: str, package: str | None = None) -> Invisible:
-    session, value = current(), _documented(name, package)
-    text = (
-        f"No documentation for \u2018{name}\u2019 in rlite.\n"
-        if value is None
-        else help_text(name, value)
+def _installed_page(
+    name: str, package: str | None, location: Value = None
+) -> tuple[str, str] | None:
+    """The package and the file of a topic's own page: in the named package, or in a loaded one."""
+    for each in [package] if package else [*attached_packages(), *current().namespaces]:
+        if CATALOG.has_package(each):
+            if name in CATALOG.exports(each):
+                return None
+        elif (found := find_installed(each, location)) and name in found.stored(HELP_TOPICS):
+            return each, found.path("help", found.stored(HELP_TOPICS)[name])
+    return None
+
+
+def _converted(converter: str, file: str, **settings: Any) -> str:
+    call = Call(library_function(converter), [file, *settings.values()], [None, *settings])
+    return "".join(
+        f"{x}\n" for x in as_strings(invoke("capture.output", Promise(call, current().base_env)))
     )
+
+
+def _show(name: str, package: str | None = None) -> Invisible:
+    session = current()
+    if page := _installed_page(name, package):
+        text = _converted("tools::Rd2txt", page[1], package=page[0])
+    elif (value := _documented(name, package)) is not None:
+        text = help_text(name, value)
+    else:
+        text = f"No documentation for \u2018{name}\u2019 in rlite.\n"
     (session.write if session.shows_help else session.write_message)(text)
     return Invisible()
 
@@ -139,14 +164,54 @@ def example_code(doc: str) -> str:
     return "\n".join(re.findall(r"^\s*[>+] (.*)$", doc, re.MULTILINE))
 
 
-@builtin("example(topic, package = NULL)")
-def example(topic: Promise, package: str | None) -> Invisible:
-    """Run the example in a function's help."""
-    name = _topic(topic)
-    code = example_code(help_text(name, _documented(name, package)))
+@builtin(
+    "example(topic, package = NULL, lib.loc = NULL, character.only = FALSE, give.lines = FALSE, "
+    "local = FALSE, echo = TRUE, ask = FALSE, run.dontrun = FALSE, run.donttest = interactive())"
+)
+def example(
+    topic: Promise,
+    package: str | None,
+    location: Value,
+    character_only: bool,
+    give_lines: bool,
+    local: bool,
+    echo: bool,
+    _ask: Ignored,
+    all_code: bool,
+    untested: bool,
+) -> Value | Invisible:
+    """Run the examples in a topic's help, or with `give.lines` give their code.
+
+    With `local`, their variables stay out of the workspace. `run.dontrun` and `run.donttest` add
+    the parts that an installed package's page sets aside.
+    """
+    name = as_string(topic.force()) if character_only else _topic(topic)
+    if page := _installed_page(name, package, location):
+        code = _converted(
+            "tools::Rd2ex", page[1], commentDontrun=not all_code, commentDonttest=not untested
+        )
+    else:
+        code = example_code(help_text(name, _documented(name, package)))
     if not code:
         current().warn(f"\u2018{name}\u2019 has no example")
-    run_script(code, name, echo=True)
+    elif give_lines:
+        return character(code.splitlines())
+    elif page or local or not echo:
+        if page:
+            invoke("library", page[0], lib_loc=location)
+        prompt = as_string(invoke("abbreviate", name, 6))
+        invoke(
+            "source",
+            exprs=Expression(parse(code, name)),
+            local=Environment(current().global_env) if local else False,
+            echo=echo,
+            spaced=True,
+            prompt_echo=f"{prompt}> ",
+            continue_echo=f"{prompt}+ ",
+            max_deparse_length=math.inf,
+        )
+    else:
+        run_script(code, name, echo=True)
     return Invisible()
 
 
@@ -178,7 +243,8 @@ def methods(generic: Promise | None = None, kind: Promise | None = None) -> Valu
         raise RError("must supply 'generic.function' or 'class'")
     session = current()
     names = _visible_names().union(
-        session.registered_methods, *(each.vars for each in session.namespaces.values())
+        session.registered_methods,
+        *(each.vars for each in session.namespaces.values() if each.shows_methods),
     )
     start, end = f"{_topic(generic)}." if generic else "", f".{_topic(kind)}" if kind else ""
     found = [

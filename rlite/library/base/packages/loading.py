@@ -181,7 +181,7 @@ def raise_compiled_code_error(message: str) -> Value:
 def _fill(namespace: Namespace) -> None:
     from rlite.library.base.packages.images import Image
 
-    session, package = current(), namespace.package
+    package = namespace.package
     index = package.index
     bind_imports(namespace, index["imports"])
     try:
