@@ -41,3 +41,16 @@ noon <- as.POSIXct("2021-05-05 12:00", tz = "UTC")
 for (zone in c("GMT+4", "UTC-8", "IST-5:30")) print(format(noon, "%H:%M %z %Z", tz = zone))
 #: str-of-everything
 str(1:30, vec.len = Inf)
+#: partial-sort
+set.seed(1)
+for (k in list(1, 7, 20, c(3, 15), c(18, 2, 9, 10), c(12, 16, 19), 1:11)) cat(sort(sample(30, 20, TRUE), partial = k), "\n")
+sort(c(b = 2.5, a = NA, c = 1, d = 0), partial = 1)
+tryCatch(sort(1:3 + 0, partial = 5), error = conditionMessage)
+#: characters-as-bytes
+writeChar("\u00e9a", raw(), 2, eos = NULL, useBytes = TRUE)
+#: refused-settings
+class(try(sprintf("%'d", 1000L), silent = TRUE))
+class(try(read.table(text = " a , b ", sep = ",", strip.white = c(TRUE, FALSE)), silent = TRUE))
+#: row-numbers-are-plain
+identical(attr(women[c(3, 1), ], "row.names"), c(3L, 1L))
+identical(women[2:3, ], `row.names<-`(women[2:3, ], 2:3))

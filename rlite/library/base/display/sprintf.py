@@ -85,7 +85,8 @@ def _template(text: str) -> _Template:
         star = (int(stars[0][1:-1]) - 1 if stars[0] != "*" else next(following)) if stars else None
         argument = int(position) - 1 if position else next(following)
         precision = "" if precision is None else f".{precision}"
-        flags = flags.replace("'", "")
+        if "'" in flags:
+            raise RError("invalid format: the flag ' is not known; use format(big.mark = )")
         fields.append(Field(found[0], argument, flags, width, precision, letter, star))
         literals.append("")
     literals[-1] += text[end:]

@@ -131,11 +131,16 @@ def read_characters(con: Value, counts: Value, use_bytes: bool) -> Value:
     needs="!anyNA(object)",
 )
 def write_characters(
-    text: Value, con: Value, counts: Value, end: str | None, _bytes: Ignored
+    text: Value, con: Value, counts: Value, end: str | None, use_bytes: bool
 ) -> Any:
     """Write strings, each followed by `eos` and a zero byte unless `eos` is NULL."""
     pairs = zip(as_strings(text), as_integers(counts).tolist(), strict=False)
     ending = "" if end is None else end + "\0"
+    if use_bytes:
+        check_bytes_known(as_strings(text))
+        return _send(
+            b"".join(x.encode()[:n].ljust(n, b"\0") + ending.encode() for x, n in pairs), con
+        )
     return _send("".join(x[:n].ljust(n, "\0") + ending for x, n in pairs).encode(), con)
 
 
@@ -172,9 +177,11 @@ def read_binary(
 
 
 @builtin('writeBin(object, con, size = NA_integer_, endian = "little", useBytes = FALSE)')
-def write_binary(x: Atomic, con: Value, size: Value, endian: str, _bytes: Ignored) -> Any:
+def write_binary(x: Atomic, con: Value, size: Value, endian: str, use_bytes: bool) -> Any:
     """Write a vector as it is stored in memory. With a raw vector as `con`, return the bytes."""
     if isinstance(x, Character):
+        if use_bytes:
+            check_bytes_known(as_strings(x))
         return _send("".join(f"{'NA' if t is None else t}\0" for t in as_strings(x)).encode(), con)
     numbers = as_integers(x) if isinstance(x, Logical) else x.data
     return _send(numbers.astype(_layout(x.kind, size, endian)).tobytes(), con)

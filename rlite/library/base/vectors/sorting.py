@@ -22,6 +22,7 @@ from rlite.values import (
     Value,
     Vector,
     as_flag,
+    as_integers,
     as_logicals,
     as_strings,
     box,
@@ -38,6 +39,8 @@ from rlite.values import (
     with_attr,
 )
 from rlite.values.ordering import ordering, sort_keys
+
+_MOST_PLACES = 10  # with more, a partial sort is a full one
 
 
 def _placement(na_last: Value) -> bool | None:
@@ -107,6 +110,21 @@ def sort_list(
     return order(Dots([x], (None,)), na_last, decreasing, method)
 
 
+def _partly_sorted(x: Vector, partial: Value, has_options: bool) -> Vector:
+    from rlite.numerics.order_statistics import put_in_place
+
+    if has_options:
+        raise RError("unsupported options for partial sorting")
+    data, places = x.data[~x.is_na()].astype(float), sorted(set(as_integers(partial).tolist()))
+    if outside := [place for place in places if not 1 <= place <= len(data)]:
+        raise RError(f"'partial' index {outside[0]} outside bounds")
+    if len(places) > _MOST_PLACES:
+        data.sort()
+    else:
+        put_in_place(data, [place - 1 for place in places])
+    return x.kind(data.astype(x.kind.dtype))
+
+
 @builtin(
     "sort.int(x, partial = NULL, na.last = NA, decreasing = FALSE, "
     'method = c("auto", "shell", "quick", "radix"), index.return = FALSE)'
@@ -121,6 +139,8 @@ def sort_int(
     if not isinstance(x, Atomic):
         raise RError("'x' must be atomic")
     placement, names = _placement(na_last), None if partial is not None else names_attr(x)
+    if partial is not None and isinstance(x, Double | Integer) and placement is None:
+        return _partly_sorted(x, partial, decreasing or with_index)
     if isinstance(x, Double | Integer) and names is None and placement is None and not with_index:
         data = np.sort(x.data)
         if len(data) and (data[0] == NA_INT or data[-1] != data[-1]):

@@ -166,7 +166,7 @@ def detect_layout(
         is_plain = _is_plainly_cut(rows, sep, has_header)
         if is_table:
             is_plain = is_plain and _splits_columns(own, rows, sep)
-        return Layout(sep, lines, is_plain or is_uneven)
+        return Layout(sep, lines, is_plain or (is_uneven and not dialect.sep))
     return titled
 
 

@@ -207,6 +207,8 @@ def read_table(
         raise missing_argument("file")
     left_out = frozenset(name for name in _OPEN_TO_ASSUMPTIONS if _is_left_out(context, name))
     strip = bool(as_logicals(strip_white).any())
+    if strip and not as_logicals(strip_white).all():
+        raise RError("invalid 'strip.white' length")
     dialect = checked_dialect(sep, "".join(as_strings(quote)), comment, strip, allow_escapes)
     with text_source(file, text, file_encoding, encoding) as source:
         parser = TableParser(
