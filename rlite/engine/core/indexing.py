@@ -39,6 +39,7 @@ from rlite.values.core.vectors import (
     Logical,
     Vector,
     as_vector,
+    attributes_of,
     element_at,
     has_attributes,
     is_scalar,
@@ -127,7 +128,7 @@ class Shape:
 @cfunc
 def _treatment(state: State, generic: str, classes: Any, env: Environment) -> int:
     """Where a method exists that some code can see, only the general route can tell who sees it."""
-    if generic in state.formal_methods:
+    if state.formal_methods and attributes_of(classes) is not None:  # an S4 class
         return OWN_METHOD
     labels = label_list(classes)
     known = state.methods.get((generic, *labels))

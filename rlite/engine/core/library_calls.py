@@ -49,7 +49,7 @@ from rlite.values.core.constructors import to_value, unbox
 from rlite.values.core.environments import Closure, Environment
 from rlite.values.core.memory import recycle, running_low, spare_list
 from rlite.values.core.objects import MISSING, Call, Function, Symbol, Tags, is_constant
-from rlite.values.core.vectors import has_class
+from rlite.values.core.vectors import attributes_of, has_class
 from rlite.values.short.shapes import DECLINED
 
 NO_VALUE: Any = object()
@@ -236,6 +236,14 @@ def _is_empty_name(arg: Any) -> bool:
     )
 
 
+@cfunc
+def _is_formal(x: Any) -> bool:
+    """Only an S4 object's class attribute has attributes of its own."""
+    return (
+        has_class(x) and attributes_of(typed(dict[str, Any], attributes_of(x))["class"]) is not None
+    )
+
+
 @cclass
 class LibraryCode(Code):
     """A function that is written in Python. Its plans are entries."""
@@ -374,10 +382,13 @@ class LibraryCode(Code):
         chosen: Dispatch | None = None
         if has_class(x) or has_class(y):
             _make_promises(args, site, env)
-            if state.formal_methods and name in state.formal_methods:
-                value = state.formal_methods[name](running)
-                if value is not DECLINED:
-                    return value
+            if state.formal_methods and (_is_formal(x) or _is_formal(y)):
+                if name in state.formal_methods:
+                    value = state.formal_methods[name](running)
+                    if value is not DECLINED:
+                        return value
+                with_superclasses = state.formal_methods["UseMethod"]
+                x, y = with_superclasses(x), with_superclasses(y) if is_operator else y
             if is_operator:
                 chosen = operator_method(state, name, self.group, x, y, env)
             else:

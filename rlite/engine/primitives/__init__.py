@@ -18,7 +18,12 @@ for _file in () if IS_COMPILED else os.listdir(__path__[0]):
     if not _file.startswith("_"):
         importlib.import_module(f"{__name__}.{_file.removesuffix('.py')}")
 
-_PACKAGES = ("rlite.library.base.", "rlite.library.stats.", "rlite.library.utils.")
+_PACKAGES = (
+    "rlite.library.methods",
+    "rlite.library.base.",
+    "rlite.library.stats.",
+    "rlite.library.utils.",
+)
 
 
 def shortcut_for(module: str, name: str) -> Any:

@@ -22,7 +22,7 @@ from rlite.values.core.memory import (
     size,
     text_at,
 )
-from rlite.values.core.objects import MISSING, Attrs, Function
+from rlite.values.core.objects import MISSING, Attrs, Function, SymbolFields
 from rlite.values.core.vectors import (
     KINDS,
     NOT_A_VECTOR,
@@ -145,6 +145,18 @@ def _inherits(x: Any, what: Any) -> Any:
         return True
     is_formal = attributes_of(typed(Attrs, attributes_of(x))["class"]) is not None
     return DECLINED if is_formal else False
+
+
+@cfunc
+def _slot(x: Any, name: Any) -> Any:
+    """Of an S4 object. A name in a slot may stand for NULL."""
+    if type(name) is not str or not has_class(x):
+        return DECLINED
+    attrs = typed(Attrs, attributes_of(x))
+    value = attrs.get(name)
+    if value is None or isinstance(value, SymbolFields) or attributes_of(attrs["class"]) is None:
+        return DECLINED
+    return unbox(value)
 
 
 @cfunc
@@ -279,6 +291,7 @@ binary("isFALSE", _is_flag, "x @fixed", 0)
 binary("is.na", _number_test, "x @fixed", 0)
 binary("is.finite", _number_test, "x @fixed", 1)
 binary("identical", _identical, "x y")
+binary("@ slot", _slot, "object name")
 binary("inherits", _inherits, "x what")
 unary("class", _class, "x")
 binary("nrow NROW", _extent, "x @fixed", 0)

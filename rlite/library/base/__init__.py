@@ -53,4 +53,5 @@ OFFERS = (
     "text.patterns",
     "vectors.attributes",
     "vectors.combining",
+    "vectors.indexing",
 )

@@ -1,3 +1,4 @@
 """Lasso, ridge and elastic-net regression."""
 
-IMPORTS = ("base", "grDevices", "graphics")
+DEPENDS = ("Matrix",)
+IMPORTS = ("Matrix", "base", "grDevices", "graphics")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, builtin, invoke
-from rlite.library.glmnet.sparse import sparse
+from rlite.library.Matrix.storage import plain, sparse
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
 from rlite.numerics.multinomial_net import Multinomial
@@ -136,7 +136,7 @@ def checked(fit: Callable[[], list[Path]]) -> list[Path]:
 
 
 def _predictors(x: Value) -> tuple[Array, Any]:
-    x = invoke("data.matrix", x) if is_data_frame(x) else x
+    x = invoke("data.matrix", x) if is_data_frame(x) else plain(x)
     if len(dim_of(x) or ()) != 2 or (dim_of(x) or ())[1] < 2:
         raise RError("x should be a matrix with 2 or more columns")
     values = numeric_matrix(x, "x")

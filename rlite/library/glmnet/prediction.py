@@ -17,7 +17,7 @@ from rlite.engine import (
     library_function,
 )
 from rlite.library.glmnet.fitting import FAMILIES
-from rlite.library.glmnet.sparse import sparse
+from rlite.library.Matrix.storage import labels_of, plain, sparse
 from rlite.numerics.elastic_net import interpolate, inverse_link
 from rlite.numerics.multinomial_net import softmax
 from rlite.syntax import deparse_lines
@@ -107,7 +107,7 @@ def predict(
         fit = _refitted(context, fit, penalties, dots)
     classes = fit.get("classnames") if inherits(fit, "multnet") else None
     tables = fit.get("beta").data if classes else [fit.get("beta")]
-    variables, steps = map(as_strings, dimnames_of(tables[0]))
+    variables, steps = map(as_strings, labels_of(tables[0]).data)
     intercepts = as_doubles(fit.get("a0")).reshape(1, len(tables), -1, order="F")
     solutions = np.vstack([intercepts, np.stack([_rows_of(each) for each in tables], axis=1)])
     if penalties is not None:
@@ -123,6 +123,7 @@ def predict(
             for each in solutions.swapaxes(0, 1)
         ]
         return make_list(parts, names=classes) if classes else parts[0]
+    x = plain(x)
     values = _rows_of(x)
     if values.shape[1] != len(variables):
         raise RError(f"The number of variables in newx must be {len(variables)}")

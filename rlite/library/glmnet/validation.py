@@ -20,6 +20,7 @@ from rlite.engine import (
 )
 from rlite.library.glmnet.fitting import WORTH_THREADS, Task, checked, task_from
 from rlite.library.glmnet.prediction import write_call
+from rlite.library.Matrix.storage import is_sparse
 from rlite.numerics.elastic_net import (
     Moments,
     Path,
@@ -47,7 +48,6 @@ from rlite.values import (
     as_string,
     character,
     data_frame,
-    dimnames_of,
     double,
     integer,
     is_character,
@@ -279,7 +279,12 @@ def cross_validate(
             "fit.preval": double(
                 eta,
                 array_attrs(
-                    eta.shape, (dimnames_of(x)[0] if is_matrix(x) else None, *eta_axes, steps)
+                    eta.shape,
+                    (
+                        invoke("rownames", x) if is_sparse(x) or is_matrix(x) else None,
+                        *eta_axes,
+                        steps,
+                    ),
                 ),
             ),
             "foldid": fold_ids,

@@ -11,6 +11,7 @@ from rlite.library.methods.hierarchy import class_key, class_name, hierarchy
 from rlite.library.methods.journal import home_of
 from rlite.library.methods.slots import with_data
 from rlite.values import (
+    Closure,
     Function,
     RError,
     Value,
@@ -63,7 +64,7 @@ def converted(x: Value, name: str, *, strict: bool = True) -> Value:
     target = classes.find(name)
     source, method = _declared("coerce", x, name)
     inherited = classes.extends(class_key(x), name)
-    if method is not None and (source == own or not inherited):
+    if method is not None and (not inherited or (source == own and isinstance(method, Closure))):
         return invoke(
             method, labelled(x, "from"), *([name] if "to" in method.code.parameters else [])
         )

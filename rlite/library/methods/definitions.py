@@ -6,7 +6,6 @@ from typing import Any
 
 from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin
 from rlite.engine.core.closures import make_closure
-from rlite.library.methods.dispatch import watch
 from rlite.library.methods.hierarchy import FormalClass, class_name, hierarchy, old_class_definition
 from rlite.library.methods.journal import home_of, journalled, package_of
 from rlite.values import (
@@ -54,7 +53,6 @@ _DATA_CLASSES = [
     "language",
     "vector",
 ]
-_INDEXING = ("[", "[[", "$", "[<-", "[[<-", "$<-", "dim", "dimnames", "length", "names", "Ops")
 
 
 def _pairs(x: Value) -> list[tuple[str, str]]:
@@ -144,8 +142,6 @@ def define_class(
     first = _prototype(made, own, prototype)
     made.make_prototype = lambda: first
     classes.add(made)
-    for each in _INDEXING if made.s3_classes else ():
-        watch(each)  # so that they find the S3 class's methods
     return made
 
 

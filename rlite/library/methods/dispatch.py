@@ -6,16 +6,15 @@ import functools
 from dataclasses import dataclass, field
 from typing import Any
 
-from rlite.engine import Context, Ignored, LazyDots, Promise, builtin, current, evaluate
+from rlite.engine import Context, LazyDots, Promise, builtin, current, evaluate, special
 from rlite.engine.core.calls import call_function
 from rlite.engine.core.dispatch import choose
 from rlite.engine.core.matching import match_arguments
 from rlite.engine.core.promises import force, is_missing_argument
 from rlite.engine.core.state import CLOSURE, Dispatch, InternalCall
 from rlite.library.methods.hierarchy import FAR, GLOBAL, class_key, hierarchy
-from rlite.values import Call, Environment, RError, Symbol, Value, attr, old_class
+from rlite.values import Call, Environment, RError, Symbol, Value, as_string, attr, old_class
 from rlite.values.core.objects import Tags
-from rlite.values.formal import is_formal
 from rlite.values.short.shapes import DECLINED
 
 Signature = tuple[str, ...]  # without the "ANY"s at its end
@@ -246,22 +245,11 @@ def _s3_method(generic: Generic, args: list[Any], env: Environment) -> Any:
 def _try_methods(name: str, running: Any) -> Any:
     """What a built-in does first, once it has S4 methods."""
     generic, args, names = known_generic(name), running.args, running.match.names
-    if running.dispatch is not None:
-        return DECLINED
-    # An operand that is evaluated is an object, or this would not have been called.
-    if not is_formal(force(args[running.match.subject])) and not (
-        len(args) == 2 and generic.group and is_formal(force(args[1]))
-    ):
-        return DECLINED
     classes = generic.classes_in(args, names, running.written)
     chosen = generic.chosen.get(classes) or generic.choice(classes)
-    if chosen is not None:
-        method = chosen.function.method
-    elif (chosen := _s3_method(generic, args, running.env)) is not None and chosen.at > 0:
-        method = chosen.function
-    else:
+    if chosen is None:
         return DECLINED
-    return call_function(method, args, names, running.written, running.env, chosen)
+    return call_function(chosen.function.method, args, names, running.written, running.env, chosen)
 
 
 def watch(name: str) -> None:
@@ -271,7 +259,6 @@ def watch(name: str) -> None:
         watch(member)
     if name not in GROUPS and name not in session.formal_methods:
         session.formal_methods[name] = functools.partial(_try_methods, name)
-        session.forget_lookups()
 
 
 def call_generic(name: str, *args: Value, dots: LazyDots | None = None) -> Any:
@@ -284,10 +271,12 @@ def call_generic(name: str, *args: Value, dots: LazyDots | None = None) -> Any:
     return generic.call([*args, *extra.args], names, call, current().innermost_env)
 
 
-@builtin("standardGeneric(f, fdef)", visible=None, primitive=True)
-def standard_generic(ctx: Context, name: str, _definition: Ignored) -> Value:
+@special("standardGeneric(f, fdef)")
+def standard_generic(call: Call, frame: Environment) -> Value:
     """Call the method of the generic `f` that suits the running function's arguments."""
-    session, frame = ctx.session, ctx.env
+    session, name = current(), call.args[0] if call.args else None
+    if type(name) is not str:
+        name = as_string(evaluate(name, frame)) or ""
     generic = session.state(Generics).table.get(name) or _revived(name, frame)
     running = session.activation_of(frame, False)
     if running is None or running.kind != CLOSURE:
@@ -295,12 +284,12 @@ def standard_generic(ctx: Context, name: str, _definition: Ignored) -> Value:
             f'call to standardGeneric("{name}") apparently not from the body of that generic function'
         )
     args = running.args
-    if running.function.code.body is not ctx.written:  # its code may have changed an argument
+    if running.function.code.body is not call:  # its code may have changed an argument
         args = list(args)
         for formal, at in running.match.positions.items():
             if not is_missing_argument(args[at]):
                 args[at] = frame.vars.get(formal)
-    return generic.call(args, running.match.names, running.written, running.env)
+    return generic.call(args, running.match.names, running.written, running.caller or running.env)
 
 
 def _revived(name: str, frame: Environment) -> Generic:

@@ -123,8 +123,8 @@ _OWN_CLASSES: dict[str, Callable[[Value], Any]] = {
 def show_without_method(x: Value) -> Invisible:
     """What `show` does for an object that has no method."""
     name = class_of(x)[0]
-    if not is_formal(x) or name in ("dgCMatrix", "lgCMatrix", "dgeMatrix", "mle", "summary.mle"):
-        invoke("print", labelled(x, "x"))
+    if not is_formal(x):
+        _print(x)
     else:
         _OWN_CLASSES.get(name, show_slots)(x)
     return Invisible()

@@ -9,11 +9,12 @@ from typing import Any
 
 from rlite.engine import current, evaluate
 from rlite.syntax import parse_one
-from rlite.values import RError, Value, as_string, attr, attrs_of, character, class_of
+from rlite.values import RError, Value, as_string, attr, character, class_of, old_class
 from rlite.values.formal import Instance, formal_class, is_formal
 
 FAR = 1000  # the distance from any class to "ANY"
 GLOBAL = ".GlobalEnv"
+BUILT_IN_PACKAGES = ("Matrix", "stats4")  # that have classes
 
 # Name: the classes that it extends, and the code of its prototype if it is not virtual.
 _BASIC = {
@@ -132,13 +133,14 @@ class Hierarchy:
     def load(self, package: str) -> None:
         """Let a built-in package define its classes, once."""
         session = current()
-        if package not in self._loaded and package in ("Matrix", "stats4"):
+        if package not in self._loaded and package in BUILT_IN_PACKAGES:
             self._loaded.add(package)
             evaluate(parse_one(".defineClasses()"), session.namespace(package))
 
     def find(self, name: str) -> FormalClass | None:
         if name not in self.classes:
-            for package in list(current().namespaces):
+            attached = [each.name.removeprefix("package:") for each in current().search_path()]
+            for package in (*current().namespaces, *attached):
                 self.load(package)
         return self.classes.get(name)
 
@@ -165,6 +167,8 @@ class Hierarchy:
                     if parent not in found:
                         found[parent] = found[name] + 1
                         waiting.append(parent)
+                    elif found[parent] == found[name] + 1:  # of two equal routes, the later counts
+                        found[parent] = found.pop(parent)
             found = self._ancestors[key] = dict(sorted(found.items(), key=lambda pair: pair[1]))
         return found
 
@@ -186,7 +190,7 @@ class Hierarchy:
         """A stand-in for `x` whose class attribute has all that S3 dispatch should try."""
         if not is_formal(x):
             return x
-        name = as_string(attr(x, "class"))
+        name = class_key(x)
         if name not in self._stand_ins:
             self._stand_ins[name] = Instance({"class": character(list(self.ancestors(name)))})
         return self._stand_ins[name]
@@ -200,8 +204,8 @@ def class_key(x: Any) -> Any:
     name = _PLAIN.get(type(x))
     if name is not None:
         return name
-    names = class_of(x)
-    return names[0] if len(names) == 1 or "class" not in attrs_of(x) else tuple(names)
+    names = old_class(x)
+    return names[0] if len(names) == 1 else tuple(names) or class_of(x)[0]
 
 
 def hierarchy() -> Hierarchy:

@@ -7,7 +7,7 @@ from typing import Any
 from rlite.engine import Dots, Ignored, Invisible, LazyDots, builtin, current, invoke, labelled
 from rlite.library.methods.coercion import converted, s3_part
 from rlite.library.methods.dispatch import call_generic, known_generic
-from rlite.library.methods.hierarchy import class_key, class_name, hierarchy
+from rlite.library.methods.hierarchy import BUILT_IN_PACKAGES, class_key, class_name, hierarchy
 from rlite.library.methods.slots import with_data
 from rlite.values import (
     DOTS,
@@ -185,10 +185,8 @@ def valid_object(x: Value, test: bool, complete: bool) -> Any:
 def restored(x: Value) -> Value:
     """An S4 object from a file, with its class loaded if that is a built-in package's."""
     package = as_string(attr(attr(x, "class"), "package"))
-    if package not in ("Matrix", "stats4"):
-        return x
-    hierarchy().load(package)
-    if isinstance(x, Instance):
+    hierarchy().load(package or "")
+    if isinstance(x, Instance) or package not in BUILT_IN_PACKAGES:
         return x
     # Earlier versions of rlite kept these as ordinary matrices and lists.
     if package == "Matrix":

@@ -13,7 +13,6 @@ from rlite.engine import (
     LazyDots,
     builtin,
     closure,
-    current,
     invoke,
     library_function,
 )
@@ -196,10 +195,6 @@ def enter_reference_class(home: Environment, name: Value, fields: Any, contains:
     own = {a: b if isinstance(b, Closure) else class_name(b) for a, b in fields.items()}
     made.reference = ReferenceClass(made, home, own)
     classes.add(made)
-    for operator in ("$", "$<-"):
-        current().register_method(
-            f"{operator}.{made.name}", library_function(f"{operator}.envRefClass")
-        )
 
 
 @journalled

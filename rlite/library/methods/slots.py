@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import builtin
+from rlite.engine import Context, builtin
+from rlite.engine.core.calls import call_function
+from rlite.engine.core.dispatch import choose
 from rlite.library.methods.hierarchy import hierarchy
-from rlite.values import RError, Value, attrs_of, class_of, other_attrs, with_attrs
+from rlite.values import RError, Value, attrs_of, class_of, old_class, other_attrs, with_attrs
 from rlite.values.formal import NULL_SLOT, Instance, data_part, is_formal, stored
 
 
-@builtin("`@`(object, name)", dispatch=True, primitive=True)
-def at(x: Value, name: str) -> Value:
+@builtin("`@`(object, name)", primitive=True)
+def at(ctx: Context, x: Value, name: str) -> Value:
     """A slot of an S4 object."""
     if type(x) is not Instance and name != ".Data" and not is_formal(x):
+        if (chosen := choose("@", old_class(x), ctx.env)) is not None:
+            return call_function(
+                chosen.function, (x, name), (None, None), ctx.call, ctx.env, chosen
+            )
         raise RError(
             f'no applicable method for `@` applied to an object of class "{class_of(x)[0]}"'
         )

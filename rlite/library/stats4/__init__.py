@@ -1,3 +1,3 @@
 """The stats4 package's maximum likelihood fits."""
 
-IMPORTS = ("stats",)
+IMPORTS = ("methods", "stats")

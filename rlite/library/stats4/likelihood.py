@@ -6,7 +6,20 @@ import functools
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, builtin, catching, closure, invoke
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    Invisible,
+    builtin,
+    catching,
+    closure,
+    invoke,
+    library_function,
+)
+from rlite.library.methods.definitions import define_class
+from rlite.library.methods.generics import add_method
+from rlite.library.methods.hierarchy import hierarchy
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels, log_likelihood
 from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
@@ -28,7 +41,9 @@ from rlite.values import (
     record,
     shaped,
     to_value,
+    unsupported,
 )
+from rlite.values.formal import instance
 
 _DEFAULTS = """function(f) lapply(formals(f), function(x) if (is.name(x) && x == "") NA_real_
     else eval(x, environment(f)))"""
@@ -37,11 +52,28 @@ _OBJECTIVE = """function(p) {
     do.call(f, split(unname(full), owners))
 }"""
 _PROFILE_STEPS = 100
+_CLASSES = {
+    "mle": {
+        "call": "language", "coef": "numeric", "fullcoef": "numeric", "fixed": "numeric",
+        "vcov": "matrix", "min": "numeric", "details": "list", "minuslogl": "function",
+        "nobs": "integer", "method": "character",
+    },
+    "summary.mle": {"call": "language", "coef": "matrix", "m2logL": "numeric"},
+}  # fmt: skip
 
 
 def _instance(name: str, **slots: Value | Array) -> Value:
-    classes = character([name], {"package": "stats4"})
-    return List([], {key: to_value(value) for key, value in slots.items()} | {"class": classes})
+    hierarchy().load("stats4")
+    return instance(name, "stats4", {key: to_value(value) for key, value in slots.items()})
+
+
+@builtin(".defineClasses()")
+def define_classes() -> Invisible:
+    """Enter the package's classes and methods into the session."""
+    for name, slots in _CLASSES.items():
+        define_class(name, "stats4", slots, [])
+        add_method("show", (name,), library_function(f"stats4::print.{name}"))
+    return Invisible()
 
 
 def _by_argument(given: Value, arguments: list[str], what: str) -> dict[str, Value]:
@@ -231,6 +263,8 @@ def intervals(
     fit: Value, chosen: Value = MISSING, level: float = 0.95, _dots: Ignored = None
 ) -> Value:
     """Confidence intervals from the profile likelihood."""
+    if attr(fit, "objective") is None:
+        unsupported("profiling a fit that GNU R has saved")
     write("Profiling...\n")
     names, places = chosen_parameters(attr(attr(fit, "coef"), "names"), chosen)
     reach, cuts = (

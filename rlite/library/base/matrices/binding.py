@@ -24,6 +24,7 @@ from rlite.values import (
     Value,
     Vector,
     array_attrs,
+    as_strings,
     checked_length,
     coerce,
     common_kind,
@@ -154,7 +155,9 @@ def bind(dots: Dots, by_row: bool, level: int = 1) -> Value:
 
 def _bind_or_dispatch(context: Context, name: str, dots: Dots, level: int) -> Value:
     for x in filter(is_object, dots.values):
-        chosen = choose(name, old_class(x), context.env)
+        chosen = choose(
+            name, as_strings(invoke("is", x)) if is_formal(x) else old_class(x), context.env
+        )
         if chosen is not None:
             args, names = dots.args, list(dots.names)
             if context.supplied("deparse.level"):

@@ -32,6 +32,7 @@ from rlite.values import (
     Vector,
     as_count,
     as_string,
+    as_strings,
     attr,
     attrs_of,
     box,
@@ -237,6 +238,11 @@ def as_null(_x: Ignored, _dots: Ignored) -> Value:
     return None
 
 
+def _is_built_on(x: Value, name: str) -> bool:
+    """Whether `x` is an S4 object that extends this S3 class."""
+    return (classes := attr(x, ".S3Class")) is not None and name in as_strings(classes)
+
+
 def _declare_test(name: str, test: Callable[[Any], bool], doc: str, dispatch: bool = False) -> None:
     def is_kind(x: Value) -> Value:
         return test(x)
@@ -268,9 +274,11 @@ _declare_test("environment", lambda x: isinstance(x, Environment), "an environme
 _declare_test("expression", lambda x: isinstance(x, Expression), "an expression vector")
 _declare_test("language", lambda x: isinstance(x, Symbol | Call | Expression), "code")
 _declare_test("object", is_object, "a value with a class attribute")
-_declare_test("factor", is_factor, "a factor")
+_declare_test("factor", lambda x: is_factor(x) or _is_built_on(x, "factor"), "a factor")
 _declare_test("ordered", lambda x: inherits(x, "ordered"), "an ordered factor")
-_declare_test("data.frame", is_data_frame, "a data frame")
+_declare_test(
+    "data.frame", lambda x: is_data_frame(x) or _is_built_on(x, "data.frame"), "a data frame"
+)
 _declare_test("table", lambda x: inherits(x, "table"), "a contingency table")
 _declare_test("numeric", is_numeric, "integer or double, and not a factor", True)
 _declare_test("matrix", is_matrix, "a vector with two dimensions", True)

@@ -37,6 +37,7 @@ from rlite.values import (
     recycled,
 )
 from rlite.values.collation import collation_key
+from rlite.values.formal import Instance
 
 generic(
     "all.equal(target, current, ...)",
@@ -262,6 +263,8 @@ def compare_anything(target: Value, current: Value, options: Dots) -> Value:
     """Compare two values in the way that suits the type of the first."""
     if target is None:
         return current is None or f"target is NULL, current is {data_class(current)}"
+    if isinstance(target, Instance):
+        return invoke("attr.all.equal", target, current, options) or True
     if isinstance(target, Call | Symbol | Function):
         return compare_code(target, current, None)
     if isinstance(target, Environment):
