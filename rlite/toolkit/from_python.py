@@ -169,7 +169,7 @@ def _from_column(column: Any, fallback: Fallback) -> Vector:
             column.array.tz_convert("UTC").tz_localize(None).to_numpy(), _zone_name(dtype.tz)
         )
     if isinstance(dtype, pd.PeriodDtype):  # its start: a date, unless it is shorter than a day
-        is_brief = dtype.freq.name.lstrip("0123456789") in ("h", "min", "s", "ms", "us", "ns")
+        is_brief = dtype.freq.rule_code in ("h", "min", "s", "ms", "us", "ns")
         starts = column.array.to_timestamp().to_numpy()
         return _times(starts if is_brief else starts.astype("datetime64[D]"), NAIVE_ZONE)
     if isinstance(dtype, pd.StringDtype):

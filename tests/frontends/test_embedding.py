@@ -309,6 +309,11 @@ def test_a_timeout_leaves_the_interpreter_usable(r, code):
     assert r.eval("kept + sys.nframe()", timeout=10) == 7
 
 
+def test_a_time_limit_does_not_change_a_long_sample(r):
+    code = "set.seed(1); c(tail(sample(3e6), 1), runif(1))"
+    assert r.eval(code, timeout=60).tolist() == r.eval(code).tolist()
+
+
 def test_interpreters_share_nothing_even_across_threads(tmp_path):
     results = {}
 

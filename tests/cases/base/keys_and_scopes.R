@@ -50,7 +50,7 @@ tryCatch(sort(1:3 + 0, partial = 5), error = conditionMessage)
 writeChar("\u00e9a", raw(), 2, eos = NULL, useBytes = TRUE)
 #: refused-settings
 class(try(sprintf("%'d", 1000L), silent = TRUE))
-class(try(read.table(text = " a , b ", sep = ",", strip.white = c(TRUE, FALSE)), silent = TRUE))
+class(try(read.table(text = " a , b \n c , d ", sep = ",", strip.white = c(TRUE, FALSE)), silent = TRUE))
 #: row-numbers-are-plain
 identical(attr(women[c(3, 1), ], "row.names"), c(3L, 1L))
 identical(women[2:3, ], `row.names<-`(women[2:3, ], 2:3))

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import base64
-import contextvars
 import http.client
 import io
 import string
 import threading
-import time
 import urllib.error
 import urllib.parse
 import urllib.request
 
+from rlite.engine.time_limits import awaited
 from rlite.library.base.io.streams import check_size
 from rlite.values import RError, as_number, option, warn
 
@@ -56,27 +55,11 @@ def _download(request: urllib.request.Request, seconds: float, stop: threading.E
 
 def _download_in_time(request: urllib.request.Request, seconds: float) -> bytes:
     """A socket's timeout starts afresh with each byte, so the whole is timed from outside."""
-    outcome: list[bytes | Exception] = []
-    stop, end = threading.Event(), time.monotonic() + seconds
-
-    def work() -> None:
-        try:
-            outcome.append(_download(request, min(seconds + 1, 1e6), stop))
-        except Exception as error:
-            outcome.append(error)
-
-    worker = threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
+    stop = threading.Event()
     try:
-        worker.start()
-        while not outcome:
-            if time.monotonic() > end:
-                raise OSError(f"Timeout of {seconds:g} seconds was reached")
-            worker.join(0.05)
+        return awaited(lambda: _download(request, min(seconds + 1, 1e6), stop), seconds)
     finally:
         stop.set()
-    if isinstance(outcome[0], Exception):
-        raise outcome[0]
-    return outcome[0]
 
 
 def fetch(address: str, headers: dict[str, str]) -> bytes:

@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.engine import Invisible, builtin, current, invoke
 from rlite.engine.primitives.drawing import KernelStream
+from rlite.engine.time_limits import awaited, seconds_left
 from rlite.numerics.kernels import Kernel
 from rlite.numerics.random import generators as rng
 from rlite.numerics.random import sampling
@@ -46,6 +47,7 @@ from rlite.values import (
 from rlite.values.core.constructors import compact_range
 from rlite.values.errors import running_session
 
+_LONG_STEPS = 4e6
 _SEED = ".Random.seed"
 _KINDS = (
     "Wichmann-Hill", "Marsaglia-Multicarry", "Super-Duper", "Mersenne-Twister", "Knuth-TAOCP",
@@ -154,6 +156,16 @@ def stream() -> Stream:
     return own
 
 
+def _run_long(routine: Kernel, steps: float, own: Stream, *args: Any) -> Any:
+    """Machine code cannot be stopped, so under a time limit it runs where it can be left behind."""
+    if steps < _LONG_STEPS or seconds_left() is None:
+        return run(routine, steps, own.state, *args)
+    state = own.state.copy()
+    result = awaited(functools.partial(run, routine, steps, state, *args))
+    own.state[:] = state
+    return result
+
+
 def next_stream(seed: Value, *, substream: bool = False) -> Integer:
     """The L'Ecuyer-CMRG `.Random.seed` that starts the next stream, or substream, after `seed`."""
     words = box(seed)
@@ -260,7 +272,7 @@ def _weighted_positions(n: int, size: int, replace: bool, prob: Value) -> Array:
         fault = own.prepared(sampling.weighted, steps)(n, size, replace)
     else:
         work = np.empty(size + 2 * n, np.int32)
-        fault = run(sampling.weighted, steps, own.state, weights.copy(), work, n, size, replace)
+        fault = _run_long(sampling.weighted, steps, own, weights.copy(), work, n, size, replace)
     if fault:
         raise RError(_WEIGHT_FAULTS[fault])
     return work[:size].copy()
@@ -296,14 +308,14 @@ def sample_positions(
         hashed = n > _HASH_ABOVE and not replace and size <= n / 2
     if hashed or (n > MAX_INT and not replace):
         table, found = np.zeros(2 << size.bit_length()), np.empty(size)
-        run(sampling.distinct, 20 * size, own.state, float(n), table, found)
+        _run_long(sampling.distinct, 20 * size, own, float(n), table, found)
         return found if n > MAX_INT else found.astype(np.int32)
     if n > MAX_INT:
         return np.array([own.draw(rng.uniform_index, float(n)) + 1 for _ in range(size)])
     pooled = size > 1 and not replace
     work = np.empty(size + int(n) * pooled, np.int32)
     steps = 2 * size + n * pooled / 10
-    run(sampling.unweighted, steps, own.state, work, int(n), size, replace, 1)
+    _run_long(sampling.unweighted, steps, own, work, int(n), size, replace, 1)
     return work[:size].copy() if pooled else work
 
 
