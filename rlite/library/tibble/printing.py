@@ -26,6 +26,7 @@ from rlite.values import (
     character,
     dim_of,
     dimnames_of,
+    inherits,
     is_data_frame,
     names_of,
     option,
@@ -97,7 +98,10 @@ def _pillars(x: Any, title: str, source: int) -> Iterator[_Pillar]:
     elif is_data_frame(x) or 0 in dim[1:]:
         yield _Pillar(title, column_type(x), Cells([[""] * row_count(x)]), source)
     elif len(dim) > 1:
-        flat, labels = x.with_attrs(other_attrs(x, "dim", "dimnames")), dimnames_of(x)[1]
+        flat, labels = (
+            x.with_attrs(other_attrs(x, "dim", "dimnames", *["class"] * inherits(x, "table"))),
+            dimnames_of(x)[1],
+        )
         if len(dim) > 2:
             first = cells_of(take(flat, np.arange(dim[0])))
             texts = [f"{text} {ELLIPSIS}" for text in first.forms[0]]
@@ -199,7 +203,7 @@ def _footer(
     lines = [line for note in notes for line in _wrapped(note, width, f"# {_INFO} ", "#   ")]
     if len(lines) > most_lines:
         lines = lines[: int(most_lines)]
-        if lines:
+        if lines and not (rows and len(lines) == 1):
             last = lines[-1] if text_width(lines[-1]) + 2 <= width else lines[-1].rpartition(" ")[0]
             lines[-1] = f"{last} {ELLIPSIS}"
     return [line.replace(_GLUE, " ") for line in lines]
