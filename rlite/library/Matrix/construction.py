@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, LazyDots, Unsupported, builtin, invoke
 from rlite.library.Matrix.classes import detected, rebuilt
 from rlite.library.Matrix.storage import (
     Entries,
@@ -58,7 +58,8 @@ def checked_labels(labels: Value, shape: tuple[int, ...]) -> Value:
 
 
 @builtin(
-    "Matrix(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL, sparse = NULL, doDiag = TRUE, forceCheck = FALSE)"
+    "Matrix(data = NA, nrow = 1, ncol = 1, byrow = FALSE, dimnames = NULL, sparse = NULL, "
+    "doDiag = TRUE, forceCheck = FALSE)"
 )
 def new_matrix(
     ctx: Context,
@@ -255,7 +256,7 @@ def force_symmetric(x: Value, uplo: str) -> Value:
 
 
 @builtin("sparse.model.matrix(object, data = environment(object), ...)")
-def sparse_design(formula: Value, data: Value = None, dots: Dots = Dots([], ())) -> Value:
+def sparse_design(formula: Value, data: Value = None, dots: LazyDots = LazyDots()) -> Value:
     """What `model.matrix` gives, as a sparse matrix."""
     design = invoke("model.matrix", formula, *([] if data is None else [data]), dots)
     made = rebuilt(design, "d", "g", "C")

@@ -195,13 +195,13 @@ def restored(x: Value) -> Value:
 
 
 @builtin("cbind2(x, y, ...)")
-def bind_columns(x: Value, y: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+def bind_columns(x: Value, y: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:
     """The generic through which `cbind` joins S4 objects, two at a time."""
     return call_generic("cbind2", x, y, dots=dots)
 
 
 @builtin("rbind2(x, y, ...)")
-def bind_rows(x: Value, y: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+def bind_rows(x: Value, y: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:
     """The generic through which `rbind` joins S4 objects, two at a time."""
     return call_generic("rbind2", x, y, dots=dots)
 
