@@ -10,7 +10,7 @@ import numpy as np
 
 @functools.cache
 def blas_address(name: str) -> int:
-    """Of a CBLAS routine with 64-bit integers; 0 if numpy has another BLAS."""
+    """Of a routine, such as "cblas_ddot" or "dgesv_", with 64-bit integers; 0 if numpy has another BLAS."""
     library = ctypes.CDLL(np._core._multiarray_umath.__file__)  # type: ignore[attr-defined]
-    routine = getattr(library, f"scipy_cblas_{name}64_", None)
+    routine = getattr(library, f"scipy_{name}64_", None)
     return 0 if routine is None else ctypes.cast(routine, ctypes.c_void_p).value or 0

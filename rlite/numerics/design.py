@@ -16,6 +16,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 
 _BLOCK_CELLS = 400_000
 _LEAST_BLOCK_ROWS = 2048
+_ALL = slice(None)
 
 
 class Coded(NamedTuple):
@@ -98,6 +99,9 @@ class Design:
     def matrix(self) -> Array:
         """All of it, in Fortran order."""
         out = np.empty((self.width, self.rows))
+        if self.rows <= _LEAST_BLOCK_ROWS:
+            self.fill(out, _ALL)
+            return out.T
         size = max(_BLOCK_CELLS // max(self.width, 1), _LEAST_BLOCK_ROWS)
         for start in range(0, self.rows, size):  # products are formed in the cache
             self.fill(out[:, start : start + size], slice(start, start + size))

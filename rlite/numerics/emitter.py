@@ -67,7 +67,7 @@ class Emitter:
     def call(self, function: str, *args: str) -> str:
         """A function of doubles from LLVM or the C library."""
         self.declarations.add(
-            f"declare double @{function}({', '.join(['double'] * len(args))}) nounwind readnone"
+            f"declare double @{function}({', '.join(['double'] * len(args))}) nounwind readnone speculatable"
         )
         return self.value(f"call double @{function}({', '.join(f'double {arg}' for arg in args)})")
 

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.design import Array
+from rlite.numerics.kernels import Floats, kernel
+from rlite.numerics.templates import run
 
 EPSILON = float(np.finfo(np.float64).eps)
-_LOGIT_LIMIT = 30.0
+_LEAST_ODDS, _MOST_ODDS = math.exp(-30), math.exp(30)
 _PROBIT_LIMIT = 8.125890664701906  # the normal quantile of EPSILON
 _CAUCHIT_LIMIT = 1 / math.tan(math.pi * EPSILON)
 
@@ -20,12 +22,20 @@ def _anything(_x: Array) -> bool:
     return True
 
 
+@kernel
+def _lie_between(x: Floats, low: float, high: float) -> int:
+    inside = 0
+    for each in x:
+        inside += (low < each) & (each < high)
+    return inside == len(x)
+
+
 def _positive(x: Array) -> bool:
-    return not x.size or bool(x.min() > 0 and x.max() < math.inf)
+    return run(_lie_between, x.size, x.ravel(), 0.0, math.inf) == 1
 
 
 def _probability(x: Array) -> bool:
-    return not x.size or bool(x.min() > 0 and x.max() < 1)
+    return run(_lie_between, x.size, x.ravel(), 0.0, 1.0) == 1
 
 
 class Link(NamedTuple):
@@ -41,22 +51,19 @@ class Distribution(NamedTuple):
     accepts: Callable[[Array], bool] = _anything
 
 
-def _odds(eta: Array) -> Array:
-    odds = np.exp(eta)
-    if not np.abs(eta).max(initial=0.0) <= _LOGIT_LIMIT:
-        odds[eta < -_LOGIT_LIMIT], odds[eta > _LOGIT_LIMIT] = EPSILON, 1 / EPSILON
+@kernel
+def _from_odds(odds: Floats, slope: bool) -> None:
+    """In place: the probability, or its slope against the log-odds."""
+    for at in range(len(odds)):
+        x = odds[at]
+        x = EPSILON if x < _LEAST_ODDS else 1 / EPSILON if x > _MOST_ODDS else x
+        odds[at] = x / ((1 + x) * (1 + x) if slope else 1 + x)
+
+
+def _logistic(eta: Array, slope: bool = False) -> Array:
+    odds = np.exp(eta, order="C")
+    run(_from_odds, odds.size, odds.ravel(), slope)
     return odds
-
-
-def _logistic(eta: Array) -> Array:
-    odds = _odds(eta)
-    return np.divide(odds, 1 + odds, out=odds)
-
-
-def _logistic_slope(eta: Array) -> Array:
-    odds = _odds(eta)
-    total = 1 + odds
-    return np.divide(odds, np.square(total, out=total), out=odds)
 
 
 def _normal_quantile(mu: Array) -> Array:
@@ -90,7 +97,7 @@ def power_link(power: float) -> Link:
 
 
 LINKS = {
-    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, _logistic_slope),
+    "logit": Link(lambda mu: np.log(mu / (1 - mu)), _logistic, lambda eta: _logistic(eta, True)),
     "probit": Link(
         _normal_quantile,
         _normal_probability,
@@ -155,7 +162,7 @@ DISTRIBUTIONS = {
 
 def log_gamma(x: Array) -> Array:
     """Counts repeat, so each distinct value is worked out once."""
-    distinct, positions = np.unique(x, return_inverse=True)
+    distinct, positions = (x, slice(None)) if len(x) < 200 else np.unique(x, return_inverse=True)
     logs = [math.lgamma(each) if each > 0 else math.inf for each in distinct.tolist()]
     return np.array(logs)[positions]
 

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlite.numerics import reflections
 from rlite.numerics.design import Array
+from rlite.numerics.templates import run
 from rlite.numerics.threads import one_blas_thread
 from rlite.numerics.triangular import invert_upper, solve_upper, upper_part
 
@@ -19,36 +21,7 @@ _STEPWISE_WORK = 200_000  # rows times columns squared
 _PANEL = 48
 _NARROW = 256  # columns, under which the threads of the BLAS cost more than they save
 _WORTH_SCIPY = 4e9  # operations that take longer than importing it
-_VECTOR_WIDTH = 16
-
-
-def _halves(x: Array) -> tuple[Array, Array]:
-    scaled = 134217729.0 * x
-    high = scaled - (scaled - x)
-    return high, x - high
-
-
-def _add_multiple(y: Array, scale: Array, x: Array) -> None:
-    """`y += scale * x` along the last axis, rounded as a vectorised BLAS rounds it.
-
-    That fuses the product and the sum (done here by Dekker's method), except in the last elements
-    that do not fill a vector. The difference shows when an exact zero is printed as 1e-16.
-    """
-    product = scale * x
-    fused = x.shape[-1] & -_VECTOR_WIDTH
-    if fused:
-        (a, b), (c, d) = _halves(scale), _halves(x[:fused])
-        old, step = y[..., :fused], product[..., :fused]
-        total = old + step
-        part = total - old
-        lost = ((old - (total - part)) + (step - part)) + (((a * c - step) + a * d + b * c) + b * d)
-        old[...] = total + np.where(np.isfinite(lost), lost, 0.0)
-    y[..., fused:] += product[..., fused:]
-
-
-def _norm(x: Array) -> float:
-    wide = x.astype(np.longdouble)
-    return float(np.sqrt(wide @ wide))
+_QUICK_WORK = 20_000  # up to here, a column at a time is the quickest way as well
 
 
 def _reflected(vectors: Array, y: Array, *, back: bool = False) -> Array:
@@ -78,12 +51,9 @@ class Reflections(NamedTuple):
         if not self.stepwise:
             return self._reflect_at_once(y, count, back=back)
         out = np.array(y.T, np.float64, order="C")
-        for step in reversed(range(count)) if back else range(count):
-            if self.leading[step]:
-                vector = self.columns[step, step:].copy()
-                vector[0] = self.leading[step]
-                scale = -np.vecdot(out[..., step:], vector) / vector[0]
-                _add_multiple(out[..., step:], scale[..., None], vector)
+        work = np.empty(self.columns.shape[1])
+        args = self.columns.ravel(), self.leading, out.ravel(), work, count, back
+        run(reflections.reflect, count * out.size, *args)
         return out.T
 
     def _reflect_at_once(self, y: Array, count: int, *, back: bool) -> Array:
@@ -110,9 +80,8 @@ class Reflections(NamedTuple):
         if not self.stepwise:
             return solve_upper(self.triangle[:, : self.rank], effects[: self.rank])
         out = np.array(effects[: self.rank].T, order="C")
-        for at in reversed(range(self.rank)):
-            out[..., at] /= self.columns[at, at]
-            _add_multiple(out[..., :at], -out[..., at, None], self.columns[at, :at])
+        args = self.columns.ravel(), out.ravel(), self.columns.shape[1], self.rank
+        run(reflections.back_substitute, self.rank * out.size, *args)
         return out.T
 
     def residuals(self, effects: Array) -> Array:
@@ -127,6 +96,10 @@ def is_small(rows: int, columns: int) -> bool:
     return rows * columns * columns <= _STEPWISE_WORK
 
 
+def is_quick(rows: int, columns: int) -> bool:
+    return rows * columns * columns <= _QUICK_WORK
+
+
 def is_textbook(x: Array) -> bool:
     """Small and made of short decimals, so that rounding may show in a result that is exact."""
     if not is_small(*x.shape):
@@ -138,24 +111,10 @@ def is_textbook(x: Array) -> bool:
 def decompose_stepwise(x: Array, tolerance: float) -> Reflections:
     rows, width = x.shape
     columns = np.array(x.T, np.float64, order="C")
-    floors = tolerance * np.array([_norm(column) or 1.0 for column in columns])
-    pivot, leading, candidates = np.arange(width), np.zeros(width), width
-    for step in range(min(rows, width)):
-        norm = _norm(columns[step, step:])
-        while step < candidates and norm < floors[pivot[step]]:
-            columns[step:], pivot[step:] = np.roll(columns[step:], -1, 0), np.roll(pivot[step:], -1)
-            candidates -= 1
-            norm = _norm(columns[step, step:])
-        if step == rows - 1:
-            leading[step:] = np.abs(columns[step:, step])
-        elif norm:
-            vector, rest = columns[step, step:], columns[step + 1 :, step:]
-            norm = -norm if vector[0] < 0 else norm
-            vector *= 1 / norm
-            vector[0] += 1
-            _add_multiple(rest, -np.vecdot(rest, vector)[:, None] / vector[0], vector)
-            leading[step], vector[0] = vector[0], -norm
-    return Reflections(columns, leading, pivot, min(candidates, rows), True)
+    pivot, leading = np.empty(width, np.int64), np.empty(2 * width)
+    args = columns.ravel(), leading, pivot, rows, tolerance
+    rank = run(reflections.decompose, x.size * width, *args)
+    return Reflections(columns, leading[:width], pivot, rank, True)
 
 
 def _decompose_in_order(x: Array, pivot: Array, rank: int) -> Reflections:
@@ -182,7 +141,7 @@ def _decompose_in_order(x: Array, pivot: Array, rank: int) -> Reflections:
 
 def decompose(x: Array, tolerance: float, known: tuple[Array, int] | None = None) -> Reflections:
     """The decomposition of a matrix, whose pivot and rank may be `known` from a fit."""
-    if is_textbook(x) or not x.size:
+    if is_quick(*x.shape) or is_textbook(x):
         stepwise = decompose_stepwise(x, tolerance)
         if known is None or np.array_equal(stepwise.pivot[: stepwise.rank], known[0][: known[1]]):
             return stepwise

@@ -47,7 +47,8 @@ class _Widened(Exception):
 
 
 class _Program:
-    def __init__(self) -> None:
+    def __init__(self, is_flat: bool) -> None:
+        self.attributes = " alwaysinline" * is_flat
         self.declarations: set[str] = set()
         self.texts: list[str] = []
         self._names = (f"@part{count}" for count in itertools.count())
@@ -68,7 +69,9 @@ class _Program:
                 raise TypeError(f"in the kernel {source.co_name}: {error}") from None
             else:
                 name = next(self._names)
-                self.texts.append(body.code.text(f"internal {_header(result, name, given)}"))
+                self.texts.append(
+                    body.code.text(f"internal {_header(result, name, given)}{self.attributes}")
+                )
                 return name, result
 
     def call(self, at: Operations, kernel: Kernel, args: list[Typed]) -> Typed:
@@ -341,7 +344,7 @@ def _by_slots(symbol: str, types: list[str], result: str) -> str:
 
 def intermediate_code(kernel: Kernel) -> str:
     """The kernel behind a C signature, in which each array is a pointer and a length."""
-    program, types = _Program(), []
+    program, types = _Program(bool(kernel.python.__globals__.get("HOISTS"))), []
     for kind in kernel.parameters:
         types += [POINTER, INT] if kind in ARRAY_TYPES else [llvm_type(_DECLARED[kind])]
     result, names = _DECLARED[kernel.result], [f"%a{at}" for at in range(len(types))]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics import emitter
-from rlite.numerics.kernels import ARRAY_TYPES
+from rlite.numerics.kernels import ARRAY_TYPES, fused
 
 INT, FLOAT, POINTER = "i64", "double", "ptr"
 
@@ -18,8 +18,8 @@ Kind = Any
 
 
 _NUMBERS = ("int", "float", "extended")
-# "extended" stands for the 80-bit numbers that `np.longdouble` is on x86.
-_TYPES = {"int": INT, "float": FLOAT, "extended": "x86_fp80", "None": "void"}
+_EXTENDED = {63: "x86_fp80", 112: "fp128"}.get(np.finfo(np.longdouble).nmant, FLOAT)
+_TYPES = {"int": INT, "float": FLOAT, "extended": _EXTENDED, "None": "void"}
 _COMPARISONS = {  # on integers, and on floats
     ast.Eq: ("eq", "oeq"),
     ast.NotEq: ("ne", "une"),
@@ -36,7 +36,16 @@ _BITWISE = {
     ast.LShift: "shl",
     ast.RShift: "ashr",
 }
-_INSTRUCTIONS = ("sqrt", "fabs", "floor", "ceil", "rint", "copysign", "pow")  # LLVM has its own
+_INSTRUCTIONS = (
+    "sqrt",
+    "fabs",
+    "floor",
+    "ceil",
+    "rint",
+    "copysign",
+    "pow",
+    "fma",
+)  # LLVM has its own
 
 
 class Typed(NamedTuple):
@@ -258,6 +267,12 @@ class Operations:
             return self.whole(
                 self.c_math("rint" if function is round else function.__name__, *args)
             )
+        if function is np.sqrt:
+            wide, root = self.widened(x, "extended"), f"@llvm.sqrt.{_EXTENDED}"
+            self.code.declarations.add(f"declare {_EXTENDED} {root}({_EXTENDED})")
+            return Typed(
+                "extended", self.code.value(f"call {_EXTENDED} {root}({_EXTENDED} {wide})")
+            )
         if function is np.longdouble:
             return Typed("extended", self.widened(x, "extended"))
         if function is float and x.kind == "extended":
@@ -275,7 +290,7 @@ class Operations:
         return {len: self.length, abs: self.absolute, int: self.whole}[function](*args)
 
 
-_C_MATH = {math.gamma: "tgamma"} | {
+_C_MATH = {math.gamma: "tgamma", fused: "fma"} | {
     getattr(math, name): name
     for name in (
         "sqrt", "copysign", "exp", "expm1", "log", "log1p", "log2", "log10", "sin", "cos", "tan",

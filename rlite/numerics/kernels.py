@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import math
 import os
 import sys
 import zlib
@@ -57,6 +58,14 @@ def _library() -> ctypes.CDLL | None:
     return ctypes.CDLL(KERNEL_LIBRARY) if IS_COMPILED and os.path.exists(KERNEL_LIBRARY) else None
 
 
+def fused(x: float, y: float, z: float) -> float:
+    """x y + z, rounded once."""
+    if not math.isfinite(x * y + z):
+        return x * y + z
+    (a, b), (c, d), (e, f) = (float(each).as_integer_ratio() for each in (x, y, z))
+    return (a * c * f + e * b * d) / (b * d * f)
+
+
 class Kernel:
     """A function of scalars and arrays that returns a float, an int or None.
 
@@ -69,14 +78,18 @@ class Kernel:
         self.python = function
         *self.parameters, self.result = map(str, function.__annotations__.values())
         self.steps = 0.0
+        self.ready: Callable[..., Any] | None = (
+            None  # the machine code, once it has been called for
+        )
 
     def __call__(self, *args: Any) -> Any:
         return self.python(*args)
 
     def for_work(self, steps: float) -> Callable[..., Any]:
         """The better form to call, given roughly how many loop steps the call will take."""
-        if self._is_built:
-            return self.compiled
+        if self.ready or self._is_built:
+            self.ready = self.compiled
+            return self.ready
         self.steps += steps
         worthwhile = self.steps > (_TO_LOAD if "llvmlite.binding" in sys.modules else _TO_LOAD_LLVM)
         return (
@@ -162,8 +175,14 @@ class Kernel:
             for kind, arg in zip(self.parameters, args, strict=True):
                 if kind not in ARRAY_TYPES:
                     converted.append(float(arg) if kind == "float" else int(arg))
-                elif arg.dtype == ARRAY_TYPES[kind] and arg.ndim == 1 and arg.flags.c_contiguous:
-                    converted += (arg.ctypes.data, len(arg))
+                    continue
+                array = arg if isinstance(arg, np.ndarray) else arg.data  # or a vector of R's
+                if (
+                    array.dtype == ARRAY_TYPES[kind]
+                    and array.ndim == 1
+                    and array.flags.c_contiguous
+                ):
+                    converted += (array.ctypes.data, len(array))
                 else:
                     raise TypeError(
                         f"{self.python.__name__} needs a contiguous 1-d array as {kind}"

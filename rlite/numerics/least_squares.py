@@ -11,17 +11,19 @@ import math
 
 import numpy as np
 
+from rlite.numerics import reflections
 from rlite.numerics.cross_products import Blocks
 from rlite.numerics.design import Array, Design
 from rlite.numerics.householder import (
     Reflections,
     column_norms,
-    decompose_stepwise,
+    is_quick,
     is_small,
     kept_first,
     triangle_of,
     without_aliased,
 )
+from rlite.numerics.templates import run
 from rlite.numerics.threads import one_blas_thread
 from rlite.numerics.triangular import cholesky_skipping, invert_upper, solve_upper
 
@@ -34,6 +36,7 @@ _SUSPECT = 1e-10  # a smaller share of a column's square cannot be told from rou
 _PROBED_COLUMNS = 128
 _QR_BLOCK_CELLS = 500_000
 _QR_BLOCK_LIMIT = 90_000_000
+_NO_WEIGHTS = np.empty(0)
 
 
 class NotFinite(ArithmeticError):
@@ -135,14 +138,32 @@ class StepwiseSolution(Solution):
     """A small fit that rounds at every step as GNU R does."""
 
     def __init__(self, x: Array, y: Array, weights: Array | None, tolerance: float) -> None:
-        self._x, self._y = x, y
-        self._used: Array | slice = slice(None) if weights is None else weights > 0
-        self._roots = 1.0 if weights is None else np.sqrt(weights[self._used, None])
-        self.reflections: Reflections = decompose_stepwise(x[self._used] * self._roots, tolerance)
-        self.pivot, self.rank = self.reflections.pivot, self.reflections.rank
-        self._effects = self.reflections.rotate(y[self._used] * self._roots)
-        self.coefficients = np.full((x.shape[1], y.shape[1]), np.nan)
-        self.coefficients[self.kept] = self.reflections.back_substitute(self._effects)
+        self._x, self._y, self._weights = x, y, weights
+        self._used: Array | None = None
+        if weights is not None and np.count_nonzero(weights) < len(weights):
+            self._used = weights > 0
+            x, y, weights = x[self._used], y[self._used], weights[self._used]
+        rows, width = x.shape
+        self._columns, self._rotated = x.T.flatten(), y.T.flatten()
+        self._leading, self.pivot = np.empty(2 * width), np.empty(width, np.int64)
+        self.coefficients = np.empty((width, y.shape[1]))
+        self.rank = run(
+            reflections.fit, x.size * width, self._columns, self._rotated,
+            _NO_WEIGHTS if weights is None else weights.ravel(), self._leading, self.pivot,
+            self.coefficients.ravel(), np.empty(rows), tolerance,
+        )  # fmt: skip
+        if self.rank < 0:
+            raise NotFinite("x" if self.rank == reflections.BAD_DESIGN else "y")
+
+    @property
+    def reflections(self) -> Reflections:
+        width = len(self.pivot)
+        columns = self._columns.reshape(width, -1)
+        return Reflections(columns, self._leading[:width], self.pivot, self.rank, True)
+
+    @property
+    def _effects(self) -> Array:
+        return self._rotated.reshape(self._y.shape[1], -1).T
 
     @property
     def triangle(self) -> Array:
@@ -153,8 +174,13 @@ class StepwiseSolution(Solution):
         return self._effects[: self.rank]
 
     def residuals(self) -> Array:
+        found = self.reflections.residuals(self._effects)
+        if self._weights is None:
+            return found
+        if self._used is None:
+            return found / np.sqrt(self._weights)[:, None]
         residuals = self._y - self._x @ np.nan_to_num(self.coefficients)
-        residuals[self._used] = self.reflections.residuals(self._effects) / self._roots
+        residuals[self._used] = found / np.sqrt(self._weights[self._used, None])
         return residuals
 
 
@@ -309,8 +335,10 @@ def shows_rounding(coefficients: Array) -> bool:
 def least_squares(
     design: Design, y: Array, weights: Array | None = None, tolerance: float = 1e-7
 ) -> Solution:
-    """Fit a response, or each column of a matrix. A fit of textbook data rounds as GNU R's does."""
+    """Fit a response, or each column of a matrix. A small fit rounds as GNU R's does."""
     y = y[:, None] if y.ndim == 1 else y
+    if design.width and design.rows and is_quick(design.rows, design.width + y.shape[1] - 1):
+        return StepwiseSolution(design.matrix(), y, weights, tolerance)
     blocks = Blocks(design, weights)
     solution = solve_blocks(blocks, y, weights, tolerance)
     blocks.release()

@@ -6,6 +6,7 @@ reports come from the weights of the last step but one.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +17,8 @@ import numpy as np
 from rlite.numerics.cross_products import Blocks
 from rlite.numerics.design import Array, Design
 from rlite.numerics.families import Distribution, Link
-from rlite.numerics.householder import is_small
+from rlite.numerics.householder import is_quick, is_small
+from rlite.numerics.kernels import Floats, kernel
 from rlite.numerics.least_squares import Solution, StepwiseSolution, shows_rounding, solve_blocks
 
 
@@ -60,79 +62,93 @@ class ReweightedFit:
     at_boundary: bool
 
 
+_ALL = slice(None)
+
+
+@kernel
+def _pose(
+    weights: Floats, working: Floats, y: Floats, mu: Floats, eta: Floats, slope: Floats,
+    variance: Floats, prior: Floats,
+) -> int:  # fmt: skip
+    """Gives whether all is finite. `eta` is without the offset, and `prior` may be empty."""
+    faults = 0
+    for at in range(len(y)):
+        weights[at] = slope[at] * slope[at] * (prior[at] if len(prior) else 1.0) / variance[at]
+        working[at] = (y[at] - mu[at]) / slope[at] + eta[at]
+        faults += not abs(weights[at] * working[at]) < math.inf
+    return faults == 0
+
+
 class State:
-    """The means at some linear predictor, and the least squares problem that they pose."""
+    """The means at some linear predictor, and the least squares problem that they pose.
 
-    def __init__(self, problem: Problem, blocks: Blocks, *, stepwise: bool = False) -> None:
-        self.problem, self.blocks, self.stepwise = problem, blocks, stepwise
-        self.eta, self.mu, self.weights, self.working = (
-            np.empty(problem.design.rows) for _ in range(4)
-        )
+    Without `blocks`, the design is small, and is solved a column at a time.
+    """
 
-    def _each(self, task: Callable[[slice], float]) -> list[float]:
-        return list(self.blocks.map(task)) if self.problem.rowwise else [task(slice(None))]
+    def __init__(self, problem: Problem, blocks: Blocks | None) -> None:
+        self.problem, self.blocks = problem, blocks
+        self.eta, self.mu, self.weights, self.working = np.empty((4, problem.design.rows))
+        self._in_blocks = blocks is not None and problem.rowwise
+
+    @functools.cached_property
+    def _matrix(self) -> Array:
+        return self.problem.design.matrix()
+
+    def _move_rows(self, eta: Array, rows: slice) -> tuple[float, bool]:
+        problem = self.problem
+        self.eta[rows] = eta
+        mu = self.mu[rows] = problem.link.inverse(eta)
+        prior = 1.0 if problem.prior is None else problem.prior[rows]
+        deviance = np.add.reduce(problem.distribution.deviances(problem.y[rows], mu, prior))
+        return float(deviance), problem.link.accepts(eta) and problem.distribution.accepts(mu)
 
     def move(self, predictor: Callable[[slice], Array]) -> tuple[float, bool]:
         """Go to a linear predictor; gives the deviance there, and whether the family allows it."""
-        problem, refused = self.problem, []
-
-        def task(rows: slice) -> float:
-            eta = self.eta[rows] = predictor(rows)
-            mu = self.mu[rows] = problem.link.inverse(eta)
-            if not (problem.link.accepts(eta) and problem.distribution.accepts(mu)):
-                refused.append(rows)
-            prior = 1.0 if problem.prior is None else problem.prior[rows]
-            return float(problem.distribution.deviances(problem.y[rows], mu, prior).sum())
-
-        return sum(self._each(task)), not refused
-
-    def predictor(self, coefficients: Array, shifted: Array | None) -> Callable[[slice], Array]:
-        """`shifted` are the same coefficients, for the shifted columns."""
-        design, offset = self.problem.design, self.problem.offset
-        whole = None
-        if shifted is None:
-            whole = design.matrix() @ coefficients
-        elif not self.problem.rowwise:
-            whole = self.blocks.times(shifted[:, None])[:, 0]
-
-        def predict(rows: slice) -> Array:
-            eta = self.blocks.block_times(shifted, rows) if whole is None else whole[rows]  # type: ignore[arg-type]
-            return eta if offset is None else eta + offset[rows]
-
-        return predict
+        if self.blocks is None or not self._in_blocks:
+            return self._move_rows(predictor(_ALL), _ALL)
+        found = list(self.blocks.map(lambda rows: self._move_rows(predictor(rows), rows)))
+        return sum(deviance for deviance, _ in found), all(valid for _, valid in found)
 
     def move_to(self, point: Point) -> tuple[float, bool]:
-        return self.move(self.predictor(*point))
+        blocks, shifted, offset = self.blocks, point.shifted, self.problem.offset
+        if blocks is None or shifted is None:
+            whole = self._matrix @ point.plain
+        elif not self._in_blocks:
+            whole = blocks.times(shifted[:, None])[:, 0]
+        elif offset is None:
+            return self.move(functools.partial(blocks.block_times, shifted))
+        else:
+            return self.move(lambda rows: blocks.block_times(shifted, rows) + offset[rows])
+        return self._move_rows(whole if offset is None else whole + offset, _ALL)
 
     def solve(self, tolerance: float) -> tuple[Solution, Array | None]:
         self.reweight()
         posed = self.working[:, None], self.weights, tolerance
-        if self.stepwise:
-            return StepwiseSolution(self.problem.design.matrix(), *posed), None
+        if self.blocks is None:
+            return StepwiseSolution(self._matrix, *posed), None
         solution = solve_blocks(self.blocks, *posed, centre=False)
         return solution, solution.shifted[:, 0]
 
+    def _reweight_rows(self, rows: slice) -> None:
+        problem, eta, mu = self.problem, self.eta[rows], self.mu[rows]
+        slope, variance = problem.link.slope(eta), problem.distribution.variance(mu)
+        if slope.shape != eta.shape or variance.shape != eta.shape:  # a family written in R
+            slope, variance = np.resize(slope, len(eta)), np.resize(variance, len(eta))
+        weights, working = self.weights[rows], self.working[rows]
+        prior = eta[:0] if problem.prior is None else problem.prior[rows].ravel()
+        eta = eta if problem.offset is None else eta - problem.offset[rows]
+        arrays = problem.y[rows].ravel(), mu, eta, slope.ravel(), variance.ravel(), prior
+        if not _pose.for_work(len(eta))(weights, working, *arrays):
+            used = True if problem.prior is None else prior > 0
+            _check_weights(variance, slope, used)
+            unused = ~(used & (slope != 0))
+            weights[unused] = working[unused] = 0.0
+
     def reweight(self) -> None:
-        problem = self.problem
-
-        def task(rows: slice) -> float:
-            eta, mu = self.eta[rows], self.mu[rows]
-            slope, variance = problem.link.slope(eta), problem.distribution.variance(mu)
-            weights = np.square(slope, out=self.weights[rows])
-            if problem.prior is not None:
-                weights *= problem.prior[rows]
-            weights /= variance
-            working = np.subtract(problem.y[rows], mu, out=self.working[rows])
-            working /= slope
-            working += eta if problem.offset is None else eta - problem.offset[rows]
-            if not math.isfinite(np.dot(weights, working)):
-                used = True if problem.prior is None else problem.prior[rows] > 0
-                _check_weights(variance, slope, used)
-                unused = ~(used & (slope != 0))
-                weights[unused] = working[unused] = 0.0
-            return 0.0
-
-        self._each(task)
+        if self.blocks is None or not self._in_blocks:
+            self._reweight_rows(_ALL)
+        else:
+            list(self.blocks.map(self._reweight_rows))
 
 
 def _check_weights(variance: Array, slope: Array, used: Array | bool) -> None:
@@ -198,12 +214,15 @@ def _iterate(
     problem: Problem, eta: Array, start: Array | None, control: Control, *, stepwise: bool
 ) -> ReweightedFit:
     design = problem.design
+    if stepwise:
+        state = State(problem, None)
+        previous = None if start is None else Point(start, None)
+        return descend(state, state.move(eta.__getitem__), previous, control)
     blocks = Blocks(design, problem.prior, keep=design.rows * design.width < 2e8)
-    state = State(problem, blocks, stepwise=stepwise)
-    previous = None
+    state, previous = State(problem, blocks), None
     if start is not None:
         previous = Point(start, start + (np.arange(len(start)) == 0) * (blocks.shift @ start))
-    fit = descend(state, state.move(lambda rows: eta[rows]), previous, control)
+    fit = descend(state, state.move(eta.__getitem__), previous, control)
     blocks.release()
     return fit
 
@@ -260,8 +279,10 @@ def reweighted_fit(
     if not problem.design.width:
         return _without_coefficients(problem)
     control = control or Control()
-    fit = _iterate(problem, eta, start, control, stepwise=False)
     design = problem.design
+    if is_quick(design.rows, design.width):
+        return _iterate(problem, eta, start, control, stepwise=True)
+    fit = _iterate(problem, eta, start, control, stepwise=False)
     if is_small(design.rows, design.width) and (
         design.rows == fit.solution.rank or shows_rounding(fit.coefficients)
     ):

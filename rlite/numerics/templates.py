@@ -27,7 +27,7 @@ def specialise(template: Callable[..., Any], **parts: Kernel | int) -> Kernel:
 
 def run(routine: Kernel, steps: float, *args: Any) -> Any:
     """Call a kernel. Interpreted, it gets arrays as memoryviews, which hold Python's numbers."""
-    form = routine.for_work(steps)
+    form = routine.ready or routine.for_work(steps)
     if form is routine.python:
         return form(*[memoryview(arg) if type(arg) is np.ndarray else arg for arg in args])  # type: ignore[arg-type]
     return form(*args)

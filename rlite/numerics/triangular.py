@@ -7,7 +7,10 @@ import functools
 import numpy as np
 
 from rlite.numerics.design import Array
+from rlite.numerics.kernels import Floats, kernel
+from rlite.numerics.templates import run
 
+_TINY = 24
 _LEAF = 96  # numpy's general solver never pivots on a triangle; above this size it wastes work
 
 
@@ -33,8 +36,29 @@ def solve_upper(triangle: Array, right: Array) -> Array:
     return np.concatenate([high, low])
 
 
+@kernel
+def _invert(triangle: Floats, inverse: Floats, size: int) -> int:
+    """Both are stored by rows. Gives 0 if there is a zero on the diagonal."""
+    for row in range(size - 1, -1, -1):
+        if triangle[row * size + row] == 0:
+            return 0
+        for column in range(size):
+            total = float(row == column)
+            for at in range(row + 1, column + 1):
+                total -= triangle[row * size + at] * inverse[at * size + column]
+            inverse[row * size + column] = (
+                total / triangle[row * size + row] if column >= row else 0.0
+            )
+    return 1
+
+
 def invert_upper(triangle: Array) -> Array:
+    """What lies below the diagonal must be zero."""
     size = len(triangle)
+    if size <= _TINY and triangle.shape == (size, size) and triangle.dtype == np.float64:
+        inverse = np.empty((size, size))
+        if run(_invert, 5, triangle.ravel(), inverse.ravel(), size):
+            return inverse
     if size <= _LEAF:
         return np.linalg.inv(triangle)
     half = size // 2

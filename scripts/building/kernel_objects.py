@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import os
 import pkgutil
-import platform
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -45,10 +44,7 @@ def main(cache: Path) -> None:
         for kernel in entries():
             path = cache / f"{kernel.symbol}.o"
             if not path.exists():
-                text = intermediate_code(kernel)
-                if "x86_fp80" in text and platform.machine() != "x86_64":
-                    continue
-                jobs.append(pool.submit(write_object, text, path))
+                jobs.append(pool.submit(write_object, intermediate_code(kernel), path))
             print(path)
         for job in jobs:
             job.result()

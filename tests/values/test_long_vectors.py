@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rlite.numerics import summation
-from rlite.numerics.rounding import round_alike, round_decimal, round_decimals
+from rlite.numerics.rounding import round_decimal, rounded
 from rlite.numerics.sorting import stable_order
 from rlite.values import NA_INT, NA_REAL, character, double, integer
 from rlite.values.grouping import distinct_positions, group_codes, match_positions
@@ -66,8 +66,7 @@ def test_group_means_equal_the_mean_of_each_group():
 
 
 @pytest.mark.parametrize("digits", [1, 3, 12])
-def test_quick_rounding_agrees_near_ties(digits):
+def test_compiled_rounding_agrees_near_ties(digits):
     numbers = np.concatenate([np.arange(-2000, 2000) / 2000, KEYS["normal"][:2000] * 1e3])
-    careful = round_decimals(numbers, np.array([digits])).tolist()
-    assert round_alike(numbers, digits).tolist() == careful
+    careful = rounded(numbers, np.array([float(digits)])).tolist()
     assert [round_decimal(number, digits) for number in numbers.tolist()] == careful

@@ -5,18 +5,8 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from rlite.engine.native.ir import (
-    DOUBLE,
-    INTEGER,
-    LOGICAL,
-    NA,
-    ONE,
-    ZERO,
-    Body,
-    Scalar,
-    Unsuitable,
-    number,
-)
+from rlite.engine.native.ir import DOUBLE, INTEGER, LOGICAL, NA, ONE, ZERO, Body, Scalar, Unsuitable
+from rlite.numerics.emitter import number
 from rlite.values import MAX_INT
 
 Rule = Callable[..., Scalar]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rlite.engine.native import layout, series
-from rlite.engine.native.ir import DOUBLE, INTEGER, ZERO, Scalar, Unsuitable, number
+from rlite.engine.native.ir import DOUBLE, INTEGER, ZERO, Scalar, Unsuitable
 from rlite.engine.native.layout import Vector
 from rlite.engine.native.series import Operand
+from rlite.numerics.emitter import number
 from rlite.values import MAX_INT, Call, Value
 
 if TYPE_CHECKING:

@@ -8,20 +8,11 @@ from rlite.engine.analysis import forced_first, is_plain
 from rlite.engine.core.closures import ClosureCode
 from rlite.engine.core.matching import match_arguments
 from rlite.engine.native import arithmetic, distributions, draws, layout, matrices, series
-from rlite.engine.native.ir import (
-    DOUBLE,
-    INTEGER,
-    LOGICAL,
-    NA,
-    ZERO,
-    Body,
-    Scalar,
-    Unsuitable,
-    number,
-)
+from rlite.engine.native.ir import DOUBLE, INTEGER, LOGICAL, NA, ZERO, Body, Scalar, Unsuitable
 from rlite.engine.native.layout import TAGS, Path, Vector, peek
 from rlite.engine.native.series import Operand
 from rlite.engine.running import current
+from rlite.numerics.emitter import number
 from rlite.values import (
     DOTS,
     MAX_INT,

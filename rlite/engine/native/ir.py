@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rlite.numerics.emitter import Emitter
-from rlite.numerics.emitter import number as number
+from rlite.numerics.emitter import Emitter, number
 from rlite.values import NA_REAL
 
 # A scalar of any type is a double, with NaN for NA, and a tag. Zero tags what is not a scalar.

@@ -18,9 +18,9 @@ _COLUMN_MAJOR, _AS_IT_IS, _TRANSPOSED = "i32 102", "i32 111", "i32 112"
 
 def _blas(name: str) -> str:
     """A routine of the OpenBLAS in numpy's wheels. With another BLAS, products are not compiled."""
-    if not blas_address(name):
+    if not blas_address("cblas_" + name):
         raise Unsuitable
-    return f"inttoptr (i64 {blas_address(name)} to ptr)"
+    return f"inttoptr (i64 {blas_address('cblas_' + name)} to ptr)"
 
 
 def _cell(code: Body, row: str, column: str, rows: str) -> str:

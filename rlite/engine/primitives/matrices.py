@@ -5,39 +5,54 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.compiled import cfunc, typed
-from rlite.engine.core.shortcuts import binary, quaternary, unary
-from rlite.engine.primitives.operands import count_in, flag_in, has_missing
+from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
+from rlite.engine.primitives.operands import bare_reals, count_in, flag_in, has_missing
 from rlite.numerics.blas import blas_address
-from rlite.values.core.constructors import unbox
+from rlite.values.core.constructors import box, unbox
 from rlite.values.core.memory import (
     DOUBLE,
+    HAS_DIM,
+    HAS_DIMNAMES,
     HAS_EXTENDED,
     LIST,
     SHORT,
     Extended,
+    double_at,
+    fabs,
     int_at,
     multiply,
     narrowed,
-    ready,
     set_double,
     size,
+    solve_system,
     widened,
 )
-from rlite.values.core.objects import MISSING
+from rlite.values.core.objects import MISSING, Attrs
 from rlite.values.core.vectors import (
-    Double,
     Vector,
     as_vector,
     attributes_of,
     has_class,
+    label_list,
     new_vector,
-    real_at,
     simplest,
     tag_of,
+    traits,
+    vector_of,
 )
-from rlite.values.short.shapes import DECLINED, count_of, dim_in, is_real, matrix_attrs, move
+from rlite.values.short.selection import axis_names
+from rlite.values.short.shapes import (
+    DECLINED,
+    copy_as,
+    count_of,
+    dim_in,
+    has_only_shape,
+    is_number,
+    matrix_attrs,
+    move,
+)
 
-_BLAS: list[Any] = []  # the addresses of its routines, once they are needed
+_BLAS: list[Any] = []  # the addresses of its routines (or None), once they are needed
 
 
 @cfunc
@@ -75,70 +90,161 @@ def _matrix(data: Any, rows: Any, columns: Any, by_row: Any) -> Any:
 
 
 @cfunc
-def _bare_matrix(x: Any) -> Vector | None:
-    """The `dim` of a short atomic matrix that has no other attribute."""
-    attrs = attributes_of(x)
-    if attrs is None or len(attrs) != 1 or tag_of(x) >= LIST or count_of(x) > SHORT:
-        return None
-    dim = dim_in(attrs)
-    return (
-        dim
-        if dim is not None and size(dim) == 2 and int_at(dim, 0) * int_at(dim, 1) == count_of(x)
-        else None
-    )
-
-
-@cfunc
 def _transposed(x: Any) -> Any:
-    dim = _bare_matrix(x)
-    if dim is None:
+    dim = dim_in(attributes_of(x))
+    if dim is None or size(dim) != 2 or traits(x) & ~HAS_DIMNAMES != HAS_DIM:
         return DECLINED
-    return _matrix(x, int_at(dim, 1), int_at(dim, 0), True)
+    v, out = as_vector(x), _matrix(x, int_at(dim, 1), int_at(dim, 0), True)
+    if out is DECLINED or traits(x) == HAS_DIM:
+        return out
+    if attributes_of(typed(Attrs, v.attrs)["dimnames"]) is not None:
+        return DECLINED
+    return labelled(out, int_at(dim, 1), axis_names(v, 1), axis_names(v, 0))
 
 
 @cfunc
-def _product_of(x: Any, y: Any) -> Any:
-    left, right = _bare_matrix(x), _bare_matrix(y)
-    if type(x) is not Double or type(y) is not Double:
-        return DECLINED
-    a, b = typed(Double, x), typed(Double, y)
-    if (left is None and a.attrs is not None) or (right is None and b.attrs is not None):
-        return DECLINED
-    rows = 1 if left is None else int_at(left, 0)
-    inner = size(a) if left is None else int_at(left, 1)
-    depth = size(b) if right is None else int_at(right, 0)
-    columns = 1 if right is None else int_at(right, 1)
-    if inner != depth or rows * columns > SHORT:
-        return DECLINED
+def _routines() -> Any:
     if not _BLAS:
-        _BLAS.append(tuple(map(blas_address, ("ddot", "dgemv", "dgemm"))))
-    if (
-        0 in _BLAS[0]
-        or inner < 2
-        or ready(a) != rows * inner
-        or ready(b) != inner * columns
-        or not rows * columns
-    ):
+        names = ("cblas_ddot", "cblas_dgemv", "cblas_dgemm", "cblas_dsyrk", "dgesv_")
+        found = tuple(map(blas_address, names))
+        _BLAS.append(None if 0 in found else found)
+    return _BLAS[0]
+
+
+@cfunc
+def _operand(x: Any) -> Vector | None:
+    """A short vector or matrix of doubles, whose axes have no names of their own."""
+    v = bare_reals(x)
+    if v is None or size(v) == 0 or not has_only_shape(v.attrs):
+        return None
+    dim = dim_in(v.attrs)
+    if dim is not None and (size(dim) != 2 or int_at(dim, 0) * int_at(dim, 1) != size(v)):
+        return None
+    if v.attrs is not None and attributes_of(v.attrs.get("dimnames")) is not None:
+        return None
+    return v if v.tag == DOUBLE else copy_as(v, DOUBLE)
+
+
+@cfunc
+def _height(v: Vector) -> int:
+    """A vector counts as a column."""
+    dim = dim_in(v.attrs)
+    return size(v) if dim is None else int_at(dim, 0)
+
+
+@cfunc
+def labelled(out: Vector, rows: int, row_names: Any, column_names: Any) -> Any:
+    attrs = matrix_attrs(rows, size(out) // rows)
+    if row_names is not None or column_names is not None:
+        attrs["dimnames"] = vector_of(LIST, [box(row_names), box(column_names)], None)
+    out.attrs = attrs
+    return out
+
+
+@cfunc
+def _product_of(x: Any, y: Any, crossed: Any) -> Any:
+    a = _operand(x)
+    b = a if crossed and (y is MISSING or y is None) else _operand(y)
+    if a is None or b is None or _routines() is None:
+        return DECLINED
+    is_crossed = crossed == 1 or dim_in(a.attrs) is None
+    inner = _height(a) if is_crossed else size(a) // _height(a)
+    rows, columns = size(a) // inner, size(b) // _height(b)
+    if inner != _height(b) or inner < 2 or rows * columns > SHORT:
         return DECLINED
     # By BLAS, as in R, since the order of the additions shows in the last digits.
     out = new_vector(DOUBLE, rows * columns)
-    multiply(_BLAS[0], out, a, b, rows, inner)
-    out.attrs = matrix_attrs(rows, columns)
-    return DECLINED if has_missing(out) else out
+    multiply(_routines(), out, a, b, rows, inner, is_crossed)
+    for j in range(rows if is_crossed and a is b else 0):
+        for i in range(j):
+            set_double(out, j + i * rows, double_at(out, i + j * rows))
+    if has_missing(out):
+        return DECLINED
+    return labelled(out, rows, axis_names(a, 1 if is_crossed else 0), axis_names(b, 1))
 
 
 @cfunc
-def _margin_sums(x: Any, axis: Any) -> Any:
-    dim = _bare_matrix(x)
-    if dim is None or not is_real(tag_of(x)) or not HAS_EXTENDED:
+def _one_norm(v: Vector, rows: int) -> float:
+    """NaN if an element is."""
+    largest = 0.0
+    for j in range(rows):
+        total = 0.0
+        for i in range(rows):
+            total += fabs(double_at(v, i + j * rows))
+        largest = total if total > largest or total != total else largest
+    return largest
+
+
+@cfunc
+def _identity(rows: int) -> Vector:
+    out = new_vector(DOUBLE, rows * rows)
+    for at in range(rows * rows):
+        set_double(out, at, 1.0 if at % (rows + 1) == 0 else 0.0)
+    return out
+
+
+@cfunc
+def _solution(x: Any, y: Any) -> Any:
+    """Of a system that is far from singular."""
+    a = _operand(x)
+    b = a if y is MISSING else _operand(y)
+    if a is None or b is None or a.attrs is None or _routines() is None:
         return DECLINED
-    v, rows, by_row = as_vector(x), int_at(dim, 0), typed(int, axis) == 0
-    out = new_vector(DOUBLE, int_at(dim, axis))
+    rows = _height(a)
+    if rows * rows != size(a) or rows != _height(b) or rows > 20 or dim_in(a.attrs) is None:
+        return DECLINED
+    gesv: int = _routines()[4]
+    out, pivots = _identity(rows), new_vector(DOUBLE, rows)
+    if not solve_system(gesv, copy_as(a, DOUBLE), out, pivots):
+        return DECLINED
+    if not _one_norm(a, rows) * _one_norm(out, rows) < 1e13:
+        return DECLINED
+    if y is MISSING:
+        return labelled(out, rows, axis_names(a, 1), axis_names(a, 0))
+    out = copy_as(b, DOUBLE)
+    solve_system(gesv, copy_as(a, DOUBLE), out, pivots)
+    if dim_in(b.attrs) is not None:
+        return labelled(out, rows, axis_names(a, 1), axis_names(b, 1))
+    out.attrs = None if axis_names(a, 1) is None else {"names": box(axis_names(a, 1))}
+    return simplest(out)
+
+
+@cfunc
+def _diagonal(x: Any) -> Any:
+    if is_number(x):
+        rows = count_in(x, 0)
+        return labelled(_identity(rows), rows, None, None) if 0 < rows < 45 else DECLINED
+    v = _operand(x) if tag_of(x) == DOUBLE else None
+    if v is None or dim_in(v.attrs) is None:
+        return DECLINED
+    rows, names = _height(v), axis_names(v, 0)
+    if names is not None and axis_names(v, 1) is not None:
+        if rows * rows != size(v) or label_list(names) != label_list(axis_names(v, 1)):
+            return DECLINED
+    else:
+        names = None
+    out = new_vector(DOUBLE, min(rows, size(v) // rows))
+    for at in range(size(out)):
+        set_double(out, at, double_at(v, at * (rows + 1)))
+    out.attrs = None if names is None else {"names": box(names)}
+    return simplest(out)
+
+
+@cfunc
+def _margin_sums(x: Any, fixed: Any) -> Any:
+    """`fixed` is the axis that is kept, plus 2 for means."""
+    v, axis = _operand(x), typed(int, fixed) % 2
+    if v is None or dim_in(v.attrs) is None or not HAS_EXTENDED:
+        return DECLINED
+    rows = _height(v)
+    out = new_vector(DOUBLE, size(v) // rows if axis else rows)
+    count = size(v) // size(out)
     for at in range(size(out)):
         total: Extended = widened(0.0)
-        for k in range(int_at(dim, 1) if by_row else rows):
-            total += real_at(v, at + k * rows if by_row else k + at * rows)
-        set_double(out, at, narrowed(total))
+        for k in range(count):
+            total += double_at(v, k + at * rows if axis else at + k * rows)
+        set_double(out, at, narrowed(total / count if typed(int, fixed) >= 2 else total))
+    out.attrs = None if axis_names(v, axis) is None else {"names": box(axis_names(v, axis))}
     return simplest(out)
 
 
@@ -151,7 +257,12 @@ def _flat(x: Any) -> Any:
 
 quaternary("matrix", _matrix, "data nrow ncol byrow")
 unary("t t.default", _transposed, "x")
-binary("%*%", _product_of, "x y")
+ternary("%*%", _product_of, "x y @fixed", 0)
+ternary("crossprod", _product_of, "x y @fixed", 1)
+binary("solve solve.default", _solution, "a b")
+unary("diag", _diagonal, "x")
+binary("rowMeans", _margin_sums, "x @fixed", 2)
+binary("colMeans", _margin_sums, "x @fixed", 3)
 binary("rowSums", _margin_sums, "x @fixed", 0)
 binary("colSums", _margin_sums, "x @fixed", 1)
 unary("as.vector", _flat, "x")

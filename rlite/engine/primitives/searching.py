@@ -4,46 +4,60 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from rlite.compiled import cfunc, typed
+from rlite.compiled import ccall, cfunc, typed
 from rlite.engine.core.shortcuts import binary, ternary, unary
+from rlite.engine.primitives.making import plain_text
 from rlite.engine.primitives.operands import flag_in, has_missing, plain_vector
+from rlite.values.collation import collation_keys
+from rlite.values.core.constructors import integer, shared_texts
 from rlite.values.core.memory import (
     DOUBLE,
     INTEGER,
     LOGICAL,
     TEXT,
+    Extended,
     double_at,
+    fabs,
     int_at,
+    narrowed,
     set_double,
     set_flag,
     set_int,
     size,
     text_at,
+    texts_of,
+    widened,
 )
+from rlite.values.core.objects import Attrs
 from rlite.values.core.vectors import (
     NA_INT,
     Vector,
     as_vector,
     attributes_of,
+    element_at,
     has_class,
     new_vector,
     real_at,
     same_text,
     simplest,
     tag_of,
+    vector_of,
 )
 from rlite.values.short.operators import ADD, inverted, operated
-from rlite.values.short.selection import subset_of, taken_with_names
+from rlite.values.short.selection import run_of, subset_of, taken_with_names
 from rlite.values.short.shapes import (
     DECLINED,
     copy_as,
     count_of,
     has_only_names,
     is_real,
+    move,
     set_whole,
 )
 
 _PAIRS: Final = 4096  # comparisons that cost about as much as setting up a hash table
+_FEW_LEVELS: Final = 32
+_FACTOR: Any = shared_texts("factor")
 
 
 @cfunc
@@ -92,6 +106,60 @@ def _order(values: Any, decreasing: Any) -> Any:
     if v is None or flag_in(decreasing, 0) < 0:
         return DECLINED
     return operated(ADD, _ordering(v, decreasing is True), 1)
+
+
+@cfunc
+def _median(x: Any) -> Any:
+    v = _sortable(x)
+    if v is None or size(v) == 0 or v.tag != DOUBLE:
+        return DECLINED
+    order = _ordering(v, False)
+    low = double_at(v, int_at(order, (size(v) - 1) // 2))
+    total: Extended = widened(low) + double_at(v, int_at(order, size(v) // 2))
+    return narrowed(total / 2) if fabs(low) < 1e300 else DECLINED
+
+
+@cfunc
+def _factor(x: Any) -> Any:
+    """Of a vector with few distinct values."""
+    v = _searchable(x) if has_only_names(attributes_of(x)) else None
+    if v is None or size(v) == 0 or has_missing(v):
+        return DECLINED
+    codes, firsts = new_vector(INTEGER, size(v)), new_vector(v.tag, _FEW_LEVELS)
+    count: int = 0
+    for at in range(size(v)):
+        place = _first_place(v, at, firsts, count)
+        if place < 0:
+            if count == _FEW_LEVELS:
+                return DECLINED
+            move(firsts, count, v, at)
+            place, count = count, count + 1
+        set_int(codes, at, place)
+    distinct = run_of(firsts, 0, count)
+    if v.tag == TEXT:
+        keys = collation_keys(texts_of(distinct))
+        order = as_vector(integer(sorted(range(count), key=keys.__getitem__)))
+    else:
+        order = _ordering(distinct, False)
+    ranks, levels = new_vector(INTEGER, count), []
+    for at in range(count):
+        set_int(ranks, int_at(order, at), at + 1)
+        levels.append(plain_text(element_at(distinct, int_at(order, at))))
+    if v.tag == DOUBLE and len(set(levels)) < count:
+        return DECLINED
+    for at in range(size(v)):
+        set_int(codes, at, int_at(ranks, int_at(codes, at)))
+    attrs: Attrs = {} if v.attrs is None else v.attrs.copy()
+    attrs["levels"], attrs["class"] = vector_of(TEXT, levels, None), _FACTOR
+    codes.attrs = attrs
+    return codes
+
+
+@ccall
+def short_factor(x: Any) -> Any:
+    """`factor(x)`, or None if the library must work it out."""
+    found = _factor(x)
+    return None if found is DECLINED else found
 
 
 @cfunc
@@ -173,6 +241,8 @@ def _difference(x: Any, y: Any, keeps_shared: Any) -> Any:
 
 
 binary("sort sort.default", _sort, "x decreasing")
+unary("median median.default", _median, "x")
+unary("factor as.factor", _factor, "x")
 binary("order", _order, "... decreasing")
 ternary("match", _matched, "x table @fixed", INTEGER)
 ternary("%in%", _matched, "x table @fixed", LOGICAL)

@@ -177,11 +177,27 @@ def _sprintf(pattern: Any, values: Any) -> Any:
     kinds = _directives(pattern) if type(pattern) is str else None
     if kinds is None or len(kinds) != len(values):
         return DECLINED
+    count: int = 1
+    for x in typed(list[Any], values):
+        if not is_scalar(x):
+            if tag_of(x) >= LIST or has_class(x) or not 0 < count_of(x) <= 100:
+                return DECLINED
+            if min(count, count_of(x)) > 1 and count != count_of(x):
+                return DECLINED
+            count = max(count, count_of(x))
+    if count == 1:
+        return _filled_in(pattern, kinds, values, 0)
+    texts = [_filled_in(pattern, kinds, values, row) for row in range(count)]
+    return DECLINED if DECLINED in texts else vector_of(TEXT, texts, None)
+
+
+@cfunc
+def _filled_in(pattern: Any, kinds: str, values: list[Any], row: int) -> Any:
     items: list[Any] = []
     for at in range(len(values)):
-        x, kind = values[at], typed(str, kinds)[at]
-        if not is_scalar(x) and tag_of(x) < LIST and count_of(x) == 1 and not has_class(x):
-            x = element_at(as_vector(x), 0)
+        x, kind = values[at], kinds[at]
+        if not is_scalar(x):
+            x = element_at(as_vector(x), row % count_of(x))
         if kind == "s":
             x = _piece(x, 15) if is_scalar(x) else None
             if x is None or not x.isascii():
@@ -255,9 +271,14 @@ def _recased(x: Any, upper: Any) -> Any:
 
 @cfunc
 def _has_end(x: Any, end: Any, at_front: Any) -> Any:
-    if type(x) is not str or type(end) is not str:
+    v = _texts(x)
+    if v is None or type(end) is not str:
         return DECLINED
-    return typed(str, x).startswith(end) if at_front else typed(str, x).endswith(end)
+    out = new_vector(LOGICAL, size(v))
+    for at in range(size(v)):
+        text: str = text_at(v, at)
+        set_whole(out, at, 1 if (text.startswith(end) if at_front else text.endswith(end)) else 0)
+    return simplest(out)
 
 
 @cfunc

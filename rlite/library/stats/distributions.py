@@ -11,7 +11,8 @@ import numpy as np
 from rlite.engine import builtin, provides
 from rlite.engine.core.signals import missing_argument
 from rlite.engine.packages import Distribution
-from rlite.numerics.distributions.mapping import along, at_point
+from rlite.engine.primitives.pointwise import short_along
+from rlite.numerics.distributions.mapping import along, at_point, mapper_of
 from rlite.numerics.kernels import Kernel
 from rlite.values import (
     MISSING,
@@ -102,6 +103,9 @@ def central_form(name: str) -> Distribution:
     )
 
 
+_short_calls: dict[Kernel, Callable[..., int]] = {}
+
+
 def numbers(value: Value) -> Any:
     """An argument of a mathematical function as doubles."""
     if type(value) is Double:
@@ -133,6 +137,12 @@ def _along_operands(
 
 def evaluate(function: Kernel, operands: tuple[Any, ...], flags: tuple[bool, ...]) -> Value:
     """A kernel of one point as a vectorised R function."""
+    if (call := _short_calls.get(function)) is None:
+        mapper = mapper_of(function)
+        if mapper.for_work(0) is not mapper.python:
+            call = _short_calls[function] = mapper.compiled
+    if call and (found := short_along(call, operands, flags)) is not None:
+        return found
     for operand in operands:
         if type(operand) is not float:
             if type(operand) is int:
@@ -173,6 +183,8 @@ def given_mean(prob: Value, mu: Value) -> bool:
 
 def _warn_of_fractions(x: Value) -> None:
     if type(x) is int or (type(x) is float and x.is_integer()):
+        return
+    if type(x) is Integer:
         return
     data = numbers(x)
     for value in data[abs(data - np.rint(data)) > 1e-9 * np.maximum(1, abs(data))].tolist():

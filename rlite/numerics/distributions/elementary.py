@@ -133,6 +133,8 @@ def stirling_error(n: float) -> float:
     """log(n!) - log(sqrt(2 pi n) (n / e)^n)"""
     if n < 10.0 and n + n == int(n + n):
         return _STIRLING_AT_HALVES[int(n + n)]
+    if 1.0 < n < 5.0:  # here little cancels, and the series is long
+        return math.lgamma(n + 1.0) - (n + 0.5) * math.log(n) + n - LOG_SQRT_2PI
     return _stirling_series(n)
 
 

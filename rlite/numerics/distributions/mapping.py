@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -14,40 +15,53 @@ from rlite.numerics.templates import float_count, run, specialise
 from rlite.numerics.threads import in_threads
 
 point: Any = None  # the parts of the template
-FLOATS = FLAGS = 0
+FLOATS = FLAGS = HOISTS = 0
 
 
-def _along(out: Floats, x: Floats, a: Floats, b: Floats, c: Floats, size: int, bits: int) -> int:
-    """Returns how many NaNs were made from numbers.
-
-    Four bits say which arrays are read along their length and not just at 0; two are the flags.
-    """
+def _along(out: Floats, x: Floats, a: Floats, b: Floats, c: Floats, first: int, second: int) -> int:
+    """Each array is as long as `out`, or has one element. Gives how many NaNs were made from numbers."""
     made = 0
-    dx, da, db, dc = bits & 1, bits >> 1 & 1, bits >> 2 & 1, bits >> 3 & 1
-    first, second = bits >> 4 & 1, bits >> 5
-    for at in range(size):
+    v, w, z = a[0], b[0], c[0]
+    if (
+        HOISTS
+        and len(a) + len(b) + len(c) == 3
+        and len(x) == len(out)
+        and not math.isnan(v + w + z)
+    ):
+        for at in range(len(out)):  # what depends only on the parameters is worked out once
+            u = x[at]
+            value = out[at] = (
+                u if u != u else point(*(u, v, w, z)[:FLOATS], *(first, second)[:FLAGS])
+            )
+            made += value != value and u == u
+        return made
+    dx, da, db, dc = len(x) > 1, len(a) > 1, len(b) > 1, len(c) > 1
+    for at in range(len(out)):
         u, v, w, z = x[at * dx], a[at * da], b[at * db], c[at * dc]
         if u != u or v != v or w != w or z != z:
             out[at] = u if u != u else v if v != v else w if w != w else z
         else:
-            args = (u, v, w, z)[:FLOATS] + (first, second)[:FLAGS]
-            value = out[at] = point(*args)
+            value = out[at] = point(*(u, v, w, z)[:FLOATS], *(first, second)[:FLAGS])
             made += value != value
     return made
 
 
 @functools.cache
-def _mapper(function: Kernel) -> Kernel:
-    floats = float_count(function)
+def mapper_of(function: Kernel) -> Kernel:
+    floats, is_density = float_count(function), function.python.__name__[0] == "d"
     return specialise(
-        _along, point=function, FLOATS=floats, FLAGS=len(function.parameters) - floats
+        _along,
+        point=function,
+        FLOATS=floats,
+        FLAGS=len(function.parameters) - floats,
+        HOISTS=is_density,
     )
 
 
 def variants(kernels: list[Kernel]) -> list[Kernel]:
     """Those that the install builds besides the kernels themselves."""
     return [
-        _mapper(each)
+        mapper_of(each)
         for each in kernels
         if ".distributions." in each.python.__module__
         and each.python.__name__[0] in "dpq"
@@ -89,19 +103,15 @@ _UNUSED = np.zeros(1)
 
 def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, int]:
     """The values along recycled arrays or floats, and how many are NaN though no argument was."""
-    size, bits = 1, flags[0] << 4 | (len(flags) > 1 and flags[1] << 5)
-    arrays = [_UNUSED] * 4
-    for at, operand in enumerate(operands):
-        array = arrays[at] = np.ascontiguousarray(operand)
-        if len(array) != 1:
-            if not len(array):
-                return np.empty(0), 0
-            size, bits = max(size, len(array)), bits | 1 << at
-    for at, array in enumerate(arrays):
-        if 1 != len(array) != size:
-            arrays[at] = np.resize(array, size)
-    out, mapper = np.empty(size), _mapper(function)
-    args: Any = out, *arrays, size, bits
+    arrays = [np.ascontiguousarray(operand) for operand in operands]
+    sizes = set(map(len, arrays))
+    if 0 in sizes:
+        return np.empty(0), 0
+    size, first, second = max(sizes), flags[0], flags[-1]
+    if len(sizes - {1}) > 1:
+        arrays = [array if len(array) in (1, size) else np.resize(array, size) for array in arrays]
+    out, mapper = np.empty(size), mapper_of(function)
+    args: Any = out, *(*arrays, _UNUSED, _UNUSED)[:4], first, second
     if mapper.for_work(10 + size * _cost(function)) is mapper.python:
         with contextlib.suppress(ArithmeticError, ValueError):
             return out, run(mapper, 0, *args)
@@ -110,7 +120,7 @@ def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, i
 
     def block(start: int) -> int:
         parts = [x[start : start + step] if len(x) == size else x for x in args[:5]]
-        return mapper.compiled(*parts, len(parts[0]), bits)
+        return mapper.compiled(*parts, first, second)
 
     step = size // _BLOCKS + 1
     return out, sum(in_threads(block, range(0, size, step)))

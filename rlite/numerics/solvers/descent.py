@@ -38,6 +38,23 @@ def _first_value(f: Objective, start: Array, complaint: str) -> float:
     return value
 
 
+def _blend(a: float, x: list[float], b: float, y: list[float]) -> list[float]:
+    blended = x.copy()
+    for at in range(len(x)):
+        blended[at] = a * x[at] + b * y[at]
+    return blended
+
+
+def _centre(simplex: list[list[float]], without: int) -> list[float]:
+    centre = simplex[without].copy()
+    for at in range(len(centre)):
+        total = -centre[at]
+        for corner in simplex:
+            total += corner[at]
+        centre[at] = total / len(centre)
+    return centre
+
+
 def nelder_mead(
     f: Objective,
     start: Array,
@@ -53,18 +70,19 @@ def nelder_mead(
     reflect, contract, expand = factors
     size, count, low = len(start), 1, 0
 
-    def value_at(point: Array) -> float:
+    def value_at(point: list[float]) -> float:
         nonlocal count
         count += 1
-        value = f(point)
-        return value if math.isfinite(value) else _HUGE
+        value = f(np.array(point))
+        return value if -math.inf < value < math.inf else _HUGE
 
     values = [_first_value(f, start, "function cannot be evaluated at initial parameters")] * (
         size + 1
     )
     enough = relative * (abs(values[0]) + relative)
     step = 0.1 * np.abs(start).max(initial=0) or 0.1
-    simplex = np.vstack([start, start + step * np.eye(size)])
+    # In lists, since numpy's calls would cost more than the sums of a few parameters.
+    simplex = [start.tolist(), *(start + step * np.eye(size)).tolist()]
     extent, is_new, status, action = step * size, True, 0, "BUILD"
     if write:
         write(
@@ -74,9 +92,7 @@ def nelder_mead(
         )
     while True:
         if is_new:
-            values = [
-                values[at] if at == low else value_at(simplex[at].copy()) for at in range(size + 1)
-            ]
+            values = [values[at] if at == low else value_at(simplex[at]) for at in range(size + 1)]
             is_new = False
         least, most = min(values), max(values)
         low = low if values[low] == least else values.index(least)
@@ -85,11 +101,11 @@ def nelder_mead(
             break
         if write:
             write(f"{action:16}{count:4d} {most:f} {least:f}\n")
-        centre = sum(simplex, -simplex[high]) / size
-        mirrored = (1 + reflect) * centre - reflect * simplex[high]
+        centre = _centre(simplex, high)
+        mirrored = _blend(1 + reflect, centre, -reflect, simplex[high])
         mirrored_value = value_at(mirrored)
         if mirrored_value < least:
-            further = expand * mirrored + (1 - expand) * centre
+            further = _blend(expand, mirrored, 1 - expand, centre)
             value = value_at(further)
             simplex[high] = further if value < mirrored_value else mirrored
             values[high] = min(value, mirrored_value)
@@ -98,14 +114,14 @@ def nelder_mead(
             action = "LO-REDUCTION" if mirrored_value < most else "HI-REDUCTION"
             if mirrored_value < most:
                 simplex[high], values[high] = mirrored, mirrored_value
-            nearer = (1 - contract) * simplex[high] + contract * centre
+            nearer = _blend(1 - contract, simplex[high], contract, centre)
             value = value_at(nearer)
             if value < values[high]:
                 simplex[high], values[high] = nearer, value
             elif mirrored_value >= most:
-                simplex = contract * (simplex - simplex[low]) + simplex[low]
-                action = "SHRINK"
-                previous, extent, is_new = extent, np.abs(simplex - simplex[low]).sum(), True
+                shrunk = contract * (np.array(simplex) - simplex[low]) + simplex[low]
+                simplex, action = shrunk.tolist(), "SHRINK"
+                previous, extent, is_new = extent, np.abs(shrunk - shrunk[low]).sum(), True
                 if extent >= previous:
                     status = 10
                     break
@@ -115,7 +131,7 @@ def nelder_mead(
     if write:
         write("Polytope size measure not decreasing\n" * (status == 10))
         write(f"Exiting from Nelder Mead minimizer\n    {count} function evaluations used\n")
-    return Minimum(simplex[low].copy(), values[low], count, None, status)
+    return Minimum(np.array(simplex[low]), values[low], count, None, status)
 
 
 def _dot(a: Array, b: Array) -> float:
@@ -256,9 +272,9 @@ def anneal(
 ) -> Minimum:
     """Simulated annealing with Belisle's (1992) logarithmic cooling."""
 
-    def value_at(point: Array) -> float:
-        value = f(point)
-        return value if math.isfinite(value) else _HUGE
+    def value_at(point: list[float]) -> float:
+        value = f(np.array(point))
+        return value if -math.inf < value < math.inf else _HUGE
 
     x = best = start
     value = least = value_at(start)

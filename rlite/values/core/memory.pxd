@@ -192,17 +192,32 @@ ctypedef void (*_Gemm)(
     int, int, int, _Word, _Word, _Word, double, void*, _Word, void*, _Word, double, void*, _Word
 ) noexcept
 
-cdef inline int multiply(tuple routines, Storage out, Storage a, Storage b, _Word m, _Word k) except -1:
-    cdef _Word n = b.count // k
+ctypedef void (*_Syrk)(int, int, int, _Word, _Word, double, void*, _Word, double, void*, _Word) noexcept
+ctypedef void (*_Gesv)(_Word*, _Word*, void*, _Word*, void*, void*, _Word*, _Word*) noexcept
+
+cdef inline bint solve_system(Py_ssize_t gesv, Storage a, Storage b, Storage pivots) noexcept:
+    cdef _Word n = pivots.count, sides = b.count // pivots.count, status = 0
+    WITHIN(n * n - 1, a.count)
+    (<_Gesv>gesv)(&n, &sides, a.start, &n, pivots.start, b.start, &n, &status)
+    return status == 0
+
+cdef inline int multiply(
+    tuple routines, Storage out, Storage a, Storage b, _Word m, _Word k, bint crossed
+) except -1:
+    cdef _Word n = b.count // k, high = k if crossed else m
     WITHIN(m * k - 1, a.count)
     WITHIN(m * n - 1, out.count)
     if m == 1 and n == 1:
         set_double(out, 0, (<_Dot><Py_ssize_t>routines[0])(k, b.start, 1, a.start, 1))
-    elif n == 1:  # 102 is column-major, 111 as it is, 112 transposed
-        (<_Gemv><Py_ssize_t>routines[1])(102, 111, m, k, 1, a.start, m, b.start, 1, 0, out.start, 1)
+    elif crossed and a is b:  # 102 is column-major, 111 as it is, 112 transposed, 121 upper
+        (<_Syrk><Py_ssize_t>routines[3])(102, 121, 112, m, k, 1, a.start, k, 0, out.start, m)
+    elif n == 1:
+        (<_Gemv><Py_ssize_t>routines[1])(
+            102, 111 + crossed, high, m + k - high, 1, a.start, high, b.start, 1, 0, out.start, 1
+        )
     elif m == 1:
         (<_Gemv><Py_ssize_t>routines[1])(102, 112, k, n, 1, b.start, k, a.start, 1, 0, out.start, 1)
     else:
         (<_Gemm><Py_ssize_t>routines[2])(
-            102, 111, 111, m, n, k, 1, a.start, m, b.start, k, 0, out.start, m
+            102, 111 + crossed, 111, m, n, k, 1, a.start, high, b.start, k, 0, out.start, m
         )

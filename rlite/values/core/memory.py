@@ -235,11 +235,27 @@ def call_filler(address: int, a: Storage, b: Storage, c: Storage | None, *number
     return ctypes.CFUNCTYPE(ctypes.c_int64)(address)(*spans, *map(ctypes.c_int64, numbers))
 
 
+def solve_system(_gesv: int, a: Storage, b: Storage, pivots: Storage) -> bool:
+    """Overwrite `b` with the solution, and spoil `a`. `pivots` is a double for each row."""
+    rows = len(pivots.data)
+    try:
+        b.data[:] = np.linalg.solve(a.data.reshape(rows, rows).T, b.data.reshape(-1, rows).T).ravel(
+            "F"
+        )
+    except np.linalg.LinAlgError:
+        return False
+    return True
+
+
 def multiply(
-    _routines: tuple[int, ...], out: Storage, a: Storage, b: Storage, m: int, k: int
+    _routines: tuple[int, ...], out: Storage, a: Storage, b: Storage, m: int, k: int, crossed: bool
 ) -> None:
-    """The product of an m by k matrix and one of k rows, by BLAS's dot, gemv or gemm."""
-    out.data[:] = b.data.reshape(-1, k).dot(a.data.reshape(k, m)).ravel()
+    """The product of an m by k matrix, given as its transpose if `crossed`, and one of k rows.
+
+    Of a matrix crossed with itself, only the upper triangle need be set.
+    """
+    left = a.data.reshape(m, k).T if crossed else a.data.reshape(k, m)
+    out.data[:] = b.data.reshape(-1, k).dot(left).ravel()
 
 
 def running_low() -> bool:

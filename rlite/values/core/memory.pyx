@@ -414,6 +414,10 @@ cdef class KernelCall:
             elif is_flat(arg) and is_packed(arg, kinds[at]):
                 slots[place].start, slots[place + 1].whole = array_start(arg), array_length(arg)
                 place += 1
+            elif isinstance(arg, Storage) and kinds[at] == b"F" and (<Storage>arg).tag == DOUBLE:
+                slots[place + 1].whole = ready(<Storage>arg)
+                slots[place].start = (<Storage>arg).start
+                place += 1
             else:
                 raise TypeError(f"{self.name} needs a contiguous 1-d array of its type at {at}")
             place += 1

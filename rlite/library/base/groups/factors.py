@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin, generic, invoke
+from rlite.engine.primitives.searching import short_factor
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
@@ -129,6 +130,8 @@ def factor(
     [1] lo hi lo
     Levels: lo hi
     """
+    if levels is labels is MISSING and exclude is NA and not ordered and (made := short_factor(x)):
+        return made
     codes, texts = _encode(x, levels, exclude)
     if labels is MISSING:
         _refuse_repeats([] if levels is MISSING else texts)

@@ -11,6 +11,7 @@ from rlite.numerics.householder import (
     Reflections,
     decompose,
     decompose_by_size,
+    is_quick,
     is_small,
     is_textbook,
 )
@@ -117,7 +118,13 @@ def _operand(qr: List, y: Value) -> tuple[Reflections, Array, Any]:
     if not np.isfinite(as_doubles(y)).all():
         raise RError("NA/NaN/Inf in foreign function call (arg 5)")
     columns = columns_of(y)
-    return reflections._replace(stepwise=reflections.stepwise and is_textbook(columns)), columns, y
+    return (
+        reflections._replace(
+            stepwise=reflections.stepwise and (is_quick(*columns.shape) or is_textbook(columns))
+        ),
+        columns,
+        y,
+    )
 
 
 @builtin("qr.qty(qr, y)")

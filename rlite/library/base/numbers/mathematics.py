@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Ignored, builtin, provides
-from rlite.numerics.rounding import round_alike, round_decimal, round_decimals, round_significant
+from rlite.numerics.rounding import rounded
 from rlite.numerics.summation import EXTENDED
 from rlite.values import (
     MAX_INT,
@@ -220,25 +220,18 @@ def atan2(y: Value, x: Value) -> Value:
     return map_numbers(np.arctan2, y, x)
 
 
-def _rounded(rounding: Callable[[Array, Array], Array], x: Value, digits: Value) -> Value:
+def _rounded(x: Value, digits: Value, significant: bool = False) -> Value:
     if not length(digits):
         raise RError("invalid second argument of length 0")
     x, places = numeric_operand(x), as_doubles(numeric_operand(digits))
-
-    def apply(numbers: Array, places: Array) -> Array:
-        whole = np.floor(np.fmin(np.fmax(places, -400), 400) + 0.5).astype(np.int64)
-        result = rounding(numbers, whole)
-        return result + (places - places) if _has_nan(places) else result
-
+    apply = functools.partial(rounded, significant=significant)
     if isinstance(x, Complex):
         result = np.empty_like(x.data)
         result.real, result.imag = apply(x.data.real, places), apply(x.data.imag, places)
         return Complex(result, x.attrs)
     if len(places) == 1:
-        rounded = Double(apply(as_doubles(x), places), x.attrs)
-    else:
-        rounded = map_numbers(apply, x, digits)
-    return rounded
+        return Double(apply(as_doubles(x), places), x.attrs)
+    return map_numbers(lambda a, b: apply(*np.broadcast_arrays(a, b)), x, digits)
 
 
 @builtin("round(x, digits = 0, ...)", dispatch="Math")
@@ -250,12 +243,7 @@ def round_places(x: Value, digits: Any = 0, _dots: Ignored = None) -> Value:
     """
     if digits == 0 and isinstance(x, Double):
         return Double(np.rint(x.data), x.attrs)
-    if type(digits) in (float, int) and 0 <= digits <= 22 and digits % 1 == 0:
-        if type(x) is float:
-            return round_decimal(x, int(digits))
-        if type(x) is Double:
-            return Double(round_alike(x.data, int(digits)), x.attrs)
-    return _rounded(round_decimals, x, digits)
+    return _rounded(x, digits)
 
 
 @builtin("signif(x, digits = 6)", dispatch="Math")
@@ -264,8 +252,8 @@ def signif(x: Value, digits: Value) -> Value:
     if isinstance(x, Complex):
         larger = np.maximum(np.abs(x.data.real), np.abs(x.data.imag))
         magnitude = np.floor(np.log10(np.where((larger > 0) & (larger < np.inf), larger, 1)))
-        return _rounded(round_decimals, x, Double(as_doubles(digits) - magnitude - 1))
-    return _rounded(round_significant, x, digits)
+        return _rounded(x, Double(as_doubles(digits) - magnitude - 1))
+    return _rounded(x, digits, significant=True)
 
 
 def _accumulate_integers(name: str, step: np.ufunc, data: Array) -> Array:

@@ -164,8 +164,9 @@ class Problem:
             unsupported(f'control$trace for method = "{method}"')
         limits = most, get("abstol"), get("reltol")
         if method == "Nelder-Mead":
+            is_scaled = "parscale" in self.given or self.value_scale != 1
             return descent.nelder_mead(
-                self.value,
+                self.value if is_scaled else self.function,
                 x,
                 *limits,
                 (get("alpha"), get("beta"), get("gamma")),

@@ -1,0 +1,177 @@
+"""Householder's QR a column at a time, rounded at every step as in GNU R.
+
+R does its sums in OpenBLAS, which works through sixteen elements at a time with fused products, and
+through the rest one by one. The difference shows when an exact zero is printed as 1e-16.
+A matrix is one array, with its columns in turn.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.numerics.kernels import Floats, Ints, fused, kernel
+
+_GROUP = 16
+
+
+@kernel
+def _lane(x: Floats, y: Floats, first: int, stop: int) -> float:
+    total = 0.0
+    for at in range(first, stop, _GROUP):
+        total = fused(x[at], y[at], total)
+    return total
+
+
+@kernel
+def _quarter(x: Floats, y: Floats, first: int, stop: int) -> float:
+    return _lane(x, y, first, stop) + _lane(x, y, first + 2, stop)
+
+
+@kernel
+def _half(x: Floats, y: Floats, first: int, stop: int) -> float:
+    front = _quarter(x, y, first, stop) + _quarter(x, y, first + 4, stop)
+    return front + (_quarter(x, y, first + 8, stop) + _quarter(x, y, first + 12, stop))
+
+
+@kernel
+def _dot(x: Floats, y: Floats) -> float:
+    grouped = len(x) & -_GROUP
+    total = _half(x, y, 0, grouped) + _half(x, y, 1, grouped)
+    for at in range(grouped, len(x)):
+        total += x[at] * y[at]
+    return total
+
+
+@kernel
+def _add_multiple(y: Floats, scale: float, x: Floats) -> None:
+    grouped = len(x) & -_GROUP
+    for at in range(grouped):
+        y[at] = fused(scale, x[at], y[at])
+    for at in range(grouped, len(x)):
+        y[at] += scale * x[at]
+
+
+@kernel
+def _norm(x: Floats) -> float:
+    largest = 0.0
+    for each in x:
+        largest = max(largest, abs(each))
+    # A power of two changes no digit, and keeps the squares in range where long doubles are doubles.
+    scale = 2.0**-600 if largest > 1e150 else 2.0**600 if largest < 1e-150 else 1.0
+    total = np.longdouble(0.0)
+    for each in x:
+        total += np.longdouble(each * scale) * (each * scale)
+    return float(np.sqrt(total)) / scale
+
+
+@kernel
+def _move_to_end(columns: Floats, pivot: Ints, rows: int, step: int) -> None:
+    for column in range(step, len(pivot) - 1):
+        pivot[column], pivot[column + 1] = pivot[column + 1], pivot[column]
+        for at in range(column * rows, (column + 1) * rows):
+            columns[at], columns[at + rows] = columns[at + rows], columns[at]
+
+
+@kernel
+def decompose(columns: Floats, leading: Floats, pivot: Ints, rows: int, tolerance: float) -> int:
+    """In place; gives the rank. `leading` has room for two numbers for each column."""
+    width = candidates = len(pivot)
+    floors = leading[width:]
+    for column in range(width):
+        pivot[column], leading[column] = column, 0.0
+        floors[column] = tolerance * (_norm(columns[column * rows : (column + 1) * rows]) or 1.0)
+    for step in range(min(rows, width)):
+        vector = columns[step * rows + step : (step + 1) * rows]
+        norm = _norm(vector)
+        while step < candidates and norm < floors[pivot[step]]:
+            _move_to_end(columns, pivot, rows, step)
+            candidates -= 1
+            norm = _norm(vector)
+        if step == rows - 1:
+            for column in range(step, width):
+                leading[column] = abs(columns[column * rows + step])
+        elif norm:
+            norm = -norm if vector[0] < 0 else norm
+            for at in range(len(vector)):
+                vector[at] *= 1 / norm
+            vector[0] += 1
+            for column in range(step + 1, width):
+                rest = columns[column * rows + step : (column + 1) * rows]
+                _add_multiple(rest, -_dot(vector, rest) / vector[0], vector)
+            leading[step], vector[0] = vector[0], -norm
+    return min(candidates, rows)
+
+
+@kernel
+def reflect(
+    columns: Floats, leading: Floats, y: Floats, work: Floats, count: int, back: bool
+) -> None:
+    """Each column of `y` times the first `count` reflections. `work` is as long as a column."""
+    rows = len(work)
+    for turn in range(count):
+        step = count - 1 - turn if back else turn
+        if leading[step]:
+            vector = work[step:]
+            for at in range(step, rows):
+                work[at] = columns[step * rows + at]
+            vector[0] = leading[step]
+            for start in range(0, len(y), rows):
+                rest = y[start + step : start + rows]
+                _add_multiple(rest, -_dot(vector, rest) / vector[0], vector)
+
+
+@kernel
+def back_substitute(columns: Floats, y: Floats, rows: int, rank: int) -> None:
+    """In place, for each run of `rank` numbers in `y`."""
+    for start in range(0, len(y), max(rank, 1)):
+        for at in range(rank - 1, -1, -1):
+            y[start + at] /= columns[at * rows + at]
+            _add_multiple(
+                y[start : start + at], -y[start + at], columns[at * rows : at * rows + at]
+            )
+
+
+@kernel
+def _weigh(columns: Floats, weights: Floats, rows: int) -> int:
+    """Whether all is finite."""
+    total = 0.0
+    for start in range(0, len(columns), rows):
+        for at in range(len(weights)):
+            columns[start + at] *= math.sqrt(weights[at])
+        for each in columns[start : start + rows]:
+            total += each - each
+    return total == 0
+
+
+BAD_DESIGN, BAD_RESPONSE = -1, -2
+
+
+@kernel
+def fit(
+    columns: Floats,
+    y: Floats,
+    weights: Floats,
+    leading: Floats,
+    pivot: Ints,
+    coefficients: Floats,
+    work: Floats,
+    tolerance: float,
+) -> int:
+    """Decompose the design, turn `y` into its effects, and give the rank. `weights` may be empty."""
+    rows, width = len(work), len(pivot)
+    if not _weigh(columns, weights, rows):
+        return BAD_DESIGN
+    if not _weigh(y, weights, rows):
+        return BAD_RESPONSE
+    rank = decompose(columns, leading, pivot, rows, tolerance)
+    reflect(columns, leading, y, work, min(rank, rows - 1), False)
+    responses = len(y) // rows
+    for response in range(responses):
+        for at in range(rank):
+            work[at] = y[response * rows + at]
+        back_substitute(columns, work[:rank], rows, rank)
+        for at in range(width):
+            coefficients[pivot[at] * responses + response] = work[at] if at < rank else math.nan
+    return rank
