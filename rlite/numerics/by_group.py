@@ -6,6 +6,7 @@ from left to right in extended precision, so each equals R's sum of that group a
 
 from __future__ import annotations
 
+import itertools
 import math
 
 import numpy as np
@@ -13,9 +14,13 @@ import numpy as np
 from rlite.numerics.kernels import Floats, Int32s, Ints, kernel
 from rlite.numerics.sorting import Array, stable_order
 from rlite.numerics.summation import EXTENDED
+from rlite.numerics.templates import run
 
-_COMPILED_FROM = 100_000
 _HAS_X87 = np.finfo(EXTENDED).nmant == 63
+
+
+def _flat(codes: Array) -> Array:
+    return np.ascontiguousarray(codes, np.int64)
 
 
 @kernel
@@ -38,13 +43,13 @@ def _extended_sums(
     numbers: Array, codes: Array, count: int, centres: Array | None = None, power: int = 0
 ) -> Array:
     """Of the numbers, or of a power of their distances from their groups' centres."""
-    if len(numbers) >= _COMPILED_FROM and _HAS_X87:
+    if _HAS_X87 and _accumulate.for_work(20 * len(numbers)) is not _accumulate.python:
         pairs, totals = np.zeros((count, 2)), np.zeros(2 * count)
         if centres is not None:
             pairs[:, 0] = centres
             pairs[:, 1] = centres - pairs[:, 0]
         _accumulate.compiled(
-            np.ascontiguousarray(numbers), np.ascontiguousarray(codes), pairs.ravel(), power, totals
+            np.ascontiguousarray(numbers), _flat(codes), pairs.ravel(), power, totals
         )
         sums = totals[::2].astype(EXTENDED) + totals[1::2]
         # The two halves cannot tell an infinite sum from NaN.
@@ -70,12 +75,7 @@ def _add_whole(numbers: Int32s, codes: Ints, totals: Ints) -> None:
 
 def whole_sums(numbers: Array, codes: Array, count: int) -> Array:
     totals = np.zeros(count, np.int64)
-    if len(numbers) < _COMPILED_FROM:
-        np.add.at(totals, codes, numbers.astype(np.int64))
-    else:
-        _add_whole.compiled(
-            np.ascontiguousarray(numbers, np.int32), np.ascontiguousarray(codes), totals
-        )
+    run(_add_whole, len(codes), np.ascontiguousarray(numbers, np.int32), _flat(codes), totals)
     return totals
 
 
@@ -160,18 +160,39 @@ def order_statistics(
     ends = np.cumsum(sizes)
     starts, ranks = ends - sizes, np.clip(ranks, 0, np.maximum(sizes - 1, 0)).astype(np.int64)
     low, high = np.full(len(sizes), np.nan), np.full(len(sizes), np.nan)
-    if len(numbers) >= _COMPILED_FROM:
-        gathered = np.empty(len(numbers))
-        _gather.compiled(
-            np.ascontiguousarray(numbers), np.ascontiguousarray(codes), starts, gathered
-        )
-        _select_each.compiled(gathered, ends, ranks, low, high)
-        return low, high
-    order = stable_order(numbers)
-    ordered, used = numbers[order[stable_order(codes[order])]], sizes > 0
-    low[used] = ordered[(starts + ranks)[used]]
-    high[used] = ordered[np.minimum(starts + ranks + 1, ends - 1)[used]]
+    gathered = np.empty(len(numbers))
+    run(_gather, len(codes), np.ascontiguousarray(numbers), _flat(codes), starts, gathered)
+    run(_select_each, 10 * len(codes), gathered, ends, ranks, low, high)
     return low, high
+
+
+@kernel
+def _count_off(codes: Ints, counts: Ints, found: Ints) -> None:
+    for at in range(len(codes)):
+        found[at] = counts[codes[at]]
+        counts[codes[at]] += 1
+
+
+def places(codes: Array, count: int) -> Array:
+    """How many earlier rows each row's group has."""
+    found = np.empty(len(codes), np.int64)
+    run(_count_off, len(codes), _flat(codes), np.zeros(count, np.int64), found)
+    return found
+
+
+@kernel
+def _count_down(codes: Ints, waiting: Ints, found: Ints) -> None:
+    for at in range(len(codes)):
+        if waiting[codes[at]] == 0:
+            found[codes[at]] = at
+        waiting[codes[at]] -= 1
+
+
+def rows_at(codes: Array, wanted: Array) -> Array:
+    """The row at the wanted place of each group; -1 if it has no such place."""
+    found = np.full(len(wanted), -1, np.int64)
+    run(_count_down, len(codes), _flat(codes), np.array(wanted, np.int64), found)
+    return found
 
 
 def accumulated(operation: np.ufunc, numbers: Array, sizes: Array) -> Array:
@@ -181,7 +202,7 @@ def accumulated(operation: np.ufunc, numbers: Array, sizes: Array) -> Array:
     # Runs of one length are the rows of one matrix, and n numbers have few distinct run lengths.
     by_size = stable_order(sizes)
     edges = np.flatnonzero(np.diff(sizes[by_size], prepend=1, append=0)).tolist()
-    for first, last in zip(edges, edges[1:], strict=False):
+    for first, last in itertools.pairwise(edges):
         cells = starts[by_size[first:last], None] + np.arange(sizes[by_size[first]])
         found[cells] = operation.accumulate(numbers[cells], axis=1, dtype=numbers.dtype)
     return found

@@ -1,4 +1,4 @@
-"""Stable ordering and grouping of integer keys, on numpy's vectorised sort and on hashing."""
+"""Stable ordering of numbers, by counting or on numpy's vectorised sort."""
 
 from __future__ import annotations
 
@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from rlite.numerics.kernels import Ints, kernel
+from rlite.numerics.templates import run
+
 Array = np.ndarray[Any, Any]
 
 _PACKING_FROM = 1000
 _CHUNK = 1 << 14
-_GOLDEN = 0x9E3779B97F4A7C15
+_COUNTED_BELOW = 1 << 17  # distinct keys whose cursors stay in the cache
 
 
 def _chunks(size: int) -> Iterator[slice]:
@@ -28,6 +31,26 @@ def _comparable(keys: Array) -> Array:
     return bits
 
 
+@kernel
+def _distribute(codes: Ints, cursors: Ints, order: Ints) -> None:
+    for at in range(len(codes)):
+        order[cursors[codes[at]]] = at
+        cursors[codes[at]] += 1
+
+
+def counted_order(codes: Array, sizes: Array) -> Array:
+    """The stable argsort of codes from zero, given how often each occurs."""
+    order = np.empty(len(codes), np.int64)
+    run(
+        _distribute,
+        len(codes),
+        np.ascontiguousarray(codes, np.int64),
+        sizes.cumsum() - sizes,
+        order,
+    )
+    return order
+
+
 def stable_order(keys: Array) -> Array:
     """The stable argsort of integers, or of doubles without NaN.
 
@@ -38,8 +61,9 @@ def stable_order(keys: Array) -> Array:
     if size < _PACKING_FROM:
         return keys.argsort(kind="stable")
     low, high = _comparable(np.array([keys.min(), keys.max()])).tolist()
-    if high - low < 256 and keys.dtype.kind != "f":
-        return (keys.astype(np.uint8) - np.uint8(low % 256)).argsort(kind="stable")
+    if high - low < min(size, _COUNTED_BELOW) and keys.dtype.kind != "f":
+        codes = np.subtract(keys, low, dtype=np.int64)
+        return counted_order(codes, np.bincount(codes))
     index_bits = size.bit_length()
     lost = max((high - low).bit_length() + index_bits - 64, 0)
     packed = np.arange(size, dtype=np.uint64)
@@ -58,53 +82,3 @@ def stable_order(keys: Array) -> Array:
         if (exact[1:] < exact[:-1]).any():
             order[unsure] = members[exact.argsort(kind="stable")]
     return order
-
-
-def _hashed_slots(keys: Array, round_: int = 1) -> tuple[Array, int]:
-    """A slot for each int64 key, the same only for equal keys; and the number of slots."""
-    sample = keys[:: max(len(keys) // 2048, 1)].tolist()
-    bits = min(16 if len(set(sample)) * 4 < len(sample) else 31, len(keys).bit_length() + 1)
-    slots = keys.view(np.uint64) * np.uint64(pow(_GOLDEN, round_, 2**64))
-    slots >>= np.uint64(64 - bits)
-    slots, count = slots.view(np.int64), 1 << bits
-    owners = np.empty(count, np.int64)
-    owners[slots] = keys
-    lost = [owners.take(slots[part]) != keys[part] for part in _chunks(len(keys))]
-    evicted = np.flatnonzero(np.concatenate(lost))
-    if len(evicted):
-        more, extra = _hashed_slots(keys[evicted], round_ + 1)
-        slots[evicted] = more + count
-        count += extra
-    return slots, count
-
-
-def key_slots(keys: Array) -> tuple[Array, int]:
-    """A small number for each integer key, the same only for equal keys; and a bound on them."""
-    low, high = int(keys.min()), int(keys.max())
-    if high - low > 4 * len(keys) + 1024:
-        return _hashed_slots(np.ascontiguousarray(keys, np.int64))
-    return np.subtract(keys, low, dtype=np.intp), high - low + 1
-
-
-def first_positions(slots: Array, count: int) -> Array:
-    """Where each slot is first used, in increasing order."""
-    size = len(slots)
-    first = np.full(count, size, np.int32)
-    for part in _chunks(size):
-        np.minimum.at(
-            first, slots[part], np.arange(part.start, min(part.stop, size), dtype=np.int32)
-        )
-    return np.sort(first[first < size]).astype(np.intp)
-
-
-def key_groups(keys: Array) -> tuple[Array, Array]:
-    """Number integer keys by first appearance: each one's group, and each group's first."""
-    if not len(keys):
-        return np.empty(0, np.intp), np.empty(0, np.intp)
-    slots, count = key_slots(keys)
-    firsts = first_positions(slots, count)
-    numbers = np.empty(count, np.intp)
-    numbers[slots[firsts]] = np.arange(len(firsts))
-    for part in _chunks(len(slots)):
-        slots[part] = numbers.take(slots[part])
-    return slots, firsts

@@ -5,13 +5,15 @@ Positions and codes are zero-based. NA equals NA and NaN equals NaN, but not eac
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
-from rlite.numerics.sorting import first_positions, key_groups, key_slots, stable_order
+from rlite.numerics.hashing import key_groups, key_positions, renumber
+from rlite.numerics.sorting import counted_order
 from rlite.values.coercion import coerce, common_kind, factor_labels
 from rlite.values.core.attributes import attrs_of, is_factor
 from rlite.values.core.constructors import box
@@ -87,14 +89,53 @@ def _item_groups(items: list[Any]) -> tuple[Array, Array]:
     return numbers[earliest], firsts
 
 
+class _Addresses:
+    """An array of objects, as numpy's array interface shows the integers that it holds."""
+
+    def __init__(self, objects: Array) -> None:
+        self.objects = objects
+        layout = objects.__array_interface__
+        kept = {name: layout[name] for name in ("data", "shape", "strides", "version")}
+        self.__array_interface__ = {**kept, "typestr": np.dtype(np.intp).str}
+
+
 def object_groups(x: Character) -> tuple[Array, Array] | None:
     """Groups by address, for a long vector whose texts are mostly the very same objects."""
     if len(x) < 10 * _VECTORISED_FROM:
         return None
-    sample = x.data[:: len(x) // 2000].tolist()
-    if len(set(map(id, sample))) > 0.99 * len(sample):
+    addresses = np.asarray(_Addresses(x.data))
+    # If each occurs twice, about thirty in a sample of this size are repeats.
+    step = math.isqrt(len(x)) // 8
+    sample = addresses[::step]
+    if (
+        len(sample) - len(key_groups(sample)[1]) < 16
+        and (sample[:-1] != addresses[1::step][: len(sample) - 1]).mean() > 0.5
+    ):
         return None
-    return key_groups(np.frombuffer(x.data.tobytes(), np.intp))
+    return key_groups(addresses)
+
+
+def _hashes(texts: Array) -> Array:
+    return np.fromiter(map(hash, texts.tolist()), np.int64, len(texts))
+
+
+def _text_groups(texts: Array) -> tuple[Array, Array]:
+    if len(texts) >= 10 * _VECTORISED_FROM:
+        codes, firsts = key_groups(_hashes(texts))
+        if len(firsts) == len(texts) or (texts[firsts[codes]] == texts).all():
+            return codes, firsts
+    return _item_groups(texts.tolist())
+
+
+def _text_positions(wanted: Character, known: Array) -> Array | None:
+    """None in the unlikely case that two texts have one hash."""
+    codes, firsts = object_groups(wanted) or (None, slice(None))
+    texts = wanted.data[firsts]
+    found = key_positions(_hashes(texts), _hashes(known))
+    hits = np.flatnonzero(found >= 0)
+    if not (texts[hits] == known[found[hits]]).all():
+        return None
+    return found if codes is None else found.take(codes)
 
 
 def group_codes(x: Vector) -> tuple[Array, Array]:
@@ -107,8 +148,12 @@ def group_codes(x: Vector) -> tuple[Array, Array]:
         return key_groups(keys)
     if isinstance(x, Character) and (shared := object_groups(x)) is not None:
         codes, firsts = shared
-        merged, kept = _item_groups(x.data[firsts].tolist())
-        return shared if len(kept) == len(firsts) else (merged[codes], firsts[kept])
+        merged, kept = _text_groups(x.data[firsts])
+        if len(kept) < len(firsts):
+            renumber(codes, merged)
+        return codes, firsts[kept]
+    if isinstance(x, Character):
+        return _text_groups(x.data)
     return _item_groups(_hashable_items(x))
 
 
@@ -121,8 +166,7 @@ def distinct_positions(x: Vector) -> Array:
         seen: dict[Any, int] = {}
         deque(map(seen.setdefault, items, range(len(items))), 0)
         return np.fromiter(seen.values(), np.intp, len(seen))
-    keys = _integer_keys(x)
-    return group_codes(x)[1] if keys is None else first_positions(*key_slots(keys))
+    return group_codes(x)[1]
 
 
 def repeated(x: Vector) -> Array:
@@ -140,8 +184,9 @@ def row_codes(columns: Sequence[Vector]) -> tuple[Array, Array]:
     for column in columns[1:]:
         if len(firsts) == len(codes):
             break
-        inner, distinct = group_codes(column)
-        codes, firsts = key_groups(codes * len(distinct) + inner)
+        keys = _integer_keys(column)
+        inner = group_codes(column)[0].astype(np.int32) if keys is None else keys
+        codes, firsts = key_groups(inner, codes, len(firsts))
     return codes, firsts
 
 
@@ -170,10 +215,11 @@ def match_positions(values: Value, candidates: Value) -> Array:
         )
         if size == 1:
             return np.append(np.flatnonzero(known == wanted), -1)[:1].astype(np.int32)
-        slots, bound = key_slots(np.concatenate([known, wanted]))
-        first = np.full(bound, -1, np.int32)
-        np.minimum.at(first.view(np.uint32), slots[:count], np.arange(count, dtype=np.uint32))
-        return first.take(slots[count:])
+        return key_positions(wanted, known)
+    if isinstance(x, Character) and size > 1 and size + count >= 10 * _VECTORISED_FROM:
+        found = _text_positions(x, table.data)
+        if found is not None:
+            return found
     items = _hashable_items(table)
     if size == 1:
         (item,) = _hashable_items(x)
@@ -191,7 +237,8 @@ def group_runs(codes: Array, count: int) -> tuple[Array, Array]:
         present = np.flatnonzero(codes >= 0)
         order, sizes = group_runs(codes[present], count)
         return present[order], sizes
-    return stable_order(codes), np.bincount(codes, minlength=count)
+    sizes = np.bincount(codes, minlength=count)
+    return counted_order(codes, sizes), sizes
 
 
 def pieces(data: Any, sizes: Array) -> list[Any]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rlite.numerics.hashing import renumber
 from rlite.numerics.sorting import stable_order
 from rlite.values.collation import collation_keys
 from rlite.values.core.vectors import Array, Character, Complex, List, Vector
@@ -19,7 +20,8 @@ def _text_ranks(x: Character, bytewise: bool) -> Array:
     keys = texts if bytewise else collation_keys(texts)
     ranks = np.empty(len(keys), np.intp)
     ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
-    return ranks[codes]
+    renumber(codes, ranks)
+    return codes
 
 
 def sort_keys(x: Vector, *, bytewise: bool = False) -> Array:
@@ -68,4 +70,5 @@ def sorted_codes(x: Vector) -> tuple[Array, Array]:
     order = ordering([x.take(firsts)])
     ranks = np.empty(len(order), np.intp)
     ranks[order] = np.arange(len(order))
-    return ranks[codes], firsts[order]
+    renumber(codes, ranks)
+    return codes, firsts[order]

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import LazyDots, builtin, invoke
+from rlite.engine import LazyDots, builtin, catching, invoke
+from rlite.engine.conditions import condition_message
+from rlite.library.dplyr.checks import checked_frame, deprecated
 from rlite.library.rlang.capturing import dynamic_dots
 from rlite.library.rlang.conditions import abort, check_dots_empty
 from rlite.library.rlang.functions import as_function
@@ -208,3 +210,21 @@ def setequal(x: Value, y: Value, dots: LazyDots) -> Value:
         return invoke("base::setequal", x, y, dots)
     left, right = _comparable(x, y, dots)
     return bool((match(left, right) >= 0).all() and (match(right, left) >= 0).all())
+
+
+@builtin("all_equal(target, current, ignore_col_order = TRUE, ignore_row_order = TRUE)")
+def all_equal(x: Value, y: Value, any_columns: bool, any_rows: bool) -> Value:
+    """TRUE if two data frames hold the same rows, or else a text that says how they differ."""
+    deprecated("`all_equal()`", "1.1.0", "Please use `all.equal()` instead.")
+    left, right = checked_frame(x, "all_equal"), checked_frame(y, "all_equal")
+    if not any_columns and names_of(left) != names_of(right):
+        return "Same column names, but different order."
+    caught, tables = catching(lambda: _comparable(left, right, LazyDots()), "error")
+    if caught is not None:
+        return condition_message(tables)
+    if size(left) != size(right):
+        return "Different number of rows."
+    ours, theirs = np.split(group_ids([combining.bind_rows(tables)])[0], 2)
+    if not np.array_equal(np.sort(ours), np.sort(theirs)):
+        return "The rows differ."
+    return any_rows or np.array_equal(ours, theirs) or "Same row values, but different order."

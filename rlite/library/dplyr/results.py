@@ -38,9 +38,7 @@ def with_rows(data: List, rows: Array, preserve: bool = False) -> List:
     if not is_grouped(data):
         return chosen
     drop = drops_empty_groups(data)
-    if not drop and not preserve:
-        return reconstructed(chosen, data)
-    return with_grouping(chosen, grouping_of(data).of_rows(rows, preserve), drop)
+    return with_grouping(chosen, grouping_of(data).of_rows(rows, preserve or not drop), drop)
 
 
 def fresh_frame(data: List, columns: dict[str, Any], rows: int) -> List:

@@ -25,6 +25,7 @@ from rlite.library.vctrs.groups import (
     reconstructed,
     row_by_row,
 )
+from rlite.library.vctrs.lists import list_of
 from rlite.library.vctrs.slices import chop, is_list, size, take
 from rlite.library.vctrs.types import ptype
 from rlite.values import (
@@ -44,8 +45,7 @@ def _parts(data: List, keep: bool) -> List:
     table = frame_of(
         {n: x for n, x in columns_of(data).items() if keep or n not in keys}, size(data)
     )
-    attrs = {"ptype": ptype(table), "class": character(["vctrs_list_of", "vctrs_vctr", "list"])}
-    return List(chop(table, grouping.sizes, grouping.order), attrs)
+    return list_of(chop(table, grouping.sizes, grouping.order), ptype(table))
 
 
 def _keyed(data: Value, dots: LazyDots, verb: str) -> Any:
@@ -172,4 +172,7 @@ def do(data: Value, dots: LazyDots) -> Value:
             abort(f"Results {number} must be data frames, not {'/'.join(class_of(result))}.")
     if not is_grouped(frame) and not is_rowwise(frame):
         return results[0][0]
-    return reconstructed(_labelled(frame, [result for (result,) in results]), frame)
+    tables = [result for (result,) in results]
+    return reconstructed(
+        bind_rows(tables) if is_rowwise(frame) else _labelled(frame, tables), frame
+    )

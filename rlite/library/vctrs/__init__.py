@@ -7,6 +7,7 @@ OFFERS = (
     "frames",
     "groups",
     "keys",
+    "lists",
     "names",
     "slices",
     "types",

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from rlite.library.vctrs.frames import TIBBLE, columns_of, frame_of
-from rlite.library.vctrs.keys import group_ids, sorted_ids
+from rlite.library.vctrs.keys import group_ids, sorted_groups
 from rlite.library.vctrs.slices import take
-from rlite.numerics.sorting import stable_order
+from rlite.numerics import by_group
+from rlite.numerics.sorting import counted_order
 from rlite.values import (
     NA_INT,
     Array,
@@ -83,22 +84,20 @@ class Grouping:
     @cached_property
     def order(self) -> Array:
         """The rows, group after group."""
-        return np.arange(len(self.codes)) if self.is_sorted else stable_order(self.codes)
+        return (
+            np.arange(len(self.codes)) if self.is_sorted else counted_order(self.codes, self.sizes)
+        )
 
     @cached_property
     def places(self) -> Array:
         """Where each row stands in its group."""
-        places = np.arange(len(self.codes)) - self.starts.repeat(self.sizes)
-        if not self.is_sorted:
-            places[self.order] = places.copy()
-        return places
+        return by_group.places(self.codes, self.count)
 
     def rows_at(self, places: Array) -> Array:
         """The row at one place of each group, or -1 if the group has no such place."""
-        inside = (places >= 0) & (places < self.sizes)
-        rows = np.full(self.count, -1)
-        rows[inside] = self.order[(self.starts + places)[inside]]
-        return rows
+        if self.count == 1:
+            return np.where((places >= 0) & (places < self.sizes), places, -1)
+        return by_group.rows_at(self.codes, np.broadcast_to(places, self.count))
 
     def rows(self) -> list[Array]:
         return pieces(self.order, self.sizes)
@@ -154,8 +153,11 @@ def grouping_by(frame: List, names: Sequence[str], *, in_order: bool = False) ->
     if not names:
         return Grouping.whole(row_count(frame))
     keys = _key_columns(frame, names)
-    codes, firsts = (sorted_ids if in_order else group_ids)(list(keys.values()))
-    return Grouping(codes, len(firsts), {name: take(key, firsts) for name, key in keys.items()})
+    codes, firsts, *sizes = (sorted_groups if in_order else group_ids)(list(keys.values()))
+    grouping = Grouping(codes, len(firsts), {name: take(key, firsts) for name, key in keys.items()})
+    if sizes:
+        grouping.sizes = sizes[0]
+    return grouping
 
 
 def _with_empty_groups(found: Grouping) -> Grouping:
@@ -173,7 +175,7 @@ def _with_empty_groups(found: Grouping) -> Grouping:
         branches: dict[int, list[int]] = {level: [] for level in levels}
         for group in groups:
             branches.setdefault(ranks[depth][group], []).append(group)
-        if not branches and depth:
+        if not branches:
             branches[NA_INT] = []
         for value, members in branches.items():
             expand(members, depth + 1, [*path, value if factor else (members or [-1])[0]])

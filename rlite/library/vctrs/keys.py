@@ -11,6 +11,7 @@ import numpy as np
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.slices import checked_vector, common_size, recycle, size
 from rlite.library.vctrs.types import cast_common
+from rlite.numerics.hashing import key_positions, renumber
 from rlite.values import (
     Array,
     Double,
@@ -75,16 +76,18 @@ def order(
     return ordering(keys, downward, na_last, bytewise=bytewise)
 
 
-def sorted_ids(columns: Sequence[Any]) -> tuple[Array, Array]:
-    """Like `group_ids`, with the groups numbered in sorted order and missing values last."""
+def sorted_groups(columns: Sequence[Any]) -> tuple[Array, Array, Array]:
+    """Like `group_ids`, with the groups in sorted order and missing values last; and their sizes."""
     codes, firsts = group_ids(columns)
     keys = [key.take(firsts) for key in flattened(columns)]
-    if not keys:
-        return codes, firsts
-    ranked = order(keys, nan_distinct=True)
+    ranked = order(keys, nan_distinct=True) if keys else firsts
     ranks = np.empty(len(ranked), codes.dtype)
     ranks[ranked] = np.arange(len(ranked))
-    return ranks.take(codes), firsts[ranked]
+    return codes, firsts[ranked], renumber(codes, ranks)
+
+
+def sorted_ids(columns: Sequence[Any]) -> tuple[Array, Array]:
+    return sorted_groups(columns)[:2]
 
 
 def match(needles: Any, haystack: Any, args: Sequence[str] = ("needles", "haystack")) -> Array:
@@ -94,8 +97,16 @@ def match(needles: Any, haystack: Any, args: Sequence[str] = ("needles", "haysta
     if len(wanted) == 1 and type(wanted[0]) is not List:
         return match_positions(wanted[0], known[0])
     count = size(haystack)
-    codes, firsts = group_ids([concatenate([haystack, needles])])
-    return np.where(firsts < count, firsts, -1)[codes[count:]]
+    if not wanted or any(type(key) is List for key in wanted):
+        codes, firsts = group_ids([concatenate([haystack, needles])])
+        return np.where(firsts < count, firsts, -1)[codes[count:]]
+    # Each column's matches are paired with those of the columns before it.
+    found, own = match_positions(wanted[0], known[0]), match_positions(known[0], known[0])
+    for left, right in zip(wanted[1:], known[1:], strict=True):
+        pairs = own.astype(np.int64) << 32 | match_positions(right, right)
+        found = key_positions(found.astype(np.int64) << 32 | match_positions(left, right), pairs)
+        own = key_positions(pairs, pairs)
+    return found
 
 
 def equal(x: Any, y: Any, na_equal: bool = False) -> Logical:
