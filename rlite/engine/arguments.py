@@ -26,6 +26,7 @@ from rlite.values import (
     box,
     type_of,
 )
+from rlite.values.formal import unwrapped
 
 Choice: TypeAlias = str  # `match.arg` against the default in the signature
 Ignored: TypeAlias = Any  # accepted, never evaluated, and known to have no effect on results
@@ -64,5 +65,5 @@ CONVERSIONS: dict[str, tuple[type | None, Callable[[Value, str], Any]]] = {
     "Atomic": (None, _of_kind(Atomic)),
     "List": (List, _of_kind(List)),
     "Call": (Call, _of_kind(Call)),
-    "Environment": (Environment, _of_kind(Environment)),
+    "Environment": (Environment, lambda value, name: _of_kind(Environment)(unwrapped(value), name)),
 }

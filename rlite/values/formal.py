@@ -58,3 +58,8 @@ def stored_slots(x: Value) -> dict[str, Value]:
         for name, value in attrs_of(x).items()
         if name not in ("class", "srcref", *(STRUCTURE[1:3] if own else ()))
     }
+
+
+def unwrapped(x: Value) -> Any:
+    """The environment inside an object whose class contains one; anything else as it is."""
+    return attrs_of(x).get(".xData", x) if isinstance(x, Instance) else x

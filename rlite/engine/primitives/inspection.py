@@ -84,7 +84,7 @@ def _is_function(x: Any) -> Any:
 
 @cfunc
 def _is_environment(x: Any) -> Any:
-    return DECLINED if x is MISSING else isinstance(x, Environment)
+    return isinstance(x, Environment) or (DECLINED if x is MISSING or has_class(x) else False)
 
 
 @cfunc

@@ -19,3 +19,9 @@ def has_arg(ctx: Context, _name: Promise) -> Value:
     """Whether the running function was given this argument, also through `...`."""
     frame, name = own_call(ctx.env), ctx.label("name").strip('"')
     return frame is not None and (name in frame.match.positions or name in frame.match.names)
+
+
+@builtin("Quote(expr)")
+def quote(code: Promise) -> Value:
+    """The argument, unevaluated."""
+    return code.expr

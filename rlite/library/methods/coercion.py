@@ -22,7 +22,7 @@ from rlite.values import (
     other_attrs,
     with_attrs,
 )
-from rlite.values.formal import STRUCTURE, Instance, data_part, is_formal
+from rlite.values.formal import STRUCTURE, Instance, data_part, is_formal, unwrapped
 
 
 @builtin("is(object, class2)")
@@ -46,6 +46,8 @@ def _declared(generic: str, x: Value, name: str) -> Any:
 def _reduced(x: Value, name: str) -> Value:
     """`x` without what it has beyond one of its superclasses."""
     target = hierarchy().get(name)
+    if name == "environment":
+        return unwrapped(x)
     if target.is_basic and target.s3_classes:
         return s3_part(x, True)
     if target.is_virtual or target.reference is not None:
@@ -61,6 +63,8 @@ def converted(x: Value, name: str, *, strict: bool = True) -> Value:
     classes, own = hierarchy(), class_of(x)[0]
     if own == name:
         return x
+    if name == "S3":
+        return s3_part(x, True) if is_formal(x) else x
     target = classes.find(name)
     source, method = _declared("coerce", x, name)
     inherited = classes.extends(class_key(x), name)
@@ -117,6 +121,8 @@ def set_as(
 ) -> Invisible:
     """Give `as` a function of one argument that converts one class to another."""
     for generic, function in (("coerce", method), ("coerce<-", replace)):
+        if function is method and not {*method.code.parameters[1:]} <= {"to", "strict"}:
+            raise RError("'as' method should have one argument, or match the arguments of coerce()")
         if function is not None:
             enter_method(home_of(where, ctx.env), generic, character([source, target]), function)
     return Invisible("coerce")

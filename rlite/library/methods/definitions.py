@@ -86,8 +86,10 @@ def _prototype(made: FormalClass, own: dict[str, str], given: Value) -> Value:
         attrs |= other_attrs(parent.prototype, "class") or {}
         if parent.prototype is not None and not isinstance(parent.prototype, Instance):
             data = parent.prototype
-    if made.slots.get(".Data") == "vector" and isinstance(data, Instance):
-        data = _slot_default("vector")
+    if ".Data" in made.slots and isinstance(data, Instance):
+        data = (
+            box(_slot_default(made.slots[".Data"])) if made.slots[".Data"] != "language" else data
+        )
     attrs |= {slot: stored(_slot_default(kind)) for slot, kind in own.items() if slot != ".Data"}
     if made.s3_classes:
         attrs[".S3Class"] = character(made.s3_classes)
@@ -114,8 +116,6 @@ def _prototype(made: FormalClass, own: dict[str, str], given: Value) -> Value:
         elif value is not None and (".Data" in made.slots or isinstance(value, Instance)):
             data = value
             attrs |= other_attrs(value, "class") or {}
-    if isinstance(data, Environment):
-        data = Environment(data.parent)
     ordered = {slot: attrs[slot] for slot in made.slots if slot in attrs}
     return with_attrs(data, ordered | attrs | {"class": made.label})
 
@@ -125,6 +125,7 @@ def define_class(
 ) -> FormalClass:
     classes = hierarchy()
     made = FormalClass(name, package, [each for each in parents if each != "VIRTUAL"], dict(own))
+    made.parents = [".environment" if each == "environment" else each for each in made.parents]
     made.is_virtual = "VIRTUAL" in parents or not (own or parents or length(prototype))
     for each in made.parents:
         parent = classes.find(each)
@@ -132,9 +133,18 @@ def define_class(
             raise RError(
                 f"no definition was found for superclass “{each}” in the specification of class “{name}”"
             )
-        made.slots |= {slot: kind for slot, kind in parent.slots.items() if slot not in made.slots}
+        for slot, kind in parent.slots.items():
+            own_kind = made.slots.setdefault(slot, kind)
+            if slot != ".Data" and classes.find(own_kind) and not classes.extends(own_kind, kind):
+                raise RError(
+                    f"Definition of slot ‘{slot}’, in class “{name}”, as “{own_kind}” conflicts "
+                    f"with definition, inherited from class “{each}”, as “{kind}”"
+                )
         made.s3_classes = made.s3_classes or parent.s3_classes
         basis = [kind for kind in classes.ancestors(each) if kind in _DATA_CLASSES]
+        members = [member for member, unions in classes.unions.items() if each in unions]
+        if members and all(member in _DATA_CLASSES for member in members):
+            basis = [each]
         if basis and ".Data" not in made.slots:
             made.slots[".Data"] = basis[0]
     if ".Data" in made.slots:
@@ -431,3 +441,15 @@ def slot_names(x: Value) -> Value:
     if found is None and isinstance(x, Instance):
         return character([name for name in attrs_of(x) if name != "class"])
     return character(list(found.slots) if found else [])
+
+
+@builtin("classLabel(Class)")
+def class_label(name: Value) -> Value:
+    """A class's name in quotes, for messages."""
+    return f'"{class_name(name)}"'
+
+
+@builtin("getPackageName(where = topenv(parent.frame()), create = TRUE)")
+def package_name(ctx: Context, where: Value = None, _create: Ignored = None) -> Value:
+    """The name of the package that definitions made here belong to."""
+    return package_of(home_of(where, ctx.env))

@@ -276,7 +276,8 @@ def standard_generic(call: Call, frame: Environment) -> Value:
     """Call the method of the generic `f` that suits the running function's arguments."""
     session, name = current(), call.args[0] if call.args else None
     if type(name) is not str:
-        name = as_string(evaluate(name, frame)) or ""
+        given = evaluate(name, frame)
+        name = as_string(attr(given, "generic") or given) or ""
     generic = session.state(Generics).table.get(name) or _revived(name, frame)
     running = session.activation_of(frame, False)
     if running is None or running.kind != CLOSURE:

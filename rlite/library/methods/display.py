@@ -11,7 +11,7 @@ from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke, label
 from rlite.library.methods.coercion import s3_part
 from rlite.library.methods.dispatch import call_generic, find_generic, key_name
 from rlite.library.methods.generics import generic_name
-from rlite.library.methods.hierarchy import GLOBAL, class_name, hierarchy
+from rlite.library.methods.hierarchy import GLOBAL, FormalClass, class_name, hierarchy
 from rlite.library.methods.slots import slot
 from rlite.toolkit.wording import write
 from rlite.values import (
@@ -69,7 +69,9 @@ def _write_relations(title: str, name: str, others: dict[str, int], *, upward: b
 def show_class(x: Value) -> Invisible:
     """Display a class's slots, and the classes above and below it."""
     classes = hierarchy()
-    found = classes.get(class_name(x))
+    is_definition = attr(x, "virtual") is not None
+    found = classes.find(class_name(x)) if is_definition else classes.get(class_name(x))
+    found = found or FormalClass(class_name(x), GLOBAL, is_virtual=True)
     name = found.name
     if found.is_union:
         write('Extended class definition ( "ClassUnionRepresentation" )\n')

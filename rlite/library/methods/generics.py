@@ -331,6 +331,23 @@ def remove_method(ctx: Context, function: Value, signature: Value, where: Value 
     return True
 
 
+@builtin("removeMethods(f, where, all = TRUE)")
+def remove_methods(ctx: Context, name: str, where: Value = None, _all: Ignored = None) -> Value:
+    """Remove all of a generic's methods, which leaves the function that it was made from."""
+    generic, home = find_generic(name), home_of(where, ctx.env)
+    if generic is None:
+        return False
+    for classes in list(generic.methods):
+        enter_method(home, name, character(classes), None)
+    if (
+        generic.default is not None
+        and remove_generic(ctx, name, home)
+        and generic.package == GLOBAL
+    ):
+        home.set(name, generic.default)
+    return True
+
+
 @builtin("removeGeneric(f, where)")
 def remove_generic(ctx: Context, name: str, where: Value = None) -> Value:
     """Remove a generic function and its methods, and say whether there was one."""

@@ -9,7 +9,17 @@ from typing import Any
 
 from rlite.engine import current, evaluate
 from rlite.syntax import parse_one
-from rlite.values import RError, Value, as_string, attr, character, class_of, old_class
+from rlite.values import (
+    EMPTY_ENV,
+    Environment,
+    RError,
+    Value,
+    as_string,
+    attr,
+    character,
+    class_of,
+    old_class,
+)
 from rlite.values.formal import Instance, formal_class, is_formal
 
 FAR = 1000  # the distance from any class to "ANY"
@@ -110,6 +120,11 @@ class Hierarchy:
             self.classes[name] = old_class_definition(names, parent)
         for name, parent in _BUILT_ON_FUNCTIONS.items():
             self.classes[name] = FormalClass(name, parents=[parent])
+        wrapper = FormalClass(
+            ".environment", parents=["environment"], slots={".xData": "environment"}
+        )
+        wrapper.make_prototype = lambda: Instance({".xData": Environment(EMPTY_ENV)})
+        self.classes[wrapper.name] = wrapper
         self.unions: dict[str, list[str]] = {}  # class -> the unions that it is a member of
         self.caches: list[dict[Any, Any]] = []
         self._ancestors: dict[Any, dict[str, int]] = self.new_cache()

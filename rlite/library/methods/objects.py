@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import Dots, Ignored, Invisible, LazyDots, builtin, current, invoke, labelled
+from rlite.engine import Dots, Ignored, LazyDots, builtin, current, invoke, labelled
 from rlite.library.methods.coercion import converted, s3_part
 from rlite.library.methods.dispatch import call_generic, known_generic
 from rlite.library.methods.hierarchy import BUILT_IN_PACKAGES, class_key, class_name, hierarchy
@@ -58,8 +58,8 @@ def new(kind: Value, dots: LazyDots) -> Value:
     if definition.reference is not None:
         return definition.reference.new(dots)
     x = definition.prototype
-    if isinstance(x, Environment):
-        x = with_attrs(Environment(current().global_env), attrs_of(x))
+    if ".xData" in definition.slots:
+        x = with_attr(x, ".xData", Environment(current().global_env))
     if known_generic("initialize").choice((definition.name,)) is None:
         return initialize_default(x, dots.evaluated())
     return call_generic("initialize", x, dots=dots)
@@ -75,9 +75,8 @@ def _with_part(x: Any, part: Value, name: str) -> Value:
     """`x` with all that an object of one of its superclasses has."""
     classes, definition = hierarchy(), hierarchy().get(name)
     basis = definition.slots.get(".Data")
-    if isinstance(x, Environment) and isinstance(part, Environment):
-        x.update(part.vars)
-        return x
+    if ".xData" in definition.slots and isinstance(part, Environment):
+        return x  # as in GNU R, only `.xData =` gives the object an existing environment
     is_related = classes.extends(name, class_of(part)[0]) or classes.accepts(name, part)
     if not is_related and not (
         definition.s3_classes and set(definition.s3_classes) & set(old_class(part))
@@ -110,6 +109,8 @@ def initialize_default(x: Value, dots: Dots) -> Value:
     for tag, value in zip(dots.names, dots.values, strict=True):
         if not tag:
             x = _with_part(x, value, name)
+        elif tag not in slots and ".xData" in slots:
+            attr(x, ".xData").set(tag, value)
         elif tag in given:
             raise RError(f"duplicated slot names: ‘{tag}’", _INITIALIZE)
         else:
@@ -129,7 +130,7 @@ def initialize_default(x: Value, dots: Dots) -> Value:
 def _problems(x: Value, *, complete: bool) -> list[str]:
     classes, name, attrs = hierarchy(), class_of(x)[0], attrs_of(x)
     definition = classes.find(name)
-    if definition is None or definition.is_basic:
+    if definition is None or definition.is_basic or definition.reference:
         return []
     found = []
     for slot, kind in definition.slots.items():
@@ -178,7 +179,7 @@ def valid_object(x: Value, test: bool, complete: bool) -> Any:
     problems = _problems(x, complete=complete)
     if problems and not test:
         raise RError(_complaint(x, problems))
-    return character(problems) if problems else test or Invisible(True)
+    return character(problems) if problems else True
 
 
 @builtin(".restoredS4(object)")

@@ -176,7 +176,6 @@ def _root() -> None:
         return
     for name, parents in (
         ("refClass", []),
-        (".environment", ["environment"]),
         ("envRefClass", [".environment", "refClass"]),
     ):
         classes.add(FormalClass(name, parents=parents, is_virtual=True))

@@ -108,3 +108,21 @@ isTRUE(all.equal(p, p))
 isTRUE(all.equal(p, new("P", a = 3)))
 rawToChar(serialize(p, NULL)[1:2])
 tail(serialize(p, NULL), -23)
+#: classes-that-contain-an-environment
+Store <- setClass("Store", contains = "environment", slots = c(label = "character"))
+s <- Store(label = "a")
+t <- s
+t@label <- "b"
+t$x <- 1
+s[["y"]] <- 2
+assign("z", 3, envir = s)
+c(s@label, ls(s), typeof(s))
+c(s$x, get("y", t), evalq(z, s), length(s), length(Store()), is.environment(s))
+identical(as(s, "environment"), t@.xData)
+ls(Store(list2env(list(k = 1))))
+#: a-union-as-the-data-part
+setClassUnion("Number", c("numeric", "logical"))
+setClass("Tagged", contains = "Number", slots = c(id = "character"))
+new("Tagged", 1:3, id = "a")
+validObject(new("Tagged", TRUE))
+tryCatch(setClass("Clash", contains = "Tagged", slots = c(id = "numeric")), error = conditionMessage)

@@ -47,6 +47,7 @@ from rlite.values import (
     with_attr,
 )
 from rlite.values.collation import collation_key
+from rlite.values.formal import unwrapped
 
 
 @builtin("globalenv()", primitive=True)
@@ -143,7 +144,7 @@ def topenv(ctx: Context, envir: Environment | None = None, wanted: Value = None)
 
 def to_environment(x: Value, here: Environment) -> Environment:
     """R's `as.environment`: a position or name on the search path, a list, or an environment."""
-    session = current()
+    session, x = current(), unwrapped(x)
     if isinstance(x, Environment):
         return x
     if isinstance(x, List):
@@ -179,7 +180,7 @@ def _place(ctx: Context, position: Value, envir: Value) -> Environment:
         return to_environment(position, ctx.env)
     if is_numeric(envir):
         return frame_at(as_int(envir), ctx.env)
-    if not isinstance(envir, Environment):
+    if not isinstance(envir := unwrapped(envir), Environment):
         raise RError("invalid 'envir' argument")
     return envir
 

@@ -50,6 +50,7 @@ from rlite.values import (
     unbox,
 )
 from rlite.values.core.objects import is_constant
+from rlite.values.formal import unwrapped
 
 _LOCAL_FRAMES = (
     "eval.parent(substitute(eval(quote(expr), envir)))",
@@ -137,7 +138,7 @@ def substitute(ctx: Context, expr: Promise, scope: Value = MISSING) -> Value:
 
 def evaluation_env(envir: Value, enclos: Value, caller: Environment) -> Environment:
     """What `eval` makes of its `envir` and `enclos`."""
-    if isinstance(envir, Environment):
+    if isinstance(envir := unwrapped(envir), Environment):
         return envir
     enclos = caller if enclos is MISSING else current().base_env if enclos is None else enclos
     if not isinstance(enclos, Environment):

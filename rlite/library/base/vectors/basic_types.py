@@ -59,6 +59,7 @@ from rlite.values import (
     warn,
     with_attrs,
 )
+from rlite.values.formal import unwrapped
 
 provides("logical integer numeric double character raw")
 provides("as.logical as.integer as.double as.complex as.character as.raw")
@@ -270,7 +271,7 @@ _declare_test("call", lambda x: isinstance(x, Call), "an unevaluated call")
 _declare_test("name", lambda x: isinstance(x, Symbol), "a name")
 _declare_test("symbol", lambda x: isinstance(x, Symbol), "a name")
 _declare_test("function", lambda x: isinstance(x, Function), "a function")
-_declare_test("environment", lambda x: isinstance(x, Environment), "an environment")
+_declare_test("environment", lambda x: isinstance(unwrapped(x), Environment), "an environment")
 _declare_test("expression", lambda x: isinstance(x, Expression), "an expression vector")
 _declare_test("language", lambda x: isinstance(x, Symbol | Call | Expression), "code")
 _declare_test("object", is_object, "a value with a class attribute")
