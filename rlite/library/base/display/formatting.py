@@ -306,7 +306,9 @@ def zapsmall(x: Value, digits: float, measure: Function | None = None, least: fl
     [1] 1 0
     """
     x = box(x)
-    if not isinstance(x, Atomic) or not (is_numeric(x) or isinstance(x, Complex)):
+    if not length(x):
+        return x
+    if not isinstance(x, Atomic) or is_character(x):
         raise RError("invalid 'x'")
     missing = x.is_na()
     if missing.all():

@@ -299,18 +299,33 @@ def source(
     return Invisible(record({"value": value, "visible": visible}) if steps else None)
 
 
-@builtin("withAutoprint(exprs, echo = TRUE)")
-def with_autoprint(ctx: Context, exprs: Promise, echo: bool) -> Invisible:
+@builtin(
+    "withAutoprint(exprs, evaluated = FALSE, local = parent.frame(), print. = TRUE, echo = TRUE, "
+    'max.deparse.length = Inf, width.cutoff = max(20, getOption("width")), spaced = FALSE)'
+)
+def with_autoprint(
+    ctx: Context,
+    exprs: Promise,
+    evaluated: bool,
+    local: Value = True,
+    print_results: bool = True,
+    echo: bool = True,
+    longest: float = math.inf,
+    cutoff: int | None = None,
+    spaced: bool = False,
+) -> Invisible:
     """Run a block as if its expressions were typed one by one, printing each result."""
-    block = exprs.expr
+    block = exprs.force() if evaluated else exprs.expr
     parts = block.args if isinstance(block, Call) and block.head == "{" else [block]
     return source(
         ctx,
-        local=True,
+        local=local,
         echo=echo,
-        print_results=True,
-        exprs=Expression(list(parts)),
-        longest=math.inf,
+        print_results=print_results,
+        exprs=block if isinstance(block, Expression) else Expression(list(parts)),
+        spaced=spaced,
+        longest=longest,
+        cutoff=cutoff,
     )
 
 

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from rlite.engine import Context, Ignored, Invisible, Promise, builtin
+from rlite.engine.core.signals import make_condition
 from rlite.syntax import deparse
 from rlite.values import RError, Symbol, Value, as_string, is_character
 
 COMPILED_CODE_ERROR = "compiledCodeError"
+
+
+class _Reported(set[str]):
+    pass
 
 
 @builtin(".Call(.NAME, ...)", primitive=True)
@@ -23,9 +28,13 @@ def call_routine(ctx: Context, routine: Promise, _dots: Ignored) -> Value:
     name = as_string(value) if is_character(value) else deparse(routine.expr)
     home = ctx.env.where(".packageName")
     owner = f" of package ‘{as_string(home.get('.packageName'))}’" if home else ""
-    raise RError(
-        f"rlite cannot run the compiled routine '{name}'{owner}", classes=(COMPILED_CODE_ERROR,)
-    )
+    message, session = f"rlite cannot run the compiled routine '{name}'{owner}", ctx.session
+    # A package may catch the error and go on with NA, so the user is told in any case, once.
+    if session.handlers and message not in session.state(_Reported):
+        session.state(_Reported).add(message)
+        session.pending_warnings.append(make_condition(message, None, "simpleWarning", "warning"))
+        session.warning_count += 1
+    raise RError(message, classes=(COMPILED_CODE_ERROR,))
 
 
 @builtin("getNativeSymbolInfo(name, PACKAGE, unlist = TRUE, withRegistrationInfo = FALSE)")

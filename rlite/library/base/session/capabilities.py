@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import zlib
 
-from rlite.engine import Ignored, Unsupported, builtin
-from rlite.values import Value, as_strings, character, logical
+from rlite.engine import Ignored, Unsupported, builtin, variable
+from rlite.values import NA_CHARACTER, Value, as_strings, character, logical
 
 _FEATURES = {
     "jpeg": True, "png": True, "tiff": True, "tcltk": False, "X11": False, "aqua": False,
@@ -44,6 +44,12 @@ def number_conventions() -> Value:
 @builtin("bindtextdomain(domain, dirname = NULL)")
 def bind_translations(_domain: Ignored, _folder: Ignored) -> None:
     """NULL, as in any R that has no translations of its messages."""
+
+
+@variable(".sys.timezone")
+def cached_time_zone() -> Value:
+    """NA: GNU R keeps the system's time zone here once it has looked it up."""
+    return NA_CHARACTER
 
 
 @builtin("nullfile()")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from rlite.engine import Context, Ignored, LazyDots, Unsupported, builtin, current
 from rlite.library.base.io import streams
 from rlite.library.base.io.connections import connection_of, file_name, opened, writing
-from rlite.library.base.storage.reader import Reader, from_bytes
+from rlite.library.base.storage.ascii_reader import read_saved
+from rlite.library.base.storage.reader import Reader
 from rlite.library.base.storage.writer import to_bytes
 from rlite.values import (
     MISSING,
@@ -73,7 +74,7 @@ def read_rds(file: Value, _refhook: Unsupported) -> Value:
     """Read the value that `saveRDS` wrote. No code in the file is run."""
     if inherits(file, "connection") and connection_of(file).mode:
         return unserialize(file, None)
-    return from_bytes(_read(file))
+    return read_saved(_read(file))
 
 
 @builtin("serialize(object, connection, ascii = FALSE, xdr = TRUE, version = NULL, refhook = NULL)")
@@ -101,7 +102,7 @@ def unserialize(source: Value, _refhook: Unsupported) -> Value:
     [1] 1 2 3
     """
     if isinstance(source, Raw):
-        return from_bytes(source.data.tobytes())
+        return read_saved(source.data.tobytes())
     with opened(connection_of(source), "rb") as connection:
         connection.content = streams.unpacked(connection.loaded())
         reader = Reader(connection.content, connection.position)
@@ -169,7 +170,7 @@ def load(
             if data
             else "empty (zero-byte) input file"
         )
-    saved = from_bytes(data, len(_SAVE_MAGIC[0]))
+    saved = read_saved(data, len(_SAVE_MAGIC[0]))
     if not isinstance(saved, Pairlist | None):
         raise RError("loaded data is not in pair list form")
     variables = saved.items() if saved else []

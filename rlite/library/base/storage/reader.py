@@ -161,7 +161,7 @@ class Reader:
         self.session = current()
         layout = data[start : self.at]
         if layout in (b"A\n", b"A\r"):
-            unsupported("files saved with ascii = TRUE")
+            unsupported("reading what was saved with ascii = TRUE from an open connection")
         if layout not in (b"X\n", b"B\n"):
             raise RError("unknown input format")
         self.order = ">" if layout == b"X\n" else "<"
