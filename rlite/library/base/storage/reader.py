@@ -56,11 +56,13 @@ from rlite.values import (
     coerce,
     deferred,
     integer_range,
+    old_class,
     set_attribute,
     unbox,
     unsupported,
+    with_attr,
 )
-from rlite.values.formal import Instance, is_formal
+from rlite.values.formal import Instance, formal_class, is_formal
 
 _UNBOUND: Any = object()
 _CELLS = (Code.PAIRLIST, Code.CALL, Code.DOTS)
@@ -122,6 +124,8 @@ def _as_text(numbers: Vector, scipen: int) -> Any:
 
 
 def _with_class_loaded(x: Any) -> Any:
+    if old_class(x) == ["dgeMatrix", "dgCMatrix"]:  # as rlite 0.1 marked dense coefficients
+        x = with_attr(x, "class", formal_class("dgeMatrix", "Matrix"))
     return invoke(".restoredS4", x) if is_formal(x) else x
 
 
