@@ -189,7 +189,7 @@ class Session(Machine):
         if package := self.library.package_of_method(name):
             self.namespace(package)
         showing = [each.vars for each in self.namespaces.values() if each.shows_methods]
-        tables: Any = self.registered_methods, *showing
+        tables: Any = self.registered_methods, *showing, self.library_env.vars
         found = force(next((table[name] for table in tables if name in table), None))
         return found if isinstance(found, Function) else None
 

@@ -12,7 +12,7 @@ from rlite.values import MISSING, RError, Value, as_doubles, as_integers, charac
 _SETTINGS = (
     "xlog ylog adj bty cex col crt err font lab las lty lwd mar mex mgp pch pty smo srt tck usr "
     "xaxp xaxs xaxt xpd yaxp yaxs yaxt fig"
-).split()  # noqa: SIM905
+)
 
 
 class _Screens:
@@ -34,7 +34,7 @@ def _screens() -> _Screens:
 
 
 def _present() -> Value:
-    return invoke("par", character(_SETTINGS))
+    return invoke("par", character(_SETTINGS.split()))
 
 
 def _regions(figs: Value) -> np.ndarray:

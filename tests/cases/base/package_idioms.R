@@ -74,3 +74,6 @@ c(isS3method("print.lm"), isS3method("t.test"), isS3method("data.frame"))
 isS3stdGeneric(function(x) UseMethod("area"))
 identical(getFromNamespace("sd", "stats"), sd)
 file_test("-d", c(tempdir(), "absent"))
+#: dispatch_from_an_environment_without_base
+e <- list2env(list(fun = rbind, a = women[1, ], b = women[2, ]), parent = emptyenv())
+eval(quote(fun(a, b)), e)

@@ -31,7 +31,7 @@ provides(
 _GENERICS_WITH_DOTS = (
     "as.Date as.POSIXct as.POSIXlt as.list all.equal as.character as.data.frame as.logical as.array "
     "as.expression is.na<- model.frame weighted.mean"
-).split()  # noqa: SIM905
+)
 
 
 def _built_in(name: str) -> Function | None:
@@ -39,7 +39,7 @@ def _built_in(name: str) -> Function | None:
 
 
 def _declare(name: str) -> None:
-    known = (each for each in _GENERICS_WITH_DOTS if name.startswith(each))
+    known = (each for each in _GENERICS_WITH_DOTS.split() if name.startswith(each))
     generic = next(known, name.partition(".")[0])
 
     def pass_on(ctx: Context, dots: LazyDots) -> Any:

@@ -46,7 +46,7 @@ class _NotPlainError(Exception):
 def _encoded(expr: Any) -> Any:
     if isinstance(expr, Symbol):
         return expr.name
-    if expr is None or type(expr) in (bool, int, float):
+    if expr is None or (type(expr) in (bool, int, float) and expr == expr):  # JSON has no NA
         return expr
     if type(expr) is str:
         return {"text": expr}
@@ -54,7 +54,7 @@ def _encoded(expr: Any) -> Any:
         return [expr.names if any(expr.names) else None, *map(_encoded, (expr.fn, *expr.args))]
     if isinstance(expr, Pairlist) and list(attrs_of(expr)) == ["names"]:
         return {"formals": [(name, _encoded(value)) for name, value in expr.items()]}
-    if isinstance(expr, Atomic) and not expr.attrs:
+    if type(expr) is float or (isinstance(expr, Atomic) and not expr.attrs):
         return {"vector": to_bytes(expr).hex()}
     raise _NotPlainError
 

@@ -12,9 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rlite.engine import Session, catching, current, invoke
+from rlite.engine import Session, apply_function, catching, current, invoke
 from rlite.engine.conditions import condition_message
-from rlite.engine.core.closures import evaluate_in
 from rlite.engine.jumps import Jump, Quit
 from rlite.library.base.io.paths import Variables
 from rlite.library.base.packages.compiled_code import COMPILED_CODE_ERROR
@@ -48,12 +47,22 @@ from rlite.library.utils.datasets import data_files, load_data_file
 from rlite.library.utils.packages.directives import Directives
 from rlite.syntax import statements
 from rlite.toolkit.catalog import CATALOG
-from rlite.values import Closure, Environment, RError, Symbol, as_string, inherits, is_call_to
+from rlite.values import (
+    Closure,
+    Environment,
+    RError,
+    Symbol,
+    as_string,
+    inherits,
+    is_call_to,
+    make_call,
+)
 from rlite.version import __version__
 
 _CODE_FILE = re.compile(r"[A-Za-z0-9].*\.[RrSsq]")
 _ALIAS = re.compile(r"^[^%\n]*?\\alias\{((?:\\.|[^}\\])*)\}", re.MULTILINE)
 _LACKING = re.compile(r"rlite does not support|.* is not an exported object from 'namespace:(.*)'")
+_EVAL = make_call("eval", Symbol("i"), Symbol("envir"))
 _SYSTEM = "windows" if os.name == "nt" else "unix"
 _MADE_AT_LOADING = (".packageName", ".__NAMESPACE__.", ".__S3MethodsTable__.")
 
@@ -182,7 +191,10 @@ class Build:
                 self._run_statement(statement.expr, namespace, f"R/{path.name}:{statement.line}")
 
     def _run_statement(self, expr: Any, namespace: Namespace, place: str) -> None:
-        failed, error = catching(lambda: evaluate_in(expr, namespace), "error")
+        # Some packages look for their namespace in the frame of the `eval` that runs them.
+        failed, error = catching(
+            lambda: apply_function("eval", [expr, namespace], call=_EVAL), "error"
+        )
         if failed is None:
             return
         message = condition_message(error)
