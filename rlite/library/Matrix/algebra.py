@@ -208,7 +208,8 @@ def _margin(ctx: Context, x: Value, drop_na: bool, dims: Value) -> Value:
     if not is_sparse(x):
         return invoke(name, plain(x), drop_na, dims)
     axis, found = int(name.startswith("col")), entries_of(x)
-    size, counts = shape_of(x)[axis], shape_of(x)[1 - axis]
+    size = shape_of(x)[axis]
+    counts = np.full(size, shape_of(x)[1 - axis])
     if drop_na:
         counts = counts - np.bincount(found[axis][np.isnan(found.values)], minlength=size)
         found = found.where(~np.isnan(found.values))

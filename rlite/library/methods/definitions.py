@@ -378,7 +378,7 @@ def get_class(name: Value, force: bool, _where: Ignored) -> Value:
 def get_definition(name: Value, _where: Ignored, _package: Ignored, _inherits: Ignored) -> Value:
     """The definition of a class, or NULL."""
     found = hierarchy().find(class_name(name))
-    return found and described(found)
+    return None if found is None else described(found)
 
 
 @builtin("isClass(Class, formal = TRUE, where)")

@@ -138,7 +138,7 @@ class Generic:
                 match.dots if formal == "..." else match.positions.get(formal)
                 for formal in self.signature[: self.width]
             ]
-        classes = []
+        classes: list[Any] = []
         for at in places:
             if type(at) is tuple:
                 classes.append(frozenset([class_key(force(args[each])) for each in at]))
@@ -242,9 +242,9 @@ def _s3_method(generic: Generic, args: list[Any], env: Environment) -> Any:
     return choose(generic.name, classes, env, generic.default.code.group)
 
 
-def _try_methods(name: str, running: Any) -> Any:
+def _try_methods(generic: Generic, running: Any) -> Any:
     """What a built-in does first, once it has S4 methods."""
-    generic, args, names = known_generic(name), running.args, running.match.names
+    args, names = running.args, running.match.names
     classes = generic.classes_in(args, names, running.written)
     chosen = generic.chosen.get(classes) or generic.choice(classes)
     if chosen is None:
@@ -258,7 +258,7 @@ def watch(name: str) -> None:
     for member in GROUPS.get(name, ()):
         watch(member)
     if name not in GROUPS and name not in session.formal_methods:
-        session.formal_methods[name] = functools.partial(_try_methods, name)
+        session.formal_methods[name] = functools.partial(_try_methods, known_generic(name))
 
 
 def call_generic(name: str, *args: Value, dots: LazyDots | None = None) -> Any:

@@ -53,6 +53,7 @@ def _write_relations(title: str, name: str, others: dict[str, int], *, upward: b
         if distance > 1:
             by = next(each for each in classes.parents(child) if classes.extends(each, parent))
             how = f'by class "{by}", distance {distance}'
+            how += ", with explicit coerce" * (by == ".environment")
         else:
             how = (
                 "from data part" if classes.get(child).slots.get(".Data") == parent else "directly"

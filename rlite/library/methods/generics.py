@@ -37,6 +37,7 @@ from rlite.values import (
     names_of,
     with_attrs,
 )
+from rlite.values.core.objects import Builtin
 from rlite.values.formal import formal_class
 
 # Arguments that S4 methods have, though the function that they are for lacks them or hides them.
@@ -50,7 +51,7 @@ def _pairlist(defaults: dict[str, Value]) -> Value:
 
 
 def generic_name(x: Value) -> str:
-    name = attr(x, "generic") or (x.code.name if hasattr(getattr(x, "code", 0), "name") else x)
+    name = attr(x, "generic") or (x.code.name if isinstance(x, Builtin) else x)
     return class_name(name)
 
 
@@ -373,7 +374,7 @@ def is_generic(name: str, _where: Ignored, _definition: Ignored, get_name: bool)
 def get_generic(function: Value, must_find: bool, _where: Ignored, _package: Ignored) -> Value:
     """The generic function of this name, or NULL."""
     generic = (known_generic if must_find else find_generic)(generic_name(function))
-    return generic and (generic.function or current().library_function(generic.name))
+    return None if generic is None else generic.function or current().library_function(generic.name)
 
 
 @builtin("getGenerics(where, searchForm = FALSE)")
@@ -394,7 +395,7 @@ def group_members(name: str, recursive: bool, _as_names: Unsupported = None) -> 
 
 def _definition(generic: Generic, target: Signature, defined: Signature, method: Any) -> Value:
     width = max(len(target), len(defined), 1)
-    slots = {
+    slots: dict[str, Value] = {
         slot: character([*classes, *["ANY"] * width][:width], names=generic.signature[:width])
         for slot, classes in (("target", target), ("defined", defined))
     }

@@ -8,8 +8,17 @@ from rlite.engine import Context, builtin
 from rlite.engine.core.calls import call_function
 from rlite.engine.core.dispatch import choose
 from rlite.library.methods.hierarchy import hierarchy
-from rlite.values import RError, Value, attrs_of, class_of, old_class, other_attrs, with_attrs
-from rlite.values.formal import NULL_SLOT, Instance, data_part, is_formal, stored
+from rlite.values import (
+    Environment,
+    RError,
+    Value,
+    attrs_of,
+    class_of,
+    old_class,
+    other_attrs,
+    with_attrs,
+)
+from rlite.values.formal import NULL_SLOT, Instance, data_part, is_formal, stored, unwrapped
 
 
 @builtin("`@`(object, name)", primitive=True)
@@ -34,8 +43,8 @@ def slot(x: Value, name: str) -> Value:
         return None if value is NULL_SLOT else value
     if name == ".Data" and not isinstance(x, Instance):
         return data_part(x)
-    if name == ".xData":
-        return x
+    if name in (".xData", ".Data") and isinstance(unwrapped(x), Environment):
+        return unwrapped(x)
     raise RError(f'no slot of name "{name}" for this object of class "{class_of(x)[0]}"')
 
 

@@ -119,6 +119,7 @@ assign("z", 3, envir = s)
 c(s@label, ls(s), typeof(s))
 c(s$x, get("y", t), evalq(z, s), length(s), length(Store()), is.environment(s))
 identical(as(s, "environment"), t@.xData)
+identical(s@.Data, s@.xData)
 ls(Store(list2env(list(k = 1))))
 #: a-union-as-the-data-part
 setClassUnion("Number", c("numeric", "logical"))
