@@ -74,11 +74,11 @@ def new_matrix(
 ) -> Value:
     """A matrix in the class that suits it: sparse if more than half of it is zero, or if asked.
 
-    > Matrix::Matrix(c(1, 0, 0, 0, 0, 2), 2)
+    > Matrix::Matrix(c(1, 0, 0, 0, 0, 2), 2, dimnames = list(c("a", "b"), c("x", "y", "z")))
     2 x 3 sparse Matrix of class "dgCMatrix"
-    <BLANKLINE>
-    [1,] 1 . .
-    [2,] . . 2
+      x y z
+    a 1 . .
+    b . . 2
     """
     if is_formal_matrix(data):
         if as_sparse is not None and as_sparse != is_sparse(data):
