@@ -10,9 +10,10 @@ from rlite.engine.builtins import (
     special,
     variable,
 )
-from rlite.engine.calling import apply_function, caller, closure, invoke, labelled, library_function
+from rlite.engine.calling import caller, closure, labelled
 from rlite.engine.core.context import Context
 from rlite.engine.core.dots import Dots, LazyDots, Subscripts
+from rlite.engine.core.invoking import apply_function, invoke, library_function
 from rlite.engine.core.library_calls import Invisible
 from rlite.engine.core.promises import Promise, evaluate
 from rlite.engine.core.signals import catching

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from rlite.engine.core.callers import Caller
-from rlite.engine.core.calls import call_function
 from rlite.engine.core.closures import ClosureCode
 from rlite.engine.core.dots import Dots, LazyDots
-from rlite.engine.core.promises import Promise, expression_of
-from rlite.engine.core.state import InternalCall
+from rlite.engine.core.invoking import apply_function as apply_function
+from rlite.engine.core.invoking import invoke as invoke
+from rlite.engine.core.invoking import library_function as library_function
+from rlite.engine.core.promises import Promise
 from rlite.engine.running import current
 from rlite.syntax import parse_one
 from rlite.values import (
@@ -19,57 +20,12 @@ from rlite.values import (
     Closure,
     Environment,
     Function,
-    RError,
     Symbol,
     Value,
     to_value,
 )
 
 parse_cached = functools.cache(parse_one)  # for code that is shown or copied, not evaluated
-
-
-def library_function(name: str) -> Function:
-    """A function of the default packages, or `package::name`, whatever the user has masked."""
-    function = current().library_function(name)
-    if function is None:
-        raise RError(f'could not find function "{name}"')
-    return function
-
-
-def apply_function(
-    function: Function | str,
-    args: Sequence[Any],
-    names: Sequence[str | None] | None = None,
-    *,
-    env: Environment | None = None,
-    call: Call | None = None,
-) -> Any:
-    """Call a function on values (or promises). `call` is what it sees as `sys.call()`."""
-    tags = (None,) * len(args) if names is None else tuple(names)
-    if call is None:
-        head = Symbol(function.rpartition("::")[2] if isinstance(function, str) else "FUN")
-        call = InternalCall(head, [expression_of(arg) for arg in args], tags)
-    if isinstance(function, str):
-        function = library_function(function)
-    return call_function(function, args, tags, call, env or current().innermost_env)
-
-
-def invoke(function: Function | str, /, *args: Any, **named: Any) -> Any:
-    """Call a function, with S3 dispatch: `invoke("mean", x, na_rm=True)`.
-
-    An underscore in a keyword stands for a dot. `Dots` or `LazyDots` among the positional arguments
-    are passed on in their place, and numpy arrays become vectors. The result may be unboxed.
-    """
-    values: list[Any] = []
-    names: list[str | None] = []
-    for name, arg in (*((None, arg) for arg in args), *named.items()):
-        if isinstance(arg, Dots | LazyDots):
-            values += arg.args
-            names += arg.names
-        else:
-            values.append(arg if isinstance(arg, Promise) else to_value(arg))
-            names.append(name and name.replace("_", "."))
-    return apply_function(function, values, names)
 
 
 def caller(

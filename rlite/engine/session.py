@@ -11,8 +11,8 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from rlite.engine import conditions
-from rlite.engine.calling import invoke
 from rlite.engine.core.building import Machine
+from rlite.engine.core.invoking import invoke
 from rlite.engine.core.promises import force
 from rlite.engine.core.signals import enclosing_call, make_condition, running_call
 from rlite.engine.hot_spots import NativeTier

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from rlite.engine import conditions
-from rlite.engine.calling import invoke, labelled
+from rlite.engine.calling import labelled
+from rlite.engine.core.invoking import invoke
 from rlite.engine.core.promises import evaluate
 from rlite.engine.core.signals import fail, make_condition
 from rlite.engine.core.variables import find_function

@@ -103,7 +103,7 @@ class Kernel:
 
         This suits work that numpy can do meanwhile, at the extra cost of so many `steps`.
         """
-        form = self.for_work(steps)
+        form = self.ready or self.for_work(steps)
         return None if form is self.python else form(np.ascontiguousarray(array))
 
     @property

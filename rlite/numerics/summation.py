@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, kernel
+from rlite.numerics.kernels import Floats, Ints, kernel
 
 Array = np.ndarray[Any, Any]
 
 EXTENDED = np.longdouble
-# What the kernels take: nothing, unless extended numbers are x87's, the only ones that they have.
-_DOUBLE = np.dtype(np.float64) if np.finfo(EXTENDED).nmant == 63 else None
+_DOUBLE = np.dtype(np.float64)
 _ONES = np.ones(4096, EXTENDED)
 _BLOCKS_FROM = 1 << 17
 _BLOCK = 512
@@ -59,11 +58,35 @@ def _mean(numbers: Floats) -> float:
 
 
 @kernel
+def _covariance(first: Floats, second: Floats) -> Any:
+    left, right = np.longdouble(_mean(first)), np.longdouble(_mean(second))
+    products = np.longdouble(0.0)
+    for at in range(len(first)):
+        products += (first[at] - left) * (second[at] - right)
+    return products / (len(first) - 1)
+
+
+@kernel
 def _variance(numbers: Floats) -> float:
     centre, squares = np.longdouble(_mean(numbers)), np.longdouble(0.0)
     for x in numbers:
         squares += (x - centre) * (x - centre)
     return float(squares / (len(numbers) - 1))
+
+
+@kernel
+def correlation(first: Floats, second: Floats) -> float:
+    """R's `cor` of two vectors of one length, before it is cut to [-1, 1]; NaN without a spread."""
+    below = float(np.sqrt(_covariance(first, first))) * float(np.sqrt(_covariance(second, second)))
+    return float(_covariance(first, second)) / below if 0 < below < math.inf else math.nan
+
+
+@kernel
+def _run_means(out: Floats, numbers: Floats, sizes: Ints) -> None:
+    start = 0
+    for at in range(len(sizes)):
+        out[at] = _mean(numbers[start : start + sizes[at]])
+        start += sizes[at]
 
 
 def total(numbers: Array) -> float:
@@ -127,6 +150,7 @@ def run_sums(numbers: Array, sizes: Array) -> Array:
 
 def run_means(numbers: Array, sizes: Array) -> Array:
     """R's `mean` of each consecutive run of these sizes, none of them zero."""
-    first = run_sums(numbers, sizes) / sizes
-    refined = first + run_sums(numbers - np.repeat(first, sizes), sizes) / sizes
-    return np.where(np.isfinite(first), refined, first).astype(np.float64)
+    out = np.empty(len(sizes))
+    sizes = np.ascontiguousarray(sizes, np.int64)
+    _run_means.for_work(len(numbers))(out, np.ascontiguousarray(numbers, _DOUBLE), sizes)
+    return out

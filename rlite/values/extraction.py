@@ -15,6 +15,7 @@ from rlite.values.core.attributes import (
     dim_of,
     dimnames_of,
     is_factor,
+    is_object,
     kept_attrs,
     length,
     names_attr,
@@ -26,6 +27,7 @@ from rlite.values.core.environments import Environment
 from rlite.values.core.objects import MISSING, Attrs, Call, Value
 from rlite.values.core.vectors import Atomic, Character, List, Vector
 from rlite.values.errors import RError, option, warn
+from rlite.values.short.library import short_subset
 from rlite.values.subscripts import (
     Selection,
     flat_positions,
@@ -35,8 +37,6 @@ from rlite.values.subscripts import (
     select_one,
     select_within,
 )
-
-_NUMBERS = (int, float)
 
 
 def not_subsettable(x: Value) -> RError:
@@ -51,63 +51,26 @@ def bare_matrix(rows: int, columns: int) -> Attrs:
     return array_attrs((rows, columns))
 
 
-def matrix_line(x: Vector, row: Any, column: Any) -> tuple[slice, int] | None:
-    """Where a matrix keeps `x[i, ]` or `x[, j]`, and along which axis that runs; else None."""
-    index, axis = (row, 1) if column is MISSING else (column, 0) if row is MISSING else (None, 0)
-    dim = x.attrs.get("dim") if x.attrs else None
-    if (type(index) is not int and type(index) is not float) or dim is None or len(dim.data) != 2:
+def matrix_line(x: Vector, row: Any, column: Any) -> slice | None:
+    """Where a matrix keeps `x[i, ]` or `x[, j]`; None for other subscripts."""
+    index, axis = (row, 0) if column is MISSING else (column, 1) if row is MISSING else (None, 0)
+    dim = dim_of(x) or ()
+    if type(index) not in (int, float) or len(dim) != 2 or not 1 <= index <= dim[axis]:
         return None
-    rows, columns = dim.data.tolist()
-    if not 1 <= index <= (rows if axis else columns):
-        return None
-    at = int(index) - 1
-    return (slice(at, None, rows) if axis else slice(at * rows, (at + 1) * rows)), axis
+    at, rows = int(index) - 1, dim[0]
+    return slice(at * rows, (at + 1) * rows) if axis else slice(at, None, rows)
 
 
 def _extract_plain(x: Atomic, index: Any) -> Vector:
     """`x[index]` for a vector without attributes."""
     data = x.data
-    if type(index) in _NUMBERS and 1 <= index <= len(data):
-        return x.kind(data[int(index) - 1 : int(index)].copy())
     span = compact_range(index)
     if span is not None and span.step == 1 and span.start >= 1 and span.stop <= len(data) + 1:
         return x.kind(data[span.start - 1 : span.stop - 1].copy())
-    if type(index) in _NUMBERS and -len(data) <= index <= -1:
-        at, rest = int(-index) - 1, data[1:].copy()
-        if at:
-            rest[:at] = data[:at]
-        return x.kind(rest)
     positions, reach, padded, _ = select(index, len(data))
     if reach > len(data):
         positions, padded = np.where(positions < len(data), positions, -1), True
     return x.take(positions, padded=True) if padded else x.kind(data.take(positions))
-
-
-def _existing(index: Any, names: Character) -> int:
-    """The position that a plain number or name selects among `names`; else -1."""
-    if type(index) is str:
-        return names.firsts().get(index, -1) if index else -1
-    return int(index) - 1 if type(index) in _NUMBERS and 1 <= index <= len(names) else -1
-
-
-def _labelled_cell(x: Any, row: Any, column: Any) -> int:
-    """Where a matrix with names on both sides keeps one cell; -1 in any other case."""
-    labels = x.attrs.get("dimnames")
-    if labels is None or len(labels.data) != 2 or "levels" in x.attrs:
-        return -1
-    rows, columns = labels.data
-    if not (isinstance(rows, Character) and isinstance(columns, Character)):
-        return -1
-    i, j = _existing(row, rows), _existing(column, columns)
-    return -1 if i < 0 or j < 0 else i + j * len(rows)
-
-
-def _extract_named(x: Any, index: Any) -> Vector | None:
-    """`x[index]` for one element that exists, where `x` has names and nothing else; else None."""
-    names = x.attrs.get("names")
-    if type(names) is not Character or (at := _existing(index, names)) < 0:
-        return None
-    return x.kind(x.data[at : at + 1].copy(), {"names": Character(names.data[at : at + 1].copy())})
 
 
 def _taken_names(names: Character, positions: Any, padded: bool) -> Character:
@@ -215,21 +178,14 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
 
 def extract(x: Value, indices: Sequence[Value], *, drop: bool = True) -> Any:
     """`x[...]` without dispatch; MISSING stands for an empty subscript."""
-    if isinstance(x, Atomic):
-        attrs = x.attrs
-        if not attrs and len(indices) == 1:
-            return _extract_plain(x, indices[0])
-        if attrs and len(indices) == 1 and len(attrs) == 1 and (one := _extract_named(x, *indices)):
-            return one
-        if attrs and drop and len(indices) == 2 and (at := _labelled_cell(x, *indices)) >= 0:
-            return x.kind(x.data[at : at + 1].copy())
-        if attrs and drop and len(indices) == 2 and (line := matrix_line(x, *indices)):
-            data = x.data[line[0]].copy()
-            if len(attrs) == 1:
-                return x.kind(data)
-            if len(data) > 1 and "class" not in attrs:
-                names = dimnames_of(x)[line[1]]
-                return x.kind(data, None if names is None else {"names": names})
+    if (found := short_subset(x, indices, drop)) is not None:
+        return found
+    if isinstance(x, Atomic) and not x.attrs and len(indices) == 1:
+        return _extract_plain(x, indices[0])
+    if isinstance(x, Atomic) and drop and len(indices) == 2 and (line := matrix_line(x, *indices)):
+        data, names = x.data[line].copy(), dimnames_of(x)[indices[1] is MISSING]
+        if len(data) > 1 and not is_object(x):
+            return x.kind(data, None if names is None else {"names": names})
     x = box(x)
     if isinstance(x, Call):
         return list_as_call(extract(call_as_list(x), indices))

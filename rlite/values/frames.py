@@ -47,7 +47,7 @@ def counts_rows(names: Vector) -> bool:
         return True
     if not isinstance(names, Integer) or not len(names) or names.data[-1] != len(names):
         return False
-    return np.array_equal(names.data, np.arange(1, len(names) + 1))
+    return names.data.tobytes() == np.arange(1, len(names) + 1, dtype=np.int32).tobytes()
 
 
 def numbered_like(names: Vector, *sources: Vector) -> Vector:

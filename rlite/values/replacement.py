@@ -30,6 +30,7 @@ from rlite.values.extraction import (
     select_block,
 )
 from rlite.values.formal import Instance
+from rlite.values.short.library import short_replaced
 from rlite.values.subscripts import (
     Selection,
     flat_positions,
@@ -97,6 +98,8 @@ def _selection(x: Vector, indices: Sequence[Value]) -> Selection:
 
 def replace(x: Value, indices: Sequence[Value], value: Value, *, owned: bool = False) -> Any:
     """`x[...] <- value` without dispatch. An `owned` x may be changed in place."""
+    if (found := short_replaced(x, indices, value, owned)) is not None:
+        return found
     x, value = box(x), box(value)
     if len(indices) == 1 and type(x) is type(value) in UNBOXABLE and len(value.data) == 1:
         index = indices[0]
@@ -110,9 +113,9 @@ def replace(x: Value, indices: Sequence[Value], value: Value, *, owned: bool = F
             return x
     if len(indices) == 2 and isinstance(x, Atomic) and isinstance(value, x.kind):
         line = matrix_line(x, *indices)
-        if line is not None and len(value) in (1, len(x.data[line[0]])):
+        if line is not None and len(value) in (1, len(x.data[line])):
             x = x if owned else _grown(x, len(x), ())
-            x.data[line[0]] = value.data
+            x.data[line] = value.data
             return x
     if isinstance(x, Call):
         return list_as_call(replace(call_as_list(x), indices, value), x.attrs)

@@ -22,6 +22,7 @@ from rlite.values.core.vectors import (
     Vector,
 )
 from rlite.values.errors import RError, checked_length
+from rlite.values.short.library import short_positions
 
 
 class Selection(NamedTuple):
@@ -108,8 +109,8 @@ def select(index: Value, size: int, names: Character | None = None) -> Selection
         return Selection(np.arange(size), size)
     if type(index) in (int, float) and 1 <= index <= size:  # type: ignore[operator]
         return Selection(np.array([int(index) - 1]), size)  # type: ignore[arg-type]
-    if type(index) is str:
-        return _by_name([index], size, names)
+    if (found := short_positions(index, size, names)) is not None:
+        return Selection(found.astype(np.intp), size)
     index = box(index)
     if isinstance(index, _NUMBERS):
         return _by_number(index, size)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import os
 import pkgutil
+import re
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -22,12 +23,12 @@ def entries() -> list[Kernel]:
     found = pkgutil.walk_packages(numerics.__path__, "rlite.numerics.")
     modules = [importlib.import_module(each.name) for each in found]
     kernels = list({x: 0 for each in modules for x in vars(each).values() if isinstance(x, Kernel)})
+    texts = "".join(Path(each.__file__ or "").read_text(encoding="utf-8") for each in modules)
+    handed_over = set(re.findall(r"(\w+)\.(?:for_work|on_array|compiled)", texts))
     parts = {callee for each in kernels for callee in each.callees().values()}
-    chosen = [
-        each
-        for each in kernels
-        if each.is_callable_from_python and not (each in parts and each.python.__name__[0] == "_")
-    ]
+    private = {each for each in parts if each.python.__name__[0] == "_"}
+    skipped = {each for each in private if each.python.__name__ not in handed_over}
+    chosen = [each for each in kernels if each.is_callable_from_python and each not in skipped]
     variants = [x for each in modules if hasattr(each, "variants") for x in each.variants(chosen)]
     return list({each.symbol: each for each in chosen + variants}.values())
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Subscripts, builtin, invoke
-from rlite.engine.calling import apply_function
+from rlite.engine import Subscripts, apply_function, builtin, invoke
 from rlite.library.base.frames.naming import is_numbered, row_names_from, unique_names
 from rlite.library.base.frames.selection import (
     column_position,

@@ -6,8 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Promise, Subscripts, builtin, evaluate, generic, invoke
-from rlite.engine.calling import apply_function
+from rlite.engine import (
+    Context,
+    Ignored,
+    Promise,
+    Subscripts,
+    apply_function,
+    builtin,
+    evaluate,
+    generic,
+    invoke,
+)
 from rlite.engine.core.promises import is_missing_argument
 from rlite.library.base.frames.naming import unique_names
 from rlite.library.base.language.evaluation import list_environment
@@ -50,6 +59,7 @@ from rlite.values import (
 from rlite.values.core.constructors import compact_range
 from rlite.values.core.vectors import UNBOXABLE, position_of
 from rlite.values.frames import numbered_like, rebuilt
+from rlite.values.short.library import short_rows
 from rlite.values.subscripts import select, select_one
 
 _PLAIN_FACTORS = (["factor"], ["ordered", "factor"])
@@ -140,6 +150,14 @@ def _row_positions(frame: List, index: Any) -> tuple[Array, bool]:
     return positions, padded
 
 
+def _frame_rows(frame: Any, index: Value) -> List:
+    names = box(frame.attrs["row.names"])
+    if (found := short_rows(frame.data, index, len(names))) is None:
+        return take_rows(frame, *_row_positions(frame, index), distinct=type(index) is Logical)
+    columns, positions, distinct = found
+    return rebuilt(frame, columns, None, _taken_row_names(names, positions.data, False, distinct))
+
+
 def take_columns(frame: List, positions: list[int]) -> List:
     names, attrs = names_of(frame), {}
     if names is not None:
@@ -197,7 +215,7 @@ def subset_frame(x: List, rows: Value, columns: Value, drop: Value = MISSING) ->
     if found is not None:
         x = take_columns(x, found)
     if rows is not MISSING:
-        x = take_rows(x, *_row_positions(x, rows), distinct=type(rows) is Logical)
+        x = _frame_rows(x, rows)
     if drop is not MISSING and may_drop and row_count(x) == 1:
         return List(x.data, other_attrs(x, "class", "row.names"))
     return x

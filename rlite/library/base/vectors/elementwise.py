@@ -31,6 +31,7 @@ from rlite.values import (
     warn,
 )
 from rlite.values.arithmetic import compare
+from rlite.values.short.library import short_choice
 from rlite.values.subscripts import has_na_flag
 
 _BRANCHLESS_FROM = 2000
@@ -73,6 +74,8 @@ def ifelse(test: Value, yes: Promise, no: Promise) -> Value:
         if type(value) in (float, int, bool, str):
             return value
         return _mixed(box(test), [(np.array([True]), _branch(yes if test else no, 1))])
+    if (found := short_choice(test, yes, no)) is not None:
+        return found
     if is_factor(test):
         raise RError("invalid to change the storage mode of a factor")
     condition = coerce(test, Logical)

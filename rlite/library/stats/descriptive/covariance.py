@@ -45,11 +45,8 @@ _PIECE = 8192  # up to this many numbers are summed in extended precision, which
 def moments(x: Array) -> tuple[float, float]:
     """The mean, and the sum of squares about it, of one or more doubles, to within a bit or two."""
     n = len(x)
-    if n <= 50 and -1e300 < (mean := sum(x.tolist()) / n) < 1e300:
-        centred = x - mean
-        squares = float(centred.dot(centred))
-        if 1e-12 * squares < n * mean * mean < 1e6 * squares:  # else the mean's last bits show
-            return mean, squares
+    if 1 < n <= _PIECE:
+        return summation.mean(x), summation.variance(x) * (n - 1)
     mean, squares = summation.mean(x), 0.0
     for start in range(0, n, _PIECE):  # in pieces that stay in the processor's cache
         centred = x[start : start + _PIECE] - mean
@@ -68,7 +65,7 @@ def variance(x: Array) -> float:
 def present(x: Array) -> Array:
     """`x` without its NAs."""
     missing = np.isnan(x)
-    return x[~missing] if missing.any() else x
+    return x[~missing] if np.count_nonzero(missing) else x
 
 
 def _centred(x: Array) -> Array:
@@ -235,10 +232,9 @@ def cor(x: Value, y: Value, use: str, method: Choice) -> Value:
     if type(x) is type(y) is Double and method == "pearson" and use == "everything":
         n = len(x.data)
         if x.attrs is None and y.attrs is None and 1 < n == len(y.data) <= _PIECE:
-            u, v, df = summation.deviations(x.data), summation.deviations(y.data), n - 1
-            below = float(np.sqrt(u.dot(u) / df)) * float(np.sqrt(v.dot(v) / df))
-            if 0 < below < math.inf:
-                return max(-1.0, min(float(u.dot(v) / df) / below, 1.0))
+            found = summation.correlation.for_work(9 * n)(x.data.ravel(), y.data.ravel())
+            if found == found:
+                return max(-1.0, min(found, 1.0))
     return _checked_table(x, y, use, method, True)
 
 

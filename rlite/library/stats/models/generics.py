@@ -303,10 +303,10 @@ def wald_intervals(fit: Value, chosen: Value, level: float, df: float = math.inf
     names = dimnames_of(covariance)[0] or own
     names = names or NA_CHARACTER.take(np.zeros(length(estimates), np.intp))
     picked, at = chosen_parameters(names, chosen)
-    errors = np.append(np.sqrt(np.diagonal(shaped(covariance))), NA_REAL)
-    tails = np.array([(1 - level) / 2, 1 - (1 - level) / 2])
-    quantiles = as_doubles(invoke("qt", tails, float(df)))
-    bounds = np.append(as_doubles(estimates), NA_REAL)[at, None] + np.outer(errors[at], quantiles)
+    errors = np.array([*np.sqrt(shaped(covariance).diagonal()).tolist(), NA_REAL])
+    quantiles = as_doubles(invoke("qt", double([(1 - level) / 2, 1 - (1 - level) / 2]), float(df)))
+    centres = np.array([*as_doubles(estimates).tolist(), NA_REAL])
+    bounds = centres[at, None] + errors[at, None] * quantiles
     return matrix(bounds, picked, interval_labels(level))
 
 

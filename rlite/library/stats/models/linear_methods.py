@@ -223,9 +223,9 @@ def print_summary_lm(x: List, digits: int, symbolic: Value, stars: Value, dots: 
 )
 def with_aliased(aliased: Value, covariance: Value, complete: bool) -> Value:
     """Give a covariance matrix a row and a column of NAs for each aliased coefficient."""
-    known = as_logicals(aliased) == 0
-    if not complete or row_count(covariance) == len(known):
+    if not complete or row_count(covariance) == length(aliased):
         return covariance
+    known = as_logicals(aliased) == 0
     cells = np.full((len(known), len(known)), NA_REAL)
     cells[np.ix_(known, known)] = shaped(covariance)  # type: ignore[arg-type]
     return matrix(cells, names_attr(aliased), names_attr(aliased))
@@ -234,15 +234,24 @@ def with_aliased(aliased: Value, covariance: Value, complete: bool) -> Value:
 @builtin("vcov.summary.lm(object, complete = TRUE, ...)")
 def vcov_summary_lm(summary: List, complete: bool, _dots: Ignored = None) -> Value:
     """Get the covariance matrix of the coefficients from a summary."""
-    unscaled = summary.get("cov.unscaled")
-    scaled = double(as_number(summary.get("sigma")) ** 2 * unscaled.data, unscaled.attrs)
-    return with_aliased(summary.get("aliased"), scaled, complete)
+    sigma = as_number(summary.get("sigma"))
+    return _scaled(summary.get("cov.unscaled"), sigma, summary.get("aliased"), complete)
+
+
+def _scaled(unscaled: Any, sigma: float, aliased: Value, complete: bool) -> Value:
+    return with_aliased(aliased, double(sigma**2 * unscaled.data, unscaled.attrs), complete)
 
 
 @builtin("vcov.lm(object, complete = TRUE, ...)")
 def vcov_lm(fit: List, complete: bool, _dots: Ignored = None) -> Value:
     """Get the covariance matrix of a linear fit's coefficients."""
-    return vcov_summary_lm(summary_lm(fit), complete)
+    squares = weighted_squares(as_doubles(fit.get("residuals")), numbers(fit, "weights"))
+    fitted, df = as_doubles(fit.get("fitted.values")), residual_df(fit)
+    if not (df and 1e-20 * (fitted @ fitted) < squares) or has_factor_response(fit):
+        return vcov_summary_lm(summary_lm(fit), complete)  # which has the warnings
+    return _scaled(
+        unscaled_covariance(fit)[2], math.sqrt(squares / df), aliased_flags(fit), complete
+    )
 
 
 @builtin("confint.lm(object, parm, level = 0.95, ...)")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, builtin
 from rlite.library.stats.models.formulas import with_arguments
+from rlite.numerics import summation
 from rlite.numerics.householder import decompose_stepwise, is_small
 from rlite.toolkit.fields import without_nulls
 from rlite.values import (
@@ -26,6 +28,7 @@ from rlite.values import (
     character,
     checked_length,
     coerce,
+    double,
     integer,
     is_matrix,
     length,
@@ -37,52 +40,49 @@ from rlite.values import (
     with_attrs,
 )
 
-_SHORT = 64
-
 
 def _sums(x: Array) -> Array:
-    return x.sum(axis=0, dtype=np.longdouble).astype(np.float64)
-
-
-def _power(x: Array, exponent: int) -> Array:
-    """numpy's power is slow for negative numbers."""
-    size = np.abs(x) ** exponent
-    return np.copysign(size, x) if exponent % 2 else size
+    return np.add.reduce(x, 0, np.longdouble).astype(np.float64)
 
 
 def _powers(x: Array, first: int, last: int) -> Array:
     checked_length(len(x) * last)
-    return np.array([_power(x, power) for power in range(first, last + 1)]).T
+    exponents = np.arange(first, last + 1.0)
+    powers = np.abs(x) ** exponents[:, None]  # numpy's power is slow for negative numbers
+    odd = powers[1 - first % 2 :: 2]
+    np.copysign(odd, x, out=odd)
+    return powers.T
 
 
 def orthogonal_powers(centred: Array, degree: int) -> tuple[Array, Array, int]:
     """Each power less its projection on the lower ones, their sums of squares, and their rank."""
     powers = _powers(centred, 0, degree)
+    if is_small(*powers.shape):
+        reflections = decompose_stepwise(powers, 1e-7)
+        basis = reflections.rotate_back(np.eye(*powers.shape) * reflections.columns.diagonal())
+        return basis, _sums(basis * basis), reflections.rank
     orthonormal, triangle = np.linalg.qr(powers)
     kept = np.abs(triangle.diagonal()) >= 1e-7 * np.sqrt(np.einsum("ij,ij->j", powers, powers))
     basis = orthonormal * triangle.diagonal()
-    # Zeros print as rounding noise, and so do the last digits of a short table's coefficients.
-    if is_small(*powers.shape) and (len(centred) < _SHORT or np.abs(orthonormal).min() < 1e-13):
-        reflections = decompose_stepwise(powers, 1e-7)
-        basis = reflections.rotate_back(np.eye(*powers.shape) * reflections.columns.diagonal())
     return basis, _sums(basis * basis), int(kept.sum())
 
 
 def _fitted_basis(x: Array, degree: int) -> tuple[Array, Value]:
-    if np.isnan(x).any():
+    centre = summation.mean(x)
+    if centre != centre and np.isnan(x).any():
         raise RError("missing values are not allowed in 'poly'")
-    if not np.isfinite(x).all():
+    if len(x) and not math.isfinite(centre):
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
     too_high = RError("'degree' must be less than number of unique points")
     if len(set(x[: 20 * degree].tolist())) <= degree and len(np.unique(x)) <= degree:
         raise too_high
-    centre = float(x.mean(dtype=np.longdouble))
     centred = x - centre
     basis, squares, rank = orthogonal_powers(centred, degree)
     if rank < degree:
         raise too_high
     alpha = (_sums(centred[:, None] * basis**2) / squares + centre)[:degree]
-    return (basis / np.sqrt(squares))[:, 1:], record({"alpha": alpha, "norm2": np.r_[1, squares]})
+    coefs = record({"alpha": alpha, "norm2": double([1.0, *squares.tolist()])})
+    return (basis / np.sqrt(squares))[:, 1:], coefs
 
 
 def _basis_from(x: Array, degree: int, coefs: List) -> Array:

@@ -13,12 +13,12 @@ from rlite.engine import (
     Ignored,
     LazyDots,
     Promise,
+    apply_function,
     builtin,
     current,
     invoke,
     provides,
 )
-from rlite.engine.calling import apply_function
 from rlite.engine.core.promises import default_argument
 from rlite.engine.core.signals import missing_argument
 from rlite.engine.core.state import InternalCall
