@@ -1,3 +1,3 @@
 """The arrow package: Parquet files, and data sets that stay on disk."""
 
-IMPORTS = ("base", "parallel", "stats", "tibble")
+IMPORTS = ("base", "dplyr", "parallel", "rlang", "stats", "tibble", "tidyselect", "vctrs")

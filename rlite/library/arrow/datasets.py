@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke
 from rlite.library.arrow.partitions import Piece, is_compressed, kind_of, pieces_of, table_of
+from rlite.library.arrow.plans import Plan
 from rlite.library.arrow.tables import frame_of, reading, tibble_of
 from rlite.values import (
     MAX_INT,
@@ -36,11 +37,23 @@ class Source(NamedTuple):
     pieces: Sequence[Any]  # each a `Piece`, or a Dask Delayed that gives a pandas frame
     subjects: Sequence[str]  # what messages call them
 
-    def tables(self) -> Iterator[Any]:
+    def tables(self, wanted: Sequence[str] | None = None) -> Iterator[Any]:
         """Each partition in turn, read by this process."""
         for piece, subject in zip(self.pieces, self.subjects, strict=True):
             loaded = piece if isinstance(piece, Piece) else piece.compute()
-            yield table_of(loaded, subject, self.schema, self.schema.names)
+            yield table_of(
+                loaded, subject, self.schema, self.schema.names if wanted is None else wanted
+            )
+
+    def prototype(self, plan: Plan) -> List:
+        """A query's result on no rows."""
+        return plan.applied(frame_of(self.schema.empty_table().select(plan.inputs())))
+
+
+def plan_of(dataset: Any) -> Plan | None:
+    """What the verbs have asked of it, if it is a query."""
+    stored = dataset.get("plan")
+    return None if stored is None else Plan.of(stored)
 
 
 def _schema_of_files(pieces: Sequence[Piece]) -> Any:

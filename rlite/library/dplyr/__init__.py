@@ -8,3 +8,11 @@ REEXPORTS = {
     "vctrs": "",
 }
 IMPORTS = ("base", "rlang", "tidyselect", "vctrs")
+OFFERS = (
+    "across",
+    "checks",
+    "columns",
+    "rows",
+    "scope",
+    "summarising",
+)

@@ -53,10 +53,7 @@ def _holds(scope: Scope, quosure: Quosure, label: str) -> Array:
     return scope.by_row(spread, wrong_size).data == 1
 
 
-def matching_rows(
-    data: List, arguments: Arguments, verb: str, by: list[str] | None = None
-) -> Array:
-    """Which rows meet all the conditions."""
+def refuse_named_conditions(arguments: Arguments) -> None:
     for name, quosure in arguments:
         if name is not None and not is_logical(quosure.expr):
             abort(
@@ -64,6 +61,13 @@ def matching_rows(
                 ("i", "This usually means that you've used `=` instead of `==`."),
                 ("i", f"Did you mean `{name} == {quosure.label}`?"),
             )
+
+
+def matching_rows(
+    data: List, arguments: Arguments, verb: str, by: list[str] | None = None
+) -> Array:
+    """Which rows meet all the conditions."""
+    refuse_named_conditions(arguments)
     scope = Scope(data, verb, by)
     kept = np.ones(scope.rows, bool)
     with scope.running():

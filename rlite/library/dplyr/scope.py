@@ -120,7 +120,8 @@ class Scope:
     @cached_property
     def singles(self) -> Grouping:
         """What a value with one observation for each group is spread over."""
-        return self.grouping if self.is_rowwise else Grouping.singles(self.grouping.count)
+        is_same = self.is_rowwise and self.groups.count
+        return self.grouping if is_same else Grouping.singles(self.grouping.count)
 
     @property
     def mask(self) -> Mask:

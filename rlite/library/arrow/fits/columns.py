@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import current, evaluate, invoke
+from rlite.engine import invoke
 from rlite.library.arrow.fits.passes import Partitions, joined
+from rlite.library.arrow.plans import value_in, variables_in
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.numerics.householder import triangle_of
 from rlite.values import (
     Array,
-    Call,
-    Environment,
     List,
     Logical,
     RError,
-    Symbol,
     Value,
     as_doubles,
-    box,
     is_matrix,
     is_numeric,
     length,
@@ -33,22 +30,9 @@ from rlite.values import (
 MOST_LEVELS = 10_000
 
 
-def variables_in(expr: Value) -> Iterator[str]:
-    """The names that are looked up as variables, which those after `$` and around `::` are not."""
-    if isinstance(expr, Symbol):
-        yield expr.name
-    elif isinstance(expr, Call) and expr.head not in ("::", ":::"):
-        for arg in expr.args[:1] if expr.head in ("$", "@") else expr.args:
-            yield from variables_in(arg)
-
-
 def columns_in(partitions: Partitions, expr: Value) -> list[str]:
     used = set(variables_in(expr))
     return [name for name in partitions.names if name in used]
-
-
-def value_in(data: List, expr: Value) -> Any:
-    return box(evaluate(expr, Environment(current().library_env, dict(data.items()))))
 
 
 def _on_value(work: Callable[[Any], Any], expr: bytes, data: List) -> Any:

@@ -10,9 +10,10 @@ import numpy as np
 
 from rlite.engine import Context, current, invoke, library_function
 from rlite.engine.core.variables import find_function
-from rlite.library.arrow.fits.columns import check_level_count, columns_in, value_in
+from rlite.library.arrow.fits.columns import check_level_count, columns_in
 from rlite.library.arrow.fits.passes import Partitions, joined
 from rlite.library.arrow.fits.rowwise import Rewriter
+from rlite.library.arrow.plans import value_in
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.stats.models.decomposition import Decomposition

@@ -9,12 +9,15 @@ from typing import Any, NamedTuple, TypeVar
 from rlite.engine import catching
 from rlite.engine.conditions import condition_message
 from rlite.engine.toplevel import take_warnings
-from rlite.library.arrow.datasets import source_of
-from rlite.library.arrow.partitions import table_of
+from rlite.library.arrow.datasets import plan_of, source_of
+from rlite.library.arrow.partitions import kind_of, table_of
+from rlite.library.arrow.plans import Plan
 from rlite.library.arrow.tables import frame_of
+from rlite.library.base.storage.reader import from_bytes
+from rlite.library.base.storage.writer import to_bytes
 from rlite.library.parallel.nodes import Setting, passing_session
 from rlite.library.parallel.schedulers import require_dask, schedulers
-from rlite.values import List, RError, Value, class_of, warn
+from rlite.values import List, RError, Value, class_of, is_factor, row_count, warn
 
 _T = TypeVar("_T")
 
@@ -31,6 +34,7 @@ def _visit(
     setting: Setting,
     schema: Any,
     columns: Sequence[str],
+    plan: bytes | None,
     piece: Any,
     subject: str,
 ) -> _Result:
@@ -38,7 +42,13 @@ def _visit(
         table = table_of(piece, subject, schema, columns)
         if not len(table):
             return _Result(None, [])
-        caught, value = catching(lambda: work(frame_of(table)), "error")
+
+        def planned_work() -> Any:
+            data = frame_of(table)
+            data = data if plan is None else Plan.of(from_bytes(plan)).applied(data)
+            return work(data) if row_count(data) else None
+
+        caught, value = catching(planned_work, "error")
         if caught is not None:
             error = RError(condition_message(value), None, classes=tuple(class_of(value)[:-2]))
             error.hint = f"It arose in {subject}."
@@ -61,8 +71,14 @@ class Partitions:
     def __init__(self, dataset: Value) -> None:
         require_dask()
         self.dataset, self.source = dataset, source_of(dataset)
-        self.names: list[str] = self.source.schema.names
+        self.plan = plan_of(dataset)
+        self.names: list[str] = list(self.plan.columns) if self.plan else self.source.schema.names
         self._warned: set[str] = set()
+
+    def is_factor(self, name: str) -> bool:
+        if self.plan is None:
+            return kind_of(self.source.schema.field(name).type) == "factor"
+        return is_factor(self.source.prototype(self.plan.narrowed([name])).get(name))
 
     def reduce(
         self,
@@ -81,7 +97,9 @@ class Partitions:
         from dask import delayed
 
         schema, pieces, subjects = self.source
-        visit = delayed(functools.partial(_visit, work, Setting.here(), schema, list(columns)))
+        plan = self.plan and self.plan.narrowed(columns)
+        reading = (plan.inputs(), to_bytes(plan.as_value())) if plan else (list(columns), None)
+        visit = delayed(functools.partial(_visit, work, Setting.here(), schema, *reading))
         combine = delayed(functools.partial(_merged, merge))
         level = list(map(visit, pieces[:1] if first_only else pieces, subjects))
         marks = list(map(delayed(bool), level))  # they show progress without holding results

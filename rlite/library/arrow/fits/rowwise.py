@@ -22,7 +22,6 @@ from rlite.library.arrow.fits.columns import (
     polynomial_basis,
 )
 from rlite.library.arrow.fits.passes import Partitions
-from rlite.library.arrow.partitions import kind_of
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.syntax import deparse
 from rlite.values import (
@@ -56,6 +55,17 @@ _OF_X = frozenset(
     """%in% findInterval relevel grepl sub gsub weekdays months quarters cut factor as.factor
     ordered as.ordered scale poly ns bs""".split()  # noqa: SIM905
 )
+# Functions of other packages than the default ones. All but the splines are element-wise.
+_PACKAGES = {
+    name: package
+    for package, names in (
+        ("splines", "ns bs"),
+        ("dplyr", "if_else case_when between coalesce na_if near"),
+        ("stringr", "str_detect str_length str_sub str_to_lower str_to_upper str_trim str_replace"),
+        ("lubridate", "year month day mday yday wday hour minute"),
+    )
+    for name in names.split()
+}
 _SUMMARIES: dict[str, Callable[[Moments], float]] = {
     "mean": lambda m: m.mean,
     "sum": lambda m: float(m.total),
@@ -69,8 +79,8 @@ _REMEMBERED = ("scale", "poly", *_SPLINES)  # predictions reuse what these learn
 
 
 class Rewriter:
-    def __init__(self, partitions: Partitions, env: Environment) -> None:
-        self.partitions, self.env = partitions, env
+    def __init__(self, partitions: Partitions, env: Environment, grouped: bool = False) -> None:
+        self.partitions, self.env, self.grouped = partitions, env, grouped
         self._facts: dict[Any, Any] = {}
         self._learned: dict[Call, list[tuple[str | None, Value]]] = {}
 
@@ -94,6 +104,15 @@ class Rewriter:
             self._refuse(expr, "it must use a column of the data set")
         return rewritten
 
+    def computed(self, expr: Value) -> Value:
+        """A column or a condition of a query, which may be a single value."""
+        rewritten = (
+            expr if isinstance(expr, Symbol) and self._varies(expr) else self._rewritten(expr)
+        )
+        if not self._varies(rewritten) and rewritten is not None and length(rewritten) != 1:
+            self._refuse(expr, "it is a vector from outside the data set")
+        return rewritten
+
     def for_prediction(self, expr: Value) -> Value:
         """As R's `predvars` has a variable that `column` has seen."""
         if not isinstance(expr, Call) or expr not in self._learned:
@@ -112,20 +131,24 @@ class Rewriter:
     def _library_name(self, call: Call) -> tuple[str, Value]:
         """The name of a function that we know, and how a worker finds it."""
         name = deparse(call.fn.args[1]) if is_call_to(call.fn, "::") else call.head or ""  # type: ignore[union-attr]
-        if name in _SPLINES:
-            full, head = f"splines::{name}", make_call("::", Symbol("splines"), Symbol(name))
+        if package := _PACKAGES.get(name):
+            full, head = f"{package}::{name}", make_call("::", Symbol(package), Symbol(name))
         else:
             full, head = name, Symbol(name)  # type: ignore[assignment]
-        known = name in _ELEMENTWISE or name in _OF_X or name in _SUMMARIES
+        known = any(name in table for table in (_ELEMENTWISE, _OF_X, _SUMMARIES, _PACKAGES))
         if not known or self._function(call) is not current().library_function(full):
             self._refuse(call, f"{deparse(call.fn)}() may need a whole column")
         return name, head
 
     def _rewritten(self, expr: Value) -> Value:
+        if is_call_to(expr, "~"):  # a case of `case_when`
+            case = Call(expr.fn, list(map(self._rewritten, expr.args)))
+            self._check_elementwise(case, "~", case)
+            return case
         if not self._varies(expr):
             return evaluate(expr, self.env)
         if isinstance(expr, Symbol):
-            if kind_of(self.partitions.source.schema.field(expr.name).type) != "factor":
+            if not self.partitions.is_factor(expr.name):
                 return expr
             levels = self._fact(distinct_values, make_call("levels", expr))
             return make_call("factor", expr, levels=levels)
@@ -138,7 +161,7 @@ class Rewriter:
         name, head = self._library_name(expr)
         if name in _SUMMARIES:
             return self._summary(expr, name, call)
-        if name in _ELEMENTWISE:
+        if name not in _OF_X:
             self._check_elementwise(expr, name, call)
         else:
             call = self._matched(call)
@@ -151,7 +174,8 @@ class Rewriter:
         return Call(head, call.args, call.names)
 
     def _check_elementwise(self, expr: Call, name: str, call: Call) -> None:
-        if any(not self._varies(arg) and length(arg) != 1 for arg in call.args):
+        fixed = [arg for arg in call.args if not self._varies(arg) and not is_call_to(arg, "~")]
+        if any(length(arg) != 1 for arg in fixed):
             self._refuse(expr, "it mixes columns with a vector from outside the data set")
         if "collapse" in call.names or (
             name == "ifelse" and not self._varies(self._matched(call).arg("test"))
@@ -159,6 +183,8 @@ class Rewriter:
             self._refuse(expr, "it needs a whole column")
 
     def _summary(self, expr: Call, name: str, call: Call) -> Value:
+        if self.grouped:
+            self._refuse(expr, "it needs whole groups; summarise() can compute it")
         given = [x for x, tag in zip(call.args, call.names, strict=True) if tag != "na.rm"]
         if len(given) != 1:
             self._refuse(expr, f"{name}() takes only a column and 'na.rm' here")
@@ -180,6 +206,8 @@ class Rewriter:
             self._refuse(expr, f"only one argument of {name}() may use columns")
         if name == "cut" and length(call.arg("breaks")) < 2:
             self._refuse(expr, "give the break points rather than their number")
+        if name in _REMEMBERED and self.grouped:
+            self._refuse(expr, "it needs whole groups")
         if name == "poly":
             unnamed = [arg for at, arg in others.items() if not call.names[at]]
             degree = as_int(call.arg("degree", unnamed[0] if unnamed else 1))
