@@ -206,6 +206,8 @@ class BuiltinCode(LibraryCode, Declared):
         return parameters
 
     def make_plan(self, names: Tags, call: Call, args: Any) -> Entry:
+        if self.group == "Ops":  # operators take their operands in order, whatever their names
+            names = (None,) * len(names)
         match = match_arguments(self.parameters, names, call, args)
         shortcut = shortcut_for(self.module, self.name)
         return Entry(match, self.python_parameters, shortcut, self.wants_context)

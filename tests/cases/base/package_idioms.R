@@ -77,3 +77,22 @@ file_test("-d", c(tempdir(), "absent"))
 #: dispatch_from_an_environment_without_base
 e <- list2env(list(fun = rbind, a = women[1, ], b = women[2, ]), parent = emptyenv())
 eval(quote(fun(a, b)), e)
+#: operands_with_names
+do.call(`*`, list(x = 2, y = 3))
+`-`(b = 1, a = 3)
+#: settings_given_back_under_a_name
+pdf(NULL)
+old <- par(mfrow = c(2, 2))
+par(mfrow = old)
+par("mfrow")
+#: echo_breaks_lines_as_r_does
+f <- function(...) invisible()
+withAutoprint({ f(wide_data, select = c("Time1", "Time2"), names_to_be_used = "Timepoint", values_to = "Score") })
+#: colour_spaces
+colours <- rbind(red = c(1, 0, 0), teal = c(0.1, 0.5, 0.5), dark = c(0.01, 0, 0.02))
+for (space in c("XYZ", "Lab", "Luv")) {
+  print(round(there <- convertColor(colours, "sRGB", space), 4))
+  print(convertColor(there, space, "sRGB", scale.out = 255))
+}
+#: contrasts_given_as_a_function
+attr(model.matrix(~Species, iris, contrasts.arg = list(Species = contr.treatment)), "contrasts")

@@ -275,7 +275,8 @@ def source(
     try:
         for expr, location in steps:
             if echo:
-                lines = deparse_lines(expr, Style(cutoff or option("width")))
+                lines = deparse_lines(Expression([expr]), Style(cutoff or option("width")))
+                lines = "\n".join(lines).removeprefix("expression(")[:-1].split("\n")
                 shown = (
                     prompt or option("prompt")
                 ) + f"\n{continuation or option('continue')}".join(lines)

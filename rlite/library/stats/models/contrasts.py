@@ -196,7 +196,7 @@ def set_contrasts(x: Value, how_many: int | None, value: Value) -> Any:
     if len(levels) < 2:
         raise RError("contrasts can be applied only to factors with 2 or more levels")
     if isinstance(value, Function):
-        value = invoke(value, len(levels))
+        value = invoke(value, attr(x, "levels"))
     if value is None or is_character(value):
         return with_attr(x, "contrasts", value)
     if not is_numeric(value):
