@@ -2,3 +2,4 @@
 
 VERSION = "1.1.4"
 IMPORTS = ("base",)
+OFFERS = ("times",)

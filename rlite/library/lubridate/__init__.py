@@ -1,4 +1,4 @@
 """The lubridate package: reading dates, taking them apart, and arithmetic with spans of time."""
 
 VERSION = "1.9.5"
-IMPORTS = ("base",)
+IMPORTS = ("base", "rlang")

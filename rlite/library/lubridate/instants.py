@@ -17,7 +17,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
-    as_strings,
+    as_string,
     double,
     inherits,
     is_numeric,
@@ -99,13 +99,17 @@ def on_days(days: Array) -> Any:
     return as_date_value(double(with_na(np.floor(days))))
 
 
-def on_timeline(local: Array, tz: str, roll: Value = "NA") -> Array:
-    """When a zone's clocks show these times. `roll` says what becomes of one that they skip."""
+def on_timeline(local: Array, tz: str, roll: Value = "NA", repeated: str = "pre") -> Array:
+    """When a zone's clocks show these times; `roll` is for skipped ones, `repeated` for double ones."""
     seconds = Clock(local, tz).instants
     if seconds is local:
         return seconds
     gap = Clock.at(seconds, tz).local - local
-    way = as_strings(roll)[0]
+    if repeated != "pre":
+        is_double = Clock.at(seconds + 3600, tz).local == local
+        second = {"post": seconds + 3600, "boundary": seconds + 3600 - local % 3600}
+        seconds = np.where(is_double & (gap == 0), second.get(repeated, np.nan), seconds)
+    way = as_string(roll)
     moved = {"post": seconds + np.maximum(-gap, 0), "pre": seconds - np.maximum(gap, 0)}
     moved["boundary"] = moved["post"] - local % 3600
     return np.where(gap == 0, seconds, moved.get(way, np.nan))

@@ -33,7 +33,6 @@ from rlite.library.lubridate.spans import (
     period,
     period_from,
     period_of,
-    span_class,
     span_seconds,
     split_seconds,
 )
@@ -62,7 +61,7 @@ def interval_of(start: Array, end: Array, tz: str) -> Any:
     attrs = {
         "start": at_seconds(start, tz),
         "tzone": character([tz]),
-        "class": span_class("Interval"),
+        "class": character(["Interval"]),
     }
     return double(with_na(end - start), attrs)
 

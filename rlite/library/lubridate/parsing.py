@@ -36,7 +36,7 @@ _NAMED_MONTH = (
 _ALONE = r"\d(?!\d)"
 _MONTH = rf"0[1-9]|1[0-2]|{_ALONE}|{_NAMED_MONTH}"
 _PARTS = {
-    "Y": r"\d{4}", "y": r"\d{4}|\d\d", "m": _MONTH, "b": _MONTH, "B": _MONTH,
+    "Y": r"\d{4}", "y": r"\d{4}|(?!(?<!\d)\d{4}(?!\d))\d\d", "m": _MONTH, "b": _MONTH, "B": _MONTH,
     "d": rf"[0-2]\d|3[01]|{_ALONE}", "H": rf"[01]\d|2[0-4]|{_ALONE}", "I": rf"0\d|1[0-2]|{_ALONE}",
     "M": rf"[0-5]\d|{_ALONE}", "S": rf"(?:[0-5]\d|6[01]|{_ALONE})(?:[.,]\d+)?", "q": "0?[1-4]",
     "j": r"\d{1,3}", "p": r"[ap]\.?m\b", "z": r"Z\b|[-+]\d\d?(?::?\d\d)?",

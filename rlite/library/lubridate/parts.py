@@ -53,7 +53,7 @@ from rlite.values import (
     with_class,
 )
 
-_DAY_NAMES = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split()
+DAY_NAMES = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split()
 _INTEGERS = ("day", "mday", "hour", "minute")
 
 
@@ -155,7 +155,7 @@ def _named_numbers(value: Value, names: list[str]) -> Array:
 
 def first_weekday(week_start: Value) -> int:
     """0 for Sunday."""
-    numbers = _named_numbers(week_start, _DAY_NAMES[1:] + _DAY_NAMES[:1])
+    numbers = _named_numbers(week_start, DAY_NAMES[1:] + DAY_NAMES[:1])
     if len(numbers) != 1 or not 1 <= numbers[0] <= 7:
         raise RError("Invalid 'week_start' argument; must be between 1 and 7")
     return int(numbers[0]) % 7
@@ -171,7 +171,7 @@ def weekday(x: Value, label: bool, short: bool, week_start: Value, _locale: Igno
         (whole(clock.local) - 1 if is_number(x) else civil.weekday(clock.days)) - first
     ) % 7 + 1
     return (
-        _labelled(clock, codes, _DAY_NAMES[first:] + _DAY_NAMES[:first], short)
+        _labelled(clock, codes, DAY_NAMES[first:] + DAY_NAMES[:first], short)
         if label
         else _doubles(clock, codes)
     )
@@ -332,7 +332,7 @@ def set_weekday(x: Value, week_start: Value, value: Value) -> Value:
     first = first_weekday(week_start)
     return _updated(
         x,
-        {"wday": double(_named_numbers(value, _DAY_NAMES[first:] + _DAY_NAMES[:first]))},
+        {"wday": double(_named_numbers(value, DAY_NAMES[first:] + DAY_NAMES[:first]))},
         week_start,
     )
 
@@ -410,7 +410,7 @@ def force_zone(x: Value, tz: str, dots: Dots, roll: Value) -> Value:
             x.attrs,
         )
     roll = "boundary" if dots and as_flag(dots.get("roll", False)) else roll
-    return at_seconds(on_timeline(clock_of(x).local, tz, roll), tz)
+    return at_seconds(on_timeline(clock_of(x).local, tz, roll, ["post", *as_strings(roll)][-1]), tz)
 
 
 @builtin('force_tzs(time, tzones, tzone_out = "UTC", roll_dst = c("NA", "post"))')

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import alias, builtin
+from rlite.engine import Dots, alias, builtin, invoke
 from rlite.library.base.dates.clock import Clock
 from rlite.library.lubridate.instants import (
     MONTHS,
@@ -23,7 +23,7 @@ from rlite.library.lubridate.parts import first_weekday
 from rlite.library.lubridate.spans import parts_of
 from rlite.numerics import civil_time as civil
 from rlite.numerics.civil_time import DAY
-from rlite.values import Array, RError, Value, as_flag, as_string, inherits
+from rlite.values import Array, RError, Value, as_flag, as_string, as_strings, double, inherits
 
 _ENCLOSING = {"second": 60, "minute": 3600, "hour": DAY}
 
@@ -136,3 +136,18 @@ alias("rollback", "rollbackward")
 def roll_forward(x: Value, to_first: bool, keep_time: bool) -> Value:
     """The last day of this month, or the first of the next."""
     return _month_edge(x, 1, to_first, keep_time)
+
+
+@builtin(
+    'cyclic_encoding(x, periods, encoders = c("sin", "cos"), week_start = getOption("lubridate.week.start", 7))'
+)
+def cyclic_encoding(x: Value, periods: Value, encoders: Value, week_start: Value) -> Value:
+    """A matrix of the sine and cosine of where each time lies within periods such as "day"."""
+    columns = {}
+    for unit in as_strings(periods):
+        below, above = (
+            seconds_of(_rounded(x, unit, week_start, way, True)) for way in ("floor", "ceiling")
+        )
+        angle = double(2 * np.pi * ((seconds_of(x) - below) / (above - below)))
+        columns |= {f"{name}.{unit}": invoke(name or "", angle) for name in as_strings(encoders)}
+    return invoke("cbind", Dots(list(columns.values()), tuple(columns)))

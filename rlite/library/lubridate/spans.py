@@ -35,12 +35,8 @@ _FRACTIONS = {"millisecond": 1e-3, "microsecond": 1e-6, "nanosecond": 1e-9, "pic
 _TERM = re.compile(r"(-?\d*\.?\d+)?\s*([A-Za-z]+)")
 
 
-def span_class(name: str) -> Any:
-    return character([name], {"package": character(["lubridate"])})
-
-
 def duration_of(seconds: Array) -> Any:
-    return double(with_na(seconds), {"class": span_class("Duration")})
+    return double(with_na(seconds), {"class": character(["Duration"])})
 
 
 def period_of(parts: Mapping[str, Array]) -> Any:
@@ -51,7 +47,7 @@ def period_of(parts: Mapping[str, Array]) -> Any:
     attrs = {
         name: double(with_na(part + unknown)) for name, part in zip(PARTS, larger, strict=False)
     }
-    return double(with_na(seconds + unknown), {**attrs, "class": span_class("Period")})
+    return double(with_na(seconds + unknown), {**attrs, "class": character(["Period"])})
 
 
 def parts_of(x: Value) -> dict[str, Array]:
@@ -156,7 +152,8 @@ def make_difftime(number: Value, units: str, dots: Dots) -> Value:
     """A `difftime` in these `units`, from seconds or from amounts such as `day = 2`."""
     short = {"second": "secs", "minute": "mins"}
     wanted = units if units == "auto" else short.get(_plain_unit(units), _plain_unit(units) + "s")
-    return from_seconds(double(_total(_amounts(number, "second", dots))), wanted)
+    parts = [as_doubles(number), _total(_amounts(None, None, dots))]
+    return from_seconds(double(np.concatenate(parts)), wanted)
 
 
 def _declare_makers(name: str) -> None:

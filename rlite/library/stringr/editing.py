@@ -103,8 +103,7 @@ def interpolate(string: Value, env: Value) -> Value:
         value = evaluate(invoke("str2lang", found[2]), where)
         return as_string(invoke("sprintf", "%" + (found[1] or "s"), value))
 
-    return re.sub(
-        r"\$(?:\[([^]]*)\])?\{((?:[^{}]|\{[^{}]*\})*)\}",
+    return compiled(r"\$(?:\[([^\]]*)\])?(\{(?:[^{}]|(?2))*\})").sub(
         filled,
         "".join(filter(None, strings(string))),
     )

@@ -117,7 +117,10 @@ def _texts(x: Any) -> list[str]:
         text is not None and (not text or text != text.strip() or shown[1:-1] != text)
         for text, shown in pairs
     )
-    return ["<NA>" if text is None else shown if is_unclear else text for text, shown in pairs]
+    return [
+        " " * is_unclear + "<NA>" if text is None else shown if is_unclear else text
+        for text, shown in pairs
+    ]
 
 
 def _formatted(x: Any, *args: Any, **more: Any) -> list[str]:

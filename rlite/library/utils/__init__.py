@@ -1,3 +1,7 @@
 """Reading and writing tables, and looking at objects."""
 
 IMPORTS = ("base",)
+OFFERS = (
+    "tables.bulk",
+    "tables.layout",
+)
