@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Ignored, Invisible, Promise, builtin
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rlite.engine import Context, Ignored, Invisible, Promise, builtin, current
 from rlite.engine.core.signals import make_condition
 from rlite.syntax import deparse
 from rlite.values import RError, Symbol, Value, as_string, is_character
@@ -11,7 +14,18 @@ COMPILED_CODE_ERROR = "compiledCodeError"
 
 
 class _Reported(set[str]):
-    pass
+    is_muted = False
+
+
+@contextmanager
+def unreported() -> Iterator[None]:
+    """For a caller that deals with the error of a compiled routine itself."""
+    reported = current().state(_Reported)
+    before, reported.is_muted = reported.is_muted, True
+    try:
+        yield
+    finally:
+        reported.is_muted = before
 
 
 @builtin(".Call(.NAME, ...)", primitive=True)
@@ -30,8 +44,9 @@ def call_routine(ctx: Context, routine: Promise, _dots: Ignored) -> Value:
     owner = f" of package ‘{as_string(home.get('.packageName'))}’" if home else ""
     message, session = f"rlite cannot run the compiled routine '{name}'{owner}", ctx.session
     # A package may catch the error and go on with NA, so the user is told in any case, once.
-    if session.handlers and message not in session.state(_Reported):
-        session.state(_Reported).add(message)
+    reported = session.state(_Reported)
+    if session.handlers and not reported.is_muted and message not in reported:
+        reported.add(message)
         session.pending_warnings.append(make_condition(message, None, "simpleWarning", "warning"))
         session.warning_count += 1
     raise RError(message, classes=(COMPILED_CODE_ERROR,))

@@ -122,7 +122,9 @@ def find_installed(name: str, location: Value = None) -> Installed | None:
 def all_installed(location: Value = None) -> list[Installed]:
     found = []
     for library in filter(os.path.isdir, library_folders(location)):
-        found += [find_installed(name, library) for name in sorted(os.listdir(library))]
+        places = filter(os.path.isdir, (library, os.path.join(library, PREVIOUS)))
+        names = {name for place in places for name in os.listdir(place)}
+        found += [find_installed(name, library) for name in sorted(names)]
     return [package for package in found if package]
 
 

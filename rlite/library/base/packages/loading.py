@@ -10,7 +10,7 @@ from typing import Any
 from rlite.engine import Choice, Invisible, Promise, builtin, catching, current, invoke, labelled
 from rlite.engine.conditions import condition_message
 from rlite.engine.packages import SearchEnvironment
-from rlite.library.base.packages.compiled_code import COMPILED_CODE_ERROR
+from rlite.library.base.packages.compiled_code import COMPILED_CODE_ERROR, unreported
 from rlite.library.base.packages.descriptions import requirements
 from rlite.library.base.packages.libraries import Installed, find_installed, package_not_found
 from rlite.syntax import deparse
@@ -229,7 +229,8 @@ def call_hook(namespace: SearchEnvironment, hook: str, stage: str) -> None:
         {"libpath": package.folder} if is_leaving else {"libname": package.library, "pkgname": name}
     )
     args = [labelled(value, label) for label, value in given.items()]
-    failed, error = catching(lambda: invoke(function, *args), "error")
+    with unreported():
+        failed, error = catching(lambda: invoke(function, *args), "error")
     # Compiled code that is set up here fails when it is used, and no sooner.
     if failed is None or inherits(error, COMPILED_CODE_ERROR):
         return

@@ -18,6 +18,7 @@ from rlite.values import (
     as_strings,
     character,
     is_call_to,
+    type_of,
 )
 
 # These need nothing: a session has one table of formal classes, and no compiled code.
@@ -88,8 +89,8 @@ class Directives:
         names = [
             x for each in self._patterns for x in as_strings(invoke("grep", each, own, value=True))
         ]
-        scopes = (namespace, namespace.parent)
-        names += [name for name in self._generics if namespace.where(name) in scopes]
+        generics = {name: invoke("get0", name, namespace) for name in self._generics}
+        names += [name for name, function in generics.items() if type_of(function) == "closure"]
         exports = {name: name for name in names} | self._exports
         return {outer: inner for outer, inner in exports.items() if outer not in _HOOKS}
 

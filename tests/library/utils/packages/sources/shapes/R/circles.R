@@ -1,0 +1,5 @@
+Circle <- setClass("Circle", representation(radius = "numeric"))
+setValidity("Circle", function(object) if (object@radius < 0) "negative radius" else TRUE)
+setGeneric("perimeter", function(x) standardGeneric("perimeter"))
+setMethod("perimeter", "Circle", function(x) 2 * pi * x@radius)
+setMethod("show", "Circle", function(object) cat("<circle of", object@radius, ">\n"))
