@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Unsupported, builtin, invoke
 from rlite.library.stats.models.generics import padded
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.p_values import upper_tail
 from rlite.library.survival.curves import confidence_limits, counts_of
 from rlite.library.survival.hazards import FittedCox, by_cluster
@@ -221,7 +222,7 @@ def survfit_coxph(
     _censor: Unsupported = None,
     _start: Unsupported = None,
     _id: Unsupported = None,
-    dots: Dots = Dots([], ()),
+    dots: Dots = NO_DOTS,
 ) -> Value:
     """Predict a survival curve for each row of `newdata`, or for the means of the columns."""
     for name in {"ctype", "type", "individual"} & set(dots.names):

@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import Choice, Context, Dots, Promise, Unsupported, builtin, invoke
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.library.stats.models.frames import predictor_levels
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.survival.models import SurvivalFrame, marked, without_marked
 from rlite.library.survival.times import surv_object
 from rlite.numerics.survival.concordance import concordance
@@ -143,7 +144,7 @@ def coxph(
     _id: Unsupported = None,
     _cluster: Promise | None = None,
     _istate: Unsupported = None,
-    dots: Dots = Dots([], ()),
+    dots: Dots = NO_DOTS,
 ) -> Value:
     """Fit a proportional-hazards model. `strata()` terms get baselines of their own.
 

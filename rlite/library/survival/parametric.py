@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import Choice, Context, Dots, Promise, Unsupported, builtin, invoke
 from rlite.library.stats.models.frames import predictor_levels
 from rlite.library.stats.models.generics import padded
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.survival.models import SurvivalFrame, marked
 from rlite.numerics.survival.accelerated import (
     ERRORS,
@@ -124,7 +125,7 @@ def survreg(
     keep_y: bool = True,
     _robust: Unsupported = None,
     _cluster: Unsupported = None,
-    dots: Dots = Dots([], ()),
+    dots: Dots = NO_DOTS,
 ) -> Value:
     """Regress censored times, on the log scale for most choices of `dist`.
 

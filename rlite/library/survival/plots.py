@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, builtin, invoke
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.survival.curve_methods import curves_of
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.fit_checks import fit_of_class, own
@@ -118,7 +119,7 @@ def plot_survfit(
     xlab: Value = "",
     ylab: Value = "",
     cumhaz: bool = False,
-    dots: Dots = Dots([], ()),
+    dots: Dots = NO_DOTS,
 ) -> Value:
     """Draw survival curves. `fun` may be "event", "cumhaz", "cloglog", "pct", "log" or a function."""
     steps = _steps(fit_of_class(x, "survfit"), "cumhaz" if cumhaz else fun, limits)

@@ -102,7 +102,9 @@ class Local(Smoother):
         super().__init__(x)
         every = np.ones(x.shape[1], bool)
         self.fit = LocalFit(self.points, span, degree, every, every)
-        self.tree = Tree.grown(self.points, every, int(len(self.points) * span * 0.2))
+        self.tree = Tree.grown(
+            self.points, every, int(len(self.points) * span * 0.2), split_ties=True
+        )
         self._blend = list(self.tree.blend(self.points))
 
     def basis(self, points: Array, coefficients: Array) -> Array:
@@ -134,7 +136,7 @@ def backfit(
             step = smoother(left + bend) - bend
             left -= step
             bend += step
-            change += weights @ step**2
+            change += weights @ step**2 / weights.sum()
         if change <= tolerance**2 * (weights @ bends.sum(axis=0) ** 2):
             return straight, cycle
     return straight, limit

@@ -114,7 +114,7 @@ class Tree:
         )
 
     @classmethod
-    def grown(cls, x: Array, local: Array, capacity: int) -> Tree:
+    def grown(cls, x: Array, local: Array, capacity: int, *, split_ties: bool = False) -> Tree:
         """Halve cells along their widest side until none holds more than `capacity` points."""
         low, high = x.min(axis=0), x.max(axis=0)
         margin = 0.005 * np.maximum(
@@ -132,7 +132,7 @@ class Tree:
             # The cut moves to the nearest gap between ties, looking right first.
             offsets = np.flatnonzero(np.diff(values)) - middle
             offsets = offsets[(offsets > -middle) & (offsets < max(middle, 1))]
-            if len(offsets):
+            if len(offsets) and not split_ties:
                 middle += int(offsets[np.abs(offsets - 0.25).argmin()])
             if values[middle] in cell[:, axis]:
                 return 0, 0.0

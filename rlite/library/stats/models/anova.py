@@ -193,12 +193,12 @@ def _deviance_test(table: Columns, test: Value, largest: List, given: float | No
             f"a '{family}' family" if family in ("binomial", "poisson") else "a fixed dispersion"
         )
         warn(f"using F test with {fixed} is inappropriate")
-    df = residual_df(largest) if estimated else math.inf
+    df = as_number(largest.get("df.residual")) if estimated else math.inf
     return _test_columns(table, name, dispersion, df, length(largest.get("residuals")))
 
 
 def _compare_generalized(fits: list[List], test: Value, dispersion: float | None) -> Value:
-    df = np.array([float(residual_df(fit)) for fit in fits])
+    df = np.array([as_number(fit.get("df.residual")) for fit in fits])
     deviances = np.array([as_number(fit.get("deviance")) for fit in fits])
     table = {
         "Resid. Df": df,

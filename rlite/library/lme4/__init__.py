@@ -1,0 +1,3 @@
+"""Linear and generalised linear mixed models."""
+
+IMPORTS = ("stats",)

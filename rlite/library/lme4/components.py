@@ -1,0 +1,440 @@
+"""Reading a mixed model: its effects, variances, residuals and predictions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Dots,
+    Ignored,
+    Unsupported,
+    builtin,
+    current,
+    generic,
+    invoke,
+    provides,
+)
+from rlite.library.lme4.fitting import Fit, refit_ml
+from rlite.library.lme4.formulas import bars_of, nobars, random_term, subbars, terms_within
+from rlite.library.stats.models.design import design_of
+from rlite.library.stats.models.expansion import joined
+from rlite.library.stats.models.formulas import delete_response, environment_of, to_formula
+from rlite.library.stats.models.frames import make_frame, predictor_levels
+from rlite.library.stats.models.generics import log_likelihood
+from rlite.numerics.mixed_models import triangles
+from rlite.syntax import deparse
+from rlite.values import (
+    Array,
+    Call,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_integers,
+    as_number,
+    as_string,
+    as_strings,
+    attr,
+    attrs_of,
+    box,
+    character,
+    data_frame,
+    dimnames_of,
+    double,
+    length,
+    make_call,
+    make_factor,
+    make_list,
+    matrix,
+    names_attr,
+    record,
+    row_count,
+    row_labels,
+    shaped,
+    unsupported,
+    with_attr,
+    with_attrs,
+    with_class,
+)
+
+generic("fixef(object, ...)", "Give the fixed effects of a mixed model.")
+generic("ranef(object, ...)", "Give the predicted random effects of a mixed model.")
+generic("VarCorr(x, ...)", "Give the variances and correlations of a mixed model's random effects.")
+
+
+@builtin("fixef.merMod(object, add.dropped = FALSE, ...)")
+def fixed_effects(x: Value, _dropped: Unsupported = None, _dots: Dots | None = None) -> Value:
+    """Give the fixed effects."""
+    return double(Fit(x).beta, names=Fit(x).names)
+
+
+def _table(columns: list[tuple[Any, Array]], rows: Value) -> List:
+    return data_frame([(name, np.array(column)) for name, column in columns], rows)
+
+
+@builtin("ranef.merMod(object, condVar = TRUE, drop = FALSE, ...)")
+def random_effects(
+    x: Value, variances: bool = True, _drop: Unsupported = None, _dots: Dots | None = None
+) -> Value:
+    """Give a data frame of effects for each grouping factor, with their conditional variances."""
+    fit, tables = Fit(x), {}
+    for group in dict.fromkeys(fit.groups):
+        terms = [at for at, name in enumerate(fit.groups) if name == group]
+        effects, spreads = ([fit.get(name).data[at] for at in terms] for name in ("b", "postVar"))
+        columns = [
+            pair
+            for at, b in zip(terms, effects, strict=True)
+            for pair in zip(fit.columns[at], shaped(b).T, strict=True)
+        ]
+        spread = (
+            spreads[0]
+            if len(terms) == 1
+            else make_list(spreads, names=[".".join(fit.columns[at]) for at in terms])
+        )
+        tables[group] = with_attr(
+            _table(columns, dimnames_of(effects[0])[0]), "postVar", spread if variances else None
+        )
+    return record(tables, "ranef.mer")
+
+
+@builtin("print.ranef.mer(x, ...)", visible=False)
+def print_random_effects(x: List, dots: Dots) -> Value:
+    """Print the random effects of each grouping factor."""
+    invoke("print", with_class(x), dots)
+    if known := [
+        f"\u201c{name}\u201d" for name, table in x.items() if attr(table, "postVar") is not None
+    ]:
+        current().write(f"with conditional variances for {' '.join(known)} \n")
+    return x
+
+
+@builtin("as.data.frame.ranef.mer(x, ...)")
+def stacked_effects(x: List, _dots: Dots) -> Value:
+    """Give a row for each random effect, with its conditional standard deviation."""
+    parts = []
+    for group, table in x.items():
+        levels, names, spread = (
+            row_labels(table).data,
+            as_strings(names_attr(table)),
+            attr(table, "postVar"),
+        )
+        values, order = (
+            np.concatenate([as_doubles(each) for each in table.data]),
+            np.argsort(as_doubles(table.data[0])),
+        )
+        columns = {
+            "grpvar": character([group] * len(values)),
+            "term": make_factor(np.repeat(np.arange(len(names)) + 1, len(levels)), names),
+            "grp": make_factor(np.tile(np.argsort(order) + 1, len(names)), levels[order]),
+            "condval": values,
+        }
+        if spread is not None:
+            blocks = spread.data if isinstance(spread, List) else [spread]
+            columns["condsd"] = np.sqrt(
+                np.concatenate([np.diagonal(shaped(each)).ravel("F") for each in blocks])
+            )
+        parts.append(data_frame(columns))
+    return invoke("rbind", *parts)
+
+
+@builtin("coef.merMod(object, ...)")
+def group_coefficients(x: Value, _dots: Dots) -> Value:
+    """Give each level's own coefficients: the fixed effects plus its random ones."""
+    fit, effects = Fit(x), random_effects(x, False)
+    fixed = dict(zip(as_strings(fit.names), fit.beta, strict=True))
+    fixed = {name: 0.0 for names in fit.columns for name in names if name not in fixed} | fixed
+    tables = {}
+    for group, table in effects.items():
+        columns = {name: np.full(row_count(table), value) for name, value in fixed.items()}
+        for name, column in table.items():
+            columns[name] += as_doubles(column)
+        tables[group] = _table(list(columns.items()), row_labels(table))
+    return record(tables, "coef.mer")
+
+
+@builtin("VarCorr.merMod(x, ...)")
+def variance_components(x: Value, _dots: Dots | None = None) -> Value:
+    """Give each random term's covariance matrix, with its standard deviations and correlations."""
+    fit, blocks = Fit(x), []
+    for names, factor in zip(
+        fit.columns, triangles(fit.theta, list(map(len, fit.columns))), strict=True
+    ):
+        covariance = fit.sigma**2 * factor @ factor.T
+        spread = np.sqrt(np.diag(covariance))
+        with np.errstate(invalid="ignore"):
+            correlation = np.where(np.eye(len(names)), 1.0, covariance / np.outer(spread, spread))
+        block = with_class(matrix(covariance, names, names), "vcmat_us", "matrix", "array")
+        more = {
+            "stddev": double(spread, names=names),
+            "correlation": matrix(correlation, names, names),
+        }
+        blocks.append(with_attrs(block, attrs_of(block) | more))
+    labels = invoke(
+        "make.names" if len(set(fit.groups)) < len(fit.groups) else "identity",
+        character(fit.groups),
+    )
+    attrs = {
+        "names": invoke("make.unique", labels),
+        "sc": box(fit.sigma),
+        "useSc": box(not fit.family),
+    }
+    return with_class(List(blocks, attrs), "VarCorr.merMod")
+
+
+@builtin(
+    'as.data.frame.VarCorr.merMod(x, row.names = NULL, optional = FALSE, order = c("cov.last", "lower.tri"), ...)'
+)
+def stacked_variances(
+    x: List, _rows: Unsupported, _optional: Ignored, order: Choice, _dots: Dots
+) -> Value:
+    """Give a row for each variance and covariance, with its standard deviation or correlation."""
+    rows: list[tuple[Any, ...]] = []
+    for group, block in x.items():
+        names, spread = as_strings(dimnames_of(block)[0]), as_doubles(attr(block, "stddev"))
+        pairs = [(i, j) for i in range(len(names)) for j in range(i, len(names))]
+        for i, j in sorted(pairs, key=lambda pair: order == "cov.last" and pair[0] != pair[1]):
+            scaled = spread[i] if i == j else shaped(attr(block, "correlation"))[i, j]
+            rows.append(
+                (group, names[i], None if i == j else names[j], shaped(block)[i, j], scaled)
+            )
+    if as_flag(attr(x, "useSc")):
+        rows.append(
+            ("Residual", None, None, as_number(attr(x, "sc")) ** 2, as_number(attr(x, "sc")))
+        )
+    makers = {
+        "grp": character,
+        "var1": character,
+        "var2": character,
+        "vcov": double,
+        "sdcor": double,
+    }
+    return data_frame(
+        {
+            name: make(list(column))
+            for (name, make), column in zip(makers.items(), zip(*rows, strict=True), strict=True)
+        }
+    )
+
+
+def _deviances(fit: Fit) -> Array:
+    if not fit.family:
+        return fit.array("weights") * (fit.array("y") - fit.array("mu")) ** 2
+    return fit.family.distribution.deviances(fit.array("y"), fit.array("mu"), fit.array("weights"))
+
+
+@builtin("residuals.merMod(object, type = NULL, scaled = FALSE, ...)")
+def mixed_residuals(x: Value, kind: str | None, scaled: bool, _dots: Dots | None = None) -> Value:
+    """Give "response", "working", "pearson" or "deviance" residuals, in units of sigma if `scaled`."""
+    fit = Fit(x)
+    kind = as_string(
+        invoke(
+            "match.arg",
+            kind or ("deviance" if fit.family else "response"),
+            character(["deviance", "pearson", "working", "response"]),
+        )
+    )
+    values = fit.array("y") - fit.array("mu")
+    if kind == "deviance":
+        values = np.sign(values) * np.sqrt(np.maximum(_deviances(fit), 0))
+    elif kind == "pearson":
+        values *= np.sqrt(
+            fit.array("weights")
+            / (fit.family.distribution.variance(fit.array("mu")) if fit.family else 1)
+        )
+    elif kind == "working" and fit.family:
+        values /= fit.family.link.slope(fit.array("eta"))
+    return fit.by_row(values / fit.sigma**scaled)
+
+
+def _predictor(
+    fit: Fit, newdata: Value, bars: list[Call], allow_new: bool, na_action: Value
+) -> tuple[Array, List]:
+    fixed, frame = delete_response(fit.get("terms")), fit.frame
+    offset = fit.array("offset")
+    if newdata is not None:
+        env = environment_of(fixed)
+
+        def terms_with(extra: list[Value]) -> Call:
+            return terms_within(
+                fit.frame, to_formula(make_call("~", joined([fixed.args[0], *extra])), env)
+            )
+
+        levels = predictor_levels(terms_with([bar.args[0] for bar in bars]), fit.frame)
+        frame = make_frame(
+            terms_with([subbars(bar) for bar in bars]), newdata, na_action=na_action, levels=levels
+        )
+        offset = as_doubles(invoke("model.offset", frame) or 0.0)
+    design = design_of(frame, fit.get("contrasts"), fixed)
+    eta = (
+        design.columns.matrix()[:, np.isin(design.names.data, as_strings(fit.names))] @ fit.beta
+        + offset
+    )
+    known = dict(zip(map(deparse, fit.get("bars").data), fit.get("b").data, strict=True))
+    for bar in bars:
+        if deparse(bar) not in known:
+            raise RError(
+                "random effects specified in re.form that were not present in original model"
+            )
+        term, effects = random_term(bar, frame), known[deparse(bar)]
+        rows = as_integers(invoke("match", term.factor, dimnames_of(effects)[0], 0))
+        if not allow_new and not rows.all():
+            new = as_strings(
+                invoke("unique", invoke("as.character", invoke("[", term.factor, rows == 0)))
+            )
+            raise RError("new levels detected in newdata: " + ", ".join(map(str, new)))
+        eta += term.numbers._replace(codes=rows).times(np.insert(shaped(effects), 0, 0, axis=0))
+    return eta, frame
+
+
+@builtin(
+    """predict.merMod(object, newdata = NULL, newparams = NULL, re.form = NULL, random.only = FALSE,
+    type = c("link", "response"), allow.new.levels = FALSE, na.action = na.pass, se.fit = FALSE, ...)"""
+)
+def predict_mixed(
+    x: Value,
+    newdata: Value,
+    _parameters: Unsupported,
+    random: Value,
+    _only: Unsupported,
+    kind: Choice,
+    allow_new: bool,
+    na_action: Value,
+    _se: Unsupported,
+    _dots: Dots,
+) -> Value:
+    """Predict with the random terms in `re.form`: all for NULL, none for NA. New levels count as zero."""
+    fit = Fit(x)
+    eta, frame = _predictor(
+        fit,
+        newdata,
+        bars_of(fit.get("formula") if random is None else random),
+        allow_new,
+        na_action,
+    )
+    values = fit.family.link.inverse(eta) if fit.family and kind == "response" else eta
+    return fit.by_row(values) if newdata is None else double(values, names=row_labels(frame))
+
+
+@builtin("fitted.merMod(object, ...)")
+def mixed_fitted(x: Value, _dots: Dots) -> Value:
+    """Give the fitted means, with the random effects."""
+    return Fit(x).by_row(Fit(x).array("mu"))
+
+
+@builtin("logLik.merMod(object, REML = NULL, ...)")
+def mixed_log_likelihood(x: Value, reml: bool | None = None, _dots: Dots | None = None) -> Value:
+    """Give the log-likelihood, or the restricted one of a REML fit."""
+    fit = Fit(x)
+    criterion = as_number(fit.get("criterion"))
+    if reml is not None and reml != fit.reml and not fit.family:
+        criterion = fit.model().linear(reml).deviance(fit.theta)
+    return log_likelihood(-criterion / 2, fit.parameters, nobs=fit.rows, nall=fit.rows)
+
+
+@builtin("deviance.merMod(object, REML = NULL, ...)")
+def mixed_deviance(x: Value, reml: bool | None, _dots: Dots) -> Value:
+    """Give minus twice the log-likelihood; for `glmer`, the sum of squared deviance residuals."""
+    return (
+        float(_deviances(Fit(x)).sum())
+        if Fit(x).family
+        else -2 * as_number(mixed_log_likelihood(x, reml))
+    )
+
+
+@builtin("REMLcrit(object)")
+def reml_criterion(x: Value) -> Value:
+    """Give minus twice the restricted log-likelihood."""
+    return -2 * as_number(mixed_log_likelihood(x, True))
+
+
+@builtin("extractAIC.merMod(fit, scale = 0, k = 2, ...)")
+def mixed_aic(x: Value, _scale: Ignored, k: float, _dots: Dots) -> Value:
+    """Give the number of parameters, and the AIC of the maximum-likelihood fit."""
+    fit = Fit(refit_ml(x))
+    return double([fit.parameters, as_number(fit.get("criterion")) + k * fit.parameters])
+
+
+@builtin("vcov.merMod(object, ...)")
+def mixed_covariance(x: Value, _dots: Dots | None = None) -> Value:
+    """Give the covariance of the fixed effects."""
+    return matrix(Fit(x).array("vcov"), Fit(x).names, Fit(x).names)
+
+
+@builtin("formula.merMod(x, fixed.only = FALSE, ...)")
+def mixed_formula(x: Value, fixed_only: bool, _dots: Dots) -> Value:
+    """Give the formula, or its fixed part."""
+    return nobars(Fit(x).get("formula")) if fixed_only else Fit(x).get("formula")
+
+
+@builtin("isSingular(x, tol = 1e-4)")
+def is_singular(x: Value, tolerance: float) -> Value:
+    """Say whether a variance is nearly zero, or a correlation nearly perfect."""
+    return bool((Fit(x).theta[as_doubles(attr(x, "lower")) == 0] < tolerance).any())
+
+
+def _theta(fit: Fit) -> Value:
+    names = [
+        ".".join(map(str, [group, *dict.fromkeys((below, name))]))
+        for group, columns in zip(fit.groups, fit.columns, strict=True)
+        for at, name in enumerate(columns)
+        for below in columns[at:]
+    ]
+    return double(fit.theta, names=names)
+
+
+def group_sizes(fit: Fit) -> Value:
+    factors = fit.slots["flist"]
+    return double(
+        [length(attr(each, "levels")) for each in factors.data], names=names_attr(factors)
+    )
+
+
+@builtin("getME(object, name)")
+def get_component(x: Value, name: str) -> Value:
+    """Give a part of a mixed model: "X", "y", "mu", "theta", "beta", "u", "b", "flist" and others."""
+    fit = Fit(x)
+    derived = {
+        "theta": _theta(fit), "fixef": fixed_effects(x), "n": fit.rows, "N": fit.rows, "p": len(fit.beta),
+        "q": length(fit.slots["u"]), "k": len(fit.groups), "n_rtrms": len(fit.groups), "is_REML": fit.reml,
+        "b": np.concatenate([shaped(each).ravel() for each in fit.get("b").data])[:, None],
+    }  # fmt: skip
+    parts = {key: fit.slots[key] for key in ("beta", "u", "flist", "cnms", "lower")}
+    parts |= {key: fit.get(key) for key in ("X", "y", "mu", "sigma", "offset")} | derived
+    if name not in parts:
+        unsupported(f'getME(name = "{name}")')
+    return parts[name]
+
+
+_READERS: dict[str, tuple[str, Any]] = {
+    "sigma.merMod": ("the residual standard deviation", lambda fit: fit.sigma),
+    "nobs.merMod": ("the number of rows fitted", lambda fit: fit.rows),
+    "df.residual.merMod": ("the rows less the parameters", lambda fit: fit.rows - fit.parameters),
+    "getCall.merMod": ("the call", lambda fit: fit.slots["call"]),
+    "terms.merMod": ("the terms of the fixed part", lambda fit: fit.get("terms")),
+    "model.frame.merMod": ("the model frame", lambda fit: fit.frame),
+    "model.matrix.merMod": ("the design of the fixed part", lambda fit: fit.get("X")),
+    "weights.merMod": ("the prior weights", lambda fit: fit.get("weights")),
+    "family.merMod": ("the family", lambda fit: fit.get("family") or invoke("gaussian")),
+    "ngrps": ("the number of levels of each grouping factor", group_sizes),
+    "isREML": ("TRUE for a fit by REML", lambda fit: fit.reml),
+    "isLMM": ("TRUE for a fit by `lmer`", lambda fit: not fit.family),
+    "isGLMM": ("TRUE for a fit by `glmer`", lambda fit: bool(fit.family)),
+}
+provides("""sigma.merMod nobs.merMod df.residual.merMod getCall.merMod terms.merMod model.frame.merMod
+    model.matrix.merMod weights.merMod family.merMod ngrps isREML isLMM isGLMM""")
+
+
+def _declare_reader(name: str, meaning: str, read: Any) -> None:
+    def reader(x: Value, _dots: Dots) -> Value:
+        return read(Fit(x))
+
+    reader.__doc__ = f"Of a mixed model, give {meaning}."
+    builtin(f"{name}(object, ...)")(reader)
+
+
+for _name, _reader in _READERS.items():
+    _declare_reader(_name, *_reader)

@@ -1,0 +1,298 @@
+"""Printing, summarising and plotting mixed models."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
+from rlite.library.lme4.components import (
+    fixed_effects,
+    group_sizes,
+    mixed_covariance,
+    mixed_log_likelihood,
+    mixed_residuals,
+    variance_components,
+)
+from rlite.library.lme4.fitting import Fit
+from rlite.library.stats.models.reports import coefficient_table
+from rlite.toolkit.wording import call_text, formatted, write
+from rlite.values import (
+    MISSING,
+    NA,
+    NA_LGL,
+    List,
+    Value,
+    array_attrs,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_integers,
+    as_logicals,
+    as_number,
+    as_string,
+    as_strings,
+    attr,
+    character,
+    dimnames_of,
+    double,
+    integer,
+    length,
+    names_of,
+    option,
+    record,
+    row_count,
+)
+
+
+def _texts(values: Any, **options: Any) -> list[Any]:
+    return as_strings(invoke("format", values, **options))
+
+
+@builtin(
+    'print.VarCorr.merMod(x, digits = max(3, getOption("digits") - 2), comp = "Std.Dev.", ...)',
+    visible=False,
+)
+def print_variances(x: List, digits: int, components: Value, _dots: Dots | None = None) -> Value:
+    """Print the random terms' "Variance" or "Std.Dev." (or both), and their correlations."""
+    rows: list[list[Any]] = []
+    spreads, correlations = [], []
+    for group, block in x.items():
+        names, size = as_strings(dimnames_of(block)[0]), row_count(block)
+        shown = _texts(invoke("round", attr(block, "correlation"), max(2, digits - 2)), nsmall=2)
+        rows += [["" if at else group, name] for at, name in enumerate(names)]
+        correlations += [shown[at::size][:at] for at in range(size)]
+        spreads += as_doubles(attr(block, "stddev")).tolist()
+    if as_flag(attr(x, "useSc")):
+        rows.append(["Residual", ""])
+        spreads.append(as_number(attr(x, "sc")))
+    labels, table = ["Groups", "Name"], np.array(rows, object)
+    for label, power in (("Variance", 2), ("Std.Dev.", 1)):
+        if any(label.startswith(str(each)) for each in as_strings(components)):
+            table = np.column_stack([table, _texts(np.array(spreads) ** power, digits=digits)])
+            labels.append(label)
+    if most := max(map(len, correlations)):
+        more = np.full((len(rows), most + 1), "", object)
+        for row, texts in zip(more, correlations, strict=False):
+            row[: len(texts)] = texts
+        table, labels = np.column_stack([table, more]), [*labels, "Corr", *[""] * most]
+    shape = array_attrs(table.shape, ([""] * len(rows), labels))
+    invoke("print", character(table.ravel("F").tolist(), shape), quote=False)
+    return x
+
+
+def _overview(fit: Fit) -> dict[str, Any]:
+    likelihood, points = mixed_log_likelihood(fit.value), as_int(fit.get("nAGQ"))
+    title = "Linear mixed model fit by " + ("REML" if fit.reml else "maximum likelihood ")
+    if fit.family:
+        way = (
+            "Laplace Approximation"
+            if points == 1
+            else f"Adaptive Gauss-Hermite Quadrature, nAGQ = {points}"
+        )
+        title = f"Generalized linear mixed model fit by maximum likelihood ({way})"
+    misfit, count = -2 * as_number(likelihood), fit.parameters
+    criteria = [
+        misfit + 2 * count,
+        misfit + np.log(fit.rows) * count,
+        -misfit / 2,
+        misfit,
+        fit.rows - count,
+    ]
+    dropped = fit.get("dropped")
+    return {
+        "methTitle": title,
+        "objClass": attr(fit.value, "class"),
+        "devcomp": record({"dims": integer([fit.rows, len(fit.beta)], names=["n", "p"])}),
+        "isLmer": not fit.family,
+        "useScale": not fit.family,
+        "logLik": likelihood,
+        "family": fit.family and fit.family.name,
+        "link": fit.family and fit.family.object.get("link"),
+        "ngrps": group_sizes(fit),
+        "coefficients": None,
+        "sigma": fit.sigma,
+        "vcov": mixed_covariance(fit.value),
+        "varcor": variance_components(fit.value),
+        "AICtab": double([misfit], names=["REML"])
+        if fit.reml
+        else double(criteria, names=["AIC", "BIC", "logLik", "-2*log(L)", "df.resid"]),
+        "call": fit.slots["call"],
+        "residuals": mixed_residuals(fit.value, "pearson", True),
+        "fitMsgs": dropped or character([]),
+        "optinfo": fit.slots["optinfo"],
+        "corrSet": False,
+    }
+
+
+def _write_heading(report: List, places: int, gap: str) -> None:
+    kind, call = as_string(report.get("objClass")), report.get("call")
+    title, width = as_string(report.get("methTitle")), as_int(option("width"))
+    if len(title) + len(kind) + 5 <= width:
+        write(f"{title} ['{kind}']\n")
+    else:
+        write(
+            "\n".join(
+                as_strings(invoke("strwrap", f"{title} [{kind}]", width=0.9 * width, exdent=2))
+            )
+            + "\n"
+        )
+    if report.get("family") is not None:
+        write(f" Family: {as_string(report.get('family'))}  ( {as_string(report.get('link'))} )\n")
+    for name in ("formula", "data", "weights", "offset", "control", "subset"):
+        if call.arg(name) is not None and (gap or name != "control"):
+            lines = call_text(call.arg(name)).split("\n")
+            invoke("cat", f"{name.title():>7}:", character(lines), fill=True)
+    criteria = invoke("round", report.get("AICtab"), places)
+    write(gap)
+    if length(criteria) == 1:
+        write(f"REML criterion at convergence: {formatted(criteria)}\n")
+    else:
+        texts = [*_texts(as_doubles(criteria)[:-1]), formatted(as_doubles(criteria)[-1])]
+        invoke("print", character(texts, names=names_attr(criteria)), quote=False)
+
+
+def _write_random_part(report: List, digits: int, components: Value) -> None:
+    write("Random effects:\n")
+    print_variances(report.get("varcor"), digits, components)
+    sizes = zip(names_of(report.get("ngrps")) or (), as_integers(report.get("ngrps")), strict=True)
+    groups = "; ".join(f"{name}, {size}" for name, size in sizes)
+    invoke(
+        "cat",
+        f"Number of obs: {as_int(report.get('devcomp').get('dims'))}, groups: ",
+        groups,
+        fill=True,
+    )
+
+
+def _notes(report: List) -> tuple[list[Any], str]:
+    """Write what was dropped, and give the warnings of the search with the start of their heading."""
+    for note in as_strings(report.get("fitMsgs")):
+        write(f"fit warnings:\n{note}\n")
+    name = "nloptwrap" if as_flag(report.get("isLmer")) else "Nelder_Mead"
+    return as_strings(
+        report.get("optinfo").get("conv").get("lme4").get("messages")
+    ), f"optimizer ({name}) convergence code: 0 (OK)"
+
+
+@builtin(
+    'print.merMod(x, digits = max(3, getOption("digits") - 3), ranef.comp = "Std.Dev.", correlation = NULL, ...)',
+    visible=False,
+)
+def print_mixed(
+    x: Value, digits: int, components: Value, _correlation: Ignored, _dots: Dots
+) -> Value:
+    """Print a mixed model's criterion, random terms and fixed effects."""
+    report = record(_overview(Fit(x)))
+    _write_heading(report, 4, "")
+    _write_random_part(report, digits, components)
+    if len(Fit(x).beta):
+        write("Fixed Effects:\n")
+        invoke(
+            "print.default",
+            invoke("format", fixed_effects(x), digits=digits),
+            print_gap=2,
+            quote=False,
+        )
+    else:
+        write("No fixed effect coefficients\n")
+    notes, heading = _notes(report)
+    if notes:
+        write(f"{heading} ; 0 optimizer warnings; {len(notes)} lme4 warnings \n")
+    return x
+
+
+@builtin("summary.merMod(object, correlation = NULL, ...)")
+def summarise_mixed(x: Value, correlation: bool | None, _dots: Dots) -> Value:
+    """Summarise a mixed model. Fixed effects get z tests from `glmer`, and t values from `lmer`."""
+    fit = Fit(x)
+    errors = np.sqrt(np.diag(fit.array("vcov")))
+    table = coefficient_table(fit.beta, errors, fit.names, None if fit.family else 1)
+    if not fit.family:
+        table = invoke("[", table, MISSING, integer([1, 2, 3]), drop=False)
+    return record(
+        _overview(fit)
+        | {"coefficients": table, "corrSet": NA if correlation is None else correlation},
+        "summary.merMod",
+    )
+
+
+def _write_correlations(covariance: Value) -> None:
+    names, size = dimnames_of(covariance)[0], row_count(covariance)
+    shown = np.array(
+        _texts(invoke("round", invoke("cov2cor", covariance), 3), nsmall=3), object
+    ).reshape(size, size)
+    shown[np.triu_indices(size)] = ""
+    rows = invoke("abbreviate", names, minlength=11)
+    labels = as_strings(rows)[1:], as_strings(invoke("abbreviate", names, minlength=6))[:-1]
+    write("\nCorrelation of Fixed Effects:\n")
+    invoke(
+        "print",
+        character(shown[1:, :-1].ravel("F").tolist(), array_attrs((size - 1, size - 1), labels)),
+        quote=False,
+    )
+
+
+@builtin(
+    """print.summary.merMod(x, digits = max(3, getOption("digits") - 3), correlation = NULL,
+    signif.stars = getOption("show.signif.stars"), ranef.comp = c("Variance", "Std.Dev."), show.resids = TRUE, ...)""",
+    visible=False,
+)
+def print_mixed_summary(
+    x: List,
+    digits: int,
+    correlation: bool | None,
+    stars: Value,
+    components: Value,
+    residuals: bool,
+    _dots: Dots,
+) -> Value:
+    """Print the summary of a mixed model."""
+    _write_heading(x, 1, "\n")
+    write("\n")
+    if residuals:
+        write("Scaled residuals: \n")
+        quartiles = invoke(
+            "zapsmall", invoke("quantile", x.get("residuals"), na_rm=True), digits + 1
+        )
+        invoke(
+            "print",
+            double(as_doubles(quartiles), names=["Min", "1Q", "Median", "3Q", "Max"]),
+            digits=digits,
+        )
+        write("\n")
+    _write_random_part(x, digits, components)
+    if size := row_count(x.get("coefficients")):
+        write("\nFixed effects:\n")
+        invoke("printCoefmat", x.get("coefficients"), digits=digits, signif_stars=stars)
+    if correlation is None and as_logicals(x.get("corrSet"))[0] != NA_LGL:
+        correlation = as_flag(x.get("corrSet"))
+    if correlation is None and size > 12:
+        invoke(
+            "message",
+            f"\nCorrelation matrix not shown by default, as p = {size} > 12.\nUse print(x, correlation=TRUE)  or\n    vcov(x)        if you need it\n",
+        )
+    elif size > 1 and correlation is not False:
+        _write_correlations(x.get("vcov"))
+    notes, heading = _notes(x)
+    if notes:
+        write("\n".join([heading, *notes, "\n"]))
+    return x
+
+
+@builtin(
+    'plot.merMod(x, form, xlab = "fitted(.)", ylab = \'resid(., type = "pearson")\', ...)',
+    visible=False,
+)
+def plot_mixed(x: Value, _form: Unsupported, xlab: Value, ylab: Value, dots: Dots) -> None:
+    """Plot Pearson residuals against fitted values."""
+    invoke(
+        "plot",
+        invoke("fitted", x),
+        mixed_residuals(x, "pearson", False),
+        dots,
+        xlab=xlab,
+        ylab=ylab,
+    )
+    invoke("abline", h=0)

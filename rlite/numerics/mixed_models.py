@@ -1,0 +1,446 @@
+"""Mixed models as penalised least squares (Bates, Maechler, Bolker and Walker, 2015).
+
+The term with the most levels has a block-diagonal system, which is eliminated in closed form. Only
+what the other terms have left is factored: densely if they cross it, sparsely if it nests in them.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rlite.numerics.families import Distribution, Link
+from rlite.numerics.kernels import Floats, Int32s, kernel
+
+Array: TypeAlias = np.ndarray[Any, Any]
+_ALWAYS_DENSE = 200
+MOST_DENSE = 20_000
+
+
+class Diverged(ArithmeticError):
+    pass
+
+
+class Term(NamedTuple):
+    """Random effects for `columns`, one set at each level of a factor with zero-based `codes`."""
+
+    codes: Array
+    levels: int
+    columns: Array
+
+    @property
+    def width(self) -> int:
+        return int(self.columns.shape[1])
+
+    def sums(self, values: Array) -> Array:
+        """Z'values, as levels by own columns by the columns of `values`."""
+        sums = [
+            [np.bincount(self.codes, z * v, self.levels) for v in values.T] for z in self.columns.T
+        ]
+        return np.array(sums).reshape(self.width, -1, self.levels).transpose(2, 0, 1)
+
+    def times(self, effects: Array) -> Array:
+        return (self.columns * effects[self.codes]).sum(axis=1)
+
+    def matrix(self) -> Any:
+        from scipy import sparse
+
+        places = self.codes[:, None] * self.width + np.arange(self.width)
+        starts, shape = (
+            np.arange(len(self.codes) + 1) * self.width,
+            (len(self.codes), self.levels * self.width),
+        )
+        return sparse.csr_array((self.columns.ravel(), places.ravel(), starts), shape)
+
+
+def triangles(theta: Array, widths: Sequence[int]) -> list[Array]:
+    """Each term's relative covariance factor; `theta` lists their lower halves by column."""
+    factors, used = [], 0
+    for width in widths:
+        factor, size = np.zeros((width, width)), width * (width + 1) // 2
+        factor.T[np.triu_indices(width)] = theta[used : used + size]
+        factors.append(factor)
+        used += size
+    return factors
+
+
+def on_diagonal(widths: Sequence[int]) -> Array:
+    return np.concatenate([np.eye(width, dtype=bool)[np.triu_indices(width)] for width in widths])
+
+
+@kernel
+def _subtract_products(
+    starts: Int32s, places: Int32s, values: Floats, size: int, out: Floats
+) -> None:
+    """Take H'H from the lower half of `out`, for a sparse H whose rows are in order."""
+    for row in range(len(starts) - 1):
+        for a in range(starts[row], starts[row + 1]):
+            base, value = places[a] * size, values[a]
+            for b in range(starts[row], a + 1):
+                out[base + places[b]] -= value * values[b]
+
+
+def _block_diagonal(blocks: Array) -> Any:
+    from scipy import sparse
+
+    places = np.arange(len(blocks) + 1)
+    return sparse.bsr_array((np.ascontiguousarray(blocks), places[:-1], places)).tocsr()
+
+
+class System:
+    """The weighted cross-products of the random terms and of some dense `columns`."""
+
+    def __init__(self, terms: Sequence[Term], columns: Array, weights: Array) -> None:
+        self.terms, first, weighted = terms, terms[0], columns * weights[:, None]
+        self.blocks = first.sums(first.columns * weights[:, None])
+        self.first_sums, self.gram = first.sums(weighted), columns.T @ weighted
+        if len(terms) > 1:
+            from scipy import sparse
+
+            rest = sparse.hstack([term.matrix() for term in terms[1:]], "csr")
+            scaled = sparse.diags_array(weights) @ rest
+            self.cross, self.rest = (first.matrix().T @ scaled).tocsr(), (rest.T @ scaled).tocsr()
+            self.rest_sums, size = rest.T @ weighted, rest.shape[1]
+            pairs = (np.diff(self.cross.indptr) - 1.0) @ np.diff(self.cross.indptr) + self.rest.nnz
+            self.is_dense = size <= _ALWAYS_DENSE or (pairs > 10 * size and size <= MOST_DENSE)
+
+
+class Factored:
+    """A system at one `theta`. `gram` is what the random effects leave of the columns' products."""
+
+    def __init__(self, system: System, theta: Array) -> None:
+        self.system, terms = system, system.terms
+        self.factors = triangles(theta, [term.width for term in terms])
+        first = self.factors[0]
+        inner = first.T @ system.blocks @ first + np.eye(len(first))
+        self.root = np.linalg.cholesky(inner) if len(first) > 1 else np.sqrt(inner)
+        self.inverse = np.linalg.inv(self.root) if len(first) > 1 else 1 / self.root
+        self.log_determinant = 2 * float(np.log(np.diagonal(self.root, 0, 1, 2)).sum())
+        whitening = self.inverse @ first.T
+        self.first = (whitening @ system.first_sums).reshape(-1, len(system.gram))
+        self.gram = system.gram - self.first.T @ self.first
+        if len(terms) > 1:
+            self._factor_rest(whitening)
+
+    def _factor_rest(self, whitening: Array) -> None:
+        from scipy import linalg, sparse
+
+        system, pairs = self.system, zip(self.system.terms[1:], self.factors[1:], strict=True)
+        parts = [
+            _block_diagonal(np.broadcast_to(each, (term.levels, *each.shape)))
+            for term, each in pairs
+        ]
+        scale = sparse.block_diag(parts, "csr") if len(parts) > 1 else parts[0]
+        self.cross = _block_diagonal(whitening) @ system.cross @ scale
+        left = scale.T @ system.rest @ scale + sparse.eye_array(scale.shape[0])
+        self.solve: Callable[[Array], Array]
+        if system.is_dense:
+            dense, rows = left.toarray("C"), self.cross
+            rows.sort_indices()
+            layout = (each.astype(np.int32, copy=False) for each in (rows.indptr, rows.indices))
+            _subtract_products.for_work(10 * rows.nnz)(
+                *layout, rows.data, len(dense), dense.reshape(-1)
+            )
+            root = linalg.cho_factor(dense.T, overwrite_a=True, check_finite=False)
+            self.solve, pivots = (
+                functools.partial(linalg.cho_solve, root, check_finite=False),
+                np.diag(root[0]) ** 2,
+            )
+        else:
+            from scipy.sparse.linalg import splu
+
+            lu = splu(
+                (left - self.cross.T @ self.cross).tocsc(),
+                "MMD_AT_PLUS_A",
+                0,
+                options={"SymmetricMode": True},
+            )
+            self.solve, pivots = lu.solve, lu.U.diagonal()
+        self.log_determinant += float(np.log(pivots).sum())
+        right = scale.T @ system.rest_sums - self.cross.T @ self.first
+        self.rest = self.solve(right)
+        self.gram -= right.T @ self.rest
+
+    def _by_term(self, values: Array) -> list[Array]:
+        terms = self.system.terms[1:]
+        ends = np.cumsum([term.levels * term.width for term in terms])
+        return [
+            part.reshape(term.levels, -1)
+            for term, part in zip(terms, np.split(values, ends), strict=False)
+        ]
+
+    def modes(self, mixture: Array) -> list[Array]:
+        """Each term's spherical effects, levels by columns, for this mixture of the dense columns."""
+        first, others = self.first @ mixture, []
+        if len(self.factors) > 1:
+            rest = self.rest @ mixture
+            first, others = first - self.cross @ rest, self._by_term(rest)
+        return [(first.reshape(len(self.root), 1, -1) @ self.inverse)[:, 0], *others]
+
+    def effects(self, modes: list[Array]) -> list[Array]:
+        return [u @ factor.T for u, factor in zip(modes, self.factors, strict=True)]
+
+    def random_part(self, modes: list[Array]) -> Array:
+        return sum(map(Term.times, self.system.terms, self.effects(modes)))
+
+    def variances(self) -> list[Array]:
+        """The conditional covariance of each level's effects, relative to the residual's."""
+        middle, others = np.broadcast_to(np.eye(len(self.factors[0])), self.root.shape), []
+        if len(self.factors) > 1:
+            inverse, width = self.solve(np.eye(self.cross.shape[1])), len(self.factors[0])
+            spread = self.cross @ inverse
+            sums = [
+                [self.cross[a::width].multiply(spread[b::width]).sum(axis=1) for a in range(width)]
+                for b in range(width)
+            ]
+            middle = middle + np.array(sums).T
+            others = [
+                inverse[at[:, :, None], at[:, None]]
+                for at in self._by_term(np.arange(len(inverse)))
+            ]
+        blocks = [self.inverse.transpose(0, 2, 1) @ middle @ self.inverse, *others]
+        return [
+            factor @ block @ factor.T for factor, block in zip(self.factors, blocks, strict=True)
+        ]
+
+    def regression(self) -> tuple[Array, float]:
+        """The mixture that is the last column's residual on the others, and its penalised size."""
+        mixture = np.append(-np.linalg.solve(self.gram[:-1, :-1], self.gram[:-1, -1]), 1)
+        return mixture, float(self.gram[-1] @ mixture)
+
+
+def minimise(
+    f: Callable[[Array], float],
+    start: Array,
+    lower: Array,
+    upper: Any = np.inf,
+    *,
+    fine: bool = False,
+) -> Array:
+    """By NLopt's BOBYQA. Unless `fine`, it takes the very steps that lme4 does by default."""
+    import nlopt
+
+    if not len(start):
+        return start
+    search, best = nlopt.opt(nlopt.LN_BOBYQA, len(start)), [np.inf, start]
+
+    def objective(point: Array, _gradient: Array) -> float:
+        value = f(point)
+        if value < best[0]:
+            best[:] = value, point.copy()
+        return value
+
+    search.set_min_objective(objective)
+    search.set_lower_bounds(lower)
+    search.set_upper_bounds(np.broadcast_to(upper, len(start)).astype(float))
+    search.set_xtol_abs(1e-8)
+    search.set_maxeval(100_000)
+    if fine:
+        search.set_initial_step(0.05)
+    else:
+        search.set_xtol_rel(1e-4)
+        search.set_ftol_abs(1e-8)
+    with contextlib.suppress(nlopt.RoundoffLimited):
+        search.optimize(start)
+    return best[1]
+
+
+def settled_on_boundary(f: Callable[[Array], float], point: Array, lower: Array) -> Array:
+    """Search again if the bound was a false stop, and put nearly vanished variances at zero."""
+    axes = np.eye(len(point))
+    if any(f(point + 1e-5 * axes[at]) < f(point) for at in np.flatnonzero(point == lower)):
+        point = minimise(f, point, lower)
+    for at in np.flatnonzero((point > lower) & (point < lower + 1e-5)):
+        point = min(point, point * (1 - axes[at]), key=f)
+    return point
+
+
+class Estimates(NamedTuple):
+    theta: Array
+    beta: Array
+    root: Array  # upper triangular; its square is the precision of beta, relative to the residual's
+    modes: list[Array]
+    factored: Factored
+    criterion: float
+    scale: float = 1.0
+
+
+class LinearMixed:
+    def __init__(
+        self, terms: Sequence[Term], x: Array, y: Array, weights: Array, reml: bool
+    ) -> None:
+        # Orthonormal columns and a residual response keep the cross-products accurate.
+        basis, self.triangle = np.linalg.qr(x)
+        self.centre = y @ basis
+        self.system = System(terms, np.column_stack([basis, y - basis @ self.centre]), weights)
+        self.reml, self.freedom = reml, len(y) - reml * x.shape[1]
+        self.constant = (
+            2 * reml * np.log(np.abs(np.diag(self.triangle))).sum() - np.log(weights).sum()
+        )
+
+    def criterion(self, factored: Factored, squares: float, variance: float | None = None) -> float:
+        variance = max(squares / self.freedom, 1e-300) if variance is None else variance
+        fixed = np.linalg.slogdet(factored.gram[:-1, :-1])[1] if self.reml else 0
+        misfit = squares / variance + self.freedom * np.log(2 * np.pi * variance)
+        return float(factored.log_determinant + fixed + self.constant + misfit)
+
+    def deviance(self, theta: Array, variance: float | None = None) -> float:
+        factored = Factored(self.system, theta)
+        return self.criterion(factored, factored.regression()[1], variance)
+
+    def at(self, theta: Array) -> Estimates:
+        factored = Factored(self.system, theta)
+        mixture, squares = factored.regression()
+        beta = np.linalg.solve(self.triangle, self.centre - mixture[:-1])
+        root = np.linalg.cholesky(factored.gram[:-1, :-1]).T @ self.triangle
+        scale = float(np.sqrt(max(squares, 0) / self.freedom))
+        return Estimates(
+            theta,
+            beta,
+            root,
+            factored.modes(mixture),
+            factored,
+            self.criterion(factored, squares),
+            scale,
+        )
+
+    def fit(self, start: Array, lower: Array) -> Estimates:
+        return self.at(
+            settled_on_boundary(self.deviance, minimise(self.deviance, start, lower), lower)
+        )
+
+
+class GeneralisedMixed:
+    """Penalised reweighting finds the modes; Laplace's method or quadrature integrates around them."""
+
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        x: Array,
+        y: Array,
+        weights: Array,
+        offset: Array,
+        link: Link,
+        distribution: Distribution,
+        saturated: float,
+        eta: Array,
+        points: int,
+    ) -> None:
+        """`saturated` is minus twice the log-likelihood of a perfect fit."""
+        self.terms, self.x, self.y, self.weights, self.offset = terms, x, y, weights, offset
+        self.link, self.distribution, self.saturated, self.eta, self.points = (
+            link,
+            distribution,
+            saturated,
+            eta,
+            points,
+        )
+
+    def _deviances(self, eta: Array) -> Array:
+        return self.distribution.deviances(self.y, self.link.inverse(eta), self.weights)
+
+    @np.errstate(all="ignore")
+    def at(self, theta: Array, beta: Array | None = None) -> Estimates:
+        """Without `beta`, that is found along with the modes."""
+        free = self.x if beta is None else self.x[:, :0]
+        offset = self.offset if beta is None else self.offset + self.x @ beta
+        eta, before, old = self.eta, np.inf, None
+        for _ in range(200):
+            mu, slope = self.link.inverse(eta), self.link.slope(eta)
+            columns = np.column_stack([free, eta - offset + (self.y - mu) / slope])
+            weights = self.weights * slope**2 / self.distribution.variance(mu)
+            factored = Factored(System(self.terms, columns, weights), theta)
+            mixture = factored.regression()[0]
+            point = [-mixture[:-1], *factored.modes(mixture)]
+            for _ in range(20):
+                eta = offset + free @ point[0] + factored.random_part(point[1:])
+                deviance, penalty = (
+                    float(self._deviances(eta).sum()),
+                    sum((u**2).sum() for u in point[1:]),
+                )
+                settled = abs(before - deviance - penalty) < 1e-7 * (deviance + penalty)
+                if old is None or settled or deviance + penalty < before:
+                    break
+                point = [(a + b) / 2 for a, b in zip(point, old, strict=True)]
+            if settled or not np.isfinite(deviance):
+                break
+            before, old = deviance + penalty, point
+        if not settled:
+            raise Diverged("penalised reweighting did not converge")
+        criterion = self.saturated + deviance + penalty + factored.log_determinant
+        if self.points > 1 and beta is not None:
+            criterion = self._by_quadrature(factored, point[1], offset)
+        root = np.linalg.cholesky(factored.gram[:-1, :-1]).T
+        return Estimates(
+            theta, point[0] if beta is None else beta, root, point[1:], factored, criterion
+        )
+
+    def _by_quadrature(self, factored: Factored, modes: Array, offset: Array) -> float:
+        def by_level(u: Array) -> Array:
+            deviances = self._deviances(offset + factored.random_part([u]))
+            return np.bincount(self.terms[0].codes, deviances, len(u)) + u[:, 0] ** 2
+
+        (nodes, weights), best = np.polynomial.hermite_e.hermegauss(self.points), by_level(modes)
+        ratios = [
+            np.exp((best - by_level(modes + z * factored.inverse[:, 0]) + z * z) / 2) for z in nodes
+        ]
+        return float(
+            best.sum()
+            + factored.log_determinant
+            - 2 * np.log(weights @ ratios / weights.sum()).sum()
+        )
+
+    def deviance(self, parameters: Array) -> float:
+        """Of theta followed by beta."""
+        return self.at(*np.split(parameters, [len(parameters) - self.x.shape[1]])).criterion
+
+    def _start_from(self, found: Estimates) -> None:
+        self.eta = self.offset + self.x @ found.beta + found.factored.random_part(found.modes)
+
+    def fit(self, start: Array, lower: Array) -> Estimates:
+        self._start_from(self.at(start))
+        rough = self.at(minimise(lambda theta: self.at(theta).criterion, start, lower, fine=True))
+        if not self.points:
+            return rough
+        self._start_from(rough)
+        # In units of their standard errors the coefficients are as easy to search as theta.
+        count, width = len(start), len(rough.beta)
+        directions = np.linalg.inv(rough.root)
+
+        def parameters(point: Array) -> Array:
+            return np.append(point[:count], rough.beta + directions @ point[count:] * 4)
+
+        def deviance(point: Array) -> float:
+            return self.deviance(parameters(point))
+
+        lower = np.append(lower, np.full(width, -np.inf))
+        found = minimise(deviance, np.append(rough.theta, np.zeros(width)), lower, fine=True)
+        final = self.at(*np.split(parameters(settled_on_boundary(deviance, found, lower)), [count]))
+        return final._replace(root=rough.root)
+
+    def covariance(self, found: Estimates, step: float = 1e-4) -> Array:
+        """Of beta: from the curvature in all the parameters, unless that is not positive."""
+        if self.points:
+            centre, count = np.append(found.theta, found.beta), len(found.theta)
+            axes, f, hessian = (
+                np.eye(len(centre)) * step,
+                self.deviance,
+                np.empty((len(centre),) * 2),
+            )
+            for i, a in enumerate(axes):
+                hessian[i, i] = f(centre + a) - 2 * found.criterion + f(centre - a)
+                for j, b in enumerate(axes[:i]):
+                    hessian[i, j] = hessian[j, i] = (
+                        f(centre + a + b)
+                        - f(centre + a - b)
+                        - f(centre - a + b)
+                        + f(centre - a - b)
+                    ) / 4
+            covariance = 2 * step**2 * np.linalg.pinv(hessian)[count:, count:]
+            if (np.linalg.eigvalsh(covariance) > 0).all():
+                return covariance
+        return np.linalg.inv(found.root.T @ found.root)
