@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rlite.numerics.kernels import Int32s, Ints, kernel
@@ -71,7 +73,7 @@ def _hashed(keys: Array, codes: Array) -> tuple[Array, Array, int]:
         done, count = state.tolist()
         if done == size:
             return firsts[:count], table, bits
-        bits = min(bits + (3 if 10 * count > 9 * done else 1), most)
+        bits = min(bits + (3 if 10 * count > 9 * done else 2 if 2 * count > done else 1), most)
 
 
 @kernel
@@ -122,19 +124,13 @@ def key_groups(keys: Array, outer: Array | None = None, groups: int = 1) -> tupl
             _number_small, size, np.ascontiguousarray(keys), *small, within, table, codes, firsts
         )
         return codes, firsts[:count].copy()
-    if outer is not None:
-        return (
-            key_groups(key_groups(keys)[0].astype(np.int32), outer, groups)
-            if keys.dtype != np.int32
-            else _paired(keys, outer)
-        )
-    return codes, _hashed(np.ascontiguousarray(keys, np.int64), codes)[0]
-
-
-def _paired(keys: Array, outer: Array) -> tuple[Array, Array]:
-    outer <<= 32
-    outer += keys
-    return outer, _hashed(outer, outer)[0]
+    if outer is None:
+        return codes, _hashed(np.ascontiguousarray(keys, np.int64), codes)[0]
+    if keys.dtype != np.int32:
+        return key_groups(key_groups(keys)[0].astype(np.int32), outer, groups)
+    codes <<= 32
+    codes += keys
+    return codes, _hashed(codes, codes)[0]
 
 
 def key_positions(wanted: Array, known: Array) -> Array:
@@ -146,11 +142,29 @@ def key_positions(wanted: Array, known: Array) -> Array:
             firsts = key_groups(known)[1]
             first[known[firsts] - low + 1] = firsts
             return first.take(np.subtract(wanted, low - 1, dtype=np.int64), mode="clip")
+    return key_finder(known)(wanted)
+
+
+def key_finder(known: Array) -> Callable[[Array], Array]:
+    """`key_positions` among these keys, for use on many arrays."""
     keys = np.ascontiguousarray(known, np.int64)
     firsts, table, bits = _hashed(keys, np.empty(len(keys), np.int64))
-    found, answers = np.empty(len(wanted), np.int32), np.append(-1, firsts).astype(np.int32)
-    run(_look_up, len(found), np.ascontiguousarray(wanted, np.int64), table, bits, answers, found)
-    return found
+    answers = np.append(-1, firsts).astype(np.int32)
+
+    def positions(wanted: Array) -> Array:
+        found = np.empty(len(wanted), np.int32)
+        run(
+            _look_up,
+            len(found),
+            np.ascontiguousarray(wanted, np.int64),
+            table,
+            bits,
+            answers,
+            found,
+        )
+        return found
+
+    return positions
 
 
 @kernel

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.numerics.hashing import key_groups, key_positions, renumber
+from rlite.numerics.hashing import key_finder, key_groups, key_positions, renumber
 from rlite.numerics.sorting import counted_order
 from rlite.values.coercion import coerce, common_kind, factor_labels
 from rlite.values.core.attributes import attrs_of, is_factor
@@ -34,6 +34,7 @@ from rlite.values.core.vectors import (
 )
 
 _VECTORISED_FROM = 400
+_BLOCK = 2048
 
 
 def _double_keys(numbers: Array) -> Array:
@@ -99,6 +100,13 @@ class _Addresses:
         self.__array_interface__ = {**kept, "typestr": np.dtype(np.intp).str}
 
 
+def missing_elements(x: Vector) -> Array:
+    """`x.is_na()`, without looking into each text of a long character vector."""
+    if isinstance(x, Character) and len(x) >= _VECTORISED_FROM:
+        return np.asarray(_Addresses(x.data)) == id(None)
+    return x.is_na()
+
+
 def object_groups(x: Character) -> tuple[Array, Array] | None:
     """Groups by address, for a long vector whose texts are mostly the very same objects."""
     if len(x) < 10 * _VECTORISED_FROM:
@@ -116,7 +124,11 @@ def object_groups(x: Character) -> tuple[Array, Array] | None:
 
 
 def _hashes(texts: Array) -> Array:
-    return np.fromiter(map(hash, texts.tolist()), np.int64, len(texts))
+    hashes = np.empty(len(texts), np.int64)
+    for start in range(0, len(texts), _BLOCK):
+        block = texts[start : start + _BLOCK].tolist()
+        hashes[start : start + _BLOCK] = np.fromiter(map(hash, block), np.int64, len(block))
+    return hashes
 
 
 def _text_groups(texts: Array) -> tuple[Array, Array]:
@@ -129,12 +141,16 @@ def _text_groups(texts: Array) -> tuple[Array, Array]:
 
 def _text_positions(wanted: Character, known: Array) -> Array | None:
     """None in the unlikely case that two texts have one hash."""
-    codes, firsts = object_groups(wanted) or (None, slice(None))
-    texts = wanted.data[firsts]
-    found = key_positions(_hashes(texts), _hashes(known))
-    hits = np.flatnonzero(found >= 0)
-    if not (texts[hits] == known[found[hits]]).all():
-        return None
+    codes, firsts = object_groups(wanted) or (None, np.empty(0))
+    look_up = key_finder(_hashes(known))
+    found = np.empty(len(wanted) if codes is None else len(firsts), np.int32)
+    # Texts lie all over the memory, so each block is finished while it is in the cache.
+    for start in range(0, len(found), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        texts = wanted.data[block if codes is None else firsts[block]]
+        found[block] = places = look_up(_hashes(texts))
+        if len(known) and not ((places < 0) | (texts == known.take(places))).all():
+            return None
     return found if codes is None else found.take(codes)
 
 

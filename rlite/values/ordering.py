@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,15 +12,34 @@ from rlite.numerics.sorting import stable_order
 from rlite.values.collation import collation_keys
 from rlite.values.core.vectors import Array, Character, Complex, List, Vector
 from rlite.values.errors import RError
-from rlite.values.grouping import group_codes
+from rlite.values.grouping import group_codes, missing_elements
+
+_PACKED_FROM, _MOST_WORDS = 2000, 4
+
+
+def _packed_order(texts: list[str]) -> Array | None:
+    """The order of many short ASCII texts, sorted as numbers of eight bytes each."""
+    if len(texts) < _PACKED_FROM:
+        return None
+    words = -(-max(map(len, texts)) // 8)
+    if words > _MOST_WORDS or not "".join(texts).isascii():
+        return None
+    numbers = np.array(texts, f"S{8 * words}").view(">i8").reshape(len(texts), words)
+    order = np.arange(len(texts))
+    for word in reversed(range(words)):
+        order = order[stable_order(numbers[:, word].astype(np.int64)[order])]
+    return order
 
 
 def _text_ranks(x: Character, bytewise: bool) -> Array:
     codes, firsts = group_codes(x)
     texts = [text or "" for text in x.data[firsts].tolist()]
-    keys = texts if bytewise else collation_keys(texts)
-    ranks = np.empty(len(keys), np.intp)
-    ranks[sorted(range(len(keys)), key=keys.__getitem__)] = np.arange(len(keys))
+    order: Any = _packed_order(texts) if bytewise else None
+    if order is None:
+        keys = texts if bytewise else collation_keys(texts)
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+    ranks = np.empty(len(texts), np.intp)
+    ranks[order] = np.arange(len(texts))
     renumber(codes, ranks)
     return codes
 
@@ -52,7 +72,7 @@ def ordering(
 ) -> Array:
     """R's `order`: stable, later columns break ties, and `na_last=None` drops rows with NA."""
     directions = [decreasing] * len(columns) if isinstance(decreasing, bool) else decreasing
-    masks = [column.is_na() for column in columns]
+    masks = list(map(missing_elements, columns))
     order = np.flatnonzero(~np.any(masks, axis=0)) if na_last is None else None
     for column, missing, down in reversed(list(zip(columns, masks, directions, strict=True))):
         keys = sort_keys(column, bytewise=bytewise)

@@ -26,6 +26,11 @@ covers <- function(i) {
     abs(fit["x", 1] - 1) < 1.96 * fit["x", 2]
 }
 NULL"""
+VERBS = (
+    "data |> filter(x1 > -1) |> group_by(bin = round(x2 * 100)) |> "
+    "summarise(n = n(), mean = mean(y), sd = sd(y))",
+    "lm(y ~ x1 + square, data |> filter(x2 > 0) |> mutate(square = x3^2))",
+)
 PEAK_MEMORY = """max(unlist(clusterEvalQ(cl, as.numeric(gsub("[^0-9]", "",
     grep("VmHWM", readLines("/proc/self/status"), value = TRUE))))))"""
 
@@ -56,6 +61,14 @@ def time_fits(r: Interpreter, millions: list[int]) -> None:
             print(f"| {count} | {seconds:.1f} | {seconds / count:.3f} | {error:.1e} | {peak:.0f} |")
 
 
+def time_verbs(r: Interpreter, millions: int) -> None:
+    r["data"] = dd.from_map(partition, range(millions), meta=partition(0, 0))
+    r.eval("library(dplyr); NULL")
+    for code in VERBS:
+        seconds, peak = timed(r, code), r.eval(PEAK_MEMORY) / 1024
+        print(f"\n{code}\n{millions} million rows: {seconds:.1f} s, peak {peak:.0f} MB a worker")
+
+
 def time_simulation(r: Interpreter, seconds: float) -> None:
     def run(nodes: str, count: int) -> float:
         return timed(r, f"clusterSetRNGStream(cl, 1); parSapply({nodes}, 1:{count}, covers)")
@@ -77,6 +90,7 @@ def main() -> None:
     with Interpreter() as r:
         r.eval('library(parallel); cl <- makeCluster(2, memory = "2GB"); NULL')
         time_fits(r, options.millions)
+        time_verbs(r, max(options.millions))
         time_simulation(r, options.seconds)
 
 

@@ -13,6 +13,7 @@ from rlite.library.arrow.plans import Plan, variables_in
 from rlite.library.arrow.queries import Query
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
+from rlite.library.dplyr.results import as_tibble
 from rlite.library.dplyr.scope import by_names
 from rlite.library.dplyr.summarising import count_name, counting, largest_first, summarised
 from rlite.library.parallel.nodes import Setting, passing_session
@@ -167,7 +168,7 @@ def _summarised(query: Query, steps: Any, groups: str | None, by: bool = False) 
             arguments.append((name, Quosure(split.remainder(query.opened(expr, env), env), env)))
         split.made.update(name for name, _ in batch)
     if by:
-        return summarised(split.pooled(), arguments, None, query.keys)
+        return summarised(as_tibble(split.pooled()), arguments, None, query.keys)
     return summarised(grouped(split.pooled(), query.keys), arguments, groups)
 
 

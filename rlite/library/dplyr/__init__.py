@@ -12,6 +12,7 @@ OFFERS = (
     "across",
     "checks",
     "columns",
+    "results",
     "rows",
     "scope",
     "summarising",

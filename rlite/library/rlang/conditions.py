@@ -28,6 +28,7 @@ from rlite.values import (
     class_of,
     dim_of,
     inherits,
+    is_call_to,
     is_object,
     record,
 )
@@ -62,7 +63,7 @@ def blamed(call: Any) -> str:
         return ""
     if call.head and not call.head[0].isalpha() and call.head[0] != ".":
         return f" in `{deparse(call)}`"
-    return f" in `{deparse(call.fn)}()`" if call.head or call.fn.head in ("::", "$") else ""
+    return f" in `{deparse(call.fn)}()`" if call.head or is_call_to(call.fn, "::", "$") else ""
 
 
 def _cause(parent: Any) -> str:

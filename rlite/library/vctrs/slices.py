@@ -40,7 +40,7 @@ from rlite.values import (
     other_attrs,
     row_count,
 )
-from rlite.values.grouping import pieces
+from rlite.values.grouping import missing_elements, pieces
 
 # Classes whose attributes describe the type, and never single elements.
 PLAIN_CLASSES = frozenset(
@@ -220,7 +220,9 @@ def _missing_parts(x: Any) -> list[Array]:
     x = checked_vector(x)
     if is_data_frame(x):
         return [part for column in x.data for part in _missing_parts(column)]
-    flags = np.array([v is None for v in x.data], bool) if isinstance(x, List) else x.is_na()
+    flags = (
+        np.array([v is None for v in x.data], bool) if isinstance(x, List) else missing_elements(x)
+    )
     dim = dim_of(x)
     return [flags] if dim is None else list(flags.reshape(math.prod(dim[1:]), dim[0]))
 
