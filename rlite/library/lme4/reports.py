@@ -39,6 +39,7 @@ from rlite.values import (
     double,
     integer,
     length,
+    names_attr,
     names_of,
     option,
     record,

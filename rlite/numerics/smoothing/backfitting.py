@@ -18,13 +18,13 @@ Array: TypeAlias = np.ndarray[Any, Any]
 
 
 class Smoother:
-    """A linear smoother on the distinct rows of `x`, less the plane through its values."""
+    """A linear smoother less the plane through its values. Ties in a single variable are merged."""
 
     def __init__(self, x: Array) -> None:
-        order = np.lexsort(x.T[::-1])
-        starts = np.append(True, np.diff(x[order], axis=0).any(axis=1))
-        self.points, self.group = x[order][starts], np.empty(len(x), int)
-        self.group[order] = np.cumsum(starts) - 1
+        self.points, self.group = x, np.arange(len(x))
+        if x.shape[1] == 1:
+            distinct, self.group = np.unique(x[:, 0], return_inverse=True)
+            self.points = distinct[:, None]
 
     def basis(self, points: Array, coefficients: Array) -> Array:
         raise NotImplementedError
@@ -96,7 +96,7 @@ class Spline(Smoother):
 
 
 class Local(Smoother):
-    """Loess, whose `span` is a share of the distinct points."""
+    """Loess, whose `span` is a share of the points after merging."""
 
     def __init__(self, x: Array, span: float, degree: int) -> None:
         super().__init__(x)

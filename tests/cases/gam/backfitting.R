@@ -36,6 +36,6 @@ summary(fit)
 signif(coef(fit), 5); fit$nl.df
 two <- gam(mpg ~ lo(wt, qsec, span = 0.7) + am, data = mtcars)
 two
-coef(two); two$nl.df
+signif(coef(two), 5); two$nl.df
 one <- gam(dist ~ lo(speed), data = cars)
 coef(one); one$nl.df; head(fitted(one)); head(one$var); predict(one, data.frame(speed = 11.5))

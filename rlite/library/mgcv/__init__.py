@@ -1,0 +1,3 @@
+"""Generalised additive models whose smoothness is estimated."""
+
+IMPORTS = ("stats",)

@@ -1,0 +1,244 @@
+"""Penalised regression whose smoothing parameters minimise GCV, UBRE, REML or ML (Wood, 2011)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rlite.numerics.families import Distribution, Link
+
+Array: TypeAlias = np.ndarray[Any, Any]
+_STEP, _REACH = 1e-4, 22.0
+
+
+@dataclass
+class Response:
+    y: Array
+    prior: Array
+    offset: Array
+    link: Link
+    distribution: Distribution
+    is_linear: bool
+
+    def deviance(self, eta: Array) -> float:
+        mu = self.link.inverse(eta)
+        if not (self.link.accepts(eta) and self.distribution.accepts(mu)):
+            return np.inf
+        return float(self.distribution.deviances(self.y, mu, self.prior).sum())
+
+    def score(self, eta: Array) -> Array:
+        mu = self.link.inverse(eta)
+        return self.prior * (self.y - mu) * self.link.slope(eta) / self.distribution.variance(mu)
+
+    def expected(self, eta: Array) -> Array:
+        """Fisher's weights."""
+        return (
+            self.prior
+            * self.link.slope(eta) ** 2
+            / self.distribution.variance(self.link.inverse(eta))
+        )
+
+    def observed(self, eta: Array) -> Array:
+        """Newton's weights."""
+        return self.prior if self.is_linear else -_slope(self.score, eta)
+
+
+def _slope(f: Callable[[Array], Array], eta: Array) -> Array:
+    step = 3e-4 * (np.abs(eta) if eta.min() > 0 else 1)  # some links allow only positive values
+    return (f(eta + step) - f(eta - step)) / (2 * step)
+
+
+def inverse_of(positive: Array) -> tuple[Array, float]:
+    """The inverse and the log determinant, accurate however unequal the diagonal is."""
+    sizes = np.sqrt(np.abs(np.diag(positive)))
+    root = np.linalg.cholesky(positive / np.outer(sizes, sizes))
+    half = np.linalg.inv(root) / sizes
+    return half.T @ half, 2 * float(np.log(np.diag(root) * sizes).sum())
+
+
+class PenalisedModel:
+    """Coefficients are such that those which no penalty touches have exact zeros in all."""
+
+    def __init__(
+        self,
+        x: Array,
+        penalties: Sequence[Array],
+        response: Response,
+        eta: Array,
+        method: str,
+        scale: float | None,
+        gamma: float,
+        saturated: Callable[[float], float],
+    ) -> None:
+        """`saturated` is the log-likelihood of a perfect fit at some scale; `scale` is it, if known."""
+        self.x, self.penalties, self.response, self.eta = x, penalties, response, eta
+        self.method, self.scale, self.gamma, self.saturated = method, scale, gamma, saturated
+        self.rows, self.ranged = (
+            len(x),
+            sum((np.diag(each) for each in penalties), np.zeros(x.shape[1])) > 0,
+        )
+        self.beta: Array | None = None
+        if response.is_linear:  # the rows are needed only once
+            table = (
+                np.column_stack([x, response.y - response.offset])
+                * np.sqrt(response.prior)[:, None]
+            )
+            self._triangle = np.linalg.qr(table, "r")
+            self._gram = self._triangle.T @ self._triangle
+
+    def gram(self, weights: Array) -> Array:
+        return self._gram[:-1, :-1] if self.response.is_linear else (self.x.T * weights) @ self.x
+
+    @np.errstate(all="ignore")
+    def solve(self, penalty: Array) -> tuple[Array, float]:
+        """The coefficients and the deviance, by penalised reweighting from the last solution."""
+        response, beta = self.response, self.beta
+        if response.is_linear:
+            self.beta = inverse_of(self._gram[:-1, :-1] + penalty)[0] @ self._gram[:-1, -1]
+            return self.beta, float(((self._triangle @ np.append(self.beta, -1)) ** 2).sum())
+        best = np.inf if beta is None else response.deviance(self.eta) + beta @ penalty @ beta
+        for _ in range(200):
+            weights = response.expected(self.eta)
+            target = (weights * (self.eta - response.offset) + response.score(self.eta)) @ self.x
+            trial = inverse_of(self.gram(weights) + penalty)[0] @ target
+            for _ in range(30):
+                eta = self.x @ trial + response.offset
+                deviance = response.deviance(eta)
+                value = deviance + trial @ penalty @ trial
+                if beta is None or value <= best + 1e-11 * abs(best):
+                    break
+                trial = (trial + beta) / 2
+            if not np.isfinite(value):
+                raise np.linalg.LinAlgError("no valid set of coefficients has been found")
+            moved = weights @ (eta - self.eta) ** 2
+            self.eta, self.beta, beta, best = eta, trial, trial, value
+            if moved < 1e-16 * (abs(best) + 0.1):
+                break
+        return trial, deviance
+
+    def _weight_change(self, weights: Callable[[Array], Array], inner: Array, shifts: Array) -> Any:
+        """The trace of `inner` times the change in X'WX, for each column of coefficient shifts."""
+        if self.response.is_linear:
+            return 0.0
+        return (_slope(weights, self.eta) * (self.x @ inner * self.x).sum(axis=1)) @ self.x @ shifts
+
+    def criterion(self, logs: Array) -> tuple[float, Array]:
+        """The value and the gradient at these logarithms of the smoothing parameters."""
+        parts = [np.exp(log) * each for log, each in zip(logs, self.penalties, strict=True)]
+        self.penalty = penalty = sum(parts, np.zeros((self.x.shape[1],) * 2))
+        (beta, deviance), response, n = self.solve(penalty), self.response, self.rows
+        curvature = self.gram(response.observed(self.eta)) + penalty
+        inverse, log_determinant = inverse_of(curvature)
+        pulls = np.array([each @ beta for each in parts]).reshape(len(parts), len(beta)).T
+        self.shifts = shifts = -inverse @ pulls
+
+        def traces(inner: Array) -> Array:
+            return np.array([(inner * each).sum() for each in parts])
+
+        if self.method in ("REML", "ML"):
+            block, free = (
+                np.ix_(self.ranged, self.ranged),
+                (~self.ranged).sum() * (self.method == "REML"),
+            )
+            prior_inverse, misfit = np.zeros(penalty.shape), deviance + beta @ penalty @ beta
+            prior_inverse[block], prior_determinant = inverse_of(penalty[block])
+            if self.method == "ML":
+                inverse = np.zeros(penalty.shape)
+                inverse[block], log_determinant = inverse_of(curvature[block])
+            scale = self.scale or self._best_scale(misfit, free)
+            value = (
+                self._scale_part(scale, misfit, free) + (log_determinant - prior_determinant) / 2
+            )
+            change = traces(inverse - prior_inverse) + self._weight_change(
+                response.observed, inverse, shifts
+            )
+            return value, (beta @ pulls / scale + change) / 2
+        inverse = inverse_of(self.gram(response.expected(self.eta)) + penalty)[0]
+        used, inner = (
+            self.gamma * (len(beta) - (inverse * penalty).sum()),
+            inverse @ penalty @ inverse,
+        )
+        more_used = self.gamma * (
+            traces(inner - inverse) + self._weight_change(response.expected, inner, shifts)
+        )
+        more_deviance = -2 * beta @ penalty @ shifts
+        if self.scale:
+            return (deviance + 2 * used * self.scale) / n - self.scale, (
+                more_deviance + 2 * self.scale * more_used
+            ) / n
+        return n * deviance / (n - used) ** 2, n * (
+            more_deviance + 2 * deviance * more_used / (n - used)
+        ) / (n - used) ** 2
+
+    def _scale_part(self, scale: float, misfit: float, free: int) -> float:
+        return float(
+            misfit / (2 * scale) - self.saturated(scale) - free / 2 * np.log(2 * np.pi * scale)
+        )
+
+    def _best_scale(self, misfit: float, free: int) -> float:
+        scale = misfit / (self.rows - free)
+        for _ in range(0 if self.response.is_linear else 6):
+            low, middle, high = (
+                self._scale_part(scale * np.exp(each), misfit, free) for each in (-_STEP, 0, _STEP)
+            )
+            scale *= np.exp(-_STEP * (high - low) / (2 * (high - 2 * middle + low)))
+        return float(scale)
+
+    def hessian(self, logs: Array, gradient: Array, free: Array) -> Array:
+        rows = np.array(
+            [self.criterion(logs + _STEP * axis)[1] - gradient for axis in np.eye(len(logs))[free]]
+        )
+        return (rows[:, free] + rows[:, free].T) / (2 * _STEP)
+
+    def search(self, start: Array, free: Array) -> tuple[Array, float, int]:
+        """Newton's method on the `free` logarithms: where it ends, the criterion and the steps."""
+        logs, (value, gradient), steps = start, self.criterion(start), 0
+        while steps < 200:
+            size = (
+                1.0
+                if self.method in ("REML", "ML")
+                else abs(value) / self.rows + (self.scale or 0) / self.rows
+            )
+            moving = (
+                free
+                & (np.abs(gradient) > 1e-7 * size)
+                & ((np.abs(logs - start) < _REACH) | (gradient * (logs - start) > 0))
+            )
+            if not moving.any():
+                break
+            values, vectors = np.linalg.eigh(self.hessian(logs, gradient, moving))
+            step = np.zeros(len(logs))
+            step[moving] = -vectors @ (
+                gradient[moving] @ vectors / np.maximum(np.abs(values), 1e-9 * size)
+            )
+            step *= min(1, 5 / np.abs(step).max())
+            for _ in range(15):
+                trial = self.criterion(logs + step)
+                if trial[0] < value:
+                    break
+                step /= 2
+            else:
+                break
+            logs, (value, gradient), steps = logs + step, trial, steps + 1
+        return logs, self.criterion(logs)[0], steps
+
+
+def first_guess(diagonal: Array, penalties: Sequence[Array]) -> Array:
+    """Logarithms of smoothing parameters that leave each coefficient about 0.4 degrees of freedom."""
+    guesses, total = [], np.zeros(len(diagonal))
+    for penalty in penalties:
+        own = np.diag(penalty)
+        touched = own > own.max() * 1e-12
+        guesses.append(diagonal[touched].mean() / own[touched].mean())
+        total += guesses[-1] * own * touched
+    used, factor = (total > 0) & (diagonal > 0), 1.0
+    for change, sign in ((10, 1), (0.1, -1)):
+        while (
+            used.any()
+            and sign * ((diagonal / (diagonal + factor * total + ~used))[used].mean() - 0.4) > 0
+        ):
+            factor *= change
+    return np.log(np.array(guesses) * factor)
