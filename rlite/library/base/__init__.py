@@ -3,6 +3,7 @@
 OFFERS = (
     "dates.clock",
     "dates.durations",
+    "dates.writing",
     "display.cells",
     "display.concatenation",
     "display.formatting",

@@ -239,7 +239,8 @@ def relabel(f: Value, function: Value, dots: LazyDots) -> Value:
 
 def _new_names(f: Any, dots: LazyDots) -> dict[Any, Any]:
     """The new name of each old level."""
-    given, renamed = dynamic_dots(dots), {}
+    given = dynamic_dots(dots)
+    renamed: dict[Any, Any] = {}
     for name, value in zip(given.names, given, strict=True):
         if not is_character(value) or not (name or names_of(value)):
             abort("Each element of `...` must be a named string.")
@@ -317,7 +318,8 @@ def lump_share(f: Value, share: float, w: Value, other: Value) -> Value:
 
 
 @builtin(
-    'fct_lump_n(f, n, w = NULL, other_level = "Other", ties.method = c("min", "average", "first", "last", "random", "max"))'
+    'fct_lump_n(f, n, w = NULL, other_level = "Other", ties.method = c("min", "average", '
+    '"first", "last", "random", "max"))'
 )
 def lump_n(f: Value, n: float, w: Value, other: Value, ties: Choice) -> Value:
     """Merge all but the `n` commonest levels; if it is negative, all but the rarest."""
@@ -339,7 +341,8 @@ def lump_rare(f: Value, w: Value, other: Value) -> Value:
 
 
 @builtin(
-    'fct_lump(f, n, prop, w = NULL, other_level = "Other", ties.method = c("min", "average", "first", "last", "random", "max"))'
+    'fct_lump(f, n, prop, w = NULL, other_level = "Other", ties.method = c("min", "average", '
+    '"first", "last", "random", "max"))'
 )
 def lump(
     f: Value,

@@ -47,7 +47,7 @@ def unit_named(text: str) -> str:
 def counted_unit(text: str) -> tuple[float, str]:
     """Such as "15 minutes"."""
     found: Any = re.fullmatch(r"\s*(\d*\.?\d*)\s*(.*?)\s*", text, re.S)
-    return float(found[1].strip(".") and found[1] or 1), unit_named(found[2])
+    return float((found[1].strip(".") and found[1]) or 1), unit_named(found[2])
 
 
 def aligned(*arrays: Array) -> list[Array]:

@@ -90,10 +90,10 @@ def shifted(
     """A date, date-time or interval, later by a period or a duration."""
     if inherits(x, "Interval"):
         start, end, tz = limits(x)
-        return interval_of(
-            *(seconds_of(shifted(at_seconds(edge, tz), span, sign, roll)) for edge in (start, end)),
-            tz,
+        start, end = (
+            seconds_of(shifted(at_seconds(edge, tz), span, sign, roll)) for edge in (start, end)
         )
+        return interval_of(start, end, tz)
     if inherits(span, "Period"):
         parts = {name: part * sign for name, part in parts_of(span).items()}
         has_time = any((np.abs(parts[name]) > 0).any() for name in PARTS[3:])
@@ -136,11 +136,8 @@ def _spelled_interval(text: str | None, tz: str) -> tuple[float, float]:
     first, _, last = (text or "").replace("--", "/").partition("/")
     if not last:
         return np.nan, np.nan
-    if (
-        last.lstrip()[0].isalpha()
-        or not any(c in last for c in "-:")
-        and last[-1].isalpha()
-        and "T" not in last
+    if last.lstrip()[0].isalpha() or (
+        not any(c in last for c in "-:") and last[-1].isalpha() and "T" not in last
     ):
         start = _edge(first, tz)
         return start[0], seconds_of(shifted(at_seconds(start, tz), period(last, None, _NO_DOTS)))[0]

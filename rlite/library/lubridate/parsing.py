@@ -11,6 +11,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke, provides
 from rlite.library.base.dates.clock import Clock
+from rlite.library.base.dates.writing import MONTHS
 from rlite.library.base.text.elementwise import texts_of
 from rlite.library.lubridate.instants import (
     at_seconds,
@@ -26,9 +27,7 @@ from rlite.library.lubridate.instants import (
 from rlite.numerics.civil_time import DAY
 from rlite.values import Array, RError, Value, as_doubles, as_strings, inherits, warn
 
-MONTH_NAMES = (
-    "January February March April May June July August September October November December".split()
-)
+MONTH_NAMES = list(MONTHS)
 _MONTH_NUMBERS = {name[:3].lower(): at for at, name in enumerate(MONTH_NAMES, 1)}
 _NAMED_MONTH = (
     "(?<![a-z])(?:" + "|".join(f"{name[:3]}(?:{name[3:]})?" for name in MONTH_NAMES) + ")(?![a-z])"
@@ -207,7 +206,7 @@ def _declare_reader(name: str) -> None:
 
 provides("ymd ydm mdy myd dmy dym ym my yq ymd_hms ymd_hm ymd_h dmy_hms dmy_hm dmy_h")
 provides("mdy_hms mdy_hm mdy_h ydm_hms ydm_hm ydm_h")
-for _name in "ymd ydm mdy myd dmy dym ym my yq".split():
+for _name in ["ymd", "ydm", "mdy", "myd", "dmy", "dym", "ym", "my", "yq"]:
     _declare_reader(_name)
 for _name in ("ymd", "dmy", "mdy", "ydm"):
     for _time in ("hms", "hm", "h"):
@@ -215,7 +214,8 @@ for _name in ("ymd", "dmy", "mdy", "ydm"):
 
 
 @builtin(
-    'parse_date_time(x, orders, tz = "UTC", truncated = 0, quiet = FALSE, locale = "en_US.UTF-8", select_formats = NULL, exact = FALSE, train = TRUE, drop = FALSE)'
+    'parse_date_time(x, orders, tz = "UTC", truncated = 0, quiet = FALSE, '
+    'locale = "en_US.UTF-8", select_formats = NULL, exact = FALSE, train = TRUE, drop = FALSE)'
 )
 def parse_date_time(
     x: Value,
@@ -263,7 +263,7 @@ def as_date(x: Value, _dots: Ignored, tz: str | None, formats: Value, origin: Va
         return x if inherits(x, "Date") else Clock.of(x, tz).dates()
     if is_number(x):
         return on_days(as_doubles(x) + (0 if origin is None else clock_of(origin).days[0]))
-    return as_date(as_datetime(x, None, None, formats, None), None, None, None, None)
+    return as_date(as_datetime(x, Dots([], ()), None, formats, None), None, None, None, None)
 
 
 @builtin("as_datetime(x, ..., tz = NULL, format = NULL, origin = NULL)")

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, alias, builtin, invoke, provides, variable
 from rlite.library.base.dates.clock import Clock, zone_name
+from rlite.library.base.dates.writing import WEEKDAYS
 from rlite.library.lubridate.instants import (
     aligned,
     at_seconds,
@@ -53,7 +54,7 @@ from rlite.values import (
     with_class,
 )
 
-DAY_NAMES = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split()
+DAY_NAMES = list(WEEKDAYS)
 _INTEGERS = ("day", "mday", "hour", "minute")
 
 
@@ -162,7 +163,8 @@ def first_weekday(week_start: Value) -> int:
 
 
 @builtin(
-    'wday(x, label = FALSE, abbr = TRUE, week_start = getOption("lubridate.week.start", 7), locale = "en_US.UTF-8")'
+    'wday(x, label = FALSE, abbr = TRUE, week_start = getOption("lubridate.week.start", 7), '
+    'locale = "en_US.UTF-8")'
 )
 def weekday(x: Value, label: bool, short: bool, week_start: Value, _locale: Ignored) -> Value:
     """The day of the week, from `week_start` (1 is Monday, 7 Sunday); with `label`, as names."""
@@ -322,7 +324,7 @@ def _declare_setter(name: str) -> None:
 
 
 provides("year<- month<- day<- mday<- yday<- qday<- week<- hour<- minute<- second<-")
-for _name in "year month day mday yday qday week hour minute second".split():
+for _name in ["year", "month", "day", "mday", "yday", "qday", "week", "hour", "minute", "second"]:
     _declare_setter(_name)
 
 
@@ -353,7 +355,7 @@ def update(x: Value, dots: Dots, roll: Value, week_start: Value) -> Value:
     if unknown := set(changes) - {*PARTS, "mday", "yday", "qday", "wday", "week"}:
         raise RError(f"unused argument ({min(unknown)})")
     result = _updated(x, changes, week_start, roll)
-    return result if tz is None else force_zone(result, as_string(tz), None, roll)
+    return result if tz is None else force_zone(result, as_string(tz), Dots([], ()), roll)
 
 
 alias("update.Date", "update.POSIXt")
@@ -403,7 +405,9 @@ def with_zone(x: Value, tz: str, _dots: Ignored) -> Value:
 
 @builtin('force_tz(time, tzone = "", ..., roll_dst = c("NA", "post"))')
 def force_zone(x: Value, tz: str, dots: Dots, roll: Value) -> Value:
-    """The same clock times in another zone. `roll_dst` ("NA", "pre", "boundary", "post") is for skipped ones."""
+    """The same clock times in another zone. `roll_dst` ("NA", "pre", "boundary", "post") is for
+    skipped ones.
+    """
     if isinstance(x, List) and inherits(x, "data.frame"):
         return List(
             [force_zone(one, tz, dots, roll) if inherits(one, "POSIXt") else one for one in x.data],

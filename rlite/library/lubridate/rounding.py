@@ -101,7 +101,8 @@ def round_date(x: Value, unit: Value, week_start: Value) -> Value:
 
 
 @builtin(
-    'ceiling_date(x, unit = "seconds", change_on_boundary = NULL, week_start = getOption("lubridate.week.start", 7))'
+    'ceiling_date(x, unit = "seconds", change_on_boundary = NULL, '
+    'week_start = getOption("lubridate.week.start", 7))'
 )
 def ceiling_date(x: Value, unit: Value, on_boundary: Value, week_start: Value) -> Value:
     """Round up to a `unit`. By default a date on a boundary moves on, and a date-time stays."""
@@ -139,11 +140,12 @@ def roll_forward(x: Value, to_first: bool, keep_time: bool) -> Value:
 
 
 @builtin(
-    'cyclic_encoding(x, periods, encoders = c("sin", "cos"), week_start = getOption("lubridate.week.start", 7))'
+    'cyclic_encoding(x, periods, encoders = c("sin", "cos"), '
+    'week_start = getOption("lubridate.week.start", 7))'
 )
 def cyclic_encoding(x: Value, periods: Value, encoders: Value, week_start: Value) -> Value:
     """A matrix of the sine and cosine of where each time lies within periods such as "day"."""
-    columns = {}
+    columns: dict[str, Value] = {}
     for unit in as_strings(periods):
         below, above = (
             seconds_of(_rounded(x, unit, week_start, way, True)) for way in ("floor", "ceiling")

@@ -51,7 +51,9 @@ def _read(file: Value, request: Request, cut: Callable[[str], list[Any]]) -> Val
 
 
 @builtin(
-    'read_table(file, col_names = TRUE, col_types = NULL, locale = default_locale(), na = "NA", skip = 0, n_max = Inf, guess_max = NULL, progress = FALSE, comment = "", show_col_types = NULL, skip_empty_rows = TRUE)'
+    'read_table(file, col_names = TRUE, col_types = NULL, locale = default_locale(), na = "NA", '
+    'skip = 0, n_max = Inf, guess_max = NULL, progress = FALSE, comment = "", '
+    "show_col_types = NULL, skip_empty_rows = TRUE)"
 )
 def read_table(
     file: Value,
@@ -85,7 +87,8 @@ def read_table(
 
 
 @builtin(
-    "read_log(file, col_names = FALSE, col_types = NULL, trim_ws = TRUE, skip = 0, n_max = Inf, show_col_types = NULL, progress = FALSE)"
+    "read_log(file, col_names = FALSE, col_types = NULL, trim_ws = TRUE, skip = 0, n_max = Inf, "
+    "show_col_types = NULL, progress = FALSE)"
 )
 def read_log(
     file: Value,
@@ -111,7 +114,10 @@ def read_log(
 
 
 @builtin(
-    'read_fwf(file, col_positions = fwf_empty(file, skip), col_types = NULL, col_select = NULL, id = NULL, locale = default_locale(), na = c("", "NA"), comment = "", trim_ws = TRUE, skip = 0, n_max = Inf, guess_max = NULL, progress = FALSE, name_repair = "unique", num_threads = 1, show_col_types = NULL, lazy = FALSE, skip_empty_rows = TRUE)'
+    "read_fwf(file, col_positions = fwf_empty(file, skip), col_types = NULL, col_select = NULL, "
+    'id = NULL, locale = default_locale(), na = c("", "NA"), comment = "", trim_ws = TRUE, '
+    'skip = 0, n_max = Inf, guess_max = NULL, progress = FALSE, name_repair = "unique", '
+    "num_threads = 1, show_col_types = NULL, lazy = FALSE, skip_empty_rows = TRUE)"
 )
 def read_fixed(
     file: Value,
@@ -136,7 +142,8 @@ def read_fixed(
     """`read_delim` for fields at fixed `col_positions`, as `fwf_widths` and its kin give them."""
     if positions.get("col_names") is None:
         abort(
-            "`col_positions` must be made by `fwf_widths()`, `fwf_positions()`, `fwf_cols()` or `fwf_empty()`."
+            "`col_positions` must be made by `fwf_widths()`, `fwf_positions()`, "
+            "`fwf_cols()` or `fwf_empty()`."
         )
     edges = (
         [int(at) if np.isfinite(at) else None for at in as_doubles(positions.get(side))]

@@ -55,7 +55,7 @@ def without_comments(text: str, comment: str, quote: str) -> str:
     )
 
 
-def _records(text: str, syntax: Syntax, request: Request) -> Iterator[list[str]]:
+def records_of(text: str, syntax: Syntax, request: Request) -> Iterator[list[str]]:
     is_long = len(syntax.delim) > 1
     lines = (
         found[0]
@@ -90,7 +90,7 @@ def _records(text: str, syntax: Syntax, request: Request) -> Iterator[list[str]]
 
 
 def even_rows(
-    fields: Fields, rows: list[list[str]], width: int, name: str, delim: str
+    fields: Fields, rows: list[list[Any]], width: int, name: str, delim: str
 ) -> list[list[Any]]:
     """Short rows are filled, and what is too much stays in the last field. Both are problems."""
     first = sum(count for _, count in fields.files) + 1 + (fields.header is not None)
@@ -104,7 +104,7 @@ def even_rows(
                 [*row[: width - 1], delim.join(row[width - 1 :])]
                 if len(row) > width
                 else row + [None] * (width - len(row))
-            )  # type: ignore[list-item]
+            )
     fields.files.append((name, len(rows)))
     return rows
 
@@ -201,7 +201,7 @@ def read_delimited(file: Value, syntax: Syntax, request: Request) -> Value:
             abort("`delim` must differ from the quote, the escape and the end of a line.")
         if len(syntax.delim) == 1:
             _name_other_layout(text, syntax, request)
-        records = _records(text, syntax, request)
+        records = records_of(text, syntax, request)
         header = next(records, []) if request.has_header else None
         header = [name.strip(" \t") for name in header] if header and request.trim else header
         if fields.files and header != fields.header:
@@ -307,7 +307,8 @@ def _declare_reader(name: str, delim: str, marks: str) -> None:
             inform(
                 (
                     "i",
-                    "Using \"','\" as decimal and \"'.'\" as grouping mark. Use `read_delim()` for more control.",
+                    "Using \"','\" as decimal and \"'.'\" as grouping mark. "
+                    "Use `read_delim()` for more control.",
                 )
             )
             rules = rules._replace(decimal=",", grouping=".")

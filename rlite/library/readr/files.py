@@ -68,7 +68,7 @@ def sources(file: Any) -> list[tuple[str, bytes]]:
                 ),
             )
         ]
-    names = as_strings(file) if is_character(file) else [None]
+    names = as_strings(file) if is_character(file) else []
     if None in names or not names:
         abort(f"`file` must be a path, a connection or literal data, not {described(file)}.")
     if inherits(file, "AsIs") or any("\n" in name for name in names):
@@ -129,7 +129,9 @@ def write_file(x: Value, file: Value, append: bool) -> Invisible:
 
 
 @builtin(
-    "read_lines(file, skip = 0, skip_empty_rows = FALSE, n_max = Inf, locale = default_locale(), na = character(), lazy = FALSE, num_threads = 1, progress = FALSE)"
+    "read_lines(file, skip = 0, skip_empty_rows = FALSE, n_max = Inf, "
+    "locale = default_locale(), na = character(), lazy = FALSE, num_threads = 1, "
+    "progress = FALSE)"
 )
 def read_lines(
     file: Value,
@@ -191,7 +193,8 @@ def read_rds(file: Value, _hook: Unsupported) -> Value:
 
 
 @builtin(
-    'write_rds(x, file, compress = c("none", "gz", "bz2", "xz"), version = 2, refhook = NULL, text = FALSE, ...)'
+    'write_rds(x, file, compress = c("none", "gz", "bz2", "xz"), version = 2, refhook = NULL, '
+    "text = FALSE, ...)"
 )
 def write_rds(
     x: Value,

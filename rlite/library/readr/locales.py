@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from rlite.engine import Ignored, Invisible, Unsupported, builtin, current, invoke
 from rlite.library.base.dates.clock import Clock
+from rlite.library.base.dates.writing import MONTHS, WEEKDAYS
 from rlite.library.rlang.conditions import abort
 from rlite.values import (
     List,
@@ -21,10 +22,7 @@ from rlite.values import (
     record,
 )
 
-_MONTHS = (
-    "January February March April May June July August September October November December".split()
-)
-_DAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".split()
+_SHORT_MONTHS = tuple(name[:3] for name in MONTHS)
 _FIELDS = ("date_format", "time_format", "decimal_mark", "grouping_mark", "tz", "encoding")
 
 
@@ -35,7 +33,7 @@ class Locale(NamedTuple):
     grouping: str = ","
     tz: str = "UTC"
     encoding: str = "UTF-8"
-    months: tuple[str, ...] = (*_MONTHS, *(name[:3] for name in _MONTHS))  # long, then short
+    months: tuple[str, ...] = MONTHS + _SHORT_MONTHS  # long, then short
     halves: tuple[str, ...] = ("AM", "PM")
 
 
@@ -82,10 +80,10 @@ def names_in(language: str) -> Value:
     """The names of months and days in a language such as "fr"."""
     if language == "en":
         lists = (
-            _MONTHS,
-            [name[:3] for name in _MONTHS],
-            _DAYS,
-            [name[:3] for name in _DAYS],
+            MONTHS,
+            _SHORT_MONTHS,
+            WEEKDAYS,
+            [name[:3] for name in WEEKDAYS],
             ["AM", "PM"],
         )
         return date_names(*map(character, lists))
@@ -99,7 +97,8 @@ def languages() -> Value:
 
 
 @builtin(
-    'locale(date_names = "en", date_format = "%AD", time_format = "%AT", decimal_mark = ".", grouping_mark = ",", tz = "UTC", encoding = "UTF-8", asciify = FALSE)'
+    'locale(date_names = "en", date_format = "%AD", time_format = "%AT", decimal_mark = ".", '
+    'grouping_mark = ",", tz = "UTC", encoding = "UTF-8", asciify = FALSE)'
 )
 def locale(
     names: Value,

@@ -197,7 +197,8 @@ def _times(kind: str, items: list[Any], codes: Array, locale: Locale) -> Any:
 
 def typed(column: Coded, one: List, locale: Locale) -> tuple[Any, list[tuple[int, str, str]]]:
     """The vector, and for each failure its position, what was expected and the text."""
-    kind, failures, items = kind_of(one), {}, []
+    kind, items = kind_of(one), []
+    failures: dict[int, str] = {}
     if kind in ("character", "skip"):
         return character(column.texts).take(column.codes), []
     if kind == "factor":
@@ -226,7 +227,7 @@ def typed(column: Coded, one: List, locale: Locale) -> tuple[Any, list[tuple[int
     ]
 
 
-def problem_table(problems: Sequence[Problem], columns: int = 5) -> List:
+def problem_table(problems: Sequence[Any], columns: int = 5) -> List:
     names, makers = (
         ("row", "col", "expected", "actual", "file"),
         (integer, integer, character, character, character),
@@ -319,7 +320,8 @@ _declare_parser("datetime", "date-times, by a `format` or else as ISO 8601")
 
 
 @builtin(
-    'parse_factor(x, levels = NULL, ordered = FALSE, na = c("", "NA"), locale = default_locale(), include_na = TRUE, trim_ws = TRUE)'
+    'parse_factor(x, levels = NULL, ordered = FALSE, na = c("", "NA"), '
+    "locale = default_locale(), include_na = TRUE, trim_ws = TRUE)"
 )
 def parse_factor(
     x: Value, levels: Value, ordered: bool, na: Value, locale: Value, include_na: bool, trim: bool

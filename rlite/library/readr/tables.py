@@ -187,7 +187,8 @@ def as_table(fields: Fields, request: Request, delim: str | None) -> List:
         _report(table, spec, len(files))
     if problems:
         warning(
-            "One or more parsing issues, call `problems()` on your data frame for details,\ne.g.:\n  dat <- vroom(...)\n  problems(dat)",
+            "One or more parsing issues, "
+            "call `problems()` on your data frame for details,\ne.g.:\n  dat <- vroom(...)\n  problems(dat)",
             classes=("vroom_parse_issue",),
         )
     marks = {
@@ -224,7 +225,8 @@ def as_plain_tibble(x: Value, dots: LazyDots) -> Value:
 
 
 @builtin(
-    'type_convert(df, col_types = NULL, na = c("", "NA"), trim_ws = TRUE, locale = default_locale(), guess_integer = FALSE)'
+    'type_convert(df, col_types = NULL, na = c("", "NA"), trim_ws = TRUE, '
+    "locale = default_locale(), guess_integer = FALSE)"
 )
 def type_convert(
     data: Value, col_types: Value, na: Value, trim: bool, locale: Value, integers: bool

@@ -70,11 +70,9 @@ def _text(
         return '"' + text.replace('"', inner) + '"' if is_quoted else text.replace('"', inner)
 
     def cells(column: Any) -> list[str]:
-        if (
-            len(dim_of(column) or ()) > 1
-            and dim_of(column)[1] > 1
-            or (isinstance(column, List) and not inherits(column, "POSIXlt"))
-        ):  # type: ignore[index]
+        if ((dim_of(column) or ())[1:] > (1,)) or (
+            isinstance(column, List) and not inherits(column, "POSIXlt")
+        ):
             abort("`x` must not contain list or matrix columns.")
         if is_character(column) or is_factor(column) or is_object(column):
             return each(

@@ -265,7 +265,8 @@ def _computed(texts: list[Any], patterns: Patterns, function: Function, limit: i
     new = as_strings(result)
     if len(new) != len(old):
         abort(
-            f"`replacement` function must return a vector the same length as the input ({len(old)}), not length {len(new)}."
+            f"`replacement` function must return a vector the same length as the input ({len(old)}), "
+            f"not length {len(new)}."
         )
     pending = iter(new)
 

@@ -61,7 +61,8 @@ def _refusal(problem: str, source: str) -> RError:
 
 
 def _translated(source: str, flags: int) -> str:
-    parts, depth = [], 0
+    parts: list[str] = []
+    depth = 0
     for token in _TOKEN.findall(source):
         if token.startswith("[:") and len(token) > 3:
             members = _CLASSES.get(token[2:-2], token)

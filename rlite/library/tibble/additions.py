@@ -23,6 +23,7 @@ from rlite.values import (
     has_automatic_row_names,
     integer,
     is_character,
+    is_data_frame,
     names_of,
     row_count,
     row_labels,
@@ -91,12 +92,7 @@ def add_column(data: Value, dots: LazyDots, before: Value, after: Value, repair:
 @builtin("has_rownames(.data)")
 def has_rownames(data: Value) -> bool:
     """Whether a data frame has row names other than the automatic numbers."""
-    return (
-        hasattr(data, "items")
-        and bool(row_count(data))
-        and "row.names" in (data.attrs or {})
-        and not has_automatic_row_names(data)
-    )  # type: ignore[union-attr]
+    return is_data_frame(data) and row_count(data) > 0 and not has_automatic_row_names(data)
 
 
 @builtin("remove_rownames(.data)")

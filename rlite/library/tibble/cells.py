@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Ignored, builtin, invoke
 from rlite.library.base.display.widths import widest
-from rlite.library.tibble.numbers import number_forms
+from rlite.library.tibble.numbers import number_forms, style_name, styled_texts
 from rlite.library.vctrs.slices import is_list, is_vector
 from rlite.values import (
     Character,
@@ -81,6 +81,8 @@ def type_name(x: Any) -> str:
         return f"I<{type_name(_without_as_is(x))}>"
     if classes[0] == "vctrs_list_of":
         return f"list<{column_type(attr(x, 'ptype'))}>"
+    if classes[0] == "pillar_num":
+        return style_name(x)
     if classes[0] in _SHORT_NAMES:
         return _SHORT_NAMES[classes[0]]
     if is_vector(x) and len(classes[0]) > _LONGEST_CLASS:
@@ -166,6 +168,8 @@ def cells_of(x: Any) -> Cells:
                 [["NA" if text is None else text for text in as_strings(x)], *forms[1:]], right=True
             )
         return Cells([_formatted(x, trim=x.type_name == "logical")])
+    if inherits(x, "pillar_num"):
+        return Cells([styled_texts(x)], right=True)
     if inherits(x, "hms"):
         return Cells([_clock_times(x)])
     if inherits(x, "POSIXt"):

@@ -296,7 +296,11 @@ def as_tibble(x: Value, dots: Dots, rows: int | None, repair: Value, rownames: V
             *columns,
         ]
     result = make_tibble(columns, rows, "check_unique" if repair is None else repair)
-    if label == [None] and labels is not None and (not is_data_frame(x) or text_row_names(x)):
+    if (
+        label == [None]
+        and labels is not None
+        and (not is_data_frame(x) or text_row_names(checked_frame(x)))
+    ):
         kept = {**(kept or {}), "row.names": labels}
     return result.with_attrs({**attrs_of(result), **kept}) if kept else result
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
-from rlite.values import as_int, option
+from rlite.values import as_doubles, as_int, attr, option, unbox
 from rlite.values.numbers import non_finite_text
 
 
@@ -59,3 +60,39 @@ def number_forms(numbers: list[float], digits: int | None = None) -> list[list[s
     if len(plain[0]) > as_int(option("pillar.max_dec_width", 13)):
         return [scientific]
     return [plain, scientific] if len(scientific[0]) < len(plain[0]) else [plain]
+
+
+def _style(x: Any) -> dict[str, Any]:
+    return {name: unbox(value) for name, value in attr(x, "pillar").items()}
+
+
+def style_name(x: Any) -> str:
+    """What heads a column that `num` has marked."""
+    style = _style(x)
+    digits, figures = style["digits"], style["sigfig"]
+    detail = (
+        f":.{abs(digits)}{'!' * (digits > 0)}"
+        if digits is not None
+        else f":{figures}" * bool(figures)
+    )
+    return style["label"] or style["notation"].replace("fit", "num") + detail
+
+
+def styled_texts(x: Any) -> list[str]:
+    style = _style(x)
+    numbers = (as_doubles(x) * (style["scale"] or 1)).tolist()
+    digits, figures = style["digits"], style["sigfig"] or as_int(option("pillar.sigfig", 3))
+
+    def rounded(number: float) -> tuple[str, str]:
+        if not math.isfinite(number) or (digits <= 0 and number == int(number)):
+            return _decimal(number, 1)
+        whole, _, fraction = f"{number:.{abs(digits)}f}".partition(".")
+        return whole, "." + fraction
+
+    if digits is not None:
+        return _aligned(list(map(rounded, numbers)))
+    if style["notation"] == "dec":
+        return _aligned([_decimal(number, figures) for number in numbers])
+    return (style["notation"] == "sci" and _scientific(numbers, figures)) or number_forms(
+        numbers, figures
+    )[0]

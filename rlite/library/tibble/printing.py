@@ -67,6 +67,7 @@ class _Pillar(NamedTuple):
     kind: str
     cells: Cells
     source: int
+    is_labelled: bool = False  # the kind is the user's own text, without brackets
 
     @property
     def widest(self) -> int:
@@ -84,7 +85,7 @@ class _Pillar(NamedTuple):
             title = cut(title, width - 1) + str(len(abbreviated)).translate(_RAISED)
         texts = [
             title,
-            f"<{self.kind[: width - 2]}>",
+            self.kind[:width] if self.is_labelled else f"<{self.kind[: width - 2]}>",
             *(cut(x, width) for x in self.cells.within(width)),
         ]
         return padded(texts, "right" if self.cells.right else "left", width)
@@ -115,7 +116,8 @@ def _pillars(x: Any, title: str, source: int) -> Iterator[_Pillar]:
                 f"{'' if at else title}[,{label}]", type_name(part), cells_of(part), source
             )
     else:
-        yield _Pillar(title, column_type(x), cells_of(x), source)
+        is_labelled = inherits(x, "pillar_num") and x.attrs["pillar"].get("label") is not None
+        yield _Pillar(title, column_type(x), cells_of(x), source, is_labelled)
 
 
 def _tier(waiting: list[_Pillar], source: Iterator[_Pillar], room: int, whole: bool) -> list[int]:

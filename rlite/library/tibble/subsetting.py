@@ -154,7 +154,8 @@ def _code(indices: Subscripts, at: int) -> Any:
 def _two(indices: Subscripts) -> tuple[Any, Any]:
     if len(indices) > 2:
         abort("A tibble has only two dimensions.")
-    return (MISSING, MISSING, *indices.values)[-2:]
+    *_, i, j = MISSING, MISSING, *indices.values
+    return i, j
 
 
 @builtin("`[.tbl_df`(x, ..., drop = FALSE)")

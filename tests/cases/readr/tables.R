@@ -13,3 +13,8 @@ back <- read_csv(path, show_col_types = FALSE); all.equal(as.data.frame(d), as.d
 saved <- tempfile(); write_rds(back, saved); dim(read_rds(saved))
 read_fwf(I("ab 12\ncd 34"), fwf_widths(c(3, 2), c("k", "v")), show_col_types = FALSE)
 parse_date("3 février 2015", "%d %B %Y", locale = locale("fr"))
+#: chunks-and-fields
+library(readr); text <- I("a,b\n1,2\n3,4\n5,6\n")
+read_csv_chunked(text, DataFrameCallback$new(function(x, pos) x[1, ]), chunk_size = 2)
+read_csv_chunked(text, AccumulateCallback$new(function(x, pos, acc) acc + sum(x$a), 0), chunk_size = 2)
+count_fields("1,2\n3\n", tokenizer_csv()); tokenize("1,2\n\nNA,x"); guess_encoding("caf\u00e9\n")[1, ]

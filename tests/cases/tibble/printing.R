@@ -14,3 +14,7 @@ e=function(x) cat(tryCatch({x;"ok"},condition=conditionMessage),"\n--\n")
 d=tibble(a=1:3,b=letters[1:3])
 e(tibble(a=1:2,b=1:3));e(tibble(a=1,a=2));e(d[,"z"]);e(d[,3]);e(d[5,]);e(d[c(T,F),]);e(d[[3]]);e(d$c<-1:2);e(d[1,"a"]<-"x");e(d[1,"a"]<-1.5);e(d[1:2,"a"]<-1:3);e(d[5,]<-d[1,]);e(add_row(d,z=1));e(add_column(d,a=1));e(add_column(d,z=1:2));e(tribble(~a,~b,1));e(as_tibble(matrix(1:4,2)));e(column_to_rownames(mtcars,"mpg"));e(d[[5,1]]);e(d[,1:2]<-list(1,2,3));e(as_tibble(list(1,2)));e(d[c(-1,1),]);e(d[,c(T,F,T)])
 str(d); str(tibble(a=c(1.5,2),f=factor(1:2),l=list(1,2)))
+#: styled-numbers
+library(tibble); x <- c(1234.5678, 0.012345, NA, -5)
+tibble(a = num(x, digits = 2), b = num(x, sigfig = 5), d = num(x / 1e4, label = "%", scale = 100), f = num(x), h = num(x, digits = 2, label = "USD"))
+num(x, digits = 1) * 2; mean(num(1:2, digits = 2))
