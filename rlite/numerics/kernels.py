@@ -44,7 +44,7 @@ _C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_in
 
 # Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
 _TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 35_000, 4_000
-_COMPILER_FILES = ("emitter.py", "kernel_compiler.py", "kernel_values.py")
+_COMPILER_FILES = ("emitter.py", "machine_code.py", "kernel_compiler.py", "kernel_values.py")
 
 
 @functools.cache
@@ -55,7 +55,11 @@ def _checksum(path: str) -> int:
 
 @functools.cache
 def _library() -> ctypes.CDLL | None:
-    return ctypes.CDLL(KERNEL_LIBRARY) if IS_COMPILED and os.path.exists(KERNEL_LIBRARY) else None
+    has = np._core._multiarray_umath.__cpu_features__  # type: ignore[attr-defined]
+    is_too_old = has.get("SSE2") and not (has.get("AVX2") and has.get("FMA3"))
+    if is_too_old or not (IS_COMPILED and os.path.exists(KERNEL_LIBRARY)):
+        return None
+    return ctypes.CDLL(KERNEL_LIBRARY)
 
 
 def fused(x: float, y: float, z: float) -> float:

@@ -28,8 +28,8 @@ def target_machine(optimisation: int) -> Any:
 
 
 def portable_machine() -> Any:
-    """For a shared library that runs on any processor that numpy runs on."""
-    cpu = "x86-64-v2" if _target().triple.startswith("x86_64") else "generic"
+    """For the library of kernels. On x86 it asks for fused products, which came in 2013."""
+    cpu = "x86-64-v3" if _target().triple.startswith("x86_64") else "generic"
     return _target().create_target_machine(cpu, opt=2, reloc="pic", codemodel="small")
 
 

@@ -233,8 +233,7 @@ def _list_storage(x: List, kind: type[Vector]) -> Array:
 
 def coerce(x: Value, kind: type[_V]) -> _V:
     """`x` as a vector of another type, with its attributes. A factor gives its codes."""
-    x = box(x)
-    if isinstance(x, Vector) and x.kind is kind:
+    if type(x) is kind or type(x := box(x)) is kind:
         return x  # type: ignore[return-value]
     if x is None:
         return kind.filled(0)
@@ -288,16 +287,14 @@ def factor_labels(x: Value) -> Character:
     levels = coerce(attr(x, "levels"), Character)
     if len(codes) and codes.item(codes.argmax()) > len(levels):
         raise RError("malformed factor")
-    return Character(
-        np.concatenate([Character.filled(1).data, levels.data]).take(codes, mode="clip")
-    )
+    return Character(np.array([None, *levels.tolist()], object).take(codes, mode="clip"))
 
 
 def as_strings(x: Value) -> list[Any]:
     """A Python list of str (None for NA), without dispatch. A factor gives its labels."""
     if type(x) is str:
         return [x]
-    return (factor_labels(x) if is_factor(x) else coerce(x, Character)).data.tolist()
+    return (factor_labels(x) if is_factor(x) else coerce(x, Character)).tolist()
 
 
 def _first(x: Value, kind: type[Atomic], name: str) -> Any:

@@ -80,6 +80,8 @@ def plain_text(x: Any) -> Any:
         return str(x) if typed(int, x) % 100000 or typed(int, x) == 0 else scalar_text(x)
     if type(x) is float and fabs(x) < 1e5 and typed(float, x) == truncated(x) and _writes_plainly():
         return str(truncated(x))
+    if type(x) is bool:
+        return "TRUE" if x else "FALSE"
     return scalar_text(x) if is_scalar(x) else None
 
 
@@ -107,7 +109,7 @@ def _joined_names(values: list[Any], tags: Any, count: int) -> Any:
 
 @cfunc
 def joined(given: Any, tags: Any) -> Any:
-    """`c` of values whose types need no conversion to text. `tags` holds their names, as attributes."""
+    """`c` of values without classes. `tags` holds their names, as attributes."""
     values = typed(list[Any], given)
     tag: int = -1
     count: int = 0
@@ -132,6 +134,9 @@ def joined(given: Any, tags: Any) -> Any:
         tag, lowest = max(tag, own), min(lowest, own)
     if tag < 0:
         return None
+    if tag == TEXT and LOGICAL <= lowest <= DOUBLE and count <= SHORT and not has_names:
+        texts = [x if x is None or tag_of(x) == TEXT else _converted(x, TEXT) for x in values]
+        return DECLINED if DECLINED in texts else joined(texts, tags)
     if count > LONG or not (tag == LIST or fits(lowest, tag)):
         return DECLINED
     out = new_vector(tag, count)
@@ -309,6 +314,11 @@ def _converted(x: Any, fixed: Any) -> Any:
             return x
         if tag == TEXT:
             return plain_text(x) or DECLINED
+    if own == LIST and tag != TEXT and attributes_of(x) is None and 0 < count_of(x) <= SHORT:
+        for item in items_of(typed(Vector, x)):
+            if not is_number(item):
+                return DECLINED
+        return _converted(joined(items_of(typed(Vector, x)), None), fixed)
     if not (is_real(own) or own == TEXT) or count_of(x) > SHORT or has_class(x):
         return DECLINED
     v = as_vector(x)

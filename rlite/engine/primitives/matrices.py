@@ -46,10 +46,12 @@ from rlite.values.short.shapes import (
     copy_as,
     count_of,
     dim_in,
+    has_only_names,
     has_only_shape,
     is_number,
     matrix_attrs,
     move,
+    names_in,
 )
 
 _BLAS: list[Any] = []  # the addresses of its routines (or None), once they are needed
@@ -164,6 +166,20 @@ def _product_of(x: Any, y: Any, crossed: Any) -> Any:
 
 
 @cfunc
+def _outer(x: Any, y: Any) -> Any:
+    a, b = _operand(x), _operand(y)
+    if a is None or b is None or size(a) * size(b) > SHORT or has_missing(a) or has_missing(b):
+        return DECLINED
+    if not (has_only_names(a.attrs) and has_only_names(b.attrs)):
+        return DECLINED
+    out = new_vector(DOUBLE, size(a) * size(b))
+    for j in range(size(b)):
+        for i in range(size(a)):
+            set_double(out, i + j * size(a), double_at(a, i) * double_at(b, j) + 0.0)
+    return labelled(out, size(a), names_in(a), names_in(b))
+
+
+@cfunc
 def _one_norm(v: Vector, rows: int) -> float:
     """NaN if an element is."""
     largest = 0.0
@@ -260,6 +276,7 @@ unary("t t.default", _transposed, "x")
 ternary("%*%", _product_of, "x y @fixed", 0)
 ternary("crossprod", _product_of, "x y @fixed", 1)
 binary("solve solve.default", _solution, "a b")
+binary("outer", _outer, "X Y")
 unary("diag", _diagonal, "x")
 binary("rowMeans", _margin_sums, "x @fixed", 2)
 binary("colMeans", _margin_sums, "x @fixed", 3)

@@ -5,15 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.compiled import cfunc, typed
-from rlite.engine.core.callers import Caller
 from rlite.engine.core.dispatch import pass_on
-from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
+from rlite.engine.core.shortcuts import binary, quaternary, unary
 from rlite.engine.core.signals import calling_env
-from rlite.engine.primitives.operands import flag_in, plain_vector
+from rlite.engine.primitives.operands import flag_in
 from rlite.values.core.environments import EMPTY_ENV, UNBOUND, Closure, Environment
-from rlite.values.core.memory import LIST, size
-from rlite.values.core.objects import DOTS, MISSING, Call, Function, Symbol, make_call
-from rlite.values.core.vectors import element_at, vector_of
+from rlite.values.core.objects import MISSING
 from rlite.values.short.shapes import DECLINED, lone_text
 
 
@@ -90,20 +87,6 @@ def _next_method(caller: Any) -> Any:
     return pass_on(caller, None, None)
 
 
-_ELEMENT_CALL: Call = make_call("FUN", make_call("[[", Symbol("X"), Symbol("i")), DOTS)
-
-
-@cfunc
-def _lapply(x: Any, function: Any, caller: Any) -> Any:
-    v = plain_vector(x)
-    if v is None or size(v) >= 200 or not isinstance(function, Function):
-        return DECLINED  # a longer run may be worth machine code
-    apply = Caller(function, _ELEMENT_CALL, caller, None, (None,))
-    results = [apply.on([element_at(v, at)]) for at in range(size(v))]
-    return vector_of(LIST, results, v.attrs or None)
-
-
-ternary("lapply", _lapply, "X FUN @env")
 quaternary("exists", _exists, "x envir|where inherits @env")
 quaternary("get", _get, "x envir|pos inherits @env")
 quaternary("get0", _get_or, "x envir inherits ifnotfound")

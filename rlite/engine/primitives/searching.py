@@ -31,6 +31,7 @@ from rlite.values.core.memory import (
 from rlite.values.core.objects import Attrs
 from rlite.values.core.vectors import (
     NA_INT,
+    Character,
     Vector,
     as_vector,
     attributes_of,
@@ -194,11 +195,16 @@ def _matched(x: Any, among: Any, tag: Any) -> Any:
     if v is None or table is None or (v.tag == TEXT) != (table.tag == TEXT) or has_missing(v):
         return DECLINED
     count = 0 if among is None else size(table)
-    if size(v) * count > 4 * _PAIRS:
+    index: Any = None
+    if v.tag == TEXT and size(v) > 6 and count > 8:
+        index = typed(Character, table).firsts()
+    elif size(v) * count > 4 * _PAIRS:
         return DECLINED
     out = new_vector(tag, size(v))
     for at in range(size(v)):
-        place = _first_place(v, at, table, count)
+        place: int = (
+            _first_place(v, at, table, count) if index is None else index.get(text_at(v, at), -1)
+        )
         set_whole(
             out,
             at,
@@ -210,11 +216,16 @@ def _matched(x: Any, among: Any, tag: Any) -> Any:
 @cfunc
 def _repeats(x: Any) -> Any:
     v = _searchable(x) if has_only_names(attributes_of(x)) else None
-    if v is None or size(v) * size(v) > 8 * _PAIRS or has_missing(v):
+    if v is None or (v.tag != TEXT and size(v) * size(v) > 8 * _PAIRS) or has_missing(v):
         return DECLINED
     out = new_vector(LOGICAL, size(v))
+    seen: set[Any] = set()
     for at in range(size(v)):
-        set_flag(out, at, _first_place(v, at, v, at) >= 0)
+        if v.tag == TEXT:
+            set_flag(out, at, text_at(v, at) in seen)
+            seen.add(text_at(v, at))
+        else:
+            set_flag(out, at, _first_place(v, at, v, at) >= 0)
     return simplest(out)
 
 

@@ -28,6 +28,7 @@ from rlite.values.core.memory import (
     truncated,
     widened,
 )
+from rlite.values.core.objects import MISSING
 from rlite.values.core.vectors import (
     MAX_INT,
     NA_LGL,
@@ -270,7 +271,8 @@ def _differences(x: Any) -> Any:
 
 @cfunc
 def _tabulate(bins: Any, how_many: Any) -> Any:
-    v, count = bare_reals(bins), count_in(how_many, -1)
+    v = bare_reals(bins)
+    count = count_in(_extreme([bins, 1], 1) if how_many is MISSING else how_many, -1)
     if v is None or v.tag == LOGICAL or not 0 <= count <= SHORT:
         return DECLINED
     out = new_vector(INTEGER, count)

@@ -64,6 +64,7 @@ from rlite.values.short.shapes import (
     move_run,
     names_in,
     number_of,
+    set_missing,
 )
 
 
@@ -212,7 +213,27 @@ def subset_of(x: Any, index: Any) -> Any:
     elif not traits_of(v.attrs) & HAS_NAMES and v.tag != LIST and offset_of(index, size(v)) >= 0:
         return element_at(v, offset_of(index, size(v)))
     positions = positions_of(index, size(v), names_in(v))
-    return DECLINED if positions is None else taken_with_names(v, positions)
+    return _padded(v, index) if positions is None else taken_with_names(v, positions)
+
+
+@cfunc
+def _padded(v: Vector, index: Any) -> Any:
+    """For positive numbers, of which some are NA or past the end."""
+    if v.attrs is not None or not INTEGER <= tag_of(index) <= DOUBLE or has_class(index):
+        return DECLINED
+    if count_of(index) > SHORT:
+        return DECLINED
+    wanted = as_vector(index)
+    out = new_vector(v.tag, size(wanted))
+    for at in range(size(wanted)):
+        number = real_at(wanted, at)
+        if number < 1:
+            return DECLINED
+        if number < size(v) + 1:
+            move(out, at, v, truncated(number) - 1)
+        else:
+            set_missing(out, at)
+    return simplest(out)
 
 
 @cfunc

@@ -24,6 +24,7 @@ from rlite.engine.calling import parse_cached
 from rlite.engine.core.control import truth
 from rlite.engine.core.state import StandIns
 from rlite.engine.hot_spots import mapped
+from rlite.engine.primitives.applying import SAPPLY_FRAMES, flattened
 from rlite.library.base.vectors.attributes import shape_of, size_of
 from rlite.library.base.vectors.combining import combine, concatenate, unlist
 from rlite.values import (
@@ -67,12 +68,11 @@ from rlite.values.core.vectors import SCALAR_KINDS
 
 _PLAIN_VECTORS = frozenset({Double, Character})  # never factors
 _SCALARS = frozenset(SCALAR_KINDS)
-_SAPPLY_FRAMES = (parse_cached("lapply(X = X, FUN = FUN, ...)"),)
 _REPLICATE_FRAMES = (
     parse_cached(
         "sapply(integer(n), eval.parent(substitute(function(...) expr)), simplify = simplify)"
     ),
-    *_SAPPLY_FRAMES,
+    *SAPPLY_FRAMES,
 )
 _MAP_FRAMES = (parse_cached("mapply(FUN = f, ..., SIMPLIFY = FALSE)"),)
 _DOTS_ONLY = Pairlist([MISSING], {"names": character(["..."])})
@@ -159,7 +159,7 @@ def sapply(
     > sapply(1:3, function(i) i^2)
     [1] 1 4 9
     """
-    with StandIns(_SAPPLY_FRAMES):
+    with StandIns(SAPPLY_FRAMES):
         results = lapply(context, x, function, dots)
     if (names := _result_names(x, names_attr(results), use_names)) is not None:
         results.attrs = {"names": names}
@@ -199,6 +199,9 @@ def vapply(
 ) -> Value:
     """Like `sapply`, but every result must have the type and length of `FUN.VALUE`."""
     results = lapply(context, x, function, dots)
+    is_bare = len(template) == 1 and results.attrs is None and not is_character(x)
+    if is_bare and type(found := box(flattened(results))) is template.kind is not Character:
+        return found
     _check_results(results.data, template)
     flat = coerce(concatenate(results.data), template.kind)
     names = _result_names(x, names_attr(results), True) if use_names else None
@@ -298,6 +301,8 @@ def reduce(
     if not accumulate:
         return apply.fold(items[0], items[1:], right)
     results = list(itertools.accumulate(items, step))[:: -1 if right else 1]
+    if simplify and (flat := flattened(List(results))) is not None:
+        return flat
     if simplify and all(length(result) == 1 for result in results):
         return unlist(List(results), recursive=False)
     return List(results)
