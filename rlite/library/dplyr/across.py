@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, library_function
+from rlite.engine.conditions import condition_message, handling
 from rlite.engine.core.matching import match_arguments
 from rlite.engine.core.variables import find_function
 from rlite.library.dplyr.checks import checked_condition, deprecated
@@ -32,10 +33,12 @@ from rlite.values import (
     Value,
     as_strings,
     character,
+    class_of,
     inherits,
     is_call_to,
     is_character,
     is_data_frame,
+    make_call,
     make_list,
     names_of,
     unbox,
@@ -70,6 +73,10 @@ def _glued(template: Value, env: Environment, **fields: list[str]) -> list[str]:
     return as_strings(invoke("glue::glue", template, _envir=Environment(env, variables)))
 
 
+def _blame_across(condition: Value) -> None:
+    abort(condition_message(condition), classes=class_of(condition)[:-3], call=make_call("across"))
+
+
 def _steps(
     scope: Scope, columns: Quosure, functions: Value, template: Value, more: list[Any], env: Any
 ) -> list[Step]:
@@ -79,7 +86,8 @@ def _steps(
             "Using `across()` without supplying `.cols`", "1.1.0", "Please supply `.cols` instead."
         )
         columns = Quosure(Call(library_function("tidyselect::everything")), env)
-    chosen = _selection(scope, columns)
+    with handling([("error", _blame_across)]):
+        chosen = _selection(scope, columns)
     if more:
         advice = "Supply arguments directly to `.fns` through an anonymous function instead."
         deprecated("The `...` argument of `across()`", "1.1.0", advice)

@@ -211,10 +211,7 @@ def if_else(
     flags = checked_condition(condition, "condition")
     choice = (flags.data != 1).view(np.int8) + (flags.data == NA_LGL)
     values = [checked_vector(yes, "true"), checked_vector(no, "false"), unknown]
-    result = _chosen(choice, values, ["true", "false", "missing"], to)
-    return (
-        result if attr(flags, "names") is None else invoke("setNames", result, attr(flags, "names"))
-    )
+    return _chosen(choice, values, ["true", "false", "missing"], to)
 
 
 @builtin("coalesce(..., .ptype = NULL, .size = NULL)")

@@ -16,7 +16,7 @@ from rlite.library.vctrs.groups import (
     with_grouping,
 )
 from rlite.library.vctrs.slices import take
-from rlite.values import Array, Character, List, attrs_of, inherits, row_count, with_attr
+from rlite.values import Array, Character, List, attrs_of, inherits, is_atomic, row_count, with_attr
 
 
 def with_columns(data: List, columns: dict[str, Any]) -> List:
@@ -43,7 +43,10 @@ def with_rows(data: List, rows: Array, preserve: bool = False) -> List:
 
 def fresh_frame(data: List, columns: dict[str, Any], rows: int) -> List:
     """A tibble if `data` is one, or else a plain data frame."""
-    return frame_of(columns, rows) if inherits(data, "tbl_df") else bare_frame(columns, rows)
+    if inherits(data, "tbl_df"):
+        return frame_of(columns, rows)
+    unnamed = {n: with_attr(x, "names", None) if is_atomic(x) else x for n, x in columns.items()}
+    return bare_frame(unnamed, rows)
 
 
 def renamed_groups(data: List, new_names: dict[str, str]) -> List:

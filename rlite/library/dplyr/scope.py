@@ -185,7 +185,9 @@ class Scope:
         if argument is None:
             return []
         name, quosure = argument
-        bullets = [("i", f"In argument: `{f'{name} = ' if name else ''}{quosure.label}`.")]
+        bullets: list[Any] = [
+            ("i", f"In argument: `{f'{name} = ' if name else ''}{quosure.label}`.")
+        ]
         if group is not None and self.groups.count and self.is_rowwise:
             bullets.append(("i", f"In row {group + 1}."))
         elif group is not None and self.groups.count and self.keys:
@@ -193,7 +195,7 @@ class Scope:
             shown = ", ".join(f"`{name} = {_key_text(key, group)}`" for name, key in keys)
             bullets.append(("i", f"In group {group + 1}: {shown}."))
         if column is not None:
-            bullets.append(("i", f"In column `{column}`."))
+            bullets.append(f"Caused by error in `across()`:\n! Can't compute column `{column}`.")
         return bullets
 
     @contextmanager

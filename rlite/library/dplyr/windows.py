@@ -131,7 +131,10 @@ def nth(x: Value, n: Value, order_by: Value, default: Value, skip: bool) -> Valu
     found = nth_of(x, Grouping.whole(size(x)), place, order_by, fallback, skip)
     if listed:
         return found.data[0]
-    return found if is_data_frame(found) else with_attr(found, "names", None)
+    absent = not 0 < abs(place) <= size(x)
+    if absent and default is not None:
+        return cast(default, x)
+    return found if absent or is_data_frame(found) else with_attr(found, "names", None)
 
 
 @builtin("first(x, order_by = NULL, default = NULL, na_rm = FALSE)")

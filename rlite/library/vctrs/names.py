@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from rlite.engine import apply_function, invoke
+from rlite.engine import apply_function, current
+from rlite.engine.conditions import signal_unless_muffled
+from rlite.engine.core.signals import make_condition
 from rlite.library.vctrs.errors import in_words, vctrs_error
 from rlite.values import Function, RError, as_string, as_strings, character, is_character, option
 
@@ -83,5 +85,8 @@ def repaired(names: Sequence[str | None], how: Any = "unique", quiet: bool = Fal
     silent = quiet or way.endswith("quiet") or option("rlib_name_repair_verbosity") == "quiet"
     if new != old and not silent:
         changes = (f"• `{a}` -> `{b}`" for a, b in zip(old, new, strict=True) if a != b)
-        invoke("message", "New names:\n" + "\n".join(changes))
+        text = "New names:\n" + "\n".join(changes)
+        classes = ("rlib_message_name_repair", "rlang_message", "message")
+        if signal_unless_muffled(make_condition(text, None, *classes), "muffleMessage"):
+            current().write_message(text + "\n")
     return new

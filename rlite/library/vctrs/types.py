@@ -70,7 +70,7 @@ def is_unspecified(x: Value) -> bool:
 def family(x: Any) -> str:
     """The class or the type that decides what a boxed vector combines with."""
     classes = [name for name in old_class(x) if name != "AsIs"] if x.attrs else ()
-    if not classes:
+    if not classes or "tsp" in x.attrs:
         return x.type_name
     if is_list(x):
         return "list"
@@ -197,7 +197,7 @@ def common_type(values: Sequence[Any], args: Sequence[str | None] | None = None)
         labels = labels_for(args, len(values))
         places = [at for at, value in enumerate(values) if is_data_frame(value)]
         return _common_frame([values[at] for at in places], [labels[at] for at in places])
-    if common.attrs and family(common) == common.type_name and not old_class(common):
+    if common.attrs and family(common) == common.type_name and old_class(common) in ([], ["ts"]):
         return ptype(common.with_attrs(kept_attrs(common, "dim", "dimnames")))
     if family(common) in ("Date", "POSIXct", "difftime"):
         common = coerce(common, Double)
