@@ -188,7 +188,8 @@ def extract(x: Value, indices: Sequence[Value], *, drop: bool = True) -> Any:
             return x.kind(data, None if names is None else {"names": names})
     x = box(x)
     if isinstance(x, Call):
-        return list_as_call(extract(call_as_list(x), indices))
+        parts = extract(call_as_list(x), indices)
+        return list_as_call(parts) if len(parts) else None
     if x is None:
         return None
     if not isinstance(x, Vector):

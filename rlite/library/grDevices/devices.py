@@ -156,10 +156,20 @@ class Devices:
 
     def __init__(self) -> None:
         self.open: dict[int, Device] = {}
-        self.active = 1  # the null device
+        self._active = 1  # the null device
         self.make_default: Callable[..., Device] = self._rplots_pdf  # may be given a size
         self._pdf_count = 0
         self._kept = KeptPages()
+
+    @property
+    def active(self) -> int:
+        return self._active
+
+    @active.setter
+    def active(self, number: int) -> None:
+        self._active, session = number, current()
+        for env in (session.base_env, session.library_env):
+            env.set(".Device", self.open[number].name if number in self.open else "null device")
 
     def _rplots_pdf(self, size: tuple[float, float] = (7, 7)) -> Device:
         name = f"Rplots{self._pdf_count or ''}.pdf"  # a second device must not overwrite the first
@@ -193,8 +203,8 @@ class Devices:
         free = [number for number in range(2, _MAX_DEVICES + 1) if number not in self.open]
         if not free:
             raise RError("too many open devices")
+        self.open[free[0]] = device
         self.active = free[0]
-        self.open[self.active] = device
         return device
 
     def following(self, number: int, step: int = 1) -> int:

@@ -40,6 +40,7 @@ from rlite.values import (
     is_data_frame,
     names_of,
     row_count,
+    unbox,
     with_class,
 )
 from rlite.values.collation import collation_key
@@ -127,7 +128,12 @@ def _show(name: str, package: str | None = None) -> Invisible:
 
 
 def _topic(topic: Promise) -> str:
-    return as_string(topic.expr if isinstance(topic.expr, Symbol | str) else topic.force())
+    """A name stands for itself, unless it is a variable that holds text."""
+    if isinstance(topic.expr, Symbol):
+        is_bound = topic.env is None or topic.env.where(topic.expr.name) is not None
+        if not (is_bound and isinstance(unbox(topic.force()), str)):
+            return topic.expr.name
+    return as_string(topic.force())
 
 
 @builtin("help(topic, package = NULL, ...)")

@@ -23,10 +23,10 @@ def _itemised(labels: list[str], items: list[str], offset: int, width: float) ->
 
 
 @builtin('formatUL(x, label = "*", offset = 0, width = 0.9 * getOption("width"))')
-def format_bullets(x: Value, label: str, offset: int, width: float) -> Value:
-    """Wrap each text after a bullet."""
-    items = pasted_texts(x)
-    return _itemised([label] * len(items), items, offset, width)
+def format_bullets(x: Value, label: Value, offset: int, width: float) -> Value:
+    """Wrap each text after a bullet, or after its own `label`."""
+    items, labels = pasted_texts(x), pasted_texts(label) or [""]
+    return _itemised((labels * len(items))[: len(items)], items, offset, width)
 
 
 @builtin(

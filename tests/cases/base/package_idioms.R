@@ -96,3 +96,25 @@ for (space in c("XYZ", "Lab", "Luv")) {
 }
 #: contrasts_given_as_a_function
 attr(model.matrix(~Species, iris, contrasts.arg = list(Species = contr.treatment)), "contrasts")
+#: calls_without_arguments
+quote(f())[-1]
+body(print)
+#: complex_sequences
+seq(1 + 1i, 3, length.out = 3)
+seq(1i, by = 2, length.out = 2)
+seq(to = 1i, length.out = 2)
+#: labelled_items
+formatUL(c("a", "b"), label = c("x", "yyy"))
+#: class_given_by_a_variable
+kind <- "glm"
+"predict.glm" %in% methods(class = kind)
+#: name_of_the_device
+.Device
+pdf(NULL)
+.Device
+invisible(dev.off())
+.Device
+#: random_data_of_a_formula_test
+set.seed(1)
+draw <- function() data.frame(y = rnorm(10), g = gl(2, 5))
+c(t.test(y ~ g, draw())$p.value, kruskal.test(y ~ g, data = draw())$p.value, runif(1))

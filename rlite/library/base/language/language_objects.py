@@ -111,12 +111,13 @@ def formals(ctx: Context, fun: Value = MISSING, envir: Environment | None = None
 
 @builtin("body(fun = sys.function(sys.parent()))")
 def body(ctx: Context, fun: Value = MISSING) -> Value:
-    """A function's code."""
+    """A function's code. That of a built-in, which is written in Python, only passes the call on."""
     function = _function(ctx, fun)
     if isinstance(function, Closure):
         return function.code.body
     if type_of(function) == "closure":
-        unsupported(f"body() of '{function.code.name}', which is written in Python")
+        is_generic = getattr(function.code, "dispatches", False)
+        return make_call("UseMethod", function.code.name) if is_generic else _parts(function)[1]
     if not isinstance(function, Function):
         warn("argument is not a function")
     return None

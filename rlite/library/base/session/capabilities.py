@@ -52,6 +52,12 @@ def cached_time_zone() -> Value:
     return NA_CHARACTER
 
 
+@variable(".Device")
+def active_device() -> Value:
+    """The name of the graphics device in use."""
+    return "null device"
+
+
 @builtin("nullfile()")
 def null_file() -> str:
     """The name of the file that discards all that is written to it."""

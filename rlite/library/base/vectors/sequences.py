@@ -153,6 +153,13 @@ def seq(
         if not (is_numeric(start) and length(start) == 1):
             return seq_along(start)
         return colon(1, _end_point(start, "from"))
+    if count is not None and any(type_of(each) == "complex" for each in (start, end, by)):
+        given = (start, end, 1 if by is MISSING and MISSING in (start, end) else by)
+        real, imaginary = (
+            seq(*(x if x is MISSING else invoke(part, x) for x in given), count)
+            for part in ("Re", "Im")
+        )
+        return invoke("complex", real=real, imaginary=imaginary)
     first, last = _end_point(start, "from"), _end_point(end, "to")
     if by is not MISSING and length(by) != 1:
         raise RError("'by' must be of length 1")

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, LazyDots, apply_function, builtin, invoke, labelled
+from rlite.engine import (
+    Context,
+    LazyDots,
+    Promise,
+    apply_function,
+    builtin,
+    current,
+    evaluate,
+    invoke,
+    labelled,
+)
 from rlite.engine.core.promises import as_promise
 from rlite.engine.core.signals import missing_argument
 from rlite.library.stats.inference.htest import data_name
@@ -22,6 +32,7 @@ from rlite.values import (
     as_doubles,
     as_integers,
     coerce,
+    identical,
     inherits,
     is_call_to,
     is_logical,
@@ -88,14 +99,27 @@ def grouped_samples(context: Context, x: Value, g: Value) -> tuple[list[Array], 
     return samples, data_name(context, "x", "g")
 
 
+def _formula_data(given: Promise) -> Value:
+    """GNU R evaluates `data` twice, and tests the second result. That shows only if it is random."""
+    env, workspace = given.env, current().global_env
+    may_draw = env is not None and isinstance(given.expr, Call)
+    seed = workspace.get(".Random.seed") if may_draw else None
+    data = given.force()
+    if is_matrix(data):
+        return invoke("as.data.frame", data)
+    if may_draw and not identical(seed, workspace.get(".Random.seed")):
+        return evaluate(given.expr, env)
+    return data
+
+
 def formula_frame(context: Context, formula: Value) -> List:
     """The model frame from a formula method's `data`, `subset` and `na.action`."""
     positions = context.match.positions
     args = {"formula": labelled(formula, context.expr("formula"))}
     for name in filter(context.supplied, ("data", "subset", "na.action")):
         args[name] = as_promise(context.args[positions[name]], context.call, positions[name])
-    if "data" in args and is_matrix(data := args["data"].force()):
-        args["data"] = labelled(invoke("as.data.frame", data), context.expr("data"))
+    if "data" in args:
+        args["data"] = labelled(_formula_data(args["data"]), context.expr("data"))
     return apply_function("model.frame", list(args.values()), list(args), env=context.env)
 
 

@@ -298,6 +298,8 @@ def model_matrix_default(
 ) -> Value:
     """Build the design matrix of a formula, with a column for each coefficient."""
     formula = invoke("terms", model) if isinstance(model, List) else to_formula(model, context.env)
+    if data is None and isinstance(model, List) and model.get("call") is not None:
+        data = invoke("model.frame", model, xlev=levels)
     if isinstance(data, List) and attr(data, "terms") is not None:
         return design_of(data, contrasts, terms_of(formula, data)).as_matrix()
     return design_of(make_frame(formula, data, levels=levels), contrasts).as_matrix()

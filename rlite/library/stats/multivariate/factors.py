@@ -26,7 +26,7 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.multivariate.components import formula_matrix, with_frame
 from rlite.library.stats.solvers.optim import Problem
 from rlite.toolkit.matrices import labelled_matrix
-from rlite.toolkit.wording import counted, numbered, write_call
+from rlite.toolkit.wording import call_text, counted, numbered
 from rlite.values import (
     NA,
     Array,
@@ -36,7 +36,9 @@ from rlite.values import (
     as_doubles,
     as_int,
     as_number,
+    as_strings,
     coerce,
+    dimnames_of,
     double,
     inherits,
     is_numeric,
@@ -45,6 +47,7 @@ from rlite.values import (
     row_count,
     shaped,
     to_value,
+    with_attr,
     with_class,
 )
 
@@ -192,6 +195,7 @@ def factanal(
         )
     best, loadings = _fit_factors(correlation, count, as_doubles(start).reshape(-1, size), settings)
     loadings, turn, labels = loadings @ _in_order(loadings), None, numbered(count, "Factor")
+    between = None
     if count > 1 and rotation != "none":
         options = coerce(settings.get("rotate"), List)
         rotate = match_function(rotation, context.env)
@@ -200,11 +204,21 @@ def factanal(
             [to_value(loadings), *options.data],
             [None, *(n or None for n, _ in options.items())],
         )
-        loadings, turn = shaped(rotated.get("loadings")), shaped(rotated.get("rotmat"))
-        loadings = loadings @ _in_order(loadings)
+        if isinstance(rotated, List):
+            if rotated.get("Th") is not None:  # as the package GPArotation gives it
+                turn = np.linalg.inv(shaped(rotated.get("Th"))).T
+            elif rotated.get("rotmat") is not None:
+                turn = shaped(rotated.get("rotmat"))
+            between, rotated = rotated.get("Phi"), rotated.get("loadings")
+        order = _in_order(shaped(rotated))
+        labels = as_strings(dimnames_of(rotated)[1]) or labels
+        loadings = shaped(rotated) @ order
+        between = None if between is None else matrix(order.T @ shaped(between) @ order)
     fields = {
         "converged": True,
-        "loadings": with_class(matrix(loadings, names, labels), "loadings"),
+        "loadings": with_class(
+            with_attr(matrix(loadings, names, labels), "covariance", between), "loadings"
+        ),
         "uniquenesses": double(best.point, names=names),
         "correlation": matrix(correlation, names, names),
         "criteria": double(
@@ -243,7 +257,7 @@ def factanal(
 def print_factanal(x: List, digits: int, dots: LazyDots) -> Invisible:
     """Print the uniquenesses, the loadings and the test of the number of factors."""
     write, count, freedom = current().write, as_int(x.get("factors")), as_int(x.get("dof"))
-    write_call(x, "\nCall:\n", "\n\nUniquenesses:\n")
+    write("\nCall:\n" + call_text(x.get("call")).replace("\n", "") + "\n\nUniquenesses:\n")
     print_value(invoke("round", x.get("uniquenesses"), digits), dots.without("cutoff", "sort"))
     print_value(x.get("loadings"), dots, digits=digits)
     if x.get("rotmat") is not None:

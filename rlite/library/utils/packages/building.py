@@ -128,8 +128,7 @@ class Build:
 
     def run(self) -> None:
         self._copy_files()
-        listed = self.source / "NAMESPACE"
-        directives = Directives(self._text(listed) if listed.exists() else 'exportPattern("^[^.]")')
+        directives = self._directives()
         built = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
         self.description["Built"] = "R {}.{}.0; rlite {}; {}; {}".format(
             *current().r_version, __version__, built, _SYSTEM
@@ -156,6 +155,18 @@ class Build:
         index["datasets"] = self._store_data()
         (self.target / INDEX).write_text(json.dumps(index))
         self._store_help()
+
+    def try_loading(self) -> None:
+        """Load the package as a user would. Only then is all that it exports known."""
+        namespace: Any = current().namespace(self.name)
+        exports = self._directives().exports(namespace) | namespace.exports
+        if absent := [outer for outer, inner in exports.items() if not namespace.where(inner)]:
+            raise RError(f"undefined exports: {', '.join(absent)}", None)
+        (self.target / INDEX).write_text(json.dumps(namespace.package.index | {"exports": exports}))
+
+    def _directives(self) -> Directives:
+        listed = self.source / "NAMESPACE"
+        return Directives(self._text(listed) if listed.exists() else 'exportPattern("^[^.]")')
 
     def _copy_files(self) -> None:
         if (self.source / "inst").is_dir():
@@ -239,12 +250,3 @@ class Build:
         if (pages / "macros").is_dir():
             shutil.copytree(pages / "macros", self.target / "help" / "macros", dirs_exist_ok=True)
         (self.target / HELP_TOPICS).write_text(json.dumps(topics))
-
-
-def check_loading(name: str) -> None:
-    """Load a package as a user would, and see that all it exports is there."""
-    namespace: Any = current().namespace(name)
-    if absent := [
-        outer for outer, inner in namespace.exports.items() if not namespace.where(inner)
-    ]:
-        raise RError(f"undefined exports: {', '.join(absent)}", None)

@@ -32,7 +32,6 @@ from rlite.library.utils.packages import repositories
 from rlite.library.utils.packages.archives import unpack
 from rlite.library.utils.packages.building import (
     Build,
-    check_loading,
     has_compiled_code,
     in_new_session,
     read_description,
@@ -131,8 +130,9 @@ class _Installer:
             return
         self._check_needs(fields)
         built, folders = draft / "library" / name, [str(draft / "library"), *self.folders]
-        in_new_session(lambda: Build(source, built).run(), source, folders)
-        in_new_session(lambda: check_loading(name), draft, folders)
+        build = Build(source, built)
+        in_new_session(build.run, source, folders)
+        in_new_session(build.try_loading, draft, folders)
         _replace(self.library, name, built)
         self.say(f"* installed ‘{name}’ {fields['Version']}")
         if is_asked_for and has_compiled_code(source):
