@@ -14,7 +14,11 @@ from rlite.toolkit.catalog import CATALOG, declared_names
 from rlite.values import Function
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("tests/released/*.md")),
+]
 
 
 def blocks(page, language):
@@ -28,7 +32,9 @@ def check_transcript(run, transcript):
     )
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "r")], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "r")], ids=lambda page: f"{page.parent.name}/{page.name}"
+)
 def test_r_transcripts(run, page):
     for block in blocks(page, "r"):
         if block.startswith("> "):
@@ -36,7 +42,9 @@ def test_r_transcripts(run, page):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "pycon")], ids=lambda page: page.name
+    "page",
+    [p for p in PAGES if blocks(p, "pycon")],
+    ids=lambda page: f"{page.parent.name}/{page.name}",
 )
 def test_python_transcripts(page, tmp_path):
     (tmp_path / "page.txt").write_text("\n".join(blocks(page, "pycon")), encoding="utf-8")
