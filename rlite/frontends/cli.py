@@ -24,7 +24,7 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=lambda prog: argparse.HelpFormatter(prog, width=88),
     )
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="an R script, an R Markdown report (.Rmd), or -")
+    add("file", nargs="?", metavar="FILE", help="an R script, a report (.Rmd or .qmd), or -")
     add("args", nargs=argparse.REMAINDER, metavar="ARG", help="what commandArgs(TRUE) gives")
     add("-e", dest="code", action="append", metavar="CODE", help="run this code; may be repeated")
     add("--echo", action="store_true", help="show each expression before its result")
@@ -66,17 +66,17 @@ def _run(session: Session, options: argparse.Namespace) -> None:
         from rlite.frontends.line_input import run_lines
 
         run_lines(sys.stdin, echo=options.echo)
+    elif options.file.lower().endswith((".rmd", ".qmd")):
+        from rlite.library.rmarkdown.rendering import write_reports
+
+        for target in write_reports(options.file, session.global_env):
+            session.write_message(f"Wrote {target}\n")
     else:
         try:
             text = read_source(options.file)
         except OSError as error:
             raise RError(f"cannot open file '{options.file}': {error.strerror}", None) from None
-        if options.file.lower().endswith(".rmd"):
-            from rlite.frontends.report import write_report
-
-            write_report(text, options.file)
-        else:
-            run_script(text, options.file, echo=options.echo)
+        run_script(text, options.file, echo=options.echo)
     if ".Last" in session.global_env.vars:
         run_script("quit()", "<end>")  # which calls it
 

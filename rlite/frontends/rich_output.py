@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import Any
 
 from rlite.engine import current, invoke
 from rlite.engine.toplevel import print_value, report_warnings, run_expression
 from rlite.library.grDevices.devices import Devices
+from rlite.library.knitr.chunks import capturing
+from rlite.library.knitr.kable import cells_of
 from rlite.syntax import statements
 from rlite.values import (
     Value,
     as_strings,
-    inherits,
     integer,
     is_data_frame,
     length,
@@ -26,17 +25,6 @@ from rlite.values import (
 
 _EDGE_ROWS = 15
 Display = Callable[[dict[str, Any]], object]  # takes a value in each of several MIME types
-
-
-@contextmanager
-def capturing() -> Iterator[io.StringIO]:
-    printed, sinks = io.StringIO(), current().sinks
-    sinks.append(printed)
-    try:
-        yield printed
-    finally:
-        if printed in sinks:
-            sinks.remove(printed)
 
 
 def html_table(
@@ -81,10 +69,6 @@ def _frame_bundle(frame: Value) -> dict[str, str]:
     }
 
 
-def kable_html(table: Any) -> str:
-    return html_table(*table.attrs["cells"].target)
-
-
 def run_cell(code: str, display: Display) -> None:
     """Run a notebook's cell in the running session."""
     session = current()
@@ -100,9 +84,12 @@ def run_cell(code: str, display: Display) -> None:
             ):  # type: ignore[arg-type]
                 session.stdout.flush()
                 display(_frame_bundle(value))
-            elif session.visible and inherits(value, "knitr_kable"):
+            elif session.visible and (cells := cells_of(value)):
                 display(
-                    {"text/html": kable_html(value), "text/plain": "\n".join(as_strings(value))}
+                    {
+                        "text/html": html_table(*cells[:4]),
+                        "text/plain": "\n".join(as_strings(value)),
+                    }
                 )
             elif session.visible:
                 print_value(value)

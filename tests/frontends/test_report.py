@@ -1,28 +1,37 @@
+import re
+import zipfile
+
 import pytest
 
 from rlite.frontends.cli import run
+from rlite.library.rmarkdown import pandoc
 
 
 @pytest.fixture
-def knit(tmp_path):
-    def knit_text(text):
-        (tmp_path / "a.Rmd").write_text(text.replace("~~~", "```"))
-        return run([str(tmp_path / "a.Rmd")]), (tmp_path / "a.html").read_text()
+def knit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def knit_text(text, name="a.Rmd", result="a.html"):
+        (tmp_path / name).write_text(text.replace("~~~", "```"))
+        status = run([name])
+        if result.endswith(".docx"):
+            return status, zipfile.ZipFile(result).read("word/document.xml").decode()
+        return status, (tmp_path / result).read_text(errors="replace")
 
     return knit_text
 
 
-def test_chunks_inline_code_and_options(knit):
+def test_chunks_inline_code_and_options(knit, tmp_path):
+    (tmp_path / "part.Rmd").write_text("Child sees `r hidden`.\n")
     status, html = knit("""---
 title: "Stopping `r 1 + 1`"
-params: {n: 3}
+params: {n: 3, m: !r 2 + 2}
 ---
 ~~~{r setup, include=FALSE}
 knitr::opts_chunk$set(comment = "#>")
 hidden <- 5
 ~~~
-# Results {-}
-The mean is `r mean(cars$speed)`, and $\\beta_1 = `r params$n`$.
+The mean is `r mean(cars$speed)` of `r params$m`, p is `r 1.3e-10`, and $\\beta_1 = `r params$n`$.
 ~~~{r}
 hidden * 2  # double
 warning("careful")
@@ -35,26 +44,17 @@ knitr::kable(head(women, 2))
 #| eval: false
 stop("never")
 ~~~
+~~~{r, child="part.Rmd"}
+~~~
 ~~~{r, error=TRUE, results='hide', message=FALSE}
 print("unseen" == ""); message("quiet"); log("a")
 ~~~
 """)
     assert status == 0
     for wanted in (
-        "<title>Stopping 2</title>",
-        "<h1>Results</h1>",
-        "The mean is 15.4,",
-        "<mn>3</mn>",
-        "#&gt; [1] 10",
-    ):
-        assert wanted in html
-    for wanted in (
-        "#&gt; Warning: careful",
-        "<figcaption>Cars",
-        "width:384px",
-        ">115</td>",
-        "never",
-        "#&gt; Error in log",
+        *("<title>Stopping 2</title>", "The mean is 15.4 of 4,", "1.3 × 10<sup>-10</sup>"),
+        *("<mn>3</mn>", "#&gt; [1] 10", "#&gt; Warning: careful", "Cars</figcaption>", "width:4in"),
+        *(">115</td>", "never", "#&gt; Error in log", "Child sees 5."),
     ):
         assert wanted in html
     for unwanted in ("opts_chunk", "abline", "[1] FALSE", "#&gt; quiet"):
@@ -62,18 +62,19 @@ print("unseen" == ""); message("quiet"); log("a")
     assert html.count("data:image/png") == 1
 
 
-def test_data_and_output_are_escaped(knit):
-    _, html = knit("""~~~{r, echo=FALSE}
-s <- "<script>*x*</script>"
-s; knitr::kable(data.frame(s), caption = s); message(s)
+def test_data_and_output_stay_text(knit):
+    _, html = knit("""~~~{r, echo=FALSE, comment=NA}
+s <- "<script>*x* [a](b) $y$ a|b -- \\\\z</script>"
+cat("```", s, sep = "\\n"); knitr::kable(data.frame(s), caption = s); message(s)
 ~~~
-Inline `r s`, and $\\text{<script>}$.
+Inline `r s`, and $\\text{`r "$<script>"`}$.
+
 ~~~{r, results='asis', echo=FALSE}
-cat("**bold**", s)
+cat("**bold**"); print(knitr::kable(data.frame(s)))
 ~~~
 """)
     assert "<script" not in html
-    assert "Inline &lt;script&gt;*x*&lt;/script&gt;" in html
+    assert html.count("&lt;script&gt;*x* [a](b) $y$ a|b -- \\z&lt;/script&gt;") == 5
     assert "<strong>bold</strong>" in html
 
 
@@ -81,3 +82,85 @@ def test_an_error_names_its_chunk_and_keeps_the_last_report(knit, capsys):
     _, good = knit("fine\n")
     assert knit("text\n\n~~~{r fit}\n1\nstop('no')\n~~~\n") == (1, good)
     assert "a.Rmd:5, in the chunk 'fit'" in capsys.readouterr().err
+    assert knit("![](absent.png)\n") == (1, good)
+    assert "absent.png" in capsys.readouterr().err
+
+
+def test_header_options_are_honoured_or_named(knit, capsys):
+    _, html = knit("""---
+abstract: Brief
+references: [{id: ez, type: book, author: [{family: Ezekiel}], issued: 1930, title: Methods}]
+output: {html_document: {toc: true, number_sections: true, theme: united}}
+---
+# One
+\\[ \\hat\\beta \\] R^2^ @ez
+""")
+    for wanted in ('id="TOC"', "section-number", "Brief", "<mover>", "R<sup>2<", "Ezekiel (1930)"):
+        assert wanted in html
+    assert "header option 'theme'" in capsys.readouterr().err
+
+
+def test_tables_in_html_and_latex_reach_word(knit):
+    text = r"""---
+output: word_document
+---
+~~~{r, results='asis', echo=FALSE}
+cat("<table>\n    <tr><td>first</td></tr></table>\n\n")
+cat("% latex table generated in R\n\\begin{tabular}{rr} a & second \\\\ \\end{tabular}\n")
+~~~
+`r 2e-9`
+"""
+    status, xml = knit(text, result="a.docx")
+    assert (status, xml.count("<w:tbl>")) == (0, 2)
+    assert "superscript" in xml and "generated" not in xml
+
+
+def test_pdf_and_its_missing_extra(knit, monkeypatch, capsys):
+    text = "---\noutput: pdf_document\n---\n$x^2$\n\n~~~{r}\nplot(1)\n~~~\n"
+    status, pdf = knit(text, result="a.pdf")
+    assert (status, pdf[:5]) == (0, "%PDF-")
+    find = pandoc.find_spec
+    monkeypatch.setattr(pandoc, "find_spec", lambda name: None if name == "typst" else find(name))
+    assert knit(text, result="a.pdf") == (1, pdf)
+    assert 'pip install ".[pdf]"' in capsys.readouterr().err
+
+
+def test_quarto_references_and_python_chunks(knit):
+    text = """---
+format: html
+execute: {echo: false}
+---
+See @tbl-w and @fig-p.
+~~~{r}
+#| label: fig-p
+#| fig-cap: Points
+z <- 1:3; plot(z)
+~~~
+~~~{r}
+#| label: tbl-w
+#| tbl-cap: Women
+knitr::kable(head(women, 2))
+~~~
+~~~{python}
+total = sum(r.z)
+total * 2
+~~~
+Total `{r} reticulate::py$total`.
+"""
+    words = " ".join(re.sub("<[^>]*>", "", knit(text, "a.qmd")[1]).split())
+    for wanted in (
+        "See Table 1 and Figure 1.",
+        "Figure 1: Points",
+        "Table 1: Women",
+        "## 12",
+        "Total 6.",
+    ):
+        assert wanted in words
+
+
+def test_render_takes_a_format_params_and_a_file(knit, tmp_path):
+    (tmp_path / "a.Rmd").write_text("---\nparams: {n: 1}\n---\n# Top\nn is `r params$n`\n")
+    code = """rmarkdown::render("a.Rmd", rmarkdown::github_document(toc = TRUE), "b", params = list(n = 7))
+    stopifnot(!exists("params"))"""
+    assert run(["-e", code]) == 0
+    assert re.search(r"\[Top\]\(#top\).*n is 7", (tmp_path / "b.md").read_text(), re.DOTALL)

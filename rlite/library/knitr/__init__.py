@@ -1,3 +1,9 @@
 """What R Markdown reports call."""
 
-IMPORTS = ("base",)
+IMPORTS = ("base", "grDevices", "reticulate")
+OFFERS = (
+    "document",
+    "inline",
+    "knitting",
+    "weaving",
+)

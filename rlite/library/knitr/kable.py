@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.widths import text_width
+from rlite.library.knitr.markup import as_text, without_html
+from rlite.library.knitr.options import ChunkOptions
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
@@ -40,6 +42,30 @@ from rlite.values import (
     option,
     unsupported,
 )
+
+
+class Cells(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    align: str
+    caption: str
+    is_data: bool  # and so must stay text
+    is_header_written: bool  # by the author, in Markdown
+
+
+def cells_of(table: Value) -> Cells | None:
+    held = attr(table, "cells")
+    return held.target if inherits(table, "knitr_kable") and isinstance(held, Foreign) else None
+
+
+def table_markdown(cells: Cells, caption: str = "", name: str = "") -> str:
+    """For pandoc. `name` is what references call the table."""
+    cell = as_text if cells.is_data else str
+    heading = without_html if cells.is_data and cells.is_header_written else cell
+    rows = [[cell(text.strip()) for text in row] for row in cells.rows]
+    caption = without_html(caption or cells.caption) + f" {{#{name}}}" * bool(name)
+    lines = _pipe_lines(list(map(heading, cells.header)), rows, cells.align)
+    return "\n".join([f"Table: {caption}", ""] * bool(caption) + lines)
 
 
 def _columns(x: Value) -> tuple[list[Any], list[str]]:
@@ -103,7 +129,7 @@ def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[st
     'kable(x, format = c("pipe", "markdown", "html", "simple", "pandoc", "latex"), '
     'digits = getOption("digits"), row.names = NA, '
     "col.names = NA, align = NULL, caption = NULL, label = NULL, "
-    "format.args = list(), escape = TRUE, booktabs = FALSE)"
+    "format.args = list(), escape = TRUE, booktabs = FALSE, longtable = FALSE, linesep = '', position = '')"
 )
 def kable(
     x: Value,
@@ -117,12 +143,21 @@ def kable(
     settings: List,
     escape: bool,
     _booktabs: Ignored,
+    _longtable: Ignored,
+    _linesep: Ignored,
+    _position: Ignored,
 ) -> Value:
-    """A data frame or matrix as a Markdown table, which reports and notebooks show as a table."""
-    if style == "latex":
-        unsupported('format = "latex"')
-    if style == "html" and not escape:
-        unsupported('escape = FALSE with format = "html"')
+    """A data frame or matrix as a Markdown table, which reports and notebooks show as a table.
+
+    Numbers are rounded to `digits` places, and written by `format` with `format.args`. `align` has
+    one of l, c and r for each column. `caption` and `col.names` may hold Markdown and mathematics;
+    so may the cells, if `escape` is FALSE.
+    """
+    if current().state(ChunkOptions).input is None:  # in a report, every format gives a table
+        if style == "latex":
+            unsupported('format = "latex" outside a report')
+        if style == "html" and not escape:
+            unsupported('escape = FALSE with format = "html" outside a report')
     if length(attr(x, "dim")) != 2 and not is_data_frame(x):
         x = invoke("as.data.frame", x) if inherits(x, "table") else invoke("data.frame", x=x)
     columns, header = _columns(x)
@@ -149,7 +184,7 @@ def kable(
     attrs = {
         "format": "pipe",
         "class": "knitr_kable",
-        "cells": Foreign((header, rows, sides, caption or "")),
+        "cells": Foreign(Cells(header, rows, sides, caption or "", escape, column_names is not NA)),
     }
     return character(lines, attrs)
 
@@ -157,5 +192,9 @@ def kable(
 @builtin("print.knitr_kable(x, ...)")
 def print_kable(x: Value, _dots: Ignored) -> Invisible:
     """Print a table's Markdown."""
-    current().write("\n\n" + "".join(f"{line}\n" for line in as_strings(x)))
+    cells, chunk = cells_of(x), current().state(ChunkOptions).running
+    if cells and as_strings(chunk.get("results")) == ["asis"]:
+        current().write(f"\n\n{table_markdown(cells)}\n\n")
+    else:
+        current().write("\n\n" + "".join(f"{line}\n" for line in as_strings(x)))
     return Invisible(x)

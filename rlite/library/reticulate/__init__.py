@@ -1,0 +1,3 @@
+"""Python from R."""
+
+OFFERS = ("running",)

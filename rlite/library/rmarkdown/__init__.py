@@ -1,0 +1,3 @@
+"""Reports as web pages, Word files, PDFs and Markdown."""
+
+IMPORTS = ("base", "knitr")
