@@ -16,12 +16,34 @@ from rlite.library.vctrs.groups import (
     with_grouping,
 )
 from rlite.library.vctrs.slices import take
-from rlite.values import Array, Character, List, attrs_of, inherits, is_atomic, row_count, with_attr
+from rlite.values import (
+    Array,
+    Character,
+    List,
+    attrs_of,
+    inherits,
+    is_atomic,
+    old_class,
+    other_attrs,
+    row_count,
+    with_attr,
+)
+
+
+def _lasting_attrs(data: List) -> dict[str, Any]:
+    """How readr read a file says nothing about other columns."""
+    attrs = attrs_of(data)
+    if "spec" not in attrs or not inherits(data, "spec_tbl_df"):
+        return attrs
+    classes = Character([name for name in old_class(data) if name != "spec_tbl_df"])
+    return {**(other_attrs(data, "spec", "problems") or {}), "class": classes}
 
 
 def with_columns(data: List, columns: dict[str, Any]) -> List:
     """Other columns for the same rows. Groups are made anew only if a key has changed."""
-    frame = List(list(columns.values()), {**attrs_of(data), "names": Character(list(columns))})
+    frame = List(
+        list(columns.values()), {**_lasting_attrs(data), "names": Character(list(columns))}
+    )
     keys = group_vars(data)
     if keys:
         old = columns_of(data)
@@ -61,7 +83,7 @@ def renamed_groups(data: List, new_names: dict[str, str]) -> List:
 def selected(data: List, chosen: dict[str, int]) -> List:
     """The columns at these positions, under these names. The keys must be among them."""
     old = list(columns_of(data))
-    attrs = {**attrs_of(data), "names": Character(list(chosen))}
+    attrs = {**_lasting_attrs(data), "names": Character(list(chosen))}
     frame = List([data.data[at] for at in chosen.values()], attrs)
     new_names = {old[at]: name for name, at in reversed(chosen.items())}
     return renamed_groups(frame, new_names)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.engine import Dots, Ignored, builtin, invoke, provides
 from rlite.library.base.dates.clock import Clock
 from rlite.library.lubridate.instants import (
     SECONDS,
@@ -333,3 +333,37 @@ def time_length(x: Value, unit: str) -> Value:
     if inherits(x, "Interval") and name in PARTS[:2]:
         return double(periods_in(x, period_of({name: np.array([count])})))
     return double(span_seconds(x) / (SECONDS[name] * count))
+
+
+def _combined(x: Value, y: Value, name: str) -> Value:
+    a, b, c, d = _ascending(x, y)
+    if name == "intersect":
+        start, end = np.maximum(a, c), np.minimum(b, d)
+        start = np.where(start > end, np.nan, start)
+    elif name == "union":
+        start, end = np.minimum(a, c), np.maximum(b, d)
+    else:
+        if ((a < c) & (d < b)).any():
+            raise RError("Cases result in discontinuous intervals.")
+        start, end = (
+            np.where((c <= a) & (a < d), np.minimum(d, b), a),
+            np.where((a < c) & (c < b), c, b),
+        )
+    backwards = np.resize(as_doubles(x) < 0, len(start))
+    return interval_of(
+        np.where(backwards, end, start), np.where(backwards, start, end), limits(x)[2]
+    )
+
+
+def _declare_set_operation(name: str, meaning: str) -> None:
+    def method(x: Value, y: Value, _dots: Ignored) -> Value:
+        return _combined(x, y, name)
+
+    method.__doc__ = f"For each pair of intervals, {meaning}."
+    builtin(f"{name}.Interval(x, y, ...)")(method)
+
+
+provides("intersect.Interval union.Interval setdiff.Interval")
+_declare_set_operation("intersect", "the time that they share")
+_declare_set_operation("union", "the time from the first start to the last end")
+_declare_set_operation("setdiff", "the part of `x` that is not in `y`")

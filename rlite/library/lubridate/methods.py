@@ -262,7 +262,10 @@ def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
     raise RError(f"Incompatible classes: <{class_of(left)[0]}> {name} <{class_of(right)[0]}>\n")
 
 
-_METHODS = "format as.character print [ [[ [<- [[<- c rep as.double xtfrm as.data.frame summary Ops chooseOpsMethod"
+_METHODS = (
+    "format as.character print [ [[ [<- [[<- c rep as.double xtfrm as.data.frame summary "
+    "Ops chooseOpsMethod"
+)
 provides("format.Duration as.character.Duration print.Duration [.Duration [[.Duration [<-.Duration")
 provides("[[<-.Duration c.Duration rep.Duration as.double.Duration xtfrm.Duration summary.Duration")
 provides("as.data.frame.Duration Ops.Duration chooseOpsMethod.Duration")

@@ -22,7 +22,10 @@ _CALLBACKS = {
 
 def _declare_callback(kind: str) -> None:
     def generator() -> Value:
-        source = 'function(callback, acc = NULL) structure(list(f = callback, acc = acc, kind = kind), class = "ChunkCallback")'
+        source = (
+            "function(callback, acc = NULL) "
+            'structure(list(f = callback, acc = acc, kind = kind), class = "ChunkCallback")'
+        )
         return record({"new": closure(source, kind=kind)})
 
     generator.__doc__ = f"`{kind}$new(f)` {_CALLBACKS[kind]}."
@@ -52,7 +55,7 @@ def _declare_reader(name: str) -> None:
     def read(file: Value, callback: Value, rows: int, dots: LazyDots) -> Any:
         return _by_chunks(invoke(f"readr::read_{name}", file, dots), callback, rows)
 
-    read.__doc__ = f"Read the whole file as `read_{name}` does, and give `callback` `chunk_size` rows at a time."
+    read.__doc__ = f"Read all by `read_{name}`, and give `callback` `chunk_size` rows at a time."
     builtin(f"read_{name}_chunked(file, callback, chunk_size = 10000, ...)")(read)
 
 

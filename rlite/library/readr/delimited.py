@@ -178,7 +178,8 @@ def _name_other_layout(text: str, syntax: Syntax, request: Request) -> None:
         inform(
             (
                 "i",
-                f"The columns seem to be separated by {layout.sep!r}: use `{_READERS.get(layout.sep, 'read_delim()')}`.",
+                f"The columns seem to be separated by {layout.sep!r}: "
+                f"use `{_READERS.get(layout.sep, 'read_delim()')}`.",
             )
         )
     if layout.is_plain and layout.title_lines:

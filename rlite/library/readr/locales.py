@@ -146,7 +146,8 @@ def print_locale(x: List, _dots: Ignored) -> Invisible:
     """Print the conventions."""
     own = locale_of(x)
     current().write(
-        f"<locale>\nNumbers:  123{own.grouping}456{own.decimal}78\nFormats:  {own.date_format} / {own.time_format}\n"
+        f"<locale>\nNumbers:  123{own.grouping}456{own.decimal}78\n"
+        f"Formats:  {own.date_format} / {own.time_format}\n"
         f"Timezone: {own.tz}\nEncoding: {own.encoding}\n"
     )
     print_names(x.get("date_names"), None)

@@ -14,7 +14,8 @@ from rlite.numerics.civil_time import DAY
 from rlite.values import RError
 
 _SECONDS, _OFFSET = r"(?P<S>\d\d?(?:[.,]\d+)?)", r"(?P<z>Z|[-+]\d\d?(?::?\d\d)?)"
-_ISO = rf"(?P<Y>\d{{4}})-?(?P<m>\d\d)-?(?P<d>\d\d)(?:[T ](?P<H>\d\d)(?::?(?P<M>\d\d))?(?::?{_SECONDS})?{_OFFSET}?)?"
+_ISO_TIME = rf"(?P<H>\d\d)(?::?(?P<M>\d\d))?(?::?{_SECONDS})?{_OFFSET}?"
+_ISO = rf"(?P<Y>\d{{4}})-?(?P<m>\d\d)-?(?P<d>\d\d)(?:[T ]{_ISO_TIME})?"
 _CODES = {
     "Y": r"(?P<Y>\d{4})", "y": r"(?P<y>\d\d)", "m": r"(?P<m>\d\d?)", "d": r"(?P<d>\d\d?)",
     "e": r" ?(?P<d>\d\d?)", "H": r"(?P<H>\d\d?)", "h": r"(?P<h>-?\d+)", "I": r"(?P<H>\d\d?)",

@@ -158,7 +158,10 @@ def _declare_writers(name: str, delim: str, marks: str) -> None:
     )
     show.__doc__ = show_fixed.__doc__ = f"A data frame as one string, with {marks}."
     quotes = '"all", "needed", "none"' if is_excel else '"needed", "all", "none"'
-    rest = f'na = "NA", append = FALSE, col_names = !append, quote = c({quotes}), escape = c("double", "backslash", "none"), eol = "\\n"'
+    rest = (
+        f'na = "NA", append = FALSE, col_names = !append, quote = c({quotes}), '
+        'escape = c("double", "backslash", "none"), eol = "\\n"'
+    )
     is_free = name == "delim" or is_excel
     own = f'delim = "{delim}", ' * is_free
     builtin(

@@ -51,7 +51,8 @@ _BOUNDARIES = {
     "character": r"\X",
     "word": _WORD,
     "any word": rf"{_WORD}| +|\X",
-    "sentence": r"(?s)(?=.).*?(?:[!?]+[\"')]*\s*|\.+[\"')]*(?:\s+(?![\sa-z])|(?=[A-Z])(?<![A-Za-z]\.))|\n|\Z)",
+    "sentence": r"(?s)(?=.).*?(?:[!?]+[\"')]*\s*"
+    r"|\.+[\"')]*(?:\s+(?![\sa-z])|(?=[A-Z])(?<![A-Za-z]\.))|\n|\Z)",
     "line_break": r"(?=[\s\S])[^\s-]*-*[^\S\n]*\n?",
 }
 

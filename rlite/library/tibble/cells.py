@@ -14,7 +14,6 @@ from rlite.values import (
     Character,
     Double,
     Integer,
-    List,
     Value,
     as_doubles,
     as_int,
@@ -115,14 +114,12 @@ def quoted(labels: list[Any]) -> list[str]:
 def _texts(x: Any) -> list[str]:
     labels = as_strings(x)
     pairs = list(zip(labels, quoted(labels), strict=True))
-    is_unclear = any(
-        text is not None and (not text or text != text.strip() or shown[1:-1] != text)
-        for text, shown in pairs
+    has_escapes = any(text is not None and shown[1:-1] != text for text, shown in pairs)
+    is_unclear = has_escapes or any(
+        text == "" or (text and text != text.strip()) for text in labels
     )
-    return [
-        " " * is_unclear + "<NA>" if text is None else shown if is_unclear else text
-        for text, shown in pairs
-    ]
+    na = " <NA>" if has_escapes else "<NA>"
+    return [na if text is None else shown if is_unclear else text for text, shown in pairs]
 
 
 def _formatted(x: Any, *args: Any, **more: Any) -> list[str]:
@@ -174,9 +171,7 @@ def cells_of(x: Any) -> Cells:
         return Cells([_clock_times(x)])
     if inherits(x, "POSIXt"):
         return Cells([_formatted(x, "%Y-%m-%d %H:%M:%S")])
-    return Cells(
-        [_formatted(x)], narrowest=None if isinstance(x, List) or inherits(x, "Date") else 25
-    )
+    return Cells([_formatted(x)])
 
 
 @builtin("type_sum(x)", dispatch=True)

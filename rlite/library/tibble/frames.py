@@ -283,7 +283,10 @@ def as_tibble(x: Value, dots: Dots, rows: int | None, repair: Value, rownames: V
             if item is not None
         ]
     elif isinstance(x, Atomic) and len(dim_of(x) or ()) < 2:
-        columns, labels = [("value", with_attr(x, "names", None))], attrs_of(x).get("names")
+        columns, labels = (
+            [("x" if inherits(x, "ts") else "value", with_attr(x, "names", None))],
+            attrs_of(x).get("names"),
+        )
     else:
         return as_tibble(
             invoke("as.data.frame", x, stringsAsFactors=False), dots, rows, repair, rownames

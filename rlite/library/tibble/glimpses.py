@@ -74,7 +74,7 @@ def glimpse(x: Value, width: float | None, _dots: Ignored) -> Invisible:
     ):
         start = f"$ {title} <{column_type(column)}> "
         lines.append(
-            start + cut(", ".join(_values(take(column, first))), width - text_width(start))
+            start + cut(", ".join(_values(take(column, first))), width - 1 - text_width(start))
         )
     current().write("".join(f"{line}\n" for line in lines))
     return Invisible(x)

@@ -9,6 +9,11 @@ from rlite.values import as_doubles, as_int, attr, option, unbox
 from rlite.values.numbers import non_finite_text
 
 
+def _is_whole(number: float) -> bool:
+    """To within the last bit or two."""
+    return abs(number - round(number)) <= 2.0 ** (round(math.log2(abs(number))) - 51)
+
+
 def _decimal(number: float, digits: int) -> tuple[str, str]:
     """The part before the point, and the rest. A bare point shows that digits were left out."""
     if not math.isfinite(number):
@@ -16,10 +21,10 @@ def _decimal(number: float, digits: int) -> tuple[str, str]:
     if number == int(number):
         return f"{number + 0.0:.0f}", ""
     decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
-    while decimals and abs(number - round(number, decimals - 1)) <= 4e-16 * abs(number):
+    while 0 < decimals < 300 and _is_whole(number * 10.0 ** (decimals - 1)):
         decimals -= 1
-    if not decimals and abs(number - round(number)) <= 4e-16 * abs(number):
-        return f"{number:.0f}", ""
+    if _is_whole(number) or (decimals and abs(number - round(number)) < 1e-15 * abs(number)):
+        return f"{number:.0f}", " " * decimals
     rounded = round(number * 10.0**decimals) / 10.0**decimals if decimals < 300 else number
     whole, _, fraction = f"{rounded:.{decimals}f}".partition(".")
     return whole, "." + fraction
@@ -41,7 +46,8 @@ def _scientific(numbers: list[float], digits: int) -> list[str] | None:
     parts, ends = [], []
     for x in numbers:
         power = powers.get(x)
-        scaled = x if power is None else float(f"{x / 10.0 ** max(power, -323):.15g}")
+        # The rounding error of the logarithm decides whether zeros are shown at the end.
+        scaled = x if power is None else math.copysign(10 ** (math.log10(abs(x)) - power), x)
         parts.append(_decimal(scaled, digits))
         sign = "-" if power and power < 0 else "+" * signed
         ends.append(" " * (1 + signed + size) if power is None else f"e{sign}{abs(power):{size}}")

@@ -9,3 +9,7 @@ days(1); ddays(1); ymd("2020-01-01") %--% ymd("2020-02-01")
 ymd_hms(c("2010-01-01 12:11", "2010-01-01 12", "2010-01-01"), truncated = 3)
 force_tz(ymd_hms("2014-11-02 01:35:00"), "America/New_York")
 stamp("Sunday, March 17, 1999 3:34 pm", quiet = TRUE)(ymd_hm("2021-06-05 14:07"))
+#: sets-of-intervals
+suppressMessages(library(lubridate))
+a <- ymd("2020-01-01") %--% ymd("2020-03-01"); b <- ymd("2020-02-01") %--% ymd("2020-04-01")
+intersect(a, b); union(a, b); setdiff(a, b); setdiff(b, a); intersect(1:3, 2:5)

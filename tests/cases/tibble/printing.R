@@ -18,3 +18,7 @@ str(d); str(tibble(a=c(1.5,2),f=factor(1:2),l=list(1,2)))
 library(tibble); x <- c(1234.5678, 0.012345, NA, -5)
 tibble(a = num(x, digits = 2), b = num(x, sigfig = 5), d = num(x / 1e4, label = "%", scale = 100), f = num(x), h = num(x, digits = 2, label = "USD"))
 num(x, digits = 1) * 2; mean(num(1:2, digits = 2))
+#: mantissas-quotes-and-long-glimpses
+library(tibble)
+tibble(p = c(2.2e-16, 0.05, 1), q = c(1.4e-18, 9e-14, 1), s = c(NA, "a\n", "b"), t = c(NA, " a", "b"))
+glimpse(mtcars[1:3]); glimpse(palmerpenguins::penguins); gapminder::gapminder; nycflights13::airlines
