@@ -13,6 +13,7 @@ from rlite.engine import Choice, Ignored, Invisible, Unsupported, builtin, curre
 from rlite.library.base.io import streams
 from rlite.library.base.io.paths import Variables
 from rlite.library.base.packages.descriptions import Fields, records, requirements
+from rlite.library.base.packages.libraries import user_folder
 from rlite.values import Value, as_strings, character, make_list, warn
 
 _INDEXED = (
@@ -89,10 +90,7 @@ def dependencies(
 
 
 @builtin('R_user_dir(package, which = c("data", "config", "cache"))')
-def user_folder(package: str, which: Choice) -> str:
+def package_user_folder(package: str, which: Choice) -> str:
     """The folder in which a package may keep the user's data, settings or cache."""
-    import platformdirs
-
     named = current().state(Variables).get(f"R_USER_{which.upper()}_DIR")
-    home = named or getattr(platformdirs, f"user_{which}_dir")()
-    return os.path.join(home, "R", package)
+    return os.path.join(named or user_folder(which), "R", package)

@@ -12,7 +12,6 @@ import struct
 import zlib
 from typing import Any, ClassVar
 
-from rlite.engine import current
 from rlite.engine.core.promises import force
 from rlite.engine.packages import SearchEnvironment
 from rlite.library.base.language.locked_bindings import ActiveBinding
@@ -32,7 +31,6 @@ from rlite.values import (
     is_call_to,
     unbox,
 )
-from rlite.values.core.environments import Delayed
 
 _STORED_ENVIRONMENT, _PLAIN_CODE = 200, 201
 _pair = struct.Struct(">ii").pack
@@ -150,25 +148,6 @@ class _RecordReader(Reader):
     }
 
 
-class _Stored(Delayed):
-    """A variable of an image, which may be bound in several environments."""
-
-    __slots__ = ("image", "span", "value")
-    is_constant = True
-
-    def __init__(self, image: Image, span: list[int]) -> None:
-        self.image: Image | None = image
-        self.span, self.value = span, None
-
-    def force(self) -> Value:
-        if self.image is not None:
-            session = current()
-            visible = session.visible
-            self.value = unbox(force(_RecordReader(self.image, self.span).item(binding=True)))
-            self.image, session.visible = None, visible
-        return self.value
-
-
 class Image:
     def __init__(self, data: bytes, namespace: Environment) -> None:
         start = _TABLE_SIZE.size + _TABLE_SIZE.unpack_from(data)[0]
@@ -176,8 +155,9 @@ class Image:
         self.content = memoryview(data)[start:]
         self.environments = {0: namespace}
 
-    def variables(self) -> dict[str, Delayed]:
-        return {name: _Stored(self, span) for name, span in self.table["variables"].items()}
+    def variable(self, name: str) -> Value:
+        reader = _RecordReader(self, self.table["variables"][name])
+        return unbox(force(reader.item(binding=True)))
 
     def environment(self, number: int) -> Environment:
         if number in self.environments:

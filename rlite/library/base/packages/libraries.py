@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import os
+import sys
 from typing import Any
 
 from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke, variable
@@ -84,13 +85,25 @@ class Installed:
         return os.path.join(self.folder, *parts)
 
 
+def user_folder(kind: str) -> str:
+    """Where the user's "data", "config" or "cache" go. platformdirs takes 20 ms to import."""
+    variables = current().state(Variables)
+    if sys.platform == "win32":
+        usual = variables.get("LOCALAPPDATA", "~/AppData/Local")
+    elif sys.platform == "darwin":
+        usual = {"config": "~/Library/Preferences", "cache": "~/Library/Caches"}.get(
+            kind, "~/Library/Application Support"
+        )
+    else:
+        usual = "~/.local/share" if kind == "data" else f"~/.{kind}"
+    return os.path.expanduser(variables.get(f"XDG_{kind.upper()}_HOME") or usual)
+
+
 def _own_libraries() -> list[str]:
     named = current().state(Variables).get("RLITE_LIBS", "")
     if any(folders := named.split(os.pathsep)):
         return [os.path.normpath(current().path(folder)) for folder in folders if folder]
-    import platformdirs
-
-    return [os.path.join(platformdirs.user_data_dir("rlite", appauthor=False), "library")]
+    return [os.path.join(user_folder("data"), "rlite", "library")]
 
 
 class Libraries:
@@ -133,7 +146,12 @@ def _built_in_description(name: str) -> Fields:
     fields = {"Package": name, "Version": getattr(module, "VERSION", __version__)}
     if name in PARTS_OF_R:
         fields |= {"Version": "{}.{}.0".format(*current().r_version), "Priority": "base"}
-    return fields | {"Title": (module.__doc__ or name).partition("\n")[0], "NeedsCompilation": "no"}
+    about = module.__doc__ or name
+    return fields | {
+        "Title": about.partition("\n")[0],
+        "Description": about,
+        "NeedsCompilation": "no",
+    }
 
 
 def description_of(name: str, location: Value = None) -> Fields | None:

@@ -35,17 +35,19 @@ IMAGE = ("R", "image")
 class Later(Delayed):
     """A value that is computed once, when it is first used."""
 
-    __slots__ = ("compute",)
+    __slots__ = ("args", "compute", "value")
     is_constant = True
 
     def __init__(self, compute: Callable[..., Value], *args: Any) -> None:
-        self.compute = functools.cache(functools.partial(compute, *args))
+        self.compute: Callable[..., Value] | None = compute
+        self.args, self.value = args, None
 
     def force(self) -> Value:
-        session = current()
-        visible, value = session.visible, self.compute()
-        session.visible = visible
-        return value
+        if self.compute is not None:
+            session = current()
+            visible, self.value = session.visible, self.compute(*self.args)
+            self.compute, session.visible = None, visible
+        return self.value
 
 
 class Namespace(SearchEnvironment):
@@ -186,9 +188,10 @@ def _fill(namespace: Namespace) -> None:
     bind_imports(namespace, index["imports"])
     try:
         with open(package.path(*IMAGE), "rb") as file:
-            namespace.update(Image(file.read(), namespace).variables())
+            image = Image(file.read(), namespace)
     except (OSError, ValueError, struct.error):
         raise package.unreadable() from None
+    namespace.update({name: Later(image.variable, name) for name in image.table["variables"]})
     for name, message in index["unavailable"].items():
         namespace.set(name, Later(raise_compiled_code_error, message))
     namespace.exports = dict(index["exports"])
