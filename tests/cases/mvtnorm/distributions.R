@@ -1,0 +1,11 @@
+#: normal-and-t
+library(mvtnorm)
+s <- matrix(c(4, 2, 2, 3), 2)
+dmvnorm(c(0, 0)); dmvnorm(rbind(a = 1:2, b = 0), c(1, 1), s, log = TRUE)
+set.seed(1)
+for (method in c("eigen", "svd", "chol")) print(rmvnorm(2, c(u = 1, v = 2), s, method))
+rmvt(2, s, df = 3, delta = 1:2); dmvt(1:2, sigma = s, df = 3); dmvt(1:2, 0:1, s, log = FALSE)
+pmvnorm(upper = c(1, 2), sigma = s); pmvnorm(-1, 1, sigma = 2)
+round(c(pmvnorm(-1, c(1, 2, Inf), corr = diag(3) / 2 + 0.5)), 2)
+round(c(pmvt(upper = c(1, 2), sigma = s, df = 4)), 3)
+round(qmvnorm(0.95, sigma = s, tail = "both")$quantile, 2)
