@@ -42,7 +42,7 @@ class Plan(NamedTuple):
     columns: dict[str, Any]
 
     @classmethod
-    def of(cls, stored: List) -> Plan:
+    def of(cls, stored: Any) -> Plan:
         return cls(list(stored.get("conditions").data), dict(stored.get("columns").items()))
 
     def as_value(self) -> List:

@@ -42,7 +42,6 @@ from rlite.values import (
     Call,
     Closure,
     Environment,
-    Function,
     List,
     RError,
     Symbol,
@@ -56,6 +55,7 @@ from rlite.values import (
     record,
     row_count,
 )
+from rlite.values.core.objects import Builtin
 
 _ABOUT_GROUPS = frozenset(
     ("n", "row_number", "cur_group_id", "cur_group_rows", "pick", "if_any", "if_all", "c_across")
@@ -105,8 +105,8 @@ class Query:
                 (".", ".x") if inherits(expr.fn, "rlang_lambda_function") else code.parameters[:1]
             )
             return self.opened(Plan([], dict.fromkeys(formals, args[0])).resolved(code.body), env)
-        named = isinstance(expr.fn, Function) and not isinstance(expr.fn, Closure)
-        return Call(Symbol(expr.fn.code.name) if named else expr.fn, args, expr.names)
+        head = Symbol(expr.fn.code.name) if isinstance(expr.fn, Builtin) else expr.fn
+        return Call(head, args, expr.names)
 
     def rewritten(self, quosure: Quosure) -> Any:
         """An expression in the query's columns that gives the same in any partition."""
@@ -271,7 +271,8 @@ def query_dimnames(dataset: List) -> Value:
 def query_dim(dataset: List) -> Value:
     """Count the result's rows and columns."""
     partitions = Partitions(dataset)
-    rows = partitions.reduce("count", [], row_count, sum) or 0
+    merge: Any = sum
+    rows = partitions.reduce("count", [], row_count, merge) or 0
     return (integer if rows <= MAX_INT else double)([rows, len(partitions.names)])
 
 
@@ -295,9 +296,9 @@ def _refused(context: Context, _dots: Ignored) -> Value:
     raise RError(f"{verb}() cannot be done on partitioned data; call collect() first")
 
 
-_REFUSED = """add_count anti_join arrange cross_join distinct filter_out full_join inner_join left_join reframe
-relocate rename_with right_join rowwise sample_n semi_join slice slice_head slice_max slice_min slice_sample
-slice_tail"""
+_REFUSED = """add_count anti_join arrange cross_join distinct filter_out full_join inner_join
+left_join reframe relocate rename_with right_join rowwise sample_n semi_join slice slice_head
+slice_max slice_min slice_sample slice_tail"""
 provides(
     "add_count.Dataset anti_join.Dataset arrange.Dataset cross_join.Dataset distinct.Dataset "
     "filter_out.Dataset full_join.Dataset inner_join.Dataset left_join.Dataset reframe.Dataset "

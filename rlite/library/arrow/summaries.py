@@ -29,6 +29,7 @@ from rlite.values import (
     Symbol,
     Value,
     as_flag,
+    box,
     is_call_to,
     is_character,
     make_list,
@@ -70,7 +71,7 @@ _SKIPPING = {
 }
 
 
-def _by_keys(frame: List, keys: list[str], exprs: List) -> List:
+def _by_keys(frame: List, keys: list[str], exprs: Any) -> List:
     env = current().library_env
     arguments: Any = [(name, Quosure(expr, env)) for name, expr in exprs.items()]
     return summarised(frame, arguments, None, keys)
@@ -158,7 +159,7 @@ class _Split:
         )
         if found is None:
             return _by_keys(query.source.prototype(query.plan), query.keys, first)
-        return from_bytes(found)
+        return box(from_bytes(found))
 
 
 def _summarised(query: Query, steps: Any, groups: str | None, by: bool = False) -> List:

@@ -11,7 +11,7 @@ from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, l
 from rlite.engine.conditions import condition_message, handling
 from rlite.engine.core.matching import match_arguments
 from rlite.engine.core.variables import find_function
-from rlite.library.dplyr.checks import checked_condition, deprecated
+from rlite.library.dplyr.checks import called_name, checked_condition, deprecated
 from rlite.library.dplyr.scope import Scope, Verbs, current_scope
 from rlite.library.rlang.capturing import capture, capture_dots
 from rlite.library.rlang.conditions import abort, bulleted
@@ -35,7 +35,6 @@ from rlite.values import (
     character,
     class_of,
     inherits,
-    is_call_to,
     is_character,
     is_data_frame,
     make_call,
@@ -154,10 +153,10 @@ def _is_across(quosure: Quosure) -> bool:
     call = quosure.expr
     if not isinstance(call, Call):
         return False
-    if is_call_to(call.fn, "::"):
-        return call.fn.args == (Symbol("dplyr"), Symbol("across"))
     own = library_function("dplyr::across")
-    return call.fn is own or (call.head == "across" and find_function(quosure.env, "across") is own)
+    if called_name(call) != "across":
+        return call.fn is own
+    return call.head is None or find_function(quosure.env, "across") is own
 
 
 def batches(scope: Scope, arguments: list[tuple[str | None, Quosure]]) -> Iterator[list[Step]]:
@@ -169,17 +168,17 @@ def batches(scope: Scope, arguments: list[tuple[str | None, Quosure]]) -> Iterat
 
 
 def _computed(
-    context: Context, columns: Promise, functions: Value, dots: LazyDots, template: Value
+    context: Context, columns: Promise | None, functions: Value, dots: LazyDots, template: Value
 ) -> dict[str, Any]:
     scope = current_scope()
-    selection = capture(columns) if columns is not MISSING else Quosure(MISSING, context.env)
+    selection = capture(columns) if columns is not None else Quosure(MISSING, context.env)
     results, outer = {}, scope.column
     for name, quosure, column in _steps(
         scope, selection, functions, template, capture_dots(dots), context.env
     ):
         scope.column = column
         is_copy = isinstance(quosure.expr, Symbol)
-        results[name] = scope.current(column) if is_copy else scope.mask.evaluate(quosure)
+        results[str(name)] = scope.current(str(column)) if is_copy else scope.mask.evaluate(quosure)
     scope.column = outer
     return results
 
@@ -193,7 +192,7 @@ def _tibble(columns: dict[str, Any], rows: int) -> List:
 @builtin("across(.cols, .fns, ..., .names = NULL, .unpack = FALSE)")
 def across(
     context: Context,
-    columns: Promise = MISSING,
+    columns: Promise | None = None,
     functions: Value = None,
     dots: LazyDots = LazyDots(),
     template: Value = None,
@@ -230,7 +229,7 @@ def _folded(results: dict[str, Any], operator: str) -> Value:
 @builtin("if_any(.cols, .fns, ..., .names = NULL)")
 def if_any(
     context: Context,
-    columns: Promise = MISSING,
+    columns: Promise | None = None,
     functions: Value = None,
     dots: LazyDots = LazyDots(),
     template: Value = None,
@@ -242,7 +241,7 @@ def if_any(
 @builtin("if_all(.cols, .fns, ..., .names = NULL)")
 def if_all(
     context: Context,
-    columns: Promise = MISSING,
+    columns: Promise | None = None,
     functions: Value = None,
     dots: LazyDots = LazyDots(),
     template: Value = None,
@@ -252,12 +251,10 @@ def if_all(
 
 
 @builtin("c_across(cols)")
-def c_across(columns: Promise = MISSING) -> Value:
+def c_across(columns: Promise | None = None) -> Value:
     """The values of the chosen columns in one vector; for use after `rowwise`."""
     scope = current_scope()
-    names = (
-        names_of(scope.selectable()) or [] if columns is MISSING else chosen_names(scope, columns)
-    )
+    names = names_of(scope.selectable()) or [] if columns is None else chosen_names(scope, columns)
     return concatenate([scope.current(name) for name in names], names)
 
 

@@ -255,7 +255,7 @@ class Evaluation:
         """`.data$x` and `.data[["x"]]`."""
         if len(call.args) != 2 or call.args[0] is not Symbol(".data") or not place.masked:
             raise Declined
-        name = call.args[1]
+        name: Any = call.args[1]
         return self.column(name.name if call.head == "$" and isinstance(name, Symbol) else name)
 
     def subset(self, call: Call, place: Place) -> Spread:
@@ -304,7 +304,7 @@ class Evaluation:
         """`case_when`."""
         exprs: list[Any] = []
         for name, arg in zip(call.names, call.args, strict=True):
-            if name is None and is_call_to(arg, "~") and len(arg.args) == 2:
+            if name is None and isinstance(arg, Call) and arg.head == "~" and len(arg.args) == 2:
                 exprs += arg.args
             elif name != ".default":
                 raise Declined

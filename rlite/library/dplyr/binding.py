@@ -34,36 +34,19 @@ from rlite.values import (
     is_data_frame,
     is_matrix,
     length,
+    make_list,
     names_of,
     with_attr,
 )
 
 
-def _flat_items(dots: LazyDots, is_container: Any) -> list[tuple[str | None, Any]]:
-    """The arguments, with the elements of lists of frames in their places."""
-    given, items = dynamic_dots(dots), []
-    for name, value in zip(given.names, given, strict=True):
-        items += value.items() if is_list(value) and is_container(value) else [(name, value)]
+def _flat_items(given: list[tuple[Any, Any]], named_too: bool) -> list[tuple[str | None, Any]]:
+    """With the elements of lists in their places. A named list may be the columns of one table."""
+    items: list[tuple[str | None, Any]] = []
+    for name, value in given:
+        opened = is_list(value) and (named_too or not all(names_of(value) or [""]))
+        items += value.items() if opened else [(name, value)]
     return [(name, box(value)) for name, value in items if value is not None]
-
-
-def _holds_tables(items: List) -> bool:
-    """Rather than the columns of one table."""
-    if not all(names_of(items) or [""]):
-        return True
-    return all(
-        each is None or is_data_frame(each) or (is_list(each) and names_of(each))
-        for each in items.data
-    )
-
-
-def _holds_rows(items: List) -> bool:
-    """A lone list is one table only if it is made of named columns."""
-    return (
-        _holds_tables(items)
-        or any(map(is_data_frame, items.data))
-        or all(map(names_of, items.data))
-    )
 
 
 def _matrix_columns(x: Any) -> list[tuple[str, Any]]:
@@ -83,7 +66,7 @@ def _as_rows(value: Any, number: int) -> List:
         return frame_of([(name, recycle(each, rows)) for name, each in columns], rows)
     if not isinstance(value, Atomic) or not names:
         abort(f"Argument {number} must be a data frame or a named atomic vector.")
-    bare = value.with_attrs(None) if dim_of(value) else with_attr(value, "names", None)
+    bare = with_attr(value, "dimnames" if dim_of(value) else "names", None)
     return frame_of(
         [(name, take(bare, np.array([at]))) for at, name in enumerate(repaired(names))], 1
     )
@@ -101,7 +84,14 @@ def bind_rows(dots: LazyDots, label: str | None) -> Value:
 
     `.id` names a new column that tells which one each row came from.
     """
-    items = _flat_items(dots, _holds_tables if len(dots) > 1 else _holds_rows)
+    given = dynamic_dots(dots).as_list().items()
+    items = _flat_items(
+        given[0][1].items() if len(given) == 1 and is_list(given[0][1]) else given, False
+    )
+    if all(name for name, _ in items) and not all(
+        is_data_frame(x) or names_of(x) for _, x in items
+    ):
+        return _as_rows(make_list([x for _, x in items], names=[name for name, _ in items]), 1)
     frames = [_as_rows(value, number) for number, (_, value) in enumerate(items, 1)]
     bound = combining.bind_rows(frames)
     if label is not None:
@@ -119,7 +109,7 @@ def bind_rows(dots: LazyDots, label: str | None) -> Value:
 @builtin('bind_cols(..., .name_repair = c("unique", "universal", "check_unique", "minimal"))')
 def bind_cols(dots: LazyDots, repair: Value) -> Value:
     """Put data frames (or vectors) side by side. `.name_repair` says how repeated names are mended."""
-    items, frames = _flat_items(dots, lambda _: True), []
+    items, frames = _flat_items(dynamic_dots(dots).as_list().items(), True), []
     for name, value in items:
         if is_data_frame(value):
             frames.append(value)

@@ -9,15 +9,19 @@ from rlite.engine import current
 from rlite.library.rlang.conditions import abort, described, warning
 from rlite.library.vctrs.groups import is_grouped, is_rowwise
 from rlite.values import (
+    Call,
     List,
     Logical,
     RError,
+    Symbol,
     Value,
     as_number,
+    as_string,
     attrs_of,
     box,
     dim_of,
     dispatch_classes,
+    is_call_to,
     is_data_frame,
     is_numeric,
     length,
@@ -33,6 +37,15 @@ def checked_frame(data: Value, verb: str) -> Any:
     classes = dispatch_classes(data)
     shown = classes[0] if len(classes) == 1 else "c('" + "', '".join(classes) + "')"
     raise RError(f"no applicable method for '{verb}' applied to an object of class \"{shown}\"")
+
+
+def called_name(expr: Any) -> str | None:
+    """The name of the function that an expression calls, plainly or as `dplyr::name`."""
+    if not isinstance(expr, Call):
+        return None
+    head: Any = expr.fn
+    qualified = is_call_to(head, "::") and head.args[0] is Symbol("dplyr")
+    return as_string(head.args[1]) if qualified else expr.head
 
 
 def whole_number(x: Value, arg: str, kind: str = "whole") -> float:

@@ -13,7 +13,6 @@ from rlite.library.tidyselect.selection import eval_rename, eval_select, select_
 from rlite.library.vctrs.groups import group_vars
 from rlite.library.vctrs.names import repaired
 from rlite.values import (
-    MISSING,
     List,
     Value,
     as_strings,
@@ -62,12 +61,12 @@ def rename(data: Value, dots: LazyDots) -> Value:
 
 @builtin("rename_with(.data, .fn, .cols = everything(), ...)", dispatch=True)
 def rename_with(
-    data: Value, function: Value, columns: Promise = MISSING, dots: LazyDots = LazyDots()
+    data: Value, function: Value, columns: Promise | None = None, dots: LazyDots = LazyDots()
 ) -> Value:
     """Rename the columns `.cols` by what `.fn` makes of their names."""
     frame = checked_frame(data, "rename_with")
     names = names_of(frame) or []
-    everything = columns is MISSING
+    everything = columns is None
     places = (
         range(len(names))
         if everything

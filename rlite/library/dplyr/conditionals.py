@@ -150,7 +150,7 @@ def replace_when(x: Value, dots: LazyDots) -> Value:
     return _replaced(x, _first_holding(masks, size(x)), values, _sides(len(values), "right"))
 
 
-def _looked_up(x: Any, dots: LazyDots, old: Value, new: Value) -> tuple[Array, list[Any]]:
+def _looked_up(x: Any, dots: LazyDots, old: Any, new: Any) -> tuple[Array, list[Any]]:
     """The values on offer, and the number of the one for each element (one too many for none)."""
     if len(dots) and not (old is None and new is None):
         abort("Can't supply both `from` and `...`.")

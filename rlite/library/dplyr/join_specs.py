@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rlite.engine import Ignored, Invisible, LazyDots, builtin, evaluate
 from rlite.engine.core.matching import match_arguments
+from rlite.library.dplyr.checks import called_name
 from rlite.library.rlang.capturing import capture_dots
 from rlite.library.rlang.conditions import abort, described, inform
 from rlite.library.rlang.quosures import squashed
@@ -94,7 +95,7 @@ def _of_helper(call: Call, name: str, env: Environment) -> list[Condition]:
 def _conditions(expr: Any, env: Environment) -> list[Condition]:
     if not isinstance(expr, Call):
         return [_compared(expr, "==", expr)]
-    name = as_string(expr.fn.args[1]) if is_call_to(expr.fn, "::") else expr.head
+    name = called_name(expr)
     if name in _MIRRORED and len(expr.args) == 2:
         return [_compared(expr.args[0], name, expr.args[1])]
     if name in _HELPERS:

@@ -125,7 +125,10 @@ def _check_relationship(matches: Matches, relationship: str | None, plain: bool)
         of_y = ("i", f"Row {row} of `y` matches multiple rows in `x`.")
         if strict:
             abort("Each row in `y` must match at most 1 row in `x`.", of_y)
-        advice = 'If a many-to-many relationship is expected, set `relationship =\n  "many-to-many"` to silence this warning.'
+        advice = (
+            "If a many-to-many relationship is expected, set `relationship =\n"
+            '  "many-to-many"` to silence this warning.'
+        )
         header = "Detected an unexpected many-to-many relationship between `x` and `y`."
         warning(
             header,
@@ -248,11 +251,8 @@ def mutating_join(
     if multiple not in ("all", "any", "first", "last"):
         abort('`multiple` must be one of "all", "any", "first", or "last".')
     if relationship not in (None, *_RELATIONSHIPS):
-        abort(
-            f"`relationship` must be one of {in_words([f'{each!r}' for each in _RELATIONSHIPS], 'or')}.".replace(
-                "'", '"'
-            )
-        )
+        choices = in_words([f'"{each}"' for each in _RELATIONSHIPS], "or")
+        abort(f"`relationship` must be one of {choices}.")
     right = second_table(left, y, copy)
     keys = _keys(left, right, by)
     found, groups = _grouped_by_keys(left, right, keys, na_matches)

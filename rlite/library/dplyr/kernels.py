@@ -243,7 +243,7 @@ def _rank(scope: Scope, given: Given, kind: str) -> Spread:
     return Spread(windows.ranks(x, over, kind), over)
 
 
-def _tile(scope: Scope, given: Given) -> Spread:
+def _tile(_scope: Scope, given: Given) -> Spread:
     n = _setting(given, "n", 0, int, float)
     if n < 1 or n != int(n):
         raise Declined

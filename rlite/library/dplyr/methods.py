@@ -96,12 +96,10 @@ def collect(x: Value, _dots: Ignored) -> Value:
     return checked_frame(x, "collect")
 
 
+_UNDERSCORED = "arrange count distinct filter group_by mutate rename select summarise summarize"
 _DEFUNCT = {
     **dict.fromkeys(("summarise_each", "summarize_each", "mutate_each"), ("0.7.0", "across()")),
-    **{
-        f"{verb}_": ("0.7.0", f"{verb}()")
-        for verb in "arrange count distinct filter group_by mutate rename select summarise summarize".split()
-    },
+    **{f"{verb}_": ("0.7.0", f"{verb}()") for verb in _UNDERSCORED.split()},
     "tbl_df": ("1.0.0", "tibble::as_tibble()"),
     "as.tbl": ("1.0.0", "tibble::as_tibble()"),
     "add_rownames": ("1.0.0", "tibble::rownames_to_column()"),

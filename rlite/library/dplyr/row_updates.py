@@ -45,7 +45,7 @@ class _Tables:
             self._require(
                 self.keys,
                 frame,
-                f"All columns specified through `by` must exist in `x` and `y`.",
+                "All columns specified through `by` must exist in `x` and `y`.",
                 f"are missing from `{side}`",
             )
         return self

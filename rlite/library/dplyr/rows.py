@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import LazyDots, Promise, builtin
 from rlite.library.dplyr.across import batches
-from rlite.library.dplyr.checks import checked_frame, deprecated
+from rlite.library.dplyr.checks import called_name, checked_frame, deprecated
 from rlite.library.dplyr.grouping import with_computed_keys
 from rlite.library.dplyr.mutating import Arguments
 from rlite.library.dplyr.results import with_columns, with_rows
@@ -21,13 +21,10 @@ from rlite.library.vctrs.groups import group_vars, ungrouped
 from rlite.library.vctrs.keys import group_ids, order
 from rlite.values import (
     Array,
-    Call,
     List,
     Logical,
-    Symbol,
     Value,
     dim_of,
-    is_call_to,
     is_data_frame,
     is_logical,
     row_count,
@@ -47,9 +44,13 @@ def _holds(scope: Scope, quosure: Quosure, label: str) -> Array:
         what = "Using one column matrices in `filter()` or `filter_out()`"
         deprecated(what, "1.1.0", "Please use one dimensional logical vectors instead.")
     elif spread is None or type(flags) is not Logical or len(dim_of(flags) or ()) > 1:
-        advice = "If you used `across()` to generate this data frame, please use `if_any()` or\n  `if_all()` instead."
+        advice = (
+            "If you used `across()` to generate this data frame, "
+            "please use `if_any()` or\n  `if_all()` instead."
+        )
         problem = f"`{label}` must be a logical vector, not {described(flags)}."
         scope.refuse(0, problem, *[("i", advice)] * is_data_frame(flags))
+    assert spread is not None
     return scope.by_row(spread, wrong_size).data == 1
 
 
@@ -99,13 +100,11 @@ def filter_out(data: Value, dots: LazyDots, by: Promise, preserve: bool) -> Valu
 
 def _without_desc(quosure: Quosure) -> tuple[Quosure, bool]:
     call = quosure.expr
-    if isinstance(call, Call):
-        head = call.fn.args[1] if is_call_to(call.fn, "::") else call.fn
-        if head is Symbol("desc"):
-            if len(call.args) != 1:
-                abort("`desc()` must be called with exactly one argument.")
-            return as_quosure(call.args[0], quosure.env), True
-    return quosure, False
+    if called_name(call) != "desc":
+        return quosure, False
+    if len(call.args) != 1:
+        abort("`desc()` must be called with exactly one argument.")
+    return as_quosure(call.args[0], quosure.env), True
 
 
 def arranged(data: List, arguments: Arguments, by_group: bool, locale: str | None) -> List:

@@ -85,7 +85,7 @@ class _Slice(Delayed):
 
 def by_names(data: List, by: Promise | None, arg: str = ".by") -> list[str]:
     """The columns that a verb's `.by` selects."""
-    if by is None or by.expr is None or (selection := capture(by)).is_null:
+    if by is None or by.expr is None or (selection := capture(by)).is_null or selection.is_missing:
         return []
     refuse_by_with_groups(data, arg)
     return selected_names(selection, data, allow_rename=False)

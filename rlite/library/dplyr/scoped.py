@@ -32,7 +32,6 @@ from rlite.library.vctrs.names import repaired
 from rlite.values import (
     Call,
     Environment,
-    Function,
     List,
     Symbol,
     Value,
@@ -116,7 +115,7 @@ def _maker(function: Any, more: Arguments, env: Environment) -> tuple[str, _Make
         label = as_label(body.fn if isinstance(body, Call) else body)
         return label, lambda value: Quosure(_substituted(body, value), home)
     label = as_string(function) if is_character(function) else ""
-    callee: Function = as_function(function, env, ".funs")
+    callee: Any = as_function(function, env, ".funs")
     if formula := lambda_body(function):
         body, home = formula
         label = as_label(body.fn if isinstance(body, Call) else body)

@@ -111,7 +111,7 @@ def slice_(data: Value, dots: LazyDots, by: Promise, preserve: bool) -> Value:
     return with_rows(frame, rows, preserve)
 
 
-def _started(context: Context, data: Value, dots: LazyDots, by: Promise) -> Scope:
+def _started(context: Context, data: Value, dots: LazyDots, by: Promise | None) -> Scope:
     verb = context.function.code.name
     frame = checked_frame(data, verb)
     if len(dots) == 1 and dots.names[0] is None and not context.supplied("n"):
@@ -150,7 +150,7 @@ def slice_head(
     dots: LazyDots,
     n: Value = MISSING,
     share: Value = MISSING,
-    by: Promise = None,
+    by: Promise | None = None,
 ) -> Value:
     """The first `n` rows (or the share `prop`) of each group; if negative, all but so many."""
     return _ends(_started(context, data, dots, by), n, share, False)
@@ -163,7 +163,7 @@ def slice_tail(
     dots: LazyDots,
     n: Value = MISSING,
     share: Value = MISSING,
-    by: Promise = None,
+    by: Promise | None = None,
 ) -> Value:
     """The last `n` rows (or the share `prop`) of each group; if negative, all but so many."""
     return _ends(_started(context, data, dots, by), n, share, True)
@@ -194,9 +194,9 @@ def _candidates(key: Any, grouping: Grouping, counts: Array, largest: bool) -> A
 
 
 def _extremes(
-    scope: Scope, order_by: Promise, counts: Array, ties: bool, skip: bool, largest: bool
+    scope: Scope, order_by: Promise | None, counts: Array, ties: bool, skip: bool, largest: bool
 ) -> List:
-    if order_by is MISSING:
+    if order_by is None:
         abort("`order_by` is absent but must be supplied.")
     key = _per_row(scope, capture(order_by), "order_by")
     rows = _candidates(key, scope.grouping, counts, largest)
@@ -221,11 +221,11 @@ def _extremes(
 def slice_extreme(
     context: Context,
     data: Value,
-    order_by: Promise = MISSING,
+    order_by: Promise | None = None,
     dots: LazyDots = _NO_DOTS,
     n: Value = MISSING,
     share: Value = MISSING,
-    by: Promise = None,
+    by: Promise | None = None,
     ties: bool = True,
     skip: bool = False,
 ) -> Value:
@@ -258,8 +258,8 @@ def slice_sample(
     dots: LazyDots,
     n: Value = MISSING,
     share: Value = MISSING,
-    by: Promise = None,
-    weight: Promise = None,
+    by: Promise | None = None,
+    weight: Promise | None = None,
     replace: bool = False,
 ) -> Value:
     """`n` random rows (or the share `prop`) of each group, with chances in proportion to `weight_by`."""
@@ -321,9 +321,9 @@ def sample_frac(
     )
 
 
-def _top(data: Value, amount: Promise, weight: Promise, verb: str) -> List:
+def _top(data: Value, amount: Promise, weight: Promise | None, verb: str) -> List:
     frame, env = checked_frame(data, verb), current().base_env
-    if weight is MISSING:
+    if weight is None:
         key: Any = Symbol((names_of(frame) or ["?"])[-1])
         invoke("message", f"Selecting by {key.name}")
     else:
@@ -341,12 +341,12 @@ def _top(data: Value, amount: Promise, weight: Promise, verb: str) -> List:
 
 
 @builtin("top_n(x, n, wt)")
-def top_n(data: Value, amount: Promise, weight: Promise = MISSING) -> Value:
+def top_n(data: Value, amount: Promise, weight: Promise | None = None) -> Value:
     """The rows with the `n` largest `wt` in each group (smallest, if negative), in their own order."""
     return _top(data, amount, weight, "top_n")
 
 
 @builtin("top_frac(x, n, wt)")
-def top_frac(data: Value, amount: Promise, weight: Promise = MISSING) -> Value:
+def top_frac(data: Value, amount: Promise, weight: Promise | None = None) -> Value:
     """Like `top_n`, for a share `n` of the rows."""
     return _top(data, amount, weight, "top_frac")

@@ -59,7 +59,8 @@ def _keyed(data: Value, dots: LazyDots, verb: str) -> Any:
                 ("i", "Either `ungroup()` first or don't supply arguments to `nest_by()`"),
             )
         warning(
-            f"Calling `{verb}()` on a grouped data frame ignores `...`. Please use `group_by(..., .add = TRUE)` first."
+            f"Calling `{verb}()` on a grouped data frame ignores `...`. "
+            "Please use `group_by(..., .add = TRUE)` first."
         )
         return frame
     return regrouped(frame, capture_dots(dots), False, None)
@@ -138,7 +139,8 @@ def group_modify(data: Value, function: Value, dots: LazyDots, keep: bool) -> Va
             abort("The result of `.f` must be a data frame.")
         if clashes := [key for key in keys if key in (names_of(result) or ())]:
             abort(
-                f"The returned data frame cannot contain the original grouping variables: {', '.join(clashes)}."
+                f"The returned data frame cannot contain the original grouping variables: "
+                f"{', '.join(clashes)}."
             )
     return grouped(_labelled(frame, results), keys, drops_empty_groups(frame))
 

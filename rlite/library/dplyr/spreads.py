@@ -14,5 +14,5 @@ class Spread(NamedTuple):
     over: Grouping | None
 
 
-class Declined(Exception):  # noqa: N818
+class Declined(Exception):
     """An expression has to be evaluated group by group."""

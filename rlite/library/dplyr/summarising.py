@@ -102,7 +102,8 @@ def _tell_of_groups(data: List, keys: list[str]) -> None:
             ("i", 'Use `summarise(.groups = "drop_last")` to silence this message.'),
             (
                 "i",
-                f"Use `summarise(.by = c({', '.join(keys)}))` for per-operation grouping\n  (`?dplyr::dplyr_by`) instead.",
+                f"Use `summarise(.by = c({', '.join(keys)}))` for per-operation grouping\n"
+                "  (`?dplyr::dplyr_by`) instead.",
             ),
         )
 

@@ -191,7 +191,7 @@ def _ranks_of(x: Value, kind: str) -> Value:
 def row_number(x: Value = MISSING) -> Value:
     """Ranks, with ties in order of appearance. Without `x`, each row's number in its group."""
     if x is MISSING:
-        return np.arange(1, current_scope().current_size + 1)
+        return integer(np.arange(1, current_scope().current_size + 1))
     return _ranks_of(x, "row_number")
 
 
@@ -240,7 +240,7 @@ def ntile(x: Value = MISSING, n: Value = MISSING) -> Value:
     count = whole_number(n, "n")
     if not 0 < count <= MAX_INT:
         abort("`n` must be positive.")
-    x = checked_vector(integer(row_number()) if x is MISSING else x)
+    x = checked_vector(row_number() if x is MISSING else x)
     return tiles(x, Grouping.whole(size(x)), int(count))
 
 
@@ -290,7 +290,7 @@ def _recycled_columns(dots: LazyDots) -> list[Any]:
 def consecutive_id(dots: LazyDots) -> Value:
     """A number that goes up by one whenever any of the vectors changes its value."""
     columns = _recycled_columns(dots)
-    return np.cumsum(run_starts(columns)) if columns else Integer.filled(0)
+    return integer(np.cumsum(run_starts(columns)) if columns else [])
 
 
 @builtin("n_distinct(..., na.rm = FALSE)")

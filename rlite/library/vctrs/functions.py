@@ -120,13 +120,13 @@ def vec_rep_each(x: Value, times: Value) -> Value:
 
 
 @builtin("vec_detect_missing(x)")
-def vec_detect_missing(x: Value) -> Value:
+def vec_detect_missing(x: Value) -> Array:
     """Which observations are missing altogether."""
     return slices.missing(x)
 
 
 @builtin("vec_detect_complete(x)")
-def vec_detect_complete(x: Value) -> Value:
+def vec_detect_complete(x: Value) -> Array:
     """Which observations have no missing part."""
     return slices.complete(x)
 
@@ -220,7 +220,7 @@ def vec_unique_count(x: Value) -> int:
 
 
 @builtin("vec_duplicate_detect(x)")
-def vec_duplicate_detect(x: Value) -> Value:
+def vec_duplicate_detect(x: Value) -> Array:
     """Which observations equal any other."""
     codes = keys.group_ids([x])[0]
     return np.bincount(codes)[codes] > 1
@@ -234,7 +234,7 @@ def vec_match(needles: Value, haystack: Value) -> Value:
 
 
 @builtin("vec_in(needles, haystack)")
-def vec_in(needles: Value, haystack: Value) -> Value:
+def vec_in(needles: Value, haystack: Value) -> Array:
     """Which needles are in the haystack."""
     return keys.match(needles, haystack) >= 0
 
@@ -246,7 +246,7 @@ def vec_equal(x: Value, y: Value, na_equal: bool) -> Value:
 
 
 @builtin('vec_order(x, direction = c("asc", "desc"))')
-def vec_order(x: Value, direction: Choice) -> Value:
+def vec_order(x: Value, direction: Choice) -> Array:
     """The positions that sort the observations; a missing one counts as the largest."""
     return keys.order([x], direction == "desc", direction == "asc", bytewise=False) + 1
 

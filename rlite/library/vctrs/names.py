@@ -15,9 +15,9 @@ from rlite.values import Function, RError, as_string, as_strings, character, is_
 
 _SUFFIX = re.compile(r"(\.\.\.\d+)+$")
 _DOTS = re.compile(r"\.\.\.|\.\.\d+")
-_RESERVED = frozenset(
-    "if else repeat while function for in next break TRUE FALSE NULL Inf NaN NA NA_integer_ "
-    "NA_real_ NA_character_ NA_complex_".split()
+_RESERVED = re.compile(
+    "if|else|repeat|while|function|for|in|next|break|TRUE|FALSE|NULL|Inf|NaN|NA"
+    "|NA_(integer|real|character|complex)_"
 )
 _WAYS = ("minimal", "unique", "universal", "check_unique", "unique_quiet", "universal_quiet")
 
@@ -33,7 +33,7 @@ def _unique(names: list[str]) -> list[str]:
 
 
 def _syntactic(name: str) -> str:
-    if name in _RESERVED or name.startswith("_"):
+    if _RESERVED.fullmatch(name) or name.startswith("_"):
         name = "." + name
     name = re.sub(r"[^\w.]", ".", name)
     leading = re.fullmatch(r"(\.{0,2})(\d+)(.*)", name, re.S)

@@ -174,7 +174,8 @@ def _common_of_two(x: Any, y: Any) -> Any:
 
 def common_type(values: Sequence[Any], args: Sequence[str | None] | None = None) -> Any:
     """The prototype that all can be cast to; None if all are NULL."""
-    common, source, unspecified = None, 0, None
+    common: Any = None
+    source, unspecified = 0, None
     for at, value in enumerate(values):
         if value is None:
             continue

@@ -141,7 +141,7 @@ class Rewriter:
         return name, head
 
     def _rewritten(self, expr: Value) -> Value:
-        if is_call_to(expr, "~"):  # a case of `case_when`
+        if isinstance(expr, Call) and expr.head == "~":  # a case of `case_when`
             case = Call(expr.fn, list(map(self._rewritten, expr.args)))
             self._check_elementwise(case, "~", case)
             return case
