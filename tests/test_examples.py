@@ -16,6 +16,7 @@ CONCLUSIONS = {
         "all(diff(results[, 'error']) < 0)",
         "results['elastic_net', 'real'] > results['lasso', 'real']",
     ],
+    "messy-file": ["nrow(rides) == 118", "all(abs(effects[-1] / c(6, -40, 60) - 1) < 0.15)"],
     "p-hacking": ["length(suspects) >= 5", "after_correction == 0", "replicated <= 1"],
     "three-heads": ["isTRUE(all.equal(exact, 14))", "interval[1] < 14 && 14 < interval[2]"],
     "ab-test": [
