@@ -36,6 +36,7 @@ OUTSIDE = {
     "file.remove", "sink", "detach", "readline", "scan", "parse", "readLines", "options", "makeCluster",
     "makePSOCKcluster", "makeForkCluster", "mclapply", "mcmapply", "mcMap", "pvec", "lockEnvironment", "parent.env<-",
     "available.packages", "download.packages", "old.packages", "update.packages", ".libPaths",
+    "install.packages", "package_dependencies", "pipe", "browseURL",
 }  # fmt: skip
 MODEL_FRAME = {"data", "subset", "weights", "na.action", "offset", "etastart", "mustart", "groups"}
 
