@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import Unsupported, builtin, invoke
@@ -76,7 +78,7 @@ def _from_luv(luv: Array) -> Array:
 
 
 # To XYZ, from XYZ, and the names of the coordinates.
-_SPACES = {
+_SPACES: dict[str, tuple[Any, Any, list[str] | None]] = {
     "XYZ": (np.array, np.array, None),
     "sRGB": (_from_rgb, _to_rgb, None),
     "Lab": (_from_lab, _to_lab, ["L", "a", "b"]),

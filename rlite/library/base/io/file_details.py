@@ -111,7 +111,7 @@ def decompress(x: Value, kind: Choice, as_text: bool) -> Value:
 
     data = _bytes(x)
     if kind == "gzip" and not streams.compression_of(data):
-        stream, parts, size = zlib.decompressobj(), [], 0
+        stream, parts, size = zlib.decompressobj(), list[bytes](), 0
         while not stream.eof:
             try:
                 parts.append(stream.decompress(stream.unconsumed_tail if parts else data, 2**20))

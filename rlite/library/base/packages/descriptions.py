@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,9 +58,9 @@ def requirements(fields: Fields, *kinds: str) -> list[Requirement]:
     return [Requirement(each[1], each[2], each[3] or "") for each in found if each]
 
 
-def _entries(lines: list[str], keep_white: list[str]) -> list[list[list[str]]]:
+def _entries(lines: list[str], keep_white: list[str]) -> list[list[Any]]:
     """For each record, its [field, text] pairs; a field may come twice."""
-    found: list[list[list[str]]] = [[]]
+    found: list[list[Any]] = [[]]
     for line in lines:
         if not line.strip():
             found += [[]] if found[-1] else []
@@ -84,7 +84,7 @@ def records(data: bytes) -> list[Fields]:
     """The records of a control file, in the encoding that it declares."""
     is_latin = re.search(rb"(?mi)^Encoding:\s*(latin|iso)", data)
     text = data.decode("latin-1" if is_latin else "utf-8-sig", "replace")
-    return [{name: text for name, text in record} for record in _entries(text.splitlines(), [])]
+    return [dict(record) for record in _entries(text.splitlines(), [])]
 
 
 def field_table(rows: list[Fields], columns: list[str], names: list[str] | None = None) -> Value:
@@ -107,7 +107,7 @@ def read_dcf(file: Value, fields: Value, gather: bool, keep_white: Value) -> Val
     found = _entries(lines, as_strings(keep_white))
     columns = as_strings(fields) or list({name: 0 for record in found for name, _ in record})
     if not gather:
-        return field_table([{name: text for name, text in record} for record in found], columns)
+        return field_table([dict(record) for record in found], columns)
 
     def column(wanted: str) -> Character | List:
         cells = [[text for name, text in record if name == wanted] or [None] for record in found]
@@ -132,7 +132,7 @@ def write_dcf(
     keep_white: Value,
 ) -> Invisible:
     """Write each row of a table as a record of `Name: value` lines, wrapped at `width`."""
-    table = x if is_data_frame(x) else invoke("as.data.frame", x, optional=True)
+    table: Any = x if is_data_frame(x) else invoke("as.data.frame", x, optional=True)
 
     def entry(name: str, text: str) -> str:
         if name in as_strings(keep_white):

@@ -158,14 +158,14 @@ def description_of(name: str, location: Value = None) -> Fields | None:
     if CATALOG.has_package(name):
         return _built_in_description(name)
     package = find_installed(name, location)
-    return package and package.description
+    return package.description if package else None
 
 
 def package_folder(name: str, location: Value = None) -> str | None:
     if CATALOG.has_package(name):
         return os.path.join(LIBRARY_FOLDER, name)
     package = find_installed(name, location)
-    return package and package.folder
+    return package.folder if package else None
 
 
 def attached_packages() -> list[str]:

@@ -40,7 +40,8 @@ class Later(Delayed):
 
     def __init__(self, compute: Callable[..., Value], *args: Any) -> None:
         self.compute: Callable[..., Value] | None = compute
-        self.args, self.value = args, None
+        self.args = args
+        self.value: Value = None
 
     def force(self) -> Value:
         if self.compute is not None:

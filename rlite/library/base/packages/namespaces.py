@@ -229,7 +229,7 @@ def _directives(namespace: SearchEnvironment, kind: str) -> list[Any]:
 @builtin("getNamespaceImports(ns)")
 def namespace_imports(package: Value) -> Value:
     """What a package imports from each other one: some names, or TRUE for all."""
-    imports = [("base", None, []), *_directives(namespace_of(package), "imports")]
+    imports: list[Any] = [("base", None, []), *_directives(namespace_of(package), "imports")]
     return make_list(
         [names is None or character(names.values(), names=list(names)) for _, names, _ in imports],
         names=[name for name, _, _ in imports],
@@ -250,7 +250,7 @@ def make_information(package: Value) -> Environment:
     """The environment that describes a namespace to `getNamespaceInfo`."""
     namespace, name, base = namespace_of(package), _name(package), current().base_env
     methods = np.array([[*each, None] for each in _directives(namespace, "methods")], object)
-    is_installed = isinstance(namespace, Namespace)
+    datasets = namespace.datasets() if isinstance(namespace, Namespace) else {}
     parts = {
         "spec": character([name, as_string(namespace_version(package))], names=["name", "version"]),
         "exports": Environment(base, {x: x for x in as_strings(namespace_exports(package))}),
@@ -258,7 +258,7 @@ def make_information(package: Value) -> Environment:
         "path": package_folder(name),
         "dynlibs": None,
         "S3methods": matrix(methods.reshape(-1, 4)),
-        "lazydata": Environment(base, namespace.datasets() if is_installed else {}),
+        "lazydata": Environment(base, datasets),
     }
     return Environment(base, parts)
 

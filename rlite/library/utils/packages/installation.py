@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rlite.engine import (
@@ -51,12 +53,17 @@ from rlite.values import (
 
 _ARCHIVES = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar")
 _DRAFT = ".draft-"
+_SECONDS_A_DAY = 86400
 
 
 @contextmanager
 def _draft_folder(library: str) -> Iterator[Path]:
     """A folder in the library, so that what is made in it can be moved into place in one step."""
     os.makedirs(library, exist_ok=True)
+    for left in Path(library).glob(f"{_DRAFT}*"):  # by a process that was killed
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - _SECONDS_A_DAY:
+                shutil.rmtree(left)
     with tempfile.TemporaryDirectory(None, _DRAFT, library, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
 
