@@ -34,6 +34,7 @@ OFFERS = (
     "language.applying",
     "language.call_stack",
     "language.callers",
+    "language.debugger",
     "language.evaluation",
     "language.formulas",
     "language.locked_bindings",
