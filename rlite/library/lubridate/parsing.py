@@ -25,6 +25,7 @@ from rlite.library.lubridate.instants import (
     zone,
 )
 from rlite.numerics.civil_time import DAY
+from rlite.toolkit.uniform_times import uniform_times
 from rlite.values import Array, RError, Value, as_doubles, as_strings, inherits, warn
 
 MONTH_NAMES = list(MONTHS)
@@ -155,6 +156,11 @@ def parsed(
             patterns, key=lambda pattern: -sum(map(bool, map(pattern.fullmatch, sample)))
         )
     for pattern in patterns:
+        if uniform := uniform_times(left, pattern):
+            read = uniform[0] if uniform[1] else on_timeline(uniform[0], tz)
+            if not np.isnan(read).any():
+                seconds[list(map(places.__getitem__, left))], left = read, []
+                break
         found = [one for one in map(pattern.fullmatch, left) if one]
         if found and pattern.groups:
             local, offset = _times(pattern, [one.groups() for one in found], cutoff)

@@ -27,6 +27,7 @@ from rlite.library.readr.times import clock_time, format_pattern
 from rlite.library.rlang.conditions import abort, described
 from rlite.library.tibble.frames import make_tibble
 from rlite.numerics.civil_time import DAY
+from rlite.toolkit.uniform_times import uniform_times
 from rlite.values import (
     MAX_INT,
     NA_INT,
@@ -125,6 +126,17 @@ def _reader(one: List, locale: Locale) -> Callable[[str], Any]:
     return {"logical": flag, "integer": whole, "double": real, "number": number}.get(kind, time)
 
 
+def _at_once(texts: Sequence[Any], one: List, locale: Locale) -> Array | None:
+    """A row of (seconds, whether they are Greenwich's) for each text, if all are laid out alike."""
+    kind, present = kind_of(one), list(filter(None, texts))
+    found = uniform_times(present, format_pattern(_template(kind, one, locale), locale))
+    if found is None:
+        return None
+    rows = np.full((len(texts), 2), (np.nan, found[1]))
+    rows[np.fromiter(map(bool, texts), bool, len(texts)), 0] = found[0]
+    return rows
+
+
 def cleaned(column: Coded, na: Sequence[Any], trim: bool) -> Coded:
     """With None for what stands for NA."""
     absent = {None, *na}
@@ -149,7 +161,10 @@ def guessed_kind(texts: Sequence[Any], locale: Locale, integers: bool = False) -
                 return kind
     for kind in ("time", "date", "datetime"):
         with contextlib.suppress(_UnfitError):
-            if all(map(_reader(collector(kind), locale), present)):
+            one = collector(kind)
+            if _at_once(present, one, locale) is not None or all(
+                map(_reader(one, locale), present)
+            ):
                 return kind
     return "character"
 
@@ -201,6 +216,8 @@ def typed(column: Coded, one: List, locale: Locale) -> tuple[Any, list[tuple[int
     failures: dict[int, str] = {}
     if kind in ("character", "skip"):
         return character(column.texts).take(column.codes), []
+    if kind in TIMES and (times := _at_once(column.texts, one, locale)) is not None:
+        return _times(kind, times, column.codes, locale), []
     if kind == "factor":
         vector, failures = _factor(column, one)
     else:
@@ -212,7 +229,7 @@ def typed(column: Coded, one: List, locale: Locale) -> tuple[Any, list[tuple[int
                 items.append(None)
                 failures[at] = unfit.args[0]
         if kind in TIMES:
-            vector = _times(kind, items, column.codes, locale)
+            vector = _times(kind, [item or (np.nan, True) for item in items], column.codes, locale)
         else:
             storage: Any = {"logical": Logical, "integer": Integer}.get(kind, Double)
             vector = storage(

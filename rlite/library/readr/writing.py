@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Ignored, Invisible, builtin, invoke, provides
-from rlite.library.base.text.elementwise import each, texts_of, to_bytes
+from rlite.library.base.text.elementwise import each, objects, texts_of, to_bytes
 from rlite.library.readr.files import write_out
 from rlite.library.rlang.conditions import abort
 from rlite.library.tibble.printing import checked_frame
+from rlite.library.vctrs.keys import group_ids
+from rlite.library.vctrs.slices import take
 from rlite.values import (
     Double,
     List,
@@ -21,7 +23,6 @@ from rlite.values import (
     dim_of,
     inherits,
     is_character,
-    is_factor,
     is_object,
     names_of,
 )
@@ -74,20 +75,16 @@ def _text(
             isinstance(column, List) and not inherits(column, "POSIXlt")
         ):
             abort("`x` must not contain list or matrix columns.")
-        if is_character(column) or is_factor(column) or is_object(column):
-            return each(
-                field,
-                as_strings(column) if is_factor(column) else texts_of(output_column(column)),
-                na,
-            )
-        if not isinstance(column, Double):
-            return each(str, as_strings(column), na)
-        distinct, codes = np.unique(column.data, return_inverse=True)
-        texts = [
-            na if text is None else text.replace(".", decimal)
-            for text in map(_shortest, distinct.tolist())
-        ]
-        return np.array(texts, object)[codes].tolist()
+        codes, firsts = group_ids([column])
+        distinct = take(column, firsts)
+        if is_character(column) or is_object(column):
+            texts = each(field, texts_of(output_column(distinct)), na)
+        elif isinstance(column, Double):
+            numbers = map(_shortest, distinct.data.tolist())
+            texts = [na if text is None else text.replace(".", decimal) for text in numbers]
+        else:
+            texts = each(str, as_strings(distinct), na)
+        return objects(texts)[codes].tolist()
 
     frame = checked_frame(x)
     rows = [list(map(field, names_of(frame) or ()))] * (header and len(frame) > 0)

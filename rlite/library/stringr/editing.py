@@ -312,6 +312,8 @@ def _capitalised(string: Value, unit: str, locale: str) -> Value:
     engine = Patterns(invoke("stringr::boundary", unit)).engine("")
 
     def capital(found: Any) -> str:
+        if found[0][:1].isalnum() and locale[:2] not in _TURKIC:
+            return found[0].capitalize()
         return re.sub(
             r"[^\W_]", lambda first: as_string(to_upper(first[0], locale)), found[0], count=1
         )

@@ -23,7 +23,7 @@ def _decimal(number: float, digits: int) -> tuple[str, str]:
     decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
     while 0 < decimals < 300 and _is_whole(number * 10.0 ** (decimals - 1)):
         decimals -= 1
-    if _is_whole(number) or (decimals and abs(number - round(number)) < 1e-15 * abs(number)):
+    if _is_whole(number) or (decimals and abs(number - round(number)) < 2**-50 * abs(number)):
         return f"{number:.0f}", " " * decimals
     rounded = round(number * 10.0**decimals) / 10.0**decimals if decimals < 300 else number
     whole, _, fraction = f"{rounded:.{decimals}f}".partition(".")
@@ -32,7 +32,8 @@ def _decimal(number: float, digits: int) -> tuple[str, str]:
 
 def _aligned(parts: list[tuple[str, str]]) -> list[str]:
     left = max((len(whole) for whole, _ in parts), default=0)
-    right = max((len(rest) for _, rest in parts), default=0)
+    has_point = any(rest.startswith(".") for _, rest in parts)
+    right = max((len(rest) + (has_point and rest.isspace()) for _, rest in parts), default=0)
     return [whole.rjust(left) + rest.ljust(right) for whole, rest in parts]
 
 

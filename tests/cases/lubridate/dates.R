@@ -13,3 +13,10 @@ stamp("Sunday, March 17, 1999 3:34 pm", quiet = TRUE)(ymd_hm("2021-06-05 14:07")
 suppressMessages(library(lubridate))
 a <- ymd("2020-01-01") %--% ymd("2020-03-01"); b <- ymd("2020-02-01") %--% ymd("2020-04-01")
 intersect(a, b); union(a, b); setdiff(a, b); setdiff(b, a); intersect(1:3, 2:5)
+#: long-columns-of-one-layout
+suppressMessages(library(lubridate))
+t <- as.POSIXct("2021-01-01", tz = "UTC") + 0:99 * 200003
+all(ymd_hms(format(t)) == t); all(dmy(format(t, "%d/%m/%Y")) == as_date(t)); all(readr::parse_datetime(format(t, "%FT%TZ")) == t)
+ymd_hms(c(format(t), NA), tz = "Asia/Tokyo")[100:101]
+tail(suppressWarnings(ymd(c(format(t, "%F"), "2021-02-30"))), 2)
+tail(suppressWarnings(readr::parse_date(c(format(t, "%F"), "2021-02-30"))), 2)
