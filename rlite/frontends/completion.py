@@ -9,6 +9,7 @@ from typing import Any
 
 from rlite.engine import current
 from rlite.engine.core.variables import lookup_function
+from rlite.library.base.packages.libraries import all_installed, find_installed
 from rlite.syntax import quote_name
 from rlite.syntax.lexer import LexicalError, tokens
 from rlite.toolkit.catalog import CATALOG
@@ -95,9 +96,11 @@ def completions(code: str, cursor: int) -> tuple[int, list[str]]:
     if owner := _OWNER.search(lead):
         names = _members(_value(owner[1]))
     elif package := _PACKAGE.search(lead):
-        names = sorted(CATALOG.exports(package[1])) if CATALOG.has_package(package[1]) else []
+        installed = None if CATALOG.has_package(package[1]) else find_installed(package[1])
+        names = sorted(installed.index["exports"]) if installed and installed.is_readable else []
+        names += sorted(CATALOG.exports(package[1])) if CATALOG.has_package(package[1]) else []
     elif open_calls[-1:] in (["library"], ["require"]):
-        names = CATALOG.packages
+        names = [*CATALOG.packages, *(each.name for each in all_installed())]
     else:
         names = _frame_columns(code, in_formula=in_formula) if open_calls or in_formula else []
         names += sorted(visible_names(current().global_env)) if word else []

@@ -20,6 +20,7 @@ from rlite.engine.jumps import Jump, Quit
 from rlite.engine.stack import raise_in_thread
 from rlite.engine.toplevel import take_warnings
 from rlite.library.base.numbers.random import stream
+from rlite.library.base.packages.libraries import Libraries, library_folders
 from rlite.library.base.storage.reader import from_bytes
 from rlite.library.base.storage.writer import to_bytes
 from rlite.library.parallel.jobs import packed, unpacked
@@ -38,10 +39,11 @@ class Setting(NamedTuple):
     r_version: tuple[int, int]
     folder: str
     version: str
+    libraries: list[str]
 
     @classmethod
     def here(cls) -> Setting:
-        return cls(current().r_version, current().folder, __version__)
+        return cls(current().r_version, current().folder, __version__, library_folders())
 
 
 class Reply(NamedTuple):
@@ -74,6 +76,8 @@ def new_session(setting: Setting) -> Session:
     if os.path.isdir(setting.folder):
         session.folder = setting.folder
     session.state(OnWorker).active = True
+    with session.running():
+        session.state(Libraries).folders = setting.libraries
     return session
 
 

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from rlite.engine import current
+from rlite.library.base.packages.libraries import package_folder
+from rlite.library.base.packages.loading import Later
 from rlite.library.base.session.search_path import attach_package
 from rlite.library.base.storage.writer import to_bytes
 from rlite.values import EMPTY_ENV, Environment, RError, Value, as_strings, character, record
@@ -30,11 +32,14 @@ def _workspace(task: Value, careful: bool) -> bytes:
         for env in reversed(session.search_path())
         if env.name != "Autoloads"
     ]
+    # A package registers its own methods again when it is loaded.
     parts = {
         "task": task,
         "variables": held(session.global_env.vars),
         "options": held(session.options),
-        "methods": held(session.registered_methods),
+        "methods": held(
+            {n: x for n, x in session.registered_methods.items() if not isinstance(x, Later)}
+        ),
         "namespaces": character(list(session.namespaces)),
         "attached.names": character([name for name, _ in attached]),
         "attached": record({str(at): env for at, (_, env) in enumerate(attached)}),
@@ -60,7 +65,7 @@ def restore(saved: Any) -> Value:
         package = name.removeprefix("package:")
         if env is not None:
             session.attach(name, env.vars)
-        elif session.library.has_package(package):
+        elif package_folder(package):
             attach_package(package)
     session.options = dict(saved.get("options").vars)
     for name, method in saved.get("methods").vars.items():

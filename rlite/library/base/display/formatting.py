@@ -17,6 +17,7 @@ from rlite.library.base.display.widths import cut_to_width, pad, padded, text_wi
 from rlite.syntax import Style, deparse_lines, quote_string
 from rlite.toolkit.wording import counted
 from rlite.values import (
+    MAX_INT,
     Atomic,
     Character,
     Complex,
@@ -192,7 +193,7 @@ def _shortened(text: str, width: int | None) -> str:
 
 
 @builtin("toString.default(x, width = NULL, ...)")
-def to_string(x: Value, width: int | None, _dots: Ignored) -> Value:
+def to_string(x: Value, width: float | None, _dots: Ignored) -> Value:
     """The elements with commas between them, cut to `width`.
 
     > toString(1:10, width = 12)
@@ -200,7 +201,7 @@ def to_string(x: Value, width: int | None, _dots: Ignored) -> Value:
     """
     if width is not None and width < 0:
         raise RError("'width' must be positive")
-    return _shortened(", ".join(pasted_texts(x)), width or None)
+    return _shortened(", ".join(pasted_texts(x)), int(width) if width and width < MAX_INT else None)
 
 
 @builtin("format.info(x, digits = NULL, nsmall = 0L)")

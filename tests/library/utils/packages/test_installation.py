@@ -13,6 +13,11 @@ from pathlib import Path
 
 import pytest
 
+from rlite.engine.toplevel import run_script
+from rlite.library.base.storage.reader import from_bytes
+from rlite.library.parallel.nodes import Setting, passing_session
+from rlite.library.parallel.workspaces import restore, workspace
+
 HERE = Path(__file__).parent
 SOURCES = HERE / "sources"
 
@@ -85,6 +90,17 @@ def test_a_saved_function_loads_its_package(shapes, new_run):
     assert new_run()('median <- NULL; f <- readRDS("f.rds"); environment(f); f(1:3)') == (
         "<environment: namespace:shapes>\n[1] 2\n"
     )
+
+
+def test_a_copy_of_the_workspace_has_the_packages_and_their_library(shapes, tmp_path, monkeypatch):
+    shapes("library(shapes); x <- square(2)")
+    with shapes.session.running():
+        saved, setting = workspace(), Setting.here()
+    monkeypatch.setenv("RLITE_LIBS", str(tmp_path / "elsewhere"))
+    with passing_session(setting) as worker:
+        restore(from_bytes(saved))
+        run_script("x; area(x)", "worker.R")
+        assert worker.stdout.getvalue() == "<square of 2 m >\n[1] 4\n"
 
 
 def test_help_and_examples_are_the_packages_own(shapes):
