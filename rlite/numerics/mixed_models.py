@@ -17,7 +17,7 @@ from rlite.numerics.families import Distribution, Link
 from rlite.numerics.kernels import Floats, Int32s, kernel
 
 Array: TypeAlias = np.ndarray[Any, Any]
-_ALWAYS_DENSE = 200
+_SMALL, _ALWAYS_DENSE = 10_000_000, 200
 MOST_DENSE = 20_000
 
 
@@ -45,6 +45,15 @@ class Term(NamedTuple):
 
     def times(self, effects: Array) -> Array:
         return (self.columns * effects[self.codes]).sum(axis=1)
+
+    def cross(self, other: Term, weights: Array) -> Array:
+        """Z'WZ between two terms, as a dense matrix."""
+        pairs = self.codes * other.levels + other.codes
+        cells = Term(pairs, self.levels * other.levels, self.columns).sums(
+            other.columns * weights[:, None]
+        )
+        table = cells.reshape(self.levels, other.levels, self.width, other.width).swapaxes(1, 2)
+        return table.reshape(self.levels * self.width, -1)
 
     def matrix(self) -> Any:
         from scipy import sparse
@@ -98,7 +107,15 @@ class System:
         self.terms, first, weighted = terms, terms[0], columns * weights[:, None]
         self.blocks = first.sums(first.columns * weights[:, None])
         self.first_sums, self.gram = first.sums(weighted), columns.T @ weighted
-        if len(terms) > 1:
+        sizes = [term.levels * term.width for term in terms]
+        self.is_small = sum(sizes) * sum(sizes[1:]) ** 2 < _SMALL
+        if len(terms) > 1 and self.is_small:  # sparse matrices would cost more than they save
+            table = np.block([[a.cross(b, weights) for b in terms[1:]] for a in terms])
+            self.cross, self.rest = np.split(table, sizes[:1])
+            self.rest_sums = np.vstack(
+                [term.sums(weighted).reshape(-1, len(self.gram)) for term in terms[1:]]
+            )
+        elif len(terms) > 1:
             from scipy import sparse
 
             rest = sparse.hstack([term.matrix() for term in terms[1:]], "csr")
@@ -124,9 +141,25 @@ class Factored:
         self.first = (whitening @ system.first_sums).reshape(-1, len(system.gram))
         self.gram = system.gram - self.first.T @ self.first
         if len(terms) > 1:
-            self._factor_rest(whitening)
+            scale = (self._factor_small if system.is_small else self._factor_rest)(whitening)
+            right = scale.T @ system.rest_sums - self.cross.T @ self.first
+            self.rest = self.solve(right)
+            self.gram -= right.T @ self.rest
 
-    def _factor_rest(self, whitening: Array) -> None:
+    def _factor_small(self, whitening: Array) -> Any:
+        system, size = self.system, len(self.system.rest)
+        scale = np.zeros((size, size))
+        for at, factor in zip(self._by_term(np.arange(size)), self.factors[1:], strict=True):
+            scale[at[:, :, None], at[:, None]] = factor
+        self.cross = (whitening @ system.cross.reshape(len(whitening), -1, size)).reshape(
+            -1, size
+        ) @ scale
+        left = scale.T @ system.rest @ scale + np.eye(size) - self.cross.T @ self.cross
+        self.solve: Callable[[Array], Array] = functools.partial(np.linalg.solve, left)
+        self.log_determinant += float(np.linalg.slogdet(left)[1])
+        return scale
+
+    def _factor_rest(self, whitening: Array) -> Any:
         from scipy import linalg, sparse
 
         system, pairs = self.system, zip(self.system.terms[1:], self.factors[1:], strict=True)
@@ -137,7 +170,6 @@ class Factored:
         scale = sparse.block_diag(parts, "csr") if len(parts) > 1 else parts[0]
         self.cross = _block_diagonal(whitening) @ system.cross @ scale
         left = scale.T @ system.rest @ scale + sparse.eye_array(scale.shape[0])
-        self.solve: Callable[[Array], Array]
         if system.is_dense:
             dense, rows = left.toarray("C"), self.cross
             rows.sort_indices()
@@ -161,9 +193,7 @@ class Factored:
             )
             self.solve, pivots = lu.solve, lu.U.diagonal()
         self.log_determinant += float(np.log(pivots).sum())
-        right = scale.T @ system.rest_sums - self.cross.T @ self.first
-        self.rest = self.solve(right)
-        self.gram -= right.T @ self.rest
+        return scale
 
     def _by_term(self, values: Array) -> list[Array]:
         terms = self.system.terms[1:]
@@ -194,7 +224,7 @@ class Factored:
             inverse, width = self.solve(np.eye(self.cross.shape[1])), len(self.factors[0])
             spread = self.cross @ inverse
             sums = [
-                [self.cross[a::width].multiply(spread[b::width]).sum(axis=1) for a in range(width)]
+                [(self.cross[a::width] * spread[b::width]).sum(axis=1) for a in range(width)]
                 for b in range(width)
             ]
             middle = middle + np.array(sums).T
@@ -237,7 +267,7 @@ def minimise(
     search.set_min_objective(objective)
     search.set_lower_bounds(lower)
     search.set_upper_bounds(np.broadcast_to(upper, len(start)).astype(float))
-    search.set_xtol_abs(1e-8)
+    search.set_xtol_abs(1e-7 if fine else 1e-8)
     search.set_maxeval(100_000)
     if fine:
         search.set_initial_step(0.05)

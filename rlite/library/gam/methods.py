@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, Unsupported, builtin, invoke
+from rlite.engine import Choice, Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.gam.fitting import smooth_values, smoother_of
 from rlite.library.stats.models.families import Family
 from rlite.library.stats.models.formulas import (
@@ -69,7 +69,7 @@ def _write_omissions(fit: List) -> None:
 
 
 @builtin("print.Gam(x, digits = 5, ...)", visible=False)
-def print_gam(x: Value, digits: int, _dots: Dots) -> Value:
+def print_gam(x: Value, digits: int, _dots: Ignored) -> Value:
     """Print an additive model's call, degrees of freedom and deviance."""
     fit = fit_of_class(x, "Gam")
     write_call(fit, after="\n\n")
@@ -117,7 +117,7 @@ def _nonparametric_tests(fit: List, dispersion: float) -> Value:
 
 
 @builtin("summary.Gam(object, dispersion = NULL, ...)")
-def summarise_gam(x: Value, dispersion: float | None, _dots: Dots) -> Value:
+def summarise_gam(x: Value, dispersion: float | None, _dots: Ignored) -> Value:
     """Test the straight part of each term, and what each smooth adds to its straight part."""
     fit = fit_of_class(x, "Gam")
     dispersion = dispersion or _dispersion(fit)
@@ -140,7 +140,7 @@ def summarise_gam(x: Value, dispersion: float | None, _dots: Dots) -> Value:
 
 
 @builtin("print.summary.Gam(x, digits = max(3, getOption('digits') - 3), ...)", visible=False)
-def print_gam_summary(x: Value, digits: int, _dots: Dots) -> Value:
+def print_gam_summary(x: Value, digits: int, _dots: Ignored) -> Value:
     """Print the summary of an additive model."""
     fit = fit_of_class(x, "summary.Gam")
     write_call(fit, "\nCall: ", "\nDeviance Residuals:\n")
@@ -218,7 +218,7 @@ def predict_gam(
     se_fit: bool = False,
     _na_action: Unsupported = None,
     terms: Value = None,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Predict the additive predictor, the mean or each term. Smooths give no errors for new data."""
     fit = fit_of_class(x, "Gam")
@@ -352,7 +352,7 @@ def plot_gam(
 
 
 @builtin("logLik.Gam(object, ...)")
-def gam_log_likelihood(x: Value, _dots: Dots) -> Value:
+def gam_log_likelihood(x: Value, _dots: Ignored) -> Value:
     """Give the log-likelihood, whose degrees of freedom count those of the smooths."""
     fit = fit_of_class(x, "Gam")
     rows = length(fit.get("y"))

@@ -12,15 +12,18 @@ from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, 
 from rlite.library.Matrix.storage import plain, sparse
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
+from rlite.numerics.grouped_net import MultiResponse
 from rlite.numerics.multinomial_net import Multinomial
+from rlite.numerics.survival.cox_net import CoxNet
 from rlite.numerics.threads import one_blas_thread
 from rlite.toolkit.matrices import numeric_matrix
-from rlite.toolkit.shapes import frame_as_matrix
+from rlite.toolkit.shapes import column_labels, frame_as_matrix
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     Attrs,
     Call,
+    Double,
     Foreign,
     List,
     RError,
@@ -30,7 +33,9 @@ from rlite.values import (
     as_integers,
     as_number,
     as_strings,
+    attr,
     character,
+    coerce,
     dim_of,
     dimnames_of,
     double,
@@ -42,6 +47,7 @@ from rlite.values import (
     matrix,
     record,
     recycled,
+    shaped,
     unsupported,
     warn,
 )
@@ -52,6 +58,8 @@ FAMILIES = {
     "binomial": "lognet",
     "poisson": "fishnet",
     "multinomial": "multnet",
+    "cox": "coxnet",
+    "mgaussian": "mrelnet",
 }
 _CHECK_ONLY: Attrs = {"check.only": True}  # marks the call by which cv.glmnet has arguments checked
 
@@ -67,7 +75,9 @@ class Task:
     offset: Array | None
     settings: Callable[[int], Settings]  # for so many rows
     names: Any
-    classes: list[str] | None
+    classes: list[str] | None  # or the names of several responses
+    efron: bool = False
+    scale_responses: bool = False
 
     def offsets(self) -> Array:
         return np.zeros(len(self.y)) if self.offset is None else self.offset
@@ -79,13 +89,17 @@ class Task:
         with one_blas_thread(x.size > WORTH_THREADS):
             if self.family == "multinomial":
                 return Multinomial(*given[:3], given[4]).path()
+            if self.family == "mgaussian":
+                return MultiResponse(*given[:3], given[4], self.scale_responses).path()
+            if self.family == "cox":
+                return CoxNet(*given, self.efron).path()
             return elastic_net.fit_path(self.family, *given)
 
     def as_fit(self, path: Path, call: Call) -> List:
         steps = [f"s{step}" for step in range(len(path.lambdas))]
         names = self.names or numbered(len(path.slopes), "V")
         used = path.slopes != 0
-        if self.family == "multinomial":
+        if path.slopes.ndim == 3:
             tables = [
                 sparse(matrix(each + 0.0, names, steps)) for each in path.slopes.swapaxes(0, 1)
             ]
@@ -97,7 +111,7 @@ class Task:
             used = used.any(1)
         else:
             coefficients = {
-                "a0": double(path.intercepts, names=steps),
+                "a0": None if self.family == "cox" else double(path.intercepts, names=steps),
                 "beta": sparse(matrix(path.slopes + 0.0, names, steps)),
             }
         fields = coefficients | {
@@ -109,7 +123,7 @@ class Task:
             "npasses": path.passes,
             "jerr": path.failure,
             "offset": self.offset is not None,
-            **({"classnames": character(self.classes)} if self.classes else {}),
+            **({"classnames": character(self.classes)} if self.family.endswith("nomial") else {}),
             "call": call,
             "nobs": len(self.y),
         }
@@ -176,6 +190,35 @@ def multinomial_response(y: Value) -> tuple[Array, Array | float, list[str]]:
     )
 
 
+def several_responses(y: Value) -> tuple[Array, float, list[str]]:
+    values = numeric_matrix(y, "y")
+    return values, 1.0, as_strings(column_labels(y)) or numbered(values.shape[1], "y")
+
+
+def survival_response(y: Value) -> tuple[Array, float, None]:
+    """The times, the status and the zero-based stratum."""
+    names = as_strings(column_labels(y))
+    wanted = ["start", "stop", "status"] if "start" in names else ["time", "status"]
+    if not set(wanted) <= set(names):
+        raise RError(
+            "Cox model requires a matrix with columns 'time' (>0) and 'status' (binary) "
+            "as a response; a 'Surv' object suffices"
+        )
+    table = shaped(coerce(y, Double))[:, [names.index(name) for name in wanted]]
+    if (table[:, -2] <= 0).any():
+        raise RError("Non-positive event times encountered; not permitted for Cox family")
+    strata = as_integers(invoke("factor", attr(y, "strata") or 1)) - 1
+    return np.column_stack([table, np.resize(strata, len(table))]), 1.0, None
+
+
+_READERS: dict[str, Callable[[Value], tuple[Array, Any, Any]]] = {
+    "binomial": binomial_response,
+    "multinomial": multinomial_response,
+    "mgaussian": several_responses,
+    "cox": survival_response,
+}
+
+
 def _classes(y: Value) -> tuple[Array, list[str]]:
     groups = invoke("as.factor", y)
     codes, classes = as_integers(groups), levels_of(groups)
@@ -204,7 +247,7 @@ def _for_each_row(values: Array, name: str, rows: int) -> Array:
     exclude = NULL, penalty.factor = 1, lower.limits = -Inf, upper.limits = Inf, maxit = 1e+05,
     type.gaussian = NULL, type.logistic = c("Newton", "modified.Newton"),
     standardize.response = FALSE, type.multinomial = c("ungrouped", "grouped"), relax = FALSE,
-    trace.it = 0, control = list(), ...)"""
+    trace.it = 0, cox.ties = c("breslow", "efron"), control = list(), ...)"""
 )
 def glmnet(
     context: Context,
@@ -229,16 +272,18 @@ def glmnet(
     most_passes: float,
     gaussian_type: Value,
     logistic_type: Choice,
-    _standardize_response: Ignored,
+    scale_responses: bool,
     multinomial_type: Choice,
     _relax: Unsupported,
     _trace: Ignored,
+    ties: Choice,
     control: List,
     _dots: Ignored,
 ) -> Value:
     """Fit a lasso (`alpha = 1`), ridge (`alpha = 0`) or elastic-net model for a range of penalties.
 
-    `x` is a numeric matrix, and `family` is "gaussian", "binomial", "multinomial" or "poisson".
+    `x` is a numeric matrix, and `family` is "gaussian", "binomial", "multinomial", "poisson",
+    "cox" (for a `Surv` response) or "mgaussian" (for a matrix of responses).
     `coef` and `predict` give the model for any penalty `s`; `cv.glmnet` chooses one.
 
     > fit <- glmnet::glmnet(as.matrix(mtcars[c("wt", "drat")]), mtcars$mpg)
@@ -248,13 +293,11 @@ def glmnet(
     """
     if not is_character(family):
         unsupported('a family object in glmnet; name "gaussian", "binomial" or "poisson"')
-    name = match_choice(family, [*FAMILIES, "cox", "mgaussian"])
-    if name not in FAMILIES:
-        unsupported(f'family = "{name}" in glmnet')
+    name = match_choice(family, list(FAMILIES))
     values, names = _predictors(x)
     rows, size = values.shape
     y = frame_as_matrix(y)
-    read = {"binomial": binomial_response, "multinomial": multinomial_response}.get(name)
+    read = _READERS.get(name)
     response, trials, classes = read(y) if read else (as_doubles(y), 1.0, None)
     if name == "multinomial" and (offset is not None or multinomial_type == "grouped"):
         unsupported('an offset or type.multinomial = "grouped" with family = "multinomial"')
@@ -279,6 +322,8 @@ def glmnet(
     factors, lowest, highest = (_for_each_column(each, size) for each in (penalty, lower, upper))
     if (lowest > 0).any() or (highest < 0).any():
         raise RError("Lower limits should be non-positive, and upper limits non-negative")
+    if name == "mgaussian" and (offset is not None or np.isfinite([lowest, highest]).any()):
+        unsupported('an offset or limits with family = "mgaussian"')
     factors[as_integers(exclude) - 1] = np.inf
     nonzero = as_int(control.get("dfmax", most_nonzero) or size + 1)
     bounded = (lowest == 0).any() or (highest == 0).any()
@@ -293,7 +338,7 @@ def glmnet(
             count=count if grid is None else len(grid),
             ratio=(0.01 if rows < size else 1e-4) if ratio is None else ratio,
             standardize=standardize,
-            intercept=intercept,
+            intercept=intercept or name == "cox",  # which only centres the columns
             covariance=size < 500
             if gaussian_type is None
             else match_choice(gaussian_type, ["covariance", "naive"]) == "covariance",
@@ -311,7 +356,18 @@ def glmnet(
     for setting, _ in control.items():
         if setting not in known:
             unsupported(f"control = list({setting} = ) in glmnet")
-    task = Task(name, values, response, prior * trials, shift, settings, names, classes)
+    task = Task(
+        name,
+        values,
+        response,
+        prior * trials,
+        shift,
+        settings,
+        names,
+        classes,
+        ties == "efron",
+        scale_responses,
+    )
     if context.call.attrs is _CHECK_ONLY:
         return Foreign(task)
     return task.as_fit(checked(lambda: [task.path()])[0], context.matched_call())

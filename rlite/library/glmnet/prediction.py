@@ -22,6 +22,7 @@ from rlite.numerics.elastic_net import interpolate, inverse_link
 from rlite.numerics.multinomial_net import softmax
 from rlite.syntax import deparse_lines
 from rlite.toolkit.matrices import numeric_matrix
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Array,
@@ -43,6 +44,7 @@ from rlite.values import (
     is_object,
     make_list,
     matrix,
+    names_attr,
     names_of,
     to_value,
 )
@@ -105,21 +107,25 @@ def predict(
         raise RError("You need to supply a value for 'newx'")
     if exact and penalties is not None:
         fit = _refitted(context, fit, penalties, dots)
-    classes = fit.get("classnames") if inherits(fit, "multnet") else None
+    classes = names_attr(fit.get("beta")) if inherits(fit, "multnet", "mrelnet") else None
+    first = int(inherits(fit, "coxnet"))  # a Cox model has no intercept
     tables = fit.get("beta").data if classes else [fit.get("beta")]
     variables, steps = map(as_strings, labels_of(tables[0]).data)
-    intercepts = as_doubles(fit.get("a0")).reshape(1, len(tables), -1, order="F")
+    intercepts = as_doubles(fit.get("a0") or double(np.zeros(len(steps)))).reshape(
+        1, len(tables), -1, order="F"
+    )
     solutions = np.vstack([intercepts, np.stack([_rows_of(each) for each in tables], axis=1)])
     if penalties is not None:
         solutions = interpolate(as_doubles(fit.get("lambda")), solutions, as_doubles(penalties))
         steps = names_of(penalties) or [
             f"s={text}" for text in as_strings(invoke("format", penalties))
         ]
+        steps = names_of(penalties) or numbered(len(steps)) if first else steps
     if kind in ("coefficients", "nonzero"):
         parts = [
             _nonzero(each[1:], steps)
             if kind == "nonzero"
-            else sparse(matrix(each, ["(Intercept)", *variables], steps))
+            else sparse(matrix(each[first:], ["(Intercept)", *variables][first:], steps))
             for each in solutions.swapaxes(0, 1)
         ]
         return make_list(parts, names=classes) if classes else parts[0]
@@ -130,10 +136,10 @@ def predict(
     rows = dimnames_of(x)[0] if is_matrix(x) else None
     if classes:
         eta = np.tensordot(values, solutions[1:], 1) + solutions[0]
-        if kind == "class":
+        if kind == "class" and inherits(fit, "multnet"):
             return matrix(classes.data[eta.argmax(1)], None, steps)
         return double(
-            softmax(eta) if kind == "response" else eta,
+            softmax(eta) if kind == "response" and inherits(fit, "multnet") else eta,
             array_attrs(eta.shape, (rows, classes, steps)),
         )
     eta = values @ solutions[1:, 0] + solutions[0]
@@ -142,7 +148,7 @@ def predict(
             raise RError("No newoffset provided for prediction, yet offset used in fit of glmnet")
         eta += as_doubles(offset)[:, None]
     if kind == "response":
-        eta = inverse_link(family_of(fit), eta)
+        eta = np.exp(eta) if first else inverse_link(family_of(fit), eta)
     elif kind == "class" and inherits(fit, "lognet"):
         eta = fit.get("classnames").data[(eta > 0).astype(np.int64)]
     return matrix(eta, rows, steps)

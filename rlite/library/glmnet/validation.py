@@ -31,6 +31,9 @@ from rlite.numerics.elastic_net import (
 )
 from rlite.numerics.multinomial_net import softmax
 from rlite.numerics.summation import extended_sums, total
+from rlite.numerics.survival.concordance import concordance
+from rlite.numerics.survival.cox_net import CoxDeviance
+from rlite.numerics.survival.risk_sets import RiskSets
 from rlite.numerics.threads import in_threads, one_blas_thread
 from rlite.toolkit.progress import tracked
 from rlite.values import (
@@ -56,6 +59,7 @@ from rlite.values import (
     match_choice,
     matrix,
     record,
+    unsupported,
     warn,
 )
 
@@ -64,6 +68,8 @@ MEASURES = {
     "binomial": ("deviance", "class", "auc", "mse", "mae"),
     "multinomial": ("deviance", "class", "mse", "mae"),
     "poisson": ("deviance", "mse", "mae"),
+    "mgaussian": ("mse", "deviance", "mae"),
+    "cox": ("deviance", "C"),
 }
 TITLES = {
     "mse": "Mean-Squared Error",
@@ -74,6 +80,9 @@ TITLES = {
     "binomial": "Binomial Deviance",
     "multinomial": "Multinomial Deviance",
     "poisson": "Poisson Deviance",
+    "mgaussian": "Mean-squared Error",
+    "cox": "Partial Likelihood Deviance",
+    "C": "C-index",
 }
 _PASSED_ON = ("x", "y", "weights", "offset", "lambda", "control")
 _OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "parallel")
@@ -107,6 +116,10 @@ def _multinomial_losses(measure: str, y: Array, shares: Array) -> Array:
 def losses(family: str, measure: str, y: Array, eta: Array) -> Array:
     if family == "multinomial":
         return _multinomial_losses(measure, y, softmax(eta))
+    if family == "mgaussian":
+        return (np.abs(y[..., None] - eta) ** (1 if measure == "mae" else 2)).sum(1)
+    if family == "cox":
+        unsupported("the assessment of a Cox model on new data")
     mean, y = inverse_link(family, eta), y[:, None]
     if measure == "class":
         return np.where(mean > 0.5, 1 - y, y)
@@ -163,6 +176,24 @@ def _fit_folds(task: Task, folds: list[Array]) -> tuple[list[Path], list[Moments
 
     with one_blas_thread(task.x.size > WORTH_THREADS):
         return checked(fit_all), parts
+
+
+def _cox_errors(task: Task, fold: Array, beta: Array, measure: str, grouped: bool) -> Array:
+    """A fold's concordance, or its deviance for each unit of weight.
+
+    A `grouped` deviance is what the fold adds to that of the rest, whose risk sets are large enough.
+    """
+    eta, y, weights = (task.x @ beta[1:]).T + task.offsets(), task.y, task.weights
+    if measure == "C":
+        sets = RiskSets(y[fold, :-1], y[fold, -1])
+        return np.array([concordance(sets, -each[fold], weights[fold])[1] for each in eta])
+
+    def deviances(rows: Array) -> Array:
+        return np.array(list(map(CoxDeviance(y[rows], weights[rows], task.efron), eta[:, rows])))
+
+    rows = np.arange(len(y))
+    added = deviances(rows) - deviances(np.delete(rows, fold)) if grouped else deviances(fold)
+    return added / weights[fold].sum()
 
 
 def _fitting_task(context: Context, dots: LazyDots) -> Task:
@@ -233,7 +264,10 @@ def cross_validate(
         for fold, beta in zip(folds, solutions, strict=True):
             eta[fold] = np.tensordot(task.x[fold], beta[1:], 1) + beta[0]
         eta += 0 if task.offset is None else task.offset[:, None]
-        if measure == "auc":
+        if task.family == "cox":
+            pairs = zip(folds, solutions, strict=True)
+            errors = np.array([_cox_errors(task, *pair, measure, grouped) for pair in pairs])
+        elif measure == "auc":
             errors = np.array(
                 [
                     [area_under_curve(task.y[f], task.weights[f], score) for score in eta[f].T]
@@ -247,7 +281,7 @@ def cross_validate(
             errors, weights = losses(task.family, measure, task.y, eta), task.weights
     mean = _weighted_means(errors, weights)
     error = np.sqrt(np.average((errors - mean) ** 2, 0, weights) / (len(errors) - 1))
-    loss = -mean if measure == "auc" else mean
+    loss = -mean if measure in ("auc", "C") else mean
     best = int(np.argmin(loss))
     simplest = int(np.argmax(loss <= loss[best] + error[best]))
 
@@ -259,8 +293,9 @@ def cross_validate(
         path, Call(Symbol("glmnet"), [arg for _, arg in passed], [name for name, _ in passed])
     )
     steps = [f"s{step}" for step in range(len(path.lambdas))]
-    eta_axes = [task.classes] * (task.family == "multinomial")
+    eta_axes = [task.classes] * (path.slopes.ndim == 3)
     sizes = np.ceil(np.median(np.atleast_2d(np.count_nonzero(path.slopes, axis=0)), axis=0))
+    sizes += task.family == "mgaussian"  # glmnet counts the intercept here
     fields: dict[str, Any] = {
         "lambda": path.lambdas,
         "cvm": mean,

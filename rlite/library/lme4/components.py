@@ -67,7 +67,7 @@ generic("VarCorr(x, ...)", "Give the variances and correlations of a mixed model
 
 
 @builtin("fixef.merMod(object, add.dropped = FALSE, ...)")
-def fixed_effects(x: Value, _dropped: Unsupported = None, _dots: Dots | None = None) -> Value:
+def fixed_effects(x: Value, _dropped: Unsupported = None, _dots: Ignored = None) -> Value:
     """Give the fixed effects."""
     return double(Fit(x).beta, names=Fit(x).names)
 
@@ -78,7 +78,7 @@ def _table(columns: list[tuple[Any, Array]], rows: Value) -> List:
 
 @builtin("ranef.merMod(object, condVar = TRUE, drop = FALSE, ...)")
 def random_effects(
-    x: Value, variances: bool = True, _drop: Unsupported = None, _dots: Dots | None = None
+    x: Value, variances: bool = True, _drop: Unsupported = None, _dots: Ignored = None
 ) -> Value:
     """Give a data frame of effects for each grouping factor, with their conditional variances."""
     fit, tables = Fit(x), {}
@@ -113,7 +113,7 @@ def print_random_effects(x: List, dots: Dots) -> Value:
 
 
 @builtin("as.data.frame.ranef.mer(x, ...)")
-def stacked_effects(x: List, _dots: Dots) -> Value:
+def stacked_effects(x: List, _dots: Ignored) -> Value:
     """Give a row for each random effect, with its conditional standard deviation."""
     parts = []
     for group, table in x.items():
@@ -142,7 +142,7 @@ def stacked_effects(x: List, _dots: Dots) -> Value:
 
 
 @builtin("coef.merMod(object, ...)")
-def group_coefficients(x: Value, _dots: Dots) -> Value:
+def group_coefficients(x: Value, _dots: Ignored) -> Value:
     """Give each level's own coefficients: the fixed effects plus its random ones."""
     fit, effects = Fit(x), random_effects(x, False)
     fixed = dict(zip(as_strings(fit.names), fit.beta, strict=True))
@@ -157,7 +157,7 @@ def group_coefficients(x: Value, _dots: Dots) -> Value:
 
 
 @builtin("VarCorr.merMod(x, ...)")
-def variance_components(x: Value, _dots: Dots | None = None) -> Value:
+def variance_components(x: Value, _dots: Ignored = None) -> Value:
     """Give each random term's covariance matrix, with its standard deviations and correlations."""
     fit, blocks = Fit(x), []
     for names, factor in zip(
@@ -189,7 +189,7 @@ def variance_components(x: Value, _dots: Dots | None = None) -> Value:
     'as.data.frame.VarCorr.merMod(x, row.names = NULL, optional = FALSE, order = c("cov.last", "lower.tri"), ...)'
 )
 def stacked_variances(
-    x: List, _rows: Unsupported, _optional: Ignored, order: Choice, _dots: Dots
+    x: List, _rows: Unsupported, _optional: Ignored, order: Choice, _dots: Ignored
 ) -> Value:
     """Give a row for each variance and covariance, with its standard deviation or correlation."""
     rows: list[tuple[Any, ...]] = []
@@ -227,7 +227,7 @@ def _deviances(fit: Fit) -> Array:
 
 
 @builtin("residuals.merMod(object, type = NULL, scaled = FALSE, ...)")
-def mixed_residuals(x: Value, kind: str | None, scaled: bool, _dots: Dots | None = None) -> Value:
+def mixed_residuals(x: Value, kind: str | None, scaled: bool, _dots: Ignored = None) -> Value:
     """Give "response", "working", "pearson" or "deviance" residuals, in units of sigma if `scaled`."""
     fit = Fit(x)
     kind = as_string(
@@ -304,7 +304,7 @@ def predict_mixed(
     allow_new: bool,
     na_action: Value,
     _se: Unsupported,
-    _dots: Dots,
+    _dots: Ignored,
 ) -> Value:
     """Predict with the random terms in `re.form`: all for NULL, none for NA. New levels count as zero."""
     fit = Fit(x)
@@ -320,13 +320,13 @@ def predict_mixed(
 
 
 @builtin("fitted.merMod(object, ...)")
-def mixed_fitted(x: Value, _dots: Dots) -> Value:
+def mixed_fitted(x: Value, _dots: Ignored) -> Value:
     """Give the fitted means, with the random effects."""
     return Fit(x).by_row(Fit(x).array("mu"))
 
 
 @builtin("logLik.merMod(object, REML = NULL, ...)")
-def mixed_log_likelihood(x: Value, reml: bool | None = None, _dots: Dots | None = None) -> Value:
+def mixed_log_likelihood(x: Value, reml: bool | None = None, _dots: Ignored = None) -> Value:
     """Give the log-likelihood, or the restricted one of a REML fit."""
     fit = Fit(x)
     criterion = as_number(fit.get("criterion"))
@@ -336,7 +336,7 @@ def mixed_log_likelihood(x: Value, reml: bool | None = None, _dots: Dots | None 
 
 
 @builtin("deviance.merMod(object, REML = NULL, ...)")
-def mixed_deviance(x: Value, reml: bool | None, _dots: Dots) -> Value:
+def mixed_deviance(x: Value, reml: bool | None, _dots: Ignored) -> Value:
     """Give minus twice the log-likelihood; for `glmer`, the sum of squared deviance residuals."""
     return (
         float(_deviances(Fit(x)).sum())
@@ -352,20 +352,20 @@ def reml_criterion(x: Value) -> Value:
 
 
 @builtin("extractAIC.merMod(fit, scale = 0, k = 2, ...)")
-def mixed_aic(x: Value, _scale: Ignored, k: float, _dots: Dots) -> Value:
+def mixed_aic(x: Value, _scale: Ignored, k: float, _dots: Ignored) -> Value:
     """Give the number of parameters, and the AIC of the maximum-likelihood fit."""
     fit = Fit(refit_ml(x))
     return double([fit.parameters, as_number(fit.get("criterion")) + k * fit.parameters])
 
 
 @builtin("vcov.merMod(object, ...)")
-def mixed_covariance(x: Value, _dots: Dots | None = None) -> Value:
+def mixed_covariance(x: Value, _dots: Ignored = None) -> Value:
     """Give the covariance of the fixed effects."""
     return matrix(Fit(x).array("vcov"), Fit(x).names, Fit(x).names)
 
 
 @builtin("formula.merMod(x, fixed.only = FALSE, ...)")
-def mixed_formula(x: Value, fixed_only: bool, _dots: Dots) -> Value:
+def mixed_formula(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
     """Give the formula, or its fixed part."""
     return nobars(Fit(x).get("formula")) if fixed_only else Fit(x).get("formula")
 
@@ -429,7 +429,7 @@ provides("""sigma.merMod nobs.merMod df.residual.merMod getCall.merMod terms.mer
 
 
 def _declare_reader(name: str, meaning: str, read: Any) -> None:
-    def reader(x: Value, _dots: Dots) -> Value:
+    def reader(x: Value, _dots: Ignored) -> Value:
         return read(Fit(x))
 
     reader.__doc__ = f"Of a mixed model, give {meaning}."

@@ -10,7 +10,6 @@ import numpy as np
 
 from rlite.engine import (
     Context,
-    Dots,
     Ignored,
     Promise,
     Unsupported,
@@ -416,7 +415,7 @@ alias("glmerControl", "lmerControl")
 
 
 @builtin("refitML(x, ...)")
-def refit_ml(x: Value, _dots: Dots | None = None) -> Value:
+def refit_ml(x: Value, _dots: Ignored = None) -> Value:
     """Fit a model again by maximum likelihood, if it was fitted by REML."""
     fit = Fit(x)
     return (

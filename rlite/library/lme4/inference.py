@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, builtin, invoke
 from rlite.library.lme4.fitting import Fit, MixedModel, refit_ml
 from rlite.library.stats.models.formulas import term_labels, to_formula, updated_formula
 from rlite.library.stats.models.generics import interval_labels
@@ -105,7 +105,7 @@ def drop_mixed_terms(
     scope: Value = None,
     test: Choice = "none",
     k: float = 2.0,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Give the AIC without each fixed term, and with `test = "Chisq"` the likelihood-ratio test."""
     full = Fit(refit_ml(x))
@@ -231,7 +231,7 @@ def mixed_intervals(
     quiet: bool = False,
     old_names: bool = True,
     short_names: bool = True,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Give confidence intervals from the profile likelihood, or Wald's for the fixed effects alone."""
     fit = Fit(x)

@@ -55,7 +55,7 @@ def _texts(values: Any, **options: Any) -> list[Any]:
     'print.VarCorr.merMod(x, digits = max(3, getOption("digits") - 2), comp = "Std.Dev.", ...)',
     visible=False,
 )
-def print_variances(x: List, digits: int, components: Value, _dots: Dots | None = None) -> Value:
+def print_variances(x: List, digits: int, components: Value, _dots: Ignored = None) -> Value:
     """Print the random terms' "Variance" or "Std.Dev." (or both), and their correlations."""
     rows: list[list[Any]] = []
     spreads, correlations = [], []
@@ -182,7 +182,7 @@ def _notes(report: List) -> tuple[list[Any], str]:
     visible=False,
 )
 def print_mixed(
-    x: Value, digits: int, components: Value, _correlation: Ignored, _dots: Dots
+    x: Value, digits: int, components: Value, _correlation: Ignored, _dots: Ignored
 ) -> Value:
     """Print a mixed model's criterion, random terms and fixed effects."""
     report = record(_overview(Fit(x)))
@@ -205,7 +205,7 @@ def print_mixed(
 
 
 @builtin("summary.merMod(object, correlation = NULL, ...)")
-def summarise_mixed(x: Value, correlation: bool | None, _dots: Dots) -> Value:
+def summarise_mixed(x: Value, correlation: bool | None, _dots: Ignored) -> Value:
     """Summarise a mixed model. Fixed effects get z tests from `glmer`, and t values from `lmer`."""
     fit = Fit(x)
     errors = np.sqrt(np.diag(fit.array("vcov")))
@@ -247,7 +247,7 @@ def print_mixed_summary(
     stars: Value,
     components: Value,
     residuals: bool,
-    _dots: Dots,
+    _dots: Ignored,
 ) -> Value:
     """Print the summary of a mixed model."""
     _write_heading(x, 1, "\n")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, builtin, invoke
+from rlite.engine import Choice, Dots, Ignored, builtin, invoke
 from rlite.library.mgcv.fitting import span_of
 from rlite.library.mgcv.reports import gam_covariance
 from rlite.library.mgcv.smooths import columns_of_smooth
@@ -75,7 +75,7 @@ def predict_gam(
     exclude: Value = None,
     na_action: Value = "na.pass",
     unconditional: bool = False,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Predict the link, the mean or each term, or give the columns ("lpmatrix"); `exclude` zeroes terms."""
     fit = fit_of_class(x, "gam")
@@ -129,7 +129,7 @@ def predict_gam(
 
 
 @builtin("model.matrix.gam(object, ...)")
-def gam_matrix(x: Value, _dots: Dots) -> Value:
+def gam_matrix(x: Value, _dots: Ignored) -> Value:
     """Give the parametric columns and those of the smooths."""
     return predict_gam(x, None, "lpmatrix")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Unsupported, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.mgcv.fitting import span_of
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import log_likelihood
@@ -47,7 +47,7 @@ def _write_heading(fit: List) -> None:
 
 
 @builtin("print.gam(x, ...)", visible=False)
-def print_gam(x: Value, _dots: Dots) -> Value:
+def print_gam(x: Value, _dots: Ignored) -> Value:
     """Print each smooth's effective degrees of freedom, and the criterion that chose them."""
     fit = fit_of_class(x, "gam")
     _write_heading(fit)
@@ -160,7 +160,7 @@ def summarise_gam(
     _dispersion: Unsupported = None,
     _frequentist: Unsupported = None,
     _random: Unsupported = None,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Test each parametric coefficient, and approximately whether each smooth is zero."""
     fit = fit_of_class(x, "gam")
@@ -239,7 +239,7 @@ def _write_smooth_tests(report: List, digits: int, stars: Value) -> None:
     'print.summary.gam(x, digits = max(3, getOption("digits") - 3), signif.stars = getOption("show.signif.stars"), ...)',
     visible=False,
 )
-def print_gam_summary(x: Value, digits: int, stars: Value, _dots: Dots) -> Value:
+def print_gam_summary(x: Value, digits: int, stars: Value, _dots: Ignored) -> Value:
     """Print the summary of an additive model."""
     report = fit_of_class(x, "summary.gam")
     _write_heading(report)
@@ -288,7 +288,7 @@ def gam_anova(x: Value, others: Dots, dispersion: Value, test: Value) -> Value:
         residuals = numbers(largest, "residuals")
         ratio = (
             as_number(largest.get("sig2"))
-            * as_int(largest.get("df.residual"))
+            * as_number(largest.get("df.residual"))
             / (numbers(largest, "weights") @ residuals**2)
         )
         fits = [
@@ -301,7 +301,7 @@ def gam_anova(x: Value, others: Dots, dispersion: Value, test: Value) -> Value:
 
 
 @builtin('print.anova.gam(x, digits = max(3, getOption("digits") - 3), ...)', visible=False)
-def print_gam_anova(x: Value, digits: int, _dots: Dots) -> Value:
+def print_gam_anova(x: Value, digits: int, _dots: Ignored) -> Value:
     """Print the tests of an additive model's terms."""
     report = fit_of_class(x, "anova.gam")
     _write_heading(report)
@@ -320,7 +320,7 @@ def print_gam_anova(x: Value, digits: int, _dots: Dots) -> Value:
 
 
 @builtin("logLik.gam(object, ...)")
-def gam_log_likelihood(x: Value, _dots: Dots) -> Value:
+def gam_log_likelihood(x: Value, _dots: Ignored) -> Value:
     """Give the log-likelihood. After REML or ML, its degrees of freedom allow for the smoothing."""
     fit = fit_of_class(x, "gam")
     scale = as_flag(fit.get("scale.estimated"))
@@ -332,7 +332,7 @@ def gam_log_likelihood(x: Value, _dots: Dots) -> Value:
 
 @builtin("vcov.gam(object, freq = FALSE, unconditional = FALSE, ...)")
 def gam_covariance(
-    x: Value, frequentist: bool, unconditional: bool, _dots: Dots | None = None
+    x: Value, frequentist: bool, unconditional: bool, _dots: Ignored = None
 ) -> Value:
     """Give the Bayesian covariance of the coefficients, or with `freq` the frequentist one."""
     fit = fit_of_class(x, "gam")
@@ -347,6 +347,6 @@ def gam_covariance(
 
 
 @builtin("formula.gam(x, ...)")
-def gam_formula(x: Value, _dots: Dots) -> Value:
+def gam_formula(x: Value, _dots: Ignored) -> Value:
     """Give the formula, with its smooth terms."""
     return fit_of_class(x, "gam").get("formula")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Unsupported, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.survival.curves import omissions
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.fit_checks import fit_of_class
@@ -152,7 +152,7 @@ def _table(fit: List, columns: dict[str, Array]) -> Value:
     visible=False,
 )
 def print_survfit(
-    x: Value, scale: float, digits: int, show_mean: Value, rmean: Value, _dots: Dots
+    x: Value, scale: float, digits: int, show_mean: Value, rmean: Value, _dots: Ignored
 ) -> Value:
     """Print each curve's size, events and median; `rmean` adds the mean up to a time."""
     fit = fit_of_class(x, "survfit")
@@ -206,7 +206,7 @@ def summarise_survfit(
     extend: bool = False,
     rmean: Value = None,
     as_frame: bool = False,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Tabulate curves at each event, or at `times` (after the last follow-up too, if `extend`)."""
     fit, strata = fit_of_class(x, "survfit"), []
@@ -236,7 +236,7 @@ def summarise_survfit(
 
 
 @builtin("print.summary.survfit(x, digits = max(options()$digits - 4, 3), ...)", visible=False)
-def print_survfit_summary(x: Value, digits: int, _dots: Dots) -> Value:
+def print_survfit_summary(x: Value, digits: int, _dots: Ignored) -> Value:
     """Print a life table for each stratum."""
     fit = fit_of_class(x, "summary.survfit")
     write_call(fit, "Call: ", "\n\n")
@@ -275,7 +275,7 @@ def print_survfit_summary(x: Value, digits: int, _dots: Dots) -> Value:
 
 
 @builtin("quantile.survfit(x, probs = c(0.25, 0.5, 0.75), conf.int = TRUE, scale = 1, ...)")
-def survfit_quantiles(x: Value, probs: Value, limits: bool, scale: float, _dots: Dots) -> Value:
+def survfit_quantiles(x: Value, probs: Value, limits: bool, scale: float, _dots: Ignored) -> Value:
     """Give the times by which these shares have had the event, with confidence limits."""
     fit, shares = fit_of_class(x, "survfit"), as_doubles(probs)
     if not ((shares >= 0) & (shares <= 1)).all():

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Promise, Unsupported, builtin, generic, invoke
+from rlite.engine import Choice, Context, Ignored, Promise, Unsupported, builtin, generic, invoke
 from rlite.library.stats.models.frames import variable_names
 from rlite.library.survival.models import SurvivalFrame, marked
 from rlite.numerics.survival.cox import CoxData, PartialLikelihood, generalised_inverse
@@ -195,7 +195,7 @@ def p_text(p: Any, digits: int) -> str:
 
 
 @builtin("print.survdiff(x, digits = max(options()$digits - 4, 3), ...)", visible=False)
-def print_survdiff(x: Value, digits: int, _dots: Dots) -> Value:
+def print_survdiff(x: Value, digits: int, _dots: Ignored) -> Value:
     """Print the observed and expected deaths of each group, and the test."""
     test = fit_of_class(x, "survdiff")
     write_call(test, after="\n\n")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Unsupported, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.stats.models.generics import padded
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.p_values import upper_tail
@@ -94,7 +94,7 @@ def predict_coxph(
     terms: Value = None,
     _collapse: Unsupported = None,
     reference: Choice = "strata",
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Predict the log hazard ratio, the ratio, the events expected or the chance of surviving.
 
@@ -171,7 +171,7 @@ def cox_residuals(
     kind: Choice = "martingale",
     _collapse: Unsupported = None,
     weighted: bool | None = None,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Give residuals of a Cox model: for each row, or for each death if they are Schoenfeld's."""
     model = FittedCox(fit)

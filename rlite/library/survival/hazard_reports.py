@@ -108,7 +108,7 @@ def print_coxph(x: Value, digits: int, stars: bool, dots: Dots) -> Value:
 
 
 @builtin("summary.coxph(object, conf.int = 0.95, scale = 1, ...)")
-def summarise_coxph(x: Value, level: float, scale: float, _dots: Dots) -> Value:
+def summarise_coxph(x: Value, level: float, scale: float, _dots: Ignored) -> Value:
     """Give hazard ratios (for `scale` units) with their limits, the concordance and three tests."""
     fit = fit_of_class(x, "coxph")
     if fit.get("coefficients") is None:
@@ -181,7 +181,7 @@ def print_cox_summary(x: Value, digits: int, stars: Value, dots: Dots) -> Value:
 
 
 @builtin("vcov.coxph(object, complete = TRUE, ...)")
-def cox_covariance(x: Value, complete: bool, _dots: Dots) -> Value:
+def cox_covariance(x: Value, complete: bool, _dots: Ignored) -> Value:
     """Give the covariance of a Cox model's coefficients; `complete` keeps the aliased ones."""
     fit = fit_of_class(x, "coxph")
     kept = ~np.isnan(as_doubles(fit.get("coefficients"))) | complete
@@ -192,20 +192,20 @@ def cox_covariance(x: Value, complete: bool, _dots: Dots) -> Value:
 
 
 @builtin("logLik.coxph(object, ...)")
-def cox_log_likelihood(x: Value, _dots: Dots) -> Value:
+def cox_log_likelihood(x: Value, _dots: Ignored) -> Value:
     """Give the log partial likelihood. The number of events counts as the sample size."""
     fit = fit_of_class(x, "coxph")
     return log_likelihood(numbers(fit, "loglik")[-1], _freedom(fit), nobs=fit.get("nevent"))
 
 
 @builtin("nobs.coxph(object, ...)")
-def cox_events(x: Value, _dots: Dots) -> Value:
+def cox_events(x: Value, _dots: Ignored) -> Value:
     """Count the events."""
     return fit_of_class(x, "coxph").get("nevent")
 
 
 @builtin("extractAIC.coxph(fit, scale, k = 2, ...)")
-def cox_aic(x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Dots | None = None) -> Value:
+def cox_aic(x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Ignored = None) -> Value:
     """Give the number of coefficients, and the AIC with a penalty of `k` for each."""
     fit = fit_of_class(x, "coxph")
     return double([_freedom(fit), k * _freedom(fit) - 2 * numbers(fit, "loglik")[-1]])
@@ -304,7 +304,7 @@ def formula_concordance(
 
 
 @builtin("print.concordance(x, digits = max(1L, getOption('digits') - 3L), ...)", visible=False)
-def print_concordance(x: Value, digits: int, _dots: Dots) -> Value:
+def print_concordance(x: Value, digits: int, _dots: Ignored) -> Value:
     """Print a concordance, and the counts of pairs behind it."""
     fit = fit_of_class(x, "concordance")
     write_call(fit, after=f"\n\nn= {as_int(fit.get('n'))} \n")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Promise, Unsupported, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, Promise, Unsupported, builtin, invoke
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.library.stats.models.frames import predictor_levels
 from rlite.library.stats.models.linear import NO_DOTS
@@ -242,13 +242,13 @@ def coxph(
 
 
 @builtin("model.frame.coxph(formula, ...)")
-def cox_frame(fit: Value, _dots: Dots) -> Value:
+def cox_frame(fit: Value, _dots: Ignored) -> Value:
     """Give the rows and variables that a Cox model was fitted to."""
     return SurvivalFrame.of_fit(fit_of_class(fit, "coxph")).frame
 
 
 @builtin("model.matrix.coxph(object, ...)")
-def cox_matrix(fit: Value, _dots: Dots) -> Value:
+def cox_matrix(fit: Value, _dots: Ignored) -> Value:
     """Give the columns of a Cox model, which has no intercept."""
     model = FittedCox(fit)
     return matrix(model.columns.x, row_labels(model.source.frame), model.columns.names)

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Promise, Unsupported, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Promise,
+    Unsupported,
+    builtin,
+    invoke,
+)
 from rlite.library.stats.models.frames import predictor_levels
 from rlite.library.stats.models.generics import padded
 from rlite.library.stats.models.linear import NO_DOTS
@@ -213,7 +222,7 @@ def predict_survreg(
     se_fit: bool = False,
     _terms: Unsupported = None,
     p: Value = None,
-    _dots: Dots | None = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Predict the linear predictor, its value as a time, or the quantiles `p` of the time."""
     fit = fit_of_class(x, "survreg")
@@ -247,7 +256,7 @@ def predict_survreg(
     """residuals.survreg(object, type = c("response", "deviance", "dfbeta", "dfbetas", "working",
     "ldcase", "ldresp", "ldshape", "matrix"), ...)"""
 )
-def survreg_residuals(x: Value, kind: Choice, _dots: Dots) -> Value:
+def survreg_residuals(x: Value, kind: Choice, _dots: Ignored) -> Value:
     """Give residuals of a parametric fit: on the time scale, by deviance, or working ones."""
     fit = fit_of_class(x, "survreg")
     rows, law = SurvivalFrame.of_fit(fit), law_of(fit.get("dist"))

@@ -78,7 +78,7 @@ def print_survreg(x: Value, dots: Dots) -> Value:
 
 
 @builtin("summary.survreg(object, correlation = FALSE, ...)")
-def summarise_survreg(x: Value, _correlation: Unsupported, _dots: Dots) -> Value:
+def summarise_survreg(x: Value, _correlation: Unsupported, _dots: Ignored) -> Value:
     """Test each coefficient, and the logarithm of the scale."""
     fit = fit_of_class(x, "survreg")
     errors = np.sqrt(np.diag(shaped(fit.get("var"))))
@@ -102,7 +102,7 @@ def summarise_survreg(x: Value, _correlation: Unsupported, _dots: Dots) -> Value
     "print.summary.survreg(x, digits = max(options()$digits - 4, 3), signif.stars = FALSE, ...)",
     visible=False,
 )
-def print_survreg_summary(x: Value, digits: int, stars: bool, _dots: Dots) -> Value:
+def print_survreg_summary(x: Value, digits: int, stars: bool, _dots: Ignored) -> Value:
     """Print the summary of a parametric survival model."""
     fit = fit_of_class(x, "summary.survreg")
     write_call(fit, "\nCall:\n")
@@ -124,13 +124,13 @@ def print_survreg_summary(x: Value, digits: int, stars: bool, _dots: Dots) -> Va
 
 
 @builtin("vcov.survreg(object, ...)")
-def survreg_covariance(x: Value, _dots: Dots) -> Value:
+def survreg_covariance(x: Value, _dots: Ignored) -> Value:
     """Give the covariance of the coefficients and the logarithm of the scale."""
     return fit_of_class(x, "survreg").get("var")
 
 
 @builtin("nobs.survreg(object, ...)")
-def survreg_size(x: Value, _dots: Dots) -> Value:
+def survreg_size(x: Value, _dots: Ignored) -> Value:
     """Count the rows that were fitted."""
     return length(fit_of_class(x, "survreg").get("linear.predictors"))
 
@@ -145,9 +145,7 @@ def survreg_log_likelihood(x: Value, dots: Dots) -> Value:
 
 
 @builtin("extractAIC.survreg(fit, scale, k = 2, ...)")
-def survreg_aic(
-    x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Dots | None = None
-) -> Value:
+def survreg_aic(x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Ignored = None) -> Value:
     """Give the number of parameters, and the AIC with a penalty of `k` for each."""
     fit = fit_of_class(x, "survreg")
     return double(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, LazyDots, builtin, invoke
+from rlite.engine import Dots, Ignored, LazyDots, builtin, invoke
 from rlite.toolkit.wording import call_text
 from rlite.values import (
     MISSING,
@@ -154,7 +154,7 @@ def print_surv(x: Value, quote: bool, dots: Dots) -> Value:
 
 
 @builtin("as.matrix.Surv(x, ...)")
-def surv_as_matrix(x: Value, _dots: Dots) -> Value:
+def surv_as_matrix(x: Value, _dots: Ignored) -> Value:
     """Give the times and the status as a plain matrix."""
     return matrix(times_of(x), *dimnames_of(x))
 
@@ -188,7 +188,7 @@ def summarise_surv(x: Value, dots: Dots) -> Value:
 
 
 @builtin("as.data.frame.Surv(x, ..., optional = FALSE)")
-def surv_as_data_frame(x: Value, _dots: Dots, optional: bool) -> Value:
+def surv_as_data_frame(x: Value, _dots: Ignored, optional: bool) -> Value:
     """Make a data frame whose one column is the survival times."""
     frame = data_frame({"x": x}, len(times_of(x)))
     return with_attr(frame, "names", None) if optional else frame

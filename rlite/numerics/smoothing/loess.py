@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rlite.numerics.kernels import Floats, Ints, kernel
 from rlite.numerics.smoothing.cubics import hermite
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.numerics.solvers.descent import Array
@@ -78,6 +79,31 @@ def _hermite_weights(at: Array, low: Array, high: Array) -> tuple[Array, Array]:
     return values, np.array([u * (1 - u) ** 2, u**2 * (u - 1)]) * (high - low)
 
 
+@kernel
+def _select(values: Floats, order: Ints, k: int) -> None:
+    """Floyd and Rivest's (1975) partition of `order` around the k-th smallest value."""
+    left, right = 0, len(order) - 1
+    while left < right:
+        pivot, i, j = values[order[k]], left, right
+        order[left], order[k] = order[k], order[left]
+        if pivot < values[order[right]]:
+            order[left], order[right] = order[right], order[left]
+        while i < j:
+            order[i], order[j] = order[j], order[i]
+            i, j = i + 1, j - 1
+            while values[order[i]] < pivot:
+                i += 1
+            while pivot < values[order[j]]:
+                j -= 1
+        end = left if values[order[left]] == pivot else right
+        j += int(end == right)
+        order[end], order[j] = order[j], order[end]
+        if j <= k:
+            left = j + 1
+        if k <= j:
+            right = j - 1
+
+
 class Tree:
     """Cells in breadth-first order. `axes` says where each is cut, from one; zero marks a leaf."""
 
@@ -127,11 +153,19 @@ class Tree:
             if len(points) <= max(capacity, 1):
                 return 0, 0.0
             axis = int(np.where(local, np.ptp(points, axis=0), -1).argmax())
-            points = points[np.argsort(points[:, axis], kind="stable")]
+            order = np.argsort(points[:, axis], kind="stable")
+            if split_ties:  # which side a tied point takes depends on how the median is found
+                order = np.arange(len(points))
+                _select.for_work(4 * len(points))(
+                    points[:, axis].copy(), order, (len(points) - 1) // 2
+                )
+            points = points[order]
             values, middle = points[:, axis], (len(points) - 1) // 2
             # The cut moves to the nearest gap between ties, looking right first.
             offsets = np.flatnonzero(np.diff(values)) - middle
             offsets = offsets[(offsets > -middle) & (offsets < max(middle, 1))]
+            while split_ties and middle and values[middle - 1] == values[middle]:
+                middle -= 1
             if len(offsets) and not split_ties:
                 middle += int(offsets[np.abs(offsets - 0.25).argmin()])
             if values[middle] in cell[:, axis]:

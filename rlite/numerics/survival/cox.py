@@ -83,6 +83,11 @@ class PartialLikelihood:
         """Each row's expected number of events."""
         return self._exposure(self.hazard, self._spared)
 
+    def squared_shares(self) -> Array:
+        """For each row, the sum over deaths of the square of its share of the risk."""
+        whole, once, twice = self.squares
+        return self._exposure(whole, 2 * once - twice) * self.risk
+
     def hazard_moments(self) -> Array:
         """Each slot's hazard times the mean of the columns among those at risk."""
         return self._mixed(*self.squares[:2])

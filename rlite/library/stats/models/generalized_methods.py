@@ -179,7 +179,7 @@ def dispersion_of(fit: List) -> tuple[float, bool]:
         return math.nan, True
     if not numbers(fit, "weights").all():
         warn("observations with zero weight not used for calculating dispersion")
-    return residual_squares(fit) / residual_df(fit), True
+    return residual_squares(fit) / as_number(fit.get("df.residual")), True
 
 
 @builtin("summary.glm(object, dispersion = NULL, correlation = FALSE, symbolic.cor = FALSE, ...)")

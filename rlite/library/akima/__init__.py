@@ -1,0 +1,1 @@
+"""Interpolation between scattered points."""
