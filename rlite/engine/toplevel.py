@@ -9,6 +9,7 @@ from rlite.engine.core.promises import evaluate
 from rlite.engine.core.signals import fail, make_condition
 from rlite.engine.core.variables import find_function
 from rlite.engine.jumps import LoopJump, Return
+from rlite.engine.locations import note_statement, place_in_function
 from rlite.engine.running import current
 from rlite.syntax import statements
 from rlite.values import Environment, RError, Value, is_object
@@ -56,6 +57,7 @@ def run_script(text: str, file: str, *, echo: bool = False, first_line: int = 1)
             for number in range(echoed, last):
                 session.write(f"{'+' if number > first else '>'} {lines[number]}\n")
             echoed = last
+        note_statement(expr, text[start:end], file, line)
         try:
             run_expression(expr)
         except RError as error:
@@ -103,6 +105,7 @@ def report_error(error: RError) -> None:
     if len(callers) > 1 and not session.interactive:
         shown = callers if len(callers) <= 8 else [callers[0], "...", *callers[-6:]]
         lines.append("Calls: " + " -> ".join(shown))
+    lines.append(place_in_function(error))
     if error.location:
         lines.append(f"At {error.location}")
     session.write_message("".join(f"{line}\n" for line in lines if line))

@@ -16,7 +16,9 @@ from ipykernel.kernelbase import Kernel
 from rlite.engine import conditions
 from rlite.engine.core.signals import make_condition
 from rlite.engine.core.variables import lookup_function
+from rlite.engine.dialogue import Dialogue
 from rlite.engine.jumps import Quit
+from rlite.engine.locations import place_in_function
 from rlite.frontends.completion import completions
 from rlite.frontends.line_input import is_incomplete
 from rlite.frontends.rich_output import run_cell
@@ -86,7 +88,9 @@ class RKernel(Kernel):
         self.r = new_session(
             stdout=_Stream(self.text, "stdout"), stderr=_Stream(self.text, "stderr")
         )
-        self.r.shows_help = True
+        self.r.shows_help = self.r.options["keep.source"] = True
+        self.typed: list[str] = []
+        self.r.state(Dialogue).history = self.typed.copy
         with self.r.running():
             self.r.state(Devices).keep_default()
 
@@ -106,10 +110,17 @@ class RKernel(Kernel):
         }
         self.publish("display_data", {"data": data, "metadata": {}})
 
+    def ask(self, prompt: str) -> str:
+        self.text.flush()
+        return self.raw_input(prompt)
+
     async def do_execute(
-        self, code: str, silent: bool, *_details: Any, **_more: Any
+        self, code: str, silent: bool, *_details: Any, allow_stdin: bool = False, **_more: Any
     ) -> dict[str, Any]:  # type: ignore[override]
-        self.silent = silent
+        self.silent, self._allow_stdin = silent, allow_stdin
+        self.typed += [code] * (not silent)
+        dialogue = self.r.state(Dialogue)
+        dialogue.read_line = dialogue.read_code = self.ask if allow_stdin else None
         reply: dict[str, Any] = {
             "status": "ok",
             "execution_count": self.execution_count,
@@ -126,7 +137,9 @@ class RKernel(Kernel):
                 stopped if isinstance(stopped, RError) else RError("interrupted")
             )
             condition = error.condition or make_condition(error.message, None)
-            lines = [conditions.describe(condition, "Error"), *filter(None, [error.hint])]
+            with self.r.running():
+                notes = filter(None, [error.hint, place_in_function(error)])
+            lines = [conditions.describe(condition, "Error"), *notes]
             failure = {"ename": "Error", "evalue": error.message, "traceback": lines}
             self.publish("error", failure)
             reply |= {"status": "error", **failure}

@@ -11,7 +11,16 @@ from IPython.core.magic_arguments import argument, magic_arguments, parse_argstr
 from IPython.display import display
 
 from rlite.frontends.embedding import Interpreter, RError
-from rlite.frontends.rich_output import run_cell
+from rlite.frontends.rich_output import PLOT_DPI, run_cell
+
+_INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4}
+
+
+def _plot_options(options: argparse.Namespace) -> dict[str, float]:
+    inches = _INCHES.get(options.units, 1 / (options.res or PLOT_DPI))
+    sides = {"width": options.width, "height": options.height}
+    given = {name: size * inches for name, size in sides.items() if size} | {"res": options.res}
+    return {f"repr.plot.{name}": value for name, value in given.items() if value}
 
 
 def _names(lists: list[str] | None) -> list[str]:
@@ -29,6 +38,10 @@ class RMagics(Magics):
         "-i", "--input", action="append", help="Python variables to pass in, as a,b or r_name=name"
     )
     @argument("-o", "--output", action="append", help="R variables to bring back, as a,b")
+    @argument("-w", "--width", type=float, help="of plots")
+    @argument("-h", "--height", type=float, help="of plots")
+    @argument("-u", "--units", choices=["px", *_INCHES], default="px", help="of -w and -h")
+    @argument("-r", "--res", type=float, help="of plots, in pixels to the inch")
     @argument("code", nargs=argparse.REMAINDER)
     @needs_local_scope
     @line_cell_magic
@@ -50,6 +63,7 @@ class RMagics(Magics):
                 run_cell(
                     "" if cell is None else f"{code}\n{cell}",
                     lambda bundle: display(bundle, raw=True),
+                    _plot_options(options),
                 )
         except RError as error:
             # IPython shows this in place of a traceback through rlite's own code.

@@ -8,12 +8,13 @@ from typing import Any
 
 from rlite.engine import current, invoke
 from rlite.engine.toplevel import print_value, report_warnings, run_expression
+from rlite.frontends.typed_code import typed_statements, watching_errors
 from rlite.library.grDevices.devices import Devices
 from rlite.library.knitr.chunks import capturing
 from rlite.library.knitr.kable import cells_of
-from rlite.syntax import statements
 from rlite.values import (
     Value,
+    as_number,
     as_strings,
     integer,
     is_data_frame,
@@ -24,6 +25,7 @@ from rlite.values import (
 )
 
 _EDGE_ROWS = 15
+PLOT_INCHES, PLOT_DPI = 7.0, 90.0
 Display = Callable[[dict[str, Any]], object]  # takes a value in each of several MIME types
 
 
@@ -69,32 +71,46 @@ def _frame_bundle(frame: Value) -> dict[str, str]:
     }
 
 
-def run_cell(code: str, display: Display) -> None:
-    """Run a notebook's cell in the running session."""
+def _show(value: Any, display: Display) -> None:
     session = current()
+    if is_data_frame(value) and row_count(value) and length(value) and not session.sinks:
+        session.stdout.flush()
+        display(_frame_bundle(value))
+    elif cells := cells_of(value):
+        display({"text/html": html_table(*cells[:4]), "text/plain": "\n".join(as_strings(value))})
+    else:
+        print_value(value)
+
+
+class _PlotSize:
+    def __init__(self) -> None:
+        self.inches = (PLOT_INCHES, PLOT_INCHES)
+
+    def follow(self, settings: dict[str, Any]) -> None:
+        width, height = (
+            as_number(settings.get(f"repr.plot.{side}", PLOT_INCHES))
+            for side in ("width", "height")
+        )
+        if (width, height) != self.inches:
+            self.inches, devices = (width, height), current().state(Devices)
+            devices.keep_default(self.inches)
+            for number in [n for n, device in devices.open.items() if device.name == "screen"]:
+                devices.remove(number)
+
+
+def run_cell(code: str, display: Display, plots: dict[str, float] | None = None) -> None:
+    """Run a notebook's cell in the running session. `plots` overrides the `repr.plot` options."""
+    session, plots = current(), plots or {}
     try:
-        for statement in statements(code, "<cell>"):
-            value = run_expression(statement.expr, autoprint=False)
-            if (
-                session.visible
-                and is_data_frame(value)
-                and row_count(value)
-                and length(value)
-                and not session.sinks
-            ):  # type: ignore[arg-type]
-                session.stdout.flush()
-                display(_frame_bundle(value))
-            elif session.visible and (cells := cells_of(value)):
-                display(
-                    {
-                        "text/html": html_table(*cells[:4]),
-                        "text/plain": "\n".join(as_strings(value)),
-                    }
-                )
-            elif session.visible:
-                print_value(value)
-            report_warnings()
+        with watching_errors():
+            for expr in typed_statements(code, "<cell>"):
+                session.state(_PlotSize).follow(session.options | plots)
+                value = run_expression(expr, autoprint=False)
+                if session.visible:
+                    _show(value, display)
+                report_warnings()
     finally:
         session.stdout.flush()
+        dpi = as_number((session.options | plots).get("repr.plot.res", PLOT_DPI))
         for page in session.state(Devices).take_pages():
-            display({"image/png": page.to_bytes("png", 90), "text/plain": "<plot>"})
+            display({"image/png": page.to_bytes("png", dpi), "text/plain": "<plot>"})

@@ -90,3 +90,14 @@ def test_a_small_fit_loads_no_heavy_library():
         "print({'scipy', 'pandas', 'matplotlib', 'pyarrow', 'llvmlite'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("failing", ["x + 'a'", "stop('no')", "absent", "sapply(1, log, 'a')"])
+def test_an_error_names_its_line_in_a_function(tmp_path, capsys, failing):
+    from rlite.frontends.cli import run
+
+    (tmp_path / "f.R").write_text(
+        f"\nf <- function(x) {{\n  x\n  if (x) {{\n    {failing}\n  }}\n}}\n"
+    )
+    assert run(["-e", f"source('{(tmp_path / 'f.R').as_posix()}'); f(1)"]) == 1
+    assert "f.R:5\nAt -e:1" in capsys.readouterr().err

@@ -72,7 +72,7 @@ def test_editing_results_warnings_and_errors(start):
     console.enter(".Last.value + 1\r", "[1] 43\n>")
     console.enter("sqrt(-1)\r", "[1] NaN\nWarning message:\nIn sqrt(-1) : NaNs produced\n>")
     console.enter("twise(1)\r", "Did you mean twice?\n>")
-    console.enter("twice('a')\r", "non-numeric argument to binary operator\n>")
+    console.enter("twice('a')\r", "non-numeric argument to binary operator\nIn twice, at line 2\n>")
     console.enter("traceback()\r", '1: twice("a")\n>')
     console.enter("?tabulate\r", "tabulate(bin")
     console.process.send("q()\r")
@@ -138,3 +138,38 @@ def test_what_is_completed(run, typed, first):
 
 def test_code_without_prompts_is_left_alone():
     assert without_prompts("x <- 1\n+ 2") == "x <- 1\n+ 2"
+
+
+def test_stepping_through_a_function(start):
+    console = start()
+    console.enter("g <- function(y) { z <- y * 2; return(z) }\r", "}\n>")
+    console.enter(
+        "f <- function(a) { browser(); b <- g(a); for (i in 1:9) { b <- b + i }; b }\r", "b }\n>"
+    )
+    console.enter("f(2)\r", "Called from: f(2)\nBrowse[1]>")
+    console.enter("a <- 3; log('a')\r", "mathematical function\nBrowse[1]>")
+    console.enter("n\r", "debug at #1: b <- g(a)\nBrowse[1]>")
+    console.enter("s\r", "return(z)\n}\nBrowse[1]>")
+    console.enter("where\r", "where 1: g(a)\nwhere 2: f(2)\n\nBrowse[1]>")
+    console.enter("f\r", "exiting from: g(a)\ndebug at #1: for (i in 1:9) {")
+    console.enter("n\r", "debug at #1: b <- b + i\nBrowse[1]>")
+    console.enter("f\r", "debug at #1: b\nBrowse[1]>")
+    console.enter("c\r", "[1] 51\n>")
+    console.enter("debugonce(g); g(4)\r", "debugging in: g(4)")
+    console.enter("c\r", "exiting from: g(4)\n[1] 8\n>")
+    console.enter("debug(g); g(5); print('never')\r", "debugging in: g(5)")
+    console.enter("Q\r", "Q\n>")
+    console.enter("undebug(g); g(6)\r", "g(6)\n[1] 12\n>")
+
+
+def test_typed_functions_error_lines_and_recover(start):
+    console = start()
+    console.enter("\x1b[200~k <- function(x) {\n\t# why\n\tlog(x)\n}\x1b[201~\r", "+     # why")
+    console.enter("k\r", "> k\nfunction(x) {\n        # why")
+    console.enter("k('a')\r", "In k, at line 3\n>")
+    console.enter("options(error = recover); try(k('b')); k('c')\r", '1: k("c")\n\nSelection:')
+    console.enter("1\r", "Browse[1]>")
+    console.enter("toupper(x)\r", '[1] "C"\nBrowse[1]>')
+    console.enter("c\r", "> c\n\nEnter a frame number")
+    console.enter("0\r", "Selection: 0\n>")
+    console.enter("history(2, pattern = 'upper')\r", ")\ntoupper(x)\nhistory(")

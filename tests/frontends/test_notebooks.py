@@ -1,6 +1,9 @@
 import asyncio
+import base64
 import json
 import os
+import re
+import struct
 import subprocess
 import sys
 
@@ -108,3 +111,37 @@ def test_the_magic_passes_variables_both_ways(tmp_path):
     assert [next(iter(each.data)) for each in shown.outputs] == ["text/html", "image/png"]
     assert shell.run_cell("%R total * 2").result == 6
     InteractiveShell.clear_instance()
+
+
+def png_size(image):
+    content = base64.b64decode(image) if isinstance(image, str) else image
+    return struct.unpack(">II", content[16:24])
+
+
+def test_the_kernel_asks_and_sizes_plots(kernel):
+    answers, prompts, messages = iter(["Ada", "2", "x * 2", "c"]), [], []
+
+    def answer(request):
+        prompts.append(request["content"]["prompt"])
+        kernel.input(next(answers))
+
+    code = "readline('Name: '); menu(c('a', 'b')); (function(x) browser())(21)"
+    kernel.execute_interactive(
+        code, allow_stdin=True, stdin_hook=answer, output_hook=messages.append, timeout=60
+    )
+    printed = "".join(m["content"]["text"] for m in messages if m["msg_type"] == "stream")
+    assert prompts == ["Name: ", "Selection: ", "Browse[1]> ", "Browse[1]> "]
+    assert re.findall(r"\[1\] (.*)", printed) == ['"Ada"', "2", "42"]
+    code = "plot(1); options(repr.plot.width = 4, repr.plot.height = 3); plot(2)"
+    sizes = [png_size(each["data"]["image/png"]) for each in outputs(kernel, code)]
+    assert sizes == [(630, 630), (360, 270)]
+
+
+def test_the_magic_sizes_one_cell():
+    shell = InteractiveShell.instance()
+    shell.run_line_magic("load_ext", "rlite")
+    with capture_output() as captured:
+        shell.run_cell_magic("R", "-w 400 -h 300", "plot(1)")
+        shell.run_cell_magic("R", "", "plot(1)")
+    sizes = [png_size(each.data["image/png"]) for each in captured.outputs]
+    assert sizes == [(400, 300), (630, 630)]

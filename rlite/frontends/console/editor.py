@@ -15,7 +15,7 @@ from prompt_toolkit.formatted_text.utils import split_lines
 from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
-from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
+from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor, TabsProcessor
 from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
 
@@ -120,5 +120,5 @@ def make_editor(session: Session, history: str) -> PromptSession[str]:
         enable_history_search=True,
         auto_suggest=AutoSuggestFromHistory(),
         key_bindings=_keys(),
-        input_processors=[HighlightMatchingBracketProcessor("[](){}")],
+        input_processors=[HighlightMatchingBracketProcessor("[](){}"), TabsProcessor(4, " ", " ")],
     )

@@ -8,11 +8,12 @@ import re
 import shutil
 
 from rlite.engine import Session
+from rlite.engine.dialogue import Dialogue
 from rlite.engine.toplevel import report_error, report_warnings, run_expression
 from rlite.frontends.completion import visible_names
 from rlite.frontends.console.editor import make_editor, without_prompts
 from rlite.frontends.console.plots import PlotViewer
-from rlite.syntax import statements
+from rlite.frontends.typed_code import typed_statements, watching_errors
 from rlite.values import RError, as_string
 from rlite.version import __version__
 
@@ -32,9 +33,10 @@ def _suggest(error: RError, session: Session) -> None:
 def _run(text: str, session: Session, viewer: PlotViewer | None) -> None:
     try:
         try:
-            for statement in statements(text, "<console>"):
-                session.base_env.set(".Last.value", run_expression(statement.expr))
-                report_warnings()
+            with watching_errors():
+                for expr in typed_statements(text, "<console>"):
+                    session.base_env.set(".Last.value", run_expression(expr))
+                    report_warnings()
         finally:
             if viewer is not None:
                 viewer.show_new_pages()
@@ -56,6 +58,16 @@ def _history_path() -> str:
 def run_console(session: Session, *, shows_plots: bool) -> None:
     editor = make_editor(session, _history_path())
     viewer = session.state(PlotViewer) if shows_plots else None
+
+    def read_code(prompt: str) -> str:
+        if viewer is not None:
+            viewer.show_new_pages()
+        return editor.prompt(prompt)
+
+    dialogue = session.state(Dialogue)
+    dialogue.read_line, dialogue.read_code = input, read_code
+    dialogue.history = editor.history.get_strings
+    session.options["keep.source"] = True
     version = ".".join(map(str, session.r_version))
     session.write(f"rlite {__version__}, as R {version}. Type ?name for help, and q() to leave.\n")
     followed = session.options["width"]

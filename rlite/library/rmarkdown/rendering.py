@@ -98,6 +98,8 @@ def _write(
         markdown = weaver.markdown(body, file, first_line)
     if "title" not in output.metadata and output.writer == "html":
         output.metadata.setdefault("pagetitle", os.path.basename(stem))
+        if output.metadata.keys() & {"subtitle", "author", "date", "abstract"}:
+            output.arguments.append("--variable=title:<!---->")  # or pandoc leaves these out
     output.metadata["rlite-quarto"] = file.lower().endswith(".qmd")
     with tempfile.TemporaryDirectory() as scratch:
         weaver.save_figures(scratch)

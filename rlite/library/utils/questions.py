@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Ignored, Invisible, Unsupported, builtin, current, invoke
+from rlite.engine.dialogue import Dialogue
 from rlite.values import (
     NA,
     NA_LGL,
@@ -19,7 +20,7 @@ from rlite.values import (
 def menu(choices: Value, _graphics: Ignored, title: str | None) -> int:
     """Ask which of the choices is wanted, and give its number; 0 for none."""
     session, items = current(), as_strings(choices)
-    if not session.interactive:
+    if session.state(Dialogue).read_line is None:
         raise RError("menu() cannot be used non-interactively")
     listed = "".join(f"{number}: {item}\n" for number, item in enumerate(items, 1))
     session.write(f"{title} \n" * bool(title) + f"\n{listed}\n")
@@ -37,7 +38,7 @@ def select_item(
     choices: Value, _chosen: Ignored, _multiple: Unsupported, title: str | None, _graphics: Ignored
 ) -> str:
     """Ask which of the choices is wanted, and give it; "" for none."""
-    if not current().interactive:
+    if current().state(Dialogue).read_line is None:
         raise RError("select.list() cannot be used non-interactively")
     return ["", *as_strings(choices)][menu(choices, None, title)]
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import Ignored, Invisible, builtin, current
+from rlite.engine.dialogue import Dialogue
 from rlite.library.base.io.connections import (
     FileConnection,
     MemoryConnection,
@@ -79,11 +79,17 @@ def write_lines(text: Value, con: Value = "", sep: str = "\n", use_bytes: bool =
 
 @builtin('readline(prompt = "")')
 def read_line(prompt: str) -> str:
-    """Ask for a line at the terminal. In a script the answer is empty."""
+    """Ask for a line at the console or in a notebook. In a script the answer is empty."""
     session = current()
-    session.write(prompt if session.interactive else prompt + "\n")
+    ask = session.state(Dialogue).read_line
+    if ask is None:
+        session.write(prompt + "\n")
+        return ""
     session.stdout.flush()
-    return sys.stdin.readline().strip(" \t\n") if session.interactive else ""
+    try:
+        return ask(prompt).strip(" \t\n")
+    except EOFError:
+        return ""
 
 
 @builtin("pushBack(data, connection, newLine = TRUE, encoding)", visible=False)

@@ -17,6 +17,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.engine.core.closures import evaluate_in
+from rlite.engine.locations import note_statement
 from rlite.engine.toplevel import print_value
 from rlite.syntax import Style, deparse_lines, parse, quote_name, statements
 from rlite.syntax.sources import Source, source_lines
@@ -266,7 +267,10 @@ def source(
             if as_flag(option("keep.source") if keep_source is None else keep_source)
             else None
         )
-        steps = [(each.expr, f"{name}:{each.line}") for each in statements(text, name, source=kept)]
+        text, steps = text.replace("\r\n", "\n"), []
+        for expr, line, start, end in statements(text, name, source=kept):
+            note_statement(expr, text[start:end], name, line)
+            steps.append((expr, f"{name}:{line}"))
     else:
         steps = [(expr, "") for expr in (exprs.data if isinstance(exprs, Expression) else [exprs])]
     folder, value = session.folder, None
