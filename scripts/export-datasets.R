@@ -1,8 +1,9 @@
 # Exports the data sets of the published packages to rlite/library/PACKAGE/data/NAME.rds.
 # Usage, from the repository's root: scripts/gnu-r scripts/export-datasets.R
 
-packages <- c("datasets", "MASS", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "survival", "lme4", "gam", "ggplot2", "dplyr", "lmtest")
-largest_kept <- 1e6 # bytes, compressed
+packages <- c("datasets", "MASS", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "survival", "lme4", "gam", "ggplot2", "dplyr", "lmtest",
+              "stringr", "forcats", "lubridate", "gapminder", "nycflights13", "palmerpenguins")
+largest_kept <- 5e6 # bytes, compressed
 
 for (package in packages) {
   folder <- file.path("rlite", "library", package, "data")
@@ -25,3 +26,8 @@ for (package in packages) {
   grouped <- topics %in% topics[objects != topics]
   if (any(grouped)) writeLines(paste(topics, objects)[grouped], file.path(folder, "groups.txt"))
 }
+
+readr <- file.path("rlite", "library", "readr")
+invisible(file.copy(system.file("extdata", package = "readr"), readr, recursive = TRUE))
+date_names <- sapply(readr::date_names_langs(), readr::date_names_lang, simplify = FALSE)
+saveRDS(date_names, file.path(readr, "date-names.rds"), compress = "xz")

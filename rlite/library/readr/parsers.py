@@ -192,10 +192,8 @@ def _factor(column: Coded, one: List) -> tuple[Any, dict[int, str]]:
     ) else factor, failures
 
 
-def _times(kind: str, items: list[Any], codes: Array, locale: Locale) -> Any:
-    seconds, is_universal = (
-        np.array([item or (np.nan, True) for item in items], float).reshape(-1, 2).T
-    )
+def _times(kind: str, rows: Any, codes: Array, locale: Locale) -> Any:
+    seconds, is_universal = np.array(rows, float).reshape(-1, 2).T
     if kind == "datetime":
         seconds = np.where(is_universal, seconds, Clock(seconds, locale.tz).instants)
     values = np.where(np.isnan(seconds), NA_REAL, seconds // DAY if kind == "date" else seconds)[
