@@ -79,8 +79,10 @@ def main() -> int:
         session.folder = folder
         run_script(setup, "setup")
         seeds = [path.read_bytes() for path in Path(folder).glob("seed*")] or [
-            code[:400] for path in ROOT.glob("tests/cases/base/*.R") for code in path.read_bytes().split(b"#:")[1:]
-        ]  # fmt: skip
+            code[:400]
+            for path in ROOT.glob("tests/cases/base/*.R")
+            for code in path.read_bytes().split(b"#:")[1:]
+        ]
         end = time.monotonic() + options.seconds
         while time.monotonic() < end:
             Path(folder, "input").write_bytes(data := damaged(rng, seeds))

@@ -172,6 +172,10 @@ class BuiltinCode(LibraryCode, Declared):
         self.visible = visible
         self.primitive = primitive or bool(self.group)
         self.needs = needs
+        # Elsewhere, as in the tidyverse, a comma at the end of the arguments is allowed.
+        self.refuses_empty = module.startswith("rlite.library.base.") and (
+            self._formals_text.startswith("(...")
+        )
 
     def check_arguments(self, running: Activation) -> None:
         check_contract(self, declarations.get(self.module, {}), running)

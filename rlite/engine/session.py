@@ -107,6 +107,7 @@ class Session(Machine):
         self.pending_warnings: list[Value] = []
         self.warning_count = 0
         self.last_warnings: list[Any] = []
+        self.sorts_bytewise = False  # in the C locale
         self.last_error: RError | None = None
         self.last_error_message = ""
         self.registered_methods: dict[str, Any] = {}

@@ -1,4 +1,4 @@
-"""The en_US order of text (`a A b B`), whatever the machine's locale."""
+"""The en_US order of text (`a A b B`), whatever the machine's locale, or else that of "C"."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.values.core.vectors import Array
+from rlite.values.errors import running_session
 
 _BEFORE_LETTERS = (
     "\t\n\v\f\r _-\u2013\u2014,;:!?.'\u2018\u2019\"\u201c\u201d"
@@ -18,8 +19,15 @@ _PRIMARY |= {ord(char): text for char, text in {"æ": "ae", "œ": "oe", "ø": "o
 _AS_ONE_FROM = 4
 
 
+def _is_bytewise() -> bool:
+    session = running_session.get(None)
+    return session is not None and session.sorts_bytewise
+
+
 def collation_key(text: str) -> str:
     """Letters decide first, then accents, then case (lower first)."""
+    if _is_bytewise():
+        return text
     if text.isascii():
         return f"{text.lower().translate(_PRIMARY)}\0{text.lower()}\0{text.swapcase()}"
     decomposed = unicodedata.normalize("NFD", text)
@@ -30,6 +38,8 @@ def collation_key(text: str) -> str:
 
 def collation_keys(texts: list[str]) -> list[str]:
     """Keys that order these texts as `collation_key` does. Many ASCII ones are converted as one."""
+    if _is_bytewise():
+        return texts
     if len(texts) < _AS_ONE_FROM or not (whole := "\0".join(texts)).isascii():
         return list(map(collation_key, texts))
     lower = whole.lower()

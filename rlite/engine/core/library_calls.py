@@ -50,10 +50,13 @@ from rlite.values.core.environments import Closure, Environment
 from rlite.values.core.memory import recycle, running_low, spare_list
 from rlite.values.core.objects import MISSING, Call, Function, Symbol, Tags, is_constant
 from rlite.values.core.vectors import attributes_of, has_class
+from rlite.values.errors import RError
 from rlite.values.short.shapes import DECLINED
 
 NO_VALUE: Any = object()
 _PENDING: Any = object()  # an argument of the call site that has not been evaluated yet
+
+_NO_DEFAULT: Any = "argument is missing, with no default"
 
 # How a parameter takes its argument.
 TAKES_VALUE: Final = 0
@@ -166,6 +169,9 @@ def _evaluated_dots(running: Activation, keeps_empty: bool, site: CallSite | Non
             values.append(value)
         elif _missing_name(running, at):
             raise missing_argument(_missing_name(running, at))
+        elif typed(Function, running.function).code.refuses_empty:
+            is_primitive = running.kind == PRIMITIVE
+            raise RError(f"argument {at + 1} is empty" if is_primitive else _NO_DEFAULT)
         else:
             positions = [each for each in positions if each != at]
             dots.names = tuple([match.names[each] for each in positions])

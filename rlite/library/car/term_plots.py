@@ -43,6 +43,7 @@ from rlite.values import (
     data_frame,
     double,
     inherits,
+    is_logical,
     is_matrix,
     is_numeric,
     matrix,
@@ -233,7 +234,11 @@ def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, fl
     square = (values - values.mean() * (0 in model.design.assign.data)) ** 2
     added = model.left_of(square, model.x)
     size = weighted_squares(added, model.weights)
-    if size < 1e-14 * weighted_squares(square, model.weights) or not size:
+    if size < 1e-14 * weighted_squares(square, model.weights):
+        # The square of a dummy adds nothing. car then tests what rounding leaves of it.
+        added = model.left_of(values**2, model.x)
+        size = 0.0 if model.is_glm else weighted_squares(added, model.weights)
+    if not size:
         return NA_REAL, NA_REAL
     if model.is_glm:
         wider = refit(model.fit, Design.of_matrix(np.c_[model.x, square]))
@@ -255,12 +260,13 @@ def _residual_panel(
 ) -> tuple[float, float]:
     is_fitted = name == "fitted"
     variable = double(model.predicted) if is_fitted else model.term(name)[0]
+    is_measured = is_numeric(variable) or is_logical(variable)
     if plot:
         is_scaled = kind in ("rstudent", "rstandard")
         y = as_doubles(invoke(kind, model.fit) if is_scaled else invoke("resid", model.fit, kind))
         across = "Linear Predictor" if model.is_glm else "Fitted values"
         titles = {"xlab": across if is_fitted else name, "ylab": f"{kind.title()} residuals"}
-        if is_numeric(variable):
+        if is_measured:
             scatter(x := as_doubles(variable), y, grid, dots, **titles)
             model.labels.mark(x, y, np.abs(y))
             if model.is_glm:
@@ -271,7 +277,7 @@ def _residual_panel(
         else:
             draw("plot", invoke("as.factor", variable), y, dots=dots, **titles)
         invoke("abline", h=0.0, lty=2)
-    if not is_numeric(variable) or is_matrix(model.frame.get(name)):
+    if not is_measured or is_matrix(model.frame.get(name)):
         return NA_REAL, NA_REAL
     return _curvature(model, as_doubles(variable), is_tukey=is_fitted)
 

@@ -128,6 +128,7 @@ def _days(fields: dict[str, Array], size: int) -> Array:
         first = int(week == "monday_week")
         start = new_year + (first - civil.weekday(new_year)) % 7
         days = (start + 7 * (fields[week] - 1) + (fields["weekday"] - first) % 7).astype(np.int64)
+        days = np.where(days < new_year, days + 7, days)
     else:
         return np.full(size, np.nan)
     return np.where(civil.civil_from_days(days)[0] == year, days, np.nan)

@@ -39,6 +39,7 @@ from rlite.values import (
     RError,
     Value,
     as_flag,
+    as_int,
     as_strings,
     box,
     character,
@@ -331,12 +332,36 @@ def print_warnings(x: List, _tags: Unsupported, _header: Unsupported, _dots: Ign
     return Invisible(x)
 
 
+def _stack_lines(calls: Value, max_lines: int) -> list[list[str]]:
+    if isinstance(calls, List):
+        stack = calls.data
+    elif calls is not None:
+        stack = [running.call for running in current().activations()][::-1][as_int(calls) :]
+    else:
+        error = current().last_error
+        stack = [] if error is None else error.stack[::-1]
+    return [
+        (as_strings(call) if is_character(call) else deparse_lines(call))[
+            : max_lines if max_lines > 0 else None
+        ]
+        for call in stack
+    ]
+
+
+@builtin(".traceback(x = NULL, max.lines = -1L)")
+def traceback_lines(calls: Value, max_lines: int) -> Value:
+    """What `traceback` shows, as a list of the lines of each call."""
+    shown = _stack_lines(calls, max_lines)
+    return make_list(map(character, shown)) if shown else None
+
+
 @builtin("traceback(x = NULL, max.lines = -1L)")
 def traceback(calls: Value, max_lines: int) -> Invisible:
-    """Show the calls that were active at the last error that nothing handled, innermost first."""
-    error = current().last_error
-    stack = calls.data if isinstance(calls, List) else [] if error is None else error.stack[::-1]
-    shown = [deparse_lines(call)[: max_lines if max_lines > 0 else None] for call in stack]
+    """Show the calls that were active at the last error that nothing handled, innermost first.
+
+    With a number for `x`, it shows the calls that are active now, less that many.
+    """
+    shown = _stack_lines(calls, max_lines)
     for number, lines in zip(range(len(shown), 0, -1), shown, strict=True):
         current().write(f"{number}: " + "\n   ".join(lines) + "\n")
     if not shown:

@@ -1,4 +1,4 @@
-"""The locale, which is always American English in UTF-8, and untranslated messages."""
+"""The locale, which is American English in UTF-8 or sorts as "C" does, and untranslated messages."""
 
 from __future__ import annotations
 
@@ -42,10 +42,13 @@ def set_locale(category: str, locale: str) -> str:
     if locale == get_locale(category):
         return locale
     english = locale.lower().startswith(("en_us", "english")) or not locale
-    same_as_c = locale in ("C", "POSIX") and category not in ("LC_ALL", "LC_COLLATE", "LC_CTYPE")
+    same_as_c = locale in ("C", "POSIX") and category not in ("LC_ALL", "LC_CTYPE")
     if not (english or same_as_c):
         warn(f'request to set locale to "{locale}" cannot be honored: rlite has only {_ENGLISH}')
         return ""
+    if category in ("LC_ALL", "LC_COLLATE"):
+        current().sorts_bytewise = same_as_c
+        current().state(_Locales)["LC_COLLATE"] = _ENGLISH
     if category != "LC_ALL":
         current().state(_Locales)[category] = locale or _ENGLISH
     return get_locale(category)
