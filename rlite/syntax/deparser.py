@@ -165,6 +165,9 @@ class _Writer:
         names = None if isinstance(x, Call) else names_of(x)
         inline = names is not None and self.style.nice_names and None not in names and any(names)
         attrs = dict(attrs_of(x)) if self.style.show_attributes and not is_call_to(x, "~") else {}
+        if attrs and x.type_name in ("closure", "language", "expression"):
+            for name in ("srcref", "srcfile", "wholeSrcref"):
+                attrs.pop(name, None)
         if inline and attrs and isinstance(x, Integer) and _is_run(x):
             inline = False
         if inline or isinstance(x, Pairlist):

@@ -21,8 +21,8 @@ from prompt_toolkit.styles import Style
 
 from rlite.engine import Session
 from rlite.frontends.completion import completions
-from rlite.frontends.highlighting import highlighted
 from rlite.frontends.line_input import is_incomplete
+from rlite.syntax.highlighting import highlighted
 
 _STYLE = Style.from_dict(
     {

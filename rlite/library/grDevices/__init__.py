@@ -9,6 +9,7 @@ OFFERS = (
     "fonts",
     "palettes",
     "parameters",
+    "pdf",
     "rendering",
     "symbols",
     "ticks",

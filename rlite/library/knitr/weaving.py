@@ -23,8 +23,10 @@ from rlite.library.knitr.document import (
 )
 from rlite.library.knitr.inline import with_results
 from rlite.library.knitr.kable import table_markdown
+from rlite.library.knitr.listings import listing
 from rlite.library.knitr.markup import fenced, quoted, without_html
 from rlite.library.knitr.options import DEFAULTS, ChunkOptions
+from rlite.library.knitr.pictures import picture
 from rlite.syntax import parse_one
 from rlite.values import (
     Environment,
@@ -93,6 +95,7 @@ class Weaver:
 
     def __init__(self, env: Environment, target: str | None = None, *, tables: bool = False):
         self.env, self.target, self.tables = env, target, tables
+        self.coloured_for: str | None = None  # the format in which R code is written in colour
         self.figures: dict[str, bytes] = {}
         self.state = current().state(ChunkOptions)
         self.pages = KeptPages()
@@ -207,8 +210,8 @@ class Weaver:
         for kind, content in _merged(_arranged(run), options):
             if kind == "source":
                 fold = as_string(options["code.fold"]).replace("TRUE", "hide")
-                language = engine if fold == "FALSE" else f"{{.{engine} fold={quoted(fold)}}}"
-                yield fenced(content.strip("\n"), language)
+                code = listing(content.strip("\n"), engine, self.coloured_for)
+                yield code if fold == "FALSE" else f"::: {{fold={quoted(fold)}}}\n{code}\n:::"
             elif kind == "asis":  # a table stays whole, so that it can go into any format
                 yield _HTML_TABLE.sub(lambda found: f"\n{fenced(found[0], '{=html}')}\n", content)
             elif kind == "table":
@@ -231,7 +234,7 @@ class Weaver:
             stem = setting("fig.path") + re.sub(r"[^\w.-]", "_", label)
             names = (f"{stem}-{number}.{kind}" for number in itertools.count(1))
             path = next(name for name in names if name not in self.figures)
-            self.figures[path] = block.content.to_bytes(kind, as_number(options["dpi"]))
+            self.figures[path] = picture(block.content, kind, as_number(options["dpi"]))
             if self.target in ("html", "docx") and not setting("out.height"):
                 width = width or f"{_plot_size(options)[0]:g}in"
         elif "://" not in path and not os.path.isfile(path):

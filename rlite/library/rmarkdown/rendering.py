@@ -91,6 +91,8 @@ def _write(
     defaults = {name: yaml_value(value, env) for name, value in output.chunk_defaults.items()}
     defaults["fig.path"] = f"{os.path.basename(stem)}_files/figure-{output.writer}/"
     weaver = Weaver(env, output.writer.replace("typst", "latex"), tables=output.tables)
+    if not (output.keeps_markdown or any("highlight" in each for each in output.arguments)):
+        weaver.coloured_for = output.writer
     with weaver.knitting(file, folder, defaults):
         weaver.state.root = root
         # As in knitr, the header's code runs first.

@@ -1,3 +1,4 @@
+#: inline-numbers-knit-and-purl
 inline <- function(x) writeLines(knitr::knit(text = paste0("a `r ", x, "`"), quiet = TRUE))
 for (x in c("1.3e-10", "123456.789", "9999.123456789", "1e5", "100000L", "0.001234567891", "pi",
             "c(1.5, -2e-7, NA, Inf, 0)", "-1e10", "1e-4", "list(1e-9, 'a')", "factor('a')")) inline(x)

@@ -78,14 +78,14 @@ end
 
 local function folded(code)
   local fold = code.attributes.fold
-  code.attributes.fold = nil
-  if not (fold and is_page) then return code end
+  if not fold then return nil end
+  if not is_page then return code.content end
   local opening = "<details" .. (fold == "show" and " open" or "") .. "><summary>Code</summary>"
-  return { pandoc.RawBlock("html", opening), code, pandoc.RawBlock("html", "</details>") }
+  return { pandoc.RawBlock("html", opening), code.content[1], pandoc.RawBlock("html", "</details>") }
 end
 
 return {
   { Para = without_comments, Plain = without_comments },
   { RawBlock = raw_block, RawInline = raw_inline },
-  { Inlines = paired_tags, Image = image, Para = aligned, CodeBlock = folded },
+  { Inlines = paired_tags, Image = image, Para = aligned, Div = folded },
 }
