@@ -12,6 +12,7 @@ from rlite.library.stats.models.families import Family, as_family
 from rlite.library.stats.models.formulas import (
     environment_of,
     has_intercept,
+    has_response,
     term_labels,
 )
 from rlite.library.stats.models.frames import (
@@ -38,6 +39,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_int,
     as_number,
     attr,
@@ -53,6 +55,7 @@ from rlite.values import (
     record,
     row_labels,
     warn,
+    with_attr,
     with_attrs,
     with_class,
 )
@@ -272,3 +275,28 @@ def gam(
         "xlevels": predictor_levels(terms, frame),
     }
     return record(without_nulls(fields), ["Gam", "glm", "lm"])
+
+
+@builtin("na.gam.replace(frame)")
+def replace_missing(frame: List) -> Value:
+    """Drop rows without a response; fill other gaps with the mean, or a level "NA" of a factor."""
+    first = int(has_response(attr(frame, "terms"))) if attr(frame, "terms") is not None else 0
+    if first:
+        kept = invoke("[", frame, invoke("complete.cases", frame.data[0]), MISSING, drop=False)
+        frame = with_attr(kept, "terms", attr(frame, "terms"))
+
+    def filled(column: Any) -> Value:
+        if not as_flag(invoke("anyNA", column)):
+            return column
+        if not is_numeric(column):
+            return invoke(
+                "factor",
+                invoke("ifelse", invoke("is.na", column), "NA", invoke("as.character", column)),
+            )
+        values = columns_of(column)
+        return double(
+            np.where(np.isnan(values), np.nanmean(values, axis=0), values).ravel("F"),
+            attrs_of(column),
+        )
+
+    return List([*frame.data[:first], *map(filled, frame.data[first:])], frame.attrs)

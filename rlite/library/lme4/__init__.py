@@ -1,3 +1,4 @@
 """Linear and generalised linear mixed models."""
 
+DEPENDS = ("Matrix",)
 IMPORTS = ("stats",)

@@ -27,6 +27,7 @@ from rlite.library.stats.models.generics import log_likelihood
 from rlite.numerics.mixed_models import triangles
 from rlite.syntax import deparse
 from rlite.values import (
+    NA_REAL,
     Array,
     Call,
     List,
@@ -45,6 +46,8 @@ from rlite.values import (
     data_frame,
     dimnames_of,
     double,
+    is_factor,
+    is_matrix,
     length,
     make_call,
     make_factor,
@@ -67,9 +70,15 @@ generic("VarCorr(x, ...)", "Give the variances and correlations of a mixed model
 
 
 @builtin("fixef.merMod(object, add.dropped = FALSE, ...)")
-def fixed_effects(x: Value, _dropped: Unsupported = None, _dots: Ignored = None) -> Value:
-    """Give the fixed effects."""
-    return double(Fit(x).beta, names=Fit(x).names)
+def fixed_effects(x: Value, dropped: bool = False, _dots: Ignored = None) -> Value:
+    """Give the fixed effects, with NA for any that were dropped as redundant if `add.dropped`."""
+    fit = Fit(x)
+    if not dropped:
+        return double(fit.beta, names=fit.names)
+    model = fit.model()
+    values = np.full(model.design.columns.width, NA_REAL)
+    values[model.kept] = fit.beta
+    return double(values, names=model.design.names)
 
 
 def _table(columns: list[tuple[Any, Array]], rows: Value) -> List:
@@ -358,9 +367,7 @@ def mixed_aic(x: Value, _scale: Ignored, k: float, _dots: Ignored) -> Value:
     return double([fit.parameters, as_number(fit.get("criterion")) + k * fit.parameters])
 
 
-@builtin("vcov.merMod(object, ...)")
-def mixed_covariance(x: Value, _dots: Ignored = None) -> Value:
-    """Give the covariance of the fixed effects."""
+def mixed_covariance(x: Value) -> Value:
     return matrix(Fit(x).array("vcov"), Fit(x).names, Fit(x).names)
 
 
@@ -409,12 +416,88 @@ def get_component(x: Value, name: str) -> Value:
     return parts[name]
 
 
+@builtin(
+    "simulate.merMod(object, nsim = 1, seed = NULL, use.u = FALSE, re.form = NA, newdata = NULL, ...)"
+)
+def simulate_mixed(
+    x: Value,
+    count: int,
+    seed: Value,
+    same_effects: bool,
+    _random: Unsupported,
+    _newdata: Unsupported,
+    _dots: Ignored,
+) -> Value:
+    """Draw `nsim` new responses, with new random effects unless `use.u`."""
+    fit = Fit(x)
+    if seed is not None:
+        invoke("set.seed", seed)
+
+    def normal(size: int) -> Array:
+        return as_doubles(invoke("rnorm", size * count)).reshape(count, size) * fit.sigma
+
+    eta, weights = np.tile(fit.array("eta"), (count, 1)), fit.array("weights")
+    if not same_effects:
+        terms = fit.model().numbers
+        eta[:] = fit.array("X") @ fit.beta + fit.array("offset")
+        ends = np.cumsum([term.levels * term.width for term in terms])
+        factors = triangles(fit.theta, [term.width for term in terms])
+        for term, factor, draws in zip(
+            terms, factors, np.split(normal(int(ends[-1])), ends, axis=1), strict=False
+        ):
+            eta += [term.times(u.reshape(term.levels, -1) @ factor.T) for u in draws]
+    if not fit.family:
+        drawn: Any = eta + normal(fit.rows) / np.sqrt(weights)
+    elif fit.family.name == "poisson":
+        drawn = [invoke("rpois", fit.rows, fit.family.link.inverse(each)) for each in eta]
+    else:
+        drawn = [
+            as_doubles(invoke("rbinom", fit.rows, weights, fit.family.link.inverse(each)))
+            for each in eta
+        ]
+        response = fit.frame.data[0]
+        if is_matrix(response):
+            drawn = [
+                matrix(np.column_stack([each, weights - each]), *dimnames_of(response))
+                for each in drawn
+            ]
+        else:
+            drawn = [
+                make_factor(each + 1, attr(response, "levels"))
+                if is_factor(response)
+                else each / weights
+                for each in drawn
+            ]
+    return data_frame(
+        {f"sim_{at}": each for at, each in enumerate(drawn, 1)}, row_labels(fit.frame)
+    )
+
+
+@builtin("terms.merMod(x, fixed.only = TRUE, ...)")
+def mixed_terms(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
+    """Give the terms of the fixed part, or of all the variables."""
+    return Fit(x).get("terms") if fixed_only else attr(Fit(x).frame, "terms")
+
+
+@builtin("vcov.merMod(object, ...)")
+def covariance_as_matrix_class(x: Value, _dots: Ignored) -> Value:
+    """Give the covariance of the fixed effects, as an object of the Matrix package."""
+    plain = mixed_covariance(x)
+    invoke("loadNamespace", "Matrix")
+    return invoke(
+        "new",
+        "dpoMatrix",
+        Dim=attr(plain, "dim"),
+        Dimnames=attr(plain, "dimnames"),
+        x=as_doubles(plain),
+    )
+
+
 _READERS: dict[str, tuple[str, Any]] = {
     "sigma.merMod": ("the residual standard deviation", lambda fit: fit.sigma),
     "nobs.merMod": ("the number of rows fitted", lambda fit: fit.rows),
     "df.residual.merMod": ("the rows less the parameters", lambda fit: fit.rows - fit.parameters),
     "getCall.merMod": ("the call", lambda fit: fit.slots["call"]),
-    "terms.merMod": ("the terms of the fixed part", lambda fit: fit.get("terms")),
     "model.frame.merMod": ("the model frame", lambda fit: fit.frame),
     "model.matrix.merMod": ("the design of the fixed part", lambda fit: fit.get("X")),
     "weights.merMod": ("the prior weights", lambda fit: fit.get("weights")),
@@ -424,7 +507,7 @@ _READERS: dict[str, tuple[str, Any]] = {
     "isLMM": ("TRUE for a fit by `lmer`", lambda fit: not fit.family),
     "isGLMM": ("TRUE for a fit by `glmer`", lambda fit: bool(fit.family)),
 }
-provides("""sigma.merMod nobs.merMod df.residual.merMod getCall.merMod terms.merMod model.frame.merMod
+provides("""sigma.merMod nobs.merMod df.residual.merMod getCall.merMod model.frame.merMod
     model.matrix.merMod weights.merMod family.merMod ngrps isREML isLMM isGLMM""")
 
 

@@ -106,11 +106,8 @@ def _saturated(family: Family, begun: Start) -> Callable[[float], float]:
     y, w = begun.y[begun.weights > 0], begun.weights[begun.weights > 0]
     if family.name in ("poisson", "binomial"):
         deviance = float(family.distribution.deviances(begun.y, begun.means, begun.weights).sum())
-        return (
-            lambda _, value=(deviance - family.aic(begun.y, begun.trials, begun.means, begun.weights, deviance)) / 2: (
-                value
-            )
-        )
+        misfit = family.aic(begun.y, begun.trials, begun.means, begun.weights, deviance)
+        return lambda _: (deviance - misfit) / 2
     if family.name == "Gamma":
         return lambda scale: float(
             (w / scale * (np.log(w / scale) - 1) - log_gamma(w / scale) - np.log(y)).sum()
@@ -168,14 +165,16 @@ def _uncertain_smoothing(
     model: PenalisedModel, penalties: Penalties, logs: Array, free: Array, gram: Array, scale: float
 ) -> Array:
     """What estimating the smoothing parameters adds to the covariance (Wood, Pya and Saefken, 2016)."""
-    gradient, shifts = model.criterion(logs)[1], (penalties.axes @ model.shifts)[:, free]
+    gradient, smoothing = model.criterion(logs)[1], np.flatnonzero(free[: len(penalties.plain)])
+    shifts = (penalties.axes @ model.shifts)[:, smoothing]
     values, vectors = np.linalg.eigh(model.hessian(logs, gradient, free))
+    vectors = vectors[: len(smoothing)]
     first = shifts @ vectors[:, values > 0] / np.sqrt(values[values > 0])
-    parts = [np.exp(log) * each for log, each in zip(logs, penalties.plain, strict=True)]
+    parts = [np.exp(log) * each for log, each in zip(logs, penalties.plain, strict=False)]
     if penalties.axes.shape[1] < len(gram):
         return first @ first.T
     root = np.linalg.inv(np.linalg.cholesky(sum(parts, gram))).T
-    changes = [root.T @ parts[at] @ root for at in np.flatnonzero(free)]
+    changes = [root.T @ parts[at] @ root for at in smoothing]
     slopes = np.array([root @ (np.triu(each) - np.diag(np.diag(each)) / 2) for each in changes])
     second = np.hstack(list(np.tensordot((vectors / np.sqrt(values.clip(0) + 0.1)).T, slopes, 1)))
     return first @ first.T + scale * second @ second.T
@@ -186,9 +185,15 @@ def _estimates(
 ) -> dict[str, Any]:
     response, free, axes = model.response, penalties.given < 0, penalties.axes
     guess = first_guess(response.expected(model.eta) @ x**2, penalties.plain)
-    logs, score, steps = model.search(
-        np.where(free, guess, np.log(penalties.given.clip(1e-300))), free
-    )
+    start, searched = np.where(free, guess, np.log(penalties.given.clip(1e-300))), free
+    if model.method in ("REML", "ML") and not model.scale:
+        level = response.link.link(np.full(len(x), response.y.mean()))
+        start, searched = (
+            np.append(start, np.log(response.deviance(level) / len(x) / 10)),
+            np.append(free, True),
+        )
+    point, score, steps = model.search(start, searched)
+    logs = point[: len(free)]
     beta = axes @ model.beta
     eta = x @ beta + response.offset
     weights, mu = response.expected(eta), response.link.inverse(eta)
@@ -201,7 +206,7 @@ def _estimates(
     scale = model.scale or _pearson_scale(response, eta, len(x) - edf.sum())
     if model.method in ("REML", "ML") and free.any():
         corrected = scale * inverse + _uncertain_smoothing(
-            model, penalties, logs, free, gram, scale
+            model, penalties, point, searched, gram, scale
         )
     return {
         "coefficients": double(beta, names=names),

@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Promise, Unsupported, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Promise,
+    Unsupported,
+    builtin,
+    evaluate,
+    invoke,
+)
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.library.stats.models.frames import predictor_levels
 from rlite.library.stats.models.linear import NO_DOTS
@@ -14,7 +24,7 @@ from rlite.library.survival.models import SurvivalFrame, marked, without_marked
 from rlite.library.survival.times import surv_object
 from rlite.numerics.survival.concordance import concordance
 from rlite.numerics.survival.cox import CoxData, PartialLikelihood, fit_cox, generalised_inverse
-from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.fields import with_fields, without_nulls
 from rlite.toolkit.fit_checks import as_dots, fit_of_class, own
 from rlite.values import (
     MISSING,
@@ -24,6 +34,7 @@ from rlite.values import (
     Double,
     List,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_flag,
@@ -37,11 +48,13 @@ from rlite.values import (
     double,
     integer,
     length,
+    make_call,
     matrix,
     record,
     row_labels,
     unsupported,
     warn,
+    with_class,
 )
 
 PAIRS = ["concordant", "discordant", "tied.x", "tied.y", "tied.xy"]
@@ -252,3 +265,36 @@ def cox_matrix(fit: Value, _dots: Ignored) -> Value:
     """Give the columns of a Cox model, which has no intercept."""
     model = FittedCox(fit)
     return matrix(model.columns.x, row_labels(model.source.frame), model.columns.names)
+
+
+@builtin(
+    """clogit(formula, data, weights, subset, na.action,
+    method = c("exact", "approximate", "efron", "breslow"), ...)"""
+)
+def conditional_logit(
+    context: Context,
+    formula: Call,
+    data: Value = None,
+    _weights: Promise | None = None,
+    _subset: Promise | None = None,
+    na_action: Value = MISSING,
+    method: Choice = "exact",
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Fit a logistic regression to the matched sets that `strata()` marks. "exact" needs one case in each."""
+    if formula.head != "~" or len(formula.args) != 2:
+        raise RError("a formula with a response is required")
+    cases = formula.args[0]
+    times = make_call("rep", 1.0, make_call("length", cases))
+    response = Call(make_call("::", Symbol("survival"), Symbol("Surv")), (times, cases))
+    timed = Call(formula.fn, (response, formula.args[1]), None, formula.attrs)
+    given = {name: context.expr(name) for name in ("weights", "subset")} | {"data": data}
+    given |= {
+        "na.action": None if na_action is MISSING else na_action,
+        "ties": {"approximate": "breslow"}.get(method, method),
+    }
+    given = (
+        {"formula": timed} | without_nulls(given) | dict(zip(dots.names, dots.values, strict=True))
+    )
+    fit = evaluate(Call(own("survival", "coxph"), list(given.values()), list(given)), context.env)
+    return with_class(with_fields(fit, call=context.call), "clogit", "coxph")

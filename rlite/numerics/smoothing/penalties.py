@@ -11,7 +11,7 @@ import numpy as np
 from rlite.numerics.families import Distribution, Link
 
 Array: TypeAlias = np.ndarray[Any, Any]
-_STEP, _REACH = 1e-4, 22.0
+_STEP = 1e-4
 
 
 @dataclass
@@ -126,10 +126,14 @@ class PenalisedModel:
         return (_slope(weights, self.eta) * (self.x @ inner * self.x).sum(axis=1)) @ self.x @ shifts
 
     def criterion(self, logs: Array) -> tuple[float, Array]:
-        """The value and the gradient at these logarithms of the smoothing parameters."""
-        parts = [np.exp(log) * each for log, each in zip(logs, self.penalties, strict=True)]
+        """The value and the gradient at these logarithms of the smoothing parameters.
+
+        Under a likelihood, an unknown scale is one more parameter after those.
+        """
+        parts = [np.exp(log) * each for log, each in zip(logs, self.penalties, strict=False)]
         self.penalty = penalty = sum(parts, np.zeros((self.x.shape[1],) * 2))
         (beta, deviance), response, n = self.solve(penalty), self.response, self.rows
+        self.dispersion = deviance / n
         curvature = self.gram(response.observed(self.eta)) + penalty
         inverse, log_determinant = inverse_of(curvature)
         pulls = np.array([each @ beta for each in parts]).reshape(len(parts), len(beta)).T
@@ -148,14 +152,20 @@ class PenalisedModel:
             if self.method == "ML":
                 inverse = np.zeros(penalty.shape)
                 inverse[block], log_determinant = inverse_of(curvature[block])
-            scale = self.scale or self._best_scale(misfit, free)
+            scale = self.scale or float(np.exp(logs[-1]))
             value = (
                 self._scale_part(scale, misfit, free) + (log_determinant - prior_determinant) / 2
             )
             change = traces(inverse - prior_inverse) + self._weight_change(
                 response.observed, inverse, shifts
             )
-            return value, (beta @ pulls / scale + change) / 2
+            gradient = (beta @ pulls / scale + change) / 2
+            if not self.scale:
+                low, high = (
+                    self._scale_part(scale * np.exp(each), misfit, free) for each in (-_STEP, _STEP)
+                )
+                gradient = np.append(gradient, (high - low) / (2 * _STEP))
+            return value, gradient
         inverse = inverse_of(self.gram(response.expected(self.eta)) + penalty)[0]
         used, inner = (
             self.gamma * (len(beta) - (inverse * penalty).sum()),
@@ -178,51 +188,56 @@ class PenalisedModel:
             misfit / (2 * scale) - self.saturated(scale) - free / 2 * np.log(2 * np.pi * scale)
         )
 
-    def _best_scale(self, misfit: float, free: int) -> float:
-        scale = misfit / (self.rows - free)
-        for _ in range(0 if self.response.is_linear else 6):
-            low, middle, high = (
-                self._scale_part(scale * np.exp(each), misfit, free) for each in (-_STEP, 0, _STEP)
-            )
-            scale *= np.exp(-_STEP * (high - low) / (2 * (high - 2 * middle + low)))
-        return float(scale)
-
     def hessian(self, logs: Array, gradient: Array, free: Array) -> Array:
         rows = np.array(
             [self.criterion(logs + _STEP * axis)[1] - gradient for axis in np.eye(len(logs))[free]]
         )
         return (rows[:, free] + rows[:, free].T) / (2 * _STEP)
 
+    def _descended(self, logs: Array, step: Array, value: float) -> tuple[float, Array, Array]:
+        for _ in range(15):
+            trial, gradient = self.criterion(logs + step)
+            if trial < value:
+                break
+            step = step / 2
+        return trial, gradient, logs + step
+
     def search(self, start: Array, free: Array) -> tuple[Array, float, int]:
-        """Newton's method on the `free` logarithms: where it ends, the criterion and the steps."""
-        logs, (value, gradient), steps = start, self.criterion(start), 0
-        while steps < 200:
-            size = (
-                1.0
-                if self.method in ("REML", "ML")
-                else abs(value) / self.rows + (self.scale or 0) / self.rows
+        """Newton's method on the `free` logarithms: where it ends, the criterion and the steps.
+
+        It stops when mgcv's does, which decides the last digits where a smooth tends to a line.
+        """
+        is_likelihood = self.method in ("REML", "ML")
+        tolerance = 1e-9 if self.response.is_linear and not is_likelihood else 1e-6
+        logs, (value, gradient), steps, gain = start, self.criterion(start), 0, np.inf
+        while steps < 200 and free.any():
+            spread = self.scale or self.dispersion
+            small, slopes = (
+                tolerance * (abs(value) + (abs(np.log(spread)) if is_likelihood else spread)),
+                np.abs(gradient) * free,
             )
+            if gain <= small and slopes.max() <= 5 * small:
+                break
             moving = (
                 free
-                & (np.abs(gradient) > 1e-7 * size)
-                & ((np.abs(logs - start) < _REACH) | (gradient * (logs - start) > 0))
+                & (slopes >= slopes.max() / 1000)
+                & ((slopes > small / 10) | (slopes.max() <= small / 10))
             )
-            if not moving.any():
-                break
             values, vectors = np.linalg.eigh(self.hessian(logs, gradient, moving))
-            step = np.zeros(len(logs))
+            step, sizes = np.zeros(len(logs)), np.abs(values)
             step[moving] = -vectors @ (
-                gradient[moving] @ vectors / np.maximum(np.abs(values), 1e-9 * size)
+                gradient[moving] @ vectors / np.maximum(sizes, sizes.max() * 1e-11 + 1e-300)
             )
-            step *= min(1, 5 / np.abs(step).max())
-            for _ in range(15):
-                trial = self.criterion(logs + step)
-                if trial[0] < value:
-                    break
-                step /= 2
-            else:
+            found = self._descended(logs, step * 5 / max(np.abs(step).max(), 5), value)
+            if values[0] < 0:  # steepest descent may then do better
+                found = min(
+                    found,
+                    self._descended(logs, -2 * gradient * free / slopes.max(), value),
+                    key=lambda each: each[0],
+                )
+            if not found[0] < value:
                 break
-            logs, (value, gradient), steps = logs + step, trial, steps + 1
+            gain, (value, gradient, logs), steps = value - found[0], found, steps + 1
         return logs, self.criterion(logs)[0], steps
 
 
