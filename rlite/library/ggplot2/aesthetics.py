@@ -6,11 +6,11 @@ import re
 from typing import Any
 
 from rlite.engine import closure, current, evaluate, match_function
-from rlite.library.base.language.evaluation import list_environment
+from rlite.library.rlang.masks import eval_tidy
+from rlite.library.rlang.quosures import Quosure, squashed
 from rlite.syntax import deparse
 from rlite.values import (
     Call,
-    Environment,
     Function,
     List,
     Symbol,
@@ -41,20 +41,6 @@ def _plain(expr: Value) -> Value:
     return Call(expr.fn, [_plain(arg) for arg in expr.args], expr.names, expr.attrs)
 
 
-def unquoted(expr: Value, env: Environment) -> Value:
-    """Fill in `!!value`, and `{{ argument }}` with what the caller wrote for that argument."""
-    if not isinstance(expr, Call):
-        return expr
-    inner = expr.args[0] if len(expr.args) == 1 else None
-    if isinstance(inner, Call) and inner.head == expr.head and len(inner.args) == 1:
-        if expr.head == "!":
-            value = evaluate(inner.args[0], env)
-            return value.args[-1] if inherits(value, "formula") else value
-        if expr.head == "{" and isinstance(inner.args[0], Symbol):
-            return evaluate(Call(Symbol("substitute"), inner.args), env)
-    return Call(expr.fn, [unquoted(arg, env) for arg in expr.args], expr.names, expr.attrs)
-
-
 def as_function(value: Value) -> Function:
     """A function, its name, or a formula in `.` or `.x`."""
     if not inherits(value, "formula"):
@@ -70,10 +56,7 @@ def is_computed(quoted: Call) -> bool:
 
 def evaluated(quoted: Call, data: Value) -> Any:
     columns = data if isinstance(data, List) else List([])
-    scope = list_environment(columns, attr(quoted, ".Environment"))
-    scope.set(".data", columns)
-    scope.set(".env", attr(quoted, ".Environment"))
-    return evaluate(_plain(quoted.args[-1]), scope)
+    return eval_tidy(Quosure(_plain(quoted.args[-1]), attr(quoted, ".Environment")), columns)
 
 
 def makes_groups(quoted: Call) -> bool:
@@ -83,7 +66,7 @@ def makes_groups(quoted: Call) -> bool:
 
 
 def default_label(quoted: Call) -> str:
-    expr = _plain(quoted.args[-1])
+    expr = _plain(squashed(quoted.args[-1]))
     if isinstance(expr, Call) and is_call_to(expr, "[[", "$") and expr.args[0] is Symbol(".data"):
         key = expr.args[1]
         return as_string(key if expr.head == "$" else evaluate(key, attr(quoted, ".Environment")))

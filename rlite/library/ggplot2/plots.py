@@ -22,14 +22,17 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, unquoted
+from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.viewports import Viewports, region_of
 from rlite.library.grDevices.devices import Devices, Output, current_device
 from rlite.library.grDevices.display import Region
+from rlite.library.rlang.capturing import capture_dots, injected
+from rlite.library.rlang.quosures import as_quosure
 from rlite.syntax import parse_one
 from rlite.toolkit.fields import without_nulls
 from rlite.values import (
+    EMPTY_ENV,
     MISSING,
     Call,
     Environment,
@@ -76,8 +79,9 @@ class Settings:
 def _quoted(expr: Value, env: Environment | None) -> Call:
     """An expression and where to evaluate it, as a one-sided formula."""
     env = env or current().global_env
+    expr, env = as_quosure(injected(expr, env), env)
     attrs = {"class": character(["formula"]), ".Environment": env}
-    return Call(Symbol("~"), [unquoted(expr, env)], None, attrs)
+    return Call(Symbol("~"), [expr], None, attrs)
 
 
 def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
@@ -93,11 +97,10 @@ def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
 @builtin("aes(...)")
 def aes(context: Context, dots: LazyDots) -> Value:
     """Say which expressions of the data give `x`, `y`, `colour`, `fill`, `shape` and so on."""
-    pairs = zip(dots.names, dots.args, strict=True)
     return _mapping(
-        (name, None if arg.expr is None else _quoted(arg.expr, arg.env or context.env))
-        for name, arg in pairs
-        if arg.expr is not MISSING
+        (name, None if expr is None else _quoted(expr, context.env if env is EMPTY_ENV else env))
+        for name, (expr, env) in capture_dots(dots)
+        if expr is not MISSING
     )
 
 
@@ -128,7 +131,10 @@ def symbol(name: str) -> Value:
 @builtin("vars(...)")
 def variables(context: Context, dots: LazyDots) -> Value:
     """The variables for `facet_wrap` or `facet_grid`."""
-    return make_list(_quoted(arg.expr, arg.env or context.env) for arg in dots.args)
+    return make_list(
+        _quoted(expr, context.env if env is EMPTY_ENV else env)
+        for _, (expr, env) in capture_dots(dots)
+    )
 
 
 @builtin("fortify(model)")

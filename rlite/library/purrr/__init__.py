@@ -1,5 +1,7 @@
 """Applying functions to the elements of lists and vectors."""
 
+VERSION = "1.2.2"
+
 REEXPORTS = {
     "magrittr": "%>%",
     "rlang": "%||% done exec is_atomic is_bare_atomic is_bare_character is_bare_double is_bare_integer "

@@ -160,7 +160,12 @@ def list_flatten(
                 inner = as_string(invoke("glue::glue", spec, outer=outer, inner=inner or at))
             flat.append((inner or outer, value))
     names = [name for name, _ in flat]
-    return list_of(list(zip(repaired(names, repair), (value for _, value in flat), strict=True)))
+    values = [value for _, value in flat]
+    if is_data_frame(x):
+        return frame_of(
+            list(zip(repaired(names, repair), values, strict=True)), row_count(x), _list(x)
+        )
+    return list_of(list(zip(repaired(names, repair), values, strict=True)))
 
 
 @builtin("flatten(.x)")

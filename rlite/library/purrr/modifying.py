@@ -140,7 +140,7 @@ def _at_depth(
         abort("Negative `.depth` must be no deeper than the list.")
 
     def descend(node: Value, left: int) -> Value:
-        if left and left != 1 and not descends(node):
+        if left > 1 and not descends(node):
             return call(node) if ragged else abort("List not deep enough")
         if not left:
             return call(node)

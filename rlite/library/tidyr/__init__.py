@@ -1,5 +1,7 @@
 """Reshaping data frames: longer and wider, split and joined, nested and complete."""
 
+VERSION = "1.3.2"
+
 REEXPORTS = {
     "magrittr": "%>%",
     "tibble": "as_tibble tibble tribble",
@@ -7,3 +9,9 @@ REEXPORTS = {
     "starts_with",
 }
 IMPORTS = ("base", "purrr", "rlang", "tidyselect", "vctrs")
+OFFERS = (
+    "longer",
+    "pieces",
+    "tables",
+    "wider",
+)

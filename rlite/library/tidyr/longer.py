@@ -92,7 +92,8 @@ def build_longer_spec(
     labels = chosen if prefix is None else box(invoke("sub", f"^{prefix}", "", chosen))
     if length(names_to) > 1 and (sep is None) == (pattern is None):
         abort(
-            "If you supply multiple names in `names_to` you must also supply one of `names_sep` or `names_pattern`."
+            "If you supply multiple names in `names_to` you must also supply "
+            "one of `names_sep` or `names_pattern`."
         )
     if length(names_to) == 1 and sep is not None:
         abort("`names_sep` can't be used with a length 1 `names_to`.")

@@ -372,7 +372,10 @@ def separate_wider_regex(
             lambda text: found.groups() if (found := longest(text)) else (),
         )
         failed = pieces.each(lambda text: not whole.search(text)).astype(bool)
-        heading = f"Expected each value of `{name}` to match the pattern, the whole pattern, and nothing but the pattern."
+        heading = (
+            f"Expected each value of `{name}` to match the pattern, the whole pattern, "
+            "and nothing but the pattern."
+        )
         widening.check(heading, failed, failed, ('"align_start"', ""))
 
         def aids() -> dict[str, Any]:

@@ -53,7 +53,7 @@ def _sources(table: Table, given: Promise | None, default: str, arg: str) -> lis
     return names
 
 
-def _keys(
+def distinct_keys(
     table: Table, names: list[str], sort: bool = False, expand: bool = False
 ) -> tuple[Any, Array]:
     """The distinct rows of these columns (or all that could be), and which of them each row is."""
@@ -112,7 +112,7 @@ def build_wider_spec(
     """The table of new column names, value columns and keys that `pivot_wider` would work from."""
     check_dots_empty(dots)
     table = Table(data)
-    keys, _ = _keys(table, _sources(table, names_from, "name", "names_from"), sort, expand)
+    keys, _ = distinct_keys(table, _sources(table, names_from, "name", "names_from"), sort, expand)
     values = _sources(table, values_from, "value", "values_from")
     return _wider_spec(ctx.env, keys, values, prefix, sep, template, vary)
 
@@ -172,8 +172,8 @@ def _widened(
     used = table.chosen(Quosure(character(key_names + value_names), EMPTY_ENV))
     chosen_ids = capture(id_cols)
     id_names = table.others(used) if chosen_ids.is_null else table.chosen(chosen_ids, exclude=used)
-    ids, row_of = _keys(table, id_names, expand=id_expand)
-    keys, slots = _keys(plan, key_names)
+    ids, row_of = distinct_keys(table, id_names, expand=id_expand)
+    keys, slots = distinct_keys(plan, key_names)
     if key_of is None:
         key_of = match(frame_of(table.pairs(key_names), table.rows), keys)
     rows, present = row_count(ids), np.flatnonzero(key_of >= 0)
@@ -288,7 +288,7 @@ def pivot_wider(
     table = Table(data)
     key_names = _sources(table, names_from, "name", "names_from")
     values = _sources(table, values_from, "value", "values_from")
-    keys, key_of = _keys(table, key_names, sort, expand)
+    keys, key_of = distinct_keys(table, key_names, sort, expand)
     if not row_count(keys):
         ids = table.others({*key_names, *values}) if id_cols.expr is None else table.chosen(id_cols)
         return table.tibble(table.pairs(ids), 0)
@@ -315,8 +315,8 @@ def spread(
     """
     table = Table(data)
     key_name, value_name = table.one(key), table.one(value)
-    keys, key_of = _keys(table, [key_name], True, not drop)
-    ids, row_of = _keys(table, table.others((key_name, value_name)), True, not drop)
+    keys, key_of = distinct_keys(table, [key_name], True, not drop)
+    ids, row_of = distinct_keys(table, table.others((key_name, value_name)), True, not drop)
     rows = row_count(ids)
     cells = key_of.astype(np.intp) * rows + row_of
     sources, repeats = _cell_sources(cells, rows * row_count(keys))

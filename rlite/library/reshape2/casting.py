@@ -1,0 +1,183 @@
+"""`dcast` and `acast`: molten data laid out as a formula says."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Context,
+    LazyDots,
+    Unsupported,
+    builtin,
+    caller,
+    invoke,
+    library_function,
+    match_function,
+)
+from rlite.library.rlang.conditions import inform
+from rlite.library.rlang.masks import eval_tidy
+from rlite.library.rlang.quosures import Quosure, as_label
+from rlite.library.tidyr.tables import Table, pasted
+from rlite.library.tidyr.wider import distinct_keys
+from rlite.library.vctrs.frames import bare_frame, frame_of
+from rlite.library.vctrs.slices import chop, recycle, take
+from rlite.values import (
+    DOTS,
+    List,
+    RError,
+    Symbol,
+    Value,
+    array_attrs,
+    box,
+    checked_length,
+    is_call_to,
+    is_factor,
+    length,
+    logical,
+    row_count,
+)
+from rlite.values.grouping import group_runs
+
+_ARGUMENTS = (
+    "data, formula, fun.aggregate = NULL, ..., margins = NULL, subset = NULL, fill = NULL, "
+    "drop = TRUE, value.var = guess_value(data))"
+)
+
+
+def _operands(expr: Any, operator: str) -> list[Any]:
+    if not is_call_to(expr, operator):
+        return [expr]
+    return [each for arg in expr.args for each in _operands(arg, operator)]
+
+
+def _axes(
+    ctx: Context, table: Table, formula: Value, value_name: str, drop: bool
+) -> list[tuple[Any, Any]]:
+    """For each side of the formula: its sorted keys, and which of them each row has."""
+    formula = invoke("as.formula", formula)
+    sides = [
+        [term for term in _operands(side, "+") if term is not Symbol(".")]
+        for side in _operands(formula, "~")
+    ]
+    rest = [
+        Symbol(name)
+        for name in table.others({value_name, *(as_label(term) for side in sides for term in side)})
+    ]
+    axes = []
+    for side in sides:
+        terms = [each for term in side for each in (rest if term is DOTS else [term])]
+        columns = {
+            as_label(term): recycle(eval_tidy(Quosure(term, ctx.env), table.columns), table.rows)
+            for term in terms
+        }
+        keys = Table(frame_of(columns or {".": recycle(".", table.rows)}, table.rows))
+        axes.append(distinct_keys(keys, list(keys.columns), True, not drop))
+    return axes
+
+
+def _cast(
+    ctx: Context,
+    data: Value,
+    formula: Value,
+    aggregate: Value,
+    dots: LazyDots,
+    fill: Value,
+    drop: bool,
+    value_name: str | None,
+) -> tuple[list[List], Any]:
+    """The keys along each dimension, and the cells."""
+    table = Table(data)
+    if value_name is None:
+        value_name = (
+            "value" if "value" in table.columns or not table.columns else list(table.columns)[-1]
+        )
+        if value_name != "value":
+            inform(f"Using {value_name} as value column: use value.var to override.")
+    if value_name not in table.columns:
+        raise RError(f"value.var ({value_name}) not found in input", None)
+    axes, values = _axes(ctx, table, formula, value_name, drop), table.columns[value_name]
+    dim = [row_count(keys) for keys, _ in axes]
+    count = checked_length(math.prod(dim))
+    cells = (
+        np.ravel_multi_index([codes for _, codes in axes], dim, order="F")
+        if count
+        else np.zeros(0, np.intp)
+    )
+    rows, sizes = group_runs(cells, count)
+    used = sizes > 0
+    if aggregate is None and sizes.max(initial=0) > 1:
+        inform("Aggregation function missing: defaulting to length")
+        aggregate = library_function("length")
+    if aggregate is None:
+        found = take(box(invoke("as.character", values)) if is_factor(values) else values, rows)
+    else:
+        summary = caller(match_function(aggregate, ctx.env), ".fun(.value[i], ...)", ctx.env, dots)
+        results = summary.each(chop(values, sizes[used], rows))
+        if fill is None and not used.all():
+            fill = summary(take(values, rows[:0]))
+        if any(length(each) != 1 for each in results):
+            raise RError("Aggregation function must return a single value")
+        found = box(invoke("unlist", List(results), use_names=False)) or values
+    laid_out = take(found, np.where(used, np.cumsum(used) - 1, -1), True)
+    if fill is not None:
+        laid_out = box(
+            invoke(
+                "[<-",
+                laid_out,
+                logical(laid_out.is_na() if aggregate is None else ~used),
+                value=fill,
+            )
+        )
+    return [keys for keys, _ in axes], laid_out
+
+
+def _labels(keys: List) -> list[str]:
+    return list(map("_".join, zip(*map(pasted, keys.data), strict=True)))
+
+
+@builtin("dcast(" + _ARGUMENTS)
+def dcast(
+    ctx: Context,
+    data: Value,
+    formula: Value,
+    aggregate: Value,
+    dots: LazyDots,
+    _margins: Unsupported,
+    _subset: Unsupported,
+    fill: Value,
+    drop: bool,
+    value_name: str | None = None,
+) -> Value:
+    """A frame with a row for each key left of `~`, and a column for each key right of it.
+
+    `fun.aggregate` summarises the values of `value.var` in each cell, `fill` fills the empty cells,
+    and `drop = FALSE` keeps combinations that do not occur.
+    """
+    axes, cells = _cast(ctx, data, formula, aggregate, dots, fill, drop, value_name)
+    if len(axes) != 2:
+        raise RError("Dataframes have at most two output dimensions")
+    rows, labels = row_count(axes[0]), _labels(axes[1])
+    return bare_frame(
+        [*axes[0].items(), *zip(labels, chop(cells, np.full(len(labels), rows)), strict=True)], rows
+    )
+
+
+@builtin("acast(" + _ARGUMENTS)
+def acast(
+    ctx: Context,
+    data: Value,
+    formula: Value,
+    aggregate: Value,
+    dots: LazyDots,
+    _margins: Unsupported,
+    _subset: Unsupported,
+    fill: Value,
+    drop: bool,
+    value_name: str | None = None,
+) -> Value:
+    """Like `dcast`, but an array, with a dimension for each part of the formula."""
+    axes, cells = _cast(ctx, data, formula, aggregate, dots, fill, drop, value_name)
+    return cells.with_attrs(array_attrs(list(map(row_count, axes)), list(map(_labels, axes))))
