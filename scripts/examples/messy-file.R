@@ -3,7 +3,7 @@ library(tidyverse)
 
 # The file, as someone might keep it by hand: a title, one column for each station, several
 # spellings of dates and weather, units in the numbers, gaps, and a day that was entered twice.
-set.seed(7)
+set.seed(1)
 days <- as.Date("2024-04-01") + 0:59
 warmth <- round(12 + seq_along(days) / 6 + rnorm(60, sd = 3), 1)
 wet <- runif(60) < 0.3
