@@ -164,3 +164,9 @@ def test_render_takes_a_format_params_and_a_file(knit, tmp_path):
     stopifnot(!exists("params"))"""
     assert run(["-e", code]) == 0
     assert re.search(r"\[Top\]\(#top\).*n is 7", (tmp_path / "b.md").read_text(), re.DOTALL)
+
+
+def test_a_loop_keeps_its_plots_and_text_in_order(knit):
+    code = "for (i in 1:2) { cat('\\n\\n### Part', i, '\\n\\n'); plot(i); abline(h = i) }"
+    _, html = knit(f"~~~{{r, results='asis', echo=FALSE}}\n{code}\n~~~\n")
+    assert re.findall("<h3|<img", html) == ["<h3", "<img", "<h3", "<img"]

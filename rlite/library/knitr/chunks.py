@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rlite.engine import catching, conditions, current, invoke
 from rlite.engine.toplevel import print_value, run_expression
 from rlite.library.grDevices.devices import KeptPages
+from rlite.library.grDevices.display import Page
 from rlite.library.knitr.kable import cells_of
 from rlite.syntax import statements
 from rlite.values import (
@@ -32,6 +33,18 @@ class Block(NamedTuple):
     content: Any
 
 
+class ChunkPages(KeptPages):
+    """Tells of each page as it starts, so that a loop's plots and text keep their order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.on_start: Callable[[Page], object] = bool
+
+    def start(self, page: Page) -> None:
+        super().start(page)
+        self.on_start(page)
+
+
 @contextmanager
 def capturing() -> Iterator[io.StringIO]:
     printed, sinks = io.StringIO(), current().sinks
@@ -45,7 +58,7 @@ def capturing() -> Iterator[io.StringIO]:
 
 class Run:
     def __init__(
-        self, options: dict[str, Any], env: Environment, pages: KeptPages, *, tables: bool
+        self, options: dict[str, Any], env: Environment, pages: ChunkPages, *, tables: bool
     ) -> None:
         """With `tables`, data frames are shown as `kable` shows them."""
         self.options, self.env, self.pages, self.tables = options, env, pages, tables
@@ -71,7 +84,7 @@ class Run:
             self.add("table", cells)
         elif inherits(value, "knit_image_paths"):
             for name in as_strings(value):
-                self.add("image", name if "://" in str(name) else current().path(str(name)))
+                self.add("image", str(name))
         elif inherits(value, "knit_asis"):
             self.add("asis", "".join(filter(None, as_strings(value))))
         else:
@@ -89,10 +102,12 @@ class Run:
             self._noting("warning", lambda found: conditions.describe(found, "Warning") + "\n"),
             self._noting("message", conditions.condition_message),
         ]
+        earlier = [block.content for block in self.blocks if block.kind == "plot"]
+        self.pages.on_start = lambda page: self.add("plot", page)
         with conditions.handling(handlers):
             caught, error = catching(run, *["error"] * as_flag(self.options["error"]))
         self.add("note", "" if caught is None else conditions.describe(error, "Error") + "\n")
-        for page in self.pages.take():
+        for page in [page for page in self.pages.take() if page in earlier]:
             # A page that is drawn on again is shown once, where it was finished.
             self.blocks = [block for block in self.blocks if block.content is not page]
             self.add("plot", page)

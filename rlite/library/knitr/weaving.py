@@ -11,8 +11,8 @@ from typing import Any
 
 from rlite.engine import current, evaluate
 from rlite.library.base.io.streams import replace_file
-from rlite.library.grDevices.devices import Device, Devices, KeptPages
-from rlite.library.knitr.chunks import Block, Run
+from rlite.library.grDevices.devices import Device, Devices
+from rlite.library.knitr.chunks import Block, ChunkPages, Run
 from rlite.library.knitr.document import (
     Chunk,
     Prose,
@@ -98,7 +98,7 @@ class Weaver:
         self.coloured_for: str | None = None  # the format in which R code is written in colour
         self.figures: dict[str, bytes] = {}
         self.state = current().state(ChunkOptions)
-        self.pages = KeptPages()
+        self.pages = ChunkPages()
         self.numbers = itertools.count(1)
         self.code_of: dict[str, str] = {}
         self.depth = 0
@@ -207,6 +207,9 @@ class Weaver:
     def _pieces(self, run: Run, engine: str) -> Iterator[str]:
         options, figures, tables = run.options, itertools.count(), itertools.count()
         label = as_string(options["label"])
+        # Pictures that share a paragraph stand side by side, as far as there is room.
+        is_row = as_string(options["fig.show"]) == "hold" and not as_strings(options["fig.cap"])
+        row: list[str] = []
         for kind, content in _merged(_arranged(run), options):
             if kind == "source":
                 fold = as_string(options["code.fold"]).replace("TRUE", "hide")
@@ -219,9 +222,15 @@ class Weaver:
                 name = label * (label.startswith("tbl-") and not at)
                 yield table_markdown(content, "".join(filter(None, captions[at : at + 1])), name)
             elif kind in ("plot", "image"):
-                yield self._figure(Block(kind, content), next(figures), options)
+                figure = self._figure(Block(kind, content), next(figures), options)
+                if is_row:
+                    row.append(figure)
+                else:
+                    yield figure
             else:
                 yield fenced(content.removesuffix("\n"))
+        if row:
+            yield "".join(row)
 
     def _figure(self, block: Block, at: int, options: dict[str, Any]) -> str:
         def setting(name: str) -> str:
@@ -237,8 +246,12 @@ class Weaver:
             self.figures[path] = picture(block.content, kind, as_number(options["dpi"]))
             if self.target in ("html", "docx") and not setting("out.height"):
                 width = width or f"{_plot_size(options)[0]:g}in"
-        elif "://" not in path and not os.path.isfile(path):
-            raise RError(f"cannot find the image '{path}'", None)
+        elif "://" not in path:
+            whole = current().path(path)
+            if not os.path.isfile(whole):
+                raise RError(f"cannot find the image '{path}'", None)
+            is_beside = current().folder == os.path.dirname(self.state.input or "")
+            path = os.path.expanduser(path) if is_beside else whole
         fields = {
             "width": _TEXT_WIDTH.sub(lambda found: f"{100 * float(found[1] or 1):g}%", width),
             "height": setting("out.height"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import operator
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, redirect_stdout, suppress
 from importlib import import_module
@@ -42,14 +43,27 @@ from rlite.values import (
     make_list,
     names_of,
     old_class,
+    warn,
     with_attr,
     with_attrs,
 )
 
 _OPERATORS = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "truediv", "^": "pow", "%%": "mod"},
-    **{"%/%": "floordiv", "==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"},
-    **{"&": "and_", "|": "or_"},
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "truediv",
+    "^": "pow",
+    "%%": "mod",
+    "%/%": "floordiv",
+    "==": "eq",
+    "!=": "ne",
+    "<": "lt",
+    "<=": "le",
+    ">": "gt",
+    ">=": "ge",
+    "&": "and_",
+    "|": "or_",
 }
 _UNARY = {"-": "neg", "+": "pos", "!": "invert"}
 
@@ -68,14 +82,21 @@ class _Output(io.TextIOBase):
 
 @contextmanager
 def in_python() -> Iterator[None]:
-    """Run the user's Python in R's folder. Its exceptions become R errors."""
+    """Run the user's Python in R's folder. Its exceptions and warnings become R's."""
     try:
-        with chdir(current().folder), redirect_stdout(_Output()):  # type: ignore[type-var]
+        with (
+            chdir(current().folder),
+            redirect_stdout(_Output()),  # type: ignore[type-var]
+            warnings.catch_warnings(record=True) as caught,
+        ):
+            warnings.filterwarnings("ignore", ".*non-interactive")  # matplotlib's `show`
             yield
     except RError:
         raise
     except (Exception, SystemExit) as error:
         raise RError(f"{type(error).__name__}: {error}", classes=_classes(error)) from None
+    for each in caught:
+        warn(f"{each.category.__name__}: {each.message}", None)
 
 
 def _classes(thing: Any) -> tuple[str, ...]:
@@ -91,7 +112,7 @@ def wrapped(thing: Any, convert: bool = True) -> Value:
     if not callable(thing):
         return Foreign(thing, attrs)
 
-    def call(dots: Dots) -> Value:
+    def call(dots: Dots) -> Value | Invisible:
         """A Python function or class."""
         given = dots.as_list().items()
         with in_python():

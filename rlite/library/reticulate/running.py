@@ -8,7 +8,6 @@ import importlib
 import io
 import os
 import sys
-import warnings
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
@@ -210,8 +209,7 @@ def chunk_steps(
         body = ast.parse(code, "<chunk>").body
 
     def run(statement: ast.stmt) -> None:
-        with in_python(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*non-interactive")
+        with in_python():
             if isinstance(statement, ast.Expr):
                 value = eval(compile(ast.Expression(statement.value), "<chunk>", "eval"), variables)
                 first = value[0] if isinstance(value, list | tuple) and value else value

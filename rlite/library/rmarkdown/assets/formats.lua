@@ -69,9 +69,11 @@ local function image(picture)
 end
 
 local function aligned(paragraph)
-  local side = #paragraph.content == 1 and paragraph.content[1].t == "Image"
-    and paragraph.content[1].attributes["fig-align"]
-  if FORMAT == "typst" and (side == "center" or side == "right") then
+  local first = paragraph.content[1]
+  local side = first and first.t == "Image" and first.attributes["fig-align"]
+  if side ~= "center" and side ~= "right" then return nil end
+  if is_page then return pandoc.Div(paragraph, { style = "text-align: " .. side }) end
+  if FORMAT == "typst" then
     return { pandoc.RawBlock("typst", "#align(" .. side .. ")["), paragraph, pandoc.RawBlock("typst", "]") }
   end
 end
