@@ -15,7 +15,7 @@ from rlite.library.rlang.masks import eval_tidy
 from rlite.library.rlang.quosures import Quosure
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.errors import in_words, labels_for
-from rlite.library.vctrs.keys import equal, group_ids, match, order
+from rlite.library.vctrs.keys import equal, flattened, group_ids, match, order
 from rlite.library.vctrs.slices import (
     checked_vector,
     common_size,
@@ -244,7 +244,7 @@ def comparable_numbers(values: Sequence[Any], args: Sequence[str], to: Any = Non
     """Doubles that compare as the observations do in their common type, with NaN for missing."""
     to = common_type(values, args) if to is None else to
     parts = [cast(value, to, arg) for value, arg in zip(values, args, strict=True)]
-    if type(parts[0]) in (Double, Integer, Logical):
+    if type(parts[0]) in (Double, Integer, Logical) and len(flattened(parts[:1])) == 1:
         return [x.data if type(x) is Double else np.where(x.is_na(), np.nan, x.data) for x in parts]
     joined = concatenate(parts)
     codes, firsts = group_ids([joined])

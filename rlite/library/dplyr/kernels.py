@@ -99,7 +99,7 @@ def _sum(scope: Scope, given: Given) -> Spread:
 
 
 def _mean(scope: Scope, given: Given) -> Spread:
-    if "trim" in given:
+    if "trim" in given or inherits(_vector(given)[0], "hms"):
         raise Declined
     x, over, spoilt = _numbers(given, "Date", "POSIXct", "difftime")
     if type(x) is Double:

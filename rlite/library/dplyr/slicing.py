@@ -28,7 +28,7 @@ from rlite.library.rlang.conditions import abort, check_dots_empty, described
 from rlite.library.rlang.quosures import Quosure
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.groups import Grouping
-from rlite.library.vctrs.keys import order
+from rlite.library.vctrs.keys import flattened, order
 from rlite.library.vctrs.slices import complete, take
 from rlite.library.vctrs.types import is_unspecified
 from rlite.numerics import by_group
@@ -180,7 +180,7 @@ def _per_row(scope: Scope, quosure: Quosure, arg: str) -> Any:
 
 def _candidates(key: Any, grouping: Grouping, counts: Array, largest: bool) -> Array:
     """Rows among which the extreme ones are. Finding them is quicker than sorting all."""
-    if type(key) not in (Double, Integer) or len(key) != len(grouping.codes):
+    if type(key) not in (Double, Integer) or len(flattened([key])) != 1:
         return np.arange(len(grouping.codes))
     numbers = as_doubles(key.with_attrs(None))
     numbers = np.nan_to_num(

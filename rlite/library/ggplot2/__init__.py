@@ -1,7 +1,7 @@
 """The ggplot2 package."""
 
 DEPENDS = ("tibble",)  # its data sets are tibbles
-IMPORTS = ("RColorBrewer", "base", "grDevices", "graphics", "rlang")
+IMPORTS = ("RColorBrewer", "grDevices", "graphics", "rlang")
 OFFERS = (
     "aesthetics",
     "plots",

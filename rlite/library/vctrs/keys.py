@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.engine import invoke
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.slices import checked_vector, common_size, recycle, size
 from rlite.library.vctrs.types import cast_common
@@ -19,6 +20,9 @@ from rlite.values import (
     List,
     Logical,
     Vector,
+    attr,
+    box,
+    class_of,
     dim_of,
     is_data_frame,
     logical,
@@ -26,6 +30,9 @@ from rlite.values import (
 )
 from rlite.values.grouping import group_codes, match_positions, row_codes
 from rlite.values.ordering import ordering
+
+# Classes that keep part of each element in attributes.
+_FIELDS = {"Period": ("year", "month", "day", "hour", "minute"), "Interval": ("start",)}
 
 
 def flattened(columns: Sequence[Any]) -> list[Vector]:
@@ -39,6 +46,9 @@ def flattened(columns: Sequence[Any]) -> list[Vector]:
         elif dim := dim_of(column):
             starts = (at * dim[0] for at in range(math.prod(dim[1:])))
             flat += [type(column)(column.data[start : start + dim[0]]) for start in starts]
+        elif fields := _FIELDS.get(class_of(column)[0]):
+            leading = [invoke("xtfrm", column), column, *(attr(column, name) for name in fields)]
+            flat += [box(each).with_attrs(None) for each in leading]
         else:
             flat.append(column.with_attrs(None))
     return flat

@@ -6,7 +6,7 @@ from typing import Any
 
 from rlite.engine import Dots, Ignored, Invisible, LazyDots, builtin, invoke
 from rlite.library.vctrs.frames import columns_of
-from rlite.library.vctrs.types import cast, common_type, ptype, type_name
+from rlite.library.vctrs.types import cast, common_type, ptype, type_abbreviation, type_name
 from rlite.toolkit.wording import tag_names, write
 from rlite.values import (
     List,
@@ -80,3 +80,15 @@ def subset(x: List, index: Value = True, _dots: Ignored = None) -> Value:
     """Some of the elements, as a `list_of`."""
     chosen = box(invoke("[", as_list(x, None), index))
     return list_of(chosen.data, attr(x, "ptype"), attr(chosen, "names"))
+
+
+@builtin('str.vctrs_list_of(object, ..., indent.str = "", nest.lev = 0)')
+def structure(x: List, dots: LazyDots, indent: str, level: int) -> Invisible:
+    """Show the elements' type, and the structure of each."""
+    kind = attr(x, "ptype")
+    label = f"tibble[,{len(kind)}]" if inherits(kind, "tbl_df") else type_abbreviation(kind)
+    write(f"{' ' * (level > 0)}list<{label}> [1:{len(x)}] \n")
+    options = {"no_list": True, "indent_str": indent, "nest_lev": level}
+    invoke("str", as_list(x, None), dots, **options)
+    invoke("str", make_list([kind], names=["ptype"]), dots, comp_str="@ ", **options)
+    return Invisible(None)
