@@ -26,7 +26,7 @@ class _Inversion:
         """A bound on a tail's probability, and where that tail starts."""
         x = 2 * u * self.weights
         exponent = u * u * self.blur + self.df @ (x / (1 - x) + np.log1p(-x))
-        return math.exp(-exponent / 2), u * self.blur + self.df @ (self.weights / (1 - x))
+        return math.exp(-exponent / 2), u * self.blur + float(self.df @ (self.weights / (1 - x)))
 
     def cutoff(self, accuracy: float, far: float) -> tuple[float, float]:
         """A point beyond which less than `accuracy` lies, and the next search's start."""

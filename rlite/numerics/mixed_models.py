@@ -107,6 +107,8 @@ class System:
         self.terms, first, weighted = terms, terms[0], columns * weights[:, None]
         self.blocks = first.sums(first.columns * weights[:, None])
         self.first_sums, self.gram = first.sums(weighted), columns.T @ weighted
+        self.cross: Any
+        self.rest: Any
         sizes = [term.levels * term.width for term in terms]
         self.is_small = sum(sizes) * sum(sizes[1:]) ** 2 < _SMALL
         if len(terms) > 1 and self.is_small:  # sparse matrices would cost more than they save
@@ -215,7 +217,7 @@ class Factored:
         return [u @ factor.T for u, factor in zip(modes, self.factors, strict=True)]
 
     def random_part(self, modes: list[Array]) -> Array:
-        return sum(map(Term.times, self.system.terms, self.effects(modes)))
+        return np.sum(list(map(Term.times, self.system.terms, self.effects(modes))), axis=0)
 
     def variances(self) -> list[Array]:
         """The conditional covariance of each level's effects, relative to the residual's."""
@@ -256,7 +258,8 @@ def minimise(
 
     if not len(start):
         return start
-    search, best = nlopt.opt(nlopt.LN_BOBYQA, len(start)), [np.inf, start]
+    search = nlopt.opt(nlopt.LN_BOBYQA, len(start))
+    best: list[Any] = [np.inf, start]
 
     def objective(point: Array, _gradient: Array) -> float:
         value = f(point)

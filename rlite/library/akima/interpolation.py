@@ -83,7 +83,8 @@ def interp(
 
 
 @builtin(
-    'interpp(x, y = NULL, z, xo, yo = NULL, linear = TRUE, extrap = FALSE, duplicate = "error", dupfun = NULL)'
+    """interpp(x, y = NULL, z, xo, yo = NULL, linear = TRUE, extrap = FALSE, duplicate = "error",
+    dupfun = NULL)"""
 )
 def interpp(
     x: Value,

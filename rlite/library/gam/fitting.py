@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from rlite.library.stats.models.families import Family, as_family
 from rlite.library.stats.models.formulas import (
     environment_of,
     has_intercept,
-    has_response,
     term_labels,
 )
 from rlite.library.stats.models.frames import (
@@ -39,7 +39,6 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
-    as_flag,
     as_int,
     as_number,
     attr,
@@ -55,7 +54,6 @@ from rlite.values import (
     record,
     row_labels,
     warn,
-    with_attr,
     with_attrs,
     with_class,
 )
@@ -152,6 +150,10 @@ def gam_control(
     )
 
 
+def _projected(x: Array, solver: Array, y: Array) -> Array:
+    return x @ (solver @ y)
+
+
 def _local_scoring(
     frame: List, design: ModelDesign, family: Family, linear: dict[str, Any], control: List
 ) -> dict[str, Any]:
@@ -180,7 +182,7 @@ def _local_scoring(
             for smoother in smoothers:
                 smoother.weigh(weights)
         straight, cycles = backfit(
-            lambda y, solver=to_coefficients: x @ (solver @ y),
+            functools.partial(_projected, x, to_coefficients),
             smoothers,
             z,
             weights,
@@ -275,28 +277,3 @@ def gam(
         "xlevels": predictor_levels(terms, frame),
     }
     return record(without_nulls(fields), ["Gam", "glm", "lm"])
-
-
-@builtin("na.gam.replace(frame)")
-def replace_missing(frame: List) -> Value:
-    """Drop rows without a response; fill other gaps with the mean, or a level "NA" of a factor."""
-    first = int(has_response(attr(frame, "terms"))) if attr(frame, "terms") is not None else 0
-    if first:
-        kept = invoke("[", frame, invoke("complete.cases", frame.data[0]), MISSING, drop=False)
-        frame = with_attr(kept, "terms", attr(frame, "terms"))
-
-    def filled(column: Any) -> Value:
-        if not as_flag(invoke("anyNA", column)):
-            return column
-        if not is_numeric(column):
-            return invoke(
-                "factor",
-                invoke("ifelse", invoke("is.na", column), "NA", invoke("as.character", column)),
-            )
-        values = columns_of(column)
-        return double(
-            np.where(np.isnan(values), np.nanmean(values, axis=0), values).ravel("F"),
-            attrs_of(column),
-        )
-
-    return List([*frame.data[:first], *map(filled, frame.data[first:])], frame.attrs)

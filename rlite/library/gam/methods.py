@@ -74,7 +74,8 @@ def print_gam(x: Value, digits: int, _dots: Ignored) -> Value:
     fit = fit_of_class(x, "Gam")
     write_call(fit, after="\n\n")
     write(
-        f"Degrees of Freedom: {as_int(fit.get('df.null'))} total; {_rounded(fit.get('df.residual'), digits)} Residual\n"
+        f"Degrees of Freedom: {as_int(fit.get('df.null'))} total; "
+        f"{_rounded(fit.get('df.residual'), digits)} Residual\n"
     )
     write(f"Residual Deviance: {_rounded(fit.get('deviance'), digits)} \n")
     _write_omissions(fit)
@@ -161,7 +162,8 @@ def print_gam_summary(x: Value, digits: int, _dots: Ignored) -> Value:
         ("Residual", "deviance", left),
     ):
         write(
-            f"{title} Deviance: {_rounded(fit.get(name), digits)} on {_rounded(df, digits)} degrees of freedom\n"
+            f"{title} Deviance: {_rounded(fit.get(name), digits)} "
+            f"on {_rounded(df, digits)} degrees of freedom\n"
         )
     write(f"AIC: {_rounded(fit.get('aic'), digits)} \n")
     _write_omissions(fit)
@@ -347,7 +349,7 @@ def plot_gam(
         if partial is not None:
             invoke("points", column, partial)
         if rug:
-            invoke("rug", invoke("jitter", column))
+            invoke("rug", invoke("jitter", column), quiet=True)
     return x
 
 

@@ -123,7 +123,11 @@ class Task:
             "npasses": path.passes,
             "jerr": path.failure,
             "offset": self.offset is not None,
-            **({"classnames": character(self.classes)} if self.family.endswith("nomial") else {}),
+            **(
+                {"classnames": character(self.classes or [])}
+                if self.family.endswith("nomial")
+                else {}
+            ),
             "call": call,
             "nobs": len(self.y),
         }

@@ -138,7 +138,8 @@ class MixedModel:
                 raise RError("grouping factors must have > 1 sampled level")
             if not self.family and levels >= self.rows and wanted("check.nobs.vs.nlev"):
                 raise RError(
-                    f"number of levels of each grouping factor must be < number of observations (problems: {term.group})"
+                    f"number of levels of each grouping factor must be < number of observations "
+                    f"(problems: {term.group})"
                 )
             if count >= self.rows + bool(self.family) and wanted("check.nobs.vs.nRE"):
                 raise RError(
@@ -378,7 +379,8 @@ def glmer(
     name = as_string(chosen.get("family"))
     if name == "gaussian" and as_string(chosen.get("link")) == "identity":
         warn(
-            "calling glmer() with family=gaussian (identity link) as a shortcut to lmer() is deprecated; please call lmer() directly"
+            "calling glmer() with family=gaussian (identity link) as a shortcut to lmer() is deprecated; "
+            "please call lmer() directly"
         )
         return _fit(context, formula, data, na_action, contrasts, control, start, None, reml=True)
     if name not in ("binomial", "poisson"):
@@ -389,8 +391,9 @@ def glmer(
 
 
 @builtin(
-    """lmerControl(optimizer = "nloptwrap", calc.derivs = NULL, optCtrl = list(), check.nobs.vs.rankZ = "ignore",
-    check.nobs.vs.nlev = "stop", check.nlev.gtr.1 = "stop", check.nobs.vs.nRE = "stop")"""
+    """lmerControl(optimizer = "nloptwrap", calc.derivs = NULL, optCtrl = list(),
+    check.nobs.vs.rankZ = "ignore", check.nobs.vs.nlev = "stop", check.nlev.gtr.1 = "stop",
+    check.nobs.vs.nRE = "stop")"""
 )
 def lmer_control(
     _optimizer: Ignored,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,7 +101,7 @@ def findbars(formula: Value) -> Value:
 
 
 @builtin("nobars(term)")
-def nobars(formula: Value) -> Value:
+def nobars(formula: Value) -> Any:
     """Give a formula without its random terms."""
     return _rewritten(formula, lambda _: None)
 

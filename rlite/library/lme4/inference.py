@@ -171,7 +171,7 @@ class Profile:
         for table in triangles(point, self.widths):
             spread, lower = np.diag(table), np.tril(table, -1)
             values, vectors = np.linalg.eigh(lower + lower.T + np.eye(len(table)))
-            root = np.linalg.qr((vectors * np.sqrt(values.clip(0))).T, "r") * spread
+            root = np.asarray(np.linalg.qr((vectors * np.sqrt(values.clip(0))).T, "r")) * spread
             theta += (root[np.triu_indices(len(table))] / sigma).tolist()
         if self.fit.family:
             return float(self.problem.deviance(np.append(theta, point[self.count :])))
@@ -211,9 +211,12 @@ class Profile:
                 self.upper[held],
             )
             if self.least(held, outer) > level:
-                ends = sorted((inner, outer))
+                low, high = sorted((inner, outer))
                 return find_root(
-                    lambda value: self.least(held, value) - level, *ends, 1e-7 * self.units[held]
+                    lambda value: self.least(held, value) - level,
+                    low,
+                    high,
+                    1e-7 * self.units[held],
                 ).root
             if (inner := outer) == bound:
                 break
@@ -221,7 +224,8 @@ class Profile:
 
 
 @builtin(
-    'confint.merMod(object, parm, level = 0.95, method = c("profile", "Wald", "boot"), quiet = FALSE, oldNames = TRUE, signames = TRUE, ...)'
+    """confint.merMod(object, parm, level = 0.95, method = c("profile", "Wald", "boot"),
+    quiet = FALSE, oldNames = TRUE, signames = TRUE, ...)"""
 )
 def mixed_intervals(
     x: Value,

@@ -178,7 +178,8 @@ def _notes(report: List) -> tuple[list[Any], str]:
 
 
 @builtin(
-    'print.merMod(x, digits = max(3, getOption("digits") - 3), ranef.comp = "Std.Dev.", correlation = NULL, ...)',
+    """print.merMod(x, digits = max(3, getOption("digits") - 3), ranef.comp = "Std.Dev.",
+    correlation = NULL, ...)""",
     visible=False,
 )
 def print_mixed(
@@ -237,7 +238,8 @@ def _write_correlations(covariance: Value) -> None:
 
 @builtin(
     """print.summary.merMod(x, digits = max(3, getOption("digits") - 3), correlation = NULL,
-    signif.stars = getOption("show.signif.stars"), ranef.comp = c("Variance", "Std.Dev."), show.resids = TRUE, ...)""",
+    signif.stars = getOption("show.signif.stars"), ranef.comp = c("Variance", "Std.Dev."),
+    show.resids = TRUE, ...)""",
     visible=False,
 )
 def print_mixed_summary(
@@ -272,7 +274,8 @@ def print_mixed_summary(
     if correlation is None and size > 12:
         invoke(
             "message",
-            f"\nCorrelation matrix not shown by default, as p = {size} > 12.\nUse print(x, correlation=TRUE)  or\n    vcov(x)        if you need it\n",
+            f"\nCorrelation matrix not shown by default, as p = {size} > 12.\n"
+            "Use print(x, correlation=TRUE)  or\n    vcov(x)        if you need it\n",
         )
     elif size > 1 and correlation is not False:
         _write_correlations(x.get("vcov"))

@@ -197,7 +197,7 @@ def _estimates(
     beta = axes @ model.beta
     eta = x @ beta + response.offset
     weights, mu = response.expected(eta), response.link.inverse(eta)
-    root = np.linalg.qr(x * np.sqrt(weights)[:, None], "r")
+    root = np.asarray(np.linalg.qr(x * np.sqrt(weights)[:, None], "r"))
     gram = root.T @ root
     inverse = axes @ inverse_of(axes.T @ gram @ axes + model.penalty)[0] @ axes.T
     influence = inverse @ gram
@@ -246,7 +246,8 @@ def _estimates(
 @builtin(
     """gam(formula, family = gaussian(), data = list(), weights = NULL, subset = NULL, na.action,
     offset = NULL, method = "GCV.Cp", optimizer = c("outer", "newton"), control = list(), scale = 0,
-    select = FALSE, knots = NULL, sp = NULL, min.sp = NULL, H = NULL, gamma = 1, fit = TRUE, paraPen = NULL)"""
+    select = FALSE, knots = NULL, sp = NULL, min.sp = NULL, H = NULL, gamma = 1,
+    fit = TRUE, paraPen = NULL)"""
 )
 def gam(
     context: Context,

@@ -226,7 +226,7 @@ def plot_gam(
     if pages and each_page > 1:
         columns = int(np.ceil(np.sqrt(each_page)))
         saved = invoke("par", mfrow=integer([-(-each_page // columns), columns]))
-    for at in (each for each in wanted if 0 <= each < len(smooths)):
+    for at in (int(each) for each in wanted if 0 <= each < len(smooths)):
         smooth, panel, terms = smooths[at], panels[at], as_strings(smooths[at].get("term"))
         edf = formatted(numbers(fit, "edf")[span_of(smooth)].sum().round(2))
         title = as_string(smooth.get("label")).replace(")", f",{edf})", 1)

@@ -85,7 +85,7 @@ def _plain_tail(statistic: float, df: float, left: float | None) -> float:
 
 def _smooth_test(fit: List, span: slice, left: float | None) -> tuple[float, float, float]:
     """Wood's (2013) Wald test at a fractional rank: the rank, the statistic and the p-value."""
-    root = np.linalg.qr(shaped(fit.get("R"))[:, span], "r")
+    root = np.asarray(np.linalg.qr(shaped(fit.get("R"))[:, span], "r"))
     values, vectors = np.linalg.eigh(root @ shaped(fit.get("Vp"))[span, span] @ root.T)
     values, vectors = values[::-1], (vectors * np.where(vectors[0] < 0, -1, 1))[:, ::-1]
     rank = min(numbers(fit, "edf1")[span].sum(), (values > values[0] * 1e-14).sum())
@@ -172,10 +172,10 @@ def summarise_gam(
     residual_df, smooths = as_number(fit.get("df.residual")), fit.get("smooth").data
     left, names = (
         residual_df if as_flag(fit.get("scale.estimated")) else None,
-        names_attr(fit.get("coefficients")),
+        as_strings(names_attr(fit.get("coefficients"))),
     )
     errors, labels = np.sqrt(np.diag(covariance)), term_labels(fit.get("pterms"))
-    table = coefficient_table(beta[:count], errors[:count], character(names.data[:count]), left)
+    table = coefficient_table(beta[:count], errors[:count], character(names[:count]), left)
     by_term = []
     for at in (
         np.flatnonzero(as_integers(fit.get("assign")) == term + 1) for term in range(len(labels))
@@ -206,9 +206,10 @@ def summarise_gam(
     edf, _, chisq, p = np.array(by_smooth).reshape(-1, 4).T
     method = as_string(fit.get("method"))
     return record({
-        "p.coeff": double(beta[:count], names=names.data[:count]), "se": double(errors, names=names),
+        "p.coeff": double(beta[:count], names=names[:count]), "se": double(errors, names=names),
         "p.t": invoke("[", table, MISSING, 3), "p.pv": invoke("[", table, MISSING, 4),
-        "residual.df": residual_df, "m": len(smooths), "chi.sq": double(chisq, names=titles), "s.pv": double(p),
+        "residual.df": residual_df, "m": len(smooths),
+        "chi.sq": double(chisq, names=titles), "s.pv": double(p),
         "scale": fit.get("sig2"), "r.sq": 1 - unexplained / total * (len(y) - 1) / residual_df,
         "family": fit.get("family"), "formula": fit.get("formula"), "n": len(y),
         "dev.expl": 1 - as_number(fit.get("deviance")) / as_number(fit.get("null.deviance")),
@@ -236,7 +237,8 @@ def _write_smooth_tests(report: List, digits: int, stars: Value) -> None:
 
 
 @builtin(
-    'print.summary.gam(x, digits = max(3, getOption("digits") - 3), signif.stars = getOption("show.signif.stars"), ...)',
+    """print.summary.gam(x, digits = max(3, getOption("digits") - 3),
+    signif.stars = getOption("show.signif.stars"), ...)""",
     visible=False,
 )
 def print_gam_summary(x: Value, digits: int, stars: Value, _dots: Ignored) -> Value:
@@ -270,7 +272,7 @@ def gam_anova(x: Value, others: Dots, dispersion: Value, test: Value) -> Value:
     if not others:
         return with_class(summarise_gam(x), "anova.gam")
 
-    def plain(fit: Any) -> Value:
+    def plain(fit: Any) -> Any:
         if not inherits(fit, "gam"):
             return fit
         left = (

@@ -90,7 +90,8 @@ def dmvt(
 
 
 @builtin(
-    'rmvnorm(n, mean = NULL, sigma = NULL, method = c("eigen", "svd", "chol"), pre0.9_9994 = FALSE, checkSymmetry = TRUE)'
+    """rmvnorm(n, mean = NULL, sigma = NULL, method = c("eigen", "svd", "chol"), pre0.9_9994 = FALSE,
+    checkSymmetry = TRUE)"""
 )
 def rmvnorm(
     count: int,
@@ -116,7 +117,8 @@ def rmvnorm(
 
 
 @builtin(
-    'rmvt(n, sigma = diag(2), df = 1, delta = NULL, type = c("shifted", "Kshirsagar"), method = c("eigen", "svd", "chol"))'
+    """rmvt(n, sigma = diag(2), df = 1, delta = NULL, type = c("shifted", "Kshirsagar"),
+    method = c("eigen", "svd", "chol"))"""
 )
 def rmvt(count: int, sigma: Value, df: float, delta: Value, kind: Choice, method: Choice) -> Value:
     """Draw `n` rows from a t distribution. `delta` is added after the scaling, or for "Kshirsagar" before."""
@@ -173,7 +175,8 @@ def _probability(
 
 
 @builtin(
-    "pmvnorm(lower = -Inf, upper = Inf, mean = 0, corr = NULL, sigma = NULL, algorithm, keepAttr = TRUE, seed = NULL)"
+    """pmvnorm(lower = -Inf, upper = Inf, mean = 0, corr = NULL, sigma = NULL, algorithm, keepAttr = TRUE,
+    seed = NULL)"""
 )
 def pmvnorm(
     lower: Value,
@@ -190,7 +193,8 @@ def pmvnorm(
 
 
 @builtin(
-    "pmvt(lower = -Inf, upper = Inf, delta = 0, df = 1, corr = NULL, sigma = NULL, algorithm, keepAttr = TRUE, seed = NULL)"
+    """pmvt(lower = -Inf, upper = Inf, delta = 0, df = 1, corr = NULL, sigma = NULL, algorithm,
+    keepAttr = TRUE, seed = NULL)"""
 )
 def pmvt(
     lower: Value,
@@ -210,7 +214,8 @@ def pmvt(
 
 
 @builtin(
-    'qmvnorm(p, interval = NULL, tail = c("lower.tail", "upper.tail", "both.tails"), mean = 0, corr = NULL, sigma = NULL)'
+    """qmvnorm(p, interval = NULL, tail = c("lower.tail", "upper.tail", "both.tails"), mean = 0,
+    corr = NULL, sigma = NULL)"""
 )
 def qmvnorm(
     p: float, _interval: Ignored, tail: Choice, mean: Value, corr: Value, sigma: Value
@@ -223,10 +228,12 @@ def qmvnorm(
     )
 
     def miss(q: float) -> float:
-        limits = {"lower.tail": (-math.inf, q), "upper.tail": (q, math.inf), "both.tails": (-q, q)}[
-            tail
-        ]
-        return as_number(_probability(*map(float, limits), mean, sigma or corr, 0, False)) - p
+        low, high = {
+            "lower.tail": (-math.inf, q),
+            "upper.tail": (q, math.inf),
+            "both.tails": (-q, q),
+        }[tail]
+        return as_number(_probability(float(low), float(high), mean, sigma or corr, 0, False)) - p
 
     root = find_root(miss, -reach * (tail != "both.tails"), reach, 1e-7).root
     return record({"quantile": root, "f.quantile": miss(root)})

@@ -175,11 +175,13 @@ def cox_residuals(
 ) -> Value:
     """Give residuals of a Cox model: for each row, or for each death if they are Schoenfeld's."""
     model = FittedCox(fit)
-    died, labels, names = model.sets.died, row_labels(model.source.frame), model.columns.names
+    died, labels = model.sets.died, row_labels(model.source.frame)
+    names: Any = model.columns.names
     variance = (
         model.variance if model.fit.get("naive.var") is None else shaped(model.fit.get("naive.var"))
     )
-    values, weights = died - model.likelihood.expected, model.source.weights
+    values: Array = died - model.likelihood.expected
+    weights = model.source.weights
     if not (kind.startswith("dfbeta") if weighted is None else weighted):
         weights = np.ones(len(died))
     if kind == "deviance":
@@ -208,8 +210,8 @@ def cox_residuals(
 
 
 @builtin(
-    """survfit.coxph(formula, newdata, se.fit = TRUE, conf.int = 0.95, stype = 2,
-    conf.type = c("log", "log-log", "plain", "none", "logit", "arcsin"), censor = TRUE, start.time, id, ...)"""
+    """survfit.coxph(formula, newdata, se.fit = TRUE, conf.int = 0.95, stype = 2, conf.type = c("log",
+    "log-log", "plain", "none", "logit", "arcsin"), censor = TRUE, start.time, id, ...)"""
 )
 def survfit_coxph(
     context: Context,
@@ -231,7 +233,7 @@ def survfit_coxph(
     sets, baseline, strata = model.sets, Baseline(model), model.source.strata
     x, offsets, subjects, own_strata = (
         np.zeros((1, len(model.beta))),
-        [model.mean_offset],
+        np.array([model.mean_offset]),
         None,
         False,
     )
@@ -247,7 +249,7 @@ def survfit_coxph(
         x, offsets = rows.columns(model.fit.get("contrasts")).x - model.means, rows.offset
         subjects = row_labels(rows.frame)
     curves = [baseline.scaled(baseline.table, *subject) for subject in zip(x, offsets, strict=True)]
-    estimates = np.array(curves).transpose(1, 2, 0)
+    estimates: Array = np.array(curves).transpose(1, 2, 0)
     chosen = _strata_of(model, rows) if own_strata else np.arange(len(sets.spans))
     slots = np.concatenate([np.arange(sets.size)[sets.spans[at]] for at in chosen])
     sizes = np.bincount(sets.stratum)[chosen]
@@ -345,8 +347,9 @@ def cox_zph(
         generalised_inverse(merge.T @ plain @ merge) * len(dead),
         model.source.y[dead, -2],
     )
+    table = np.column_stack([chisq, df, upper_tail("chisq", chisq, df)])
     return record({
-        "table": matrix(np.column_stack([chisq, df, upper_tail("chisq", chisq, df)]), list(tested), ["chisq", "df", "p"]),
+        "table": matrix(table, list(tested), ["chisq", "df", "p"]),
         "x": times[dead],
         "time": when,
         "y": matrix(residuals @ merge @ variance + level, as_strings(invoke("signif", when, 4)), list(parts)),

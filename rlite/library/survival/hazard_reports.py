@@ -102,7 +102,9 @@ def print_coxph(x: Value, digits: int, stars: bool, dots: Dots) -> Value:
         has_Pvalue=True,
     )
     chisq, df, p = as_doubles(_test(2 * np.diff(numbers(fit, "loglik"))[0], _freedom(fit)))
-    write(f"\nLikelihood ratio test={rounded(chisq, 2)}  on {df:.0f} df, p={p_text(p, digits)}\n")
+    write(
+        f"\nLikelihood ratio test={rounded(chisq, 2, digits)}  on {df:.0f} df, p={p_text(p, digits)}\n"
+    )
     _write_sizes(fit, "")
     return x
 
@@ -196,6 +198,12 @@ def cox_log_likelihood(x: Value, _dots: Ignored) -> Value:
     """Give the log partial likelihood. The number of events counts as the sample size."""
     fit = fit_of_class(x, "coxph")
     return log_likelihood(numbers(fit, "loglik")[-1], _freedom(fit), nobs=fit.get("nevent"))
+
+
+@builtin("fitted.coxph(object, ...)")
+def cox_fitted(x: Value, _dots: Ignored) -> Value:
+    """Give the linear predictors."""
+    return fit_of_class(x, "coxph").get("linear.predictors")
 
 
 @builtin("nobs.coxph(object, ...)")

@@ -171,7 +171,7 @@ def survreg(
     if columns.names != ["(Intercept)"] or init is not None:
         log_scales = log_scales if fixed else null.estimates[1:]
         fit = fit_location_scale(
-            y, columns.x, *common, log_scales, init and as_doubles(init), *stopping
+            y, columns.x, *common, log_scales, None if init is None else as_doubles(init), *stopping
         )
     if not fit.converged:
         warn("Ran out of iterations and did not converge")
@@ -296,14 +296,14 @@ def dsurvreg(x: Value, mean: Value, scale: Value, distribution: Value) -> Value:
 def psurvreg(q: Value, mean: Value, scale: Value, distribution: Value) -> Value:
     """Give the chance of an event by time `q`, with the parameters of `survreg`."""
     law, (time, centre, spread) = law_of(distribution), _recycled(q, mean, scale)
-    return law.errors.below((law.from_time(time) - centre) / spread)
+    return double(law.errors.below((law.from_time(time) - centre) / spread))
 
 
 @builtin('qsurvreg(p, mean, scale = 1, distribution = "weibull")')
 def qsurvreg(p: Value, mean: Value, scale: Value, distribution: Value) -> Value:
     """Give quantiles of the time, with the parameters of `survreg`."""
     law, (share, centre, spread) = law_of(distribution), _recycled(p, mean, scale)
-    return law.to_time(centre + spread * law.errors.quantile(share))
+    return double(law.to_time(centre + spread * law.errors.quantile(share)))
 
 
 @builtin('rsurvreg(n, mean, scale = 1, distribution = "weibull")')

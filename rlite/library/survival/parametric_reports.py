@@ -186,7 +186,8 @@ def survreg_anova(x: Value, others: Dots, test: Choice) -> Value:
     if not others:
         fixed = row_count(fits[0].get("var")) == length(fits[0].get("coefficients"))
         heading = [
-            "Analysis of Deviance Table\n", " distribution with  link\n", f"Response: {call_text(terms.args[0])}\n",
+            "Analysis of Deviance Table\n", " distribution with  link\n",
+            f"Response: {call_text(terms.args[0])}\n",
             f"Scale fixed at {formatted(fits[0].get('scale'))} \n" if fixed else "Scale estimated\n",
             "Terms added sequentially (first to last)",
         ]  # fmt: skip

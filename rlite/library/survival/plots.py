@@ -44,7 +44,7 @@ def _nth(values: Value, at: int) -> Value:
 
 
 @np.errstate(all="ignore")
-def _steps(fit: List, fun: Value, limits: Value) -> list[dict[str, Any]]:
+def _steps(fit: List, fun: Any, limits: Value) -> list[dict[str, Any]]:
     """For each curve its times, the heights of its lines (the estimate first) and its censorings."""
     name = "S" if fun is None else "" if isinstance(fun, Function) else as_string(fun)
     if name and name not in _SCALES:

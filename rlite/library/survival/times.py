@@ -137,7 +137,8 @@ def surv_as_character(x: Value, dots: Dots) -> Value:
     rows = zip(columns[0], columns[-1], ends, strict=True)
     if kind == "counting":
         return character([f"({a},{b}{end}]" for a, b, end in rows])
-    return character([f"[{a}, {b}]" if end == "]" else f"{a}{end}" for a, b, end in rows])
+    texts = [f"[{a}, {b}]" if end == "]" else f"{a}{end}" for a, b, end in rows]
+    return character([text.rstrip() for text in texts])
 
 
 @builtin("format.Surv(x, ...)")

@@ -109,14 +109,14 @@ class Local(Smoother):
 
     def basis(self, points: Array, coefficients: Array) -> Array:
         if points is self.points:
-            return sum(coefficients[places] * shares for places, shares in self._blend)
+            return np.sum([coefficients[places] * shares for places, shares in self._blend], axis=0)
         low, high = self.tree.vertices.min(axis=0), self.tree.vertices.max(axis=0)
         return self.tree.interpolate(coefficients, points.clip(low, high))
 
     def operator(self, totals: Array) -> tuple[Array, Array]:
         rows = np.concatenate([self.fit.operator(vertex, totals) for vertex in self.tree.vertices])
         everyone = np.arange(len(totals))
-        return rows, sum(rows[places, everyone] * shares for places, shares in self._blend)
+        return rows, np.sum([rows[at, everyone] * shares for at, shares in self._blend], axis=0)
 
 
 def backfit(

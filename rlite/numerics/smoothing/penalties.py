@@ -80,13 +80,13 @@ class PenalisedModel:
             len(x),
             sum((np.diag(each) for each in penalties), np.zeros(x.shape[1])) > 0,
         )
-        self.beta: Array | None = None
+        self.beta: Any = None  # the last solution
         if response.is_linear:  # the rows are needed only once
             table = (
                 np.column_stack([x, response.y - response.offset])
                 * np.sqrt(response.prior)[:, None]
             )
-            self._triangle = np.linalg.qr(table, "r")
+            self._triangle = np.asarray(np.linalg.qr(table, "r"))
             self._gram = self._triangle.T @ self._triangle
 
     def gram(self, weights: Array) -> Array:

@@ -39,3 +39,5 @@ two
 signif(coef(two), 5); two$nl.df
 one <- gam(dist ~ lo(speed), data = cars)
 coef(one); one$nl.df; head(fitted(one)); head(one$var); predict(one, data.frame(speed = 11.5))
+gam(Sepal.Width ~ lo(Sepal.Length, Petal.Width, span = 0.6), data = iris)
+pdf(NULL); plot(two)

@@ -40,3 +40,12 @@ anova(fit, update(fit, . ~ . - period))
 update(fit, nAGQ = 0)
 update(fit, nAGQ = 9)
 print(summary(glmer(TICKS ~ YEAR + (1 | BROOD) + (1 | LOCATION), grouseticks, poisson)), digits = 2)
+
+#: simulated-and-saved
+suppressMessages(library(lme4))
+fit <- lmer(Reaction ~ Days + (Days | Subject), sleepstudy)
+head(simulate(fit, 2, seed = 1), 3)
+vcov(fit); sqrt(diag(vcov(fit)))
+saveRDS(fit, path <- tempfile()); fixef(readRDS(path)); readRDS(path)@theta
+fixef(suppressMessages(update(fit, . ~ . + I(2 * Days))), add.dropped = TRUE)
+head(simulate(glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), cbpp, binomial), seed = 1)$sim_1, 3)

@@ -39,3 +39,7 @@ library(survival)
 survdiff(Surv(time, status) ~ sex, lung)
 survdiff(Surv(time, status) ~ ph.ecog + strata(sex), lung, rho = 1)
 unclass(survdiff(Surv(futime, fustat) ~ rx, ovarian))
+
+#: times-as-text
+y <- survival::Surv(c(5, 8, 12.5), c(1, 0, 1))
+format(y); as.character(y)

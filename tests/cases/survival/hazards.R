@@ -60,3 +60,9 @@ survreg(Surv(time, status) ~ age + strata(sex), lung)
 summary(survreg(Surv(time, status) ~ age + strata(sex), lung))
 survreg(Surv(time, status) ~ 1, lung)
 qsurvreg(0.3, 2, 0.5); psurvreg(3, 1, 0.5, "lognormal"); unname(dsurvreg(3, 1, 0.5))
+
+#: episodes-and-matched-sets
+library(survival)
+head(survSplit(Surv(time, status) ~ age + sex, lung, cut = c(100, 400), episode = "e"), 4)
+survSplit(Surv(time, status) ~ ., veteran[1:2, ], cut = 100, id = "id")
+clogit(case ~ spontaneous + induced + strata(stratum), infert)
