@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from rlite.engine import current
 from rlite.library.base.io.drafts import replacing
+from rlite.library.base.session.hooks import run_hooks
 from rlite.library.grDevices.colour import WHITE, resolve_colours
 from rlite.library.grDevices.display import Page, to_pdf
 from rlite.library.grDevices.parameters import Parameters
@@ -144,11 +145,13 @@ class Device:
 
     def new_plot(self) -> None:
         """Move on to the next figure, on a new page if this one is full."""
+        run_hooks("before.plot.new")
         if self.par.advance() or self.page is None:
             self.new_page()
         self.has_plot = False
         self.par.begin_plot()
         self.has_plot = True
+        run_hooks("plot.new")
 
 
 class Devices:

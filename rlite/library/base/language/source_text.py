@@ -169,8 +169,12 @@ def _read(file: Value, encoding: str = "unknown") -> tuple[str, str]:
     return "\n".join(as_strings(invoke("readLines", file, warn=False))), "<connection>"
 
 
-def _parsed(code: str, name: str, keep_source: bool, most: int | None = None) -> Expression:
-    kept = Source(code, name) if keep_source else None
+def _parsed(
+    code: str, name: str, keep_source: bool, most: int | None = None, owner: Value = None
+) -> Expression:
+    kept = Source(code, name) if keep_source or isinstance(owner, Environment) else None
+    if kept is not None and isinstance(owner, Environment):
+        kept.file = owner
     found = list(statements(code, name, source=kept))[: None if most is None or most < 0 else most]
     attrs = None
     if kept is not None:
@@ -189,7 +193,7 @@ def parse_(
     text: Value,
     _prompt: Ignored,
     keep_source: bool,
-    _srcfile: Ignored,
+    owner: Value,
     encoding: str,
 ) -> Value:
     """The expressions in a text or file, unevaluated.
@@ -204,7 +208,7 @@ def parse_(
             "\n".join("NA" if line is None else line for line in as_strings(text)),
             "<text>",
         )
-    return _parsed(code, name, keep_source, n)
+    return _parsed(code, name, keep_source, n, owner)
 
 
 @builtin("str2expression(text)", needs="is.character(text), !anyNA(text)")

@@ -7,24 +7,22 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from rlite.engine import Choice, Invisible, Promise, builtin, catching, current, invoke, labelled
+from rlite.engine import catching, current, invoke, labelled
 from rlite.engine.conditions import condition_message
 from rlite.engine.packages import SearchEnvironment
 from rlite.library.base.packages.compiled_code import COMPILED_CODE_ERROR, unreported
 from rlite.library.base.packages.descriptions import requirements
 from rlite.library.base.packages.libraries import Installed, find_installed, package_not_found
+from rlite.library.base.session.hooks import run_user_hooks
 from rlite.syntax import deparse
 from rlite.toolkit.catalog import CATALOG, Dataset
 from rlite.values import (
-    Call,
     Environment,
     Function,
-    List,
     RError,
     Value,
     character,
     inherits,
-    make_list,
     warn,
 )
 from rlite.values.core.environments import Delayed
@@ -245,34 +243,3 @@ def call_hook(namespace: SearchEnvironment, hook: str, stage: str) -> None:
     if not is_leaving:
         raise RError(message, None)
     warn(message, None)
-
-
-class _Hooks(dict[str, list[Value]]):
-    pass
-
-
-def run_user_hooks(package: str, event: str, folder: str | None) -> None:
-    for hook in current().state(_Hooks).get(package_event(package, event), ()):
-        invoke("try", Promise(Call(hook, (package, folder)), current().global_env))
-
-
-@builtin('packageEvent(pkgname, event = c("onLoad", "attach", "detach", "onUnload"))')
-def package_event(package: str, event: Choice) -> str:
-    """The name of the hook that is run when this happens to a package."""
-    return f"UserHook::{package}::{event}"
-
-
-@builtin('setHook(hookName, value, action = c("append", "prepend", "replace"))')
-def set_hook(name: str, value: Value, action: Choice) -> Invisible:
-    """Add a function, or a list of them, to those of a hook, or replace those."""
-    hooks = current().state(_Hooks)
-    old = [] if action == "replace" else hooks.get(name, [])
-    new = list(value.data) if isinstance(value, List) else [] if value is None else [value]
-    hooks[name] = new + old if action == "prepend" else old + new
-    return Invisible()
-
-
-@builtin("getHook(hookName)")
-def get_hook(name: str) -> Value:
-    """The list of the functions that have been set for a hook."""
-    return make_list(current().state(_Hooks).get(name, []))

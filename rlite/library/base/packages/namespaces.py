@@ -27,8 +27,8 @@ from rlite.library.base.packages.loading import (
     exported_value,
     load_installed,
     public_variables,
-    run_user_hooks,
 )
+from rlite.library.base.session.hooks import run_user_hooks
 from rlite.toolkit.catalog import CATALOG
 from rlite.values import (
     Call,

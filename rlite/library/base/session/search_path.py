@@ -32,9 +32,9 @@ from rlite.library.base.packages.loading import (
     Namespace,
     call_hook,
     public_variables,
-    run_user_hooks,
 )
 from rlite.library.base.packages.namespaces import namespace_of
+from rlite.library.base.session.hooks import run_user_hooks
 from rlite.toolkit.catalog import CATALOG
 from rlite.values import (
     MISSING,
