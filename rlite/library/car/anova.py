@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -34,9 +35,12 @@ from rlite.values import (
     Value,
     as_number,
     as_string,
+    attr,
     inherits,
     match_choice,
+    record,
     unsupported,
+    with_attr,
 )
 
 
@@ -140,6 +144,25 @@ def _wald_table(fit: List, kind: str, estimates: Estimates, test: str) -> Value:
     )
 
 
+def _mixed_table(fit: Value, kind: str, test: Value) -> Value:
+    if match_choice(test, ("Chisq", "F")) == "F":
+        unsupported("Kenward and Roger's F tests")
+    design, beta = invoke("model.matrix", fit), invoke("lme4::fixef", fit, add_dropped=True)
+    formula = invoke("terms", fit)
+    fixed = record({
+        "coefficients": beta, "terms": formula,
+        "model": with_attr(invoke("model.frame", fit), "terms", formula),
+        "contrasts": attr(design, "contrasts"),
+    })  # fmt: skip
+    terms = _Terms(fixed, kind, with_intercept=True)
+    statistics, df = terms.wald(Estimates.of(fixed, invoke("as.matrix", invoke("vcov", fit))))
+    return anova_table(
+        {"Chisq": statistics, "Df": df, "Pr(>Chisq)": upper_tail("chisq", statistics, df)},
+        terms.labels,
+        _heading(fixed, f"{kind} Wald chisquare"),
+    )
+
+
 def _linear_table(fit: List, kind: str, estimates: Estimates) -> Value:
     terms, rss = _Terms(fit, kind, with_intercept=True), residual_squares(fit)
     if kind == "II" and not estimates.known.all():
@@ -203,7 +226,7 @@ def _deviance_table(fit: List, kind: str, test: str, estimate: str) -> Value:
     idata = NULL, idesign = NULL, ...)"""
 )
 def anova(
-    fit: List,
+    fit: Any,
     kind: Value = "II",
     test: Value = None,
     white: Value = False,
@@ -219,11 +242,11 @@ def anova(
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     For a matrix of repeated measures, `idata` and `idesign` describe its columns.
     """
-    if not inherits(fit, "lm", "multinom", "polr"):
-        unsupported(
-            "Anova() for fits other than those of lm(), aov(), glm(), multinom() and polr()"
-        )
+    if not inherits(fit, "lm", "multinom", "polr", "lmerMod", "glmerMod"):
+        unsupported("Anova() for fits other than those of lm, aov, glm, multinom, polr and lme4")
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
+    if inherits(fit, "lmerMod", "glmerMod"):
+        return _mixed_table(fit, kind, test)
     if inherits(fit, "mlm"):
         marked = _Terms(fit, kind, with_intercept=True).marked(with_intercept=within is not None)
         return multivariate_tests(fit, marked, kind, test, within, design)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Promise, builtin, generic, invoke
+from rlite.engine import Context, Dots, Ignored, Promise, Unsupported, builtin, generic, invoke
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import two_sided, upper_tail
@@ -300,11 +300,11 @@ def formula_concordance(
     _weights: Promise | None = None,
     _subset: Promise | None = None,
     na_action: Value = MISSING,
-    _cluster: Promise | None = None,
+    _cluster: Unsupported = None,
     reverse: bool = False,
 ) -> Value:
     """Give the share of pairs in which the larger predictor lives longer (shorter, if `reverse`)."""
-    source = SurvivalFrame.of_call(context, formula, data, na_action, ("weights", "cluster"))
+    source = SurvivalFrame.of_call(context, formula, data, na_action, ("weights",))
     x = source.columns().x
     if x.shape[1] != 1:
         unsupported("the concordance of other than one predictor")

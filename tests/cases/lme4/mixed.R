@@ -49,3 +49,8 @@ vcov(fit); sqrt(diag(vcov(fit)))
 saveRDS(fit, path <- tempfile()); fixef(readRDS(path)); readRDS(path)@theta
 fixef(suppressMessages(update(fit, . ~ . + I(2 * Days))), add.dropped = TRUE)
 head(simulate(glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), cbpp, binomial), seed = 1)$sim_1, 3)
+
+#: wald-tests-of-terms
+suppressMessages(library(lme4))
+fit <- lmer(weight ~ Time * Diet + (1 | Chick), ChickWeight)
+car::Anova(fit); car::Anova(fit, type = 3)

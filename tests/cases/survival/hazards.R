@@ -66,3 +66,9 @@ library(survival)
 head(survSplit(Surv(time, status) ~ age + sex, lung, cut = c(100, 400), episode = "e"), 4)
 survSplit(Surv(time, status) ~ ., veteran[1:2, ], cut = 100, id = "id")
 clogit(case ~ spontaneous + induced + strata(stratum), infert)
+
+#: excluded-rows
+library(survival)
+fit <- coxph(Surv(time, status) ~ age + ph.ecog, lung, na.action = na.exclude)
+which(is.na(resid(fit))); head(fitted(fit), 2)
+pdf(NULL); termplot(fit)

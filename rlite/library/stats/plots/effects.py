@@ -14,6 +14,7 @@ from rlite.library.graphics.plot import finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats, line_types, symbol_codes
 from rlite.library.grDevices.coordinates import finite_range, xy_points
 from rlite.syntax import parse_one
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     Function,
     List,
@@ -168,6 +169,7 @@ def termplot(
     dots: Dots,
 ) -> int:
     """Draw each term's part in a fit against its variable, perhaps with two standard errors."""
+    model = with_fields(model, na_action=None)  # rows that were left out are not drawn
     fitted = invoke("predict", model, type="terms", se_fit=True)
     names = as_strings(dimnames_of(fitted.get("fit"))[1])
     effects, errors = columns_of(fitted.get("fit")), 2 * se * columns_of(fitted.get("se.fit"))
