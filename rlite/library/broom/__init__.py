@@ -1,0 +1,4 @@
+"""The broom package: fits and tests as tibbles."""
+
+VERSION = "1.0.13"
+IMPORTS = ("tibble",)

@@ -1,0 +1,178 @@
+"""`tidy` for what is no regression or test: clusters, components, curves and series."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import Ignored, builtin, invoke
+from rlite.library.broom.tables import bare, field, fields, grid_of, labels_of, tabled
+from rlite.values import (
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_int,
+    as_strings,
+    attr,
+    character,
+    is_matrix,
+    length,
+    names_of,
+    unsupported,
+)
+
+
+def _counted(count: int) -> Array:
+    return np.arange(1, count + 1, dtype=np.int32)
+
+
+@builtin("tidy.kmeans(x, col.names = colnames(x$centers), ...)")
+def tidy_kmeans(x: Value, names: Value, _dots: Ignored) -> Value:
+    """The centre, size and spread of each cluster."""
+    centres = grid_of(field(x, "centers"))
+    labels = as_strings(names) or [f"x{at + 1}" for at in range(centres.shape[1])]
+    columns = dict(zip(labels, centres.T.copy(), strict=True)) | fields(x, "size withinss")
+    return tabled(columns | {"cluster": invoke("factor", _counted(len(centres)))})
+
+
+@builtin('tidy.prcomp(x, matrix = "u", ...)')
+def tidy_components(x: Value, part: str, _dots: Ignored) -> Value:
+    """The "scores", "loadings" or "eigenvalues" of principal components, in long form."""
+    if part in ("d", "pcs", "eigenvalues"):
+        table = grid_of(field(invoke("summary", x), "importance"))
+        shares = dict(zip(("std.dev", "percent", "cumulative"), table.copy(), strict=True))
+        return tabled({"PC": _counted(table.shape[1]) * 1.0, **shares})
+    if part not in ("u", "samples", "scores", "x", "v", "rotation", "loadings", "variables"):
+        raise RError('`matrix` must be "scores", "loadings" or "eigenvalues".')
+    scores = part in ("u", "samples", "scores", "x")
+    values = field(x, "x" if scores else "rotation")
+    grid = grid_of(values)
+    labels = invoke("rownames", values) or _counted(len(grid))
+    columns = {"row" if scores else "column": invoke("rep", labels, each=grid.shape[1])}
+    return tabled(
+        columns | {"PC": np.tile(_counted(grid.shape[1]) * 1.0, len(grid)), "value": grid.ravel()}
+    )
+
+
+@builtin("tidy.factanal(x, ...)")
+def tidy_factors(x: Value, _dots: Ignored) -> Value:
+    """The uniqueness and loadings of each variable."""
+    loadings = field(x, "loadings")
+    columns = {"variable": character(labels_of(loadings, 0))} | fields(x, "uniqueness=uniquenesses")
+    return tabled(
+        columns | {f"fl{at}": each for at, each in enumerate(grid_of(loadings).T.copy(), 1)}
+    )
+
+
+@builtin("tidy.survfit(x, ...)")
+def tidy_curve(x: List, _dots: Ignored) -> Value:
+    """The survival at each time, with its interval."""
+    if is_matrix(x.get("surv")):
+        unsupported("tidying curves for several rows of new data")
+    names = "time n.risk n.event n.censor estimate=surv std.error=std.err conf.high=upper conf.low=lower"
+    strata = x.get("strata")
+    labels = strata and invoke("rep", invoke("names", strata), strata)
+    return tabled(fields(x, names) | {"strata": labels})
+
+
+@builtin(
+    'tidy.boot(x, conf.int = FALSE, conf.level = 0.95, conf.method = "perc", ...)',
+    needs="is.matrix(x$t)",
+)
+def tidy_boot(x: Value, conf_int: bool, level: float, method: str, _dots: Ignored) -> Value:
+    """Each statistic with its bias and standard error."""
+    original, copies = as_doubles(field(x, "t0")), grid_of(field(x, "t"))
+    columns = {
+        "term": invoke("names", field(x, "t0")),
+        "statistic": original,
+        "bias": np.nanmean(copies, axis=0) - original,
+        "std.error": np.nanstd(copies, axis=0, ddof=1),
+    }
+    if conf_int:
+        found = [invoke("boot::boot.ci", x, level, method, at + 1) for at in range(len(original))]
+        bounds = np.array([as_doubles(each.data[3])[-2:] for each in found])
+        columns |= dict(zip(("conf.low", "conf.high"), bounds.T.copy(), strict=True))
+    return tabled(columns)
+
+
+@builtin("tidy.density(x, ...)")
+def tidy_density(x: Value, _dots: Ignored) -> Value:
+    """The points of a density."""
+    return tabled(fields(x, "x y"))
+
+
+@builtin("tidy.acf(x, ...)")
+def tidy_acf(x: Value, _dots: Ignored) -> Value:
+    """The correlation at each lag."""
+    return tabled(fields(x, "lag acf"))
+
+
+@builtin("tidy.ts(x, ...)")
+def tidy_series(x: Value, _dots: Ignored) -> Value:
+    """The time and value of each point."""
+    times = as_doubles(invoke("time", x))
+    if not is_matrix(x):
+        return tabled({"index": times, "value": bare(x)})
+    names = labels_of(x, 1)
+    series = character(names * len(times))
+    return tabled(
+        {"index": times.repeat(len(names)), "series": series, "value": grid_of(x).ravel()}
+    )
+
+
+@builtin("tidy.dist(x, ...)")
+def tidy_distances(x: Value, _dots: Ignored) -> Value:
+    """The distance of each pair."""
+    count = as_int(attr(x, "Size"))
+    labels = attr(x, "Labels") or _counted(count)
+    items = {
+        f"item{side}": invoke("factor", at + 1.0, levels=_counted(count), labels=labels)
+        for side, at in enumerate(np.triu_indices(count, 1), 1)
+    }
+    return tabled(items | {"distance": bare(x)})
+
+
+@builtin("tidy.table(x, ...)")
+def tidy_table(x: Value, _dots: Ignored) -> Value:
+    """The count in each cell."""
+    return invoke("tibble::as_tibble", x)
+
+
+@builtin("tidy.numeric(x, ...)")
+@builtin("tidy.character(x, ...)")
+@builtin("tidy.logical(x, ...)")
+def tidy_vector(x: Value, _dots: Ignored) -> Value:
+    """A vector, and its names if it has any."""
+    return tabled({"names": invoke("names", x), "x": bare(x)})
+
+
+@builtin("tidy.summaryDefault(x, ...)")
+@builtin("glance.summaryDefault(x, ...)")
+def tidy_quartiles(x: Value, _dots: Ignored) -> Value:
+    """The summary of a numeric vector, in one row."""
+    names = ("minimum", "q1", "median", "mean", "q3", "maximum", "na")
+    return tabled(dict(zip(names, map(float, as_doubles(x)), strict=False)))
+
+
+def _optimum(x: List) -> List:
+    if not {"par", "value", "counts", "convergence"} <= set(names_of(x) or ()):
+        raise RError("No tidy method recognized for this list.")
+    return x
+
+
+@builtin("tidy.list(x, ...)")
+def tidy_optimum(x: List, _dots: Ignored) -> Value:
+    """The parameters that `optim` found."""
+    best, hessian = _optimum(x).get("par"), x.get("hessian")
+    names = names_of(best) or [f"parameter{at + 1}" for at in range(length(best))]
+    errors = hessian and np.sqrt(np.diag(grid_of(invoke("solve", hessian))))
+    return tabled({"parameter": character(names), "value": bare(best), "std.error": errors})
+
+
+@builtin("glance.list(x, ...)")
+def glance_optimum(x: List, _dots: Ignored) -> Value:
+    """The value that `optim` reached, and its effort."""
+    counts = bare(_optimum(x).get("counts"))
+    effort = {"function.count": invoke("[", counts, 1), "gradient.count": invoke("[", counts, 2)}
+    return tabled(fields(x, "value") | effort | fields(x, "convergence"))
