@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, provides
+from rlite.engine import Dots, Ignored, builtin, invoke, provides
 from rlite.library.base.dates.durations import from_seconds, in_units
 from rlite.library.base.text.elementwise import texts_of
 from rlite.library.lubridate.instants import SECONDS, aligned, unit_named, with_na
@@ -133,6 +133,8 @@ def period_from(amounts: dict[str, Array]) -> Any:
 @builtin('period(num = NULL, units = "second", ...)')
 def period(number: Value, units: Value, dots: Dots) -> Value:
     """A span in units of the calendar: `period(2, "days")`, `period(day = 2)` or `period("2d")`."""
+    if number is not None and dots:
+        return invoke("c", period(number, units, Dots([], ())), period(None, None, dots))
     amounts = _amounts(number, units, dots)
     if is_character(number):  # a fraction of a unit is kept as seconds
         fractions = {unit: values % 1 for unit, values in amounts.items()}

@@ -71,7 +71,7 @@ class _UnfitError(ValueError):
 def _decimal_pattern(mark: str) -> re.Pattern[str]:
     point = re.escape(mark)
     return re.compile(
-        rf"[-+]?(?:(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eEdD][-+]?\d+)?|Inf|NaN)", re.A
+        rf"[-+]?(?:(?:\d+(?:{point}\d*)?|{point}\d+)(?:[eEdD][-+]?\d+)?|(?i:inf|nan))", re.A
     )
 
 

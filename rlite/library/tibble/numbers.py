@@ -94,7 +94,8 @@ def styled_texts(x: Any) -> list[str]:
         if not math.isfinite(number) or (digits <= 0 and number == int(number)):
             return _decimal(number, 1)
         whole, _, fraction = f"{number:.{abs(digits)}f}".partition(".")
-        return whole, "." + fraction
+        is_exact = digits < 0 and float(f"{whole}.{fraction}") == number
+        return whole, "." + (fraction.rstrip("0") if is_exact else fraction)
 
     if digits is not None:
         return _aligned(list(map(rounded, numbers)))
