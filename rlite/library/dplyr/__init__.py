@@ -8,6 +8,7 @@ REEXPORTS = {
     "one_of starts_with where",
     "vctrs": "",
 }
+VERSION = "1.2.1"
 IMPORTS = ("base", "rlang", "tidyselect", "vctrs")
 OFFERS = (
     "across",

@@ -11,3 +11,4 @@ DEPENDS = (
     "forcats",
     "lubridate",
 )
+VERSION = "2.0.0"
