@@ -154,7 +154,7 @@ def _code(indices: Subscripts, at: int) -> Any:
 def _two(indices: Subscripts) -> tuple[Any, Any]:
     if len(indices) > 2:
         abort("A tibble has only two dimensions.")
-    *_, i, j = [MISSING, MISSING, *indices.values]
+    i, j = [MISSING, MISSING, *indices.values][-2:]
     return i, j
 
 
