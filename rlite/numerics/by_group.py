@@ -11,12 +11,10 @@ import math
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, Int32s, Ints, kernel
+from rlite.numerics.kernels import HAS_X87, Floats, Int32s, Ints, kernel
 from rlite.numerics.sorting import Array, stable_order
-from rlite.numerics.summation import EXTENDED
+from rlite.numerics.summation import EXTENDED, run_means, run_sums
 from rlite.numerics.templates import run
-
-_HAS_X87 = np.finfo(EXTENDED).nmant == 63
 
 
 def _flat(codes: Array) -> Array:
@@ -43,7 +41,7 @@ def _extended_sums(
     numbers: Array, codes: Array, count: int, centres: Array | None = None, power: int = 0
 ) -> Array:
     """Of the numbers, or of a power of their distances from their groups' centres."""
-    if _HAS_X87 and _accumulate.for_work(20 * len(numbers)) is not _accumulate.python:
+    if HAS_X87 and _accumulate.for_work(20 * len(numbers)) is not _accumulate.python:
         pairs, totals = np.zeros((count, 2)), np.zeros(2 * count)
         if centres is not None:
             pairs[:, 0] = centres
@@ -64,6 +62,8 @@ def _extended_sums(
 
 
 def sums(numbers: Array, codes: Array, count: int) -> Array:
+    if not HAS_X87:
+        return run_sums(numbers[stable_order(codes)], np.bincount(codes, minlength=count))
     return _extended_sums(numbers, codes, count).astype(np.float64)
 
 
@@ -80,6 +80,8 @@ def whole_sums(numbers: Array, codes: Array, count: int) -> Array:
 
 
 def means(numbers: Array, codes: Array, sizes: Array) -> Array:
+    if not HAS_X87:
+        return run_means(numbers[stable_order(codes)], sizes)
     first = _extended_sums(numbers, codes, len(sizes)) / sizes
     refined = first + _extended_sums(numbers, codes, len(sizes), first, 1) / sizes
     return np.where(np.isfinite(first), refined, first).astype(np.float64)

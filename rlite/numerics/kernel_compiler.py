@@ -10,6 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
+from rlite.numerics import soft_extended
 from rlite.numerics.emitter import Emitter
 from rlite.numerics.kernel_values import (
     INT,
@@ -21,10 +24,17 @@ from rlite.numerics.kernel_values import (
     number,
     wider,
 )
-from rlite.numerics.kernels import ARRAY_TYPES, BY_SLOTS, Kernel
+from rlite.numerics.kernels import ARRAY_TYPES, BY_SLOTS, HAS_X87, Kernel
 
 _RESULT = "return"  # the function's result is kept like a variable
 _DECLARED = {"float": "float", "int": "int", "bool": "int", "None": "None"}
+_PAIR = ("float", "float")
+_SOFT_OPERATIONS: dict[type[ast.operator], Kernel] = {
+    ast.Add: soft_extended.add,
+    ast.Sub: soft_extended.subtract,
+    ast.Mult: soft_extended.multiply,
+    ast.Div: soft_extended.divide,
+}
 
 
 @functools.cache
@@ -60,7 +70,7 @@ class _Program:
         kinds = {_RESULT: _DECLARED[kernel.result]} if kernel.result in _DECLARED else {}
         while True:
             result = kinds.get(_RESULT, "None")
-            body = _Body(self, kernel, kinds)
+            body = (_Body if HAS_X87 else _SoftBody)(self, kernel, kinds)
             try:
                 body.write(definition, given)
             except _Widened:
@@ -326,6 +336,33 @@ class _Body(Operations, ast.NodeVisitor):
             self.assign(node.target, self.element(array, at) if array else at)
 
         self._loop(node, start_round)
+
+
+class _SoftBody(_Body):
+    """Extended numbers are pairs of doubles, which kernels of their own work on."""
+
+    def _pair(self, x: Typed) -> Typed:
+        return Typed(_PAIR, self.widened(x, "extended"))
+
+    def _by(self, routine: Kernel, *args: Typed) -> Typed:
+        return Typed("extended", self.program.call(self, routine, list(map(self._pair, args))).code)
+
+    def widened(self, x: Typed, kind: Kind) -> str:
+        if kind != "extended" or x.kind == kind:
+            return super().widened(x, kind)
+        return self.record(_PAIR, [self.widened(x, "float"), number(0.0).code]).code
+
+    def binary(self, operator: type[ast.operator], x: Typed, y: Typed) -> Typed:
+        if "extended" in (x.kind, y.kind):
+            return self._by(_SOFT_OPERATIONS[operator], x, y)
+        return super().binary(operator, x, y)
+
+    def standard_call(self, function: Any, args: list[Typed]) -> Typed:
+        if function is np.sqrt:
+            return self._by(soft_extended.root, *args)
+        if function is float and args[0].kind == "extended":
+            return self.unpacked(self._pair(args[0]))[0]
+        return super().standard_call(function, args)
 
 
 def _by_slots(symbol: str, types: list[str], result: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics import emitter
-from rlite.numerics.kernels import ARRAY_TYPES, fused
+from rlite.numerics.kernels import ARRAY_TYPES, HAS_X87, fused
 
 INT, FLOAT, POINTER = "i64", "double", "ptr"
 
@@ -18,7 +18,7 @@ Kind = Any
 
 
 _NUMBERS = ("int", "float", "extended")
-_EXTENDED = {63: "x86_fp80", 112: "fp128"}.get(np.finfo(np.longdouble).nmant, FLOAT)
+_EXTENDED = "x86_fp80" if HAS_X87 else "{double, double}"
 _TYPES = {"int": INT, "float": FLOAT, "extended": _EXTENDED, "None": "void"}
 _COMPARISONS = {  # on integers, and on floats
     ast.Eq: ("eq", "oeq"),

@@ -34,6 +34,8 @@ ARRAY_TYPES: dict[str, np.dtype[Any]] = {
     "UInt32s": np.dtype(np.uint32),
     "Bytes": np.dtype(np.uint8),
 }
+# Without x87 numbers in numpy, a kernel's `np.longdouble` is made in software, with the same results.
+HAS_X87 = np.finfo(np.longdouble).nmant == 63 and not os.environ.get("RLITE_NO_X87")
 BY_SLOTS = "_slots"  # ends the name of the entry that takes its arguments as an array of words
 # How `KernelCall` is told of each type.
 _LETTERS = {
@@ -44,7 +46,13 @@ _C_TYPES = {"float": ctypes.c_double, "int": ctypes.c_int64, "bool": ctypes.c_in
 
 # Interpreted steps that take about as long as compiling, as loading LLVM, and as loading the code.
 _TO_COMPILE, _TO_LOAD_LLVM, _TO_LOAD = 150_000, 35_000, 4_000
-_COMPILER_FILES = ("emitter.py", "machine_code.py", "kernel_compiler.py", "kernel_values.py")
+_COMPILER_FILES = (
+    "emitter.py",
+    "machine_code.py",
+    "soft_extended.py",
+    "kernel_compiler.py",
+    "kernel_values.py",
+)
 
 
 @functools.cache
@@ -91,7 +99,7 @@ class Kernel:
 
     def for_work(self, steps: float) -> Callable[..., Any]:
         """The better form to call, given roughly how many loop steps the call will take."""
-        if self.ready or self._is_built:
+        if self.ready or self._is_built or self._needs_software:
             self.ready = self.compiled
             return self.ready
         self.steps += steps
@@ -102,14 +110,6 @@ class Kernel:
             else self.python
         )
 
-    def on_array(self, array: Any, steps: float) -> Any:
-        """The machine code's result for one array that it only reads; None until it is worth loading.
-
-        This suits work that numpy can do meanwhile, at the extra cost of so many `steps`.
-        """
-        form = self.ready or self.for_work(steps)
-        return None if form is self.python else form(np.ascontiguousarray(array))
-
     @property
     def is_callable_from_python(self) -> bool:
         return {*self.parameters, self.result} <= set(_LETTERS)
@@ -117,6 +117,12 @@ class Kernel:
     def callees(self) -> dict[str, Kernel]:
         scope, names = self.python.__globals__, self.python.__code__.co_names
         return {name: scope[name] for name in names if isinstance(scope.get(name), Kernel)}
+
+    @functools.cached_property
+    def _needs_software(self) -> bool:
+        """Whether its Python would sum less exactly than its machine code."""
+        others = (each._needs_software for each in self.callees().values() if each is not self)
+        return not HAS_X87 and ("longdouble" in self.python.__code__.co_names or any(others))
 
     @functools.cached_property
     def _source_files(self) -> set[str]:
@@ -129,7 +135,7 @@ class Kernel:
         compiler = [os.path.join(os.path.dirname(__file__), name) for name in _COMPILER_FILES]
         sums = sorted(map(_checksum, (*compiler, *self._source_files)))
         home = self.python.__module__.rpartition(".")[2]
-        return f"{home}_{self.python.__name__}_{zlib.crc32(repr(sums).encode()):08x}"
+        return f"{home}_{self.python.__name__}_{zlib.crc32(repr((sums, self._needs_software)).encode()):08x}"
 
     @functools.cached_property
     def _is_built(self) -> bool:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
+import sys
 import threading
 from typing import Any
 
 import llvmlite.binding as llvm
 
 lock = threading.RLock()  # LLVM's context is shared by all threads
+_MATHEMATICS = (
+    "exp", "exp2", "expm1", "log", "log1p", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos",
+    "atan", "atan2", "sinh", "cosh", "tanh", "hypot", "erf", "erfc", "lgamma", "tgamma", "fmod", "fma",
+)  # fmt: skip
 
 
 def host() -> tuple[str, str]:
@@ -19,6 +25,10 @@ def host() -> tuple[str, str]:
 def _target() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    if sys.platform == "win32":  # else LLVM takes them from whichever library it finds first
+        pythons = ctypes.CDLL("ucrtbase")
+        for name in _MATHEMATICS:
+            llvm.add_symbol(name, ctypes.cast(getattr(pythons, name), ctypes.c_void_p).value)
     return llvm.Target.from_triple(llvm.get_process_triple())
 
 

@@ -12,26 +12,23 @@ from rlite.numerics.kernels import Floats, Ints, kernel
 Array = np.ndarray[Any, Any]
 
 EXTENDED = np.longdouble
-_DOUBLE = np.dtype(np.float64)
-_ONES = np.ones(4096, EXTENDED)
 _BLOCKS_FROM = 1 << 17
 _BLOCK = 512
 
 
-def _in_order(numbers: Array) -> Any:
-    if len(numbers) <= len(_ONES):
-        return numbers.astype(EXTENDED, copy=False).dot(_ONES[: len(numbers)])
-    # numpy adds pairwise, but it subtracts in order.
-    return 0 - np.subtract.reduce(numbers, dtype=EXTENDED, initial=0)
+def _doubles(numbers: Array) -> Array:
+    return np.ascontiguousarray(numbers, np.float64)
 
 
-def _by_blocks(numbers: Array) -> Any:
-    """The sum of a long vector, where nothing cancels and so the order cannot show; else None."""
+def _condensed(numbers: Array) -> Array | None:
+    """Few numbers with the sum of a long vector, if nothing cancels and so the order cannot show."""
+    if len(numbers) < _BLOCKS_FROM:
+        return None
     whole = len(numbers) - len(numbers) % _BLOCK
     blocks = np.einsum("ij->i", numbers[:whole].reshape(-1, _BLOCK))
     if not (blocks.min() > 0 or blocks.max() < 0) or not np.isfinite(blocks).all():
         return None
-    return _in_order(blocks) + _in_order(numbers[whole:])
+    return np.concatenate([blocks, numbers[whole:]])
 
 
 @kernel
@@ -43,8 +40,8 @@ def _running_sum(numbers: Floats) -> Any:
 
 
 @kernel
-def _total(numbers: Floats) -> float:
-    return float(_running_sum(numbers))
+def _share(numbers: Floats, divisor: int) -> float:
+    return float(_running_sum(numbers) / divisor)
 
 
 @kernel
@@ -82,45 +79,50 @@ def correlation(first: Floats, second: Floats) -> float:
 
 
 @kernel
-def _run_means(out: Floats, numbers: Floats, sizes: Ints) -> None:
+def _by_run(out: Floats, numbers: Floats, sizes: Ints, averages: bool) -> None:
     start = 0
     for at in range(len(sizes)):
-        out[at] = _mean(numbers[start : start + sizes[at]])
+        run = numbers[start : start + sizes[at]]
+        out[at] = _mean(run) if averages else _share(run, 1)
         start += sizes[at]
+
+
+@kernel
+def _by_line(out: Floats, numbers: Floats, divisors: Floats, step: int, stride: int) -> None:
+    """A line's numbers lie `step` apart, and the lines `stride`."""
+    for line in range(len(out)):
+        running = np.longdouble(0.0)
+        for at in range(len(numbers) // len(out)):
+            running += numbers[line * stride + at * step]
+        out[line] = float(running / divisors[line])
+
+
+@kernel
+def _accumulate(out: Floats, numbers: Floats, multiplies: bool) -> None:
+    running = np.longdouble(numbers[0])
+    out[0] = numbers[0]
+    for at in range(1, len(numbers)):
+        running = running * numbers[at] if multiplies else running + numbers[at]
+        out[at] = float(running)
 
 
 def total(numbers: Array) -> float:
     """R's `sum` of doubles."""
-    count = len(numbers)
-    if count >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
-        return float(found)
-    if (
-        numbers.dtype is _DOUBLE
-        and (found := _total.on_array(numbers, 0.5 + count / 500)) is not None
-    ):
-        return found
-    return float(_in_order(numbers))
+    few = _condensed(numbers)
+    return _share.for_work(len(numbers))(_doubles(numbers if few is None else few), 1)
 
 
 def mean(numbers: Array) -> float:
     """R's `mean` of doubles: a second pass adds the mean of the residuals."""
-    count = len(numbers)
-    if not count:
+    if not len(numbers):
         return math.nan
-    if count >= _BLOCKS_FROM and (found := _by_blocks(numbers)) is not None:
-        return float(found / count)
-    if numbers.dtype is _DOUBLE and (found := _mean.on_array(numbers, 4 + count / 100)) is not None:
-        return found
-    wide = numbers.astype(EXTENDED)
-    first = _in_order(wide) / count
-    if not math.isfinite(first):
-        return float(first)
-    wide -= first
-    return float(first + _in_order(wide) / count)
+    if (few := _condensed(numbers)) is not None:
+        return _share.for_work(len(few))(_doubles(few), len(numbers))
+    return _mean.for_work(2 * len(numbers))(_doubles(numbers))
 
 
 def deviations(numbers: Array) -> Array:
-    """From the mean, in extended precision."""
+    """From the mean, as exactly as numpy can hold them."""
     wide = numbers.astype(EXTENDED)
     wide -= mean(numbers)
     return wide
@@ -128,29 +130,34 @@ def deviations(numbers: Array) -> Array:
 
 def variance(numbers: Array) -> float:
     """R's `var` of two or more doubles, but not so many that they are summed by blocks."""
-    steps = 8 + len(numbers) / 50
-    if numbers.dtype is _DOUBLE and (found := _variance.on_array(numbers, steps)) is not None:
-        return found
-    wide = deviations(numbers)
-    return float(wide.dot(wide) / (len(numbers) - 1))
+    return _variance.for_work(4 * len(numbers))(_doubles(numbers))
 
 
-def extended_sums(block: Array, axis: int) -> Array:
-    """Sums along one axis of a matrix, left in extended precision."""
-    return 0 - np.subtract.reduce(block, axis=axis, dtype=EXTENDED, initial=0)
+def extended_sums(block: Array, axis: int, divisors: Any = 1.0) -> Array:
+    """Sums along one axis of a matrix. They are divided before they are rounded to doubles."""
+    lines = block.T if axis == 0 else block
+    out = np.empty(len(lines))
+    is_by_rows = lines.flags.c_contiguous or not lines.flags.f_contiguous
+    numbers = _doubles(lines if is_by_rows else lines.T).ravel()
+    steps = (1, lines.shape[1]) if is_by_rows else (len(lines), 1)
+    _by_line.for_work(block.size)(out, numbers, np.full(len(out), divisors, np.float64), *steps)
+    return out
 
 
-def run_sums(numbers: Array, sizes: Array) -> Array:
-    """The extended sums of consecutive runs of these sizes, none of them zero."""
-    starts = np.cumsum(sizes) - sizes
-    negated = np.negative(numbers, dtype=EXTENDED)
-    negated[starts] = numbers[starts]
-    return np.subtract.reduceat(negated, starts)
+def accumulated(numbers: Array, multiplies: bool) -> Array:
+    """R's `cumsum` or `cumprod`."""
+    out = np.empty(len(numbers))
+    if len(out):
+        _accumulate.for_work(len(out))(out, _doubles(numbers), multiplies)
+    return out
+
+
+def run_sums(numbers: Array, sizes: Array, averages: bool = False) -> Array:
+    """R's `sum` of each consecutive run of these sizes."""
+    out, sizes = np.empty(len(sizes)), np.ascontiguousarray(sizes, np.int64)
+    _by_run.for_work(len(numbers))(out, _doubles(numbers), sizes, averages)
+    return out
 
 
 def run_means(numbers: Array, sizes: Array) -> Array:
-    """R's `mean` of each consecutive run of these sizes, none of them zero."""
-    out = np.empty(len(sizes))
-    sizes = np.ascontiguousarray(sizes, np.int64)
-    _run_means.for_work(len(numbers))(out, np.ascontiguousarray(numbers, _DOUBLE), sizes)
-    return out
+    return run_sums(numbers, sizes, averages=True)

@@ -78,6 +78,7 @@ class Target:
     suffix: str = sysconfig.get_config_var("EXT_SUFFIX")
     link_flags: list[str] = field(default_factory=_link_flags)
     flags: list[str] = field(default_factory=lambda: shlex.split(os.environ.get("CFLAGS", "")))
+    links_kernels: bool = sys.platform != "win32"  # if not, each is compiled on first use
     checked: bool = False  # with every index and every None checked
 
 
@@ -136,7 +137,15 @@ def build(target: Target, destination: Path = ROOT / "rlite/compiled") -> list[P
     cache = Path(os.environ.get("RLITE_BUILD_CACHE") or ROOT / "build")
     cache.mkdir(parents=True, exist_ok=True)
     every = units(ROOT, PACKAGES)
-    settings = Cython.__version__, target.suffix, target.flags, target.checked, _DIRECTIVES, _FLAGS
+    settings = (
+        Cython.__version__,
+        target.suffix,
+        target.flags,
+        target.compiler,
+        target.checked,
+        _DIRECTIVES,
+        _FLAGS,
+    )
 
     def built(at: int) -> Path:
         unit, needed = every[at], every[: at + 1]
@@ -152,7 +161,7 @@ def build(target: Target, destination: Path = ROOT / "rlite/compiled") -> list[P
     files = [destination / f"{_stem(unit)}{target.suffix}" for unit in every]
     for at, file in enumerate(files):
         _put(outputs[at], file)
-    if target.suffix == sysconfig.get_config_var("EXT_SUFFIX") and sys.platform != "win32":
+    if target.links_kernels:
         files.append(destination / f"kernel_library{target.suffix}")
         _link_kernels(target, cache, files[-1])
     return files

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,10 @@ class CoreHook(BuildHookInterface):
         )
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if compiled := os.environ.get("RLITE_COMPILED"):  # by wheels.py, for another platform
+            build_data.update(pure_python=False, tag=os.environ["RLITE_WHEEL_TAG"])
+            build_data["force_include"][compiled] = "rlite/compiled"
+            return
         if not extensions.has_headers():
             self.app.display_warning(
                 "Python.h is missing, so rlite will run uncompiled, and slowly."

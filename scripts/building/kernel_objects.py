@@ -24,7 +24,7 @@ def entries() -> list[Kernel]:
     modules = [importlib.import_module(each.name) for each in found]
     kernels = list({x: 0 for each in modules for x in vars(each).values() if isinstance(x, Kernel)})
     texts = "".join(Path(each.__file__ or "").read_text(encoding="utf-8") for each in modules)
-    handed_over = set(re.findall(r"(\w+)\.(?:for_work|on_array|compiled)", texts))
+    handed_over = set(re.findall(r"(\w+)\.(?:for_work|compiled)", texts))
     parts = {callee for each in kernels for callee in each.callees().values()}
     private = {each for each in parts if each.python.__name__[0] == "_"}
     skipped = {each for each in private if each.python.__name__ not in handed_over}

@@ -5,14 +5,17 @@ from __future__ import annotations
 import importlib
 import itertools
 import math
+import os
 import pkgutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 from rlite import numerics
-from rlite.numerics import kernel_compiler, machine_code, summation
-from rlite.numerics.kernels import Bytes, Floats, Int32s, Kernel, kernel
+from rlite.numerics import kernel_compiler, machine_code, soft_extended
+from rlite.numerics.kernels import HAS_X87, Bytes, Floats, Int32s, Kernel, kernel
 
 PRIMES = (2, 3, 5, 7)
 
@@ -93,19 +96,38 @@ def test_what_cannot_be_compiled_is_named():
         allocating.compiled(1)
 
 
-@pytest.mark.skipif(np.finfo(np.longdouble).nmant != 63, reason="needs x87 numbers")
-@pytest.mark.parametrize("size", [2, 50, 5000])
-def test_extended_sums_agree_to_the_bit(size):
-    numbers = np.random.default_rng(size).normal(size=size)
-    by_numpy = numbers.astype(np.longdouble)  # which the kernels do not take
-    assert summation._mean.compiled(numbers) == summation.mean(by_numpy)
-    assert summation._variance.compiled(numbers) == summation.variance(by_numpy)
+SUMS = """
+import numpy as np
+from rlite.numerics import by_group, householder, summation as s
+rng = np.random.default_rng(1)
+for size in [*range(2, 200), 5000]:
+    x = (rng.normal(size=size) * 10.0 ** rng.integers(-3, 4, size)).round(rng.integers(1, 18))
+    codes = np.arange(size) % 2
+    print(s.total(x), s.mean(x), s.variance(x), s.total(np.full(size, 0.1)))
+    print(*s.accumulated(x, False), *s.extended_sums(np.c_[x, x**2], 0, size))
+    print(*by_group.means(x, codes, np.bincount(codes)), *by_group.sums(x, codes, 2))
+    print(*householder.decompose_stepwise(np.c_[x, x**2], 1e-7).leading)
+print(s.total(np.array([np.inf, 1])), s.mean(np.array([np.nan, 1])), s.total(np.array([1e300, 1e300])))
+"""
+
+
+@pytest.mark.skipif(not HAS_X87, reason="needs x87 numbers to compare with")
+def test_sums_without_long_doubles_are_the_same_to_the_bit():
+    hardware, software = (
+        subprocess.check_output(
+            [sys.executable, "-c", SUMS], env=os.environ | {"RLITE_NO_X87": flag}, text=True
+        ).splitlines()
+        for flag in ("", "1")
+    )
+    assert software == hardware
+    assert hardware[4 * 8].endswith(" 1.0")  # ten times 0.1
 
 
 def test_every_kernel_can_be_compiled():
     found = pkgutil.walk_packages(numerics.__path__, "rlite.numerics.")
     members = (each for m in found for each in vars(importlib.import_module(m.name)).values())
     kernels = {each for each in members if isinstance(each, Kernel)}
+    kernels = {each for each in kernels if each.python.__module__ != soft_extended.__name__}
     entries = kernels - {callee for each in kernels for callee in each.callees().values()}
     assert len(entries) > 50
     for entry in entries:

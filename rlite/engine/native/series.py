@@ -7,8 +7,6 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from rlite.engine.native import arithmetic, layout
 from rlite.engine.native.ir import (
     DOUBLE,
@@ -23,11 +21,12 @@ from rlite.engine.native.layout import Vector
 
 if TYPE_CHECKING:
     from rlite.engine.native.expressions import Expressions
+from rlite.numerics.kernels import HAS_X87
 
 Operand = Scalar | Vector
 
 # R sums in C's long double. Where that is done in software, sums stay with the general tier.
-_EXTENDED = {63: "x86_fp80", 52: "double"}.get(np.finfo(np.longdouble).nmant)
+_EXTENDED = "x86_fp80" if HAS_X87 else None
 
 
 @contextlib.contextmanager

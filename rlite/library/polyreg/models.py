@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-import os
 from typing import Any
 
 import numpy as np
@@ -101,8 +100,10 @@ def _terms(x: Array, degree: int, mixed_degree: int) -> list[Term]:
         raise RError("the predictors have missing or infinite values; na.omit() drops such rows")
     if degree * math.log10(np.abs(x).max(initial=1)) > 150:
         raise RError(f"the predictors are too large to raise to the power {degree}; scale them")
+    import psutil
+
     # A fit holds the columns once, and a few square matrices of their number.
-    cells = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 8
+    cells = psutil.virtual_memory().total / 8
     most = int((math.sqrt(len(x) ** 2 + 16 * cells) - len(x)) / 8)
     try:
         return expansion(x, degree, mixed_degree, most)

@@ -9,7 +9,11 @@ from libc.string cimport memcpy
 cdef extern from *:
     """
     #include <float.h>
+    #ifdef _WIN32  /* where x87 is set to round to 53 bits */
+    #define HAS_EXTENDED 0
+    #else
     #define HAS_EXTENDED (LDBL_MANT_DIG == 64)
+    #endif
     #ifdef RLITE_CHECKED
     #define WITHIN(at, size) if ((size_t)(at) >= (size_t)(size)) Py_FatalError("rlite: out of bounds")
     #else

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -52,7 +51,9 @@ def zone_name(tz: str) -> str:
 
 @functools.cache
 def _system_zone() -> str:
-    return os.path.realpath("/etc/localtime").partition("zoneinfo/")[2] or "UTC"
+    import tzlocal
+
+    return tzlocal.get_localzone_name() or "UTC"
 
 
 def _zone(name: str) -> tzinfo:

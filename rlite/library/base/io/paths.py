@@ -93,7 +93,7 @@ def normalize(path: Value, _slash: Ignored, must_work: Value) -> Value:
 @builtin("getwd()")
 def working_folder() -> str:
     """The folder that relative file names start from."""
-    return current().folder
+    return current().folder.replace(os.sep, "/")
 
 
 @builtin("setwd(dir)")
@@ -102,7 +102,7 @@ def set_working_folder(folder: Value) -> Invisible:
     if not is_character(folder) or length(folder) != 1:
         raise RError("character argument expected")
     session = current()
-    old, new = session.folder, os.path.realpath(session.path(as_string(folder)))
+    old, new = working_folder(), os.path.realpath(session.path(as_string(folder)))
     if not as_string(folder) or not os.path.isdir(new):
         raise RError("cannot change working directory")
     session.folder = new

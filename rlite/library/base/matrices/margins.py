@@ -25,7 +25,7 @@ from rlite.library.base.matrices.products import tcrossprod
 from rlite.library.base.vectors.attributes import shape_of, size_of
 from rlite.library.base.vectors.basic_types import as_vector, blank_vector
 from rlite.library.base.vectors.combining import unlist
-from rlite.numerics.summation import extended_sums
+from rlite.numerics.summation import extended_sums, run_means
 from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
     NA_INT,
@@ -100,8 +100,7 @@ def _margin_totals(block: Array, axis: int, average: bool, na_rm: bool) -> Array
     if na_rm:
         missing = np.isnan(block)
         block, counts = np.where(missing, 0.0, block), counts - missing.sum(axis)
-    sums = extended_sums(block, axis)
-    return (sums / counts if average else sums).astype(np.float64)
+    return extended_sums(block, axis, counts if average else 1.0)
 
 
 def _whole_margin(x: Vector, axes: tuple[int, ...], function: Function) -> Array | None:
@@ -114,13 +113,11 @@ def _whole_margin(x: Vector, axes: tuple[int, ...], function: Function) -> Array
     block, along = shaped(x), 1 - axes[0]
     if name in ("max", "min"):
         result = block.max(along) if name == "max" else block.min(along)
+    elif name == "mean":
+        lines = block.T if along == 0 else block
+        result = run_means(lines.ravel(), np.full(len(lines), lines.shape[1]))
     else:
         result = extended_sums(block, along)
-        if name == "mean":
-            result /= block.shape[along]
-            result += (
-                extended_sums(block - np.expand_dims(result, along), along) / block.shape[along]
-            )
     return result.astype(np.float64) if np.isfinite(result).all() else None
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlite.engine import Ignored, builtin, provides
 from rlite.numerics.rounding import rounded
-from rlite.numerics.summation import EXTENDED
+from rlite.numerics.summation import accumulated
 from rlite.values import (
     MAX_INT,
     MISSING,
@@ -271,7 +271,7 @@ def _declare_cumulative(name: str, step: np.ufunc, doc: str) -> None:
 
     def accumulate(x: Value) -> Value:
         if extended and type(x) is Double and not x.attrs:
-            return Double(_extended_accumulation(step, x.data))
+            return Double(accumulated(x.data, step is np.multiply))
         names = names_attr(x)
         attrs = None if names is None else {"names": names}
         if isinstance(x, Complex):
@@ -281,28 +281,11 @@ def _declare_cumulative(name: str, step: np.ufunc, doc: str) -> None:
         if isinstance(box(x), Integer | Logical) and name != "cumprod":
             return Integer(_accumulate_integers(name, step, as_integers(x)), attrs)
         numbers = as_doubles(x)
-        result = _extended_accumulation(step, numbers) if extended else step.accumulate(numbers)
+        result = accumulated(numbers, step is np.multiply) if extended else step.accumulate(numbers)
         return Double(result, attrs)
 
     accumulate.__doc__ = f"The {doc} of the elements up to each position."
     builtin(f"{name}(x)", dispatch="Math")(accumulate)
-
-
-_CHUNK = 8192
-
-
-def _extended_accumulation(step: np.ufunc, numbers: Array) -> Array:
-    """Done in pieces that stay in the cache."""
-    if len(numbers) <= _CHUNK:
-        return step.accumulate(numbers.astype(EXTENDED)).astype(np.float64)
-    result, carried = np.empty(len(numbers)), step.identity
-    for start in range(0, len(numbers), _CHUNK):
-        wide = numbers[start : start + _CHUNK].astype(EXTENDED)
-        if start:
-            wide[0] = step(carried, wide[0])
-        result[start : start + _CHUNK] = step.accumulate(wide, out=wide)
-        carried = wide[-1]
-    return result
 
 
 _declare_cumulative("cumsum", np.add, "sum")
