@@ -66,19 +66,22 @@ class Term(NamedTuple):
         return sparse.csr_array((self.columns.ravel(), places.ravel(), starts), shape)
 
 
+_upper_half = functools.cache(np.triu_indices)
+
+
 def triangles(theta: Array, widths: Sequence[int]) -> list[Array]:
     """Each term's relative covariance factor; `theta` lists their lower halves by column."""
     factors, used = [], 0
     for width in widths:
         factor, size = np.zeros((width, width)), width * (width + 1) // 2
-        factor.T[np.triu_indices(width)] = theta[used : used + size]
+        factor.T[_upper_half(width)] = theta[used : used + size]
         factors.append(factor)
         used += size
     return factors
 
 
 def on_diagonal(widths: Sequence[int]) -> Array:
-    return np.concatenate([np.eye(width, dtype=bool)[np.triu_indices(width)] for width in widths])
+    return np.concatenate([np.eye(width, dtype=bool)[_upper_half(width)] for width in widths])
 
 
 @kernel

@@ -16,7 +16,7 @@ from rlite.library.stats.models.formulas import (
     to_formula,
 )
 from rlite.library.stats.models.frames import columns_for_fit, frame_for_prediction
-from rlite.library.stats.models.generics import log_likelihood, padded
+from rlite.library.stats.models.generics import padded
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import upper_tail
 from rlite.syntax import parse_one
@@ -351,16 +351,3 @@ def plot_gam(
         if rug:
             invoke("rug", invoke("jitter", column), quiet=True)
     return x
-
-
-@builtin("logLik.Gam(object, ...)")
-def gam_log_likelihood(x: Value, _dots: Ignored) -> Value:
-    """Give the log-likelihood, whose degrees of freedom count those of the smooths."""
-    fit = fit_of_class(x, "Gam")
-    rows = length(fit.get("y"))
-    used = (
-        rows
-        - as_number(fit.get("df.residual"))
-        + (Family(fit.get("family")).fixed_dispersion is None)
-    )
-    return log_likelihood(used - as_number(fit.get("aic")) / 2, used, nobs=rows)

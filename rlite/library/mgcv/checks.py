@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, builtin, invoke
+from rlite.engine import Choice, Dots, Unsupported, builtin, invoke
 from rlite.library.mgcv.fitting import span_of
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.toolkit.fit_checks import fit_of_class
@@ -12,6 +12,7 @@ from rlite.toolkit.wording import write
 from rlite.values import (
     NA_REAL,
     Array,
+    RError,
     Value,
     as_doubles,
     as_flag,
@@ -23,6 +24,7 @@ from rlite.values import (
     is_numeric,
     length,
     matrix,
+    shaped,
 )
 
 
@@ -110,3 +112,34 @@ def check_gam(x: Value, kind: Choice, most: int, repeats: int, dots: Dots) -> No
             "indicate that k is too low, especially if edf is close to k'.\n\n"
         )
         invoke("printCoefmat", table, digits=3)
+
+
+@builtin("concurvity(b, full = TRUE)")
+def concurvity(x: Value, _full: Unsupported) -> Value:
+    """Give the share of each term that the other smooths could stand in for, by three measures."""
+    fit = fit_of_class(x, "gam")
+    smooths, design = (
+        fit.get("smooth").data,
+        shaped(invoke("model.matrix", with_fields(fit, na_action=None))),
+    )
+    if not smooths:
+        raise RError("nothing to do for this model")
+    spans = {"para": slice(0, 1)} | {
+        as_string(each.get("label")): span_of(each) for each in smooths
+    }
+    table = []
+    for span in spans.values():
+        own, beta = design[:, span], numbers(fit, "coefficients")[span]
+        root = np.asarray(np.linalg.qr(np.hstack([np.delete(design, span, axis=1), own]), "r"))[
+            :, -len(beta) :
+        ]
+        shared, whole = root[: -len(beta)], np.linalg.qr(root, "r")
+        worst = np.linalg.norm(shared @ np.linalg.pinv(whole), 2) ** 2
+        table.append(
+            [
+                worst,
+                ((shared @ beta) ** 2).sum() / ((root @ beta) ** 2).sum(),
+                (shared**2).sum() / (root**2).sum(),
+            ]
+        )
+    return matrix(np.array(table).T, ["worst", "observed", "estimate"], list(spans))

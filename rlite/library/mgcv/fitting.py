@@ -59,7 +59,6 @@ from rlite.values import (
     make_list,
     record,
     row_count,
-    row_labels,
     shaped,
     unsupported,
 )
@@ -181,7 +180,7 @@ def _uncertain_smoothing(
 
 
 def _estimates(
-    x: Array, penalties: Penalties, model: PenalisedModel, names: list[str], labels: Value
+    x: Array, penalties: Penalties, model: PenalisedModel, names: list[str]
 ) -> dict[str, Any]:
     response, free, axes = model.response, penalties.given < 0, penalties.axes
     guess = first_guess(response.expected(model.eta) @ x**2, penalties.plain)
@@ -210,14 +209,14 @@ def _estimates(
         )
     return {
         "coefficients": double(beta, names=names),
-        "residuals": double((response.y - mu) / response.link.slope(eta), names=labels),
-        "fitted.values": double(mu, names=labels),
-        "linear.predictors": double(eta, names=labels),
+        "residuals": double((response.y - mu) / response.link.slope(eta)),
+        "fitted.values": double(mu),
+        "linear.predictors": double(eta),
         "deviance": response.deviance(eta),
         "iter": steps,
         "weights": weights,
         "prior.weights": response.prior,
-        "y": double(response.y, names=labels),
+        "y": double(response.y),
         "converged": steps < 200,
         "sig2": scale,
         "scale": scale,
@@ -324,7 +323,7 @@ def gam(
         _saturated(chosen, begun),
     )
     try:
-        fields = _estimates(x, penalties, model, names, row_labels(frame))
+        fields = _estimates(x, penalties, model, names)
     except np.linalg.LinAlgError as error:
         raise RError(f"the model could not be fitted: {error}") from None
     level = np.full(

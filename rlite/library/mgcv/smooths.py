@@ -13,6 +13,7 @@ import numpy as np
 
 from rlite.engine import Context, LazyDots, Promise, Unsupported, builtin, closure, invoke
 from rlite.numerics.smoothing import bases
+from rlite.numerics.smoothing.b_splines import design
 from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers, with_fields, without_nulls
 from rlite.values import (
@@ -84,7 +85,8 @@ def smooth_term(
 ) -> Value:
     """Mark a smooth of `k` basis functions, unpenalised if `fx`, and multiplied or split `by` a variable.
 
-    `bs` is "tp" (thin plate), "cr" (cubic), "cc" (cyclic cubic) or "re" (random effect).
+    `bs` is "tp" (thin plate), "cr" (cubic), "cc" (cyclic cubic), "ps" (P-spline),
+    "ts" (thin plate that can shrink to nothing) or "re" (random effect).
     """
     return _specification("s", dots, context.expr("by"), k=k, fixed=fixed, bs=basis, m=order, sp=sp)
 
@@ -156,6 +158,11 @@ def _margin_columns(margin: List, frame: List) -> Array:
         return np.vstack(
             [bases.thin_plate_columns(block, knots, order) @ mapping for block in blocks]
         )[rows.ravel()]
+    if kind == "ps":  # which go on as a line outside their range
+        inside = x[:, 0].clip(knots[3], knots[-4])
+        return (
+            design(knots, inside, 4) + design(knots, inside, 4, 1) * (x - inside[:, None])
+        ) @ mapping
     if kind == "cc":
         x = knots[0] + (x - knots[0]) % np.ptp(knots)
     return bases.cubic_columns(x[:, 0], knots) @ mapping
@@ -165,6 +172,7 @@ def _margin(
     kind: str, terms: list[Any], size: int, order: float, frame: List, given: Value
 ) -> tuple[List, Array, Array]:
     """A basis, with its columns and its penalty."""
+    shrinks, kind = kind == "ts", "tp" if kind == "ts" else kind
     fields: dict[str, Any] = {"bs": kind, "term": character(terms)}
     if kind == "re":
         factors = {
@@ -176,12 +184,14 @@ def _margin(
         margin = record(fields | {"levels": record(factors)})
         columns = _margin_columns(margin, frame)
         return margin, columns, np.eye(columns.shape[1])
-    if kind not in ("tp", "cr", "cc") or (kind == "tp" and given is not None):
-        unsupported(f'bs = "{kind}"' + " with knots" * (kind == "tp"))
+    if kind not in ("tp", "cr", "cc", "ps") or (kind in ("tp", "ps") and given is not None):
+        unsupported(f'bs = "{kind}"' + " with knots" * (given is not None))
+    if kind == "ps" and not (math.isnan(order) and len(terms) == 1):
+        unsupported("P-splines of another order, or of several variables")
     x, width = _values(frame, terms), len(terms)
     order = int(order) if 2 * order > width else (width + 1) // 2 + 1
-    plain = math.comb(order + width - 1, width) if kind == "tp" else 2
-    size = size if size > 0 else plain + (8, 27, 100)[min(width, 3) - 1]
+    plain = math.comb(order + width - 1, width) if kind == "tp" else 2 + (kind == "ps")
+    size = size if size > 0 else plain + (8, 27, 100)[min(width, 3) - 1] if kind == "tp" else 10
     if size <= plain:
         warn("basis dimension, k, increased to minimum possible\n")
         size = plain + 1
@@ -200,6 +210,9 @@ def _margin(
         knots = distinct - x.mean(axis=0)
         mapping, penalty = bases.thin_plate(knots, order, size)
         fields |= {"shift": x.mean(axis=0), "m": order}
+    elif kind == "ps":
+        knots, mapping = bases.even_knots(x, size), np.eye(size)
+        penalty = np.diff(mapping, 2) @ np.diff(mapping, 2).T
     else:
         ends = as_doubles(given)
         if width > 1 or len(ends) not in (0, size, 2 * (kind == "cc")):
@@ -217,10 +230,11 @@ def _margin(
     margin = record(fields | {"knots": knots, "map": mapping})
     columns = _margin_columns(margin, frame)
     sizes = np.sqrt((columns**2).mean(axis=0)) if kind == "tp" else np.ones(len(penalty))
+    penalty = penalty / np.outer(sizes, sizes)
     return (
         with_fields(margin, map=matrix(mapping / sizes)),
         columns / sizes,
-        penalty / np.outer(sizes, sizes),
+        bases.with_shrinkage(penalty, plain) if shrinks else penalty,
     )
 
 
@@ -244,8 +258,8 @@ def _tensor(spec: List, frame: List, knots: List) -> tuple[list[List], Array, li
     for term, size, kind in zip(
         terms, sizes, np.resize(as_strings(spec.get("bs")), len(terms)), strict=True
     ):
-        if kind == "tp":
-            unsupported('bs = "tp" in a tensor product')
+        if kind in ("tp", "ts", "ps"):
+            unsupported(f'bs = "{kind}" in a tensor product')
         margin, columns, penalty = _margin(
             str(kind), [term], int(size), math.nan, frame, knots.get(term)
         )

@@ -276,15 +276,15 @@ def _concordance(context: Context, name: str, source: SurvivalFrame, x: Array) -
     return record(fields | {"call": context.matched_call(name)}, "concordance")
 
 
-@builtin("concordance.coxph(object)")
-def cox_concordance(context: Context, x: Value) -> Value:
+@builtin("concordance.coxph(object, ...)")
+def cox_concordance(context: Context, x: Value, _dots: Unsupported) -> Value:
     """Give the share of comparable pairs in which the higher risk has the earlier event."""
     model = FittedCox(x)
     return _concordance(context, "concordance.coxph", model.source, -model.eta)
 
 
-@builtin("concordance.survreg(object)")
-def survreg_concordance(context: Context, x: Value) -> Value:
+@builtin("concordance.survreg(object, ...)")
+def survreg_concordance(context: Context, x: Value, _dots: Unsupported) -> Value:
     """Give the share of comparable pairs in which the longer prediction has the later event."""
     fit = fit_of_class(x, "survreg")
     return _concordance(

@@ -265,9 +265,13 @@ def survreg_residuals(x: Value, kind: Choice, _dots: Ignored) -> Value:
         numbers(fit, "linear.predictors"),
         numbers(fit, "scale")[_scale_index(fit, rows)],
     )
-    if kind not in ("response", "deviance", "working") or (y.kind == INTERVAL).any():
+    if kind not in ("response", "deviance", "working", "matrix") or (y.kind == INTERVAL).any():
         unsupported(f'"{kind}" residuals of this fit')
-    g, slope, curvature = y.derivatives(eta, scale)[:3]
+    parts = y.derivatives(eta, scale)
+    if kind == "matrix":
+        names = ["g", "dg", "ddg", "ds", "dds", "dsg"]
+        return padded(fit.get("na.action"), matrix(parts.T, row_labels(rows.frame), names))
+    g, slope, curvature = parts[:3]
     values = law.to_time(y.value) - law.to_time(eta) if kind == "response" else -slope / curvature
     if kind == "deviance":
         values = np.sign(values) * np.sqrt(

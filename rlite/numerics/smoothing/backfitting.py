@@ -107,6 +107,11 @@ class Local(Smoother):
         )
         self._blend = list(self.tree.blend(self.points))
 
+    def _plane(self, points: Array) -> Array:
+        """A quadratic's squares and products are in the straight part too."""
+        plane = super()._plane(points)
+        return np.column_stack([plane[:, 1:][:, term].prod(axis=1) for term in self.fit.terms])
+
     def basis(self, points: Array, coefficients: Array) -> Array:
         if points is self.points:
             return np.sum([coefficients[places] * shares for places, shares in self._blend], axis=0)

@@ -80,6 +80,19 @@ def cubic_columns(x: Array, knots: Array) -> Array:
     return columns
 
 
+def even_knots(x: Array, size: int) -> Array:
+    """For `size` cubic B-splines (Eilers and Marx, 1996), over a little more than the range."""
+    low, gap = x.min() - np.ptp(x) / 1000, np.ptp(x) * 1.002 / (size - 3)
+    return low + gap * np.arange(-3, size + 1)
+
+
+def with_shrinkage(penalty: Array, plain: int) -> Array:
+    """The `plain` directions that were free get a tenth of the least penalty."""
+    values, vectors = np.linalg.eigh(penalty)
+    values[:plain] = values[plain] / 10
+    return vectors * values @ vectors.T
+
+
 def cubic(knots: Array, cyclic: bool) -> tuple[Array, Array]:
     """The map and the penalty of a natural or periodic spline whose coefficients are its values."""
     gaps, count = np.diff(knots), len(knots) - cyclic

@@ -208,7 +208,8 @@ class PenalisedModel:
         It stops when mgcv's does, which decides the last digits where a smooth tends to a line.
         """
         is_likelihood = self.method in ("REML", "ML")
-        tolerance = 1e-9 if self.response.is_linear and not is_likelihood else 1e-6
+        is_direct = self.response.is_linear and not is_likelihood
+        tolerance = 1e-12 if is_direct else 1e-6
         logs, (value, gradient), steps, gain = start, self.criterion(start), 0, np.inf
         while steps < 200 and free.any():
             spread = self.scale or self.dispersion
@@ -216,6 +217,8 @@ class PenalisedModel:
                 tolerance * (abs(value) + (abs(np.log(spread)) if is_likelihood else spread)),
                 np.abs(gradient) * free,
             )
+            if is_direct and steps > 3 and gain <= 1e-7 * (1 + abs(value)):
+                break
             if gain <= small and slopes.max() <= 5 * small:
                 break
             moving = (
@@ -238,6 +241,11 @@ class PenalisedModel:
             if not found[0] < value:
                 break
             gain, (value, gradient, logs), steps = value - found[0], found, steps + 1
+        for axis in np.diag(-2 * np.sign(gradient))[free] if is_direct else ():
+            for _ in range(5):  # where the best is at infinity, Newton's steps only creep
+                if (trial := self.criterion(logs + axis)[0]) >= value:
+                    break
+                logs, value = logs + axis, trial
         return logs, self.criterion(logs)[0], steps
 
 

@@ -41,3 +41,6 @@ one <- gam(dist ~ lo(speed), data = cars)
 coef(one); one$nl.df; head(fitted(one)); head(one$var); predict(one, data.frame(speed = 11.5))
 gam(Sepal.Width ~ lo(Sepal.Length, Petal.Width, span = 0.6), data = iris)
 pdf(NULL); plot(two)
+fit <- gam(mpg ~ s(wt, 1) + lo(hp, degree = 2, span = 0.8), data = mtcars)
+fit
+BIC(fit)

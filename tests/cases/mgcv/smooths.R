@@ -35,3 +35,11 @@ set.seed(2); d <- gamSim(1, n = 200); head(d, 2)
 summary(gam(y ~ s(x0) + s(x1) + s(x2) + s(x3), data = d))
 summary(gam(y ~ s(x1) + s(x2) + ti(x1, x2, k = 4), data = d, method = "REML", select = TRUE))$edf |> round(1)
 gam(y ~ s(x0) + s(x2), data = d, sp = c(0.1, -1), gamma = 1.4)
+
+#: other-bases
+suppressMessages(library(mgcv))
+fit <- gam(mpg ~ s(wt, bs = "ps"), data = mtcars)
+fit
+signif(predict(fit, data.frame(wt = c(0, 3))), 5); signif(head(resid(fit), 2), 4)
+gam(mpg ~ s(wt, bs = "ts"), data = mtcars)
+concurvity(gam(mpg ~ s(wt, k = 4) + s(hp, k = 4) + am, data = mtcars)) |> round(4)
