@@ -75,7 +75,8 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 @functools.lru_cache(256)
 def order_pattern(order: str) -> re.Pattern[str]:
     letters = _letters(order)
-    pattern = r"\D*?".join(["", *map(_group, letters)])
+    # The name of a month is never mere filling between two parts.
+    pattern = r"\D*?" + rf"(?:(?!{_NAMED_MONTH})\D)*?".join(map(_group, letters))
     # The last digits of 01/02/2020 are no day and hour.
     pattern = pattern.replace("(?P<H>", r"(?<![-/.]\d\d(?=\d))(?P<H>")
     if re.search("[HI]", letters):
@@ -289,3 +290,9 @@ def as_datetime(x: Value, dots: Dots, tz: str | None, formats: Value, origin: Va
         else list(map(_format_pattern, filter(None, as_strings(formats))))
     )
     return at_seconds(parsed(texts_of(x), patterns, tz, False), tz)
+
+
+@builtin("comparable_time.Date(x, time)")
+def comparable_time(x: Value, time: Value) -> Value:
+    """Compared with a date-time, a date stands for its midnight in that one's zone."""
+    return as_datetime(x, Dots([], ()), zone(time), None, None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
@@ -31,13 +32,17 @@ from rlite.values import (
     Symbol,
     Value,
     array_attrs,
+    as_strings,
     box,
     checked_length,
     is_call_to,
     is_factor,
     length,
+    levels_of,
     logical,
+    make_factor,
     row_count,
+    unbox,
 )
 from rlite.values.grouping import group_runs
 
@@ -53,10 +58,8 @@ def _operands(expr: Any, operator: str) -> list[Any]:
     return [each for arg in expr.args for each in _operands(arg, operator)]
 
 
-def _axes(
-    ctx: Context, table: Table, formula: Value, value_name: str, drop: bool
-) -> list[tuple[Any, Any]]:
-    """For each side of the formula: its sorted keys, and which of them each row has."""
+def _sides(ctx: Context, table: Table, formula: Value, value_name: str) -> list[dict[str, Any]]:
+    """For each side of the formula, its key columns."""
     formula = invoke("as.formula", formula)
     sides = [
         [term for term in _operands(side, "+") if term is not Symbol(".")]
@@ -66,16 +69,39 @@ def _axes(
         Symbol(name)
         for name in table.others({value_name, *(as_label(term) for side in sides for term in side)})
     ]
-    axes = []
-    for side in sides:
-        terms = [each for term in side for each in (rest if term is DOTS else [term])]
-        columns = {
+    return [
+        {
             as_label(term): recycle(eval_tidy(Quosure(term, ctx.env), table.columns), table.rows)
-            for term in terms
+            for written in side
+            for term in (rest if written is DOTS else [written])
         }
-        keys = Table(frame_of(columns or {".": recycle(".", table.rows)}, table.rows))
-        axes.append(distinct_keys(keys, list(keys.columns), True, not drop))
-    return axes
+        for side in sides
+    ]
+
+
+def _add_margins(sides: list[dict[str, Any]], margins: Value, rows: int) -> int:
+    """Repeat the keys for each margin, with "(all)" for what it sums over. Gives how often."""
+    wanted = [name for side in sides for name in side] if margins is True else as_strings(margins)
+    # A margin of one key also sums over the keys after it on its side.
+    choices = [
+        [[], *(list(side)[at:] for at, name in enumerate(side) if name in wanted)] for side in sides
+    ]
+    copies = [set().union(*parts) for parts in itertools.product(*choices)]
+    for side in sides:
+        for name, key in side.items():
+            side[name] = take(key, np.tile(np.arange(rows), len(copies)))
+            if any(summed := [name in each for each in copies]):
+                factor = box(invoke("as.factor", side[name]))
+                levels = [*levels_of(factor), "(all)"]
+                codes = np.where(np.repeat(summed, rows), len(levels), factor.data)
+                side[name] = make_factor(codes, levels)
+    return len(copies)
+
+
+def _axis(columns: dict[str, Any], rows: int, drop: bool) -> tuple[Any, Any]:
+    """The sorted keys of one side, and which of them each row has."""
+    keys = Table(frame_of(columns or {".": recycle(".", rows)}, rows))
+    return distinct_keys(keys, list(keys.columns), True, not drop)
 
 
 def _cast(
@@ -84,6 +110,7 @@ def _cast(
     formula: Value,
     aggregate: Value,
     dots: LazyDots,
+    margins: Value,
     fill: Value,
     drop: bool,
     value_name: str | None,
@@ -98,7 +125,11 @@ def _cast(
             inform(f"Using {value_name} as value column: use value.var to override.")
     if value_name not in table.columns:
         raise RError(f"value.var ({value_name}) not found in input", None)
-    axes, values = _axes(ctx, table, formula, value_name, drop), table.columns[value_name]
+    sides, values = _sides(ctx, table, formula, value_name), table.columns[value_name]
+    if margins is not None:
+        copies = _add_margins(sides, unbox(margins), table.rows)
+        values = take(values, np.tile(np.arange(table.rows), copies))
+    axes = [_axis(side, row_count(values), drop) for side in sides]
     dim = [row_count(keys) for keys, _ in axes]
     count = checked_length(math.prod(dim))
     cells = (
@@ -145,7 +176,7 @@ def dcast(
     formula: Value,
     aggregate: Value,
     dots: LazyDots,
-    _margins: Unsupported,
+    margins: Value,
     _subset: Unsupported,
     fill: Value,
     drop: bool,
@@ -154,9 +185,10 @@ def dcast(
     """A frame with a row for each key left of `~`, and a column for each key right of it.
 
     `fun.aggregate` summarises the values of `value.var` in each cell, `fill` fills the empty cells,
-    and `drop = FALSE` keeps combinations that do not occur.
+    and `drop = FALSE` keeps combinations that do not occur. `margins` is TRUE, or names the keys
+    that get an "(all)".
     """
-    axes, cells = _cast(ctx, data, formula, aggregate, dots, fill, drop, value_name)
+    axes, cells = _cast(ctx, data, formula, aggregate, dots, margins, fill, drop, value_name)
     if len(axes) != 2:
         raise RError("Dataframes have at most two output dimensions")
     rows, labels = row_count(axes[0]), _labels(axes[1])
@@ -172,12 +204,12 @@ def acast(
     formula: Value,
     aggregate: Value,
     dots: LazyDots,
-    _margins: Unsupported,
+    margins: Value,
     _subset: Unsupported,
     fill: Value,
     drop: bool,
     value_name: str | None = None,
 ) -> Value:
     """Like `dcast`, but an array, with a dimension for each part of the formula."""
-    axes, cells = _cast(ctx, data, formula, aggregate, dots, fill, drop, value_name)
+    axes, cells = _cast(ctx, data, formula, aggregate, dots, margins, fill, drop, value_name)
     return cells.with_attrs(array_attrs(list(map(row_count, axes)), list(map(_labels, axes))))

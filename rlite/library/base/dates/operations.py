@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Dots, Ignored, LazyDots, alias, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, LazyDots, alias, builtin, current, invoke
 from rlite.library.base.dates.clock import common_zone, instants_of
 from rlite.library.base.dates.durations import (
     bare,
@@ -29,6 +29,7 @@ from rlite.values import (
     names_of,
     old_class,
     option,
+    warn,
     with_attr,
     with_attrs,
     with_class,
@@ -103,9 +104,25 @@ def subtract(left: Value, right: Value = MISSING) -> Value:
     return _shifted("-", left, right)
 
 
+def _reconciled(name: str, left: Value, right: Value) -> tuple[Value, Value]:
+    """Days and seconds are compared as bare numbers, unless a loaded package can convert them."""
+    families = [family_of(x) for x in (left, right) if inherits(x, "Date", "POSIXt")]
+    if len(set(families)) < 2:
+        return left, right
+    convert = current().hidden_method("comparable_time.Date")
+    if convert is None:
+        warn(f'Incompatible methods ("Ops.{families[0]}", "Ops.{families[1]}") for "{name}"')
+        return left, right
+    if families[0] == "Date":
+        return invoke(convert, left, right), right
+    return left, invoke(convert, right, left)
+
+
 @builtin("Ops.Date(e1, e2)")
 def operate(context: Context, left: Value, right: Value = MISSING) -> Value:
     """Compare dates or date-times with each other, or with text."""
+    if context.generic in COMPARISONS and attr(left, "class") is not attr(right, "class"):
+        left, right = _reconciled(context.generic, left, right)
     if type(left) is type(right) is Double and context.generic in COMPARISONS:
         return compare(context.generic, bare(left), bare(right))
     name, model = context.generic, left if inherits(left, "Date", "POSIXt") else right

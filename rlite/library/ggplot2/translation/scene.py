@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import warnings
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ import numpy as np
 import plotnine
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from plotnine import position_stack
 from plotnine._mpl.gridspec import p9GridSpec
 from plotnine.exceptions import PlotnineError, PlotnineWarning
 
@@ -65,9 +67,22 @@ def _in_r_terms() -> Iterator[None]:
         warn(f"{text} (`{_R_NAMES.get(culprit, culprit)}()`)." if culprit else text, None)
 
 
+def _position_in_order(layer: Any, layout: Any) -> None:
+    """Stacking reorders the rows. ggplot2 keeps the data's order, and lists counts bar by bar."""
+    data = layer.data
+    if type(layer.stat).__name__ == "stat_count" and "x" in data:
+        data = data.sort_values(["PANEL", "x"], kind="stable")
+    layer.data = data.assign(_row=range(len(data)))
+    type(layer).compute_position(layer, layout)
+    layer.data = layer.data.sort_values("_row", kind="stable").drop(columns="_row")
+
+
 def computed_layers(plot: Any) -> list[Value]:
     with _in_r_terms():
         made = Plot(plot, []).translated()
+        for layer in made.layers:
+            if isinstance(layer.position, position_stack):
+                layer.compute_position = functools.partial(_position_in_order, layer)
         made._build()
     return [
         data_frame(
