@@ -7,6 +7,7 @@ import math
 from rlite.numerics.kernels import Floats, Ints, kernel
 
 EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 1, 2, 4
+EUCLIDEAN, MAXIMUM, MANHATTAN, CANBERRA, BINARY, MINKOWSKI = range(6)
 WARD, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID = range(7)
 
 
@@ -23,8 +24,65 @@ def _squared(x: Floats, i: int, y: Floats, j: int, width: int) -> float:
 def euclidean_distances(x: Floats, width: int, out: Floats) -> None:
     count, at = len(x) // width, 0
     for i in range(count - 1):
+        j = i + 1
+        while j + 4 <= count:  # four sums at once, since each addition waits for the one before
+            a = b = c = d = 0.0
+            for k in range(width):
+                own, place = x[i * width + k], j * width + k
+                p, q = own - x[place], own - x[place + width]
+                r, s = own - x[place + 2 * width], own - x[place + 3 * width]
+                a, b, c, d = a + p * p, b + q * q, c + r * r, d + s * s
+            out[at], out[at + 1] = math.sqrt(a), math.sqrt(b)
+            out[at + 2], out[at + 3] = math.sqrt(c), math.sqrt(d)
+            at, j = at + 4, j + 4
+        for last in range(j, count):
+            out[at] = math.sqrt(_squared(x, i, x, last, width))
+            at += 1
+
+
+@kernel
+def _distance(a: Floats, b: Floats, method: int, power: float, missing: float) -> float:
+    """Coordinates that are NA count as the others' average."""
+    total, used, either = 0.0, 0, 0
+    for k in range(len(a)):
+        term = abs(a[k] - b[k])
+        if method == BINARY:
+            if math.isfinite(a[k]) and math.isfinite(b[k]):
+                used, either = used + 1, either + (a[k] != 0 or b[k] != 0)
+                total += (a[k] != 0) != (b[k] != 0)
+            continue
+        if method == CANBERRA:
+            size = abs(a[k]) + abs(b[k])
+            term = 1.0 if term == math.inf else term / size if size else math.nan
+        if term == term:
+            used += 1
+            term = (
+                term * term if method == EUCLIDEAN else term**power if method == MINKOWSKI else term
+            )
+            total = max(total, term) if method == MAXIMUM else total + term
+    if not used:
+        return missing
+    if method in (BINARY, MAXIMUM):
+        return total / max(either, 1)
+    total /= used / len(a)
+    return (
+        math.sqrt(total)
+        if method == EUCLIDEAN
+        else total ** (1 / power)
+        if method == MINKOWSKI
+        else total
+    )
+
+
+@kernel
+def distances(
+    x: Floats, count: int, out: Floats, method: int, power: float, missing: float
+) -> None:
+    width, at = len(x) // max(count, 1), 0
+    for i in range(count - 1):
         for j in range(i + 1, count):
-            out[at] = math.sqrt(_squared(x, i, x, j, width))
+            a, b = x[i * width : (i + 1) * width], x[j * width : (j + 1) * width]
+            out[at] = _distance(a, b, method, power, missing)
             at += 1
 
 

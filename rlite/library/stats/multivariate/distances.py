@@ -10,7 +10,7 @@ import numpy as np
 from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, current, generic, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.base.matrices.spectra import symmetric_eigen
-from rlite.numerics.clustering import euclidean_distances
+from rlite.numerics.clustering import distances, euclidean_distances
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.values import (
     NA_REAL,
@@ -40,42 +40,16 @@ from rlite.values import (
 )
 
 _METHODS = ("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
-_PAIRS_AT_ONCE = 1 << 14
-
-
-def _distances(a: Array, b: Array, method: str, power: float) -> Array:
-    """Between the columns of two arrays. Coordinates that are NA count as the others' average."""
-    if method == "binary":
-        known = np.isfinite(a) & np.isfinite(b)
-        either, both = (
-            (known & on).sum(axis=0) for on in ((a != 0) | (b != 0), (a != 0) & (b != 0))
-        )
-        return np.where(known.any(axis=0), (either - both) / np.maximum(either, 1), NA_REAL)
-    terms = np.abs(a - b)
-    if method == "canberra":
-        terms = np.where(np.isinf(terms), 1, terms / (np.abs(a) + np.abs(b)))
-    power = {"euclidean": 2, "minkowski": power}.get(method, 1)
-    used = (~np.isnan(terms)).sum(axis=0)
-    if method == "maximum":
-        totals = np.fmax.reduce(terms)
-    else:
-        totals = (np.nansum(terms**power, axis=0) / (used / len(a))) ** (1 / power)
-    return np.where(used > 0, totals, NA_REAL)
 
 
 def _packed_distances(points: Array, method: str, power: float) -> Array:
     count, width = points.shape
-    out = np.empty(checked_length(count * (count - 1) // 2))
-    if method == "euclidean" and len(out) > 4 * _PAIRS_AT_ONCE and np.isfinite(points).all():
-        euclidean_distances.for_work(len(out) * width)(points.ravel(), width, out)
-        return out
-    columns, at, rows = np.ascontiguousarray(points.T), 0, max(1, _PAIRS_AT_ONCE // max(count, 1))
-    for first in range(0, count - 1, rows):
-        i, j = np.nonzero(np.arange(count) > np.arange(first, min(first + rows, count))[:, None])
-        out[at : at + len(i)] = _distances(
-            columns.take(i + first, 1), columns.take(j, 1), method, power
-        )
-        at += len(i)
+    out, flat = np.empty(checked_length(count * (count - 1) // 2)), points.ravel()
+    steps = len(out) * width
+    if method == "euclidean" and width and np.isfinite(points).all():
+        euclidean_distances.for_work(steps)(flat, width, out)
+    else:
+        distances.for_work(3 * steps)(flat, count, out, _METHODS.index(method), power, NA_REAL)
     return out
 
 
