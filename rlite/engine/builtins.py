@@ -30,12 +30,15 @@ from rlite.engine.primitives import shortcut_for
 from rlite.syntax import deparse, parse_one
 from rlite.values import (
     MISSING,
+    NA,
+    NA_REAL,
     Attrs,
     Call,
     Closure,
     Environment,
     List,
     Value,
+    as_number,
     as_strings,
     character,
     identical,
@@ -118,6 +121,8 @@ def _conversion(name: str, kind: str, constant: Any) -> tuple[type | None, Any]:
     if kind == "Choice":
         choices = tuple(as_strings(constant))
         return None, lambda value, _name: match_choice(value, choices)
+    if kind == "float" and constant is NA:  # NULL too means "not given", as packages pass it
+        return float, lambda value, label: NA_REAL if value is None else as_number(value, label)
     if kind == "Unsupported":
         return None, _refuse_dots if name == "..." else functools.partial(_refuse, default=constant)
     return (Closure, match_function) if kind == "Function" else CONVERSIONS.get(kind, (None, None))

@@ -129,3 +129,12 @@ pdf(NULL)
 setHook("before.plot.new", function() cat("before\n"))
 setHook("plot.new", function() cat("after\n"))
 plot(1)
+#: third_subscript_of_a_data_frame
+women[1:2, , ]
+women[1:2, 1, FALSE]
+#: empty_name
+as.function(c(list(x = substitute()), quote(x + 1)))
+#: null_for_an_unset_number
+pdf(NULL)
+plot(1)
+print(title("a", line = NULL))

@@ -238,6 +238,8 @@ def frame_subset(context: Context, x: List, _indices: Ignored, drop: Value = MIS
     """
     # R evaluates the columns before the rows, which matters when both draw random numbers.
     values = [_settled(context.args[at]) for at in reversed(context.match.dots)]
+    if len(values) == 3 and drop is MISSING:
+        drop = values.pop(0)
     if len(values) == 2:
         columns, rows = values
         if drop is MISSING and (at := column_position(x, columns)) >= 0:

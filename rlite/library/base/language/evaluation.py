@@ -112,13 +112,15 @@ def list_environment(items: List, parent: Environment) -> Environment:
 
 
 @builtin("substitute(expr, env)", primitive=True)
-def substitute(ctx: Context, expr: Promise, scope: Value = MISSING) -> Value:
+def substitute(ctx: Context, expr: Promise | None = None, scope: Value = MISSING) -> Value:
     """The code of `expr`, with the variables of `env` (by default, the function's) filled in.
 
     > f <- function(x) substitute(x)
     > f(a + b)
     a + b
     """
+    if expr is None:
+        return MISSING
     scope = ctx.env if scope is MISSING else scope
     if scope is ctx.session.global_env or scope is None:
         return expr.expr
