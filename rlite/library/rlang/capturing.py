@@ -33,7 +33,9 @@ from rlite.values import (
 
 _NOT, _BRACE, _ELEMENT, _DEFINE = (Symbol(name) for name in ("!", "{", "[[", ":="))
 # The operators that bind tighter than `!`, but less tightly than `!!` should.
-_LEVELS = {"+": 2, "-": 2, "*": 3, "/": 3, ":": 5} | dict.fromkeys("< > <= >= == !=".split(), 1)
+_LEVELS = {"+": 2, "-": 2, "*": 3, "/": 3, ":": 5} | dict.fromkeys(
+    ["<", ">", "<=", ">=", "==", "!="], 1
+)
 _GLUED = re.compile(r"\{\{(.*?)\}\}|\{(.*?)\}")
 
 

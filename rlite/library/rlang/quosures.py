@@ -28,7 +28,30 @@ _ELLIPSIS = Symbol("...")
 _LABEL_WIDTH = 60
 _WIDE = Style(cutoff=500)
 _NARROW = Style(cutoff=_LABEL_WIDTH)
-_OPERATORS = frozenset("+ - * / ^ < > <= >= == != & && | || ~ : <- = :=".split())
+_OPERATORS = frozenset(
+    [
+        "+",
+        "-",
+        "*",
+        "/",
+        "^",
+        "<",
+        ">",
+        "<=",
+        ">=",
+        "==",
+        "!=",
+        "&",
+        "&&",
+        "|",
+        "||",
+        "~",
+        ":",
+        "<-",
+        "=",
+        ":=",
+    ]
+)
 
 
 class Quosure(NamedTuple):

@@ -185,7 +185,7 @@ def maybe_missing(x: Promise, default: Value = MISSING) -> Value:
 
 
 @builtin("set_names(x, nm = x, ...)")
-def set_names(ctx: Context, x: Value, names: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:  # noqa: B008
+def set_names(ctx: Context, x: Value, names: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:
     """`x` with the names `nm`: its own values by default, or what a function makes of its names."""
     if not isinstance(box(x), Vector):
         abort("`x` must be a vector")

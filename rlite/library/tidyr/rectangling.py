@@ -125,7 +125,9 @@ def unnest_longer(
     columns, rows = unchopped(table, lists, keep_empty, {})
     values = [(labels[0], columns[labels[0]]) for labels in made.values()]
     columns |= _all_simplified(values, simplify, ptype, transform)
-    new = {name: [(label, columns[label]) for label in labels] for name, labels in made.items()}
+    new = {
+        name: [(label, columns[label]) for label in labels[::-1]] for name, labels in made.items()
+    }
     return table.tibble(table.replaced(new, rows), len(rows), repair)
 
 

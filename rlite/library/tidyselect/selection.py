@@ -39,9 +39,19 @@ from rlite.values import (
 )
 
 Selection: TypeAlias = list[tuple[int, str | None]]
-HELPERS = (
-    "all_of any_of contains ends_with everything last_col matches num_range one_of starts_with where"
-).split()
+HELPERS = [
+    "all_of",
+    "any_of",
+    "contains",
+    "ends_with",
+    "everything",
+    "last_col",
+    "matches",
+    "num_range",
+    "one_of",
+    "starts_with",
+    "where",
+]
 _OUT_OF_BOUNDS = ("vctrs_error_subscript_oob", "vctrs_error_subscript")
 
 

@@ -1,3 +1,4 @@
+#: mapping
 library(purrr)
 map_dbl(split(mtcars, mtcars$cyl), ~ mean(.x$mpg))
 imap_chr(c(a = 1, b = 2), ~ paste(.y, .x))

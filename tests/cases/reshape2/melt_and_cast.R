@@ -1,3 +1,4 @@
+#: melt_and_cast
 library(reshape2)
 long <- melt(head(airquality), id = c("Month", "Day"), na.rm = TRUE)
 tail(long, 14)

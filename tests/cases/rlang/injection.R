@@ -1,3 +1,4 @@
+#: injection
 library(rlang)
 a <- 2
 expr(1 - !!a - 3)

@@ -1,3 +1,4 @@
+#: reshaping
 library(tidyr)
 wide <- tibble(id = 1:3, x_a = c(1, NA, 3), x_b = 4:6, y_a = c("p", "q", NA))
 pivot_longer(wide, -id, names_to = c(".value", "set"), names_sep = "_")
