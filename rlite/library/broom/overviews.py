@@ -135,7 +135,17 @@ def glance_curve(x: Value, _dots: Ignored) -> Value:
     """The events, and the mean and median survival, of one curve."""
     if field(x, "strata") is not None:
         raise RError("Cannot glance a multi-strata survfit object.")
-    names = "records n.max n.start events rmean rmean.std.error median conf.low conf.high".split()
+    names = [
+        "records",
+        "n.max",
+        "n.start",
+        "events",
+        "rmean",
+        "rmean.std.error",
+        "median",
+        "conf.low",
+        "conf.high",
+    ]
     values = map(float, as_doubles(field(invoke("summary", x), "table")))
     return tabled(dict(zip(names, values, strict=True)) | fields(x, "nobs=n"))
 

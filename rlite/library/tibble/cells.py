@@ -107,6 +107,10 @@ def item_summary(item: Any) -> str:
     return f"{type_name(item)} {extent(item)}" if is_vector(item) else type_name(item)
 
 
+def _own_summary(item: Any) -> str:
+    return as_strings(invoke("tibble::obj_sum", item))[0] if is_object(item) else item_summary(item)
+
+
 def quoted(labels: list[Any]) -> list[str]:
     return as_strings(invoke("encodeString", character(labels), quote='"'))
 
@@ -145,7 +149,7 @@ def _clock_times(x: Any) -> list[str]:
 def _list_cells(x: Any) -> Cells:
     if inherits(x, "vctrs_list_of"):
         return Cells([[extent(item) for item in x.data]], right=True)
-    full = [f"<{item_summary(item)}>" for item in x.data]
+    full = [f"<{_own_summary(item)}>" for item in x.data]
     return Cells([full, [f"<{type_name(item)}>" for item in x.data]])
 
 
