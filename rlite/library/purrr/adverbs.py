@@ -195,7 +195,10 @@ def _lifted(ctx: Context, f: Value, dots: LazyDots, source: str, unnamed: bool =
 @builtin("lift_dl(..f, ..., .unnamed = FALSE)")
 def lift_dl(ctx: Context, f: Value, dots: LazyDots, unnamed: bool) -> Value:
     """A function that takes the arguments of `..f` as one list or vector."""
-    source = "function(.x = list(), ...) do.call(f, c(as.list(if (unnamed) unname(.x) else .x), fixed, list(...)))"
+    source = (
+        "function(.x = list(), ...) do.call(f, "
+        "c(as.list(if (unnamed) unname(.x) else .x), fixed, list(...)))"
+    )
     return _lifted(ctx, f, dots, source, unnamed)
 
 

@@ -45,10 +45,9 @@ generic(
 
 def _variables(table: Table, given: Value, role: str) -> list[Any]:
     names = list(table.columns)
-    if is_numeric(given):
-        wanted = as_strings(invoke("[", character(names), given))
-    else:
-        wanted = as_strings(given)
+    wanted = (
+        as_strings(invoke("[", character(names), given)) if is_numeric(given) else as_strings(given)
+    )
     if absent := [name or "NA" for name in wanted if name not in names]:
         raise RError(f"{role} variables not found in data: {', '.join(absent)}", None)
     return wanted
@@ -111,7 +110,8 @@ def _axis_values(labels: Character | None, count: int, as_is: bool) -> Any:
 
 
 @builtin(
-    'melt.array(data, varnames = names(dimnames(data)), ..., na.rm = FALSE, as.is = FALSE, value.name = "value")'
+    "melt.array(data, varnames = names(dimnames(data)), ..., na.rm = FALSE, "
+    'as.is = FALSE, value.name = "value")'
 )
 def melt_array(
     data: Vector,

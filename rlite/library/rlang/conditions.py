@@ -157,7 +157,8 @@ def described(value: Any) -> str:
             return f"{kind} vector" if len(value) else f"an empty {empty} vector"
         if value.type_name == "logical" or value.is_na()[0]:
             return f"`{as_strings(value)[0] or 'NA'}`"
-        return f"the {'string' if value.type_name == 'character' else 'number'} {deparse(value).removesuffix('L')}"
+        noun = "string" if value.type_name == "character" else "number"
+        return f"the {noun} {deparse(value).removesuffix('L')}"
     if isinstance(value, List):
         return "a list" if len(value) else "an empty list"
     kinds = {

@@ -299,7 +299,8 @@ def _matched(given: Value, choices: list[Any], arg: str, multiple: bool, call: V
 
 
 @builtin(
-    "arg_match(arg, values = NULL, ..., multiple = FALSE, error_arg = caller_arg(arg), error_call = caller_env())"
+    "arg_match(arg, values = NULL, ..., multiple = FALSE, "
+    "error_arg = caller_arg(arg), error_call = caller_env())"
 )
 def arg_match(
     ctx: Context,

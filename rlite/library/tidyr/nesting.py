@@ -228,7 +228,8 @@ def unpack(
 
 
 @builtin(
-    'unnest(data, cols, ..., keep_empty = FALSE, ptype = NULL, names_sep = NULL, names_repair = "check_unique", '
+    "unnest(data, cols, ..., keep_empty = FALSE, ptype = NULL, names_sep = NULL, "
+    'names_repair = "check_unique", '
     ".drop = deprecated(), .id = deprecated(), .sep = deprecated(), .preserve = deprecated())"
 )
 def unnest(
