@@ -65,7 +65,7 @@ def par(dots: Dots, no_readonly: bool) -> Any:
         names = [name for name in DEFAULTS if not (no_readonly and name in READ_ONLY)]
         return record({name: _reported(name) for name in names})
     items = list(zip(dots.names, dots.values, strict=True))
-    if len(items) == 1 and isinstance(items[0][1], List if items[0][0] else List | None):
+    if len(items) == 1 and isinstance(items[0][1], List | None):
         items = list(items[0][1].items()) if items[0][1] else []
     before: dict[str, Any] = {}
     for name, value in items:

@@ -138,3 +138,9 @@ as.function(c(list(x = substitute()), quote(x + 1)))
 pdf(NULL)
 plot(1)
 print(title("a", line = NULL))
+#: markup_generics
+toLatex.note <- function(object, ...) structure(c("\\begin{note}", object, "\\end{note}"), class = "Latex")
+toLatex(structure("Text", class = "note"))
+#: null_given_back_to_par
+pdf(NULL)
+length(par(plt = NULL))

@@ -265,14 +265,16 @@ def show(
     dots: Dots,
     headers: Value,
     _title: Ignored,
-    _delete: Unsupported,
+    delete: bool,
     _pager: Ignored,
     encoding: str,
 ) -> None:
-    """Print the text of files."""
+    """Print the text of files, and with `delete.file` then delete them."""
     for name, header in recycled_rows(_all_names(dots), as_strings(headers)):
         with reading(name, encoding) as source:
             current().write(f"{header}\n\n" * bool(header) + decoded(source.read_lines()) + "\n")
+        if delete:
+            os.remove(current().path(name))
 
 
 @builtin(

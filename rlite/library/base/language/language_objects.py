@@ -147,7 +147,10 @@ def _parts(fun: Value) -> tuple[Any, Value, Environment]:
     if isinstance(fun, Function):
         passed = [Symbol(name) for name in fun.code.parameters]
         tags = [None if name == "..." else name for name in fun.code.parameters]
-        return fun.code.formals, Call(fun, passed, tags), current().library_env
+        is_named = current().library_function(fun.code.name) is fun
+        package = Symbol(fun.code.module.split(".")[2]) if is_named else None
+        head = make_call("::", package, Symbol(fun.code.name)) if is_named else fun
+        return fun.code.formals, Call(head, passed, tags), current().library_env
     warn("'fun' is not a function")
     return None, None, current().global_env
 
