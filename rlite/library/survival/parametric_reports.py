@@ -50,11 +50,12 @@ def _write_scale(fit: List, digits: int | None) -> None:
         invoke("print", scale, digits=digits)
 
 
-def _write_likelihoods(fit: List, p_digits: int) -> None:
+def _write_likelihoods(fit: List, is_summary: bool) -> None:
     (null, full), df = numbers(fit, "loglik"), as_int(fit.get("df")) - as_int(fit.get("idf"))
     write(f"Loglik(model)= {rounded(full, 1)}   Loglik(intercept only)= {rounded(null, 1)}\n")
     if df > 0:
-        p = p_text(invoke("pchisq", 2 * (full - null), df, lower_tail=False), p_digits)
+        tail = invoke("pchisq", 2 * (full - null), df, lower_tail=False)
+        p = formatted(invoke("signif", tail, 2)) if is_summary else p_text(tail, 3)
         write(f"\tChisq= {rounded(2 * (full - null), 2)} on {df} degrees of freedom, p= {p} \n")
 
 
@@ -72,7 +73,7 @@ def print_survreg(x: Value, dots: Dots) -> Value:
     invoke("print", fit.get("coefficients"), dots)
     _write_scale(fit, None)
     write("\n")
-    _write_likelihoods(fit, 3)
+    _write_likelihoods(fit, is_summary=False)
     _write_size(fit, length(fit.get("linear.predictors")))
     return x
 
@@ -116,7 +117,7 @@ def print_survreg_summary(x: Value, digits: int, stars: bool, _dots: Ignored) ->
     )
     _write_scale(fit, digits)
     write(f"\n{as_string(fit.get('parms'))}\n")
-    _write_likelihoods(fit, 2)
+    _write_likelihoods(fit, is_summary=True)
     write(f"Number of Newton-Raphson Iterations: {as_int(fit.get('iter'))} \n")
     _write_size(fit, as_int(fit.get("n")))
     write("\n")

@@ -73,3 +73,9 @@ fit <- coxph(Surv(time, status) ~ age + ph.ecog, lung, na.action = na.exclude)
 which(is.na(resid(fit))); head(fitted(fit), 2)
 pdf(NULL); termplot(fit)
 head(resid(survreg(Surv(futime, fustat) ~ age, ovarian), "matrix"), 4)
+
+#: tiny-p-values
+library(survival)
+fit <- survreg(Surv(futime, death) ~ age + sex, mgus2)
+fit
+summary(fit)
