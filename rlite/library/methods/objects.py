@@ -71,6 +71,10 @@ def initialize(x: Value, dots: LazyDots) -> Value:
     return call_generic("initialize", x, dots=dots)
 
 
+def _slots_in(part: Value, definition: Any) -> dict[str, Any]:
+    return {name: value for name, value in attrs_of(part).items() if name in definition.slots}
+
+
 def _with_part(x: Any, part: Value, name: str) -> Value:
     """`x` with all that an object of one of its superclasses has."""
     classes, definition = hierarchy(), hierarchy().get(name)
@@ -78,6 +82,15 @@ def _with_part(x: Any, part: Value, name: str) -> Value:
     if ".xData" in definition.slots and isinstance(part, Environment):
         return x  # as in GNU R, only `.xData =` gives the object an existing environment
     is_related = classes.extends(name, class_of(part)[0]) or classes.accepts(name, part)
+    if not is_related and isinstance(part, Instance):  # a sibling lends what both inherit
+        own = classes.lineage(name)
+        common = next(
+            (x for x in own if x.slots and classes.extends(class_of(part)[0], x.name)), None
+        )
+        if common is not None:
+            return _with_part(
+                x, with_attrs(part, {**_slots_in(part, common), "class": common.label}), name
+            )
     if not is_related and not (
         definition.s3_classes and set(definition.s3_classes) & set(old_class(part))
     ):
@@ -90,7 +103,7 @@ def _with_part(x: Any, part: Value, name: str) -> Value:
         if not classes.accepts(basis, with_attrs(part, None)):
             part = converted(part, basis)
     if is_formal(part):
-        shared = {a: b for a, b in attrs_of(part).items() if a in definition.slots}
+        shared = _slots_in(part, definition)
         x = x if isinstance(part, Instance) or basis is None else with_data(x, data_part(part))
         return with_attrs(x, attrs_of(x) | shared)
     if definition.s3_classes and old_class(part):

@@ -144,3 +144,13 @@ toLatex(structure("Text", class = "note"))
 #: null_given_back_to_par
 pdf(NULL)
 length(par(plt = NULL))
+#: new_object_from_a_sibling
+setClass("Picture", representation(size = "numeric"))
+setClass("Grey", representation(grey = "numeric"), contains = "Picture")
+setClass("Colour", representation(red = "numeric"), contains = "Picture")
+made <- new("Grey", new("Colour", size = 2, red = 1), grey = 3)
+c(made@size, made@grey)
+#: using_part_of_a_package
+use("tools", "file_ext")
+ls("package:tools")
+kappa.default(diag(2))

@@ -26,7 +26,7 @@ provides(
     "extractAIC.aov family.glm formula.glm influence.glm model.frame.glm nobs.glm effects.glm "
     "AIC.logLik BIC.logLik deriv.default deriv.formula cycle.ts time.ts window.ts lines.ts "
     "weighted.mean.Date weighted.mean.POSIXct quantile.POSIXt naresid.exclude napredict.exclude "
-    "head.array tail.array Axis.default"
+    "head.array tail.array Axis.default kappa.default xtfrm.AsIs"
 )
 _GENERICS_WITH_DOTS = (
     "as.Date as.POSIXct as.POSIXlt as.list all.equal as.character as.data.frame as.logical as.array "

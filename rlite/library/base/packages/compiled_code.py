@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rlite.engine import Context, Ignored, Invisible, Promise, builtin, current
 from rlite.engine.core.signals import make_condition
 from rlite.syntax import deparse
-from rlite.values import RError, Symbol, Value, as_string, is_character
+from rlite.values import List, RError, Symbol, Value, as_string, is_character
 
 COMPILED_CODE_ERROR = "compiledCodeError"
 
@@ -65,6 +65,12 @@ def load_shared_object(name: str, _a: Ignored, _b: Ignored, _c: Ignored) -> Valu
 def leave_unloaded(_name: Ignored, _dots: Ignored) -> Invisible:
     """Do nothing: a package's compiled routines fail when they are called, and no sooner."""
     return Invisible()
+
+
+@builtin("getLoadedDLLs()")
+def loaded_libraries() -> Value:
+    """An empty list, since rlite loads no compiled code of packages."""
+    return List([])
 
 
 @builtin('is.loaded(symbol, PACKAGE = "", type = "")')

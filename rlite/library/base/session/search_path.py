@@ -223,6 +223,13 @@ def require(
     return Invisible(failed is None and result is not False)
 
 
+@builtin("use(package, include.only)")
+def use(package: str, only: Value = MISSING) -> Invisible:
+    """Attach a package, or only these of its exports, and say whether that worked."""
+    chosen = {} if only is MISSING else {"include_only": only}
+    return Invisible(invoke("library", package, logical_return=True, **chosen))
+
+
 @builtin("attachNamespace(ns, pos = 2L, depends = NULL, exclude, include.only)")
 def attach_namespace(
     package: Value,

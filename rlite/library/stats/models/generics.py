@@ -59,6 +59,7 @@ from rlite.values import (
     with_attr,
 )
 
+generic("preplot(object, ...)", "What a plot of a fit would show. Packages supply the methods.")
 generic("predict(object, ...)", "Predict from a fit, for its own data or for `newdata`.")
 generic(
     "coef(object, ...)",
