@@ -51,7 +51,11 @@ provides(
     "theme_test geom_quantile stat_quantile geom_curve stat_summary_2d "
     "scale_colour_steps scale_colour_steps2 scale_colour_stepsn scale_colour_viridis_b "
     "scale_color_steps scale_color_steps2 scale_color_stepsn scale_color_viridis_b "
-    "scale_fill_steps scale_fill_steps2 scale_fill_stepsn scale_fill_viridis_b"
+    "scale_fill_steps scale_fill_steps2 scale_fill_stepsn scale_fill_viridis_b "
+    "scale_colour_binned scale_color_binned scale_fill_binned scale_linewidth_identity "
+    "scale_colour_fermenter scale_color_fermenter scale_fill_fermenter "
+    "scale_colour_ordinal scale_color_ordinal scale_fill_ordinal coord_quickmap geom_spoke "
+    "stat_bin_hex stat_summary2d stat_contour_filled stat_density_2d_filled"
 )
 
 # A pattern of names, the arguments that may be given by position, and the help text.

@@ -24,13 +24,14 @@ from rlite.engine import (
 )
 from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated
 from rlite.library.ggplot2.components import Component, is_component, standard_name
+from rlite.library.ggplot2.compositions import is_composition, joined, with_each, with_settings
 from rlite.library.ggplot2.viewports import Viewports, region_of
 from rlite.library.grDevices.devices import Devices, Output, current_device
 from rlite.library.grDevices.display import Region
 from rlite.library.rlang.capturing import capture_dots, injected
 from rlite.library.rlang.quosures import as_quosure
 from rlite.syntax import parse_one
-from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.fields import with_fields, without_nulls
 from rlite.values import (
     EMPTY_ENV,
     MISSING,
@@ -43,6 +44,7 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
+    as_flag,
     as_strings,
     attr,
     character,
@@ -122,10 +124,17 @@ def aes_quoted(context: Context, dots: Dots) -> Value:
 alias("aes_q", "aes_")
 
 
-@builtin("sym(x)")
-def symbol(name: str) -> Value:
-    """A name from text, for `aes(!!sym(name))`."""
-    return Symbol(name)
+@builtin("after_scale(x)")
+def after_scale(x: Value) -> Value:
+    """In `aes`, marks an expression of the looks that the scales gave, such as `colour`."""
+    return x
+
+
+@builtin("after_stat(x)")
+@builtin("stat(x)")
+def after_stat(x: Value) -> Value:
+    """In `aes`, marks an expression of what the statistic computes, such as `density`."""
+    return x
 
 
 @builtin("vars(...)")
@@ -177,9 +186,30 @@ def ggplot(data: Value, mapping: Value, _dots: Ignored) -> Value:
     return plot
 
 
+def _added_within(whole: Any, part: Value) -> Value:
+    """A patchwork passes a part to its last plot, and a matrix of plots to all of them."""
+    plots = whole.get("plots").data
+    if not inherits(whole, "ggmatrix"):
+        return with_fields(
+            whole, plots=List([*plots[:-1], *(_added(each, part) for each in plots[-1:])])
+        )
+    if is_component(part) and Component.of(part).name in ("labs", "ggtitle"):
+        return with_settings(whole, "annotation", Component.of(part).args)
+    # A cell's last part hides its inner axes, which a complete theme would bring back.
+    return with_each(
+        whole, lambda cell: _added(cell, List([part, cell.get("components").data[-1]]))
+    )
+
+
 def _added(plot: Any, part: Any) -> Value:
     if part is None:
         return plot
+    if inherits(part, "ggplot", "gtable", "grob", "plot_layout", "plot_annotation"):
+        if not as_flag(invoke("isNamespaceLoaded", "patchwork")):
+            raise RError("Can't add a plot to a <ggplot>. Run library(patchwork) to combine plots.")
+        return joined(plot, part)
+    if is_composition(plot) and (is_component(part) or inherits(part, "theme", "uneval")):
+        return _added_within(plot, part)
     if is_data_frame(part):
         return replace_member(plot, "data", part)
     if inherits(part, "uneval"):
@@ -364,6 +394,12 @@ def theme_set(new: List) -> Value:
     return before
 
 
+alias("get_theme", "theme_get")
+alias("set_theme", "theme_set")
+alias("get_last_plot", "last_plot")
+
+
+@builtin("update_theme(...)", visible=False)
 @builtin("theme_update(...)", visible=False)
 def theme_update(dots: Dots) -> Value:
     """Change parts of the theme that plots start from."""

@@ -13,4 +13,5 @@ OFFERS = (
     "rendering",
     "symbols",
     "ticks",
+    "typefaces",
 )

@@ -82,6 +82,7 @@ class Label(NamedTuple):
     colour: int
     angle: float
     adj: float
+    is_snug: bool = False  # a piece of a formula, which must not be wider than it was measured
 
 
 class Picture(NamedTuple):

@@ -18,6 +18,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.image import BboxImage
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform, TransformedBbox
 
 from rlite.library.grDevices.colour import channels
@@ -32,7 +33,9 @@ from rlite.library.grDevices.display import (
     Region,
     batched,
 )
+from rlite.library.grDevices.fonts import text_width
 from rlite.library.grDevices.symbols import OUTLINES
+from rlite.library.grDevices.typefaces import families_for
 from rlite.values import Array
 
 # matplotlib's own fonts, which every machine has, shrunk to the widths that the layout assumed.
@@ -120,6 +123,23 @@ def _font_properties(font: Font) -> FontProperties:
     )
 
 
+def _fitted_font(label: Label) -> FontProperties:
+    font = _font_properties(label.font)
+    if label.is_snug and label.text.isascii() and len(label.text) > 1:
+        drawn = text_to_path.get_text_width_height_descent(label.text, font, False)[0]
+        share = min(1, 72 * text_width(label.text, label.font) / drawn)
+        return _font_properties(label.font._replace(size=label.font.size * share))
+    return font
+
+
+def add_fallback_fonts(figure: Figure) -> None:
+    """Let each text use the machine's fonts for the letters that its own font lacks."""
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            families = [*text.get_fontfamily(), *families_for(text.get_text())]
+            text.set_fontfamily(list(dict.fromkeys(families)))
+
+
 class _Painter:
     """Makes the artists of one plot: in its data coordinates if it has `Axes`, else in inches."""
 
@@ -193,7 +213,7 @@ class _Painter:
             y,
             shape.text,
             color=f"#{shape.colour:08x}",
-            fontproperties=_font_properties(shape.font),
+            fontproperties=_fitted_font(shape),
             horizontalalignment=_ALIGNMENTS[shape.adj],
             verticalalignment="baseline",
             rotation=shape.angle,
@@ -221,6 +241,7 @@ def build_figure(page: Page, dpi: float, with_axes: bool = False) -> Figure:
         if panel not in painters:
             painters[panel] = _Painter(figure, panel)
         painters[panel].add(shape, clip)
+    add_fallback_fonts(figure)
     return figure
 
 

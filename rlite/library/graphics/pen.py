@@ -24,6 +24,7 @@ from rlite.library.grDevices.devices import current_device
 from rlite.library.grDevices.display import Font, Label, Marks, Operation, Paths, Region, Shape
 from rlite.library.grDevices.fonts import CAP_HEIGHT, FAMILIES, text_width
 from rlite.library.grDevices.parameters import DEFAULTS
+from rlite.library.grDevices.typefaces import check_letters
 from rlite.values import (
     NA,
     Array,
@@ -396,6 +397,7 @@ class Pen:
                     self._write_math(label, text.data[0], vadj)
 
     def _write(self, anchor: Label, text: str, vadj: float) -> None:
+        check_letters(text)
         lines, font = _drawable(text).split("\n"), anchor.font
         height = CAP_HEIGHT * font.size / 72
         if vadj != vadj:  # centre the ink, as for a letter that stands for a point
@@ -415,8 +417,13 @@ class Pen:
         along = -anchor.adj * formula.width
         up = formula.descent - (0.5 if vadj != vadj else vadj) * (formula.ascent + formula.descent)
         for run in formula.runs:
+            check_letters(run.text)
             x, y = _moved(anchor, along + run.x + text_width(run.text, run.font) / 2, up + run.y)
-            self.record(anchor._replace(x=x, y=y, text=_drawable(run.text), font=run.font, adj=0.5))
+            self.record(
+                anchor._replace(
+                    x=x, y=y, text=_drawable(run.text), font=run.font, adj=0.5, is_snug=True
+                )
+            )
         rules = [
             np.column_stack(_moved(anchor, along + r[:, 0], up + r[:, 1])) for r in formula.rules
         ]

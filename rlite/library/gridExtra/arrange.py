@@ -114,7 +114,9 @@ alias("plot.arrangelist", "print.arrangelist")
 def table_grob(table: Value, rows: Value = MISSING, names: Value = MISSING) -> Value:
     """A data frame or matrix as a picture for `grid.arrange`; `rows = NULL` omits the row names."""
     rows = invoke("rownames", table) if rows is MISSING else rows
-    cells = invoke("as.data.frame", invoke("as.matrix", invoke("format", table))).data
+    cells = invoke(
+        "as.data.frame", invoke("as.matrix", invoke("format", invoke("as.data.frame", table)))
+    ).data
     heads = as_strings(invoke("colnames", table) if names is MISSING else names) or [""] * len(
         cells
     )

@@ -17,6 +17,7 @@ from rlite.library.ggplot2.aesthetics import (
     AESTHETICS,
     X_AESTHETICS,
     Y_AESTHETICS,
+    as_function,
     evaluated,
     is_computed,
 )
@@ -25,6 +26,7 @@ from rlite.library.ggplot2.plots import Settings, checked_data
 from rlite.library.ggplot2.translation import statistics, surfaces, values
 from rlite.library.ggplot2.translation.curves import Arcs
 from rlite.library.ggplot2.translation.points import RPoints
+from rlite.library.ggplot2.translation.repelling import LENGTHS, RepelledLabel, RepelledText
 from rlite.library.ggplot2.translation.text import RLabel, RText
 from rlite.toolkit.fields import without_nulls
 from rlite.values import (
@@ -38,8 +40,10 @@ from rlite.values import (
     as_int,
     as_string,
     as_strings,
+    character,
     data_frame,
     inherits,
+    is_call_to,
     is_character,
     is_data_frame,
     length,
@@ -56,6 +60,10 @@ _LAYERS = {
     "geom_jitter": ("point", "identity"), "geom_bin2d": ("rect", "bin_2d"),
     "geom_contour": ("path", "contour"), "stat_contour": ("path", "contour"),
     "geom_curve": ("curve", "identity"), "stat_summary_2d": ("tile", "summary_2d"),
+    "geom_text_repel": ("text_repel", "identity"), "geom_label_repel": ("label_repel", "identity"),
+    "stat_bin_hex": ("polygon", "binhex"), "stat_summary2d": ("tile", "summary_2d"),
+    "stat_contour_filled": ("polygon", "contour_filled"),
+    "stat_density_2d_filled": ("polygon", "density_2d_filled"),
     "geom_contour_filled": ("polygon", "contour_filled"),
     "geom_density_2d_filled": ("polygon", "density_2d_filled"),
     "geom_density2d_filled": ("polygon", "density_2d_filled"),
@@ -65,7 +73,14 @@ _DEFAULT_LOOKS = {
     name: {"color": "#3366FF"} for name in ("smooth", "density_2d", "contour", "quantile")
 }
 STATISTICS = statistics.ALONG_AXIS | surfaces.ON_PLANE
-_GEOMS = {"point": RPoints, "text": RText, "label": RLabel, "curve": Arcs}
+_GEOMS = {
+    "point": RPoints,
+    "text": RText,
+    "label": RLabel,
+    "curve": Arcs,
+    "text_repel": RepelledText,
+    "label_repel": RepelledLabel,
+}
 _RULES = {"hline": ("yintercept",), "vline": ("xintercept",), "abline": ("intercept", "slope")}
 _ALIGNMENTS = {
     "hjust": ("ha", "left", "center", "right"),
@@ -80,11 +95,31 @@ class _ComputingLayer(layer):
 
     data: pd.DataFrame
     computed: dict[str, Callable[[pd.DataFrame], Any]]
+    scaled: dict[str, Callable[[pd.DataFrame], Any]]
 
     def map_statistic(self, plot: Any) -> None:
         if len(self.data):
             self.data = self.data.assign(**self.computed)
         super().map_statistic(plot)
+
+    def use_defaults(self, data: pd.DataFrame, *args: Any, **named: Any) -> pd.DataFrame:
+        data = super().use_defaults(data, *args, **named)
+        return data.assign(**self.scaled) if len(data) else data
+
+
+def _from_looks(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
+    """For aesthetics such as `after_scale(alpha(colour, 0.3))`."""
+
+    def compute(data: pd.DataFrame) -> Any:
+        columns = {
+            key: each.to_numpy(float) if each.dtype.kind in "iuf" else character(each.map(str))
+            for key, each in data.items()
+        }
+        if "color" in columns:
+            columns["colour"] = columns["color"]
+        return np.resize(values.looks(name, evaluated(quoted, data_frame(columns))), len(data))
+
+    return compute
 
 
 def _computing(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
@@ -153,9 +188,11 @@ class Layer:
         self.args: dict[str, Any] = without_nulls(args)
         self._choose_parts()
         data = self.own["data"]
-        data = invoke(data, plot.get("data")) if isinstance(data, Function) else data
+        if isinstance(data, Function) or inherits(data, "formula"):
+            data = invoke(as_function(data), plot.get("data"))
         self.data = checked_data(data) or plot.get("data")
         self.mapping: dict[str, Any] = {}
+        self.scaled: dict[str, Any] = {}
         self.columns: dict[str, Value] = {}
         self._evaluate(plot)
         usual = current().state(Settings).looks.get(self.geom, {})
@@ -178,9 +215,9 @@ class Layer:
         geom, stat = as_string(self.own["geom"] or geom), as_string(self.own["stat"] or stat)
         self.geom, self.stat = _RENAMED.get(geom, geom), _RENAMED.get(stat, stat)
         self.position = self.own["position"] or position
-        if nudges := {
-            axis: self.args.pop(f"nudge_{axis}") for axis in "xy" if f"nudge_{axis}" in self.args
-        }:
+        nudged = [axis for axis in "xy" if f"nudge_{axis}" in self.args]
+        if nudged and not self.geom.endswith("_repel"):
+            nudges = {axis: self.args.pop(f"nudge_{axis}") for axis in nudged}
             self.position = Component("position_nudge", nudges).to_value()
         if self.geom not in _GEOMS and not hasattr(plotnine, f"geom_{self.geom}"):
             unsupported(f'the geom "{geom}"')
@@ -207,6 +244,10 @@ class Layer:
         self.mapping = {
             name: each for name, each in self.mapping.items() if each and name not in ignored
         }
+        late = [
+            name for name, each in self.mapping.items() if is_call_to(each.args[-1], "after_scale")
+        ]
+        self.scaled = {name: self.mapping.pop(name) for name in late}
         self.columns = {
             name: evaluated(each, self.data)
             for name, each in self.mapping.items()
@@ -290,6 +331,14 @@ class Layer:
             settings["family"] = values.font_family(args.pop("family"))
         for name in {"label_padding", "label_r"} & set(args):
             settings[name] = values.points(args.pop(name))[0] / size[0]
+        for name in set(LENGTHS) & set(args):
+            given = args.pop(name)
+            in_lines = given if is_component(given) else invoke("ggplot2::unit", given, "lines")
+            settings[name] = values.points(in_lines)[0]
+        if "segment_color" in args:
+            settings["segment_color"] = values.colours(args.pop("segment_color"))[0]
+        if "label_size" in args:
+            settings["label_size"] = np.nan_to_num(as_doubles(args.pop("label_size"))[0]) * 2.13
         if args.pop("parse", False) is True:
             source = args.pop("label", None) or self.columns["label"]
             table["label"] = np.resize(values.texts(invoke("parse", text=source)), len(table))
@@ -322,7 +371,10 @@ class Layer:
             if name in args and self.position == "jitter"
         }
         stat = self._statistic(args, na_rm)
-        settings = self._text_settings(args, table) if self.geom in ("text", "label") else {}
+        settings = self._text_settings(args, table) if issubclass(kind, RText) else {}
+        if self.geom == "smooth":  # the band in its legend
+            stat.params["se"] = self.stat == "smooth" and values.plain(self.args.get("se", True))
+            settings["legend_fill_ratio"] = 1
         settings |= {
             k: v
             for k, v in _DEFAULT_LOOKS.get(
@@ -374,6 +426,7 @@ class Layer:
             show_legend=values.plain(self.own["show_legend"]),
         )
         made.computed = {f"computed_{name}": compute for name, compute in computed.items()}
+        made.scaled = {name: _from_looks(name, each) for name, each in self.scaled.items()}
         return made
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -46,6 +47,7 @@ from rlite.values import (
 )
 
 _SCALED = {"x": X_AESTHETICS, "y": Y_AESTHETICS} | {name: (name,) for name in LEGEND_AESTHETICS}
+_LEGEND_ORDER = ("alpha", "size", "shape", "linetype", "color", "fill")
 _GUIDE_LOOKS = {"title_position": "legend_title_position", "label_position": "legend_text_position"}
 _TITLES = ("title", "subtitle", "caption", "tag")
 # What a statistic puts on scales that nothing was mapped to.
@@ -72,6 +74,14 @@ def _facet_sides(spec: Value) -> list[list[Call]]:
     if isinstance(spec, Call):
         return [_terms(side, spec) for side in spec.args]
     return [list(spec.data) if isinstance(spec, List) else []]
+
+
+class MapCoordinates(plotnine.coord_cartesian):
+    """A degree of longitude is as long as it is at the middle latitude."""
+
+    def aspect(self, panel_params: Any) -> float:
+        x, y = panel_params.x.range, panel_params.y.range
+        return (y[1] - y[0]) / (x[1] - x[0]) / math.cos(math.radians(sum(y) / 2))
 
 
 class Facets:
@@ -107,7 +117,8 @@ class Facets:
         """The layer's values of the variables; a layer that lacks one is drawn in every panel."""
         table = {}
         for key, term in (item for side in self.sides for item in side.items()):
-            if set(as_strings(invoke("all.vars", term))) & set(names_of(layer.data) or ()):
+            used = {*as_strings(invoke("all.vars", term)), default_label(term)}
+            if used & set(names_of(layer.data) or ()):
                 levels = values.column(invoke("addNA", evaluated(term, layer.data), ifany=True))
                 labels = self._labels(default_label(term), list(levels.categories))
                 # Panels stay apart even if they are labelled alike.
@@ -134,6 +145,21 @@ class Facets:
         names = ("facets",) if self.name == "facet_wrap" else ("rows", "cols")
         given |= {name: list(side) or None for name, side in zip(names, self.sides, strict=True)}
         return call_with(getattr(plotnine, self.name), self.name, given)
+
+
+class Strips(Facets):
+    """One panel, with a heading at its top or right."""
+
+    def __init__(self, headings: dict[str, Value]) -> None:
+        self.name = "strips"
+        self.headings = {side: as_string(text) for side, text in headings.items() if text}
+
+    def columns(self, layer: Layer) -> dict[str, Any]:
+        return self.headings
+
+    def translated(self, flipped: bool) -> Any:
+        rows, columns = (side if side in self.headings else None for side in ("right", "top"))
+        return plotnine.facet_grid(rows, columns)
 
 
 def _guide(spec: Value) -> Any:
@@ -209,7 +235,8 @@ class Plot:
             self.ticks.append(args)
         elif family == "scale":
             aesthetic = standard_name(name.split("_")[1]).replace("radius", "size")
-            self.scales[aesthetic] = Component(name.replace("linewidth", "size"), args)
+            for each in map(standard_name, as_strings(args.pop("aesthetics", aesthetic))):
+                self.scales[each] = Component(name.replace("linewidth", "size"), args)
         elif name in ("xlim", "ylim", "lims"):
             limits = args if name == "lims" else {name[0]: invoke("c", *args.values())}
             self.scales |= {key: _limits_scale(key, each) for key, each in limits.items()}
@@ -224,6 +251,10 @@ class Plot:
             self.themes.append(part)
         elif family == "facet":
             self.facets = Facets(part)
+        elif family == "strips":
+            self.facets = (
+                self.facets if self.facets.name or not any(args.values()) else Strips(args)
+            )
         elif family == "coord":
             self.coordinates = Component(name.replace("transform", "trans"), args)
         else:
@@ -325,9 +356,8 @@ class Plot:
             for key, each in args.items()
             if each is not None
         }
-        return call_with(
-            PolarCoordinates if name == "coord_polar" else getattr(plotnine, name), name, given
-        )
+        own = {"coord_polar": PolarCoordinates, "coord_quickmap": MapCoordinates}
+        return call_with(own.get(name) or getattr(plotnine, name), name, given)
 
     def translated(self) -> Any:
         made = plotnine.ggplot(pd.DataFrame())
@@ -339,7 +369,7 @@ class Plot:
             self._share_levels(aesthetic)
         for layer in self.layers:
             made.layers.append(layer.translated(self.facets.columns(layer), direct))
-        for aesthetic in _SCALED:
+        for aesthetic in ("x", "y", *_LEGEND_ORDER):
             sample = self._sample(aesthetic)
             is_used = any(
                 aesthetic in (*layer.mapping, *_STAT_LABELS.get(layer.stat, ()))
@@ -374,6 +404,5 @@ class Plot:
             is_beside = made.theme.getp("legend_position") == "right"
             made += axis.room(is_beside and any(map(self._sample, LEGEND_AESTHETICS)))
         if isinstance(made.coordinates, PolarCoordinates):
-            blank = plotnine.element_blank()
-            made += plotnine.theme(axis_text=blank, axis_ticks=blank, panel_grid=blank)
+            made += made.coordinates.take_look(made.theme)
         return made

@@ -22,6 +22,20 @@ class PolarCoordinates(plotnine.coord_cartesian):
         super().__init__(expand=False)
         self.theta, self.radial = theta, "y" if theta == "x" else "x"
         self.start, self.direction = start, direction
+        self.grid_colour: str | None = "white"
+        self.is_labelled = True
+
+    def take_look(self, theme: Any) -> Any:
+        """Note how the theme rules a panel, and return what stops plotnine from doing so."""
+        parts = theme.themeables
+        is_ruled = not parts.is_blank("panel_grid_major_x")
+        self.grid_colour = (
+            theme.getp(("panel_grid_major_x", "color"), "white") if is_ruled else None
+        )
+        self.is_labelled = not parts.is_blank("axis_text_x")
+        blank = plotnine.element_blank()
+        hidden = ("axis_text", "axis_ticks", "panel_grid")
+        return plotnine.theme(**dict.fromkeys(hidden, blank))
 
     def _bent(self, around: Any, outwards: Any, view: Any) -> tuple[Array, Array]:
         """From shares of the two scales to the panel's own coordinates."""
@@ -34,7 +48,9 @@ class PolarCoordinates(plotnine.coord_cartesian):
         return x, y
 
     def _share(self, values: Any, view: Any, axis: str) -> Array:
-        low, high = getattr(view, axis).range
+        scale, (low, high) = getattr(view, axis).scale, getattr(view, axis).range
+        if axis == self.radial and hasattr(scale, "_range_c"):  # a pie has no hole
+            low, high = scale._range_c.range or (low, high)
         return (np.asarray(values, float) - low) / (high - low)
 
     def transform(self, data: pd.DataFrame, panel_params: Any, munch: bool = False) -> pd.DataFrame:
@@ -58,14 +74,19 @@ class PolarCoordinates(plotnine.coord_cartesian):
     def rule(self, axes: Any, view: Any) -> None:
         """Draw the rings, the spokes and their labels."""
         spokes, rings = getattr(view, self.theta), getattr(view, self.radial)
-        style = {"color": "white", "zorder": 0.5, "scalex": False, "scaley": False}
+        style = {
+            "color": self.grid_colour or "none",
+            "zorder": 0.5,
+            "scalex": False,
+            "scaley": False,
+        }
         for ring in [*self._share(rings.breaks, view, self.radial), 1.12]:
             axes.plot(*self._bent(np.linspace(0, 1, 120), ring, view), **style)
         for share, label in zip(
             self._share(spokes.breaks, view, self.theta), spokes.labels, strict=False
         ):
             axes.plot(*self._bent(share, np.array([0, 1.12]), view), **style)
-            if share < 0.99:
+            if share < 0.99 and self.is_labelled:
                 axes.text(
                     *self._bent(share, 1.12, view),
                     label,

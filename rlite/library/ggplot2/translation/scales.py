@@ -53,6 +53,8 @@ _BINNED = {
     "steps2": "gradient2",
     "stepsn": "gradientn",
     "viridis_b": "viridis_c",
+    "binned": "continuous",
+    "fermenter": "distiller",
 }
 _VIRIDIS = {"A": "magma", "B": "inferno", "C": "plasma", "D": "viridis", "E": "cividis"}
 _CONTINUOUS_KINDS = (
@@ -331,6 +333,8 @@ def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
         )
     if kind == "identity":
         return getattr(plotnine, f"scale_{aesthetic}_identity")()
+    if kind == "ordinal":
+        kind = "viridis_d"
     if not kind:
         kind = (
             "viridis_d" if inherits(sample, "ordered") else "discrete" if discrete else "continuous"

@@ -11,23 +11,25 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-import plotnine
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from plotnine import position_stack
-from plotnine._mpl.gridspec import p9GridSpec
 from plotnine.exceptions import PlotnineError, PlotnineWarning
 
 from rlite.engine import current, invoke
 from rlite.engine.conditions import handling
+from rlite.library.ggplot2.compositions import is_composition
 from rlite.library.ggplot2.translation import values
+from rlite.library.ggplot2.translation.drawings import Drawing
+from rlite.library.ggplot2.translation.grids import Composer
 from rlite.library.ggplot2.translation.layers import STATISTICS, font_face
 from rlite.library.ggplot2.translation.plot import Plot
-from rlite.library.ggplot2.translation.polar import PolarCoordinates
 from rlite.library.ggplot2.viewports import cell_region
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import NO_LAYOUT
+from rlite.library.grDevices.typefaces import check_letters
 from rlite.values import (
     List,
     RError,
@@ -45,6 +47,8 @@ _R_NAMES = {
     "RPoints": "geom_point",
     "RText": "geom_text",
     "RLabel": "geom_label",
+    "RepelledText": "geom_text_repel",
+    "RepelledLabel": "geom_label_repel",
     "Bins": "stat_bin",
 } | {kind.__name__: f"stat_{name}" for name, kind in STATISTICS.items()}
 
@@ -137,6 +141,7 @@ class PlotScene:
         if plot is not None:
             with _in_r_terms():
                 self._place(figure, plot, region)
+            check_letters("".join(text.get_text() for text in figure.findobj(Text)))
             self.parts.append((plot, region))
         self.ready = {size: figure}
 
@@ -168,27 +173,11 @@ class PlotScene:
             _tabulate(figure, plot, region)
         elif inherits(plot, "gtable"):
             self._arrange(figure, plot, region)
+        elif is_composition(plot):
+            composer = Composer(figure, self.themes, functools.partial(self._place, figure))
+            composer.draw(plot, region)
         else:
-            self._plot(figure, Plot(plot, self.themes), region)
-
-    def _plot(self, figure: Figure, plot: Plot, region: Region) -> None:
-        made = plot.translated()
-        made += plotnine.theme(figure_size=tuple(figure.get_size_inches()), dpi=figure.dpi)
-        left, right, bottom, top = region
-        place = p9GridSpec(1, 1, figure)
-        place.update(left=left, right=right, bottom=bottom, top=top)
-        cell = place[0]
-        made.figure, made._gridspec = figure, p9GridSpec(1, 1, figure, nest_into=cell)
-        made.draw()
-        # Laid out once, here; a figure with an engine would be drawn twice for every file.
-        engine: Any = figure.get_layout_engine()
-        engine.execute(figure)
-        figure.set_layout_engine(None)
-        for axes, view in zip(made.axs, made.layout.panel_params, strict=False):
-            if isinstance(made.coordinates, PolarCoordinates):
-                made.coordinates.rule(axes, view)
-            for axis in plot.secondary_axes:
-                axis.draw(axes, view)
+            Drawing(figure, Plot(plot, self.themes)).place(region)
 
     def _arrange(self, figure: Figure, grid: List, region: Region) -> None:
         edges, middle = list(region), (np.mean(region[:2]), np.mean(region[2:]))

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 import plotnine
+from plotnine.stats.binning import assign_bins
 from plotnine.stats.stat import stat
 
 from rlite.engine import Dots, catching, current, evaluate, invoke
@@ -32,15 +33,18 @@ from rlite.values import (
     inherits,
     is_character,
     shaped,
-    unsupported,
     warn,
 )
 
 _MOST_FOR_LOESS = 1000
+_MOST_BINS = 1_000_000
+_EDGE_FUZZ = 1e-8
 _SPLINE = 'y ~ s(x, bs = "cs")'
 
 
 def _function(value: Value) -> Function:
+    if is_character(value) and "::" in as_string(value):
+        return invoke("getExportedValue", *as_string(value).split("::", 1))
     if is_character(value) and as_string(value).startswith(("mean_", "median_")):
         return current().library_function(f"ggplot2::{as_string(value)}") or as_function(value)
     return as_function(value)
@@ -87,12 +91,13 @@ class Smooth(RStatistic):
         method, formula, told = self.setting("method", "auto"), self.setting("formula"), []
         is_large = data.groupby(["PANEL", "group"], observed=True).size().max() >= _MOST_FOR_LOESS
         self.is_spline = method == "gam" or (method == "auto" and is_large)
+        self.method = "mgcv::gam" if self.is_spline else "loess" if method == "auto" else method
         if method == "auto":
             told.append(f"method = '{'gam' if is_large else 'loess'}'")
         if formula is None:
             told.append(f"formula = '{_SPLINE if self.is_spline else 'y ~ x'}'")
         elif self.is_spline and (formula if is_character(formula) else deparse(formula)) != _SPLINE:
-            unsupported(f'method = "gam" with a formula other than {_SPLINE}')
+            self.is_spline = False
         if told:
             current().message(f"`geom_smooth()` using {' and '.join(told)}")
 
@@ -108,8 +113,7 @@ class Smooth(RStatistic):
         return {"x": grid, "y": curve, **(band if as_flag(self.setting("se", True)) else {})}
 
     def _fit(self, data: pd.DataFrame) -> Value:
-        method, formula = self.setting("method", "auto"), self.setting("formula", "y ~ x")
-        method = _function("loess" if method == "auto" else method)
+        method, formula = _function(self.method), self.setting("formula", "y ~ x")
         if is_character(formula):
             formula = evaluate(parse_one(as_string(formula)), current().global_env)
         table = data_frame({name: data[name].to_numpy(float) for name in ("x", "y")})
@@ -335,17 +339,45 @@ class QuartileLine(Quantiles):
 
 
 class Bins(plotnine.stat_bin):
-    """Given only their number, ggplot2 centres the first bin on the least value."""
+    """A value within rounding of a bin's edge counts as on it."""
+
+    def _edges(self, low: float, high: float) -> Array:
+        width, count, centre, boundary = (
+            self.params[name] for name in ("binwidth", "bins", "center", "boundary")
+        )
+        if width is None and low == high:
+            width = 0.1
+        elif width is None and count == 1:
+            return np.array([low, high])
+        elif width is None:
+            width = (high - low) / (count - 1)
+            if centre is None and boundary is None:
+                centre = low
+            elif boundary is not None and boundary % width in (low % width, high % width):
+                width = (high - low) / count  # no bin is needed for what lies beyond the ends
+        if boundary is None:
+            boundary = width / 2 if centre is None else centre - width / 2
+        first = boundary + np.floor((low - boundary) / width) * width
+        if (steps := (high - first) / width + 1 - _EDGE_FUZZ) > _MOST_BINS:
+            raise RError("The number of histogram bins must be less than 1,000,000.")
+        return first + width * np.arange(max(int(steps), 1) + 1)
 
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         given = self.params
-        if all(given[name] is None for name in ("breaks", "binwidth", "center", "boundary")):
-            low, high = scales.x.dimension()
-            self.params = given | {"center": low} if given["bins"] > 1 and high > low else given
-        try:
-            return super().compute_group(data, scales)
-        finally:
-            self.params = given
+        if given["breaks"] is None:
+            edges = self._edges(*sorted(scales.x.final_limits))
+        else:
+            edges = np.sort(scales.x.transform(np.asarray(given["breaks"], float)))
+        x = data["x"].to_numpy(float)
+        fuzz = _EDGE_FUZZ * np.median(np.diff(edges))
+        nearest = edges[np.searchsorted(edges, x - fuzz).clip(max=len(edges) - 1)]
+        x = np.where(np.abs(x - nearest) <= fuzz, nearest, x)
+        closed = given["closed"]
+        if closed == "left":  # the last bin has both its edges
+            x[x == edges[-1]] = edges[-2]
+        inside = (edges[0] <= x) & (x <= edges[-1])
+        weights = data["weight"][inside] if "weight" in data else None
+        return assign_bins(x[inside], edges, weights, given["pad"], closed)
 
 
 class DotsAlongY(plotnine.stat_bindot):

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotnine
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, offset_copy
 from plotnine.geoms.geom import geom
 
+from rlite.library.grDevices.fonts import CAP_HEIGHT
 from rlite.values import Array
 
 _JUSTIFICATIONS = {"left": 0, "bottom": 0, "right": 1, "top": 1}
@@ -46,16 +48,27 @@ class RText(plotnine.geom_text):
             ]
         )
         for text, place, shift, angle in zip(texts, places, shifts, data["angle"], strict=True):
-            text.set_rotation(0)
-            size = text.get_window_extent().size
+            size, drop = self._measured(text)
             text.set_rotation(angle)
-            offset = Affine2D().rotate_deg(angle).transform(shift * size)
+            offset = Affine2D().rotate_deg(angle).transform(shift * size - (0, drop))
             across, up = offset / ax.figure.dpi
             text.set_transform(offset_copy(ax.transData, ax.figure, across, up))
             if self.params["check_overlap"]:
                 box = Bbox.from_bounds(*(place * ax.bbox.size + offset - size / 2), *size)
                 text.set_visible(not box.count_overlaps(taken))
                 taken += [box] * text.get_visible()
+
+    def _measured(self, text: Text) -> tuple[Array, float]:
+        """Its size in pixels as R takes it, and how far below its middle it is anchored."""
+        text.set(rotation=0, rotation_mode="anchor")
+        size, em = text.get_window_extent().size, text.get_fontsize() * text.figure.dpi / 72
+        if text.get_bbox_patch() is not None:
+            return size + 2 * self.params["label_padding"] * em, 0
+        # From the last baseline to the top of the first line's capitals.
+        lines = text.get_text().count("\n") + 1
+        height = CAP_HEIGHT * em + size[1] * (lines - 1) / lines
+        text.set_verticalalignment("baseline")
+        return np.array([size[0], height]), height / 2
 
 
 class RLabel(RText, plotnine.geom_label):

@@ -1,0 +1,133 @@
+"""A matrix of plots, one for each pair of variables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.engine import Choice, Dots, Ignored, Unsupported, alias, builtin, closure, invoke
+from rlite.library.GGally.panels import BLANK, PANELS
+from rlite.library.ggplot2.components import Component
+from rlite.library.ggplot2.compositions import composition, with_settings
+from rlite.library.ggplot2.plots import add
+from rlite.values import (
+    Function,
+    List,
+    RError,
+    Symbol,
+    Value,
+    as_string,
+    as_strings,
+    inherits,
+    is_character,
+    is_data_frame,
+    is_numeric,
+    length,
+    names_of,
+    record,
+    unsupported,
+)
+
+_USUAL = {
+    "upper": {"continuous": "cor", "combo": "box_no_facet", "discrete": "count"},
+    "lower": {"continuous": "points", "combo": "facethist", "discrete": "facetbar"},
+    "diag": {"continuous": "densityDiag", "discrete": "barDiag"},
+}
+
+
+def _panel_function(kind: Value, on_diagonal: bool = False) -> Value:
+    if isinstance(kind, Function):
+        return kind
+    name = as_string(kind)
+    name += "Diag" * (on_diagonal and not name.endswith("Diag"))
+    if name not in PANELS:
+        unsupported(f'the panel "{name}" of ggpairs()')
+    return invoke("getExportedValue", "GGally", f"ggally_{name}")
+
+
+@builtin("wrap(funcVal, ...)")
+def wrap(kind: Value, dots: Dots) -> Value:
+    """A panel of `ggpairs` with some settings, as in `wrap("points", alpha = 0.3)`."""
+    source = "function(data, mapping) do.call(panel, c(list(data, mapping), settings))"
+    return closure(source, panel=_panel_function(kind), settings=dots.as_list())
+
+
+alias("wrap_fn_with_params", "wrap")
+
+
+def _finishing(row: int, column: int, labels: list[Any], axes: bool) -> list[Component]:
+    """What makes a plot a cell: only the outer ones have axes and the variables' names."""
+    last = len(labels) - 1
+    hidden = ["axis_title"]
+    hidden += ["axis_text_x", "axis_ticks_x"] * (row < last or not axes)
+    hidden += ["axis_text_y", "axis_ticks_y"] * (column > 0 or not axes)
+    margin = Component("margin", dict.fromkeys("trbl", 2.0)).to_value()
+    look = dict.fromkeys(hidden, BLANK) | {"legend_position": "none", "plot_margin": margin}
+    strips = {
+        "top": labels[column] if row == 0 else None,
+        "right": labels[row] if column == last else None,
+    }
+    return [Component("strips", strips), Component("theme", look)]
+
+
+@builtin("""ggpairs(data, mapping = NULL, columns = seq_along(data), title = NULL, upper = list(),
+    lower = list(), diag = list(), axisLabels = c("show", "none"), columnLabels = NULL,
+    cardinality_threshold = 15, progress = NULL, legend = NULL)""")
+def ggpairs(
+    data: List,
+    mapping: Any,
+    columns: Value,
+    title: Value,
+    upper: Value,
+    lower: Value,
+    diagonal: Value,
+    axes: Choice,
+    labels: Value,
+    most_levels: float | None,
+    _progress: Ignored,
+    _legend: Unsupported,
+) -> Value:
+    """Plot each pair of `columns`, with correlations above the diagonal and densities on it.
+
+    `upper`, `lower` and `diag` choose the panels for "continuous", "discrete" and mixed ("combo")
+    pairs, as in `lower = list(continuous = "smooth")`; see `wrap`.
+    """
+    if is_numeric(mapping) or is_character(mapping):
+        mapping, columns = None, mapping
+    if not is_data_frame(data) or not (mapping is None or inherits(mapping, "uneval")):
+        raise RError("ggpairs() needs a data frame, and a `mapping` made by `aes()`.")
+    names = names_of(invoke("[", data, columns)) or []
+    shown = as_strings(labels) or names
+    if len(shown) != len(names):
+        raise RError("The length of the 'columnLabels' does not match the length of the 'columns'.")
+    continuous = {
+        name: is_numeric(data.get(name)) or inherits(data.get(name), "Date", "POSIXct")
+        for name in names
+    }
+    for name in names:
+        count = 0 if continuous[name] else length(invoke("unique", data.get(name)))
+        if most_levels is not None and count > most_levels:
+            raise RError(
+                f"Column '{name}' has more levels ({count}) than the threshold ({most_levels:g}) "
+                "allowed. Leave it out, or raise 'cardinality_threshold'."
+            )
+    chosen = {"upper": upper, "lower": lower, "diag": diagonal}
+
+    def cell(row: int, column: int) -> Value:
+        x, y = names[column], names[row]
+        part = "diag" if row == column else "upper" if row < column else "lower"
+        pair = ("discrete", "combo", "continuous")[continuous[x] + continuous[y]]
+        given = chosen[part]
+        kind = (
+            given.get(pair) or _USUAL[part][pair] if isinstance(given, List) else given or "blank"
+        )
+        places = {"x": Symbol(x)} | ({} if part == "diag" else {"y": Symbol(y)})
+        quoted = {axis: invoke("rlang::new_quosure", name) for axis, name in places.items()}
+        looks = record((dict(mapping.items()) if mapping else {}) | quoted, "uneval")
+        plot = invoke(_panel_function(kind, part == "diag"), data, looks)
+        finishing = _finishing(row, column, shown, axes == "show")
+        return add(plot, List([each.to_value() for each in finishing]))
+
+    cells = [cell(row, column) for row in range(len(names)) for column in range(len(names))]
+    return with_settings(
+        composition(cells, "ggmatrix", ncol=len(names)), "annotation", {"title": title}
+    )

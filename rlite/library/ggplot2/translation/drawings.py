@@ -1,0 +1,57 @@
+"""One ggplot on a figure: its parts are drawn and measured first, and placed afterwards."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import plotnine
+from matplotlib.figure import Figure
+from plotnine._mpl.gridspec import p9GridSpec
+from plotnine._mpl.layout_manager._spaces import LayoutSpaces
+
+from rlite.library.ggplot2.translation.plot import Plot
+from rlite.library.ggplot2.translation.polar import PolarCoordinates
+from rlite.library.ggplot2.translation.repelling import spread_labels
+from rlite.library.grDevices.display import Region
+from rlite.library.grDevices.rendering import add_fallback_fonts
+from rlite.values import Array
+
+
+class Drawing:
+    def __init__(self, figure: Figure, plot: Plot) -> None:
+        self.figure, self.plot, self.made = figure, plot, plot.translated()
+        self.made += plotnine.theme(figure_size=tuple(figure.get_size_inches()), dpi=figure.dpi)
+        self.frame = p9GridSpec(1, 1, figure)
+        self.frame.update(left=0, right=1, bottom=0, top=1)
+        self.made.figure = figure
+        self.made._gridspec = p9GridSpec(1, 1, figure, nest_into=self.frame[0])
+        self.made.draw()
+        # Laid out once, in `place`; a figure with an engine would be drawn twice for every file.
+        self.engine: Any = figure.get_layout_engine()
+        figure.set_layout_engine(None)
+        add_fallback_fonts(figure)
+
+    def margins(self) -> Array:
+        """The room left and right of the panels, and below and above them, in shares of the page."""
+        spaces = LayoutSpaces(self.made)
+        return np.array([side.total for side in (spaces.l, spaces.r, spaces.b, spaces.t)])
+
+    def take_legends(self) -> list[Any]:
+        """Its legends, which it then no longer shows."""
+        targets = self.made.theme.targets
+        boxes, targets.legends = targets.legends.boxes if targets.legends else [], None
+        for box in boxes:
+            box.remove()
+        return [legend for box in boxes for legend in box.get_child().get_children()]
+
+    def place(self, region: Region) -> None:
+        left, right, bottom, top = region
+        self.frame.update(left=left, right=right, bottom=bottom, top=top)
+        self.engine.execute(self.figure)
+        for axes, view in zip(self.made.axs, self.made.layout.panel_params, strict=False):
+            if isinstance(self.made.coordinates, PolarCoordinates):
+                self.made.coordinates.rule(axes, view)
+            for axis in self.plot.secondary_axes:
+                axis.draw(axes, view)
+            spread_labels(axes)
