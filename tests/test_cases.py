@@ -11,6 +11,11 @@ from casefiles import FOLDER, read_sections, trimmed
 from rlite.syntax import parse
 
 ITERATES = re.compile(r"\b(for|while|function) ?\(|\brepeat\b")
+NOT_ON_WINDOWS = {
+    "base/files/folders": "it prints the system's own words for a missing file",
+    "base/shell/shell-and-locale": "it runs a POSIX shell's commands",
+    "MASS/distributions/fitted-distributions": "it prints the rounding noise of a Hessian",
+}
 
 
 def cases(*patterns, iterating=False):
@@ -19,7 +24,9 @@ def cases(*patterns, iterating=False):
         topic = path.relative_to(FOLDER).with_suffix("").as_posix()
         for name, code in read_sections(path).items():
             if not iterating or ITERATES.search(code):
-                yield pytest.param(code, answers.get(name), id=f"{topic}/{name}")
+                reason = sys.platform == "win32" and NOT_ON_WINDOWS.get(f"{topic}/{name}")
+                marks = pytest.mark.skipif(bool(reason), reason=reason or "")
+                yield pytest.param(code, answers.get(name), id=f"{topic}/{name}", marks=marks)
 
 
 @pytest.mark.parametrize(("code", "expected"), list(cases("**/*")))

@@ -34,7 +34,7 @@ def _method_class(name: str, neighbours: dict[str, Any], env: Environment) -> st
 
 def check_contract(code: Any, neighbours: dict[str, Any], running: Activation) -> None:
     """Raise an R error that names the condition which the arguments break, if there is one."""
-    wanted = _method_class(code.name, neighbours, running.caller)
+    wanted = _method_class(code.name, neighbours, running.env)
     if wanted is not None and code.parameters:
         first = code.parameters[0]
         subject = "if (...length()) ..1" if first == "..." else f"`{first}`"

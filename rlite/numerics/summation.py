@@ -121,11 +121,25 @@ def mean(numbers: Array) -> float:
     return _mean.for_work(2 * len(numbers))(_doubles(numbers))
 
 
-def deviations(numbers: Array) -> Array:
-    """From the mean, as exactly as numpy can hold them."""
-    wide = numbers.astype(EXTENDED)
-    wide -= mean(numbers)
-    return wide
+@kernel
+def _covariances(out: Floats, x: Floats, y: Floats, spreads: Floats, rows: int) -> None:
+    """`spreads` takes the standard deviations of the columns of `x`, and then those of `y`."""
+    width = len(x) // rows
+    for i in range(len(spreads)):
+        own = x[i * rows :][:rows] if i < width else y[(i - width) * rows :][:rows]
+        spreads[i] = float(np.sqrt(_covariance(own, own)))
+    for i in range(width):
+        for j in range(len(spreads) - width):
+            products = _covariance(x[i * rows :][:rows], y[j * rows :][:rows])
+            out[i * (len(spreads) - width) + j] = float(products)
+
+
+def covariances(x: Array, y: Array) -> tuple[Array, Array, Array]:
+    """R's `cov` of two matrices with two or more rows, and each one's standard deviations."""
+    out, spreads = np.empty((x.shape[1], y.shape[1])), np.empty(x.shape[1] + y.shape[1])
+    args = out.ravel(), _doubles(x.T).ravel(), _doubles(y.T).ravel(), spreads, len(x)
+    _covariances.for_work(5 * len(x) * out.size)(*args)
+    return out, spreads[: x.shape[1]], spreads[x.shape[1] :]
 
 
 def variance(numbers: Array) -> float:

@@ -53,7 +53,7 @@ def bare_matrix(rows: int, columns: int) -> Attrs:
 
 def matrix_line(x: Vector, row: Any, column: Any) -> slice | None:
     """Where a matrix keeps `x[i, ]` or `x[, j]`; None for other subscripts."""
-    index, axis = (row, 0) if column is MISSING else (column, 1) if row is MISSING else (None, 0)
+    index, axis = (row, 0) if column is MISSING else (column, 1) if row is MISSING else (0, 0)
     dim = dim_of(x) or ()
     if type(index) not in (int, float) or len(dim) != 2 or not 1 <= index <= dim[axis]:
         return None

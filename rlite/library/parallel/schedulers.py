@@ -25,7 +25,7 @@ _MOST_WORKERS = 128
 
 def require_dask() -> None:
     if not all(map(importlib.util.find_spec, ("dask", "distributed"))):
-        raise RError('this needs Dask; install it with: pip install "rlite[cluster]"')
+        raise RError('this needs Dask; in rlite\'s folder, run: pip install ".[cluster]"')
 
 
 def usable_cores() -> int:

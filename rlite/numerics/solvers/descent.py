@@ -272,9 +272,9 @@ def anneal(
 ) -> Minimum:
     """Simulated annealing with Belisle's (1992) logarithmic cooling."""
 
-    def value_at(point: list[float]) -> float:
-        value = f(np.array(point))
-        return value if -math.inf < value < math.inf else _HUGE
+    def value_at(point: Array) -> float:
+        value = f(point)
+        return value if math.isfinite(value) else _HUGE
 
     x = best = start
     value = least = value_at(start)

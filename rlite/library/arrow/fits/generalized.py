@@ -45,7 +45,8 @@ class _Local:
         self.begun = self.family.start(model_response(rows.frame), weights, _NOTHING_GIVEN)
         self.offset = np.zeros(len(weights)) if offset is None else as_doubles(offset)
         problem = problem_of(rows.design.select(range(terms)), self.family, self.begun, self.offset)
-        self.state = State(problem, Blocks(problem.design, problem.prior))
+        self.blocks = Blocks(problem.design, problem.prior)
+        self.state = State(problem, self.blocks)
 
     def move(self, coefficients: Array | None) -> tuple[float, bool]:
         """Without coefficients, to where the family begins."""
@@ -77,7 +78,7 @@ def _step(family: bytes, terms: int, coefficients: Array | None, rows: Rows) -> 
         return step
     try:
         state.reweight()
-        return step._replace(triangle=compressed(state.blocks, state.working, state.weights))
+        return step._replace(triangle=compressed(local.blocks, state.working, state.weights))
     except (FitFailure, RError) as error:
         return step._replace(failure=str(error))
 

@@ -156,7 +156,7 @@ def seq(
     if count is not None and any(type_of(each) == "complex" for each in (start, end, by)):
         given = (start, end, 1 if by is MISSING and MISSING in (start, end) else by)
         real, imaginary = (
-            seq(*(x if x is MISSING else invoke(part, x) for x in given), count)
+            seq(*(x if x is MISSING else invoke(part, x) for x in given), count)  # type: ignore[call-arg]
             for part in ("Re", "Im")
         )
         return invoke("complex", real=real, imaginary=imaginary)

@@ -69,24 +69,24 @@ def present(x: Array) -> Array:
 
 
 def _centred(x: Array) -> Array:
-    if x.size * x.shape[1] <= 8 * _PIECE:
-        return np.array([summation.deviations(column) for column in x.T]).reshape(x.shape[::-1]).T
     centred = x - x.mean(axis=0)
     centred -= centred.mean(axis=0)
     return centred
 
 
 def _products(x: Array, y: Array, method: str) -> tuple[Array, Array, Array]:
-    """The covariances of the columns of `x` with those of `y`, and the variances of each."""
+    """The covariances of the columns of `x` with those of `y`, and their standard deviations."""
     if method == "kendall":
         scores = [[2 * kendall_score(a, b) for b in y.T] for a in x.T]
         own = [np.array([2.0 * kendall_score(a, a) for a in z.T]) for z in (x, y)]
-        return np.array(scores, float), own[0], own[1]
+        return np.array(scores, float), np.sqrt(own[0]), np.sqrt(own[1])
     sides = [x] if y is x else [x, y]
     if method == "spearman":
         sides = [np.array([midranks(column) for column in z.T]).T for z in sides]
+    if x.size * y.shape[1] <= 8 * _PIECE:
+        return summation.covariances(sides[0], sides[-1])
     sides = [_centred(z) for z in sides]
-    own = [np.einsum("ij,ij->j", z, z) / (len(x) - 1) for z in sides]
+    own = [np.sqrt(np.einsum("ij,ij->j", z, z) / (len(x) - 1)) for z in sides]
     return (sides[0].T @ sides[-1] / (len(x) - 1)).astype(float), own[0], own[-1]
 
 
@@ -97,10 +97,8 @@ def _complete_table(x: Array, y: Array, method: str, scale: bool) -> tuple[Array
     table, left, right = _products(x, y, method)
     constant = False
     if scale:
-        left, right = (table.diagonal(),) * 2 if y is x else (left, right)
-        table = np.clip(
-            table / np.outer(*(np.sqrt(own).astype(float) for own in (left, right))), -1, 1
-        )
+        left, right = (np.sqrt(table.diagonal()),) * 2 if y is x else (left, right)
+        table = np.clip(table / np.outer(left, right), -1, 1)
         constant = not (left.all() and right.all())
         if constant:
             table[left == 0, :] = table[:, right == 0] = NA_REAL
@@ -302,4 +300,4 @@ def mahalanobis(x: Value, center: Value, cov: Value, inverted: bool, dots: LazyD
     if len(precision) != rows.shape[1]:
         raise RError("non-conformable arguments")
     names = dimnames_of(x)[0] if is_matrix(x) else None
-    return double((rows @ precision * rows).cumsum(axis=1, dtype=np.longdouble)[:, -1], names=names)
+    return double(summation.extended_sums(rows @ precision * rows, 1), names=names)

@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Ignored, builtin, generic, invoke
 from rlite.library.stats.descriptive.covariance import present
+from rlite.numerics import summation
 from rlite.values import (
     MISSING,
     NA_INT,
@@ -276,7 +277,7 @@ def weighted_mean_default(
     if len(weights) != len(data):
         raise RError("'x' and 'w' must have the same length")
     kept = (weights != 0) & ~(np.isnan(data) & na_rm)
-    mean = (data * weights)[kept].sum(dtype=np.longdouble) / weights[kept].sum(dtype=np.longdouble)
+    mean = np.float64(summation.total((data * weights)[kept])) / summation.total(weights[kept])
     is_time = is_object(x) and inherits(x, "Date", "POSIXct", "difftime")
     return double(mean, other_attrs(x, "names", "dim", "dimnames") if is_time else None)
 

@@ -25,6 +25,7 @@ from rlite.library.stats.descriptive.covariance import moments, present
 from rlite.library.stats.inference.htest import data_name, htest, named
 from rlite.library.stats.inference.samples import frame_name, response_frame, two_sample_test
 from rlite.library.stats.p_values import normal_p
+from rlite.numerics import summation
 from rlite.numerics.distributions import kolmogorov
 from rlite.numerics.distributions.elementary import tail
 from rlite.numerics.distributions.mapping import values
@@ -116,7 +117,7 @@ def _largest(above: Array, below: Array, alternative: str) -> float:
 
 def _two_sample_distance(joint: Array, m: int, alternative: str) -> float:
     order, n = np.argsort(joint), len(joint) - m
-    gaps = np.cumsum(np.where(order < m, 1 / m, -1 / n), dtype=np.longdouble)
+    gaps = summation.accumulated(np.where(order < m, 1 / m, -1 / n), False)
     gaps = gaps[np.append(np.diff(joint[order]) != 0, True)]
     return _largest(gaps, -gaps, alternative)
 

@@ -108,7 +108,7 @@ def _formula_data(given: Promise) -> Value:
     if is_matrix(data):
         return invoke("as.data.frame", data)
     if may_draw and not identical(seed, workspace.get(".Random.seed")):
-        return evaluate(given.expr, env)
+        return evaluate(given.expr, env or workspace)
     return data
 
 

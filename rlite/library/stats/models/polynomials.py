@@ -42,7 +42,7 @@ from rlite.values import (
 
 
 def _sums(x: Array) -> Array:
-    return np.add.reduce(x, 0, np.longdouble).astype(np.float64)
+    return summation.extended_sums(x, 0)
 
 
 def _powers(x: Array, first: int, last: int) -> Array:
