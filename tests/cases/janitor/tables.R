@@ -1,0 +1,28 @@
+#: cleaning
+suppressMessages(library(janitor))
+make_clean_names(c("totalSales", "2020 Q1", "a", "a", "% Done", "# of", "HTTPServer2x", "it's", "Café ü", "", NA,
+  "a__b.", "X1", "_x", "aB1C", "myID", "Q1Total", "a_2", "if", "ABc", "Price ($)", "x2Total", "Sepal.Length", "CO2Level", "top10List"))
+make_clean_names(c("my name", "AGE"), case = "small_camel")
+raw <- data.frame(`First Name` = c("Al", NA, "Bo", "Al"), Same = c(1, NA, 1, 1), empty = NA, check.names = FALSE)
+raw %>% clean_names() %>% remove_empty(c("rows", "cols"))
+remove_constant(raw, na.rm = TRUE)
+get_dupes(data.frame(a = c(2, 1, 2, 1, 1, 3), b = 1:6), a)
+row_to_names(data.frame(a = c("t", "h", "1"), b = c(NA, "k", "2")), 2)
+excel_numeric_to_date(c(1, 40000.5, NA))
+round_half_up(c(-2.5, 0.125, 1.005), 2)
+
+#: tabyls
+suppressMessages(library(janitor))
+d <- data.frame(a = c(1, NA, 1), b = c("x", "y", NA), f = factor(c("u", "u", "w"), c("u", "v", "w")))
+tabyl(d$b)
+tabyl(d, a, b)
+tabyl(d, a, b, show_na = FALSE)
+tabyl(d, f, show_missing_levels = FALSE)
+tabyl(d, f, a) %>% adorn_totals("both")
+tabyl(mtcars, am, vs, cyl) %>% adorn_percentages("all") %>% adorn_pct_formatting(0)
+tabyl(d, a) %>% adorn_totals() %>% adorn_pct_formatting()
+cars <- tabyl(mtcars, am, cyl)
+cars %>% adorn_totals("both") %>% adorn_percentages("col") %>% adorn_pct_formatting() %>% adorn_ns("front") %>% adorn_title()
+cars %>% adorn_totals("col") %>% adorn_percentages() %>% adorn_rounding(2) %>% adorn_ns() %>% adorn_title("combined")
+cars %>% adorn_totals("row") %>% adorn_percentages("all")
+adorn_totals(tibble::tibble(a = factor("x"), b = "y", c = 2))
