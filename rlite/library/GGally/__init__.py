@@ -2,4 +2,5 @@
 
 VERSION = "2.4.0"
 DEPENDS = ("ggplot2",)
+REEXPORTS = {"ggplot2": ""}
 IMPORTS = ("ggplot2",)

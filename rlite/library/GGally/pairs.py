@@ -34,7 +34,7 @@ _USUAL = {
 }
 
 
-def _panel_function(kind: Value, on_diagonal: bool = False) -> Value:
+def _panel_function(kind: Value, on_diagonal: bool = False) -> Function:
     if isinstance(kind, Function):
         return kind
     name = as_string(kind)
@@ -61,7 +61,10 @@ def _finishing(row: int, column: int, labels: list[Any], axes: bool) -> list[Com
     hidden += ["axis_text_x", "axis_ticks_x"] * (row < last or not axes)
     hidden += ["axis_text_y", "axis_ticks_y"] * (column > 0 or not axes)
     margin = Component("margin", dict.fromkeys("trbl", 2.0)).to_value()
-    look = dict.fromkeys(hidden, BLANK) | {"legend_position": "none", "plot_margin": margin}
+    look: dict[str, Any] = dict.fromkeys(hidden, BLANK) | {
+        "legend_position": "none",
+        "plot_margin": margin,
+    }
     strips = {
         "top": labels[column] if row == 0 else None,
         "right": labels[row] if column == last else None,

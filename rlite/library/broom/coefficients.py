@@ -11,6 +11,7 @@ from rlite.library.broom.tables import Columns, bare, field, fields, grid_of, la
 from rlite.values import (
     NA_REAL,
     Array,
+    List,
     Value,
     as_doubles,
     as_strings,
@@ -48,7 +49,7 @@ def _normal_intervals(columns: Columns, level: float, df: Any = np.inf) -> Array
     return np.column_stack([columns["estimate"] - reach, columns["estimate"] + reach])
 
 
-def _finished(columns: Columns, bounds: Array | None, exponentiate: bool, **last: Any) -> Value:
+def _finished(columns: Columns, bounds: Array | None, exponentiate: bool, **last: Any) -> List:
     if bounds is not None:
         columns |= {"conf.low": bounds[:, 0].copy(), "conf.high": bounds[:, 1].copy()}
     if exponentiate:
@@ -86,7 +87,7 @@ def tidy_fit(x: Value, conf_int: bool, level: float, exponentiate: bool, _dots: 
 
 
 @builtin("tidy.summary.lm(x, conf.int = FALSE, conf.level = 0.95, ...)")
-def tidy_summary(x: Value, conf_int: bool, level: float, _dots: Ignored) -> Value:
+def tidy_summary(x: Value, conf_int: bool, level: float, _dots: Ignored) -> List:
     """The table of coefficients in a summary."""
     table = field(x, "coefficients")
     columns = _columns(labels_of(table, 0), grid_of(table))
@@ -177,7 +178,14 @@ def tidy_gam(
 def tidy_mixed(
     x: Value, effects: Value, conf_int: bool, level: float, exponentiate: bool, dots: Dots
 ) -> Value:
-    """Fixed effects with Wald intervals, and the spread of the random ones ("ran_pars")."""
+    """Fixed effects with Wald intervals, and the spread of the random ones ("ran_pars").
+
+    > fit <- lme4::lmer(Reaction ~ Days + (1 | Subject), lme4::sleepstudy)
+    > tidy(fit)$term
+    [1] "(Intercept)"     "Days"            "sd__(Intercept)" "sd__Observation"
+    > round(tidy(fit)$estimate, 2)
+    [1] 251.41  10.47  37.12  30.99
+    """
     wanted = as_strings(effects)
     if len(dots) or not wanted or not set(wanted) <= {"fixed", "ran_pars"}:
         unsupported('tidying a mixed model but for the effects "fixed" and "ran_pars"')

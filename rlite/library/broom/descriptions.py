@@ -82,12 +82,12 @@ def tidy_curve(x: List, _dots: Ignored) -> Value:
 )
 def tidy_boot(x: Value, conf_int: bool, level: float, method: str, _dots: Ignored) -> Value:
     """Each statistic with its bias and standard error."""
-    original, copies = as_doubles(field(x, "t0")), grid_of(field(x, "t"))
+    original, copies = as_doubles(field(x, "t0")), field(x, "t")
     columns = {
         "term": invoke("names", field(x, "t0")),
         "statistic": original,
-        "bias": np.nanmean(copies, axis=0) - original,
-        "std.error": np.nanstd(copies, axis=0, ddof=1),
+        "bias": as_doubles(invoke("colMeans", copies, na_rm=True)) - original,
+        "std.error": invoke("apply", copies, 2, "sd", na_rm=True),
     }
     if conf_int:
         found = [invoke("boot::boot.ci", x, level, method, at + 1) for at in range(len(original))]

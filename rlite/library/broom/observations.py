@@ -27,6 +27,8 @@ from rlite.values import (
     is_numeric,
 )
 
+_NO_DOTS = Dots([], ())
+
 
 def _predicted(fit: Value, newdata: Value, se_fit: bool, *dots: Dots, **options: Any) -> Columns:
     options |= {"newdata": newdata} if newdata is not None else {}
@@ -106,7 +108,7 @@ def augment_curve(
     data: Value = MISSING,
     newdata: Value = None,
     se_fit: bool = False,
-    dots: Dots = MISSING,
+    dots: Dots = _NO_DOTS,
 ) -> Value:
     """Add `.fitted` and `.resid`."""
     if data is MISSING and inherits(x, "nls"):

@@ -46,7 +46,7 @@ def with_alpha(colour: Value, alpha: Value) -> Value:
     return invoke(
         "rgb",
         invoke("t", invoke("col2rgb", colour)),
-        alpha=as_doubles(alpha) * 255,
+        alpha=(as_doubles(alpha) * 255).round(),
         maxColorValue=255,
     )
 

@@ -2,4 +2,5 @@
 
 VERSION = "0.9.6"
 DEPENDS = ("ggplot2",)
+REEXPORTS = {"ggplot2": ""}
 IMPORTS = ("ggplot2",)

@@ -18,7 +18,6 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.image import BboxImage
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform, TransformedBbox
 
 from rlite.library.grDevices.colour import channels
@@ -123,13 +122,18 @@ def _font_properties(font: Font) -> FontProperties:
     )
 
 
-def _fitted_font(label: Label) -> FontProperties:
-    font = _font_properties(label.font)
-    if label.is_snug and label.text.isascii() and len(label.text) > 1:
-        drawn = text_to_path.get_text_width_height_descent(label.text, font, False)[0]
-        share = min(1, 72 * text_width(label.text, label.font) / drawn)
-        return _font_properties(label.font._replace(size=label.font.size * share))
-    return font
+class _SnugText(Text):
+    """Shrinks to the width that it was measured at; hinting widens text on a coarse bitmap."""
+
+    inches: float
+
+    def draw(self, renderer: Any) -> None:
+        room, font = renderer.points_to_pixels(72 * self.inches), self.get_fontproperties()
+        for _ in range(10):
+            if renderer.get_text_width_height_descent(self.get_text(), font, False)[0] <= room:
+                break
+            font.set_size(0.98 * font.get_size_in_points())
+        super().draw(renderer)
 
 
 def add_fallback_fonts(figure: Figure) -> None:
@@ -208,12 +212,12 @@ class _Painter:
 
     def _label(self, shape: Label) -> Artist:
         x, y = self._placed(np.array([shape.x, shape.y]))
-        return Text(
+        text = (_SnugText if shape.is_snug and len(shape.text) > 1 else Text)(
             x,
             y,
             shape.text,
             color=f"#{shape.colour:08x}",
-            fontproperties=_fitted_font(shape),
+            fontproperties=_font_properties(shape.font),
             horizontalalignment=_ALIGNMENTS[shape.adj],
             verticalalignment="baseline",
             rotation=shape.angle,
@@ -222,6 +226,9 @@ class _Painter:
             usetex=False,
             transform=self.transform,
         )
+        if isinstance(text, _SnugText):
+            text.inches = text_width(shape.text, shape.font)
+        return text
 
     def _picture(self, shape: Picture) -> Artist:
         interpolation = "bilinear" if shape.smooth else "nearest"

@@ -45,3 +45,5 @@ layer_data(ggplot(d, aes(a, a)) + stat_summary(fun = mean, fun.min = min, fun.ma
 library(ggplot2)
 p <- ggplot(cars, aes(speed, dist)) + geom_point()
 length(gridExtra::marrangeGrob(list(p, p, p), nrow = 1, ncol = 2))
+#: opacity
+ggplot2::alpha("red", c(0.1, 0.25, 0.3, 0.5, 0.7, 0.9))

@@ -1,4 +1,5 @@
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
@@ -55,8 +56,11 @@ def test_letters_come_from_the_font_that_has_them(figure_of, monkeypatch):
     assert "DejaVu Serif" in titles[0].get_fontfamily()
 
 
-def test_a_formula_does_not_run_into_its_bars(figure_of):
+@pytest.mark.parametrize("dpi", [72, 300])
+def test_a_formula_does_not_run_into_its_bars(figure_of, dpi):
     figure = figure_of("plot(1, xlab = expression(abs('Standardized residuals')))")
+    figure.set_dpi(dpi)
+    FigureCanvasAgg(figure).draw()
     boxes = [(each.get_text(), each.get_window_extent()) for each in figure.findobj(Text)]
     left, right = (box for text, box in boxes if text == "|")
     body = next(box for text, box in boxes if text.startswith("Standardized"))

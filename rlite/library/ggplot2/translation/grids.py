@@ -155,7 +155,7 @@ class Composer:
             )
             stack.set_figure(self.figure)
             if not self.has_legend_area:
-                size = stack.get_window_extent().size / self.figure.bbox.size
+                size = np.array(stack.get_window_extent().size) / self.figure.bbox.size
                 self.legend_area = self._cut(edges, self.legend_side, size[int(lying)])
         part.place(edges - _OUTWARDS * part.margins)
         if self.legends and self.legend_area is not None:

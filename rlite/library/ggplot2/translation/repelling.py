@@ -69,8 +69,8 @@ def _spread(axes: Any, texts: list[Text], settings: dict[str, Any]) -> None:
         if not text.get_text():
             text.set_visible(False)
             continue
-        frame = 0.3 * text.get_fontsize() * pixels * (text.get_bbox_patch() is not None)
-        inner = text.get_window_extent().size / 2 + frame
+        frame = 0.3 * float(text.get_fontsize()) * pixels * (text.get_bbox_patch() is not None)
+        inner = np.array(text.get_window_extent().size) / 2 + frame
         half = inner + settings["box_padding"] * pixels / 2
         places = (start + offsets).clip(axes.bbox.min + inner, axes.bbox.max - inner)
         crowding = _overlaps(places, half, centres, halves)

@@ -61,7 +61,7 @@ class RText(plotnine.geom_text):
     def _measured(self, text: Text) -> tuple[Array, float]:
         """Its size in pixels as R takes it, and how far below its middle it is anchored."""
         text.set(rotation=0, rotation_mode="anchor")
-        size, em = text.get_window_extent().size, text.get_fontsize() * text.figure.dpi / 72
+        size, em = text.get_window_extent().size, float(text.get_fontsize()) * text.figure.dpi / 72
         if text.get_bbox_patch() is not None:
             return size + 2 * self.params["label_padding"] * em, 0
         # From the last baseline to the top of the first line's capitals.
