@@ -121,7 +121,9 @@ def tabyl(
         known = np.flatnonzero(np.all([complete(x) for _, x in keys], axis=0))
         keys = [(name, take(x, known)) for name, x in keys]
     if len(keys) < 3:
-        return _two_way(keys, all_levels) if keys[1:] else _one_way(*keys[0], all_levels)
+        return (
+            _two_way(keys, all_levels) if keys[1:] else _one_way(keys[0][0], keys[0][1], all_levels)
+        )
     values, layers = _values(keys[2][1], all_levels)
     return make_list(
         [_two_way(keys[:2], all_levels, rows) for rows in layers.rows()], names=_labels(values)
