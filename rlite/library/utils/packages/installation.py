@@ -257,10 +257,11 @@ def remove_packages(packages: Value, library: Value) -> Invisible:
     """Delete installed packages from the folder `lib`, by default the first of `.libPaths()`."""
     folder, names = library_folders(library)[0], as_strings(packages)
     for name in names:
+        if find_installed(name, folder) is not None:  # perhaps from before it was built in
+            continue
         if CATALOG.has_package(name):
             raise RError(f"package ‘{name}’ comes with rlite, and cannot be removed")
-        if find_installed(name, folder) is None:
-            raise package_not_found(name)
+        raise package_not_found(name)
     for name in names:
         _replace(folder, name, None)
     return Invisible()
