@@ -29,6 +29,7 @@ from rlite.values import (
     data_frame,
     inherits,
     replace_member,
+    warn,
     with_class,
 )
 
@@ -95,6 +96,9 @@ def _compare(
     table = single_term_table(
         fit, changes, adding, scale, k, test, refit_each=_needs_whole_fits(fit)
     )
+    if not (adding or scale) and "Sum of Sq" in table and "Pr(>Chi)" in table:
+        warn("as in MASS, test = \"Chisq\" without 'scale' gives p-values of 0; drop1 does not")
+        table["Pr(>Chi)"] = table["Pr(>Chi)"] * 0
     names = _COLUMN_NAMES | ({} if inherits(fit, "glm") else {"F value": "F Value"})
     labels = np.array(["<none>", *changes.values()], object)
     order = (

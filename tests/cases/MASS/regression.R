@@ -19,3 +19,5 @@ lm.ridge(mpg ~ wt + hp, mtcars, lambda = 2); fit <- lm(dist ~ speed, cars); head
 library(MASS); r <- rlm(stack.loss ~ ., stackloss); r; summary(r); r$w[1:4]; vcov(r)[1, ]
 predict(r, stackloss[1:2, ]); head(fitted(r), 2)
 summary(rlm(mpg ~ wt, mtcars, psi = psi.bisquare, weights = gear)); coef(rlm(mpg ~ wt, mtcars, psi = psi.hampel, a = 1))
+#: chi-squared-drops-from-a-linear-fit
+suppressWarnings(MASS::dropterm(lm(mpg ~ wt + hp, mtcars), test = "Chisq"))

@@ -150,3 +150,5 @@ formatOL(c("a","b"),type="a")
 formatOL(c("a","b"),type="A")
 #: strwrap-tab-prefix-takes-no-width
 strwrap("aaa bbb ccc ddd", 12, prefix = "\t")
+#: whole-format-beyond-integers
+suppressWarnings(formatC(c(3e9, 1234), format = "d", big.mark = ","))

@@ -11,6 +11,7 @@ from rlite.engine import builtin
 from rlite.library.base.display.marks import Marks, with_marks
 from rlite.library.base.display.sprintf import LONGEST_FIELD, Field, in_field, real_text
 from rlite.values import (
+    MAX_INT,
     NA_REAL,
     Atomic,
     Character,
@@ -57,6 +58,9 @@ def _c_texts(x: Atomic, letter: str, width: int, digits: int, flags: str) -> lis
         return [in_field("NA" if text is None else text, field) for text in as_strings(x)]
     numbers = as_doubles(x)
     if letter == "d":
+        if (beyond := np.isfinite(numbers) & (np.abs(numbers) >= MAX_INT + 1.0)).any():
+            warn("NAs introduced by coercion to integer range")
+            numbers = np.where(beyond, NA_REAL, numbers)
         numbers, field = np.trunc(numbers) + 0.0, field._replace(letter="f", precision=".0")
     special = [non_finite_text(n) for n in numbers[~np.isfinite(numbers)].tolist()]
     special_field = field._replace(width=str(max([abs(width), *map(len, special)])))
