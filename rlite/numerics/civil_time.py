@@ -23,6 +23,11 @@ def days_from_civil(year: Ints, month: Ints, day: Ints) -> Ints:
 
 def civil_from_days(days: Ints) -> tuple[Ints, Ints, Ints]:
     """The year, the month from 0 and the day of the month."""
+    if days.size > 1000 and int(days.max()) - (first := int(days.min())) < days.size // 4:
+        # Many dates within a few years are looked up in a calendar of those years.
+        year, month, day = civil_from_days(np.arange(first, days.max() + 1))
+        places = days - first
+        return year.take(places), month.take(places), day.take(places)
     months = days.astype("M8[D]").astype("M8[M]")
     years, month = np.divmod(months.astype(np.int64), 12)
     return years + 1970, month, days - months.astype("M8[D]").astype(np.int64) + 1

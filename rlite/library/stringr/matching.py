@@ -151,12 +151,16 @@ def _all_matches(engine: Any, text: str) -> list[str]:
 def extract_first(string: Value, pattern: Value, group: int | None) -> Value:
     """The first match in each string, or that `group` of it; NA if there is none."""
 
-    def first(engine: Any, text: str) -> Any:
-        if not 0 <= (group or 0) <= engine.groups:
-            raise RError("subscript out of bounds")
-        return (found := engine.search(text)) and found[group or 0]
+    patterns, number = Patterns(pattern), group or 0
 
-    return texts_like(string, by_engine(string, Patterns(pattern), first))
+    def finder(source: str) -> Callable[[str], Any]:
+        engine = patterns.engine(source)
+        if not 0 <= number <= engine.groups:
+            raise RError("subscript out of bounds")
+        search = engine.search
+        return lambda text: (found := search(text)) and found[number]
+
+    return texts_like(string, mapped(finder, strings(string), pattern=patterns.sources))
 
 
 @builtin("str_extract_all(string, pattern, simplify = FALSE)")
@@ -292,7 +296,8 @@ def _replaced(texts: list[Any], patterns: Patterns, replacement: Value, limit: i
         if patterns.literal(source) and (patterns.is_fixed or "\\" not in new):
             return lambda text: text.replace(source, new, limit or -1)
         template = new.replace("\\", "\\\\") if patterns.is_fixed else _template(new, engine.groups)
-        return functools.partial(engine.sub, template, count=limit)
+        substitute = engine.sub
+        return lambda text: substitute(template, text, limit)
 
     news = [False if new is None else new for new in as_strings(replacement)]
     return mapped(replacer, texts, pattern=patterns.sources, replacement=news)
