@@ -32,6 +32,11 @@ PACKAGE = (
     " writeLines(c('\\\\name{f}\\\\alias{f}\\\\title{T}', '\\\\usage{f(x)} % note',"
     " '\\\\arguments{\\\\item{x}{a \\\\code{b}}}\\\\examples{f(1) \\\\dontrun{g}}'), 'seed2')"
 )
+NAMESPACE = (
+    "dir.create('a/R', recursive = TRUE); dir.create('lib'); writeLines('f <- function(x) 1', 'a/R/f.R');"
+    " writeLines(c('Package: a', 'Version: 1.0'), 'a/DESCRIPTION'); writeLines(c('export(f)',"
+    " 'importFrom(stats, lm)', 'S3method(print, a, f)', 'if (TRUE) exportPattern(\"^f\")'), 'seed1')"
+)
 # For each reader: R code that writes the seeds, and R code that reads the file "input".
 READERS = {
     "parser": ("", "x <- deparse(parse('input', keep.source = runif(1) < 0.5))"),
@@ -42,6 +47,10 @@ READERS = {
     "rds": (
         f"x <- {OBJECTS}; for (i in seq_along(x)) saveRDS(x[[i]], paste0('seed', i), compress = FALSE)",
         "x <- readRDS('input')",
+    ),
+    "namespaces": (
+        NAMESPACE,
+        "file.copy('input', 'a/NAMESPACE', TRUE); install.packages('a', 'lib', repos = NULL)",
     ),
     "packages": (PACKAGE, "try(read.dcf('input')); x <- tools::parse_Rd('input')"),
 }
