@@ -1,0 +1,3 @@
+"""Gradient boosting with trees."""
+
+IMPORTS = ("base", "stats", "tree")

@@ -1,0 +1,3 @@
+"""Breiman and Cutler's random forests."""
+
+IMPORTS = ("base", "stats", "tree")

@@ -1,0 +1,3 @@
+"""Recursive partitioning, with surrogate splits and cost-complexity pruning."""
+
+IMPORTS = ("base", "stats", "tree")

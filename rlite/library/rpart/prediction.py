@@ -1,0 +1,214 @@
+"""Predicting from an rpart tree, and pruning it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Choice, Context, Ignored, builtin, generic
+from rlite.library.stats.models.frames import frame_of_fit
+from rlite.library.stats.models.generics import padded
+from rlite.library.tree.outline import Outline
+from rlite.library.tree.predictors import coded, fit_of, new_columns
+from rlite.numerics.trees.partitioning import Node, Split
+from rlite.toolkit.fields import numbers, with_fields
+from rlite.values import (
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_integers,
+    as_number,
+    as_strings,
+    attr,
+    character,
+    dimnames_of,
+    double,
+    integer,
+    length,
+    make_factor,
+    matrix,
+    names_attr,
+    row_labels,
+    shaped,
+    with_attr,
+)
+
+generic("prune(tree, ...)", "Cut a tree back to a smaller one.")
+
+
+class Splits(Outline):
+    """The outline of an rpart fit, with the rows of its `splits` that belong to each node."""
+
+    def __init__(self, fit: Any) -> None:
+        super().__init__(fit_of(fit, "rpart", 'Not a legitimate "rpart" object'))
+        self.primaries = as_integers(self.frame.get("ncompete")) + ~self.leaf
+        self.counts = self.primaries + as_integers(self.frame.get("nsurrogate"))
+        self.first = np.cumsum(self.counts) - self.counts
+        self.levels = {
+            name: as_strings(labels) for name, labels in (attr(fit, "xlevels") or List([])).items()
+        }
+        splits, subsets = fit.get("splits"), fit.get("csplit")
+        self.names = [] if splits is None else as_strings(dimnames_of(splits)[0])
+        self.table = np.zeros((0, 5)) if splits is None else shaped(splits)
+        self._subsets = None if subsets is None else shaped(subsets) - 2
+
+    def sides(self, row: int) -> Any:
+        """The side of each level, or None if the split is on a number."""
+        _, kind, _, index, _ = self.table[row]
+        return self._subsets[int(index) - 1, : int(kind)] if kind > 1 else None  # type: ignore[index]
+
+    def rebuilt(self, names: list[str], use_surrogates: float) -> Node:
+        nodes, sizes = [Node(number) for number in self.numbers], numbers(self.frame, "n")
+        for at, (left, right) in self.children.items():
+            first, node = self.first[at], nodes[at]
+            rows = [first, *range(first + self.primaries[at], first + self.counts[at])]
+            splits = [
+                Split(
+                    names.index(self.names[row]),
+                    0,
+                    self.table[row, 3],
+                    int(self.table[row, 1]),
+                    0,
+                    0,
+                    self.sides(row),
+                )
+                for row in rows
+            ]
+            node.splits, node.surrogates = splits[:1], splits[1:] if use_surrogates else []
+            node.default_side = int(np.sign(sizes[right] - sizes[left])) * (use_surrogates > 1)
+            node.children = nodes[left], nodes[right]
+        return nodes[0]
+
+
+def class_shares(table: Array) -> Array:
+    """The probabilities in `yval2`, which follow the class and the counts."""
+    return table[:, table.shape[1] // 2 : -1]
+
+
+@builtin(
+    'predict.rpart(object, newdata, type = c("vector", "prob", "class", "matrix"), na.action = na.pass, ...)'
+)
+def predict_rpart(
+    context: Context,
+    fit: List,
+    newdata: Value = None,
+    kind: Choice = "vector",
+    na_action: Value = "na.pass",
+    _dots: Ignored = None,
+) -> Value:
+    """Predict means, or the probabilities of classes, or with `type = "class"` the class."""
+    tree, where, classes = Splits(fit), fit.get("where"), attr(fit, "ylevels")
+    if newdata is not None:
+        columns, frame = new_columns(fit.get("terms"), newdata, na_action)
+        root = tree.rebuilt(list(columns), as_number(fit.get("control").get("usesurrogate")))
+        where = integer(
+            root.destinations(coded(columns, tree.levels).values) + 1, names=row_labels(frame)
+        )
+    places, labels = as_integers(where) - 1, names_attr(where)
+    if classes is not None and not context.supplied("type"):
+        kind = "prob"
+    result: Value = double(values := numbers(tree.frame, "yval")[places], names=labels)
+    if classes is None:
+        if kind in ("class", "prob"):
+            raise RError('Invalid prediction for "rpart" object')
+    elif kind == "class":
+        result = with_attr(make_factor(values, classes), "names", labels)
+    elif kind == "prob":
+        shares = class_shares(shaped(tree.frame.get("yval2")))[places]
+        result = matrix(
+            np.pad(shares, ((0, 0), (0, length(classes) - shares.shape[1]))), labels, classes
+        )
+    elif kind == "matrix":
+        result = matrix(shaped(tree.frame.get("yval2"))[places], labels)
+    return padded(fit.get("na.action"), result) if newdata is None else result
+
+
+@builtin('residuals.rpart(object, type = c("usual", "pearson", "deviance"), ...)')
+def residuals_rpart(fit: List, kind: Choice, _dots: Ignored) -> Value:
+    """Get the residuals of a tree. For classes, the usual ones are the losses."""
+    table, where = Splits(fit).frame, fit.get("where")
+    y, places = as_doubles(fit.get("y") or frame_of_fit(fit).data[0]), as_integers(where) - 1
+    fitted = numbers(table, "yval")[places]
+    residuals = y - fitted
+    if attr(fit, "ylevels") is not None:
+        own = class_shares(shaped(table.get("yval2")))[places, y.astype(int) - 1]
+        losses = shaped(fit.get("parms").get("loss"))[y.astype(int) - 1, fitted.astype(int) - 1]
+        residuals = {
+            "usual": losses,
+            "pearson": (1 - own) / own,
+            "deviance": np.sqrt(-2 * np.log(own)),
+        }[kind]
+    return padded(fit.get("na.action"), double(residuals, names=names_attr(where)))
+
+
+def _snipped(fit: List, tree: Splits, tips: list[int]) -> List:
+    if not tips:
+        return fit
+    kept, places = tree.snipped(tips)
+    ended = np.isin(np.arange(len(tree)), tips)
+    rows = np.repeat(kept & ~ended, tree.counts)
+    emptied = {
+        name: integer(as_integers(tree.frame.get(name)) * ~ended)
+        for name in ("ncompete", "nsurrogate")
+    }
+    tree.frame = with_fields(
+        tree.frame, var=character(np.where(ended, "<leaf>", tree.variables).tolist()), **emptied
+    )
+    table, names = (
+        tree.table[rows],
+        [name for name, used in zip(tree.names, rows, strict=True) if used],
+    )
+    on_factor, subsets = table[:, 1] > 1, fit.get("csplit")
+    subsets = (
+        matrix(shaped(subsets)[table[on_factor, 3].astype(int) - 1]) if on_factor.any() else None
+    )
+    table[on_factor, 3] = np.arange(on_factor.sum()) + 1
+    where = fit.get("where")
+    return with_fields(
+        fit,
+        frame=tree.rows(kept),
+        csplit=subsets,
+        splits=matrix(table, names or None, dimnames_of(fit.get("splits"))[1]),
+        where=integer(places[as_integers(where) - 1] + 1, names=names_attr(where)),
+    )
+
+
+@builtin("snip.rpart(x, toss)")
+def snip_rpart(fit: List, nodes: Value) -> Value:
+    """Turn the nodes with these numbers into leaves."""
+    tree, wanted = Splits(fit), set(as_integers(nodes).tolist())
+    return _snipped(fit, tree, [at for at in tree.inner if tree.numbers[at] in wanted])
+
+
+def importance_of(fit: List) -> Value:
+    """What each variable gains as a primary split, and in proportion as a surrogate."""
+    tree, total = Splits(fit), {}
+    scale = numbers(tree.frame, "dev") if attr(fit, "ylevels") is None else np.ones(len(tree))
+    for at in tree.inner:
+        first = tree.first[at]
+        for row in (first, *range(first + tree.primaries[at], first + tree.counts[at])):
+            gain = tree.table[first, 2] * scale[at] * (1 if row == first else tree.table[row, 4])
+            total[tree.names[row]] = total.get(tree.names[row], 0) + gain
+    order = sorted(sorted(total, key=str.casefold), key=lambda name: -total[name])
+    return double([total[name] for name in order], names=order) if order else None
+
+
+@builtin("prune.rpart(tree, cp, ...)")
+def prune_rpart(fit: List, cp: float, _dots: Ignored = None) -> List:
+    """Remove the splits whose complexity is `cp` or less."""
+    tree = Splits(fit)
+    complexity = numbers(tree.frame, "complexity")
+    if not (tips := [at for at in tree.inner if complexity[at] <= cp]):
+        return fit
+    table, smaller = shaped(fit.get("cptable")), _snipped(fit, tree, tips)
+    table = table[: np.count_nonzero(table[:, 0] > cp) + 1].copy()
+    table[-1, 0] = cp
+    labels, headings = dimnames_of(fit.get("cptable"))
+    return with_fields(
+        smaller,
+        cptable=matrix(table, as_strings(labels)[: len(table)], headings),
+        variable_importance=importance_of(smaller),
+    )

@@ -1,0 +1,8 @@
+"""Classification and regression trees, and what the other tree packages share with them."""
+
+IMPORTS = ("base", "stats")
+OFFERS = (
+    "growing",
+    "outline",
+    "predictors",
+)

@@ -1,0 +1,284 @@
+"""The search for the best split of a node on one predictor.
+
+A node's rows are held as keys, `rank << 32 | row`, sorted once for each predictor. Splitting a
+node partitions its keys stably, so that they stay sorted. A factor's rank is its level, from zero.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.numerics.kernels import Floats, Ints, kernel
+
+SQUARES, GINI, ENTROPY = 0, 1, 2
+LEFT, NEITHER, RIGHT = -1, 0, 1
+ROW = 0xFFFFFFFF
+MISSING_RANK = 0x7FFFFFFF
+# Gains closer than this factor differ only by rounding, and the first of them wins.
+TIE = 1 + 1e-12
+_RANDOM_SUBSETS = 512
+
+
+class Predictors(NamedTuple):
+    values: Floats  # a row for each predictor; a factor's levels count from zero; NaN is missing
+    levels: Ints  # how many each predictor has; 0 if it is split by order
+
+    def take(self, rows: Any) -> Predictors:
+        return Predictors(np.ascontiguousarray(self.values[:, rows]), self.levels)
+
+    def sorted_keys(self) -> Ints:
+        rows = np.argsort(self.values, axis=1)
+        ordered = np.take_along_axis(self.values, rows, 1)
+        ranks = np.zeros(rows.shape, np.int64)
+        np.cumsum(ordered[:, 1:] != ordered[:, :-1], axis=1, out=ranks[:, 1:])
+        ranks[self.levels > 0] = np.nan_to_num(ordered[self.levels > 0])
+        ranks[np.isnan(ordered)] = MISSING_RANK
+        keys = ranks << 32 | rows
+        tied = ranks[:, -1] != rows.shape[1] - 1
+        keys[tied | (self.levels > 0)] = np.sort(keys[tied | (self.levels > 0)], axis=1)
+        return keys
+
+    def work_space(self, classes: int) -> tuple[Floats, Ints, Ints]:
+        """What a search needs: room for sums, room for keys, and the side of each level."""
+        most = int(self.levels.max(initial=0)) + 1
+        return (
+            np.zeros((most + 2) * (classes + 2)),
+            np.zeros(self.values.shape[1] + 3 * most + 1, np.int64),
+            np.zeros(most, np.int64),
+        )
+
+
+@kernel
+def random_below(state: Ints, bound: int) -> int:
+    """Marsaglia's multiply-with-carry generator, whose state is one word."""
+    state[0] = 2083801278 * (state[0] & ROW) + (state[0] >> 32)
+    return (state[0] & ROW) * bound >> 32
+
+
+@kernel
+def totals(keys: Ints, y: Floats, w: Floats) -> tuple[float, float]:
+    total, weight = 0.0, 0.0
+    for key in keys:
+        total += w[key & ROW] * y[key & ROW]
+        weight += w[key & ROW]
+    return total, weight
+
+
+@kernel
+def count_present(keys: Ints) -> int:
+    count = len(keys)
+    while count > 0 and keys[count - 1] >> 32 == MISSING_RANK:
+        count -= 1
+    return count
+
+
+@kernel
+def _cut_by_squares(keys: Ints, rule: Any, sums: Any, floor: float) -> tuple[float, int]:
+    y, w, _criterion, _classes, least, tie, trend = rule
+    right, right_weight = sums
+    left, left_weight, weight, found = 0.0, 0.0, right_weight, 0
+    bar = floor * weight * (1 - 1e-9)
+    for at in range(1, len(keys) - least + 1):
+        key = keys[at - 1]
+        share = w[key & ROW]
+        part = share * y[key & ROW]
+        left, left_weight = left + part, left_weight + share
+        right, right_weight = right - part, right_weight - share
+        # Most cuts fail this test, which needs no division.
+        gap, product = right * left_weight - left * right_weight, left_weight * right_weight
+        if gap * gap < bar * product or at < least or keys[at] >> 32 == key >> 32:
+            continue
+        if product > 0 and trend * gap >= 0:
+            step = left / left_weight - right / right_weight
+            gain = product * step * step / (left_weight + right_weight)
+            if gain > floor * tie:
+                floor, found, bar = gain, at, gain * weight * (1 - 1e-9)
+    return floor, found
+
+
+@kernel
+def _purity(counts: Floats, criterion: int) -> float:
+    """What a split adds to this sum is its gain."""
+    weight, total = 0.0, 0.0
+    for count in counts:
+        if count > 1e-12:
+            weight += count
+            total += count * (count if criterion == GINI else math.log(count))
+    if weight == 0:
+        return 0.0
+    return total / weight if criterion == GINI else total - weight * math.log(weight)
+
+
+@kernel
+def _start_counts(keys: Ints, rule: Any, work: Floats) -> tuple[Floats, Floats, float]:
+    """The weights of the classes on each side while all rows are on the right, and their purity."""
+    y, w, criterion, classes = rule[:4]
+    for at in range(2 * classes):
+        work[at] = 0.0
+    left, right = work[:classes], work[classes : 2 * classes]
+    for key in keys:
+        right[int(y[key & ROW])] += w[key & ROW]
+    return left, right, _purity(right, criterion)
+
+
+@kernel
+def _cut_by_classes(keys: Ints, rule: Any, work: Floats, floor: float) -> tuple[float, int]:
+    y, w, criterion, _classes, least, tie, _trend = rule
+    left, right, before = _start_counts(keys, rule, work)
+    found, left_weight, right_weight, left_squares, right_squares = 0, 0.0, 0.0, 0.0, 0.0
+    for count in right:
+        right_weight, right_squares = right_weight + count, right_squares + count * count
+    noise = right_weight * (tie - 1)
+    for at in range(1, len(keys) - least + 1):
+        key = keys[at - 1]
+        group, share = int(y[key & ROW]), w[key & ROW]
+        left_squares += share * (2 * left[group] + share)
+        right_squares -= share * (2 * right[group] - share)
+        left[group] += share
+        right[group] -= share
+        left_weight, right_weight = left_weight + share, right_weight - share
+        if at < least or keys[at] >> 32 == key >> 32 or left_weight * right_weight <= 0:
+            continue
+        if criterion == GINI:
+            gain = left_squares / left_weight + right_squares / right_weight - before
+        else:
+            gain = _purity(left, criterion) + _purity(right, criterion) - before
+        if gain > floor + noise:
+            floor, found = gain, at
+    return floor, found
+
+
+@kernel
+def _level_runs(keys: Ints, starts: Ints) -> int:
+    """Note where the keys of each level that occurs begin, and count those levels."""
+    count = 0
+    for at in range(len(keys)):
+        if at == 0 or keys[at] >> 32 != keys[at - 1] >> 32:
+            starts[count] = at
+            count += 1
+    starts[count] = len(keys)
+    return count
+
+
+@kernel
+def _best_subset(keys: Ints, starts: Ints, rule: Any, room: Any, floor: float) -> tuple[float, int]:
+    """Try subsets of the levels in Gray-code order, or at random if a generator is given."""
+    y, w, criterion, classes, least, tie, _trend = rule
+    work, _spare, sides, state = room
+    left, right, before = _start_counts(keys, rule, work)
+    runs, table = len(starts) - 1, work[2 * classes :]
+    for at in range(runs * classes):
+        table[at] = 0.0
+    for run in range(runs):
+        for key in keys[starts[run] : starts[run + 1]]:
+            table[run * classes + int(y[key & ROW])] += w[key & ROW]
+    at_random = len(state) > 0 and runs > 10
+    subset, size, best, found = 0, 0, 0, 0
+    for step in range(1, 4 * _RANDOM_SUBSETS if at_random else 1 << (runs - 1)):
+        run = random_below(state, runs) if at_random else 0
+        while not at_random and not (step >> run) & 1:
+            run += 1
+        subset ^= 1 << run
+        sign = 1 if (subset >> run) & 1 else -1
+        size += sign * (starts[run + 1] - starts[run])
+        for group in range(classes):
+            left[group] += sign * table[run * classes + group]
+            right[group] -= sign * table[run * classes + group]
+        if least <= size <= len(keys) - least and not (at_random and step & 3):
+            gain = _purity(left, criterion) + _purity(right, criterion) - before
+            if gain > floor + len(keys) * (tie - 1):
+                floor, best, found = gain, subset, size
+    for run in range(runs):
+        sides[keys[starts[run]] >> 32] = LEFT if (best >> run) & 1 else RIGHT
+    return floor, found
+
+
+@kernel
+def _cut(keys: Ints, rule: Any, sums: Any, work: Floats, floor: float) -> tuple[float, int]:
+    if rule[2] == SQUARES:
+        return _cut_by_squares(keys, rule, sums, floor)
+    return _cut_by_classes(keys, rule, work, floor)
+
+
+@kernel
+def best_split(
+    keys: Ints, levels: int, rule: Any, sums: Any, room: Any, floor: float
+) -> tuple[float, int]:
+    """The best gain above `floor`, and how many rows go left: none, if no split is that good.
+
+    `keys` has no missing value, and `sums` are its `totals`. `rule` is (y, weights, criterion,
+    classes, fewest rows on a side, tie factor, the sign that a step must have). `room` is the
+    `work_space` and a random state. For a factor, it receives the side of each level.
+    """
+    work, spare, sides, _state = room
+    if len(keys) < 2 or keys[0] >> 32 == keys[len(keys) - 1] >> 32:
+        return floor, 0
+    if levels == 0:
+        return _cut(keys, rule, sums, work, floor)
+    for level in range(levels):
+        sides[level] = NEITHER
+    runs = _level_runs(keys, spare)
+    starts, order, ranked = spare[: runs + 1], spare[runs + 1 :], spare[2 * runs + 1 :]
+    if rule[3] > 2:
+        return _best_subset(keys, starts, rule, room, floor)
+    # For numbers or two classes, the best subset is a cut of the levels ordered by their means.
+    for run in range(runs):
+        total, weight = totals(keys[starts[run] : starts[run + 1]], rule[0], rule[1])
+        mean, at = total / weight if weight > 0 else 0.0, run
+        while at > 0 and work[at - 1] > mean:
+            work[at], order[at] = work[at - 1], order[at - 1]
+            at -= 1
+        work[at], order[at] = mean, run
+    filled = 0
+    for place in range(runs):
+        for key in keys[starts[order[place]] : starts[order[place] + 1]]:
+            ranked[filled] = place << 32 | key & ROW
+            filled += 1
+    gain, size = _cut(ranked[:filled], rule, sums, work, floor)
+    for place in range(runs):
+        sides[keys[starts[order[place]]] >> 32] = LEFT if place < ranked[size] >> 32 else RIGHT
+    return gain, size
+
+
+@kernel
+def midpoint(keys: Ints, size: int, column: Floats) -> float:
+    below, above = column[keys[size - 1] & ROW], column[keys[size] & ROW]
+    middle = (below + above) / 2
+    return middle if middle > below else above
+
+
+@kernel
+def mark_sides(keys: Ints, levels: int, size: int, sides: Ints, side: Ints) -> None:
+    """Note in `side` where each row goes under a split that `best_split` found."""
+    for at in range(len(keys)):
+        rank = keys[at] >> 32
+        if rank == MISSING_RANK:
+            side[keys[at] & ROW] = NEITHER
+        else:
+            side[keys[at] & ROW] = sides[rank] if levels else LEFT if at < size else RIGHT
+
+
+@kernel
+def bring_forward(keys: Ints, side: Ints, wanted: int, spare: Ints) -> int:
+    """Move the rows of one side to the front, keeping both parts in order, and count them."""
+    front, back = 0, 0
+    for key in keys:
+        chosen = 1 if side[key & ROW] == wanted else 0
+        keys[front] = spare[back] = key
+        front, back = front + chosen, back + 1 - chosen
+    for at in range(back):
+        keys[front + at] = spare[at]
+    return front
+
+
+@kernel
+def select_rows(keys: Ints, w: Floats, chosen: Ints) -> int:
+    """Copy the keys of the rows that have weight. `chosen` needs one place more than they fill."""
+    count = 0
+    for key in keys:
+        chosen[count] = key
+        count += 1 if w[key & ROW] > 0 else 0
+    return count
