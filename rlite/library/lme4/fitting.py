@@ -238,7 +238,7 @@ class MixedModel:
         effects = zip(self.random, found.factored.effects(found.modes), strict=True)
         parts = {
             "formula": self.formula, "terms": self.terms, "contrasts": self.design.contrasts,
-            "family": self.family and self.family.object, 
+            "family": self.family and self.family.object,
             "X": with_attr(matrix(self.x, labels, names), "contrasts", self.design.contrasts),
             "assign": self.design.assign.data[self.kept], "RX": found.root, "y": self.y,
             "weights": self.weights, "offset": np.array(self.offset), "eta": eta,
