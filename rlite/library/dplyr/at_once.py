@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import apply_function, catching
+from rlite.engine import apply_function, catching, evaluate
 from rlite.engine.core.matching import match_arguments
 from rlite.engine.core.promises import is_missing_argument
 from rlite.engine.core.variables import find_function
@@ -22,7 +22,7 @@ from rlite.library.dplyr.spreads import Declined, Spread
 from rlite.library.rlang.quosures import Quosure, as_quosure, is_quosure
 from rlite.library.vctrs.combining import concatenate
 from rlite.library.vctrs.groups import Grouping
-from rlite.library.vctrs.slices import is_simple, take
+from rlite.library.vctrs.slices import chop, is_simple, take
 from rlite.library.vctrs.types import is_unspecified
 from rlite.values import (
     DOTS,
@@ -67,6 +67,11 @@ _ELEMENTWISE = {
 # These choose a unit or a layout by looking at all the times that they are given.
 _NOT_FOR_TIMES = ("base::-", "base::as.character", "base::paste", "base::paste0")
 _SIZED_BY_FIRST = ("base::ifelse", "dplyr::if_else", "dplyr::between", "dplyr::na_if")
+# On long vectors these take a faster route, whose last bit may not be that of a short group.
+_ROUNDED_BY_LENGTH = {
+    f"base::{x}" for x in ("exp", "expm1", "log", "log2", "log10", "log1p", "tan")
+}
+_SHORT = 1 << 16
 _WHOLE_ARGUMENTS = ("na.rm", "sep", "tol", "ptype", ".ptype")
 
 
@@ -161,7 +166,7 @@ class Evaluation:
         if isinstance(head, Symbol) and head.name not in place.variables:
             return find_function(place.env, head.name)
         if is_call_to(head, "::"):
-            head = apply_function("::", head.args, call=head)
+            head = evaluate(head, place.env)
         if not isinstance(head, Builtin | Closure):
             raise Declined
         return head
@@ -242,6 +247,10 @@ class Evaluation:
             values[at] = value
         if over is None and not all(isinstance(x, Atomic) and is_simple(x) for x in values):
             raise Declined
+        if name in _ROUNDED_BY_LENGTH and len(values[0]) > _SHORT:
+            blocks = chop(values[0], np.diff([*range(0, len(values[0]), _SHORT), len(values[0])]))
+            parts = [apply_function(function, [x, *values[1:]], call.names) for x in blocks]
+            return Spread(concatenate(parts), over)
         return Spread(box(apply_function(function, list(map(unbox, values)), call.names)), over)
 
     # Functions that do not evaluate their arguments in the ordinary way.
@@ -250,6 +259,14 @@ class Evaluation:
         if len(call.args) != 1:
             raise Declined
         return self.value(call.args[0], place)
+
+    def branch(self, call: Call, place: Place) -> Spread:
+        """`if`, on a condition that is the same for all groups."""
+        condition, over = self.value(call.args[0], place)
+        flag = unbox(condition)
+        if over is not None or type(flag) is not bool or len(call.args) != 3:
+            raise Declined
+        return self.value(call.args[1 if flag else 2], place)
 
     def member(self, call: Call, place: Place) -> Spread:
         """`.data$x` and `.data[["x"]]`."""
@@ -320,6 +337,7 @@ class Evaluation:
 _FORMS: dict[str, Callable[[Evaluation, Call, Place], Spread]] = {
     "base::(": Evaluation.enclosed,
     "base::{": Evaluation.enclosed,
+    "base::if": Evaluation.branch,
     "base::$": Evaluation.member,
     "base::[[": Evaluation.member,
     "base::[": Evaluation.subset,

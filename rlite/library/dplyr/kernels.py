@@ -109,6 +109,21 @@ def _mean(scope: Scope, given: Given) -> Spread:
     return _summary(scope, Double, means, spoilt, x.attrs)
 
 
+def _weighted_mean(scope: Scope, given: Given) -> Spread:
+    (x, over), (w, own) = _vector(given), _vector(given, "w")
+    if own is not over or any(type(each) not in (Double, Integer) or each.attrs for each in (x, w)):
+        raise Declined
+    numbers, weights, codes = as_doubles(x), as_doubles(w), over.codes
+    if _setting(given, "na.rm", False, bool):
+        present = ~np.isnan(numbers)
+        numbers, weights, codes = numbers[present], weights[present], codes[present]
+    products = numbers * weights
+    if not np.isfinite(products).all() or type(x) is type(w) is Integer:
+        raise Declined  # products of integers may overflow, and a zero weight hides an NA
+    totals = (by_group.sums(each, codes, over.count) for each in (products, weights))
+    return Spread(Double(np.divide(*totals)), scope.singles)
+
+
 def _variance(scope: Scope, given: Given, root: bool) -> Spread:
     if "y" in given:
         raise Declined
@@ -310,6 +325,7 @@ KERNELS: dict[str, tuple[_Kernel, tuple[str, ...]]] = {
     "base::cumsum": (partial(_cumulative, operation=np.add), ("x",)),
     "base::cummin": (partial(_cumulative, operation=np.minimum), ("x",)),
     "base::cummax": (partial(_cumulative, operation=np.maximum), ("x",)),
+    "stats::weighted.mean": (_weighted_mean, ("x", "w", "...", "na.rm")),
     "stats::var": (partial(_variance, root=False), ("x", "y", "na.rm")),
     "stats::sd": (partial(_variance, root=True), ("x", "na.rm")),
     "stats::median": (_median, ("x", "na.rm")),

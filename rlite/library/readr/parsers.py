@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import re
 from collections.abc import Callable, Sequence
@@ -160,12 +159,10 @@ def guessed_kind(texts: Sequence[Any], locale: Locale, integers: bool = False) -
             if all(map(pattern.fullmatch, present)):
                 return kind
     for kind in ("time", "date", "datetime"):
-        with contextlib.suppress(_UnfitError):
-            one = collector(kind)
-            if _at_once(present, one, locale) is not None or all(
-                map(_reader(one, locale), present)
-            ):
-                return kind
+        # The layout decides, so an impossible date is a problem to report and not a text.
+        pattern = format_pattern(_template(kind, collector(kind), locale), locale)
+        if all(map(pattern.fullmatch, present)):
+            return kind
     return "character"
 
 

@@ -33,6 +33,7 @@ from rlite.values import (
     Symbol,
     Value,
     as_flag,
+    as_string,
     as_strings,
     character,
     is_character,
@@ -148,11 +149,11 @@ def as_table(fields: Fields, request: Request, delim: str | None) -> List:
         used[at] = _guess(column, request) if kind_of(used[at]) == "guess" else used[at]
         columns[at], failures = typed(column, used[at], request.locale)
         for row, expected, actual in failures:
-            wanted = (
-                "date in ISO8601"
-                if expected == "date like "
-                else _EXPECTED.get(kind_of(used[at]), expected)
-            )
+            kind = kind_of(used[at])
+            wanted = _EXPECTED.get(kind, expected)
+            if kind in ("date", "datetime", "time"):
+                layout = as_string(used[at].get("format") or "")
+                wanted = f"{kind[:4]} {f'like {layout}' if layout else 'in ISO8601'}"
             problems.append(
                 (row + 1 + request.has_header, at + 1, wanted, actual, fields.files[files[row]][0])
             )

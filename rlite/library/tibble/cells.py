@@ -122,7 +122,8 @@ def _texts(x: Any) -> list[str]:
     is_unclear = has_escapes or any(
         text == "" or (text and text != text.strip()) for text in labels
     )
-    na = " <NA>" if has_escapes else "<NA>"
+    is_wide = any(text is not None and len(shown) > len("<NA>") for text, shown in pairs)
+    na = " <NA>" if is_unclear and is_wide else "<NA>"
     return [na if text is None else shown if is_unclear else text for text, shown in pairs]
 
 

@@ -45,6 +45,8 @@ counted <- function(x) { calls <<- calls + 1; sum(x) }
 d %>% summarise(s = counted(x), .by = g)
 calls
 d %>% mutate(y = x + c(10, 20)[seq_along(x)], z = ifelse(TRUE, x, 0), w = max(x, 3), .by = g)
+centre <- function(v, robust = FALSE) if (robust) median(v) else weighted.mean(v, v / 3, na.rm = TRUE)
+d %>% summarise(a = centre(x), b = centre(x, TRUE), c = if (n() > 1) 1 else 0, .by = g)
 set.seed(1)
 d %>% mutate(u = runif(1) + x, .by = g)
 

@@ -21,3 +21,11 @@ library(ggplot2)
 d <- data.frame(x = c("a", "a", "b", "b", "a"), g = c("p", "q", "p", "q", "r"), y = c(1, 2, 3, -4, 5))
 layer_data(ggplot(d, aes(x, y, fill = g)) + geom_col())[c("ymin", "ymax")]
 layer_data(ggplot(d[5:1, ], aes(x, fill = g)) + geom_bar())[c("ymin", "ymax")]
+
+#: impossible-dates-and-padded-text
+library(readr)
+days <- suppressWarnings(read_csv(I("day,at\n2023-01-02,10:30\n2023-02-30,25:61\n"), show_col_types = FALSE))
+days
+problems(days)[1:4]
+tibble::tibble(wide = c(" Excel", NA), narrow = c(" x", NA))
+str(list(modelr::seq_range(1:10, 2), seq(1L, 10L, length.out = 4L), seq(1L, 10L, length.out = 4)))

@@ -108,14 +108,17 @@ def _by_step(start: float, end: float, step: float) -> Value:
     return Double(numbers)
 
 
-def _by_count(start: float | None, end: float | None, step: float | None, count: int) -> Value:
+def _by_count(
+    start: float | None, end: float | None, step: float | None, count: int, is_integer: bool
+) -> Value:
     if not count:
         return Integer.filled(0)
     if start is not None and end is not None:
         if step is not None:
             raise RError("too many arguments")
         step = (end - start) / max(count - 1, 1)
-        numbers = _stepped(start, step, count, False)
+        even = count < 3 or not step or (is_integer and _is_whole(step))
+        numbers = _stepped(start, step, count, even and type(start) is type(end) is int)
         if count > 1:
             numbers.data[-1] = end
         return numbers
@@ -170,7 +173,8 @@ def seq(
         size = as_number(count, "length.out")
         if not 0 <= size < math.inf:
             raise RError("'length.out' must be a non-negative number")
-        return _by_count(first, last, step, checked_length(math.ceil(size)))
+        steps = checked_length(math.ceil(size))
+        return _by_count(first, last, step, steps, type_of(count) == "integer")
     first, last = 1 if first is None else first, 1 if last is None else last
     return colon(first, last) if step is None else _by_step(first, last, step)
 
