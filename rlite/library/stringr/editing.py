@@ -308,6 +308,10 @@ def to_lower(string: Value, locale: str) -> Value:
     )
 
 
+# Text whose words Python's `title` finds as Unicode's rules do.
+_PLAIN_WORDS = re.compile(r"(?:(?:[a-z]++|[0-9]++)(?:[ ,/()-]++|$))*+")
+
+
 def _capitalised(string: Value, unit: str, locale: str) -> Value:
     engine = Patterns(invoke("stringr::boundary", unit)).engine("")
 
@@ -318,7 +322,12 @@ def _capitalised(string: Value, unit: str, locale: str) -> Value:
             r"[^\W_]", lambda first: as_string(to_upper(first[0], locale)), found[0], count=1
         )
 
-    return _edited(to_lower(string, locale), lambda text: engine.sub(capital, text))
+    is_plain = _PLAIN_WORDS.fullmatch if unit == "word" and locale[:2] not in _TURKIC else None
+
+    def edit(text: str) -> str:
+        return text.title() if is_plain and is_plain(text) else engine.sub(capital, text)
+
+    return _edited(to_lower(string, locale), edit)
 
 
 @builtin('str_to_title(string, locale = "en")')

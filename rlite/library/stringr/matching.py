@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import builtin, invoke
-from rlite.library.base.text.elementwise import objects
 from rlite.library.rlang.conditions import abort, described
 from rlite.library.rlang.functions import as_function
 from rlite.library.stringr.arguments import (
@@ -63,7 +62,7 @@ def _listed(string: Value, items: list[Any]) -> List:
 
 
 def _texts_list(string: Value, rows: list[Any]) -> List:
-    return _listed(string, [Character(objects(row)) for row in rows])
+    return _listed(string, [Character(list(row)) for row in rows])
 
 
 def _flags(string: Value, pattern: Value, negate: bool, template: str = "{}") -> Logical:

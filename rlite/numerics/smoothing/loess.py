@@ -52,20 +52,20 @@ class LocalFit:
     def operator(self, point: Array, weights: Array) -> Array:
         """The rows that turn responses into the value and the slopes at a point."""
         gaps = self.x.T - point[:, None]
-        distances = (gaps[self.local] ** 2).sum(axis=0)
-        radius = np.partition(distances, self.neighbours - 1)[self.neighbours - 1] * max(
-            1.0, self.span
-        )
-        near = np.flatnonzero(distances < radius)
+        distances = np.add.reduce(np.square(gaps[self.local]))
+        ranked = distances.copy()
+        ranked.partition(self.neighbours - 1)
+        radius = ranked[self.neighbours - 1] * max(1.0, self.span)
+        near = (distances < radius).nonzero()[0]
         ratios, gaps = np.sqrt(distances[near] / radius), gaps[:, near]
         tricube = 1 - ratios * ratios * ratios
         roots = np.sqrt(weights[near] * tricube * tricube * tricube)
         design = np.array([math.prod((gaps[i] for i in term), start=roots) for term in self.terms])
-        norms = np.sqrt((design * design).sum(axis=1, keepdims=True))
+        norms = np.sqrt(np.vecdot(design, design))[:, None]
         norms[norms == 0] = 1
         u, singular, vt = np.linalg.svd((design / norms).T, full_matrices=False)
         kept = singular > singular[:1] * 100 * EPSILON
-        self.is_singular |= kept.sum() < len(design)
+        self.is_singular |= np.count_nonzero(kept) < len(design)
         inverse = (vt[kept].T / singular[kept] / norms)[: len(point) + 1] @ u.T[kept] * roots
         rows = np.zeros((len(point) + 1, len(self.x)))
         rows[: len(inverse), near] = inverse

@@ -74,7 +74,7 @@ def test_a_dead_node_is_named(r):
 
 def test_without_dask_the_error_gives_the_command(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with Interpreter() as r, pytest.raises(RError, match=r'pip install "rlite\[cluster\]"'):
+    with Interpreter() as r, pytest.raises(RError, match=r'pip install "\.\[cluster\]"'):
         r.eval("parallel::makeCluster(2)")
 
 
