@@ -94,7 +94,7 @@ def funs(dots: LazyDots) -> Value:
 
 
 @builtin("group_cols(vars = NULL, data = NULL)")
-def group_cols(_names: Value, data: Value) -> Value:
+def group_cols(_names: Unsupported, data: Value) -> Value:
     """In a selection, the columns that the data are grouped by."""
     frame = running_selector("group_cols").data if data is None else data
     return integer([(names_of(frame) or []).index(key) + 1 for key in group_vars(frame)])
