@@ -100,7 +100,7 @@ def _verdicts(values: Array, classes: list[str], rows: Value) -> Value:
 
 def _votes(votes: Array, classes: list[str], rows: Value, shares: bool) -> Value:
     table = matrix(votes / votes.sum(1, keepdims=True) if shares else votes, rows, classes)
-    return with_class(table, ["matrix", "array", "votes"])
+    return with_class(table, "matrix", "array", "votes")
 
 
 def _outcome(
@@ -342,7 +342,8 @@ def forest_of_formula(
     )
     return with_class(
         replace_member(fit, "na.action", attr(frame, "na.action")),
-        ["randomForest.formula", "randomForest"],
+        "randomForest.formula",
+        "randomForest",
     )
 
 

@@ -236,7 +236,7 @@ def printcp(fit: List, digits: int) -> Invisible:
 def _split_texts(tree: Splits, digits: int) -> list[str]:
     """How each split reads. Those on numbers are padded node by node."""
     found = []
-    for row, (_, kind, _, cut, _) in enumerate(tree.table):
+    for row, (_, _, _, cut, _) in enumerate(tree.table):
         sides = tree.sides(row)
         found.append(
             f"< {texts(cut, digits)[0]}"

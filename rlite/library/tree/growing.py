@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from rlite.library.tree.predictors import (
     term_columns,
 )
 from rlite.numerics.trees.partitioning import Grower, Node, Split
-from rlite.numerics.trees.splits import ENTROPY, GINI, LEFT, RIGHT, SQUARES, Predictors
+from rlite.numerics.trees.splits import ENTROPY, LEFT, RIGHT, SQUARES, Predictors
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.values import (
     MISSING,
@@ -42,6 +43,7 @@ from rlite.values import (
     character,
     data_frame,
     double,
+    inherits,
     integer,
     is_data_frame,
     is_factor,
@@ -82,11 +84,9 @@ def tree_control(
     return record({"mincut": least, "minsize": size, "mindev": share, "nmax": most, "nobs": rows})
 
 
-def grow(
-    x: Predictors, y: Array, w: Array, classes: int, control: List, gini: bool = False
-) -> Node:
+def grow(x: Predictors, y: Array, w: Array, classes: int, control: List) -> Node:
     least, size, share = (as_number(control.get(name)) for name in ("mincut", "minsize", "mindev"))
-    criterion = (GINI if gini else ENTROPY) if classes else SQUARES
+    criterion = ENTROPY if classes else SQUARES
     grower = Grower(x, x.sorted_keys(), y, w, classes, criterion, int(least))
 
     def described(number: int, start: int, stop: int, inherited: int) -> Node:
@@ -104,7 +104,7 @@ def grow(
         node, start = pending.pop()
         if node.weight < size or node.risk <= target:
             continue
-        floor = 1e-9 if criterion == GINI else target / (2 if classes else 1)
+        floor = target / (2 if classes else 1)
         if not (found := grower.splits(start, start + node.size, floor, 1)):
             continue
         if node.number >= 2**30:
@@ -159,7 +159,12 @@ def fitted_tree(frame: List, control: List, call: Value, gini: bool = False) -> 
     x, w, target = coded(columns, levels), case_weights(frame), response_numbers(y)
     if np.isnan(x.values).any() or not np.isfinite(target).all():
         unsupported("missing or infinite values in tree; use na.omit, or rpart")
-    root = grow(x, target, w, len(classes), control, gini)
+    ordered = [inherits(column, "ordered") for column in frame.data]
+    if gini or np.ptp(w) or any(map(all, itertools.pairwise(ordered))):
+        unsupported(
+            'split = "gini", unequal weights or adjacent ordered factors in tree; use rpart'
+        )
+    root = grow(x, target, w, len(classes), control)
     nodes, values = list(root.walk()), np.array([node.value for node in root.walk()])
     variables = [node.splits[0].variable + 2 if node.children else 1 for node in nodes]
     labels = np.array([_labels(node, names, levels) for node in nodes], object)

@@ -76,7 +76,7 @@ def _snipped(fit: List, outline: Outline, tips: list[int], expr: Value) -> List:
     smaller = with_fields(fit, frame=outline.rows(kept), where=where, call=call)
     if smaller.get("model") is None and not outline.leaf.all():
         smaller = with_attr(smaller, "grown", attr(fit, "grown") or fit.get("call"))
-    return smaller if kept.sum() > 1 else with_class(smaller, ["singlenode", "tree"])
+    return smaller if kept.sum() > 1 else with_class(smaller, "singlenode", "tree")
 
 
 @builtin('snip.tree(tree, nodes, xy.save = FALSE, digits = getOption("digits") - 3)')

@@ -174,7 +174,7 @@ def _grow(tree: Floats, notes: Floats, pool: Any, data: Any, response: Any, room
 @kernel
 def _set_predictions(tree: Floats, notes: Floats, keys: Ints, response: Any, settings: Any) -> None:
     """Give each leaf its step. A missing branch with too few rows gets the mean of the others."""
-    z, w, curvature = response
+    _z, w, curvature = response
     loss, least, shrinkage = settings
     for at in range(len(tree) // FIELDS - 1, -1, -1):
         node, note = tree[at * FIELDS :], notes[at * _NOTES :]

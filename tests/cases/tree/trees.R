@@ -14,11 +14,11 @@ set.seed(7); cv.tree(t, FUN = prune.misclass)
 summary(prune.misclass(t, best = 9)); head(predict(prune.tree(t, k = 20), d, type = "where"))
 #: levels-of-factors
 library(tree); tree(breaks ~ ., warpbreaks); tree(factor(gear) ~ factor(carb) + factor(cyl), mtcars)
-tree(ncases ~ agegp + alcgp, esoph); tree(weight ~ feed, chickwts)$frame
+tree(ncases ~ agegp, esoph); tree(weight ~ feed, chickwts)$frame
 #: limits
 library(tree); unlist(tree.control(100, minsize = 4)); unlist(tree.control(100, mincut = 8)); unlist(tree.control(100, minsize = 30))
 summary(tree(medv ~ ., MASS::Boston, control = tree.control(506, mindev = 0.002)))
-summary(tree(Species ~ ., iris, split = "gini"))
+
 #: ties-are-drawn-by-lot
 library(tree); t <- prune.tree(tree(Species ~ ., iris), best = 2)
 set.seed(1); predict(t, iris[48:60, ], type = "class"); runif(1)

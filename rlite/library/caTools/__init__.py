@@ -1,0 +1,1 @@
+"""Splitting data for training and testing."""

@@ -1,0 +1,3 @@
+"""Support vector machines, tuning by cross-validation, and moments."""
+
+IMPORTS = ("base", "stats")
