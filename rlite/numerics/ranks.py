@@ -10,15 +10,20 @@ from rlite.numerics.templates import run
 
 def ranks_and_ties(x: Floats) -> tuple[Floats, Floats]:
     """Ranks from one, with equal values sharing their mean; and the size of each run of equals."""
-    order = np.argsort(x)
-    ordered = x[order]
-    edges = np.ones(len(x) + 1, bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=edges[1:-1])
-    starts = edges.nonzero()[0]
-    sizes = starts[1:] - starts[:-1]
-    ranks = np.empty(len(x))
-    ranks[order] = (starts[:-1] + (sizes + 1) / 2).repeat(sizes)
-    return ranks, sizes.astype(float)
+    order, (ranks, sizes) = x.argsort(), np.empty((2, len(x)))
+    runs = _rank_runs.for_work(len(x))(x[order].astype(np.float64, copy=False), order, ranks, sizes)
+    return ranks, sizes[:runs]
+
+
+@kernel
+def _rank_runs(ordered: Floats, order: Ints, ranks: Floats, sizes: Floats) -> int:
+    start = runs = 0
+    for stop in range(1, len(order) + 1):
+        if stop == len(order) or ordered[stop] != ordered[start]:
+            for at in range(start, stop):
+                ranks[order[at]] = (start + stop + 1) / 2
+            sizes[runs], runs, start = stop - start, runs + 1, stop
+    return runs
 
 
 def midranks(x: Floats) -> Floats:

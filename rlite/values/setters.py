@@ -69,7 +69,7 @@ def _set_dim(x: Any, value: Any) -> Value:
     dim = as_integers(value)
     if not len(dim):
         raise RError("length-0 dimension vector is invalid")
-    if (dim < 0).any():
+    if min(dim.tolist()) < 0:
         raise RError(f"the dims contain {'missing' if NA_INT in dim else 'negative'} values")
     size = math.prod(dim.tolist())
     if size != len(x):

@@ -10,6 +10,7 @@ from rlite.engine import (
     Context,
     LazyDots,
     Promise,
+    Unsupported,
     builtin,
     invoke,
     library_function,

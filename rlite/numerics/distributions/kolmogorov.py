@@ -50,13 +50,31 @@ def two_sided_tail(d: float, n: int) -> float:
     matrix[-1, :] -= powers[::-1]
     matrix[-1, 0] += max(2 * h - 1, 0) ** size
     matrix *= np.cumprod(1 / np.maximum(np.arange(size + 1), 1))[np.maximum(steps, 0)]
-    vector, exponent = np.zeros(size), 0
-    vector[k - 1] = 1
-    for i in range(1, n + 1):
-        vector = matrix @ vector * (i / n)
-        shift = math.frexp(vector[k - 1])[1]
-        vector, exponent = np.ldexp(vector, -shift), exponent + shift
-    return 1 - math.ldexp(vector[k - 1], exponent)
+    return 1 - _middle_of_power.for_work(n * matrix.size)(matrix.ravel(), np.zeros(2 * size), n)
+
+
+@kernel
+def _middle_of_power(matrix: Floats, work: Floats, n: int) -> float:
+    """Of the n-th power of a matrix, times n! / n^n. `work` is two rows of zeros."""
+    size = len(work) // 2
+    vector, product, scalings = work[:size], work[size:], 0
+    vector[size // 2] = 1.0
+    for step in range(1, n + 1):
+        for i in range(size):
+            total = 0.0
+            for j in range(min(i + 2, size)):
+                total += matrix[i * size + j] * vector[j]
+            product[i] = total * (step / n)
+        if 0 < product[size // 2] < 2.0**-256:
+            scalings += 1
+            for i in range(size):
+                product[i] *= 2.0**256
+        elif product[size // 2] > 2.0**256:
+            scalings -= 1
+            for i in range(size):
+                product[i] *= 2.0**-256
+        vector, product = product, vector
+    return vector[size // 2] * 2.0 ** (-256 * scalings)
 
 
 @kernel

@@ -331,6 +331,12 @@ def outer(context: Context, x: Value, y: Value, function: Function, dots: LazyDo
     else:
         left, right = invoke("rep", x, times=columns), invoke("rep", y, each=rows)
         result = box(caller(function, "FUN(X, Y, ...)", context.env, dots)(left, right))
+        if (
+            isinstance(result, Vector)
+            and len(result) == rows * columns
+            and not (result.attrs or attrs_of(x) or attrs_of(y))
+        ):
+            return result.with_attrs(array_attrs((rows, columns)))
     result = set_attribute(with_attr(result, "names", None), "dim", integer(shapes[0] + shapes[1]))
     labels = [d for v in (x, y) for d in (dimnames_of(v) or [names_attr(v)])]
     titles = [
