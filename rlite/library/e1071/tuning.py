@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import (
@@ -13,6 +15,7 @@ from rlite.engine import (
     apply_function,
     builtin,
     invoke,
+    library_function,
 )
 from rlite.library.base.numbers.random import sample_positions
 from rlite.toolkit.fields import numbers, with_fields, without_nulls
@@ -74,10 +77,10 @@ def tune(
     )
     grid = invoke("expand.grid", ranges or record({"dummyparameter": 0.0}))
 
-    def part(table: Value, chosen: Value) -> Value:
+    def part(table: Value, chosen: Any) -> Value:
         return invoke("[", table, chosen, MISSING, drop=False)
 
-    def fitted(at: int, chosen: Value) -> Value:
+    def fitted(at: int, chosen: Any) -> Value:
         settings = {
             name: invoke("as.vector", invoke("[", column, at + 1))
             for name, column in grid.items()
@@ -104,7 +107,7 @@ def tune(
             raise RError("the data have missing values; remove those rows first")
         if is_factor(guess):
             errors[at, fold] = 1 - np.mean(
-                np.equal(*(as_strings(invoke("as.character", each)) for each in (guess, truth)))
+                np.equal(*[as_strings(invoke("as.character", each)) for each in (guess, truth)])
             )
         else:
             errors[at, fold] = np.mean((as_doubles(guess) - as_doubles(truth)) ** 2)

@@ -412,7 +412,7 @@ def predict_forest(
     )
     x = predictors_for(fit.get("forest"), columns)
     complete = ~np.isnan(x.values).any(0)
-    total = np.full((len(complete), max(len(classes), 1)), NA_REAL)
+    total = np.full((x.values.shape[1], max(len(classes), 1)), NA_REAL)
     total[complete] = combined(fit, x.take(complete))
     if voting:
         return _votes(total, classes, _labels(newdata), shares or kind[0] == "p")

@@ -154,7 +154,8 @@ def _split_tables(
     nodes: list[Node], names: list[str], levels: dict[str, Any], classes: int
 ) -> dict[str, Any]:
     """The `splits` and `csplit` of a fit, and a place for the importance that follows from them."""
-    rows, labels, subsets = [], [], []
+    subsets: list[Array] = []
+    rows, labels = [], []
     widest = max(map(len, levels.values()), default=0)
     for node in nodes:
         for at, split in enumerate((*node.splits, *node.surrogates)):

@@ -42,7 +42,10 @@ class _LastPlot:
 
 def _packed(tree: Splits) -> Array:
     """Subtrees move together until they are one unit apart at some depth."""
-    offsets, edges = np.zeros(len(tree)), {at: np.zeros((1, 2)) for at in np.flatnonzero(tree.leaf)}
+    offsets, edges = (
+        np.zeros(len(tree)),
+        {at: np.zeros((1, 2)) for at in np.flatnonzero(tree.leaf).tolist()},
+    )
     for at in reversed(tree.inner):
         left, right = (edges.pop(child) for child in tree.children[at])
         shared = min(len(left), len(right))

@@ -185,7 +185,8 @@ def snip_rpart(fit: List, nodes: Value) -> Value:
 
 def importance_of(fit: List) -> Value:
     """What each variable gains as a primary split, and in proportion as a surrogate."""
-    tree, total = Splits(fit), {}
+    total: dict[str, float] = {}
+    tree = Splits(fit)
     scale = numbers(tree.frame, "dev") if attr(fit, "ylevels") is None else np.ones(len(tree))
     for at in tree.inner:
         first = tree.first[at]

@@ -128,6 +128,7 @@ def _sequence(
     outline: Outline, risk: Array, reported: tuple[Array, Array]
 ) -> list[tuple[int, float, float, list[int]]]:
     """Weakest-link pruning: each step's size, reported loss, complexity, and the nodes cut so far."""
+    tips: list[int]
     leaf, inner, steps, tips, price = outline.leaf.copy(), ~outline.leaf, [], [], -np.inf
     while True:
         sizes, below = outline.summed(np.column_stack([leaf, leaf * risk])).T

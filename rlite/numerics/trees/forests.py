@@ -288,7 +288,7 @@ def grow_forest(
             harm /= np.maximum((bags == 0) @ members, 1)[:, None, :]
         used = int(trees.left.max()) + 1
         return Block(
-            Trees(*(part[:, :used].copy() for part in trees)), bags, predicted, gains, harm
+            Trees._make(part[:, :used].copy() for part in trees), bags, predicted, gains, harm
         )
 
     _ = _grow_block.address  # compiled once, before the threads need it
@@ -299,6 +299,8 @@ def joined(parts: list[Trees]) -> Trees:
     shape = sum(len(part.cut) for part in parts), max(part.cut.shape[1] for part in parts)
     whole, first = Trees(*(np.zeros(shape, field.dtype) for field in parts[0])), 0
     for part in parts:
+        field: Any
+        target: Any
         for target, field in zip(whole, part, strict=True):
             target[first : first + len(field), : field.shape[1]] = field
         first += len(part.cut)
@@ -322,7 +324,7 @@ def leaves_of(trees: Trees, x: Predictors) -> Iterator[tuple[Int32s, Floats]]:
     step = max(8 * _ROWS_IN_A_BLOCK // max(rows, 1), 1)
 
     def block(first: int) -> tuple[Int32s, Floats]:
-        part = Trees(*(field[first : first + step] for field in trees))
+        part = Trees._make(field[first : first + step] for field in trees)
         leaves = np.zeros((len(part.cut), rows), np.int32)
         _find_leaves.compiled(*part.flat()[:3], x.values.ravel(), x.levels, leaves.ravel(), nodes)
         return leaves, np.take_along_axis(part.value, leaves, 1)
