@@ -7,6 +7,7 @@ import pytest
 EXAMPLES = Path(__file__).parent.parent / "scripts" / "examples"
 
 CONCLUSIONS = {
+    "ratings-three-ways": ["which.min(errors) == 2", "all(errors < 0.7)"],
     "bias-and-variance": [
         "best_degree == 3",
         "all(diff(errors$training) < 0)",

@@ -27,4 +27,5 @@ predictions <- list(
   lmer = predict(lmer(rating ~ age + (1 | user) + (1 | film), train), test),
   forest = predict(forest, with_means(test))
 )
-print(round(sapply(predictions, function(guess) mean(abs(guess - test$rating))), 3))
+errors <- sapply(predictions, function(guess) mean(abs(guess - test$rating)))
+print(round(errors, 3))

@@ -1,3 +1,3 @@
 """Partitions of data, and measures of prediction."""
 
-IMPORTS = ("base",)
+IMPORTS = ("base", "stats")

@@ -1,0 +1,247 @@
+"""Tuning and judging a model by resampling."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    Unsupported,
+    builtin,
+    current,
+    invoke,
+    labelled,
+)
+from rlite.library.base.numbers.random import sample_positions
+from rlite.library.caret.partitions import create_folds
+from rlite.library.stats.models.design import design_of
+from rlite.library.stats.models.formulas import delete_response
+from rlite.library.stats.models.frames import frame_of_call, make_frame, predictor_levels
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.progress import tracked
+from rlite.toolkit.wording import counted, formatted, write
+from rlite.values import (
+    MISSING,
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_integers,
+    as_string,
+    as_strings,
+    attr,
+    box,
+    character,
+    data_frame,
+    integer,
+    is_factor,
+    levels_of,
+    make_factor,
+    record,
+    replace_member,
+    row_count,
+    unsupported,
+)
+
+_LABELS = {
+    "lm": "Linear Regression",
+    "glm": "Generalized Linear Model",
+    "lda": "Linear Discriminant Analysis",
+    "qda": "Quadratic Discriminant Analysis",
+}
+
+
+@builtin('trainControl(method = "boot", number = ifelse(grepl("cv", method), 10, 25), repeats = 1)')
+def train_control(method: str, count: int, repeats: int) -> Value:
+    """Choose how `train` resamples: "boot", "cv" or "repeatedcv"."""
+    if method not in ("boot", "cv", "repeatedcv"):
+        unsupported(f'resampling by "{method}"')
+    if count < 2 or repeats < 1:
+        raise RError("'number' must be at least 2, and 'repeats' at least 1")
+    return record(
+        {"method": method, "number": count, "repeats": repeats if method == "repeatedcv" else 1}
+    )
+
+
+def _resamples(y: Any, control: List) -> list[Array]:
+    """The training rows of each resample. They come from a seed of their own."""
+    seed, workspace = sample_positions(2**31 - 1, 1), current().global_env
+    saved, count = workspace.get(".Random.seed"), int(numbers(control, "number")[0])
+    invoke("set.seed", int(seed[0]))
+    if as_string(control.get("method")) == "boot":
+        parts = [np.sort(sample_positions(len(y), len(y), True)) for _ in range(count)]
+    else:
+        rounds: list[Any] = [
+            create_folds(y, count, True, True) for _ in range(int(numbers(control, "repeats")[0]))
+        ]
+        parts = [as_integers(fold) for folds in rounds for fold in folds.data]
+    workspace.set(".Random.seed", saved)
+    return parts
+
+
+def _predictors(frame: List) -> Any:
+    design = design_of(frame)
+    return invoke(
+        "as.data.frame",
+        invoke("[", design.as_matrix(), MISSING, as_integers(design.assign) > 0, drop=False),
+    )
+
+
+def _fitted(method: str, x: List, y: Value) -> Value:
+    if method in ("lda", "qda"):
+        return invoke(f"MASS::{method}", x, y)
+    family = (
+        {"family": invoke("binomial" if is_factor(y) else "gaussian")} if method == "glm" else {}
+    )
+    return invoke(
+        method,
+        invoke("as.formula", ".outcome ~ ."),
+        data=labelled(replace_member(x, ".outcome", y), "dat"),
+        **family,
+    )
+
+
+def _predicted(method: str, model: Value, x: List, classes: list[str]) -> Any:
+    if method in ("lda", "qda"):
+        return invoke("predict", model, x).get("class")
+    guess = invoke("predict", model, x, type="response")
+    return make_factor(1 + (as_doubles(guess) >= 0.5), classes) if classes else guess
+
+
+def _performance(guess: Array, truth: Array, classes: int) -> list[float]:
+    if not classes:
+        return [
+            np.mean((guess - truth) ** 2) ** 0.5,
+            np.corrcoef(guess, truth)[0, 1] ** 2,
+            np.abs(guess - truth).mean(),
+        ]
+    accuracy = np.mean(guess == truth)
+    chance = sum(np.mean(guess == code) * np.mean(truth == code) for code in range(1, classes + 1))
+    return [accuracy, (accuracy - chance) / (1 - chance)]
+
+
+@builtin(
+    'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, tuneGrid = NULL, na.action = na.fail)'
+)
+def train(
+    context: Context,
+    formula: Value,
+    data: Value,
+    method: str,
+    control: List,
+    _steps: Unsupported,
+    _grid: Unsupported,
+    na_action: Value,
+) -> Value:
+    """Fit a model by `method` "lm", "glm", "lda" or "qda", and estimate its error by resampling."""
+    if method not in _LABELS:
+        unsupported(f'method = "{method}" in train')
+    frame = frame_of_call(context, formula, data, na_action)
+    y, x = frame.data[0], _predictors(frame)
+    classes = levels_of(y) if is_factor(y) else []
+    if not {"lm": not classes, "glm": len(classes) in (0, 2)}.get(method, bool(classes)):
+        raise RError(f"wrong model type for {'classification' if classes else 'regression'}")
+    parts, scores = _resamples(y, control), []
+    seeds = sample_positions(10**6, len(parts) + 1)
+    for rows in tracked(parts, "train"):
+        model = _fitted(method, invoke("[", x, rows, MISSING, drop=False), invoke("[", y, rows))
+        guess = _predicted(method, model, invoke("[", x, -rows, MISSING, drop=False), classes)
+        scores.append(
+            _performance(as_doubles(guess), np.delete(as_doubles(y), rows - 1), len(classes))
+        )
+    invoke("set.seed", int(seeds[-1]))
+    names, table = (
+        ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"],
+        np.array(scores).T.copy(),
+    )
+    setting = ("intercept", box(True)) if method == "lm" else ("parameter", character(["none"]))
+    summary = zip(
+        [*names, *(f"{name}SD" for name in names)],
+        np.r_[np.nanmean(table, 1), np.nanstd(table, 1, ddof=1)][:, None],
+        strict=True,
+    )
+    return record(
+        {
+            "method": method,
+            "results": data_frame([setting, *summary]),
+            "bestTune": data_frame([setting]),
+            "call": context.matched_call(),
+            "control": replace_member(control, "index", List([integer(rows) for rows in parts])),
+            "finalModel": _fitted(method, x, y),
+            "trainingData": frame,
+            "resample": data_frame(dict(zip(names, table, strict=True))),
+            "perfNames": character(names),
+            "levels": attr(y, "levels"),
+            "terms": attr(frame, "terms"),
+            "xlevels": predictor_levels(attr(frame, "terms"), frame),
+        },
+        "train",
+    )
+
+
+@builtin('predict.train(object, newdata = NULL, type = "raw", ...)')
+def predict_train(fit: List, newdata: Value, _kind: Unsupported, _dots: Ignored) -> Value:
+    """Predict from the model that was fitted to all the rows."""
+    frame = (
+        fit.get("trainingData")
+        if newdata is None
+        else make_frame(delete_response(fit.get("terms")), newdata, levels=fit.get("xlevels"))
+    )
+    return _predicted(
+        as_string(fit.get("method")),
+        fit.get("finalModel"),
+        _predictors(frame),
+        as_strings(fit.get("levels")),
+    )
+
+
+@builtin("summary.train(object, ...)")
+def summary_train(fit: List, _dots: Ignored) -> Value:
+    """Summarise the model that was fitted to all the rows."""
+    return invoke("summary", fit.get("finalModel"))
+
+
+@builtin("print.train(x, ...)")
+def print_train(fit: List, _dots: Ignored) -> Invisible:
+    """Print the size of the data, the resampling, and the mean performance."""
+    method, control, classes = (
+        as_string(fit.get("method")),
+        fit.get("control"),
+        as_strings(fit.get("levels")),
+    )
+    rows, width = row_count(fit.get("trainingData")), len(fit.get("trainingData")) - 1
+    write(
+        f"{_LABELS[method]} \n\n{counted(rows, 'sample')}\n{width:{len(str(rows))}} predictor{'s' * (width > 1 and len(str(width)) >= len(str(rows)))}\n"
+    )
+    if classes:
+        write(
+            f"{len(classes):{len(str(rows))}} classes: "
+            + ", ".join(f"'{name}'" for name in classes)
+            + " \n"
+        )
+    count, repeats = (int(numbers(control, name)[0]) for name in ("number", "repeats"))
+    kinds = {
+        "boot": f"Bootstrapped ({count} reps)",
+        "cv": f"Cross-Validated ({count} fold)",
+        "repeatedcv": f"Cross-Validated ({count} fold, repeated {repeats} times)",
+    }
+    sizes = [str(len(part)) for part in control.get("index").data]
+    listed = ", ".join([*sizes[:6], "..."] if len(sizes) > 5 else sizes)
+    write(
+        f"\nNo pre-processing\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of sample sizes: {listed} \nResampling results:\n\n"
+    )
+    columns = [
+        (name, formatted(fit.get("results").get(name))) for name in as_strings(fit.get("perfNames"))
+    ]
+    for line in range(2):
+        write("".join(f"  {column[line]:{max(map(len, column))}}" for column in columns) + "\n")
+    write(
+        "\n"
+        + "Tuning parameter 'intercept' was held constant at a value of TRUE\n" * (method == "lm")
+    )
+    return Invisible(fit)
