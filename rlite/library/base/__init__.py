@@ -48,6 +48,7 @@ OFFERS = (
     "packages.libraries",
     "packages.loading",
     "packages.namespaces",
+    "packages.routines",
     "session.hooks",
     "session.search_path",
     "storage.reader",

@@ -21,6 +21,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
     as_number,
     as_strings,
     attrs_of,
@@ -151,7 +152,9 @@ def compare_coefficients(
     calls = [
         line
         for at, fit in enumerate(fits, 1)
-        for line in wrapped(f"{at}: {call_text(invoke('getCall', fit))}", option("width"), exdent=2)
+        for line in wrapped(
+            f"{at}: {call_text(invoke('getCall', fit))}", as_int(option("width")) - 4, exdent=2
+        )
     ]
     write("Calls:\n" + "\n".join(calls) + "\n\n")
     texts, labels = [], []

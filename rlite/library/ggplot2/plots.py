@@ -138,12 +138,9 @@ def after_stat(x: Value) -> Value:
 
 
 @builtin("vars(...)")
-def variables(context: Context, dots: LazyDots) -> Value:
-    """The variables for `facet_wrap` or `facet_grid`."""
-    return make_list(
-        _quoted(expr, context.env if env is EMPTY_ENV else env)
-        for _, (expr, env) in capture_dots(dots)
-    )
+def variables(dots: LazyDots) -> Value:
+    """The variables for `facet_wrap` or `facet_grid`, or the columns for dplyr's `_at` verbs."""
+    return invoke("rlang::quos", dots)
 
 
 @builtin("fortify(model)")

@@ -25,7 +25,7 @@ from rlite.values import (
 from rlite.values.grouping import row_codes
 
 
-def _scores(fit: List) -> Scores:
+def scores_of(fit: List) -> Scores:
     if not inherits(fit, "lm") or inherits(fit, "mlm"):
         unsupported("robust covariances for fits other than those of lm() and glm()")
     return Scores.of(fit)
@@ -41,7 +41,7 @@ def vcov_hc(fit: List, kind: Choice, omega: Value, _whole: Unsupported, _dots: I
     > round(sqrt(diag(sandwich::vcovHC(lm(dist ~ speed, cars))))[[2]], 4)
     [1] 0.4275
     """
-    scores = _scores(fit)
+    scores = scores_of(fit)
     if isinstance(omega, Function):
         omega = invoke(omega, scores.residuals, scores.hat, fit.get("df.residual"))
     return scores.sandwich(
@@ -72,7 +72,7 @@ def vcov_cl(
     fit: List, cluster: Value, kind: Value, _whole: Unsupported, _fix: Unsupported, adjust: bool
 ) -> Value:
     """Estimate the coefficients' covariance when errors are related within clusters."""
-    scores, default = _scores(fit), "HC0" if inherits(fit, "glm") else "HC1"
+    scores, default = scores_of(fit), "HC0" if inherits(fit, "glm") else "HC1"
     kind = match_choice(kind or default, ("HC0", "HC1", "HC2", "HC3", "HC"))
     if kind in ("HC2", "HC3"):
         unsupported(f'clustered covariances of type = "{kind}"')

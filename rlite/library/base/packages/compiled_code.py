@@ -1,14 +1,15 @@
-"""A package's C and Fortran. rlite has no compiler, so each routine fails, by name, when called."""
+"""A package's C and Fortran. rlite has no compiler: a routine without a stand-in fails by name."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rlite.engine import Context, Ignored, Invisible, Promise, builtin, current
+from rlite.engine import Context, Ignored, Invisible, LazyDots, Promise, builtin, current
 from rlite.engine.core.signals import make_condition
+from rlite.library.base.packages.routines import ROUTINES
 from rlite.syntax import deparse
-from rlite.values import List, RError, Symbol, Value, as_string, is_character
+from rlite.values import List, RError, Symbol, Value, as_string, box, is_character
 
 COMPILED_CODE_ERROR = "compiledCodeError"
 
@@ -35,13 +36,16 @@ def unreported() -> Iterator[None]:
 @builtin(".External.graphics(.NAME, ...)", primitive=True)
 @builtin(".C(.NAME, ...)", primitive=True)
 @builtin(".Fortran(.NAME, ...)", primitive=True)
-def call_routine(ctx: Context, routine: Promise, _dots: Ignored) -> Value:
-    """Stop with an error that names the routine: rlite cannot run C or Fortran."""
+def call_routine(ctx: Context, routine: Promise, dots: LazyDots) -> Value:
+    """Run rlite's stand-in for a package's compiled routine, or stop with an error that names it."""
     is_unbound = isinstance(routine.expr, Symbol) and not ctx.env.where(routine.expr.name)
     value = None if is_unbound else routine.force()
     name = as_string(value) if is_character(value) else deparse(routine.expr)
     home = ctx.env.where(".packageName")
-    owner = f" of package ‘{as_string(home.get('.packageName'))}’" if home else ""
+    package = as_string(home.get(".packageName")) if home else ""
+    if stand_in := ROUTINES.get(package, {}).get(name.strip("`")):
+        return stand_in(*[box(arg.force()) for arg in dots.without("PACKAGE").args])
+    owner = f" of package ‘{package}’" if home else ""
     message, session = f"rlite cannot run the compiled routine '{name}'{owner}", ctx.session
     # A package may catch the error and go on with NA, so the user is told in any case, once.
     reported = session.state(_Reported)

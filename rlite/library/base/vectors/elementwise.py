@@ -13,6 +13,7 @@ from rlite.values import (
     Atomic,
     Character,
     Double,
+    Function,
     Integer,
     List,
     Logical,
@@ -71,7 +72,7 @@ def ifelse(test: Value, yes: Promise, no: Promise) -> Value:
     """
     if type(test) is bool:
         value = (yes if test else no).force()
-        if type(value) in (float, int, bool, str):
+        if type(value) in (float, int, bool, str) or isinstance(value, Function):
             return value
         return _mixed(box(test), [(np.array([True]), _branch(yes if test else no, 1))])
     if (found := short_choice(test, yes, no)) is not None:

@@ -30,6 +30,7 @@ from rlite.library.base.packages.libraries import (
     library_folders,
     package_not_found,
 )
+from rlite.library.base.packages.routines import ROUTINES
 from rlite.library.utils.packages import repositories
 from rlite.library.utils.packages.archives import unpack
 from rlite.library.utils.packages.building import (
@@ -142,7 +143,7 @@ class _Installer:
         in_new_session(build.try_loading, draft, folders)
         _replace(self.library, name, built)
         self.say(f"* installed ‘{name}’ {fields['Version']}")
-        if is_asked_for and has_compiled_code(source):
+        if is_asked_for and name not in ROUTINES and has_compiled_code(source):
             warn(
                 f"package ‘{name}’ has C, C++ or Fortran code, which rlite cannot run. "
                 "Only its R code is installed: a function that calls the rest will fail",

@@ -1,0 +1,173 @@
+"""`xyplot` and its kin: from a formula and data to an object of class trellis."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Context, LazyDots, Promise, builtin, evaluate, generic, invoke
+from rlite.syntax import deparse
+from rlite.values import (
+    Call,
+    Environment,
+    List,
+    RError,
+    Value,
+    as_strings,
+    attr,
+    box,
+    character,
+    dim_of,
+    inherits,
+    is_call_to,
+    is_character,
+    is_logical,
+    is_numeric,
+    length,
+    make_list,
+    names_of,
+    record,
+    unsupported,
+    with_class,
+)
+
+OF_ONE_VARIABLE = ("histogram", "densityplot", "qqmath")
+BY_CATEGORY = ("bwplot", "stripplot", "dotplot", "barchart")
+_LACKING = ("key", "legend", "index.cond", "perm.cond", "prepanel", "skip", "page", "strip.left")
+
+generic("xyplot(x, data, ...)", "Draw scatter plots of `y ~ x | g`, one for each level of g.")
+generic("histogram(x, data, ...)", "Draw histograms of `~ x | g`, one for each level of g.")
+generic("densityplot(x, data, ...)", "Draw densities of `~ x | g`, one for each level of g.")
+generic("qqmath(x, data, ...)", "Draw quantiles of `~ x | g` against a distribution's.")
+generic("bwplot(x, data, ...)", "Draw box plots of `y ~ f | g`, a panel for each level of g.")
+generic("stripplot(x, data, ...)", "Draw the values of `f ~ x | g` in a strip for each level of f.")
+generic("dotplot(x, data, ...)", "Draw the values of `f ~ x | g` on a line for each level of f.")
+generic("barchart(x, data, ...)", "Draw bars of `f ~ x | g`, a panel for each level of g.")
+
+
+def _terms(expr: Any, *operators: str) -> list[Any]:
+    if any(is_call_to(expr, operator) for operator in operators) and len(expr.args) == 2:
+        return [term for side in expr.args for term in _terms(side, *operators)]
+    return [expr]
+
+
+def _as_formula(kind: str, x: Value, env: Environment) -> tuple[Call, Value]:
+    """A vector or a table, as a formula and its data."""
+    if kind in ("barchart", "dotplot") and (dim_of(x) or names_of(x)):
+        table = invoke("as.data.frame", invoke("as.table", x))
+        keys = [f"`{name}`" for name in (names_of(table) or [])[:-1]]
+        given = " | " + " * ".join(keys[1:-1]) if len(keys) > 2 else ""
+        return invoke("as.formula", f"{keys[0]} ~ Freq{given}", env=env), table
+    return invoke("as.formula", "~ x", env=env), record({"x": x})
+
+
+def _variables(
+    formula: Call, scope: Environment
+) -> tuple[dict[str, Any], dict[str, str], list[Any]]:
+    """The values and labels of the axes, and the conditions. `y1 + y2 ~ x` stacks its terms."""
+    right, *given = _terms(formula.args[-1], "|")
+    sides = {"x": right} | ({"y": formula.args[0]} if len(formula.args) == 2 else {})
+    terms = {axis: _terms(side, "+") for axis, side in sides.items()}
+    if min(map(len, terms.values())) > 1 and len(terms) > 1:
+        unsupported("sums of variables on both sides of a lattice formula")
+    stacked = max(terms.values(), key=len)
+    values = {}
+    for axis, own in terms.items():
+        parts = [evaluate(term, scope) for term in own] * (len(stacked) // len(own))
+        values[axis] = box(parts[0] if len(parts) == 1 else invoke("c", *parts))
+    if len(stacked) > 1:
+        labels = character([deparse(term) for term in stacked])
+        values["groups"] = invoke(
+            "gl", len(stacked), length(values["x"]) // len(stacked), labels=labels
+        )
+    conditions = [
+        invoke("rep", invoke("as.factor", evaluate(term, scope)), len(stacked))
+        for each in given
+        for term in _terms(each, "*", "+")
+    ]
+    return values, {axis: deparse(side) for axis, side in sides.items()}, conditions
+
+
+def _orient(kind: str, values: dict[str, Any], options: dict[str, Any]) -> None:
+    """Make a factor of each axis that shows categories."""
+    if kind in BY_CATEGORY:
+        values.setdefault("y", invoke("factor", invoke("rep", "", length(values["x"]))))
+        options.setdefault(
+            "horizontal", is_numeric(values["x"]) and not inherits(values["x"], "factor")
+        )
+        axis = "y" if invoke("isTRUE", options["horizontal"]) is True else "x"
+        values[axis] = invoke("as.factor", values[axis])
+    elif (kind in OF_ONE_VARIABLE) == ("y" in values):
+        raise RError(f"{kind} needs a formula such as {'~ x' if 'y' in values else 'y ~ x'}")
+    for name, value in values.items():
+        if name == "groups" or is_character(value) or is_logical(value):
+            values[name] = invoke("as.factor", value)
+
+
+@builtin("xyplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("histogram.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("densityplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("qqmath.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("bwplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("stripplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("dotplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("barchart.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+def trellis(
+    ctx: Context, x: Value, data: Value, dots: LazyDots, groups: Promise, subset: Promise
+) -> Value:
+    """Make a lattice plot, which is drawn when it is printed.
+
+    `groups` tells cases apart within a panel, and `subset` chooses them. `main`, `sub`, `xlab`,
+    `ylab`, `xlim`, `ylim`, `layout`, `as.table`, `aspect`, `scales`, `auto.key` and `par.settings`
+    shape the page. Other arguments go to the function `panel`, which draws each panel.
+    """
+    kind, label = ctx.function.code.name.removesuffix(".default"), None
+    grouping = groups.expr
+    if grouping is None and "group" in dots.names:
+        grouping, dots = dots.exprs[dots.names.index("group")], dots.without("group")
+    options = {name: arg.force() for name, arg in zip(dots.names, dots.args, strict=True) if name}
+    if lacking := next((name for name in _LACKING if options.get(name) is not None), None):
+        unsupported(f"the argument '{lacking}' of lattice plots")
+    if not (isinstance(x, Call) and is_call_to(x, "~")):
+        x, data = _as_formula(kind, x, ctx.env)
+        label = ctx.label("x") if names_of(data) == ["x"] else "Freq"
+        if length(data) > 2 and isinstance(data, List):
+            grouping = data.data[-2]
+            options.setdefault("stack", True)
+        options.setdefault("origin", 0.0)
+    scope = data
+    if not isinstance(scope, Environment):
+        scope = invoke(
+            "list2env", invoke("as.list", data), parent=attr(x, ".Environment") or ctx.env
+        )
+    values, labels, conditions = _variables(x, scope)
+    if (given := evaluate(grouping, scope)) is not None:
+        if "groups" in values:
+            conditions.append(values["groups"])
+        values["groups"] = invoke("rep", given, length_out=length(values["x"]))
+    _orient(kind, values, options)
+    size = length(values["x"])
+    if any(length(value) != size for value in [*values.values(), *conditions]):
+        raise RError("the variables of the formula differ in length")
+    rows = invoke("[", np.arange(1, size + 1), evaluate(subset.expr, scope))
+    for axis, text in labels.items():
+        if kind not in BY_CATEGORY or not inherits(values[axis], "factor"):
+            options.setdefault("ylab" if kind == "qqmath" else f"{axis}lab", label or text)
+    if kind == "qqmath":
+        named = "distribution" in dots.names
+        options.setdefault(
+            "xlab", deparse(dots.exprs[dots.names.index("distribution")]) if named else "qnorm"
+        )
+    fields = {"kind": kind, "call": ctx.call, "values": record(values), "options": record(options)}
+    fields |= {"conditions": make_list(conditions), "rows": invoke("sort", rows)}
+    return with_class(record(fields), "trellis")
+
+
+@builtin("update.trellis(object, ...)")
+def update_plot(plot: List, dots: LazyDots) -> Value:
+    """The plot with other titles, limits, layout or arguments for its panels."""
+    changes = invoke("list", dots)
+    if lacking := set(as_strings(invoke("names", changes))) & {*_LACKING, "groups", "subset"}:
+        unsupported(f"updating the '{min(lacking)}' of a lattice plot")
+    return invoke("modifyList", plot, record({"options": changes}))

@@ -1,0 +1,58 @@
+"""The colours, symbols and lines of lattice plots."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rlite.engine import Dots, Invisible, builtin, current, invoke
+from rlite.values import List, Value, character, record
+
+_COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#CC79A7"]
+_FILLS = ["#94C6FF", "#FFD6AD", "#76E3B8", "#FFBBA9", "#BCE1FF", "#FFF691", "#FFC1E1"]
+
+
+class Theme:
+    """The session's settings, as an R list of lists."""
+
+    def __init__(self) -> None:
+        colours, blue = character(_COLOURS), _COLOURS[0]
+        parts: dict[str, dict[str, Any]] = {
+            "plot.symbol": {"col": blue, "pch": 1, "cex": 0.8},
+            "plot.line": {"col": blue, "lty": 1, "lwd": 1},
+            "plot.polygon": {"col": _FILLS[0], "border": "black"},
+            "superpose.symbol": {"col": colours, "pch": 1, "cex": 0.8},
+            "superpose.line": {"col": colours, "lty": 1, "lwd": 1},
+            "superpose.polygon": {"col": character(_FILLS), "border": "black"},
+            "dot.symbol": {"col": blue, "pch": 16, "cex": 0.8},
+            "box.rectangle": {"col": blue, "fill": "transparent"},
+            "box.umbrella": {"col": blue, "lty": 2},
+            "box.dot": {"col": "black", "pch": 16},
+            "reference.line": {"col": "#e6e6e6"},
+            "strip.background": {"col": "#f2f2f2"},
+        }
+        self.settings: Any = record({name: record(part) for name, part in parts.items()})
+
+    def change(self, changes: Value) -> None:
+        if changes is not None:
+            self.settings = invoke("modifyList", self.settings, changes)
+
+
+def setting(name: str) -> dict[str, Any]:
+    return dict(current().state(Theme).settings.get(name).items())
+
+
+@builtin("trellis.par.get(name = NULL)")
+def get_settings(name: str | None) -> Value:
+    """The settings of lattice plots, or those of one part, such as "plot.symbol"."""
+    settings: List = current().state(Theme).settings
+    return settings if name is None else settings.get(name)
+
+
+@builtin("trellis.par.set(name = NULL, value = NULL, ..., theme = NULL)")
+def set_settings(name: Value, value: Value, dots: Dots, theme: Value) -> Invisible:
+    """Change the settings of the part `name` to `value`, or of several parts by a named list."""
+    if name is not None and not isinstance(name, List):
+        name = invoke("setNames", List([value]), name)
+    for changes in (name, theme, invoke("list", dots)):
+        current().state(Theme).change(changes)
+    return Invisible()

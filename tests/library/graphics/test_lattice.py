@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from rlite.values import RError
+
+DATA = "library(lattice); d <- data.frame(x = 1:4, y = c(2, 4, 6, 9), g = c('b', 'a', 'b', 'a'));"
+
+
+def test_each_level_has_a_panel_and_a_strip(draw):
+    drawing = draw(DATA + "xyplot(y ~ x | g, d, subset = x > 1, main = 'Title')")
+    np.testing.assert_allclose(drawing.points, [[2, 4], [4, 9], [3, 6]])
+    assert {"a", "b", "x", "y", "Title"} <= set(drawing.texts)
+
+
+def test_a_panel_function_gets_the_arguments_that_it_names(draw):
+    drawing = draw(
+        DATA + "xyplot(y ~ x, d, pch = 3, panel = function(x, y) panel.lines(x, -y + 11))"
+    )
+    assert drawing.lines == [[[1, 9], [2, 7], [3, 5], [4, 2]]]
+
+
+def test_a_histogram_shows_percentages(draw):
+    bars = draw(DATA + "histogram(~ y, d, breaks = c(0, 5, 10), subset = x < 4)").polygons
+    assert [np.max(bar, 0)[1] for bar in bars] == pytest.approx([200 / 3, 100 / 3])
+
+
+def test_stacked_bars_stand_end_to_end(draw):
+    bars = draw(DATA + "barchart(y ~ g, d, groups = x > 2, stack = TRUE)").polygons
+    assert sorted(np.max(bar, 0)[1] for bar in bars) == [2, 4, 8, 13]
+
+
+def test_a_box_has_a_dot_at_the_median(draw):
+    np.testing.assert_allclose(draw(DATA + "bwplot(y ~ g, d)").points, [[1, 6.5], [2, 4]])
+
+
+def test_a_base_plot_afterwards_has_a_page_of_its_own(draw):
+    np.testing.assert_allclose(draw(DATA + "xyplot(y ~ x | g, d); plot(7, 8)").points, [[7, 8]])
+
+
+def test_what_is_lacking_is_named(run):
+    with pytest.raises(RError, match="'key'"):
+        run(DATA + "xyplot(y ~ x, d, key = list())")
