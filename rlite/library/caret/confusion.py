@@ -37,14 +37,16 @@ _OVERALL = (
     "McnemarPValue",
 )
 _BY_CLASS = (
-    "Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value", "Precision", "Recall", "F1", "Prevalence",
+    "Sensitivity", "Specificity", "Pos Pred Value", "Neg Pred Value", "Precision", "Recall",
+    "F1", "Prevalence",
     "Detection Rate", "Detection Prevalence", "Balanced Accuracy",
 )  # fmt: skip
 _HIDDEN = {"sens_spec": (4, 5, 6), "prec_recall": (0, 1, 2, 3), "everything": ()}
 
 
 @builtin(
-    'confusionMatrix(data, reference, positive = NULL, dnn = c("Prediction", "Reference"), prevalence = NULL, mode = "sens_spec", ...)'
+    """confusionMatrix(data, reference, positive = NULL, dnn = c("Prediction", "Reference"),
+    prevalence = NULL, mode = "sens_spec", ...)"""
 )
 def confusion_matrix(
     table: Value,
@@ -95,7 +97,8 @@ def confusion_matrix(
     passed = total - called - actual + hits
     recall, specificity, precision = hits / actual, passed / (total - actual), hits / called
     measures = np.column_stack([
-        recall, specificity, precision, passed / (total - called), precision, recall, 2 * precision * recall / (precision + recall),
+        recall, specificity, precision, passed / (total - called), precision, recall,
+        2 * precision * recall / (precision + recall),
         actual / total, hits / total, called / total, (recall + specificity) / 2,
     ])  # fmt: skip
     by_class: Value = matrix(measures, [f"Class: {name}" for name in classes], _BY_CLASS)

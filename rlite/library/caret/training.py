@@ -126,7 +126,8 @@ def _performance(guess: Array, truth: Array, classes: int) -> list[float]:
 
 
 @builtin(
-    'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, tuneGrid = NULL, na.action = na.fail)'
+    'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, '
+    "tuneGrid = NULL, na.action = na.fail)"
 )
 def train(
     context: Context,
@@ -216,7 +217,8 @@ def print_train(fit: List, _dots: Ignored) -> Invisible:
     )
     rows, width = row_count(fit.get("trainingData")), len(fit.get("trainingData")) - 1
     write(
-        f"{_LABELS[method]} \n\n{counted(rows, 'sample')}\n{width:{len(str(rows))}} predictor{'s' * (width > 1 and len(str(width)) >= len(str(rows)))}\n"
+        f"{_LABELS[method]} \n\n{counted(rows, 'sample')}\n{width:{len(str(rows))}} "
+        f"predictor{'s' * (width > 1 and len(str(width)) >= len(str(rows)))}\n"
     )
     if classes:
         write(
@@ -233,7 +235,8 @@ def print_train(fit: List, _dots: Ignored) -> Invisible:
     sizes = [str(len(part)) for part in control.get("index").data]
     listed = ", ".join([*sizes[:6], "..."] if len(sizes) > 5 else sizes)
     write(
-        f"\nNo pre-processing\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of sample sizes: {listed} \nResampling results:\n\n"
+        f"\nNo pre-processing\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of "
+        f"sample sizes: {listed} \nResampling results:\n\n"
     )
     columns = [
         (name, formatted(fit.get("results").get(name))) for name in as_strings(fit.get("perfNames"))

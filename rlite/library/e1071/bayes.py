@@ -15,10 +15,12 @@ from rlite.values import (
     Value,
     as_doubles,
     as_integers,
+    as_strings,
     attr,
     character,
     dimnames_of,
     double,
+    inherits,
     is_numeric,
     logical,
     make_call,
@@ -92,13 +94,19 @@ def bayes_formula(
     na_action: Value = "na.pass",
 ) -> Value:
     """Fit a naive Bayes classifier to the variables of a formula."""
+    if counted := inherits(data, "table"):
+        cells = invoke("as.data.frame", data)
+        rows = np.repeat(np.arange(1.0, row_count(cells) + 1), as_integers(cells.get("Freq")))
+        data = invoke("[", cells, rows, -len(cells), drop=False)
     frame = frame_of_call(context, formula, data, na_action, drop_unused=False)
     call = make_call("naiveBayes.default", x=Symbol("X"), y=Symbol("Y"), laplace=Symbol("laplace"))
+    call = context.matched_call("naiveBayes.formula") if counted else call
+    heading = as_strings(attr(frame, "names"))[0] if counted else "Y"
     return _fitted(
         invoke("[", frame, attr(attr(frame, "terms"), "term.labels")),
         frame.data[0],
         laplace,
-        "Y",
+        heading,
         call,
     )
 
@@ -107,7 +115,8 @@ def bayes_formula(
 def print_bayes(fit: List, _dots: Ignored) -> Invisible:
     """Print the shares of the classes, and each predictor's table."""
     write(
-        f"\nNaive Bayes Classifier for Discrete Predictors\n\nCall:\n{call_text(fit.get('call'))}\n\nA-priori probabilities:\n"
+        f"\nNaive Bayes Classifier for Discrete Predictors\n\nCall:\n"
+        f"{call_text(fit.get('call'))}\n\nA-priori probabilities:\n"
     )
     invoke("print", invoke("proportions", fit.get("apriori")))
     write("\nConditional probabilities:\n")

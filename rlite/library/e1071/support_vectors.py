@@ -309,7 +309,8 @@ def print_svm(fit: List, _dots: Ignored = None) -> Invisible:
     """Print a machine's settings, and how many support vectors it has."""
     code, kernel = (int(numbers(fit, name)[0]) for name in ("type", "kernel"))
     write(
-        f"\nCall:\n{call_text(fit.get('call'))}\n\n\nParameters:\n   SVM-Type:  {_TYPES[code]} \n SVM-Kernel:  {_KERNELS[kernel]} \n"
+        f"\nCall:\n{call_text(fit.get('call'))}\n\n\nParameters:\n   SVM-Type:  {_TYPES[code]} \n "
+        f"SVM-Kernel:  {_KERNELS[kernel]} \n"
     )
     shown = {
         "cost": code != 1,
@@ -340,7 +341,8 @@ def print_summary(fit: List, _dots: Ignored) -> Invisible:
     print_svm(fit)
     if classes := as_strings(fit.get("levels")):
         write(
-            f" ( {' '.join(map(str, as_integers(fit.get('nSV'))))} )\n\n\nNumber of Classes:  {len(fit.get('nSV'))} \n\nLevels: \n {' '.join(classes)}"
+            f" ( {' '.join(map(str, as_integers(fit.get('nSV'))))} )\n\n\nNumber of Classes:  "
+            f"{len(fit.get('nSV'))} \n\nLevels: \n {' '.join(classes)}"
         )
     write("\n\n\n\n")
     return Invisible(fit)

@@ -106,9 +106,8 @@ def tune(
         if row_count(guess) != len(held):
             raise RError("the data have missing values; remove those rows first")
         if is_factor(guess):
-            errors[at, fold] = 1 - np.mean(
-                np.equal(*[as_strings(invoke("as.character", each)) for each in (guess, truth)])
-            )
+            said, true = (as_strings(invoke("as.character", each)) for each in (guess, truth))
+            errors[at, fold] = 1 - np.mean(np.array(said) == np.array(true))
         else:
             errors[at, fold] = np.mean((as_doubles(guess) - as_doubles(truth)) ** 2)
     means = errors.astype(np.longdouble).mean(1).astype(float)
@@ -141,7 +140,8 @@ def print_tune(x: List, _dots: Ignored = None) -> Invisible:
         write(f"\nError estimation of \u2018{method}\u2019 using {sampling}: {error}\n\n")
         return Invisible(x)
     write(
-        f"\nParameter tuning of \u2018{method}\u2019:\n\n- sampling method: {sampling} \n\n- best parameters:\n"
+        f"\nParameter tuning of \u2018{method}\u2019:\n\n- sampling method: {sampling} \n\n- best "
+        f"parameters:\n"
     )
     invoke("print", x.get("best.parameters"), row_names=False)
     write(f"\n- best performance: {error} \n\n")
@@ -166,7 +166,8 @@ def print_summary(x: List, _dots: Ignored) -> Invisible:
 
 
 @builtin(
-    "tune.svm(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coef0 = NULL, cost = NULL, nu = NULL, epsilon = NULL, ...)"
+    "tune.svm(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coef0 = NULL, cost = NULL, "
+    "nu = NULL, epsilon = NULL, ...)"
 )
 def tune_svm(
     context: Context,

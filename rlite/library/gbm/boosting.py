@@ -69,7 +69,8 @@ def _folds(y: Array, count: int, by_class: bool) -> Array:
 @builtin(
     """gbm(formula = formula(data), distribution = "bernoulli", data = list(), weights, var.monotone = NULL,
     n.trees = 100, interaction.depth = 1, n.minobsinnode = 10, shrinkage = 0.1, bag.fraction = 0.5,
-    train.fraction = 1, cv.folds = 0, keep.data = TRUE, verbose = FALSE, class.stratify.cv = NULL, n.cores = NULL)"""
+    train.fraction = 1, cv.folds = 0, keep.data = TRUE, verbose = FALSE, class.stratify.cv = NULL,
+    n.cores = NULL)"""
 )
 def gbm(
     context: Context,
@@ -140,7 +141,8 @@ def gbm(
     def run(rows: Array, used: int) -> tuple[float, Array, Ensemble, Array]:
         if used * bag <= 2 * least + 1:
             raise RError(
-                "The data set is too small or the subsampling rate is too large: `nTrain * bag.fraction <= 2 * n.minobsinnode + 1`"
+                "The data set is too small or the subsampling rate is too large: `nTrain * "
+                "bag.fraction <= 2 * n.minobsinnode + 1`"
             )
         start = boosting.initial_value(
             settings.loss, *(part[rows[:used]] for part in (y, w, offset))
@@ -174,7 +176,8 @@ def gbm(
         for at, (own, test, gain) in enumerate(errors, 1):
             if at <= 10 or at % 20 == 0 or at == count:
                 write(
-                    f"{at:6d} {own:13.4f} {'-nan' if np.isnan(test) else f'{test:.4f}':>15} {shrinkage:10.4f} {gain:9.4f}\n"
+                    f"{at:6d} {own:13.4f} {'-nan' if np.isnan(test) else f'{test:.4f}':>15} "
+                    f"{shrinkage:10.4f} {gain:9.4f}\n"
                 )
         write("\n")
     fields = {
@@ -283,13 +286,15 @@ def print_gbm(fit: List, _dots: Ignored) -> Invisible:
     influence = _influence(fit, _best_count(fit))
     invoke("print", fit.get("call"))
     write(
-        f"A gradient boosted model with {as_string(fit.get('distribution').get('name'))} loss function.\n{len(fit.get('train.error'))} iterations were performed.\n"
+        f"A gradient boosted model with {as_string(fit.get('distribution').get('name'))} loss "
+        f"function.\n{len(fit.get('train.error'))} iterations were performed.\n"
     )
     for field, label in (("cv.error", "cross-validation"), ("valid.error", "test-set")):
         if (errors := numbers(fit, field)) is not None and not np.isnan(errors).all():
             write(f"The best {label} iteration was {errors.argmin() + 1}.\n")
     write(
-        f"There were {len(influence)} predictors of which {np.count_nonzero(influence)} had non-zero influence.\n"
+        f"There were {len(influence)} predictors of which {np.count_nonzero(influence)} had "
+        f"non-zero influence.\n"
     )
     return Invisible(fit)
 
@@ -375,7 +380,8 @@ def gbm_perf(
 
 
 @builtin(
-    'plot.gbm(x, i.var = 1, n.trees = x$n.trees, continuous.resolution = 100, return.grid = FALSE, type = "link", ...)'
+    "plot.gbm(x, i.var = 1, n.trees = x$n.trees, continuous.resolution = 100, return.grid = "
+    'FALSE, type = "link", ...)'
 )
 def plot_gbm(
     fit: List, variable: Value, count: int, points: int, as_grid: bool, kind: str, dots: LazyDots

@@ -42,22 +42,26 @@ def print_forest(fit: List, _dots: Ignored) -> Invisible:
     """Print a forest's size, and its error out of bag and on any test set."""
     count = int(numbers(fit, "ntree")[0])
     write(
-        f"\nCall:\n {' '.join(deparse_lines(fit.get('call')))} \n{'Type of random forest':>36}: {as_string(fit.get('type'))}\n"
+        f"\nCall:\n {' '.join(deparse_lines(fit.get('call')))} \n{'Type of random forest':>36}: "
+        f"{as_string(fit.get('type'))}\n"
     )
     write(
-        f"{'Number of trees':>36}: {count}\nNo. of variables tried at each split: {numbers(fit, 'mtry')[0]:.0f}\n\n"
+        f"{'Number of trees':>36}: {count}\nNo. of variables tried at each split: "
+        f"{numbers(fit, 'mtry')[0]:.0f}\n\n"
     )
     for part, own in ((fit, True), (fit.get("test") or List([]), False)):
         if part.get("confusion") is not None:
             rate = formatted(round(100 * numbers(part, "err.rate")[count - 1], 2))
             write(
-                f"{'OOB estimate of  error rate' if own else 'Test set error rate':>35}: {rate}%\nConfusion matrix:\n"
+                f"{'OOB estimate of  error rate' if own else 'Test set error rate':>35}: {rate}%\n"
+                f"Confusion matrix:\n"
             )
             invoke("print", part.get("confusion"))
         elif part.get("mse") is not None:
             error = numbers(part, "mse")[-1]
             write(
-                f"{'Mean of squared residuals' if own else 'Test set MSE':>35}: {formatted(error if own else round(error, 2))}\n"
+                f"{'Mean of squared residuals' if own else 'Test set MSE':>35}: "
+                f"{formatted(error if own else round(error, 2))}\n"
             )
             write(
                 f"{'% Var explained':>35}: {formatted(round(100 * numbers(part, 'rsq')[-1], 2))}\n"

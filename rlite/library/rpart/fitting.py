@@ -222,11 +222,13 @@ def _folds(setting: Value, rows: int, omitted: Value) -> Array | None:
 def _describers(classified: bool) -> List:
     """Functions by which other packages label the nodes."""
     inside = {
-        "summary": "function(yval, dev, wt, ylevel, digits) rpart:::node.summary(yval, dev, wt, ylevel, digits)",
+        "summary": "function(yval, dev, wt, ylevel, digits) rpart:::node.summary(yval, dev, wt, "
+        "ylevel, digits)",
         "print": "function(yval, ylevel, digits, nsmall) rpart:::node.value(yval, ylevel, digits, nsmall)"
         if classified
         else None,
-        "text": "function(yval, dev, wt, ylevel, digits, n, use.n) rpart:::node.text(yval, ylevel, digits, n, use.n)",
+        "text": "function(yval, dev, wt, ylevel, digits, n, use.n) rpart:::node.text(yval, "
+        "ylevel, digits, n, use.n)",
     }
     return record({name: closure(source) for name, source in inside.items() if source})
 

@@ -175,7 +175,8 @@ def node_values(tree: Splits) -> Value:
 
 
 @builtin(
-    'print.rpart(x, minlength = 0L, spaces = 2L, cp, digits = getOption("digits"), nsmall = min(20, digits), ...)'
+    'print.rpart(x, minlength = 0L, spaces = 2L, cp, digits = getOption("digits"), nsmall = '
+    "min(20, digits), ...)"
 )
 def print_rpart(
     fit: List,
@@ -227,7 +228,8 @@ def printcp(fit: List, digits: int) -> Invisible:
     )
     risk, rows = numbers(tree.frame, "dev")[0], int(numbers(tree.frame, "n")[0])
     write(
-        f"\nRoot node error: {formatted(risk, digits)}/{rows} = {formatted(risk / rows, digits)}\n\n{_size_line(fit)}"
+        f"\nRoot node error: {formatted(risk, digits)}/{rows} = {formatted(risk / rows, digits)}\n"
+        f"\n{_size_line(fit)}"
     )
     invoke("print", fit.get("cptable"), digits=digits)
     return Invisible(fit.get("cptable"))

@@ -11,3 +11,5 @@ for (type in 1:3) print(c(e1071::skewness(rivers, type = type), e1071::kurtosis(
 library(e1071); set.seed(1); t <- tune.svm(factor(am) ~ wt + hp, data = mtcars, cost = 1:2, kernel = "linear"); t; round(coef(t$best.model), 1)
 #: naive-bayes
 library(e1071); n <- naiveBayes(tension ~ ., warpbreaks, laplace = 1); n; predict(n, warpbreaks[c(1, 30), ], "raw"); table(predict(n, warpbreaks))
+#: bayes-from-a-table
+library(e1071); n <- naiveBayes(Survived ~ ., Titanic); n; predict(n, as.data.frame(Titanic)[1:2, ], "raw")
