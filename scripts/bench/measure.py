@@ -16,6 +16,8 @@ Rows = Iterator[tuple[object, ...]]
 
 
 def workloads(options: argparse.Namespace) -> None:
+    blanks = ("", "") if options.interfaces else ()
+
     def rows(group: str) -> Rows:
         ratios = []
         for name, code in sections(HERE / "workloads" / f"{group}.R").items():
@@ -30,15 +32,15 @@ def workloads(options: argparse.Namespace) -> None:
                 options.runs, *(functools.partial(seconds, each) for each in (gnu_r(), RLITE))
             )
             ratios.append(theirs / ours)
-            others = console_seconds(code), seconds(EMBEDDED)
+            others = (console_seconds(code), seconds(EMBEDDED)) if options.interfaces else ()
             yield name + " (OUTPUT DIFFERS)" * (len(outputs) > 1), theirs, ours, ratios[-1], *others
-        yield "**Geometric mean**", "", "", statistics.geometric_mean(ratios), "", ""
+        yield "**Geometric mean**", "", "", statistics.geometric_mean(ratios), *blanks
 
-    for group in ("models", "data", "loops", "calls"):
+    for group in sorted(path.stem for path in HERE.glob("workloads/*.R")):
         if options.group not in (None, group):
             continue
         header = ("Seconds", "GNU R", "rlite", "Times as fast", "In the console", "From Python")
-        table(group.title(), header, rows(group))
+        table(group.title(), header[: 4 + len(blanks)], rows(group))
 
 
 def specialists(_options: argparse.Namespace) -> None:
@@ -212,6 +214,9 @@ if __name__ == "__main__":
         "parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; default all"
     )
     parser.add_argument("--group", help="only this file of workloads, such as loops")
+    parser.add_argument(
+        "--interfaces", action="store_true", help="also time the console and Python"
+    )
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument(
         "--all", action="store_true", help="list every function, not only the slowest"
