@@ -210,7 +210,7 @@ def _key(kind: str, groups: Value, options: Options, place: str) -> None:
 
 def _titles(options: Options, frame: Array, line: Array) -> None:
     across, up = float(frame[:2].mean()), float(frame[2:].mean())
-    places = {
+    places: dict[str, tuple[float, float, dict[str, Any]]] = {
         "main": (across, 1 - 1.2 * line[1], {"font": 2, "cex": 1.2}),
         "sub": (across, 0.8 * line[1], {"font": 2}),
         "xlab": (across, frame[2] - 2.5 * line[1], {}),
@@ -253,7 +253,7 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
     bottom = 3.7 + 1.5 * ("sub" in options) + 2 * (place == "bottom")
     top = 1.5 + 1.2 * ("main" in options) + 2 * (place == "top")
     frame = np.array([0, 1, 0, 1]) + np.clip(
-        [left, -right, bottom, -top] * line.repeat(2), -0.4, 0.4
+        np.array([left, -right, bottom, -top]) * line.repeat(2), -0.4, 0.4
     )
     cell = np.diff(frame)[::2] / (columns, rows)
     gaps = np.minimum(np.array([2.5 * y.is_free, 1.8 * x.is_free]) * line, cell / 3)

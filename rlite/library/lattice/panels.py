@@ -242,7 +242,8 @@ def histogram_breaks(x: Value, options: Options) -> Array:
         "extendrange", invoke("range", x, finite=True), f=0.04
     )
     count = as_number(options.get("nint", round(np.log2(max(length(x), 1)) + 1)))
-    return np.linspace(*as_doubles(ends)[:2], int(count) + 1)
+    low, high = as_doubles(ends)[:2]
+    return np.linspace(low, high, int(count) + 1)
 
 
 def histogram_heights(x: Value, options: Options) -> Array:
@@ -294,7 +295,8 @@ def panel_densityplot(x: Value, dots: Dots) -> Invisible:
 @builtin("panel.mathdensity(dmath = dnorm, args = list(mean = 0, sd = 1), n = 50, ...)")
 def panel_mathdensity(density: Value, args: Value, count: int, dots: Dots) -> Invisible:
     """Draw the density function `dmath`, with the arguments `args`, at `n` points."""
-    at = np.linspace(*as_doubles(invoke("par", "usr"))[:2], max(count, 2))
+    left, right = as_doubles(invoke("par", "usr"))[:2]
+    at = np.linspace(left, right, max(count, 2))
     heights = invoke("do.call", density, invoke("c", invoke("list", at), args))
     invoke("lines", at, heights, **Options.of(dots).style("line"))
     return Invisible()

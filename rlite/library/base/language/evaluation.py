@@ -190,7 +190,9 @@ def local(ctx: Context, expr: Promise, envir: Value = MISSING) -> Value:
 
 
 @builtin("bquote(expr, where = parent.frame(), splice = FALSE)")
-def bquote(ctx: Context, expr: Promise, where: Value = MISSING, splice: bool = False) -> Value:
+def bquote(
+    ctx: Context, expr: Promise | None = None, where: Value = MISSING, splice: bool = False
+) -> Value:
     """Quote an expression, but evaluate the parts inside `.()`.
 
     > k <- 3
@@ -215,7 +217,7 @@ def bquote(ctx: Context, expr: Promise, where: Value = MISSING, splice: bool = F
                 pairs.append((name, unquoted(arg)))
         return Call(unquoted(part.fn), [arg for _, arg in pairs], [name for name, _ in pairs])
 
-    return unquoted(expr.expr)
+    return MISSING if expr is None else unquoted(expr.expr)
 
 
 @builtin("do.call(what, args, quote = FALSE, envir = parent.frame())", visible=None)
