@@ -10,5 +10,5 @@ REEXPORTS = {
     "is_scalar_double is_scalar_integer is_scalar_list is_scalar_logical is_scalar_vector is_vector "
     "rep_along set_names zap",
 }
-IMPORTS = ("rlang", "vctrs")
+IMPORTS = ("cli", "rlang", "vctrs")
 OFFERS = ("plucking",)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import LazyDots, caller, catching, invoke
+from rlite.library.cli.progress import Bar
 from rlite.library.purrr.plucking import default_in, is_path, mapper, path_of, plucked
 from rlite.library.rlang.conditions import Bullet, abort, chained, described
 from rlite.library.vctrs.combining import concatenate
@@ -27,6 +28,7 @@ from rlite.values import (
     Vector,
     as_doubles,
     as_flag,
+    as_string,
     as_strings,
     box,
     character,
@@ -39,6 +41,7 @@ from rlite.values import (
     length,
     names_attr,
     names_of,
+    unsupported,
     with_attr,
 )
 
@@ -89,23 +92,43 @@ def _where(at: int, names: list[Any] | None) -> list[Bullet]:
     return [("i", f"In index: {at + 1}."), *([("i", f"With name: {name}.")] if name else [])]
 
 
-def indexed(items: Sequence[Any], x: Value, run: Callable[[Any], Any]) -> Any:
+def _followed(items: Iterator[Any], count: int, progress: Value) -> Iterator[Any]:
+    """The items, moving the bar that `.progress` asks for: TRUE, a name, or a list with a `name`."""
+    if isinstance(progress, List):
+        for setting in set(names_of(progress) or ()) - {"name", "clear"}:
+            unsupported(f"`{setting}` in `.progress`")
+        progress = progress.get("name") or ""
+    if is_character(progress):
+        return Bar(as_string(progress), count).following(items)
+    return Bar("", count).following(items) if as_flag(progress) else items
+
+
+def indexed(
+    items: Sequence[Any], x: Value, run: Callable[[Any], Any], progress: Value = False
+) -> Any:
     """`run` on an iterator of the items. An error says at which of them it was."""
     rest = iter(items)
     with chained(
         lambda: _where(len(items) - operator.length_hint(rest) - 1, names_of(x)),
         ("purrr_error_indexed",),
     ):
-        return run(rest)
+        return run(rest if progress is False else _followed(rest, len(items), progress))
 
 
-def mapped(env: Environment, x: Vector, f: Value, dots: LazyDots) -> list[Any]:
+def mapped(
+    env: Environment, x: Vector, f: Value, dots: LazyDots, progress: Value = False
+) -> list[Any]:
     if is_path(f):
         path, default = path_of(f), default_in(dots)
         return indexed(
-            x.elements(), x, lambda items: [plucked(item, path, default) for item in items]
+            x.elements(),
+            x,
+            lambda items: [plucked(item, path, default) for item in items],
+            progress,
         )
-    return indexed(x.elements(), x, caller(mapper(f, env), ".f(.x[[i]], ...)", env, dots).each)
+    return indexed(
+        x.elements(), x, caller(mapper(f, env), ".f(.x[[i]], ...)", env, dots).each, progress
+    )
 
 
 def in_step(inputs: Sequence[Vector], args: Sequence[str]) -> list[tuple[Any, ...]]:
@@ -122,9 +145,13 @@ def in_step(inputs: Sequence[Vector], args: Sequence[str]) -> list[tuple[Any, ..
     return list(zip(*columns, strict=True))
 
 
-def mapped_pairs(env: Environment, x: Vector, y: Value, f: Value, dots: LazyDots) -> list[Any]:
+def mapped_pairs(
+    env: Environment, x: Vector, y: Value, f: Value, dots: LazyDots, progress: Value = False
+) -> list[Any]:
     rows = in_step([x, as_elements(y, ".y")], (".x", ".y"))
-    return indexed(rows, x, caller(mapper(f, env), ".f(.x[[i]], .y[[i]], ...)", env, dots).across)
+    return indexed(
+        rows, x, caller(mapper(f, env), ".f(.x[[i]], .y[[i]], ...)", env, dots).across, progress
+    )
 
 
 def indices_of(x: Vector) -> Value:

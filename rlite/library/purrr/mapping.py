@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, caller, invoke, provides
+from rlite.engine import Context, Invisible, LazyDots, builtin, caller, invoke, provides
 from rlite.library.purrr.elements import (
     KINDS,
     as_elements,
@@ -32,21 +32,27 @@ provides(
 Mapped = tuple[list[Any], Value]  # the results, and the vector whose names they take
 
 
-def _one(env: Environment, x: Value, _y: Value, f: Value, dots: LazyDots) -> Mapped:
+def _one(
+    env: Environment, x: Value, _y: Value, f: Value, dots: LazyDots, progress: Value
+) -> Mapped:
     items = as_elements(x)
-    return mapped(env, items, f, dots), items
+    return mapped(env, items, f, dots, progress), items
 
 
-def _two(env: Environment, x: Value, y: Value, f: Value, dots: LazyDots) -> Mapped:
+def _two(env: Environment, x: Value, y: Value, f: Value, dots: LazyDots, progress: Value) -> Mapped:
     items = as_elements(x)
-    return mapped_pairs(env, items, y, f, dots), items
+    return mapped_pairs(env, items, y, f, dots, progress), items
 
 
-def _with_index(env: Environment, x: Value, _y: Value, f: Value, dots: LazyDots) -> Mapped:
-    return _two(env, x, indices_of(as_elements(x)), f, dots)
+def _with_index(
+    env: Environment, x: Value, _y: Value, f: Value, dots: LazyDots, progress: Value
+) -> Mapped:
+    return _two(env, x, indices_of(as_elements(x)), f, dots, progress)
 
 
-def in_parallel(env: Environment, lists: Value, _y: Value, f: Value, dots: LazyDots) -> Mapped:
+def in_parallel(
+    env: Environment, lists: Value, _y: Value, f: Value, dots: LazyDots, progress: Value
+) -> Mapped:
     if not isinstance(lists, List):
         abort(f"`.l` must be a list, not {described(lists)}.")
     inputs = [as_elements(each, ".l") for each in lists.data]
@@ -61,7 +67,9 @@ def in_parallel(env: Environment, lists: Value, _y: Value, f: Value, dots: LazyD
         for at in range(len(inputs))
     ]
     shown = Call(Symbol(".f"), (*args, DOTS), (*names, None))
-    return indexed(rows, inputs[0], caller(mapper(f, env), shown, env, dots).across), inputs[0]
+    return indexed(
+        rows, inputs[0], caller(mapper(f, env), shown, env, dots).across, progress
+    ), inputs[0]
 
 
 def collected(suffix: str, results: list[Any], source: Value, option: Value = None) -> Value:
@@ -102,30 +110,31 @@ def _declare(name: str, inputs: str, run: Callable[..., Mapped], over: str, suff
         f: Value,
         dots: LazyDots,
         option: Value,
-        _progress: Ignored,
+        progress: Value,
     ) -> Value:
-        results = run(ctx.env, x, y, f, dots)
+        results = run(ctx.env, x, y, f, dots, progress)
         return Invisible(x) if suffix == "walk" else collected(suffix, *results, option)  # type: ignore[return-value]
 
     def single(
-        ctx: Context, x: Value, f: Value, dots: LazyDots, option: Value, _progress: Ignored
+        ctx: Context, x: Value, f: Value, dots: LazyDots, option: Value, progress: Value
     ) -> Value:
-        return pairwise(ctx, x, None, f, dots, option, None)
+        return pairwise(ctx, x, None, f, dots, option, progress)
 
     def plain_pairwise(
-        ctx: Context, x: Value, y: Value, f: Value, dots: LazyDots, _progress: Ignored
+        ctx: Context, x: Value, y: Value, f: Value, dots: LazyDots, progress: Value
     ) -> Value:
-        return pairwise(ctx, x, y, f, dots, None, None)
+        return pairwise(ctx, x, y, f, dots, None, progress)
 
-    def plain_single(ctx: Context, x: Value, f: Value, dots: LazyDots, _progress: Ignored) -> Value:
-        return pairwise(ctx, x, None, f, dots, None, None)
+    def plain_single(ctx: Context, x: Value, f: Value, dots: LazyDots, progress: Value) -> Value:
+        return pairwise(ctx, x, None, f, dots, None, progress)
 
     option = _OPTIONS.get(suffix)
     forms: Any = (single, pairwise) if option else (plain_single, plain_pairwise)
     implementation = forms[run is _two]
     implementation.__doc__ = (
         f"Call `.f` on {over}; the results make {_RESULTS[suffix]}.\n\n"
-        "`.f` is a function, a formula in `.x` and `.y`, or a path of names and positions to pluck."
+        "`.f` is a function, a formula in `.x` and `.y`, or a path of names and positions to pluck.\n"
+        "`.progress`, TRUE or a name, shows a bar once the work has taken two seconds."
     )
     builtin(f"{name}({inputs}, .f, ..., {option + ', ' if option else ''}.progress = FALSE)")(
         implementation

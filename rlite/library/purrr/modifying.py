@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from rlite.engine import Context, Ignored, LazyDots, builtin, caller, invoke
+from rlite.engine import Context, LazyDots, builtin, caller, invoke
 from rlite.library.purrr.elements import (
     as_elements,
     indexed,
@@ -41,6 +41,7 @@ def _where(
     f: Value,
     dots: LazyDots,
     otherwise: Value = None,
+    progress: Value = False,
 ) -> list[Any]:
     calls = [
         None if each is None else caller(mapper(each, env), ".f(.x[[i]], ...)", env, dots)
@@ -51,6 +52,7 @@ def _where(
         pairs,
         x,
         lambda rest: [item if (call := calls[flag]) is None else call(item) for item, flag in rest],
+        progress,
     )
 
 
@@ -81,12 +83,12 @@ def map_if(ctx: Context, x: Value, p: Value, f: Value, dots: LazyDots, otherwise
 
 
 @builtin("map_at(.x, .at, .f, ..., .progress = FALSE)")
-def map_at(
-    ctx: Context, x: Value, at: Value, f: Value, dots: LazyDots, _progress: Ignored
-) -> Value:
+def map_at(ctx: Context, x: Value, at: Value, f: Value, dots: LazyDots, progress: Value) -> Value:
     """A list of the elements, with `.f` applied to those of the names or positions `.at`."""
     items = as_elements(x)
-    return named_like(_where(ctx.env, items, located(ctx.env, items, at), f, dots), items)
+    return named_like(
+        _where(ctx.env, items, located(ctx.env, items, at), f, dots, None, progress), items
+    )
 
 
 @builtin("modify(.x, .f, ...)")
@@ -140,10 +142,12 @@ def _at_depth(
         abort("Negative `.depth` must be no deeper than the list.")
 
     def descend(node: Value, left: int) -> Value:
-        if left > 1 and not descends(node):
-            return call(node) if ragged else abort("List not deep enough")
         if not left:
             return call(node)
+        if not descends(node):
+            if not ragged:
+                abort("List not deep enough")
+            left = 1
         items = as_elements(node)
         return rebuild(
             node,

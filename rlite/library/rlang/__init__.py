@@ -8,4 +8,6 @@ OFFERS = (
     "functions",
     "masks",
     "quosures",
+    "signalling",
+    "types",
 )

@@ -197,9 +197,15 @@ def _defined_name(target: Any, env: Environment) -> str:
     return as_string(name)
 
 
-def _arguments(dots: LazyDots) -> Iterator[tuple[str | None, Any, Environment | None, Any]]:
+def _keeps_empty(ignore_empty: str, is_last: bool) -> bool:
+    return ignore_empty == "none" or (ignore_empty == "trailing" and not is_last)
+
+
+def _arguments(
+    dots: LazyDots, ignore_empty: str = "all"
+) -> Iterator[tuple[str | None, Any, Environment | None, Any]]:
     """(name, code, environment, promise) after `:=` and `!!!`. A value has no environment."""
-    for name, arg in zip(dots.names, dots.args, strict=True):
+    for number, (name, arg) in enumerate(zip(dots.names, dots.args, strict=True), 1):
         expr, env = _written(arg)
         if type(expr) is Call and env is not None:
             if expr.fn is _DEFINE and len(expr.args) == 2:
@@ -210,17 +216,19 @@ def _arguments(dots: LazyDots) -> Iterator[tuple[str | None, Any, Environment | 
                 for tag, item in spliced_items(evaluate(operand, env)):
                     yield tag, item, env, None
                 continue
-        if expr is not MISSING or name:
+        if expr is not MISSING or name or _keeps_empty(ignore_empty, number == len(dots)):
             yield name, expr, env, arg
 
 
-def capture_dots(dots: LazyDots, named: bool = False) -> list[tuple[str | None, Quosure]]:
+def capture_dots(
+    dots: LazyDots, named: bool = False, ignore_empty: str = "all"
+) -> list[tuple[str | None, Quosure]]:
     captured: list[tuple[str | None, Quosure]] = []
-    for name, expr, env, promise in _arguments(dots):
+    for name, expr, env, promise in _arguments(dots, ignore_empty):
         if env is not None and promise is not None:
             expr = injected(expr, env)
         quosure = as_quosure(expr, env or EMPTY_ENV)
-        if name or quosure.expr is not MISSING:
+        if name or quosure.expr is not MISSING or ignore_empty != "all":
             captured.append((name or (quosure.label if named else None), quosure))
     return captured
 

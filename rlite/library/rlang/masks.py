@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from rlite.engine import Dots, Promise, builtin, current, evaluate, variable
+from rlite.engine import Ignored, Promise, builtin, current, evaluate, variable
 from rlite.engine.builtins import SpecialCode
 from rlite.library.rlang.conditions import abort
 from rlite.library.rlang.quosures import Quosure, as_quosure, is_quosure
@@ -29,7 +29,6 @@ from rlite.values.core.constructors import shared_texts
 from rlite.values.core.objects import Builtin
 
 _OWNER = ".__tidyeval_data_mask__."
-_NO_DOTS = Dots([], ())
 _DATA_PRONOUN = {"class": shared_texts("rlang_data_pronoun")}
 _ENV_PRONOUN = {"class": shared_texts("rlang_ctxt_pronoun")}
 
@@ -129,7 +128,7 @@ def _subscript(name: Value, which: str) -> str:
 
 
 @builtin("`[[.rlang_data_pronoun`(x, i, ...)")
-def data_element(x: Value, name: Value, _dots: Dots) -> Value:
+def data_element(x: Value, name: Value, _dots: Ignored) -> Value:
     """The column of this name."""
     columns, text = _pronoun_env(x, ".data"), _subscript(name, "data")
     if text not in columns.vars:
@@ -143,11 +142,11 @@ def data_element(x: Value, name: Value, _dots: Dots) -> Value:
 @builtin("`$.rlang_data_pronoun`(x, name)")
 def data_member(x: Value, name: Promise) -> Value:
     """The column of this name."""
-    return data_element(x, as_string(name.expr), _NO_DOTS)
+    return data_element(x, as_string(name.expr), None)
 
 
 @builtin("`[[.rlang_ctxt_pronoun`(x, i, ...)")
-def env_element(x: Value, name: Value, _dots: Dots) -> Value:
+def env_element(x: Value, name: Value, _dots: Ignored) -> Value:
     """The variable of this name, whatever columns there are."""
     return (_pronoun_env(x, ".env").parent or EMPTY_ENV).lookup(_subscript(name, "context"))
 
@@ -155,7 +154,7 @@ def env_element(x: Value, name: Value, _dots: Dots) -> Value:
 @builtin("`$.rlang_ctxt_pronoun`(x, name)")
 def env_member(x: Value, name: Promise) -> Value:
     """The variable of this name, whatever columns there are."""
-    return env_element(x, as_string(name.expr), _NO_DOTS)
+    return env_element(x, as_string(name.expr), None)
 
 
 @variable(".data")

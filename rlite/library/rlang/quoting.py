@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.engine import (
+    Choice,
     Context,
     Ignored,
     Invisible,
@@ -65,13 +66,13 @@ def _argument(arg: Promise) -> Quosure:
     return capture_variable(arg.expr.name, arg.env)
 
 
-def _arguments(ctx: Context, named: Value) -> Captured:
+def _arguments(ctx: Context, named: Value, empty: str = "trailing") -> Captured:
     """What the arguments of the calling function that are named here, `...` among them, hold."""
     captured: Captured = []
     for name, expr in zip(ctx.call.names, ctx.call.args, strict=True):
         if expr is DOTS:
             dots = find_dots(ctx.env)
-            captured += capture_dots(LazyDots(dots.args, dots.names))
+            captured += capture_dots(LazyDots(dots.args, dots.names), ignore_empty=empty)
         elif not (name or "").startswith("."):
             captured.append((name, _argument(Promise(expr, ctx.env))))
     return _auto_named(captured, named)
@@ -143,31 +144,31 @@ def ensym(arg: Promise) -> Value:
 
 
 @builtin('quos(..., .named = FALSE, .ignore_empty = c("trailing", "none", "all"))')
-def quos(dots: LazyDots, named: Value, _empty: Ignored) -> Value:
+def quos(dots: LazyDots, named: Value, empty: Choice) -> Value:
     """A list of quosures of the arguments. `.named` names those that have no name."""
-    return _quosures(_auto_named(capture_dots(dots), named))
+    return _quosures(_auto_named(capture_dots(dots, ignore_empty=empty), named))
 
 
 @builtin('enquos(..., .named = FALSE, .ignore_empty = c("trailing", "none", "all"))')
-def enquos(ctx: Context, _dots: LazyDots, named: Value, _empty: Ignored) -> Value:
+def enquos(ctx: Context, _dots: Ignored, named: Value, empty: Choice) -> Value:
     """A list of quosures of what the caller gave for these arguments, or for `...`."""
-    return _quosures(_arguments(ctx, named))
+    return _quosures(_arguments(ctx, named, empty))
 
 
 @builtin('exprs(..., .named = FALSE, .ignore_empty = c("trailing", "none", "all"))')
-def exprs(dots: LazyDots, named: Value, _empty: Ignored) -> Value:
+def exprs(dots: LazyDots, named: Value, empty: Choice) -> Value:
     """A list of the code of the arguments."""
-    return _listed(_auto_named(capture_dots(dots), named), _code)
+    return _listed(_auto_named(capture_dots(dots, ignore_empty=empty), named), _code)
 
 
 @builtin('enexprs(..., .named = FALSE, .ignore_empty = c("trailing", "none", "all"))')
-def enexprs(ctx: Context, _dots: LazyDots, named: Value, _empty: Ignored) -> Value:
+def enexprs(ctx: Context, _dots: Ignored, named: Value, empty: Choice) -> Value:
     """A list of the code that the caller gave for these arguments, or for `...`."""
-    return _listed(_arguments(ctx, named), _code)
+    return _listed(_arguments(ctx, named, empty), _code)
 
 
 @builtin("ensyms(..., .named = FALSE)")
-def ensyms(ctx: Context, _dots: LazyDots, named: Value) -> Value:
+def ensyms(ctx: Context, _dots: Ignored, named: Value) -> Value:
     """A list of the names or strings that the caller gave for these arguments, as symbols."""
     return _listed(_arguments(ctx, named), _symbol)
 
@@ -234,9 +235,13 @@ def list2(dots: LazyDots) -> Value:
 
 
 @builtin('dots_list(..., .named = FALSE, .ignore_empty = c("trailing", "none", "all"))')
-def dots_list(dots: LazyDots, named: bool, _empty: Ignored) -> Value:
+def dots_list(dots: LazyDots, named: bool, empty: Choice) -> Value:
     """Like `list2`, always with names. With `.named`, the code gives those that are lacking."""
-    labels = [name or "" for name, _ in capture_dots(dots, named)]
+    captured = capture_dots(dots, named, empty)
+    for number, (_, quosure) in enumerate(captured, 1):
+        if quosure.expr is MISSING:
+            abort(f"Argument {number} can't be empty.")
+    labels = [name or "" for name, _ in captured]
     values = dynamic_dots(dots)
     return make_list(
         values.values,

@@ -321,9 +321,3 @@ def check_installed(packages: Value, reason: str | None, _dots: Ignored, _call: 
 def is_interactive() -> Value:
     """Whether a person is at the console, unless the option `rlang_interactive` says otherwise."""
     return invoke("getOption", "rlang_interactive", invoke("interactive"))
-
-
-@builtin("peek_option(name)")
-def peek_option(name: str) -> Value:
-    """The value of an option."""
-    return invoke("getOption", name)
