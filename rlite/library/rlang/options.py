@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, LazyDots, Promise, builtin, invoke, library_function
+from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, library_function
 from rlite.library.rlang.capturing import dynamic_dots
 from rlite.values import Call, Environment, Value
 
@@ -28,11 +28,13 @@ def local_options(ctx: Context, dots: LazyDots, frame: Environment | None = None
     return old
 
 
-@builtin("with_options(.expr, ...)")
+@builtin("with_options(.expr, ...)", visible=None)
 def with_options(code: Promise, dots: LazyDots) -> Value:
     """The value of the code, with these options set while it runs."""
     old = push_options(dots)
     try:
         return code.force()
     finally:
+        visible = current().visible
         invoke("options", old)
+        current().visible = visible
