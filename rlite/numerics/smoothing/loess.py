@@ -65,7 +65,7 @@ class LocalFit:
         norms[norms == 0] = 1
         u, singular, vt = np.linalg.svd((design / norms).T, full_matrices=False)
         kept = singular > singular[:1] * 100 * EPSILON
-        self.is_singular |= np.count_nonzero(kept) < len(design)
+        self.is_singular |= int(np.count_nonzero(kept)) < len(design)
         inverse = (vt[kept].T / singular[kept] / norms)[: len(point) + 1] @ u.T[kept] * roots
         rows = np.zeros((len(point) + 1, len(self.x)))
         rows[: len(inverse), near] = inverse

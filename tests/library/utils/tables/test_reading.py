@@ -110,10 +110,10 @@ def test_semicolons_do_not_make_every_comma_a_decimal_mark(read, cells):
 @pytest.mark.parametrize("first", ["1", "1.5"])
 @pytest.mark.parametrize(
     "cell",
-    "0xFFFFFFFF 0X1f -0x1 0x1p3 nan NAN nan(1) NaN -inf Infinity INF +5 1e5 1d5 1e 1. -0 007 1L "
-    "2147483648 -2147483648 1e999 1e-999 0.1234567890123456789 1_0".split()  # noqa: SIM905
-    + [" 1", "1 ", " NA", " ", '"NA"', "\t1"],
-)
+    ["0xFFFFFFFF", "0X1f", "-0x1", "0x1p3", "nan", "NAN", "nan(1)", "NaN", "-inf", "Infinity", "INF",
+     "+5", "1e5", "1d5", "1e", "1.", "-0", "007", "1L", "2147483648", "-2147483648", "1e999", "1e-999",
+     "0.1234567890123456789", "1_0", " 1", "1 ", " NA", " ", '"NA"', "\t1"],
+)  # fmt: skip
 def test_an_odd_number_far_down_reads_alike_at_any_size(read, monkeypatch, first, cell):
     data = "a,b\n" + f"{first},x\n" * 50 + f"{cell},y\n"
     small = read(data)
