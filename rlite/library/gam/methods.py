@@ -280,8 +280,10 @@ def _draw_levels(x: Value, lines: list[Array], rug: bool, dots: Dots, **frame: A
         invoke("segments", left + inset, line[first], right - inset, line[first])
     if len(lines) > 1:
         invoke("segments", middle, lines[1][first], middle, lines[2][first], lty=2)
+    # The marks are drawn at random even if they are not shown, as the seed must move on alike.
+    marks = invoke("runif", int(counts.sum()), left.repeat(counts), right.repeat(counts))
     if rug:
-        invoke("rug", np.concatenate(list(map(np.linspace, left, right, counts))))
+        invoke("rug", marks)
 
 
 @builtin(
@@ -349,5 +351,9 @@ def plot_gam(
         if partial is not None:
             invoke("points", column, partial)
         if rug:
-            invoke("rug", invoke("jitter", column), quiet=True)
+            # The band of a straight line closes at the mean, which gets a mark too.
+            slopes = np.diff(y[first]) / np.diff(where)
+            is_straight = len(lines) > 1 and np.allclose(slopes, slopes[:1], atol=0)
+            marks = np.r_[as_doubles(column), [as_doubles(column).mean()] * is_straight]
+            invoke("rug", invoke("jitter", marks), quiet=True)
     return x

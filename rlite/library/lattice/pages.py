@@ -17,6 +17,7 @@ from rlite.library.lattice.panels import (
     histogram_heights,
     quantile_pairs,
 )
+from rlite.library.lattice.surfaces import bands, draw_wireframe
 from rlite.library.lattice.themes import Theme, setting
 from rlite.toolkit.fit_checks import own
 from rlite.values import (
@@ -31,6 +32,7 @@ from rlite.values import (
     as_string,
     as_strings,
     character,
+    double,
     inherits,
     is_factor,
     is_numeric,
@@ -89,7 +91,7 @@ def _panels(plot: List, options: Options) -> list[_Panel]:
         for condition, (code, _) in zip(conditions, backwards[::-1], strict=True):
             chosen &= as_integers(condition) == code
         given = Options(
-            {axis: invoke("[", values[axis], rows[chosen]) for axis in "xy" if axis in values}
+            {axis: invoke("[", values[axis], rows[chosen]) for axis in "xyz" if axis in values}
         )
         given |= options | {"subscripts": rows[chosen]}
         if "groups" in values:
@@ -208,6 +210,13 @@ def _key(kind: str, groups: Value, options: Options, place: str) -> None:
     )
 
 
+def _colour_key(at: Array, colours: Value, box: Array) -> None:
+    _enter(box, y=at[[0, -1]])
+    invoke("rect", 0, at[:-1], 1, at[1:], col=colours, border=colours)
+    invoke("axis", 4, las=1, cex_axis=0.8)
+    invoke("box")
+
+
 def _titles(options: Options, frame: Array, line: Array) -> None:
     across, up = float(frame[:2].mean()), float(frame[2:].mean())
     places: dict[str, tuple[float, float, dict[str, Any]]] = {
@@ -239,6 +248,13 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
         options.setdefault("ylab", _HEIGHT_LABELS.get(as_string(options["type"])))
     elif kind == "densityplot":
         options.setdefault("ylab", "Density")
+    colour_key = None
+    if (heights := plot.get("values").get("z")) is not None:
+        at, colours = bands(invoke("[", heights, plot.get("rows")), options)
+        options["at"] = double(at)
+        is_coloured = options.flag("drape") if kind == "wireframe" else options.flag("region", True)
+        if is_coloured and unbox(options.get("colorkey")) is not False:
+            colour_key = at, colours
     panels = _panels(plot, options)
     x, y = (_Axis(name, plot, options, panels) for name in "xy")
     columns, rows = _shape(plot, options, panels)
@@ -249,7 +265,7 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
     line = _LINE / inches
     key_width = 3 + 0.45 * max(map(len, levels_of(groups) or [""]))
     left = 2.8 + 0.38 * max(map(len, y.labels or ["0000"])) + key_width * (place == "left")
-    right = 1.5 + key_width * (place == "right")
+    right = 1.5 + 4 * bool(colour_key) + key_width * (place == "right")
     bottom = 3.7 + 1.5 * ("sub" in options) + 2 * (place == "bottom")
     top = 1.5 + 1.2 * ("main" in options) + 2 * (place == "top")
     frame = np.array([0, 1, 0, 1]) + np.clip(
@@ -267,7 +283,10 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
         row, column = divmod(number % (columns * rows), columns)
         if row == column == 0:
             _enter(np.array([0.0, 1, 0, 1]), is_first=number > 0 or not shares_page)
-            _titles(options, frame, line)
+            in_scene = ("xlab", "ylab") if kind == "wireframe" else ()
+            _titles(Options(options, **dict.fromkeys(in_scene)), frame, line)
+            if colour_key:
+                _colour_key(*colour_key, np.r_[frame[1] + line[0] * np.array([1, 2]), frame[2:]])
             if place:
                 _enter(
                     np.array([0.0, 1, 0, 1])
@@ -282,13 +301,17 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
             frame[::2] + cell * (column, row) + gaps + (cell - gaps - size - (0, depth * strip)) / 2
         )
         box = np.c_[start, start + size].ravel()
-        _enter(box, x.limits(panel), y.limits(panel))
-        if length(panel.arguments["x"]):
-            _fill(kind, panel.arguments)
+        if kind == "wireframe":
+            invoke("par", plt=box, new=True)
+            draw_wireframe(panel.arguments)
+        else:
+            _enter(box, x.limits(panel), y.limits(panel))
+            if length(panel.arguments["x"]):
+                _fill(kind, panel.arguments)
+            for axis, is_outer in ((x, is_lowest), (y, column == 0)):
+                if is_outer or axis.is_free:
+                    axis.draw()
         invoke("box")
-        for axis, is_outer in ((x, is_lowest), (y, column == 0)):
-            if is_outer or axis.is_free:
-                axis.draw()
         for level, label in enumerate(panel.strips[:depth]):
             _enter(np.r_[box[:2], box[3] + strip * np.array([level, level + 1])])
             invoke("rect", 0, 0, 1, 1, col=invoke("[", setting("strip.background")["col"], 1))

@@ -34,6 +34,7 @@ from rlite.values import (
 
 OF_ONE_VARIABLE = ("histogram", "densityplot", "qqmath")
 BY_CATEGORY = ("bwplot", "stripplot", "dotplot", "barchart")
+SURFACES = ("levelplot", "contourplot", "wireframe")
 _LACKING = ("key", "legend", "index.cond", "perm.cond", "prepanel", "skip", "page", "strip.left")
 
 generic("xyplot(x, data, ...)", "Draw scatter plots of `y ~ x | g`, one for each level of g.")
@@ -43,6 +44,9 @@ generic("qqmath(x, data, ...)", "Draw quantiles of `~ x | g` against a distribut
 generic("bwplot(x, data, ...)", "Draw box plots of `y ~ f | g`, a panel for each level of g.")
 generic("stripplot(x, data, ...)", "Draw the values of `f ~ x | g` in a strip for each level of f.")
 generic("dotplot(x, data, ...)", "Draw the values of `f ~ x | g` on a line for each level of f.")
+generic("levelplot(x, data, ...)", "Draw the heights of `z ~ x * y | g` as colours.")
+generic("contourplot(x, data, ...)", "Draw the heights of `z ~ x * y | g` as contour lines.")
+generic("wireframe(x, data, ...)", "Draw the heights of `z ~ x * y | g` in perspective.")
 generic("barchart(x, data, ...)", "Draw bars of `f ~ x | g`, a panel for each level of g.")
 
 
@@ -54,6 +58,13 @@ def _terms(expr: Any, *operators: str) -> list[Any]:
 
 def _as_formula(kind: str, x: Value, env: Environment) -> tuple[Call, Value]:
     """A vector or a table, as a formula and its data."""
+    if kind in SURFACES:
+        cells = {
+            "z": invoke("c", x),
+            "row": invoke("c", invoke("row", x)),
+            "column": invoke("c", invoke("col", x)),
+        }
+        return invoke("as.formula", "z ~ row * column", env=env), record(cells)
     if kind in ("barchart", "dotplot") and (dim_of(x) or names_of(x)):
         table = invoke("as.data.frame", invoke("as.table", x))
         keys = [f"`{name}`" for name in (names_of(table) or [])[:-1]]
@@ -63,13 +74,18 @@ def _as_formula(kind: str, x: Value, env: Environment) -> tuple[Call, Value]:
 
 
 def _variables(
-    formula: Call, scope: Environment
+    kind: str, formula: Call, scope: Environment
 ) -> tuple[dict[str, Any], dict[str, str], list[Any]]:
     """The values and labels of the axes, and the conditions. `y1 + y2 ~ x` stacks its terms."""
     right, *given = _terms(formula.args[-1], "|")
     sides = {"x": right} | ({"y": formula.args[0]} if len(formula.args) == 2 else {})
+    if kind in SURFACES:
+        plane = _terms(right, "*", "+")
+        if len(plane) != 2 or "y" not in sides:
+            raise RError(f"{kind} needs a formula such as z ~ x * y")
+        sides = {"x": plane[0], "y": plane[1], "z": sides["y"]}
     terms = {axis: _terms(side, "+") for axis, side in sides.items()}
-    if min(map(len, terms.values())) > 1 and len(terms) > 1:
+    if sum(len(own) > 1 for own in terms.values()) > 1:
         unsupported("sums of variables on both sides of a lattice formula")
     stacked = max(terms.values(), key=len)
     values = {}
@@ -112,6 +128,9 @@ def _orient(kind: str, values: dict[str, Any], options: dict[str, Any]) -> None:
 @builtin("bwplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("stripplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("dotplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("levelplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("contourplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("wireframe.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("barchart.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 def trellis(
     ctx: Context, x: Value, data: Value, dots: LazyDots, groups: Promise, subset: Promise
@@ -131,8 +150,8 @@ def trellis(
         unsupported(f"the argument '{lacking}' of lattice plots")
     if not (isinstance(x, Call) and is_call_to(x, "~")):
         x, data = _as_formula(kind, x, ctx.env)
-        label = ctx.label("x") if names_of(data) == ["x"] else "Freq"
-        if length(data) > 2 and isinstance(data, List):
+        label = ctx.label("x") if names_of(data) == ["x"] else None
+        if kind not in SURFACES and length(data) > 2 and isinstance(data, List):
             grouping = data.data[-2]
             options.setdefault("stack", True)
         options.setdefault("origin", 0.0)
@@ -141,7 +160,7 @@ def trellis(
         scope = invoke(
             "list2env", invoke("as.list", data), parent=attr(x, ".Environment") or ctx.env
         )
-    values, labels, conditions = _variables(x, scope)
+    values, labels, conditions = _variables(kind, x, scope)
     if (given := evaluate(grouping, scope)) is not None:
         if "groups" in values:
             conditions.append(values["groups"])
@@ -154,6 +173,8 @@ def trellis(
     for axis, text in labels.items():
         if kind not in BY_CATEGORY or not inherits(values[axis], "factor"):
             options.setdefault("ylab" if kind == "qqmath" else f"{axis}lab", label or text)
+    if kind == "contourplot":
+        options = {"contour": True, "region": False, "cuts": 7} | options
     if kind == "qqmath":
         named = "distribution" in dots.names
         options.setdefault(

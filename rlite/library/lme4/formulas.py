@@ -76,6 +76,13 @@ def with_single_bars(formula: Value) -> Value:
     return _rewritten(formula, _independent)
 
 
+def _crossed(first: Value, rest: Value) -> Value:
+    """`first:rest`, grouped from the left so that it prints without parentheses."""
+    if isinstance(rest, Call) and is_call_to(rest, ":"):
+        return make_call(":", _crossed(first, rest.args[0]), rest.args[1])
+    return make_call(":", first, rest)
+
+
 def _nestings(group: Value) -> list[Value]:
     if not (isinstance(group, Call) and is_call_to(group, "/", "(")):
         return [group]
@@ -83,7 +90,7 @@ def _nestings(group: Value) -> list[Value]:
     if group.head == "(":
         return outer
     return [
-        make_call(":", group.args[1], make_call("(", outer[0]) if len(outer) > 1 else outer[0]),
+        _crossed(group.args[1], outer[0]),
         *outer,
     ]
 

@@ -40,3 +40,15 @@ def test_a_base_plot_afterwards_has_a_page_of_its_own(draw):
 def test_what_is_lacking_is_named(run):
     with pytest.raises(RError, match="'key'"):
         run(DATA + "xyplot(y ~ x, d, key = list())")
+
+
+def test_a_contour_joins_equal_heights(draw):
+    lines = draw(DATA + "contourplot(row(diag(3)), at = c(0, 1.5, 4), labels = FALSE)").lines
+    assert {x for line in lines for x, _ in line} == {1.5}
+
+
+def test_random_effects_are_drawn_in_order(draw):
+    fit = "lme4::lmer(Yield ~ (1 | Batch), lme4::Dyestuff)"
+    points = draw(DATA + f"dotplot(lme4::ranef({fit}))").points
+    assert len(points) == 6
+    assert np.argsort(points[:, 0]).tolist() == np.argsort(points[:, 1]).tolist()

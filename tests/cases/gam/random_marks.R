@@ -1,0 +1,11 @@
+#: plots-move-the-seed-as-in-gam
+suppressMessages(library(gam))
+pdf(NULL)
+set.seed(1)
+fit <- gam(mpg ~ wt + s(hp) + cyl, data = transform(mtcars, cyl = factor(cyl)))
+plot(fit, se = TRUE)
+runif(1)
+plot(fit)
+runif(1)
+plot(fit, rugplot = FALSE)
+runif(1)
