@@ -149,7 +149,7 @@ def glue_data(
     na_text = None if na is None else as_strings(na)[0]
     if na_text is None and [None] in texts:
         return glued([None])
-    template = sep.join(na_text if each[0] is None else each[0] for each in texts)
+    template = sep.join((na_text or "") if each[0] is None else each[0] for each in texts)
     parts = parts_of(
         trimmed(template) if trim else template,
         opening,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -18,17 +19,23 @@ from rlite.library.vctrs.groups import ungrouped
 from rlite.library.vctrs.keys import group_ids, order
 from rlite.library.vctrs.slices import missing, size, take
 from rlite.values import (
+    MISSING,
+    Atomic,
     RError,
     Value,
     as_doubles,
     as_strings,
+    automatic_row_names,
     character,
+    dim_of,
     double,
     integer,
+    is_matrix,
     is_numeric,
     logical,
     names_of,
     unsupported,
+    with_attr,
 )
 
 _REPLACED = {"'": "", '"': "", "%": "_percent_", "#": "_number_"}
@@ -39,7 +46,7 @@ _CASES = {
     "screaming_snake": lambda words: "_".join(words).upper(),
     "big_camel": lambda words: "".join(map(str.capitalize, words)),
     "small_camel": lambda words: words[0].lower() + "".join(map(str.capitalize, words[1:])),
-    "title": lambda words: " ".join(map(str.capitalize, words)),
+    "title": lambda words: invoke("tools::toTitleCase", " ".join(words).capitalize()),
     "sentence": lambda words: " ".join(words).capitalize(),
     "parsed": "_".join,
 }
@@ -89,7 +96,9 @@ def make_clean_names(
     texts: Value = character("NA" if name is None else name for name in as_strings(names))
     for pattern, text in pairs.items():
         texts = invoke("gsub", pattern, text, texts, perl=True)
-    cleaned = [style(_words(name, ascii_only, syntactic)) for name in as_strings(texts)]
+    cleaned = [
+        as_strings(style(_words(name, ascii_only, syntactic)))[0] for name in as_strings(texts)
+    ]
     while not repeats and len(set(cleaned)) < len(cleaned):
         seen: Counter[str] = Counter()
         for at, name in enumerate(cleaned):
@@ -108,36 +117,47 @@ def clean_names(data: Value, dots: LazyDots) -> Value:
     )
 
 
-def _tell(quiet: bool, kept: Any, what: str) -> None:
-    if not quiet:
-        removed = (
-            f"Removing {np.count_nonzero(~kept)} {what} of {len(kept)} {what.split()[1]} total."
-        )
-        invoke("message", f"No {what} to remove." if kept.all() else removed)
+def _tell(quiet: bool, kept: Any, what: str, names: Any = None) -> None:
+    if quiet:
+        return
+    count = np.count_nonzero(~kept)
+    if not count:
+        invoke("message", f"No {what} to remove.")
+        return
+    which = (
+        f"Removed: {', '.join(itertools.compress(names, ~kept))}"
+        if names
+        else f"{100 * count / len(kept):.3g}%"
+    )
+    invoke("message", f"Removing {count} {what} of {len(kept)} {what.split()[1]} total ({which}).")
+
+
+def _known_cells(data: Value) -> Any:
+    if is_matrix(data) and isinstance(data, Atomic):
+        return ~data.is_na().reshape(dim_of(data) or (), order="F").T
+    frame = checked_frame(data, "remove_empty")
+    return ~np.array(list(map(missing, frame.data)), bool).reshape(len(frame), size(frame))
 
 
 @builtin('remove_empty(dat, which = c("rows", "cols"), cutoff = 1, quiet = TRUE)')
-def remove_empty(data: Value, which: Value, cutoff: float, quiet: bool) -> Value:
+def remove_empty(
+    data: Value, which: Value = MISSING, cutoff: float = 1, quiet: bool = True
+) -> Value:
     """Drop the "rows" or "cols" that are all NA, or whose share of known values is `cutoff` or less."""
-    frame, sides = checked_frame(data, "remove_empty"), as_strings(which)
+    if which is MISSING and not quiet:
+        invoke("message", 'value for "which" not specified, defaulting to c("rows", "cols")')
+    sides = ["rows", "cols"] if which is MISSING else as_strings(which)
     if not sides or not set(sides) <= {"rows", "cols"}:
         raise RError('"which" must be one of "rows", "cols", or c("rows", "cols")')
     for axis, side in enumerate(("rows", "cols")):
         if side in sides:
-            known = ~np.array(list(map(missing, frame.data)), bool).reshape(len(frame), size(frame))
+            known = _known_cells(data)
             kept = known.sum(axis) > (0 if cutoff == 1 else cutoff * known.shape[axis])
-            _tell(quiet, kept, f"empty {'columns' if axis else 'rows'}")
-            frame = (
-                invoke(
-                    "[",
-                    frame,
-                    *((True, logical(kept)) if axis else (logical(kept), True)),
-                    drop=False,
-                )
-                if not kept.all()
-                else frame
-            )
-    return frame
+            _tell(quiet, kept, f"empty {'columns' if axis else 'rows'}", axis and names_of(data))
+            if not kept.all():
+                index = (True, logical(kept)) if axis else (logical(kept), True)
+                data = invoke("[", data, *index, drop=False)
+    return data
 
 
 @builtin("remove_constant(dat, na.rm = FALSE, quiet = TRUE)")
@@ -146,7 +166,7 @@ def remove_constant(data: Value, skip: bool, quiet: bool) -> Value:
     frame = checked_frame(data, "remove_constant")
     columns = (take(x, np.flatnonzero(~missing(x))) if skip else x for x in frame.data)
     kept = np.array([len(group_ids([x])[1]) > 1 for x in columns], bool)
-    _tell(quiet, kept, "constant columns")
+    _tell(quiet, kept, "constant columns", names_of(frame))
     return invoke("[", frame, logical(kept))
 
 
@@ -164,7 +184,8 @@ def get_dupes(data: Value, dots: LazyDots) -> Value:
     rows = rows[counts.data[rows] > 1]
     if not len(rows):
         invoke("message", f"No duplicate combinations found of: {', '.join(keys)}")
-    return with_rows(with_columns(frame, {**keys, "dupe_count": counts, **columns}), rows)
+    found = with_rows(with_columns(frame, {**keys, "dupe_count": counts, **columns}), rows)
+    return with_attr(found, "row.names", automatic_row_names(len(rows)))
 
 
 @builtin("row_to_names(dat, row_number, ..., remove_row = TRUE, remove_rows_above = TRUE)")

@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Invisible, LazyDots, Promise, Unsupported, builtin, invoke
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Promise,
+    Unsupported,
+    builtin,
+    invoke,
+)
 from rlite.library.dplyr.checks import checked_frame
 from rlite.library.dplyr.results import with_columns
 from rlite.library.janitor.cleaning import round_half_up
@@ -92,7 +101,7 @@ def _two_way(keys: list[tuple[str, Any]], all_levels: bool, rows: Any = None) ->
     return _as_tabyl(bare_frame([(keys[0][0], left), *columns], down.count), var_names=names)
 
 
-@builtin("tabyl(dat, var1, var2, var3, show_na = TRUE, show_missing_levels = TRUE)")
+@builtin("tabyl(dat, var1, var2, var3, show_na = TRUE, show_missing_levels = TRUE, ...)")
 def tabyl(
     context: Context,
     data: Value,
@@ -101,6 +110,7 @@ def tabyl(
     third: Promise | None = None,
     show_na: bool = True,
     all_levels: bool = True,
+    _dots: Ignored = None,
 ) -> Value:
     """Counts of a vector or a column (with shares), of two columns, or of two for each of a third.
 
@@ -127,6 +137,17 @@ def tabyl(
     values, layers = _values(keys[2][1], all_levels)
     return make_list(
         [_two_way(keys[:2], all_levels, rows) for rows in layers.rows()], names=_labels(values)
+    )
+
+
+@builtin("as_tabyl(dat, axes = 2, row_var_name = NULL, col_var_name = NULL)")
+def as_tabyl(data: Value, axes: int, row: str | None, column: str | None) -> Value:
+    """A data frame of labels and counts as a tabyl of one or two `axes`, which have these names."""
+    if axes not in (1, 2):
+        raise RError("axes must be either 1 or 2")
+    names = {"var_names": record({"row": row, "col": column})} if row or column else {}
+    return _as_tabyl(
+        checked_frame(data, "as_tabyl"), "one_way" if axes == 1 else "two_way", **names
     )
 
 

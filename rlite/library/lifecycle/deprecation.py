@@ -10,7 +10,7 @@ from rlite.library.cli.markup import strings
 from rlite.library.rlang.conditions import abort, warning
 from rlite.library.rlang.signalling import is_due
 from rlite.library.rlang.types import is_missing
-from rlite.syntax import ParseError, parse
+from rlite.syntax import ParseError, deparse, parse
 from rlite.values import (
     MISSING,
     Call,
@@ -19,7 +19,6 @@ from rlite.values import (
     as_string,
     as_strings,
     inherits,
-    is_call_to,
     names_of,
     option,
 )
@@ -47,13 +46,12 @@ def _feature(spec: Value, arg: str) -> _Feature:
         call = None
     if not isinstance(call, Call):
         abort(f"`{arg}` must have function call syntax.")
-    package, function = map(as_string, call.fn.args) if is_call_to(call.fn, "::") else (None, None)
-    function = function or as_string(invoke("deparse", call.fn))
+    package, _, function = deparse(call.fn).rpartition("::")
     argument = reason = None
     if call.args:
         value = None if call.args[0] is MISSING else as_string(call.args[0])
         argument, reason = (call.names[0], value) if call.names[0] else (value, None)
-    return _Feature(f"`{function}()`", package, function, argument, reason)
+    return _Feature(f"`{function}()`", package or None, function, argument, reason)
 
 
 def _advice(old: _Feature, new: _Feature, package: str) -> str:

@@ -52,7 +52,7 @@ KINDS: dict[str, type[Atomic]] = {
     "chr": Character,
     "raw": Raw,
 }
-_PLAIN = {
+_PLAIN: dict[type[Atomic], set[type]] = {
     Logical: {bool},
     Integer: {int, bool},
     Double: {float, int, bool},

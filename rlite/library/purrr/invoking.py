@@ -42,7 +42,9 @@ def _declare(suffix: str) -> None:
         """Call each function in `.f` with the matching list of arguments in `.x`."""
         functions = List([f]) if isinstance(f, Function) else as_elements(f, ".f")
         rows = in_step([functions, as_elements(x)], (".f", ".x"))
-        return collected(suffix, [invoke_with(ctx, *row, dots, env) for row in rows], functions)
+        return collected(
+            suffix, [invoke_with(ctx, each, args, dots, env) for each, args in rows], functions
+        )
 
     builtin(f"{f'invoke_map_{suffix}'.rstrip('_')}(.f, .x = list(NULL), ..., .env = NULL)")(
         invoke_map

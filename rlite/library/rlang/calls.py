@@ -43,7 +43,7 @@ def _head(call: Call) -> tuple[str | None, str | None]:
     """The package and the name of the function, where the call gives them."""
     function: Any = call.fn
     return (
-        tuple(map(as_string, function.args))
+        (as_string(function.args[0]), as_string(function.args[-1]))
         if is_call_to(function, "::", ":::")
         else (None, call.head)
     )  # type: ignore[return-value]

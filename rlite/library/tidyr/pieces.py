@@ -77,7 +77,8 @@ def splitter(pattern: Pattern, most: int = 0) -> Callable[[str], list[str]]:
         return lambda text: pattern.engine.split(text, max(most - 1, 0))
 
     def cut(text: str) -> list[str]:
-        pieces, at = [], 0
+        pieces: list[str] = []
+        at = 0
         for found in pattern.matches(text):
             if len(pieces) + 1 == most or found.start() == len(text) == found.end():
                 break

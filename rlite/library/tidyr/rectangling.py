@@ -221,7 +221,7 @@ def _struck(item: Any, path: list[Any]) -> Any:
         items[at] = _struck(items[at], path[1:])
         return List(items, item.attrs)
     del items[at]
-    return List(items, names and {"names": character(names[:at] + names[at + 1 :])})
+    return List(items, {"names": character(names[:at] + names[at + 1 :])} if names else None)
 
 
 @builtin(

@@ -309,7 +309,8 @@ def _unsigned(call: Call) -> Call:
             "Can't select a range from a negative to a positive location.",
             ("i", "Do you need `-(a:b)`?"),
         )
-    return Call(call.fn, [side.args[0] for side in call.args])
+    sides: Any = call.args
+    return Call(call.fn, [side.args[0] for side in sides])
 
 
 def selecting(data: Any) -> Any:

@@ -26,3 +26,15 @@ cars %>% adorn_totals("both") %>% adorn_percentages("col") %>% adorn_pct_formatt
 cars %>% adorn_totals("col") %>% adorn_percentages() %>% adorn_rounding(2) %>% adorn_ns() %>% adorn_title("combined")
 cars %>% adorn_totals("row") %>% adorn_percentages("all")
 adorn_totals(tibble::tibble(a = factor("x"), b = "y", c = 2))
+#: matrices-row-names-and-reports
+suppressMessages(library(janitor))
+told <- function(code) withCallingHandlers(code, message = function(m) {
+  cat(conditionMessage(m)); invokeRestart("muffleMessage")
+})
+told(remove_empty(data.frame(a = c(1, NA, 2), b = NA), quiet = FALSE))
+told(remove_constant(data.frame(a = 1:2, b = 1, c = 2), quiet = FALSE))
+remove_empty(matrix(c(1, NA, NA, NA, 2, NA), 2), c("rows", "cols"))
+get_dupes(mtcars[1:4], mpg, cyl)
+make_clean_names(c("a b", "a b", "Age of the man", "totalSales", "ID"), case = "title")
+tabyl(iris$Species, sort = TRUE)
+as_tabyl(data.frame(a = c("x", "y"), b = 1:2))
