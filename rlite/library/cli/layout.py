@@ -6,6 +6,7 @@ import textwrap
 
 from rlite.engine import builtin
 from rlite.library.cli.markup import inline, squeezed, strings
+from rlite.library.glue.interpolation import glued
 from rlite.library.rlang.conditions import MARKS
 from rlite.values import Environment, Value, as_int, names_of, option
 
@@ -43,6 +44,12 @@ def filled_bullets(message: Value, env: Environment) -> list[tuple[str, str]]:
     texts = strings(message)
     marks = names_of(message) or [""] * len(texts)
     return [(mark, inline(text, env)) for mark, text in zip(marks, texts, strict=False)]
+
+
+@builtin('rule(left = "", center = "", right = "")')
+def rule(left: str, center: str, right: str) -> Value:
+    """A line across the console, with labels, as a text that prints without quotes."""
+    return glued([ruled(left, center, right)])
 
 
 def ruled(left: str = "", center: str = "", right: str = "") -> str:

@@ -62,7 +62,7 @@ class _Span(NamedTuple):
 def _nodes(template: str, env: Environment, values: list[Value]) -> list[Any]:
     """The pieces of a template. The values of its code are also added to `values`."""
     nodes: list[Any] = []
-    for at, part in enumerate(parts_of(template, literal=True)):
+    for at, part in enumerate(parts_of(template, comment="", prose=(".", "?"))):
         if not at % 2:
             nodes += [part] if part else []
         elif part.startswith("?"):
@@ -167,7 +167,7 @@ def squeezed(text: str) -> str:
 def inline(template: str, env: Environment, literal: Callable[[str], str] = str) -> str:
     """A template filled in. `literal` is applied to the text that is written in it."""
     values: list[Value] = []
-    return _rendered(_nodes(template, env, values), (), values, literal)
+    return _rendered(_nodes(re.sub(r"\\\n[ \t]*", "", template), env, values), (), values, literal)
 
 
 def strings(value: Value) -> list[str]:

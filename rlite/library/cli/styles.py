@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke, provides
+from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke, provides, variable
+from rlite.library.cli.layout import LINE
 from rlite.library.cli.markup import strings
-from rlite.values import Value, character, with_class
+from rlite.library.rlang.conditions import MARKS
+from rlite.values import Value, character, record, with_class
 
 provides(
     "col_black col_blue col_cyan col_green col_magenta col_red col_white col_yellow bg_black "
@@ -48,6 +50,20 @@ def print_styled(x: Value, _dots: Ignored) -> Invisible:
 def num_ansi_colors(_stream: Ignored) -> Value:
     """How many colours messages can have: one."""
     return 1
+
+
+@variable("symbol")
+def symbol() -> Value:
+    """The marks that messages use, by name."""
+    marks = {"tick": "v", "cross": "x", "info": "i", "bullet": "*", "arrow_right": ">"}
+    others = {"line": LINE, "ellipsis": "\u2026", "warning": "\u26a0", "star": "\u2605"}
+    return record({name: MARKS[mark] for name, mark in marks.items()} | others)
+
+
+@builtin("ansi_strip(string)")
+def ansi_strip(texts: Value) -> Value:
+    """Text without the escape sequences for colours and styles."""
+    return invoke("gsub", "\x1b\\[[0-9;]*[A-Za-z]", "", invoke("unclass", texts))
 
 
 @builtin("is_utf8_output()")

@@ -39,9 +39,17 @@ def _end_of_code(text: str, at: int, opening: str, closing: str, skipped: list[s
 
 @functools.lru_cache(512)
 def parts_of(
-    text: str, opening: str = "{", closing: str = "}", comment: str = "#", literal: bool = False
+    text: str,
+    opening: str = "{",
+    closing: str = "}",
+    comment: str = "#",
+    literal: bool = False,
+    prose: tuple[str, ...] = (),
 ) -> tuple[str, ...]:
-    """Text and code in turn, starting and ending with text. A doubled delimiter stands for itself."""
+    """Text and code in turn, starting and ending with text. A doubled delimiter stands for itself.
+
+    Quotes mean nothing in a piece of code that starts with one of `prose`.
+    """
     if not opening or not closing:
         raise RError("`.open` and `.close` must not be empty.")
     skipped = [] if literal else [_QUOTED, *([re.escape(comment) + r"[^\n]*"] if comment else [])]
@@ -51,7 +59,9 @@ def parts_of(
         parts[-1] += text[at : mark.start()]
         at = mark.end()
         if mark[0] == opening:
-            end = _end_of_code(text, at, opening, closing, skipped)
+            end = _end_of_code(
+                text, at, opening, closing, [] if text.startswith(prose, at) else skipped
+            )
             parts += [text[at:end], ""]
             at = end + len(closing)
         else:

@@ -81,6 +81,11 @@ class _Shown:
         self.ids: set[str] = set()
 
 
+def _frequency_note(kind: str, frequency: str) -> list[Bullet]:
+    period = {"once": "per session", "regularly": "every 8 hours"}.get(frequency)
+    return [f"This {kind} is displayed once {period}."] if period else []
+
+
 def is_due(frequency: str, key: str | None) -> bool:
     if frequency == "always":
         return True
@@ -140,6 +145,7 @@ def warn(
     """Signal a warning, written as for `abort`. `.frequency` can limit it to once for each id."""
     if is_due(frequency, key):
         lines = bullets_of(message) + bullets_of(body) + bullets_of(footer)
+        lines += _frequency_note("warning", frequency)
         conditions.warning(*lines, classes=as_strings(classes), parent=parent, **fields_of(dots))
     return None
 
@@ -161,6 +167,7 @@ def inform(
     """Signal a message, written as for `abort`. `.frequency` can limit it to once for each id."""
     if is_due(frequency, key):
         lines = bullets_of(message) + bullets_of(body) + bullets_of(footer)
+        lines += _frequency_note("message", frequency)
         conditions.inform(*lines, classes=as_strings(classes), **fields_of(dots))
     return None
 

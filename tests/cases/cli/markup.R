@@ -20,3 +20,13 @@ for (v in list(1, 1L, "a", 1:2, c(1, 2), NULL, NA, TRUE, list(), list(1), mtcars
 say("{.href [text](https://example.org)}; {.help [f](pkg::f)}")
 ansi_collapse(x, last = " or ")
 col_red("a", "b")
+#: quotes-continued-lines-and-marks
+cli::format_inline("it's {.emph don't} {paste0('a', '}')} {.emph won't}")
+tryCatch(cli::cli_inform("one\\\n two"), message = conditionMessage)
+for (often in c("once", "regularly")) {
+  print(tryCatch(cli::cli_warn("a", .frequency = often, .frequency_id = often), warning = conditionMessage))
+  print(tryCatch(cli::cli_inform("a", .frequency = often, .frequency_id = toupper(often)), message = conditionMessage))
+}
+unlist(cli::symbol[c("tick", "cross", "info", "bullet", "arrow_right", "line", "ellipsis", "warning", "star")], use.names = FALSE)
+cli::rule(left = "a")
+cli::ansi_strip("\033[31mred\033[39m")
