@@ -1,3 +1,4 @@
 """Partitions of data, and measures of prediction."""
 
+DEPENDS = ("ggplot2", "lattice")
 IMPORTS = ("base", "stats")

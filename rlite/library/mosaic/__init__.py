@@ -1,4 +1,4 @@
 """Simulation, and summaries by formula, for teaching statistics."""
 
-DEPENDS = ("mosaicData",)
+DEPENDS = ("lattice", "mosaicData")
 IMPORTS = ("base", "stats")
