@@ -24,7 +24,7 @@ from rlite.frontends.line_input import is_incomplete
 from rlite.frontends.rich_output import run_cell
 from rlite.frontends.sessions import new_session
 from rlite.library.grDevices.devices import Devices
-from rlite.library.utils.help import help_text
+from rlite.library.utils.manual import help_text
 from rlite.values import RError
 from rlite.version import __version__
 

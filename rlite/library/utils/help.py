@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import math
 import re
 import textwrap
@@ -23,68 +22,34 @@ from rlite.engine import (
 from rlite.engine.core.dispatch import find_method
 from rlite.engine.toplevel import run_script
 from rlite.library.base.packages.libraries import HELP_TOPICS, attached_packages, find_installed
-from rlite.syntax import deparse, parse, quote_name
+from rlite.library.utils.manual import help_text, is_topic, pages
+from rlite.syntax import parse
 from rlite.toolkit.catalog import CATALOG
 from rlite.values import (
-    MISSING,
     Call,
     Environment,
     Expression,
-    Function,
     RError,
     Symbol,
     Value,
     as_string,
     as_strings,
     character,
-    is_data_frame,
-    names_of,
-    row_count,
     unbox,
     with_class,
 )
 from rlite.values.collation import collation_key
 
 
-def _usage(name: str, function: Function) -> str:
-    formals = [
-        formal
-        if default is MISSING
-        else f"{formal} = {deparse(default, backtick=True)}".replace(" ", "\0")
-        for formal, default in function.code.defaults.items()
-    ]
-    text = textwrap.fill(
-        f"{quote_name(name)}({', '.join(formals)})",
-        78,
-        subsequent_indent="    ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return text.replace("\0", " ")
-
-
-def help_text(name: str, value: Any) -> str:
-    """A function's signatures, description and example; for a data set, its size and columns."""
-    if not isinstance(value, Function):
-        shape = (
-            f", with {row_count(value)} rows and the columns {', '.join(names_of(value) or [])}"
-            * is_data_frame(value)
-        )
-        return (
-            textwrap.fill(f"{name} is of class {as_string(invoke('class', value))}{shape}.", 78)
-            + "\n"
-        )
-    default = find_method(f"{name}.default", current().global_env)
-    functions = [(name, value), *([(f"{name}.default", default)] if default else [])]
-    docs = dict.fromkeys(
-        inspect.cleandoc(getattr(each.code, "doc", None) or "") for _, each in functions
-    )
-    return "\n\n".join(filter(None, ["\n".join(_usage(*each) for each in functions), *docs])) + "\n"
+def _has_topic(name: str, package: str | None) -> bool:
+    return any(is_topic(name, page) and package in (None, page.package) for page in pages(name))
 
 
 def _documented(name: str, package: str | None) -> Value:
     session = current()
     home = None if package else session.global_env.where(name)
+    if home is None and _has_topic(name, package):
+        return None
     packages = [
         each
         for each in ([package] if package else CATALOG.packages)
@@ -93,6 +58,12 @@ def _documented(name: str, package: str | None) -> Value:
     return (
         home.get(name) if home else session.namespace(packages[0]).get(name) if packages else None
     )
+
+
+def _unattached_home(name: str) -> str | None:
+    if current().global_env.where(name) or _has_topic(name, None):
+        return None
+    return next((each for each in CATALOG.packages if name in CATALOG.exports(each)), None)
 
 
 def _installed_page(
@@ -119,7 +90,7 @@ def _show(name: str, package: str | None = None) -> Invisible:
     session = current()
     if page := _installed_page(name, package):
         text = _converted("tools::Rd2txt", page[1], package=page[0])
-    elif (value := _documented(name, package)) is not None:
+    elif (value := _documented(name, package)) is not None or _has_topic(name, package):
         text = help_text(name, value)
     else:
         text = f"No documentation for \u2018{name}\u2019 in rlite.\n"
@@ -140,7 +111,7 @@ def _topic(topic: Promise) -> str:
 def help_(
     topic: Promise | None = None, package: Promise | None = None, _dots: Ignored = None
 ) -> Invisible:
-    """Show a function's signature, what it does, and an example. `?name` does the same."""
+    """Show the help on a function, a data set or a topic. `?name` does the same."""
     if topic is None:
         return (
             _show("help") if package is None else Invisible(invoke("library", help=_topic(package)))
@@ -197,7 +168,10 @@ def example(
             "tools::Rd2ex", page[1], commentDontrun=not all_code, commentDonttest=not untested
         )
     else:
-        code = example_code(help_text(name, _documented(name, package)))
+        text = help_text(name, _documented(name, package))
+        code = example_code("".join(text.partition("\n> ")[1:]))
+        if code and (home := package or _unattached_home(name)):
+            invoke("library", home)
     if not code:
         current().warn(f"\u2018{name}\u2019 has no example")
     elif give_lines:
