@@ -147,7 +147,9 @@ def _text_positions(wanted: Character, known: Array) -> Array | None:
     # Texts lie all over the memory, so each block is finished while it is in the cache.
     for start in range(0, len(found), _BLOCK):
         block = slice(start, start + _BLOCK)
-        texts = wanted.data[block] if codes is None else wanted.data[np.asarray(firsts)[block]]
+        texts = (
+            wanted.data[block] if codes is None else wanted.data[np.asarray(firsts, np.intp)[block]]
+        )
         found[block] = places = look_up(_hashes(texts))
         if len(known) and not ((places < 0) | (texts == known.take(places))).all():
             return None

@@ -183,7 +183,7 @@ def test_powers(x: List, powers: Value) -> Any:
     lack = _lack_of_fit(y, design, as_doubles(x.get("weights")), as_string(x.get("family")))
     ratio = 2 * (lack(double(tested)) - as_number(x.get("llik")))
     # car subtracts the lower tail from one, and its smallest p-values carry that rounding.
-    p_value = invoke("format.pval", 1 - (1 - as_number(upper_tail("chisq", ratio, len(tested)))))
+    p_value = invoke("format.pval", 1 - (1 - upper_tail("chisq", ratio, len(tested))[0]))
     columns = {"LRT": double([ratio]), "df": integer([len(tested)]), "pval": p_value}
     return data_frame(columns, [f"LR test, lambda = ({joined_numbers(tested.round(2))})"])
 
