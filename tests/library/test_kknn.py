@@ -1,0 +1,29 @@
+"""kknn against the published method, written in plain R."""
+
+import subprocess
+import sys
+
+SCRIPT = """
+library(kknn)
+train <- mtcars[1:24, ]; test <- mtcars[25:32, ]; used <- c("wt", "qsec")
+spread <- sapply(train[used], sd)
+kernels <- list(triangular = function(d) 1 - d, inv = function(d) 1 / d,
+                optimal = function(d) (2 - (2 * 1:5 - 1) / 5) / 5)
+for (kernel in names(kernels)) {
+  expected <- apply(test[used], 1, function(row) {
+    d <- sqrt(colSums(((t(train[used]) - row) / spread)^2)); near <- order(d)
+    weighted.mean(train$mpg[near[1:5]], kernels[[kernel]](d[near[1:5]] / d[near[6]]))
+  })
+  fit <- kknn(mpg ~ wt + qsec, train, test, k = 5, kernel = kernel)
+  stopifnot(all.equal(fitted(fit), unname(expected)))
+}
+fit <- kknn(Species ~ ., iris, iris[c(1, 51, 101), -5], k = 1)
+cat(as.character(predict(fit)), fit$CL, diag(predict(fit, type = "prob")))
+"""
+
+
+def test_follows_the_published_method():
+    run = subprocess.run(
+        [sys.executable, "-m", "rlite", "-e", SCRIPT], capture_output=True, text=True, check=False
+    )
+    assert run.stdout == "setosa versicolor virginica " * 2 + "1 1 1", run.stderr
