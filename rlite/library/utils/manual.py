@@ -159,7 +159,13 @@ def _usage(name: str, function: Function) -> str:
 
 def with_default_method(name: str, function: Function) -> dict[str, Function]:
     default = find_method(f"{name}.default", current().global_env)
-    return {name: function} | ({f"{name}.default": default} if default else {})
+    masks_generic = any(
+        name in CATALOG.exports(package) and current().namespace(package).get(name) is not function
+        for package in CATALOG.default_packages
+    )
+    return {name: function} | (
+        {f"{name}.default": default} if default and not masks_generic else {}
+    )
 
 
 def arguments(page: Page, functions: dict[str, Function]) -> dict[str, str]:
