@@ -57,3 +57,6 @@ picked(1:3)
 f <- eval(parse(text = "function(x) {  # kept\n  x+1 }", keep.source = TRUE)[[1]])
 f
 as.character(attr(f, "srcref"))
+#: missing-argument-that-is-never-read
+poisson()$aic(c(1, 3), mu = c(2, 2), wt = 1)
+tryCatch(binomial()$aic(1, mu = 0.5, wt = 1), error = conditionMessage)

@@ -25,9 +25,11 @@ from rlite.engine import (
     invoke,
     provides,
 )
+from rlite.engine.core.signals import missing_argument
 from rlite.numerics import families as arithmetic
 from rlite.numerics.families import DISTRIBUTIONS, LINKS, Distribution, Link
 from rlite.values import (
+    MISSING,
     NA_REAL,
     Array,
     Closure,
@@ -43,6 +45,7 @@ from rlite.values import (
     as_integers,
     as_number,
     as_string,
+    as_strings,
     attrs_of,
     dim_of,
     double,
@@ -176,9 +179,23 @@ def _part(element: str, name: str | float) -> Closure:
 
 @builtin(".family(element, name, a, b = NULL, c = NULL, d = NULL, e = NULL)")
 def family_arithmetic(
-    element: str, name: Any, a: Value, b: Value, c: Value, d: Value, e: Value
+    element: str,
+    name: Any,
+    a: Value,
+    b: Value = MISSING,
+    c: Value = None,
+    d: Value = None,
+    e: Value = MISSING,
 ) -> Value:
     """Do the work of one of a family's functions."""
+    if b is MISSING:  # only the binomial's `aic` reads its second argument, `n`
+        if element == "dev.resids" or (element == "aic" and "binomial" in as_strings(name)):
+            raise missing_argument("n" if element == "aic" else "mu")
+        b = None
+    if e is MISSING:  # and the families without a dispersion do not read `dev`
+        if element == "aic" and not {"binomial", "poisson"} & set(as_strings(name)):
+            raise missing_argument("dev")
+        e = None
     given = [a, b, c, d, e][: _PARTS[element][0].count(",") + 1]
     arrays: list[Any] = [as_doubles(NA_REAL if each is None else each) for each in given]
     size = max(map(len, arrays)) if all(map(len, arrays)) else 0
