@@ -17,6 +17,16 @@ for (kernel in names(kernels)) {
   fit <- kknn(mpg ~ wt + qsec, train, test, k = 5, kernel = kernel)
   stopifnot(all.equal(fitted(fit), unname(expected)))
 }
+left_out <- sapply(1:24, function(i)
+  fitted(kknn(mpg ~ wt + qsec, train[-i, ], train[i, ], k = 3, scale = FALSE)))
+tuned <- train.kknn(mpg ~ wt + qsec, train, kmax = 4, kernel = c("optimal", "inv"), scale = FALSE)
+stopifnot(all.equal(tuned$MEAN.SQU[3, "optimal"], mean((left_out - train$mpg)^2)))
+best <- tuned$best.parameters
+stopifnot(paste("Best k:", best$k) %in% capture.output(tuned), identical(predict(tuned, test),
+  fitted(kknn(mpg ~ wt + qsec, train, test, k = best$k, kernel = best$kernel, scale = FALSE))))
+set.seed(1); first <- sample(3, 24, TRUE) == 1
+set.seed(1); folded <- cv.kknn(mpg ~ wt, train, kcv = 3, k = 2)[[1]]
+stopifnot(folded[first, "yhat"] == fitted(kknn(mpg ~ wt, train[!first, ], train[first, ], k = 2)))
 fit <- kknn(Species ~ ., iris, iris[c(1, 51, 101), -5], k = 1)
 cat(as.character(predict(fit)), fit$CL, diag(predict(fit, type = "prob")))
 """

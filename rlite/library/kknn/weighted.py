@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, Invisible, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, Invisible, builtin, invoke
 from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     Array,
@@ -23,12 +25,14 @@ from rlite.values import (
     make_list,
     matrix,
     record,
+    row_count,
     shaped,
     unsupported,
     with_attr,
+    with_class,
 )
 
-_KERNELS = {
+_KERNELS: dict[str, Callable[[Array], Array]] = {
     "rectangular": np.ones_like,
     "triangular": lambda d: 1 - d,
     "epanechnikov": lambda d: 0.75 * (1 - d**2),
@@ -165,3 +169,120 @@ def print_fit(fit: List, _dots: Ignored) -> Invisible:
     kind = "".join(as_strings(fit.get("response")))
     write(f'\nCall:\n{call_text(fit.get("call"))}\n\nResponse: "{kind}"\n')
     return Invisible(fit)
+
+
+def _errors(y: Value, fitted: Value) -> dict[str, float]:
+    misses = as_doubles(fitted) - as_doubles(y)
+    if is_factor(y):
+        return {"MISCLASS": (misses != 0).mean()}
+    return {"MEAN.ABS": np.abs(misses).mean(), "MEAN.SQU": (misses**2).mean()}
+
+
+@builtin(
+    "train.kknn(formula, data, kmax = 11, ks = NULL, distance = 2, kernel = 'optimal', scale = TRUE)"
+)
+def tune(
+    context: Context,
+    formula: Value,
+    data: Value,
+    most: int,
+    tried: Value,
+    distance: float,
+    kernel: Value,
+    scale: bool,
+) -> Value:
+    """Choose among the kernels, and `k` up to `kmax` or among `ks`, by leaving out each row."""
+    terms, known, y = _training(formula, data)
+    counts, kernels = (
+        range(1, most + 1) if tried is None else as_integers(tried).tolist(),
+        as_strings(kernel),
+    )
+    if not counts or not kernels or min(counts) < 1:
+        raise RError("there must be a kernel, and each k must be at least 1")
+    distances, rows = _search(known, known, max(counts) + 2, distance, scale)
+    # A row's own place is not always the first, when it has duplicates.
+    others = (rows == np.arange(len(rows))[:, None]).argsort(1, kind="stable")[:, :-1]
+    distances, rows = (np.take_along_axis(each, others, 1) for each in (distances, rows))
+    settings = [(name, k) for name in kernels for k in counts]
+    fits = [
+        _vote(y, rows[:, :k], _weights(distances, k, name, known.shape[1]))[0]
+        for name, k in settings
+    ]
+    errors = [_errors(y, fit) for fit in fits]
+    tables = {measure: np.array([each[measure] for each in errors]) for measure in errors[0]}
+    best = settings[tables["MISCLASS" if is_factor(y) else "MEAN.SQU"].argmin()]
+    fields: dict[str, Value] = dict.fromkeys(("MISCLASS", "MEAN.ABS", "MEAN.SQU"))
+    for measure, table in tables.items():
+        fields[measure] = matrix(table.reshape(len(kernels), -1).T, list(map(str, counts)), kernels)
+    fields |= {
+        "fitted.values": make_list(
+            [
+                with_attr(with_attr(fit, "kernel", name), "k", k)
+                for fit, (name, k) in zip(fits, settings, strict=True)
+            ]
+        ),
+        "best.parameters": record({"kernel": best[0], "k": best[1]}),
+        "response": "nominal" if is_factor(y) else "continuous",
+        "distance": distance,
+        "call": context.matched_call(),
+        "terms": terms,
+        "data": data,
+        "scale": scale,
+    }
+    return with_class(record(fields), "train.kknn", "kknn")
+
+
+@builtin(
+    "predict.train.kknn(object, newdata, type = c('raw', 'prob'), ...)",
+    needs="inherits(object, 'train.kknn')",
+)
+def predict_tuned(fit: List, newdata: Value, kind: Choice, _dots: Ignored) -> Value:
+    """Predict the rows of `newdata` with the best kernel and `k`."""
+    settings = dict(fit.get("best.parameters").items()) | {
+        name: fit.get(name) for name in ("distance", "scale")
+    }
+    return predictions(
+        invoke("kknn::kknn", fit.get("terms"), fit.get("data"), newdata, **settings), kind, None
+    )
+
+
+@builtin("print.train.kknn(x, ...)", needs="inherits(x, 'train.kknn')")
+def print_tuned(fit: List, _dots: Ignored) -> Invisible:
+    """Print the least errors, and the best kernel and `k`."""
+    write(f"\nCall:\n{call_text(fit.get('call'))}\n\n")
+    lines = {"Type of response variable": fit.get("response")}
+    for measure, title in (
+        ("MISCLASS", "Minimal misclassification"),
+        ("MEAN.ABS", "minimal mean absolute error"),
+        ("MEAN.SQU", "Minimal mean squared error"),
+    ):
+        if fit.get(measure) is not None:
+            lines[title] = invoke("min", fit.get(measure))
+    lines |= {f"Best {name}": value for name, value in fit.get("best.parameters").items()}
+    for title, value in lines.items():
+        invoke("cat", title, ": ", value, "\n", sep="")
+    return Invisible(fit)
+
+
+@builtin("cv.kknn(formula, data, kcv = 10, ...)", needs="is.data.frame(data)")
+def cross_validate(formula: Value, data: Value, count: int, dots: Dots) -> Value:
+    """Predict each of `kcv` random folds from the others; `...` goes to `kknn`.
+
+    Gives a list: a matrix of responses `y` and predictions `yhat`, and the mean errors.
+    """
+    _, known, y = _training(formula, data)
+    if count < 2 or len(known) != row_count(data):
+        raise RError("'kcv' must be at least 2, and the data complete")
+    folds, predicted = (
+        as_integers(invoke("sample.int", count, len(known), True)),
+        np.empty(len(known)),
+    )
+    for fold in np.unique(folds):
+        train, test = (
+            invoke("[", data, rows, True, drop=False) for rows in (folds != fold, folds == fold)
+        )
+        predicted[folds == fold] = as_doubles(
+            invoke("kknn::kknn", formula, train, test, dots).get("fitted.values")
+        )
+    errors = double(list(_errors(y, double(predicted)).values()))
+    return make_list([invoke("cbind", y=y, yhat=predicted), errors])

@@ -24,7 +24,7 @@ from rlite.values.formal import Instance, formal_class, is_formal
 
 FAR = 1000  # the distance from any class to "ANY"
 GLOBAL = ".GlobalEnv"
-BUILT_IN_PACKAGES = ("Matrix", "stats4")  # that have classes
+BUILT_IN_PACKAGES = ("Matrix", "kernlab", "stats4")  # that have classes
 
 # Name: the classes that it extends, and the code of its prototype if it is not virtual.
 _BASIC = {

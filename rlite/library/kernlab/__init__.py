@@ -1,0 +1,3 @@
+"""Support vector machines as formal objects."""
+
+IMPORTS = ("methods", "stats")
