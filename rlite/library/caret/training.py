@@ -18,6 +18,7 @@ from rlite.engine import (
 )
 from rlite.library.base.numbers.random import sample_positions
 from rlite.library.caret.partitions import create_folds
+from rlite.library.caret.scaling import STEPS, pre_process, predict_pre_process
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import delete_response
 from rlite.library.stats.models.frames import frame_of_call, make_frame, predictor_levels
@@ -26,7 +27,9 @@ from rlite.toolkit.progress import tracked
 from rlite.toolkit.wording import counted, formatted, write
 from rlite.values import (
     MISSING,
+    NA_REAL,
     Array,
+    Atomic,
     List,
     RError,
     Value,
@@ -38,8 +41,10 @@ from rlite.values import (
     box,
     character,
     data_frame,
+    double,
     integer,
     is_factor,
+    length,
     levels_of,
     make_factor,
     record,
@@ -92,6 +97,10 @@ def _predictors(frame: List) -> Any:
     )
 
 
+def _prepared(learnt: Any, x: List) -> Any:
+    return x if learnt is None else predict_pre_process(learnt, x)
+
+
 def _fitted(method: str, x: List, y: Value) -> Value:
     if method in ("lda", "qda"):
         return invoke(f"MASS::{method}", x, y)
@@ -125,6 +134,24 @@ def _performance(guess: Array, truth: Array, classes: int) -> list[float]:
     return [accuracy, (accuracy - chance) / (1 - chance)]
 
 
+@builtin("postResample(pred, obs)")
+def post_resample(guess: Atomic, truth: Atomic) -> Value:
+    """Judge predictions: RMSE, R squared and MAE of numbers, or accuracy and kappa of classes."""
+    if len(guess) != len(truth) or not len(truth):
+        raise RError("'pred' and 'obs' must have the same, positive length")
+    classes = levels_of(truth) if is_factor(truth) else []
+    guesses = as_doubles(invoke("match", guess, character(classes)) if classes else guess)
+    truths = as_doubles(invoke("as.numeric", truth))
+    known = ~np.isnan(guesses + truths if classes else guesses)
+    names = ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"]
+    scores = (
+        _performance(guesses[known], truths[known], len(classes))
+        if known.any()
+        else [np.nan] * len(names)
+    )
+    return invoke("setNames", double(np.where(np.isnan(scores), NA_REAL, scores)), character(names))
+
+
 @builtin(
     'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, '
     "tuneGrid = NULL, na.action = na.fail)"
@@ -135,11 +162,14 @@ def train(
     data: Value,
     method: str,
     control: List,
-    _steps: Unsupported,
+    steps: Value,
     _grid: Unsupported,
     na_action: Value,
 ) -> Value:
-    """Fit a model by `method` "lm", "glm", "lda" or "qda", and estimate its error by resampling."""
+    """Fit a model by `method` "lm", "glm", "lda" or "qda", and estimate its error by resampling.
+
+    The steps of `preProcess` are learnt anew within each resample.
+    """
     if method not in _LABELS:
         unsupported(f'method = "{method}" in train')
     frame = frame_of_call(context, formula, data, na_action)
@@ -150,8 +180,10 @@ def train(
     parts, scores = _resamples(y, control), []
     seeds = sample_positions(10**6, len(parts) + 1)
     for rows in tracked(parts, "train"):
-        model = _fitted(method, invoke("[", x, rows, MISSING, drop=False), invoke("[", y, rows))
-        guess = _predicted(method, model, invoke("[", x, -rows, MISSING, drop=False), classes)
+        seen, held = (invoke("[", x, part, MISSING, drop=False) for part in (rows, -rows))
+        learnt = None if steps is None else pre_process(seen, steps)
+        model = _fitted(method, _prepared(learnt, seen), invoke("[", y, rows))
+        guess = _predicted(method, model, _prepared(learnt, held), classes)
         scores.append(
             _performance(as_doubles(guess), np.delete(as_doubles(y), rows - 1), len(classes))
         )
@@ -160,6 +192,7 @@ def train(
         ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"],
         np.array(scores).T.copy(),
     )
+    learnt = None if steps is None else pre_process(x, steps)
     setting = ("intercept", box(True)) if method == "lm" else ("parameter", character(["none"]))
     summary = zip(
         [*names, *(f"{name}SD" for name in names)],
@@ -173,7 +206,8 @@ def train(
             "bestTune": data_frame([setting]),
             "call": context.matched_call(),
             "control": replace_member(control, "index", List([integer(rows) for rows in parts])),
-            "finalModel": _fitted(method, x, y),
+            "finalModel": _fitted(method, _prepared(learnt, x), y),
+            "preProcess": learnt,
             "trainingData": frame,
             "resample": data_frame(dict(zip(names, table, strict=True))),
             "perfNames": character(names),
@@ -196,7 +230,7 @@ def predict_train(fit: List, newdata: Value, _kind: Unsupported, _dots: Ignored)
     return _predicted(
         as_string(fit.get("method")),
         fit.get("finalModel"),
-        _predictors(frame),
+        _prepared(fit.get("preProcess"), _predictors(frame)),
         as_strings(fit.get("levels")),
     )
 
@@ -234,8 +268,16 @@ def print_train(fit: List, _dots: Ignored) -> Invisible:
     }
     sizes = [str(len(part)) for part in control.get("index").data]
     listed = ", ".join([*sizes[:6], "..."] if len(sizes) > 5 else sizes)
+    preparation = "No pre-processing"
+    if (learnt := fit.get("preProcess")) is not None:
+        steps = [
+            f"{STEPS[step]} ({length(names)})"
+            for step, names in learnt.get("method").items()
+            if length(names)
+        ]
+        preparation = f"Pre-processing: {', '.join(steps)} "
     write(
-        f"\nNo pre-processing\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of "
+        f"\n{preparation}\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of "
         f"sample sizes: {listed} \nResampling results:\n\n"
     )
     columns = [
