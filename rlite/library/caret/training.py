@@ -19,6 +19,15 @@ from rlite.engine import (
 from rlite.library.base.numbers.random import sample_positions
 from rlite.library.caret.partitions import create_folds
 from rlite.library.caret.scaling import STEPS, pre_process, predict_pre_process
+from rlite.library.caret.tuned import (
+    PARAMETERS,
+    Setting,
+    complexity,
+    fit_tuned,
+    predict_tuned,
+    settings_of,
+    shared_fits,
+)
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import delete_response
 from rlite.library.stats.models.frames import frame_of_call, make_frame, predictor_levels
@@ -58,6 +67,10 @@ _LABELS = {
     "glm": "Generalized Linear Model",
     "lda": "Linear Discriminant Analysis",
     "qda": "Quadratic Discriminant Analysis",
+    "knn": "k-Nearest Neighbors",
+    "rpart": "CART",
+    "rf": "Random Forest",
+    "glmnet": "glmnet",
 }
 
 
@@ -101,7 +114,9 @@ def _prepared(learnt: Any, x: List) -> Any:
     return x if learnt is None else predict_pre_process(learnt, x)
 
 
-def _fitted(method: str, x: List, y: Value) -> Value:
+def _fitted(method: str, x: List, y: Value, setting: Setting) -> Value:
+    if setting:
+        return fit_tuned(method, x, y, setting)
     if method in ("lda", "qda"):
         return invoke(f"MASS::{method}", x, y)
     family = (
@@ -115,7 +130,9 @@ def _fitted(method: str, x: List, y: Value) -> Value:
     )
 
 
-def _predicted(method: str, model: Value, x: List, classes: list[str]) -> Any:
+def _predicted(method: str, model: Value, x: List, classes: list[str], setting: Setting) -> Any:
+    if setting:
+        return predict_tuned(method, model, x, classes, setting)
     if method in ("lda", "qda"):
         return invoke("predict", model, x).get("class")
     guess = invoke("predict", model, x, type="response")
@@ -154,7 +171,7 @@ def post_resample(guess: Atomic, truth: Atomic) -> Value:
 
 @builtin(
     'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, '
-    "tuneGrid = NULL, na.action = na.fail)"
+    "tuneGrid = NULL, tuneLength = 3, na.action = na.fail)"
 )
 def train(
     context: Context,
@@ -163,11 +180,14 @@ def train(
     method: str,
     control: List,
     steps: Value,
-    _grid: Unsupported,
+    grid: Value,
+    size: int,
     na_action: Value,
 ) -> Value:
-    """Fit a model by `method` "lm", "glm", "lda" or "qda", and estimate its error by resampling.
+    """Fit a model, and estimate its error by resampling.
 
+    `method` is "lm", "glm", "lda", "qda", "knn", "rpart", "rf" or "glmnet". The last four try
+    each row of `tuneGrid`, or `tuneLength` values of each parameter, and keep the best.
     The steps of `preProcess` are learnt anew within each resample.
     """
     if method not in _LABELS:
@@ -175,38 +195,50 @@ def train(
     frame = frame_of_call(context, formula, data, na_action)
     y, x = frame.data[0], _predictors(frame)
     classes = levels_of(y) if is_factor(y) else []
-    if not {"lm": not classes, "glm": len(classes) in (0, 2)}.get(method, bool(classes)):
+    if method not in PARAMETERS and not {"lm": not classes, "glm": len(classes) in (0, 2)}.get(
+        method, bool(classes)
+    ):
         raise RError(f"wrong model type for {'classification' if classes else 'regression'}")
-    parts, scores = _resamples(y, control), []
-    seeds = sample_positions(10**6, len(parts) + 1)
+    parts, settings = _resamples(y, control), settings_of(method, grid, size, x, y)
+    groups = shared_fits(method, settings)
+    settings.sort(key=lambda setting: list(setting.values()))
+    seeds = iter(sample_positions(10**6, len(parts) * len(groups) + 1))
+    scores: list[list[list[float]]] = [[] for _ in settings]
     for rows in tracked(parts, "train"):
         seen, held = (invoke("[", x, part, MISSING, drop=False) for part in (rows, -rows))
         learnt = None if steps is None else pre_process(seen, steps)
-        model = _fitted(method, _prepared(learnt, seen), invoke("[", y, rows))
-        guess = _predicted(method, model, _prepared(learnt, held), classes)
-        scores.append(
-            _performance(as_doubles(guess), np.delete(as_doubles(y), rows - 1), len(classes))
-        )
-    invoke("set.seed", int(seeds[-1]))
-    names, table = (
-        ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"],
-        np.array(scores).T.copy(),
-    )
+        seen, held = _prepared(learnt, seen), _prepared(learnt, held)
+        truth = np.delete(as_doubles(y), rows - 1)
+        for group in groups:
+            invoke("set.seed", int(next(seeds)))
+            model = _fitted(method, seen, invoke("[", y, rows), group[0])
+            for setting in group:
+                guess = as_doubles(_predicted(method, model, held, classes, setting))
+                scores[settings.index(setting)].append(_performance(guess, truth, len(classes)))
+    invoke("set.seed", int(next(seeds)))
+    names = ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"]
+    means, spreads = np.nanmean(scores, 1), np.nanstd(scores, 1, ddof=1)
+    losses = np.round(-means[:, 0] if classes else means[:, 0], 14)
+    best = min(range(len(settings)), key=lambda at: (losses[at], complexity(settings[at])))
+    table = np.array(scores[best]).T.copy()
     learnt = None if steps is None else pre_process(x, steps)
-    setting = ("intercept", box(True)) if method == "lm" else ("parameter", character(["none"]))
+    tried: list[Any] = [
+        (name, double(np.array([each[name] for each in settings]))) for name in settings[0]
+    ]
+    tried = tried or [
+        ("intercept", box(True)) if method == "lm" else ("parameter", character(["none"]))
+    ]
     summary = zip(
-        [*names, *(f"{name}SD" for name in names)],
-        np.r_[np.nanmean(table, 1), np.nanstd(table, 1, ddof=1)][:, None],
-        strict=True,
+        [*names, *(f"{name}SD" for name in names)], np.c_[means, spreads].T.copy(), strict=True
     )
     return record(
         {
             "method": method,
-            "results": data_frame([setting, *summary]),
-            "bestTune": data_frame([setting]),
+            "results": data_frame([*tried, *summary]),
+            "bestTune": invoke("[", data_frame(tried), best + 1, MISSING, drop=False),
             "call": context.matched_call(),
             "control": replace_member(control, "index", List([integer(rows) for rows in parts])),
-            "finalModel": _fitted(method, _prepared(learnt, x), y),
+            "finalModel": _fitted(method, _prepared(learnt, x), y, settings[best]),
             "preProcess": learnt,
             "trainingData": frame,
             "resample": data_frame(dict(zip(names, table, strict=True))),
@@ -217,6 +249,11 @@ def train(
         },
         "train",
     )
+
+
+def _chosen(fit: List) -> Setting:
+    names = PARAMETERS.get(as_string(fit.get("method")), [])
+    return {name: numbers(fit.get("bestTune"), name)[0] for name in names}
 
 
 @builtin('predict.train(object, newdata = NULL, type = "raw", ...)')
@@ -232,6 +269,7 @@ def predict_train(fit: List, newdata: Value, _kind: Unsupported, _dots: Ignored)
         fit.get("finalModel"),
         _prepared(fit.get("preProcess"), _predictors(frame)),
         as_strings(fit.get("levels")),
+        _chosen(fit),
     )
 
 
@@ -276,17 +314,28 @@ def print_train(fit: List, _dots: Ignored) -> Invisible:
             if length(names)
         ]
         preparation = f"Pre-processing: {', '.join(steps)} "
+    results, metrics = fit.get("results"), as_strings(fit.get("perfNames"))
+    chosen = {name: formatted(fit.get("bestTune").get(name)) for name in PARAMETERS.get(method, [])}
+    varied = [name for name in chosen if len(set(numbers(results, name))) > 1]
     write(
         f"\n{preparation}\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of "
-        f"sample sizes: {listed} \nResampling results:\n\n"
+        f"sample sizes: {listed} \nResampling results{' across tuning parameters' * bool(varied)}:\n\n"
     )
     columns = [
-        (name, formatted(fit.get("results").get(name))) for name in as_strings(fit.get("perfNames"))
+        [name, *as_strings(invoke("format", results.get(name)))] for name in varied + metrics
     ]
-    for line in range(2):
+    for line in range(len(columns[0])):
         write("".join(f"  {column[line]:{max(map(len, column))}}" for column in columns) + "\n")
-    write(
-        "\n"
-        + "Tuning parameter 'intercept' was held constant at a value of TRUE\n" * (method == "lm")
-    )
+    write("\n")
+    for name, value in ({"intercept": "TRUE"} if method == "lm" else chosen).items():
+        if name not in varied:
+            write(f"Tuning parameter '{name}' was held constant at a value of {value}\n")
+    if varied:
+        final = " and ".join(f"{name} = {value}" for name, value in chosen.items())
+        noun, verb = ("values", "were") if len(chosen) > 1 else ("value", "was")
+        write(
+            f"{metrics[0]} was used to select the optimal model using the "
+            f"{'largest' if classes else 'smallest'} value.\n"
+            f"The final {noun} used for the model {verb} {final}.\n"
+        )
     return Invisible(fit)
