@@ -110,6 +110,19 @@ def _predictors(frame: List) -> Any:
     )
 
 
+def _check_family(family: Value, method: str, classes: int) -> None:
+    """Refuse any family but the one that the response implies."""
+    usual = ["binomial", "logit"] if classes else ["gaussian", "identity"]
+    if as_strings(invoke("class", family)) == ["function"]:
+        family = invoke("do.call", family, List([]))
+    if isinstance(family, List):
+        given = [as_string(family.get(name)) for name in ("family", "link")]
+    else:
+        given = [as_string(family), usual[1]]
+    if method not in ("glm", "glmnet") or classes > 2 or given != usual:
+        unsupported(f'this family for method = "{method}" in train')
+
+
 def _prepared(learnt: Any, x: List) -> Any:
     return x if learnt is None else predict_pre_process(learnt, x)
 
@@ -171,7 +184,7 @@ def post_resample(guess: Atomic, truth: Atomic) -> Value:
 
 @builtin(
     'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, '
-    "tuneGrid = NULL, tuneLength = 3, na.action = na.fail)"
+    "tuneGrid = NULL, tuneLength = 3, na.action = na.fail, family = NULL)"
 )
 def train(
     context: Context,
@@ -183,6 +196,7 @@ def train(
     grid: Value,
     size: int,
     na_action: Value,
+    family: Value,
 ) -> Value:
     """Fit a model, and estimate its error by resampling.
 
@@ -199,6 +213,8 @@ def train(
         method, bool(classes)
     ):
         raise RError(f"wrong model type for {'classification' if classes else 'regression'}")
+    if family is not None:
+        _check_family(family, method, len(classes))
     parts, settings = _resamples(y, control), settings_of(method, grid, size, x, y)
     groups = shared_fits(method, settings)
     settings.sort(key=lambda setting: list(setting.values()))
