@@ -14,6 +14,8 @@ ITERATES = re.compile(r"\b(for|while|function) ?\(|\brepeat\b")
 NOT_ON_WINDOWS = {
     "base/files/folders": "it prints the system's own words for a missing file",
     "base/shell/shell-and-locale": "it runs a POSIX shell's commands",
+    "parallel/clusters/a-seeded-cluster": "Dask's workers do not start under Wine",
+    "parallel/clusters/mclapply-as-after-a-fork": "Dask's workers do not start under Wine",
     "MASS/distributions/fitted-distributions": "it prints the rounding noise of a Hessian",
 }
 

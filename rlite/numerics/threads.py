@@ -10,6 +10,7 @@ import contextlib
 import contextvars
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -20,22 +21,26 @@ _Result = TypeVar("_Result")
 _MOST_THREADS = 8
 
 
+@functools.cache
+def _controller(_has_scipy: bool) -> Any:
+    """It knows the libraries that are loaded when it is made, and scipy brings a BLAS of its own."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 class _OneBlasThread:
     """The limit is the whole process's, so it lasts until the last user has left."""
 
     def __init__(self) -> None:
         self._lock, self._users = threading.Lock(), 0
 
-    @functools.cached_property
-    def _controller(self) -> Any:
-        from threadpoolctl import ThreadpoolController
-
-        return ThreadpoolController()
-
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = self._controller.limit(limits=1, user_api="blas")
+                self._limit = _controller("scipy.linalg" in sys.modules).limit(
+                    limits=1, user_api="blas"
+                )
             self._users += 1
 
     def __exit__(self, *_error: object) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import math
 from typing import Any
 
@@ -45,6 +46,7 @@ from rlite.numerics.mixed_models import (
     Term,
     on_diagonal,
 )
+from rlite.numerics.threads import one_blas_thread
 from rlite.numerics.triangular import cholesky_skipping
 from rlite.syntax import deparse
 from rlite.toolkit.fit_checks import own
@@ -326,7 +328,9 @@ def _fit(
             "nAGQ > 1 is only available for models with a single, scalar random-effects term"
         )
     call = with_arguments(context.matched_call(), [("formula", Call(formula.fn, formula.args))])
-    return model.fitted(call, model.start(start), **how)
+    importlib.import_module("scipy.linalg")  # first, so that its BLAS is held too
+    with one_blas_thread():  # the threads of two libraries would only wait for each other
+        return model.fitted(call, model.start(start), **how)
 
 
 @builtin(
