@@ -27,7 +27,7 @@ from rlite.values import (
 from rlite.values.core.constructors import compact_range
 
 # Seconds of the core's work that pay for compiling, and for loading LLVM first.
-_COMPILING, _LOADING = 0.02, 0.06
+_COMPILING, _LOADING = 0.02, 0.04
 _ENTERING = 3e-5  # seconds that it takes to enter machine code
 _ASKING = 2e-6  # and to get here from the core and back
 _ENTRY_COST = 300  # what entering costs, in the steps that machine code counts

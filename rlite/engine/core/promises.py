@@ -105,7 +105,7 @@ def as_promise(arg: Any, call: Call, position: int) -> Any:
     """Give an argument that was evaluated early its code back. It stood at `position` in `call`."""
     if arg is MISSING or type(arg) is Promise:
         return arg
-    if position >= len(call.args):
+    if position >= len(call.args) or call.args[position] is arg:
         return kept_promise(arg, arg)
     for at in range(position + 1):
         if call.args[at] is DOTS:

@@ -39,6 +39,8 @@ def _label_of(running: Activation, at: int) -> Any:
 def _bound(given: Any, fixed: Any) -> Any:
     """`fixed` is the axis that grows."""
     values, axis, running = typed(list[Any], given), typed(int, fixed), running_state().top
+    if len(values) > SHORT:
+        return DECLINED
     extent: int = -1  # of the other axis
     longest: int = 0
     count: int = 0
