@@ -24,6 +24,7 @@ from rlite.library.lubridate.instants import (
     seconds_of,
     zone,
 )
+from rlite.library.lubridate.locales import require_english
 from rlite.numerics.civil_time import DAY
 from rlite.toolkit.uniform_times import uniform_times
 from rlite.values import Array, RError, Value, as_doubles, as_strings, inherits, warn
@@ -192,7 +193,8 @@ def _patterns(orders: Sequence[Any], truncated: int = 0) -> list[re.Pattern[str]
 def _declare_reader(name: str) -> None:
     day, _, time = name.partition("_")
 
-    def read(dots: Dots, quiet: bool, tz: str | None, _locale: Ignored, truncated: int) -> Value:
+    def read(dots: Dots, quiet: bool, tz: str | None, locale: Value, truncated: int) -> Value:
+        require_english(locale)
         texts = [
             text for x in dots for text in _texts(invoke("unlist", x) if inherits(x, "list") else x)
         ]
@@ -230,13 +232,14 @@ def parse_date_time(
     tz: str,
     truncated: int,
     quiet: bool,
-    _locale: Ignored,
+    locale: Value,
     _select: Unsupported,
     exact: bool,
     _train: Ignored,
     _drop: Unsupported,
 ) -> Value:
     """Read date-times by any of several `orders` such as "dmy HM"; with `exact`, they are formats."""
+    require_english(locale)
     patterns = (
         list(map(_format_pattern, filter(None, as_strings(orders))))
         if exact

@@ -27,6 +27,7 @@ from rlite.library.lubridate.instants import (
     with_na,
     zone,
 )
+from rlite.library.lubridate.locales import require_english
 from rlite.library.lubridate.parsing import MONTH_NAMES
 from rlite.library.lubridate.spans import PARTS, parts_of, period_of
 from rlite.numerics import civil_time as civil
@@ -135,8 +136,9 @@ def _numbered(x: Value, count: int) -> Clock:
 
 
 @builtin('month(x, label = FALSE, abbr = TRUE, locale = "en_US.UTF-8")')
-def month(x: Value, label: bool, short: bool, _locale: Ignored) -> Value:
+def month(x: Value, label: bool, short: bool, locale: Value) -> Value:
     """The month as a number; with `label`, as an ordered factor of names, short if `abbr`."""
+    require_english(locale)
     if inherits(x, "Period"):
         return double(parts_of(x)["month"])
     clock = _numbered(x, 12) if is_number(x) else clock_of(x)
@@ -166,8 +168,9 @@ def first_weekday(week_start: Value) -> int:
     'wday(x, label = FALSE, abbr = TRUE, week_start = getOption("lubridate.week.start", 7), '
     'locale = "en_US.UTF-8")'
 )
-def weekday(x: Value, label: bool, short: bool, week_start: Value, _locale: Ignored) -> Value:
+def weekday(x: Value, label: bool, short: bool, week_start: Value, locale: Value) -> Value:
     """The day of the week, from `week_start` (1 is Monday, 7 Sunday); with `label`, as names."""
+    require_english(locale)
     first, clock = first_weekday(week_start), _numbered(x, 7) if is_number(x) else clock_of(x)
     codes = (
         (whole(clock.local) - 1 if is_number(x) else civil.weekday(clock.days)) - first

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from rlite.engine import Ignored, alias, builtin, closure
+from rlite.engine import alias, builtin, closure
+from rlite.library.lubridate.locales import require_english
 from rlite.library.lubridate.parsing import MONTH_NAMES
 from rlite.library.lubridate.parts import DAY_NAMES
 from rlite.library.rlang.conditions import inform
@@ -44,8 +45,9 @@ def _readings(template: str, orders: list[str]) -> list[str]:
 @builtin(
     'stamp(x, orders = c("ymd", "mdy", "dmy", "md", "ym", "my", ""), locale = "en_US.UTF-8", quiet = FALSE)'
 )
-def stamp(example: str, orders: Value, _locale: Ignored, quiet: bool) -> Value:
+def stamp(example: str, orders: Value, locale: Value, quiet: bool) -> Value:
     """A function that writes dates as the example `x` is written, by the first of `orders` that fits."""
+    require_english(locale)
     template = _TIME.sub(_time_codes, example.replace("%", "%%"))
     template = re.sub(
         r"(?<!%)\b[A-Za-z]+", lambda word: _WORDS.get(word[0].capitalize(), word[0]), template
