@@ -57,7 +57,6 @@ def _default_options(r_version: tuple[int, int]) -> dict[str, Any]:
         "timeout": 60,
         "repos": character(["@CRAN@"], names=["CRAN"]),
         "pkgType": "source",
-        "device": "pdf",
         "add.smooth": True,
         "browser": "",
         "check.bounds": False,

@@ -14,6 +14,7 @@ from rlite.library.graphics.pen import NO_SETTINGS, Pen
 from rlite.library.graphics.settings import label_list, line_types
 from rlite.library.grDevices.coordinates import xy_points
 from rlite.library.grDevices.parameters import extent
+from rlite.toolkit.wording import write
 from rlite.values import (
     MISSING,
     Array,
@@ -42,7 +43,7 @@ _PLACES = (
 _SETTINGS = (
     "fill border angle density box.lwd box.lty box.col pt.bg pt.cex pt.lwd xjust yjust x.intersp "
     "y.intersp text.width text.col text.font merge plot ncol horiz title inset title.col title.adj "
-    "title.cex title.font seg.len"
+    "title.cex title.font seg.len trace"
 )
 
 
@@ -65,6 +66,41 @@ def _symbols(pen: Pen) -> Any:
     if is_character(pch) and length(pch) == 1:
         return character(list(as_strings(pch)[0] or " "))
     return pch
+
+
+def _trace(pen: Pen, count: int, box: tuple[float, ...], lines: Any, marks: Any) -> None:
+    """Print the layout, which is in inches, in the units of the plot."""
+    panel = pen.par.panel._replace(logs=(False, False))
+    across, up = units_per_inch(0), units_per_inch(1)
+
+    def shown(values: Any, between: str = " ") -> str:
+        return between.join(f"{value:.4g}" for value in np.atleast_1d(values))
+
+    def places(x: Array, y: Array) -> str:
+        return f"{shown(panel.to_user(x, 0))} , {shown(panel.to_user(y, 1))}"
+
+    scales = recycled(pen.numbers("cex", 1), count) * pen.par["cex"]
+    letters, heights = scales * pen.par["cin"][0] * across, scales * pen.par["cin"][1] * up
+    extra = heights * (pen.number("y.intersp", 1) - 1)
+    left, top, width, height = box
+    write(
+        f"  xchar= {shown(letters, ',')} ; (yextra, ychar)= {shown(extra, ',')}, "
+        f"{shown(extra + heights, ',')} \n"
+        f"  rect2({shown(panel.to_user(left, 0))},{shown(panel.to_user(top, 1))}, "
+        f"w={shown(width * across)}, h={shown(height * up)}, ...)\n"
+    )
+    if lines:
+        x, y, stretch = lines
+        drawn = np.resize(np.array(line_types(pen.get("lty", 1))) != "blank", count)
+        steps = shown(np.full(drawn.sum(), stretch * across))
+        write(f"  segments2( {places(x[drawn], y[drawn])} , dx= {steps} , dy=0, ...) \n")
+    x, y, pch = marks
+    if pch is not None:
+        symbols = np.resize(np.array(as_strings(pch), object), count)
+        drawn = np.array([symbol is not None for symbol in symbols])
+        write(
+            f"  points2( {places(x[drawn], y[drawn])} , pch= {' '.join(symbols[drawn])} , ...) \n"
+        )
 
 
 def draw_legend(pen: Pen, place: str | Array, labels: list[Any]) -> Value:
@@ -106,6 +142,9 @@ def draw_legend(pen: Pen, place: str | Array, labels: list[Any]) -> Value:
     y = top - tallest - (row + len(title)) * pitch
     keys = x + swatch - back
     text_x = keys + stretch + gap
+    if pen.flag("trace", False):
+        lines = (keys, y, stretch) if has_lines else None
+        _trace(pen, count, (left, top, width, height), lines, (keys + stretch / 2, y, pch))
 
     if pen.flag("plot", True):
         if pen.get("bty", "o") != "n":

@@ -132,7 +132,7 @@ class Pen:
             name = "frame.plot" if name == "frame" else name
             if name is None or value is None:
                 continue
-            if name in _NOT_DRAWN:
+            if name in _NOT_DRAWN and name not in known.split():
                 warn(f'rlite ignores the graphical parameter "{name}"')
             elif name in DEFAULTS or name in _OF_THE_FRAME or name in known.split():
                 given[name] = value

@@ -359,9 +359,12 @@ def described(definition: FormalClass) -> Value:
         "virtual": definition.is_virtual,
         "prototype": definition.prototype,
         "validity": definition.validity,
+        "access": List([]),
         "className": definition.label,
         "package": definition.package,
         "subclasses": _relations(classes.descendants(name), name, upward=False),
+        "versionKey": None,
+        "sealed": definition.is_basic,
     }
     return instance("classRepresentation", "methods", slots)
 

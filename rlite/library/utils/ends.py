@@ -30,9 +30,11 @@ from rlite.values import (
     is_object,
     length,
     matrix,
+    names_attr,
     names_of,
     row_count,
     shaped,
+    with_attr,
     with_attrs,
 )
 from rlite.values.core.vectors import UNBOXABLE
@@ -83,7 +85,9 @@ def _part(x: Value, spans: list[range | None]) -> Any:
     indices = [MISSING if span is None else integer_range(span) for span in spans]
     keep_shape = len(spans) > 1 or dim_of(x) is not None
     if not is_object(x):
-        return extract(x, indices, drop=not keep_shape)
+        part = extract(x, indices, drop=not keep_shape)
+        axes = names_attr(attr(x, "dim")) if len(spans) == 1 else None
+        return with_attr(part, "dim", with_attr(attr(part, "dim"), "names", axes)) if axes else part
     if keep_shape:
         return apply_function("[", (x, *indices, False), (None,) * (len(spans) + 1) + ("drop",))
     return invoke("[", x, *indices)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 from rlite.engine import (
@@ -32,9 +33,11 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    as_flag,
     as_string,
     as_strings,
     character,
+    integer,
     unbox,
     with_class,
 )
@@ -199,21 +202,39 @@ def _visible_names() -> set[str]:
     return {name for env in current().global_env.chain() for name in env.vars}
 
 
-@builtin("apropos(what, ignore.case = TRUE)")
-def apropos(pattern: str, ignore_case: bool = True) -> Value:
-    """The names on the search path that match a regular expression."""
-    names = character(sorted(_visible_names(), key=collation_key))
-    return invoke("grep", pattern, names, ignore_case=ignore_case, value=True)
+def _bound(matching: Callable[[list[str]], list[str]], mode: str) -> list[tuple[int, str]]:
+    """The place on the search path, and the name, of each matching variable of this mode."""
+    return [
+        (at, name)
+        for at, env in enumerate(current().global_env.chain(), 1)
+        for name in matching(list(env.vars))
+        if mode == "any" or as_flag(invoke("exists", name, envir=env, mode=mode, inherits=False))
+    ]
 
 
-@builtin("find(what)")
-def find(name: str) -> Value:
-    """Where on the search path a name is bound."""
-    return character(
-        getattr(env, "name", ".GlobalEnv")
-        for env in current().global_env.chain()
-        if name in env.vars
+def _like(pattern: str, ignore_case: bool) -> Callable[[list[str]], list[str]]:
+    return lambda names: as_strings(
+        invoke("grep", pattern, character(names), ignore_case=ignore_case, value=True)
     )
+
+
+@builtin('apropos(what, where = FALSE, ignore.case = TRUE, mode = "any")')
+def apropos(pattern: str, where: bool, ignore_case: bool, mode: str) -> Value:
+    """The names on the search path that match a regular expression; `where` adds their places."""
+    found = sorted(_bound(_like(pattern, ignore_case), mode), key=lambda one: collation_key(one[1]))
+    places = [str(at) for at, _ in found] if where else None
+    return character([name for _, name in found], names=places)
+
+
+@builtin('find(what, mode = "any", numeric = FALSE, simple.words = TRUE)')
+def find(name: str, mode: str, numeric: bool, is_whole_name: bool) -> Value:
+    """Where on the search path a name is bound: the entries, or with `numeric` their numbers."""
+    found = _bound(
+        (lambda names: [name] * (name in names)) if is_whole_name else _like(name, False), mode
+    )
+    places, path = sorted({at for at, _ in found}), as_strings(invoke("search"))
+    entries = [path[at - 1] for at in places]
+    return integer(places, names=entries) if numeric else character(entries)
 
 
 @builtin("methods(generic.function, class)")

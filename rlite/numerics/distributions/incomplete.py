@@ -81,7 +81,8 @@ def gamma_tail(x: float, a: float, lower: int, log: int) -> float:
         factor = a / fraction
     if log and same:
         return poisson_term(a, x, 1) + ln(factor)
-    return tail(poisson_term(a, x, 0) * factor, same, log)
+    p = poisson_term(a, x, 0) * factor
+    return tail(p, same, log) if same or log else 1.0 - p
 
 
 @kernel

@@ -375,7 +375,7 @@ def _failure(expr: Value, value: Value) -> str | None:
     flags = box(value)
     if isinstance(flags, Logical) and (flags.data == 1).all():
         return None
-    if is_call_to(expr, "all.equal") and isinstance(expr, Call) and is_character(value):
+    if isinstance(expr, Call) and (expr.head or "").startswith("all.equal") and is_character(value):
         first, second = (deparse_lines(arg)[0] for arg in expr.args[:2])
         return f"{first} and {second} are not equal:\n  " + "\n  ".join(as_strings(value))
     lines = deparse_lines(expr)

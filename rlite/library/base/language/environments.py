@@ -36,11 +36,13 @@ from rlite.values import (
     attr,
     character,
     coerce,
+    integer,
     is_character,
     is_numeric,
     length,
     make_list,
     names_of,
+    record,
     type_of,
     unbox,
     warn,
@@ -74,6 +76,13 @@ def new_env(
 ) -> Value:
     """A new, empty environment. Unlike other values, it is changed in place."""
     return Environment(parent or ctx.env)
+
+
+@builtin("env.profile(env)")
+def environment_profile(env: Environment) -> Value:
+    """How an environment is stored. Here each variable has a slot to itself."""
+    size = len(env.vars)
+    return record({"size": size, "nchains": size, "counts": integer([1] * size)})
 
 
 @builtin("environment(fun = NULL)")

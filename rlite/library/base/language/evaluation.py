@@ -148,7 +148,8 @@ def evaluation_env(envir: Value, enclos: Value, caller: Environment) -> Environm
     if envir is None or isinstance(envir, List):
         return list_environment(envir or List([]), enclos)
     if is_numeric(envir):
-        return frame_at(as_int(envir), caller)
+        which = as_int(envir)  # a negative one counts back from the frame of `eval` itself
+        return caller if which == -1 else frame_at(which + (which < 0), caller)
     raise RError(f"invalid 'envir' argument of type '{type_of(envir)}'")
 
 

@@ -15,11 +15,13 @@ from rlite.engine import (
     builtin,
     current,
     invoke,
+    labelled,
+    library_function,
 )
 from rlite.engine.core.closures import evaluate_in
 from rlite.engine.locations import note_statement
 from rlite.engine.toplevel import print_value
-from rlite.syntax import Style, deparse_lines, parse, quote_name, statements
+from rlite.syntax import Style, deparse, deparse_lines, parse, quote_name, statements
 from rlite.syntax.sources import Source, source_lines
 from rlite.values import (
     MISSING,
@@ -232,21 +234,26 @@ def dget(file: Value, keep_source: bool) -> Value:
     return evaluate_in(_parsed(*_read(file), keep_source), Environment(current().global_env))
 
 
+def _tried(expr: Value) -> Call:
+    return Call(library_function("try"), [expr])
+
+
 @builtin(
-    "source(file, local = FALSE, echo = FALSE, print.eval = echo, exprs, spaced = missing(exprs), "
+    "source(file, local = FALSE, echo = verbose, print.eval = echo, exprs, spaced = missing(exprs), "
     'verbose = FALSE, prompt.echo = getOption("prompt"), max.deparse.length = 150, '
     'width.cutoff = getOption("width"), chdir = FALSE, encoding = "unknown", '
-    'continue.echo = getOption("continue"), keep.source = getOption("keep.source"))'
+    'continue.echo = getOption("continue"), keep.source = getOption("keep.source"), '
+    "catch.aborts = FALSE)"
 )
 def source(
     ctx: Context,
     file: Value = MISSING,
     local: Value = False,
-    echo: bool = False,
+    echo: bool | None = None,
     print_results: bool | None = None,
     exprs: Value = MISSING,
     spaced: bool | None = None,
-    _verbose: Unsupported = None,
+    verbose: bool = False,
     prompt: str | None = None,
     longest: float = 150,
     cutoff: int | None = None,
@@ -254,9 +261,13 @@ def source(
     encoding: str = "unknown",
     continuation: str | None = None,
     keep_source: bool | None = None,
+    goes_on: bool = False,
 ) -> Invisible:
-    """Run the R code in a file. Results are printed only with `print.eval` or `echo`."""
-    session = ctx.session
+    """Run the R code in a file. Results are printed only with `print.eval` or `echo`.
+
+    `verbose` reports each step, and `catch.aborts` goes on after an error.
+    """
+    session, echo = ctx.session, verbose if echo is None else echo
     env = (
         local
         if isinstance(local, Environment)
@@ -277,11 +288,18 @@ def source(
             steps.append((expr, f"{name}:{line}"))
     else:
         steps = [(expr, "") for expr in (exprs.data if isinstance(exprs, Expression) else [exprs])]
-    folder, value = session.folder, None
+    if verbose:
+        session.write("'envir' chosen:")
+        print_value(env)
+        if exprs is MISSING:
+            session.write(f"--> parsed {len(steps)} expressions; now eval(.)ing them:\n")
+    folder, value, visible = session.folder, None, False
     if chdir and is_character(file):
         session.folder = as_string(invoke("dirname", session.path(as_string(file))))
     try:
-        for expr, location in steps:
+        for number, (expr, location) in enumerate(steps, 1):
+            if verbose:
+                session.write(f"\n>>>> eval(expression_nr. {number} )\n\t\t =================\n")
             if echo:
                 lines = deparse_lines(Expression([expr]), Style(cutoff or option("width")))
                 lines = "\n".join(lines).removeprefix("expression(")[:-1].split("\n")
@@ -295,13 +313,18 @@ def source(
                     "\n" * (exprs is MISSING if spaced is None else spaced) + shown + "\n"
                 )
             try:
-                value = evaluate_in(expr, env)
+                value = evaluate_in(_tried(expr) if goes_on else expr, env)
             except RError as error:
                 error.location = error.location or location
                 raise
             visible = session.visible
+            if verbose and not isinstance(expr, Symbol):
+                session.write("curr.fun:")
+                invoke("str", labelled(expr.fn if isinstance(expr, Call) else expr, "curr.fun"))
             if visible and (echo if print_results is None else print_results):
                 print_value(value)
+            if verbose:
+                session.write(f" .. after \u2018{deparse(Expression([expr]))}\u2019\n")
     finally:
         if chdir:
             session.folder = folder
@@ -310,7 +333,7 @@ def source(
 
 @builtin(
     "withAutoprint(exprs, evaluated = FALSE, local = parent.frame(), print. = TRUE, echo = TRUE, "
-    'max.deparse.length = Inf, width.cutoff = max(20, getOption("width")), spaced = FALSE)'
+    'max.deparse.length = Inf, width.cutoff = max(20, getOption("width")), spaced = FALSE, ...)'
 )
 def with_autoprint(
     ctx: Context,
@@ -322,8 +345,11 @@ def with_autoprint(
     longest: float = math.inf,
     cutoff: int | None = None,
     spaced: bool = False,
+    dots: Dots = Dots([], ()),
 ) -> Invisible:
     """Run a block as if its expressions were typed one by one, printing each result."""
+    if others := set(dots.names) - {"verbose", "catch.aborts"}:
+        unsupported(f"the argument '{others.pop()}' of withAutoprint")
     block = exprs.force() if evaluated else exprs.expr
     parts = block.args if isinstance(block, Call) and block.head == "{" else [block]
     return source(
@@ -335,6 +361,8 @@ def with_autoprint(
         spaced=spaced,
         longest=longest,
         cutoff=cutoff,
+        verbose=as_flag(dots.get("verbose", False)),
+        goes_on=as_flag(dots.get("catch.aborts", False)),
     )
 
 

@@ -22,6 +22,7 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
+    as_flag,
     as_strings,
     attr,
     attrs_of,
@@ -35,6 +36,7 @@ from rlite.values import (
     make_list,
     names_of,
     recycled,
+    with_attrs,
 )
 from rlite.values.collation import collation_key
 from rlite.values.formal import Instance
@@ -171,6 +173,8 @@ def compare_numbers(
     if not error <= limit:
         text = as_strings(invoke(show, error, kind) if show else invoke("format", error))[0]
         findings.append(f"Mean {kind}{' Mod' * is_complex} difference: {text}")
+    if as_flag(options.get("giveErr", False)):
+        return with_attrs(_verdict(findings), {"err": box(error), "what": box(kind)})
     return _verdict(findings)
 
 

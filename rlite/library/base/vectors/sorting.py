@@ -21,6 +21,7 @@ from rlite.values import (
     RError,
     Value,
     Vector,
+    as_doubles,
     as_flag,
     as_integers,
     as_logicals,
@@ -125,6 +126,14 @@ def _partly_sorted(x: Vector, partial: Value, has_options: bool) -> Vector:
     return x.kind(data.astype(x.kind.dtype))
 
 
+def _quick_order(keys: Array) -> Array:
+    from rlite.numerics.order_statistics import quicksort
+
+    positions = np.arange(len(keys))
+    quicksort.for_work(20 * len(keys))(keys, positions, np.empty(128, np.int64))
+    return positions
+
+
 @builtin(
     "sort.int(x, partial = NULL, na.last = NA, decreasing = FALSE, "
     'method = c("auto", "shell", "quick", "radix"), index.return = FALSE)'
@@ -149,7 +158,10 @@ def sort_int(
     if with_index and placement is None:
         x = invoke("[", x, ~x.is_na())
         x, names = box(x), names_attr(x)
-    positions = ordering([x], decreasing, placement, bytewise=method == "radix")
+    if method == "quick" and isinstance(x, Double | Integer) and not x.is_na().any():
+        positions = _quick_order(as_doubles(x) * (-1 if decreasing else 1))
+    else:
+        positions = ordering([x], decreasing, placement, bytewise=method == "radix")
     result = with_attr(x.take(positions), "names", names and names.take(positions))
     return record({"x": result, "ix": positions + 1}) if with_index else result
 

@@ -17,6 +17,7 @@ from rlite.values import (
     NA_REAL,
     Array,
     Character,
+    Complex,
     Double,
     Integer,
     List,
@@ -179,9 +180,9 @@ def quantile_default(
         x = invoke("as.matrix", x)
     elif isinstance(x, List):
         raise RError("cannot xtfrm data frames" if is_data_frame(x) else "'x' must be atomic")
-    if not (x is None or is_numeric(x) or is_logical(x) or is_factor(x)):
+    if not (x is None or isinstance(x, Complex) or is_numeric(x) or is_logical(x) or is_factor(x)):
         raise RError("non-numeric argument to binary operator")
-    data = present(as_doubles(x))
+    data = x.data[~x.is_na()] if isinstance(x, Complex) else present(as_doubles(x))
     if len(data) < length(x) and not na_rm:
         raise RError("missing values and NaN's not allowed if 'na.rm' is FALSE")
     p = as_doubles(probs)
@@ -189,11 +190,11 @@ def quantile_default(
         raise RError("'probs' outside [0,1]")
     p = np.minimum(np.maximum(p, 0), 1)
     known = p == p
-    found = p.copy()
+    found = p.astype(data.dtype)
     found[known] = quantiles(data, p[known], kind)
     keeps_class = inherits(x, "ordered", "Date", "POSIXct", "difftime") if is_object(x) else False
     attrs = other_attrs(x, "names", "dim", "dimnames") if keeps_class else None
-    result: Value = Double(found, attrs)
+    result: Value = (Complex if isinstance(x, Complex) else Double)(found, attrs)
     if is_factor(x):
         result = Integer(np.where(np.isnan(found), NA_INT, found).astype(np.int32), attrs)
     if names and len(p):

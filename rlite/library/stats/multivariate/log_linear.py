@@ -50,13 +50,20 @@ def _others(axes: Sequence[int], table: Array) -> tuple[int, ...]:
     return tuple(axis for axis in range(table.ndim) if axis not in axes)
 
 
+def _margin_of(table: Array, margin: tuple[int, ...]) -> Array:
+    """The sums over the other axes, cell by cell in R's order."""
+    shape = [size if axis in margin else 1 for axis, size in enumerate(table.shape)]
+    cells = np.broadcast_to(np.arange(np.prod(shape)).reshape(shape), table.shape)
+    return np.bincount(cells.ravel("F"), table.ravel("F")).reshape(shape)
+
+
 def _scale_to_margins(fit: Array, counts: Array, margins: list[tuple[int, ...]]) -> float:
     """One cycle, in place. Returns the largest gap that it met between fit and data."""
     gap = 0.0
     for margin in margins:
-        have, want = (each.sum(_others(margin, fit), keepdims=True) for each in (fit, counts))
+        have, want = (_margin_of(each, margin) for each in (fit, counts))
         gap = max(gap, float(np.abs(have - want).max()))
-        fit *= np.where(have > 0, want / have, 0)
+        fit[...] = np.where(have > 0, fit * want / have, 0)
     return gap
 
 
