@@ -17,18 +17,17 @@ from rlite.library.base.io.field_types import Conventions, coded
 from rlite.library.base.io.fields import Dialect
 from rlite.library.base.text.elementwise import to_bytes
 from rlite.library.readr.files import plain_text, sources
+from rlite.library.readr.layouts import note_empty_rows, settle_decimals, settled_layout
 from rlite.library.readr.locales import locale_of
 from rlite.library.readr.parsers import cleaned, guessed_kind
 from rlite.library.readr.specifications import kind_of
 from rlite.library.readr.tables import Fields, Request, as_table, collectors, column_names
 from rlite.library.rlang.conditions import abort, inform
 from rlite.library.utils.tables import bulk
-from rlite.library.utils.tables.layout import detect_layout
 from rlite.values import Double, Value, as_strings, attr
 
 _SAMPLE_ROWS, _SAMPLE_SIZE = 1000, 2**14
 _END, _STAND_IN = "\0", "\x1f"
-_READERS = {",": "read_csv()", ";": "read_csv2()", "\t": "read_tsv()"}
 
 
 class Syntax(NamedTuple):
@@ -165,31 +164,10 @@ def _guessed_delimiter(text: str) -> str:
     return max(even, key=even.__getitem__)
 
 
-def _name_other_layout(text: str, syntax: Syntax, request: Request) -> None:
-    """A table with another delimiter, or under a title, is read as asked, and the cause is named."""
-    layout = detect_layout(
-        _sample(text),
-        Dialect(syntax.delim, syntax.quote),
-        has_header=request.has_header,
-        free_sep=True,
-        free_skip=not request.skip and request.has_header,
-    )
-    if layout.is_plain and layout.sep != syntax.delim:
-        inform(
-            (
-                "i",
-                f"The columns seem to be separated by {layout.sep!r}: "
-                f"use `{_READERS.get(layout.sep, 'read_delim()')}`.",
-            )
-        )
-    if layout.is_plain and layout.title_lines:
-        inform(
-            ("i", f"The table seems to start below a title: give `skip = {layout.title_lines}`.")
-        )
-
-
-def read_delimited(file: Value, syntax: Syntax, request: Request) -> Value:
-    fields, rows, width = Fields(None, [], []), [], 0
+def read_delimited(
+    file: Value, syntax: Syntax, request: Request, free_delim: bool = False
+) -> Value:
+    fields, rows, width, asked, text = Fields(None, [], []), [], 0, syntax.delim, ""
     found = sources(file)
     for name, data in found:
         text = without_comments(
@@ -201,7 +179,9 @@ def read_delimited(file: Value, syntax: Syntax, request: Request) -> Value:
         if syntax.delim in ("\n", syntax.quote, "\\" * syntax.backslash):
             abort("`delim` must differ from the quote, the escape and the end of a line.")
         if len(syntax.delim) == 1:
-            _name_other_layout(text, syntax, request)
+            dialect = Dialect(syntax.delim, syntax.quote)
+            delim, titles = settled_layout(_sample(text), dialect, request, fields, free_delim)
+            syntax, text = syntax._replace(delim=delim), after_lines(text, titles)
         records = records_of(text, syntax, request)
         header = next(records, []) if request.has_header else None
         header = [name.strip(" \t") for name in header] if header and request.trim else header
@@ -217,11 +197,15 @@ def read_delimited(file: Value, syntax: Syntax, request: Request) -> Value:
             len(found) == 1 and request.row_limit is None and len(text) > bulk.WORTHWHILE_BYTES
         )
         if own and is_large and (columns := _in_bulk(text, syntax, request, header, own)):
-            count = len(getattr(columns[0], "codes", columns[0]))
-            return as_table(Fields(header, columns, [(name, count)]), request, syntax.delim)
+            fields.columns = columns
+            fields.files.append((name, len(getattr(columns[0], "codes", columns[0]))))
+            break
         width = width or len(header or next(filter(None, own), ()))
         rows += even_rows(fields, own + list(records) if width else [], width, name, syntax.delim)
-    fields.columns = coded_columns(rows, width)
+    fields.columns = fields.columns or coded_columns(rows, width)
+    settle_decimals(fields, request, syntax.delim, asked not in ("", syntax.delim))
+    if len(found) == 1 and request.row_limit is None and len(fields.columns) > 1:
+        note_empty_rows(text, syntax.delim, fields)
     return as_table(fields, request, syntax.delim)
 
 
@@ -329,7 +313,7 @@ def _declare_reader(name: str, delim: str, marks: str) -> None:
             selection,
             id,
         )
-        return read_delimited(file, Syntax(delim, quote), request)
+        return read_delimited(file, Syntax(delim, quote), request, free_delim=True)
 
     read.__doc__ = f"`read_delim` for a file with {marks}."
     builtin(

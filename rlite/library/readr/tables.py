@@ -25,6 +25,7 @@ from rlite.library.rlang.conditions import inform, warning
 from rlite.library.tibble.frames import make_tibble, repaired_names
 from rlite.library.tibble.printing import checked_frame
 from rlite.library.tidyselect.selection import eval_select
+from rlite.library.utils.tables.doubts import doubts
 from rlite.library.vctrs.frames import TIBBLE
 from rlite.values import (
     Call,
@@ -83,6 +84,9 @@ class Fields:
     columns: list[Any]
     files: list[tuple[str, int]]  # with the number of rows from each
     problems: list[Problem] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # other readings that make sense
+    kept_as_text: list[int] = field(default_factory=list)
 
 
 def column_names(request: Request, header: list[str] | None, width: int) -> list[str]:
@@ -117,6 +121,14 @@ def _report(table: List, spec: List, rows: int) -> None:
     )
 
 
+def _name_doubts(fields: Fields, request: Request, columns: list[tuple[str, Any]]) -> None:
+    notes = fields.notes
+    if not notes and request.col_types is None:
+        notes = doubts(columns, "n_max")
+    for note in [f"assumed {', '.join(fields.assumptions)}"] * bool(fields.assumptions) + notes:
+        inform(("i", f"{note[0].upper()}{note[1:]}."))
+
+
 def as_table(fields: Fields, request: Request, delim: str | None) -> List:
     names = column_names(request, fields.header, len(fields.columns))
     given = as_specification(request.col_types).get("cols")
@@ -146,6 +158,8 @@ def as_table(fields: Fields, request: Request, delim: str | None) -> List:
             used[at], columns[at] = collector("double"), column
             continue
         column = cleaned(column, request.na, request.trim)
+        if at in fields.kept_as_text:
+            used[at] = collector("character")
         used[at] = _guess(column, request) if kind_of(used[at]) == "guess" else used[at]
         columns[at], failures = typed(column, used[at], request.locale)
         for row, expected, actual in failures:
@@ -157,6 +171,7 @@ def as_table(fields: Fields, request: Request, delim: str | None) -> List:
             problems.append(
                 (row + 1 + request.has_header, at + 1, wanted, actual, fields.files[files[row]][0])
             )
+    _name_doubts(fields, request, [(names[at], column) for at, column in columns.items()])
     origin = (
         []
         if request.id is None

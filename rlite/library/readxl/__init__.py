@@ -1,3 +1,3 @@
 """The readxl package."""
 
-IMPORTS = ("base", "tibble")
+IMPORTS = ("base", "tibble", "utils")

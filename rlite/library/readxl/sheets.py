@@ -15,6 +15,8 @@ from rlite.engine import Ignored, alias, builtin, current
 from rlite.library.base.frames.naming import syntactic_names
 from rlite.library.base.io import streams
 from rlite.library.tibble.frames import make_tibble
+from rlite.library.utils.tables.doubts import doubts
+from rlite.library.utils.tables.layout import title_rows
 from rlite.values import (
     NA_LGL,
     NA_REAL,
@@ -202,6 +204,14 @@ def _trimmed(rows: list[list[Cell]], limit: float) -> list[list[Cell]]:
     return [row[used[0] : used[-1] + 1] for row in rows]
 
 
+def _other_readings(rows: list[list[Cell]], raw: list[list[Any]]) -> list[str]:
+    titles = title_rows([[_text(cell) or "" for cell in row] for row in rows[:40]])
+    if not titles:
+        return []
+    above = next(at for at, row in enumerate(raw) if row.count("") < len(row))
+    return [f"if the header is in row {above + titles + 1}, give skip = {above + titles}"]
+
+
 def _repaired(names: list[str], how: str) -> list[str]:
     if how == "minimal":
         return names
@@ -275,6 +285,14 @@ def read_excel(
         if is_mac:
             cells = tuple(_recounted(cell, kind) for cell in cells)
         result.append((label, _column(cells, kind, label)))
+    if not corners and col_types is None:
+        notes = _other_readings(rows, raw) if has_header and not skip else []
+        if sheet is None and len(columns) < 2 and len(sheets := as_strings(sheet_names(name))) > 1:
+            notes = [
+                f"this is the first of {len(sheets)} sheets; if the table is on another, give sheet"
+            ]
+        for note in notes or doubts(result, "n_max"):
+            current().message(f"read_excel: {note}")
     return make_tibble(result, max(len(rows) - has_header, 0))
 
 

@@ -3,5 +3,6 @@
 IMPORTS = ("base",)
 OFFERS = (
     "tables.bulk",
+    "tables.doubts",
     "tables.layout",
 )

@@ -119,6 +119,11 @@ def _title(records: Records, sep: str, has_header: bool, is_own_sep: bool) -> La
     return Layout(sep, start, is_dense and is_heading and is_title)
 
 
+def title_rows(records: Records) -> int:
+    """How many of a sheet's first rows may be a title."""
+    return _title(records, "", has_header=True, is_own_sep=True).title_lines
+
+
 def _is_fragmented(rows: Records) -> bool:
     """Whether the fields are only numbers cut at their decimal or thousands commas."""
     lines = [",".join(row) for row in rows[1:]]

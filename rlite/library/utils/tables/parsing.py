@@ -41,7 +41,9 @@ class TableParser:
     header: list[str] | None = None
     assumptions: list[str] = field(default_factory=list)
     alternatives: list[str] = field(default_factory=list)  # plausible, but not R's reading
+    comma_columns: list[str] = field(default_factory=list)  # text, though perhaps decimals
     sep_was_assumed: bool = False
+    has_title: bool = False
     is_from_r: bool = False
     may_wrap: bool = True
 
@@ -91,6 +93,7 @@ class TableParser:
                 self.assumptions.append('dec = "."')
         if titles:
             self.skip(titles)
+            self.has_title = True
             self.assumptions.append(f"skip = {titles} (a title above the table)")
 
     def first_rows(self, count: int) -> Records:
@@ -172,6 +175,8 @@ class TableParser:
         is_whole = self.most_rows <= 0 and self.skip_blank
         if is_whole and len(data) - start > bulk.WORTHWHILE_BYTES:
             stop, empty_rows = self.end_of_rows(data)
+            if not self.is_padding(empty_rows):
+                stop = len(data)
             kinds = self.sampled_kinds(may_be_numbers)
             found = bulk.read_columns(data, start, stop, self.dialect, kinds, self.rules)
             if found is not None:
@@ -184,7 +189,7 @@ class TableParser:
         return [coded(fields) for fields in zip(*rows, strict=True)]
 
     @property
-    def drops_empty_rows(self) -> bool:
+    def may_be_padded(self) -> bool:
         return (
             bool(self.dialect.sep)
             and not self.is_from_r  # a row of NAs, written with na = ""
@@ -193,9 +198,15 @@ class TableParser:
             and self.left_out >= {"blank.lines.skip", "nrows"}
         )
 
+    def is_padding(self, empty_rows: int) -> bool:
+        """A spreadsheet leaves a run of empty rows; a single one may well be a row of NAs."""
+        return empty_rows > 1 or self.sep_was_assumed or self.has_title
+
     def note_empty_rows(self, count: int) -> None:
-        if count:
+        if count and self.is_padding(count):
             self.assumptions.append(f"no data in {counted(count, 'row')} of empty cells at the end")
+        elif count:
+            self.alternatives.append("the last row is empty; if it is no data, give nrows")
 
     def end_of_rows(self, data: bytes) -> tuple[int, int]:
         """Where the rows of empty cells at the end start, and how many they are."""
@@ -203,7 +214,7 @@ class TableParser:
         is_empty = re.compile(
             rb'(?:""|[ \t%s\n])*' % re.escape(self.dialect.sep.encode())
         ).fullmatch
-        while self.drops_empty_rows and stop > self.source.position:
+        while self.may_be_padded and stop > self.source.position:
             start = data.rfind(b"\n", 0, stop - 1) + 1
             if not is_empty(data, start, stop):
                 break
@@ -227,11 +238,14 @@ class TableParser:
                 break
             records += more
         width = self.width
-        if self.drops_empty_rows:
-            count = 0
-            while records and not any(field.strip() for field in records[-1]):
-                count += len(records.pop()) > 1
+        if self.may_be_padded:
+            stop = len(records)
+            while stop and not any(field.strip() for field in records[stop - 1]):
+                stop -= 1
+            count = sum(len(record) > 1 for record in records[stop:])
             self.note_empty_rows(count)
+            if not count or self.is_padding(count):
+                del records[stop:]
         if width > 1 and set(map(len, records)) <= {width}:
             return records
         if not self.flush:
@@ -240,5 +254,11 @@ class TableParser:
             for at, record in enumerate(filter(self.is_row, records), 1):
                 if len(record) < width:
                     raise RError(f"line {at} did not have {width} elements")
+        blank = (at for at, row in enumerate(records) if len(row) == 1 and row[0].isspace())
+        if width > 1 and (at := next(blank, -1)) >= 0:
+            self.alternatives.append(
+                f"line {line_of(records, at, first_line)} holds only blanks, and became a row; "
+                "to skip it, give strip.white = TRUE"
+            )
         padding = [""] * width
         return [(record + padding)[:width] for record in records if self.is_row(record)]

@@ -29,6 +29,7 @@ from rlite.library.base.io.field_types import Coded, Conventions
 from rlite.library.base.io.fields import checked_dialect, split_records
 from rlite.library.base.io.scanning import text_source
 from rlite.library.utils.tables.conversion import converted, with_class_named
+from rlite.library.utils.tables.doubts import doubts
 from rlite.library.utils.tables.layout import decimal_commas
 from rlite.library.utils.tables.parsing import TableParser
 from rlite.toolkit.wording import numbered
@@ -149,7 +150,8 @@ def _column_rules(
     taken |= {at for at, is_plain in found.items() if is_plain and classes[at]}  # R stops
     if taken:
         parser.assumptions.append('dec = ","')
-    if left := [f"'{names[at]}'" for at in found if at not in taken]:
+    parser.comma_columns = [names[at] for at in found if at not in taken]
+    if left := [f"'{name}'" for name in parser.comma_columns]:
         parser.alternatives.append(
             f'if the commas in {", ".join(left)} are decimal marks, give dec = ","'
         )
@@ -242,6 +244,8 @@ def read_table(
     if row_names is MISSING:
         row_names = 1 if has_labels else None
     rows = len(fields[0] if isinstance(fields[0], Vector) else fields[0].codes)
+    if not any(classes[has_labels:]) and numerals == "allow.loss" and not parser.is_from_r:
+        parser.alternatives += doubts(columns[has_labels:], "nrows", parser.comma_columns)
     frame = _with_row_names(columns, row_names, rows)
     _report(parser, context.call.head or "read.table")
     return frame

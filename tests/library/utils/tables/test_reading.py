@@ -211,3 +211,58 @@ def test_any_text_reads_alike_at_any_size_or_gives_an_r_error(read, monkeypatch,
 def test_a_very_long_field_that_is_nearly_a_number_is_text(run, start):
     field = f'paste0("{start}", strrep("9", 3e5), "zi")'
     assert run(f"cat(class(read.csv(text = c('a', {field}))$a))") == "character"
+
+
+@pytest.mark.parametrize("bulk_from", [0, 10**9], ids=["large", "small"])
+@pytest.mark.parametrize("na", ["", "NA"])
+@pytest.mark.parametrize("quote", [True, False])
+def test_a_last_row_of_nas_comes_back(run, monkeypatch, bulk_from, na, quote):
+    monkeypatch.setattr(bulk, "WORTHWHILE_BYTES", bulk_from)
+    frame = data_frame({"a": integer([1, NA_INT]), "b": double([2.5, NA_REAL])})
+    with run.session.running():
+        invoke("write.csv", frame, "t.csv", row_names=False, quote=quote, na=na)
+        assert identical(invoke("read.csv", "t.csv"), frame)
+
+
+@pytest.mark.parametrize("function", ["read.csv", "readr::read_csv"])
+@pytest.mark.parametrize(
+    ("data", "rows", "named"),
+    [
+        ("k,n\na,1\nb,2\nTotal,3\n", 3, "last row holds totals"),
+        ("k,n\n,kg\na,1\nb,2\n", 3, "gives units"),
+        ("k,n\na,1\nb,2\n,\n", 3, "empty"),
+        ("k,n\na,1 200\nb,2\nc,3\n", 3, "numbers in 'n' stay text"),
+        ("Who,,Size,\nk,j,n,m\na,x,1,2\nb,y,2,3\n", 3, "skip = 1"),
+    ],
+)
+def test_rows_that_may_not_be_data_are_kept_and_named(read, function, data, rows, named):
+    assert len(read(data, function).attrs["row.names"]) == rows
+    assert named in read.notes()
+
+
+@pytest.mark.parametrize("function", ["read.csv", "readr::read_csv"])
+def test_a_total_that_is_no_sum_and_a_stray_word_pass_without_a_note(read, function):
+    read("k,n,m\na,1,?\nb,2,5\nTotal,7,6\n", function)
+    assert "give" not in read.notes()
+
+
+@pytest.mark.parametrize("bulk_from", [0, 10**9], ids=["large", "small"])
+@pytest.mark.parametrize(
+    "data", [SEMICOLONS, TABS, "Heights\n\n" + CLEAN, "Heights\n" + SEMICOLONS]
+)
+def test_read_csv_assumes_a_layout_where_readr_finds_one_column(read, monkeypatch, bulk_from, data):
+    clean = read(CLEAN, "readr::read_csv")
+    monkeypatch.setattr(bulk, "WORTHWHILE_BYTES", bulk_from)
+    assert identical(read(data, "readr::read_csv").with_attrs(None), clean.with_attrs(None))
+    assert "Assumed" in read.notes()
+
+
+def test_read_csv_keeps_ambiguous_commas_as_text_in_a_layout_that_it_assumed(read):
+    assert identical(
+        read("a;b\n1;7,20\n2;7,2\n", "readr::read_csv").get("b"), character(["7,20", "7,2"])
+    )
+
+
+def test_a_delimiter_that_was_given_is_kept(read):
+    assert len(read(TABS, "readr::read_delim", delim=";")) == 1
+    assert 'delim = "\\t"' in read.notes()
