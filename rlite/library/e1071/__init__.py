@@ -1,3 +1,8 @@
 """Support vector machines, tuning by cross-validation, and moments."""
 
 IMPORTS = ("base", "stats")
+OFFERS = (
+    "one_against_one",
+    "predictors",
+    "support_vectors",
+)

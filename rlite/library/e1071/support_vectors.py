@@ -1,49 +1,64 @@
-"""Support vector machines, solved by libsvm."""
+"""Fitting support vector machines, and predicting from them."""
 
 from __future__ import annotations
 
-import itertools
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from rlite.engine import (
-    Context,
-    Ignored,
-    Invisible,
-    LazyDots,
-    Promise,
-    Unsupported,
-    builtin,
-    generic,
-    invoke,
+from rlite.engine import Context, Ignored, LazyDots, Promise, builtin, generic, invoke
+from rlite.library.e1071.one_against_one import Model, cross_validated, trained
+from rlite.library.e1071.predictors import (
+    chosen,
+    coded,
+    coded_anew,
+    rescaled,
+    standardised,
+    unscaled,
 )
-from rlite.library.stats.models.design import design_of
-from rlite.library.stats.models.formulas import delete_response
-from rlite.library.stats.models.frames import frame_of_call, make_frame, predictor_levels
+from rlite.library.stats.models.frames import frame_of_call
+from rlite.numerics.margins.chances import roughly_coupled, sigmoid
+from rlite.numerics.margins.dual import Similarity
+from rlite.numerics.margins.machines import (
+    C_CLASSES,
+    EPSILON_REGRESSION,
+    NU_CLASSES,
+    NU_REGRESSION,
+    ONE_CLASS,
+    Machine,
+    pairs_of,
+)
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.toolkit.matrices import labelled_matrix
-from rlite.toolkit.wording import call_text, formatted, numbered, write
+from rlite.toolkit.wording import numbered
 from rlite.values import (
+    MISSING,
     Array,
     List,
     RError,
     Value,
     as_doubles,
     as_integers,
-    as_logicals,
     as_strings,
     attr,
     character,
     double,
     integer,
+    is_character,
     is_factor,
+    is_matrix,
+    is_numeric,
+    is_object,
+    length,
+    levels_of,
     logical,
     make_factor,
     matrix,
+    names_of,
     record,
     replace_member,
     shaped,
-    unsupported,
     warn,
     with_attr,
     with_class,
@@ -52,26 +67,104 @@ from rlite.values import (
 generic(
     "svm(x, ...)", "Fit a support vector machine from a formula, or from a matrix and a response."
 )
-_TYPES = (
+TYPES = (
     "C-classification",
     "nu-classification",
     "one-classification",
     "eps-regression",
     "nu-regression",
 )
-_KERNELS = ("linear", "polynomial", "radial", "sigmoid")
+KERNELS = ("linear", "polynomial", "radial", "sigmoid")
+_LEAST_CHANCE = 1e-7
 
 
 def _choice(name: str, options: tuple[str, ...], what: str) -> int:
-    if not (found := [at for at, option in enumerate(options) if option.startswith(name)]):
+    if len(found := [at for at, option in enumerate(options) if option.startswith(name)]) != 1:
         raise RError(f"wrong {what} specification!")
     return found[0]
 
 
+def check_machine(machine: Machine, classes: Array) -> None:
+    """Refuse settings for which there is no solution."""
+    kind, similarity = machine.kind, machine.similarity
+    has_nu = kind in (NU_CLASSES, ONE_CLASS, NU_REGRESSION)
+    sizes = np.unique(classes, return_counts=True)[1]
+    for is_fine, message in (
+        (similarity.gamma >= 0, "gamma < 0"),
+        (similarity.degree >= 0, "degree of polynomial kernel < 0"),
+        (machine.tolerance > 0, "eps <= 0"),
+        (machine.cost > 0 or kind in (NU_CLASSES, ONE_CLASS), "C <= 0"),
+        (0 < machine.nu <= 1 or not has_nu, "nu <= 0 or nu > 1"),
+        (machine.epsilon >= 0 or kind != EPSILON_REGRESSION, "p < 0"),
+        (
+            kind != NU_CLASSES or machine.nu * (sizes.min() + sizes.max()) / 2 <= sizes.min(),
+            "specified nu is infeasible!",
+        ),
+    ):
+        if not is_fine:
+            raise RError(message)
+
+
+def class_shares(weights: Value, y: Value) -> Array:
+    """What an error in each row costs, given weights named for classes."""
+    shares, codes = np.ones(len(levels_of(y))), as_integers(y) - 1
+    if is_character(weights) and as_strings(weights) == ["inverse"]:
+        return 1 / np.bincount(codes)[codes]
+    if weights is not None:
+        if not (names := names_of(weights)):
+            raise RError("Weights have to be specified along with their according level names !")
+        if not set(names) <= set(levels_of(y)):
+            raise RError("At least one level name is missing or misspelled.")
+        shares[[levels_of(y).index(name) for name in names]] = as_doubles(weights)
+    return shares[codes]
+
+
+def _complete(
+    table: Value, y: Value, subset: Value, na_action: Value
+) -> tuple[Value, Value, Value]:
+    """The chosen rows without missing values, and the record of those left out."""
+    table = invoke("as.matrix", table)
+    if y is not None and length(y) != len(shaped(table)):
+        raise RError("x and y don't match.")
+    if subset is not None:
+        table, y = invoke("[", table, subset, MISSING, drop=False), invoke("[", y, subset)
+    if not any(invoke("isTRUE", invoke("anyNA", each)) for each in (table, y)):
+        return table, y, None
+    both = invoke(na_action, invoke("data.frame", 0.0 if y is None else y, table))
+    if (left_out := attr(both, "na.action")) is None:
+        return table, y, None
+    kept = -as_integers(left_out)
+    return invoke("[", table, kept, MISSING, drop=False), invoke("[", y, kept), left_out
+
+
+def _places(counts: Array) -> Iterator[tuple[slice, int, int]]:
+    """A class's support vectors, a pair that it is in, and the column of `coefs` for that."""
+    ends = np.r_[0, np.cumsum(counts)]
+    for at, (first, second) in enumerate(pairs_of(len(counts))):
+        for own, column in ((first, second - 1), (second, first)):
+            yield slice(ends[own], ends[own + 1]), at, column
+
+
+def _cross_fields(folds: list[tuple[Array, Array]], kind: int, y_scale: Value) -> dict[str, Any]:
+    guess, truth = (np.concatenate(each) for each in zip(*folds, strict=True))
+    if kind <= ONE_CLASS:
+        return {
+            "accuracies": np.array([100 * np.mean(said == true) for said, true in folds]),
+            "tot.accuracy": 100 * np.mean(guess == truth),
+        }
+    factor = np.diff(unscaled(np.array([0.0, 1.0]), y_scale))[0] ** 2
+    return {
+        "MSE": factor * np.array([np.mean((said - true) ** 2) for said, true in folds]),
+        "tot.MSE": matrix(np.array([[factor * np.mean((guess - truth) ** 2)]])),
+        "scorrcoeff": np.corrcoef(guess, truth)[0, 1] ** 2,
+    }
+
+
 @builtin(
-    """svm.default(x, y = NULL, scale = TRUE, type = NULL, kernel = "radial", degree = 3, gamma = NULL,
-    coef0 = 0, cost = 1, nu = 0.5, class.weights = NULL, cachesize = 40, tolerance = 0.001, epsilon = 0.1,
-    shrinking = TRUE, cross = 0, probability = FALSE, fitted = TRUE, ...)"""
+    """svm.default(x, y = NULL, scale = TRUE, type = NULL, kernel = "radial", degree = 3,
+    gamma = if (is.vector(x)) 1 else 1/ncol(x), coef0 = 0, cost = 1, nu = 0.5, class.weights = NULL,
+    cachesize = 40, tolerance = 0.001, epsilon = 0.1, shrinking = TRUE, cross = 0,
+    probability = FALSE, fitted = TRUE, ..., subset = NULL, na.action = na.omit)"""
 )
 def svm_default(
     context: Context,
@@ -81,111 +174,113 @@ def svm_default(
     kind: str | None,
     kernel: str,
     degree: int,
-    gamma: float | None,
+    gamma: float,
     shift: float,
     cost: float,
     nu: float,
-    _weights: Unsupported,
+    weights: Value,
     _cache: Ignored,
     tolerance: float,
     epsilon: float,
     shrinking: bool,
-    _cross: Unsupported,
-    _probability: Unsupported,
+    folds: int,
+    calibrate: bool,
     keep_fitted: bool,
     _dots: Ignored,
+    subset: Value,
+    na_action: Value,
 ) -> Value:
-    """Classify a factor, or regress a number, with a "linear", "polynomial", "radial" or "sigmoid" kernel."""
-    x, rows, names = labelled_matrix(table)
-    code, shape = (
-        _choice(kind or _TYPES[0 if is_factor(y) else 3], _TYPES, "type"),
-        _choice(kernel, _KERNELS, "kernel"),
-    )
-    if y is None or code == 2:
-        unsupported("one-class support vector machines")
-    y = invoke("as.factor", y) if code < 2 else y
-    target = as_doubles(y)
-    if not x.size or len(target) != len(x) or not np.isfinite(x.sum() + target.sum()):
-        raise RError("x and y must be complete, and have the same number of rows")
-    gamma, scaled = (
-        1 / x.shape[1] if gamma is None else gamma,
-        np.resize(as_logicals(scale) == 1, x.shape[1]),
-    )
-    if not x[:, scaled].std(0).all():
-        warn("Variable(s) constant. Cannot scale data.")
-        scaled[:] = False
-    centre, spread, x = x[:, scaled].mean(0), x[:, scaled].std(0, ddof=1), np.array(x, order="C")
-    x[:, scaled] = (x[:, scaled] - centre) / spread
-    y_scale, labels = (
-        None,
-        np.array(list(dict.fromkeys(target.tolist())) if code < 2 else [0, 0], int),
-    )
-    if len(labels) < 2:
-        raise RError("Model is empty!")
-    if code < 2:  # libsvm numbers the classes as it meets them
-        target = (target[:, None] == labels).argmax(1).astype(float)
-    elif scaled.any():
-        y_scale = record({"scaled:center": target.mean(), "scaled:scale": target.std(ddof=1)})
-        target = (target - target.mean()) / target.std(ddof=1)
-    from sklearn.svm import _libsvm
+    """Classify a factor, regress a number, or without `y` find the usual region of `x`.
 
-    _libsvm.set_verbosity_wrap(0)
-    try:
-        index, vectors, counts, coefficients, intercepts, *_ = _libsvm.fit(
-            x,
-            np.array(target),
-            svm_type=code,
-            kernel=("linear", "poly", "rbf", "sigmoid")[shape],
-            degree=degree,
-            gamma=gamma,
-            coef0=shift,
-            tol=tolerance,
-            C=cost,
-            nu=nu,
-            epsilon=epsilon,
-            shrinking=shrinking,
-            max_iter=10_000_000,
-        )
-    except ValueError as error:
-        raise RError(str(error)) from None
-    fit = record(
-        {
-            "call": context.matched_call(),
-            "type": float(code),
-            "kernel": float(shape),
-            "cost": cost,
-            "degree": float(degree),
-            "gamma": gamma,
-            "coef0": shift,
-            "nu": nu,
-            "epsilon": epsilon,
-            "scaled": logical(scaled),
-            "x.scale": record({"scaled:center": centre, "scaled:scale": spread})
-            if scaled.any()
-            else None,
-            "y.scale": y_scale,
-            "nclasses": len(labels),
-            "levels": attr(y, "levels") if code < 2 else None,
-            "tot.nSV": len(index),
-            "nSV": integer(counts),
-            "labels": integer(labels),
-            "SV": matrix(
-                vectors, rows and np.array(as_strings(rows), object)[index].tolist(), names
-            ),
-            "index": integer(index + 1),
-            "rho": -intercepts,
-            "coefs": matrix(coefficients.T),
-        },
-        "svm",
-    )
+    The `kernel` is "linear", "polynomial", "radial" or "sigmoid". `probability` prepares for
+    predicting probabilities, and `cross` is a number of folds to cross-validate in.
+    """
+    usual = ONE_CLASS if y is None else C_CLASSES if is_factor(y) else EPSILON_REGRESSION
+    code = usual if kind is None else _choice(kind, TYPES, "type")
+    shape = _choice(kernel, KERNELS, "kernel")
+    table, y, left_out = _complete(table, y, subset, na_action)
+    x, rows, names = labelled_matrix(table)
+    if code <= NU_CLASSES:
+        if y is None or (is_numeric(y) and (as_doubles(y) % 1).any()):
+            raise RError(
+                "dependent variable has to be of factor or integer type for classification mode."
+            )
+        y = invoke("as.factor", y)
+    elif code > ONE_CLASS and not is_numeric(y):
+        raise RError("Need numeric dependent variable for regression.")
+    target = np.ones(len(x)) if code == ONE_CLASS else as_doubles(y)
+    if not x.size or not np.isfinite(x.sum() + target.sum() + gamma + shift):
+        raise RError("NA/NaN/Inf in the data or the settings")
+    if folds > len(x):
+        raise RError("\u2018cross\u2019 cannot exceed the number of observations!")
+    scaled, y_scale = chosen(scale, x.shape[1]), None
+    if (is_constant := scaled & (x == x[0]).all(0)).any():
+        labels = np.array(as_strings(names) or numbered(len(scaled), "X"))[is_constant]
+        listed = " and ".join(f"\u2018{label}\u2019" for label in labels)
+        warn(f"Variable(s) {listed} constant. Cannot scale data.")
+        scaled[:] = False
+    x, x_scale = standardised(x, scaled, names if len(scaled) > 1 else None)
+    if code > ONE_CLASS and scaled.any():
+        column, y_scale = standardised(target[:, None], np.array([True]))
+        target = column[:, 0]
+    similarity = Similarity(shape, gamma, shift, degree)
+    machine = Machine(code, similarity, cost, nu, epsilon, tolerance, shrinking)
+    check_machine(machine, target)
+    if code > NU_CLASSES and weights is not None:
+        warn("\u2018class.weights\u2019 are set to NULL for regression mode.")
+    shares = class_shares(weights, y) if code <= NU_CLASSES else np.ones(len(x))
+    found = trained(machine, x, target, shares, calibrate)
+    model, counts = found.model, np.zeros(2, int)
+    if not len(found.rows):
+        raise RError("Model is empty!")
+    coefficients = model.weights
+    if code <= NU_CLASSES:
+        counts = (target[found.rows, None] == model.labels).sum(0)
+        coefficients = np.zeros((len(found.rows), len(counts) - 1))
+        for own, pair, place in _places(counts):
+            coefficients[own, place] = model.weights[own, pair]
+    has_sigmoids = found.calibration is not None and code <= NU_CLASSES
+    sigmoids: Any = found.calibration if has_sigmoids else np.zeros((1, 2))
+    fields = {
+        "call": context.matched_call(),
+        "type": float(code),
+        "kernel": float(shape),
+        "cost": cost,
+        "degree": float(degree),
+        "gamma": gamma,
+        "coef0": shift,
+        "nu": nu,
+        "epsilon": epsilon,
+        "sparse": False,
+        "scaled": logical(scaled),
+        "x.scale": x_scale,
+        "y.scale": y_scale,
+        "nclasses": len(counts),
+        "levels": attr(y, "levels") if code <= NU_CLASSES else None,
+        "tot.nSV": len(found.rows),
+        "nSV": integer(counts),
+        "labels": integer(model.labels),
+        "SV": matrix(model.vectors, rows and invoke("[", rows, found.rows + 1), names),
+        "index": integer(found.rows + 1),
+        "rho": model.offsets,
+        "compprob": calibrate,
+        "probA": sigmoids[:, 0].copy() if calibrate else None,
+        "probB": sigmoids[:, 1].copy() if calibrate else None,
+        "sigma": (found.calibration if code > ONE_CLASS else 0.0) if calibrate else None,
+        "coefs": matrix(coefficients),
+        "na.action": left_out,
+        "xlevels": None,
+    }
+    if folds > 1:
+        results = cross_validated(machine, x, target, shares, calibrate, folds)
+        fields |= _cross_fields(results, code, y_scale)
     if keep_fitted:
-        fitted = _predicted(fit, x, rows or character(numbered(len(x))), True)
-        fit = replace_member(fit, "fitted", with_attr(fitted, "decision.values", None))
-        fit = replace_member(fit, "decision.values", attr(fitted, "decision.values"))
-        fit = replace_member(
-            fit, "residuals", invoke("-", y, fit.get("fitted")) if code > 2 else None
-        )
-    return fit
+        labels = rows or character(numbered(len(x)))
+        fitted, values, _ = _predicted(record(fields), model, x, labels, False)
+        fields |= {"fitted": fitted, "decision.values": values}
+        if code >= ONE_CLASS:
+            fields["residuals"] = invoke("-", y if code > ONE_CLASS else None, fitted)
+    return record(fields, "svm")
 
 
 @builtin("svm.formula(formula, data = NULL, ..., subset, na.action = na.omit, scale = TRUE)")
@@ -199,185 +294,100 @@ def svm_formula(
     scale: Value = True,
 ) -> Value:
     """Fit a support vector machine from a formula. The columns that code factors are not scaled."""
+    data = invoke("as.data.frame", data) if is_matrix(data) else data
     frame = frame_of_call(context, formula, data, na_action, drop_unused=False)
-    terms = with_attr(attr(frame, "terms"), "intercept", 0)
-    design, levels = design_of(frame, None, terms), predictor_levels(terms, frame)
-    factors, labels = as_strings(attr(levels, "names")), as_strings(attr(terms, "term.labels"))
-    numeric = np.array([labels[at - 1] not in factors for at in as_integers(design.assign)], bool)
-    scaled = numeric & np.resize(as_logicals(scale) == 1, len(numeric))
+    parts = coded(frame, scale)
     fit = with_fields(
-        invoke("e1071::svm.default", design.as_matrix(), frame.data[0], dots, scale=scaled),
+        invoke("e1071::svm.default", parts.x, parts.y, dots, scale=parts.scaled),
         call=context.matched_call("svm"),
+        xlevels=parts.levels,
+        na_action=attr(frame, "na.action"),
     )
-    return with_class(
-        replace_member(replace_member(fit, "xlevels", levels), "terms", terms), "svm.formula", "svm"
-    )
+    return with_class(replace_member(fit, "terms", parts.terms), "svm.formula", "svm")
 
 
-def _predicted(fit: List, x: Array, rows: Value, with_values: bool) -> Value:
-    kind, gamma, shift, degree = (
-        numbers(fit, name)[0] for name in ("kernel", "gamma", "coef0", "degree")
-    )
-    vectors, coefficients, ends = (
-        shaped(fit.get("SV")),
-        shaped(fit.get("coefs")),
-        np.r_[0, np.cumsum(as_integers(fit.get("nSV")))],
-    )
-    classes, labels, weights = (
-        as_strings(fit.get("levels")),
-        as_integers(fit.get("labels")),
-        coefficients,
-    )
-    pairs = list(itertools.combinations(range(len(labels)), 2))
-    if classes:
-        weights = np.zeros((len(vectors), len(pairs)))
-        for at, (first, second) in enumerate(pairs):
-            for own, column in ((first, second - 1), (second, first)):
-                weights[ends[own] : ends[own + 1], at] = coefficients[
-                    ends[own] : ends[own + 1], column
-                ]
-
-    def decide(part: Array) -> Array:
-        products = part @ vectors.T
-        if kind == 2:
-            products = np.exp(
-                gamma * (2 * products - (part**2).sum(1)[:, None] - (vectors**2).sum(1))
-            )
-        elif kind:
-            products = (
-                (gamma * products + shift) ** degree
-                if kind == 1
-                else np.tanh(gamma * products + shift)
-            )
-        return products @ weights - numbers(fit, "rho")
-
-    values = np.vstack(
-        [decide(part) for part in np.array_split(x, 1 + len(x) * len(vectors) // 500_000)]
-    )
-    result: Value
-    if classes:
-        votes = np.zeros((len(x), len(labels)))
-        for column, (first, second) in zip(values.T, pairs, strict=True):
-            votes[np.arange(len(x)), np.where(column > 0, first, second)] += 1
-        result = with_attr(make_factor(labels[votes.argmax(1)], classes), "names", rows)
-    else:
-        centre, spread = (
-            (0, 1) if fit.get("y.scale") is None else map(as_doubles, fit.get("y.scale").data)
-        )
-        result = double(values[:, 0] * spread + centre, names=rows)
-    headings = [
-        "/".join(classes[labels[at] - 1] for at in pair) if classes else "/" for pair in pairs
-    ]
-    return (
-        with_attr(result, "decision.values", matrix(values, rows, headings))
-        if with_values
-        else result
-    )
+def _model_of(fit: List) -> Model:
+    kind, shape, degree = (int(numbers(fit, name)[0]) for name in ("type", "kernel", "degree"))
+    similarity = Similarity(shape, numbers(fit, "gamma")[0], numbers(fit, "coef0")[0], degree)
+    weights = coefficients = shaped(fit.get("coefs"))
+    if kind <= NU_CLASSES:
+        weights = np.zeros((len(coefficients), length(fit.get("rho"))))
+        for own, pair, place in _places(as_integers(fit.get("nSV"))):
+            weights[own, pair] = coefficients[own, place]
+    labels = as_integers(fit.get("labels"))
+    return Model(kind, similarity, shaped(fit.get("SV")), weights, numbers(fit, "rho"), labels)
 
 
-@builtin("predict.svm(object, newdata, decision.values = FALSE, probability = FALSE, ...)")
+def _predicted(
+    fit: List, model: Model, x: Array, rows: Value, by_chance: bool
+) -> tuple[Value, Value, Value]:
+    """The predictions, the decision values and, if asked, the probabilities."""
+    values = model.values(x)
+    outcomes = model.outcomes(values)
+    if model.kind == ONE_CLASS:
+        return logical(outcomes, names=rows), matrix(values, rows, ["/"]), None
+    if model.kind > ONE_CLASS:
+        guess = double(unscaled(outcomes, fit.get("y.scale")), names=rows)
+        return guess, matrix(values, rows, ["/"]), None
+    classes, chances = as_strings(fit.get("levels")), None
+    met = [classes[label - 1] for label in model.labels]
+    if by_chance:
+        pairwise = sigmoid(values, numbers(fit, "probA"), numbers(fit, "probB"))
+        shares = roughly_coupled(np.clip(pairwise, _LEAST_CHANCE, 1 - _LEAST_CHANCE), len(met))
+        outcomes, chances = model.labels[shares.argmax(1)], matrix(shares, rows, met)
+    headings = [f"{met[first]}/{met[second]}" for first, second in pairs_of(len(met))]
+    guess = with_attr(make_factor(outcomes, classes), "names", rows)
+    return guess, matrix(values, rows, headings), chances
+
+
+@builtin(
+    "predict.svm(object, newdata, decision.values = FALSE, probability = FALSE, ..., "
+    "na.action = na.omit)"
+)
 def predict_svm(
     fit: List,
     newdata: Value = None,
     with_values: bool = False,
-    _probability: Unsupported = None,
+    by_chance: bool = False,
     _dots: Ignored = None,
+    na_action: Value = "na.omit",
 ) -> Value:
-    """Predict for the complete rows of `newdata`, with the decision values as an attribute if asked."""
+    """Predict for the complete rows of `newdata`.
+
+    The decision values and the probabilities of the classes are attributes, if asked for.
+    """
     if newdata is None:
-        return fit.get("fitted")
+        return invoke("napredict", fit.get("na.action"), fit.get("fitted"))
+    scaled = numbers(fit, "scaled") == 1
     if fit.get("terms") is not None:
-        frame = make_frame(
-            delete_response(fit.get("terms")),
-            invoke("as.data.frame", newdata),
-            na_action="na.omit",
-            levels=fit.get("xlevels"),
-        )
-        newdata = design_of(frame).as_matrix()
-    x, rows, _ = labelled_matrix(invoke("na.omit", newdata))
-    x, scaled = x.copy(), numbers(fit, "scaled") == 1
-    if x.shape[1] != len(scaled):
+        newdata, left_out = coded_anew(fit.get("terms"), fit.get("xlevels"), newdata, na_action)
+    else:
+        if not (is_matrix(newdata) or is_object(newdata)) and len(scaled) > 1:
+            newdata = invoke("t", newdata)
+        newdata = invoke("as.matrix", newdata)
+        if invoke("rownames", newdata) is None:
+            newdata = invoke("rownames<-", newdata, character(numbered(len(shaped(newdata)))))
+        newdata, _, left_out = _complete(newdata, None, None, na_action)
+    x, rows, _ = labelled_matrix(newdata)
+    if x.shape[1] != len(scaled) or not len(x):
         raise RError("test data does not match model !")
-    if scaled.any():
-        centre, spread = map(as_doubles, fit.get("x.scale").data)
-        x[:, scaled] = (x[:, scaled] - centre) / spread
-    return _predicted(fit, x, rows or character(numbered(len(x))), with_values)
-
-
-@builtin("print.svm(x, ...)")
-def print_svm(fit: List, _dots: Ignored = None) -> Invisible:
-    """Print a machine's settings, and how many support vectors it has."""
-    code, kernel = (int(numbers(fit, name)[0]) for name in ("type", "kernel"))
-    write(
-        f"\nCall:\n{call_text(fit.get('call'))}\n\n\nParameters:\n   SVM-Type:  {_TYPES[code]} \n "
-        f"SVM-Kernel:  {_KERNELS[kernel]} \n"
-    )
-    shown = {
-        "cost": code != 1,
-        "degree": kernel == 1,
-        "gamma": code > 0,
-        "coef.0": kernel % 2,
-        "nu": code in (1, 4),
-        "epsilon": code == 3,
-    }
-    for name in filter(shown.get, shown):
-        write(
-            f"{name:>11}:  {formatted(fit.get(name.replace('.', '')))} \n"
-            + "\n" * (name == "epsilon")
+    if not np.isfinite(x).all():
+        raise RError("NA/NaN/Inf in 'newdata'")
+    if by_chance and fit.get("probA") is None:
+        warn(
+            "SVM has not been trained using `probability = TRUE`, probabilities not available "
+            "for predictions."
         )
-    write(f"\nNumber of Support Vectors:  {len(fit.get('index'))}\n\n")
-    return Invisible(fit)
-
-
-@builtin("summary.svm(object, ...)")
-def summary_svm(fit: List, _dots: Ignored) -> Value:
-    """Summarise a machine, with the support vectors of each class."""
-    return with_class(fit, "summary.svm")
-
-
-@builtin("print.summary.svm(x, ...)")
-def print_summary(fit: List, _dots: Ignored) -> Invisible:
-    """Print the summary of a machine."""
-    print_svm(fit)
-    if classes := as_strings(fit.get("levels")):
-        write(
-            f" ( {' '.join(map(str, as_integers(fit.get('nSV'))))} )\n\n\nNumber of Classes:  "
-            f"{len(fit.get('nSV'))} \n\nLevels: \n {' '.join(classes)}"
+        by_chance = False
+    x = rescaled(x, scaled, fit.get("x.scale"))
+    guess, values, chances = _predicted(fit, _model_of(fit), x, rows, by_chance)
+    if left_out is not None:
+        guess, values, chances = (
+            each if each is None else invoke("napredict", left_out, each)
+            for each in (guess, values, chances)
         )
-    write("\n\n\n\n")
-    return Invisible(fit)
-
-
-@builtin("plot.svm(x, data, formula = NULL, grid = 50, slice = list(), ...)")
-def plot_svm(
-    fit: List, data: List, formula: Value, points: int, fixed: List, dots: LazyDots
-) -> Invisible:
-    """Shade the classes over two predictors, and mark the support vectors with crosses."""
-    names = as_strings(invoke("all.vars", delete_response(fit.get("terms"))))
-    if len(pair := as_strings(invoke("all.vars", formula)) or names) != 2:
-        raise RError("missing formula.")
-    up, across = (
-        np.linspace(numbers(data, name).min(), numbers(data, name).max(), points) for name in pair
-    )
-    others = {name: fixed.get(name) or 0.0 for name in names if name not in pair}
-    classes = as_doubles(
-        predict_svm(fit, invoke("expand.grid", record({pair[1]: across, pair[0]: up, **others})))
-    )
-    labels = {"xlab": pair[1], "ylab": pair[0], "main": "SVM classification plot"}
-    invoke(
-        "image",
-        across,
-        up,
-        classes.reshape(points, points).T,
-        dots,
-        **{key: text for key, text in labels.items() if key not in dots.names},
-    )
-    marks = np.where(
-        np.isin(np.arange(len(data.get(pair[0]))) + 1, numbers(fit, "index")), 4.0, 1.0
-    )
-    truth = invoke("as.factor", make_frame(fit.get("terms"), data, na_action="na.pass").data[0])
-    invoke("points", data.get(pair[1]), data.get(pair[0]), pch=marks, col=as_integers(truth))
-    return Invisible(None)
+    guess = with_attr(guess, "decision.values", values if with_values else None)
+    return with_attr(guess, "probabilities", chances)
 
 
 @builtin("coef.svm(object, ...)")

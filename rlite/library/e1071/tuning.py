@@ -1,4 +1,4 @@
-"""Choosing a model's settings by cross-validation."""
+"""Choosing a model's settings by resampling."""
 
 from __future__ import annotations
 
@@ -7,32 +7,47 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import (
+    Choice,
     Context,
     Dots,
     Ignored,
     Invisible,
-    Unsupported,
+    LazyDots,
     apply_function,
     builtin,
     invoke,
+    labelled,
     library_function,
+    match_function,
 )
 from rlite.library.base.numbers.random import sample_positions
-from rlite.toolkit.fields import numbers, with_fields, without_nulls
-from rlite.toolkit.progress import tracked
+from rlite.library.stats.models.frames import make_frame
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.progress import Progress
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
+    Array,
     Call,
     Function,
     List,
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_integers,
+    as_number,
     as_string,
     as_strings,
+    double,
+    integer,
+    is_character,
     is_factor,
+    is_logical,
+    is_numeric,
+    length,
+    levels_of,
+    make_list,
     record,
     replace_member,
     row_count,
@@ -40,10 +55,89 @@ from rlite.values import (
 )
 
 
-@builtin('tune.control(sampling = "cross", cross = 10)')
-def tune_control(_sampling: Unsupported, folds: int) -> Value:
-    """Set the number of folds for `tune`."""
-    return record({"cross": folds}, "tune.control")
+@builtin(
+    """tune.control(random = FALSE, nrepeat = 1, repeat.aggregate = mean,
+    sampling = c("cross", "fix", "bootstrap"), sampling.aggregate = mean, sampling.dispersion = sd,
+    cross = 10, fix = 2/3, nboot = 10, boot.size = 9/10, best.model = TRUE, performances = TRUE,
+    error.fun = NULL)"""
+)
+def tune_control(
+    tries: Value,
+    repeats: float,
+    over_repeats: Function,
+    sampling: Choice,
+    over_samples: Function,
+    dispersion: Function,
+    folds: float,
+    share: float,
+    draws: float,
+    drawn_share: float,
+    refit: bool,
+    keep_errors: bool,
+    error: Value,
+) -> Value:
+    """Set how `tune` resamples: in `cross` folds, one split at the share `fix`, or `nboot` draws.
+
+    `random` is a number of settings to draw, and `error.fun(true, predicted)` measures error.
+    """
+    fields = {
+        "random": tries,
+        "nrepeat": repeats,
+        "repeat.aggregate": over_repeats,
+        "sampling": sampling,
+        "sampling.aggregate": over_samples,
+        "sampling.dispersion": dispersion,
+        "cross": folds,
+        "fix": share,
+        "nboot": draws,
+        "boot.size": drawn_share,
+        "best.model": refit,
+        "performances": keep_errors,
+        "error.fun": error,
+    }
+    return record(fields, "tune.control")
+
+
+def _samples(rows: int, control: List, has_validation: bool) -> tuple[List, str]:
+    """The training rows of each sample, and the name of the scheme."""
+    sampling, order = as_string(control.get("sampling")), sample_positions(rows, rows)
+    if sampling == "fix":
+        share = 1 if has_validation else numbers(control, "fix")[0]
+        return make_list([integer(order[: int(rows * share)])]), "fixed training/validation set"
+    if sampling == "bootstrap":
+        size, count = (
+            int(rows * numbers(control, "boot.size")[0]),
+            int(numbers(control, "nboot")[0]),
+        )
+        draws = [integer(sample_positions(rows, size, True)) for _ in range(count)]
+        return make_list(draws), "bootstrapping"
+    if (count := int(numbers(control, "cross")[0])) > rows:
+        raise RError("\u2018cross\u2019 must not exceed sampling size!")
+    if count < 2:
+        raise RError("\u2018cross\u2019 must be greater than 1!")
+    folds = invoke("cut", np.arange(1.0, rows + 1), count)
+    parts = [integer(order[as_integers(folds) != fold + 1]) for fold in range(count)]
+    name = "leave-one-out" if count == rows else f"{count}-fold cross validation"
+    return make_list(parts, names=levels_of(folds)), name
+
+
+def _error(guess: Value, truth: Value, measure: Value) -> float:
+    if measure is not None:
+        return as_number(invoke(measure, truth, guess))
+    if length(guess) != length(truth):
+        raise RError("the data have missing values; remove those rows first")
+    if is_numeric(truth) and is_numeric(guess):
+        return float(np.mean((as_doubles(guess) - as_doubles(truth)) ** 2))
+    if is_numeric(truth) or not (is_factor(guess) or is_character(guess) or is_logical(guess)):
+        raise RError("Dependent variable has wrong type!")
+    said, true = (as_strings(invoke("as.character", each)) for each in (guess, truth))
+    return 1 - float(np.mean(np.array(said, object) == np.array(true, object)))
+
+
+def _rows(table: Value, chosen: Any) -> Value:
+    if invoke("dim", table) is None:
+        return invoke("[", table, chosen)
+    return invoke("[", table, chosen, MISSING, drop=False)
 
 
 @builtin(
@@ -52,80 +146,104 @@ def tune_control(_sampling: Unsupported, folds: int) -> Value:
 )
 def tune(
     context: Context,
-    method: Function,
+    method: Value,
     x: Value,
     y: Value,
     data: Value,
-    _vx: Unsupported,
-    _vy: Unsupported,
+    test_x: Value,
+    test_y: Value,
     ranges: List | None,
     predict: Function,
     control: List,
     dots: Dots,
 ) -> Value:
-    """Cross-validate `METHOD` at each combination of the settings in `ranges`, and refit the best."""
-    by_formula = isinstance(x, Call)
-    if by_formula:
-        data = y if y is not None and not len(data) else data  # type: ignore[arg-type]
-        y = invoke("model.frame", x, data, na_action="na.pass").data[0]
-    rows, count = row_count(y), int(numbers(control, "cross")[0])
-    if not 2 <= count <= rows:
-        raise RError("'cross' must be at least 2, and not exceed the sample size")
-    order, folds = (
-        sample_positions(rows, rows),
-        as_integers(invoke("cut", np.arange(1.0, rows + 1), count)),
-    )
+    """Estimate the error of `METHOD` at each combination of `ranges`, and refit the best."""
+    name = as_string(method) if is_character(method) else context.label("METHOD")
+    learner, by_formula = match_function(method, context.env), isinstance(x, Call)
+    if isinstance(x, Call):
+        data = y if y is not None and not length(data) else data
+        if not length(data):
+            data = invoke("get_all_vars", x)
+        y = make_frame(x, data, na_action="na.pass").data[0]
+        if test_x is not None and test_y is None:
+            test_y = make_frame(x, test_x, na_action="na.pass").data[0]
+    table = data if by_formula else x
+    test_x = test_x if as_string(control.get("sampling")) == "fix" else None
+    samples, scheme = _samples(row_count(y), control, test_x is not None)
     grid = invoke("expand.grid", ranges or record({"dummyparameter": 0.0}))
-
-    def part(table: Value, chosen: Any) -> Value:
-        return invoke("[", table, chosen, MISSING, drop=False)
-
-    def fitted(at: int, chosen: Any) -> Value:
-        settings = {
-            name: invoke("as.vector", invoke("[", column, at + 1))
+    if tries := int(numbers(control, "random")[0]):
+        grid = _rows(grid, sample_positions(row_count(grid), min(tries, row_count(grid))))
+        grid = invoke("rownames<-", grid, None)
+    settings = [
+        {
+            name: invoke("as.vector", invoke("[[", column, at + 1))
             for name, column in grid.items()
             if ranges
         }
-        cases = (x, part(data, chosen)) if by_formula else (part(x, chosen), invoke("[", y, chosen))
+        for at in range(row_count(grid))
+    ]
+    # A machine's predictions for its own rows are a fair part of its cost, and nobody sees these.
+    is_plain = learner is library_function("e1071::svm") and not context.supplied("predict.func")
+    spared = {"fitted": False} if is_plain and "fitted" not in dots.names else {}
+
+    def fitted(setting: dict[str, Any], rows: Value, outcomes: Value) -> Value:
+        cases = (labelled(x, "train.x"), labelled(rows, "data")) if by_formula else (rows, outcomes)
         return apply_function(
-            method,
-            [*cases, *settings.values(), *dots.values],
-            [None, "data" if by_formula else "y", *settings, *dots.names],
+            learner,
+            [*cases, *dots.values, *setting.values()],
+            [None, "data" if by_formula else "y", *dots.names, *setting],
             env=context.env,
         )
 
-    errors = np.zeros((row_count(grid), count))
-    for at, fold in tracked(list(np.ndindex(errors.shape)), "tune"):
-        held = np.sort(order[folds == fold + 1])
-        guess, truth = (
-            invoke(
-                predict, fitted(at, order[folds != fold + 1]), part(data if by_formula else x, held)
-            ),
-            invoke("[", y, held),
-        )
-        if row_count(guess) != len(held):
-            raise RError("the data have missing values; remove those rows first")
-        if is_factor(guess):
-            said, true = (as_strings(invoke("as.character", each)) for each in (guess, truth))
-            errors[at, fold] = 1 - np.mean(np.array(said) == np.array(true))
-        else:
-            errors[at, fold] = np.mean((as_doubles(guess) - as_doubles(truth)) ** 2)
-    means = errors.astype(np.longdouble).mean(1).astype(float)
-    best = int(means.argmin())
-    return record(
-        {
-            "best.parameters": part(grid, best + 1),
-            "best.performance": means[best],
-            "method": context.label("METHOD").strip('"'),
-            "nparcomb": len(means),
-            "sampling": "leave-one-out" if count == rows else f"{count}-fold cross validation",
-            "performances": invoke("cbind", grid, error=means, dispersion=errors.std(1, ddof=1)),
-            "best.model": replace_member(
-                fitted(best, True), "call", context.matched_call("best.tune")
-            ),
-        },
-        "tune",
+    def split(rows: Array) -> tuple[Value, ...]:
+        held = (_rows(table, -rows), _rows(y, -rows)) if test_x is None else (test_x, test_y)
+        return _rows(table, rows), _rows(y, rows), *held
+
+    errors, repeats = np.zeros((len(settings), len(samples))), int(numbers(control, "nrepeat")[0])
+    parts = [split(as_integers(rows)) for rows in samples.data]
+    with Progress("tune", errors.size) as bar:
+        for at, fold in np.ndindex(errors.shape):
+            seen, outcomes, held, truth = parts[fold]
+            repeated = [
+                _error(
+                    invoke(predict, fitted(settings[at] | spared, seen, outcomes), held),
+                    truth,
+                    control.get("error.fun"),
+                )
+                for _ in range(repeats)
+            ]
+            errors[at, fold] = as_number(invoke(control.get("repeat.aggregate"), double(repeated)))
+            bar.advance()
+    means, spreads = (
+        np.array([as_number(invoke(control.get(f"sampling.{summary}"), row)) for row in errors])
+        for summary in ("aggregate", "dispersion")
     )
+    if np.isnan(means).all():
+        raise RError("no setting has an error that is a number")
+    best, model = int(np.nanargmin(means)), None
+    if as_flag(control.get("best.model")):
+        model = fitted(settings[best], table, y)
+        model = replace_member(model, "call", context.matched_call("best.tune"))
+    fields = {
+        "best.parameters": _rows(grid, best + 1),
+        "best.performance": means[best],
+        "method": name,
+        "nparcomb": len(means),
+        "train.ind": samples,
+        "sampling": scheme,
+        "performances": invoke("cbind", grid, error=means, dispersion=spreads)
+        if as_flag(control.get("performances"))
+        else None,
+        "best.model": model,
+    }
+    return record(fields, "tune")
+
+
+@builtin("best.tune(...)")
+def best_tune(context: Context, dots: LazyDots) -> Value:
+    """Run `tune`, and give only the best model."""
+    model = invoke("e1071::tune", dots).get("best.model")
+    return replace_member(model, "call", context.matched_call())
 
 
 @builtin("print.tune(x, ...)")
@@ -158,7 +276,7 @@ def summary_tune(x: List, _dots: Ignored) -> Value:
 def print_summary(x: List, _dots: Ignored) -> Invisible:
     """Print the summary of a tuning."""
     print_tune(x)
-    if numbers(x, "nparcomb")[0] > 1:
+    if numbers(x, "nparcomb")[0] > 1 and x.get("performances") is not None:
         write("- Detailed performance results:\n")
         invoke("print", x.get("performances"))
         write("\n")
@@ -166,41 +284,47 @@ def print_summary(x: List, _dots: Ignored) -> Invisible:
 
 
 @builtin(
-    "tune.svm(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coef0 = NULL, cost = NULL, "
-    "nu = NULL, epsilon = NULL, ...)"
+    """plot.tune(x, type = c("contour", "perspective"), theta = 60, col = "lightblue", main = NULL,
+    xlab = NULL, ylab = NULL, swapxy = FALSE, transform.x = NULL, transform.y = NULL,
+    transform.z = NULL, color.palette = function(n) hsv(2/3, seq(0.7, 0.2, length.out = n), 1),
+    nlevels = 20, ...)"""
 )
-def tune_svm(
-    context: Context,
-    x: Value,
-    y: Value,
-    data: Value,
-    degree: Value,
-    gamma: Value,
-    shift: Value,
-    cost: Value,
-    nu: Value,
-    epsilon: Value,
-    dots: Dots,
-) -> Value:
-    """Tune a support vector machine over the given values of its settings."""
-    ranges = without_nulls(
-        {
-            "degree": degree,
-            "gamma": gamma,
-            "coef0": shift,
-            "cost": cost,
-            "nu": nu,
-            "epsilon": epsilon,
-        }
+def plot_tune(
+    x: List,
+    kind: Choice,
+    theta: float,
+    colour: Value,
+    main: str | None,
+    across: str | None,
+    up: str | None,
+    swap: bool,
+    change_x: Value,
+    change_y: Value,
+    change_z: Value,
+    palette: Value,
+    levels: int,
+    dots: LazyDots,
+) -> Invisible:
+    """Plot the error against one setting, or as a surface over two."""
+    if x.get("performances") is None:
+        raise RError("Object does not contain detailed performance measures!")
+    *tried, (_, errors), _ = x.get("performances").items()
+    main = main or f"Performance of `{as_string(x.get('method'))}'"
+    if len(tried) == 1:
+        labels = {"main": main, "xlab": across or tried[0][0], "ylab": up or "error"}
+        return Invisible(invoke("plot", tried[0][1], errors, dots, type="b", **labels))
+    if len(tried) > 2:
+        raise RError("Cannot visualize more than 2 parameters")
+    first, second, errors = (
+        as_doubles(column if change is None else invoke(change, column))
+        for column, change in ((tried[0][1], change_x), (tried[1][1], change_y), (errors, change_z))
     )
-    tuned = invoke(
-        "e1071::tune",
-        library_function("e1071::svm"),
-        x,
-        y,
-        data or List([]),
-        dots,
-        ranges=record(ranges) if ranges else None,
-    )
-    best = replace_member(tuned.get("best.model"), "call", context.matched_call("best.svm"))
-    return with_fields(tuned, method="svm", best_model=best)
+    sides = [(tried[0][0], first), (tried[1][0], second)][:: -1 if swap else 1]
+    heights = invoke("tapply", errors, make_list([double(each) for _, each in sides]), "mean")
+    surface = (*(np.unique(each) for _, each in sides), heights, dots)
+    labels = {"main": main, "xlab": across or sides[0][0], "ylab": up or sides[1][0]}
+    if kind == "contour":
+        invoke("filled.contour", *surface, nlevels=levels, color_palette=palette, **labels)
+    else:
+        invoke("persp", *surface, theta=theta, col=colour, ticktype="detailed", **labels)
+    return Invisible(None)

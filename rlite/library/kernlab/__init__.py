@@ -1,3 +1,3 @@
 """Support vector machines as formal objects."""
 
-IMPORTS = ("methods", "stats")
+IMPORTS = ("base", "e1071", "methods", "stats")

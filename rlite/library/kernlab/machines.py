@@ -1,19 +1,48 @@
-"""`ksvm`: one libsvm machine for a regression, or one for each pair of classes."""
+"""`ksvm`: one machine for a regression, or one for each pair of classes."""
 
 from __future__ import annotations
 
-import itertools
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, Invisible, Unsupported, builtin, invoke, library_function
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    Promise,
+    builtin,
+    invoke,
+    library_function,
+)
+from rlite.library.base.numbers.random import sample_positions
+from rlite.library.e1071.one_against_one import solved
+from rlite.library.e1071.predictors import coded, coded_anew, rescaled, standardised, unscaled
+from rlite.library.e1071.support_vectors import check_machine, class_shares
+from rlite.library.kernlab.similarities import (
+    KINDS,
+    kernel_for,
+    print_kernel,
+    scalable,
+    similarity_of,
+)
 from rlite.library.methods.definitions import define_class
 from rlite.library.methods.generics import add_method
 from rlite.library.methods.hierarchy import hierarchy
-from rlite.library.stats.models.design import design_of
-from rlite.library.stats.models.formulas import delete_response
-from rlite.library.stats.models.frames import make_frame, predictor_levels
+from rlite.library.stats.models.frames import frame_of_call
+from rlite.numerics.margins.chances import coupled, fit_sigmoid, sigmoid
+from rlite.numerics.margins.dual import Similarity
+from rlite.numerics.margins.machines import (
+    EPSILON_REGRESSION,
+    NU_CLASSES,
+    ONE_CLASS,
+    Machine,
+    decisions,
+    pairs_of,
+    votes,
+)
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import formatted, write
@@ -24,55 +53,37 @@ from rlite.values import (
     Value,
     as_doubles,
     as_integers,
-    as_logicals,
     as_number,
     as_string,
-    as_strings,
     attr,
-    double,
     inherits,
     integer,
-    is_character,
     is_factor,
+    is_numeric,
+    length,
     make_list,
     matrix,
-    names_of,
     record,
     shaped,
     to_value,
     unsupported,
-    warn,
-    with_attr,
 )
 from rlite.values.formal import instance
 
-# For each kernel: libsvm's name, the title, and the default parameters.
-_KERNELS: dict[str, tuple[str, str, dict[str, float]]] = {
-    "vanilladot": ("linear", "Linear (vanilla)", {}),
-    "rbfdot": ("radial", "Gaussian Radial Basis", {"sigma": 1.0}),
-    "polydot": ("polynomial", "Polynomial", {"degree": 1.0, "scale": 1.0, "offset": 1.0}),
+# For each type: what it is for, and the settings that it has.
+_TYPES = {
+    "C-svc": ("classification", ("C",)),
+    "nu-svc": ("classification", ("nu",)),
+    "one-svc": ("novelty detection", ("nu",)),
+    "eps-svr": ("regression", ("epsilon", "C")),
+    "nu-svr": ("regression", ("epsilon", "nu")),
 }
 _SLOTS = (
-    "param",
-    "scaling",
-    "coef",
-    "alphaindex",
-    "b",
-    "obj",
-    "SVindex",
-    "nSV",
-    "alpha",
-    "type",
-    "kpar",
-    "xmatrix",
-    "ymatrix",
-    "fitted",
-    "lev",
-    "nclass",
-    "error",
-    "terms",
-    "engine",
-)
+    "param", "scaling", "coef", "alphaindex", "b", "obj", "SVindex", "nSV", "prob.model", "alpha",
+    "type", "kernelf", "xmatrix", "ymatrix", "fitted", "lev", "nclass", "error", "cross", "terms",
+    "kcall", "xlevels", "classes",
+)  # fmt: skip
+_CALIBRATION_FOLDS = 3
 
 
 @builtin(".defineClasses()")
@@ -80,318 +91,297 @@ def define_classes() -> Invisible:
     """Enter the package's classes and methods into the session."""
     define_class("ksvm", "kernlab", dict.fromkeys(_SLOTS, "ANY"), [])
     add_method("show", ("ksvm",), library_function("kernlab::print.ksvm"))
+    define_class("kernel", "kernlab", {"kpar": "list"}, ["function"])
+    for name in KINDS:
+        define_class(f"{name}kernel", "kernlab", {}, ["kernel"])
+    add_method("show", ("kernel",), library_function("kernlab::print.kernel"))
     return Invisible()
 
 
-def _estimated_sigma(x: Array) -> float:
-    """Midway between the reciprocals of the outer deciles of random squared distances."""
-    first, second = (as_integers(invoke("sample.int", len(x), len(x) // 2, True)) - 1 for _ in "12")
-    squares = as_doubles(invoke("rowSums", matrix((x[first] - x[second]) ** 2)))
-    if not squares.any():
-        raise RError("too few distinct rows to estimate sigma")
-    return float((1 / np.quantile(squares[squares > 0], [0.9, 0.1])).mean())
+class _Part(NamedTuple):
+    """One machine."""
+
+    rows: Array
+    vectors: Array
+    weights: Array
+    offset: float
+    objective: float = 0.0
 
 
-def _parameters(kernel: str, given: Value, x: Array) -> dict[str, float]:
-    defaults = _KERNELS[kernel][2]
-    if is_character(given):
-        if kernel == "rbfdot":
-            return {"sigma": _estimated_sigma(x)}
-        write(" Setting default kernel parameters  \n")
-        return defaults
-    items = invoke("as.list", given)
-    names = names_of(items) or list(defaults)[: len(items)]
-    if len(names) != len(items) or not set(names) <= set(defaults):
-        raise RError(f"unused argument in 'kpar' for kernel '{kernel}'")
-    chosen = defaults | dict(zip(names, map(as_number, items.data), strict=True))
-    if chosen.get("degree", 0) % 1:
-        unsupported("a fractional degree")
-    return chosen
+def _part(machine: Machine, x: Array, y: Array, shares: Array, rows: Array) -> _Part:
+    found = solved(machine, x[rows], y, shares[rows])
+    order = np.argsort(rows)
+    kept = order[found.weights[order] != 0]
+    return _Part(rows[kept], x[rows[kept]], found.weights[kept], found.offset, found.objective)
 
 
-def _decisions(machine: Value, x: Array) -> Array:
-    predicted = invoke("e1071::predict.svm", machine, matrix(x), True)
-    return as_doubles(attr(predicted, "decision.values"))
+def _pairs(y: Array, count: int) -> Iterator[tuple[Array, Array]]:
+    """The rows of each pair of classes, and their signs: the second class is the positive one."""
+    for first, second in pairs_of(count):
+        rows = np.r_[np.flatnonzero(y == first), np.flatnonzero(y == second)]
+        yield rows, np.where(y[rows] == second, 1.0, -1.0)
 
 
-def _squared_norm(vectors: Array, weights: Array, parameters: dict[str, float]) -> float:
-    """A machine's norm as the solver sees it, with kernel values kept in single precision."""
-    total = 0.0
-    for vector, weight in zip(vectors, weights, strict=True):
-        if "sigma" in parameters:
-            row = np.exp(-parameters["sigma"] * ((vectors - vector) ** 2).sum(1))
-        else:
-            row = parameters.get("scale", 1) * (vectors @ vector) + parameters.get("offset", 0)
-            row **= parameters.get("degree", 1)
-        total += weight * (row.astype(np.float32) @ weights)
-    return total
+def _parts(machine: Machine, x: Array, y: Array, shares: Array, count: int) -> list[_Part]:
+    problems = _pairs(y, count) if count else [(np.arange(len(x)), y)]
+    return [_part(machine, x, signs, shares, rows) for rows, signs in problems]
 
 
-def _predicted(engine: List, x: Array, as_values: bool = False) -> Value:
-    """Predictions for scaled rows; a regression's are on the scale that it was fitted on."""
-    values = np.column_stack([_decisions(each, x) for each in engine.get("machines").data])
-    if as_values or (classes := engine.get("classes")) is None:
-        return matrix(values)
-    votes = np.zeros((len(x), len(invoke("as.list", classes))))
-    for column, pair in zip(
-        values.T, itertools.combinations(range(votes.shape[1]), 2), strict=True
+def _values(similarity: Similarity, parts: list[_Part], x: Array) -> Array:
+    return np.column_stack(
+        [decisions(similarity, x, part.vectors, part.weights, part.offset) for part in parts]
+    )
+
+
+def _outcomes(kind: int, values: Array, count: int) -> Array:
+    if count:
+        return votes(values < 0, count).argmax(1)
+    return values[:, 0] > 0 if kind == ONE_CLASS else values[:, 0]
+
+
+def _held_out(
+    machine: Machine, x: Array, y: Array, shares: Array, count: int, order: Array, folds: int
+) -> Iterator[tuple[Array, Array]]:
+    """The rows of each fold, dealt in this order, and their values by the other folds' machines."""
+    dealt = [order[fold::folds] for fold in range(folds)]
+    for fold, held in enumerate(dealt):
+        kept = np.concatenate(dealt[:fold] + dealt[fold + 1 :])
+        parts = _parts(machine, x[kept], y[kept], shares[kept], count)
+        yield held, _values(machine.similarity, parts, x[held])
+
+
+def _shuffled(rows: Array) -> Array:
+    return rows[sample_positions(len(rows), len(rows)) - 1]
+
+
+def _sigmoid_of(machine: Machine, x: Array, signs: Array) -> Value:
+    values, is_positive = np.empty(len(x)), signs > 0
+    order = np.concatenate([_shuffled(np.flatnonzero(side)) for side in (signs < 0, is_positive)])
+    for held, found in _held_out(
+        machine, x, is_positive, np.ones(len(x)), 2, order, _CALIBRATION_FOLDS
     ):
-        votes[np.arange(len(x)), np.where(column < 0, *pair)] += 1
-    return invoke("[", classes, votes.argmax(1) + 1)
+        values[held] = found[:, 0]
+    return record(dict(zip("AB", fit_sigmoid(values, is_positive, 1e-3), strict=True)))
+
+
+def _error(guess: Array, truth: Array, kind: int) -> float:
+    return float(np.mean((guess - truth) ** 2 if kind > ONE_CLASS else guess != truth))
 
 
 @builtin(
-    """ksvm(x, y = NULL, data = NULL, scaled = TRUE, type = NULL, kernel = "rbfdot", kpar = "automatic",
-    C = 1, epsilon = 0.1, prob.model = FALSE, class.weights = NULL, cross = 0, tol = 0.001,
-    shrinking = TRUE)"""
+    """ksvm(x, y = NULL, data = NULL, scaled = TRUE, type = NULL, kernel = "rbfdot",
+    kpar = "automatic", C = 1, nu = 0.2, epsilon = 0.1, prob.model = FALSE, class.weights = NULL,
+    cross = 0, fit = TRUE, cache = 40, tol = 0.001, shrinking = TRUE, ..., subset,
+    na.action = na.omit)"""
 )
 def ksvm(
+    context: Context,
     table: Value,
     y: Value,
     data: Value,
     scale: Value,
-    kind: str | None,
-    kernel: str,
-    given: Value,
+    name: str | None,
+    kernel: Value,
+    parameters: Value,
     cost: float,
+    nu: float,
     epsilon: float,
-    _probabilities: Unsupported,
-    _weights: Unsupported,
-    _cross: Unsupported,
+    calibrate: bool,
+    weights: Value,
+    folds: int,
+    keep_fitted: bool,
+    _cache: Ignored,
     tolerance: float,
     shrinking: bool,
+    _dots: Ignored,
+    subset: Promise | None = None,
+    na_action: Value = "na.omit",
 ) -> Value:
     """Fit a support vector machine to a formula and `data`, or to a matrix and a response `y`.
 
-    `type` is "C-svc" or "eps-svr", and `C` the cost of errors. `kernel` is "rbfdot",
-    "vanilladot" or "polydot", with its parameters in the list `kpar`.
+    `type` is "C-svc", "nu-svc", "one-svc", "eps-svr" or "nu-svr", and `C` the cost of errors.
+    `kernel` is "rbfdot", "vanilladot", "polydot", "tanhdot" or "laplacedot", with its parameters in
+    the list `kpar`. `prob.model` prepares for probabilities, and `cross` is a number of folds.
     """
     terms = levels = None
-    may_scale: Array | bool = True
     if inherits(table, "formula"):
-        frame = make_frame(
-            invoke("as.formula", table), y if data is None else data, na_action="na.omit"
+        frame = frame_of_call(
+            context, table, y if data is None else data, na_action, drop_unused=False
         )
-        terms = with_attr(attr(frame, "terms"), "intercept", 0)
-        design, levels = design_of(frame, None, terms), predictor_levels(terms, frame)
-        is_coded = np.isin(
-            as_strings(attr(terms, "term.labels")), as_strings(attr(levels, "names"))
-        )
-        table, y, may_scale = (
-            design.as_matrix(),
-            frame.data[0],
-            ~is_coded[as_integers(design.assign) - 1],
-        )
-    kind = kind or ("C-svc" if is_factor(y) else "eps-svr")
-    if y is None or kind not in ("C-svc", "eps-svr") or kernel not in _KERNELS:
-        unsupported(
-            "ksvm without a response"
-            if y is None
-            else f"ksvm of type '{kind}' with kernel '{kernel}'"
-        )
-    (x, rows, names), target = labelled_matrix(table), as_doubles(y)
-    if len(x) < 2 or len(target) != len(x) or not np.isfinite(x.sum() + target.sum()):
-        raise RError("x and y must be complete, and have the same number of rows")
-    scaled = may_scale & np.resize(as_logicals(scale) == 1, x.shape[1])
-    if not x[:, scaled].std(0).all():
-        warn("Variable(s) `' constant. Cannot scale data.")
-        scaled[:] = False
-    standard = invoke("scale", matrix(x))
-    centre = np.where(scaled, as_doubles(attr(standard, "scaled:center")), 0)
-    spread = np.where(scaled, as_doubles(attr(standard, "scaled:scale")), 1)
-    x, y_scale, classes = (x - centre) / spread, None, None
-    parameters = _parameters(kernel, given, x)
-    is_regression, present = kind == "eps-svr", np.unique(target)
-    if len(present) < 2:
-        raise RError("the response must have at least two different values")
-    if is_regression:
-        if scaled.any():
-            y_scale = record({"scaled:center": target.mean(), "scaled:scale": target.std(ddof=1)})
-            target = (target - target.mean()) / target.std(ddof=1)
-        subsets = [np.arange(len(x))]
-    else:
-        classes = invoke("unname", invoke("sort", invoke("unique", invoke("drop", y))))
-        subsets = [  # libsvm takes the class that it meets first as the positive one
-            np.r_[np.flatnonzero(target == second), np.flatnonzero(target == first)]
-            for first, second in itertools.combinations(present, 2)
-        ]
-    machines, supports, weights, objectives = [], [], [], []
-    for subset in subsets:
-        machine = invoke(
-            "e1071::svm.default", matrix(x[subset]), target[subset], scale=False, fitted=False,
-            type="eps-regression" if is_regression else "C-classification",
-            kernel=_KERNELS[kernel][0], degree=parameters.get("degree", 1.0),
-            gamma=parameters.get("sigma", parameters.get("scale", 1.0)),
-            coef0=parameters.get("offset", 0.0), cost=cost, epsilon=epsilon,
-            tolerance=tolerance, shrinking=shrinking,
-        )  # fmt: skip
-        support, weight = subset[as_integers(machine.get("index")) - 1], numbers(machine, "coefs")
-        quadratic = _squared_norm(x[support], weight, parameters) / 2
-        size = np.abs(weight).sum()
-        objectives.append(
-            quadratic + (epsilon * size - weight @ target[support] if is_regression else -size)
-        )
-        machines.append(machine)
-        supports.append(np.sort(support))
-        weights.append(weight[support.argsort()])
-    engine = record(
-        {
-            "machines": make_list(machines),
-            "classes": classes,
-            "kernel": kernel,
-            "centre": centre,
-            "spread": spread,
-            "xlevels": levels,
-        }
+        table, y, columns, terms, levels = coded(frame, scale)
+        scale = to_value(columns)
+    x, row_names, names = labelled_matrix(table)
+    if y is not None and length(y) != len(x):
+        raise RError("x and y don't match.")
+    rows = np.arange(1, len(x) + 1)
+    if terms is None and subset is not None:
+        rows = as_integers(invoke("[", rows, subset.force()))
+    rows = as_integers(
+        invoke("[", rows, invoke("!", invoke("is.na", invoke("[", y or 1.0 * rows, rows))))
     )
-    fitted, every = _predicted(engine, x), np.unique(np.concatenate(supports))
-    misses = as_doubles(fitted) - target
+    if len(rows := rows[~np.isnan(x[rows - 1]).any(1)]) < len(x):
+        invoke(na_action, table)
+    x, y, row_names = x[rows - 1], invoke("[", y, rows), invoke("[", row_names, rows)
+    name = name or ("one-svc" if y is None else "C-svc" if is_factor(y) else "eps-svr")
+    if name not in _TYPES:
+        unsupported(f'ksvm of type "{name}"')
+    if len(x) < 2 or not np.isfinite(x).all():
+        raise RError("x must have at least two rows of finite numbers")
+    kind, classes, y_scale, scaled = list(_TYPES).index(name), None, None, scalable(x, scale)
+    x, x_scale = standardised(x, scaled, names)
+    target, shares = np.ones(len(x)), np.ones(len(x))
+    if kind <= NU_CLASSES:
+        classes = invoke("unname", invoke("sort", invoke("unique", y)))
+        if length(classes) < 2:
+            raise RError("the response must have at least two different values")
+        target = as_doubles(invoke("match", y, classes)) - 1
+        shares = class_shares(weights, invoke("as.factor", y))
+    elif kind > ONE_CLASS:
+        if not is_numeric(y):
+            raise RError("Need numeric dependent variable for regression.")
+        if calibrate:
+            unsupported("prob.model for a regression")
+        column, y_scale = standardised(as_doubles(y)[:, None], scaled.any(keepdims=True))
+        target = column[:, 0]
+    function, count = kernel_for(kernel, parameters, x), length(classes)
+    machine = Machine(kind, similarity_of(function), cost, nu, epsilon, tolerance, shrinking)
+    check_machine(machine, target)
+    parts = _parts(machine, x, target, shares, count)
+    if not all(len(part.rows) for part in parts):
+        raise RError("No Support Vectors found. You may want to change your parameters")
+    cross, fitted, error = -1.0, None, None
+    if folds == 1 or folds > len(x):
+        raise RError("'cross' must be above 1, and not exceed the number of rows")
+    if folds > 1:
+        order = _shuffled(np.arange(len(x)))
+        held_out = list(_held_out(machine, x, target, shares, count, order, folds))
+        errors = [_error(_outcomes(kind, found, count), target[at], kind) for at, found in held_out]
+        sizes = [len(held) for held, _ in held_out] if kind > ONE_CLASS else None
+        cross = np.average(errors, weights=sizes) * np.diff(unscaled(np.r_[0, 1], y_scale))[0] ** 2
+    sigmoids = [
+        _sigmoid_of(machine, x[rows], signs) for rows, signs in _pairs(target, count * calibrate)
+    ]
+    if keep_fitted:
+        outcomes = _outcomes(kind, _values(machine.similarity, parts, x), count)
+        fitted, error = _labelled(outcomes, classes), _error(outcomes, target, kind)
 
-    def each(parts: list) -> Value:
-        return (
-            to_value(parts[0]) if is_regression else make_list([to_value(part) for part in parts])
-        )
+    def each(values: list[Any]) -> Value:
+        return make_list([to_value(value) for value in values]) if count else to_value(values[0])
 
-    kept = names and invoke("[", names, scaled)
-    x_scale = {
-        "scaled:center": double(centre[scaled], names=kept),
-        "scaled:scale": double(spread[scaled], names=kept),
-    }
+    every = np.unique(np.concatenate([part.rows for part in parts]))
+    settings = {"C": cost, "nu": nu, "epsilon": epsilon}
     slots = {
-        "param": record(({"epsilon": epsilon} if is_regression else {}) | {"C": cost}),
-        "scaling": record({"scaled": scaled, "x.scale": record(x_scale), "y.scale": y_scale})
-        if scaled.any()
-        else None,
-        "coef": each(weights),
-        "alphaindex": each([integer(support + 1) for support in supports]),
-        "b": np.concatenate([numbers(machine, "rho") for machine in machines]),
-        "obj": np.array(objectives),
+        "param": record({setting: settings[setting] for setting in _TYPES[name][1]}),
+        "scaling": x_scale and record({"scaled": scaled, "x.scale": x_scale, "y.scale": y_scale}),
+        "coef": each([part.weights for part in parts]),
+        "alphaindex": each([integer(part.rows + 1) for part in parts]),
+        "b": np.array([part.offset for part in parts]),
+        "obj": np.array([part.objective for part in parts]),
         "SVindex": integer(every + 1),
         "nSV": len(every),
-        "alpha": each(weights if is_regression else [np.abs(weight) for weight in weights]),
-        "type": kind,
-        "kpar": record(parameters),
+        "prob.model": make_list(sigmoids or [None]),
+        "alpha": each([np.abs(part.weights) if count else part.weights for part in parts]),
+        "type": name,
+        "kernelf": function,
         "xmatrix": each(
-            [matrix(x[at], rows and invoke("[", rows, at + 1), names) for at in supports]
+            [matrix(part.vectors, invoke("[", row_names, part.rows + 1), names) for part in parts]
         ),
-        "ymatrix": target,
+        "ymatrix": invoke("as.integer", y) if is_factor(y) else y if count else target,
         "fitted": fitted,
         "lev": attr(y, "levels") if is_factor(y) else classes,
-        "nclass": None if is_regression else len(present),
-        "error": np.mean(misses**2 if is_regression else misses != 0),
+        "nclass": count or None,
+        "error": error,
+        "cross": cross,
         "terms": terms,
-        "engine": engine,
+        "kcall": context.matched_call(),
+        "xlevels": levels,
+        "classes": classes,
     }
     hierarchy().load("kernlab")
     return instance("ksvm", "kernlab", {name: to_value(value) for name, value in slots.items()})
 
 
-def _slot(fit: Value, name: str) -> Any:
+def _labelled(outcomes: Array, classes: Value) -> Value:
+    return matrix(outcomes[:, None]) if classes is None else invoke("[", classes, outcomes + 1)
+
+
+def slot_of(fit: Value, name: str) -> Any:
     if not inherits(fit, "ksvm"):
         raise RError("'object' must be a fit from ksvm")
     return invoke("methods::slot", fit, name)
 
 
+def _parts_of(fit: Value) -> list[_Part]:
+    vectors, weights = (slot_of(fit, name) for name in ("xmatrix", "coef"))
+    each = (
+        zip(vectors.data, weights.data, strict=True)
+        if isinstance(weights, List)
+        else [(vectors, weights)]
+    )
+    return [
+        _Part(np.zeros(0), shaped(own), as_doubles(sizes), offset)
+        for (own, sizes), offset in zip(each, as_doubles(slot_of(fit, "b")), strict=True)
+    ]
+
+
 @builtin(
-    "predict.ksvm(object, newdata, type = c('response', 'decision', 'probabilities', 'votes'), ...)"
+    "predict.ksvm(object, newdata, type = c('response', 'probabilities', 'votes', 'decision'), "
+    "coupler = 'minpair')"
 )
 def predict(
-    fit: Value, newdata: Value = None, kind: Choice = "response", _dots: Ignored = None
+    fit: Value, newdata: Value = None, wanted: Choice = "response", coupler: str = "minpair"
 ) -> Value:
-    """Predict the response, or with `type = "decision"` the value of each pair's machine."""
-    if kind not in ("response", "decision"):
-        unsupported(f'type = "{kind}"')
+    """Predict the response, the "probabilities" or "votes" of classes, or each "decision" value."""
+    if coupler != "minpair":
+        unsupported(f'coupler = "{coupler}"')
+    scaling, classes = slot_of(fit, "scaling") or List([]), slot_of(fit, "classes")
     if newdata is None:
-        return _slot(fit, "fitted")
-    engine = _slot(fit, "engine")
-    if (terms := _slot(fit, "terms")) is not None:
-        frame = make_frame(
-            delete_response(terms),
-            invoke("as.data.frame", newdata),
-            na_action="na.omit",
-            levels=engine.get("xlevels"),
-        )
-        newdata = design_of(frame).as_matrix()
-    x, centre = labelled_matrix(newdata)[0], numbers(engine, "centre")
-    x = x.T if x.shape == (len(centre), 1) else x
-    if x.shape[1] != len(centre) or np.isnan(x).any():
+        if wanted != "response":
+            raise RError("Missing data !")
+        return slot_of(fit, "fitted")
+    if (terms := slot_of(fit, "terms")) is not None:
+        newdata = coded_anew(terms, slot_of(fit, "xlevels"), newdata, "na.omit")[0]
+    x, parts = labelled_matrix(newdata)[0], _parts_of(fit)
+    x = x.T if x.shape == (parts[0].vectors.shape[1], 1) else x
+    if x.shape[1] != parts[0].vectors.shape[1] or np.isnan(x).any():
         raise RError("test vector does not match model !")
-    result = _predicted(engine, (x - centre) / numbers(engine, "spread"), kind == "decision")
-    if (scaling := _slot(fit, "scaling")) is None or scaling.get("y.scale") is None:
-        return result
-    shift, spread = map(as_number, scaling.get("y.scale").data)
-    return matrix(shaped(result) * spread + shift)
+    x = rescaled(x, numbers(scaling, "scaled") == 1, scaling.get("x.scale"))
+    values, count = _values(similarity_of(slot_of(fit, "kernelf")), parts, x), length(classes)
+    kind = list(_TYPES).index(as_string(slot_of(fit, "type")))
+    if kind >= EPSILON_REGRESSION or wanted == "decision":
+        return matrix(unscaled(values, scaling.get("y.scale")))
+    if wanted == "response" or not count:
+        return _labelled(_outcomes(kind, values, count), classes)
+    if wanted == "votes":
+        return matrix(votes(values < 0, count).T.astype(float))
+    if (sigmoids := slot_of(fit, "prob.model").data)[0] is None:
+        raise RError(
+            "ksvm object contains no probability model. Make sure you set the paramater "
+            "prob.model in ksvm during training."
+        )
+    slopes, shifts = np.array([[as_number(each) for each in pair.data] for pair in sigmoids]).T
+    chances = coupled(1 - sigmoid(values, slopes, shifts), count)
+    return matrix(chances, None, invoke("as.character", classes))
 
 
 @builtin("print.ksvm(x, ...)")
 def print_fit(fit: Value, _dots: Ignored) -> Invisible:
-    """Print the settings, the number of support vectors and the training error."""
-    kind, settings = as_string(_slot(fit, "type")), _slot(fit, "param")
-    is_regression = kind == "eps-svr"
-    margin = f"epsilon = {formatted(settings.get('epsilon'), 15)}  " if is_regression else ""
+    """Print the settings, the number of support vectors and the errors."""
+    name = as_string(slot_of(fit, "type"))
+    settings = "  ".join(
+        f"{'cost C' if setting == 'C' else setting} = {formatted(value, 15)}"
+        for setting, value in slot_of(fit, "param").items()
+    )
     write(
         f'Support Vector Machine object of class "ksvm" \n\n'
-        f"SV type: {kind}  ({'regression' if is_regression else 'classification'}) \n"
-        f" parameter : {margin}cost C = {formatted(settings.get('C'), 15)} \n\n"
-        f"{_KERNELS[as_string(_slot(fit, 'engine').get('kernel'))][1]} kernel function. \n"
+        f"SV type: {name}  ({_TYPES[name][0]}) \n parameter : {settings} \n\n"
     )
-    if shown := [f"{name} =  {formatted(value, 15)}" for name, value in _slot(fit, "kpar").items()]:
-        write(f" Hyperparameter{'s' * (len(shown) > 1)} : {'  '.join(shown)} \n")
-    invoke("cat", "\nNumber of Support Vectors :", _slot(fit, "nSV"), "\n")
-    invoke("cat", "\nObjective Function Value :", invoke("round", _slot(fit, "obj"), 4), "\n")
-    invoke("cat", "Training error :", invoke("round", _slot(fit, "error"), 6), "\n")
+    print_kernel(slot_of(fit, "kernelf"))
+    invoke("cat", "\nNumber of Support Vectors :", slot_of(fit, "nSV"), "\n")
+    invoke("cat", "\nObjective Function Value :", invoke("round", slot_of(fit, "obj"), 4), "\n")
+    for title, slot in (("Training", "error"), ("Cross validation", "cross")):
+        if slot_of(fit, slot) is not None and as_number(slot_of(fit, slot)) >= 0:
+            invoke("cat", f"{title} error :", invoke("round", slot_of(fit, slot), 6), "\n")
+    if slot_of(fit, "prob.model").data[0] is not None:
+        write("Probability model included. \n")
     return Invisible(fit)
-
-
-@builtin("coef.ksvm(object, ...)")
-def coef_of(fit: Value, _dots: Ignored) -> Value:
-    """The support vectors' signed weights."""
-    return _slot(fit, "coef")
-
-
-@builtin("fitted.ksvm(object, ...)")
-def fitted_of(fit: Value, _dots: Ignored) -> Value:
-    """The predictions for the training rows."""
-    return _slot(fit, "fitted")
-
-
-@builtin("alpha(object)")
-def alpha_of(fit: Value) -> Value:
-    """The support vectors' multipliers."""
-    return _slot(fit, "alpha")
-
-
-@builtin("alphaindex(object)")
-def alphaindex_of(fit: Value) -> Value:
-    """The rows of each machine's support vectors."""
-    return _slot(fit, "alphaindex")
-
-
-@builtin("b(object)")
-def b_of(fit: Value) -> Value:
-    """Each machine's negative intercept."""
-    return _slot(fit, "b")
-
-
-@builtin("error(object)")
-def error_of(fit: Value) -> Value:
-    """The training error."""
-    return _slot(fit, "error")
-
-
-@builtin("nSV(object)")
-def nsv_of(fit: Value) -> Value:
-    """The number of support vectors."""
-    return _slot(fit, "nSV")
-
-
-@builtin("SVindex(object)")
-def svindex_of(fit: Value) -> Value:
-    """The rows of all support vectors."""
-    return _slot(fit, "SVindex")
-
-
-@builtin("xmatrix(object)")
-def xmatrix_of(fit: Value) -> Value:
-    """Each machine's support vectors, as scaled."""
-    return _slot(fit, "xmatrix")
