@@ -26,7 +26,7 @@ from rlite.toolkit.row_labels import RowLabels
 from rlite.toolkit.to_python import to_python
 from rlite.values import Call, Environment, Symbol, Value, as_strings, class_of
 from rlite.values.errors import UNKNOWN_CALL, running_session
-from rlite.values.frames import row_speller
+from rlite.values.short.frames import row_speller
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

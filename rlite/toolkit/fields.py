@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from rlite.values import List, Value, as_doubles
-
-
-def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value is not None}
+from rlite.values.core.constructors import without_nulls as without_nulls
 
 
 def with_fields(result: List, **fields: Value) -> List:

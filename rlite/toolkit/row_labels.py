@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from rlite.values import Array, Character, Vector, deferred
-from rlite.values.frames import counts_rows
+from rlite.values.short.frames import counts_rows
 
 _FEW = 10_000
 

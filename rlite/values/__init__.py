@@ -1,17 +1,7 @@
 """R's values, and what can be done to them without evaluating code."""
 
 from rlite.values.coercion import (
-    as_count,
-    as_doubles,
-    as_flag,
-    as_int,
-    as_integers,
-    as_logicals,
-    as_number,
-    as_string,
-    as_strings,
     call_as_list,
-    coerce,
     common_kind,
     factor_labels,
     list_as_call,
@@ -108,16 +98,28 @@ from rlite.values.core.vectors import (
 )
 from rlite.values.errors import RError, checked_length, option, unsupported, warn
 from rlite.values.extraction import extract, extract_element, extract_member
-from rlite.values.frames import (
+from rlite.values.identity import identical
+from rlite.values.replacement import replace, replace_element, replace_member
+from rlite.values.setters import set_attribute
+from rlite.values.short.frames import (
     automatic_row_names,
     data_frame,
     has_automatic_row_names,
     row_count,
     row_labels,
 )
-from rlite.values.identity import identical
-from rlite.values.replacement import replace, replace_element, replace_member
-from rlite.values.setters import set_attribute
+from rlite.values.short.reading import (
+    as_count,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_integers,
+    as_logicals,
+    as_number,
+    as_string,
+    as_strings,
+    coerce,
+)
 
 __all__ = [
     "DOTS",

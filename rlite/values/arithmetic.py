@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.coercion import as_doubles, as_integers, as_number, coerce, recycled
+from rlite.values.coercion import recycled
 from rlite.values.collation import collation_ranks
 from rlite.values.core.attributes import (
     attr,
@@ -41,6 +41,7 @@ from rlite.values.core.vectors import (
 from rlite.values.errors import RError, checked_length, running_session, warn
 from rlite.values.grouping import object_groups
 from rlite.values.short.operators import OPERATORS, operated
+from rlite.values.short.reading import as_doubles, as_integers, as_number, coerce
 from rlite.values.short.shapes import DECLINED
 from rlite.values.subscripts import has_na_flag
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rlite.values.core.attributes import attr, is_factor, length, names_of, type_of
+from rlite.values.core.attributes import attr, length, names_of, type_of
 from rlite.values.core.constructors import box, character, make_list, unbox
 from rlite.values.core.objects import Call, Symbol, Value
 from rlite.values.core.vectors import (
@@ -37,7 +37,6 @@ from rlite.values.core.vectors import (
 from rlite.values.errors import (
     ENCLOSING_CALL,
     RError,
-    checked_length,
     option,
     running_session,
     warn,
@@ -115,7 +114,7 @@ def _to_double(x: Atomic) -> Array:
 def _to_integer(x: Atomic) -> Array:
     if x.rank < Integer.rank:
         return _widened(x, Integer)
-    numbers = as_doubles(x)
+    numbers = converted(x, Double).data
     fits = np.abs(numbers) < MAX_INT + 1.0
     if np.count_nonzero(fits) == len(fits):
         return numbers.astype(np.int32)
@@ -136,14 +135,14 @@ def _to_logical(x: Atomic) -> Array:
 def _to_complex(x: Atomic) -> Array:
     if isinstance(x, Character):
         return _parsed(x.data, parse_complex, Complex)
-    numbers = as_doubles(x)
+    numbers = converted(x, Double).data
     data = numbers.astype(np.complex128)
     data[na_real_mask(numbers)] = NA_CPLX.real
     return data
 
 
 def _to_raw(x: Atomic) -> Array:
-    numbers = as_integers(x)
+    numbers = converted(x, Integer).data
     outside = (numbers < 0) | (numbers > 255)
     if outside.any():
         warn("out-of-range values treated as 0 in coercion to raw", ENCLOSING_CALL)
@@ -210,7 +209,7 @@ def _element_text(item: Value) -> str | None:
     if isinstance(item, Symbol):
         return item.name
     if isinstance(item, Atomic) and len(item) == 1:
-        text = coerce(item, Character).data[0]
+        text = converted(item, Character).data[0]
         return "NA" if text is None and not isinstance(item, Character) else text
     return running_session.get().describe(item)
 
@@ -220,19 +219,19 @@ def _list_storage(x: List, kind: type[Vector]) -> Array:
     if len(types) == 1 and (own := SCALAR_KINDS.get(types.pop())):
         items = own(np.fromiter(x.data, own.dtype, len(x)))
         if kind is not Character or own is not Double or not items.is_na().any():
-            return coerce(items, kind).data
+            return converted(items, kind).data
     if kind is Character:
         return character([_element_text(item) for item in x.data]).data
     boxed = [box(item) for item in x.data]
     if not all(isinstance(item, Atomic) and len(item) <= 1 for item in boxed):
         raise RError(f"'{x.type_name}' object cannot be coerced to type '{kind.type_name}'")
     return np.array(
-        [coerce(item if length(item) else NA, kind).data[0] for item in boxed], kind.dtype
+        [converted(item if length(item) else NA, kind).data[0] for item in boxed], kind.dtype
     )
 
 
-def coerce(x: Value, kind: type[_V]) -> _V:
-    """`x` as a vector of another type, with its attributes. A factor gives its codes."""
+def converted(x: Value, kind: type[_V]) -> _V:
+    """The rules behind `coerce`."""
     if type(x) is kind or type(x := box(x)) is kind:
         return x  # type: ignore[return-value]
     if x is None:
@@ -241,7 +240,7 @@ def coerce(x: Value, kind: type[_V]) -> _V:
         if isinstance(x, Vector):
             return kind(list(x.elements()), x.attrs)
         if isinstance(x, Call) and kind.rank == List.rank:
-            return coerce(call_as_list(x), kind)
+            return converted(call_as_list(x), kind)
         return kind([x])
     if isinstance(x, Atomic):
         return kind(_CONVERTERS[kind](x), x.attrs)
@@ -266,79 +265,13 @@ def common_kind(values: Iterable[Value]) -> type[Vector] | None:
     return List if kind is not None and kind.rank == List.rank else kind
 
 
-def as_doubles(x: Value) -> Array:
-    """Flat float64 storage, which may be shared: do not write to it."""
-    return x.data if type(x) is Double else coerce(x, Double).data
-
-
-def as_integers(x: Value) -> Array:
-    """Flat int32 storage, with NA_INT."""
-    return x.data if type(x) is Integer else coerce(x, Integer).data
-
-
-def as_logicals(x: Value) -> Array:
-    """Flat int8 storage, with NA_LGL."""
-    return x.data if type(x) is Logical else coerce(x, Logical).data
-
-
 def factor_labels(x: Value) -> Character:
     """Each element's level, without attributes."""
-    codes = as_integers(x)
-    levels = coerce(attr(x, "levels"), Character)
+    codes = converted(x, Integer).data
+    levels = converted(attr(x, "levels"), Character)
     if len(codes) and codes.item(codes.argmax()) > len(levels):
         raise RError("malformed factor")
     return Character(np.array([None, *levels.tolist()], object).take(codes, mode="clip"))
-
-
-def as_strings(x: Value) -> list[Any]:
-    """A Python list of str (None for NA), without dispatch. A factor gives its labels."""
-    if type(x) is str:
-        return [x]
-    return (factor_labels(x) if is_factor(x) else coerce(x, Character)).tolist()
-
-
-def _first(x: Value, kind: type[Atomic], name: str) -> Any:
-    if not isinstance(box(x), Vector) or not length(x):
-        raise RError(f"invalid '{name}' argument")
-    return coerce(box(x).element(0), kind).data.item(0)
-
-
-def as_number(x: Value, name: str = "x") -> float:
-    """The first element as a float, which may be NA."""
-    return x if type(x) is float else float(x) if type(x) is int else _first(x, Double, name)
-
-
-def as_int(x: Value, name: str = "x") -> int:
-    """The first element, truncated; NA is refused."""
-    number = x if type(x) is int else as_number(x, name)
-    if not math.isfinite(number):
-        raise RError(f"invalid '{name}' argument")
-    return int(number)
-
-
-def as_count(x: Value, name: str = "length") -> int:
-    """A length that a vector can have."""
-    count = as_int(x, name)
-    if count < 0:
-        raise RError(f"invalid '{name}' argument")
-    return checked_length(count)
-
-
-def as_flag(x: Value, name: str = "x") -> bool:
-    flag = x if type(x) is bool else _first(x, Logical, name)
-    if flag == NA_LGL:
-        raise RError(f"invalid '{name}' argument")
-    return bool(flag)
-
-
-def as_string(x: Value, name: str = "x") -> str:
-    """The first element as text; NA gives "NA"."""
-    if type(x) is str:
-        return x
-    if isinstance(x, Symbol):
-        return x.name
-    text = _first(factor_labels(x) if is_factor(x) else x, Character, name)
-    return "NA" if text is None else text
 
 
 def recycled(data: Array, size: int) -> Array:
@@ -362,11 +295,13 @@ def partial_match(text: str, choices: Sequence[str]) -> int | None:
 
 def match_choice(value: Value, choices: Sequence[str], name: str = "arg") -> str:
     """R's `match.arg` for one choice. NULL, or all the choices, select the first."""
+    if type(value) is str and value in choices:
+        return value
     if value is None:
         return choices[0]
     if not isinstance(value, str | Character):
         raise RError(f"'{name}' must be NULL or a character vector")
-    texts = as_strings(value)
+    texts = converted(value, Character).tolist()
     if texts == list(choices):
         return choices[0]
     if len(texts) != 1:

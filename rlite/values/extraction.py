@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.coercion import as_string, call_as_list, list_as_call, partial_match
+from rlite.values.coercion import call_as_list, list_as_call, partial_match
 from rlite.values.core.attributes import (
     array_attrs,
     attr,
@@ -28,6 +28,7 @@ from rlite.values.core.objects import MISSING, Attrs, Call, Value
 from rlite.values.core.vectors import Atomic, Character, List, Vector
 from rlite.values.errors import RError, option, warn
 from rlite.values.short.library import short_subset
+from rlite.values.short.reading import as_string
 from rlite.values.subscripts import (
     Selection,
     flat_positions,

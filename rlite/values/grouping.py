@@ -14,7 +14,7 @@ import numpy as np
 
 from rlite.numerics.hashing import key_finder, key_groups, key_positions, renumber
 from rlite.numerics.sorting import counted_order
-from rlite.values.coercion import coerce, common_kind, factor_labels
+from rlite.values.coercion import common_kind, factor_labels
 from rlite.values.core.attributes import attrs_of, is_factor
 from rlite.values.core.constructors import box
 from rlite.values.core.environments import Closure
@@ -32,6 +32,7 @@ from rlite.values.core.vectors import (
     Vector,
     na_real_mask,
 )
+from rlite.values.short.reading import coerce
 
 _VECTORISED_FROM = 400
 _BLOCK = 2048

@@ -7,14 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.coercion import (
-    as_strings,
-    call_as_list,
-    coerce,
-    common_kind,
-    list_as_call,
-    recycled,
-)
+from rlite.values.coercion import call_as_list, common_kind, list_as_call, recycled
 from rlite.values.core.attributes import dim_of, length, names_attr, other_attrs, type_of
 from rlite.values.core.constructors import box, character, unbox
 from rlite.values.core.environments import Environment
@@ -31,6 +24,7 @@ from rlite.values.extraction import (
 )
 from rlite.values.formal import Instance
 from rlite.values.short.library import short_replaced
+from rlite.values.short.reading import as_strings, coerce
 from rlite.values.subscripts import (
     Selection,
     flat_positions,

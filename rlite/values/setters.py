@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.values.coercion import as_doubles, as_integers, as_strings, coerce, factor_labels
+from rlite.values.coercion import factor_labels
 from rlite.values.core.attributes import (
     attr,
     dim_of,
@@ -22,7 +22,8 @@ from rlite.values.core.constructors import box, integer_range
 from rlite.values.core.objects import Call, Value
 from rlite.values.core.vectors import NA_INT, Character, Double, Integer, List, Vector
 from rlite.values.errors import RError
-from rlite.values.frames import automatic_row_names
+from rlite.values.short.frames import automatic_row_names
+from rlite.values.short.reading import as_doubles, as_integers, as_strings, coerce
 
 
 def as_labels(value: Value) -> Character:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.values.coercion import as_doubles, partial_match, recycled
+from rlite.values.coercion import partial_match, recycled
 from rlite.values.core.attributes import dim_of, dimnames_of, length, shaped, type_of
 from rlite.values.core.constructors import box
 from rlite.values.core.objects import MISSING, Symbol, Value
@@ -23,6 +23,7 @@ from rlite.values.core.vectors import (
 )
 from rlite.values.errors import RError, checked_length
 from rlite.values.short.library import short_positions
+from rlite.values.short.reading import as_doubles
 
 
 class Selection(NamedTuple):

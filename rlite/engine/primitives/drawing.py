@@ -7,7 +7,7 @@ from typing import Any, Final, cast
 from rlite.compiled import cclass, cfunc, typed
 from rlite.engine.core.shortcuts import quaternary
 from rlite.engine.core.state import running_state
-from rlite.engine.primitives.operands import as_type, bare_reals, count_in, flag_in, has_missing
+from rlite.engine.primitives.operands import as_type, bare_reals, count_in, flag_in
 from rlite.values import warn
 from rlite.values.core.environments import Delayed, content_of
 from rlite.values.core.memory import (
@@ -41,6 +41,7 @@ from rlite.values.core.vectors import (
     tag_of,
 )
 from rlite.values.short.operators import ADD, SUBTRACT, operated
+from rlite.values.short.reading import holds_na
 from rlite.values.short.selection import run_of, taken_with_names
 from rlite.values.short.shapes import (
     DECLINED,
@@ -115,7 +116,7 @@ def _draws(how_many: Any, first: Any, second: Any, fixed: Any) -> Any:
         )
         set_double(out, at, drawn)
         fits_integers = fits_integers and not drawn > MAX_INT
-    if has_missing(out):
+    if holds_na(out):
         warn("NAs produced")
     if not fits_integers:
         return simplest(out)

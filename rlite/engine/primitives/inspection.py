@@ -7,7 +7,7 @@ from typing import Any
 from rlite.compiled import cfunc, typed
 from rlite.engine.core.dispatch import classes_of
 from rlite.engine.core.shortcuts import binary, ternary, unary
-from rlite.engine.primitives.operands import bare_vector, has_missing
+from rlite.engine.primitives.operands import bare_vector
 from rlite.values.core.attributes import length
 from rlite.values.core.constructors import box, unbox
 from rlite.values.core.environments import Environment
@@ -38,6 +38,7 @@ from rlite.values.core.vectors import (
     simplest,
     tag_of,
 )
+from rlite.values.short.reading import holds_na
 from rlite.values.short.shapes import (
     DECLINED,
     count_of,
@@ -129,7 +130,7 @@ def _identical(x: Any, y: Any) -> Any:
         return False if is_apart else DECLINED
     if a.tag != b.tag or size(a) != size(b):
         return False
-    if not (is_real(a.tag) or a.tag == TEXT) or has_missing(a):
+    if not (is_real(a.tag) or a.tag == TEXT) or holds_na(a):
         return DECLINED
     for at in range(size(a)):
         if text_at(a, at) != text_at(b, at) if a.tag == TEXT else real_at(a, at) != real_at(b, at):
@@ -215,7 +216,7 @@ _TYPE_CLASSES: set[str] = {*KINDS, "numeric", "matrix", "array", "function", "fa
 @cfunc
 def _classed(x: Any, classes: Any) -> Any:
     v = bare_vector(classes)
-    if v is None or v.tag != TEXT or size(v) == 0 or has_missing(v):
+    if v is None or v.tag != TEXT or size(v) == 0 or holds_na(v):
         return DECLINED
     for at in range(size(v)):
         if text_at(v, at) in _TYPE_CLASSES:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
-from rlite.engine.primitives.operands import bare_reals, count_in, flag_in, has_missing
+from rlite.engine.primitives.operands import bare_reals, count_in, flag_in
 from rlite.numerics.blas import blas_address
 from rlite.values.core.constructors import box, unbox
 from rlite.values.core.memory import (
@@ -40,6 +40,7 @@ from rlite.values.core.vectors import (
     traits,
     vector_of,
 )
+from rlite.values.short.reading import holds_na
 from rlite.values.short.selection import axis_names
 from rlite.values.short.shapes import (
     DECLINED,
@@ -160,7 +161,7 @@ def _product_of(x: Any, y: Any, crossed: Any) -> Any:
     for j in range(rows if is_crossed and a is b else 0):
         for i in range(j):
             set_double(out, j + i * rows, double_at(out, i + j * rows))
-    if has_missing(out):
+    if holds_na(out):
         return DECLINED
     return labelled(out, rows, axis_names(a, 1 if is_crossed else 0), axis_names(b, 1))
 
@@ -168,7 +169,7 @@ def _product_of(x: Any, y: Any, crossed: Any) -> Any:
 @cfunc
 def _outer(x: Any, y: Any) -> Any:
     a, b = _operand(x), _operand(y)
-    if a is None or b is None or size(a) * size(b) > SHORT or has_missing(a) or has_missing(b):
+    if a is None or b is None or size(a) * size(b) > SHORT or holds_na(a) or holds_na(b):
         return DECLINED
     if not (has_only_names(a.attrs) and has_only_names(b.attrs)):
         return DECLINED

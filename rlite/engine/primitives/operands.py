@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.compiled import cfunc
-from rlite.values.core.memory import DOUBLE, LIST, SHORT, TEXT, size, text_at, truncated
+from rlite.values.core.memory import DOUBLE, LIST, SHORT, size, text_at, truncated
 from rlite.values.core.objects import MISSING
 from rlite.values.core.vectors import (
     MAX_INT,
@@ -14,7 +14,6 @@ from rlite.values.core.vectors import (
     as_vector,
     attributes_of,
     has_class,
-    real_at,
     tag_of,
 )
 from rlite.values.short.shapes import count_of, has_only_names, is_real, lone_number
@@ -57,14 +56,6 @@ def count_in(x: Any, default: int) -> int:
 def flag_in(x: Any, default: int) -> int:
     """1 for TRUE and 0 for FALSE; else -1."""
     return default if x is MISSING else 1 if x is True else 0 if x is False else -1
-
-
-@cfunc
-def has_missing(v: Vector) -> bool:
-    for at in range(size(v)):
-        if text_at(v, at) is None if v.tag == TEXT else real_at(v, at) != real_at(v, at):
-            return True
-    return False
 
 
 @cfunc

@@ -7,7 +7,7 @@ from typing import Any, Final
 from rlite.compiled import ccall, cfunc, typed
 from rlite.engine.core.shortcuts import binary, ternary, unary
 from rlite.engine.primitives.making import plain_text
-from rlite.engine.primitives.operands import flag_in, has_missing, plain_vector
+from rlite.engine.primitives.operands import flag_in, plain_vector
 from rlite.values.collation import collation_keys
 from rlite.values.core.constructors import integer, shared_texts
 from rlite.values.core.memory import (
@@ -45,6 +45,7 @@ from rlite.values.core.vectors import (
     vector_of,
 )
 from rlite.values.short.operators import ADD, inverted, operated
+from rlite.values.short.reading import holds_na
 from rlite.values.short.selection import run_of, subset_of, taken_with_names
 from rlite.values.short.shapes import (
     DECLINED,
@@ -90,7 +91,7 @@ def _ordering(v: Vector, decreasing: bool) -> Vector:
 @cfunc
 def _sortable(x: Any) -> Vector | None:
     v = plain_vector(x)
-    return v if v is not None and is_real(v.tag) and size(v) <= 500 and not has_missing(v) else None
+    return v if v is not None and is_real(v.tag) and size(v) <= 500 and not holds_na(v) else None
 
 
 @cfunc
@@ -124,7 +125,7 @@ def _median(x: Any) -> Any:
 def _factor(x: Any) -> Any:
     """Of a vector with few distinct values."""
     v = _searchable(x) if has_only_names(attributes_of(x)) else None
-    if v is None or size(v) == 0 or has_missing(v):
+    if v is None or size(v) == 0 or holds_na(v):
         return DECLINED
     codes, firsts = new_vector(INTEGER, size(v)), new_vector(v.tag, _FEW_LEVELS)
     count: int = 0
@@ -192,7 +193,7 @@ def _matched(x: Any, among: Any, tag: Any) -> Any:
     """`match` for INTEGER, and `%in%` for LOGICAL."""
     v = _searchable(x)
     table = v if among is None else _searchable(among)
-    if v is None or table is None or (v.tag == TEXT) != (table.tag == TEXT) or has_missing(v):
+    if v is None or table is None or (v.tag == TEXT) != (table.tag == TEXT) or holds_na(v):
         return DECLINED
     count = 0 if among is None else size(table)
     index: Any = None
@@ -216,7 +217,7 @@ def _matched(x: Any, among: Any, tag: Any) -> Any:
 @cfunc
 def _repeats(x: Any) -> Any:
     v = _searchable(x) if has_only_names(attributes_of(x)) else None
-    if v is None or (v.tag != TEXT and size(v) * size(v) > 8 * _PAIRS) or has_missing(v):
+    if v is None or (v.tag != TEXT and size(v) * size(v) > 8 * _PAIRS) or holds_na(v):
         return DECLINED
     out = new_vector(LOGICAL, size(v))
     seen: set[Any] = set()

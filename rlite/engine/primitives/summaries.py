@@ -7,7 +7,7 @@ from typing import Any
 from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, unary
 from rlite.engine.primitives.making import joined
-from rlite.engine.primitives.operands import as_type, bare_reals, bare_vector, count_in, has_missing
+from rlite.engine.primitives.operands import as_type, bare_reals, bare_vector, count_in
 from rlite.values.core.constructors import counted
 from rlite.values.core.memory import (
     DOUBLE,
@@ -52,6 +52,7 @@ from rlite.values.short.operators import (
     holds,
     operated,
 )
+from rlite.values.short.reading import holds_na
 from rlite.values.short.selection import is_flat_index, positions_of, run_of, taken
 from rlite.values.short.shapes import (
     DECLINED,
@@ -93,7 +94,7 @@ def _sum(values: Any) -> Any:
 @cfunc
 def _product(values: Any) -> Any:
     v = bare_reals(values[0]) if len(values) == 1 and HAS_EXTENDED else None
-    if v is None or has_missing(v):
+    if v is None or holds_na(v):
         return DECLINED
     total: Extended = widened(1.0)
     for at in range(size(v)):
@@ -220,7 +221,7 @@ def _decided(values: Any, fixed: Any) -> Any:
 def _running(x: Any, op: Any) -> Any:
     """`cumsum` for ADD, `cumprod` for MULTIPLY, `cummax` for GREATER and `cummin` for LESS."""
     v, step = bare_reals(x), typed(int, op)
-    if v is None or not has_only_names(v.attrs) or not HAS_EXTENDED or has_missing(v):
+    if v is None or not has_only_names(v.attrs) or not HAS_EXTENDED or holds_na(v):
         return DECLINED
     out = new_vector(DOUBLE if step == MULTIPLY else max(v.tag, INTEGER), size(v))
     total: Extended = widened(0.0)
@@ -245,7 +246,7 @@ def _parallel(values: Any, fixed: Any) -> Any:
     if len(values) != 2:
         return DECLINED
     a, b, largest = bare_reals(values[0]), bare_reals(values[1]), typed(int, fixed) == 1
-    if a is None or b is None or has_missing(a) or has_missing(b):
+    if a is None or b is None or holds_na(a) or holds_na(b):
         return DECLINED
     count = max(size(a), size(b))
     if min(size(a), size(b)) == 0 or count % min(size(a), size(b)):

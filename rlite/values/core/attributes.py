@@ -5,10 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from rlite.compiled import ccall, typed
-from rlite.values.core.constructors import box, character, integer, shared_texts, to_value
+from rlite.compiled import ccall, cfunc, typed
+from rlite.values.core.constructors import (
+    box,
+    character,
+    integer,
+    integers_of,
+    shared_texts,
+    to_value,
+)
 from rlite.values.core.environments import Closure, Environment
-from rlite.values.core.memory import RObject, size
+from rlite.values.core.memory import LIST, RObject, size
 from rlite.values.core.objects import Attrs, Call, Foreign, Function, Symbol, Value
 from rlite.values.core.vectors import (
     SCALAR_KINDS,
@@ -17,12 +24,14 @@ from rlite.values.core.vectors import (
     Character,
     Double,
     Integer,
-    List,
     Logical,
     Vector,
+    as_vector,
     attributes_of,
+    element_at,
     has_class,
     label_list,
+    vector_of,
 )
 from rlite.values.errors import RError
 
@@ -43,11 +52,13 @@ def length(x: Value) -> int:
     return 0 if x is None else 1
 
 
+@ccall
 def attrs_of(x: Value) -> Attrs:
     """All attributes. Do not change the dict."""
     return (x.attrs if isinstance(x, RObject) else None) or {}
 
 
+@ccall
 def attr(x: Value, name: str) -> Any:
     """One attribute, boxed, or None."""
     attrs = attributes_of(x)
@@ -68,6 +79,7 @@ def shape_attrs(x: Value) -> Attrs | None:
     return kept_attrs(x, "names", "dim", "dimnames")
 
 
+@ccall
 def with_attrs(x: Value, attrs: Attrs | None) -> Any:
     """`x` with exactly these attributes, unchecked. Environments change in place, as in R."""
     attrs = attrs or None
@@ -103,6 +115,7 @@ def with_class(x: Value, *classes: str) -> Any:
     return with_attr(x, "class", shared_texts(*classes) if classes else None)
 
 
+@ccall
 def names_attr(x: Value) -> Character | None:
     """What `names(x)` gives, without dispatch."""
     if isinstance(x, Call):
@@ -123,13 +136,18 @@ def names_of(x: Value) -> list[Any] | None:
     return None if names is None else label_list(names).copy()
 
 
+@ccall
 def dim_of(x: Value) -> tuple[int, ...] | None:
     """The `dim` attribute; a data frame has none."""
     attrs = attributes_of(x)
     dim = attrs.get("dim") if attrs else None
-    return None if dim is None else tuple(box(dim).elements())
+    if dim is None:
+        return None
+    extents = as_vector(dim)
+    return tuple([element_at(extents, at) for at in range(size(extents))])
 
 
+@ccall
 def dimnames_of(x: Value) -> list[Character | None]:
     """One entry for each dimension, None where it has no names."""
     dimnames = attr(x, "dimnames")
@@ -142,13 +160,18 @@ def array_attrs(
     dim: Sequence[int], dimnames: Sequence[Any] | None = None, axes: Sequence[str] | None = None
 ) -> Attrs:
     """`dim` and `dimnames` attributes. `axes` names the dimnames."""
-    attrs: Attrs = {"dim": integer(dim)}
-    if dimnames is not None and (axes is not None or any(d is not None for d in dimnames)):
-        labels = [d if d is None or isinstance(d, Character) else character(d) for d in dimnames]
-        attrs["dimnames"] = List(
-            [d if d is not None and len(d) else None for d in labels],
-            None if axes is None else {"names": character(axes)},
-        )
+    attrs: Attrs = {"dim": integers_of(dim, None)}
+    if dimnames is None:
+        return attrs
+    labels: list[Any] = []
+    is_named = axes is not None
+    for given in dimnames:
+        is_named = is_named or given is not None
+        names = given if given is None or isinstance(given, Character) else character(given)
+        labels.append(names if names is not None and len(names) else None)
+    if is_named:
+        titles = None if axes is None else {"names": character(axes)}
+        attrs["dimnames"] = vector_of(LIST, labels, titles)
     return attrs
 
 
@@ -165,9 +188,10 @@ def shaped(x: Any) -> Array:
     if not isinstance(x, Vector):
         raise RError(f"a vector or matrix is needed, not an object of type '{type_of(x)}'")
     dim = dim_of(x)
-    return x.data if dim is None else x.data.reshape(dim, order="F")
+    return x.data if dim is None else x.data.reshape(dim[::-1]).T
 
 
+@ccall
 def old_class(x: Value) -> list[str]:
     """The class attribute; empty if there is none."""
     attrs = attributes_of(x)
@@ -221,17 +245,28 @@ def is_object(x: Value) -> bool:
 
 
 def inherits(x: Value, *classes: str) -> bool:
-    return not set(classes).isdisjoint(class_of(x))
+    for name in class_of(x):  # noqa: SIM110 (a generator would be compiled as a Python object)
+        if name in classes:
+            return True
+    return False
 
 
+@cfunc
+def _has_class_named(x: Any, name: str) -> bool:
+    return has_class(x) and name in label_list(typed(RObject, x).attrs["class"])  # type: ignore[index]
+
+
+@ccall
 def is_factor(x: Value) -> bool:
-    return attributes_of(x) is not None and "factor" in old_class(x)
+    return _has_class_named(x, "factor")
 
 
+@ccall
 def is_data_frame(x: Value) -> bool:
-    return attributes_of(x) is not None and "data.frame" in old_class(x)
+    return _has_class_named(x, "data.frame")
 
 
+@ccall
 def is_matrix(x: Value) -> bool:
     return len(dim_of(x) or ()) == 2
 
@@ -248,6 +283,7 @@ def is_logical(x: Value) -> bool:
     return isinstance(x, (Logical, bool))
 
 
+@ccall
 def is_numeric(x: Value) -> bool:
     """Integer or double, and not a factor."""
     return type(x) in (float, int) or (isinstance(x, (Double, Integer)) and not is_factor(x))

@@ -9,7 +9,18 @@ from typing import Any, Final, TypeVar, overload
 import numpy as np
 
 from rlite.compiled import ccall, cfunc, typed
-from rlite.values.core.memory import INTEGER, LIST, RObject, defer, ready, set_int, size
+from rlite.values.core.memory import (
+    DOUBLE,
+    INTEGER,
+    LIST,
+    RObject,
+    defer,
+    hold,
+    ready,
+    set_double,
+    set_int,
+    size,
+)
 from rlite.values.core.objects import Attrs, Value
 from rlite.values.core.vectors import (
     MAX_INT,
@@ -31,15 +42,22 @@ from rlite.values.core.vectors import (
     new_vector,
     simplest,
     tag_of,
+    vector_of,
 )
 
 _V = TypeVar("_V", bound=Vector)
 _COMPACT_FROM: Final = 64
+_ARRAY: Any = np.ndarray
+_SCALAR: Any = np.generic
+_FLOAT64: Any = np.dtype(np.float64)
+_INT32: Any = np.dtype(np.int32)
+_REALS: Any = (float, int)
 
 
 @cfunc
 def _flat(values: Any, dtype: Any) -> Array:
-    array = np.asarray(values, dtype)
+    is_ready = type(values) is _ARRAY and values.dtype is dtype
+    array = values if is_ready else np.asarray(values, dtype)
     return array if array.ndim == 1 else array.ravel("F")
 
 
@@ -50,12 +68,54 @@ def _attrs(attrs: Any, names: Any) -> Any:
     return {"names": names if isinstance(names, Character) else character(names), **(attrs or {})}
 
 
+@cfunc
+def _are_all(values: Any, kind: Any) -> bool:
+    """Whether it is a short list or tuple of this type, which is copied faster without numpy."""
+    if (type(values) is not list and type(values) is not tuple) or len(values) > _COMPACT_FROM:
+        return False
+    for each in values:  # noqa: SIM110 (a generator would be compiled as a Python object)
+        if not isinstance(each, kind):
+            return False
+    return True
+
+
+@cfunc
+def _doubles(values: Any, attrs: Any) -> Any:
+    numbers: Vector
+    if _are_all(values, _REALS):
+        numbers = new_vector(DOUBLE, len(values))
+        for at in range(len(values)):
+            set_double(numbers, at, values[at])
+    else:
+        numbers = Double.__new__(Double)
+        hold(numbers, DOUBLE, _flat(values, _FLOAT64))
+    numbers.attrs = attrs
+    return numbers
+
+
+@cfunc
+def integers_of(values: Any, attrs: Any) -> Any:
+    numbers: Vector
+    if _are_all(values, int):
+        numbers = new_vector(INTEGER, len(values))
+        for at in range(len(values)):
+            whole: int = values[at]
+            if not NA_INT <= whole <= MAX_INT:
+                raise OverflowError(f"{whole} is too large for an R integer")
+            set_int(numbers, at, whole)
+    else:
+        numbers = Integer.__new__(Integer)
+        hold(numbers, INTEGER, _flat(values, _INT32))
+    numbers.attrs = attrs
+    return numbers
+
+
 def double(values: Any, attrs: Attrs | None = None, *, names: Any = None) -> Double:
-    return Double(_flat(values, np.float64), _attrs(attrs, names))
+    return _doubles(values, _attrs(attrs, names))
 
 
 def integer(values: Any, attrs: Attrs | None = None, *, names: Any = None) -> Integer:
-    return Integer(_flat(values, np.int32), _attrs(attrs, names))
+    return integers_of(values, _attrs(attrs, names))
 
 
 def logical(
@@ -106,19 +166,26 @@ def record(fields: Mapping[str, Any], classes: str | Sequence[str] | None = None
         attrs["class"] = (
             shared_texts(classes) if isinstance(classes, str) else shared_texts(*classes)
         )
-    return List([to_value(each) for each in fields.values()], attrs)
+    return vector_of(LIST, [to_value(each) for each in fields.values()], attrs)  # type: ignore[return-value]
 
 
-def _from_array(array: Array) -> Vector:
-    attrs = {"dim": integer(array.shape)} if array.ndim > 1 else None
+def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+@cfunc
+def _from_array(array: Array) -> Any:
+    attrs = {"dim": integers_of(array.shape, None)} if array.ndim > 1 else None
     code = array.dtype.kind
+    if code == "f":
+        return _doubles(array, attrs)
     if code == "b":
         return logical(array, attrs)
     if code in "iu":
         return integer(array, attrs)
     if code == "c":
         return complex_vector(array, attrs)
-    return double(array, attrs) if code == "f" else character(array, attrs)
+    return character(array, attrs)
 
 
 @ccall
@@ -128,9 +195,11 @@ def to_value(value: Any) -> Value:
         return value
     if isinstance(value, RObject):
         return value
-    if isinstance(value, np.ndarray):
+    if isinstance(value, _ARRAY):
         return _from_array(value)
-    if isinstance(value, np.generic):
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, _SCALAR):
         value = value.item()
     if type(value) is complex:
         return complex_vector(value)

@@ -55,7 +55,7 @@ from rlite.values import (
     warn,
 )
 from rlite.values.core.vectors import UNBOXABLE
-from rlite.values.frames import rebuilt
+from rlite.values.short.frames import rebuilt
 from rlite.values.subscripts import select, select_one
 
 

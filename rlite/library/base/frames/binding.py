@@ -41,7 +41,7 @@ from rlite.values import (
     row_count,
     warn,
 )
-from rlite.values.frames import numbered_like, rebuilt
+from rlite.values.short.frames import numbered_like, rebuilt
 
 
 def concatenated(pieces: Sequence[Any]) -> Vector:

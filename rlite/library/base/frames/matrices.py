@@ -45,7 +45,7 @@ from rlite.values import (
     row_labels,
 )
 from rlite.values.arithmetic import ARITHMETIC_OPERATORS
-from rlite.values.frames import rebuilt
+from rlite.values.short.frames import rebuilt
 
 
 def flat_columns(frame: Any) -> Iterator[tuple[Any, Vector]]:

@@ -38,9 +38,9 @@ from rlite.values import (
     row_labels,
     warn,
 )
-from rlite.values.frames import rebuilt
 from rlite.values.grouping import match_positions, row_codes
 from rlite.values.ordering import ordering
+from rlite.values.short.frames import rebuilt
 
 Columns = list[tuple[Any, Any]]
 

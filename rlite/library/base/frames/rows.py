@@ -59,8 +59,8 @@ from rlite.values import (
     with_attr,
     with_class,
 )
-from rlite.values.frames import rebuilt
 from rlite.values.grouping import row_codes
+from rlite.values.short.frames import rebuilt
 from rlite.values.subscripts import select
 
 

@@ -58,7 +58,7 @@ from rlite.values import (
 )
 from rlite.values.core.constructors import compact_range
 from rlite.values.core.vectors import UNBOXABLE, position_of
-from rlite.values.frames import numbered_like, rebuilt
+from rlite.values.short.frames import numbered_like, rebuilt
 from rlite.values.short.library import short_rows
 from rlite.values.subscripts import select, select_one
 

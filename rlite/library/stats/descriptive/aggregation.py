@@ -56,9 +56,9 @@ from rlite.values import (
     names_of,
     other_attrs,
 )
-from rlite.values.frames import rebuilt
 from rlite.values.grouping import group_runs, pieces
 from rlite.values.ordering import sorted_codes
+from rlite.values.short.frames import rebuilt
 
 Columns = list[tuple[Any, Any]]
 

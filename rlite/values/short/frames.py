@@ -6,18 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
-import numpy as np
-
-from rlite.values.coercion import coerce
+from rlite.compiled import ccall
+from rlite.values.coercion import converted
 from rlite.values.core.attributes import attr, dim_of, is_data_frame, length
 from rlite.values.core.constructors import (
     box,
     character,
+    counted,
     deferred,
-    integer_range,
     make_list,
     shared_texts,
 )
+from rlite.values.core.memory import int_at, ready, size
 from rlite.values.core.objects import Attrs, Value
 from rlite.values.core.vectors import Character, Integer, List, Vector
 
@@ -31,7 +31,7 @@ row_speller: ContextVar[Callable[[Vector], Any] | None] = ContextVar("row_spelle
 
 
 def automatic_row_names(rows: int) -> Integer:
-    names = integer_range(range(1, rows + 1))
+    names: Any = counted(1, 1, max(rows, 0))
     names.attrs = _AUTOMATIC
     return names
 
@@ -41,22 +41,30 @@ def has_automatic_row_names(frame: Value) -> bool:
     return names is None or names.attrs is _AUTOMATIC or not len(names)
 
 
+@ccall
 def counts_rows(names: Vector) -> bool:
     """Whether row names are places in some frame, and not ids that someone has given."""
     if names.attrs is _AUTOMATIC or names.attrs is _ROW_NUMBERS:
         return True
-    if not isinstance(names, Integer) or not len(names) or names.data[-1] != len(names):
+    if not isinstance(names, Integer):
         return False
-    return names.data.tobytes() == np.arange(1, len(names) + 1, dtype=np.int32).tobytes()
+    for at in range(ready(names)):
+        if int_at(names, at) != at + 1:
+            return False
+    return size(names) > 0
 
 
 def numbered_like(names: Vector, *sources: Vector) -> Vector:
     """New row names, marked as places if those that they were taken from are."""
-    if isinstance(names, Integer) and all(map(counts_rows, sources)):
+    for source in sources:
+        if not counts_rows(source):
+            return names
+    if isinstance(names, Integer):
         names.attrs = _ROW_NUMBERS
     return names
 
 
+@ccall
 def row_count(x: Value) -> int:
     """R's NROW: the rows of a data frame or an array, or else the length."""
     if is_data_frame(x):
@@ -71,7 +79,7 @@ def row_labels(frame: Value) -> Character:
         return names
     if names is not None and (spell := row_speller.get()):
         return deferred(Character, length(names), lambda: spell(names))
-    return deferred(Character, length(names), lambda: coerce(names, Character).data)
+    return deferred(Character, length(names), lambda: converted(names, Character).data)
 
 
 def data_frame(
@@ -83,7 +91,7 @@ def data_frame(
 
     `row_names` may be a count, for automatic names on a frame without columns.
     """
-    pairs = list(columns.items() if isinstance(columns, Mapping) else columns)
+    pairs = list(columns.items() if hasattr(columns, "items") else columns)
     values = [box(column) for _, column in pairs]
     if row_names is None:
         row_names = row_count(values[0]) if values else 0
