@@ -76,8 +76,9 @@ def _show(value: Any, display: Display) -> None:
     if is_data_frame(value) and row_count(value) and length(value) and not session.sinks:
         session.stdout.flush()
         display(_frame_bundle(value))
-    elif cells := cells_of(value):
-        display({"text/html": html_table(*cells[:4]), "text/plain": "\n".join(as_strings(value))})
+    elif tables := cells_of(value):
+        page = "".join(html_table(*cells[:4]) for cells in tables)
+        display({"text/html": page, "text/plain": "\n".join(as_strings(value))})
     else:
         print_value(value)
 

@@ -1,6 +1,9 @@
 import re
 import zipfile
+from html import unescape
 
+import pypandoc
+import pypdfium2
 import pytest
 
 from rlite.frontends.cli import run
@@ -105,7 +108,7 @@ def test_tables_in_html_and_latex_reach_word(knit):
 output: word_document
 ---
 ~~~{r, results='asis', echo=FALSE}
-cat("<table>\n    <tr><td>first</td></tr></table>\n\n")
+cat("<table>\n    <tr><td>first</td></tr><a name=tab:x></a></table>\n\n")
 cat("% latex table generated in R\n\\begin{tabular}{rr} a & second \\\\ \\end{tabular}\n")
 ~~~
 `r 2e-9`
@@ -170,3 +173,92 @@ def test_a_loop_keeps_its_plots_and_text_in_order(knit):
     code = "for (i in 1:2) { cat('\\n\\n### Part', i, '\\n\\n'); plot(i); abline(h = i) }"
     _, html = knit(f"~~~{{r, results='asis', echo=FALSE}}\n{code}\n~~~\n")
     assert re.findall("<h3|<img", html) == ["<h3", "<img", "<h3", "<img"]
+
+
+def test_echo_and_eval_choose_statements_as_knitr_counts_them(knit):
+    text = "~~~{r, eval=-2, echo=-1, prompt=TRUE}\n# first\nstop('no'); 1\n2 +\n  3\n~~~\n"
+    _, markdown = knit(f"---\noutput: github_document\n---\n{text}", result="a.md")
+    assert "> ## stop('no'); 1\n> 2 +\n+   3\n" in markdown
+    assert "[1] 5" in markdown and "first" not in markdown
+
+
+def test_a_note_does_not_blame_the_call_of_render(knit, tmp_path):
+    chunks = "~~~{r, error=TRUE}\nwarning('w'); log(-1); stop('e')\n~~~\n~~~{r, error=TRUE}\n1 +* 2\n~~~\n"
+    knit(chunks)
+    assert run(["-e", "rmarkdown::render('a.Rmd')"]) == 0
+    html = (tmp_path / "a.html").read_text()
+    for wanted in ("## Warning: w", "## Warning in log(-1): NaNs", "## Error: e", "unexpected"):
+        assert wanted in html
+
+
+def test_tabs_folds_and_paged_tables_bring_their_controls(knit):
+    assert "<script" not in knit("# Plain\n")[1]
+    assert "tablist" in knit("# All {.tabset}\n\n## One\n")[1]
+    _, html = knit("""---
+output: {html_document: {df_print: paged, code_folding: hide}}
+---
+~~~{r, class.source="fold-show"}
+data.frame(s = rep("<b>", 1200))
+~~~
+~~~{r}
+anova(lm(dist ~ speed, cars))
+~~~
+""")
+    assert 'data-rows="1200"' in html and html.count("<td>&lt;b&gt;</td>") == 1000
+    assert re.findall('<details class="folded-code"( open)?', html) == [" open", ""]
+    assert "## Analysis of Variance Table" in html
+
+
+def test_latex_labels_are_numbered_in_a_pdf(knit, capsys):
+    text = r"""---
+output: pdf_document
+---
+\begin{align} a &= {\rm b} \nonumber \\ c &= {1 \over 2} \label{half} \end{align}
+
+$$x \\ \textcolor{red}{y}$$
+
+See \eqref{half}, Figure \ref{second} and [nothing](#nowhere).
+
+~~~{r, echo=FALSE, fig.cap=c("One", "Two\\label{second}"), fig.height=3}
+knitr::kable(list(cars[1, ], women[1, ])); plot(1); plot(2); knitr::kable(cars[1, ], caption = "Last")
+~~~
+"""
+    assert knit(text, result="a.pdf")[0] == 0
+    assert "Warning" not in capsys.readouterr().err
+    with pypdfium2.PdfDocument("a.pdf") as pages:
+        words = " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+    for wanted in ("See (1), Figure 2 and nothing.", "Figure 2: Two", "Table 1: Last", "height"):
+        assert wanted in words
+
+
+def test_children_from_code_an_appendix_and_an_early_end(knit):
+    _, html = knit("""~~~{r first, echo=FALSE, results='asis'}
+for (n in 1:2) cat(knitr::knit_child(text = c("Part `r n`", "", "~~~{r}", "plot(n)", "~~~")))
+~~~
+~~~{r, ref.label=knitr::all_labels(), eval=FALSE}
+~~~
+~~~{r, include=FALSE}
+knitr::knit_exit()
+~~~
+Unseen
+""")
+    assert re.findall(r"Part \d|<img", html) == ["Part 1", "<img", "Part 2", "<img"]
+    assert "knit_child" in html and "Unseen" not in html
+
+
+@pytest.mark.parametrize("kind", ["word", "pdf", "github"])
+def test_data_stay_text_in_every_format(knit, kind):
+    data = "<b>x</b> *y* $z$ #a @b"
+    chunk = (
+        f"~~~{{r, echo=FALSE}}\ns <- '{data}'; cat(s); knitr::kable(data.frame(s))\n~~~\n`r s`\n"
+    )
+    name = "a." + {"word": "docx", "pdf": "pdf", "github": "md"}[kind]
+    _, text = knit(f"---\noutput: {kind}_document\n---\n{chunk}", result=name)
+    if kind == "pdf":
+        with pypdfium2.PdfDocument(name) as pages:
+            text = pages[0].get_textpage().get_text_range()
+    elif kind == "word":
+        text = unescape(re.sub("<[^>]*>", "", text))
+    else:
+        text = pypandoc.convert_text(text, "plain", "gfm")
+    assert text.count(data) == 3

@@ -2,6 +2,7 @@
 
 IMPORTS = ("base",)
 OFFERS = (
+    "bitmaps",
     "colour",
     "coordinates",
     "devices",
@@ -9,7 +10,6 @@ OFFERS = (
     "fonts",
     "palettes",
     "parameters",
-    "pdf",
     "rendering",
     "symbols",
     "ticks",

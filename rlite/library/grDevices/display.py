@@ -54,6 +54,11 @@ class Paths(NamedTuple):
     cap: str = "round"
     join: str = "round"
 
+    @property
+    def is_tiling(self) -> bool:
+        """Whether these are tiles with no border, between which smoothed edges would show the page."""
+        return self.fill is not None and len(self.parts) > 20 and not (self.stroke & 255).any()
+
 
 class Marks(NamedTuple):
     """One plotting symbol at many points. Each style has one element, or one for each point."""
@@ -181,9 +186,13 @@ class Page:
         """The page as a file's contents: "png", "svg", "pdf", "jpeg", "tiff", "bmp" or "eps"."""
         if format == "pdf":
             return to_pdf([self])
+        if format in ("png", "jpeg", "tiff", "bmp"):
+            from rlite.library.grDevices.bitmaps import bitmap, compressed
+
+            return compressed(bitmap(self, dpi), format, dpi, quality)
         from rlite.library.grDevices.rendering import encode
 
-        return encode(self, format, dpi, quality)
+        return encode(self, format, dpi)
 
 
 def to_pdf(pages: Sequence[Page]) -> bytes:

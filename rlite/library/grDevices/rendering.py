@@ -19,6 +19,7 @@ from matplotlib.image import BboxImage
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform, TransformedBbox
+from PIL import Image
 
 from rlite.library.grDevices.colour import channels
 from rlite.library.grDevices.display import (
@@ -46,7 +47,6 @@ DRAWN_FAMILIES = {
 _ALIGNMENTS: dict[float, Any] = {0: "left", 0.5: "center", 1: "right"}
 _CAPS = {"round": "round", "butt": "butt", "square": "projecting"}
 _JOINS = {"round": "round", "mitre": "miter", "bevel": "bevel"}
-_RASTER_FORMATS = ("png", "jpeg", "tiff", "bmp")
 NO_LAYOUT: Any = "none"  # whatever layout engine the host prefers
 _MOST_DRAWN_EXACTLY = 2000
 _PRIMES = ((2,), (3,), (5, 7, 11, 13), (17, 19, 23, 29))
@@ -187,10 +187,8 @@ class _Painter:
             "transform": self.transform,
         }
         if shape.fill is not None:
-            # Smoothed edges would let the page show between tiles that have no border.
-            tiled = len(parts) > 20 and not (shape.stroke & 255).any()
             return PolyCollection(
-                parts, facecolors=_rgba(shape.fill), antialiaseds=not tiled, **style
+                parts, facecolors=_rgba(shape.fill), antialiaseds=not shape.is_tiling, **style
             )
         if len(parts) == 1 and self.panel is None:
             starts = range(0, len(parts[0]) - 1, _LONGEST_LINE)
@@ -260,18 +258,13 @@ def _quietly() -> Iterator[None]:
         yield
 
 
-def _encode_raster(figure: Figure, format: str, quality: int) -> bytes:
+def draw_bitmap(page: Page, dpi: float) -> Image.Image:
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
 
-    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
-    canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
-    if format in ("jpeg", "bmp"):
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    options = {"png": {"compress_level": 3}, "jpeg": {"quality": quality}}.get(format, {})
-    image.save(file, format, dpi=(figure.dpi, figure.dpi), **options)
-    return file.getvalue()
+    with _quietly():
+        canvas = FigureCanvasAgg(build_figure(page, dpi))
+        canvas.draw()
+    return Image.fromarray(np.asarray(canvas.buffer_rgba()))
 
 
 def _save(figure: Figure, file: Any, format: str) -> None:
@@ -282,14 +275,11 @@ def _save(figure: Figure, file: Any, format: str) -> None:
     )
 
 
-def encode(page: Page, format: str, dpi: float, quality: int = 75) -> bytes:
+def encode(page: Page, format: str, dpi: float) -> bytes:
+    file = io.BytesIO()
     with _quietly():
-        figure = build_figure(page, dpi)
-        if format in _RASTER_FORMATS:
-            return _encode_raster(figure, format, quality)
-        file = io.BytesIO()
-        _save(figure, file, format)
-        return file.getvalue()
+        _save(build_figure(page, dpi), file, format)
+    return file.getvalue()
 
 
 def encode_document(pages: Sequence[Page]) -> bytes:

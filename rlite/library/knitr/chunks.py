@@ -12,9 +12,11 @@ from rlite.engine.toplevel import print_value, run_expression
 from rlite.library.grDevices.devices import KeptPages
 from rlite.library.grDevices.display import Page
 from rlite.library.knitr.kable import cells_of
-from rlite.syntax import statements
+from rlite.library.knitr.paging import paged_table
+from rlite.syntax import ParseError, deparse_lines, statements
 from rlite.values import (
     Environment,
+    List,
     Value,
     as_flag,
     as_string,
@@ -22,12 +24,17 @@ from rlite.values import (
     inherits,
     is_data_frame,
     is_logical,
+    old_class,
     unsupported,
 )
 
+Step = tuple[int, int, Callable[[], Any]]  # its first and last line, from 0, and what runs it
+_PLAIN_FRAMES = ("data.frame", "tbl_df", "grouped_df", "spec_tbl_df", "rowwise_df")
+_CONVERTERS = {"kable": "knitr::kable", "tibble": "tibble::as_tibble"}
+
 
 class Block(NamedTuple):
-    """Text ("source", "output", "note" or "asis"), a "table", a "plot", or an "image" file."""
+    """Text ("source", "output", "note" or "asis"), "markup", a "table", a "plot", or an "image" file."""
 
     kind: str
     content: Any
@@ -58,13 +65,14 @@ def capturing() -> Iterator[io.StringIO]:
 
 class Run:
     def __init__(
-        self, options: dict[str, Any], env: Environment, pages: ChunkPages, *, tables: bool
+        self, options: dict[str, Any], env: Environment, pages: ChunkPages, *, frames: str
     ) -> None:
-        """With `tables`, data frames are shown as `kable` shows them."""
-        self.options, self.env, self.pages, self.tables = options, env, pages, tables
+        """`frames` says how data frames are shown, as the option `df_print` does."""
+        self.options, self.env, self.pages, self.frames = options, env, pages, frames
         self.blocks: list[Block] = []
         self.results = as_string(options["results"]).replace("FALSE", "hide")
         self.printed = io.StringIO()
+        self.callers = list(current().activations())
         self.line = 0  # of the statement that is running, counted from the chunk's first
 
     def add(self, kind: str, content: Any) -> None:
@@ -74,14 +82,20 @@ class Run:
             self.blocks.append(Block(printed_kind, self.printed.getvalue()))
         self.printed.seek(0)
         self.printed.truncate()
-        if content and not (self.results == "hide" and kind in ("table", "asis")):
+        if content and not (self.results == "hide" and kind in ("table", "asis", "markup")):
             self.blocks.append(Block(kind, content))
 
     def show(self, value: Value) -> None:
-        if self.tables and is_data_frame(value):
-            value = invoke("knitr::kable", value)
-        if cells := cells_of(value):
-            self.add("table", cells)
+        # Classes with a print method of their own, such as anova, keep it.
+        is_plain = is_data_frame(value) and old_class(value)[0] in _PLAIN_FRAMES
+        style = self.frames if is_plain else "default"
+        if style in _CONVERTERS:
+            value = invoke(_CONVERTERS[style], value)
+        if style == "paged" and (table := paged_table(value)):
+            self.add("markup", table)
+        elif tables := cells_of(value):
+            for cells in tables:
+                self.add("table", cells)
         elif inherits(value, "knit_image_paths"):
             for name in as_strings(value):
                 self.add("image", str(name))
@@ -97,22 +111,29 @@ class Run:
 
         return kind, note
 
+    def _described(self, condition: Value, label: str) -> str:
+        """The chunk is the top level: the call that knits it is not to blame."""
+        call = condition.get("call") if isinstance(condition, List) else None
+        is_own = call is not None and not any(call is each.call for each in self.callers)
+        place = f" in {deparse_lines(call)[0]}" if is_own else ""
+        return f"{label}{place}: {conditions.condition_message(condition)}\n"
+
     def statement(self, run: Callable[[], object]) -> None:
         handlers = [
-            self._noting("warning", lambda found: conditions.describe(found, "Warning") + "\n"),
+            self._noting("warning", lambda found: self._described(found, "Warning")),
             self._noting("message", conditions.condition_message),
         ]
         earlier = [block.content for block in self.blocks if block.kind == "plot"]
         self.pages.on_start = lambda page: self.add("plot", page)
         with conditions.handling(handlers):
             caught, error = catching(run, *["error"] * as_flag(self.options["error"]))
-        self.add("note", "" if caught is None else conditions.describe(error, "Error") + "\n")
+        self.add("note", "" if caught is None else self._described(error, "Error"))
         for page in [page for page in self.pages.take() if page in earlier]:
             # A page that is drawn on again is shown once, where it was finished.
             self.blocks = [block for block in self.blocks if block.content is not page]
             self.add("plot", page)
 
-    def _r_steps(self, code: str, file: str, line: int) -> Iterator[tuple[int, int, Any]]:
+    def _r_steps(self, code: str, file: str, line: int) -> Iterator[Step]:
         for expr, first, start, end in statements(code, file, line):
 
             def step(expr: Value = expr) -> None:
@@ -122,30 +143,56 @@ class Run:
 
             yield first - line, first - line + code.count("\n", start, end), step
 
-    def chunk(self, engine: str, code: str, file: str, line: int) -> None:
-        lines, done, echo = code.strip("\n").split("\n"), 0, self.options["echo"]
-        line += len(code) - len(code.lstrip("\n"))
-        steps: list[tuple[int, int, Any]] = []
-        if not is_logical(self.options["eval"]) and as_strings(self.options["eval"]) != ["0"]:
-            unsupported("choosing expressions with the chunk option 'eval'")
-        if not as_flag(self.options["eval"]):
-            pass
-        elif engine == "r":
-            steps = list(self._r_steps("\n".join(lines), file, line))
-        elif engine == "python":
+    def _steps(self, engine: str, code: str, file: str, line: int) -> list[Step]:
+        if engine == "python":
             from rlite.library.reticulate.running import chunk_steps
 
-            steps = chunk_steps("\n".join(lines), self.env, lambda plot: self.add("plot", plot))
-        else:
+            return chunk_steps(code, self.env, lambda plot: self.add("plot", plot))
+        if engine != "r":
             unsupported(f"{engine} chunks")
-        numbers = invoke("seq_len", len(steps) + 1)
-        echoed = set(as_strings(invoke("[", numbers, as_flag(echo) if is_logical(echo) else echo)))
+        try:
+            return list(self._r_steps(code, file, line))
+        except ParseError:
+            if not as_flag(self.options["error"]):
+                raise
+            return [(0, code.count("\n"), lambda: list(statements(code, file, line)))]
+
+    def _chosen(self, option: str, count: int) -> set[int]:
+        value = self.options[option]
+        numbers = invoke(
+            "[", invoke("seq_len", count), as_flag(value) if is_logical(value) else value
+        )
+        return {int(number) - 1 for number in as_strings(numbers) if number}
+
+    def chunk(self, engine: str, code: str, file: str, line: int) -> None:
+        lines = code.strip("\n").split("\n")
+        line += len(code) - len(code.lstrip("\n"))
+        is_run = not is_logical(self.options["eval"]) or as_flag(self.options["eval"])
+        is_run &= as_strings(self.options["eval"]) != ["0"]
+        units = _units(lines, self._steps(engine, "\n".join(lines), file, line) if is_run else [])
+        run, echoed = self._chosen("eval", len(units)), self._chosen("echo", len(units))
+        prompts = ("> ", "+ ") if as_flag(self.options["prompt"]) else ("", "")
         with capturing() as self.printed:
-            for number, (first, last, step) in enumerate(steps, 1):
-                self.line = first
-                if str(number) in echoed and last >= done:
-                    self.add("source", "\n".join(lines[done : last + 1]) + "\n")
-                done = last + 1
-                self.statement(step)
-        if str(len(steps) + 1) in echoed and "".join(lines[done:]).strip():
-            self.add("source", "\n".join(lines[done:]) + "\n")
+            for number, (text, steps) in enumerate(units):
+                mark = "## " * (is_run and number not in run)
+                shown = (
+                    f"{prompts[at > 0] * bool(each)}{mark}{each}\n" for at, each in enumerate(text)
+                )
+                self.add("source", "".join(shown) * (number in echoed))
+                for self.line, _, step in steps * (number in run):
+                    self.statement(step)
+
+
+def _units(lines: list[str], steps: list[Step]) -> list[tuple[list[str], list[Step]]]:
+    """What `echo` and `eval` count: statements that share lines, and each line between them."""
+    units: list[tuple[list[str], list[Step]]] = []
+    done = 0
+    for step in steps:
+        first, last, _ = step
+        units += [([each], []) for each in lines[done:first]]
+        if first >= done:
+            units.append(([], []))
+        units[-1][0].extend(lines[max(first, done) : last + 1])
+        units[-1][1].append(step)
+        done = last + 1
+    return units + [([each], []) for each in lines[done:]]

@@ -63,7 +63,8 @@ def _texts(value: Value, place: str) -> list[str]:
     if inherits(value, "knitr_kable"):
         from rlite.library.knitr.kable import cells_of, table_markdown
 
-        return [f"\n\n{table_markdown(cells)}\n\n"] if (cells := cells_of(value)) else texts
+        tables = "".join(f"\n\n{table_markdown(cells)}\n\n" for cells in cells_of(value))
+        return [tables] if tables else texts
     if inherits(value, "AsIs") or inherits(value, "knit_asis"):
         return texts
     if place == "mathematics":  # the text must not end the formula, or open a tag after it

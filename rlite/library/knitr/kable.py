@@ -53,9 +53,9 @@ class Cells(NamedTuple):
     is_header_written: bool  # by the author, in Markdown
 
 
-def cells_of(table: Value) -> Cells | None:
+def cells_of(table: Value) -> list[Cells]:
     held = attr(table, "cells")
-    return held.target if inherits(table, "knitr_kable") and isinstance(held, Foreign) else None
+    return held.target if inherits(table, "knitr_kable") and isinstance(held, Foreign) else []
 
 
 def table_markdown(cells: Cells, caption: str = "", name: str = "") -> str:
@@ -158,6 +158,28 @@ def kable(
             unsupported('format = "latex" outside a report')
         if style == "html" and not escape:
             unsupported('escape = FALSE with format = "html" outside a report')
+    if (
+        isinstance(x, List)
+        and not is_object(x)
+        and x.data
+        and all(length(invoke("dim", each)) == 2 for each in x.data)
+    ):
+        shared = {
+            "digits": digits,
+            "row.names": row_names,
+            "col.names": column_names,
+            "align": align,
+        }
+        shared |= {"format": style, "format.args": settings, "escape": escape}
+        titles = [caption] + [None] * (len(x) - 1)
+        return kables(
+            List(
+                [
+                    invoke("knitr::kable", each, caption=title, **shared)
+                    for each, title in zip(x.data, titles, strict=True)
+                ]
+            )
+        )
     if length(attr(x, "dim")) != 2 and not is_data_frame(x):
         x = invoke("as.data.frame", x) if inherits(x, "table") else invoke("data.frame", x=x)
     columns, header = _columns(x)
@@ -184,9 +206,19 @@ def kable(
     attrs = {
         "format": "pipe",
         "class": "knitr_kable",
-        "cells": Foreign(Cells(header, rows, sides, caption or "", escape, column_names is not NA)),
+        "cells": Foreign(
+            [Cells(header, rows, sides, caption or "", escape, column_names is not NA)]
+        ),
     }
     return character(lines, attrs)
+
+
+@builtin("kables(x)")
+def kables(x: List) -> Value:
+    """A list of results of `kable` as one. The tables are shown one below the other."""
+    lines = [line for table in x.data for line in (*as_strings(table), "")]
+    cells = Foreign([each for table in x.data for each in cells_of(table)])
+    return character(lines, {"format": "pipe", "class": "knitr_kable", "cells": cells})
 
 
 @builtin("print.knitr_kable(x, ...)")
@@ -194,7 +226,7 @@ def print_kable(x: Value, _dots: Ignored) -> Invisible:
     """Print a table's Markdown."""
     cells, chunk = cells_of(x), current().state(ChunkOptions).running
     if cells and as_strings(chunk.get("results")) == ["asis"]:
-        current().write(f"\n\n{table_markdown(cells)}\n\n")
+        current().write("".join(f"\n\n{table_markdown(each)}\n\n" for each in cells))
     else:
         current().write("\n\n" + "".join(f"{line}\n" for line in as_strings(x)))
     return Invisible(x)

@@ -26,6 +26,7 @@ from rlite.values import (
     Value,
     as_strings,
     record,
+    with_class,
 )
 
 _RULE_WIDTH = 80
@@ -86,6 +87,16 @@ def _tangled(text: str, documentation: int) -> Iterator[str]:
         yield f"{rule * (documentation >= 1)}{code}\n" + "\n" * (documentation == 1)
 
 
+@builtin("knit_child(input = NULL, text = NULL, quiet = FALSE, envir = NULL)")
+def knit_child(file: str | None, text: Value, _quiet: Ignored, env: Environment | None) -> Value:
+    """Within a report, run the document `input`, or `text`, in `envir`, and return its Markdown."""
+    weaver = current().state(ChunkOptions).weaver
+    if weaver is None:
+        raise RError("knit_child() can only be called while a report is knitted")
+    source, name = _source(file, text)
+    return with_class("\n" + weaver.child(name, source, env), "knit_asis")
+
+
 def parameters(fields: dict[str, object], env: Environment) -> dict[str, Value]:
     """The values of a header's `params`."""
     return {
@@ -135,5 +146,5 @@ def knit(
     weaver = Weaver(env, session.state(ChunkOptions).target)
     with weaver.knitting(name, os.path.dirname(session.path(name)), {"error": True}):
         markdown = weaver.markdown(source, name)
-    weaver.save_figures(session.folder)
+    weaver.pictures.save(session.folder)
     return _delivered(markdown, name, output, ".md", quiet)

@@ -32,7 +32,8 @@ def _word(code: str) -> str:
         + "</w:t></w:r>"
         for kind, text in highlighted("".join(c for c in code if c >= " " or c in "\n\t"))
     )
-    return f'<w:p><w:pPr><w:pStyle w:val="SourceCode"/></w:pPr>{"".join(runs)}</w:p>'
+    style = '<w:pStyle w:val="SourceCode"/><w:shd w:val="clear" w:color="auto" w:fill="F5F5F5"/>'
+    return f"<w:p><w:pPr>{style}</w:pPr>{''.join(runs)}</w:p>"
 
 
 def listing(code: str, engine: str, target: str | None) -> str:

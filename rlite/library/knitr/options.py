@@ -6,13 +6,15 @@ import os
 from typing import Any
 
 from rlite.engine import Dots, Invisible, builtin, current, python_function, variable
-from rlite.values import Atomic, List, Value, as_string, record, unsupported, with_class
+from rlite.values import Atomic, List, Value, as_string, character, record, unsupported, with_class
 
 DEFAULTS: dict[str, Value] = {
     **dict.fromkeys(("echo", "eval", "include", "message", "warning"), True),
-    **dict.fromkeys(("error", "collapse"), False),
+    **dict.fromkeys(("error", "collapse", "prompt"), False),
     **dict.fromkeys(("fig.cap", "fig.alt", "fig.asp", "fig.dim", "out.width", "out.height")),
     **dict.fromkeys(("tbl.cap", "child", "code", "file", "ref.label", "output")),
+    **dict.fromkeys(("class.source", "layout.ncol", "fig.subcap")),
+    "code.summary": "Code",
     "fig.path": "figure/",
     "code.fold": False,
     "results": "markup",
@@ -33,6 +35,7 @@ class ChunkOptions:
         self.input: str | None = None  # the document that is being knitted
         self.target: str | None = None  # what pandoc will make of it
         self.root: str | None = None
+        self.weaver: Any = None  # which is knitting it
 
 
 def _given(dots: Dots) -> list[tuple[str, Any]]:
@@ -110,6 +113,20 @@ def current_input(whole: bool) -> Value:
     """The file that is being knitted, with its folder if `dir` is TRUE; otherwise NULL."""
     path = current().state(ChunkOptions).input
     return path if whole or path is None else os.path.basename(path)
+
+
+@builtin("all_labels()")
+def all_labels() -> Value:
+    """The labels of the report's chunks. With `ref.label`, they make an appendix of all the code."""
+    weaver = current().state(ChunkOptions).weaver
+    return character(list(weaver.code_of)) if weaver else None
+
+
+@builtin("knit_exit()", visible=False)
+def knit_exit() -> None:
+    """Leave out the rest of the report, after the chunk that is running."""
+    if weaver := current().state(ChunkOptions).weaver:
+        weaver.is_finished = True
 
 
 @builtin("asis_output(x)")

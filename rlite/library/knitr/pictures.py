@@ -1,26 +1,49 @@
-"""Plots as a report's pictures."""
+"""A report's pictures. They wait here, so that a failure changes no file."""
 
 from __future__ import annotations
 
-import io
-import threading
+import base64
+import itertools
+import os
+import re
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
+from rlite.library.base.io.streams import replace_file
 from rlite.library.grDevices.display import Page
-from rlite.library.grDevices.pdf import is_simple
 
-_PDFIUM = threading.Lock()  # it must not be entered from two threads
-_POINTS = 72
+EMBEDDED = "rlite-plot:"  # starts the address of a picture that `embedded_in` will supply
+_ADDRESS = re.compile(rb'(<img [^<>]*?src=")%b(\d+)"' % EMBEDDED.encode())
 
 
-def picture(plot: Any, kind: str, dpi: float) -> bytes:
-    """A base plot is drawn from its PDF, in less time than importing matplotlib takes."""
-    if kind != "png" or not isinstance(plot, Page) or not is_simple(plot) or not 0 < dpi <= 600:
-        return plot.to_bytes(kind, dpi)
-    import pypdfium2
+class Pictures:
+    def __init__(self) -> None:
+        self.files: dict[str, Future[bytes]] = {}
+        self.packer = ThreadPoolExecutor(1)  # compresses while the next chunk, or pandoc, runs
 
-    content = io.BytesIO()
-    with _PDFIUM, pypdfium2.PdfDocument(plot.to_bytes("pdf")) as document:
-        image = document[0].render(dpi / _POINTS).to_pil()
-        image.save(content, "png", dpi=(dpi, dpi), compress_level=3)
-    return content.getvalue()
+    def add(self, plot: Any, stem: str, kind: str, dpi: float) -> str:
+        names = (f"{stem}-{number}.{kind}" for number in itertools.count(1))
+        path = next(name for name in names if name not in self.files)
+        if kind == "png" and isinstance(plot, Page):
+            from rlite.library.grDevices.bitmaps import bitmap, compressed
+
+            self.files[path] = self.packer.submit(compressed, bitmap(plot, dpi), kind, dpi)
+        else:
+            self.files[path] = self.packer.submit(bytes, plot.to_bytes(kind, dpi))
+        return path
+
+    def save(self, folder: str) -> None:
+        for name, content in self.files.items():
+            path = os.path.join(folder, name)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            replace_file(path, content.result())
+
+    def embedded_in(self, page: bytes) -> bytes:
+        """pandoc takes as long to embed a few pictures as to write the whole page."""
+        contents = {b"%d" % at: each for at, each in enumerate(self.files.values(), 1)}
+
+        def filled(found: re.Match[bytes]) -> bytes:
+            data = base64.b64encode(contents[found[2]].result()) if found[2] in contents else b""
+            return b'%bdata:image/png;base64,%b"' % (found[1], data)
+
+        return _ADDRESS.sub(filled, page)

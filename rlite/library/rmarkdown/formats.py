@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,14 @@ _FILES = {
     "reference-docx": ("docx", "--reference-doc"),
     "reference-doc": ("docx", "--reference-doc"),
 }
+_AS_CONTENTS_FLOAT = (("collapsed", False), ("smooth_scroll", True))
+_DATE_FORMATS = {
+    "iso": "{0}",
+    "short": "{0.month}/{0.day}/{0:%y}",
+    "medium": "{0:%b} {0.day}, {0.year}",
+    "long": "{0:%B} {0.day}, {0.year}",
+    "full": "{0:%A}, {0:%B} {0.day}, {0.year}",
+}
 _MARGIN = re.compile(r"(margin|left|right|top|bottom)\s*=\s*([\d.]+)\s*(in|cm|mm|pt)")
 _MACRO = re.compile(r"\\(?:(?:re)?newcommand|DeclareMathOperator|def)\b.*")
 _NEEDLESS_PACKAGE = re.compile(r"\\usepackage\{(?:(?:ams\w+|bm|booktabs|graphicx|float),? ?)+\}")
@@ -65,8 +74,9 @@ class Format:
     metadata: dict[str, Any] = field(default_factory=dict)
     chunk_defaults: dict[str, Any] = field(default_factory=dict)
     macros: list[str] = field(default_factory=list)
-    tables: bool = False  # whether data frames are shown as tables
+    frames: str = "default"  # how data frames are shown: also "kable", "tibble" or "paged"
     keeps_markdown: bool = False
+    date_format: str = _DATE_FORMATS["iso"]
 
     def take(self, options: dict[Any, Any]) -> None:
         for written, value in options.items():
@@ -79,6 +89,8 @@ class Format:
     def _honours(self, name: str, value: Any) -> bool:
         if name == "date" and value in ("today", "now", "last-modified"):
             self.metadata[name] = datetime.date.today().isoformat()
+        elif name == "date" and value == "\\today":
+            self.metadata[name] = _DATE_FORMATS["long"].format(datetime.date.today())
         elif name == "author":
             people = _listed(value)
             self.metadata[name] = [p.get("name", "") if isinstance(p, dict) else p for p in people]
@@ -98,16 +110,18 @@ class Format:
             self.arguments += map(str, _listed(value))
         elif name == "variant" and self.suffix == ".md":
             self.writer = str(value)
-        elif name == "df-print" and value in ("kable", "paged"):
-            self.tables = True
+        elif name == "df-print" and value in ("kable", "tibble", "paged"):
+            self.frames = "kable" if value == "paged" and self.writer != "html" else value
         elif name == "keep-md":
             self.keeps_markdown = bool(value)
         elif name in ("code-folding", "code-fold") and self.writer == "html":
             self.chunk_defaults["code.fold"] = value != "none" and value
-        elif name == "toc-float" and self.writer == "html":
-            self.arguments += [f"--include-in-header={ASSETS / 'floating_contents.html'}"] * bool(
-                value
-            )
+        elif name == "code-summary":
+            self.chunk_defaults["code.summary"] = value
+        elif name in ("toc-float", "toc-location") and self.writer == "html":
+            return self._contents_place(value)
+        elif name == "date-format" and str(value) in _DATE_FORMATS:
+            self.date_format = _DATE_FORMATS[value]
         elif name == "geometry":
             return self._margins([p for line in _listed(value) for p in str(line).split(",")])
         elif name == "header-includes":
@@ -115,6 +129,19 @@ class Format:
         else:
             return name in ("self-contained", "embed-resources", "fig-caption") and value is True
         return True
+
+    def _contents_place(self, value: Any) -> bool:
+        if value not in (False, None, "body", "right"):
+            self.arguments.append(f"--include-in-header={ASSETS / 'floating_contents.html'}")
+        if isinstance(value, dict):
+            self.take({k: v for k, v in value.items() if (k, v) not in _AS_CONTENTS_FLOAT})
+        return value != "right"
+
+    def write_date(self) -> None:
+        """Once the header's code has given its result."""
+        with suppress(ValueError):  # any other text stays as it is
+            day = datetime.date.fromisoformat(str(self.metadata.get("date")).replace("\\", ""))
+            self.metadata["date"] = self.date_format.format(day)
 
     def _margins(self, settings: list[str]) -> bool:
         found = [_MARGIN.fullmatch(setting.strip()) for setting in settings]
@@ -155,6 +182,7 @@ def make_format(name: str, header: dict[str, Any], options: dict[str, Any]) -> F
         made.chunk_defaults |= {"fig.width": 6.5, "fig.height": 4.5}
     elif made.writer == "docx":
         made.chunk_defaults |= {"fig.width": 5.0, "fig.height": 4.0}
+    made.frames = "paged" if name == "html_notebook" else made.frames
     made.take({k: v for k, v in header.items() if k not in ("output", "format", "params")})
     made.take(options)
     if made.metadata.get("papersize") == "letter":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from importlib.util import find_spec
@@ -13,9 +14,12 @@ from rlite.library.rmarkdown.formats import ASSETS, Format
 from rlite.values import RError, warn
 
 _READER = "markdown+autolink_bare_uris+tex_math_single_backslash"
+_FILTERS = ("formats.lua", "references.lua", "mathematics.lua")
+_NEEDS_CONTROLS = re.compile(r'[.]tabset\b|panel-tabset|class="paged-table"|::: \{fold=')
 _OWN_ARGUMENTS = {
     "html": [
         *("--embed-resources", "--mathml", "--section-divs", "--variable=maxwidth:52em"),
+        "--variable=document-css",  # which a report's own `css` would otherwise replace
         f"--include-in-header={ASSETS / 'style.html'}",
     ],
     "typst": [
@@ -59,10 +63,12 @@ def convert(markdown: str, output: Format, folder: str, scratch: str) -> bytes:
     result, metadata = Path(scratch, "report.out"), Path(scratch, "metadata.json")
     metadata.write_text(json.dumps(output.metadata, default=str, ensure_ascii=False), "utf-8")
     cites = "bibliography" in output.metadata or "references" in output.metadata
+    has_controls = output.writer == "html" and _NEEDS_CONTROLS.search(markdown) is not None
     command = [
         *(_program(), f"--from={_READER}", f"--to={output.writer}", f"--output={result}"),
         *(f"--metadata-file={metadata}", f"--resource-path={scratch}{os.pathsep}{folder}"),
-        *(f"--lua-filter={ASSETS / name}" for name in ("references.lua", "formats.lua")),
+        *(f"--lua-filter={ASSETS / name}" for name in _FILTERS),
+        *[f"--include-after-body={ASSETS / 'controls.html'}"] * has_controls,
         *["--citeproc"] * cites,
         *["--standalone"] * (output.suffix != ".md"),
         *[f"--template={ASSETS / 'template.md'}"] * (output.writer == "gfm"),

@@ -90,13 +90,15 @@ def _write(
     folder, stem = os.path.dirname(session.path(file)), os.path.splitext(target)[0]
     defaults = {name: yaml_value(value, env) for name, value in output.chunk_defaults.items()}
     defaults["fig.path"] = f"{os.path.basename(stem)}_files/figure-{output.writer}/"
-    weaver = Weaver(env, output.writer.replace("typst", "latex"), tables=output.tables)
+    weaver = Weaver(env, output.writer.replace("typst", "latex"), frames=output.frames)
+    weaver.embeds = output.writer == "html" and not output.keeps_markdown
     if not (output.keeps_markdown or any("highlight" in each for each in output.arguments)):
         weaver.coloured_for = output.writer
     with weaver.knitting(file, folder, defaults):
         weaver.state.root = root
         # As in knitr, the header's code runs first.
         output.metadata = _with_results(output.metadata, file, env)
+        output.write_date()
         markdown = weaver.markdown(body, file, first_line)
     if "title" not in output.metadata and output.writer == "html":
         output.metadata.setdefault("pagetitle", os.path.basename(stem))
@@ -104,14 +106,15 @@ def _write(
             output.arguments.append("--variable=title:<!---->")  # or pandoc leaves these out
     output.metadata["rlite-quarto"] = file.lower().endswith(".qmd")
     with tempfile.TemporaryDirectory() as scratch:
-        weaver.save_figures(scratch)
+        if not weaver.embeds:
+            weaver.pictures.save(scratch)
         content = convert(markdown, output, folder, scratch)
     os.makedirs(os.path.dirname(target), exist_ok=True)
     if output.suffix == ".md" or output.keeps_markdown:
-        weaver.save_figures(os.path.dirname(target))
+        weaver.pictures.save(os.path.dirname(target))
     if output.keeps_markdown and output.suffix != ".md":
         replace_file(f"{stem}.md", markdown.encode(errors="replace"))
-    replace_file(target, content)
+    replace_file(target, weaver.pictures.embedded_in(content) if weaver.embeds else content)
 
 
 def write_reports(file: str, env: Environment, request: Request | None = None) -> Iterator[str]:

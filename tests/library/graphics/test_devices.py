@@ -41,6 +41,16 @@ def test_base_plots_reach_a_pdf_without_matplotlib(tmp_path):
     assert page_count(tmp_path / "Rplots.pdf") == 1
 
 
+def test_base_plots_reach_a_bitmap_without_matplotlib(tmp_path):
+    script = "png('a.png', 333, 211, res = 97, bg = 'transparent'); plot(1:3); dev.off()"
+    program = f"import sys; from rlite.frontends.cli import run; run(['-e', {script!r}])\n"
+    program += "sys.exit('matplotlib' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    with Image.open(tmp_path / "a.png") as image:
+        assert image.size == (333, 211)
+        assert image.getchannel("A").getextrema() == (0, 255)
+
+
 def test_pdf_is_well_formed_and_keeps_text_as_text(draw):
     contents = draw(r"plot(1, main = 'a) Tj \\ $x_1$')").page.to_bytes("pdf")
     table = int(re.search(rb"startxref\n(\d+)", contents)[1])

@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -59,6 +60,8 @@ def _in_r_terms() -> Iterator[None]:
     with (
         warnings.catch_warnings(record=True) as caught,
         matplotlib.rc_context({"text.parse_math": False}),
+        # Arrow's strings make each of plotnine's many small steps on a frame slower.
+        pd.option_context("future.infer_string", False),
     ):
         warnings.simplefilter("always")
         try:

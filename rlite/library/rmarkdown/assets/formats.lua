@@ -9,10 +9,33 @@ local page_breaks = {
 }
 local tags = { sup = pandoc.Superscript, sub = pandoc.Subscript, b = pandoc.Strong, i = pandoc.Emph }
 
+local skips = { smallskip = "3pt", medskip = "6pt", bigskip = "12pt" }
+local colour_names = "black gray silver white navy blue aqua teal purple fuchsia maroon red orange yellow olive green lime "
+
+-- Room for an answer, as \vspace leaves it.
+local function vertical_space(text)
+  local size = text:match("^\\vspace%*?{%s*([%d.]+%a%a)%s*}%s*$") or skips[text:match("^\\(%a+)%s*$")]
+  if not size or not ("pt mm cm in em"):find(size:sub(-2), 1, true) then return nil end
+  if FORMAT == "typst" then return pandoc.RawInline("typst", "#v(" .. size .. ")") end
+  if is_page then return pandoc.RawInline("html", '<span style="display: block; height: ' .. size .. '"></span>') end
+  return pandoc.LineBreak()
+end
+
+local function coloured(span)
+  local colour = (span.attributes.style or ""):match("^%s*color:%s*(%a+)")
+  if FORMAT == "typst" and colour and colour_names:find("%f[%a]" .. colour .. " ") then
+    span.attributes["typst:text:fill"] = colour
+    return span
+  end
+end
+
 local function from_latex(text)
+  local space = vertical_space(text)
+  if space then return { pandoc.Plain({ space }) } end
   local is_read, document = pcall(pandoc.read, text, "latex")
   if is_read and #document.blocks > 0 then return document.blocks end
-  if not (text:match("^\\%a*command") or text:match("^\\def") or text:match("^\\Declare")) then
+  if not (text:match("^\\%a*command") or text:match("^\\def") or text:match("^\\Declare")
+      or text:match("^\\noindent")) then
     io.stderr:write("[WARNING] rlite leaves out the LaTeX '" .. text:match("[^\n]*") .. "'\n")
   end
   return {}
@@ -26,8 +49,13 @@ local function raw_block(raw)
     end
     return from_latex(raw.text)
   end
-  if raw.format == "html" and not takes_html and raw.text:lower():match("</table>") then
-    return pandoc.read(raw.text, "html").blocks
+  if raw.format == "html" and raw.text:lower():match("</table>") then
+    -- xtable puts its label among the rows, where nothing may stand.
+    local anchor = '<a name="?([^<>"]*)"?></a>'
+    local label = raw.text:match(anchor)
+    if takes_html and not label then return nil end
+    local blocks = pandoc.read(raw.text:gsub(anchor, ""), "html").blocks
+    return label and pandoc.Div(blocks, pandoc.Attr(label)) or blocks
   end
 end
 
@@ -82,12 +110,21 @@ local function folded(code)
   local fold = code.attributes.fold
   if not fold then return nil end
   if not is_page then return code.content end
-  local opening = "<details" .. (fold == "show" and " open" or "") .. "><summary>Code</summary>"
-  return { pandoc.RawBlock("html", opening), code.content[1], pandoc.RawBlock("html", "</details>") }
+  local opening = '<details class="folded-code"' .. (fold == "show" and " open" or "") .. "><summary>"
+  local summary = pandoc.Plain({
+    pandoc.RawInline("html", opening), pandoc.Str(code.attributes.summary), pandoc.RawInline("html", "</summary>"),
+  })
+  return { summary, code.content[1], pandoc.RawBlock("html", "</details>") }
+end
+
+local function shortcode(paragraph)
+  local name = pandoc.utils.stringify(paragraph):match("^{{<%s*(%a+).*>}}$")
+  if name == "pagebreak" then return { page_breaks[FORMAT] } end
+  if name then io.stderr:write("[WARNING] rlite lacks the shortcode '" .. name .. "'\n") end
 end
 
 return {
-  { Para = without_comments, Plain = without_comments },
+  { Para = function(text) return without_comments(text) or shortcode(text) end, Plain = without_comments },
   { RawBlock = raw_block, RawInline = raw_inline },
-  { Inlines = paired_tags, Image = image, Para = aligned, Div = folded },
+  { Inlines = paired_tags, Image = image, Para = aligned, Div = folded, Span = coloured },
 }
