@@ -171,6 +171,9 @@ def _extract_block(x: Vector, indices: Sequence[Value], drop: bool) -> Vector:
         if drop and 1 in shape
         else array_attrs(shape, labels, axes)
     )
+    if "dim" in attrs and (titles := names_attr(attr(x, "dim"))) is not None:
+        kept = np.flatnonzero([not drop or extent != 1 for extent in shape])
+        attrs = attrs | {"dim": attrs["dim"].with_attrs({"names": titles.take(kept)})}
     if is_factor(x):
         attrs |= kept_attrs(x, "levels", "class") or {}
     result.attrs = attrs or None

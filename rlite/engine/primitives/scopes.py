@@ -60,7 +60,9 @@ def _assign(name: Any, value: Any, given: Any, caller: Any) -> Any:
 
 
 @cfunc
-def _new_env(parent: Any, caller: Any, _hashed: Any, _capacity: Any) -> Any:
+def _new_env(parent: Any, caller: Any, hashed: Any, capacity: Any) -> Any:
+    if capacity is not MISSING or (hashed is not MISSING and hashed is not True):
+        return DECLINED
     parent = caller if parent is MISSING else parent
     return Environment(parent) if isinstance(parent, Environment) else DECLINED
 

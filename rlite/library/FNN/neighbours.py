@@ -25,8 +25,10 @@ from rlite.values import (
 )
 
 
-def _search(data: Value, queries: Value, k: int) -> tuple[Array, Array]:
+def _search(data: Value, queries: Value, k: int, algorithm: str) -> tuple[Array, Array]:
     """Zero-based rows and their distances, with a column for each rank."""
+    if algorithm == "CR":  # another distance, where the others only search in another order
+        unsupported('algorithm = "CR"')
     known = points(data)
     if not 1 <= k <= len(known) - (queries is None):
         raise RError("k must be at least 1, and no more than the number of other points")
@@ -34,6 +36,8 @@ def _search(data: Value, queries: Value, k: int) -> tuple[Array, Array]:
     targets, own = (known, 1) if queries is None else (points(queries, known), 0)
     found, tree = nearest(known, targets, k + own), Cell.around(known)
     is_tied = (np.diff(found.squared_distance) == 0) & (np.diff(found.query) == 0)
+    if is_tied.any() and not "kd_tree".startswith(algorithm):
+        unsupported(f'algorithm = "{algorithm}" where distances are tied; use "kd_tree"')
     edges = np.flatnonzero(np.diff(is_tied, prepend=False, append=False)).reshape(-1, 2)
     for first, last in edges.tolist():
         tied, wanted = found.row[first : last + 1], k + own - found.rank[first]
@@ -46,9 +50,7 @@ def _search(data: Value, queries: Value, k: int) -> tuple[Array, Array]:
 @builtin("get.knnx(data, query, k = 10, algorithm = c('kd_tree', 'cover_tree', 'brute'))")
 def neighbours_of(data: Value, queries: Value, k: int, algorithm: str) -> Value:
     """The `k` rows of `data` nearest to each row of `query`, and their distances."""
-    if algorithm == "CR":  # another distance, where the others only search in another order
-        unsupported('algorithm = "CR"')
-    rows, distances = _search(data, queries, k)
+    rows, distances = _search(data, queries, k, algorithm)
     return record({"nn.index": rows + 1, "nn.dist": distances})
 
 
@@ -62,10 +64,10 @@ def neighbours_within(data: Value, k: int, algorithm: str) -> Value:
     "knn(train, test, cl, k = 1, prob = FALSE, algorithm = c('kd_tree', 'cover_tree', 'brute'))"
 )
 def classify(
-    train: Value, test: Value, labels: Value, k: int, shares: bool, _algorithm: Ignored
+    train: Value, test: Value, labels: Value, k: int, shares: bool, algorithm: str
 ) -> Value:
     """Give each row of `test` the commonest class among its `k` nearest rows of `train`."""
-    rows, distances = _search(train, test, k)
+    rows, distances = _search(train, test, k, algorithm)
     classes = invoke("as.factor", labels)
     levels = np.array(levels_of(classes), object)
     votes = (as_integers(classes)[rows][:, :, None] == np.arange(1, len(levels) + 1)).sum(1)
@@ -77,7 +79,7 @@ def classify(
 
 @builtin("knn.reg(train, test = NULL, y, k = 3, algorithm = c('kd_tree', 'cover_tree', 'brute'))")
 def regression(
-    context: Context, train: Value, test: Value, y: Value, k: int, _algorithm: Ignored
+    context: Context, train: Value, test: Value, y: Value, k: int, algorithm: str
 ) -> Value:
     """Predict by the mean of `y` over the `k` nearest rows; without `test`, by leaving one out.
 
@@ -87,7 +89,7 @@ def regression(
     response = as_doubles(frame_as_matrix(y))
     if len(response) != row_count(train):
         raise RError("'train' and 'y' have different lengths")
-    predicted = response[_search(train, test, k)[0]].mean(1)
+    predicted = response[_search(train, test, k, algorithm)[0]].mean(1)
     fields = {"call": context.matched_call(), "k": float(k), "n": len(predicted), "pred": predicted}
     if test is not None:
         return record(fields | dict.fromkeys(("residuals", "PRESS", "R2Pred")), "knnReg")
@@ -117,32 +119,30 @@ def print_validation(x: List, _dots: Ignored) -> Invisible:
     "knn.cv(train, cl, k = 1, prob = FALSE, algorithm = c('kd_tree', 'cover_tree', 'brute'))",
     needs="length(cl) == NROW(train)",
 )
-def classify_within(
-    train: Value, labels: Value, k: int, shares: bool, _algorithm: Ignored
-) -> Value:
+def classify_within(train: Value, labels: Value, k: int, shares: bool, algorithm: str) -> Value:
     """Give each row the commonest class among its `k` nearest other rows."""
-    return classify(train, None, labels, k, shares, None)
+    return classify(train, None, labels, k, shares, algorithm)
 
 
-@builtin("knn.index(data, k = 10, ...)")
-def rows_within(data: Value, k: int, _dots: Ignored) -> Value:
+@builtin("knn.index(data, k = 10, algorithm = 'kd_tree')")
+def rows_within(data: Value, k: int, algorithm: str) -> Value:
     """The `k` other rows nearest to each row."""
-    return rows_of(data, None, k, None)
+    return rows_of(data, None, k, algorithm)
 
 
-@builtin("knn.dist(data, k = 10, ...)")
-def distances_within(data: Value, k: int, _dots: Ignored) -> Value:
+@builtin("knn.dist(data, k = 10, algorithm = 'kd_tree')")
+def distances_within(data: Value, k: int, algorithm: str) -> Value:
     """The distances to the `k` other rows nearest to each row."""
-    return distances_of(data, None, k, None)
+    return distances_of(data, None, k, algorithm)
 
 
-@builtin("knnx.index(data, query, k = 10, ...)")
-def rows_of(data: Value, queries: Value, k: int, _dots: Ignored) -> Value:
+@builtin("knnx.index(data, query, k = 10, algorithm = 'kd_tree')")
+def rows_of(data: Value, queries: Value, k: int, algorithm: str) -> Value:
     """The `k` rows of `data` nearest to each row of `query`."""
-    return matrix(_search(data, queries, k)[0] + 1)
+    return matrix(_search(data, queries, k, algorithm)[0] + 1)
 
 
-@builtin("knnx.dist(data, query, k = 10, ...)")
-def distances_of(data: Value, queries: Value, k: int, _dots: Ignored) -> Value:
+@builtin("knnx.dist(data, query, k = 10, algorithm = 'kd_tree')")
+def distances_of(data: Value, queries: Value, k: int, algorithm: str) -> Value:
     """The distances from each row of `query` to its `k` nearest rows of `data`."""
-    return matrix(_search(data, queries, k)[1])
+    return matrix(_search(data, queries, k, algorithm)[1])

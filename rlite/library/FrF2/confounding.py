@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.engine import Ignored, Invisible, Unsupported, builtin, current, invoke
 from rlite.numerics import fractions
 from rlite.numerics.fractions import Columns
 from rlite.toolkit.wording import numbered
@@ -103,7 +103,7 @@ def block_information(
 
 
 @builtin("aliases(fit, code = FALSE, condense = FALSE)")
-def aliases(fit: Value, coded: bool, _condense: Ignored) -> Value:
+def aliases(fit: Value, coded: bool, _condense: Unsupported) -> Value:
     """Group the terms of a linear model that are the same column of a two-level design, up to sign.
 
     Given a design, it does so for all main effects and two-factor interactions.

@@ -242,7 +242,11 @@ def fit_matrix(
     """Fit to the columns of `x`. With `CV`, classify each row by the fit to the others instead."""
     name, call = _name(context), context.matched_call(_name(context))
     if is_data_frame(x):
-        call = Call(call.fn, context.call.args, ("x", *context.call.names[1:]))
+        call = Call(
+            call.fn,
+            context.call.args,
+            ("x", *(context.call.names or (None,) * len(context.call.args))[1:]),
+        )
     x = invoke("as.matrix", x)
     if subset is not None:
         x, grouping = invoke("[", x, subset, MISSING, drop=False), invoke("[", grouping, subset)

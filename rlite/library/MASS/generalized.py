@@ -10,6 +10,7 @@ from rlite.engine import (
     Dots,
     Ignored,
     Invisible,
+    LazyDots,
     Unsupported,
     builtin,
     current,
@@ -62,10 +63,10 @@ def effective_dose(fit: List, pair: Value, shares: Value) -> Value:
 
 
 @builtin("print.glm.dose(x, ...)")
-def print_doses(x: Value, _dots: Ignored) -> Invisible:
+def print_doses(x: Value, dots: LazyDots) -> Invisible:
     """Print the doses and their standard errors."""
     cells = np.c_[as_doubles(x), as_doubles(attr(x, "SE"))]
-    print_value(matrix(cells, names_attr(x), ["Dose", "SE"]))
+    print_value(matrix(cells, names_attr(x), ["Dose", "SE"]), dots)
     return Invisible(x)
 
 
@@ -93,9 +94,9 @@ def gamma_dispersion(fit: List) -> float:
 
 
 @builtin("print.gamma.shape(x, ...)")
-def print_shape(x: List, _dots: Ignored) -> Invisible:
+def print_shape(x: List, dots: LazyDots) -> Invisible:
     """Print the shape and its standard error."""
-    print_value(matrix(as_doubles(x)[:, None], ["Alpha:", "SE:"], [""]))
+    print_value(matrix(as_doubles(x)[:, None], ["Alpha:", "SE:"], [""]), dots)
     return Invisible(x)
 
 

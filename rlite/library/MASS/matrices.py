@@ -7,10 +7,12 @@ import numpy as np
 from rlite.engine import Unsupported, builtin, invoke
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
+    List,
     RError,
     Value,
     as_doubles,
     as_int,
+    box,
     dim_of,
     dimnames_of,
     double,
@@ -76,4 +78,7 @@ def multivariate_normal(
         draws /= draws.std(0, ddof=1)
     values = centre + draws @ (axes * np.sqrt(variances.clip(0))).T
     names = names_attr(means) or [*dimnames_of(covariance), None][0]
-    return double(values[0], names=names) if count == 1 else matrix(values, None, names)
+    if count == 1:
+        return double(values[0], names=names)
+    draws_by_row = matrix(values)
+    return draws_by_row.with_attrs({**draws_by_row.attrs, "dimnames": List([None, box(names)])})

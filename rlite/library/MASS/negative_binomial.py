@@ -253,8 +253,10 @@ def fit(
 
 
 @builtin("logLik.negbin(object, ...)")
-def likelihood(model: List, _dots: Ignored) -> Value:
+def likelihood(model: List, dots: LazyDots) -> Value:
     """The log-likelihood, which counts `theta` as a parameter."""
+    if len(dots):
+        warn("extra arguments discarded")
     count = as_doubles(model.get("prior.weights")).sum().item()
     return log_likelihood(
         as_number(model.get("twologlik")) / 2, as_number(model.get("rank")) + 1, nobs=count

@@ -15,6 +15,7 @@ from rlite.engine import (
     Dots,
     Ignored,
     Invisible,
+    LazyDots,
     Promise,
     Unsupported,
     builtin,
@@ -277,15 +278,17 @@ def predict(
     return make_factor(codes, fit.get("lev"))
 
 
-def _write_fit(x: List, coefficients: Value, cuts: Value, **style: Any) -> Invisible:
+def _write_fit(
+    x: List, coefficients: Value, cuts: Value, dots: LazyDots, **style: Any
+) -> Invisible:
     write_call(x)
     if length(coefficients):
         write("\nCoefficients:\n")
-        print_value(coefficients, **style)
+        print_value(coefficients, dots, **style)
     else:
         write("\nNo coefficients\n")
     write("\nIntercepts:\n")
-    print_value(cuts, **style)
+    print_value(cuts, dots, **style)
     deviance, aic = (formatted(value, nsmall=2) for value in (x.get("deviance"), criterion(x)[1]))
     write(f"\nResidual Deviance: {deviance} \nAIC: {aic} \n")
     if x.get("na.action") is not None:
@@ -294,13 +297,13 @@ def _write_fit(x: List, coefficients: Value, cuts: Value, **style: Any) -> Invis
 
 
 @builtin("print.polr(x, ...)")
-def print_fit(x: List, _dots: Ignored) -> Invisible:
+def print_fit(x: List, dots: LazyDots) -> Invisible:
     """Print the coefficients and the cuts."""
-    return _write_fit(x, x.get("coefficients"), x.get("zeta"))
+    return _write_fit(x, x.get("coefficients"), x.get("zeta"), dots)
 
 
-@builtin("summary.polr(object, digits = max(3, getOption('digits') - 3), ...)")
-def summarise(fit: List, digits: int, _dots: Ignored) -> Value:
+@builtin("summary.polr(object, digits = max(3, getOption('digits') - 3), correlation = FALSE, ...)")
+def summarise(fit: List, digits: int, _correlation: Unsupported, _dots: Ignored) -> Value:
     """The coefficients and the cuts, with their standard errors."""
     estimates = invoke("c", fit.get("coefficients"), fit.get("zeta"))
     values, errors = as_doubles(estimates), np.sqrt(shaped(covariance(fit)).diagonal())
@@ -311,13 +314,13 @@ def summarise(fit: List, digits: int, _dots: Ignored) -> Value:
 
 
 @builtin("print.summary.polr(x, digits = x$digits, ...)")
-def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
+def print_summary(x: List, digits: int, dots: LazyDots) -> Invisible:
     """Print the tables of a summary."""
     texts = invoke("format", invoke("round", x.get("coefficients"), digits))
     is_slope = np.arange(len(shaped(texts))) < as_int(x.get("pc"))
     slopes = invoke("[", x.get("coefficients"), is_slope, True, drop=False)
     cuts = invoke("[", texts, ~is_slope, True, drop=False)
-    return _write_fit(x, slopes, cuts, quote=False, digits=digits)
+    return _write_fit(x, slopes, cuts, dots, quote=False, digits=digits)
 
 
 @builtin('anova.polr(object, ..., test = "Chisq")')

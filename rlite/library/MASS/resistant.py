@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, Invisible, LazyDots, Promise, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Promise,
+    Unsupported,
+    builtin,
+    invoke,
+)
 from rlite.library.stats.models.design import design_for_prediction, design_of
 from rlite.library.stats.models.frames import frame_of_call, predictor_levels
 from rlite.library.stats.models.reports import print_estimates
@@ -197,8 +207,10 @@ def print_lqs(x: List, digits: int, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-@builtin("predict.lqs(object, newdata, ...)")
-def predict_lqs(fit: List, newdata: Value = None, _dots: Ignored = None) -> Value:
+@builtin("predict.lqs(object, newdata, na.action, ...)")
+def predict_lqs(
+    fit: List, newdata: Value = None, _action: Unsupported = None, _dots: Ignored = None
+) -> Value:
     """The fitted plane at new data."""
     if newdata is None:
         return fit.get("fitted.values")

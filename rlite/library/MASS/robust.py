@@ -265,16 +265,18 @@ def summary(
 
 
 @builtin("print.summary.rlm(x, digits = max(3, getOption('digits') - 3), ...)")
-def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
+def print_summary(x: List, digits: int, dots: LazyDots) -> Invisible:
     """Print the summary."""
     write(f"\nCall: {call_text(x.get('call'))}\nResiduals:\n")
     quartiles = double(
         as_doubles(invoke("quantile", x.get("residuals"))),
         names=["Min", "1Q", "Median", "3Q", "Max"],
     )
-    invoke("print", quartiles, digits=digits)
+    invoke("print", quartiles, dots, digits=digits)
     write("\nCoefficients:\n")
-    invoke("print", invoke("format", invoke("round", x.get("coefficients"), digits)), quote=False)
+    invoke(
+        "print", invoke("format", invoke("round", x.get("coefficients"), digits)), dots, quote=False
+    )
     sigma = formatted(invoke("signif", x.get("sigma"), digits))
     write(f"\nResidual standard error: {sigma} on {x.get('df').data[1]} degrees of freedom\n")
     write_omissions(x)

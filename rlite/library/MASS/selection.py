@@ -36,6 +36,10 @@ from rlite.values import (
 _COLUMN_NAMES = {"Pr(>Chi)": "Pr(Chi)", "Pr(>F)": "Pr(F)"}
 
 
+def _headings(fit: Value) -> dict[str, str]:
+    return _COLUMN_NAMES | ({} if inherits(fit, "glm") else {"F value": "F Value"})
+
+
 def _needs_whole_fits(fit: Value) -> bool:
     return not inherits(fit, "lm") or inherits(fit, "negbin")
 
@@ -53,11 +57,13 @@ def step_by_aic(
     trace: float = 1.0,
     keep: Function | None = None,
     steps: float = 1000,
-    _use_start: Ignored = None,
+    use_start: bool = False,
     k: float = 2.0,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Add and drop terms for as long as that lowers the AIC; `step` describes the arguments."""
+    if use_start and inherits(fit, "glm"):
+        warn("'use.start' cannot be used with R's version of 'glm'")
     chosen = select(
         context,
         fit,
@@ -70,6 +76,7 @@ def step_by_aic(
         k,
         dots.get("test"),
         refit_each=_needs_whole_fits(fit),
+        headings=_headings(fit),
     )
     path = chosen.get("anova")
     path = replace_member(path, "Df", invoke("abs", path.get("Df")))
@@ -99,7 +106,7 @@ def _compare(
     if not (adding or scale) and "Sum of Sq" in table and "Pr(>Chi)" in table:
         warn("as in MASS, test = \"Chisq\" without 'scale' gives p-values of 0; drop1 does not")
         table["Pr(>Chi)"] = table["Pr(>Chi)"] * 0
-    names = _COLUMN_NAMES | ({} if inherits(fit, "glm") else {"F value": "F Value"})
+    names = _headings(fit)
     labels = np.array(["<none>", *changes.values()], object)
     order = (
         np.argsort(table.get("AIC", table.get("Cp", table["Df"])), kind="stable")

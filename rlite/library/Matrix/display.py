@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, LazyDots, builtin, current, invoke
+from rlite.engine import Ignored, Invisible, LazyDots, Unsupported, builtin, current, invoke
 from rlite.library.base.display.cells import format_numbers
 from rlite.library.Matrix.storage import (
     array_of,
@@ -83,8 +85,10 @@ def _cells(column: Array, stored: Array, digits: int, *, aligned: bool) -> list[
     return [text if value else dot for text, value in zip(texts, stored, strict=True)]
 
 
-@builtin("print.Matrix(x, digits = NULL, ...)")
-def print_matrix(x: Value, digits: int | None, _dots: Ignored) -> Invisible:
+@builtin('print.Matrix(x, digits = NULL, zero.print = ".", col.names = NULL, ...)')
+def print_matrix(
+    x: Value, digits: int | None, zero: str, shows_names: bool | None, _dots: Unsupported
+) -> Invisible:
     """Print a Matrix under a line that gives its size and class."""
     write(f"{_title(x)}\n")
     structure, (row_names, names) = structure_of(x), labels_of(x).data
@@ -116,8 +120,14 @@ def print_matrix(x: Value, digits: int | None, _dots: Ignored) -> Invisible:
         ).reshape(values.shape)
     if is_compressed and _is_unit_triangle(x):
         np.fill_diagonal(cells, "I")
-    if is_compressed and (names is None or values.shape[1] > _MOST_COLUMN_NAMES):
-        if names is not None:
+    if zero != ".":
+        cells = np.array(
+            [[re.sub(r"^(\s*)\.(?=\s*$)", lambda m: m[1] + zero, x) for x in row] for row in cells],
+            object,
+        )
+    is_wide = values.shape[1] > _MOST_COLUMN_NAMES if shows_names is None else not shows_names
+    if is_compressed and (names is None or is_wide):
+        if names is not None and shows_names is None:
             shown = ", ".join(f"‘{name}’" for name in as_strings(names)[:3])
             current().message(f"  [[ suppressing {values.shape[1]} column names {shown} ... ]]")
         names = character([""] * values.shape[1])

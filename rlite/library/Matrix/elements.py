@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, LazyDots, Subscripts, alias, builtin, invoke
+from rlite.library.base.matrices.binding import vector_label
 from rlite.library.base.vectors.indexing import split_value
 from rlite.library.Matrix.construction import checked_labels
 from rlite.library.Matrix.storage import (
@@ -292,7 +293,10 @@ def mean(x: Value, dots: Dots) -> Value:
     return invoke("mean", with_attrs(plain(x), None), dots)
 
 
-def _joined(name: str, dots: Dots) -> Value:
+def _joined(name: str, given: Dots, level: int) -> Value:
+    exprs = given.exprs
+    tags = tuple(vector_label(given, exprs, at, level) or None for at in range(len(given)))
+    dots = Dots(given.values, tags)
     axis, parts = int(name == "cbind"), [each for each in dots.values if each is not None]
     cells = sum(shape_of(each)[0] * shape_of(each)[1] for each in parts)
     any_sparse = any(map(is_sparse, parts))
@@ -320,15 +324,15 @@ def _joined(name: str, dots: Dots) -> Value:
 
 
 @builtin("cbind.Matrix(..., deparse.level = 1)")
-def bind_columns(dots: Dots, _level: Ignored) -> Value:
+def bind_columns(dots: Dots, level: int) -> Value:
     """Put matrices and vectors side by side."""
-    return _joined("cbind", dots)
+    return _joined("cbind", dots, level)
 
 
 @builtin("rbind.Matrix(..., deparse.level = 1)")
-def bind_rows(dots: Dots, _level: Ignored) -> Value:
+def bind_rows(dots: Dots, level: int) -> Value:
     """Put matrices and vectors one above the other."""
-    return _joined("rbind", dots)
+    return _joined("rbind", dots, level)
 
 
 @builtin("head.Matrix(x, n = 6L, ...)")

@@ -39,6 +39,7 @@ OFFERS = (
     "language.formulas",
     "language.locked_bindings",
     "matrices.arrays",
+    "matrices.binding",
     "matrices.qr",
     "matrices.spectra",
     "numbers.random",

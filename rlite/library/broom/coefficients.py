@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, closure, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, closure, invoke
 from rlite.library.broom.tables import Columns, bare, field, fields, grid_of, labels_of, tabled
 from rlite.values import (
     NA_REAL,
@@ -116,8 +116,12 @@ def tidy_responses(x: Value, conf_int: bool, level: float, _dots: Ignored) -> Va
     return invoke("rbind", *parts)
 
 
-@builtin("tidy.polr(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
-def tidy_polr(x: Value, conf_int: bool, level: float, exponentiate: bool, _dots: Ignored) -> Value:
+@builtin(
+    "tidy.polr(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, p.values = FALSE, ...)"
+)
+def tidy_polr(
+    x: Value, conf_int: bool, level: float, exponentiate: bool, _p: Unsupported, _dots: Ignored
+) -> Value:
     """Coefficients and cut points of an ordinal regression."""
     table = field(invoke("summary", x), "coefficients")
     terms, slopes = labels_of(table, 0), names_of(invoke("coef", x)) or []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.broom.tables import bare, field, fields, grid_of, labels_of, tabled
 from rlite.values import (
     Array,
@@ -77,10 +77,12 @@ def tidy_curve(x: List, _dots: Ignored) -> Value:
 
 
 @builtin(
-    'tidy.boot(x, conf.int = FALSE, conf.level = 0.95, conf.method = "perc", ...)',
+    'tidy.boot(x, conf.int = FALSE, conf.level = 0.95, conf.method = "perc", exponentiate = FALSE, ...)',
     needs="is.matrix(x$t)",
 )
-def tidy_boot(x: Value, conf_int: bool, level: float, method: str, _dots: Ignored) -> Value:
+def tidy_boot(
+    x: Value, conf_int: bool, level: float, method: str, _exponentiate: Unsupported, _dots: Ignored
+) -> Value:
     """Each statistic with its bias and standard error."""
     original, copies = as_doubles(field(x, "t0")), field(x, "t")
     columns = {
@@ -121,16 +123,18 @@ def tidy_series(x: Value, _dots: Ignored) -> Value:
     )
 
 
-@builtin("tidy.dist(x, ...)")
-def tidy_distances(x: Value, _dots: Ignored) -> Value:
+@builtin("tidy.dist(x, diagonal = isTRUE(attr(x, 'Diag')), upper = isTRUE(attr(x, 'Upper')), ...)")
+def tidy_distances(x: Value, diagonal: bool, upper: bool, _dots: Ignored) -> Value:
     """The distance of each pair."""
     count = as_int(attr(x, "Size"))
     labels = attr(x, "Labels") or _counted(count)
+    first, second = np.indices((count, count))
+    kept = (first < second) | (diagonal & (first == second)) | (upper & (first > second))
     items = {
         f"item{side}": invoke("factor", at + 1.0, levels=_counted(count), labels=labels)
-        for side, at in enumerate(np.triu_indices(count, 1), 1)
+        for side, at in enumerate(np.nonzero(kept), 1)
     }
-    return tabled(items | {"distance": bare(x)})
+    return tabled(items | {"distance": grid_of(invoke("as.matrix", x))[kept]})
 
 
 @builtin("tidy.table(x, ...)")

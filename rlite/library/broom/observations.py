@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import Choice, Dots, Ignored, builtin, closure, invoke
+from rlite.engine import Choice, Dots, Ignored, Unsupported, builtin, closure, invoke
 from rlite.library.broom.tables import (
     Columns,
     augmented,
@@ -148,8 +148,10 @@ def augment_survival(
     return augmented(_rows(x, data, newdata), columns)
 
 
-@builtin("augment.polr(x, data = model.frame(x), newdata = NULL, ...)")
-def augment_classes(x: Value, data: Value, newdata: Value, _dots: Ignored) -> Value:
+@builtin("augment.polr(x, data = model.frame(x), newdata = NULL, type.predict = 'class', ...)")
+def augment_classes(
+    x: Value, data: Value, newdata: Value, _kind: Unsupported, _dots: Ignored
+) -> Value:
     """Add the likeliest class."""
     return augmented(_rows(x, data, newdata), _predicted(x, newdata, False))
 

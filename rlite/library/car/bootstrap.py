@@ -184,10 +184,10 @@ def print_intervals(x: Atomic, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
-@builtin("vcov.boot(object, ...)")
-def covariance(result: List, _dots: Ignored) -> Value:
+@builtin("vcov.boot(object, use = 'complete.obs', ...)")
+def covariance(result: List, use: str, _dots: Ignored) -> Value:
     """The covariance matrix of the replicates."""
-    return invoke("cov", result.get("t"), use="complete.obs")
+    return invoke("cov", result.get("t"), use=use)
 
 
 @builtin("hist.boot(x, parm, ...)", visible=False)

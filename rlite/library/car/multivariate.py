@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, builtin, invoke
+from rlite.engine import Ignored, Invisible, LazyDots, Unsupported, builtin, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.linear_methods import residual_df, unscaled_covariance
 from rlite.library.stats.models.multivariate import characteristic_roots, test_statistic
@@ -99,7 +99,7 @@ def _parts(x: List) -> tuple[list[str], list[Array], list[Array], Array, float]:
 
 
 @builtin("print.Anova.mlm(x, ...)")
-def print_tests(x: List, _dots: Ignored) -> Invisible:
+def print_tests(x: List, dots: LazyDots) -> Invisible:
     """Print the multivariate test of each term."""
     (labels, hypotheses, errors, counts, df), test = _parts(x), as_string(x.get("test"))
     triples = zip(hypotheses, errors, counts, strict=True)
@@ -110,7 +110,7 @@ def print_tests(x: List, _dots: Ignored) -> Invisible:
     columns = dict(zip(headings, (counts, *cells, upper_tail("f", *cells[1:])), strict=True))
     design = f"{as_string(x.get('type'))}{' Repeated Measures' * as_flag(x.get('repeated'))}"
     print_value(
-        anova_table(columns, labels, [f"\nType {design} MANOVA Tests: {test} test statistic"])
+        anova_table(columns, labels, [f"\nType {design} MANOVA Tests: {test} test statistic"]), dots
     )
     return Invisible(x)
 
@@ -156,7 +156,7 @@ def summarise(x: List, multivariate: bool, _dots: Ignored) -> Value:
 
 
 @builtin("print.summary.Anova.mlm(x, ...)")
-def print_summary(x: List, _dots: Ignored) -> Invisible:
+def print_summary(x: List, _dots: Unsupported) -> Invisible:
     """Print the F tests, Mauchly's tests and the corrections."""
     write(
         f"\nUnivariate Type {as_string(x.get('type'))} Repeated-Measures ANOVA Assuming Sphericity\n\n"

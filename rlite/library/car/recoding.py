@@ -62,12 +62,14 @@ def recode(
     )
 
 
-@builtin("some(x, n = 10, ...)")
-def some(x: Value, count: int, _dots: Ignored) -> Value:
+@builtin("some(x, n = 10, cols = TRUE, ...)")
+def some(x: Value, count: int, columns: Value, _dots: Ignored) -> Value:
     """A random sample of the rows or elements, in their order."""
     rows = invoke("sort", invoke("sample", row_count(x), min(count, row_count(x))))
     return (
-        invoke("[", x, rows) if invoke("dim", x) is None else invoke("[", x, rows, True, drop=False)
+        invoke("[", x, rows)
+        if invoke("dim", x) is None
+        else invoke("[", x, rows, columns, drop=False)
     )
 
 

@@ -16,6 +16,7 @@ from rlite.values import (
     as_integers,
     levels_of,
     make_factor,
+    unsupported,
     warn,
     with_attr,
 )
@@ -68,16 +69,8 @@ def _classify(
         point, own_row = (train[query], query) if test is None else (test[query], None)
         first, last = np.searchsorted(found.query, [query, query + 1])
         voting[first + places_after_scan(train, point, k, own_row) : last] = False
-    if not use_all:
-        lots = np.zeros(len(voting))
-        crowded = np.bincount(found.query[voting]) > k
-        tied = (
-            voting
-            & crowded[found.query]
-            & (found.squared_distance >= kth[found.query] * (1 - _TIE))
-        )
-        lots[tied] = as_doubles(invoke("runif", int(tied.sum())))
-        voting[np.lexsort((lots + 2 * ~voting, found.query))] = found.rank < k
+    if not use_all and (np.bincount(found.query[voting]) > k).any():
+        unsupported("use.all = FALSE where distances are tied")
     cells = found.query[voting] * len(levels) + codes[found.row[voting]] - 1
     votes = np.bincount(cells, minlength=len(kth) * len(levels)).reshape(-1, len(levels))
     if least is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Dots, Ignored, Promise, builtin, closure, invoke
+from rlite.engine import Context, Dots, Promise, Unsupported, builtin, closure, invoke
 from rlite.values import (
     Function,
     List,
@@ -16,8 +16,8 @@ from rlite.values import (
 )
 
 
-@builtin("label_value(labels, ...)")
-def label_value(labels: List, _dots: Ignored) -> Value:
+@builtin("label_value(labels, multi_line = TRUE)")
+def label_value(labels: List, _lines: Unsupported) -> Value:
     """Label facets with their level."""
     return make_list(character(as_strings(levels)) for levels in labels.data)
 
@@ -31,8 +31,8 @@ def label_both(labels: List, sep: str) -> Value:
     )
 
 
-@builtin("label_parsed(labels, ...)")
-def label_parsed(labels: List, _dots: Ignored) -> Value:
+@builtin("label_parsed(labels, multi_line = TRUE)")
+def label_parsed(labels: List, _lines: Unsupported) -> Value:
     """Label facets with their level, read as mathematics."""
     return make_list(invoke("parse", text=character(as_strings(levels))) for levels in labels.data)
 
@@ -72,8 +72,8 @@ def quoting_labeller(context: Context, rows: Promise, columns: Promise) -> Value
     )
 
 
-@builtin("label_wrap_gen(width = 25, ...)")
-def wrapping_labeller(width: float, _dots: Ignored) -> Value:
+@builtin("label_wrap_gen(width = 25, multi_line = TRUE)")
+def wrapping_labeller(width: float, _lines: Unsupported) -> Value:
     """A labeller that breaks long levels into lines."""
     return _labeller(
         """function(labels) lapply(labels, function(levels)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, generic
+from rlite.engine import Dots, Invisible, builtin, generic
 from rlite.library.graphics.axes import draw_axis
 from rlite.library.graphics.legend import draw_legend, legend_pen
 from rlite.library.graphics.pen import Pen, oriented
@@ -34,6 +34,7 @@ from rlite.values import (
     names_attr,
     recycled,
     to_value,
+    warn,
 )
 
 _PIE_COLOURS = character(["white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk"])
@@ -89,7 +90,7 @@ def barplot_default(
     border: Value,
     axisnames: bool,
     cex_names: Value,
-    _inside: Ignored,
+    inside: bool,
     plot: bool,
     offset: Value,
     add: bool,
@@ -101,6 +102,8 @@ def barplot_default(
     > barplot(c(a = 3, b = 5, c = 2), plot = FALSE)[, 1]
     [1] 0.7 1.9 3.1
     """
+    if not inside:
+        warn("argument 'inside' is not used (yet)", None)
     dim = dim_of(height) or ()
     if not isinstance(box(height), Atomic) or is_factor(height) or len(dim) > 2:
         raise RError("'height' must be a vector or a matrix")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, builtin, current, invoke
+from rlite.engine import Invisible, Unsupported, builtin, current, invoke
 from rlite.library.lattice.panels import (
     Options,
     bars,
@@ -318,9 +318,11 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
             invoke("text", 0.5, 0.5, label, cex=0.9)
 
 
-@builtin("print.trellis(x, split = NULL, position = NULL, more = FALSE, ...)")
-@builtin("plot.trellis(x, split = NULL, position = NULL, more = FALSE, ...)")
-def print_plot(plot: List, split: Value, position: Value, more: bool, _dots: Ignored) -> Invisible:
+@builtin("print.trellis(x, split = NULL, position = NULL, more = FALSE, newpage = TRUE, ...)")
+@builtin("plot.trellis(x, split = NULL, position = NULL, more = FALSE, newpage = TRUE, ...)")
+def print_plot(
+    plot: List, split: Value, position: Value, more: bool, is_new: bool, _dots: Unsupported
+) -> Invisible:
     """Draw a lattice plot on a new page.
 
     `position` (left, bottom, right, top) or `split` (column, row, columns, rows) gives it a part
@@ -342,7 +344,7 @@ def print_plot(plot: List, split: Value, position: Value, more: bool, _dots: Ign
         theme.change(options.get("par.settings"))
         invoke("par", mfrow=np.ones(2), mgp=np.array([2, 0.5, 0]), tcl=-0.35)
         invoke("par", fig=region)
-        _draw(plot, options, page.is_kept)
+        _draw(plot, options, page.is_kept or not is_new)
     finally:
         theme.settings, page.is_kept = settings, more
         invoke("par", before)

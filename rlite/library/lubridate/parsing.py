@@ -146,13 +146,18 @@ def _texts(x: Value) -> list[Any]:
 
 
 def parsed(
-    texts: list[Any], patterns: Sequence[re.Pattern[str]], tz: str, quiet: bool, cutoff: int = 68
+    texts: list[Any],
+    patterns: Sequence[re.Pattern[str]],
+    tz: str,
+    quiet: bool,
+    cutoff: int = 68,
+    train: bool = True,
 ) -> Array:
-    """Seconds since 1970. The pattern that fits most texts is tried first."""
+    """Seconds since 1970. With `train`, the pattern that fits most texts is tried first."""
     places = {text: at for at, text in enumerate(dict.fromkeys(texts))}
     seconds, has_matched = np.full(len(places), np.nan), False
     left = [text for text in places if text]
-    if len(patterns) > 1:
+    if train and len(patterns) > 1:
         sample = left[:: len(left) // 100 + 1]
         patterns = sorted(
             patterns, key=lambda pattern: -sum(map(bool, map(pattern.fullmatch, sample)))
@@ -235,7 +240,7 @@ def parse_date_time(
     locale: Value,
     _select: Unsupported,
     exact: bool,
-    _train: Ignored,
+    train: bool,
     _drop: Unsupported,
 ) -> Value:
     """Read date-times by any of several `orders` such as "dmy HM"; with `exact`, they are formats."""
@@ -245,7 +250,7 @@ def parse_date_time(
         if exact
         else _patterns(as_strings(orders), truncated)
     )
-    return at_seconds(parsed(_texts(x), patterns, tz, quiet), tz)
+    return at_seconds(parsed(_texts(x), patterns, tz, quiet, train=train), tz)
 
 
 @builtin('parse_date_time2(x, orders, tz = "UTC", exact = FALSE, lt = FALSE, cutoff_2000 = 68L)')

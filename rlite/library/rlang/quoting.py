@@ -53,6 +53,7 @@ from rlite.values import (
     make_call,
     make_list,
     names_of,
+    unsupported,
     with_class,
 )
 
@@ -75,6 +76,8 @@ def _arguments(ctx: Context, named: Value, empty: str = "trailing") -> Captured:
             captured += capture_dots(LazyDots(dots.args, dots.names), ignore_empty=empty)
         elif not (name or "").startswith("."):
             captured.append((name, _argument(Promise(expr, ctx.env))))
+        elif name in (".ignore_null", ".homonyms"):
+            unsupported(f"the argument '{name}'")
     return _auto_named(captured, named)
 
 

@@ -112,7 +112,7 @@ def abort(
     _trace: Ignored = None,
     parent: Value = None,
     _format: Ignored = None,
-    _internal: Ignored = None,
+    internal: bool = False,
     frame: Value = MISSING,
 ) -> Value:
     """Signal an error of this `class`, with the fields in `...`, perhaps caused by `parent`.
@@ -120,6 +120,8 @@ def abort(
     The names "i", "x", "v", "!" and "*" in `message` put a mark before those lines.
     """
     lines = bullets_of(message) + bullets_of(body) + bullets_of(footer)
+    if internal:
+        lines.append(("i", "This is an internal error, please report it to the package authors."))
     cause = parent if inherits(parent, "condition") else None
     blame = blamed_call(ctx, frame if call is MISSING else call)
     conditions.abort(
@@ -215,7 +217,7 @@ def cnd_muffle(condition: Value) -> Value:
 
 
 @builtin("cnd_message(cnd, ...)")
-def cnd_message(condition: Value, _dots: Ignored) -> Value:
+def cnd_message(condition: Value, _dots: Unsupported) -> Value:
     """The whole message of a condition."""
     return invoke("conditionMessage", condition)
 

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Subscripts, builtin, invoke
+from rlite.engine import Context, Subscripts, builtin, invoke
 from rlite.library.rlang.conditions import abort, described, listed, warning
 from rlite.library.tibble.printing import checked_frame
 from rlite.library.vctrs.frames import frame_of, text_row_names
@@ -41,6 +41,7 @@ from rlite.values import (
     names_of,
     row_count,
     row_labels,
+    warn,
 )
 
 _OUT_OF_BOUNDS = ("vctrs_error_subscript_oob", "vctrs_error_subscript")
@@ -190,8 +191,10 @@ def _single(index: Any, unit: str, verb: str, code: Any) -> None:
 
 
 @builtin("`[[.tbl_df`(x, ..., exact = TRUE)")
-def element(x: Value, indices: Subscripts, _exact: Ignored) -> Value:
+def element(x: Value, indices: Subscripts, exact: bool) -> Value:
     """One column, or with two subscripts one cell."""
+    if not exact:
+        warn("`exact` ignored.", None)
     frame, (i, j) = checked_frame(x), _two(indices)
     if type(j) is str and i is MISSING:
         return frame.get(j)

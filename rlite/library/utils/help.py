@@ -13,7 +13,6 @@ from rlite.engine import (
     Ignored,
     Invisible,
     Promise,
-    Unsupported,
     builtin,
     current,
     invoke,
@@ -36,9 +35,11 @@ from rlite.values import (
     as_flag,
     as_string,
     as_strings,
+    attr,
     character,
     integer,
     unbox,
+    with_attr,
     with_class,
 )
 from rlite.values.collation import collation_key
@@ -253,13 +254,16 @@ def methods(generic: Promise | None = None, kind: Promise | None = None) -> Valu
         for name in names
         if name.startswith(start) and name.endswith(end) and find_method(name, session.global_env)
     ]
-    return with_class(character(sorted(found, key=collation_key)), "MethodsFunction")
+    listed = with_class(character(sorted(found, key=collation_key)), "MethodsFunction")
+    return with_attr(listed, "byclass", end[1:] if generic is None else None)
 
 
-@builtin("print.MethodsFunction(x, byclass = FALSE, ...)")
-def print_methods(x: Value, _by_class: Unsupported, _dots: Ignored) -> Invisible:
+@builtin("print.MethodsFunction(x, byclass = TRUE, ...)")
+def print_methods(x: Value, by_class: bool, _dots: Ignored) -> Invisible:
     """List methods."""
     names = as_strings(x)
+    if by_class and (kind := attr(x, "byclass")):
+        names = [name.removesuffix(f".{as_string(kind)}") for name in names]
     if names:
         invoke("print", character(names), quote=False)
         current().write("see '?methods' for accessing help and source code\n")

@@ -85,6 +85,7 @@ class Environment(RObject):
     slots: list[Any]
     is_watched: bool = False  # look-ups through it are cached, so its changes are reported
     is_sealed: bool = False
+    table_size: int = 0  # of GNU R's hash table, which orders its names; 0 is the usual, -1 none
     type_name = "environment"
 
     def __init__(self, parent: Environment | None, variables: Any = None) -> None:

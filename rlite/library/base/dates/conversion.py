@@ -42,6 +42,7 @@ from rlite.values import (
     length,
     names_attr,
     recycled,
+    warn,
     with_attr,
     with_class,
 )
@@ -219,8 +220,10 @@ def date() -> Value:
 
 
 @builtin("Sys.timezone(location = TRUE)")
-def system_zone(_location: Ignored) -> Value:
+def system_zone(location: bool) -> Value:
     """The name of the current time zone."""
+    if not location:
+        warn("Sys.timezone(location = FALSE) is defunct and ignored")
     return zone_name("")
 
 

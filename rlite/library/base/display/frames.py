@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, LazyDots, builtin, invoke
+from rlite.engine import Dots, LazyDots, builtin, invoke
 from rlite.library.base.display.printer import omitted_line, print_limit, print_value, write_lines
+from rlite.library.base.frames.naming import cut_name
 from rlite.toolkit.wording import counted
 from rlite.values import (
     Character,
@@ -67,7 +68,7 @@ def _formatted_columns(x: List, dots: Dots | LazyDots, **settings: Any) -> list[
 
 
 @builtin('format.data.frame(x, ..., justify = "none", cut.names = TRUE)')
-def format_data_frame(x: List, dots: LazyDots, justify: str, _cut_names: Ignored) -> Value:
+def format_data_frame(x: List, dots: LazyDots, justify: str, longest: Value) -> Value:
     """Format each column, giving a data frame of text.
 
     > format(data.frame(x = c(1, 2.5)), nsmall = 2)
@@ -78,7 +79,10 @@ def format_data_frame(x: List, dots: LazyDots, justify: str, _cut_names: Ignored
     if not len(x):
         return x
     columns = _formatted_columns(x, dots, justify=justify)
-    return data_frame([(name, with_class(texts, "AsIs")) for name, texts in columns], row_labels(x))
+    return data_frame(
+        [(cut_name(name, longest), with_class(texts, "AsIs")) for name, texts in columns],
+        row_labels(x),
+    )
 
 
 def _shown_row_names(x: List, row_names: Value, rows: int) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from rlite.engine import Choice, Ignored, LazyDots, builtin, invoke
+from rlite.engine import Choice, LazyDots, Unsupported, builtin, invoke
 from rlite.library.base.display.widths import padded
 from rlite.values import (
     Value,
@@ -35,12 +35,12 @@ class Marks(NamedTuple):
     replace_zero: bool = False
 
 
-def zero_text(text: str, zero: Value, replace: bool) -> str:
+def zero_text(text: str, zero: Value, replace: bool, warns: bool = True) -> str:
     """`text`, which is a zero, with the mark `zero` in place of its digits."""
     mark = ("0" if zero is True else " ") if is_logical(zero) else as_string(zero)
     if replace:
         return mark
-    if len(mark) > len(text):
+    if warns and len(mark) > len(text):
         warn("'zero.print' is truncated to fit into formatted zeros; consider 'replace=TRUE'")
     start = max(min(text.find("0"), len(text) - len(mark)), 0)
     return (text[:start] + mark).ljust(len(text))[: len(text)]
@@ -110,7 +110,7 @@ def pretty_num(
     zero: Value,
     replace_zero: bool,
     drop_zeros: bool,
-    _is_complex: Ignored,
+    _is_complex: Unsupported,
     dots: LazyDots,
 ) -> Value:
     """Write each number by itself, with marks between groups of digits.
@@ -130,9 +130,11 @@ def pretty_num(
     ".format.zeros(x, zero.print, nx = suppressWarnings(as.numeric(x)), replace = FALSE, "
     "warn.non.fitting = TRUE)"
 )
-def format_zeros(x: Value, zero: Value, numbers: Value, replace: bool, _warn: Ignored) -> Value:
+def format_zeros(x: Value, zero: Value, numbers: Value, replace: bool, warns: bool) -> Value:
     """Put `zero.print` in the place of each formatted zero."""
     if zero is None:
         return x
     pairs = zip(as_strings(x), box(numbers).data.tolist(), strict=True)
-    return character([zero_text(t, zero, replace) if n == 0 else t for t, n in pairs], attrs_of(x))
+    return character(
+        [zero_text(t, zero, replace, warns) if n == 0 else t for t, n in pairs], attrs_of(x)
+    )

@@ -111,6 +111,7 @@ class Printer:
     limit: int = field(default_factory=print_limit)
     width: int = field(default_factory=line_width)
     passed: list[tuple[str | None, Any]] = field(default_factory=list)
+    use_source: bool = True
 
     def show(self, x: Value, tag: str = "") -> None:
         if isinstance(x, float) or type(x) is int:
@@ -131,7 +132,7 @@ class Printer:
         elif isinstance(x, List):
             self._show_list(x, tag)
         else:
-            write_lines(_code_lines(x))
+            write_lines(_code_lines(x, self.use_source))
         if attrs_of(x):
             self._show_attributes(x, tag)
 
@@ -273,11 +274,11 @@ def _slice_heading(x: Vector, at: int, outer: list[int]) -> str:
     return ", , " + ", ".join(parts)
 
 
-def _code_lines(x: Any) -> list[str]:
+def _code_lines(x: Any, use_source: bool) -> list[str]:
     if isinstance(x, Environment):
         return [x.label]
     if isinstance(x, Closure):
-        kept = attr(x, "srcref")
+        kept = use_source and attr(x, "srcref")
         lines = (kept and source_lines(kept)) or deparse_lines(Closure(x.code, x.env))
         return lines if x.env is current().global_env else [*lines, x.env.label]
     if isinstance(x, Function) and x.code.primitive:
@@ -304,7 +305,7 @@ def print_default(
     right: bool,
     limit: float | None,
     width: int | None,
-    _use_source: Ignored,
+    use_source: bool,
     dots: Dots,
 ) -> Value:
     """Show a vector, matrix, array, list or piece of code, followed by its other attributes.
@@ -342,14 +343,15 @@ def print_default(
         print_limit(limit),
         width or line_width(),
         [*passed, *zip(dots.names, dots.values, strict=True)],
+        use_source,
     ).show(x)
     return x
 
 
 @builtin("print.function(x, useSource = TRUE, ...)", visible=False)
-def print_function(x: Value, _use_source: Ignored, dots: LazyDots) -> Value:
+def print_function(x: Value, use_source: bool, dots: LazyDots) -> Value:
     """Show a function's code, and its environment unless that is the global one."""
-    return invoke("print.default", x, dots)
+    return invoke("print.default", x, dots, useSource=use_source)
 
 
 @builtin(

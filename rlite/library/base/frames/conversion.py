@@ -10,6 +10,7 @@ from rlite.engine import Context, Ignored, LazyDots, builtin, generic, invoke, p
 from rlite.library.base.frames.construction import assemble, wants_factors
 from rlite.library.base.frames.naming import (
     as_row_names,
+    cut_name,
     repeated_labels,
     set_row_names,
     syntactic_names,
@@ -123,7 +124,7 @@ def from_list(
     row_names: Value = MISSING,
     optional: bool = False,
     _dots: Ignored = None,
-    _cut_names: Ignored = None,
+    longest: Value = False,
     col_names: Value = MISSING,
     fix_empty_names: bool = True,
     new_names: bool = False,
@@ -132,6 +133,8 @@ def from_list(
 ) -> Value:
     """A column for each element."""
     tags = names_of(x) if col_names is MISSING else as_strings(col_names)
+    if tags and longest is not False:
+        tags = [cut_name(tag, longest) for tag in tags]
     checks = not optional if check_names is None else check_names
     frame = assemble(
         x.data,

@@ -17,6 +17,8 @@ from rlite.values import (
     RError,
     Value,
     Vector,
+    as_flag,
+    as_int,
     as_strings,
     attr,
     automatic_row_names,
@@ -27,6 +29,7 @@ from rlite.values import (
     has_automatic_row_names,
     integer,
     is_character,
+    is_logical,
     is_object,
     length,
     names_attr,
@@ -214,3 +217,11 @@ def set_dimnames(x: Value, value: Value) -> Value:
         raise RError("invalid 'dimnames' given for data frame")
     rows = character(as_strings(value.data[0]))
     return set_attribute(set_row_names(x, rows), "names", value.data[1])
+
+
+def cut_name(name: Any, limit: Value) -> Any:
+    """A name no longer than `cut.names` allows: a number, or TRUE for 256."""
+    most = (256 if as_flag(limit) else None) if is_logical(limit) else as_int(limit)
+    if name is None or most is None or len(name) <= most:
+        return name
+    return f"{name[: max(most - 6, 0)]} ..."

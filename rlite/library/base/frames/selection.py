@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import (
     Context,
     Ignored,
+    LazyDots,
     Promise,
     Subscripts,
     apply_function,
@@ -19,6 +20,7 @@ from rlite.engine import (
 )
 from rlite.engine.core.promises import is_missing_argument
 from rlite.library.base.frames.naming import unique_names
+from rlite.library.base.language.callers import disregard_dots
 from rlite.library.base.language.evaluation import list_environment
 from rlite.values import (
     MISSING,
@@ -303,9 +305,10 @@ def subset_rows(
     condition: Promise | None = None,
     select: Promise | None = None,
     drop: bool = False,
-    _dots: Ignored = None,
+    dots: LazyDots | None = None,
 ) -> Value:
     """The rows for which `subset`, written in terms of the columns, is TRUE."""
+    disregard_dots(context.call, "subset.data.frame", dots)
     rows: Value = Logical(np.ones(row_count(x), np.int8))
     if condition is not None:
         rows = _definite(evaluate(condition.expr, list_environment(x, context.env)))

@@ -130,9 +130,11 @@ class FileConnection(Connection):
         kind: str = "file",
         encoding: str = "",
         compression: str | None = None,
+        level: int | None = None,
     ) -> None:
         super().__init__(description, kind, encoding)
-        self.compression = compression
+        self.compression, self.level = compression, level
+        self.is_raw = False  # compressed content is then read as it is
         self.is_brief = False  # closed before any R code could change the file
         self.blocks = True  # otherwise an unfinished last line waits for its end
         self.output: IO[bytes] | None = None
@@ -143,7 +145,10 @@ class FileConnection(Connection):
             raise RError(f'rlite does not support opening a file with mode "{mode}"')
         if mode[0] != "r":
             self.output = self.output or streams.open_for_writing(
-                self.description, append=mode[0] == "a", compression=self.compression
+                self.description,
+                append=mode[0] == "a",
+                compression=self.compression,
+                level=self.level,
             )
             codec = codec_name(self.encoding)
             self.encoder = None if codec == "utf-8" else codecs.getincrementalencoder(codec)()
@@ -159,7 +164,9 @@ class FileConnection(Connection):
     def rewritten(self, mode: str) -> Iterator[Connection]:
         """Open for one block, whose output replaces the file only if the block completes."""
         try:
-            with streams.whole_file(self.description, self.compression) as self.output:
+            with streams.whole_file(
+                self.description, self.compression, level=self.level
+            ) as self.output:
                 self.open(mode)
                 yield self
         finally:
@@ -183,7 +190,7 @@ class FileConnection(Connection):
         data = self.stored()
         if "b" in self.mode and self.kind in ("file", "url"):
             return data
-        data = streams.unpacked(data)
+        data = data if self.is_raw else streams.unpacked(data)
         self.is_utf16 = data[:2].startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data if "b" in self.mode else as_utf8(data, self.encoding)
 

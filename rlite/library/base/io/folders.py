@@ -7,6 +7,7 @@ import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -170,8 +171,17 @@ def _matches(pattern: str | None) -> list[str]:
     return glob.glob(os.path.expanduser(pattern or ""), root_dir=current().folder)
 
 
+def _make_writable(path: str) -> None:
+    """Lift the owner's own write protection from a file, or from a folder and all in it."""
+    with suppress(OSError):
+        if not os.path.islink(path):
+            os.chmod(path, os.stat(path).st_mode | (0o700 if os.path.isdir(path) else 0o200))
+            for name in os.listdir(path):
+                _make_writable(os.path.join(path, name))
+
+
 @builtin("unlink(x, recursive = FALSE, force = FALSE, expand = TRUE)", visible=False)
-def unlink(names: Value, recursive: bool, _force: Ignored, expand: bool) -> int:
+def unlink(names: Value, recursive: bool, force: bool, expand: bool) -> int:
     """Remove files, which may be named by wildcards; folders only if `recursive`. 0 is success."""
     failed = False
     for pattern in as_strings(names):
@@ -180,9 +190,14 @@ def unlink(names: Value, recursive: bool, _force: Ignored, expand: bool) -> int:
             continue
         for name in _matches(pattern) if expand else [pattern and os.path.join(".", pattern)]:
             path = _path(name)
+            is_kept = os.path.isdir(path) and (
+                not recursive or os.path.basename(name.rstrip("/")) in (".", "..", "")
+            )
+            if force and not is_kept:
+                _make_writable(path)
             if not os.path.isdir(path) or os.path.islink(path):
                 failed |= os.path.lexists(path) and not _succeeds(os.remove, None, name)
-            elif not recursive or os.path.basename(name.rstrip("/")) in (".", "..", ""):
+            elif is_kept:
                 failed = True
             else:
                 failed |= not _succeeds(shutil.rmtree, None, name)

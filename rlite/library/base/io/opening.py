@@ -53,9 +53,7 @@ def _register(connection: Connection, mode: str) -> Value:
     'file(description = "", open = "", blocking = TRUE, encoding = "native.enc", raw = FALSE, '
     'method = "default")'
 )
-def file(
-    name: str, mode: str, blocks: bool, encoding: str, _raw: Ignored, _method: Ignored
-) -> Value:
+def file(name: str, mode: str, blocks: bool, encoding: str, raw: bool, _method: Ignored) -> Value:
     """A connection to a file or a web address. A compressed file is read as if it were not."""
     if name == "stdin":
         return _register(current().state(Connections).table[0], "")
@@ -64,6 +62,7 @@ def file(
     if not name:
         return _register(MemoryConnection("", "file"), mode or "w+")
     connection = FileConnection(name, "url" if streams.is_address(name) else "file", encoding)
+    connection.is_raw = raw
     connection.blocks = blocks or connection.kind == "url"
     return _register(connection, mode)
 
@@ -82,11 +81,14 @@ def url(
 
 
 def _declare_compressed(kind: str, compression: str) -> None:
-    def connect(name: str, mode: str, encoding: str, _level: Ignored) -> Value:
-        return _register(FileConnection(name, kind, encoding, compression), mode)
+    def connect(name: str, mode: str, encoding: str, level: int) -> Value:
+        return _register(FileConnection(name, kind, encoding, compression, level), mode)
 
     connect.__doc__ = f"A connection to a file that is compressed with {compression}."
-    builtin(f'{kind}(description, open = "", encoding = "native.enc", compression = 6)')(connect)
+    level = 9 if compression == "bzip2" else 6
+    builtin(f'{kind}(description, open = "", encoding = "native.enc", compression = {level})')(
+        connect
+    )
 
 
 provides("gzfile bzfile xzfile")

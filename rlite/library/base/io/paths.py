@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke, variable
+from rlite.engine import Dots, Invisible, builtin, current, invoke, variable
 from rlite.values import (
     RError,
     Value,
@@ -74,7 +74,7 @@ def expand_home(path: Value) -> Value:
 
 
 @builtin('normalizePath(path, winslash = "\\\\", mustWork = NA)')
-def normalize(path: Value, _slash: Ignored, must_work: Value) -> Value:
+def normalize(path: Value, slash: str, must_work: Value) -> Value:
     """Absolute paths without links. A path that does not exist stays as it is."""
     found = []
     for at, name in enumerate(file_names(path), 1):
@@ -87,7 +87,9 @@ def normalize(path: Value, _slash: Ignored, must_work: Value) -> Value:
         found.append(
             os.path.realpath(current().path(name)) if exists else name and os.path.expanduser(name)
         )
-    return character(found)
+    return character(
+        [name and name.replace(os.sep, "/") for name in found] if slash == "/" else found
+    )
 
 
 @builtin("getwd()")

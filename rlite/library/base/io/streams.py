@@ -82,9 +82,21 @@ def compression_of(data: bytes) -> str | None:
     return None if found == "bzip2" and data[4:10] not in (b"1AY&SY", b"\x17rE8P\x90") else found
 
 
-def _through_codec(compression: str, file: IO[bytes], mode: str) -> Any:
+def _effort(compression: str, level: int | None) -> dict[str, int]:
+    """A level of compression in the codec's terms. A negative one is xz's "extreme"."""
+    if level is None:
+        return {}
+    if not {"gzip": 0, "bzip2": 1, "xz": -9}[compression] <= level <= 9:
+        raise RError("invalid 'compress' argument")
+    if compression == "xz":
+        return {"preset": abs(level) | (level < 0) << 31}
+    return {"compresslevel": level}
+
+
+def _through_codec(compression: str, file: Any, mode: str, level: int | None = None) -> Any:
     if compression != "zstd":
-        return importlib.import_module(_MODULES[compression]).open(file, mode)
+        codec = importlib.import_module(_MODULES[compression])
+        return codec.open(file, mode, **_effort(compression, level))
     import pyarrow as pa
 
     return pa.CompressedInputStream(file, "zstd")  # no connection writes it
@@ -116,27 +128,33 @@ def zip_archive(name: str) -> Iterator[Any]:
         raise RError(f"cannot open zip file '{name}': {error}") from None
 
 
-def packed(data: bytes, compression: str | None) -> bytes:
+def packed(data: bytes, compression: str | None, level: int | None = None) -> bytes:
     if compression == "zstd":
         import pyarrow as pa
 
-        return pa.compress(data, "zstd", asbytes=True)
+        return pa.Codec("zstd", level).compress(data, asbytes=True)
     if compression is None:
         return data
     settings = {"compresslevel": 1, "mtime": 0} if compression == "gzip" else {}
-    return importlib.import_module(_MODULES[compression]).compress(data, **settings)
+    return importlib.import_module(_MODULES[compression]).compress(
+        data, **settings | _effort(compression, level)
+    )
 
 
-def open_for_writing(name: str, *, append: bool, compression: str | None = None) -> IO[bytes]:
-    opener = importlib.import_module(_MODULES[compression]).open if compression else open
+def open_for_writing(
+    name: str, *, append: bool, compression: str | None = None, level: int | None = None
+) -> IO[bytes]:
+    path, mode = local_path(name), "ab" if append else "wb"
     try:
-        return opener(local_path(name), "ab" if append else "wb")
+        return _through_codec(compression, path, mode, level) if compression else open(path, mode)
     except OSError as error:
         cannot_open(name, error)
 
 
 @contextmanager
-def whole_file(name: str, compression: str | None = None, what: str = "file") -> Iterator[Any]:
+def whole_file(
+    name: str, compression: str | None = None, what: str = "file", level: int | None = None
+) -> Iterator[Any]:
     """Write a whole file. If that fails, an older file of this name is left as it was."""
     file = None
     try:
@@ -144,7 +162,7 @@ def whole_file(name: str, compression: str | None = None, what: str = "file") ->
             if compression is None:
                 yield file
             else:
-                with _through_codec(compression, file, "wb") as packing:
+                with _through_codec(compression, file, "wb", level) as packing:
                     yield packing
     except OSError as error:
         if file is None:

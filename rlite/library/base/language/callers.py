@@ -8,7 +8,7 @@ from rlite.engine import Context, LazyDots, Promise, builtin, current, invoke, p
 from rlite.engine.core.signals import call_of
 from rlite.engine.jumps import Unwind
 from rlite.syntax import deparse
-from rlite.values import Function, Value, as_strings, warn
+from rlite.values import Call, Function, Symbol, Value, as_strings, warn
 
 
 @builtin("callCC(fun)")
@@ -61,3 +61,9 @@ def disregard(names: Sequence[str | None], call: str) -> None:
         quoted = ", ".join(f"‘{name or ''}’" for name in names)
         extra = f"extra argument{'s' * (len(names) > 1)} {quoted}"
         warn(f"In {call} :\n {extra} will be disregarded", None)
+
+
+def disregard_dots(call: Call, method: str, dots: LazyDots | None) -> None:
+    """Warn of arguments that the method has no use for, such as a misspelt one."""
+    if dots:
+        disregard(dots.names, deparse(Call(Symbol(method), call.args, call.names)))

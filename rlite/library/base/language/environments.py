@@ -72,10 +72,16 @@ def baseenv() -> Value:
 
 @builtin("new.env(hash = TRUE, parent = parent.frame(), size = 29L)")
 def new_env(
-    ctx: Context, _hash: Ignored, parent: Environment | None = None, _size: Ignored = None
+    ctx: Context, hashed: bool, parent: Environment | None = None, size: float = 29
 ) -> Value:
     """A new, empty environment. Unlike other values, it is changed in place."""
-    return Environment(parent or ctx.env)
+    return _new_environment(parent or ctx.env, hashed, size)
+
+
+def _new_environment(parent: Environment, hashed: bool, size: float) -> Environment:
+    env = Environment(parent)
+    env.table_size = (int(size) if 0 < size < 2**31 else 0) if hashed else -1
+    return env
 
 
 @builtin("env.profile(env)")
@@ -157,7 +163,7 @@ def to_environment(x: Value, here: Environment) -> Environment:
     if isinstance(x, Environment):
         return x
     if isinstance(x, List):
-        return _filled(Environment(EMPTY_ENV), x)
+        return _filled(_new_environment(EMPTY_ENV, len(x) > 100, len(x)), x)
     path = [session.global_env, *session.search_path()]
     if is_numeric(x):
         position = as_int(x)
@@ -330,9 +336,9 @@ def _pjw_hash(name: str) -> int:
     return value
 
 
-def _in_hash_order(names: list[str]) -> list[str]:
+def _in_hash_order(names: list[str], size: int) -> list[str]:
     """The order in which GNU R lists variables made in this order, so that scripts print alike."""
-    size, chains = 29, collections.defaultdict[int, list[str]](list)
+    chains = collections.defaultdict[int, list[str]](list)
 
     def listed() -> list[str]:
         return [name for slot in sorted(chains) for name in reversed(chains[slot])]
@@ -355,7 +361,7 @@ def variable_names(env: Environment, *, everything: bool, ordered: bool = True) 
     if ordered:
         return sorted(names, key=collation_key)
     if not env.layout.is_frame:
-        return _in_hash_order(names)
+        return names[::-1] if env.table_size < 0 else _in_hash_order(names, env.table_size or 29)
     formals = list(env.layout.places)[: env.layout.formal_count]
     return [name for name in reversed(names) if name not in formals] + [
         name for name in names if name in formals
@@ -415,17 +421,20 @@ def rm(
 alias("remove", "rm")
 
 
-@builtin("list2env(x, envir = NULL, parent = parent.frame(), hash = TRUE, size = 29L)")
+@builtin(
+    "list2env(x, envir = NULL, parent = parent.frame(), hash = (length(x) > 100), size = max(29L, length(x)))"
+)
 def list2env(
     ctx: Context,
     x: List,
     envir: Environment | None,
     parent: Environment | None = None,
-    _hash: Ignored = None,
-    _size: Ignored = None,
+    hashed: bool | None = None,
+    size: float | None = None,
 ) -> Environment:
     """Bind the elements of a list in an environment, by default a new one."""
-    return _filled(envir or Environment(parent or ctx.env), x)
+    hashed = len(x) > 100 if hashed is None else hashed
+    return _filled(envir or _new_environment(parent or ctx.env, hashed, size or max(29, len(x))), x)
 
 
 def _filled(env: Environment, items: List) -> Environment:

@@ -42,7 +42,7 @@ from rlite.values.extraction import bare_matrix
 from rlite.values.formal import is_formal
 
 
-def _vector_label(dots: Dots, exprs: list[Value], at: int, level: int) -> str:
+def vector_label(dots: Dots, exprs: list[Value], at: int, level: int) -> str:
     expr = exprs[at]
     if dots.names[at] or not level:
         return dots.names[at] or ""
@@ -98,7 +98,7 @@ def _are_alike(values: list[Any]) -> bool:
 def _bind_alike(dots: Dots, by_row: bool, level: int) -> Value:
     values, exprs = dots.values, dots.exprs
     labelled = level == 2 or any(dots.names) or (level and Symbol in map(type, exprs))
-    labels = labelled and [_vector_label(dots, exprs, at, level) for at in range(len(values))]
+    labels = labelled and [vector_label(dots, exprs, at, level) for at in range(len(values))]
     shared = next(filter(None, map(names_attr, values)), None)
     joined: Any = concatenate(values)
     block = joined.data.reshape(len(values), -1)
@@ -140,7 +140,7 @@ def bind(dots: Dots, by_row: bool, level: int = 1) -> Value:
             labels += [""] * counts[-1] if own is None else own.data.tolist()
             named = named or own is not None
         else:
-            labels.append(_vector_label(dots, exprs, at, level))
+            labels.append(vector_label(dots, exprs, at, level))
             named = named or labels[-1] != ""
             if shared is None and length(x) == size:
                 shared = names_attr(x)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, LazyDots, builtin, invoke
+from rlite.engine import Ignored, LazyDots, Unsupported, builtin, invoke
 from rlite.library.base.display.printer import print_value, write_lines
 from rlite.library.base.matrices.linear_systems import lapack
 from rlite.toolkit.matrices import numeric_matrix
@@ -76,7 +76,9 @@ def print_eigen(x: Value, dots: LazyDots) -> Value:
 
 
 @builtin("svd(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE)")
-def svd(x: Value, left: int | None = None, right: int | None = None, _old: Ignored = None) -> List:
+def svd(
+    x: Value, left: int | None = None, right: int | None = None, _old: Unsupported = None
+) -> List:
     """The singular values `d` and vectors `u` and `v`, such that x is `u %*% diag(d) %*% t(v)`."""
     a = _finite_matrix(x)
     if not a.size:

@@ -30,7 +30,7 @@ from rlite.values import (
 _SAVE_MAGIC = (b"RDX2\n", b"RDX3\n", b"RDB2\n", b"RDB3\n", b"RDA2\n", b"RDA3\n")
 
 
-def _write(file: Value, data: bytes, compress: Value) -> None:
+def _write(file: Value, data: bytes, compress: Value, level: int | None = None) -> None:
     if inherits(file, "connection"):
         with writing(file, binary=True) as connection:
             connection.write_bytes(data)
@@ -43,7 +43,9 @@ def _write(file: Value, data: bytes, compress: Value) -> None:
         )
     else:
         compression = "gzip" if as_flag(compress, "compress") else None
-    streams.replace_file(file_name(file), streams.packed(data, compression), what="compressed file")
+    streams.replace_file(
+        file_name(file), streams.packed(data, compression, level), what="compressed file"
+    )
 
 
 def _read(file: Value) -> bytes:
@@ -111,12 +113,19 @@ def unserialize(source: Value, _refhook: Unsupported) -> Value:
         return value
 
 
-def _save(env: Environment, names: list[str], file: Value, version: int, compress: Value) -> None:
+def _save(
+    env: Environment,
+    names: list[str],
+    file: Value,
+    version: int,
+    compress: Value,
+    level: int | None = None,
+) -> None:
     absent = [f"\u2018{name}\u2019" for name in names if env.where(name) is None]
     if absent:
         raise RError(f"object{'s' * (len(absent) > 1)} {', '.join(absent)} not found")
     values = Pairlist([env.lookup(name) for name in names], {"names": character(names)})
-    _write(file, b"RDX%d\n" % version + to_bytes(values, version), compress)
+    _write(file, b"RDX%d\n" % version + to_bytes(values, version), compress, level)
 
 
 @builtin(
@@ -133,7 +142,7 @@ def save(
     version: int | None = None,
     envir: Environment | None = None,
     compress: Value = True,
-    _level: Ignored = None,
+    level: int | None = None,
     _eval_promises: Unsupported = None,
     _precheck: Ignored = None,
 ) -> None:
@@ -143,7 +152,7 @@ def save(
     named = [
         as_string(x) if isinstance(x, Symbol | str) else current().describe(x) for x in dots.exprs
     ]
-    _save(envir or context.env, as_strings(listed) + named, file, version or 3, compress)
+    _save(envir or context.env, as_strings(listed) + named, file, version or 3, compress, level)
 
 
 @builtin(

@@ -47,6 +47,11 @@ _EXTENDED_ESCAPES = (
     | {"<": r"\b(?=\w)", ">": r"\b(?<=\w)"}
     | {letter: "\\" + letter for letter in "wWdDsSbB123456789"}
 )
+# Each further search of gsub and gregexpr starts afresh, and does not see the letter before it.
+_RESTARTED_ESCAPES = _EXTENDED_ESCAPES | {
+    "b": r"(?:\G|\b|\Z)", "B": r"(?:(?!\G|\Z)\B)", "<": r"(?:(?:\G|\b)(?=\w))", ">": r"(?:(?!\G)\b(?<=\w))",
+}  # fmt: skip
+_WHOLE_WORDS = re.compile(r"\\[b<](?:\w+|\(\w+(?:\|\w+)*\))\\[b>]")
 _PERL_ESCAPES = {
     r"\z": r"\Z", r"\Z": r"(?=\n?\Z)", r"\h": r"[ \t\xa0]", r"\H": r"[^ \t\xa0]", r"\e": r"\x1b",
     r"\R": r"(?:\r\n|[\n-\r])", r"\N": r"[^\n]", r"\E": "",
@@ -99,7 +104,7 @@ def _extended_member(found: re.Match[str], wide: bool) -> str:
     return re.escape(single) if single else f"{re.escape(low)}-{re.escape(high)}"
 
 
-def _from_extended(source: str, wide: bool) -> str:
+def _from_extended(source: str, wide: bool, escapes: dict[str, str] = _EXTENDED_ESCAPES) -> str:
     parts: list[str] = []
     depth = 0
     for found in _tokens(source, _EXTENDED_SET):
@@ -110,7 +115,7 @@ def _from_extended(source: str, wide: bool) -> str:
         elif token == "\\":
             raise re.error("bad escape (end of pattern)")
         elif token[0] == "\\":
-            token = _literal(token) or _EXTENDED_ESCAPES.get(token[1]) or re.escape(token[1])
+            token = _literal(token) or escapes.get(token[1]) or re.escape(token[1])
         elif token == "{":
             raise re.error("min repeat" if "}" in source[found.end() :] else "missing }")
         elif token == "?" and previous == "(" and parts:
@@ -180,6 +185,7 @@ class Pattern:
         self, source: str, dialect: str, ignore_case: bool, wide: bool, timed: bool
     ) -> None:
         self.source, self.dialect = source, dialect
+        self.wide, self.timed = wide, timed
         is_plain = dialect == "fixed" or not re.search(r"[][\\^$.|?*+(){}]", source)
         self.literal = source if is_plain and source and not ignore_case else None
         flags = re.I if ignore_case else 0
@@ -198,6 +204,7 @@ class Pattern:
                 self.engine = _compiled(text, flags | re.S, longest=_may_tie(source), timed=timed)
         except re.error as error:
             self._refuse(str(error))
+        self.flags = flags
         self.search = self.engine.search
         self.groups: int = self.engine.groups
 
@@ -231,10 +238,22 @@ class Pattern:
             return None
         return "".join(self.engine.findall("".join(map(chr, range(1, 128)))))
 
+    @functools.cached_property
+    def _search_on(self) -> Callable[[str, int], Any]:
+        source = self.source
+        if (
+            self.dialect in ("fixed", "perl")
+            or not re.search(r"\\[bB<>]", source)
+            or _WHOLE_WORDS.fullmatch(source)
+        ):
+            return self.search
+        text = _from_extended(source, self.wide, _RESTARTED_ESCAPES)
+        return _compiled(text, self.flags | re.S, longest=_may_tie(source), timed=self.timed).search
+
     def matches(self, text: str) -> Iterator[Any]:
         """Successive matches. An empty one that touches the end of the one before is skipped."""
         at, last_end = 0, -1
-        while at <= len(text) and (found := self.search(text, at)):
+        while at <= len(text) and (found := self._search_on(text, at)):
             start, end = found.span()
             if end > last_end:
                 yield found

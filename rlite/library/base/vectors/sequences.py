@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, current, generic, invoke
+from rlite.engine import Ignored, LazyDots, builtin, current, generic, invoke
+from rlite.library.base.language.callers import disregard_dots
 from rlite.library.base.vectors.attributes import size_of
 from rlite.values import (
     MAX_INT,
@@ -138,13 +139,15 @@ def seq(
     by: Value = MISSING,
     count: Value = None,
     along: Value = MISSING,
-    _dots: Ignored = None,
+    dots: LazyDots | None = None,
 ) -> Value:
     """A regular sequence, given by its ends and its step or length.
 
     > seq(0, 1, by = 0.25)
     [1] 0.00 0.25 0.50 0.75 1.00
     """
+    if dots:
+        disregard_dots(current().activations()[-1].call, "seq.default", dots)
     if along is not MISSING:
         count = size_of(along)
     elif count is not None:

@@ -14,6 +14,7 @@ from rlite.values import (
     NA_LGL,
     Array,
     Atomic,
+    Character,
     Double,
     Integer,
     List,
@@ -116,6 +117,11 @@ def _partly_sorted(x: Vector, partial: Value, has_options: bool) -> Vector:
 
     if has_options:
         raise RError("unsupported options for partial sorting")
+    if not isinstance(x, Double | Integer):
+        known = x.take(np.flatnonzero(~x.is_na()))
+        ranks = integer(as_integers(invoke("rank", known, ties_method="min")))
+        moved = as_integers(_partly_sorted(ranks, partial, False))
+        return known.take(np.argsort(ranks.data, kind="stable")[moved - 1])
     data, places = x.data[~x.is_na()].astype(float), sorted(set(as_integers(partial).tolist()))
     if outside := [place for place in places if not 1 <= place <= len(data)]:
         raise RError(f"'partial' index {outside[0]} outside bounds")
@@ -148,7 +154,7 @@ def sort_int(
     if not isinstance(x, Atomic):
         raise RError("'x' must be atomic")
     placement, names = _placement(na_last), None if partial is not None else names_attr(x)
-    if partial is not None and isinstance(x, Double | Integer) and placement is None:
+    if partial is not None and isinstance(x, Double | Integer | Character) and placement is None:
         return _partly_sorted(x, partial, decreasing or with_index)
     if isinstance(x, Double | Integer) and names is None and placement is None and not with_index:
         data = np.sort(x.data)

@@ -33,6 +33,7 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
+    as_int,
     as_string,
     as_strings,
     character,
@@ -187,6 +188,17 @@ def _guide(spec: Value) -> Any:
     return call_with(getattr(plotnine, name), name, given)
 
 
+def _staggered(scale: Any, rows: int) -> Any:
+    """The scale, with its labels on these many lines in turn."""
+
+    class Staggered(type(scale)):  # type: ignore[misc]
+        def get_labels(self, breaks: Any = None) -> list[str]:
+            return ["\n" * (at % rows) + text for at, text in enumerate(super().get_labels(breaks))]
+
+    scale.__class__ = Staggered
+    return scale
+
+
 def _limits_scale(aesthetic: str, limits: Value) -> Component:
     if values.is_discrete(limits):
         return Component(f"scale_{aesthetic}_discrete", {"limits": limits})
@@ -205,6 +217,7 @@ class Plot:
         self.scales: dict[str, Component] = {}
         self.labels: dict[str, Value] = {}
         self.guides: dict[str, Value] = {}
+        self.label_rows: dict[str, int] = {}
         self.ticks: list[dict[str, Value]] = []
         self.themes = [Component.of(each) for each in themes]
         self.facets, self.coordinates = Facets(None), Component("coord_cartesian", {})
@@ -285,7 +298,10 @@ class Plot:
                 )
 
     def _turn_labels(self, axis: str, guide: Component) -> None:
-        values.refuse(guide.name, set(guide.args) - {"angle"})
+        known = {"angle", "n_dodge"} if self._shown(axis) == "x" else {"angle"}
+        values.refuse(guide.name, set(guide.args) - known)
+        if "n_dodge" in known:
+            self.label_rows[axis] = as_int(guide.args.get("n_dodge", 1))
         if angle := guide.args.get("angle"):
             look = Component(
                 "element_text", {"angle": angle, "hjust": float(values.plain(angle) > 0)}
@@ -376,7 +392,11 @@ class Plot:
                 for layer in self.layers
             )
             if sample is not None or is_used or aesthetic in "xy":
-                made += make_scale(aesthetic, self.scales.get(aesthetic), sample)
+                scale = make_scale(aesthetic, self.scales.get(aesthetic), sample)
+                rows = self.label_rows.get(
+                    flipped_name(aesthetic) if self.flipped else aesthetic, 1
+                )
+                made += _staggered(scale, rows) if rows > 1 else scale
         if self.facets.name:
             made += self.facets.translated(self.flipped)
         labels = {"x": "", "y": ""} | {

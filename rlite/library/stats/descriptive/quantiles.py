@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, generic, invoke
+from rlite.engine import Ignored, Unsupported, builtin, generic, invoke
 from rlite.library.stats.descriptive.covariance import present
 from rlite.numerics import summation
 from rlite.values import (
@@ -157,7 +157,7 @@ _QUARTILES = double([0, 0.25, 0.5, 0.75, 1])
 
 @builtin(
     "quantile.default(x, probs = seq(0, 1, 0.25), na.rm = FALSE, names = TRUE, type = 7, "
-    "digits = 7, ...)"
+    "digits = 7, fuzz, ...)"
 )
 def quantile_default(
     x: Value,
@@ -166,6 +166,7 @@ def quantile_default(
     names: bool = True,
     kind: int = 7,
     digits: int = 7,
+    _fuzz: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Sample quantiles. `type` chooses among the nine definitions of Hyndman and Fan."""

@@ -133,8 +133,10 @@ def sigma_glm(fit: List, _dots: Ignored) -> Value:
 
 
 @builtin("logLik.glm(object, ...)")
-def log_lik_glm(fit: List, _dots: Ignored) -> Value:
+def log_lik_glm(fit: List, dots: LazyDots | None) -> Value:
     """Get the log-likelihood; NA for the quasi families."""
+    if dots:
+        warn("extra arguments discarded")
     family, parameters = Family(fit.get("family")), fit.get("rank")
     declared = family.object.get("dispersion") is not None and family.fixed_dispersion is None
     if declared or family.name in ("gaussian", "Gamma", "inverse.gaussian"):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, builtin, evaluate, invoke
+from rlite.engine import Choice, Ignored, Unsupported, builtin, evaluate, invoke
 from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.stats.models.decomposition import solution_of
 from rlite.library.stats.models.design import ModelDesign, design_for_prediction, design_of_fit
@@ -200,7 +200,7 @@ def predict_lm(
     weights: Value = MISSING,
     deficient: Choice = "warnif",
     tolerance: float = 1e-6,
-    _verbose: Ignored = None,
+    _verbose: Unsupported = None,
     _dots: Ignored = None,
 ) -> Any:
     """Predict from a linear fit, with standard errors or with confidence or prediction intervals.

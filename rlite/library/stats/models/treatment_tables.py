@@ -116,7 +116,7 @@ def proj_lm(fit: List, single: bool, unweighted: bool, _dots: Ignored) -> Value:
 
 
 @builtin("proj.aovlist(object, onedf = FALSE, ...)")
-def proj_strata(fit: List, single: bool, _dots: Ignored) -> Value:
+def proj_strata(fit: List, single: bool, _dots: Unsupported) -> Value:
     """Project the response on each term and on the residuals, stratum by stratum."""
     rotation, tables = reflections_of(attr(fit, "error.qr")), {}
     for name, stratum in fit.items():
@@ -291,7 +291,7 @@ def _print_with_counts(table: Any, counts: Value, digits: int) -> None:
 
 
 @builtin("print.tables_aov(x, digits = 4L, ...)")
-def print_tables(x: List, digits: int, _dots: Ignored) -> Invisible:
+def print_tables(x: List, digits: int, dots: LazyDots) -> Invisible:
     """Print tables of effects or means, with the replications where they are unequal."""
     kind, counts = as_string(attr(x, "type")), x.get("n")
     write(f"Tables of {kind}\n")
@@ -304,7 +304,7 @@ def print_tables(x: List, digits: int, _dots: Ignored) -> Invisible:
         if isinstance(counts, List) and counts.get(label) is not None:
             _print_with_counts(table, counts.get(label), digits)
         else:
-            print_mtable(table, None, digits)
+            invoke("print.mtable", table, dots, digits=digits)
     if (errors := x.get("se")) is not None:
         write(
             f"\nStandard errors {'of effects' if kind == 'effects' else 'for differences of means'}\n"

@@ -14,6 +14,7 @@ from rlite.engine import (
     Invisible,
     LazyDots,
     Promise,
+    apply_function,
     builtin,
     current,
     evaluate,
@@ -23,17 +24,20 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits
 from rlite.library.base.display.printer import print_value
+from rlite.library.base.language.callers import disregard_dots
 from rlite.library.base.matrices.spectra import symmetric_eigen
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
+    DOTS,
     NA,
     Array,
     Call,
     Double,
     List,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_flag,
@@ -109,19 +113,21 @@ generic("prcomp(x, ...)", "Principal components, from a singular value decomposi
     "prcomp.default(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL, rank. = NULL, ...)"
 )
 def prcomp(
+    context: Context,
     x: Value,
     keep_scores: bool,
     center: Value,
     scale: Value,
     tolerance: float | None,
     rank: int | None,
-    _dots: Ignored,
+    dots: LazyDots,
 ) -> Value:
     """The uncorrelated combinations of the columns of `x` that have the most variance.
 
     > round(prcomp(USArrests, scale. = TRUE)$sdev, 2)
     [1] 1.57 0.99 0.60 0.42
     """
+    disregard_dots(context.call, "prcomp.default", dots)
     x = invoke("as.matrix", x)
     if is_character(x):
         raise RError("'x' must be numeric or complex")
@@ -168,7 +174,9 @@ def prcomp_formula(
 ) -> Value:
     """Principal components of the variables in a one-sided formula."""
     x, frame = formula_matrix(context, formula, data)
-    return with_frame(invoke("prcomp.default", x, dots), frame, context.matched_call("prcomp"), "x")
+    call = Call(Symbol("prcomp.default"), (Symbol("x"), DOTS))
+    fit = apply_function("prcomp.default", [x, *dots.args], [None, *dots.names], call=call)
+    return with_frame(fit, frame, context.matched_call("prcomp"), "x")
 
 
 @builtin("print.prcomp(x, print.x = FALSE, ...)")
@@ -195,8 +203,9 @@ def _importance(fit: List, names: list[str], digits: int | None) -> Value:
 
 
 @builtin("summary.prcomp(object, ...)")
-def summarise_prcomp(fit: List, _dots: Ignored) -> Value:
+def summarise_prcomp(context: Context, fit: List, dots: LazyDots) -> Value:
     """Add the share of the variance that each component explains."""
+    disregard_dots(context.call, "summary.prcomp", dots)
     importance = _importance(fit, numbered(length(fit.get("sdev")), "PC"), 5)
     return record(dict(fit.items()) | {"importance": importance}, "summary.prcomp")
 
@@ -231,8 +240,11 @@ def _projected(fit: List, axes: Value, newdata: Value) -> Value:
 
 
 @builtin("predict.prcomp(object, newdata, ...)")
-def predict_prcomp(fit: List, newdata: Value = None, _dots: Ignored = None) -> Value:
+def predict_prcomp(
+    context: Context, fit: List, newdata: Value = None, dots: LazyDots | None = None
+) -> Value:
     """The scores of new rows on the components."""
+    disregard_dots(context.call, "predict.prcomp", dots)
     if newdata is None and fit.get("x") is None:
         raise RError("no scores are available: refit with 'retx=TRUE'")
     return fit.get("x") if newdata is None else _projected(fit, fit.get("rotation"), newdata)
@@ -253,9 +265,10 @@ def princomp(
     covmat: Value = None,
     subset: Value = True,
     fix_sign: bool = True,
-    _dots: Ignored = None,
+    dots: LazyDots | None = None,
 ) -> Value:
     """Principal components of data or of `covmat`. Variances have the divisor n."""
+    disregard_dots(context.call, "princomp.default", dots)
     data = means = None
     count: Value = NA
     if x is not None:

@@ -171,7 +171,7 @@ def _limits(fit: List, scope: Value, direction: str) -> tuple[Terms | None, Term
 
 
 def _next_change(
-    model: _Model, lower: Terms | None, upper: Terms | None, trace: bool
+    model: _Model, lower: Terms | None, upper: Terms | None, trace: bool, headings: dict[str, str]
 ) -> _Change | None:
     """None if no change improves the model."""
     changes, tables = [_Change("<none>", Term())], []
@@ -192,7 +192,7 @@ def _next_change(
     order = np.argsort(table["Cp" if "Cp" in table else "AIC"], kind="stable")
     order = order[table["Df"][order] != 0]
     if trace:
-        columns = {name: column[order] for name, column in table.items()}
+        columns = {headings.get(name, name): column[order] for name, column in table.items()}
         labels = [changes[at].text for at in order]
         if isinstance(model, _MultinomialModel):
             invoke("print", data_frame(columns, [text.replace("+ ", "+ +", 1) for text in labels]))
@@ -240,6 +240,7 @@ def select(
     test: Value,
     *,
     refit_each: bool,
+    headings: dict[str, str] | None = None,
 ) -> List:
     terms = invoke("terms", fit)
     fit = replace_member(
@@ -274,7 +275,9 @@ def select(
             break
         stages.append(stage)
         kept += [invoke(keep, model.fit, stage.criterion)] if keep else []
-        if len(stages) > steps or not (change := _next_change(model, lower, upper, trace)):
+        if len(stages) > steps or not (
+            change := _next_change(model, lower, upper, trace, headings or {})
+        ):
             break
         model.move(change)
         latest = change.text

@@ -11,7 +11,6 @@ import numpy as np
 from rlite.engine import (
     Choice,
     Context,
-    Ignored,
     Invisible,
     LazyDots,
     builtin,
@@ -20,6 +19,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
+from rlite.library.base.language.callers import disregard_dots
 from rlite.library.stats.descriptive.quantiles import quantiles
 from rlite.numerics.solvers.brent import find_minimum, find_root
 from rlite.syntax import deparse
@@ -268,13 +268,14 @@ def density(
     extension: float = 4.0,
     old_grid: bool = False,
     na_rm: bool = False,
-    _dots: Ignored = None,
+    dots: LazyDots | None = None,
 ) -> Value:
     """A kernel density estimate at `n` evenly spaced points.
 
     > round(density(precip)$bw, 3)
     [1] 3.848
     """
+    disregard_dots(context.call, "density.default", dots)
     if window is not None and not context.supplied("kernel"):
         kernel = match_choice(window, ("gaussian", *_KERNELS))
     reach, _, roughness = _KERNELS.get(kernel, (2.0, None, 1 / _ROOT_PI))

@@ -23,7 +23,7 @@ from rlite.library.base.packages.descriptions import (
 )
 from rlite.library.base.packages.libraries import PARTS_OF_R, find_installed
 from rlite.toolkit.catalog import CATALOG
-from rlite.values import RError, Value, as_strings, character, matrix, warn
+from rlite.values import RError, Value, as_strings, character, matrix, unsupported, warn
 
 CRAN = "https://cloud.r-project.org"
 NEEDED = ("Depends", "Imports")
@@ -35,12 +35,14 @@ COLUMNS = [
 
 
 @builtin('contrib.url(repos, type = getOption("pkgType"))')
-def source_folders(repos: Value, _kind: Ignored = None) -> Value:
+def source_folders(repos: Value, kind: str = "source") -> Value:
     """The addresses at which repositories keep their source packages.
 
     > contrib.url("https://cloud.r-project.org")
     [1] "https://cloud.r-project.org/src/contrib"
     """
+    if kind not in ("source", "both"):
+        unsupported(f'type = "{kind}"')
     cran = current().state(Variables).get("RLITE_CRAN") or CRAN
     homes = [cran if home == "@CRAN@" else home for home in as_strings(repos) if home]
     return character([home.rstrip("/") + "/src/contrib" for home in homes])

@@ -1,0 +1,27 @@
+"""Arguments that change GNU R's answer, and that rlite cannot honour."""
+
+import pytest
+
+from rlite.values import RError
+
+TIED = "cbind(c(1, 1, 3, 3)), cbind(2), c('a', 'b', 'a', 'b')"
+ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        (f"FNN::knn({TIED}, algorithm = 'brute')", "brute"),
+        ("FNN::knn.index(cbind(1:4), 1, algorithm = 'CR')", "CR"),
+        (f"class::knn({TIED}, use.all = FALSE)", "use.all"),
+        (f"summary({ORDERED}, correlation = TRUE)", "correlation"),
+        (f"broom::tidy({ORDERED}, p.values = TRUE)", "p.values"),
+        ("quantile(1:5, fuzz = 0.1)", "fuzz"),
+        ("svd(diag(2), LINPACK = TRUE)", "LINPACK"),
+        ("contrib.url('a', 'win.binary')", "win.binary"),
+        ("(function(...) rlang::enquos(..., .ignore_null = 'all'))(NULL)", "ignore_null"),
+    ],
+)
+def test_the_refusal_names_the_argument(run, code, named):
+    with pytest.raises(RError, match=f"does not support.*{named}"):
+        run(code)
