@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Unsupported, builtin, closure, current, invoke
+from rlite.engine import Choice, Unsupported, alias, builtin, closure, current, invoke
 from rlite.library.car.hypotheses import refuse_aliased, white_covariance
 from rlite.library.car.multivariate import multivariate_tests
 from rlite.library.stats.models.anova import response_label
@@ -267,3 +267,6 @@ def anova(
     if robust or covariance is not None:
         return _wald_table(fit, kind, estimates, match_choice(test, ("F", "Chisq")))
     return _linear_table(fit, kind, estimates)
+
+
+alias("Manova", "Anova")

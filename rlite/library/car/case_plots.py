@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, alias, builtin, invoke
+from rlite.library.base.display.printer import print_value
 from rlite.library.car.panels import (
     COLOURS,
     Labels,
@@ -191,26 +192,64 @@ def index_plot(fit: List, wanted: Value, identify: Value, grid: bool, dots: Dots
             labels.mark(index, values, score)
 
 
-@builtin("spreadLevelPlot(x, robust.line = TRUE, grid = TRUE, smooth = TRUE, ...)")
-def spread_level_plot(fit: List, robust: bool, grid: bool, smooth: Value, dots: Dots) -> Value:
-    """Plot the size of a fit's residuals against its level, and suggest a power that evens it."""
+def _draw_spread_line(level: Array, spread: Array, robust: bool) -> float:
+    """Draw the line on logarithmic axes, and give the power that would make it flat."""
+    x, y = np.log(level), np.log(spread)
+    height, slope = _robust_line(x, y) if robust else np.polyfit(x, y, 1)[::-1]
+    invoke("abline", height / np.log(10), slope, col=COLOURS[0], lty=2, lwd=2)
+    return float(1 - slope)
+
+
+def _spread_of_groups(x: Value, by: Value, robust: bool, grid: bool, dots: Dots) -> Value:
+    if isinstance(x, Call):
+        frame = make_frame(x, by)
+        if len(frame) != 2:
+            raise RError("right-hand side of model has more than one variable")
+        x, by = frame.data
+    groups = invoke("split", x, by, drop=True)
+    if len(groups) < 2 or (as_doubles(x) <= 0).any():
+        raise RError("positive numbers in at least two groups are needed")
+    hinges = np.array([as_doubles(invoke("fivenum", group))[1:4] for group in groups.data])
+    order = np.argsort(hinges[:, 1], kind="stable")
+    (low, level, high), names = hinges[order].T.copy(), names_attr(groups).take(order)
+    scatter(level, high - low, grid, dots, log="xy", xlab="Median", ylab="Hinge-Spread")
+    invoke("text", level, high - low, names, pos=4, xpd=True)
+    columns = {"LowerHinge": low, "Median": level, "UpperHinge": high, "Hinge-Spread": high - low}
+    power = _draw_spread_line(level, high - low, robust)
+    return record(
+        {"Statistics": data_frame(columns, names), "PowerTransformation": power}, "spreadLevelPlot"
+    )
+
+
+@builtin(
+    "spreadLevelPlot(x, by = NULL, data = NULL, robust.line = TRUE, grid = TRUE, smooth = TRUE, ...)"
+)
+def spread_level_plot(
+    fit: Value, by: Value, data: Value, robust: bool, grid: bool, smooth: Value, dots: Dots
+) -> Value:
+    """Plot spread against level, and suggest a power that evens it.
+
+    It takes a fit, for its residuals, or groups, as `y ~ group` or as `x` and `by`.
+    """
+    if not isinstance(fit, List):
+        return _spread_of_groups(fit, data or by, robust, grid, dots)
     spread, level = (as_doubles(invoke(name, fit)) for name in ("rstudent", "fitted"))
     if negative := int((level <= 0).sum()):
         warn(f"\n{negative} negative fitted value{'s' * (negative > 1)} removed")
     spread, level = np.abs(spread[level > 0]), level[level > 0]
     titles = {"xlab": "Fitted Values", "ylab": "Absolute Studentized Residuals"}
     scatter(level, spread, grid, dots, log="xy", **titles)
-    x, y = np.log(level), np.log(spread)
-    height, slope = _robust_line(x, y) if robust else np.polyfit(x, y, 1)[::-1]
-    invoke("abline", height / np.log(10), slope, col=COLOURS[0], lty=2, lwd=2)
+    power = _draw_spread_line(level, spread, robust)
     if is_wanted(smooth):
         draw_smooth(level, spread)
-    return record({"PowerTransformation": 1 - slope}, "spreadLevelPlot")
+    return record({"PowerTransformation": power}, "spreadLevelPlot")
 
 
 @builtin("print.spreadLevelPlot(x, ...)")
 def print_spread_level(x: List, _dots: Ignored) -> Invisible:
     """Print the suggested power."""
+    if x.get("Statistics") is not None:
+        print_value(x.get("Statistics"))
     write(f"\nSuggested power transformation:  {formatted(x.get('PowerTransformation'))} \n")
     return Invisible(x)
 
@@ -243,3 +282,8 @@ def labelled_boxplot(
     labels = (names or integer_range(range(1, len(values) + 1))).take(np.array(chosen))
     invoke("text", codes[chosen], values[chosen], labels, pos=4)
     return labels
+
+
+alias("qqp", "qqPlot")
+alias("slp", "spreadLevelPlot")
+alias("infIndexPlot", "influenceIndexPlot")

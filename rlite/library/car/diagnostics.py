@@ -12,7 +12,6 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
-    Unsupported,
     alias,
     builtin,
     current,
@@ -65,13 +64,50 @@ from rlite.values import (
     matrix,
     names_attr,
     record,
+    unsupported,
     warn,
 )
 from rlite.values.grouping import group_codes
 
 
-@builtin('vif(mod, type = "terms", ...)', needs="!is.null(mod$call)")
-def vif(fit: List, _kind: Unsupported, _dots: Ignored) -> Value:
+def _partners(labels: list[str]) -> dict[str, list[str]]:
+    """For each predictor, those that it interacts with."""
+    terms = [label.split(":") for label in labels]
+    names = list(dict.fromkeys(name for term in terms for name in term))
+    if any("(" in name for name in names):
+        unsupported('type = "predictor" with transformed predictors')
+    return {
+        name: [
+            other
+            for other in names
+            if other != name and any(name in term and other in term for term in terms)
+        ]
+        for name in names
+    }
+
+
+def _predictor_table(partners: dict[str, list[str]], factors: Array, df: Array) -> Value:
+    current().message(f"{'G' * (df > 1).any().item()}VIFs computed for predictors")
+    if (df == 1).all():
+        return double(factors)
+    rest = [
+        [other for other in partners if other not in (name, *own)] for name, own in partners.items()
+    ]
+    columns = {
+        "GVIF": factors,
+        "Df": df.astype(float),
+        "GVIF^(1/(2*Df))": factors ** (1 / (2 * df)),
+    }
+    texts = {"Interacts With": list(partners.values()), "Other Predictors": rest}
+    listed = {
+        title: character(", ".join(each) or "--  " for each in lists)
+        for title, lists in texts.items()
+    }
+    return data_frame({**columns, **listed}, list(partners))
+
+
+@builtin('vif(mod, type = c("terms", "predictor"), ...)', needs="!is.null(mod$call)")
+def vif(fit: List, kind: Choice, _dots: Ignored) -> Value:
     """Compute variance inflation factors; generalised ones where a term has several columns.
 
     > round(car::vif(lm(mpg ~ wt + hp, mtcars)), 2)
@@ -79,7 +115,13 @@ def vif(fit: List, _kind: Unsupported, _dots: Ignored) -> Value:
     1.77 1.77
     """
     terms, labels = fit.get("terms"), term_labels(fit.get("terms"))
-    if (attr(terms, "order").data > 1).any():
+    by_predictor = kind == "predictor" and not inherits(fit, "glm") and fit.get("weights") is None
+    if kind == "predictor" and not by_predictor:
+        warn(
+            "type = 'predictor' is available only for unweighted linear models;\n"
+            "  type = 'terms' will be used"
+        )
+    if (attr(terms, "order").data > 1).any() and not by_predictor:
         current().message(
             "there are higher-order terms (interactions) in this model\n"
             "consider setting type = 'predictor'; see ?vif"
@@ -97,10 +139,25 @@ def vif(fit: List, _kind: Unsupported, _dots: Ignored) -> Value:
         return float(np.linalg.slogdet(correlations[np.ix_(chosen, chosen)])[1])
 
     owned = [owners == number for number in range(1, len(labels) + 1)]
+    if by_predictor:
+        partners = _partners(labels)
+        owned = [
+            np.isin(
+                owners,
+                [
+                    at
+                    for at, label in enumerate(labels, 1)
+                    if set(label.split(":")) <= {name, *others}
+                ],
+            )
+            for name, others in partners.items()
+        ]
     factors = np.exp(
         [volume(own) + volume(~own & (owners > 0)) - volume(owners > 0) for own in owned]
     )
     df = np.sum(owned, axis=1)
+    if by_predictor:
+        return _predictor_table(partners, factors, df)
     if (df == 1).all():
         return double(factors, names=labels)
     cells = np.array([factors, df, factors ** (1 / (2 * df))]).T

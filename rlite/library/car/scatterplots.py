@@ -12,6 +12,7 @@ from rlite.engine import (
     Dots,
     Invisible,
     Unsupported,
+    alias,
     builtin,
     invoke,
     python_function,
@@ -29,6 +30,7 @@ from rlite.library.stats.models.frames import make_frame
 from rlite.library.stats.models.generics import chosen_parameters
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.models.wald import Estimates
+from rlite.toolkit.fields import numbers
 from rlite.values import (
     Array,
     Call,
@@ -213,3 +215,37 @@ def data_ellipse(
     scatter(points[0], points[1], grid, dots, xlab=context.label("x"), ylab=context.label("y"))
     _draw_ellipses(centre, outlines)
     return invoke("setNames", List(outlines), levels) if len(radii) > 1 else outlines[0]
+
+
+alias("sp", "scatterplot")
+alias("spm", "scatterplotMatrix")
+
+
+@builtin(
+    "ellipse(center, shape, radius, segments = 51, draw = TRUE, add = draw, ...)",
+    visible=False,
+    needs="length(center) == 2, length(shape) == 4, det(shape) > 0",
+)
+def ellipse(
+    centre: Value, shape: Value, radius: float, segments: int, show: bool, add: bool, dots: Dots
+) -> Value:
+    """Draw the points at a distance of `radius` from `center`, as the matrix `shape` measures it."""
+    points = _outline(as_doubles(centre), as_doubles(shape).reshape(2, 2), radius, segments)
+    outline = matrix(points, None, ["x", "y"])
+    if show:
+        draw("lines" if add else "plot", outline, dots=dots, type="l", col=COLOURS[0], lwd=2)
+    return outline
+
+
+@builtin("regLine(mod, ...)", visible=False, needs="length(coef(mod)) == 2")
+def regression_line(fit: List, dots: Dots) -> None:
+    """Add the line of a simple regression, over the range of its predictor."""
+    x, y = as_doubles(invoke("model.matrix", fit)).reshape(2, -1)[1], numbers(fit, "fitted.values")
+    ends = [x.argmin(), x.argmax()]
+    draw("lines", x[ends], y[ends], dots=dots, col=COLOURS[0], lwd=2)
+
+
+@builtin("carPalette()")
+def palette() -> Value:
+    """The colours of car's plots."""
+    return character([COLOURS[-1], *COLOURS[:-1]])

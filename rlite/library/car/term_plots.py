@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Invisible, alias, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, alias, builtin, invoke
 from rlite.library.car.panels import (
     COLOURS,
     Labels,
@@ -85,6 +85,14 @@ class _Fit:
             return values
         return least_squares(Design.of_matrix(x), values, self.weights).residuals()[:, 0]
 
+    def without(self, name: str) -> Array:
+        number = self.terms.index(self.known(name, self.terms)) + 1
+        return self.x[:, self.design.assign.data != number]
+
+    def columns(self, terms: Call | None, intercept: bool) -> list[str]:
+        wanted = [self.terms.index(term) + 1 for term in self.chosen(terms)] + [0] * intercept
+        return list(self.design.names.data[np.isin(self.design.assign.data, wanted)])
+
     def term(self, name: str) -> tuple[Value, Array]:
         """A term's variable, and its centred share of the fit."""
         shares = shaped(invoke("predict", self.fit, type="terms"))
@@ -128,8 +136,7 @@ def added_variable_plots(
 ) -> Invisible:
     """Draw `avPlot` for each regressor."""
     model = _Fit(fit, identify)
-    wanted = [model.terms.index(term) + 1 for term in model.chosen(terms)] + [0] * intercept
-    names = model.design.names.data[np.isin(model.design.assign.data, wanted)]
+    names = model.columns(terms, intercept)
     with panels(len(names), layout):
         return Invisible(record({name: _added_variable(model, name, grid, dots) for name in names}))
 
@@ -141,14 +148,25 @@ def leverage_plots(
     """Draw added-variable plots with one panel for each term, on the scale of the response."""
     model = _Fit(fit, identify)
     with panels(len(model.terms), layout):
-        for number, name in enumerate(model.terms, 1):
-            y = model.left_of(
-                model.predicted + model.residuals, model.x[:, model.design.assign.data != number]
-            )
-            titles = {"xlab": f"{name} | others", "ylab": f"{response_label(fit)} | others"}
-            scatter(x := y - model.residuals, y, grid, dots, **titles)
-            draw_trend(x, y)
-            model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+        for name in model.terms:
+            _leverage(model, name, grid, dots)
+
+
+def _leverage(model: _Fit, name: str, grid: bool, dots: Dots) -> Array:
+    y = model.left_of(model.predicted + model.residuals, model.without(name))
+    titles = {"xlab": f"{name} | others", "ylab": f"{response_label(model.fit)} | others"}
+    scatter(x := y - model.residuals, y, grid, dots, **titles)
+    draw_trend(x, y)
+    return model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+
+
+@builtin("leveragePlot(model, term.name, id = TRUE, grid = TRUE, ...)")
+def leverage_plot(
+    fit: List, name: str, identify: Value, grid: bool, dots: Dots
+) -> Value | Invisible:
+    """Draw one panel of `leveragePlots`, and give the positions of the points that it names."""
+    chosen = _leverage(model := _Fit(fit, identify), name, grid, dots)
+    return model.labels.positions(chosen) if len(chosen) else Invisible(None)
 
 
 @builtin(
@@ -159,8 +177,7 @@ def marginal_model_plots(
     fit: List, terms: Call, fitted: bool, layout: Value, grid: bool, dots: Dots
 ) -> None:
     """Compare a smooth of the response (solid) with one of the fit (dashed), along each predictor."""
-    model, means = _Fit(fit, False), numbers(fit, "fitted.values")
-    y = as_doubles(invoke("residuals", model.fit, "response")) + means
+    model = _Fit(fit, False)
     variables = {name: model.frame.get(name) for name in model.chosen(terms)}
     axes = {
         name: as_doubles(x) for name, x in variables.items() if is_numeric(x) and not is_matrix(x)
@@ -170,11 +187,30 @@ def marginal_model_plots(
     )
     with panels(len(axes), layout):
         for name, x in axes.items():
-            scatter(x, y, grid, dots, xlab=name, ylab=response_label(fit))
-            for kind, (values, colour) in enumerate(((y, COLOURS[0]), (means, "red")), 1):
-                invoke("lines", invoke("lowess", x, values, iter=0), col=colour, lwd=2, lty=kind)
+            _marginal(model, x, name, grid, dots)
 
 
+def _marginal(model: _Fit, x: Array, name: str, grid: bool, dots: Dots) -> None:
+    means = numbers(model.fit, "fitted.values")
+    y = as_doubles(invoke("residuals", model.fit, "response")) + means
+    scatter(x, y, grid, dots, xlab=name, ylab=response_label(model.fit))
+    for kind, (values, colour) in enumerate(((y, COLOURS[0]), (means, "red")), 1):
+        invoke("lines", invoke("lowess", x, values, iter=0), col=colour, lwd=2, lty=kind)
+
+
+@builtin("marginalModelPlot(model, variable = NULL, grid = TRUE, ...)", visible=False)
+def marginal_model_plot(
+    context: Context, fit: List, variable: Value, grid: bool, dots: Dots
+) -> None:
+    """Draw one panel of `marginalModelPlots`, along `variable` or else along the fit."""
+    model = _Fit(fit, False)
+    if variable is None:
+        _marginal(model, model.predicted, "Fitted values", grid, dots)
+    else:
+        _marginal(model, as_doubles(variable), context.label("variable"), grid, dots)
+
+
+alias("mmp", "marginalModelPlot")
 alias("mmps", "marginalModelPlots")
 
 
@@ -227,6 +263,86 @@ def component_plots(
         return Invisible(
             record({name: _component(model, name, line, smooth, grid, dots) for name in names})
         )
+
+
+alias("crp", "crPlots")
+
+
+def _ceres(model: _Fit, name: str, grid: bool, dots: Dots) -> None:
+    """Cook's (1993) residuals: each other regressor's smooth on this one joins the model."""
+    others, x = model.without(name), as_doubles(model.frame.get(name))
+    ranks = np.argsort(np.argsort(x))
+    smooths = [
+        numbers(invoke("lowess", x, other), "y")[ranks] for other in others.T if np.ptp(other)
+    ]
+    wider = least_squares(
+        Design.of_matrix(np.column_stack([others, x, *smooths])),
+        response := model.predicted + model.residuals,
+        model.weights,
+    )
+    slopes = np.nan_to_num(wider.coefficients[: others.shape[1], 0])
+    y = response - others @ slopes
+    scatter(x, y, grid, dots, xlab=name, ylab=f"CERES Residual({response_label(model.fit)})")
+    draw_trend(x, y, kind=2)
+    draw_smooth(x, y)
+    model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+
+
+@builtin("ceresPlot(model, variable, id = FALSE, grid = TRUE, ...)", visible=False)
+def ceres_plot(fit: List, name: str, identify: Value, grid: bool, dots: Dots) -> None:
+    """Like `crPlot`, but it allows for curved relations among the predictors."""
+    _ceres(_Fit(fit, identify), name, grid, dots)
+
+
+@builtin(
+    "ceresPlots(model, terms = ~., layout = NULL, id = FALSE, grid = TRUE, ...)", visible=False
+)
+def ceres_plots(
+    fit: List, terms: Call, layout: Value, identify: Value, grid: bool, dots: Dots
+) -> None:
+    """Draw `ceresPlot` for each numeric predictor."""
+    model = _Fit(fit, identify)
+    variables = {name: model.frame.get(name) for name in model.chosen(terms)}
+    names = [name for name, x in variables.items() if is_numeric(x) and not is_matrix(x)]
+    if len(names) < len(variables):
+        warn("Factors skipped in drawing CERES plots.")
+    with panels(len(names), layout):
+        for name in names:
+            _ceres(model, name, grid, dots)
+
+
+def _deletion_plots(
+    measure: str, fit: List, terms: Call, intercept: bool, layout: Value, count: int, dots: Dots
+) -> None:
+    model = _Fit(fit, record({"n": count}))
+    changes, index = invoke(measure, model.fit), np.arange(1.0, len(model.x) + 1)
+    with panels(len(names := model.columns(terms, intercept)), layout):
+        for name in names:
+            y = as_doubles(invoke("[", changes, True, name))
+            scatter(index, y, True, dots, xlab="Index", ylab=name)
+            invoke("abline", h=np.r_[-1.0, 0, 1] if measure == "dfbetas" else 0.0, lty=2)
+            model.labels.mark(index, y, off_centre(y))
+
+
+@builtin(
+    "dfbetaPlots(model, terms = ~., intercept = FALSE, layout = NULL, id.n = 0, ...)", visible=False
+)
+def dfbeta_plots(
+    fit: List, terms: Call, intercept: bool, layout: Value, count: int, dots: Dots
+) -> None:
+    """Plot how each coefficient changes when each observation is left out."""
+    _deletion_plots("dfbeta", fit, terms, intercept, layout, count, dots)
+
+
+@builtin(
+    "dfbetasPlots(model, terms = ~., intercept = FALSE, layout = NULL, id.n = 0, ...)",
+    visible=False,
+)
+def dfbetas_plots(
+    fit: List, terms: Call, intercept: bool, layout: Value, count: int, dots: Dots
+) -> None:
+    """As `dfbetaPlots`, in standard errors."""
+    _deletion_plots("dfbetas", fit, terms, intercept, layout, count, dots)
 
 
 def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, float]:

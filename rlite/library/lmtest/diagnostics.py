@@ -14,12 +14,13 @@ from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.formulas import term_labels, terms_of
 from rlite.library.stats.models.frames import make_frame, model_response
 from rlite.library.stats.models.reports import anova_table
-from rlite.library.stats.p_values import upper_tail
+from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers
 from rlite.values import (
+    NA_REAL,
     Array,
     Call,
     List,
@@ -362,20 +363,26 @@ def _rivals(first: Value, second: Value, data: Value) -> tuple[list[_Regression]
     return pair, [with_attrs(invoke("formula", model), None) for model in (first, second)]
 
 
+def _added_test(model: _Regression, regressor: Array) -> list[float]:
+    """The t test of one more regressor."""
+    added, (left, rank) = _Regression(model.x, regressor).fit()[0], model.fit()
+    slope, df = added @ left / (added @ added), len(added) - rank - 1
+    error = np.sqrt(((left - slope * added) ** 2).sum() / df / (added @ added))
+    return [slope, error, slope / error, 2 * upper_tail("t", abs(slope / error), df)[0]]
+
+
+def _added_table(rows: list[list[float]], labels: list[str], heading: list[str]) -> Value:
+    titles = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
+    return anova_table(dict(zip(titles, np.array(rows).T, strict=True)), labels, heading)
+
+
 @builtin("jtest(formula1, formula2, data = list(), vcov. = NULL)")
 def j_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
     """Davidson and MacKinnon's test of two rival models: does either gain from the other's fit?"""
-    (pair, formulas), rows = _rivals(first, second, data), []
-    for own, other in (pair, pair[::-1]):
-        added, left = _Regression(own.x, other.y - other.fit()[0]).fit()[0], own.fit()
-        slope, df = added @ left[0] / (added @ added), len(added) - left[1] - 1
-        error = np.sqrt(((left[0] - slope * added) ** 2).sum() / df / (added @ added))
-        rows.append([slope, error, slope / error, 2 * upper_tail("t", abs(slope / error), df)[0]])
-    columns = dict(
-        zip(("Estimate", "Std. Error", "t value", "Pr(>|t|)"), np.array(rows).T, strict=True)
-    )
+    pair, formulas = _rivals(first, second, data)
+    rows = [_added_test(own, other.y - other.fit()[0]) for own, other in (pair, pair[::-1])]
     heading = ["J test\n", numbered_models(list(map(deparse, formulas)))]
-    return anova_table(columns, ["M1 + fitted(M2)", "M2 + fitted(M1)"], heading)
+    return _added_table(rows, ["M1 + fitted(M2)", "M2 + fitted(M1)"], heading)
 
 
 @builtin("encomptest(formula1, formula2, data = list(), vcov. = NULL)")
@@ -396,3 +403,67 @@ def encompassing_test(first: Value, second: Value, data: Value, _covariance: Uns
     }
     heading = ["Encompassing test\n", numbered_models(list(map(deparse, formulas))) + both]
     return anova_table(columns, ["M1 vs. ME", "M2 vs. ME"], heading)
+
+
+@builtin("coxtest(formula1, formula2, data = list())")
+def cox_test(first: Value, second: Value, data: Value) -> Value:
+    """Cox's likelihood ratio test of each of two rival models against the other."""
+    (pair, formulas), rows = _rivals(first, second, data), []
+    for own, other in (pair, pair[::-1]):
+        size, missed = len(own.y), _Regression(other.x, own.y - own.fit()[0]).fit()[0]
+        expected = own.squares() + missed @ missed
+        variance = size * own.squares() * _Regression(own.x, missed).squares() / expected**2
+        rows.append([size / 2 * np.log(other.squares() / expected), np.sqrt(variance)])
+    estimates, errors = np.array(rows).T
+    columns = {"Estimate": estimates, "Std. Error": errors, "z value": estimates / errors}
+    columns["Pr(>|z|)"] = two_sided(estimates / errors, None)
+    heading = ["Cox test\n", numbered_models(list(map(deparse, formulas)))]
+    return anova_table(columns, ["fitted(M1) ~ M2", "fitted(M2) ~ M1"], heading)
+
+
+@builtin("petest(formula1, formula2, data = list(), vcov. = NULL)")
+def pe_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
+    """MacKinnon, White and Davidson's test of a model of `y` against one of `log(y)`."""
+    pair = [_Regression.of(model, data) for model in (first, second)]
+    texts = [deparse(with_attrs(invoke("formula", model), None)) for model in (first, second)]
+    if [text.startswith("log(") for text in texts].count(True) != 1 or len(pair[0].y) != len(
+        pair[1].y
+    ):
+        raise RError("one model must be of a response, and the other of its log")
+    step = -1 if texts[0].startswith("log(") else 1
+    (plain, logged), (one, two) = pair[::step], ("M1", "M2")[::step]
+    levels, logs = (each.y - each.fit()[0] for each in (plain, logged))
+    rows = [_added_test(plain, np.log(levels) - logs), _added_test(logged, levels - np.exp(logs))]
+    labels = [f"{one} + log(fit({one}))-fit({two})", f"{two} + fit({one})-exp(fit({two}))"]
+    return _added_table(rows[::step], labels[::step], ["PE test\n", numbered_models(texts)])
+
+
+@builtin(
+    "hmctest(formula, point = 0.5, order.by = NULL, simulate.p = TRUE, nsim = 1000, data = list())"
+)
+def harrison_mccabe_test(
+    context: Context,
+    model: Value,
+    point: float,
+    order: Value,
+    simulate: bool,
+    repeats: int,
+    data: Value,
+) -> Value:
+    """The Harrison-McCabe test: is the share of the squared residuals before `point` too small?"""
+    squares = _Regression.of(model, data, order).fit()[0] ** 2
+    rows, p_value = len(squares), NA_REAL
+    early = int(point * rows if point < 1 else point)
+    if not 0 < early < rows:
+        raise RError("inadmissable breakpoint")
+    share = squares[:early].sum() / squares.sum()
+    if simulate:
+        draws = as_doubles(invoke("rnorm", rows * repeats)).reshape(repeats, rows)
+        drawn = (draws - draws.mean(1, keepdims=True)) ** 2
+        p_value = float(np.mean(drawn[:, :early].sum(1) / drawn.sum(1) <= share))
+    return htest(
+        statistic=named("HMC", share),
+        p_value=p_value,
+        method="Harrison-McCabe test",
+        data_name=data_name(context, "formula"),
+    )

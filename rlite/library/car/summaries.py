@@ -1,0 +1,265 @@
+"""Shorter summaries of fits and data than those of `summary`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Context, Dots, Invisible, LazyDots, Unsupported, builtin, evaluate, invoke
+from rlite.library.base.display.printer import print_value
+from rlite.library.stats.models.wald import Estimates
+from rlite.library.stats.p_values import two_sided, upper_tail
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import call_text, formatted, write
+from rlite.values import (
+    Call,
+    Double,
+    Function,
+    List,
+    Value,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_integers,
+    as_number,
+    as_string,
+    as_strings,
+    attr,
+    attrs_of,
+    character,
+    class_of,
+    dimnames_of,
+    double,
+    inherits,
+    is_data_frame,
+    is_logical,
+    is_numeric,
+    length,
+    make_call,
+    matrix,
+    names_of,
+    option,
+    record,
+    row_count,
+    row_labels,
+    unsupported,
+)
+
+
+def _is_fit(x: Value) -> bool:
+    return inherits(x, "lm") and not inherits(x, "mlm")
+
+
+def _family(fit: List) -> tuple[str, str]:
+    family = fit.get("family")
+    return as_string(family.get("family")), as_string(family.get("link"))
+
+
+def _has_ratios(fit: List) -> bool:
+    """Whether the exponentials of the coefficients are ratios of odds or of means."""
+    return inherits(fit, "glm") and _family(fit)[1] in ("log", "logit")
+
+
+def _tests(fit: List, estimates: Estimates, summary: List) -> Value:
+    labels = as_strings(dimnames_of(summary.get("coefficients"))[1])
+    errors = np.sqrt(estimates.covariance.diagonal())
+    ratios = estimates.values / errors
+    df = as_number(fit.get("df.residual")) if labels[2] == "t value" else None
+    cells = np.c_[estimates.values, errors, ratios, two_sided(ratios, df)]
+    return matrix(cells, estimates.names, labels)
+
+
+@builtin(
+    """S(object, brief = FALSE, vcov. = NULL, header = TRUE, resid.summary = FALSE, adj.r2 = FALSE,
+    exponentiate = NULL)"""
+)
+def summarise(
+    context: Context,
+    fit: Value,
+    is_brief: bool,
+    covariance: Value,
+    header: bool,
+    _quartiles: Unsupported,
+    adjusted: bool,
+    exponentiate: bool | None,
+) -> Value:
+    """Summarise a fit, with its AIC and BIC, and with standard errors from `vcov.` if it is given.
+
+    `brief` leaves out the call and the exponentiated coefficients. Other objects go to `summary`.
+    """
+    if not (isinstance(fit, List) and _is_fit(fit)):
+        return invoke("summary", fit)
+    summary, estimates = invoke("summary", fit), Estimates.of(fit, covariance)
+    fields = dict(summary.items()) | {"coefficients": _tests(fit, estimates, summary)}
+    if fields.get("fstatistic") is not None:
+        slopes = np.array(estimates.names) != "(Intercept)"
+        overall = as_doubles(fields["fstatistic"]).copy()
+        overall[0] = estimates.statistic_for(slopes) / overall[1]
+        fields["fstatistic"] = double(overall, attrs_of(fields["fstatistic"]))
+    fields |= {name: invoke(name, fit) for name in ("logLik", "AIC", "BIC")}
+    fields |= {"header": header and not is_brief, "adj.r2": adjusted and not is_brief}
+    fields["vcov."] = "" if covariance is None else context.label("vcov.")
+    if (_has_ratios(fit) if exponentiate is None else exponentiate) and not is_brief:
+        limits = (
+            evaluate(make_call("suppressMessages", make_call("confint", fit)), context.env)
+            if covariance is None
+            else invoke("lmtest::coefci", fit, vcov_=covariance)
+        )
+        table = invoke("cbind", Dots([invoke("coef", fit), limits], ("Estimate", None)))
+        fields["exponentiated"] = invoke("exp", table)
+    return record(fields, "S.glm" if inherits(fit, "glm") else "S.lm")
+
+
+def _write_coefficients(x: List, digits: int, dots: LazyDots) -> None:
+    if as_flag(x.get("header")):
+        source = as_string(x.get("vcov."))
+        write(f"Call: {call_text(x.get('call'))}\n")
+        write(f"Standard errors computed by {source} \n\n" if source else "\n")
+    write("Coefficients:\n")
+    invoke("printCoefmat", x.get("coefficients"), dots, digits=digits)
+
+
+def _write_omissions(x: List) -> None:
+    if x.get("na.action") is not None:
+        write(f"  ({as_string(invoke('naprint', x.get('na.action')))})\n")
+
+
+def _write_criteria(criteria: dict[str, Value]) -> None:
+    values = double([as_number(each) for each in criteria.values()], names=list(criteria))
+    print_value(invoke("round", values, 2) if len(values) == 2 else _unpadded(values), quote=False)
+    write("\n")
+
+
+def _unpadded(values: Double) -> Value:
+    """Two decimals for all but the degrees of freedom."""
+    texts = [f"{value:.{0 if at == 1 else 2}f}" for at, value in enumerate(values.data)]
+    texts = [text.replace("nan", "NA") for text in texts]
+    return character(texts, attrs_of(values))
+
+
+@builtin('print.S.lm(x, digits = max(3, getOption("digits") - 3), ...)')
+def print_linear(x: List, digits: int, dots: LazyDots) -> Invisible:
+    """Print the summary of a linear fit."""
+
+    def general(value: Any) -> str:
+        return as_string(invoke("formatC", value, digits=digits))
+
+    _write_coefficients(x, digits, dots)
+    sigma, df = formatted(invoke("signif", x.get("sigma"), digits)), int(numbers(x, "df")[1])
+    write(f"\nResidual standard deviation: {sigma} on {df} degrees of freedom\n")
+    _write_omissions(x)
+    if x.get("fstatistic") is not None:
+        statistic, first, second = numbers(x, "fstatistic").tolist()
+        p_value = invoke("format.pval", upper_tail("f", statistic, first, second), digits=digits)
+        write(f"Multiple R-squared: {general(x.get('r.squared'))}")
+        if as_flag(x.get("adj.r2")):
+            write(f",\tAdjusted R-squared: {general(x.get('adj.r.squared'))} ")
+        write(f"\nF-statistic: {general(statistic)} on {first:g} and {second:g} DF,  ")
+        write(f"p-value: {as_string(p_value)} \n")
+    _write_criteria({name: x.get(name) for name in ("AIC", "BIC")})
+    return Invisible(x)
+
+
+@builtin('print.S.glm(x, digits = max(3, getOption("digits") - 3), ...)')
+def print_generalised(x: List, digits: int, dots: LazyDots) -> Invisible:
+    """Print the summary of a generalised linear fit."""
+    _write_coefficients(x, digits, dots)
+    dispersion = formatted(x.get("dispersion"))
+    write(f"\n(Dispersion parameter for {_family(x)[0]} family taken to be {dispersion})\n\n")
+    deviances = invoke("c", x.get("null.deviance"), x.get("deviance"))
+    texts = as_strings(invoke("format", deviances, digits=max(5, digits + 1)))
+    counts = as_strings(invoke("format", invoke("c", x.get("df.null"), x.get("df.residual"))))
+    for title, text, count in zip(("    Null", "Residual"), texts, counts, strict=True):
+        write(f"{title} deviance: {text}  on {count}  degrees of freedom\n")
+    _write_omissions(x)
+    write("\n")
+    criteria = {"logLik": x.get("logLik"), "df": attr(x.get("logLik"), "df")}
+    _write_criteria(criteria | {name: x.get(name) for name in ("AIC", "BIC")})
+    write(f"Number of Fisher Scoring iterations: {formatted(x.get('iter'))}\n\n")
+    if x.get("exponentiated") is not None:
+        write("Exponentiated Coefficients and Confidence Bounds\n")
+        print_value(x.get("exponentiated"))
+        write("\n")
+    return Invisible(x)
+
+
+def _brief_fit(fit: List, p_values: bool, digits: int, covariance: Value) -> Value:
+    def short(value: Value) -> str:
+        return formatted(value, digits)
+
+    summary = invoke("summary", fit)
+    tests = _tests(fit, estimates := Estimates.of(fit, covariance), summary)
+    table = invoke("t", invoke("[", tests, True, np.r_[1, 2, 4][: 2 + p_values], drop=False))
+    if _has_ratios(fit):
+        table = invoke(
+            "rbind", Dots([table, double(np.exp(estimates.values))], (None, "exp(Estimate)"))
+        )
+    print_value(table, digits=digits)
+    df = f"on {formatted(fit.get('df.residual'))} df"
+    if not inherits(fit, "glm"):
+        share = short(summary.get("r.squared"))
+        write(f"\n Residual SD = {short(summary.get('sigma'))} {df}, R-squared = {share} \n")
+        return table
+    write(f"\n Residual deviance = {short(fit.get('deviance'))} {df}")
+    is_fixed = _family(fit)[0] in ("binomial", "poisson")
+    write("\n" if is_fixed else f", Est. dispersion = {short(summary.get('dispersion'))}\n")
+    return table
+
+
+def _brief_frame(frame: List, ends: Value) -> Value:
+    rows = row_count(frame)
+    first, last = (
+        np.resize(as_integers(ends), 2) if length(ends) else (3, 2) if rows > 10 else (rows, 0)
+    )
+    kept = np.unique(np.r_[1 : first + 1, rows - last + 1 : rows + 1].clip(1, rows))
+    shown = invoke("[", frame, kept, True, drop=False)
+    columns = [["", "", *as_strings(row_labels(shown))]]
+    columns[0] = as_strings(invoke("format", character(columns[0])))
+    for name, column in shown.items():
+        cells = [name, f"[{class_of(column)[0][0]}]", *as_strings(invoke("format", column))]
+        if not (is_numeric(column) or is_logical(column)):
+            cells[2:] = [cell.ljust(max(map(len, cells))) for cell in cells[2:]]
+        columns.append(as_strings(invoke("format", character(cells), justify="right")))
+    lines = [" ".join(cells) for cells in zip(*columns, strict=True)]
+    if len(lines[0]) > as_int(option("width")):
+        unsupported("brief() of a data frame that is wider than the page", "use head() or str()")
+    if omitted := rows - len(kept):
+        lines.insert(2 + first, ". . .".ljust(len(lines[0]) + 4))
+    note = f" ({omitted} rows omitted)" if omitted else ""
+    write("\n".join([f"{rows} x {len(frame)} data.frame{note}", *lines, ""]))
+    return frame
+
+
+@builtin("brief(object, rows = NULL, pvalues = FALSE, digits = 3, vcov. = NULL)", visible=False)
+def brief(x: List, ends: Value, p_values: bool, digits: int, covariance: Value) -> Value:
+    """Print a fit's estimates and standard errors, or the first and last `rows` of a data frame."""
+    if is_data_frame(x) and row_count(x):
+        return _brief_frame(x, ends)
+    if not _is_fit(x):
+        unsupported("brief() of anything but a data frame with rows, or a fit of lm() or glm()")
+    return _brief_fit(x, p_values, digits, covariance)
+
+
+@builtin("sigmaHat(object)")
+def sigma_hat(fit: List) -> Value:
+    """The residual standard deviation; for `glm`, the root of the dispersion."""
+    if inherits(fit, "glm"):
+        return invoke("sqrt", invoke("summary", fit).get("dispersion"))
+    return invoke("sigma", fit)
+
+
+@builtin("Tapply(formula, fun, data, na.action = na.pass, ..., targs = list())")
+def apply_by_formula(
+    formula: Call, function: Function, data: Value, missing: Value, dots: Dots, more: List
+) -> Value:
+    """Apply a function to the response in each cell of the factors, as `tapply` does.
+
+    > car::Tapply(breaks ~ wool, median, warpbreaks)
+     A  B
+    26 24
+    """
+    frame = invoke("model.frame", formula, data, na_action=missing)
+    groups = frame.data[1] if len(frame) == 2 else invoke("[", frame, -1)
+    extra = Dots(list(more.data), tuple(names_of(more) or [None] * len(more)))
+    return invoke("tapply", frame.data[0], groups, function, dots, extra)
