@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from rlite.numerics.kernels import Floats, Ints, kernel
 
 
@@ -65,6 +67,38 @@ def _split(x: Floats, origins: Ints, low: int, high: int, middle: int) -> tuple[
 
 
 @kernel
+def _insert(x: Floats, origins: Ints, low: int, high: int) -> None:
+    for next_one in range(low + 1, high + 1):
+        at = next_one
+        while at > low and x[at] < x[at - 1]:
+            _exchange(x, origins, at, at - 1)
+            at -= 1
+
+
+def _place(x: Floats, origins: Ints, low: int, high: int, places: list[int]) -> None:
+    """Chambers's (1971) partial sort. It takes for granted that `places` increase."""
+    if not places:
+        return
+    if high - low <= 10 and (low or high < 1):
+        _insert(x, origins, low, high)
+        return
+    end, start = _split(x, origins, low, high, (low + high) // 2)
+    if end - low <= high - start:
+        cut = max((at + 1 for at, place in enumerate(places) if place <= end), default=0)
+    else:
+        cut = min((at for at, place in enumerate(places) if place >= start), default=len(places))
+    _place(x, origins, low, end, places[:cut])
+    _place(x, origins, start, high, places[cut:])
+
+
+def median_of_stl(x: Floats) -> float:
+    """The median as STL finds it. It asks for the middle pair in reverse, and may miss one of them."""
+    x, places = x.copy(), [len(x) // 2, (len(x) - 1) // 2]
+    _place(x, np.zeros(len(x), np.int64), 0, len(x) - 1, places)
+    return float(x[places].mean())
+
+
+@kernel
 def quicksort(x: Floats, origins: Ints, waiting: Ints) -> None:
     """Singleton's (1969) quicksort, with Peto's moving pivot. It leaves ties in an order of its own."""
     share, depth, low, high = 0.375, 0, 0, len(x) - 1
@@ -79,11 +113,7 @@ def quicksort(x: Floats, origins: Ints, waiting: Ints) -> None:
                 waiting[depth], waiting[depth + 1], low = low, end, start
             depth += 2
             continue
-        for next_one in range(low + 1, high + 1):
-            at = next_one
-            while at > low and x[at] < x[at - 1]:
-                _exchange(x, origins, at, at - 1)
-                at -= 1
+        _insert(x, origins, low, high)
         if not depth:
             return
         depth -= 2

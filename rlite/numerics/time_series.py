@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Floats, kernel
+from rlite.numerics.order_statistics import median_of_stl
 from rlite.numerics.smoothing.lowess import bisquare_weights
 from rlite.numerics.solvers.descent import Array
 
@@ -264,7 +265,7 @@ def seasonal_trend(
     for done in range(outer + 1):
         if done:
             rest = np.abs(y - trend - season)
-            robustness = bisquare_weights(rest, 6 * float(np.median(rest)) or 1e-300)
+            robustness = bisquare_weights(rest, 6 * median_of_stl(rest) or 1e-300)
         for _ in range(inner):
             for at in range(period):
                 cycles[at::period] = seasonal(

@@ -67,6 +67,7 @@ _LARGEST_INCHES = 50
 _FILE_DEVICES = {"jpg": "jpeg", "tif": "tiff", "eps": "postscript", "ps": "postscript"}
 
 generic("autoplot(object, ...)", "Make a ggplot of an object, if its class has a method.")
+generic("autolayer(object, ...)", "Make ggplot layers of an object, if its class has a method.")
 
 
 class Settings:

@@ -28,5 +28,7 @@ OFFERS = (
     "selection.scopes",
     "selection.single_terms",
     "selection.stepwise",
+    "series.correlation",
+    "series.timing",
     "smoothing.splines",
 )

@@ -234,6 +234,9 @@ def dget(file: Value, keep_source: bool) -> Value:
     return evaluate_in(_parsed(*_read(file), keep_source), Environment(current().global_env))
 
 
+_NO_DOTS = Dots([], ())
+
+
 def _tried(expr: Value) -> Call:
     return Call(library_function("try"), [expr])
 
@@ -345,7 +348,7 @@ def with_autoprint(
     longest: float = math.inf,
     cutoff: int | None = None,
     spaced: bool = False,
-    dots: Dots = Dots([], ()),
+    dots: Dots = _NO_DOTS,
 ) -> Invisible:
     """Run a block as if its expressions were typed one by one, printing each result."""
     if others := set(dots.names) - {"verbose", "catch.aborts"}:

@@ -336,8 +336,8 @@ def toeplitz(x: Value, row: Value, symmetric: bool) -> Value:
 
 
 # Fuller's (1976) percentiles of the t statistic of a unit root with a trend, by sample size.
-_UNIT_ROOT_LEVELS = (0.01, 0.025, 0.05, 0.1, 0.9, 0.95, 0.975, 0.99)
-_UNIT_ROOT_POINTS = {
+UNIT_ROOT_LEVELS = (0.01, 0.025, 0.05, 0.1, 0.9, 0.95, 0.975, 0.99)
+UNIT_ROOT_POINTS = {
     25: (4.38, 3.95, 3.60, 3.24, 1.14, 0.80, 0.50, 0.15),
     50: (4.15, 3.80, 3.50, 3.18, 1.19, 0.87, 0.58, 0.24),
     100: (4.04, 3.73, 3.45, 3.15, 1.22, 0.90, 0.62, 0.28),
@@ -367,13 +367,13 @@ def phillips_perron(context: Context, x: Value, short: bool) -> Value:
         math.sqrt(covariances[0]) * ratio - n**3 * excess / math.sqrt(48 * np.linalg.det(gram))
     ) / math.sqrt(covariances[0] + excess)
     points = [
-        -np.interp(n, list(_UNIT_ROOT_POINTS), column)
-        for column in zip(*_UNIT_ROOT_POINTS.values(), strict=True)
+        -np.interp(n, list(UNIT_ROOT_POINTS), column)
+        for column in zip(*UNIT_ROOT_POINTS.values(), strict=True)
     ]
     fields = {
         "statistic": double(statistic, names=["Dickey-Fuller"]),
         "parameter": double(lags, names=["Truncation lag parameter"]),
-        "p.value": np.interp(statistic, points, _UNIT_ROOT_LEVELS),
+        "p.value": np.interp(statistic, points, UNIT_ROOT_LEVELS),
         "method": "Phillips-Perron Unit Root Test",
         "data.name": context.label("x"),
     }

@@ -1,0 +1,293 @@
+"""ARIMA models with drift and Box-Cox scales, their forecasts, and how they print."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.forecast.forecasts import LEVELS, Request, about, response_of, summary_of
+from rlite.library.forecast.inputs import Scale, Series
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import formatted, numbered, write
+from rlite.values import (
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_int,
+    as_integers,
+    as_logicals,
+    as_number,
+    as_string,
+    as_strings,
+    double,
+    integer,
+    is_numeric,
+    length,
+    matrix,
+    names_of,
+    record,
+    row_count,
+    shaped,
+    warn,
+    with_class,
+)
+
+NO_DOTS = Dots([], ())
+CLASSES = ("fc_model", "forecast_ARIMA", "ARIMA", "Arima")
+
+
+class Regressors(NamedTuple):
+    columns: Array
+    names: list[str]
+
+    @classmethod
+    def of(cls, xreg: Value, count: int) -> Regressors:
+        if xreg is None:
+            return cls(np.empty((count, 0)), [])
+        if not is_numeric(xreg):
+            raise RError("xreg should be a numeric matrix or a numeric vector")
+        columns, _, names = labelled_matrix(xreg)
+        if len(columns) != count:
+            raise RError("lengths of 'x' and 'xreg' do not match")
+        unnamed = ["xreg"] if columns.shape[1] == 1 else numbered(columns.shape[1], "xreg")
+        return cls(columns, unnamed if names is None else as_strings(names))
+
+    def with_drift(self, first: int = 1) -> Regressors:
+        times = np.arange(len(self.columns)) + float(first)
+        return Regressors(np.c_[times, self.columns], ["drift", *self.names])
+
+    @property
+    def value(self) -> Value:
+        return matrix(self.columns, None, self.names) if self.names else None
+
+
+def criteria(aic: float, parameters: int, count: int) -> dict[str, float]:
+    """AIC, and the two criteria that follow from it."""
+    spare = count - parameters - 1
+    return {
+        "aic": aic,
+        "aicc": aic + (2 * parameters * (parameters + 1) / spare if spare else math.inf),
+        "bic": aic + parameters * (math.log(count) - 2),
+    }
+
+
+def parameter_count(fit: List) -> int:
+    return int(as_logicals(fit.get("mask")).sum()) + 1
+
+
+def completed(
+    context: Context, fit: List, x: Series, scale: Scale, regressors: Regressors, **changed: Any
+) -> List:
+    """A fit of `arima`, with the criteria, the data and an unbiased variance."""
+    errors, parameters = as_doubles(fit.get("residuals")), parameter_count(fit)
+    count = as_int(fit.get("nobs"))
+    variance = np.nansum(errors**2) / (count - parameters + 1)
+    fields = dict(fit.items()) | {
+        "sigma2": variance,
+        "call": context.matched_call(),
+        "series": context.label("y" if context.supplied("y") else "x"),
+        **criteria(as_number(fit.get("aic")), parameters, count),
+        "xreg": regressors.value,
+        "lambda": scale.field,
+        "x": x.timed(),
+        "fitted": x.timed(scale.back(scale.forward(x.values) - errors, variance)),
+    }
+    return with_class(record(without_nulls(fields | changed)), *CLASSES)
+
+
+def _refitted(context: Context, model: List, x: Series, scale: Scale, given: Regressors) -> List:
+    p, q, seasonal_p, seasonal_q, period, d, seasonal_d = as_integers(model.get("arma")).tolist()
+    names = names_of(model.get("coef")) or []
+    regressors = given.with_drift() if "drift" in names else given
+    if "drift" in names:
+        elapsed = x.timing.start - Series.of(model.get("x")).timing.start
+        regressors = given.with_drift(1 + round(elapsed * x.timing.frequency))
+    fit = invoke(
+        "arima",
+        x.timed(scale.forward(x.values)),
+        order=integer([p, d, q]),
+        seasonal=record({"order": integer([seasonal_p, seasonal_d, seasonal_q]), "period": period}),
+        xreg=regressors.value,
+        include_mean="intercept" in names,
+        fixed=double(as_doubles(model.get("coef"))),
+    )
+    kept = {"sigma2": model.get("sigma2"), "var.coef": matrix(np.zeros((len(names), len(names))))}
+    return completed(context, fit, x, scale, regressors, **kept)
+
+
+@builtin(
+    """Arima(y, order = c(0, 0, 0), seasonal = c(0, 0, 0), xreg = NULL, include.mean = TRUE,
+    include.drift = FALSE, include.constant = NULL, lambda = model$lambda,
+    biasadj = attr(lambda, "biasadj"), method = c("CSS-ML", "ML", "CSS"), model = NULL, x = y, ...)"""
+)
+def arima(
+    context: Context,
+    y: Value = None,
+    order: Value = None,
+    seasonal: Value = None,
+    xreg: Value = None,
+    with_mean: bool = True,
+    with_drift: bool = False,
+    with_constant: Value = None,
+    power: Value = None,
+    gives_means: Value = None,
+    method: Choice = "CSS-ML",
+    model: List | None = None,
+    alias: Value = None,
+    dots: Dots = NO_DOTS,
+) -> Value:
+    """Fit an ARIMA model, perhaps with a drift, regressors or a Box-Cox `lambda`.
+
+    Given an earlier fit as `model`, it applies that to new data without estimating anything.
+    """
+    x = Series.of(alias if y is None else y)
+    regressors = Regressors.of(xreg, len(x.values))
+    if model is not None:
+        return _refitted(context, model, x, Scale.of_fit(model, power, gives_means), regressors)
+    scale = Scale.of(power, gives_means, x)
+    seasonal_order = seasonal.get("order") if isinstance(seasonal, List) else seasonal
+    if x.period == 1 and not isinstance(seasonal, List):
+        seasonal = seasonal_order = None
+    differences = sum(as_doubles(each)[1:2].sum() for each in (order, seasonal_order))
+    if with_constant is not None:
+        with_mean = as_flag(with_constant)
+        with_drift = with_mean and (with_drift or differences == 1)
+    if with_drift and differences > 1:
+        warn("No drift term fitted as the order of difference is 2 or more.")
+    elif with_drift:
+        regressors = regressors.with_drift()
+    settings = {"order": order, "seasonal": seasonal, "xreg": regressors.value}
+    changed = x.timed(scale.forward(x.values))
+    fit = invoke(
+        "arima", changed, dots, include_mean=with_mean, method=method, **without_nulls(settings)
+    )
+    return completed(context, fit, x, scale, regressors)
+
+
+def describe(arma: list[int], names: list[str], has_regressors: bool) -> str:
+    """Such as "ARIMA(0,1,1) with drift"."""
+    p, q, seasonal_p, seasonal_q, period, d, seasonal_d = arma
+    text = f"ARIMA({p},{d},{q})"
+    if period > 1 and seasonal_p + seasonal_d + seasonal_q:
+        text += f"({seasonal_p},{seasonal_d},{seasonal_q})[{period}]"
+    if has_regressors:
+        return f"Regression with {text} errors"
+    if "drift" in names:
+        return f"{text} with drift"
+    if "intercept" in names:
+        return f"{text} with non-zero mean"
+    return text if d + seasonal_d else f"{text} with zero mean"
+
+
+@builtin("as.character.Arima(x, ...)")
+def description(fit: List, _dots: Ignored = None) -> str:
+    """The orders of the model, and whether it has a constant or regressors."""
+    arma, names = as_integers(fit.get("arma")).tolist(), names_of(fit.get("coef")) or []
+    return describe(arma, names, bool(set(names[sum(arma[:4]) :]) - {"intercept", "drift"}))
+
+
+@builtin("arimaorder(object)", needs='inherits(object, "Arima")')
+def arima_order(fit: List) -> Value:
+    """The orders p, d and q of a model, and its seasonal ones if it has any."""
+    orders = as_integers(fit.get("arma"))[[0, 5, 1, 2, 6, 3, 4]]
+    count = 7 if orders[6] > 1 and orders[3:6].any() else 3
+    return integer(orders[:count], names=[*"pdqPDQ", "Frequency"][:count])
+
+
+@builtin('print.forecast_ARIMA(x, digits = max(3, getOption("digits") - 3), se = TRUE, ...)')
+def print_arima(x: List, digits: int, with_errors: bool, _dots: Ignored) -> Invisible:
+    """Print the model, its estimates with their standard errors, and the criteria."""
+    write(f"Series: {as_string(x.get('series'))} \n{description(x)} \n")
+    if x.get("lambda") is not None:
+        write(f"Box Cox transformation: lambda= {formatted(as_number(x.get('lambda')))} \n")
+    if length(x.get("coef")):
+        write("\nCoefficients:\n")
+        table, names = invoke("round", x.get("coef"), digits), names_of(x.get("coef")) or []
+        if with_errors and length(x.get("var.coef")):
+            errors, free = np.zeros(len(names)), as_logicals(x.get("mask")) == 1
+            if free.any():
+                errors[free] = as_doubles(invoke("sqrt", shaped(x.get("var.coef")).diagonal()))
+            if names[-1] == "intercept":
+                names = [*names[:-1], "mean"]
+            table = matrix(np.array([as_doubles(table), errors.round(digits)]), ["", "s.e."], names)
+        invoke("print.default", table, print_gap=2)
+    likelihood, aic, aicc, bic = (
+        formatted(round(as_number(x.get(name)), 2)) for name in ("loglik", "aic", "aicc", "bic")
+    )
+    write(f"\nsigma^2 = {formatted(x.get('sigma2'), digits)}:  log likelihood = {likelihood}\n")
+    if not math.isnan(as_number(x.get("aic"))):
+        write(f"AIC={aic}   AICc={aicc}   BIC={bic}\n")
+    return Invisible(x)
+
+
+@builtin("summary.Arima(object, ...)")
+def summarise_arima(fit: List, _dots: Ignored) -> Value:
+    """The model, and its errors on the training data."""
+    return summary_of(fit, "summary.Arima")
+
+
+@builtin("fitted.Arima(object, h = 1, ...)")
+def arima_fitted(fit: List, _steps: Unsupported = None, _dots: Ignored = None) -> Value:
+    """The forecasts one step ahead within the training data."""
+    if fit.get("fitted") is not None:
+        return fit.get("fitted")
+    x = Series.of(response_of(fit))
+    return x.timed(x.values - as_doubles(fit.get("residuals")))
+
+
+@builtin(
+    f"""forecast.Arima(object, h = if (object$arma[5] > 1) 2 * object$arma[5] else 10, {LEVELS},
+    xreg = NULL, simulate = FALSE, bootstrap = FALSE, lambda = object$lambda,
+    biasadj = attr(lambda, "biasadj"), ...)"""
+)
+def forecast_arima(
+    fit: List,
+    count: int,
+    level: Value,
+    fan: bool,
+    xreg: Value = None,
+    _simulate: Unsupported = None,
+    _bootstrap: Unsupported = None,
+    power: Value = None,
+    gives_means: Value = None,
+    _dots: Ignored = None,
+) -> List:
+    """Forecast from an ARIMA model. One with regressors needs their future values as `xreg`."""
+    x, method = Series.of(response_of(fit)), description(fit)
+    if not method.startswith("Regression") and xreg is not None:
+        warn("xreg not required by this model, ignoring the provided regressors")
+        xreg = None
+    elif method.startswith("Regression") and xreg is None:
+        raise RError("No regressors provided")
+    request = Request.of(count if xreg is None else row_count(xreg), level, fan)
+    regressors = Regressors.of(xreg, request.count)
+    if "drift" in (names_of(fit.get("coef")) or []):
+        last = len(x.values) if fit.get("xreg") is None else shaped(fit.get("xreg"))[-1, 0]
+        regressors = regressors.with_drift(int(last) + 1)
+    ahead = invoke("predict.Arima", fit, n_ahead=request.count, newxreg=regressors.value)
+    return request.result(
+        about(fit, method) | {"x": x.timed(), "fitted": arima_fitted(fit)},
+        as_doubles(ahead.get("pred")),
+        as_doubles(ahead.get("se")),
+        Scale.of_fit(fit, power, gives_means),
+    )
+
+
+@builtin(f"forecast.ar(object, h = 10, {LEVELS}, ...)")
+def forecast_autoregression(fit: List, count: int, level: Value, fan: bool, _dots: Ignored) -> List:
+    """Forecast from a fit of `ar`."""
+    x, request = Series.of(response_of(fit)), Request.of(count, level, fan)
+    ahead, errors = invoke("predict", fit, x.timed(), n_ahead=count), as_doubles(fit.get("resid"))
+    fields = about(fit, f"AR({as_int(fit.get('order'))})") | {
+        "x": x.timed(),
+        "fitted": x.timed(x.values - errors),
+        "residuals": x.timed(errors),
+    }
+    return request.result(fields, as_doubles(ahead.get("pred")), as_doubles(ahead.get("se")))

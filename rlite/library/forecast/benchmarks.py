@@ -1,0 +1,199 @@
+"""The simple forecasts against which others are judged, and cross-validation."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.forecast.forecasts import LEVELS, Request, about
+from rlite.library.forecast.inputs import Scale, Series, attempted
+from rlite.library.stats.series.timing import series
+from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.wording import call_text, formatted, write
+from rlite.values import (
+    NA_REAL,
+    Function,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_flag,
+    as_number,
+    checked_length,
+    record,
+    with_class,
+)
+
+_SCALING = "lambda = NULL, biasadj = FALSE"
+
+
+def _walk(
+    context: Context,
+    x: Series,
+    method: str,
+    lag: int,
+    has_drift: bool,
+    request: Request,
+    scale: Scale,
+) -> List:
+    if not 0 < lag < len(x.values):
+        raise RError("the series must be longer than its lag")
+    y = scale.forward(x.values)
+    carried = y.copy()
+    for at in np.flatnonzero(np.isnan(y[lag:])):
+        carried[at + lag] = carried[at]
+    earlier = np.r_[np.full(lag, NA_REAL), carried[:-lag]]
+    changes = (y - earlier)[~np.isnan(y - earlier)]
+    drift = changes.mean() if has_drift else 0.0
+    variance = np.square(changes - drift).sum() / np.float64(len(changes) - has_drift)
+    drift_error = np.sqrt(variance / len(changes)) if has_drift else 0.0
+    fields = {
+        "x": x.timed(),
+        "fitted": x.timed(scale.back(earlier + drift, variance)),
+        "residuals": x.timed(y - earlier - drift),
+        "series": context.label("y"),
+        "sigma2": variance,
+        "par": record(
+            {"includedrift": has_drift, "drift": drift, "drift.se": drift_error, "lag": lag}
+        ),
+        "lambda": scale.field,
+        "call": context.matched_call(),
+    }
+    steps = np.arange(request.count) // lag + 1
+    means = np.resize(carried[-lag:], request.count) + steps * drift
+    errors = np.sqrt(variance * steps + (steps * drift_error) ** 2)
+    model = with_class(record(without_nulls(fields)), "fc_model", "rw_model")
+    return request.result(about(model, method), means, errors, scale)
+
+
+@builtin(f"rwf(y, h = 10, drift = FALSE, {LEVELS}, {_SCALING}, lag = 1)")
+def random_walk(
+    context: Context, y: Value, count: int, has_drift: bool, level: Value, fan: bool, power: Value,
+    gives_means: bool, lag: int,
+) -> List:  # fmt: skip
+    """Forecast by a random walk, which with `drift` goes on at its mean pace."""
+    x, method = Series.of(y), "Random walk" + " with drift" * has_drift
+    return _walk(
+        context,
+        x,
+        method,
+        lag,
+        has_drift,
+        Request.of(count, level, fan),
+        Scale.of(power, gives_means, x),
+    )
+
+
+@builtin(f"naive(y, h = 10, {LEVELS}, {_SCALING})")
+def naive(
+    context: Context, y: Value, count: int, level: Value, fan: bool, power: Value, gives_means: bool
+) -> List:
+    """Forecast that the last observation is repeated.
+
+    > c(forecast::naive(c(3, 5, 4), h = 2)$mean)
+    [1] 4 4
+    """
+    x, request = Series.of(y), Request.of(count, level, fan)
+    return _walk(context, x, "Naive method", 1, False, request, Scale.of(power, gives_means, x))
+
+
+@builtin(f"snaive(y, h = 2 * frequency(y), {LEVELS}, {_SCALING})")
+def seasonal_naive(
+    context: Context, y: Value, count: int, level: Value, fan: bool, power: Value, gives_means: bool
+) -> List:
+    """Forecast that the last period is repeated."""
+    x, request = Series.of(y), Request.of(count, level, fan)
+    return _walk(
+        context,
+        x,
+        "Seasonal naive method",
+        x.period,
+        False,
+        request,
+        Scale.of(power, gives_means, x),
+    )
+
+
+@builtin("print.rw_model(x, ...)")
+def print_walk(x: List, _dots: Ignored) -> Invisible:
+    """Print the drift and the size of the steps."""
+    write(f"Call: {call_text(x.get('call'))} \n\n")
+    if as_flag((settings := x.get("par")).get("includedrift")):
+        drift, error = (
+            formatted(round(as_number(settings.get(n)), 4)) for n in ("drift", "drift.se")
+        )
+        write(f"Drift: {drift}  (se {error})\n")
+    write(f"Residual sd: {formatted(round(math.sqrt(as_number(x.get('sigma2'))), 4))} \n")
+    return Invisible(x)
+
+
+@builtin(f"meanf(y, h = 10, {LEVELS}, {_SCALING}, bootstrap = FALSE)")
+def mean_forecast(
+    context: Context, y: Value, count: int, level: Value, fan: bool, power: Value, gives_means: bool,
+    _bootstrap: Unsupported,
+) -> List:  # fmt: skip
+    """Forecast the mean of the series."""
+    x, request = Series.of(y), Request.of(count, level, fan)
+    scale = Scale.of(power, gives_means, x)
+    values, size = scale.forward(x.values), len(x.values)
+    mean, spread = (as_number(invoke(name, values, na_rm=True)) for name in ("mean", "sd"))
+    fields = {
+        "mu": mean,
+        "mu.se": spread / math.sqrt(size),
+        "sigma": spread,
+        "x": x.timed(),
+        "series": context.label("y"),
+        "fitted": x.timed(scale.back(np.full(size, mean), spread**2)),
+        "residuals": x.timed(values - mean),
+        "call": context.matched_call(),
+    }
+    errors = np.full(count, spread * math.sqrt(1 + 1 / size))
+    model = with_class(record(fields), "fc_model", "mean_model")
+    return request.result(
+        about(model, "Mean"), np.full(count, mean), errors, scale, max(size - 1, 1)
+    )
+
+
+@builtin("print.mean_model(x, ...)")
+def print_mean_model(x: List, _dots: Ignored) -> Invisible:
+    """Print the mean and the standard deviation."""
+    mean, spread = (formatted(x.get(name), 4) for name in ("mu", "sigma"))
+    write(f"Call: {call_text(x.get('call'))} \n\nMean: {mean} \nStandard deviation: {spread} \n")
+    return Invisible(x)
+
+
+@builtin(
+    "tsCV(y, forecastfunction, h = 1, window = NULL, xreg = NULL, initial = 0, ...)", needs="h >= 1"
+)
+def cross_validate(
+    y: Value,
+    forecaster: Function,
+    count: int,
+    window: int | None,
+    _xreg: Unsupported,
+    skipped: int,
+    dots: Dots,
+) -> Value:
+    """The errors of forecasts up to `h` steps ahead from each time, using the data until then.
+
+    `window` limits those to the latest ones, and `initial` skips the first times.
+    """
+    x = Series.of(y)
+    size = len(x.values)
+    errors, future = (
+        np.full((size, checked_length(count)), NA_REAL),
+        np.r_[x.values, np.full(count, NA_REAL)],
+    )
+    for end in range(max(skipped, 0) + max(window or 1, 1), size):
+        rows = np.arange(end - window if window else 0, end)
+        past = series(x.values[rows], x.timing.part(rows))
+        if (made := attempted(forecaster, past, dots, h=count)) is not None:
+            errors[end - 1] = (
+                future[end : end + count] - as_doubles(invoke("$", made, "mean"))[:count]
+            )
+    errors[np.isnan(errors)] = NA_REAL
+    if count == 1:
+        return x.timed(errors[:, 0])
+    return series(errors, x.timing, [f"h={at + 1}" for at in range(count)])

@@ -1,0 +1,220 @@
+"""Forecasts by exponential smoothing."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Unsupported,
+    builtin,
+    invoke,
+    labelled,
+    python_function,
+)
+from rlite.library.forecast.forecasts import LEVELS, Request, about
+from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.smoothing import (
+    Form,
+    Settings,
+    Smoothing,
+    best_model,
+    candidate_forms,
+    finished,
+    rates_of,
+)
+from rlite.numerics.exponential_smoothing import ahead, linear_variances, multiplicative_moments
+from rlite.toolkit.fields import with_fields
+from rlite.toolkit.fit_checks import own
+from rlite.values import (
+    NA_REAL,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    double,
+    names_of,
+    shaped,
+    unsupported,
+)
+
+
+def _forecast(fit: List, request: Request, scale: Scale, with_intervals: bool = True) -> List:
+    form, rates, state = Form.of(fit), rates_of(fit), shaped(fit.get("states"))[-1]
+    variance = as_number(fit.get("sigma2"))
+    if form.season == "M":
+        means, variances = multiplicative_moments(
+            state, rates, form.has_slope, variance, request.count
+        )
+    else:
+        means = ahead(state[None], rates[3], form.has_slope, form.season_code, request.count)[0]
+        period = Series.of(fit.get("x")).period
+        variances = linear_variances(means, rates, period, variance, form.error == "M")
+    errors = np.sqrt(variances) if with_intervals else None
+    return request.result(about(fit, fit.get("method")), means, errors, scale)
+
+
+@builtin(
+    f"""forecast.ets(object, h = if (object$m > 1) 2 * object$m else 10, {LEVELS}, simulate = FALSE,
+    bootstrap = FALSE, PI = TRUE, lambda = object$lambda, biasadj = NULL, ...)"""
+)
+def forecast_ets(
+    fit: List, count: int, level: Value, fan: bool, _simulate: Unsupported, _bootstrap: Unsupported,
+    with_intervals: bool, power: Value, gives_means: Value, _dots: Ignored,
+) -> List:  # fmt: skip
+    """Forecast from an exponential smoothing model; `PI = FALSE` leaves out the intervals."""
+    scale = Scale.of_fit(fit, power, gives_means)
+    return _forecast(fit, Request.of(count, level, fan), scale, with_intervals)
+
+
+@builtin("predict.ets(object, ...)")
+def predict_ets(fit: List, dots: Dots) -> Value:
+    """The same as `forecast`."""
+    return invoke(own("forecast", "forecast.ets"), fit, dots)
+
+
+@builtin(
+    f"""forecast.ts(object, h = if (frequency(object) > 1) 2 * frequency(object) else 10, {LEVELS},
+    robust = FALSE, lambda = NULL, biasadj = FALSE, model = NULL, ...)"""
+)
+@builtin(
+    f"""forecast.default(object, h = if (frequency(object) > 1) 2 * frequency(object) else 10, {LEVELS},
+    robust = FALSE, lambda = NULL, biasadj = FALSE, model = NULL, ...)"""
+)
+def forecast_series(
+    context: Context, given: Value, count: int, level: Value, fan: bool, _robust: Unsupported,
+    power: Value, gives_means: bool, _model: Unsupported, dots: Dots,
+) -> Value:  # fmt: skip
+    """Forecast a series by `ets`; or by `stlf`, if its period is longer than 12."""
+    x, named = Series.of(given), labelled(given, context.expr("object"))
+    scaling = {"lambda": power, "biasadj": gives_means}
+    if len(x.values) <= 3 or (x.period > 12 and len(x.values) > 2 * x.period):
+        function = own("forecast", "meanf" if len(x.values) <= 3 else "stlf")
+        return invoke(function, named, dots, h=count, level=level, fan=fan, **scaling)
+    fit = invoke(own("forecast", "ets"), named, dots, **scaling)
+    return _forecast(fit, Request.of(count, level, fan), Scale.of(fit.get("lambda")))
+
+
+def _from_first_values(
+    context: Context, x: Series, scale: Scale, form: Form, settings: Settings
+) -> List:
+    """The classical method: the state starts at the first observations, and only rates are fitted."""
+    if form.season != "N" or form.is_damped:
+        unsupported('initial = "simple" with seasons or damping')
+    if len(x.values) < 2:
+        raise RError("I need at least two observations")
+    model = Smoothing(x._replace(values=scale.forward(x.values)), form, settings)
+    model.states[0] = [model.y[0], model.y[1] - model.y[0]][: 1 + form.has_slope]
+    rates = model.rates.copy()
+
+    def squares(free: Value) -> float:
+        rates[model.free] = as_doubles(free)
+        model.rates[:] = rates * [1, rates[0], 1, 1]  # its beta smooths changes of level
+        model.run()
+        return float(model.errors @ model.errors)
+
+    best: Value = double(np.array([0.3, 0.1])[model.free])
+    if len(model.free):
+        search = {"method": "L-BFGS-B", "lower": 0.0, "upper": 1.0}
+        best = invoke("optim", best, python_function("f(x)", squares), **search).get("par")
+    squares(best)
+    used = np.flatnonzero(form.uses)
+    fields = model.fields(used, 0)
+    estimates = np.r_[rates[used], model.states[0]]
+    fields["par"] = double(estimates, names=names_of(fields["par"]))
+    return finished(context, fields | dict.fromkeys(("loglik", "aic", "aicc", "bic")), x, scale)
+
+
+def _by_name(
+    context: Context, y: Value, method: str, model: str, is_damped: bool, initial: str,
+    rates: tuple[float | None, ...], request: Request, power: Value, gives_means: bool,
+) -> List:  # fmt: skip
+    x, settings = Series.of(y), Settings.fixing(*rates)
+    scale, forms = Scale.of(power, gives_means, x), candidate_forms(x, model, is_damped, False)
+    settings.criterion = "mse"
+    if initial == "simple" and not is_damped:
+        fit = _from_first_values(context, x, scale, forms[0], settings)
+    else:
+        fit = best_model(context, x, scale, forms, settings)
+    return _forecast(with_fields(fit, method="Damped " * is_damped + method), request, scale)
+
+
+@builtin(
+    f"""ses(y, h = 10, {LEVELS}, initial = c("optimal", "simple"), alpha = NULL, lambda = NULL,
+    biasadj = FALSE)"""
+)
+def ses(
+    context: Context, y: Value, count: int, level: Value, fan: bool, initial: Choice,
+    alpha: float | None, power: Value, gives_means: bool,
+) -> List:  # fmt: skip
+    """Forecast by simple exponential smoothing, at the rate `alpha` or at the best one."""
+    method, request = "Simple exponential smoothing", Request.of(count, level, fan)
+    rates = alpha, None, None, None
+    return _by_name(context, y, method, "ANN", False, initial, rates, request, power, gives_means)
+
+
+@builtin(
+    f"""holt(y, h = 10, damped = FALSE, {LEVELS}, initial = c("optimal", "simple"),
+    exponential = FALSE, alpha = NULL, beta = NULL, phi = NULL, lambda = NULL, biasadj = FALSE)"""
+)
+def holt(
+    context: Context, y: Value, count: int, is_damped: bool, level: Value, fan: bool, initial: Choice,
+    _growth: Unsupported, alpha: float | None, beta: float | None, phi: float | None, power: Value,
+    gives_means: bool,
+) -> List:  # fmt: skip
+    """Forecast by smoothing a level and a slope, which may be `damped`."""
+    rates, request = (alpha, beta, None, phi), Request.of(count, level, fan)
+    return _by_name(
+        context, y, "Holt's method", "AAN", is_damped, initial, rates, request, power, gives_means
+    )
+
+
+@builtin(
+    f"""hw(y, h = 2 * frequency(y), seasonal = c("additive", "multiplicative"), damped = FALSE,
+    {LEVELS}, initial = c("optimal", "simple"), exponential = FALSE, alpha = NULL, beta = NULL,
+    gamma = NULL, phi = NULL, lambda = NULL, biasadj = FALSE)"""
+)
+def holt_winters(
+    context: Context, y: Value, count: int, season: Choice, is_damped: bool, level: Value, fan: bool,
+    initial: Choice, _growth: Unsupported, alpha: float | None, beta: float | None,
+    gamma: float | None, phi: float | None, power: Value, gives_means: bool,
+) -> List:  # fmt: skip
+    """Forecast by smoothing a level, a slope and seasonal effects."""
+    if Series.of(y).period == 1:
+        raise RError("The time series should have frequency greater than 1.")
+    method, model = f"Holt-Winters' {season} method", "AAA" if season == "additive" else "MAM"
+    rates, request = (alpha, beta, gamma, phi), Request.of(count, level, fan)
+    return _by_name(
+        context, y, method, model, is_damped, initial, rates, request, power, gives_means
+    )
+
+
+@builtin(
+    f"""forecast.HoltWinters(object, h = if (frequency(object$x) > 1) 2 * frequency(object$x) else 10,
+    {LEVELS}, lambda = NULL, biasadj = FALSE, ...)"""
+)
+def forecast_holt_winters(
+    fit: List, count: int, level: Value, fan: bool, power: Value, gives_means: bool, _dots: Ignored
+) -> List:
+    """Forecast from a fit of `HoltWinters`."""
+    x, request, scale = (
+        Series.of(fit.get("x")),
+        Request.of(count, level, fan),
+        Scale.of(power, gives_means),
+    )
+    means, upper, _ = shaped(invoke("predict", fit, count, prediction_interval=True)).T
+    fitted = shaped(fit.get("fitted"))[:, 0]
+    fitted = np.r_[np.full(len(x.values) - len(fitted), NA_REAL), fitted]
+    fields = {
+        "method": "HoltWinters",
+        "model": fit,
+        "x": x.timed(scale.back(x.values)),
+        "series": invoke("deparse1", invoke("$", fit.get("call"), "x")),
+        "fitted": x.timed(scale.back(fitted)),
+        "residuals": x.timed(x.values - fitted),
+    }
+    return request.result(fields, means, (upper - means) / as_number(invoke("qnorm", 0.975)), scale)

@@ -1,0 +1,55 @@
+#: naive_forecasts
+library(forecast)
+summary(naive(Nile, h = 2))
+rwf(airmiles, h = 3, drift = TRUE, lambda = 0)
+meanf(lh, h = 1, level = 0.9)
+seasonal <- snaive(window(UKgas, end = c(1984, 4)), h = 6)
+seasonal
+accuracy(seasonal, UKgas)
+accuracy(1:5, c(2, 2, 4, 4, 7))
+checkresiduals(seasonal, plot = FALSE)
+tsCV(ts(c(1, 3, 2, 6, 5)), naive, h = 2)
+#: regression
+library(forecast)
+fit <- tslm(UKgas ~ trend + season, lambda = 0)
+fit
+forecast(fit, h = 3)
+plain <- tslm(ldeaths ~ trend + fourier(ldeaths, 2))
+forecast(plain, data.frame(fourier(ldeaths, 2, 3)))
+CV(plain)
+checkresiduals(plain, plot = FALSE)
+forecast(tslm(mdeaths ~ fdeaths), data.frame(fdeaths = c(400, 500)))
+forecast(lm(dist ~ speed, cars), data.frame(speed = 10))
+#: seasons
+library(forecast)
+head(mstl(UKgas), 3)
+head(seasadj(decompose(UKgas, "multiplicative")))
+head(seasadj(stl(nottem, "periodic")))
+stlf(UKgas, h = 3, method = "naive")
+stlf(ldeaths, h = 2)
+head(seasonaldummy(UKgas), 3)
+gappy <- replace(UKgas, c(5, 40), NA)
+na.interp(gappy)[c(5, 40)]
+subset(UKgas, start = 101); head(subset(UKgas, quarter = 2))
+#: transformations
+library(forecast)
+ma(Nile[1:8], 4)
+BoxCox(1:3, 0.5)
+InvBoxCox(c(0, 1), 0)
+c(BoxCox.lambda(UKgas), BoxCox.lambda(lynx, "loglik"))
+Acf(lh, plot = FALSE)
+Pacf(UKgas, plot = FALSE, lag.max = 5)
+#: pictures
+library(forecast)
+pdf(NULL)
+ahead <- snaive(UKgas)
+names(plot(ahead))
+Acf(UKgas); tsdisplay(lh); seasonplot(UKgas, year.labels = TRUE); plot(ets(Nile))
+checkresiduals(lh)
+picture <- autoplot(ahead) + autolayer(fitted(ahead), series = "fitted")
+picture$labels$title
+suppressWarnings(print(picture))
+autoplot(cbind(mdeaths, fdeaths)); autoplot(stl(nottem, "periodic")); ggAcf(lh)
+ggseasonplot(UKgas, year.labels = TRUE); ggsubseriesplot(UKgas)
+#: robust_decompositions
+for (x in list(UKgas, nottem, ldeaths, JohnsonJohnson, USAccDeaths)) print(stl(x, 11, robust = TRUE)$time.series[7, ])

@@ -1,0 +1,15 @@
+#: unit_roots
+library(tseries)
+adf.test(LakeHuron)
+adf.test(BJsales, k = 0, alternative = "explosive")
+pp.test(LakeHuron)
+pp.test(BJsales, type = "Z(t_alpha)", lshort = FALSE)
+kpss.test(lh, null = "Trend")
+kpss.test(WWWusage)
+tryCatch(adf.test(diff(Nile)), warning = conditionMessage)
+tryCatch(adf.test(c(1, NA, 3, 4)), error = conditionMessage)
+#: randomness
+library(tseries)
+jarque.bera.test(precip)
+runs.test(factor(lh > 2.4))
+runs.test(factor(diff(Nile) > 0), "greater")
