@@ -150,7 +150,7 @@ def test_stepping_through_a_function(start):
     console.enter("a <- 3; log('a')\r", "mathematical function\nBrowse[1]>")
     console.enter("n\r", "debug at #1: b <- g(a)\nBrowse[1]>")
     console.enter("s\r", "return(z)\n}\nBrowse[1]>")
-    console.enter("where\r", "where 1: g(a)\nwhere 2: f(2)\n\nBrowse[1]>")
+    console.enter("where\r", "where 1 at #1: g(a)\nwhere 2: f(2)\n\nBrowse[1]>")
     console.enter("f\r", "exiting from: g(a)\ndebug at #1: for (i in 1:9) {")
     console.enter("n\r", "debug at #1: b <- b + i\nBrowse[1]>")
     console.enter("f\r", "debug at #1: b\nBrowse[1]>")
@@ -160,6 +160,23 @@ def test_stepping_through_a_function(start):
     console.enter("debug(g); g(5); print('never')\r", "debugging in: g(5)")
     console.enter("Q\r", "Q\n>")
     console.enter("undebug(g); g(6)\r", "g(6)\n[1] 12\n>")
+
+
+def test_stepping_through_code_without_braces(start):
+    console = start()
+    console.enter("sq <- function(x) x^2\r", "x^2\n>")
+    console.enter("h <- function(n) for (i in 1:n) if (i > 1) print(sq(i)) else 0\r", "else 0\n>")
+    console.enter("debugonce(h); h(3)\r", "debugging in: h(3)")
+    for command, shown in [
+        ("n", "debug at #1: if (i > 1) print(sq(i)) else 0"),
+        ("n", "debug at #1: [1] 0"),
+        ("n", "0\nBrowse[1]> n\ndebug at #1: if (i > 1) print(sq(i)) else 0"),
+        ("n", "debug at #1: print(sq(i))"),
+        ("s", "debugging in: sq(i)\ndebug at #1: x^2"),
+        ("n", "exiting from: sq(i)\n[1] 4\ndebug at #1: if (i > 1) print(sq(i)) else 0"),
+    ]:
+        console.enter(f"{command}\r", f"{shown}\nBrowse[1]>")
+    console.enter("f\r", "[1] 9\nexiting from: h(3)\n>")
 
 
 def test_typed_functions_error_lines_and_recover(start):

@@ -215,9 +215,10 @@ class ClosureCode(Code):
         self.running += 1
         state.nesting += 1
         try:
-            value = run_body(
-                state, running, self.tree if self.on_entry is None else _Debugged(self)
-            )
+            if self.on_entry is None and state.stepper is None:
+                value = run_body(state, running, self.tree)
+            else:
+                value = run_body(state, running, _Debugged(self))
         finally:
             self.running -= 1
             state.nesting -= 1
@@ -245,7 +246,17 @@ class _Debugged(Node):
 
     @cfunc
     def run(self, env: Environment) -> Any:
-        return self.expr.on_entry(running_state().top)
+        state, code = running_state(), typed(ClosureCode, self.expr)
+        debugger = state.stepper
+        if code.on_entry is not None:
+            return code.on_entry(state.top)
+        if debugger.steps_into:
+            return debugger.enter(state.top)
+        state.stepper = None  # a call that is stepped over runs at full speed
+        try:
+            return typed(Node, code.tree).run(env)
+        finally:
+            debugger.watch()
 
 
 @cfunc

@@ -53,7 +53,7 @@ class Block(Form):
         last = len(self.statements) - 1
         for at in range(last + 1):
             if self.state.stepper is not None:
-                self.state.stepper(self.expr, at, env)
+                self.state.stepper.step(self.expr, at, env)
             value = typed(Node, self.statements[at]).run(env)
             if at == last or type(value) is Signal:
                 return value
@@ -101,8 +101,12 @@ class If(Form):
         if is_masked(self, env):
             return self.general().run(env)
         if is_met(self.test, env, self.expr):
+            if self.state.stepper is not None:
+                self.state.stepper.step(self.expr, 1, env)
             return self.then.run(env)
         if self.otherwise is not None:
+            if self.state.stepper is not None:
+                self.state.stepper.step(self.expr, 2, env)
             return self.otherwise.run(env)
         self.state.visible = False
         return None
@@ -246,6 +250,8 @@ class Loop(Form):
                 elif items is not None:
                     typed(Variable, self.variable).store(env, element_at(items, at))
                 at += 1
+                if self.state.stepper is not None:
+                    self.state.stepper.step(self.expr, -1, env)
                 outcome = self.body.run(env)
                 if outcome is BREAK:
                     break
@@ -254,7 +260,9 @@ class Loop(Form):
                 outcome = None
                 tick(self.state)
                 self.fuel -= 1
-                if self.fuel <= 0:
+                if self.state.stepper is not None:
+                    self.state.stepper.step(self.expr, 0, env)
+                elif self.fuel <= 0:
                     at, self.fuel = cast(Any, self.state).tier.loop(self, env, items, at)
                     if at < 0:
                         break

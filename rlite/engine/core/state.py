@@ -142,7 +142,7 @@ class State(Names):
     library_env: Environment
     methods: dict[Any, Any]  # what dispatch has worked out, by generic and class
     formal_methods: dict[str, Any]  # built-in -> what tries its S4 methods; see `dispatch.py`
-    stepper: Any = None  # a debugger, which is shown each statement of a block before it runs
+    stepper: Any = None  # a debugger, which is shown each statement, branch and turn before it runs
 
     def __init__(self) -> None:
         Names.__init__(self)

@@ -111,7 +111,7 @@ def _keys() -> KeyBindings:
 def make_editor(session: Session, history: str) -> PromptSession[str]:
     return PromptSession(
         multiline=True,
-        prompt_continuation=[("class:prompt", "+ ")],
+        prompt_continuation=lambda _width, _line, wraps: [("class:prompt", "+ " * (not wraps))],
         lexer=_Highlighter(),
         style=_STYLE,
         completer=_Completer(session),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlite.engine import Dots, Invisible, builtin, current, invoke
 from rlite.engine.dialogue import Dialogue
-from rlite.library.base.language.debugger import Debugger
+from rlite.library.base.language.debugger import Debugger, places
 from rlite.syntax import deparse_lines
 from rlite.values import RError, Value, as_int, as_strings, character, record
 
@@ -24,7 +24,8 @@ def recover() -> Invisible:
     if not active or session.state(Dialogue).read_code is None:
         session.write("No suitable frames for recover()\n")
         return Invisible()
-    calls = character([deparse_lines(each.call)[0] for each in active])
+    lines = [f"{place.removeprefix(' at ')}: " * bool(place) for place in places(active)]
+    calls = character([at + deparse_lines(a.call)[0] for at, a in zip(lines, active, strict=True)])
     title = "\nEnter a frame number, or 0 to exit  "
     while chosen := as_int(invoke("menu", calls, title=title)):
         session.write("Called from: top level \n")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from rlite.engine import (
@@ -14,7 +16,6 @@ from rlite.engine import (
     builtin,
     current,
     evaluate,
-    python_function,
 )
 from rlite.engine.core.state import CLOSURE
 from rlite.engine.dialogue import BackToPrompt, Dialogue
@@ -22,6 +23,7 @@ from rlite.engine.jumps import Return
 from rlite.engine.toplevel import report_error, report_warnings, run_expression
 from rlite.syntax import deparse_lines, statements
 from rlite.values import (
+    Atomic,
     Call,
     Closure,
     Environment,
@@ -32,6 +34,7 @@ from rlite.values import (
     as_integers,
     as_strings,
     attr,
+    box,
     unsupported,
     warn,
 )
@@ -46,6 +49,7 @@ where      show stack
 help       show help
 <expr>     evaluate expression
 """
+_LOOPS = ("for", "while", "repeat")
 _STEPS = {"n": "n", "s": "s", "f": "f", "c": "c", "cont": "c"}
 
 
@@ -65,13 +69,46 @@ def _contains(code: Any, block: Call) -> bool:
     return code is block or (isinstance(code, Call) and any(_contains(a, block) for a in code.args))
 
 
-def _loop_around(code: Any, block: Call) -> Call | None:
-    """The innermost loop in `code` that holds `block`."""
-    loop = None
-    while code is not block and _contains(code, block):
-        loop = code if code.head in ("for", "while", "repeat") else loop
-        code = next(arg for arg in code.args if _contains(arg, block))
-    return loop
+def _way_to(code: Any, part: Call) -> Iterator[Call]:
+    """The calls from `code` down to `part`."""
+    while _contains(code, part):
+        yield code
+        code = next((arg for arg in code.args if code is not part and _contains(arg, part)), None)
+
+
+def _statement_place(block: Call, at: int) -> str:
+    kept = attr(block, "srcref")
+    return _place(kept.data[at + 1]) if isinstance(kept, List) else ""
+
+
+def places(activations: list[Any]) -> list[str]:
+    """Where each of the active calls was made, such as " at fit.R#3", if that is known."""
+
+    def place(call: Call, caller: Any) -> str:
+        way = list(_way_to(caller.function.code.body, call))
+        found = [_place(attr(caller.function, "srcref"))] * bool(way) + [
+            _statement_place(block, [arg is inner for arg in block.args].index(True))
+            for block, inner in itertools.pairwise(way)
+            if block.head == "{"
+        ]
+        return "".join(found[-1:])
+
+    callers = [each for each in activations if each.kind == CLOSURE]
+    return [
+        next(filter(None, (place(each.call, caller) for caller in callers)), "")
+        for each in activations
+    ]
+
+
+def _announcement(code: Call, at: int) -> str | None:
+    """What is about to run, unless GNU R does not stop for it."""
+    part = code.args[at]
+    if code.head != "{":
+        if at == 0:
+            return f"(while) {_shown(part)}" if code.head == "while" else None
+        if code.head == "repeat" or (isinstance(part, Call) and part.head == "{"):
+            return None
+    return f"[1] {_shown(part)}" if isinstance(box(part), Atomic) else _shown(part)
 
 
 @dataclass
@@ -81,6 +118,8 @@ class _Stepped:
     env: Environment
     running: Any  # its activation, or None at top level
     skipped: Call | None = None  # a loop that `f` lets run to its end
+    place: str = ""  # of the statement that it last stopped at
+    seen: list[Call] = field(default_factory=list)  # the statements that it has stopped at
 
 
 class Debugger:
@@ -127,55 +166,56 @@ class Debugger:
         if typed == "help":
             self.session.write(_HELP)
         elif typed == "where":
-            calls = [
-                each.call for each in self.session.activations() if each.call.head != "browser"
-            ]
-            lines = [f"where {n}: {_shown(call)}\n" for n, call in enumerate(calls[::-1], 1)]
+            active = [each for each in self.session.activations() if each.call.head != "browser"]
+            calls = zip(places(active)[::-1], active[::-1], strict=True)
+            lines = [f"where {n}{at}: {_shown(a.call)}\n" for n, (at, a) in enumerate(calls, 1)]
             self.session.write("".join(lines) + "\n")
         else:
             for statement in statements(typed, "<browser>"):
                 run_expression(statement.expr, env)
                 report_warnings()
 
-    def pause(self, env: Environment, blank: str = "n", block: Call | None = None) -> None:
-        command = self.converse(env, blank)
-        running = self.session.activation_of(env)
-        frame = _Stepped(env, running)
-        if command == "f" and block is not None and running is not None and running.kind == CLOSURE:
-            frame.skipped = _loop_around(running.function.code.body, block)
-        goes_on = command in ("n", "s") or frame.skipped is not None
-        self.frames = [each for each in self.frames if each.env is not env] + [frame] * goes_on
-        self.steps_into = command == "s"
-        self.session.stepper = self._before_statement if self.frames else None
-
-    def _before_statement(self, block: Call, at: int, env: Environment) -> None:
+    def watch(self) -> None:
+        """Have the evaluator report its steps for as long as a frame waits for them."""
         session = self.session
         self.frames = [f for f in self.frames if session.activation_of(f.env) is f.running]
-        frame = next((each for each in self.frames if each.env is env), None)
-        if not self.frames:
-            self.reset()
-        elif frame is None and self.steps_into and self._is_starting(block, at, env):
-            running = session.activation_of(env)
-            farewell = f"exiting from: {_shown(running.call)}\n"
-            leave = python_function("leave()", lambda: session.write(farewell))
-            running.on_exit = [*(running.on_exit or ()), Call(leave, ())]
-            self._announce(running)
-            self._before_statement(block, at, env)
-        elif frame is not None and not _contains(frame.skipped, block):
-            kept = attr(block, "srcref")
-            place = _place(kept.data[at + 1]) if isinstance(kept, List) else ""
-            session.write(f"debug{place}: {_shown(block.args[at])}\n")
-            self.pause(env, "s" if self.steps_into else "n", block)
+        self.steps_into &= bool(self.frames)
+        session.stepper = self if self.frames else None
 
-    def _is_starting(self, block: Call, at: int, env: Environment) -> bool:
-        running = self.session.activation_of(env)
-        is_closure = running is not None and running.kind == CLOSURE
-        return is_closure and at == 0 and running.function.code.body is block
+    def _frame_of(self, env: Environment) -> _Stepped | None:
+        return next((each for each in self.frames if each.env is env), None)
 
-    def _announce(self, running: Any) -> None:
-        place, body = _place(attr(running.function, "srcref")), running.function.code.body
-        self.session.write(f"debugging in: {_shown(running.call)}\ndebug{place}: {_shown(body)}\n")
-        self.pause(running.frame)
+    def pause(self, frame: _Stepped, blank: str = "n", within: Call | None = None) -> None:
+        """`within` is the block, branch or loop in which the frame has stopped."""
+        command, frame.skipped = self.converse(frame.env, blank), None
+        if command in "fc" and within is not None and frame.running is not None:
+            body = frame.running.function.code.body if frame.running.kind == CLOSURE else None
+            loops = [each for each in _way_to(body, within) if each.head in _LOOPS]
+            # As in GNU R, `c` too stops after a loop that was stepped into.
+            if loops and (command == "f" or any(loops[-1] is each for each in frame.seen)):
+                frame.skipped = loops[-1]
+        goes_on = command in "ns" or frame.skipped is not None
+        self.frames = [each for each in self.frames if each.env is not frame.env]
+        self.frames += [frame] * goes_on
+        self.steps_into = command == "s"
+        self.watch()
+
+    def step(self, code: Call, at: int, env: Environment) -> None:
+        """The evaluator is about to run the argument `at` of a block, a branch or a loop."""
+        self.watch()
+        frame = self._frame_of(env)
+        if frame is None or _contains(frame.skipped, code):
+            return
+        if shown := _announcement(code, at):
+            frame.place = _statement_place(code, at) if code.head == "{" else frame.place
+            frame.seen.append(code.args[at])
+            self.session.write(f"debug{frame.place}: {shown}\n")
+            self.pause(frame, "s" if self.steps_into else "n", code)
+
+    def browse(self, env: Environment) -> None:
+        running, frame = self.session.activation_of(env), self._frame_of(env)
+        self.session.write(f"Called from: {_shown(running.call) if running else 'top level '}\n")
+        self.pause(frame or _Stepped(env, running), "n" if frame or running else "c")
 
     def flag(self, function: Closure, *, once: bool) -> None:
         self.unflag(function)
@@ -191,11 +231,14 @@ class Debugger:
         function = running.function
         # Functions made by one `function` expression share their code, but not their flags.
         once = next((once for each, once in self.flagged if each is function), None)
-        if once is None:
+        if once is None and not self.steps_into:
             return evaluate(function.code.body, running.frame)
         if once:
             self.unflag(function)
-        self._announce(running)
+        body, place = function.code.body, _place(attr(function, "srcref"))
+        self.session.write(f"debugging in: {_shown(running.call)}\ndebug{place}: {_shown(body)}\n")
+        blank = "s" if self.steps_into else "n"
+        self.pause(_Stepped(running.frame, running, place=place, seen=[body]), blank)
         try:
             value = evaluate(function.code.body, running.frame)
         except Return as leaving:
@@ -220,11 +263,7 @@ def browser(
     `c` continues. `where` lists the active calls, and `Q` gives up. A script runs on.
     """
     if stops:
-        running = ctx.session.activation_of(ctx.env)
-        ctx.session.write(f"Called from: {_shown(running.call) if running else 'top level '}\n")
-        debugger = ctx.session.state(Debugger)
-        is_stepping = any(frame.env is ctx.env for frame in debugger.frames)
-        debugger.pause(ctx.env, "n" if is_stepping or running else "c")
+        ctx.session.state(Debugger).browse(ctx.env)
     return Invisible()
 
 
