@@ -12,6 +12,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from rlite.numerics.kernels import Floats, Int32s, kernel
+from rlite.numerics.templates import run
+
 Array: TypeAlias = np.ndarray[Any, Any]
 
 _BLOCK_CELLS = 400_000
@@ -38,12 +41,23 @@ def _part_width(part: Part) -> int:
     return 1 if part.ndim == 1 else part.shape[1]
 
 
+@kernel
+def _spread_codes(out: Floats, codes: Int32s, coding: Floats, levels: int, missing: float) -> None:
+    """`out` and `coding` hold their columns in turn."""
+    rows = len(codes)
+    for column in range(len(coding) // max(levels, 1)):
+        for at in range(rows):
+            code = min(codes[at], levels)
+            out[column * rows + at] = coding[column * levels + code - 1] if code > 0 else missing
+
+
 def _part_columns(part: Part, rows: slice) -> Array:
-    if isinstance(part, Coded):
-        table = np.empty((part.coding.shape[1], len(part.coding) + 1))
-        table[:, 0], table[:, 1:] = part.missing, part.coding.T
-        return table.take(part.codes[rows], axis=1, mode="clip")
-    return part[rows].T
+    if not isinstance(part, Coded):
+        return part[rows].T
+    codes, coding = np.ascontiguousarray(part.codes[rows], np.int32), part.coding
+    out = np.empty((coding.shape[1], len(codes)))
+    run(_spread_codes, out.size, out.ravel(), codes, coding.ravel("F"), len(coding), part.missing)
+    return out
 
 
 def _term_columns(term: Term, rows: slice) -> Array | float:
@@ -51,8 +65,10 @@ def _term_columns(term: Term, rows: slice) -> Array | float:
         return 1.0
     product = _part_columns(term[0], rows)
     for part in term[1:]:
-        crossed = np.atleast_2d(_part_columns(part, rows))[:, None] * product
-        product = np.concatenate(crossed)
+        columns = _part_columns(part, rows)
+        product = columns * product if columns.ndim == 1 else columns[:, None] * product
+        if product.ndim == 3:
+            product = product.reshape(len(product) * product.shape[1], product.shape[2])
     return product
 
 

@@ -25,7 +25,7 @@ from rlite.numerics.householder import (
 )
 from rlite.numerics.templates import run
 from rlite.numerics.threads import one_blas_thread
-from rlite.numerics.triangular import cholesky_skipping, invert_upper, solve_upper
+from rlite.numerics.triangular import cholesky_skipping, invert_columns, invert_upper, solve_upper
 
 # Cross-products lose about as many digits as the largest variance inflation factor has.
 _INFLATION_LIMIT = 1e6
@@ -134,36 +134,47 @@ class ShiftedSolution(Solution):
         return np.subtract(self._y, predicted, out=predicted)
 
 
+def _has_zeros(weights: Array) -> bool:
+    return np.count_nonzero(weights) < len(weights)
+
+
 class StepwiseSolution(Solution):
     """A small fit that rounds at every step as GNU R does."""
 
     def __init__(self, x: Array, y: Array, weights: Array | None, tolerance: float) -> None:
         self._x, self._y, self._weights = x, y, weights
         self._used: Array | None = None
-        if weights is not None and np.count_nonzero(weights) < len(weights):
+        if weights is not None and _has_zeros(weights):
             self._used = weights > 0
             x, y, weights = x[self._used], y[self._used], weights[self._used]
-        rows, width = x.shape
-        self._columns, self._rotated = x.T.flatten(), y.T.flatten()
-        self._leading, self.pivot = np.empty(2 * width), np.empty(width, np.int64)
-        self.coefficients = np.empty((width, y.shape[1]))
-        self.rank = run(
-            reflections.fit, x.size * width, self._columns, self._rotated,
-            _NO_WEIGHTS if weights is None else weights.ravel(), self._leading, self.pivot,
-            self.coefficients.ravel(), np.empty(rows), tolerance,
+        self._rows, width = x.shape
+        self._space = np.empty(x.size + y.size + 2 * width + self._rows)
+        self.pivot, self.coefficients = np.empty(width, np.int64), np.empty((width, y.shape[1]))
+        self._arguments = (
+            x.ravel("F"), y.ravel("F"), _NO_WEIGHTS if weights is None else weights.ravel(),
+            self._space, self.pivot, self.coefficients.ravel(), tolerance,
         )  # fmt: skip
+        self._solve()
+
+    def _solve(self) -> None:
+        self.rank = run(reflections.fit, self._x.size * len(self.pivot), *self._arguments)
         if self.rank < 0:
             raise NotFinite("x" if self.rank == reflections.BAD_DESIGN else "y")
 
-    @property
-    def reflections(self) -> Reflections:
-        width = len(self.pivot)
-        columns = self._columns.reshape(width, -1)
-        return Reflections(columns, self._leading[:width], self.pivot, self.rank, True)
+    def again(self) -> StepwiseSolution:
+        """Solved anew, after the one response and the weights have been overwritten."""
+        assert self._weights is not None
+        if self._used is not None or _has_zeros(self._weights):
+            return StepwiseSolution(self._x, self._y, self._weights, self._arguments[-1])
+        self._solve()
+        return self
 
     @property
-    def _effects(self) -> Array:
-        return self._rotated.reshape(self._y.shape[1], -1).T
+    def reflections(self) -> Reflections:
+        width, rows = len(self.pivot), self._rows
+        columns = self._space[: width * rows].reshape(width, rows)
+        leading = self._space[-2 * width - rows : -width - rows]
+        return Reflections(columns, leading, self.pivot, self.rank, True)
 
     @property
     def triangle(self) -> Array:
@@ -171,16 +182,27 @@ class StepwiseSolution(Solution):
 
     @property
     def effects(self) -> Array:
-        return self._effects[: self.rank]
+        start, rows = len(self.pivot) * self._rows, self._rows
+        return self._space[start : start + rows * self._y.shape[1]].reshape(-1, rows).T[: self.rank]
+
+    @property
+    def inverse(self) -> Array:  # type: ignore[override]
+        inverse = np.empty((self.rank, self.rank))
+        arguments = self._space, self._rows, inverse.ravel(), self.rank
+        if run(invert_columns, self.rank**3, *arguments):
+            return inverse
+        return invert_upper(self.triangle[:, : self.rank])
 
     def residuals(self) -> Array:
-        found = self.reflections.residuals(self._effects)
+        found = np.empty((self._y.shape[1], self._rows))
+        arguments = found.ravel(), self._space, self._rows, len(self.pivot), self.rank
+        run(reflections.fill_residuals, self._x.size, *arguments)
         if self._weights is None:
-            return found
+            return found.T
         if self._used is None:
-            return found / np.sqrt(self._weights)[:, None]
+            return found.T / np.sqrt(self._weights)[:, None]
         residuals = self._y - self._x @ np.nan_to_num(self.coefficients)
-        residuals[self._used] = found / np.sqrt(self._weights[self._used, None])
+        residuals[self._used] = found.T / np.sqrt(self._weights[self._used, None])
         return residuals
 
 
@@ -351,6 +373,8 @@ def least_squares(
 
 def predictions(design: Design, coefficients: Array) -> Array:
     """The design times a vector or a matrix, without writing all of it out."""
+    if is_small(design.rows, design.width):
+        return design.matrix().dot(coefficients)
     out = np.empty((design.rows, *coefficients.shape[1:]))
     for rows, block in design.in_blocks():
         out[rows] = block @ coefficients

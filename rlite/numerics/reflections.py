@@ -134,15 +134,15 @@ def back_substitute(columns: Floats, y: Floats, rows: int, rank: int) -> None:
 
 
 @kernel
-def _weigh(columns: Floats, weights: Floats, rows: int) -> int:
+def _weigh(out: Floats, columns: Floats, weights: Floats, rows: int) -> int:
     """Whether all is finite."""
-    total = 0.0
+    faults = 0
     for start in range(0, len(columns), rows):
-        for at in range(len(weights)):
-            columns[start + at] *= math.sqrt(weights[at])
-        for each in columns[start : start + rows]:
-            total += each - each
-    return total == 0
+        for at in range(rows):
+            value = columns[start + at] * (math.sqrt(weights[at]) if len(weights) else 1.0)
+            out[start + at] = value
+            faults += value - value != 0
+    return faults == 0
 
 
 BAD_DESIGN, BAD_RESPONSE = -1, -2
@@ -150,28 +150,45 @@ BAD_DESIGN, BAD_RESPONSE = -1, -2
 
 @kernel
 def fit(
-    columns: Floats,
+    x: Floats,
     y: Floats,
     weights: Floats,
-    leading: Floats,
+    space: Floats,
     pivot: Ints,
     coefficients: Floats,
-    work: Floats,
     tolerance: float,
 ) -> int:
-    """Decompose the design, turn `y` into its effects, and give the rank. `weights` may be empty."""
-    rows, width = len(work), len(pivot)
-    if not _weigh(columns, weights, rows):
+    """Gives the rank. `weights` may be empty.
+
+    `space` gets the decomposition, the effects, and `leading`, and has room for one more column.
+    """
+    width = len(pivot)
+    rows, end = len(x) // width, len(x) + len(y)
+    columns, effects = space[: len(x)], space[len(x) : end]
+    leading, work = space[end : end + 2 * width], space[end + 2 * width :]
+    if not _weigh(columns, x, weights, rows):
         return BAD_DESIGN
-    if not _weigh(y, weights, rows):
+    if not _weigh(effects, y, weights, rows):
         return BAD_RESPONSE
     rank = decompose(columns, leading, pivot, rows, tolerance)
-    reflect(columns, leading, y, work, min(rank, rows - 1), False)
+    reflect(columns, leading, effects, work, min(rank, rows - 1), False)
     responses = len(y) // rows
     for response in range(responses):
         for at in range(rank):
-            work[at] = y[response * rows + at]
+            work[at] = effects[response * rows + at]
         back_substitute(columns, work[:rank], rows, rank)
         for at in range(width):
             coefficients[pivot[at] * responses + response] = work[at] if at < rank else math.nan
     return rank
+
+
+@kernel
+def fill_residuals(out: Floats, space: Floats, rows: int, width: int, rank: int) -> None:
+    """From what `fit` has left in `space`."""
+    cells, end = rows * width, rows * width + len(out)
+    for at in range(len(out)):
+        out[at] = space[cells + at]
+    for start in range(0, len(out), rows):
+        for at in range(start, start + rank):
+            out[at] = 0.0
+    reflect(space, space[end:], out, space[end + 2 * width :], min(rank, rows - 1), True)

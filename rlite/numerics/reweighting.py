@@ -9,17 +9,33 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from rlite.numerics.cross_products import Blocks
 from rlite.numerics.design import Array, Design
-from rlite.numerics.families import Distribution, Link
+from rlite.numerics.families import (
+    FOREIGN,
+    Distribution,
+    Link,
+    allows_mean,
+    allows_predictor,
+    deviance_at,
+    mean_at,
+    slope_at,
+    variance_at,
+)
 from rlite.numerics.householder import is_quick, is_small
 from rlite.numerics.kernels import Floats, kernel
-from rlite.numerics.least_squares import Solution, StepwiseSolution, shows_rounding, solve_blocks
+from rlite.numerics.least_squares import (
+    Solution,
+    StepwiseSolution,
+    predictions,
+    shows_rounding,
+    solve_blocks,
+)
+from rlite.numerics.templates import run_unchecked
 
 
 class FitFailure(ArithmeticError):
@@ -37,19 +53,16 @@ class Control(NamedTuple):
         return min(1e-7, self.epsilon / 1000)
 
 
-@dataclass
-class Problem:
+class Problem(NamedTuple):
     design: Design
     y: Array
     link: Link
     distribution: Distribution
     prior: Array | None = None
     offset: Array | None = None
-    rowwise: bool = True  # whether the link and distribution may be run on blocks, in threads
 
 
-@dataclass
-class ReweightedFit:
+class ReweightedFit(NamedTuple):
     solution: Solution
     coefficients: Array  # NaN where aliased
     eta: Array
@@ -62,21 +75,52 @@ class ReweightedFit:
     at_boundary: bool
 
 
-_ALL = slice(None)
+_NOTHING = np.empty(0)
+
+
+@kernel
+def _move(
+    eta: Floats, mu: Floats, y: Floats, prior: Floats, link: int, power: float, distribution: int,
+    start: int, stop: int,
+) -> float:  # fmt: skip
+    """Gives the deviance. `prior` may be empty."""
+    for at in range(start, stop):
+        mu[at] = mean_at(link, power, eta[at])
+    total = np.longdouble(0.0)
+    for at in range(start, stop):
+        total += deviance_at(distribution, y[at], mu[at], prior[at] if len(prior) else 1.0)
+    return float(total)
+
+
+@kernel
+def _are_allowed(
+    eta: Floats, mu: Floats, link: int, distribution: int, start: int, stop: int
+) -> int:
+    allowed = 1
+    for at in range(start, stop):
+        allowed &= allows_predictor(link, eta[at]) & allows_mean(distribution, mu[at])
+    return allowed
 
 
 @kernel
 def _pose(
-    weights: Floats, working: Floats, y: Floats, mu: Floats, eta: Floats, slope: Floats,
-    variance: Floats, prior: Floats,
+    weights: Floats, working: Floats, offset: Floats, eta: Floats, mu: Floats, y: Floats,
+    prior: Floats, link: int, power: float, distribution: int, start: int, stop: int,
 ) -> int:  # fmt: skip
-    """Gives whether all is finite. `eta` is without the offset, and `prior` may be empty."""
+    """Gives whether all is finite. For a foreign family, the outputs come in as variance and slope."""
     faults = 0
-    for at in range(len(y)):
-        weights[at] = slope[at] * slope[at] * (prior[at] if len(prior) else 1.0) / variance[at]
-        working[at] = (y[at] - mu[at]) / slope[at] + eta[at]
-        faults += not abs(weights[at] * working[at]) < math.inf
+    for at in range(start, stop):
+        variance = weights[at] if link == FOREIGN else variance_at(distribution, mu[at])
+        slope = working[at] if link == FOREIGN else slope_at(link, power, eta[at])
+        weight = slope * slope * (prior[at] if len(prior) else 1.0) / variance
+        target = (y[at] - mu[at]) / slope + (eta[at] - offset[at] if len(offset) else eta[at])
+        weights[at], working[at] = weight, target
+        faults += not abs(weight * target) < math.inf
     return faults == 0
+
+
+def _packed(x: Array | None) -> Array:
+    return _NOTHING if x is None else x.ravel()
 
 
 class State:
@@ -87,68 +131,89 @@ class State:
 
     def __init__(self, problem: Problem, blocks: Blocks | None) -> None:
         self.problem, self.blocks = problem, blocks
-        self.eta, self.mu, self.weights, self.working = np.empty((4, problem.design.rows))
-        self._in_blocks = blocks is not None and problem.rowwise
-
-    @functools.cached_property
-    def _matrix(self) -> Array:
-        return self.problem.design.matrix()
+        link, distribution, rows = problem.link, problem.distribution.code, problem.design.rows
+        self.eta, self.mu, self.weights, self.working = np.empty((4, rows))
+        self._is_foreign = FOREIGN in (link.code, distribution)
+        self._in_blocks = None if self._is_foreign else blocks
+        self._all = slice(0, rows)
+        self._given = (
+            self.eta, self.mu, problem.y.ravel(), _packed(problem.prior),
+            FOREIGN if self._is_foreign else link.code, link.power, distribution,
+        )  # fmt: skip
+        self._posed = self.weights, self.working, _packed(problem.offset)
+        self._matrix = problem.design.matrix() if blocks is None else _NOTHING
+        self._solution: StepwiseSolution | None = None
 
     def _move_rows(self, eta: Array, rows: slice) -> tuple[float, bool]:
-        problem = self.problem
+        problem, start, stop = self.problem, rows.start, rows.stop
+        link, distribution = problem.link, problem.distribution
         self.eta[rows] = eta
-        mu = self.mu[rows] = problem.link.inverse(eta)
-        prior = 1.0 if problem.prior is None else problem.prior[rows]
-        deviance = np.add.reduce(problem.distribution.deviances(problem.y[rows], mu, prior))
-        return float(deviance), problem.link.accepts(eta) and problem.distribution.accepts(mu)
+        if not self._is_foreign:
+            deviance = run_unchecked(_move, 5 * len(eta), *self._given, start, stop)
+            checked = self.eta, self.mu, link.code, distribution.code, start, stop
+            return deviance, run_unchecked(_are_allowed, len(eta), *checked) == 1
+        mu = self.mu[:] = link.inverse(eta)
+        prior = 1.0 if problem.prior is None else problem.prior
+        deviance = float(np.add.reduce(distribution.deviances(problem.y, mu, prior)))
+        return deviance, link.accepts(eta) and distribution.accepts(mu)
 
     def move(self, predictor: Callable[[slice], Array]) -> tuple[float, bool]:
         """Go to a linear predictor; gives the deviance there, and whether the family allows it."""
-        if self.blocks is None or not self._in_blocks:
-            return self._move_rows(predictor(_ALL), _ALL)
-        found = list(self.blocks.map(lambda rows: self._move_rows(predictor(rows), rows)))
+        if self._in_blocks is None:
+            return self._move_rows(predictor(self._all), self._all)
+        found = list(self._in_blocks.map(lambda rows: self._move_rows(predictor(rows), rows)))
         return sum(deviance for deviance, _ in found), all(valid for _, valid in found)
 
     def move_to(self, point: Point) -> tuple[float, bool]:
         blocks, shifted, offset = self.blocks, point.shifted, self.problem.offset
-        if blocks is None or shifted is None:
-            whole = self._matrix @ point.plain
-        elif not self._in_blocks:
+        if blocks is None:
+            whole = self._matrix.dot(point.plain)
+        elif shifted is None:
+            whole = predictions(self.problem.design, point.plain)
+        elif self._is_foreign:
             whole = blocks.times(shifted[:, None])[:, 0]
         elif offset is None:
             return self.move(functools.partial(blocks.block_times, shifted))
         else:
             return self.move(lambda rows: blocks.block_times(shifted, rows) + offset[rows])
-        return self._move_rows(whole if offset is None else whole + offset, _ALL)
+        return self._move_rows(whole if offset is None else whole + offset, self._all)
 
     def solve(self, tolerance: float) -> tuple[Solution, Array | None]:
         self.reweight()
+        if self._solution is not None:
+            self._solution = self._solution.again()
+            return self._solution, None
         posed = self.working[:, None], self.weights, tolerance
         if self.blocks is None:
-            return StepwiseSolution(self._matrix, *posed), None
+            self._solution = StepwiseSolution(self._matrix, *posed)
+            return self._solution, None
         solution = solve_blocks(self.blocks, *posed, centre=False)
         return solution, solution.shifted[:, 0]
 
+    def _slopes_and_variances(self, rows: slice) -> tuple[Array, Array]:
+        eta, problem = self.eta[rows], self.problem
+        slope, variance = problem.link.slope(eta), problem.distribution.variance(self.mu[rows])
+        return np.resize(slope, len(eta)), np.resize(variance, len(eta))
+
     def _reweight_rows(self, rows: slice) -> None:
-        problem, eta, mu = self.problem, self.eta[rows], self.mu[rows]
-        slope, variance = problem.link.slope(eta), problem.distribution.variance(mu)
-        if slope.shape != eta.shape or variance.shape != eta.shape:  # a family written in R
-            slope, variance = np.resize(slope, len(eta)), np.resize(variance, len(eta))
-        weights, working = self.weights[rows], self.working[rows]
-        prior = eta[:0] if problem.prior is None else problem.prior[rows].ravel()
-        eta = eta if problem.offset is None else eta - problem.offset[rows]
-        arrays = problem.y[rows].ravel(), mu, eta, slope.ravel(), variance.ravel(), prior
-        if not _pose.for_work(len(eta))(weights, working, *arrays):
-            used = True if problem.prior is None else prior > 0
+        arguments = *self._posed, *self._given, rows.start, rows.stop
+        if self._is_foreign:
+            self.working[:], self.weights[:] = self._slopes_and_variances(rows)
+            is_finite = _pose.for_work(rows.stop)(*arguments)
+        else:
+            is_finite = run_unchecked(_pose, 5 * (rows.stop - rows.start), *arguments)
+        if not is_finite:
+            slope, variance = self._slopes_and_variances(rows)
+            used = True if self.problem.prior is None else self.problem.prior[rows] > 0
             _check_weights(variance, slope, used)
             unused = ~(used & (slope != 0))
-            weights[unused] = working[unused] = 0.0
+            self.weights[rows][unused] = self.working[rows][unused] = 0.0
 
     def reweight(self) -> None:
-        if self.blocks is None or not self._in_blocks:
-            self._reweight_rows(_ALL)
+        if self._in_blocks is None:
+            self._reweight_rows(self._all)
         else:
-            list(self.blocks.map(self._reweight_rows))
+            list(self._in_blocks.map(self._reweight_rows))
 
 
 def _check_weights(variance: Array, slope: Array, used: Array | bool) -> None:
@@ -235,9 +300,10 @@ def descend(
     if not valid:
         raise FitFailure("cannot find valid starting values: please specify some")
     converged = at_boundary = False
+    tolerance = control.tolerance
     for iteration in range(1, control.max_iterations + 1):
-        solution, shifted = state.solve(control.tolerance)
-        estimates = solution.coefficients[:, 0]
+        solution, shifted = state.solve(tolerance)
+        estimates = solution.coefficients.flatten()
         point = Point(
             estimates if solution.rank == len(estimates) else np.nan_to_num(estimates), shifted
         )

@@ -31,3 +31,13 @@ def run(routine: Kernel, steps: float, *args: Any) -> Any:
     if form is routine.python:
         return form(*[memoryview(arg) if type(arg) is np.ndarray else arg for arg in args])  # type: ignore[arg-type]
     return form(*args)
+
+
+def run_unchecked(routine: Kernel, steps: float, *args: Any) -> Any:
+    """For a kernel that may be run again: where Python raises, machine code gives Inf or NaN."""
+    if routine.ready:
+        return routine.ready(*args)
+    try:
+        return run(routine, steps, *args)
+    except (ArithmeticError, ValueError, TypeError):  # the last from a complex power
+        return routine.compiled(*args)

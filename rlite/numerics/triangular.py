@@ -37,18 +37,17 @@ def solve_upper(triangle: Array, right: Array) -> Array:
 
 
 @kernel
-def _invert(triangle: Floats, inverse: Floats, size: int) -> int:
-    """Both are stored by rows. Gives 0 if there is a zero on the diagonal."""
+def invert_columns(columns: Floats, rows: int, inverse: Floats, size: int) -> int:
+    """Of the triangle at the top of columns so long; `inverse` is stored by rows. 0 if singular."""
     for row in range(size - 1, -1, -1):
-        if triangle[row * size + row] == 0:
+        pivot = columns[row * rows + row]
+        if pivot == 0:
             return 0
         for column in range(size):
             total = float(row == column)
             for at in range(row + 1, column + 1):
-                total -= triangle[row * size + at] * inverse[at * size + column]
-            inverse[row * size + column] = (
-                total / triangle[row * size + row] if column >= row else 0.0
-            )
+                total -= columns[at * rows + row] * inverse[at * size + column]
+            inverse[row * size + column] = total / pivot if column >= row else 0.0
     return 1
 
 
@@ -57,7 +56,7 @@ def invert_upper(triangle: Array) -> Array:
     size = len(triangle)
     if size <= _TINY and triangle.shape == (size, size) and triangle.dtype == np.float64:
         inverse = np.empty((size, size))
-        if run(_invert, 5, triangle.ravel(), inverse.ravel(), size):
+        if run(invert_columns, 5, triangle.ravel("F"), size, inverse.ravel(), size):
             return inverse
     if size <= _LEAF:
         return np.linalg.inv(triangle)

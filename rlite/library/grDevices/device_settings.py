@@ -14,7 +14,6 @@ from rlite.engine import (
     library_function,
     variable,
 )
-from rlite.library.base.language.evaluation import list_environment
 from rlite.values import (
     Call,
     Environment,
@@ -27,6 +26,7 @@ from rlite.values import (
     is_object,
     record,
 )
+from rlite.values.short.columns import list_environment
 
 
 @builtin('dev.control(displaylist = c("inhibit", "enable"))')

@@ -18,7 +18,6 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
-from rlite.library.base.language.evaluation import list_environment
 from rlite.toolkit.wording import counted
 from rlite.values import (
     MISSING,
@@ -45,6 +44,7 @@ from rlite.values import (
     matrix,
     row_count,
 )
+from rlite.values.short.columns import list_environment
 
 
 def _positions(rows: int, size: Value, replace: bool, chances: Value, groups: Value) -> Array:

@@ -6,7 +6,6 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Promise, alias, builtin, evaluate, generic, invoke
 from rlite.library.base.frames.selection import selected_columns
-from rlite.library.base.language.evaluation import list_environment
 from rlite.values import (
     MISSING,
     Call,
@@ -21,6 +20,7 @@ from rlite.values import (
     other_attrs,
     warn,
 )
+from rlite.values.short.columns import list_environment
 
 generic(
     "stack(x, ...)",

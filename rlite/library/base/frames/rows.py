@@ -26,7 +26,6 @@ from rlite.engine import (
 from rlite.library.base.frames.assignment import set_block
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.frames.selection import one_based, subset_frame, take_rows
-from rlite.library.base.language.evaluation import list_environment
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
@@ -60,6 +59,7 @@ from rlite.values import (
     with_class,
 )
 from rlite.values.grouping import row_codes
+from rlite.values.short.columns import list_environment
 from rlite.values.short.frames import rebuilt
 from rlite.values.subscripts import select
 

@@ -19,7 +19,7 @@ from rlite.engine.core.closures import evaluate_in
 from rlite.engine.core.state import StandIns
 from rlite.library.base.frames.assignment import set_block
 from rlite.library.base.frames.construction import assemble, wants_factors
-from rlite.library.base.language.evaluation import evaluation_env, list_environment
+from rlite.library.base.language.evaluation import evaluation_env
 from rlite.values import (
     MISSING,
     Environment,
@@ -30,6 +30,7 @@ from rlite.values import (
     names_of,
     replace,
 )
+from rlite.values.short.columns import list_environment
 
 generic(
     "with(data, expr, ...)",

@@ -51,6 +51,7 @@ from rlite.values import (
 )
 from rlite.values.core.objects import is_constant
 from rlite.values.formal import unwrapped
+from rlite.values.short.columns import list_environment
 
 _LOCAL_FRAMES = (
     "eval.parent(substitute(eval(quote(expr), envir)))",
@@ -100,15 +101,6 @@ def substituted(expr: Value, env: Environment) -> Value:
             args.append(substituted(arg, env))
             names.append(name)
     return Call(substituted(expr.fn, env), args, names, expr.attrs)
-
-
-def list_environment(items: List, parent: Environment) -> Environment:
-    """An environment that binds a list's named elements; of equal names, the first."""
-    env = Environment(parent)
-    for name, value in reversed(items.items()):
-        if name:
-            env.set(name, value)
-    return env
 
 
 @builtin("substitute(expr, env)", primitive=True)

@@ -57,15 +57,17 @@ from rlite.values import (
     integer,
     is_factor,
     is_matrix,
-    length,
     levels_of,
     names_of,
     record,
     row_count,
     row_labels,
     shaped,
+    unbox,
     warn,
 )
+
+_UNUSED = np.empty(0)
 
 generic(
     "model.matrix(object, ...)",
@@ -95,7 +97,6 @@ class ModelDesign(NamedTuple):
     def as_matrix(self) -> Double:
         """What `model.matrix` gives."""
         checked_length(self.columns.rows * self.columns.width)
-        checked_length(self.columns.rows * self.columns.width)
         return Double(self.columns.matrix().ravel("F"), self.attrs())
 
 
@@ -121,6 +122,12 @@ def _members(factors: Integer) -> list[dict[int, int]]:
     for cell, code in zip(cells.tolist(), factors.data[cells].tolist(), strict=True):
         members[cell // variables][cell % variables] = code
     return members
+
+
+@functools.lru_cache(256)
+def _is_in_a_term(factors: Integer) -> bool:
+    """Of the first variable."""
+    return bool(len(factors) and shaped(factors)[0].any())
 
 
 def _suffixes(shape: Any, every_level: bool) -> Sequence[str]:
@@ -169,22 +176,25 @@ def _column_names(x: Value) -> tuple[str, ...]:
 
 
 @functools.lru_cache(64)
-def _treatment_coding(levels: int) -> Array:
-    return np.eye(levels, levels - 1, -1)
+def _treatment_coding(*levels: str) -> tuple[Array, _FactorShape]:
+    return np.eye(len(levels), len(levels) - 1, -1), _FactorShape(levels, levels[1:])
 
 
 def _coding(factor: Any) -> tuple[Array, _FactorShape, Value]:
     """A factor's contrast matrix and labels, and how a fit records that choice."""
-    levels = tuple("NA" if level is None else level for level in levels_of(factor))
+    levels = levels_of(factor)
+    if None in levels:
+        levels = ["NA" if level is None else level for level in levels]
     if len(levels) < 2:
         set_contrasts(factor, None, None)
     chosen, env = attr(factor, "contrasts") or default_contrast(factor), current().innermost_env
-    if chosen == "contr.treatment" and len(levels) < 200:
-        function = lookup_function(env, chosen)
+    if unbox(chosen) == "contr.treatment" and len(levels) < 200:
+        function = lookup_function(env, "contr.treatment")
         if getattr(function.code, "implementation", None) is contr_treatment:
-            return _treatment_coding(len(levels)), _FactorShape(levels, levels[1:]), chosen
+            return *_treatment_coding(*levels), chosen
+    checked_width(len(levels))
     coding = coerce(contrast_matrix(factor, env), Double)
-    return shaped(coding), _FactorShape(levels, _column_names(coding)), chosen
+    return shaped(coding), _FactorShape(tuple(levels), _column_names(coding)), chosen
 
 
 def _variables(terms: Call, frame: List) -> tuple[Sequence[str], list[Any]]:
@@ -236,8 +246,8 @@ def design_of(frame: List, contrasts: Value = None, terms: Call | None = None) -
         shape: Hashable = None
         if type(variable) is Double and variable.attrs is None:
             part: Part = variable.data
-        elif at < response and not (len(factors) and shaped(factors)[0].any()):
-            part = np.empty(0)
+        elif at < response and not _is_in_a_term(factors):
+            part = _UNUSED
         else:
             variable = box(variable)
             if isinstance(variable, Character):
@@ -245,7 +255,6 @@ def design_of(frame: List, contrasts: Value = None, terms: Call | None = None) -
             elif isinstance(variable, Logical) and not is_matrix(variable):
                 variable = logical_as_factor(variable)
             if is_factor(variable):
-                checked_width(length(attr(variable, "levels")))
                 coding, shape, recorded[names[at]] = _coding(variable)
                 part = Coded(variable.data, coding, NA_REAL)
             else:

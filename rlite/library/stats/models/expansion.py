@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from rlite.values import (
     matrix,
     unbox,
 )
+from rlite.values.short.columns import structure_key
 
 MAX_COLUMNS = 20_000
 DOT = Symbol(".")
@@ -41,13 +42,6 @@ def checked_width(columns: int) -> None:
         raise RError(
             f"the model would have more than {MAX_COLUMNS} columns, which is rlite's limit"
         )
-
-
-def structure_key(expr: Value) -> Any:
-    """Equal for expressions that are written alike."""
-    if isinstance(expr, Call):
-        return structure_key(expr.fn), expr.names, *map(structure_key, expr.args)
-    return expr if type(expr) is Symbol else (type(expr), expr)
 
 
 def joined(operands: Iterable[Value], sign: str = "+") -> Value:
@@ -248,22 +242,15 @@ def _label(variable: Value) -> str:
     return deparse(_with_plain_numbers(variable), backtick=True)
 
 
-class Written:
-    """A formula that hashes as it is written, so that its expansion can be looked up."""
-
-    __slots__ = ("formula", "key")
-
-    def __init__(self, formula: Call) -> None:
-        self.formula = formula
-        self.key = tuple(map(structure_key, formula.args))
-
-    def __hash__(self) -> int:
-        return hash(self.key)
-
-    def __eq__(self, other: object) -> bool:
-        return self.key == cast("Written", other).key
+_EXPANDED: dict[Any, tuple[tuple[Value, ...], Attrs]] = {}
+_MOST_REMEMBERED = 512
 
 
-@functools.lru_cache(256)
-def expansion_of(written: Written, *options: Any) -> tuple[tuple[Value, ...], Attrs]:
-    return expand(written.formula, *options)
+def expansion_of(formula: Call, *options: Any) -> tuple[tuple[Value, ...], Attrs]:
+    """Remembered by how the formula is written, so that one built afresh is found too."""
+    key = structure_key(formula), options
+    if (found := _EXPANDED.get(key)) is None:
+        if len(_EXPANDED) >= _MOST_REMEMBERED:
+            _EXPANDED.clear()
+        found = _EXPANDED[key] = expand(formula, *options)
+    return found

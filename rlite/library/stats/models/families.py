@@ -27,6 +27,7 @@ from rlite.engine import (
 )
 from rlite.engine.core.signals import missing_argument
 from rlite.numerics import families as arithmetic
+from rlite.numerics.checks import all_within, has_fractions
 from rlite.numerics.families import DISTRIBUTIONS, LINKS, Distribution, Link
 from rlite.values import (
     MISSING,
@@ -88,19 +89,14 @@ def _binomial_start(name: str, response: Value, weights: Array) -> Start:
         y = np.where(trials == 0, 0.0, y[: len(weights)] / trials)
         weights, means = weights * trials, (trials * y + 0.5) / (trials + 1)
     else:
-        y = y if weights.all() else np.where(weights == 0, 0.0, y)
-        if y.min() < 0 or y.max() > 1:
+        y = y if np.count_nonzero(weights) == len(y) else np.where(weights == 0, 0.0, y)
+        if not all_within(y, 0.0, 1.0) and (y.min() < 0 or y.max() > 1):
             raise RError("y values must be 0 <= y <= 1")
         counts, trials = weights * y, np.ones(len(y))
         means = (counts + 0.5) / (weights + 1)
-    if name == "binomial" and _has_fractions(counts, 1e-3):
+    if name == "binomial" and has_fractions(counts, 1e-3):
         warn(f"non-integer {'counts' if width == 2 else '#successes'} in a binomial glm!")
     return Start(y, weights, trials, means)
-
-
-def _has_fractions(counts: Array, tolerance: float) -> bool:
-    nearest = np.rint(counts)
-    return not np.array_equal(counts, nearest) and np.abs(counts - nearest).max() > tolerance
 
 
 def start_of(kind: str, response: Value, weights: Array) -> Start:
@@ -111,7 +107,7 @@ def start_of(kind: str, response: Value, weights: Array) -> Start:
         raise RError(f"the response must be numeric for the '{kind}' family")
     means = y = as_doubles(response)
     if kind in ("poisson", "quasipoisson"):
-        if y.min() < 0:
+        if y[y.argmin()] < 0:
             shown = "Poisson" if kind == "poisson" else "quasiPoisson"
             raise RError(f"negative values not allowed for the '{shown}' family")
         means = y + 0.1
@@ -127,6 +123,8 @@ def start_of(kind: str, response: Value, weights: Array) -> Start:
 
 
 def _poisson_aic(y: Array, *rest: Any) -> float:
+    if not has_fractions(y):
+        return arithmetic.poisson_aic(y, *rest)
     fractions = y[np.abs(y - np.rint(y)) > 1e-7 * np.maximum(1, y)]
     for count in fractions[:50].tolist():
         warn(f"non-integer x = {count:f}")
@@ -254,8 +252,8 @@ def _written(argument: Promise) -> str:
 
 def _chosen_link(family: str, link: Promise) -> Any:
     """A link's name, or a link object."""
-    if _written(link) in _KINDS[family].links:
-        return _written(link)
+    if (name := _written(link)) in _KINDS[family].links:
+        return name
     value = link.force()
     if is_character(value):
         return as_string(value)
@@ -297,8 +295,12 @@ def _family(name: str, link: List, variance: str | None = None) -> List:
 class _Standard(dict[tuple[str, str], List]):
     """A session's families with named links. They never change, so each is built once."""
 
+    def __init__(self) -> None:
+        self.readings: dict[List, dict[str, Any]] = {}
+
     def __missing__(self, key: tuple[str, str]) -> List:
         family = self[key] = _family(key[0], make_link(key[1]))
+        self.readings[family] = vars(Family(family))
         return family
 
 
@@ -374,14 +376,20 @@ class Family:
     """A family object's functions, on arrays."""
 
     def __init__(self, family: List, needed: tuple[str, ...] = ("variance", "linkinv")) -> None:
+        if known := current().state(_Standard).readings.get(family):
+            self.__dict__ = known.copy()
+            return
         self.object, self._elements = family, dict(family.items())
         self.name = as_string(self._elements["family"])
         self.is_builtin = True
         if not all(isinstance(self._elements.get(each), Function) for each in needed):
             raise RError("'family' argument seems not to be a valid family object", None)
-        self.link = Link(*map(self._function, ("linkfun", "linkinv", "mu.eta", "valideta")))
-        self.distribution = Distribution(
-            *map(self._function, ("variance", "dev.resids", "validmu"))
+        link = Link(*map(self._function, ("linkfun", "linkinv", "mu.eta", "valideta")))
+        spread = Distribution(*map(self._function, ("variance", "dev.resids", "validmu")))
+        # If all its functions are those of a standard one, kernels can run it.
+        self.link = next((each for each in LINKS.values() if each[:4] == link[:4]), link)
+        self.distribution = next(
+            (each for each in DISTRIBUTIONS.values() if each[:3] == spread[:3]), spread
         )
         self.aic = self._function("aic")
 

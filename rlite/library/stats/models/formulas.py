@@ -23,7 +23,6 @@ from rlite.engine import (
 from rlite.library.base.language.formulas import formula_in
 from rlite.library.stats.models.expansion import (
     DOT,
-    Written,
     expansion_of,
     joined,
     with_dot_replaced,
@@ -60,6 +59,7 @@ from rlite.values import (
     with_attr,
     with_attrs,
 )
+from rlite.values.short.columns import structure_key
 
 _LOOSE_OPERATORS = ("|", "||", "&", "&&", "<", ">", "<=", ">=", "==", "!=", "!")
 
@@ -83,11 +83,11 @@ generic(
 
 
 def has_response(terms: Value) -> bool:
-    return bool(attr(terms, "response").data[0])
+    return bool(attr(terms, "response").element(0))
 
 
 def has_intercept(terms: Value) -> bool:
-    return bool(attr(terms, "intercept").data[0])
+    return bool(attr(terms, "intercept").element(0))
 
 
 def term_labels(terms: Value) -> list[str]:
@@ -117,10 +117,10 @@ def terms_of(
     """The terms object of a formula. `data` says what `.` stands for."""
     if "terms" in old_class(formula):
         return formula
-    if not is_call_to(formula, "~") or not 0 < len(formula.args) < 3:
+    if not is_call_to(formula, "~") or len(formula.args) not in (1, 2):
         raise RError("argument is not a valid model")
     columns = tuple(names_of(data) or ()) if isinstance(data, List) else None
-    sides, attrs = expansion_of(Written(formula), columns, tuple(specials), keep_order, dot_is_name)
+    sides, attrs = expansion_of(formula, columns, tuple(specials), keep_order, dot_is_name)
     return Call(formula.fn, sides, None, {**attrs, ".Environment": environment_of(formula)})
 
 
@@ -413,8 +413,8 @@ def update_default(
 def _carried_over(old: Call, new: Call) -> Call:
     """Give `new` what fitting taught `old` about the variables that they share."""
     attrs = dict(attrs_of(new))
-    keys = [Written(make_call("~", variable)) for variable in attr(old, "variables").args]
-    rows = [keys.index(Written(make_call("~", each))) for each in attr(new, "variables").args]
+    keys = [structure_key(variable) for variable in attr(old, "variables").args]
+    rows = [keys.index(structure_key(each)) for each in attr(new, "variables").args]
     if attr(old, "predvars") is not None:
         attrs["predvars"] = make_call("list", *(attr(old, "predvars").args[at] for at in rows))
     if attr(old, "dataClasses") is not None:
@@ -461,8 +461,9 @@ def delete_response(terms: Call) -> Call:
     if attr(terms, "response") is None or not has_response(terms):
         return terms
     attrs = {**attrs_of(terms), "response": integer([0])}
-    for name in attrs.keys() & {"variables", "predvars", "factors"}:
-        attrs[name] = _without_first_variable(attrs[name])
+    for name in ("variables", "predvars", "factors"):
+        if name in attrs:
+            attrs[name] = _without_first_variable(attrs[name])
     if "offset" in attrs:
         attrs["offset"] = integer(as_integers(attrs["offset"]) - 1)
     if "specials" in attrs:

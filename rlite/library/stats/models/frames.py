@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rlite.engine import (
@@ -26,14 +27,12 @@ from rlite.library.stats.models.formulas import (
 )
 from rlite.library.stats.models.variables import (
     check_classes,
-    data_class,
     default_action,
     handle_missing,
     with_levels,
     without_unused_levels,
 )
 from rlite.syntax import deparse, parse_one
-from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.shapes import case_labels
 from rlite.values import (
     MISSING,
@@ -63,6 +62,7 @@ from rlite.values import (
     is_data_frame,
     is_factor,
     is_numeric,
+    is_object,
     length,
     make_call,
     old_class,
@@ -74,6 +74,9 @@ from rlite.values import (
     warn,
     with_attr,
 )
+from rlite.values.core.constructors import shared_texts
+from rlite.values.core.vectors import position_of
+from rlite.values.short.columns import first_misfit, list_environment, variable_class
 
 _DATA_FRAME = character(["data.frame"])
 
@@ -100,21 +103,17 @@ def variable_names(variables: Call) -> tuple[str, ...]:
 
 
 def _scope(data: Value, env: Environment) -> Environment:
+    if isinstance(data, List):
+        return list_environment(data, env)
     if data is None or isinstance(data, Environment):
         return data or env
-    if attr(data, "dim") is not None and not isinstance(data, List):
+    if attr(data, "dim") is not None:
         raise RError("'data' must be a data.frame, not a matrix or an array")
-    if not isinstance(data, List):
-        raise RError("'data' must be a data.frame, environment, or list")
-    return Environment(env, dict(reversed(data.items())))
+    raise RError("'data' must be a data.frame, environment, or list")
 
 
-def _value_of(expr: Value, scope: Environment) -> Any:
-    if type(expr) is Symbol:
-        value = scope.vars.get(expr.name)
-        if isinstance(value, Atomic):
-            return value
-    return box(evaluate(expr, scope))
+def _values_of(exprs: Iterable[Value], scope: Environment) -> list[Any]:
+    return list(map(box, map(evaluate, exprs, itertools.repeat(scope))))
 
 
 @builtin("makepredictcall.default(var, call)")
@@ -126,35 +125,40 @@ def predict_call_default(variable: Value, call: Value) -> Value:
     return make_call("scale", call.arg("x", call.args[0]), **fixed)
 
 
-def _prediction_calls(variables: Call, columns: Sequence[Any]) -> Call:
-    calls = [
-        invoke("makepredictcall", column, expr)
-        if type(expr) is Call and getattr(column, "attrs", None) and not is_factor(column)
-        else expr
-        for expr, column in zip(variables.args, columns, strict=True)
-    ]
-    return variables if calls == list(variables.args) else make_call("list", *calls)
+@functools.lru_cache(256)
+def _listing(variables: Call) -> tuple[Character, list[int]]:
+    """The names of the variables, and the places of those that are calls."""
+    places = [at for at, expr in enumerate(variables.args) if type(expr) is Call]
+    return character(variable_names(variables)), places
 
 
-def _common_rows(columns: Sequence[Any], names: Sequence[str]) -> int:
-    rows = -1
-    for name, column in zip(names, columns, strict=True):
-        if not isinstance(column, Atomic):
-            raise RError(f"invalid type ({type_of(column)}) for variable '{name}'")
-        size = row_count(column) if column.attrs else len(column)
-        if size != rows and rows >= 0:
-            raise RError(f"variable lengths differ (found for '{name}')")
-        rows = size
-    return rows
+@functools.lru_cache(256)
+def _data_classes(names: Character, *kinds: str) -> Character:
+    return character(kinds, names=names)
+
+
+def _prediction_calls(variables: Call, places: list[int], columns: Sequence[Any]) -> Call:
+    calls = list(variables.args)
+    for at in places:
+        if attrs_of(columns[at]) and not is_factor(columns[at]):
+            calls[at] = invoke("makepredictcall", columns[at], calls[at])
+    return variables if tuple(calls) == variables.args else Call(variables.fn, calls)
+
+
+def _common_rows(columns: list[Any], names: Character) -> int:
+    if (at := first_misfit(columns)) < 0:
+        return row_count(columns[0]) if columns else -1
+    if isinstance(columns[at], Atomic):
+        raise RError(f"variable lengths differ (found for '{names.element(at)}')")
+    raise RError(f"invalid type ({type_of(columns[at])}) for variable '{names.element(at)}'")
 
 
 def _row_names(terms: Call, data: Value, columns: Sequence[Any], rows: int) -> Value:
     if is_data_frame(data):
         names = attr(data, "row.names")
         return names if rows in (len(names), -1) else automatic_row_names(rows)
-    if has_response(terms):
-        response = columns[0]
-        names = case_labels(response)
+    if columns and columns[0].attrs and has_response(terms):
+        names = case_labels(columns[0])
         if names is not None:
             labels = as_strings(names)
             return names if len(set(labels)) == rows else box(invoke("make.unique", names))
@@ -172,38 +176,34 @@ def make_frame(
     levels: Value = None,
 ) -> List:
     """R's `model.frame`. `subset` and `extras` (weights, offset...) are evaluated in the data."""
-    if old_class(data) and not isinstance(data, Environment) and not is_data_frame(data):
+    if is_object(data) and not is_data_frame(data) and not isinstance(data, Environment):
         data = invoke("as.data.frame", data)
     env = environment_of(formula)
     scope = _scope(data, env)
     terms = terms_of(formula, data)
     attrs = attrs_of(terms)
     variables, calls = attrs["variables"], attrs.get("predvars")
-    columns = [_value_of(expr, scope) for expr in (calls or variables).args]
-    calls = calls or _prediction_calls(variables, columns)
-    names = list(variable_names(variables))
-    for name, expr in (extras or {}).items():
-        if expr is not None and (column := _value_of(expr, scope)) is not None:
-            names.append(f"({name})")
-            columns.append(column)
-    row_names = _row_names(terms, data, columns, _common_rows(columns, names))
-    labels = character(names)
+    labels, places = _listing(variables)
+    columns = _values_of((calls or variables).args, scope)
+    calls = calls or (_prediction_calls(variables, places, columns) if places else variables)
+    for name, expr in extras.items() if extras else ():
+        if expr is not None and (column := evaluate(expr, scope)) is not None:
+            labels = shared_texts(*labels.tolist(), f"({name})")
+            columns.append(box(column))
+    row_names = _row_names(terms, data, columns, _common_rows(columns, labels))
     frame = List(columns, {"names": labels, "row.names": row_names, "class": _DATA_FRAME})
     if subset is not None and (chosen := evaluate(subset, scope)) is not None:
         frame = invoke("[", frame, chosen, MISSING, drop=False)
         frame = List([box(column) for column in frame.data], frame.attrs)
-    action = default_action(data) if na_action is MISSING else na_action
-    frame = handle_missing(frame, action, env)
-    columns = list(frame.data)
+    frame = handle_missing(frame, default_action(data) if na_action is MISSING else na_action, env)
+    columns = frame.data.copy()
     if isinstance(levels, List) and len(levels):
         for name, known in levels.items():
-            if name in names:
-                at = names.index(name)
+            if (at := position_of(labels, name)) >= 0:
                 columns[at] = with_levels(columns[at], name, as_strings(known))
-    elif drop_unused:
-        pairs = zip(columns, names, strict=True)
-        columns = [without_unused_levels(x, name) if x.attrs else x for x, name in pairs]
-    classes = character([data_class(column) for column in columns], names=labels)
+    elif drop_unused and any(map(is_factor, columns)):
+        columns = list(map(without_unused_levels, columns, labels.tolist()))
+    classes = _data_classes(labels, *map(variable_class, columns))
     terms = Call(terms.fn, terms.args, None, {**attrs, "predvars": calls, "dataClasses": classes})
     return List(columns, {"names": labels, "terms": terms, **attrs_of(frame)})
 
@@ -227,7 +227,7 @@ def frame_of_call(
         data,
         subset=context.expr("subset"),
         na_action=na_action,
-        extras={name: context.expr(name) for name in extras},
+        extras=dict(zip(extras, map(context.expr, extras), strict=True)),
         drop_unused=drop_unused,
     )
 
@@ -314,7 +314,7 @@ def get_all_vars(context: Context, formula: Value, data: Value, dots: LazyDots) 
     scope = _scope(data, environment_of(terms))
     exprs = {name: Symbol(name) for name in names_in(terms)}
     exprs |= dict(zip(dots.names, dots.exprs, strict=True))  # type: ignore[arg-type]
-    columns = [_value_of(expr, scope) for expr in exprs.values()]
+    columns = _values_of(exprs.values(), scope)
     rows = _row_names(terms, data, columns, max(map(row_count, columns), default=-1))
     table = record(dict(zip(exprs, columns, strict=True)))
     if any(row_count(column) != length(rows) for column in columns):
@@ -419,10 +419,10 @@ def predictor_levels(terms: Value, frame: List) -> Value:
     names = variable_names(attr(terms, "variables"))[has_response(terms) :]
     if not names:
         return None
-    found = {
-        name: attr(invoke("factor", column) if isinstance(column, Character) else column, "levels")
-        for name, column in frame.items()
-        if (column.attrs or column.kind is Character) and name in names
-    }
-    levels = without_nulls(found)
-    return List(list(levels.values()), {"names": character(list(levels))})
+    found = {}
+    for name, column in frame.items():
+        if (column.attrs or column.kind is Character) and name in names:
+            column = invoke("factor", column) if isinstance(column, Character) else column
+            if (levels := attr(column, "levels")) is not None:
+                found[name] = levels
+    return record(found)

@@ -21,6 +21,7 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.linear import NO_DOTS, design_of_matrix, not_finite, with_na
 from rlite.library.stats.models.routes import own_fitter
+from rlite.numerics.checks import all_within, has_fractions
 from rlite.numerics.design import Design
 from rlite.numerics.families import EPSILON
 from rlite.numerics.least_squares import NotFinite, predictions
@@ -68,9 +69,12 @@ def glm_control(epsilon: Value = 1e-8, iterations: Value = 25.0, trace: Value = 
     return record({"epsilon": epsilon, "maxit": iterations, "trace": trace})
 
 
+_DEFAULT_CONTROL = glm_control()
+
+
 def _complete_control(given: List) -> List:
     if not len(given):
-        return glm_control()
+        return _DEFAULT_CONTROL
     return apply_function("glm.control", given.data, [name or None for name, _ in given.items()])
 
 
@@ -108,17 +112,17 @@ def reported(run: Callable[[], ReweightedFit], family: Family) -> ReweightedFit:
     if fit.at_boundary and fit.iterations:
         _warn("glm.fit: algorithm stopped at boundary value")
     edge = 10 * EPSILON
-    if family.name == "binomial" and (fit.mu.min() < edge or fit.mu.max() > 1 - edge):
+    if family.name == "binomial" and not all_within(fit.mu, edge, 1 - edge):
         _warn("glm.fit: fitted probabilities numerically 0 or 1 occurred")
-    if family.name == "poisson" and fit.mu.min() < edge:
+    if family.name == "poisson" and not all_within(fit.mu, edge):
         _warn("glm.fit: fitted rates numerically 0 occurred")
     return fit
 
 
 def problem_of(design: Design, family: Family, begun: Start, offset: Array | None) -> Problem:
-    prior = None if (begun.weights == 1).all() else begun.weights
+    prior = None if all_within(begun.weights, 1.0, 1.0) else begun.weights
     link, distribution = family.link, family.distribution
-    return Problem(design, begun.y, link, distribution, prior, offset, family.is_builtin)
+    return Problem(design, begun.y, link, distribution, prior, offset)
 
 
 def _first_predictor(
@@ -181,7 +185,7 @@ def generalized_fit(
     if not rows or rows != design.columns.rows:
         raise RError("incompatible dimensions" if rows else "0 (non-NA) cases")
     begun = family.start(response, np.ones(rows) if weights is None else as_doubles(weights), given)
-    if not begun.weights.any():
+    if not np.count_nonzero(begun.weights):
         raise RError("no observations informative at iteration 1")
     shift = None if offset is None else as_doubles(offset)
     problem = problem_of(design.columns, family, begun, shift)
@@ -202,7 +206,9 @@ def generalized_fit(
     names = case_labels(response)
     named = {"names": names} if names else None
     used = rows if problem.prior is None else int(np.count_nonzero(problem.prior))
-    criterion = family.aic(begun.y, begun.trials, fit.mu, begun.weights, fit.deviance)
+    scored = begun.y, begun.trials, fit.mu, begun.weights, fit.deviance
+    aic = _lazy(1, lambda: family.aic(*scored) + 2 * rank)
+    may_warn = not family.is_builtin or (family.name == "poisson" and has_fractions(begun.y))
     null_deviance = _lazy(1, lambda: _null_deviance(family, begun, shift, intercept))
     return {
         "coefficients": double(
@@ -215,7 +221,7 @@ def generalized_fit(
         "family": family.object,
         "linear.predictors": Double(fit.eta, named),
         "deviance": fit.deviance,
-        "aic": criterion + 2 * rank,
+        "aic": as_number(aic) if may_warn else aic,
         "null.deviance": null_deviance if family.is_builtin else as_number(null_deviance),
         "iter": fit.iterations,
         "weights": Double(fit.weights, named),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -57,9 +56,6 @@ from rlite.values import (
 )
 
 NO_DOTS = Dots([], ())
-_UNWEIGHTED_ORDER = (
-    "coefficients", "residuals", "effects", "rank", "fitted.values", "assign", "qr", "df.residual",
-)  # fmt: skip
 
 
 def not_finite(error: NotFinite) -> RError:
@@ -123,7 +119,7 @@ def linear_fit(
     if is_factor(y):
         warn("\u2018-\u2019 not meaningful for factors")
         attrs = other_attrs(y, "levels", "class")
-    observed = target = as_doubles(y).reshape((rows, -1), order="F")
+    observed = target = as_doubles(y).reshape(-1, rows).T
     if offset is not None:
         target = observed - as_doubles(offset).reshape((rows, -1), order="F")
     try:
@@ -138,25 +134,24 @@ def linear_fit(
         coefficients: Value = matrix(estimates, design.names, dimnames_of(y)[1])
     else:
         coefficients = double(estimates, names=design.names)
-    residuals = functools.cache(solution.residuals)
+    residuals = deferred(Double, len(y), lambda: solution.residuals().ravel("F"), attrs)
 
     def fitted() -> Array:
-        explained = (target - residuals()).ravel("F")
+        explained = target.ravel("F") - residuals.data
         return explained if offset is None else explained + np.resize(as_doubles(offset), len(y))
 
     decomposition = Decomposition(design, solution, w, tolerance)
-    fields = {
-        "coefficients": coefficients,
-        "residuals": deferred(Double, len(y), lambda: residuals().ravel("F"), attrs),
-        "fitted.values": deferred(Double, len(y), fitted, attrs),
-        "effects": decomposition.effects(target, responses),
-        "weights": weights,
-        "rank": solution.rank,
-        "assign": design.assign,
-        "qr": decomposition.as_qr(),
-        "df.residual": decomposition.rows - solution.rank,
-    }
-    return fields if w is not None else {name: fields[name] for name in _UNWEIGHTED_ORDER}
+    effects = decomposition.effects(target, responses)
+    means = deferred(Double, len(y), fitted, attrs)
+    fields = {"coefficients": coefficients, "residuals": residuals}
+    if w is None:
+        fields |= {"effects": effects, "rank": solution.rank, "fitted.values": means}
+    else:
+        fields |= {"fitted.values": means, "effects": effects}
+        fields |= {"weights": weights, "rank": solution.rank}
+    fields["assign"], fields["qr"] = design.assign, decomposition.as_qr()
+    fields["df.residual"] = decomposition.rows - solution.rank
+    return fields
 
 
 def _check_method(method: str) -> None:
@@ -170,7 +165,8 @@ def fit_frame(
     """The elements of an `lm` object for a model frame, and the design that was fitted."""
     terms, y, offset = attr(frame, "terms"), model_response(frame, "numeric"), model_offset(frame)
     design = design_of(frame, contrasts)
-    weights = model_weights(frame) and box(model_weights(frame)).with_attrs(None)
+    weights = model_weights(frame)
+    weights = weights and box(weights).with_attrs(None)
     fields = linear_fit(design, y, weights, offset, singular_ok=singular_ok)
     more = {
         "na.action": attr(frame, "na.action"),

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,12 +14,8 @@ from rlite.engine import (
 )
 from rlite.values import (
     NA_INT,
-    Atomic,
-    Double,
     Environment,
-    Integer,
     List,
-    Logical,
     RError,
     Value,
     as_string,
@@ -32,7 +26,6 @@ from rlite.values import (
     inherits,
     is_character,
     is_factor,
-    is_matrix,
     is_numeric,
     levels_of,
     make_factor,
@@ -43,48 +36,28 @@ from rlite.values import (
     with_attr,
     with_attrs,
 )
+from rlite.values.short.columns import any_holds_na, variable_class
+from rlite.values.short.reading import uses_every_level
 
-_SHORT = 5000  # a longer dot product would wake the threads of the BLAS
 _DROPPING_ACTIONS = ("na.omit", "na.exclude")
-_PLAIN_ACTIONS = ("na.fail", "na.pass")
+_ACTIONS = (*_DROPPING_ACTIONS, "na.fail", "na.pass")
 
 
 @builtin(".MFclass(x)")
 def data_class(x: Value) -> str:
     """Name the kind of a variable, as a fit's `dataClasses` do."""
-    if type(x) is Double and x.attrs is None:
-        return "numeric"
-    if isinstance(x, Logical | bool):
-        return "logical"
-    if is_factor(x):
-        return "ordered" if inherits(x, "ordered") else "factor"
-    if is_character(x):
-        return "character"
-    if not is_numeric(x) or inherits(x, "Date", "POSIXct", "difftime"):
-        return "other"
-    return f"nmatrix.{attr(x, 'dim').data[1]}" if is_matrix(x) else "numeric"
+    return variable_class(x)
 
 
-def _has_missing(column: Atomic) -> bool:
-    data = column.data
-    if not len(data):
-        return False
-    if isinstance(column, Double):
-        # Either carries a NaN through, and infinities make neither NaN.
-        return math.isnan(data.dot(data) if len(data) < _SHORT else data.min())
-    if isinstance(column, Integer | Logical):
-        return bool(data[data.argmin()] == column.na)
-    return bool(column.is_na().any())
-
-
-def _is_one_of(action: Value, names: Sequence[str]) -> bool:
+def _standard_name(action: Value) -> str | None:
+    """Which of R's own actions it is, given by name or itself."""
     if is_character(action):
-        return as_string(action) in names
-    return any(action is library_function(name) for name in names)
+        return as_string(action)
+    return next((name for name in _ACTIONS if action is library_function(name)), None)
 
 
 def _without_time_base(column: Any) -> Any:
-    if "tsp" not in column.attrs:
+    if "tsp" not in attrs_of(column):
         return column
     return column.with_attrs(other_attrs(column, "tsp", "class"))
 
@@ -92,9 +65,13 @@ def _without_time_base(column: Any) -> Any:
 def handle_missing(frame: List, action: Value, env: Environment) -> List:
     if action is None:
         return frame
-    if drops := _is_one_of(action, _DROPPING_ACTIONS):
-        frame = List([_without_time_base(x) if x.attrs else x for x in frame.data], frame.attrs)
-    if (drops or _is_one_of(action, _PLAIN_ACTIONS)) and not any(map(_has_missing, frame.data)):
+    name = action if type(action) is str else _standard_name(action)
+    if name in _DROPPING_ACTIONS:
+        for column in frame.data:
+            if column.attrs and "tsp" in column.attrs:
+                frame = List(list(map(_without_time_base, frame.data)), frame.attrs)
+                break
+    if name in _ACTIONS and not any_holds_na(frame.data):
         return frame
     kept = invoke(match_function(action, env), frame)
     if not isinstance(kept, List) or len(kept) != len(frame):
@@ -111,10 +88,9 @@ def without_unused_levels(column: Any, name: str) -> Any:
     if not is_factor(column):
         return column
     levels = attr(column, "levels")
-    for codes in (column.data[:_SHORT], column.data):  # the first rows usually settle it
-        used = np.bincount(np.maximum(codes, 0), minlength=len(levels) + 1)[1:] > 0
-        if np.count_nonzero(used) == len(used):
-            return column
+    if uses_every_level(column, len(levels)):
+        return column
+    used = np.bincount(np.maximum(column.data, 0), minlength=len(levels) + 1)[1:] > 0
     if "contrasts" in column.attrs:
         warn(f"contrasts dropped from factor {name} due to missing levels", None)
     codes = np.append(NA_INT, np.cumsum(used)).take(column.data, mode="clip")
@@ -130,6 +106,8 @@ def with_levels(column: Any, name: str, levels: list[Any]) -> Any:
         return column
     if "contrasts" in column.attrs:
         warn(f"contrasts dropped from factor {name}", None)
+    elif len(column.attrs) == 2 and levels_of(column) == levels:
+        return column
     present = without_unused_levels(with_attr(column, "contrasts", None), name)
     known = {level: code for code, level in enumerate(levels, 1)}
     new = [level for level in levels_of(present) if level not in known]
@@ -144,8 +122,8 @@ def with_levels(column: Any, name: str, levels: list[Any]) -> Any:
 
 def has_factor_response(fit: List) -> bool:
     terms = fit.get("terms")
-    kinds = as_strings(attr(terms, "dataClasses"))
-    return as_strings(attr(terms, "response")) == ["1"] and kinds[:1] in (["factor"], ["ordered"])
+    first = as_strings(attr(terms, "dataClasses"))[:1]
+    return first in (["factor"], ["ordered"]) and as_strings(attr(terms, "response")) == ["1"]
 
 
 def default_action(data: Value) -> Value:
@@ -161,7 +139,7 @@ def check_classes(classes: Value, frame: List, order_matters: bool) -> None:
     wrong = [
         (name, fitted[name], found)
         for name, column in frame.items()
-        if fitted.get(name, found := data_class(column)) != found
+        if fitted.get(name, found := variable_class(column)) != found
         and not {fitted[name], found} <= alike
     ]
     if len(wrong) == 1:
