@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -10,6 +13,7 @@ from IPython.core.magic import Magics, line_cell_magic, magics_class, needs_loca
 from IPython.core.magic_arguments import argument, magic_arguments, parse_argstring
 from IPython.display import display
 
+from rlite.engine.dialogue import Dialogue
 from rlite.frontends.embedding import Interpreter, RError
 from rlite.frontends.rich_output import PLOT_DPI, run_cell
 
@@ -27,11 +31,27 @@ def _names(lists: list[str] | None) -> list[str]:
     return [name for listed in lists or () for name in listed.split(",")]
 
 
+def _can_ask(shell: Any) -> bool:
+    if hasattr(shell, "kernel"):
+        return bool(shell.get_parent().get("content", {}).get("allow_stdin"))
+    return sys.stdin.isatty()
+
+
 @magics_class
 class RMagics(Magics):
     def __init__(self, shell: Any) -> None:
         super().__init__(shell)
         self.r = Interpreter()
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        """`readline`, `menu` and the debugger ask through IPython."""
+        dialogue = self.r._session.state(Dialogue)
+        dialogue.read_line = dialogue.read_code = input if _can_ask(self.shell) else None
+        try:
+            yield
+        finally:
+            dialogue.read_line = dialogue.read_code = None
 
     @magic_arguments()
     @argument(
@@ -59,7 +79,7 @@ class RMagics(Magics):
         try:
             if cell is None:
                 value = self.r.eval(code)
-            with self.r._running():
+            with self.r._running(), self._asking():
                 run_cell(
                     "" if cell is None else f"{code}\n{cell}",
                     lambda bundle: display(bundle, raw=True),

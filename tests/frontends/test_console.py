@@ -179,6 +179,15 @@ def test_stepping_through_code_without_braces(start):
     console.enter("f\r", "[1] 9\nexiting from: h(3)\n>")
 
 
+def test_a_marked_generic_stops_in_its_method(start):
+    console = start()
+    console.enter("a <- function(s) UseMethod('a')\r", "'a')\n>")
+    console.enter("a.default <- function(s) on.exit(cat('bye\\n'))\r", "'))\n>")
+    console.enter("debug(a); a(1)\r", 'UseMethod("a")\nBrowse[1]>')
+    console.enter("c\r", "debugging in: a.default(1)")
+    console.enter("c\r", "bye\nexiting from: a.default(1)\nexiting from: a(1)\n>")
+
+
 def test_typed_functions_error_lines_and_recover(start):
     console = start()
     console.enter("\x1b[200~k <- function(x) {\n\t# why\n\tlog(x)\n}\x1b[201~\r", "+     # why")

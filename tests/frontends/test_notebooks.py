@@ -145,3 +145,12 @@ def test_the_magic_sizes_one_cell():
         shell.run_cell_magic("R", "", "plot(1)")
     sizes = [png_size(each.data["image/png"]) for each in captured.outputs]
     assert sizes == [(400, 300), (630, 630)]
+
+
+def test_a_cell_of_r_asks_through_ipython(monkeypatch):
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr("builtins.input", lambda prompt: prompt.upper())
+    shell = InteractiveShell.instance()
+    shell.run_line_magic("load_ext", "rlite")
+    shell.run_cell_magic("R", "-o answer", "answer <- readline('who')")
+    assert shell.user_ns["answer"] == "WHO"

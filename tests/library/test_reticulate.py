@@ -18,3 +18,8 @@ def test_python_from_r(capsys):
     py_eval("1 / 0")"""
     assert run(["-e", code]) == 1
     assert "ZeroDivisionError: division by zero" in capsys.readouterr().err
+
+
+def test_py_require_names_what_is_not_installed(capsys):
+    assert run(["-e", "reticulate::py_require(c('scikit-learn', 'not-there'))"]) == 1
+    assert "pip install not-there" in capsys.readouterr().err

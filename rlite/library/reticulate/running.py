@@ -17,7 +17,7 @@ import numpy as np
 
 from rlite.engine import Dots, Ignored, Invisible, builtin, current, evaluate, variable
 from rlite.library.reticulate.objects import as_python, as_r, held, in_python, wrapped
-from rlite.values import Environment, RError, Symbol, Value, warn
+from rlite.values import Environment, RError, Symbol, Value, as_strings, warn
 
 
 class _RVariables:
@@ -91,6 +91,16 @@ def py_module_available(name: str) -> bool:
     except (ImportError, ValueError, TypeError):
         return False
     return True
+
+
+@builtin("py_require(packages = NULL)", visible=False)
+def py_require(packages: Value) -> None:
+    """Check that these Python `packages`, named as pip names them, are installed."""
+    from importlib.metadata import distributions
+
+    for name in as_strings(packages):
+        if not name or not any(True for _ in distributions(name=name)):
+            raise RError(f"the Python package '{name}' is not installed; run: pip install {name}")
 
 
 @builtin("py_available(initialize = FALSE)")

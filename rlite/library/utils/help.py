@@ -128,10 +128,8 @@ def question(call: Call, _env: Environment) -> Value:
     """`?name` shows help, and `??word` lists the functions whose names hold the word."""
     topic = call.args[-1]
     if isinstance(topic, Call) and topic.head == "?":
-        current().write_message(
-            textwrap.fill(" ".join(as_strings(apropos(re.escape(as_string(topic.args[0]))))), 78)
-            + "\n"
-        )
+        found = invoke("apropos", re.escape(as_string(topic.args[0])))
+        current().write_message(textwrap.fill(" ".join(as_strings(found)), 78) + "\n")
     elif isinstance(topic, Call) and topic.head in ("::", ":::"):
         _show(as_string(topic.args[1]), as_string(topic.args[0]))
     else:

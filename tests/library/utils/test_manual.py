@@ -108,3 +108,7 @@ def test_a_function_of_the_user_does_not_get_the_page_of_its_namesake(shown):
 
 def test_example_attaches_the_package_and_runs_the_page(run):
     assert "[1] 506" in run("example(Boston)")
+
+
+def test_two_question_marks_list_the_names_that_hold_a_word(run):
+    assert "weighted.residuals" in run('cat(capture.output(??residual, type = "message"))')

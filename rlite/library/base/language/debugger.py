@@ -16,6 +16,8 @@ from rlite.engine import (
     builtin,
     current,
     evaluate,
+    invoke,
+    python_function,
 )
 from rlite.engine.core.state import CLOSURE
 from rlite.engine.dialogue import BackToPrompt, Dialogue
@@ -127,11 +129,20 @@ class Debugger:
         self.session = current()
         self.frames: list[_Stepped] = []
         self.flagged: list[tuple[Closure, bool]] = []  # and whether only for the next call
-        self.steps_into = False
+        self.is_stepping_in = False
+        self.generics: list[Any] = []  # the running calls of marked generics
         self.depth = 0  # of prompts within prompts
 
+    @property
+    def steps_into(self) -> bool:
+        """Whether to stop in the function that is starting: a marked generic's method is marked too."""
+        if self.is_stepping_in or not self.generics:
+            return self.is_stepping_in
+        *outer, running = self.session.activations()
+        return running.dispatch is not None and outer[-1] is self.generics[-1]
+
     def reset(self) -> None:
-        self.frames, self.steps_into, self.session.stepper = [], False, None
+        self.frames, self.is_stepping_in, self.session.stepper = [], False, None
 
     def converse(self, env: Environment, blank: str) -> str:
         """Run what is typed until it is a command to go on. An empty line stands for `blank`."""
@@ -179,8 +190,8 @@ class Debugger:
         """Have the evaluator report its steps for as long as a frame waits for them."""
         session = self.session
         self.frames = [f for f in self.frames if session.activation_of(f.env) is f.running]
-        self.steps_into &= bool(self.frames)
-        session.stepper = self if self.frames else None
+        self.is_stepping_in &= bool(self.frames)
+        session.stepper = self if self.frames or self.generics else None
 
     def _frame_of(self, env: Environment) -> _Stepped | None:
         return next((each for each in self.frames if each.env is env), None)
@@ -197,7 +208,7 @@ class Debugger:
         goes_on = command in "ns" or frame.skipped is not None
         self.frames = [each for each in self.frames if each.env is not frame.env]
         self.frames += [frame] * goes_on
-        self.steps_into = command == "s"
+        self.is_stepping_in = command == "s"
         self.watch()
 
     def step(self, code: Call, at: int, env: Environment) -> None:
@@ -210,7 +221,7 @@ class Debugger:
             frame.place = _statement_place(code, at) if code.head == "{" else frame.place
             frame.seen.append(code.args[at])
             self.session.write(f"debug{frame.place}: {shown}\n")
-            self.pause(frame, "s" if self.steps_into else "n", code)
+            self.pause(frame, "s" if self.is_stepping_in else "n", code)
 
     def browse(self, env: Environment) -> None:
         running, frame = self.session.activation_of(env), self._frame_of(env)
@@ -237,15 +248,21 @@ class Debugger:
             self.unflag(function)
         body, place = function.code.body, _place(attr(function, "srcref"))
         self.session.write(f"debugging in: {_shown(running.call)}\ndebug{place}: {_shown(body)}\n")
-        blank = "s" if self.steps_into else "n"
-        self.pause(_Stepped(running.frame, running, place=place, seen=[body]), blank)
+        blank = "s" if self.is_stepping_in else "n"
+        is_generic = once is False and "UseMethod" in as_strings(invoke("all.names", body))
+        outer, self.generics = self.generics, self.generics + [running] * is_generic
         try:
-            value = evaluate(function.code.body, running.frame)
+            self.pause(_Stepped(running.frame, running, place=place, seen=[body]), blank)
+            value = evaluate(body, running.frame)
         except Return as leaving:
             if leaving.env is not running.frame:
                 raise
             value = leaving.value
-        self.session.write(f"exiting from: {_shown(running.call)}\n")
+        finally:
+            self.generics = outer
+        farewell = f"exiting from: {_shown(running.call)}\n"
+        leave = python_function("leave()", lambda: self.session.write(farewell))
+        running.on_exit = [*(running.on_exit or ()), Call(leave, ())]
         return value
 
 
