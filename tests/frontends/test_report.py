@@ -209,6 +209,21 @@ anova(lm(dist ~ speed, cars))
     assert "## Analysis of Variance Table" in html
 
 
+def test_a_css_chunk_styles_the_page(knit):
+    assert (
+        "<style>\nh1 { color: green }"
+        in knit("~~~{css, echo=FALSE}\nh1 { color: green }\n~~~\n")[1]
+    )
+
+
+def test_latex_as_students_write_it(knit):
+    _, html = knit(
+        "\\begin{enumerate} \\item[(iv)] Four \\end{enumerate}\n\n"
+        "$$\n\\begin{aligned} a &= 1 \\\\\n\n&= 2 \\end{aligned}\n$$\n"
+    )
+    assert "<dt>(iv)</dt>" in html and html.count("<mtr>") == 2
+
+
 def test_latex_labels_are_numbered_in_a_pdf(knit, capsys):
     text = r"""---
 output: pdf_document

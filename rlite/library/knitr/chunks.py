@@ -12,6 +12,7 @@ from rlite.engine.toplevel import print_value, run_expression
 from rlite.library.grDevices.devices import KeptPages
 from rlite.library.grDevices.display import Page
 from rlite.library.knitr.kable import cells_of
+from rlite.library.knitr.markup import fenced
 from rlite.library.knitr.paging import paged_table
 from rlite.syntax import ParseError, deparse_lines, statements
 from rlite.values import (
@@ -30,6 +31,7 @@ from rlite.values import (
 
 Step = tuple[int, int, Callable[[], Any]]  # its first and last line, from 0, and what runs it
 _PLAIN_FRAMES = ("data.frame", "tbl_df", "grouped_df", "spec_tbl_df", "rowwise_df")
+_PAGE_TAGS = {"css": "style", "js": "script"}
 _CONVERTERS = {"kable": "knitr::kable", "tibble": "tibble::as_tibble"}
 
 
@@ -148,6 +150,9 @@ class Run:
             from rlite.library.reticulate.running import chunk_steps
 
             return chunk_steps(code, self.env, lambda plot: self.add("plot", plot))
+        if engine in _PAGE_TAGS:
+            element = f"<{_PAGE_TAGS[engine]}>\n{code}\n</{_PAGE_TAGS[engine]}>"
+            return [(0, code.count("\n"), lambda: self.add("markup", fenced(element, "{=html}")))]
         if engine != "r":
             unsupported(f"{engine} chunks")
         try:

@@ -30,6 +30,7 @@ _CONTEXT = re.compile(
     rf"(?P<literal>(?P<ticks>`+).+?(?P=ticks)|\]\([^()\n]*\)|<\w[^<>\n]*=[^<>\n]*>)|{MATHEMATICS}",
     re.DOTALL,
 )
+_FORMULA = re.compile(r"\$\$\s*\\begin\{\w+\*?\}[^$]*\\end\{\w+\*?\}\s*\$\$")
 _NOTATION = {  # times, a power of ten, and infinity
     "prose": (" &times; ", "10<sup>{}</sup>", "&infin;"),
     "mathematics": (r"\times ", "10^{{{}}}", r"\infty{}"),
@@ -92,4 +93,7 @@ def with_results(prose: Prose, file: str, env: Environment) -> str:
             error.location = f"{file}:{line}, in inline code"
             raise
 
-    return _CODE.sub(result, prose.text)
+    # A blank line would end a formula in the middle.
+    return _FORMULA.sub(
+        lambda found: re.sub(r"\n\s*\n", "\n", found[0]), _CODE.sub(result, prose.text)
+    )

@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from rlite.engine import Dots, Invisible, builtin, current, python_function, variable
-from rlite.values import Atomic, List, Value, as_string, character, record, unsupported, with_class
+from rlite.values import Atomic, List, Value, as_string, character, record, warn, with_class
 
 DEFAULTS: dict[str, Value] = {
     **dict.fromkeys(("echo", "eval", "include", "message", "warning"), True),
@@ -70,9 +70,10 @@ def _get_knit_option(name: str) -> Value:
 def _set_knit_options(dots: Dots) -> Invisible:
     """Set the folder in which later chunks run."""
     for name, value in _given(dots):
-        if name != "root.dir":
-            unsupported(f"the knitr option '{name}'")
-        current().state(ChunkOptions).root = current().path(as_string(value))
+        if name == "root.dir":
+            current().state(ChunkOptions).root = current().path(as_string(value))
+        elif name not in ("progress", "verbose"):  # rlite reports no progress
+            warn(f"rlite ignores the knitr option '{name}'", None)
     return Invisible()
 
 

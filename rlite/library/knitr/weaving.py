@@ -195,6 +195,9 @@ class Weaver:
             if not (_HARMLESS.match(name or "") or _is_blank(options[name])):
                 self.ignored.add(name)
                 warn(f"rlite ignores the chunk option '{name}' ({chunk.label})", None)
+        if as_strings(options["echo"]) == ["fenced"]:
+            warn(f"rlite shows the code of the chunk '{chunk.label}' without its fences", None)
+            options["echo"] = True
         if as_strings(options["output"]) == ["asis"]:
             options["results"] = "asis"
         elif as_strings(options["output"]) == ["FALSE"]:

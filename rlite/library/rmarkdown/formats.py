@@ -26,7 +26,15 @@ _METADATA = {
     *("bibliography", "csl", "references", "nocite", "link-citations", "reference-section-title"),
     *("toc-title", "description", "pagetitle", "fontsize", "mainfont", "papersize", "linestretch"),
 }
-_WITHOUT_EFFECT = {"editor", "editor-options", "vignette", "always-allow-html", "engine", "cache"}
+_WITHOUT_EFFECT = {
+    "editor",
+    "editor-options",
+    "vignette",
+    "always-allow-html",
+    "engine",
+    "cache",
+    "fig-retina",
+}
 _CHUNK_DEFAULTS = {
     *("fig-width", "fig-height", "fig-align", "echo", "eval", "warning", "message", "error"),
     *("include", "output", "comment", "collapse", "dpi"),
@@ -127,6 +135,8 @@ class Format:
         elif name == "header-includes":
             return self._preamble("\n".join(map(str, _listed(value))))
         else:
+            if name in ("keep-tex", "code-tools"):
+                return not value
             return name in ("self-contained", "embed-resources", "fig-caption") and value is True
         return True
 

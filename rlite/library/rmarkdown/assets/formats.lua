@@ -29,10 +29,18 @@ local function coloured(span)
   end
 end
 
+-- pandoc keeps the labels of \item[(a)] only in a description.
+local function with_item_labels(text)
+  if text:match("\\begin{description}") or not text:match("\\item%s*%[") then return text end
+  if text:gsub("\\item%s*%[", ""):match("\\item%f[%A]") then return (text:gsub("\\item%s*%[(.-)%]", "\\item %1 ")) end
+  return (text:gsub("{enumerate}", "{description}"):gsub("{itemize}", "{description}"))
+end
+
 local function from_latex(text)
+  if FORMAT == "typst" and text:match("^\\hfill%s*$") then return { pandoc.Plain({ pandoc.RawInline("typst", "#h(1fr)") }) } end
   local space = vertical_space(text)
   if space then return { pandoc.Plain({ space }) } end
-  local is_read, document = pcall(pandoc.read, text, "latex")
+  local is_read, document = pcall(pandoc.read, with_item_labels(text), "latex")
   if is_read and #document.blocks > 0 then return document.blocks end
   if not (text:match("^\\%a*command") or text:match("^\\def") or text:match("^\\Declare")
       or text:match("^\\noindent")) then
@@ -96,19 +104,22 @@ local function image(picture)
   return picture
 end
 
+local function placed(block, side)
+  if is_page then return pandoc.Div(block, { style = "text-align: " .. side }) end
+  if FORMAT == "typst" then
+    return { pandoc.RawBlock("typst", "#align(" .. side .. ")["), block, pandoc.RawBlock("typst", "]") }
+  end
+end
+
 local function aligned(paragraph)
   local first = paragraph.content[1]
   local side = first and first.t == "Image" and first.attributes["fig-align"]
-  if side ~= "center" and side ~= "right" then return nil end
-  if is_page then return pandoc.Div(paragraph, { style = "text-align: " .. side }) end
-  if FORMAT == "typst" then
-    return { pandoc.RawBlock("typst", "#align(" .. side .. ")["), paragraph, pandoc.RawBlock("typst", "]") }
-  end
+  if side == "center" or side == "right" then return placed(paragraph, side) end
 end
 
 local function folded(code)
   local fold = code.attributes.fold
-  if not fold then return nil end
+  if not fold then return code.classes:includes("center") and placed(code, "center") or nil end
   if not is_page then return code.content end
   local opening = '<details class="folded-code"' .. (fold == "show" and " open" or "") .. "><summary>"
   local summary = pandoc.Plain({
