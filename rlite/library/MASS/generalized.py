@@ -200,5 +200,6 @@ def print_comparison(x: Value, _dots: Ignored) -> Invisible:
         write(f"Model {at}:\n {text} \n")
     write("\n")
     cells = with_attrs(x, {name: attr(x, name) for name in ("dim", "dimnames")})
-    print_value(invoke("round", cells, 5), na_print="")
+    rounded = invoke("round", invoke("[", cells, True, 5), 5)
+    print_value(invoke("[<-", cells, True, 5, value=rounded), na_print="")
     return Invisible(x)

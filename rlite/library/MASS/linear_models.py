@@ -47,6 +47,30 @@ def draw_profile(x: Array, y: Array, labels: dict[str, Value]) -> None:
     invoke("segments", marks, bottom, marks, limit, lty=3)
 
 
+def _linear_model(context: Context, model: Value, dots: LazyDots) -> List:
+    if inherits(model, "formula"):
+        model = evaluate(
+            Call(library_function("lm"), [model, *dots.exprs], [None, *dots.names]), context.env
+        )
+    if not isinstance(model, List) or not inherits(model, "lm"):
+        raise RError("a formula or a linear model is needed")
+    return model
+
+
+def _likelihoods(model: List, frame: List, responses: Array) -> Array:
+    weights = None if model_weights(frame) is None else as_doubles(model_weights(frame))
+    residuals = least_squares(design_of_fit(model, frame).columns, responses, weights).residuals()
+    rows = len(responses)
+    return -rows / 2 * np.log((np.ones(rows) if weights is None else weights) @ residuals**2)
+
+
+def _shown(x: Array, y: Array, plot: bool, smooth: bool, **labels: Value) -> Value:
+    profile = invoke("spline", x, y, n=100) if smooth else record({"x": x, "y": y})
+    if plot:
+        draw_profile(as_doubles(profile.get("x")), as_doubles(profile.get("y")), labels)
+    return profile
+
+
 @builtin(
     """boxcox(object, lambda = seq(-2, 2, 1/10), plotit = TRUE,
     interp = (plotit && (length(lambda) < 100)), eps = 1/50, xlab = expression(lambda),
@@ -69,12 +93,7 @@ def box_cox(
     > profile$x[which.max(profile$y)]
     [1] 0.4
     """
-    if inherits(model, "formula"):
-        model = evaluate(
-            Call(library_function("lm"), [model, *dots.exprs], [None, *dots.names]), context.env
-        )
-    if not isinstance(model, List) or not inherits(model, "lm"):
-        raise RError("boxcox needs a formula or a linear model")
+    model = _linear_model(context, model, dots)
     frame = invoke("model.frame", model)
     y, x = as_doubles(frame.data[0]), as_doubles(powers)
     if (y <= 0).any():
@@ -83,20 +102,33 @@ def box_cox(
     exponent = logs * x
     series = logs * (1 + exponent / 2 * (1 + exponent / 3 * (1 + exponent / 4)))
     transformed = np.where(np.abs(x) > near_zero, np.expm1(exponent) / x, series)
-    weights = None if model_weights(frame) is None else as_doubles(model_weights(frame))
-    residuals = least_squares(design_of_fit(model, frame).columns, transformed, weights).residuals()
-    likelihoods = (
-        -len(y) / 2 * np.log((np.ones(len(y)) if weights is None else weights) @ residuals**2)
-    )
-    profile = (
-        invoke("spline", x, likelihoods, n=100) if smooth else record({"x": x, "y": likelihoods})
-    )
-    if not plot:
-        return profile
-    draw_profile(
-        as_doubles(profile.get("x")), as_doubles(profile.get("y")), {"xlab": xlab, "ylab": ylab}
-    )
-    return Invisible(profile)
+    profile = _shown(x, _likelihoods(model, frame, transformed), plot, smooth, xlab=xlab, ylab=ylab)
+    return Invisible(profile) if plot else profile
+
+
+@builtin(
+    """logtrans(object, ..., alpha = NULL, plotit = TRUE, interp = (plotit && (length(alpha) < 100)),
+    xlab = "alpha", ylab = "log Likelihood")"""
+)
+def log_shift(
+    context: Context,
+    model: Value,
+    dots: LazyDots,
+    shifts: Value,
+    plot: bool,
+    smooth: bool,
+    xlab: Value,
+    ylab: Value,
+) -> Invisible | Value:
+    """The profile log-likelihood `y` of each shift `x` in `log(response + x)`."""
+    model = _linear_model(context, model, dots)
+    y = as_doubles((frame := invoke("model.frame", model)).data[0])
+    x = np.arange(0.5, 6.1, 0.25) - y.min() if shifts is None else as_doubles(shifts)
+    if not len(x) or not y.min() + x.min() > 0:
+        raise RError("response variable must be positive after additions")
+    logs = np.log(y[:, None] + x)
+    likelihoods = _likelihoods(model, frame, logs) - logs.sum(0)
+    return Invisible(_shown(x, likelihoods, plot, smooth, xlab=xlab, ylab=ylab))
 
 
 @builtin("stdres(object)")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import (
+    Choice,
     Context,
     Ignored,
     Invisible,
@@ -49,7 +50,10 @@ from rlite.values import (
     as_number,
     attr,
     double,
+    extract_member,
+    identical,
     integer,
+    is_character,
     length,
     logical,
     match_choice,
@@ -102,6 +106,21 @@ def _huber_scale(residuals: Array, scale: float, df: int, k: float = 1.345) -> f
     return math.sqrt(np.minimum(residuals**2, (k * scale) ** 2).sum() / (df * expected))
 
 
+def _first_coefficients(given: Value, x: Array, y: Array) -> Array:
+    if is_character(given):
+        match_choice(given, ("lts",))
+        given = invoke(
+            "MASS::lqs",
+            invoke("as.formula", "y ~ 0 + x"),
+            record({"x": matrix(x), "y": y}),
+            nsamp=200,
+        )
+    found = as_doubles(extract_member(given, "coef") if isinstance(given, List) else given)
+    if len(found) != x.shape[1]:
+        raise RError("'init' must have a value for each coefficient")
+    return found
+
+
 def _estimate(
     context: Context,
     design: ModelDesign,
@@ -111,7 +130,6 @@ def _estimate(
     dots: LazyDots,
 ) -> dict[str, Any]:
     for name, default in {
-        "init": "ls",
         "wt.method": "inv.var",
         "test.vec": "resid",
     }.items():
@@ -139,6 +157,9 @@ def _estimate(
     if is_mm:  # start from, and keep the scale of, a fit that outliers cannot spoil
         x, target = design.columns.matrix() * np.sqrt(prior)[:, None], y * np.sqrt(prior)
         residuals = target - x @ (resistant := s_estimate(x, target)).coefficients
+    elif not identical(first := dots.get("init", "ls"), "ls"):
+        x, target = design.columns.matrix() * np.sqrt(prior)[:, None], y * np.sqrt(prior)
+        residuals = target - x @ _first_coefficients(first, x, target)
     by_huber = match_choice(dots.get("scale.est", "MAD"), ("MAD", "Huber", "proposal 2")) != "MAD"
     scale = resistant.criterion if is_mm else np.median(np.abs(residuals)) * 1.4826
     while scale > 0:
@@ -232,9 +253,9 @@ def print_fit(fit: List, dots: LazyDots) -> Invisible:
     return Invisible(fit)
 
 
-@builtin('summary.rlm(object, method = "XtX", correlation = FALSE, ...)')
+@builtin('summary.rlm(object, method = c("XtX", "XtWX"), correlation = FALSE, ...)')
 def summary(
-    fit: List, _method: Unsupported = None, _correlation: Unsupported = None, _dots: Ignored = None
+    fit: List, method: Choice = "XtX", _correlation: Unsupported = None, _dots: Ignored = None
 ) -> List:
     """The coefficients with Huber's standard errors."""
     x, scale, residuals = shaped(fit.get("x")), as_number(fit.get("s")), numbers(fit, "wresid")
@@ -244,7 +265,11 @@ def summary(
     )
     correction = 1 + size * slopes.var(ddof=1) / (rows * slopes.mean() ** 2)
     spread = np.sqrt(((residuals * w) ** 2).sum() / (rows - size)) * correction / slopes.mean()
-    inverse = least_squares(Design.of_matrix(x), residuals, numbers(fit, "weights")).inverse
+    inverse = least_squares(
+        Design.of_matrix(x),
+        residuals,
+        numbers(fit, "weights") * (w / w.mean() if method == "XtWX" else 1),
+    ).inverse
     estimates, errors = numbers(fit, "coefficients"), spread * np.sqrt(np.vecdot(inverse, inverse))
     fields = {
         "call": fit.get("call"),

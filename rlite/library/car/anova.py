@@ -37,8 +37,10 @@ from rlite.values import (
     as_string,
     attr,
     inherits,
+    length,
     match_choice,
     record,
+    replace_member,
     unsupported,
     with_attr,
 )
@@ -252,6 +254,11 @@ def anova(
         return multivariate_tests(fit, marked, kind, test, within, design)
     if not inherits(fit, "lm"):
         return _categorical_table(fit, kind)
+    if inherits(fit, "rlm"):
+        fit = replace_member(
+            fit, "df.residual", length(fit.get("residuals")) - length(fit.get("coefficients"))
+        )
+        covariance = covariance or invoke("vcov", fit)
     if robust := white_covariance(fit, white):
         current().message("Coefficient covariances computed by hccm()")
     estimates = Estimates.of(fit, robust or covariance)

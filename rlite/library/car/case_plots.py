@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, alias, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, alias, builtin, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.car.panels import (
     COLOURS,
@@ -34,19 +34,22 @@ from rlite.values import (
     as_integers,
     as_number,
     as_strings,
+    box,
     data_frame,
+    double,
     extract_member,
     inherits,
     integer_range,
+    is_data_frame,
     is_matrix,
     match_choice,
     names_attr,
     names_of,
     record,
     replace_member,
+    row_count,
     row_labels,
     shaped,
-    unsupported,
     warn,
     with_class,
 )
@@ -82,7 +85,7 @@ def quantile_plot(
     context: Context,
     x: Value,
     family: str | None = None,
-    _groups: Unsupported = None,
+    groups: Value = None,
     data: Value = None,
     envelope: Value = True,
     line: Value = None,
@@ -114,9 +117,17 @@ def quantile_plot(
         shape = {"df": residual_df(fit) - 1} if family == "t" else shape
     elif isinstance(x, Call):
         frame = make_frame(x, data, na_action="na.pass")
-        if len(frame) > 1:
-            unsupported("qqPlot() by groups")
         (title, x), names = frame.items()[0], row_labels(frame)
+        groups = invoke("interaction", *frame.data[1:]) if len(frame) > 1 else None
+    if groups is not None:
+        parts = invoke("split", double(as_doubles(x), names=names), groups, drop=True)
+        with panels(len(parts)):
+            for name, part in parts.items():
+                titled = Dots([name, title, *dots], ("main", "ylab", *dots.names))
+                quantile_plot(
+                    context, part, family, None, None, envelope, line, identify, grid, dots=titled
+                )
+        return Invisible(None)
     values = as_doubles(x)
     order = np.argsort(values, kind="stable")[: np.count_nonzero(~np.isnan(values))]
     shares, y = as_doubles(invoke("ppoints", len(order))), values[order]
@@ -256,17 +267,24 @@ def print_spread_level(x: List, _dots: Ignored) -> Invisible:
 
 @builtin("Boxplot(y, g = NULL, data = NULL, id = TRUE, ...)")
 def labelled_boxplot(
-    context: Context, y: Value, groups: Value, data: Value, identify: bool, dots: Dots
+    context: Context, y: Value, groups: Value, data: Value, identify: Value, dots: Dots
 ) -> Value | Invisible:
-    """Draw box plots, and name up to ten outliers at each end of each."""
+    """Draw box plots, and name up to ten outliers, or `id = list(n = )`, at each end of each."""
+    setting = identify if isinstance(identify, List) else record({})
+    most = as_number(setting.get("n", 10))
     names, titles = None, {"ylab": context.label("y"), "xlab": context.label("g") if groups else ""}
     if isinstance(y, Call):
         frame = make_frame(y, data or groups)
-        (titles["ylab"], y), *rest = frame.items()
+        (titles["ylab"], first), *rest = frame.items()
         names, titles["xlab"] = row_labels(frame), ":".join(name for name, _ in rest)
+        y, rest = (frame, []) if len(y.args) == 1 and rest else (first, rest)
         groups = invoke("interaction", *frame.data[1:], sep=":", lex_order=True) if rest else None
-    if isinstance(y, List) or is_matrix(y):
-        unsupported("Boxplot() of several columns")
+    if is_data_frame(y) or is_matrix(y):
+        y, titles = invoke("as.matrix", y), {}
+        names = invoke("rep", invoke("rownames", y, do_NULL=False, prefix=""), invoke("ncol", y))
+        groups = invoke(
+            "gl", invoke("ncol", y), row_count(y), labels=invoke("colnames", y, do_NULL=False)
+        )
     values = as_doubles(y)
     groups = invoke("as.factor", groups or np.ones(len(values)))
     boxes = draw("boxplot", invoke("split", values, groups), dots=dots, **titles)
@@ -275,11 +293,13 @@ def labelled_boxplot(
         for sign, end in ((-1, whiskers[0]), (1, whiskers[-1])):
             far = np.flatnonzero((codes == code) & (sign * values > sign * end))
             chosen += (
-                far if len(far) <= 10 else far[np.argsort(-sign * values[far])[:10]]
+                far if len(far) <= most else far[np.argsort(-sign * values[far])[: int(most)]]
             ).tolist()
-    if not (identify and chosen):
+    if not (is_wanted(identify) and chosen):
         return Invisible(None)
-    labels = (names or integer_range(range(1, len(values) + 1))).take(np.array(chosen))
+    labels = box(setting.get("labels") or names or integer_range(range(1, len(values) + 1))).take(
+        np.array(chosen)
+    )
     invoke("text", codes[chosen], values[chosen], labels, pos=4)
     return labels
 

@@ -6,7 +6,17 @@ import re
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, LazyDots, builtin, evaluate, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Invisible,
+    LazyDots,
+    builtin,
+    evaluate,
+    invoke,
+)
 from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.generics import interval_labels
@@ -16,6 +26,7 @@ from rlite.syntax import deparse, parse_one
 from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     NA_REAL,
+    Array,
     Environment,
     List,
     RError,
@@ -26,6 +37,7 @@ from rlite.values import (
     as_strings,
     attrs_of,
     data_frame,
+    double,
     inherits,
     is_numeric,
     kept_attrs,
@@ -34,6 +46,8 @@ from rlite.values import (
     names_of,
     option,
     record,
+    shaped,
+    unsupported,
     with_attrs,
 )
 
@@ -130,9 +144,21 @@ def print_delta_method(x: List, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
-@builtin("compareCoefs(..., se = TRUE, print = TRUE, digits = 3)")
+def _test_texts(kind: str, cells: Array) -> Array:
+    known, texts = ~np.isnan(cells), np.full(cells.shape, "", object)
+    values = cells[known]
+    shown = (
+        invoke("format", values.round(2))
+        if kind == "z"
+        else invoke("format.pval", values, digits=2)
+    )
+    texts[known] = as_strings(shown)
+    return texts
+
+
+@builtin("compareCoefs(..., se = TRUE, zvals = FALSE, pvals = FALSE, print = TRUE, digits = 3)")
 def compare_coefficients(
-    fits: Dots, with_errors: bool, show: bool, digits: int
+    fits: Dots, with_errors: bool, with_z: bool, with_p: bool, show: bool, digits: int
 ) -> Value | Invisible:
     """Set the coefficients of several fits side by side."""
     if not len(fits):
@@ -144,25 +170,72 @@ def compare_coefficients(
     for at, estimates in enumerate(map(Estimates.of, fits)):
         rows = [names.index(name) for name in estimates.names]
         cells[rows, at] = np.c_[estimates.values, np.sqrt(estimates.covariance.diagonal())]
+    ratios = cells[..., 0] / cells[..., 1]
+    tests = {"z": ratios} if with_z else {}
+    tests |= {"Pr(>|z|)": two_sided(ratios.ravel(), None).reshape(ratios.shape)} if with_p else {}
     cells, numbers = cells[..., : 1 + with_errors], range(1, len(fits) + 1)
-    headings = [f"{kind} {at}" for at in numbers for kind in ("Model", "SE")[: 1 + with_errors]]
-    table = matrix(cells.reshape(len(names), -1), names, headings)
+    kinds = [*("Model", "SE")[: 1 + with_errors], *tests]
+    headings = [f"{kind} {at}" for at in numbers for kind in kinds]
+    table = matrix(np.dstack([cells, *tests.values()]).reshape(len(names), -1), names, headings)
     if not show:
         return table
     calls = [
         line
         for at, fit in enumerate(fits, 1)
         for line in wrapped(
-            f"{at}: {call_text(invoke('getCall', fit))}", as_int(option("width")) - 4, exdent=2
+            f"{f'{at}: ' * (len(fits) > 1)}{call_text(invoke('getCall', fit))}",
+            as_int(option("width")) - 4,
+            exdent=2,
         )
     ]
     write("Calls:\n" + "\n".join(calls) + "\n\n")
     texts, labels = [], []
-    for name, block in zip(names, cells, strict=True):
+    test_texts = [_test_texts(kind, values) for kind, values in tests.items()]
+    for row, (name, block) in enumerate(zip(names, cells, strict=True)):
         shown = np.array(as_strings(invoke("format", block.ravel(), digits=digits)), object)
         texts += np.where(np.isnan(block), "", shown.reshape(block.shape)).T.tolist()
-        texts += [[""] * len(fits)] * with_errors
-        labels += [name, "SE", ""] if with_errors else [name]
+        texts += [each[row].tolist() for each in test_texts]
+        texts += [[""] * len(fits)] * (len(kinds) > 1)
+        labels += [name, *kinds[1:], ""] if len(kinds) > 1 else [name]
     models = [f"Model {at}" for at in numbers]
     print_value(matrix(np.array(texts, object), labels, models), quote=False, right=True)
     return Invisible(table)
+
+
+@builtin(
+    """Predict(object, newdata = NULL, se.fit = FALSE, interval = c("none", "confidence", "prediction"),
+    level = 0.95, vcov. = NULL)""",
+    needs="inherits(object, 'lm')",
+)
+def predict(
+    fit: List, data: Value, with_errors: bool, interval: Choice, level: float, covariance: Value
+) -> Value:
+    """As `predict` for a linear fit, with standard errors from the covariance `vcov.`."""
+    if covariance is None:
+        return invoke("predict", fit, data, se_fit=with_errors, interval=interval, level=level)
+    if inherits(fit, "glm", "mlm") or (interval == "prediction" and fit.get("weights") is not None):
+        unsupported("'vcov.' for this fit")
+    estimates, terms = Estimates.of(fit, covariance), invoke("delete.response", fit.get("terms"))
+    x = shaped(
+        invoke("model.matrix", fit)
+        if data is None
+        else invoke("model.matrix", terms, data, fit.get("contrasts"), xlev=fit.get("xlevels"))
+    )[:, estimates.known]
+    result, variances = (
+        invoke("predict", fit, data),
+        np.einsum("ij,ij->i", x @ estimates.covariance, x),
+    )
+    names, df, sigma = names_of(result), fit.get("df.residual"), as_number(invoke("sigma", fit))
+    if interval != "none":
+        reach = np.sqrt(variances + sigma**2 * (interval == "prediction")) * as_number(
+            invoke("qt", (1 + level) / 2, df)
+        )
+        result = matrix(
+            as_doubles(result)[:, None] + np.outer(reach, [0, -1, 1]), names, ["fit", "lwr", "upr"]
+        )
+    errors = double(np.sqrt(variances), names=names)
+    return (
+        record({"fit": result, "se.fit": errors, "df": df, "residual.scale": sigma})
+        if with_errors
+        else result
+    )

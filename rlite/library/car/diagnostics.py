@@ -126,13 +126,18 @@ def vif(fit: List, kind: Choice, _dots: Ignored) -> Value:
             "there are higher-order terms (interactions) in this model\n"
             "consider setting type = 'predictor'; see ?vif"
         )
-    estimates = Estimates.of(fit)
+    is_ordinal = inherits(fit, "polr")  # its cut points stand for the intercept
+    slopes = np.arange(1, length(fit.get("coefficients")) + 1)
+    estimates = Estimates.of(
+        fit, invoke("[", invoke("vcov", fit), slopes, slopes) if is_ordinal else None
+    )
     refuse_aliased(estimates)
     if not has_intercept(terms):
         warn("No intercept: vifs may not be sensible.")
     if len(labels) < 2:
         raise RError("model contains fewer than 2 terms")
     owners, spread = design_of_fit(fit).assign.data, np.sqrt(np.diagonal(estimates.covariance))
+    owners = owners[1:] if is_ordinal else owners
     correlations = estimates.covariance / np.outer(spread, spread)
 
     def volume(chosen: Array) -> float:

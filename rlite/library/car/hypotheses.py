@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rlite.engine import Choice, Ignored, alias, builtin, invoke
+from rlite.library.car.multivariate import multivariate_hypothesis
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.linear_methods import residual_squares
 from rlite.library.stats.models.reports import anova_table
@@ -29,6 +30,7 @@ from rlite.values import (
     match_choice,
     matrix,
     row_count,
+    unsupported,
     with_attrs,
 )
 
@@ -118,6 +120,14 @@ def linear_hypothesis(
     > car::linearHypothesis(lm(mpg ~ wt + hp, mtcars), "wt = hp")$Res.Df
     [1] 30 29
     """
+    if inherits(fit, "mlm"):
+        if test is not None or covariance is not None or is_matrix(targets):
+            unsupported("'test', 'vcov.' or a matrix as 'rhs' with several responses")
+        names = as_strings(invoke("rownames", fit.get("coefficients")))
+        combinations, values = _hypotheses(hypothesis, targets, names)
+        if values.any():
+            unsupported("a hypothesis with a constant, for several responses")
+        return multivariate_hypothesis(fit, combinations)
     is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
     test = match_choice(test, ("F", "Chisq") if is_linear else ("Chisq", "F"))
     covariance = white_covariance(fit, white) or covariance

@@ -7,20 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, apply_function, invoke
+from rlite.engine import Choice, Dots, Invisible, apply_function, builtin, invoke
 from rlite.library.graphics.par import temporary
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     List,
     Value,
+    as_doubles,
     as_flag,
-    as_int,
     as_integers,
+    as_number,
     as_strings,
     character,
+    identical,
     integer,
-    names_of,
+    is_numeric,
+    length,
+    match_choice,
+    record,
     to_value,
     unsupported,
 )
@@ -65,24 +70,59 @@ def is_wanted(setting: Value) -> bool:
     return isinstance(setting, List) or as_flag(setting)
 
 
+def mahalanobis(x: Array, y: Array) -> Array:
+    """Each point's squared distance from the centre, in units of the points' own spread."""
+    points = np.array([x, y])
+    known = points[:, ~np.isnan(x + y)]
+    centred = points - known.mean(1)[:, None]
+    return (centred * (np.linalg.pinv(np.cov(known)) @ centred)).sum(0)
+
+
 class Labels:
-    """The points to name, as `id = TRUE` or `id = list(n = , labels = )` asks."""
+    """The points to name, as `id = TRUE` or `id = list(n = , method = , labels = )` asks."""
 
     def __init__(self, setting: Value, names: Value, size: int) -> None:
         self.count = 2 * is_wanted(setting)
-        if isinstance(setting, List):
-            for name in set(names_of(setting) or ()) - {"n", "labels"}:
-                unsupported(f"id = list({name} = )")
-            self.count, names = as_int(setting.get("n", 2)), setting.get("labels", names)
-        self.names = as_strings(names) or numbered(size)
+        given = dict(setting.items()) if isinstance(setting, List) else {}
+        for name in set(given) - {"n", "labels", "method", "cex", "col", "location"}:
+            unsupported(f"id = list({name} = )")
+        self.count = int(min(as_number(given.get("n", self.count)), size))
+        self.names = as_strings(given.get("labels", names)) or numbered(size)
+        self.look = {name: given[name] for name in ("cex", "col") if name in given}
+        self.location = match_choice(given.get("location"), ("lr", "ab", "avoid"))
+        self.method = given.get("method")
+
+    def _highest(self, score: Array) -> Array:
+        return np.argsort(-score, kind="stable")[: min(self.count, (~np.isnan(score)).sum())]
+
+    def _by_method(self, method: Value, x: Array, y: Array) -> Array:
+        if is_numeric(method):
+            if length(method) == len(x):
+                return self._highest(as_doubles(method))
+            return np.array([at - 1 for at in as_integers(method) if 0 < at <= len(x)], np.intp)
+        words = as_strings(method)
+        if words == ["mahal"]:
+            return self._highest(mahalanobis(x, y))
+        if words in (["x"], ["y"], ["r"]):
+            return self._highest({"x": off_centre(x), "y": off_centre(y), "r": np.abs(y)}[words[0]])
+        if words == ["identify"] and as_flag(invoke("interactive")):
+            unsupported("naming points with the mouse")
+        return np.array([self.names.index(word) for word in words if word in self.names], np.intp)
 
     def mark(self, x: Array, y: Array, *scores: Array) -> Array:
-        """Name the points with the highest of each score, and give their positions."""
-        highest = [np.argsort(-score, kind="stable")[: self.count] for score in scores]
-        chosen = np.array(list(dict.fromkeys(np.concatenate(highest).tolist())), np.intp)
+        """Name the points with the highest of each score, or those of `method`; give their positions."""
+        if self.method is None or identical(self.method, "noteworthy"):
+            picks = [self._highest(score) for score in scores]
+        else:
+            methods = self.method.data if isinstance(self.method, List) else [self.method]
+            picks = [self._by_method(method, x, y) for method in methods]
+        chosen = np.array(list(dict.fromkeys(at for pick in picks for at in pick)), np.intp)
         if len(chosen):
-            sides = np.where(x[chosen] > (np.nanmin(x) + np.nanmax(x)) / 2, 2, 4)
-            invoke("text", x[chosen], y[chosen], self.texts(chosen), pos=sides, xpd=True)
+            along, sides = (y, (1, 3)) if self.location == "ab" else (x, (2, 4))
+            places = np.where(along[chosen] > (np.nanmin(along) + np.nanmax(along)) / 2, *sides)
+            invoke(
+                "text", x[chosen], y[chosen], self.texts(chosen), pos=places, xpd=True, **self.look
+            )
         return chosen
 
     def texts(self, chosen: Array) -> Value:
@@ -96,3 +136,30 @@ class Labels:
 
 def off_centre(values: Array) -> Array:
     return np.abs(values - np.nanmean(values))
+
+
+@builtin(
+    """showLabels(x, y, labels = NULL, method = "identify", n = length(x), cex = 1, col = "black",
+    location = c("lr", "ab", "avoid"))""",
+    needs="length(x) == length(y), is.null(labels) || length(labels) == length(x)",
+)
+def show_labels(
+    x: Value,
+    y: Value,
+    names: Value,
+    method: Value,
+    count: float,
+    size: Value,
+    colour: Value,
+    location: Choice,
+) -> Value | Invisible:
+    """Name the `n` most extreme points of a plot, and give their positions.
+
+    `method` is "x", "y", "r" or "mahal", a score for each point, some positions, or a list of these.
+    """
+    setting = record(
+        {"method": method, "n": count, "cex": size, "col": colour, "location": location}
+    )
+    labels = Labels(setting, names, length(x))
+    chosen = labels.mark(as_doubles(x), as_doubles(y))
+    return labels.positions(chosen) if len(chosen) else Invisible(None)

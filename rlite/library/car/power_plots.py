@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,11 @@ from rlite.values import (
 _REACH = (-10.0, 10.0)
 
 
+def _least(function: Callable[[float], float], *ends: float) -> float:
+    found = invoke("optimize", python_function("f(power)", function), np.sort(ends))
+    return as_number(found.get("minimum"))
+
+
 class _Curve:
     """The straight line of `y` on a power of `x`."""
 
@@ -54,12 +60,7 @@ class _Curve:
         def squares(power: float) -> float:
             return self.squares(power)
 
-        found = invoke(
-            "optimize",
-            python_function("f(power)", squares),
-            np.array(_REACH),
-        )
-        return as_number(found.get("minimum"))
+        return _least(squares, *_REACH)
 
     def plot(self, powers: Value, optimal: bool, grid: bool, dots: Dots, **titles: str) -> Value:
         tried, order = (
@@ -137,11 +138,10 @@ def estimate_power(x: Value, y: Value, family: Choice, level: float, _robust: Un
     def beyond(power: float) -> float:
         return len(curve.x) * math.log(curve.squares(power) / curve.squares(best)) - drop
 
-    excess = python_function("f(power)", beyond)
-    lower, upper = (
-        invoke("uniroot", excess, np.sort([end, best])).get("root") if beyond(end) > 0 else NA_REAL
-        for end in _REACH
-    )
+    def gap(power: float) -> float:
+        return abs(beyond(power))
+
+    lower, upper = (_least(gap, end, best) if beyond(end) > 0 else NA_REAL for end in _REACH)
     return record({"lambda": best, "lowerCI": lower, "upperCI": upper})
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, builtin, evaluate, invoke
+from rlite.engine import Context, Ignored, alias, builtin, evaluate, invoke
 from rlite.syntax import parse_one
 from rlite.values import (
     MISSING,
@@ -85,3 +85,6 @@ def logit(given: Value, percents: bool | None, adjust: float | None) -> Value:
         adjust = 0.025
     p = 0.5 + (1 - 2 * (adjust or 0)) * (p - 0.5)
     return double(np.log(p / (1 - p)), attrs_of(given))
+
+
+alias("Recode", "recode")

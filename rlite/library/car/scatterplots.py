@@ -11,7 +11,7 @@ from rlite.engine import (
     Context,
     Dots,
     Invisible,
-    Unsupported,
+    Promise,
     alias,
     builtin,
     invoke,
@@ -24,6 +24,7 @@ from rlite.library.car.panels import (
     draw_smooth,
     draw_trend,
     is_wanted,
+    mahalanobis,
     scatter,
 )
 from rlite.library.stats.models.frames import make_frame
@@ -40,7 +41,9 @@ from rlite.values import (
     as_doubles,
     as_integers,
     as_number,
+    as_strings,
     character,
+    double,
     inherits,
     integer,
     is_call_to,
@@ -48,6 +51,8 @@ from rlite.values import (
     levels_of,
     make_call,
     matrix,
+    record,
+    row_count,
     row_labels,
 )
 
@@ -62,7 +67,9 @@ def _grouped_frame(formula: Call, data: Value, subset: Value) -> tuple[List, Val
     return invoke("[", frame, -len(frame)), invoke("factor", frame.data[-1])
 
 
-def _draw_groups(x: Array, y: Array, groups: Value, line: Value, smooth: Value) -> None:
+def _draw_groups(
+    x: Array, y: Array, groups: Value, line: Value, smooth: Value, ellipses: Value
+) -> None:
     codes = np.ones(len(x), int) if groups is None else as_integers(groups)
     for code in np.unique(codes).tolist():
         rows, colour = (codes == code) & ~np.isnan(x + y), COLOURS[(code - 1) % len(COLOURS)]
@@ -70,6 +77,12 @@ def _draw_groups(x: Array, y: Array, groups: Value, line: Value, smooth: Value) 
             draw_trend(x[rows], y[rows], colour)
         if is_wanted(smooth):
             draw_smooth(x[rows], y[rows], colour, 2)
+        if is_wanted(ellipses) and rows.sum() > 2:
+            levels = ellipses.get("levels") if isinstance(ellipses, List) else None
+            for outline in _holding(
+                np.array([x[rows], y[rows]]), levels or double([0.5, 0.95]), 51
+            ):
+                invoke("lines", outline, col=colour)
 
 
 def _style(groups: Value) -> dict[str, Any]:
@@ -87,27 +100,27 @@ def scatterplot(
     x: Value,
     y: Value = None,
     data: Value = None,
-    _subset: Unsupported = None,
+    subset: Promise | None = None,
     line: Value = True,
     smooth: Value = True,
     legend: Value = True,
     identify: Value = False,
     grid: bool = True,
     margins: str = "xy",
-    _ellipse: Unsupported = None,
+    ellipses: Value = False,
     dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
     """Plot `y ~ x` or `y ~ x | group` with a line and a smooth. Rugs stand for the box plots."""
     titles, groups, names = {"xlab": context.label("x"), "ylab": context.label("y")}, None, None
     if isinstance(x, Call):
-        frame, groups = _grouped_frame(x, data or y, None)
+        frame, groups = _grouped_frame(x, data or y, subset and subset.expr)
         (titles["ylab"], y), (titles["xlab"], x), names = *frame.items()[:2], row_labels(frame)
     if not is_numeric(x):
-        draw("plot", invoke("as.factor", x), y, dots=dots, **titles)
-        return Invisible(None)
+        outliers = draw("car::Boxplot", y, x, dots=dots, **titles)
+        return Invisible(None) if outliers is None else invoke("as.character", outliers)
     points = np.array([as_doubles(x), as_doubles(y)])
     scatter(points[0], points[1], grid, dots, **titles, **_style(groups))
-    _draw_groups(points[0], points[1], groups, line, smooth)
+    _draw_groups(points[0], points[1], groups, line, smooth, ellipses)
     for side in (at for at, axis in enumerate("xy") if axis in margins and groups is None):
         invoke("rug", points[side], side=side + 1)
     if groups is not None and is_wanted(legend):
@@ -116,23 +129,24 @@ def scatterplot(
         invoke("legend", "topleft", legend=character(levels), bty="n", **key)
     if not is_wanted(identify):
         return Invisible(None)
-    centred, labels = points - points.mean(1)[:, None], Labels(identify, names, points.shape[1])
-    distances = (centred * np.linalg.solve(np.cov(points), centred)).sum(0)
-    return labels.positions(np.sort(labels.mark(points[0], points[1], distances)))
+    labels = Labels(identify, names, points.shape[1])
+    return labels.positions(np.sort(labels.mark(points[0], points[1], mahalanobis(*points))))
 
 
 @builtin(
-    "scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ...)",
+    "scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ellipse = FALSE, ...)",
     needs="NROW(x) > 0",
     visible=False,
 )
-def scatterplot_matrix(x: Value, data: Value, line: Value, smooth: Value, dots: Dots) -> None:
+def scatterplot_matrix(
+    x: Value, data: Value, line: Value, smooth: Value, ellipses: Value, dots: Dots
+) -> None:
     """Plot each pair of columns, or of the variables in `~ a + b | group`, with lines and smooths."""
     frame, groups = _grouped_frame(x, data, None) if isinstance(x, Call) else (x, None)
 
     def panel(across: Value, up: Value, settings: Dots) -> None:
         invoke("points", across, up, settings)
-        _draw_groups(as_doubles(across), as_doubles(up), groups, line, smooth)
+        _draw_groups(as_doubles(across), as_doubles(up), groups, line, smooth, ellipses)
 
     draw(
         "pairs",
@@ -193,28 +207,54 @@ def _draw_ellipses(centre: Array, outlines: Sequence[Value]) -> None:
     invoke("points", *centre, pch=19, cex=1.5, col=COLOURS[0])
 
 
-@builtin(
-    "dataEllipse(x, y, levels = c(0.5, 0.95), segments = 51, grid = TRUE, ...)",
-    needs="is.language(x) || length(x) == length(y)",
-    visible=False,
-)
-def data_ellipse(
-    context: Context, x: Value, y: Value, levels: Value, segments: int, grid: bool, dots: Dots
-) -> Value:
-    """Plot points with the ellipses that would hold these shares of a normal sample."""
-    points = np.array([as_doubles(x), as_doubles(y)])
+def _holding(points: Array, levels: Value, segments: int) -> list[Any]:
+    """The ellipses that would hold these shares of a normal sample."""
     if points.shape[1] < 2:
         raise RError("an ellipse needs at least two points")
-    radii, centre = (
-        np.sqrt(2 * as_doubles(invoke("qf", levels, 2, points.shape[1] - 1))),
-        points.mean(1),
-    )
-    outlines = [
-        matrix(_outline(centre, np.cov(points), r, segments), None, ["x", "y"]) for r in radii
+    radii = np.sqrt(2 * as_doubles(invoke("qf", levels, 2, points.shape[1] - 1)))
+    return [
+        matrix(_outline(points.mean(1), np.cov(points), r, segments), None, ["x", "y"])
+        for r in radii
     ]
-    scatter(points[0], points[1], grid, dots, xlab=context.label("x"), ylab=context.label("y"))
-    _draw_ellipses(centre, outlines)
-    return invoke("setNames", List(outlines), levels) if len(radii) > 1 else outlines[0]
+
+
+@builtin(
+    """dataEllipse(x, y = NULL, groups = NULL, levels = c(0.5, 0.95), segments = 51, draw = TRUE,
+    add = FALSE, grid = TRUE, ...)""",
+    needs="length(x) + length(y) > 0, NCOL(cbind(x, y)) == 2, length(groups) %in% c(0, NROW(x))",
+)
+def data_ellipse(
+    context: Context,
+    x: Value,
+    y: Value,
+    groups: Value,
+    levels: Value,
+    segments: int,
+    show: bool,
+    add: bool,
+    grid: bool,
+    dots: Dots,
+) -> Value | Invisible:
+    """Plot points with the ellipses that would hold these shares of a normal sample, in each group."""
+    titles = [context.label("x"), context.label("y")]
+    if y is None:
+        titles = as_strings(invoke("colnames", x)) or ["x", "y"]
+        x, y = map(double, as_doubles(invoke("as.matrix", x)).reshape(2, row_count(x)))
+    points, factor = np.array([as_doubles(x), as_doubles(y)]), groups and invoke("factor", groups)
+    if show and not add:
+        scatter(points[0], points[1], grid, dots, xlab=titles[0], ylab=titles[1], **_style(factor))
+    found = []
+    for rows in invoke("split", np.arange(points.shape[1]), factor or 1).data:
+        outlines = _holding(own := points[:, as_integers(rows)], levels, segments)
+        if show:
+            _draw_ellipses(own.mean(1), outlines)
+        found.append(
+            invoke("setNames", List(outlines), levels) if len(outlines) > 1 else outlines[0]
+        )
+    result = (
+        found[0] if factor is None else record(dict(zip(levels_of(factor), found, strict=True)))
+    )
+    return Invisible(result)
 
 
 alias("sp", "scatterplot")

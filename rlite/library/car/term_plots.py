@@ -395,6 +395,8 @@ def _residual_panel(
         invoke("abline", h=0.0, lty=2)
     if not is_measured or is_matrix(model.frame.get(name)):
         return NA_REAL, NA_REAL
+    if model.is_glm and is_logical(variable):
+        return 0.0, 1.0
     return _curvature(model, as_doubles(variable), is_tukey=is_fitted)
 
 

@@ -221,7 +221,11 @@ def print_power_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
             "no transformations are needed",
         ]
     if as_string(x.get("family")) != "bcPower":
-        claims = [claims[0].split("\n")[0]]
+        claims = [
+            claims[0]
+            .split("\n")[0]
+            .replace("transformation parameters", "all transformation parameters")
+        ]
     for at, claim in enumerate(claims, 1):
         write(f"\n{' ' * (len(claims) == 1)}Likelihood ratio test that {claim}\n")
         print_value(invoke("[", x.get("tests"), at, True))
@@ -255,11 +259,23 @@ def box_cox(
     return Invisible(profile)
 
 
+def _as_formulas(y: Value, powered: Value, plain: Value) -> tuple[Value, Value, Value]:
+    frame = invoke("data.frame", powered)
+    formula = invoke("reformulate", names_attr(frame), ".y")
+    others = plain and invoke("reformulate", ".plain")
+    return formula, others, record({**dict(frame.items()), ".y": y, ".plain": plain})
+
+
 @builtin("boxTidwell(formula, other.x = NULL, data = NULL, tol = 0.001, max.iter = 25)")
-def box_tidwell(
-    formula: Call, others: Call | None, data: Value, tolerance: float, most: int
-) -> Value:
-    """Estimate a power for each predictor in `formula`. Those in `other.x` stay as they are."""
+def box_tidwell(formula: Any, others: Any, data: Value, tolerance: float, most: int) -> Value:
+    """Estimate a power for each predictor in `formula`. Those in `other.x` stay as they are.
+
+    It also takes the response, a matrix of those predictors and a matrix of the others.
+    """
+    if not isinstance(formula, Call):
+        formula, others, data = _as_formulas(formula, others, data)
+    elif is_data_frame(others):
+        others, data = None, others
     right = make_call("+", formula.args[-1], others.args[-1] if others else 1.0)
     frame = make_frame(Call(formula.fn, [formula.args[0], right], attrs=formula.attrs), data)
     design, names = design_of(frame), as_strings(invoke("labels", invoke("terms", formula)))
@@ -270,9 +286,10 @@ def box_tidwell(
         raise RError("the variables to be transformed must have only positive values")
 
     def improved(powers: Array) -> tuple[Array, Any]:
-        plain = np.c_[rest, (z := x**powers)]
+        logs = powers * np.log(x)
+        plain = np.c_[rest, (z := np.exp(logs - logs.max(0)))]  # scaled, as a power may run away
         narrow, wide = (
-            least_squares(Design.of_matrix(m), y) for m in (plain, np.c_[plain, z * np.log(z)])
+            least_squares(Design.of_matrix(m), y) for m in (plain, np.c_[plain, z * logs])
         )
         return powers * (1 + wide.coefficients[-count:, 0] / narrow.coefficients[-count:, 0]), wide
 
@@ -280,6 +297,8 @@ def box_tidwell(
     while iterations <= most and change > tolerance:
         last, powers, iterations = powers, improved(powers)[0], iterations + 1
         change = np.abs((powers - last) / (powers + tolerance)).max()
+    if np.isnan(powers).any():
+        raise RError("the powers do not converge: one of them grows without limit")
     df = len(y) - first.rank
     variance = (first.residuals() ** 2).sum() / df
     scores = first.coefficients[-count:, 0] / np.sqrt(variance * (first.inverse**2).sum(1)[-count:])

@@ -82,12 +82,10 @@ def print_search(search: List, _dots: Ignored) -> Invisible:
     if search.get("call") is not None:
         write("Call: " + call_text(search.get("call")) + "\n")
     write(f"{as_int(search.get('np')) - first} Variables {' (and intercept)' * first}\n")
-    flags = np.column_stack(
-        [search.get(name).data[first:] == 1 for name in ("force.in", "force.out")]
-    )
+    flags = np.column_stack([search.get(name).data[1:] == 1 for name in ("force.in", "force.out")])
     invoke(
         "print",
-        matrix(flags, as_strings(search.get("xnames"))[first:], ["Forced in", "Forced out"]),
+        matrix(flags, as_strings(search.get("xnames"))[1:], ["Forced in", "Forced out"]),
     )
     method = as_string(search.get("method")).replace("seqrep", "'sequential replacement'")
     write(

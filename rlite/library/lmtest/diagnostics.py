@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Unsupported, alias, builtin, invoke
+from rlite.engine import Choice, Context, Ignored, Unsupported, alias, builtin, invoke
 from rlite.library.stats.inference.htest import data_name, htest, named, sided
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.design import design_of, design_of_fit
@@ -19,6 +19,7 @@ from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA_REAL,
     Array,
@@ -28,11 +29,16 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    as_strings,
     double,
+    is_character,
     length,
+    match_choice,
+    matrix,
     shaped,
     warn,
     with_attrs,
+    with_class,
 )
 
 
@@ -217,7 +223,35 @@ def bgtest(
     else:
         fields = _chisq("LM test", len(x) * (1 - left / total), float(lags))
     method = f"Breusch-Godfrey test for serial correlation of order up to {lags}"
-    return htest(**fields, method=method, data_name=data_name(context, "formula"))
+    own = (
+        invoke("model.matrix", model)
+        if isinstance(model, List)
+        else design_of(
+            make_frame(invoke("as.formula", model), data if length(data) else None)
+        ).as_matrix()
+    )
+    names = as_strings(invoke("colnames", own)) + numbered(lags, "lag(resid)_")
+    solution = least_squares(Design.of_matrix(x), residuals)
+    test = htest(
+        **fields,
+        method=method,
+        data_name=data_name(context, "formula"),
+        coefficients=double(solution.coefficients[:, 0], names=names),
+        vcov=matrix(np.linalg.pinv(x) @ np.linalg.pinv(x).T * left / df, names, names),
+    )
+    return with_class(test, "bgtest", "htest")
+
+
+@builtin("vcov.bgtest(object, ...)")
+def auxiliary_covariance(test: List, _dots: Ignored) -> Value:
+    """The covariance of the coefficients in the regression of the residuals, for `coeftest`."""
+    return test.get("vcov")
+
+
+@builtin("df.residual.bgtest(object, ...)")
+def auxiliary_df(test: List, _dots: Ignored) -> Value:
+    """The second degrees of freedom of an F test, and NULL for a chi-squared one."""
+    return float(numbers(test, "parameter")[1]) if length(test.get("parameter")) > 1 else None
 
 
 @builtin(
@@ -302,6 +336,12 @@ def rainbow_test(
     context: Context, model: Value, fraction: float, order: Value, centre: float, data: Value
 ) -> Value:
     """Utts's test of linearity: whether the middle observations alone are fitted much better."""
+    if is_character(order) and length(order) == 1:
+        match_choice(order, ("mahalanobis",))
+        x = _Regression.of(model, data).x
+        centred = x - x.mean(0)
+        order = double(np.einsum("ij,ji->i", centred @ np.linalg.inv(x.T @ x), centred.T))
+        centre = fraction / 2
     x, y = whole = _Regression.of(model, data, order)
     rows, centre = len(y), centre / len(y) if centre > 1 else centre
     start, count = math.ceil(1 + (rows - 1) * (centre - fraction / 2)) - 1, int(fraction * rows)
