@@ -7,12 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats
+from rlite.numerics.kernels import Floats, kernel
 from rlite.numerics.random.tables import log_factorials
 from rlite.numerics.solvers.brent import find_root
 
 _EPSILON = 2.0**-52
 _TOLERANCE = 1e-7  # probabilities this close, relatively, count as equal
+
+
+@kernel
+def _tilt(masses: Floats, logs: Floats, least: int, log_ratio: float) -> None:
+    greatest, total = -math.inf, 0.0
+    for at in range(len(logs)):
+        masses[at] = logs[at] + log_ratio * (least + at)
+        greatest = max(greatest, masses[at])
+    for at in range(len(logs)):
+        masses[at] = math.exp(masses[at] - greatest)
+        total += masses[at]
+    for at in range(len(logs)):
+        masses[at] /= total
 
 
 class OddsRatioFamily:
@@ -35,9 +48,9 @@ class OddsRatioFamily:
     def masses(self, ratio: float) -> Floats:
         if ratio in (0, math.inf):
             return (self.support == self.support[-1 if ratio else 0]).astype(float)
-        logs = self.log_masses + math.log(ratio) * self.support
-        masses = np.exp(logs - logs.max())
-        return masses / masses.sum()
+        masses = np.empty(len(self.support))
+        _tilt.for_work(3 * len(masses))(masses, self.log_masses, self.support[0], math.log(ratio))
+        return masses
 
     def tail(self, ratio: float, side: int) -> float:
         """The probability of at most (side -1) or at least (side 1) the observed count."""
@@ -61,7 +74,9 @@ class OddsRatioFamily:
         """The conditional maximum likelihood estimate."""
         if self.observed in (self.support[0], self.support[-1]):
             return 0.0 if self.observed == self.support[0] else math.inf
-        return self._solve(lambda ratio: float(self.support @ self.masses(ratio)) - self.observed)
+        return self._solve(
+            lambda ratio: float(self.masses(ratio).dot(self.support)) - self.observed
+        )
 
     def limit(self, alpha: float, side: int) -> float:
         if self.observed == self.support[0 if side < 0 else -1]:

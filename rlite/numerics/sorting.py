@@ -32,23 +32,23 @@ def _comparable(keys: Array) -> Array:
 
 
 @kernel
-def _distribute(codes: Ints, cursors: Ints, order: Ints) -> None:
+def _distribute(codes: Ints, cursors: Ints, order: Ints) -> int:
+    """`cursors` come as the counts. Gives how many codes there were."""
+    total = 0
+    for code in range(len(cursors)):
+        cursors[code], total = total, total + cursors[code]
     for at in range(len(codes)):
-        order[cursors[codes[at]]] = at
-        cursors[codes[at]] += 1
+        if 0 <= codes[at] < len(cursors):
+            order[cursors[codes[at]]] = at
+            cursors[codes[at]] += 1
+    return total
 
 
 def counted_order(codes: Array, sizes: Array) -> Array:
-    """The stable argsort of codes from zero, given how often each occurs."""
-    order = np.empty(len(codes), np.int64)
-    run(
-        _distribute,
-        len(codes),
-        np.ascontiguousarray(codes, np.int64),
-        sizes.cumsum() - sizes,
-        order,
-    )
-    return order
+    """The stable argsort of codes from zero, given how often each occurs. Others are left out."""
+    order, cursors = np.empty(len(codes), np.int64), sizes.astype(np.int64)
+    count = run(_distribute, len(codes), np.ascontiguousarray(codes, np.int64), cursors, order)
+    return order if count == len(order) else order[:count]
 
 
 def stable_order(keys: Array) -> Array:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from rlite.numerics.cells import cell_sizes
 from rlite.numerics.hashing import key_finder, key_groups, key_positions, renumber
 from rlite.numerics.sorting import counted_order
 from rlite.values.coercion import common_kind, factor_labels
@@ -252,11 +253,7 @@ def match_positions(values: Value, candidates: Value) -> Array:
 
 def group_runs(codes: Array, count: int) -> tuple[Array, Array]:
     """The positions sorted by group (negative codes left out), and the size of each group."""
-    if len(codes) and codes.min() < 0:
-        present = np.flatnonzero(codes >= 0)
-        order, sizes = group_runs(codes[present], count)
-        return present[order], sizes
-    sizes = np.bincount(codes, minlength=count)
+    sizes = cell_sizes(codes, count)
     return counted_order(codes, sizes), sizes
 
 

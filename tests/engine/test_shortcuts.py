@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+import rlite.library.stats.distributions  # noqa: F401 (it declares its shortcuts)
 from rlite.engine import apply_function, evaluate, invoke
 from rlite.engine.builtins import BuiltinCode
 from rlite.engine.core.shortcuts import SHORTCUTS

@@ -15,6 +15,7 @@ Unary: TypeAlias = Callable[[Any], Any]
 Binary: TypeAlias = Callable[[Any, Any], Any]
 Ternary: TypeAlias = Callable[[Any, Any, Any], Any]
 Quaternary: TypeAlias = Callable[[Any, Any, Any, Any], Any]
+WithFixed: TypeAlias = Callable[[Any, Any, Any, Any, Any], Any]
 
 # Where a routine's argument comes from, if not from a position in the call.
 _ABSENT: Final = -1
@@ -31,7 +32,7 @@ class Shortcut:
     """`wanted` names the routine's parameters: R's formals, or one of the following.
 
     `...` is a list of values, and `@names` their names as attributes (or None). `@env` is the
-    caller's environment, and `@fixed` the number that was given with the routine. A formal that was
+    caller's environment, and `@fixed` what was given with the routine. A formal that was
     not supplied is MISSING, and `a|b` is whichever was. A call that supplies any other formal
     does not get here.
     """
@@ -42,13 +43,14 @@ class Shortcut:
     two: Binary
     three: Ternary
     four: Quaternary
+    five: WithFixed
 
 
 SHORTCUTS: dict[str, Shortcut] = {}
 
 
 @cfunc
-def _declared(names: str, wanted: str, fixed: int) -> Shortcut:
+def _declared(names: str, wanted: str, fixed: Any) -> Shortcut:
     shortcut: Shortcut = Shortcut.__new__(Shortcut)
     shortcut.wanted, shortcut.fixed = wanted.split(), fixed
     for name in names.split():
@@ -74,6 +76,11 @@ def ternary(names: str, routine: Ternary, wanted: str, fixed: int = 0) -> None:
 @cfunc
 def quaternary(names: str, routine: Quaternary, wanted: str, fixed: int = 0) -> None:
     _declared(names, wanted, fixed).four = routine
+
+
+@cfunc
+def four_and_fixed(names: str, routine: WithFixed, wanted: str, fixed: Any) -> None:
+    _declared(names, f"{wanted} @fixed", fixed).five = routine
 
 
 @final
@@ -132,7 +139,10 @@ class Route:
         c = self.given(self.third, values, env)
         if self.count == 3:
             return shortcut.three(a, b, c)
-        return shortcut.four(a, b, c, self.given(self.fourth, values, env))
+        d = self.given(self.fourth, values, env)
+        if self.count == 4:
+            return shortcut.four(a, b, c, d)
+        return shortcut.five(a, b, c, d, shortcut.fixed)
 
 
 def route_for(shortcut: Shortcut | None, match: Match) -> Route | None:

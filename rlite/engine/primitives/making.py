@@ -22,6 +22,7 @@ from rlite.values.core.memory import (
     SHORT,
     TEXT,
     divide,
+    double_at,
     fabs,
     items_of,
     rint,
@@ -201,13 +202,20 @@ def _repeated(x: Any, times: Any, each: Any, wanted: Any) -> Any:
     if not 0 <= count <= 4 * SHORT:
         return DECLINED
     out = new_vector(v.tag, count)
-    first: int = 0
-    left = run
-    for at in range(count):
-        move(out, at, v, first)
-        left -= 1
-        if left == 0:
-            first, left = first + 1 if first + 1 < size(v) else 0, run
+    done = min(size(v) * run, count)
+    if run == 1:
+        move_run(out, 0, v, 0, done)
+    for first in range(0 if run == 1 else (done + run - 1) // run):
+        if v.tag == DOUBLE:
+            number = double_at(v, first)
+            for at in range(first * run, min(first * run + run, done)):
+                set_double(out, at, number)
+        else:
+            for at in range(first * run, min(first * run + run, done)):
+                move(out, at, v, first)
+    while done < count:  # what is there is doubled
+        move_run(out, done, out, 0, min(done, count - done))
+        done *= 2
     return simplest(out)
 
 

@@ -7,7 +7,12 @@ from typing import Any
 from rlite.compiled import cfunc, typed
 from rlite.engine.core.shortcuts import binary, unary
 from rlite.engine.primitives.making import joined
-from rlite.engine.primitives.operands import as_type, bare_reals, bare_vector, count_in
+from rlite.engine.primitives.operands import (
+    as_type,
+    bare_reals,
+    count_in,
+    plain_vector,
+)
 from rlite.values.core.constructors import counted
 from rlite.values.core.memory import (
     DOUBLE,
@@ -264,10 +269,12 @@ def _parallel(values: Any, fixed: Any) -> Any:
 
 @cfunc
 def _differences(x: Any) -> Any:
-    v = bare_vector(x)
+    v = plain_vector(x)
     if v is None or size(v) < 2 or not is_real(v.tag):
         return DECLINED
-    return operated(SUBTRACT, run_of(v, 1, size(v) - 1), run_of(v, 0, size(v) - 1))
+    later, names = run_of(v, 1, size(v) - 1), names_in(v)
+    later.attrs = None if names is None else {"names": run_of(names, 1, size(v) - 1)}
+    return operated(SUBTRACT, later, run_of(v, 0, size(v) - 1))
 
 
 @cfunc

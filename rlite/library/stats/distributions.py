@@ -11,7 +11,7 @@ import numpy as np
 from rlite.engine import builtin, provides
 from rlite.engine.core.signals import missing_argument
 from rlite.engine.packages import Distribution
-from rlite.engine.primitives.pointwise import short_along
+from rlite.engine.primitives.pointwise import Pointwise, short_along
 from rlite.numerics.distributions.mapping import along, at_point, mapper_of
 from rlite.numerics.kernels import Kernel
 from rlite.values import (
@@ -106,6 +106,13 @@ def central_form(name: str) -> Distribution:
 _short_calls: dict[Kernel, Callable[..., int]] = {}
 
 
+def _short_call(function: Kernel) -> Callable[..., int] | None:
+    mapper = mapper_of(function)
+    if mapper.for_work(0) is not mapper.python:
+        _short_calls[function] = mapper.compiled
+    return _short_calls.get(function)
+
+
 def numbers(value: Value) -> Any:
     """An argument of a mathematical function as doubles."""
     if type(value) is Double:
@@ -137,10 +144,7 @@ def _along_operands(
 
 def evaluate(function: Kernel, operands: tuple[Any, ...], flags: tuple[bool, ...]) -> Value:
     """A kernel of one point as a vectorised R function."""
-    if (call := _short_calls.get(function)) is None:
-        mapper = mapper_of(function)
-        if mapper.for_work(0) is not mapper.python:
-            call = _short_calls[function] = mapper.compiled
+    call = _short_calls.get(function) or _short_call(function)
     if call and (found := short_along(call, operands, flags)) is not None:
         return found
     for operand in operands:
@@ -232,6 +236,19 @@ def _implementation(kind: str, name: str, family: Family) -> Callable[..., Value
     return function
 
 
+def _declare_shortcut(kind: str, name: str, family: Family) -> None:
+    """For the calls that give at most two parameters and the first flag."""
+    formals = [each.partition(" = ") for each in family.parameters.split(", ")]
+    formals = [each for each in formals if each[0] != "ncp"][:2]
+    defaults = [float(default) if default else MISSING for _, _, default in formals]
+    traits = "density " * (kind == "d") + "rate " * (name == "gamma")
+    traits += "counts" * (kind == "d" and family.module == "discrete")
+    first, second = (*(formal for formal, _, _ in formals), "@none")[:2]
+    wanted = f"{_KINDS[kind][0]} {first} {second} {_KINDS[kind][1].split()[0]}"
+    own = Pointwise(lambda: _short_call(KERNELS[family.module, kind + name]), defaults, traits)
+    own.declare(kind + name, wanted)
+
+
 for _name, _family in FAMILIES.items():
     for _kind in _family.kinds:
         _first, _flags, _doc = _KINDS[_kind]
@@ -239,3 +256,5 @@ for _name, _family in FAMILIES.items():
         _example = _EXAMPLES.get(_kind + _name, "")
         _function.__doc__ = f"{_doc.format(_family.title)}\n\n{_example}".strip()
         builtin(f"{_kind}{_name}({_first}, {_family.parameters}, {_flags})")(_function)
+        if _name not in ("hyper", "tukey"):
+            _declare_shortcut(_kind, _name, _family)

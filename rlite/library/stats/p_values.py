@@ -16,7 +16,7 @@ _TAILS = {"t": pt, "f": pf, "chisq": pchisq}
 
 def upper_tail(family: str, statistics: Any, *parameters: Any) -> Array:
     """P-values from R's distribution "t", "norm", "chisq" or "f"."""
-    operands = [np.array(each, np.float64, ndmin=1) for each in (statistics, *parameters)]
+    operands = statistics, *parameters
     if family == "norm":
         return values(pnorm, *operands, 0.0, 1.0, False, False)
     return values(_TAILS[family], *operands, False, False)

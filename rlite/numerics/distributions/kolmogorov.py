@@ -43,14 +43,25 @@ def one_sided_tail(d: float, n: int) -> float:
 def two_sided_tail(d: float, n: int) -> float:
     """Marsaglia, Tsang and Wang (2003), with the matrix applied to one vector at a time."""
     k = int(n * d) + 1
-    size, h = 2 * k - 1, k - n * d
-    steps = np.subtract.outer(np.arange(size), np.arange(size)) + 1
-    matrix, powers = (steps >= 0).astype(float), h ** np.arange(1, size + 1)
-    matrix[:, 0] -= powers
-    matrix[-1, :] -= powers[::-1]
-    matrix[-1, 0] += max(2 * h - 1, 0) ** size
-    matrix *= np.cumprod(1 / np.maximum(np.arange(size + 1), 1))[np.maximum(steps, 0)]
-    return 1 - _middle_of_power.for_work(n * matrix.size)(matrix.ravel(), np.zeros(2 * size), n)
+    size = 2 * k - 1
+    matrix = np.zeros(size * size)
+    _fill_steps.for_work(len(matrix))(matrix, size, k - n * d)
+    return 1 - _middle_of_power.for_work(n * len(matrix))(matrix, np.zeros(2 * size), n)
+
+
+@kernel
+def _fill_steps(matrix: Floats, size: int, h: float) -> None:
+    for i in range(size):
+        share = 1.0
+        for steps in range(i + 2):
+            j = i + 1 - steps
+            share *= 1 / max(steps, 1)
+            if j < size:
+                cell = 1.0 - h ** (i + 1.0) if j == 0 else 1.0
+                if i == size - 1:
+                    cell -= h ** float(size - j)
+                    cell += max(2 * h - 1, 0.0) ** float(size) if j == 0 else 0.0
+                matrix[i * size + j] = cell * share
 
 
 @kernel

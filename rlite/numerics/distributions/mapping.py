@@ -103,7 +103,7 @@ _UNUSED = np.zeros(1)
 
 def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, int]:
     """The values along recycled arrays or floats, and how many are NaN though no argument was."""
-    arrays = [np.ascontiguousarray(operand) for operand in operands]
+    arrays = list(map(np.ascontiguousarray, operands))
     sizes = set(map(len, arrays))
     if 0 in sizes:
         return np.empty(0), 0

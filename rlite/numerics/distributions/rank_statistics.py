@@ -69,8 +69,8 @@ def subset_sum_masses(scores: list[int], size: int) -> Floats:
 def tails(masses: Floats, statistic: float) -> tuple[float, float]:
     """The probabilities of at most, and of at least, a whole `statistic`."""
     at = round(statistic)
-    below, above = (np.r_[0.0, part].cumsum()[-1] for part in (masses[: at + 1], masses[at:][::-1]))
-    return min(float(below), 1.0), min(float(above), 1.0)
+    below, above = masses[: at + 1].cumsum(), masses[at:][::-1].cumsum()
+    return min(sum(below[-1:].tolist()), 1.0), min(sum(above[-1:].tolist()), 1.0)
 
 
 def symmetric_quantile(masses: Floats, p: float) -> int:

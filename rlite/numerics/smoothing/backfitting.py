@@ -119,7 +119,7 @@ class Local(Smoother):
         return self.tree.interpolate(coefficients, points.clip(low, high))
 
     def operator(self, totals: Array) -> tuple[Array, Array]:
-        rows = np.concatenate([self.fit.operator(vertex, totals) for vertex in self.tree.vertices])
+        rows = np.concatenate(self.fit.operators(self.tree.vertices, totals))
         everyone = np.arange(len(totals))
         return rows, np.sum([rows[at, everyone] * shares for at, shares in self._blend], axis=0)
 

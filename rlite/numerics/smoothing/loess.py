@@ -5,16 +5,18 @@ Polynomials are fitted at the vertices of a k-d tree, and their values and slope
 
 from __future__ import annotations
 
+import bisect
 import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
-from rlite.numerics.smoothing.cubics import hermite
+from rlite.numerics.smoothing.local_fits import pose, select, solve
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.numerics.solvers.descent import Array
 
@@ -49,59 +51,63 @@ class LocalFit:
         """The number of terms as the approximations count it: a constant counts as a plane."""
         return max(len(self.terms), self.x.shape[1] + 1)
 
-    def operator(self, point: Array, weights: Array) -> Array:
-        """The rows that turn responses into the value and the slopes at a point."""
-        gaps = self.x.T - point[:, None]
-        distances = np.add.reduce(np.square(gaps[self.local]))
-        ranked = distances.copy()
-        ranked.partition(self.neighbours - 1)
-        radius = ranked[self.neighbours - 1] * max(1.0, self.span)
-        near = (distances < radius).nonzero()[0]
-        ratios, gaps = np.sqrt(distances[near] / radius), gaps[:, near]
-        tricube = 1 - ratios * ratios * ratios
-        roots = np.sqrt(weights[near] * tricube * tricube * tricube)
-        design = np.array([math.prod((gaps[i] for i in term), start=roots) for term in self.terms])
-        norms = np.sqrt(np.vecdot(design, design))[:, None]
-        norms[norms == 0] = 1
-        u, singular, vt = np.linalg.svd((design / norms).T, full_matrices=False)
+    @functools.cached_property
+    def _packed(self) -> tuple[Array, Array, Array]:
+        """The predictors in turn, which of them are local, and each term's two axes or -1."""
+        pairs = [axis for term in self.terms for axis in (*term, -1, -1)[:2]]
+        return self.x.ravel("F"), self.local.astype(np.int64), np.array(pairs, np.int64)
+
+    def operators(self, points: Array, weights: Array) -> Array:
+        """For each point, the rows that turn responses into the value and the slopes there."""
+        count, terms = len(self.x), len(self.terms)
+        out = np.zeros((len(points), points.shape[1] + 1, count))
+        near, roots, design = np.empty(count, np.int64), np.empty(count), np.empty(count * terms)
+        norms, work = np.empty(terms), np.empty((count + terms) * terms)
+        given = *self._packed, weights.ravel(), self.neighbours, max(1.0, self.span)
+        steps = out.size * terms
+        posed, solved = pose.for_work(steps), solve.for_work(steps * terms)
+        for point, rows in zip(np.ascontiguousarray(points), out, strict=True):
+            found = posed(design, norms, near, roots, point, *given)
+            if not solved(rows.ravel(), design, norms, near, roots, work, found):
+                columns = design[: terms * found].reshape(terms, found)
+                inverse = self._pseudo_inverse(columns)[: len(rows)] / norms[: len(rows), None]
+                rows[: len(inverse), near[:found]] = inverse * roots[:found]
+        return out
+
+    def _pseudo_inverse(self, columns: Array) -> Array:
+        u, singular, vt = np.linalg.svd(columns.T, full_matrices=False)
         kept = singular > singular[:1] * 100 * EPSILON
-        self.is_singular |= int(np.count_nonzero(kept)) < len(design)
-        inverse = (vt[kept].T / singular[kept] / norms)[: len(point) + 1] @ u.T[kept] * roots
-        rows = np.zeros((len(point) + 1, len(self.x)))
-        rows[: len(inverse), near] = inverse
-        return rows
+        self.is_singular |= int(np.count_nonzero(kept)) < len(columns)
+        return vt[kept].T / singular[kept] @ u.T[kept]
 
 
-def _hermite_weights(at: Array, low: Array, high: Array) -> tuple[Array, Array]:
+def _hermite_weights(at: Any, low: Any, high: Any) -> tuple[Array, Array]:
     """The weights of the values, and of the slopes, at the two ends of an interval."""
     u = (at - low) / (high - low)
-    values = np.array([(1 - u) ** 2 * (1 + 2 * u), u**2 * (3 - 2 * u)])
-    return values, np.array([u * (1 - u) ** 2, u**2 * (u - 1)]) * (high - low)
+    before, after = (1 - u) ** 2, u**2
+    values = np.array([before * (1 + 2 * u), after * (3 - 2 * u)])
+    return values, np.array([u * before, after * (u - 1)]) * (high - low)
 
 
 @kernel
-def _select(values: Floats, order: Ints, k: int) -> None:
-    """Floyd and Rivest's (1975) partition of `order` around the k-th smallest value."""
-    left, right = 0, len(order) - 1
-    while left < right:
-        pivot, i, j = values[order[k]], left, right
-        order[left], order[k] = order[k], order[left]
-        if pivot < values[order[right]]:
-            order[left], order[right] = order[right], order[left]
-        while i < j:
-            order[i], order[j] = order[j], order[i]
-            i, j = i + 1, j - 1
-            while values[order[i]] < pivot:
-                i += 1
-            while pivot < values[order[j]]:
-                j -= 1
-        end = left if values[order[left]] == pivot else right
-        j += int(end == right)
-        order[end], order[j] = order[j], order[end]
-        if j <= k:
-            left = j + 1
-        if k <= j:
-            right = j - 1
+def _nearest_gap(values: Floats) -> int:
+    """The place before the gap between ties that is nearest the middle, looking right first."""
+    middle = (len(values) - 1) // 2
+    for offset in range(max(middle, 1)):
+        if values[middle + offset] != values[middle + offset + 1]:
+            return middle + offset
+        if offset and values[middle - offset] != values[middle - offset + 1]:
+            return middle - offset
+    return middle
+
+
+@kernel
+def _descend(cells: Ints, points: Floats, axes: Ints, cuts: Floats, children: Ints) -> None:
+    for row in range(len(cells)):
+        at = 0
+        while axes[at]:
+            at = children[at] + (points[(axes[at] - 1) * len(cells) + row] > cuts[at])
+        cells[row] = at
 
 
 class Tree:
@@ -116,11 +122,7 @@ class Tree:
         corners: list[list[int]] = []
         cuts, children = [], []
         for at, cell in enumerate(cells):
-            low_high = cell.T.tolist()
-            points = [
-                tuple(ends[side] for ends, side in zip(low_high, sides, strict=True))
-                for sides in self.sides
-            ]
+            points = [point[::-1] for point in itertools.product(*cell.T.tolist()[::-1])]
             corners.append([numbers.setdefault(point, len(numbers)) for point in points])
             axis, cut = choose(at, cell)
             cuts.append((axis, cut))
@@ -152,23 +154,20 @@ class Tree:
             points = members[at]
             if len(points) <= max(capacity, 1):
                 return 0, 0.0
-            axis = int(np.where(local, np.ptp(points, axis=0), -1).argmax())
-            order = np.argsort(points[:, axis], kind="stable")
+            axis = 0 if len(local) == 1 else int(np.where(local, np.ptp(points, 0), -1).argmax())
+            middle = (len(points) - 1) // 2
             if split_ties:  # which side a tied point takes depends on how the median is found
                 order = np.arange(len(points))
-                _select.for_work(4 * len(points))(
-                    points[:, axis].copy(), order, (len(points) - 1) // 2
-                )
-            points = points[order]
-            values, middle = points[:, axis], (len(points) - 1) // 2
-            # The cut moves to the nearest gap between ties, looking right first.
-            offsets = np.flatnonzero(np.diff(values)) - middle
-            offsets = offsets[(offsets > -middle) & (offsets < max(middle, 1))]
+                select.for_work(4 * len(points))(points[:, axis].copy(), order, middle)
+            else:
+                order = points[:, axis].argsort(kind="stable")
+            points = points.take(order, 0)
+            values = points[:, axis].copy()
             while split_ties and middle and values[middle - 1] == values[middle]:
                 middle -= 1
-            if len(offsets) and not split_ties:
-                middle += int(offsets[np.abs(offsets - 0.25).argmin()])
-            if values[middle] in cell[:, axis]:
+            if not split_ties:
+                middle = _nearest_gap.for_work(10)(values)
+            if values[middle] in cell[:, axis].tolist():
                 return 0, 0.0
             members.extend((points[: middle + 1], points[middle + 1 :]))
             return axis + 1, float(values[middle])
@@ -176,10 +175,9 @@ class Tree:
         return cls(np.array([low - margin, high + margin]), choose)
 
     def _leaves(self, points: Array) -> Array:
-        cells = np.zeros(len(points), int)
-        while len(moving := np.flatnonzero(self.axes[cells])):
-            at = cells[moving]
-            cells[moving] = self.children[at] + (points[moving, self.axes[at] - 1] > self.cuts[at])
+        cells = np.empty(len(points), np.int64)
+        tree = self.axes.astype(np.int64), self.cuts.astype(float), self.children.astype(np.int64)
+        _descend.for_work(5 * len(cells))(cells, points.ravel("F"), *tree)
         return cells
 
     def _around(self, along: int, ends: Array, at: Array) -> Array:
@@ -233,20 +231,25 @@ _SHAPES = {
     (2, 4): ((0.453158909, 0.469907, 0.6674802), (0.857183818, 0.4291632, 0.493037)),
 }
 # The piecewise cubic h: z, value, slope.
-_CORRECTION = np.array(
-    [
-        (-0.005, -1.304049834, 4.4844),
-        (0.1204, -1.117670834, -0.7978),
-        (0.2017, -1.187325834, -0.7286),
-        (0.2815, -1.245403834, -0.4457),
-        (0.3705, -1.267195834, -0.3495),
-        (0.4536, -1.277647834, 0.032813),
-        (0.5591, -1.271864834, 0.1611),
-        (0.7132, -1.234113834, 0.335),
-        (0.8751, -1.173305834, -0.041032),
-        (1.005, -1.224333834, -0.7736),
-    ]
-).T
+_CORRECTION = [
+    (-0.005, -1.304049834, 4.4844),
+    (0.1204, -1.117670834, -0.7978),
+    (0.2017, -1.187325834, -0.7286),
+    (0.2815, -1.245403834, -0.4457),
+    (0.3705, -1.267195834, -0.3495),
+    (0.4536, -1.277647834, 0.032813),
+    (0.5591, -1.271864834, 0.1611),
+    (0.7132, -1.234113834, 0.335),
+    (0.8751, -1.173305834, -0.041032),
+    (1.005, -1.224333834, -0.7736),
+]
+
+
+def _correction(z: float) -> float:
+    at = bisect.bisect(_CORRECTION, (z,), 1, len(_CORRECTION) - 1)
+    (low, *left), (high, *right) = _CORRECTION[at - 1 : at + 1]
+    (first, second), (leaving, arriving) = _hermite_weights(z, low, high)
+    return first * left[0] + second * right[0] + leaving * left[1] + arriving * right[1]
 
 
 def _deltas_for(degree: int, fit: LocalFit, trace: float) -> Array:
@@ -257,9 +260,8 @@ def _deltas_for(degree: int, fit: LocalFit, trace: float) -> Array:
         if floor != 1 and trace > 0
         else 0.0
     )
-    h = hermite(_CORRECTION[0], _CORRECTION[1], _CORRECTION[2], np.array([z]))[0]
-    a, b, c = np.array(_SHAPES[degree, width]).T
-    return count - trace * np.exp(np.exp(a + h) * z**b * (1 - z) ** c)
+    h, shapes = _correction(z), _SHAPES[degree, width]
+    return count - trace * np.exp([math.exp(a + h) * z**b * (1 - z) ** c for a, b, c in shapes])
 
 
 def approximate_deltas(fit: LocalFit, trace: float) -> tuple[float, float]:

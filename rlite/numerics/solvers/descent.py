@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from rlite.numerics.kernels import Floats, kernel
+
 Array: TypeAlias = np.ndarray[Any, Any]
 Objective: TypeAlias = Callable[[Array], float]
 Gradient: TypeAlias = Callable[[Array], Array]
@@ -38,21 +40,23 @@ def _first_value(f: Objective, start: Array, complaint: str) -> float:
     return value
 
 
-def _blend(a: float, x: list[float], b: float, y: list[float]) -> list[float]:
-    blended = x.copy()
-    for at in range(len(x)):
-        blended[at] = a * x[at] + b * y[at]
-    return blended
+@kernel
+def _blend(out: Floats, a: float, x: Floats, b: float, y: Floats) -> None:
+    for at in range(len(out)):
+        out[at] = a * x[at] + b * y[at]
 
 
-def _centre(simplex: list[list[float]], without: int) -> list[float]:
-    centre = simplex[without].copy()
-    for at in range(len(centre)):
-        total = -centre[at]
-        for corner in simplex:
-            total += corner[at]
-        centre[at] = total / len(centre)
-    return centre
+@kernel
+def _mirror(out: Floats, centre: Floats, simplex: Floats, corner: int, factor: float) -> None:
+    """A corner's image in the centre of the others."""
+    size = len(out)
+    own = simplex[corner * size : (corner + 1) * size]
+    for at in range(size):
+        total = -own[at]
+        for other in range(size + 1):
+            total += simplex[other * size + at]
+        centre[at] = total / size
+    _blend(out, 1 + factor, centre, -factor, own)
 
 
 def nelder_mead(
@@ -70,10 +74,10 @@ def nelder_mead(
     reflect, contract, expand = factors
     size, count, low = len(start), 1, 0
 
-    def value_at(point: list[float]) -> float:
+    def value_at(point: Array) -> float:
         nonlocal count
         count += 1
-        value = f(np.array(point))
+        value = f(point)
         return value if -math.inf < value < math.inf else _HUGE
 
     values = [_first_value(f, start, "function cannot be evaluated at initial parameters")] * (
@@ -81,8 +85,8 @@ def nelder_mead(
     )
     enough = relative * (abs(values[0]) + relative)
     step = 0.1 * np.abs(start).max(initial=0) or 0.1
-    # In lists, since numpy's calls would cost more than the sums of a few parameters.
-    simplex = [start.tolist(), *(start + step * np.eye(size)).tolist()]
+    simplex, centre = start + step * np.eye(size + 1, size, -1), np.empty(size)
+    corners, blend, mirror = simplex.ravel(), _blend.for_work(size), _mirror.for_work(size * size)
     extent, is_new, status, action = step * size, True, 0, "BUILD"
     if write:
         write(
@@ -92,7 +96,8 @@ def nelder_mead(
         )
     while True:
         if is_new:
-            values = [values[at] if at == low else value_at(simplex[at]) for at in range(size + 1)]
+            points = enumerate(simplex.copy())
+            values = [values[at] if at == low else value_at(point) for at, point in points]
             is_new = False
         least, most = min(values), max(values)
         low = low if values[low] == least else values.index(least)
@@ -101,11 +106,10 @@ def nelder_mead(
             break
         if write:
             write(f"{action:16}{count:4d} {most:f} {least:f}\n")
-        centre = _centre(simplex, high)
-        mirrored = _blend(1 + reflect, centre, -reflect, simplex[high])
+        mirror(mirrored := np.empty(size), centre, corners, high, reflect)
         mirrored_value = value_at(mirrored)
         if mirrored_value < least:
-            further = _blend(expand, mirrored, 1 - expand, centre)
+            blend(further := np.empty(size), expand, mirrored, 1 - expand, centre)
             value = value_at(further)
             simplex[high] = further if value < mirrored_value else mirrored
             values[high] = min(value, mirrored_value)
@@ -114,14 +118,13 @@ def nelder_mead(
             action = "LO-REDUCTION" if mirrored_value < most else "HI-REDUCTION"
             if mirrored_value < most:
                 simplex[high], values[high] = mirrored, mirrored_value
-            nearer = _blend(1 - contract, simplex[high], contract, centre)
+            blend(nearer := np.empty(size), 1 - contract, simplex[high], contract, centre)
             value = value_at(nearer)
             if value < values[high]:
                 simplex[high], values[high] = nearer, value
             elif mirrored_value >= most:
-                shrunk = contract * (np.array(simplex) - simplex[low]) + simplex[low]
-                simplex, action = shrunk.tolist(), "SHRINK"
-                previous, extent, is_new = extent, np.abs(shrunk - shrunk[low]).sum(), True
+                simplex[:], action = contract * (simplex - simplex[low]) + simplex[low], "SHRINK"
+                previous, extent, is_new = extent, np.abs(simplex - simplex[low]).sum(), True
                 if extent >= previous:
                     status = 10
                     break
@@ -134,13 +137,62 @@ def nelder_mead(
     return Minimum(np.array(simplex[low]), values[low], count, None, status)
 
 
-def _dot(a: Array, b: Array) -> float:
+@kernel
+def _inner(a: Floats, b: Floats) -> float:
     """Without BLAS's fused steps: the last bit can decide how many evaluations a search takes."""
-    return float(np.add.reduce(a * b))
+    total = 0.0
+    for at in range(len(a)):
+        total += a[at] * b[at]
+    return total
 
 
-def _is_same(a: Array, b: Array) -> bool:
-    return (_RESOLUTION + a).tolist() == (_RESOLUTION + b).tolist()
+def _dot(a: Array, b: Array) -> float:
+    return _inner.for_work(len(a))(a.ravel(), b.ravel())
+
+
+@kernel
+def _step_from(out: Floats, origin: Floats, step: float, direction: Floats) -> int:
+    """Gives whether that has moved nothing."""
+    same = 0
+    for at in range(len(out)):
+        out[at] = origin[at] + step * direction[at]
+        same += _RESOLUTION + out[at] == _RESOLUTION + origin[at]
+    return same == len(out)
+
+
+def _stepped(origin: Array, step: float, direction: Array) -> tuple[Array, bool]:
+    x = np.empty(len(origin))
+    return x, _step_from.for_work(len(x))(x, origin.ravel(), step, direction) == 1
+
+
+@kernel
+def _aim(direction: Floats, inverse: Floats, g: Floats) -> float:
+    """Gives the slope along the direction."""
+    for at in range(len(g)):
+        direction[at] = -_inner(inverse[at * len(g) : (at + 1) * len(g)], g)
+    return _inner(direction, g)
+
+
+@kernel
+def _learn(
+    inverse: Floats, moved: Floats, step: float, g: Floats, old: Floats, work: Floats
+) -> int:
+    """Update the inverse Hessian, unless the curvature is not positive. `moved` comes as a direction."""
+    size = len(g)
+    change, image = work[:size], work[size:]
+    for at in range(size):
+        moved[at], change[at] = step * moved[at], g[at] - old[at]
+    curvature = _inner(moved, change)
+    if not curvature > 0:
+        return 0
+    for at in range(size):
+        image[at] = _inner(inverse[at * size : (at + 1) * size], change)
+    weight = 1 + _inner(image, change) / curvature
+    for i in range(size):
+        for j in range(size):
+            added = weight * moved[i] * moved[j] - image[i] * moved[j] - image[j] * moved[i]
+            inverse[i * size + j] += added / curvature
+    return 1
 
 
 def variable_metric(
@@ -159,18 +211,17 @@ def variable_metric(
     value = best = _first_value(f, x, "initial value in 'vmmin' is not finite")
     if report:
         report(0, value)
-    g = gradient(x)
+    g, direction, work = gradient(x).ravel(), np.empty(size), np.empty(2 * size)
     evaluations = gradients = iteration = restarted = 1
     while True:
         if report:
             report(iteration, value)
         if restarted == gradients:
-            inverse = np.eye(size)
-        origin, direction = x, -(inverse * g).sum(axis=1)
-        slope, step, stalled = _dot(direction, g), 1.0, True
+            inverse = np.eye(size).ravel()
+        origin, step, stalled = x, 1.0, True
+        slope = _aim.for_work(size * size)(direction, inverse, g)
         while slope < 0:
-            x = origin + step * direction
-            stalled = _is_same(x, origin)
+            x, stalled = _stepped(origin, step, direction)
             if stalled:
                 break
             value = f(x)
@@ -183,16 +234,9 @@ def variable_metric(
         ):
             stalled, best = True, value
         if not stalled:
-            best, old_g, g = value, g, gradient(x)
+            best, old_g, g = value, g, gradient(x).ravel()
             gradients, iteration = gradients + 1, iteration + 1
-            moved, change = step * direction, g - old_g
-            curvature = _dot(moved, change)
-            if curvature > 0:
-                image = (inverse * change).sum(axis=1)
-                weight = 1 + _dot(image, change) / curvature
-                cross = image[:, None] * moved
-                inverse += ((weight * moved)[:, None] * moved - cross - cross.T) / curvature
-            else:
+            if not _learn.for_work(size * size)(inverse, direction, step, g, old_g, work):
                 restarted = gradients
         elif restarted < gradients:
             stalled, restarted = False, gradients
@@ -235,8 +279,7 @@ def conjugate_gradients(
             direction = direction * (above / below if below > 0 else 1.0) - g
             slope, step = _dot(direction, g), old_step
             while True:
-                x = origin + step * direction
-                stalled = _is_same(x, origin)
+                x, stalled = _stepped(origin, step, direction)
                 if stalled:
                     break
                 value = f(x)

@@ -20,6 +20,7 @@ from rlite.values import (
     Logical,
     RError,
     Value,
+    as_string,
     attr,
     attrs_of,
     box,
@@ -114,7 +115,8 @@ def _as_labels(x: Value) -> Value:
 def _compare_levels(generic: str, x: Any, other: Value) -> Value:
     """Compare each level once, instead of each element."""
     levels = character(["  NA " if level is None else level for level in levels_of(x)])
-    by_level = np.append(np.int8(NA_LGL), compare(generic, levels, other).data)
+    other = as_string(other) if other == other else other
+    by_level = np.array([NA_LGL, *compare(generic, levels, other).data.tolist()], np.int8)
     return Logical(by_level.take(x.data, mode="clip"))
 
 

@@ -11,12 +11,14 @@ from rlite.engine import Dots, Ignored, Subscripts, builtin, generic, invoke
 from rlite.library.base.groups.factors import add_na, factor
 from rlite.library.base.groups.tabulation import cell_codes
 from rlite.library.base.matrices.arrays import as_array, axes_of, margin_attrs, permuted
+from rlite.numerics.cells import cell_sizes
 from rlite.numerics.summation import extended_sums
 from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
     NA,
     NA_REAL,
+    Atomic,
     Double,
     Integer,
     List,
@@ -47,6 +49,7 @@ from rlite.values import (
     with_attr,
     with_class,
 )
+from rlite.values.short.reading import holds_na
 
 
 @builtin("tabulate(bin, nbins = max(1L, bin, na.rm = TRUE))")
@@ -69,6 +72,8 @@ def _classifier(x: Value, exclude: Value, use_na: str) -> Any:
     if exclude is MISSING:
         if is_factor(x):
             return x if use_na == "no" else add_na(x, use_na == "ifany")
+        if use_na == "no" and isinstance(x, Atomic) and not holds_na(x):
+            return factor(x)
         exclude = double([NA_REAL, math.nan]) if use_na == "no" else None
         if use_na == "no" and not isinstance(x, Double | float):
             exclude = NA
@@ -124,11 +129,9 @@ def table(
     if titles is not MISSING:
         names = as_strings(titles)
     shape, cells = [len(levels_of(x)) for x in factors], cell_codes(factors)
-    if len(cells) and cells.min() < 0:
-        cells = cells[cells >= 0]
     titled: Any = (names + [None] * len(shape))[: len(shape)] if names else None
     attrs = array_attrs(shape, [attr(x, "levels") for x in factors], titled)
-    return integer(np.bincount(cells, minlength=math.prod(shape)), {**attrs, "class": box("table")})
+    return integer(cell_sizes(cells, math.prod(shape)), {**attrs, "class": box("table")})
 
 
 @builtin("as.table.default(x, ...)")

@@ -23,6 +23,8 @@ from rlite.library.base.groups.factors import as_factor, crossed, drop_levels
 from rlite.library.base.vectors.attributes import size_of
 from rlite.library.base.vectors.combining import concatenate
 from rlite.numerics import summation
+from rlite.numerics.cells import add_codes
+from rlite.numerics.templates import run
 from rlite.toolkit.shapes import column_labels
 from rlite.values import (
     MAX_INT,
@@ -67,19 +69,17 @@ from rlite.values import (
 )
 from rlite.values.grouping import group_codes, group_runs, pieces
 from rlite.values.ordering import sorted_codes
+from rlite.values.short.reading import holds_na
 
 
 def cell_codes(factors: Sequence[Vector]) -> Array:
     """The zero-based cell of each element in the table of these factors; negative for NA."""
-    checked_length(math.prod(len(levels_of(x)) for x in factors))
-    cells = np.subtract(factors[-1].data, 1, dtype=np.intp)
-    for x in reversed(factors[:-1]):
-        cells *= len(levels_of(x))
-        cells += x.data
-        cells -= 1
-    for x in factors[:-1]:
-        if len(x) and x.data.min() == NA_INT:
-            cells[x.is_na()] = -1
+    cells, stride = np.zeros(len(factors[0]), np.int64), 1
+    for x in factors:
+        levels = length(attr(x, "levels"))
+        checked_length(stride * levels)
+        run(add_codes, len(cells), cells, x.data.ravel(), levels, stride)
+        stride *= levels
     return cells
 
 
@@ -106,15 +106,15 @@ def _summaries_at_once(x: Value, order: Array, sizes: Array, function: Function)
         return None
     if name == "length":
         return integer(sizes)
-    if x.is_na().any() or not sizes.all():
+    if holds_na(x) or np.count_nonzero(sizes) < len(sizes):
         return None
-    data, starts = x.data.take(order), np.cumsum(sizes) - sizes
+    data = x.data.take(order)
+    if isinstance(x, Double) and name in ("sum", "mean"):
+        return Double(summation.run_sums(data, sizes, averages=name == "mean"))
+    starts = sizes.cumsum() - sizes
     if name in ("min", "max"):
         found = (np.minimum if name == "min" else np.maximum).reduceat(data, starts)
         return Double(found) if isinstance(x, Double) else integer(found)
-    if isinstance(x, Double):
-        sums = summation.run_means if name == "mean" else summation.run_sums
-        return Double(sums(data, sizes).astype(np.float64))
     totals = np.add.reduceat(data, starts, dtype=np.int64)
     if name == "mean":
         return Double(totals / sizes)
@@ -219,17 +219,18 @@ def tapply(
     if function is None:
         return integer(np.where(cells < 0, NA_INT, cells + 1))
     order, sizes = group_runs(cells, math.prod(shape))
-    filled = np.flatnonzero(sizes)
+    filled = sizes.nonzero()[0]
     results = apply_by_group(x, order, sizes[filled], function, dots, context.env)
-    values: Any = List(results)
-    table: Vector = List.filled(len(sizes))
-    if simplify and all(length(result) == 1 for result in results):
-        values = concatenate(results) or Logical.filled(0)
-        kind = common_kind([values, default]) or Logical
-        values, blank = coerce(values, kind), coerce(default, kind)
-        table = blank.take(np.zeros(len(sizes), np.intp))
-    for at, value in zip(filled.tolist(), values.data, strict=True):
-        table.data[at] = value
+    table: Any = List(results)
+    blank: Vector = List([None])
+    if simplify and set(map(length, results)) <= {1}:
+        table = concatenate(results) or Logical.filled(0)
+        kind = common_kind([table, default]) or Logical
+        table, blank = coerce(table, kind), coerce(default, kind)
+    if len(filled) < len(sizes):
+        values, table = table, blank.take(np.zeros(len(sizes), np.intp))
+        for at, value in zip(filled.tolist(), values.data, strict=True):
+            table.data[at] = value
     labels = [attr(by, "levels") for by in factors]
     return table.with_attrs(array_attrs(shape, labels, names_of(index) if listed else None))
 

@@ -17,11 +17,14 @@ from rlite.library.stats.inference.htest import (
     htest,
     interval,
     named,
+    named_later,
     number_label,
     upper_normal,
 )
 from rlite.library.stats.p_values import normal_p
+from rlite.numerics.checks import all_within
 from rlite.numerics.exact_tables import OddsRatioFamily, TableTooLarge, fisher_p_value
+from rlite.numerics.pearson import expected_counts, pearson_statistic
 from rlite.numerics.random.tables import log_factorials, random_tables
 from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
@@ -33,7 +36,7 @@ from rlite.values import (
     Value,
     as_doubles,
     attrs_of,
-    coerce,
+    deferred,
     dim_of,
     double,
     is_logical,
@@ -43,7 +46,6 @@ from rlite.values import (
     length,
     match_choice,
     names_attr,
-    shaped,
     warn,
 )
 
@@ -53,9 +55,9 @@ POOR_APPROXIMATION = "Chi-squared approximation may be incorrect"
 
 
 def _counts(x: Value) -> Array:
-    if not (is_numeric(x) or is_logical(x)) or not ((data := as_doubles(x)) >= 0).all():
+    if not (is_numeric(x) or is_logical(x)) or not all_within(data := as_doubles(x), 0.0):
         raise RError("all entries of 'x' must be nonnegative and finite")
-    return data if dim_of(x) is None else shaped(coerce(x, Double))
+    return data if dim_of(x) is None else data.reshape(dim_of(x) or (), order="F")
 
 
 def _cross_table(*factors: Value, names: list[str] | None = None) -> Value:
@@ -128,14 +130,11 @@ def chisq_test(
         x = _cross_table(x, y, names=[label * (len(label) <= 30) for label in labels])
         name = data_name(context, "x", "y")
     observed, yates = _counts(x), 0.0
-    n = observed.sum()
-    if n == 0:
+    if not np.count_nonzero(observed):
         raise RError("at least one entry of 'x' must be positive")
     if is_matrix(x):
-        rows, columns = observed.sum(axis=1, keepdims=True), observed.sum(axis=0)
-        expected, method = rows * columns / n, "Pearson's Chi-squared test"
-        variances = rows * columns * (n - rows) * (n - columns) / n**3
-        df: float = (len(rows) - 1) * (len(columns) - 1)
+        (expected, variances), method = expected_counts(observed), "Pearson's Chi-squared test"
+        df: float = (len(observed) - 1) * (observed.shape[1] - 1)
         if simulate and not expected.all():
             warn("cannot compute simulated p-value with zero marginals")
             simulate = False
@@ -146,16 +145,22 @@ def chisq_test(
     else:
         if observed.ndim > 2:
             raise RError("invalid 'x'")
-        shares = _given_probabilities(p, len(observed), rescale)
+        n, shares = observed.sum(), _given_probabilities(p, len(observed), rescale)
         expected, variances, df = n * shares, n * shares * (1 - shares), len(shares) - 1.0
         method = "Chi-squared test for given probabilities"
         labelled = double(expected, names=names_attr(x))
-    statistic = ((abs(observed - expected) - yates) ** 2 / expected).sum()
+    statistic = pearson_statistic(observed, expected, yates)
     fields = chisq_fields("X-squared", statistic, df)
 
     def is_extreme(tables: Array) -> Array:
         terms = ((tables - expected) ** 2 / expected).reshape(len(tables), -1)
         return terms.sum(axis=1) >= statistic * (1 - _NEARLY)
+
+    def residuals(spreads: Array) -> Double:
+        def cells() -> Array:
+            return ((observed - expected) / np.sqrt(spreads)).ravel("F")
+
+        return deferred(Double, observed.size, cells, attrs_of(x))
 
     if simulate:
         if is_matrix(x):
@@ -167,7 +172,7 @@ def chisq_test(
             fields["p_value"] = (1 + int(is_extreme(tables).sum())) / (replicates + 1)
         fields["parameter"] = NA.with_attrs(fields["parameter"].attrs)
         method += _simulation_note(replicates)
-    elif (expected < 5).any():
+    elif not all_within(expected, 5.0):
         warn(POOR_APPROXIMATION)
     return htest(
         **fields,
@@ -175,8 +180,8 @@ def chisq_test(
         data_name=name,
         observed=x,
         expected=labelled,
-        residuals=double((observed - expected) / np.sqrt(expected), attrs_of(x)),
-        stdres=double((observed - expected) / np.sqrt(variances), attrs_of(x)),
+        residuals=residuals(expected),
+        stdres=residuals(variances),
     )
 
 
@@ -240,7 +245,7 @@ def fisher_test(
         if conf_int:
             level = check_level(conf_level)
             fields["conf_int"] = interval(family.limit, level, alternative, (0, math.inf))
-        fields["estimate"] = named("odds ratio", family.estimate())
+        fields["estimate"] = named_later("odds ratio", family.estimate)
         fields["null_value"] = named("odds ratio", odds_ratio)
     elif simulate:
         table, logs = table[table.any(axis=1)][:, table.any(axis=0)], log_factorials(table.sum())

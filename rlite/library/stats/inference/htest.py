@@ -29,6 +29,7 @@ from rlite.values import (
     attr,
     character,
     deferred,
+    double,
     integer,
     length,
     names_of,
@@ -45,7 +46,7 @@ def named(name: str, number: float) -> Double | Integer:
     """One named number, integer or double as in Python."""
     if type(number) is int:
         return integer((number,), names_attrs(name))
-    return Double(np.array((number,), float), names_attrs(name))
+    return double((float(number),), names_attrs(name))
 
 
 @functools.cache
@@ -59,11 +60,18 @@ def htest(kind: str = "htest", /, **fields: Any) -> List:
     return List(list(fields.values()), _result_attrs(tuple(fields), kind))
 
 
+def named_later(name: str, compute: Callable[[], float]) -> Double:
+    """One named number that takes a search, which simulations that never read it do not pay for."""
+    return deferred(Double, 1, lambda: np.array([compute()], float), names_attrs(name))
+
+
+def text_later(compute: Callable[[], str]) -> Character:
+    return deferred(Character, 1, lambda: [compute()])
+
+
 def data_name(context: Context, *formals: str) -> Character:
     """The code of these arguments, joined by "and"; made only if it is read."""
-    return deferred(
-        Character, 1, lambda: np.array([" and ".join(map(context.label, formals))], object)
-    )
+    return text_later(lambda: " and ".join(map(context.label, formals)))
 
 
 def check_level(level: Value) -> float:

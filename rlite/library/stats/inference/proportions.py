@@ -21,13 +21,16 @@ from rlite.library.stats.inference.htest import (
     interval,
     named,
     number_label,
+    text_later,
     upper_normal,
 )
 from rlite.library.stats.p_values import normal_p
+from rlite.numerics.checks import all_within, has_fractions
 from rlite.numerics.distributions import discrete
 from rlite.numerics.distributions.continuous import qbeta, qgamma
 from rlite.numerics.distributions.mapping import at_point
 from rlite.numerics.kernels import Kernel
+from rlite.numerics.pearson import pearson_statistic
 from rlite.values import (
     MISSING,
     Array,
@@ -101,25 +104,29 @@ def prop_test(
     [1] 0.0825
     """
     successes, trials = successes_and_trials(x, n)
-    name, level = context.label("x"), check_level(conf_level)
-    if not is_matrix(x) and not (inherits(x, "table") and len(trials) < length(x)):
-        name += f" out of {context.label('n')}"
-    complete = ~np.isnan(successes + trials)
-    successes, trials, k = successes[complete], trials[complete], int(complete.sum())
-    for fault, message in (
-        (k < 1, "not enough data"),
-        ((trials <= 0).any(), "elements of 'n' must be positive"),
-        ((successes < 0).any(), "elements of 'x' must be nonnegative"),
-        ((successes > trials).any(), "elements of 'x' must not be greater than those of 'n'"),
-        (
-            p is not None and length(p) != len(complete),
-            "'p' must have the same length as 'x' and 'n'",
-        ),
-    ):
-        if fault:
-            raise RError(message)
+    level, complete = check_level(conf_level), (~np.isnan(successes + trials)).nonzero()[0]
+    is_table = is_matrix(x) or (inherits(x, "table") and len(trials) < length(x))
+    if p is not None and length(p) != len(trials):
+        raise RError("'p' must have the same length as 'x' and 'n'")
+    if (k := len(complete)) < len(trials):
+        successes, trials = successes[complete], trials[complete]
+    failures = trials - successes
+    if k < 1:
+        raise RError("not enough data")
+    if min(trials.tolist()) <= 0:
+        raise RError("elements of 'n' must be positive")
+    if min(successes.tolist()) < 0:
+        raise RError("elements of 'x' must be nonnegative")
+    if min(failures.tolist()) < 0:
+        raise RError("elements of 'x' must not be greater than those of 'n'")
+
+    def name() -> str:
+        text = context.label("x") + ("" if is_table else f" out of {context.label('n')}")
+        shown = number_label(0.5) if p is None else context.label("p")
+        return text if pooled else f"{text}, null probabilit{'y' if k == 1 else 'ies'} {shown}"
+
     pooled = p is None and k > 1
-    labels = ["p"] if k == 1 else [f"prop {at + 1}" for at in np.flatnonzero(complete)]
+    labels = ["p"] if k == 1 else [f"prop {at + 1}" for at in complete.tolist()]
     if pooled:
         null, method = (
             np.full(k, successes.sum() / trials.sum()),
@@ -127,10 +134,8 @@ def prop_test(
         )
     else:
         null = np.array([0.5]) if p is None else as_doubles(p)[complete]
-        if not ((null > 0) & (null < 1)).all():
+        if not all(0 < each < 1 for each in null.tolist()):
             raise RError("elements of 'p' must be in (0,1)")
-        shown = number_label(0.5) if p is None else context.label("p")
-        name += f", null {'probability' if k == 1 else 'probabilities'} {shown}"
         method = "proportions test" if k == 1 else "test for given proportions"
     estimate, yates, bounds = successes / trials, 0.5 if correct and k <= 2 else 0.0, None
     gap = estimate[0] - (estimate[1] if pooled else null[0])
@@ -143,9 +148,9 @@ def prop_test(
     else:
         alternative = "two.sided"
     expected = np.array([trials * null, trials * (1 - null)])
-    if (expected < 5).any():
+    if not all_within(expected, 5.0):
         warn(POOR_APPROXIMATION)
-    statistic = ((abs([successes, trials - successes] - expected) - yates) ** 2 / expected).sum()
+    statistic = pearson_statistic(np.array([successes, failures]), expected, yates)
     fields = chisq_fields("X-squared", statistic, k - 1.0 if pooled else k)
     if alternative != "two.sided":
         fields["p_value"] = normal_p(float(np.sign(gap) * np.sqrt(statistic)), alternative)
@@ -156,7 +161,7 @@ def prop_test(
         conf_int=bounds,
         alternative=alternative,
         method=f"{k}-sample {method} with{'' if yates else 'out'} continuity correction",
-        data_name=name,
+        data_name=text_later(name),
     )
 
 
@@ -196,7 +201,10 @@ def _exact_p(
         return 1.0
     bound = at_point(density, x, *parameters, False) * (1 + 1e-7)
     if x < mean:
-        first = bisect.bisect(range(2**53), False, math.ceil(mean), key=is_rare)
+        reach = math.ceil(2 * (mean - x)) + 1
+        while not is_rare(math.ceil(mean) + reach):
+            reach *= 2
+        first = bisect.bisect(range(math.ceil(mean) + reach), False, math.ceil(mean), key=is_rare)
         return min(below(x) + above(first), 1.0)
     common = bisect.bisect(range(math.floor(mean) + 1), False, key=lambda count: not is_rare(count))
     return min(below(common - 1) + above(x), 1.0)
@@ -214,7 +222,7 @@ def _clopper_pearson(x: float, n: float, alpha: float, side: int) -> float:
 
 def _whole(x: Value, message: str) -> list[float]:
     counts = as_doubles(x)
-    if not ((counts >= 0) & (abs(counts - np.rint(counts)) <= 1e-7)).all():
+    if not all_within(counts, 0.0, 1e308) or has_fractions(counts, 1e-7):
         raise RError(message)
     return np.rint(counts).tolist()
 

@@ -60,14 +60,19 @@ def sequential_effects(fit: List) -> dict[int, Array]:
     if not as_int(fit.get("rank")):
         return {}
     solution = solution_of(fit)
-    terms = assignments(fit).data[solution.kept]
-    return {number: solution.effects[terms == number] for number in dict.fromkeys(terms.tolist())}
+    terms, effects = assignments(fit).data.take(solution.kept).tolist(), solution.effects
+    # Pivoting keeps the order of the columns, so those of a term stand together.
+    return {
+        number: effects[terms.index(number) :][: terms.count(number)]
+        for number in dict.fromkeys(terms)
+    }
 
 
 def f_tests(df: Array, squares: Array) -> Columns:
     """The usual columns for terms that are followed by the residuals."""
     means = squares / df
-    ratios = np.append(means[:-1] / means[-1], np.nan)
+    ratios = means / means[-1]
+    ratios[-1] = np.nan
     p_values = upper_tail("f", ratios, df, df[-1]) if df[-1] else np.full(len(df), np.nan)
     return {"Df": df, "Sum Sq": squares, "Mean Sq": means, "F value": ratios, "Pr(>F)": p_values}
 
@@ -93,7 +98,7 @@ def anova_lm(fit: List, dots: Dots) -> Value:
     effects = {number: each for number, each in sequential_effects(fit).items() if number}
     labels = term_labels(fit.get("terms"))
     df = np.array([*map(len, effects.values()), residual_df(fit)])
-    squares = np.array([*((each**2).sum() for each in effects.values()), rss])
+    squares = np.array([*(np.vdot(each, each) for each in effects.values()), rss])
     rows = [*(labels[number - 1] for number in effects), "Residuals"]
     heading = ["Analysis of Variance Table\n", f"Response: {response_label(fit)}"]
     table = anova_table(f_tests(df, squares), rows, heading)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from typing import Any
 
@@ -65,6 +66,7 @@ from rlite.values import (
     matrix,
     names_of,
     record,
+    row_count,
     shaped,
     unsupported,
     warn,
@@ -222,7 +224,7 @@ def response_names(fit: List) -> list[str]:
     """Empty where a column of a matrix response has no name."""
     residuals = fit.get("residuals")
     names = column_labels(residuals)
-    return as_strings(names) if names else [""] * residual_matrix(fit).shape[1]
+    return as_strings(names) if names else [""] * (length(residuals) // (row_count(residuals) or 1))
 
 
 def _print_balance(fit: List, tolerance: float) -> None:
@@ -313,6 +315,11 @@ def _splits(fit: List, split: List, expand: bool) -> dict[str, dict[str, Array]]
     return parts
 
 
+@functools.lru_cache(64)
+def _padded(*names: str) -> list[str]:
+    return as_strings(invoke("format", character(names)))
+
+
 def _variance_table(
     fit: List, response: int, parts: dict[str, dict[str, Array]], intercept: bool, keep_empty: bool
 ) -> Value:
@@ -323,14 +330,14 @@ def _variance_table(
             chosen = effects[at[at < len(effects)], response]
             rows += [(f"  {label}: {name}", chosen)] * bool(keep_empty or len(chosen))
     names, df = [name for name, _ in rows], [float(len(each)) for _, each in rows]
-    squares = [each @ each for _, each in rows]
+    squares = [each.dot(each) for _, each in rows]
     if residual_df(fit):
         names, df = [*names, "Residuals"], [*df, residual_df(fit)]
-        squares.append((residual_matrix(fit)[:, response] ** 2).sum())
+        squares.append((left := residual_matrix(fit)[:, response]).dot(left))
     table = f_tests(np.array(df), np.array(squares))
     shown = list(table)[: 5 if residual_df(fit) else 3]
     first = int(names[:1] == ["(Intercept)"] and not intercept)
-    padded_names = as_strings(invoke("format", character(names)))
+    padded_names = _padded(*names)
     return anova_table({name: table[name][first:] for name in shown}, padded_names[first:], None)
 
 

@@ -50,7 +50,6 @@ from rlite.values import (
     is_matrix,
     length,
     logical,
-    matrix,
     names_attr,
     names_of,
     row_count,
@@ -278,7 +277,6 @@ def bic_default(context: Context, fit: Value, dots: Dots) -> Value:
 
 
 @functools.lru_cache(16)
-@functools.lru_cache(16)
 def interval_labels(level: float) -> tuple[str, ...]:
     """Such as "2.5 %" and "97.5 %"."""
     tails = 100 * np.array([(1 - level) / 2, (1 + level) / 2])
@@ -303,12 +301,19 @@ def wald_intervals(fit: Value, chosen: Value, level: float, df: float = math.inf
         covariance = invoke("[", covariance, own, own, drop=False)  # polr's has thresholds too
     names = dimnames_of(covariance)[0] or own
     names = names or NA_CHARACTER.take(np.zeros(length(estimates), np.intp))
-    picked, at = chosen_parameters(names, chosen)
-    errors = np.array([*np.sqrt(shaped(covariance).diagonal()).tolist(), NA_REAL])
-    quantiles = as_doubles(invoke("qt", double([(1 - level) / 2, 1 - (1 - level) / 2]), float(df)))
-    centres = np.array([*as_doubles(estimates).tolist(), NA_REAL])
-    bounds = centres[at, None] + errors[at, None] * quantiles
-    return matrix(bounds, picked, interval_labels(level))
+    variances, centres = shaped(covariance).diagonal().tolist(), as_doubles(estimates).tolist()
+    errors = [
+        math.sqrt(each) if each >= 0 else each if each != each else math.nan for each in variances
+    ]
+    if chosen is not MISSING:
+        picked, places = chosen_parameters(names, chosen)
+        names = character(picked)
+        errors, centres = ([(*x, NA_REAL)[at] for at in places] for x in (errors, centres))
+    pairs = list(zip(centres, errors, strict=False))
+    tails = double([(1 - level) / 2, 1 - (1 - level) / 2])
+    reaches = as_doubles(invoke("qt", tails, float(df))).tolist()
+    bounds = [centre + error * reach for reach in reaches for centre, error in pairs]
+    return double(bounds, array_attrs((len(pairs), 2), (names, interval_labels(level))))
 
 
 @builtin("confint.default(object, parm, level = 0.95, ...)")

@@ -38,6 +38,7 @@ from rlite.values import (
     Character,
     Double,
     List,
+    Logical,
     RError,
     Value,
     array_attrs,
@@ -50,6 +51,7 @@ from rlite.values import (
     attrs_of,
     box,
     character,
+    deferred,
     dimnames_of,
     double,
     extract,
@@ -77,7 +79,7 @@ def residual_df(fit: List) -> int:
 
 
 def weighted_squares(x: Array, weights: Array | None) -> float:
-    return float(x @ (x if weights is None else x * weights))
+    return float(x.dot(x if weights is None else x * weights))
 
 
 def residual_squares(fit: List) -> float:
@@ -93,12 +95,14 @@ def unscaled_covariance(fit: List) -> tuple[Array, Character | None, Value]:
     if names is not None and solution.rank < len(names):
         names = names.take(solution.kept)
     inverse, attrs = solution.inverse, array_attrs((solution.rank,) * 2, (names, names))
-    return solution.kept, names, Double((inverse @ inverse.T).ravel(), attrs)
+    return solution.kept, names, Double(inverse.dot(inverse.T).ravel(), attrs)
 
 
 def aliased_flags(fit: List) -> Value:
-    return logical(
-        np.isnan(numbers(fit, "coefficients")), names=names_attr(fit.get("coefficients"))
+    estimates = box(fit.get("coefficients"))
+    names = names_attr(estimates)
+    return deferred(
+        Logical, len(estimates), lambda: estimates.is_na().view(np.int8), names and {"names": names}
     )
 
 
@@ -122,9 +126,11 @@ def _explained_variation(fit: List, weights: Array | None, rss: float) -> dict[s
     fitted = numbers(fit, "fitted.values")
     if fit.get("offset") is not None:
         fitted = fitted - numbers(fit, "offset")
-    mean = fitted.sum() / len(fitted) if weights is None else fitted @ weights / weights.sum()
+    mean = (
+        np.add.reduce(fitted) / len(fitted) if weights is None else fitted @ weights / weights.sum()
+    )
     explained = np.float64(weighted_squares(fitted - mean if intercept else fitted, weights))
-    if rank and rss / df < 1e-30 * (fitted @ fitted) / len(fitted):
+    if rank and rss / df < 1e-30 * fitted.dot(fitted) / len(fitted):
         warn("essentially perfect fit: summary may be unreliable")
     if rank <= intercept:
         return {"r.squared": 0.0, "adj.r.squared": 0.0}
@@ -247,7 +253,7 @@ def vcov_lm(fit: List, complete: bool, _dots: Ignored = None) -> Value:
     """Get the covariance matrix of a linear fit's coefficients."""
     squares = weighted_squares(as_doubles(fit.get("residuals")), numbers(fit, "weights"))
     fitted, df = as_doubles(fit.get("fitted.values")), residual_df(fit)
-    if not (df and 1e-20 * (fitted @ fitted) < squares) or has_factor_response(fit):
+    if not (df and 1e-20 * fitted.dot(fitted) < squares) or has_factor_response(fit):
         return vcov_summary_lm(summary_lm(fit), complete)  # which has the warnings
     return _scaled(
         unscaled_covariance(fit)[2], math.sqrt(squares / df), aliased_flags(fit), complete

@@ -11,7 +11,14 @@ import numpy as np
 from rlite.engine import Dots, Ignored, builtin
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.numerics import summation
-from rlite.numerics.householder import decompose_stepwise, is_small
+from rlite.numerics.householder import is_small
+from rlite.numerics.orthogonal_polynomials import (
+    by_recurrence,
+    fill_powers,
+    remainders,
+    sum_squares,
+)
+from rlite.numerics.templates import run, run_unchecked
 from rlite.toolkit.fields import without_nulls
 from rlite.values import (
     MISSING,
@@ -25,7 +32,6 @@ from rlite.values import (
     as_int,
     attr,
     attrs_of,
-    character,
     checked_length,
     coerce,
     double,
@@ -39,18 +45,13 @@ from rlite.values import (
     shaped,
     with_attrs,
 )
-
-
-def _sums(x: Array) -> Array:
-    return summation.extended_sums(x, 0)
+from rlite.values.core.constructors import shared_texts
 
 
 def _powers(x: Array, first: int, last: int) -> Array:
     checked_length(len(x) * last)
-    exponents = np.arange(first, last + 1.0)
-    powers = np.abs(x) ** exponents[:, None]  # numpy's power is slow for negative numbers
-    odd = powers[1 - first % 2 :: 2]
-    np.copysign(odd, x, out=odd)
+    powers = np.empty((last + 1 - first, len(x)))
+    run_unchecked(fill_powers, powers.size, powers.ravel(), x.ravel(), first)
     return powers.T
 
 
@@ -58,13 +59,20 @@ def orthogonal_powers(centred: Array, degree: int) -> tuple[Array, Array, int]:
     """Each power less its projection on the lower ones, their sums of squares, and their rank."""
     powers = _powers(centred, 0, degree)
     if is_small(*powers.shape):
-        reflections = decompose_stepwise(powers, 1e-7)
-        basis = reflections.rotate_back(np.eye(*powers.shape) * reflections.columns.diagonal())
-        return basis, _sums(basis * basis), reflections.rank
-    orthonormal, triangle = np.linalg.qr(powers)
-    kept = np.abs(triangle.diagonal()) >= 1e-7 * np.sqrt(np.einsum("ij,ij->j", powers, powers))
-    basis = orthonormal * triangle.diagonal()
-    return basis, _sums(basis * basis), int(kept.sum())
+        basis, pivot = np.zeros(powers.shape, order="F"), np.empty(degree + 1, np.int64)
+        arrays = basis.ravel("F"), powers.ravel("F"), pivot, np.empty(2 * len(pivot) + len(basis))
+        rank = run(remainders, powers.size * degree, *arrays)
+    else:
+        orthonormal, triangle = np.linalg.qr(powers)
+        kept = np.abs(triangle.diagonal()) >= 1e-7 * np.sqrt(np.einsum("ij,ij->j", powers, powers))
+        basis, rank = orthonormal * triangle.diagonal(), int(kept.sum())
+    return basis, _squares(basis, centred[:0]), rank
+
+
+def _squares(basis: Array, weights: Array) -> Array:
+    sums = np.empty(basis.shape[1])
+    run(sum_squares, basis.size, sums, basis.ravel("F"), weights)
+    return sums
 
 
 def _fitted_basis(x: Array, degree: int) -> tuple[Array, Value]:
@@ -73,25 +81,25 @@ def _fitted_basis(x: Array, degree: int) -> tuple[Array, Value]:
         raise RError("missing values are not allowed in 'poly'")
     if len(x) and not math.isfinite(centre):
         raise RError("NA/NaN/Inf in foreign function call (arg 1)")
-    too_high = RError("'degree' must be less than number of unique points")
-    if len(set(x[: 20 * degree].tolist())) <= degree and len(np.unique(x)) <= degree:
-        raise too_high
+    too_high = "'degree' must be less than number of unique points"
+    if len(set(x[: 4 * degree].tolist())) <= degree and len(np.unique(x)) <= degree:
+        raise RError(too_high)
     centred = x - centre
     basis, squares, rank = orthogonal_powers(centred, degree)
     if rank < degree:
-        raise too_high
-    alpha = (_sums(centred[:, None] * basis**2) / squares + centre)[:degree]
+        raise RError(too_high)
+    alpha = (_squares(basis, centred) / squares + centre)[:degree]
     coefs = record({"alpha": alpha, "norm2": double([1.0, *squares.tolist()])})
     return (basis / np.sqrt(squares))[:, 1:], coefs
 
 
 def _basis_from(x: Array, degree: int, coefs: List) -> Array:
-    """The three-term recurrence of a fitted basis."""
     alpha, squares = as_doubles(coefs.get("alpha")), as_doubles(coefs.get("norm2"))
-    columns = [np.ones(len(x)), x - alpha[0]]
-    for at in range(1, degree):
-        columns.append((x - alpha[at]) * columns[-1] - squares[at + 1] / squares[at] * columns[-2])
-    return np.array(columns[1:]).T / np.sqrt(squares[2 : degree + 2])
+    if len(alpha) < degree or len(squares) < degree + 2:
+        raise RError("'coefs' are those of a lower degree")
+    basis = np.empty((degree, len(x)))
+    run_unchecked(by_recurrence, basis.size, basis.ravel(), x.ravel(), alpha, squares)
+    return basis.T
 
 
 def _basis(x: Array, degree: int, coefs: Any, raw: bool) -> tuple[Array, Value]:
@@ -106,7 +114,7 @@ def _basis(x: Array, degree: int, coefs: Any, raw: bool) -> tuple[Array, Value]:
 
 def _as_poly(basis: Value, **attrs: Value) -> Value:
     given = without_nulls(attrs)
-    return with_attrs(basis, {**attrs_of(basis), **given, "class": character(["poly", "matrix"])})
+    return with_attrs(basis, {**attrs_of(basis), **given, "class": shared_texts("poly", "matrix")})
 
 
 def _exponents(variables: int, degree: int) -> list[tuple[int, ...]]:
@@ -159,8 +167,8 @@ def poly(x: Value, dots: Dots, degree: int, coefs: Value, raw: bool, simple: boo
         return _multivariate([as_doubles(each) for each in (x, *others)], degree, coefs, raw)
     basis, coefs = _basis(as_doubles(x), degree, coefs, raw)
     powers = range(1, degree + 1)
-    named = matrix(basis, names_attr(x) if raw else None, [str(power) for power in powers])
-    return named if simple else _as_poly(named, coefs=coefs, degree=integer(powers))
+    named = matrix(basis, names_attr(x) if raw else None, shared_texts(*map(str, powers)))
+    return named if simple else _as_poly(named, coefs=coefs, degree=integer([*powers]))
 
 
 @builtin("polym(..., degree = 1, coefs = NULL, raw = FALSE)")

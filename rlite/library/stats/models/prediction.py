@@ -32,6 +32,7 @@ from rlite.values import (
     as_integers,
     attr,
     attrs_of,
+    box,
     dimnames_of,
     double,
     extract,
@@ -45,6 +46,7 @@ from rlite.values import (
     warn,
     with_attr,
 )
+from rlite.values.short.reading import holds_na
 
 _DEFICIENT = "prediction from rank-deficient fit"
 
@@ -77,8 +79,9 @@ def _cases(fit: List, newdata: Value, na_action: Value) -> _Cases:
 
 
 def _known_coefficients(fit: List) -> Array:
-    coefficients = shaped(fit.get("coefficients"))
-    return np.where(np.isnan(coefficients), 0.0, coefficients)
+    estimates = box(fit.get("coefficients"))
+    cells = shaped(estimates)
+    return np.where(np.isnan(cells), 0.0, cells) if holds_na(estimates) else cells
 
 
 def _not_estimable(fit: List, design: ModelDesign, tolerance: float) -> Array:
@@ -98,9 +101,10 @@ def _not_estimable(fit: List, design: ModelDesign, tolerance: float) -> Array:
 def _means(fit: List, cases: _Cases, deficient: str, tolerance: float) -> Any:
     design, coefficients = cases.design, _known_coefficients(fit)
     means = predictions(design.columns, coefficients)
-    if np.size(cases.offset) > len(means) > 0:
-        return double(recycled(means, np.size(cases.offset)) + cases.offset)
-    means = means + cases.offset
+    if isinstance(cases.offset, np.ndarray):
+        if len(cases.offset) > len(means) > 0:
+            return double(recycled(means, len(cases.offset)) + cases.offset)
+        means = means + cases.offset
     attrs: dict[str, Value] = {"names": design.row_names} if len(means) else {}
     if cases.is_new and as_int(fit.get("rank")) < len(coefficients):
         if deficient == "simple":

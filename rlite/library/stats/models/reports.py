@@ -58,14 +58,18 @@ def coefficient_table(
     return deferred(Double, 4 * len(estimates), cells, attrs)
 
 
+def _with_na_for_nan(column: Any) -> Any:
+    column = np.asarray(column)
+    if column.dtype.kind != "f":
+        return column
+    return double([NA_REAL if each != each else each for each in column.tolist()])
+
+
 def anova_table(
     columns: Mapping[str, Any], rows: Sequence[str] | None, heading: Sequence[str] | None
 ) -> List:
     """A table that `print.anova` shows. NaN is taken to mean NA, which is printed as a blank."""
-    cells = {
-        name: np.where(np.isnan(column), NA_REAL, column) if column.dtype.kind == "f" else column
-        for name, column in ((name, np.asarray(each)) for name, each in columns.items())
-    }
+    cells = {name: _with_na_for_nan(column) for name, column in columns.items()}
     table = data_frame(cells, rows, ("anova", "data.frame"))
     return with_attr(table, "heading", heading and character(heading))
 

@@ -289,7 +289,9 @@ def titled(table: Table, labels: list[str], fit: Value, adding: bool, scale: flo
         "\nModel:",
         *deparse_lines(with_attrs(invoke("formula", fit), None)),
     ]
-    return anova_table(table, labels, heading + [f"\nscale:  {formatted(scale)} \n"] * (scale > 0))
+    if scale > 0:
+        heading.append(f"\nscale:  {formatted(scale)} \n")
+    return anova_table(table, labels, heading)
 
 
 @builtin("drop1.default(object, scope, scale = 0, test = 'none', k = 2, trace = FALSE, ...)")

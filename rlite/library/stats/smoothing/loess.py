@@ -97,10 +97,8 @@ def _operator(fit: LocalFit, tree: Tree | None, weights: Array, points: Array) -
     """The rows that give the fit at `points` without a tree, and at the vertices with one."""
     checked_length(len(fit.x) * len(points if tree is None else tree.vertices))
     if tree is None:
-        return np.array([fit.operator(point, weights)[0] for point in points]).reshape(
-            -1, len(fit.x)
-        )
-    return np.concatenate([fit.operator(vertex, weights) for vertex in tree.vertices])
+        return fit.operators(points, weights)[:, 0]
+    return fit.operators(tree.vertices, weights).reshape(-1, len(fit.x))
 
 
 def _statistics(

@@ -81,10 +81,12 @@ class Problem:
         self.steps = self._each("ndeps", 1e-3, size)
         self.before_lot: Array | None = None
         self.value_scale = self.setting("fnscale")
-        self.lower, self.upper = np.full(size, -math.inf), np.full(size, math.inf)
+        self.lower, self.upper = [-math.inf] * size, [math.inf] * size
+        is_scaled = "parscale" in self.given or self.value_scale != 1
+        self.value = self._scaled_value if is_scaled else function
 
     def _each(self, name: str, default: float, size: int) -> Array:
-        values = as_doubles(self.given[name]) if name in self.given else np.full(size, default)
+        values = as_doubles(self.given[name]) if name in self.given else np.array([default] * size)
         if len(values) != size:
             raise RError(f"'{name}' is of the wrong length")
         return values
@@ -93,33 +95,29 @@ class Problem:
         usual = _CONTROLS[name] if default is None else default
         return type(usual)(as_number(self.given[name], name)) if name in self.given else usual
 
-    def value(self, x: Array) -> float:
+    def _scaled_value(self, x: Array) -> float:
         return self.function(x * self.scale) / self.value_scale
 
     def gradient(self, x: Array) -> Array:
         if self.derivative:
             return self.derivative(x * self.scale) * self.scale / self.value_scale
-        slopes, point = [], x.copy()
-        limits = zip(
-            x.tolist(), self.steps.tolist(), self.lower.tolist(), self.upper.tolist(), strict=True
-        )
+        slopes, value = [], self.value
+        limits = zip(x.tolist(), self.steps.tolist(), self.lower, self.upper, strict=True)
         for at, (here, step, low, high) in enumerate(limits):
-            point[at] = min(here + step, high)
-            ahead = self.value(point)
-            point[at] = max(here - step, low)
+            ahead, behind = x.copy(), x.copy()
+            ahead[at], behind[at] = min(here + step, high), max(here - step, low)
             width = (high - here if here + step > high else step) + (
                 here - low if here - step < low else step
             )
-            slopes.append((ahead - self.value(point)) / (width or math.nan))
+            slopes.append((value(ahead) - value(behind)) / (width or math.nan))
             if not math.isfinite(slopes[-1]):
                 raise RError(f"non-finite finite-difference value [{at + 1}]")
-            point[at] = here
         return np.array(slopes)
 
     def hessian(self, point: Array) -> Array:
         """Central differences of the gradient, in the caller's units."""
         x, steps = point / self.scale, self.steps / self.scale
-        self.lower, self.upper = np.full(len(x), -math.inf), np.full(len(x), math.inf)
+        self.lower, self.upper = [-math.inf] * len(x), [math.inf] * len(x)
         rows = np.array(
             [self.gradient(x + move) - self.gradient(x - move) for move in np.diag(steps)]
         )
@@ -137,7 +135,7 @@ class Problem:
             current().write(f"iter{iteration:{width}d} value {value:f}\n")
 
     def _value_and_gradient(self, x: Array) -> tuple[float, Array]:
-        value = self.value(x)
+        value = self.value(x.copy())
         if not math.isfinite(value):
             raise RError("L-BFGS-B needs finite values of 'fn'")
         return value, self.gradient(x)
@@ -164,9 +162,8 @@ class Problem:
             unsupported(f'control$trace for method = "{method}"')
         limits = most, get("abstol"), get("reltol")
         if method == "Nelder-Mead":
-            is_scaled = "parscale" in self.given or self.value_scale != 1
             return descent.nelder_mead(
-                self.value if is_scaled else self.function,
+                self.value,
                 x,
                 *limits,
                 (get("alpha"), get("beta"), get("gamma")),
@@ -184,7 +181,7 @@ class Problem:
         if method == "BFGS":
             found = descent.variable_metric(self.value, self.gradient, x, *limits, report)
         else:
-            box = self.lower, self.upper, most, get("lmm"), get("factr"), get("pgtol")
+            box = *np.array([self.lower, self.upper]), most, get("lmm"), get("factr"), get("pgtol")
             found = limited_memory(self._value_and_gradient, x, *box, report)
         if report:
             ending = (
@@ -199,7 +196,7 @@ class Problem:
         self, method: str, start: Array, lower: Any = -math.inf, upper: Any = math.inf
     ) -> Minimum:
         """Run one of `optim`'s methods. The result is in the caller's units."""
-        self.lower, self.upper = lower / self.scale, upper / self.scale
+        self.lower, self.upper = (lower / self.scale).tolist(), (upper / self.scale).tolist()
         try:
             found = self._search(method, start / self.scale)
         except NotFinite as error:
