@@ -11,6 +11,8 @@ from rlite.numerics.threads import in_threads
 
 _BLOCK = 500_000  # distances held at once
 
+TIE = 1e-4  # squared distances this close, relatively, count as equal
+
 
 class Neighbours(NamedTuple):
     """Pairs of rows, by query and then by distance: the k nearest, and all that nearly tie."""
@@ -76,3 +78,15 @@ def places_after_scan(data: Floats, point: Floats, k: int, own_row: int | None) 
     distances = sum((column - value) ** 2 for column, value in zip(data.T, point, strict=True))
     distances = np.delete(distances, [] if own_row is None else own_row)
     return _ties_in_passing.for_work(len(data))(distances, np.full(len(data) + k + 1, np.inf), k)
+
+
+def voters(found: Neighbours, train: Floats, test: Floats | None, k: int) -> np.ndarray:
+    """Which of the neighbours that were found with a slack of `TIE` have a vote."""
+    kth = found.squared_distance[found.rank == k - 1]
+    voting = found.squared_distance <= kth[found.query] * (1 + TIE)
+    # GNU R counts a near tie only where an exact one, met earlier in its scan, has made room.
+    for query in np.unique(found.query[voting & (found.squared_distance > kth[found.query])]):
+        point, own_row = (train[query], query) if test is None else (test[query], None)
+        first, last = np.searchsorted(found.query, [query, query + 1])
+        voting[first + places_after_scan(train, point, k, own_row) : last] = False
+    return voting

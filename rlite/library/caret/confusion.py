@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import Choice, Ignored, Invisible, builtin, invoke
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
+    NA_REAL,
+    Array,
     Double,
     List,
     RError,
     Value,
+    as_doubles,
+    as_number,
     as_string,
     as_strings,
     attr,
@@ -21,10 +25,13 @@ from rlite.values import (
     double,
     is_factor,
     is_matrix,
+    length,
     levels_of,
     matrix,
+    names_of,
     record,
     shaped,
+    warn,
 )
 
 _OVERALL = (
@@ -44,25 +51,49 @@ _BY_CLASS = (
 _HIDDEN = {"sens_spec": (4, 5, 6), "prec_recall": (0, 1, 2, 3), "everything": ()}
 
 
+def _check_levels(guess: Value, truth: Value) -> None:
+    if not (is_factor(guess) and is_factor(truth)):
+        raise RError("`data` and `reference` should be factors with the same levels.")
+    called, known = levels_of(guess), levels_of(truth)
+    if len(called) > len(known):
+        raise RError("the data cannot have more levels than the reference")
+    if not set(called) & set(known):
+        raise RError("The data must contain some levels that overlap the reference.")
+    if not set(levels_of(invoke("droplevels", guess))) <= set(known):
+        raise RError("The data contain levels not found in the data.")
+    if called != known:
+        warn("Levels are not in the same order for reference and data. Refactoring data to match.")
+
+
+def _prevalences(given: Value, classes: list[str], positive: str) -> Array:
+    if len(classes) == 2:
+        if length(given) != 1:
+            raise RError("with two levels, one prevalence probability must be specified")
+        return np.where(np.array(classes) == positive, as_number(given), 1 - as_number(given))
+    if sorted(names_of(given) or []) != sorted(classes):
+        raise RError("with >2 classes, the prevalence vector must have a name for each")
+    return as_doubles(invoke("[", given, character(classes)))
+
+
 @builtin(
     """confusionMatrix(data, reference, positive = NULL, dnn = c("Prediction", "Reference"),
-    prevalence = NULL, mode = "sens_spec", ...)"""
+    prevalence = NULL, mode = "sens_spec", ...)""",
+    dispatch=True,
 )
 def confusion_matrix(
     table: Value,
     truth: Value = None,
     positive: str | None = None,
     headings: Value = None,
-    _prevalence: Unsupported = None,
+    prevalence: Value = None,
     mode: str = "sens_spec",
     _dots: Ignored = None,
 ) -> Value:
     """Compare predicted classes with true ones, given as two factors or as their table."""
-    if not is_matrix(table):
-        if not (is_factor(table) and is_factor(truth)) or not set(levels_of(table)) <= set(
-            levels_of(truth)
-        ):
-            raise RError("`data` and `reference` should be factors with the same levels.")
+    if is_matrix(table):
+        positive = positive or (as_strings(truth) or [None])[0]
+    else:
+        _check_levels(table, truth)
         table = invoke(
             "table",
             invoke("factor", table, levels=attr(truth, "levels")),
@@ -96,10 +127,20 @@ def confusion_matrix(
     ]
     passed = total - called - actual + hits
     recall, specificity, precision = hits / actual, passed / (total - actual), hits / called
+    share = (
+        actual / total
+        if prevalence is None
+        else _prevalences(prevalence, classes, positive or classes[0])
+    )
+    recall, specificity, precision = (
+        np.where(np.isnan(each), NA_REAL, each) for each in (recall, specificity, precision)
+    )
+    found, cleared = recall * share, specificity * (1 - share)
     measures = np.column_stack([
-        recall, specificity, precision, passed / (total - called), precision, recall,
+        recall, specificity, found / (found + (1 - specificity) * (1 - share)),
+        cleared / ((1 - recall) * share + cleared), precision, recall,
         2 * precision * recall / (precision + recall),
-        actual / total, hits / total, called / total, (recall + specificity) / 2,
+        share, hits / total, called / total, (recall + specificity) / 2,
     ])  # fmt: skip
     by_class: Value = matrix(measures, [f"Class: {name}" for name in classes], _BY_CLASS)
     if len(classes) == 2:
@@ -160,3 +201,19 @@ def print_confusion(x: List, mode: str, digits: int, _dots: Ignored) -> Invisibl
             digits=digits,
         )
     return Invisible(x)
+
+
+@builtin('as.matrix.confusionMatrix(x, what = c("xtabs", "overall", "classes"), ...)')
+def confusion_as_matrix(x: List, what: Choice, _dots: Ignored) -> Value:
+    """The counts, the "overall" statistics, or those of the "classes", as a matrix."""
+    if what == "xtabs":
+        return matrix(shaped(x.get("table")), *dimnames_of(x.get("table")))
+    if what == "overall" or not is_matrix(x.get("byClass")):
+        return invoke("as.matrix", x.get("overall" if what == "overall" else "byClass"))
+    return matrix(shaped(x.get("byClass")).T, _BY_CLASS, dimnames_of(x.get("table"))[0])
+
+
+@builtin("as.table.confusionMatrix(x, ...)")
+def confusion_as_table(x: List, _dots: Ignored) -> Value:
+    """The table of counts."""
+    return x.get("table")

@@ -1,19 +1,29 @@
-"""Finding predictors that say little."""
+"""Finding predictors that say little, or what others say."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from rlite.engine import builtin, invoke
+from rlite.toolkit.fields import numbers
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
+    Array,
+    RError,
     Value,
     as_doubles,
+    as_integers,
     character,
     data_frame,
     double,
     integer,
     length,
     logical,
+    make_list,
+    matrix,
+    record,
+    shaped,
 )
 
 
@@ -43,3 +53,78 @@ def near_zero_variance(
         )
     found = np.flatnonzero(is_near)
     return character([names[at] for at in found]) if by_name else integer(found + 1)
+
+
+def _most_redundant(sizes: Array, most: float, is_verbose: bool) -> list[int]:
+    """Of each pair above the limit, the column with more correlation with those still left."""
+    np.fill_diagonal(sizes, np.nan)
+    order = np.argsort(-np.nanmean(sizes, 0), kind="stable")
+    left, dropped = sizes[order][:, order], []
+    for first, second in zip(*np.nonzero(np.triu(left > most)), strict=True):
+        if np.isnan(size := left[first, second]):
+            continue
+        own, others = np.nanmean(left[first]), np.nanmean(np.delete(left, second, 0))
+        dropped.append(loser := first if own > others else second)
+        left[loser] = left[:, loser] = np.nan
+        if is_verbose:
+            shown = [formatted(round(each, 3)) for each in (size, own, others)]
+            write(
+                f"Compare row {order[first] + 1}  and column  {order[second] + 1} with corr  {shown[0]} \n"
+                f"  Means:  {shown[1]} vs {shown[2]} so flagging column {order[loser] + 1} \n"
+            )
+    if is_verbose:
+        write(f"All correlations <= {formatted(most)} \n")
+    return order[sorted(dropped)].tolist()
+
+
+@builtin("findCorrelation(x, cutoff = 0.9, verbose = FALSE, names = FALSE, exact = ncol(x) < 100)")
+def find_correlation(
+    table: Value, most: float, is_verbose: bool, by_name: bool, is_exact: bool
+) -> Value:
+    """The columns of a correlation matrix to drop, so that no pair is above `cutoff`.
+
+    With `exact`, mean correlations are worked out again after each drop.
+    """
+    correlations, _, names = labelled_matrix(table)
+    sizes = np.abs(correlations)
+    if np.isnan(sizes).any():
+        raise RError("The correlation matrix has some missing values.")
+    if len(sizes) < 2 or sizes.shape != sizes.T.shape or not np.allclose(sizes, sizes.T):
+        raise RError(
+            "correlation matrix is not symmetric" if len(sizes) > 1 else "only one variable given"
+        )
+    if by_name and names is None:
+        raise RError("'x' must have column names when `names = TRUE`")
+    if is_exact:
+        found = _most_redundant(sizes, most, is_verbose)
+    else:
+        (columns, rows), means = np.nonzero(np.triu(sizes > most, 1).T), sizes.mean(0)
+        is_column = means[columns] > means[rows]
+        found = list(dict.fromkeys([*columns[is_column], *rows[~is_column]]))
+        for row, column, loser in (
+            zip(rows, columns, np.where(is_column, columns, rows), strict=True)
+            if is_verbose
+            else ()
+        ):
+            write(
+                f" Combination row {row + 1} and column {column + 1} is above the cut-off, value = "
+                f"{formatted(round(correlations[row, column], 3))} \n \t Flagging column {loser + 1} \n"
+            )
+    places = integer(np.array(found, int) + 1)
+    return invoke("[", names, places) if by_name else places
+
+
+@builtin("findLinearCombos(x)")
+def find_linear_combinations(table: Value) -> Value:
+    """List each column that is a linear combination of others, with those, and which to remove."""
+    decomposed = invoke("qr", matrix(labelled_matrix(table)[0]))
+    rank, order = int(numbers(decomposed, "rank")[0]), as_integers(decomposed.get("pivot"))
+    triangle = shaped(invoke("qr.R", decomposed))[:rank]
+    weights = np.linalg.solve(triangle[:, :rank], triangle[:, rank:])
+    sets = [
+        integer(np.r_[own, order[:rank][np.abs(each) >= 1e-6]])
+        for own, each in zip(order[rank:], weights.T, strict=True)
+    ]
+    return record(
+        {"linearCombos": make_list(sets), "remove": integer(order[rank:]) if sets else None}
+    )

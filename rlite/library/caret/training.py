@@ -8,350 +8,519 @@ import numpy as np
 
 from rlite.engine import (
     Context,
+    Dots,
     Ignored,
-    Invisible,
-    Unsupported,
+    LazyDots,
+    Promise,
     builtin,
-    current,
+    generic,
     invoke,
-    labelled,
+    library_function,
 )
 from rlite.library.base.numbers.random import sample_positions
-from rlite.library.caret.partitions import create_folds
-from rlite.library.caret.scaling import STEPS, pre_process, predict_pre_process
-from rlite.library.caret.tuned import (
-    PARAMETERS,
+from rlite.library.caret import control as controls
+from rlite.library.caret.dummies import predictors_anew, predictors_of
+from rlite.library.caret.learners.common import (
+    CLASSIFICATION,
+    REGRESSION,
+    Learner,
     Setting,
-    complexity,
-    fit_tuned,
-    predict_tuned,
-    settings_of,
-    shared_fits,
+    Task,
+    as_frame,
 )
-from rlite.library.stats.models.design import design_of
-from rlite.library.stats.models.formulas import delete_response
+from rlite.library.caret.learners.lookup import description, learner_for
+from rlite.library.caret.resampling import (
+    Search,
+    as_outcome,
+    bounded,
+    cell_counts,
+    chance_table,
+    joined,
+    prepared,
+    rows_of,
+    score_columns,
+    summarised,
+)
 from rlite.library.stats.models.frames import frame_of_call, make_frame, predictor_levels
-from rlite.toolkit.fields import numbers
-from rlite.toolkit.progress import tracked
-from rlite.toolkit.wording import counted, formatted, write
+from rlite.toolkit.fields import numbers, with_fields
+from rlite.toolkit.fit_checks import as_dots
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
-    NA_REAL,
-    Array,
-    Atomic,
+    NA,
     List,
     RError,
     Value,
     as_doubles,
-    as_integers,
+    as_flag,
+    as_int,
     as_string,
     as_strings,
     attr,
     box,
     character,
     data_frame,
-    double,
+    inherits,
     integer,
+    is_character,
+    is_data_frame,
     is_factor,
+    is_matrix,
+    is_numeric,
     length,
     levels_of,
-    make_factor,
+    make_list,
+    names_of,
     record,
     replace_member,
     row_count,
-    unsupported,
+    unbox,
+    warn,
+    with_attr,
+    with_class,
 )
 
-_LABELS = {
-    "lm": "Linear Regression",
-    "glm": "Generalized Linear Model",
-    "lda": "Linear Discriminant Analysis",
-    "qda": "Quadratic Discriminant Analysis",
-    "knn": "k-Nearest Neighbors",
-    "rpart": "CART",
-    "rf": "Random Forest",
-    "glmnet": "glmnet",
-}
+generic(
+    "train(x, ...)", "Fit a model at several settings, judge each by resampling, and keep the best."
+)
+_TO_MINIMISE = ("RMSE", "logLoss", "MAE")
 
 
-@builtin('trainControl(method = "boot", number = ifelse(grepl("cv", method), 10, 25), repeats = 1)')
-def train_control(method: str, count: int, repeats: int) -> Value:
-    """Choose how `train` resamples: "boot", "cv" or "repeatedcv"."""
-    if method not in ("boot", "cv", "repeatedcv"):
-        unsupported(f'resampling by "{method}"')
-    if count < 2 or repeats < 1:
-        raise RError("'number' must be at least 2, and 'repeats' at least 1")
-    return record(
-        {"method": method, "number": count, "repeats": repeats if method == "repeatedcv" else 1}
-    )
+def settings_in(grid: List) -> list[Setting]:
+    columns = {name: invoke("as.vector", column) for name, column in grid.items()}
+    return [
+        {name: unbox(invoke("[[", column, at + 1)) for name, column in columns.items()}
+        for at in range(row_count(grid))
+    ]
 
 
-def _resamples(y: Any, control: List) -> list[Array]:
-    """The training rows of each resample. They come from a seed of their own."""
-    seed, workspace = sample_positions(2**31 - 1, 1), current().global_env
-    saved, count = workspace.get(".Random.seed"), int(numbers(control, "number")[0])
-    invoke("set.seed", int(seed[0]))
-    if as_string(control.get("method")) == "boot":
-        parts = [np.sort(sample_positions(len(y), len(y), True)) for _ in range(count)]
-    else:
-        rounds: list[Any] = [
-            create_folds(y, count, True, True) for _ in range(int(numbers(control, "repeats")[0]))
-        ]
-        parts = [as_integers(fold) for folds in rounds for fold in folds.data]
-    workspace.set(".Random.seed", saved)
-    return parts
-
-
-def _predictors(frame: List) -> Any:
-    design = design_of(frame)
-    return invoke(
-        "as.data.frame",
-        invoke("[", design.as_matrix(), MISSING, as_integers(design.assign) > 0, drop=False),
-    )
-
-
-def _check_family(family: Value, method: str, classes: int) -> None:
-    """Refuse any family but the one that the response implies."""
-    usual = ["binomial", "logit"] if classes else ["gaussian", "identity"]
-    if as_strings(invoke("class", family)) == ["function"]:
-        family = invoke("do.call", family, List([]))
-    if isinstance(family, List):
-        given = [as_string(family.get(name)) for name in ("family", "link")]
-    else:
-        given = [as_string(family), usual[1]]
-    if method not in ("glm", "glmnet") or classes > 2 or given != usual:
-        unsupported(f'this family for method = "{method}" in train')
-
-
-def _prepared(learnt: Any, x: List) -> Any:
-    return x if learnt is None else predict_pre_process(learnt, x)
-
-
-def _fitted(method: str, x: List, y: Value, setting: Setting) -> Value:
-    if setting:
-        return fit_tuned(method, x, y, setting)
-    if method in ("lda", "qda"):
-        return invoke(f"MASS::{method}", x, y)
-    family = (
-        {"family": invoke("binomial" if is_factor(y) else "gaussian")} if method == "glm" else {}
-    )
-    return invoke(
-        method,
-        invoke("as.formula", ".outcome ~ ."),
-        data=labelled(replace_member(x, ".outcome", y), "dat"),
-        **family,
-    )
-
-
-def _predicted(method: str, model: Value, x: List, classes: list[str], setting: Setting) -> Any:
-    if setting:
-        return predict_tuned(method, model, x, classes, setting)
-    if method in ("lda", "qda"):
-        return invoke("predict", model, x).get("class")
-    guess = invoke("predict", model, x, type="response")
-    return make_factor(1 + (as_doubles(guess) >= 0.5), classes) if classes else guess
-
-
-def _performance(guess: Array, truth: Array, classes: int) -> list[float]:
+def _checked_classes(x: Value, y: Value, learner: Learner, metric: str, control: List) -> list[str]:
+    if not (is_matrix(x) or is_data_frame(x)) or invoke("colnames", x) is None:
+        raise RError("Please use column names for `x`")
+    if not (is_numeric(y) or is_factor(y)):
+        raise RError("Please make sure that the outcome column is a factor or numeric .")
+    if row_count(x) != length(y) or length(y) < 2:
+        raise RError("`x` and `y` must have the same number of rows, and more than one")
+    kind, classes = (CLASSIFICATION, levels_of(y)) if is_factor(y) else (REGRESSION, [])
+    if kind not in learner.types:
+        raise RError(f"wrong model type for {kind.lower()}")
+    if metric in (("RMSE", "Rsquared") if classes else ("Accuracy", "Kappa")):
+        raise RError(f"Metric {metric} not applicable for {kind.lower()} models")
+    with_chances = as_flag(control.get("classProbs"))
     if not classes:
-        return [
-            np.mean((guess - truth) ** 2) ** 0.5,
-            np.corrcoef(guess, truth)[0, 1] ** 2,
-            np.abs(guess - truth).mean(),
-        ]
-    accuracy = np.mean(guess == truth)
-    chance = sum(np.mean(guess == code) * np.mean(truth == code) for code in range(1, classes + 1))
-    return [accuracy, (accuracy - chance) / (1 - chance)]
+        if len(np.unique(as_doubles(y))) == 2:
+            warn(
+                "You are trying to do regression and your outcome only has two possible values "
+                "Are you trying to do classification? If so, use a 2 level factor as your outcome column."
+            )
+        if with_chances:
+            warn("cannnot compute class probabilities for regression")
+        if control.get("sampling") is not None:
+            raise RError("sampling methods are only implemented for classification problems")
+    elif empty := [
+        name
+        for name, count in zip(classes, as_doubles(invoke("table", y)), strict=True)
+        if not count
+    ]:
+        raise RError(
+            "One or more factor levels in the outcome has no data: '" + "', '".join(empty) + "'"
+        )
+    elif (
+        with_chances and (valid := as_strings(invoke("make.names", character(classes)))) != classes
+    ):
+        raise RError(
+            "At least one of the class levels is not a valid R variable name; This will cause errors "
+            "when class probabilities are generated because the variables names will be converted to  "
+            f"{', '.join(valid)} . Please use factor levels that can be used as valid R variable names  "
+            "(see ?make.names for help)."
+        )
+    return classes
 
 
-@builtin("postResample(pred, obs)")
-def post_resample(guess: Atomic, truth: Atomic) -> Value:
-    """Judge predictions: RMSE, R squared and MAE of numbers, or accuracy and kappa of classes."""
-    if len(guess) != len(truth) or not len(truth):
-        raise RError("'pred' and 'obs' must have the same, positive length")
-    classes = levels_of(truth) if is_factor(truth) else []
-    guesses = as_doubles(invoke("match", guess, character(classes)) if classes else guess)
-    truths = as_doubles(invoke("as.numeric", truth))
-    known = ~np.isnan(guesses + truths if classes else guesses)
-    names = ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"]
-    scores = (
-        _performance(guesses[known], truths[known], len(classes))
-        if known.any()
-        else [np.nan] * len(names)
+def _checked_grid(grid: Value, learner: Learner) -> Any:
+    table = invoke("as.data.frame", grid)
+    given = {name.removeprefix("."): column for name, column in table.items()} if len(table) else {}
+    if sorted(given) != sorted(learner.parameters) or not row_count(table):
+        raise RError(
+            f"The tuning parameter grid should have columns {', '.join(learner.parameters)}"
+        )
+    return invoke(
+        "unique", data_frame({name: given[name] for name in learner.columns(list(given))})
     )
-    return invoke("setNames", double(np.where(np.isnan(scores), NA_REAL, scores)), character(names))
+
+
+def _default_grid(search: Search, size: int) -> Value:
+    task, learner = search.task, search.learner
+    if size < 1:
+        raise RError("'tuneLength' must be positive")
+    if len(learner.parameters) > 1:
+        task = task._replace(x=prepared(search.learnt(task.x, task.y), task.x))
+    is_random = as_string(search.control.get("search")) == "random"
+    return (
+        invoke("head", learner.random_grid(task, size), size)
+        if is_random
+        else learner.grid(task, size)
+    )
+
+
+def _with_seeds(control: List, resamples: int, fits: int) -> List:
+    if not controls.has_seeds(control):
+        drawn = sample_positions(10**6, resamples * fits + 1)
+        seeds = [integer(drawn[at : at + fits]) for at in range(0, len(drawn), fits)]
+        return (
+            control
+            if control.get("seeds") is None
+            else with_fields(control, seeds=make_list(seeds))
+        )
+    seeds = control.get("seeds").data
+    if len(seeds) < resamples + 1 or any(length(each) < fits for each in seeds[:resamples]):
+        raise RError(
+            f"Bad seeds: the seed object should be a list of length {resamples + 1} with {resamples} "
+            f"integer vectors of size {fits} and the last list element having at least a single integer"
+        )
+    return control
+
+
+def _names_of_scores(search: Search) -> list[str]:
+    """By a trial of the summary function on a few random rows."""
+    y, size = search.task.y, min(10, length(search.task.y))
+    trial = {name: invoke("[", y, sample_positions(length(y), size)) for name in ("pred", "obs")}
+    if search.task.with_chances:
+        trial |= {name: invoke("runif", size) for name in search.task.classes}
+    if search.task.weights is not None:
+        trial["weights"] = invoke("[", search.task.weights, sample_positions(length(y), size))
+    trial["rowIndex"] = sample_positions(length(y), size)
+    return list(score_columns([search.score(data_frame(trial))]))
+
+
+def _evaluated(search: Search, groups: list[list[int]]) -> dict[str, Any]:
+    """The results by setting, and the tables by resample and by row."""
+    scheme, grid = controls.scheme_of(search.control), search.grid
+    if scheme == "oob":
+        return {"results": search.out_of_bag()}
+    trials, tables = search.trials(groups), {}
+    if scheme == "LOOCV" or controls.kept_predictions(search.control) != "none":
+        sizes = [length(each.columns["pred"]) for each in trials]
+        tables["pred"] = search.tagged(joined(trials), trials, sizes)
+    if scheme == "LOOCV":
+        if (names := invoke("names", joined(trials)["pred"])) is not None:
+            tables["pred"] = invoke(
+                "rownames<-", tables["pred"], invoke("make.unique", names, sep="")
+            )
+        pooled = [
+            joined([each for each in trials if each.setting == at]) for at in range(row_count(grid))
+        ]
+        means = score_columns([search.score(data_frame(each)) for each in pooled])
+    else:
+        scores = score_columns([search.score(data_frame(each.columns)) for each in trials])
+        if any(np.isnan(column).any() for column in scores.values()):
+            warn("There were missing values in resampled performance measures.")
+        means = summarised(scores, np.array([each.setting for each in trials]))
+        tables["resample"] = search.tagged(scores, trials)
+        if 0 < len(search.task.classes) <= 50:
+            tables["resampledCM"] = search.tagged(cell_counts(trials), trials)
+    results = rows_of(data_frame(dict(grid.items()) | means), invoke("order", *grid.data))
+    return tables | {"results": invoke("rownames<-", results, None)}
+
+
+def _best_row(search: Search, results: List, metric: str, maximize: bool) -> int:
+    if np.isnan(numbers(results, metric)).all():
+        write(f"Something is wrong; all the {metric} metric values are missing:\n")
+        scores = [name for name, _ in results.items() if name not in search.learner.parameters]
+        shown = character([name for name in scores if not name.endswith("SD")])
+        invoke("print", invoke("summary", invoke("[", results, shown)))
+        raise RError("Stopping")
+    order, rule = search.learner.simplest_first(results), search.control.get("selectionFunction")
+    more = {}
+    if is_character(rule):
+        more = {"num": length(search.control.get("index"))} if as_string(rule) == "oneSE" else {}
+        is_own = as_string(rule) in ("best", "oneSE", "tolerance")
+        rule = (
+            library_function(f"caret::{as_string(rule)}")
+            if is_own
+            else invoke("get", rule, invoke("globalenv"))
+        )
+    chosen = invoke(rule, rows_of(results, order + 1), metric, maximize=maximize, **more)
+    return int(order[as_int(chosen) - 1]) + 1
+
+
+def _kept(tables: dict[str, Any], best: List, control: List) -> dict[str, Any]:
+    """The tables by row and by resample, cut down to what `control` keeps."""
+    wanted, kept = as_string(control.get("returnResamp")), dict(tables)
+    if controls.kept_predictions(control) == "final" and "pred" in tables:
+        kept["pred"] = invoke("merge", best, tables["pred"])
+    if wanted == "none":
+        kept["resample"] = None
+    elif wanted == "final" and "resample" in tables:
+        kept["resample"] = invoke(
+            "[", invoke("merge", best, tables["resample"]), -np.arange(1, len(best) + 1)
+        )
+    return kept
 
 
 @builtin(
-    'train(form, data, method = "rf", trControl = caret::trainControl(), preProcess = NULL, '
-    "tuneGrid = NULL, tuneLength = 3, na.action = na.fail, family = NULL)"
+    """train.default(x, y, method = "rf", preProcess = NULL, ..., weights = NULL,
+    metric = ifelse(is.factor(y), "Accuracy", "RMSE"), maximize = NULL,
+    trControl = caret::trainControl(), tuneGrid = NULL,
+    tuneLength = ifelse(trControl$method == "none", 1, 3))"""
 )
-def train(
+def train_default(
     context: Context,
-    formula: Value,
-    data: Value,
-    method: str,
-    control: List,
+    x: Value,
+    y: Value,
+    method: Value,
     steps: Value,
+    dots: Dots,
+    weights: Value,
+    metric: str,
+    maximize: bool | None,
+    control: List,
     grid: Value,
     size: int,
-    na_action: Value,
-    family: Value,
 ) -> Value:
-    """Fit a model, and estimate its error by resampling.
+    """Tune a model of `y` on the columns of `x`; `modelLookup()` lists each `method`.
 
-    `method` is "lm", "glm", "lda", "qda", "knn", "rpart", "rf" or "glmnet". The last four try
-    each row of `tuneGrid`, or `tuneLength` values of each parameter, and keep the best.
-    The steps of `preProcess` are learnt anew within each resample.
+    It tries each row of `tuneGrid`, or `tuneLength` values of each parameter, and keeps the best
+    by `metric`. The steps of `preProcess` are learnt anew within each resample.
     """
-    if method not in _LABELS:
-        unsupported(f'method = "{method}" in train')
-    frame = frame_of_call(context, formula, data, na_action)
-    y, x = frame.data[0], _predictors(frame)
-    classes = levels_of(y) if is_factor(y) else []
-    if method not in PARAMETERS and not {"lm": not classes, "glm": len(classes) in (0, 2)}.get(
-        method, bool(classes)
-    ):
-        raise RError(f"wrong model type for {'classification' if classes else 'regression'}")
-    if family is not None:
-        _check_family(family, method, len(classes))
-    parts, settings = _resamples(y, control), settings_of(method, grid, size, x, y)
-    groups = shared_fits(method, settings)
-    settings.sort(key=lambda setting: list(setting.values()))
-    seeds = iter(sample_positions(10**6, len(parts) * len(groups) + 1))
-    scores: list[list[list[float]]] = [[] for _ in settings]
-    for rows in tracked(parts, "train"):
-        seen, held = (invoke("[", x, part, MISSING, drop=False) for part in (rows, -rows))
-        learnt = None if steps is None else pre_process(seen, steps)
-        seen, held = _prepared(learnt, seen), _prepared(learnt, held)
-        truth = np.delete(as_doubles(y), rows - 1)
-        for group in groups:
-            invoke("set.seed", int(next(seeds)))
-            model = _fitted(method, seen, invoke("[", y, rows), group[0])
-            for setting in group:
-                guess = as_doubles(_predicted(method, model, held, classes, setting))
-                scores[settings.index(setting)].append(_performance(guess, truth, len(classes)))
-    invoke("set.seed", int(next(seeds)))
-    names = ["Accuracy", "Kappa"] if classes else ["RMSE", "Rsquared", "MAE"]
-    means, spreads = np.nanmean(scores, 1), np.nanstd(scores, 1, ddof=1)
-    losses = np.round(-means[:, 0] if classes else means[:, 0], 14)
-    best = min(range(len(settings)), key=lambda at: (losses[at], complexity(settings[at])))
-    table = np.array(scores[best]).T.copy()
-    learnt = None if steps is None else pre_process(x, steps)
-    tried: list[Any] = [
-        (name, double(np.array([each[name] for each in settings]))) for name in settings[0]
-    ]
-    tried = tried or [
-        ("intercept", box(True)) if method == "lm" else ("parameter", character(["none"]))
-    ]
-    summary = zip(
-        [*names, *(f"{name}SD" for name in names)], np.c_[means, spreads].T.copy(), strict=True
+    started, seed = invoke("proc.time"), int(sample_positions(2**31 - 1, 1)[0])
+    if is_character(y):
+        y, metric = invoke("as.factor", y), metric if context.supplied("metric") else "Accuracy"
+    x = invoke("as.data.frame", x) if is_data_frame(x) else x
+    learner, scheme = learner_for(method), controls.scheme_of(control)
+    classes = _checked_classes(x, y, learner, metric, control)
+    control = with_fields(
+        controls.with_resamples(control, box(y), seed),
+        savePredictions=controls.kept_predictions(control),
+        classProbs=bool(classes) and as_flag(control.get("classProbs")),
     )
-    return record(
-        {
-            "method": method,
-            "results": data_frame([*tried, *summary]),
-            "bestTune": invoke("[", data_frame(tried), best + 1, MISSING, drop=False),
-            "call": context.matched_call(),
-            "control": replace_member(control, "index", List([integer(rows) for rows in parts])),
-            "finalModel": _fitted(method, _prepared(learnt, x), y, settings[best]),
-            "preProcess": learnt,
-            "trainingData": frame,
-            "resample": data_frame(dict(zip(names, table, strict=True))),
-            "perfNames": character(names),
-            "levels": attr(y, "levels"),
-            "terms": attr(frame, "terms"),
-            "xlevels": predictor_levels(attr(frame, "terms"), frame),
-        },
-        "train",
+    task = Task(x, y, weights, classes, as_flag(control.get("classProbs")), False, dots)
+    name = "custom" if isinstance(method, List) else as_string(method)
+    search = Search(name, learner, task, control, steps)
+    search.grid = _checked_grid(_default_grid(search, size) if grid is None else grid, learner)
+    search.settings = settings_in(search.grid)
+    parameters = character(list(learner.parameters))
+    if scheme == "none":
+        if len(search.settings) > 1:
+            raise RError("Only one model should be specified in tuneGrid with no resampling")
+        scores, best = _names_of_scores(search), search.grid
+        empty = {score: np.zeros(0) for score in scores} | dict(rows_of(best, 0).items())
+        tables: dict[str, Any] = {"results": data_frame(empty)}
+    else:
+        groups = learner.groups(search.settings)
+        search.control = control = _with_seeds(
+            control, length(control.get("index")) or 1, len(groups)
+        )
+        if scheme != "oob":
+            _names_of_scores(search)
+        tables = _evaluated(search, groups)
+        others = [each for each, _ in tables["results"].items() if each not in learner.parameters]
+        scores = others[: len(others) // 2] if "resample" in tables else others
+    if metric not in scores:
+        warn(f'The metric "{metric}" was not in the result set. {scores[0]} will be used instead.')
+        metric = scores[0]
+    maximize = metric not in _TO_MINIMISE if maximize is None else maximize
+    if scheme != "none":
+        results = tables["results"]
+        best = invoke(
+            "[", results, _best_row(search, results, metric, maximize), parameters, drop=False
+        )
+        order = invoke("order", *invoke("[", results, parameters).data)
+        tables = _kept(tables, best, control) | {"results": rows_of(results, order)}
+    _announce_final(search, best, scheme)
+    if controls.has_seeds(control):
+        invoke("set.seed", int(as_doubles(control.get("seeds").data[-1])[0]))
+    last_started = invoke("proc.time")
+    final = search.fit(control.get("indexFinal"), settings_in(best)[0], True)
+    ended, keeps_data = invoke("proc.time"), as_flag(control.get("returnData"))
+    times = {"everything": invoke("-", ended, started), "final": invoke("-", ended, last_started)}
+    fields = {
+        "method": name,
+        "modelInfo": description(learner),
+        "modelType": CLASSIFICATION if classes else REGRESSION,
+        "results": tables["results"],
+        "pred": tables.get("pred"),
+        "bestTune": best,
+        "call": context.matched_call(),
+        "dots": dots.as_list(),
+        "metric": metric,
+        "control": control,
+        "finalModel": final.model,
+        "preProcess": final.preparation,
+        "trainingData": task.frame if keeps_data else None,
+        "ptype": rows_of(as_frame(x), 0),
+        "resample": tables.get("resample"),
+        "resampledCM": tables.get("resampledCM"),
+        "perfNames": character(scores),
+        "maximize": maximize,
+        "yLimits": search.limits,
+        "times": record(times | {"prediction": invoke("rep", NA, 3)}),
+        "levels": with_attr(character(classes), "ordered", inherits(y, "ordered"))
+        if classes
+        else NA,
+    }
+    return record(fields, "train")
+
+
+def _announce_final(search: Search, best: List, scheme: str) -> None:
+    if not as_flag(search.control.get("verboseIter")):
+        return
+    if scheme != "none":
+        write(
+            "Aggregating results\n" + "Selecting tuning parameters\n" * (len(search.settings) > 1)
+        )
+    values = ", ".join(f"{name} = {formatted(value, 3)}" for name, value in best.items())
+    write(
+        f"Fitting {'final model' if values == 'parameter = none' else values} on full training set\n"
     )
 
 
-def _chosen(fit: List) -> Setting:
-    names = PARAMETERS.get(as_string(fit.get("method")), [])
-    return {name: numbers(fit.get("bestTune"), name)[0] for name in names}
+@builtin("train.formula(form, data, ..., weights, subset, na.action = na.fail, contrasts = NULL)")
+def train_formula(
+    context: Context,
+    formula: Value,
+    data: Value = None,
+    dots: LazyDots = LazyDots(),
+    _weights: Promise | None = None,
+    _subset: Promise | None = None,
+    na_action: Value = "na.fail",
+    contrasts: Value = None,
+) -> Value:
+    """Tune a model of a formula's response on its design, in which factors are dummy columns."""
+    data = as_frame(data) if is_matrix(data) else data
+    frame = frame_of_call(context, formula, data, na_action, ("weights",), drop_unused=False)
+    terms, x = attr(frame, "terms"), predictors_of(frame, contrasts)
+    y = invoke("model.response", frame)
+    fit = invoke("caret::train.default", x, y, dots, weights=frame.get("(weights)"))
+    fit = with_fields(fit, call=context.matched_call())
+    if fit.get("trainingData") is not None:
+        given = invoke("get_all_vars", terms, data)
+        response = as_strings(invoke("all.vars", terms))[0]
+        names = [".outcome" if name == response else name for name in names_of(given) or []]
+        fit = with_fields(fit, trainingData=invoke("names<-", given, character(names)))
+    notes = {
+        "terms": terms,
+        "coefnames": invoke("colnames", x),
+        "xlevels": predictor_levels(terms, frame),
+        "na.action": attr(frame, "na.action"),
+        "contrasts": contrasts,
+    }
+    for name, value in notes.items():
+        fit = replace_member(fit, name, value)
+    return with_class(fit, "train", "train.formula")
 
 
-@builtin('predict.train(object, newdata = NULL, type = "raw", ...)')
-def predict_train(fit: List, newdata: Value, _kind: Unsupported, _dots: Ignored) -> Value:
-    """Predict from the model that was fitted to all the rows."""
-    frame = (
-        fit.get("trainingData")
-        if newdata is None
-        else make_frame(delete_response(fit.get("terms")), newdata, levels=fit.get("xlevels"))
+def learner_of(fit: List) -> Learner:
+    name = as_string(fit.get("method"))
+    return learner_for(fit.get("modelInfo") if name == "custom" else name)
+
+
+def classes_of(fit: List) -> list[str]:
+    return as_strings(fit.get("levels")) if is_character(fit.get("levels")) else []
+
+
+def training_rows(fit: List) -> tuple[Value, Value]:
+    """The predictors, as the model takes them before any pre-processing, and the response."""
+    if (data := fit.get("trainingData")) is None:
+        raise RError("please specify data via newdata")
+    if (terms := fit.get("terms")) is None:
+        return replace_member(data, ".outcome", None), data.get(".outcome")
+    names = invoke("all.vars", terms)
+    frame = make_frame(terms, invoke("names<-", data, names), na_action="na.pass")
+    if fit.get("na.action") is not None:
+        frame = invoke("na.omit", frame)
+    return predictors_of(frame, fit.get("contrasts")), frame.data[0]
+
+
+@builtin('predict.train(object, newdata = NULL, type = "raw", na.action = na.omit, ...)')
+def predict_train(fit: List, newdata: Value, kind: str, na_action: Value, _dots: Ignored) -> Value:
+    """Predict from the final model: "raw" values or classes, or each class's "prob"."""
+    if kind not in ("raw", "prob"):
+        raise RError('type must be either "raw" or "prob"')
+    learner, classes, model = learner_of(fit), classes_of(fit), fit.get("finalModel")
+    if kind == "prob" and not classes:
+        raise RError("only classification models that produce probabilities are allowed")
+    if newdata is None:
+        newdata = training_rows(fit)[0]
+    elif fit.get("terms") is not None:
+        newdata = predictors_anew(
+            fit.get("terms"), fit.get("xlevels"), newdata, na_action, fit.get("contrasts")
+        )
+    elif invoke("colnames", newdata) is not None:
+        newdata = as_frame(newdata) if is_data_frame(newdata) else newdata
+        newdata = invoke("[", newdata, MISSING, invoke("names", fit.get("ptype")), drop=False)
+    x, setting = prepared(fit.get("preProcess"), newdata), settings_in(fit.get("bestTune"))[0]
+    if kind == "prob":
+        return chance_table(learner.chances(model, x, setting, classes), classes)
+    guess = learner.predict(model, x, setting, classes)
+    if not classes:
+        return bounded(guess, fit.get("control").get("predictionBounds"), fit.get("yLimits"))
+    return as_outcome(guess, classes, as_flag(attr(fit.get("levels"), "ordered")))
+
+
+@builtin("predict.list(object, ...)", needs='all(sapply(object, inherits, "train"))')
+def predict_each(fits: List, dots: Dots) -> Value:
+    """Predict from each model of a list."""
+    return List([invoke("predict", fit, dots) for fit in fits.data], fits.attrs)
+
+
+@builtin("update.train(object, param = NULL, ...)")
+def update_train(fit: List, values: Value, _dots: Ignored) -> Value:
+    """Fit the final model again, at the setting in the list `param`."""
+    if values is None:
+        return fit
+    learner, (x, y) = learner_of(fit), training_rows(fit)
+    if row_count(best := _checked_grid(values, learner)) > 1:
+        raise RError("only one set of parameters should be specified")
+    control, learnt = fit.get("control"), fit.get("preProcess")
+    task = Task(
+        x,
+        y,
+        None,
+        classes_of(fit),
+        as_flag(control.get("classProbs")),
+        True,
+        as_dots(fit.get("dots")),
     )
-    return _predicted(
-        as_string(fit.get("method")),
-        fit.get("finalModel"),
-        _prepared(fit.get("preProcess"), _predictors(frame)),
-        as_strings(fit.get("levels")),
-        _chosen(fit),
+    search = Search(
+        as_string(fit.get("method")), learner, task, control, learnt and learnt.get("steps")
     )
+    final = search.fit(None, settings_in(best)[0], True)
+    fit = with_fields(fit, finalModel=final.model, preProcess=final.preparation, bestTune=best)
+    return replace_member(fit, "update", values)
+
+
+@builtin("fitted.train(object, ...)")
+def fitted_train(fit: List, _dots: Ignored) -> Value:
+    """The final model's predictions for the training rows."""
+    own = fit.get("finalModel")
+    found = invoke("fitted", own) if isinstance(own, List) and not classes_of(fit) else None
+    return predict_train(fit, None, "raw", None, None) if found is None else found
+
+
+@builtin("residuals.train(object, ...)")
+def residuals_train(fit: List, _dots: Ignored) -> Value:
+    """The response less the final model's predictions."""
+    if classes_of(fit):
+        raise RError("train() only produces residuals on numeric outcomes")
+    return invoke("-", training_rows(fit)[1], fitted_train(fit, None))
 
 
 @builtin("summary.train(object, ...)")
-def summary_train(fit: List, _dots: Ignored) -> Value:
-    """Summarise the model that was fitted to all the rows."""
-    return invoke("summary", fit.get("finalModel"))
+def summary_train(fit: List, dots: LazyDots) -> Value:
+    """Summarise the final model."""
+    return invoke("summary", fit.get("finalModel"), dots)
 
 
-@builtin("print.train(x, ...)")
-def print_train(fit: List, _dots: Ignored) -> Invisible:
-    """Print the size of the data, the resampling, and the mean performance."""
-    method, control, classes = (
-        as_string(fit.get("method")),
-        fit.get("control"),
-        as_strings(fit.get("levels")),
-    )
-    rows, width = row_count(fit.get("trainingData")), len(fit.get("trainingData")) - 1
-    write(
-        f"{_LABELS[method]} \n\n{counted(rows, 'sample')}\n{width:{len(str(rows))}} "
-        f"predictor{'s' * (width > 1 and len(str(width)) >= len(str(rows)))}\n"
-    )
-    if classes:
-        write(
-            f"{len(classes):{len(str(rows))}} classes: "
-            + ", ".join(f"'{name}'" for name in classes)
-            + " \n"
-        )
-    count, repeats = (int(numbers(control, name)[0]) for name in ("number", "repeats"))
-    kinds = {
-        "boot": f"Bootstrapped ({count} reps)",
-        "cv": f"Cross-Validated ({count} fold)",
-        "repeatedcv": f"Cross-Validated ({count} fold, repeated {repeats} times)",
-    }
-    sizes = [str(len(part)) for part in control.get("index").data]
-    listed = ", ".join([*sizes[:6], "..."] if len(sizes) > 5 else sizes)
-    preparation = "No pre-processing"
-    if (learnt := fit.get("preProcess")) is not None:
-        steps = [
-            f"{STEPS[step]} ({length(names)})"
-            for step, names in learnt.get("method").items()
-            if length(names)
-        ]
-        preparation = f"Pre-processing: {', '.join(steps)} "
-    results, metrics = fit.get("results"), as_strings(fit.get("perfNames"))
-    chosen = {name: formatted(fit.get("bestTune").get(name)) for name in PARAMETERS.get(method, [])}
-    varied = [name for name in chosen if len(set(numbers(results, name))) > 1]
-    write(
-        f"\n{preparation}\nResampling: {kinds[as_string(control.get('method'))]} \nSummary of "
-        f"sample sizes: {listed} \nResampling results{' across tuning parameters' * bool(varied)}:\n\n"
-    )
-    columns = [
-        [name, *as_strings(invoke("format", results.get(name)))] for name in varied + metrics
-    ]
-    for line in range(len(columns[0])):
-        write("".join(f"  {column[line]:{max(map(len, column))}}" for column in columns) + "\n")
-    write("\n")
-    for name, value in ({"intercept": "TRUE"} if method == "lm" else chosen).items():
-        if name not in varied:
-            write(f"Tuning parameter '{name}' was held constant at a value of {value}\n")
-    if varied:
-        final = " and ".join(f"{name} = {value}" for name, value in chosen.items())
-        noun, verb = ("values", "were") if len(chosen) > 1 else ("value", "was")
-        write(
-            f"{metrics[0]} was used to select the optimal model using the "
-            f"{'largest' if classes else 'smallest'} value.\n"
-            f"The final {noun} used for the model {verb} {final}.\n"
-        )
-    return Invisible(fit)
+@builtin("levels.train(x, ...)")
+def levels_train(fit: List, _dots: Ignored) -> Value:
+    """The classes of the response."""
+    return character(classes_of(fit)) if classes_of(fit) else None
+
+
+@builtin("getTrainPerf(x)", needs='inherits(x, "train")')
+def train_performance(fit: List) -> Value:
+    """The resampled scores of the chosen setting."""
+    row = invoke("merge", fit.get("results"), fit.get("bestTune"))
+    scores = {f"Train{name}": row.get(name) for name in as_strings(fit.get("perfNames"))}
+    return data_frame(scores | {"method": fit.get("method")})

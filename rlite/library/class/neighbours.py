@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import builtin, invoke
-from rlite.numerics.neighbours import nearest, places_after_scan
+from rlite.numerics.neighbours import TIE, nearest, voters
 from rlite.toolkit.nearest import points
 from rlite.values import (
     NA_INT,
@@ -20,8 +20,6 @@ from rlite.values import (
     warn,
     with_attr,
 )
-
-_TIE = 1e-4  # squared distances this close, relatively, count as equal
 
 
 def _winners(votes: Array, floor: Array, least: int) -> Array:
@@ -61,14 +59,8 @@ def _classify(
         k = available
     if k < 1:
         raise RError(f"k = {k} must be at least 1")
-    found = nearest(train, test, k, _TIE)
-    kth = found.squared_distance[found.rank == k - 1]
-    voting = found.squared_distance <= kth[found.query] * (1 + _TIE)
-    # GNU R counts a near tie only where an exact one, met earlier in its scan, has made room.
-    for query in np.unique(found.query[voting & (found.squared_distance > kth[found.query])]):
-        point, own_row = (train[query], query) if test is None else (test[query], None)
-        first, last = np.searchsorted(found.query, [query, query + 1])
-        voting[first + places_after_scan(train, point, k, own_row) : last] = False
+    found = nearest(train, test, k, TIE)
+    kth, voting = found.squared_distance[found.rank == k - 1], voters(found, train, test, k)
     if not use_all and (np.bincount(found.query[voting]) > k).any():
         unsupported("use.all = FALSE where distances are tied")
     cells = found.query[voting] * len(levels) + codes[found.row[voting]] - 1

@@ -172,7 +172,7 @@ def checked_data(data: Value) -> Value:
     raise RError(f"`data` must be a <data.frame>, not an object of class <{class_of(data)[0]}>.")
 
 
-@builtin("ggplot(data = NULL, mapping = aes(), ...)")
+@builtin("ggplot(data = NULL, mapping = aes(), ...)", dispatch=True)
 def ggplot(data: Value, mapping: Value, _dots: Ignored) -> Value:
     """Start a plot of a data frame. Add layers such as `geom_point()` to it with `+`."""
     if inherits(data, "uneval") and is_data_frame(mapping):

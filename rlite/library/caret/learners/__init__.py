@@ -1,0 +1,1 @@
+"""What `train` knows of each method."""
