@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, closure, invoke
 from rlite.library.survival.curves import omissions
-from rlite.toolkit.fields import numbers, without_nulls
+from rlite.library.survival.times import times_of
+from rlite.toolkit.fields import numbers, with_fields, without_nulls
 from rlite.toolkit.fit_checks import fit_of_class
 from rlite.toolkit.wording import formatted, numbered, write, write_call
 from rlite.values import (
@@ -20,6 +21,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    array_attrs,
     as_doubles,
     as_flag,
     as_integers,
@@ -28,7 +30,6 @@ from rlite.values import (
     as_strings,
     attr,
     box,
-    character,
     data_frame,
     dimnames_of,
     double,
@@ -44,9 +45,11 @@ from rlite.values import (
     shaped,
 )
 
-COUNTS = ("time", "n.risk", "n.event", "n.censor")
+COUNTS = ("time", "n.risk", "n.event", "n.censor", "n.transition")
 ESTIMATES = {
     "surv": 1.0,
+    "pstate": 0.0,
+    "std.auc": 0.0,
     "std.err": 0.0,
     "cumhaz": 0.0,
     "std.chaz": 0.0,
@@ -71,11 +74,25 @@ def strata_of(fit: List) -> list[Curve]:
     ]
 
 
+def origin_of(fit: List) -> float:
+    given = fit.get("t0") if fit.get("start.time") is None else fit.get("start.time")
+    return min(0.0, numbers(fit, "time").min(initial=0)) if given is None else as_number(given)
+
+
+def beginnings(fit: List) -> list[dict[str, Any]]:
+    """What each stratum's estimates are before its first time."""
+    if fit.get("p0") is None:
+        return [ESTIMATES] * length(fit.get("n"))
+    rows = numbers(fit, "p0").reshape(-1, length(fit.get("n"))).T
+    return [ESTIMATES | dict.fromkeys(("pstate", "lower", "upper"), row) for row in rows]
+
+
 def curves_of(fit: List) -> Iterator[Curve]:
     strata = strata_of(fit)
+    subjects = [None] * len(strata) if fit.get("n.id") is None else numbers(fit, "n.id")
     for column in range((*strata[0]["surv"].shape, 1)[1]):
-        for count, stratum in zip(numbers(fit, "n"), strata, strict=True):
-            yield {"n": count} | {
+        for count, size, stratum in zip(numbers(fit, "n"), subjects, strata, strict=True):
+            yield {"n": count, "n.id": size} | {
                 name: x[:, column] if x.ndim > 1 else x for name, x in stratum.items()
             }
 
@@ -88,10 +105,12 @@ def _labels(fit: List) -> Any:
     return [f"{a}, {b}" for b in columns for a in strata] if strata else columns
 
 
-def _joined(fit: List, strata: list[Curve], columns: Any) -> dict[str, Any]:
+def joined(fit: List, strata: list[Curve], columns: Any = None) -> dict[str, Any]:
+    """The fields of a fit with these curves. Matrices keep their labels, unless given `columns`."""
     parts = {name: np.concatenate([each[name] for each in strata]) for name in strata[0]}
     return dict(fit.items()) | {
-        name: matrix(x, None, columns) if x.ndim > 1 else x for name, x in parts.items()
+        name: matrix(x, None, columns or dimnames_of(fit.get(name))[1]) if x.ndim > 1 else x
+        for name, x in parts.items()
     }
 
 
@@ -103,6 +122,10 @@ def _crossing(time: Array, curve: Array, level: float, last: bool = False) -> fl
     )
     if not len(reached):
         return NA_REAL
+    if last:  # a confidence limit may rise again, and quantiles then take the nearest height
+        reached, passed = (
+            each[np.argsort(-curve[each], kind="stable")] for each in (reached, passed)
+        )
     return (time[reached[0]] + time[passed[0] if len(passed) else -1 if last else reached[0]]) / 2
 
 
@@ -123,15 +146,16 @@ def _overview(fit: List, scale: float, rmean: Value) -> tuple[dict[str, Array], 
     rows, ends = [], []
     for curve in curves_of(fit):
         time, at_risk = curve["time"], curve["n.risk"]
+        size = at_risk.max() if curve["n.id"] is None else curve["n.id"]
         row = {
             "records": curve["n"],
-            "n.max": at_risk.max(),
+            "n.max" if curve["n.id"] is None else "n.id": size,
             "n.start": at_risk[0],
             "events": curve["n.event"].sum(),
         }
         ends.append(time[-1] if as_string(rmean) == "individual" else common)
         if as_string(rmean) != "none":
-            mean, error = _restricted_mean(curve, min(0, time[0]), ends[-1])
+            mean, error = _restricted_mean(curve, origin_of(fit), ends[-1])
             row |= {"rmean": mean / scale, "se(rmean)": error / scale}
         for label, name in (("median", "surv"), (f"{level}LCL", "lower"), (f"{level}UCL", "upper")):
             if name in curve:
@@ -163,10 +187,11 @@ def print_survfit(
         rmean = "common" if show_mean is not None and as_flag(show_mean) else "none"
     columns, ends = _overview(fit, scale, rmean)
     renamed = {"rmean": "rmean*"}
-    if (columns["n.max"] == columns["n.start"]).all():
-        renamed["n.max"] = "n"
+    size = "n.id" if "n.id" in columns else "n.max"
+    if size == "n.id" or (columns[size] == columns["n.start"]).all():
+        renamed[size] = "n"
         del columns["n.start"]
-    if (columns["records"] == columns["n.max"]).all():
+    if (columns["records"] == columns[size]).all():
         del columns["records"]
     invoke(
         "print",
@@ -180,18 +205,48 @@ def print_survfit(
     return x
 
 
-def _read_at(curve: Curve, times: Array) -> Curve:
+def _read_at(curve: Curve, times: Array, beginning: dict[str, Any]) -> Curve:
     passed = np.searchsorted(curve["time"], times, "right")
-    read = {
-        "time": times,
-        "n.risk": np.append(curve["n.risk"], 0)[np.searchsorted(curve["time"], times)],
-    }
-    for name in ("n.event", "n.censor"):
-        read[name] = np.diff(np.append(0, np.cumsum(curve[name]))[passed], prepend=0)
-    for name, first in ESTIMATES.items():
-        if name in curve:
-            read[name] = np.insert(curve[name], 0, first, axis=0)[passed]
+    at_risk = np.insert(curve["n.risk"], len(curve["time"]), 0, axis=0)
+    read = {"time": times, "n.risk": at_risk[np.searchsorted(curve["time"], times)]}
+    for name in curve.keys() & COUNTS[2:]:
+        so_far = np.insert(np.cumsum(curve[name], axis=0), 0, 0, axis=0)
+        read[name] = np.diff(so_far[np.append(0, passed)], axis=0)
+    for name in curve.keys() & ESTIMATES.keys():
+        read[name] = np.insert(curve[name], 0, beginning[name], axis=0)[passed]
     return read
+
+
+def life_table(
+    fit: List, times: Value, censored: bool, scale: float, extend: bool
+) -> dict[str, Any]:
+    """The fields of a fit, read at each event or at `times`."""
+    if times is not None and not (is_numeric(times) and np.isfinite(as_doubles(times)).all()):
+        raise RError("times must be a numeric vector without missing or infinite values")
+    strata = []
+    for curve, beginning in zip(strata_of(fit), beginnings(fit), strict=True):
+        if times is None:
+            events = curve["n.event"].reshape(len(curve["time"]), -1).any(axis=1)
+            chosen = curve["time"][events | censored]
+        else:
+            chosen = np.sort(as_doubles(times))
+            chosen = chosen[(chosen <= curve["time"][-1]) | extend]
+        read = _read_at(curve, chosen, beginning) | {"time": chosen / scale}
+        if "std.err" in read and as_flag(fit.get("logse")):
+            with np.errstate(invalid="ignore"):
+                read["std.err"] = read["std.err"] * read["surv"]
+        strata.append(read)
+    fields = joined(fit, strata)
+    if fit.get("strata") is not None:
+        codes = np.repeat(np.arange(len(strata)) + 1, [len(each["time"]) for each in strata])
+        fields["strata"] = make_factor(codes, names_of(fit.get("strata")))
+    return fields
+
+
+def stacked(fields: dict[str, Any], names: tuple[str, ...], copies: int) -> dict[str, Any]:
+    """Columns of a data frame, in which the curves that share their times follow each other."""
+    size = len(fields["time"]) * copies
+    return {name: invoke("rep", fields[name], length_out=size) for name in names if name in fields}
 
 
 @builtin(
@@ -209,56 +264,42 @@ def summarise_survfit(
     _dots: Ignored = None,
 ) -> Value:
     """Tabulate curves at each event, or at `times` (after the last follow-up too, if `extend`)."""
-    fit, strata = fit_of_class(x, "survfit"), []
-    for curve in strata_of(fit):
-        if times is None:
-            chosen = curve["time"][(curve["n.event"] > 0) | censored]
-        else:
-            chosen = np.sort(as_doubles(times))
-            chosen = chosen[(chosen <= curve["time"][-1]) | extend]
-        read = _read_at(curve, chosen) | {"time": chosen / scale}
-        if "std.err" in read:
-            with np.errstate(invalid="ignore"):
-                read["std.err"] = read["std.err"] * read["surv"]
-        strata.append(read)
-    fields = _joined(
-        fit, strata, dimnames_of(fit.get("surv"))[1] if is_matrix(fit.get("surv")) else None
-    )
-    if fit.get("strata") is not None:
-        codes = np.repeat(np.arange(len(strata)) + 1, [len(each["time"]) for each in strata])
-        fields["strata"] = make_factor(codes, names_of(fit.get("strata")))
+    fit = fit_of_class(x, "survfit")
+    fields = life_table(fit, times, censored, scale, extend)
     if as_frame:
         wanted = (*COUNTS, "surv", "cumhaz", "std.err", "std.chaz", "lower", "upper", "strata")
-        return data_frame({name: fields[name] for name in wanted if name in fields})
+        copies = length(fit.get("surv")) // length(fit.get("time"))
+        table = data_frame(stacked(fields, wanted, copies))
+        if copies == 1:
+            return table
+        rows = np.repeat(np.arange(copies) + 1, len(fields["time"]))
+        subjects = invoke("[", fit.get("newdata"), rows, MISSING, drop=False)
+        return data_frame([*table.items(), *subjects.items()])
     columns, ends = _overview(fit, scale, "common" if rmean is None else rmean)
     fields |= {"table": invoke("drop", _table(fit, columns)), "rmean.endtime": ends}
     return record(fields, "summary.survfit")
 
 
-@builtin("print.summary.survfit(x, digits = max(options()$digits - 4, 3), ...)", visible=False)
-def print_survfit_summary(x: Value, digits: int, _dots: Ignored) -> Value:
-    """Print a life table for each stratum."""
-    fit = fit_of_class(x, "summary.survfit")
+def write_summary_heading(fit: List) -> None:
     write_call(fit, "Call: ", "\n\n")
     if omissions(fit):
         write(f"{omissions(fit)} \n")
-    names = ["time", "n.risk", "n.event", "surv"]
-    labels = names[:3]
-    if is_matrix(fit.get("surv")):
-        labels += numbered(shaped(fit.get("surv")).shape[1], "survival")
-    else:
-        percent = formatted(as_number(fit.get("conf.int") or 0) * 100)
-        more = {
-            "std.err": "std.err",
-            "lower": f"lower {percent}% CI",
-            "upper": f"upper {percent}% CI",
-        }
-        names += [name for name in more if fit.get(name) is not None]
-        labels += ["survival", *(more[name] for name in names[4:])]
-    table, strata = (
-        np.column_stack([shaped(box(fit.get(name))) for name in names]),
-        fit.get("strata"),
-    )
+
+
+def error_columns(fit: List) -> dict[str, Array]:
+    percent = formatted(as_number(fit.get("conf.int") or 0) * 100)
+    labels = {
+        "std.err": "std.err",
+        "lower": f"lower {percent}% CI",
+        "upper": f"upper {percent}% CI",
+    }
+    return {
+        label: numbers(fit, name) for name, label in labels.items() if fit.get(name) is not None
+    }
+
+
+def write_life_tables(columns: dict[str, Array], strata: Value, digits: int) -> None:
+    table, labels = np.column_stack(list(columns.values())), list(columns)
     if strata is None:
         invoke("print", matrix(table, [""] * len(table), labels), digits=digits)
     for code, level in enumerate(as_strings(attr(strata, "levels")), 1):
@@ -271,7 +312,50 @@ def print_survfit_summary(x: Value, digits: int, _dots: Ignored) -> Value:
         )
         invoke("print", shown, digits=digits)
         write("\n")
+
+
+@builtin("print.summary.survfit(x, digits = max(options()$digits - 4, 3), ...)", visible=False)
+def print_survfit_summary(x: Value, digits: int, _dots: Ignored) -> Value:
+    """Print a life table for each stratum."""
+    fit = fit_of_class(x, "summary.survfit")
+    write_summary_heading(fit)
+    columns = {name: numbers(fit, name) for name in COUNTS[:3]}
+    if is_matrix(fit.get("surv")):
+        curves = shaped(fit.get("surv")).T
+        columns |= zip(numbered(len(curves), "survival"), curves, strict=True)
+    else:
+        columns |= {"survival": numbers(fit, "surv")} | error_columns(fit)
+    write_life_tables(columns, fit.get("strata"), digits)
     return x
+
+
+@builtin("survfit0(x, ...)")
+def from_time_zero(x: Value, _dots: Ignored) -> Value:
+    """Give each curve a first point, at the time when it starts."""
+    fit = fit_of_class(x, "survfit")
+    strata, start = strata_of(fit), np.array([origin_of(fit)])
+    for curve, beginning in zip(strata, beginnings(fit), strict=True):
+        if curve["time"][0] > start:
+            first = _read_at(curve, start, beginning)
+            curve |= {name: np.concatenate([first[name], x]) for name, x in curve.items()}
+    sizes = fit.get("strata") and integer(
+        [len(each["time"]) for each in strata], names=names_of(fit.get("strata"))
+    )
+    fields = without_nulls(joined(fit, strata) | {"strata": sizes})
+    return record(fields, list(dict.fromkeys(["survfit0", *old_class(fit)])))
+
+
+@builtin("dim.survfit(x)")
+def count_curves(x: Value) -> Value:
+    """Count the strata, the rows of new data and the states that a set of curves has."""
+    fit = fit_of_class(x, "survfit")
+    sizes = {
+        "strata": length(fit.get("strata")),
+        "data": shaped(fit.get("surv")).shape[1] if is_matrix(fit.get("surv")) else 0,
+        "states": length(fit.get("states")),
+    }
+    sizes = {name: size for name, size in sizes.items() if size}
+    return integer(list(sizes.values()), names=list(sizes)) if sizes else None
 
 
 @builtin("quantile.survfit(x, probs = c(0.25, 0.5, 0.75), conf.int = TRUE, scale = 1, ...)")
@@ -280,6 +364,8 @@ def survfit_quantiles(x: Value, probs: Value, limits: bool, scale: float, _dots:
     fit, shares = fit_of_class(x, "survfit"), as_doubles(probs)
     if not ((shares >= 0) & (shares <= 1)).all():
         raise RError("Invalid probability")
+    if fit.get("surv") is None:
+        raise RError("quantiles are not a well defined quantity for multi-state models")
     labels = invoke("format", shares * 100, trim=True)
 
     def read(name: str) -> Value:
@@ -288,6 +374,11 @@ def survfit_quantiles(x: Value, probs: Value, limits: bool, scale: float, _dots:
             for c in curves_of(fit)
         ]
         table = np.array(rows) / scale
+        if length(sizes := count_curves(fit)) == 2:
+            names = names_of(fit.get("strata")), dimnames_of(fit.get("surv"))[1], labels
+            return double(
+                table.ravel("F"), array_attrs((*as_integers(sizes).tolist(), len(shares)), names)
+            )
         return (
             double(table[0], names=labels)
             if len(rows) == 1
@@ -305,38 +396,64 @@ def survfit_median(x: Value, _na_rm: Unsupported, dots: Dots) -> Value:
     return survfit_quantiles(x, 0.5, False, 1.0, dots)
 
 
+@builtin("quantile.Surv(x, probs, na.rm = FALSE, ...)")
+def surv_quantiles(x: Value, probs: Value, na_rm: bool, dots: Dots) -> Value:
+    """Give quantiles of the Kaplan-Meier curve of these times."""
+    if not na_rm and np.isnan(times_of(x)).any():
+        raise RError("missing values and NaN's not allowed if 'na.rm' is FALSE")
+    return invoke("quantile", curve_of_times(x), probs, dots)
+
+
+@builtin("median.Surv(x, na.rm = FALSE, ...)")
+def surv_median(x: Value, na_rm: bool, dots: Dots) -> Value:
+    """Give the median of the Kaplan-Meier curve of these times, with confidence limits."""
+    return surv_quantiles(x, 0.5, na_rm, dots)
+
+
+def curve_of_times(y: Value) -> Value:
+    return invoke(closure("function(y) survival::survfit(y ~ 1)"), y)
+
+
+def positions(count: int, names: Any, index: Value) -> Array:
+    found = as_integers(invoke("[", integer(np.arange(count), names=names), index))
+    if not len(found) or (found == NA_INT).any():
+        raise RError("subscript out of bounds")
+    return found
+
+
+def with_strata(fit: List, index: Value, drop: bool) -> List:
+    """The fit with only some of its strata."""
+    strata, labels = strata_of(fit), names_of(fit.get("strata"))
+    chosen = positions(len(strata), labels, index)
+    fields = joined(fit, [strata[at] for at in chosen]) | {
+        name: fit.get(name) and invoke("[", fit.get(name), chosen + 1)
+        for name in ("n", "n.id", "strata")
+    }
+    if is_matrix(fit.get("p0")):
+        fields["p0"] = invoke("[", fit.get("p0"), chosen + 1, MISSING)
+    if drop and len(chosen) == 1:
+        fields["strata"] = None
+    return record(without_nulls(fields), old_class(fit))
+
+
+def with_columns(fit: List, names: Any, kept: Array, drop: bool) -> List:
+    chosen = {
+        name: invoke("[", x, MISSING, kept + 1, drop=drop)
+        for name, x in fit.items()
+        if name in names and is_matrix(x)
+    }
+    return record(dict(fit.items()) | chosen, old_class(fit))
+
+
 @builtin("`[.survfit`(x, i, j, drop = TRUE)")
 def subset_survfit(x: Value, i: Value = MISSING, j: Value = MISSING, drop: bool = True) -> Value:
     """Choose curves: strata by `i`, and the subjects of a Cox model's curves by `j`."""
     fit = fit_of_class(x, "survfit")
-    strata, labels, columns = strata_of(fit), names_of(fit.get("strata")), None
-    if labels is None and j is MISSING and is_matrix(fit.get("surv")):
+    surv = fit.get("surv")
+    if not is_matrix(surv):
+        return with_strata(fit, i, drop)
+    if fit.get("strata") is None and j is MISSING:
         i, j = MISSING, i
-
-    def positions(count: int, names: Any, index: Value) -> Array:
-        found = as_integers(invoke("[", integer(np.arange(count), names=names), index))
-        if not len(found) or (found == NA_INT).any():
-            raise RError("subscript out of bounds")
-        return found
-
-    chosen = positions(len(strata), labels, i)
-    strata = [strata[at] for at in chosen]
-    if is_matrix(fit.get("surv")):
-        columns = dimnames_of(fit.get("surv"))[1]
-        kept = positions(strata[0]["surv"].shape[1], columns, j)
-        columns, pick = (
-            columns and character(columns.data[kept]),
-            kept[0] if drop and len(kept) == 1 else kept,
-        )
-        strata = [
-            {name: v[:, pick] if v.ndim > 1 else v for name, v in each.items()} for each in strata
-        ]
-    fields = _joined(fit, strata, columns) | {
-        "n": integer(as_integers(fit.get("n"))[chosen]),
-        "strata": None,
-    }
-    if labels and (len(chosen) > 1 or not drop):
-        fields["strata"] = integer(
-            [len(each["time"]) for each in strata], names=[labels[at] for at in chosen]
-        )
-    return record(without_nulls(fields), old_class(fit))
+    kept = positions(shaped(surv).shape[1], dimnames_of(surv)[1], j)
+    fit = with_fields(fit, newdata=invoke("[", fit.get("newdata"), kept + 1, MISSING, drop=False))
+    return with_columns(with_strata(fit, i, drop), ESTIMATES, kept, drop)

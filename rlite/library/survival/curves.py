@@ -9,8 +9,9 @@ import numpy as np
 from rlite.engine import Choice, Context, Ignored, Promise, Unsupported, builtin, generic, invoke
 from rlite.library.stats.models.frames import variable_names
 from rlite.library.survival.models import SurvivalFrame, marked
-from rlite.numerics.survival.cox import CoxData, PartialLikelihood, generalised_inverse
+from rlite.numerics.survival.cox import CoxData, generalised_inverse
 from rlite.numerics.survival.risk_sets import RiskSets, log_rank
+from rlite.numerics.survival.transitions import Moves
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.fit_checks import fit_of_class
 from rlite.toolkit.wording import formatted, write, write_call
@@ -24,10 +25,13 @@ from rlite.values import (
     as_integers,
     as_number,
     as_string,
+    as_strings,
     attr,
+    character,
     dimnames_of,
     integer,
     length,
+    make_factor,
     matrix,
     record,
     shaped,
@@ -75,15 +79,175 @@ def counts_of(sets: RiskSets, weights: Array) -> dict[str, Array]:
 def _predictors(model: SurvivalFrame) -> list[int]:
     if (as_integers(attr(model.terms, "order")) > 1).any():
         raise RError("Interaction terms are not valid for this function")
-    if marked(model.terms, "cluster") or attr(model.terms, "offset") is not None:
-        unsupported("cluster() and offset() terms here")
-    return list(range(1, len(variable_names(attr(model.terms, "variables")))))
+    if attr(model.terms, "offset") is not None:
+        unsupported("offset() terms here")
+    count = len(variable_names(attr(model.terms, "variables")))
+    return [at for at in range(1, count) if at not in marked(model.terms, "cluster")]
+
+
+def _continued(model: SurvivalFrame) -> tuple[Array, Array]:
+    """Each pair of rows, earlier and later, that follow each other in one subject."""
+    subjects = model.codes("id")
+    if subjects is None or model.y.shape[1] == 2:
+        return np.zeros(0, int), np.zeros(0, int)
+    order = np.lexsort([model.y[:, 1], subjects])
+    same = np.diff(subjects[order]) == 0
+    earlier, later = order[:-1][same], order[1:][same]
+    if (model.y[earlier, 1] > model.y[later, 0]).any():
+        raise RError("one or more flags are >0 in survcheck")
+    return earlier, later
+
+
+class Sample:
+    """The rows behind a set of curves. A subject is not censored where its next row begins."""
+
+    def __init__(self, model: SurvivalFrame, start: float | None = None) -> None:
+        if start is not None:
+            if not (model.y[:, -2] >= start).any():
+                raise RError("all observations removed by start.time")
+            model = model.with_rows(np.flatnonzero(model.y[:, -2] >= start))
+        self.model, self.groups = model, model.grouping(_predictors(model))
+        self.sets = sets = model.risk_sets(self.groups, states=True)
+        self.start = min(0.0, float(model.y[:, 0].min())) if start is None else start
+        self.strata, self.pairs = sets.stratum[sets.exit], _continued(model)
+        earlier, later = self.pairs
+        goes_on = (model.y[earlier, -2] == model.y[later, 0]) & (
+            self.strata[earlier] == self.strata[later]
+        )
+        self.ends = np.ones(model.rows, bool)
+        self.ends[earlier[goes_on]] = False
+        self.shown = np.bincount(sets.exit, self.ends | sets.died) > 0
+
+    def states(self) -> tuple[list[Any], Array, Array]:
+        """Their names, and the state that each row begins in and (if not censored) ends in."""
+        entered, given = (
+            as_strings(attr(self.model.frame.data[0], "states")),
+            self.model.frame.get("(istate)"),
+        )
+        first = invoke("factor", invoke("rep", "(s0)", self.model.rows) if given is None else given)
+        initial = as_strings(attr(first, "levels"))
+        names = list(dict.fromkeys(initial + (entered or ["event"])))
+        codes = np.array([0, *(names.index(each) for each in entered or ["event"])])
+        origin, target = as_integers(first) - 1, codes[self.model.y[:, -1].astype(int)]
+        if entered and given is None:
+            for earlier, later in zip(*self.pairs, strict=True):
+                origin[later] = target[earlier] if self.sets.died[earlier] else origin[earlier]
+        return names, origin, target
+
+    def moves(self) -> Moves:
+        names, origin, target = self.states()
+        return Moves(self.sets, origin, target, self.model.weights, len(names))
+
+    def sizes(self) -> dict[str, Any]:
+        slots, subjects = np.bincount(self.sets.stratum[self.shown]), self.model.codes("id")
+        if subjects is not None:
+            subjects = integer(np.bincount(np.unique([self.strata, subjects], axis=1)[0]))
+        return {
+            "n": integer(np.bincount(self.strata)),
+            "strata": integer(slots, names=attr(self.groups, "levels")) if len(slots) > 1 else None,
+            "n.id": subjects,
+        }
+
+
+@np.errstate(all="ignore")
+def _one_event(
+    sample: Sample, stype: int, ctype: int, robust: bool | None, se_fit: bool, *limits: Any
+) -> dict[str, Any]:
+    model, sets, (interval, level, lower) = sample.model, sample.sets, limits
+    fields: dict[str, Any] = counts_of(sets, model.weights)
+    fields["n.censor"] = sets.totals(model.weights * sample.ends)[2]
+    n, d = fields["n.risk"], fields["n.event"]
+    steps = CoxData(sets, np.empty((model.rows, 0)), model.weights, ctype == 2).at(
+        np.zeros(model.rows)
+    )
+    hazard, hazard_error = sets.cumulated(steps.hazard), np.sqrt(sets.cumulated(steps.squares[0]))
+    surv, error = np.exp(-hazard), hazard_error
+    if stype == 1:
+        surv, error = sets.product_limit(n, d), np.sqrt(sets.cumulated(d / (n * (n - d))))
+    shown, clusters = error, model.robust_groups(robust) if se_fit else None
+    if clusters is not None:
+        if ctype == 2:
+            unsupported("a robust variance with ctype = 2")
+        errors = sample.moves().estimates(clusters, sample.start)[1]
+        hazard_error = errors.hazard.sum(axis=1)
+        shown = errors.state[:, 0] if stype == 1 else hazard_error * surv
+        error = np.where(surv > 0, shown / surv, 0)
+    fields |= {"surv": surv, "std.err": shown, "cumhaz": hazard, "std.chaz": hazard_error}
+    bounds = confidence_limits(surv, error, interval, level)
+    if bounds and lower != "usual":
+        latest = np.maximum.accumulate(np.where((d > 0) | sets.first, np.arange(len(d)), 0))
+        wider = np.sqrt((1 - surv) / n) if lower == "peto" else error * np.sqrt(n[latest] / n)
+        bounds["lower"] = confidence_limits(surv, wider, interval, level)["lower"]
+    fields, bounds = (
+        {name: x[sample.shown] for name, x in each.items()} for each in (fields, bounds)
+    )
+    sizes = sample.sizes()
+    fields = {"n": sizes["n"]} | fields | sizes | {"type": model.kind}
+    if not se_fit:
+        return fields | {"std.err": None, "std.chaz": None}
+    return fields | {"logse": clusters is None, "conf.int": level, "conf.type": interval} | bounds
+
+
+def _several_states(sample: Sample, se_fit: bool, interval: str, level: float) -> dict[str, Any]:
+    model, sets, moves, (names, origin, target) = (
+        sample.model,
+        sample.sets,
+        sample.moves(),
+        sample.states(),
+    )
+    if model.y.shape[1] == 3 and model.codes("id") is None:
+        raise RError("an id statement is required")
+    clusters: Any = model.robust_groups(True)
+    values, errors = moves.estimates(clusters, sample.start)
+    kinds = [f"{a + 1}:{b + 1}" for a, b in zip(moves.source, moves.target, strict=True)]
+    censored = [
+        sets.totals(model.weights * sample.ends * (origin == at))[2] for at in range(len(names))
+    ]
+    initial, sizes = np.array([moves.initial(span) for span in sets.spans]), sample.sizes()
+
+    def table(x: Array, columns: Any = None) -> Value:
+        return matrix(x[sample.shown], None, columns)
+
+    last = sample.ends & ~sets.died
+    label = as_string(attr(model.frame.data[0], "clabel"))
+    ends = np.where(sets.died, target, len(names))[sets.died | last]
+    reached = np.union1d(ends, [len(names)])
+    tally = {
+        "from": make_factor(origin[sets.died | last] + 1, names),
+        "to": make_factor(
+            np.searchsorted(reached, ends) + 1, [[*names, f"({label})"][at] for at in reached]
+        ),
+    }
+    fields = {
+        "n": sizes["n"],
+        "time": sets.times[sample.shown],
+        "n.risk": table(moves.at_risk, names),
+        "n.event": table(moves.counts @ np.eye(len(names))[moves.target], names),
+        "n.censor": table(np.array(censored).T, names),
+        "pstate": table(values.state, names),
+        "n.transition": table(moves.counts, kinds),
+        "n.id": sizes["n.id"] or sizes["n"],
+        "cumhaz": table(values.hazard, kinds),
+        "p0": invoke("drop", matrix(initial, attr(sample.groups, "levels"), names)),
+        "strata": sizes["strata"],
+    }
+    if se_fit:
+        fields |= dict(zip(("std.err", "std.chaz", "std.auc"), map(table, errors), strict=True))
+        fields["logse"] = False
+    fields["transitions"] = invoke("table", **tally)
+    if se_fit:
+        relative = errors.state / np.where(values.state > 0, values.state, 1)
+        bounds = confidence_limits(values.state, relative, interval, level)
+        fields |= {name: table(x, names) for name, x in bounds.items()}
+        fields |= {"conf.type": interval, "conf.int": level}
+    return fields | {"states": character(names), "type": model.kind}
 
 
 @builtin(
     """survfit.formula(formula, data, weights, subset, na.action, stype = 1, ctype = 1, id, cluster,
-    robust = FALSE, istate, timefix = TRUE, conf.int = 0.95, se.fit = TRUE,
+    robust, istate, timefix = TRUE, model = FALSE, conf.int = 0.95, se.fit = TRUE,
     conf.type = c("log", "log-log", "plain", "none", "logit", "arcsin"),
+    conf.lower = c("usual", "peto", "modified"),
     type = c("kaplan-meier", "fleming-harrington", "fh2"), error = "greenwood", start.time)"""
 )
 def survfit_formula(
@@ -95,55 +259,45 @@ def survfit_formula(
     na_action: Value = MISSING,
     stype: int = 1,
     ctype: int = 1,
-    _id: Unsupported = None,
-    _cluster: Unsupported = None,
-    _robust: Unsupported = None,
-    _istate: Unsupported = None,
+    _id: Promise | None = None,
+    _cluster: Promise | None = None,
+    robust: bool | None = None,
+    _istate: Promise | None = None,
     timefix: bool = True,
+    keep_model: bool = False,
     level: float = 0.95,
     se_fit: bool = True,
     interval: Choice = "log",
+    lower: Choice = "usual",
     method: Choice = "kaplan-meier",
     _error: Unsupported = None,
-    _start: Unsupported = None,
+    start: float | None = None,
 ) -> Value:
     """Estimate a Kaplan-Meier curve for each combination of the variables on the right.
 
     `stype = 2` uses exp(-cumulative hazard) instead, and `ctype = 2` corrects that for ties.
+    If the event is a factor, the curves are the chances of each state (competing risks).
     """
-    model = SurvivalFrame.of_call(context, formula, data, na_action, ("weights",), timefix)
-    groups = model.grouping(_predictors(model))
-    sets = model.risk_sets(groups)
-    if se_fit and (model.weights % 1).any():
-        unsupported("the robust variance that fractional weights need")
-    stype, ctype = {"fleming-harrington": (2, 1), "fh2": (2, 2)}.get(method, (stype, ctype))
-    fields: dict[str, Any] = counts_of(sets, model.weights)
-    n, d = fields["n.risk"], fields["n.event"]
-    steps = PartialLikelihood(
-        CoxData(sets, np.empty((model.rows, 0)), model.weights, ctype == 2), model.offset
+    extras = ("weights", "id", "cluster", "istate")
+    sample = Sample(
+        SurvivalFrame.of_call(context, formula, data, na_action, extras, timefix), start
     )
-    hazard, hazard_error = sets.cumulated(steps.hazard), np.sqrt(sets.cumulated(steps.squares[0]))
-    surv, error = np.exp(-hazard), hazard_error
-    if stype == 1:
-        with np.errstate(all="ignore"):
-            surv, error = sets.product_limit(n, d), np.sqrt(sets.cumulated(d / (n * (n - d))))
-    sizes = np.bincount(sets.stratum)
-    fields = {"n": integer(np.bincount(sets.stratum[sets.exit])), **fields, "surv": surv}
+    stype, ctype = {"fleming-harrington": (2, 1), "fh2": (2, 2)}.get(method, (stype, ctype))
+    if not {stype, ctype} <= {1, 2}:
+        raise RError("stype and ctype must be 1 or 2")
+    if has_states := sample.model.kind.startswith("m"):
+        if (stype, ctype, lower) != (1, 1, "usual") or robust is False:
+            unsupported("stype, ctype, conf.lower and robust = FALSE for several states")
+        fields = _several_states(sample, se_fit, interval, level)
+    else:
+        fields = _one_event(sample, stype, ctype, robust, se_fit, interval, level, lower)
     fields |= {
-        "std.err": error if se_fit else None,
-        "cumhaz": hazard,
-        "std.chaz": hazard_error if se_fit else None,
-        "strata": integer(sizes, names=attr(groups, "levels")) if len(sizes) > 1 else None,
-        "type": model.kind,
+        "t0": sample.start,
+        "na.action": attr(sample.model.frame, "na.action"),
+        "model": sample.model.frame if keep_model else None,
+        "call": context.matched_call("survfit"),
     }
-    if se_fit:
-        fields |= {"logse": True, "conf.int": level, "conf.type": interval}
-        fields |= confidence_limits(surv, error, interval, level)
-    fields |= {
-        "t0": min(0.0, float(model.y[:, 0].min())),
-        "na.action": attr(model.frame, "na.action"),
-    }
-    return record(without_nulls(fields | {"call": context.matched_call("survfit")}), "survfit")
+    return record(without_nulls(fields), ["survfitms"] * has_states + ["survfit"])
 
 
 @builtin("survdiff(formula, data, subset, na.action, rho = 0, timefix = TRUE)")

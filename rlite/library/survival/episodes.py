@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Promise, builtin, invoke
+from rlite.engine import Context, Promise, Unsupported, builtin, invoke
 from rlite.library.survival.models import SurvivalFrame
+from rlite.numerics.survival.risk_sets import RiskSets
 from rlite.values import (
     Call,
     List,
@@ -13,10 +14,14 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
+    as_strings,
+    attr,
     data_frame,
     integer,
     is_call_to,
     row_count,
+    unsupported,
+    with_attr,
 )
 
 
@@ -76,3 +81,61 @@ def split_follow_up(
         names["event"]: np.where(last, y[rows, -1], 0),
     }
     return data_frame(columns | ({episode: piece + 1.0} if episode else {}))
+
+
+@builtin(
+    """finegray(formula, data, weights, subset, na.action = na.pass, etype, prefix = "fg", count, id,
+    timefix = TRUE)"""
+)
+def subdistribution_rows(
+    context: Context,
+    formula: Value,
+    data: Value = None,
+    _weights: Promise | None = None,
+    _subset: Promise | None = None,
+    na_action: Value = "na.pass",
+    wanted: str | None = None,
+    prefix: str = "fg",
+    count: str | None = None,
+    _id: Unsupported = None,
+    timefix: bool = True,
+) -> Value:
+    """Make the weighted rows on which `coxph` fits Fine and Gray's model of the event `etype`.
+
+    Those who met a competing event stay at risk, weighted by their chance of not yet being censored.
+    """
+    source = SurvivalFrame.of_call(context, formula, data, na_action, ("weights",), timefix)
+    if source.kind == "mcounting" or source.strata is not None:
+        unsupported("strata and (start, stop] data in finegray()")
+    states = as_strings(attr(source.frame.data[0], "states"))
+    if len(states) < 2 or (wanted or states[0]) not in states:
+        raise RError(
+            "etype argument has a state that is not in the data"
+            if len(states) > 1
+            else "Fine-Gray model requires a multi-state survival"
+        )
+    (time, status), code = source.y.T, states.index(wanted or states[0]) + 1
+    if np.isnan(source.y).any():
+        raise RError("missing values in the response")
+    sets = RiskSets(source.y)
+    at_risk, dead, censored = sets.totals(np.ones(len(time)))
+    staying = np.append(1, sets.product_limit(at_risk - dead, censored)[censored > 0])
+    edges = np.concatenate(
+        [[min(0, time.min() - 1) if time.min() <= 0 else 0], sets.times[censored > 0], [time.max()]]
+    )
+    useful = np.unique(np.searchsorted(edges[1:], time[status == code]))
+    own, competes = np.searchsorted(edges[1:], time), (status != code) & (status != 0)
+    first = np.searchsorted(useful, own, "right")
+    counts = 1 + competes * (len(useful) - first)
+    rows = np.repeat(np.arange(len(time)), counts)
+    step = np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    piece = np.where(step > 0, np.append(useful, 0)[first[rows] + step - 1], own[rows])
+    columns = {name: invoke("[", x, rows + 1) for name, x in list(source.frame.items())[1:]} | {
+        f"{prefix}start": edges[piece * (step > 0)],
+        f"{prefix}stop": np.where(competes[rows], edges[piece + 1], time[rows]),
+        f"{prefix}status": 1.0 * (status == code)[rows],
+        f"{prefix}wt": staying[piece] / staying[own[rows]] * source.weights[rows],
+    }
+    return with_attr(
+        data_frame(columns | ({count: step} if count else {})), "event", states[code - 1]
+    )

@@ -6,15 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Unsupported,
+    builtin,
+    invoke,
+)
 from rlite.library.stats.models.generics import padded
-from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.stats.p_values import upper_tail
-from rlite.library.survival.curves import confidence_limits, counts_of
 from rlite.library.survival.hazards import FittedCox, by_cluster
 from rlite.library.survival.models import SurvivalFrame, marked
 from rlite.numerics.survival.cox import generalised_inverse
-from rlite.toolkit.fields import with_fields, without_nulls
+from rlite.toolkit.fields import numbers, with_fields, without_nulls
 from rlite.toolkit.fit_checks import fit_of_class
 from rlite.values import (
     MISSING,
@@ -24,26 +30,27 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_integers,
     as_string,
     as_strings,
     attr,
-    data_frame,
     dimnames_of,
     double,
-    integer,
     is_character,
-    make_factor,
+    is_logical,
+    length,
     matrix,
-    names_of,
     record,
+    row_count,
     row_labels,
     shaped,
     unsupported,
+    with_attr,
 )
 
 
-def _strata_of(model: FittedCox, rows: SurvivalFrame) -> Array:
+def strata_in_fit(model: FittedCox, rows: SurvivalFrame) -> Array:
     """The zero-based strata of the fit to which these rows belong."""
     if model.source.strata is None:
         return np.zeros(rows.rows, int)
@@ -51,6 +58,22 @@ def _strata_of(model: FittedCox, rows: SurvivalFrame) -> Array:
     if (found == NA_INT).any():
         raise RError("New data has a strata not found in the original model")
     return found - 1
+
+
+def untimed(fit: Value, what: str) -> FittedCox:
+    model = FittedCox(fit)
+    if marked(model.source.terms, "tt"):
+        raise RError(f"{what} is not defined for models with a tt() term")
+    return model
+
+
+def collapsed(values: Value, groups: Value, omitted: Value) -> Value:
+    """Sums within groups, of which there is one for each row that was fitted or given."""
+    if omitted is not None and length(groups) != row_count(values):
+        groups = invoke("[", groups, -as_integers(omitted))
+    if length(groups) != row_count(values):
+        raise RError("Wrong length for 'collapse'")
+    return invoke("drop", invoke("rowsum", values, groups))
 
 
 def _spread(x: Array, variance: Array) -> Array:
@@ -62,9 +85,8 @@ class Baseline:
 
     def __init__(self, model: FittedCox) -> None:
         self.model, at = model, model.likelihood
-        self.table = model.sets.cumulated(
-            np.column_stack([at.hazard, at.squares[0], at.hazard_moments()])
-        )
+        self.steps = np.column_stack([at.hazard, at.squares[0], at.hazard_moments()])
+        self.table = model.sets.cumulated(self.steps)
 
     def scaled(self, table: Array, x: Array, offset: Any) -> tuple[Array, Array]:
         """Rows of the table, as the hazard and its standard error for centred columns `x`."""
@@ -90,9 +112,9 @@ def predict_coxph(
     newdata: Value = None,
     kind: Choice = "lp",
     se_fit: bool = False,
-    _na_action: Unsupported = None,
+    na_action: Value = "na.pass",
     terms: Value = None,
-    _collapse: Unsupported = None,
+    groups: Value = None,
     reference: Choice = "strata",
     _dots: Ignored = None,
 ) -> Value:
@@ -100,27 +122,26 @@ def predict_coxph(
 
     Ratios are against the mean of the stratum or of the sample, or against zero: see `reference`.
     """
-    model, timed = FittedCox(fit), kind in ("expected", "survival")
+    model, timed = untimed(fit, "prediction"), kind in ("expected", "survival")
     rows = (
         model.source
         if newdata is None
-        else SurvivalFrame.of_new_data(model.fit, newdata, response=timed)
+        else SurvivalFrame.of_new_data(model.fit, newdata, response=timed, na_action=na_action)
     )
     x = rows.columns(model.fit.get("contrasts")).x - model.means
     labels: Any = row_labels(rows.frame)
     if reference == "zero" and not timed:
         x = x + model.means
     elif reference == "strata" and model.source.strata is not None and kind in ("lp", "risk"):
-        groups, weights = _strata_of(model, model.source), model.source.weights
+        own, weights = strata_in_fit(model, model.source), model.source.weights
         means = (
-            by_cluster(model.data.x * weights[:, None], groups)
-            / np.bincount(groups, weights)[:, None]
+            by_cluster(model.data.x * weights[:, None], own) / np.bincount(own, weights)[:, None]
         )
-        x = x - means[_strata_of(model, rows)]
+        x = x - means[strata_in_fit(model, rows)]
     elif newdata is None and kind in ("lp", "risk") and not se_fit:
         labels = None
     if timed:
-        baseline, strata = Baseline(model), _strata_of(model, rows)
+        baseline, strata = Baseline(model), strata_in_fit(model, rows)
         table = baseline.until(rows.y[:, -2], strata)
         if rows.kind == "counting":
             table -= baseline.until(rows.y[:, 0], strata)
@@ -136,13 +157,16 @@ def predict_coxph(
         )
     else:
         value, error = (
-            x @ model.beta + rows.offset - model.mean_offset,
+            x @ model.beta
+            + rows.offset
+            - model.mean_offset
+            + (model.frailties if newdata is None else 0),
             np.sqrt(_spread(x, model.variance)),
         )
         if kind == "risk":
             value, error = np.exp(value), error * np.exp(value / 2)
 
-    def labelled(values: Array) -> Value:
+    def labelled(values: Array, power: int = 1) -> Value:
         result = (
             double(values, names=labels)
             if values.ndim == 1
@@ -150,10 +174,18 @@ def predict_coxph(
         )
         if kind == "terms" and terms is not None:
             result = invoke("[", result, MISSING, terms, drop=False)
-        return padded(model.fit.get("na.action"), result) if newdata is None else result
+        omitted = model.fit.get("na.action") if newdata is None else attr(rows.frame, "na.action")
+        if length(groups):
+            return invoke("^", collapsed(invoke("^", result, power), groups, omitted), 1 / power)
+        result = padded(omitted, result)
+        if kind == "terms" and power == 1:
+            result = with_attr(result, "constant", float(model.means @ model.beta))
+        return result
 
     return (
-        record({"fit": labelled(value), "se.fit": labelled(error)}) if se_fit else labelled(value)
+        record({"fit": labelled(value), "se.fit": labelled(error, 2)})
+        if se_fit
+        else labelled(value)
     )
 
 
@@ -169,13 +201,18 @@ def _deaths_in_order(model: FittedCox) -> Array:
 def cox_residuals(
     fit: Value,
     kind: Choice = "martingale",
-    _collapse: Unsupported = None,
+    groups: Value = None,
     weighted: bool | None = None,
     _dots: Ignored = None,
 ) -> Value:
     """Give residuals of a Cox model: for each row, or for each death if they are Schoenfeld's."""
     model = FittedCox(fit)
     died, labels = model.sets.died, row_labels(model.source.frame)
+    if model.data.exact and kind not in ("martingale", "deviance", "partial"):
+        raise RError(f"{kind} residuals are not available for the exact method")
+    if is_logical(groups) and length(groups) == 1:
+        frame = model.source.frame
+        groups = (frame.get("(cluster)") or frame.get("(id)")) if as_flag(groups) else None
     names: Any = model.columns.names
     variance = (
         model.variance if model.fit.get("naive.var") is None else shaped(model.fit.get("naive.var"))
@@ -185,6 +222,8 @@ def cox_residuals(
     if not (kind.startswith("dfbeta") if weighted is None else weighted):
         weights = np.ones(len(died))
     if kind == "deviance":
+        if groups is not None:
+            unsupported("collapsing deviance residuals")
         values = np.sign(values) * np.sqrt(-2 * (values + np.log(np.where(died, died - values, 1))))
     elif kind == "partial":
         names = list(model.columns.assign)
@@ -206,84 +245,8 @@ def cox_residuals(
     result = (
         matrix(values, labels, names) if values.size > len(died) else double(values, names=labels)
     )
-    return padded(model.fit.get("na.action"), result)
-
-
-@builtin(
-    """survfit.coxph(formula, newdata, se.fit = TRUE, conf.int = 0.95, stype = 2, conf.type = c("log",
-    "log-log", "plain", "none", "logit", "arcsin"), censor = TRUE, start.time, id, ...)"""
-)
-def survfit_coxph(
-    context: Context,
-    fit: Value,
-    newdata: Value = None,
-    se_fit: bool = True,
-    level: float = 0.95,
-    _stype: Unsupported = None,
-    interval: Choice = "log",
-    _censor: Unsupported = None,
-    _start: Unsupported = None,
-    _id: Unsupported = None,
-    dots: Dots = NO_DOTS,
-) -> Value:
-    """Predict a survival curve for each row of `newdata`, or for the means of the columns."""
-    for name in {"ctype", "type", "individual"} & set(dots.names):
-        unsupported(f"'{name}' in survfit() of a Cox model")
-    model = FittedCox(fit)
-    sets, baseline, strata = model.sets, Baseline(model), model.source.strata
-    x, offsets, subjects, own_strata = (
-        np.zeros((1, len(model.beta))),
-        np.array([model.mean_offset]),
-        None,
-        False,
-    )
-    if newdata is not None:
-        variables = attr(model.source.terms, "variables").args
-        needed = {
-            name
-            for at in marked(model.source.terms, "strata")
-            for name in as_strings(invoke("all.vars", variables[at]))
-        }
-        own_strata = bool(needed) and needed <= set(names_of(newdata) or ())
-        rows = SurvivalFrame.of_new_data(model.fit, newdata, strata=own_strata)
-        x, offsets = rows.columns(model.fit.get("contrasts")).x - model.means, rows.offset
-        subjects = row_labels(rows.frame)
-    curves = [baseline.scaled(baseline.table, *subject) for subject in zip(x, offsets, strict=True)]
-    estimates: Array = np.array(curves).transpose(1, 2, 0)
-    chosen = _strata_of(model, rows) if own_strata else np.arange(len(sets.spans))
-    slots = np.concatenate([np.arange(sets.size)[sets.spans[at]] for at in chosen])
-    sizes = np.bincount(sets.stratum)[chosen]
-    if own_strata or len(x) == 1:
-        estimates = estimates[:, slots, np.repeat(np.arange(len(x)), sizes) if own_strata else 0]
-    hazard, error = estimates
-    fields: dict[str, Any] = {"n": integer(np.bincount(sets.stratum[sets.exit])[chosen])}
-    fields |= {name: each[slots] for name, each in counts_of(sets, model.source.weights).items()}
-    if len(chosen) > 1:
-        fields["strata"] = integer(sizes, names=subjects if own_strata else attr(strata, "levels"))
-    fields |= {"surv": np.exp(-hazard), "cumhaz": hazard}
-    if se_fit:
-        fields |= {"std.err": error, "logse": True, "std.chaz": error}
-        fields |= confidence_limits(fields["surv"], error, interval, level) | {
-            "conf.type": interval,
-            "conf.int": level,
-        }
-    fields = {
-        name: matrix(each, None, subjects) if np.ndim(each) == 2 else each
-        for name, each in fields.items()
-    }
-    fields |= {"newdata": newdata, "call": context.matched_call("survfit")}
-    return record(without_nulls(fields), ["survfitcox", "survfit"])
-
-
-@builtin("basehaz(fit, newdata, centered = TRUE)")
-def basehaz(fit: Value, _newdata: Unsupported = None, centered: bool = True) -> Value:
-    """Give the cumulative hazard at the means of the columns, or at zero if not `centered`."""
-    model = FittedCox(fit)
-    hazard = Baseline(model).table[:, 0] * (1 if centered else np.exp(-model.means @ model.beta))
-    columns: dict[str, Any] = {"hazard": hazard, "time": model.sets.times}
-    if model.source.strata is not None:
-        columns["strata"] = make_factor(model.sets.stratum + 1, attr(model.source.strata, "levels"))
-    return data_frame(columns)
+    omitted = model.fit.get("na.action")
+    return padded(omitted, result) if groups is None else collapsed(result, groups, omitted)
 
 
 def _transformed_times(model: FittedCox, transform: Value) -> Array:
@@ -308,7 +271,7 @@ def cox_zph(
     overall: bool,
 ) -> Value:
     """Test whether each term's effect is constant in time, by Grambsch and Therneau's score test."""
-    model = FittedCox(fit)
+    model = untimed(fit, "cox.zph")
     known = np.diag(model.variance) > 0
     if not known.any():
         raise RError("there are no score residuals for a Null model")
@@ -328,6 +291,11 @@ def cox_zph(
     residuals = likelihood.deviations()[dead]
     score = (model.source.weights * trend[model.sets.exit])[dead] @ residuals
     plain, cross, square = (likelihood.information(trend**power) for power in range(3))
+    if penalised := model.fit.get("df") is not None and model.fit.get("frail") is None:
+        penalty = generalised_inverse(model.variance) - plain
+        plain, square = plain + penalty, square + penalty
+    elif len(model.source.penalised()) > (model.fit.get("frail") is not None):
+        unsupported("cox.zph() for a frailty together with other penalised terms")
     spread = square - cross @ generalised_inverse(plain) @ cross
     tested = parts | ({"GLOBAL": np.flatnonzero(known)} if overall else {})
     chisq = np.array(
@@ -337,6 +305,8 @@ def cox_zph(
         ]
     )
     df = np.array([len(at) for at in tested.values()], float)
+    if penalised and by_term:
+        df = np.append(numbers(model.fit, "df"), numbers(model.fit, "df").sum())[: len(df)]
     # A term of several columns is shown by its part of the linear predictor, whose slope is one.
     merge, level = np.zeros((len(known), len(parts))), np.ones(len(parts))
     for column, at in enumerate(parts.values()):
@@ -348,15 +318,16 @@ def cox_zph(
         model.source.y[dead, -2],
     )
     table = np.column_stack([chisq, df, upper_tail("chisq", chisq, df)])
-    return record({
+    return record(without_nulls({
         "table": matrix(table, list(tested), ["chisq", "df", "p"]),
         "x": times[dead],
         "time": when,
+        "strata": model.source.strata and invoke("[", model.source.strata, dead + 1),
         "y": matrix(residuals @ merge @ variance + level, as_strings(invoke("signif", when, 4)), list(parts)),
         "var": variance,
         "transform": context.label("transform") if isinstance(transform, Function) else transform,
         "call": context.matched_call(),
-    }, "cox.zph")  # fmt: skip
+    }), "cox.zph")  # fmt: skip
 
 
 @builtin(

@@ -6,20 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Promise, Unsupported, builtin, generic, invoke
+from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.library.stats.models.formulas import keeping_terms, term_labels
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.library.survival.curves import omissions, p_text
-from rlite.library.survival.hazards import PAIRS, FittedCox
-from rlite.library.survival.models import SurvivalFrame
-from rlite.numerics.survival.concordance import concordance
-from rlite.numerics.survival.cox import CoxData, fit_cox
+from rlite.library.survival.hazards import CoxModel, FittedCox, penalised_estimates
+from rlite.numerics.survival.cox import fit_cox
 from rlite.toolkit.fields import numbers, without_nulls
-from rlite.toolkit.fit_checks import fit_of_class
+from rlite.toolkit.fit_checks import fit_of_class, own
 from rlite.toolkit.wording import call_text, formatted, write, write_call
 from rlite.values import (
-    MISSING,
     NA_REAL,
     Array,
     List,
@@ -36,11 +34,12 @@ from rlite.values import (
     names_of,
     record,
     shaped,
-    unsupported,
 )
 
 
-def _freedom(fit: List) -> int:
+def _freedom(fit: List) -> Any:
+    if fit.get("df") is not None:
+        return float(numbers(fit, "df").sum())
     return int((~np.isnan(as_doubles(fit.get("coefficients")))).sum())
 
 
@@ -63,17 +62,39 @@ def _coefficients(fit: List, p_label: str, scale: float = 1.0) -> Value:
     )
 
 
-def _test(statistic: float, df: int) -> Value:
+def _test(statistic: float, df: float) -> Value:
     p = as_number(invoke("pchisq", statistic, df, lower_tail=False))
     return double([statistic, df, p], names=["test", "df", "pvalue"])
+
+
+def likelihood_ratio(fit: List, df: float) -> Value:
+    return _test(2 * np.diff(numbers(fit, "loglik"))[0], df)
+
+
+def hazard_ratios(fit: List, level: float, scale: float) -> Value:
+    beta, percent = as_doubles(fit.get("coefficients")) * scale, rounded(100 * level, 2)
+    if not level or not len(beta):
+        return None
+    margin = as_number(invoke("qnorm", (1 + level) / 2)) * _errors(fit) * scale
+    ratios = np.exp(np.column_stack([beta, -beta, beta - margin, beta + margin]))
+    labels = ["exp(coef)", "exp(-coef)", f"lower .{percent}", f"upper .{percent}"]
+    return matrix(ratios, names_attr(fit.get("coefficients")), labels)
+
+
+def write_concordance(report: List, digits: int) -> None:
+    share, error = (rounded(each, 3, digits) for each in numbers(report, "concordance"))
+    write(f"Concordance= {share}  (se = {error} )")
 
 
 def rounded(x: Any, places: int, digits: int | None = None) -> str:
     return formatted(invoke("round", x, places), digits)
 
 
-def _write_sizes(fit: List, indent: str) -> None:
-    write(f"{indent}n= {as_int(fit.get('n'))}, number of events= {as_int(fit.get('nevent'))} \n")
+def write_sizes(fit: List, indent: str) -> None:
+    subjects = "" if fit.get("n.id") is None else f", unique id= {as_int(fit.get('n.id'))}"
+    write(
+        f"{indent}n= {as_int(fit.get('n'))}{subjects}, number of events= {as_int(fit.get('nevent'))} \n"
+    )
     if omissions(fit):
         write(f"   ({omissions(fit)})\n")
 
@@ -91,7 +112,7 @@ def print_coxph(x: Value, digits: int, stars: bool, dots: Dots) -> Value:
         size = as_int(fit.get("n"))
         write(f"  n={size} ({omissions(fit)})\n" if omissions(fit) else f"  n= {size} \n")
         return x
-    write_call(fit, after="\n\n")
+    write_call(record({"call": fit.get("userCall") or fit.get("call")}), after="\n\n")
     invoke(
         "printCoefmat",
         _coefficients(fit, "p"),
@@ -101,11 +122,11 @@ def print_coxph(x: Value, digits: int, stars: bool, dots: Dots) -> Value:
         P_values=True,
         has_Pvalue=True,
     )
-    chisq, df, p = as_doubles(_test(2 * np.diff(numbers(fit, "loglik"))[0], _freedom(fit)))
+    chisq, df, p = as_doubles(likelihood_ratio(fit, _freedom(fit)))
     write(
         f"\nLikelihood ratio test={rounded(chisq, 2, digits)}  on {df:.0f} df, p={p_text(p, digits)}\n"
     )
-    _write_sizes(fit, "")
+    write_sizes(fit, "")
     return x
 
 
@@ -115,23 +136,15 @@ def summarise_coxph(x: Value, level: float, scale: float, _dots: Ignored) -> Val
     fit = fit_of_class(x, "coxph")
     if fit.get("coefficients") is None:
         return fit
-    beta, df, (null, full) = (
-        numbers(fit, "coefficients") * scale,
-        _freedom(fit),
-        numbers(fit, "loglik"),
-    )
-    margin = as_number(invoke("qnorm", (1 + level) / 2)) * _errors(fit) * scale
-    percent, size = rounded(100 * level, 2), as_int(fit.get("n"))
-    ratios = np.exp(np.column_stack([beta, -beta, beta - margin, beta + margin]))
-    labels = ["exp(coef)", "exp(-coef)", f"lower .{percent}", f"upper .{percent}"]
+    df, (null, full), size = _freedom(fit), numbers(fit, "loglik"), as_int(fit.get("n"))
     wald = as_doubles(_test(as_number(fit.get("wald.test")), df))
     fields = {
         name: fit.get(name) for name in ("call", "fail", "na.action", "n", "loglik", "nevent")
     }
     fields |= without_nulls({
         "coefficients": _coefficients(fit, "Pr(>|z|)", scale),
-        "conf.int": matrix(ratios, names_attr(fit.get("coefficients")), labels) if level else None,
-        "logtest": _test(2 * (full - null), df),
+        "conf.int": hazard_ratios(fit, level, scale),
+        "logtest": likelihood_ratio(fit, df),
         "sctest": _test(as_number(fit.get("score")), df),
         "rsq": double(-np.expm1(np.array([null - full, null]) * 2 / size), names=["rsq", "maxrsq"]),
         "waldtest": double([round(wald[0], 2), *wald[1:]], names=["test", "df", "pvalue"]),
@@ -151,14 +164,14 @@ def print_cox_summary(x: Value, digits: int, stars: Value, dots: Dots) -> Value:
     """Print the summary of a Cox model."""
     fit = fit_of_class(x, "summary.coxph")
     write_call(fit, after="\n\n")
-    _write_sizes(fit, "  ")
+    write_sizes(fit, "  ")
     write("\n")
     invoke("printCoefmat", fit.get("coefficients"), dots, digits=digits, signif_stars=stars)
     if fit.get("conf.int") is not None:
         write("\n")
         invoke("print", fit.get("conf.int"), digits=digits)
-    share, error = (rounded(each, 3, digits) for each in numbers(fit, "concordance"))
-    write(f"\nConcordance= {share}  (se = {error} )")
+    write("\n")
+    write_concordance(fit, digits)
     p_digits = max(1, as_int(invoke("getOption", "digits")) - 6)
     tests = {
         "Likelihood ratio test": "logtest",
@@ -219,6 +232,30 @@ def cox_aic(x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Ignored = N
     return double([_freedom(fit), k * _freedom(fit) - 2 * numbers(fit, "loglik")[-1]])
 
 
+def _terms_in_turn(model: FittedCox) -> tuple[list[str], list[tuple[float, float]]]:
+    """The log-likelihood and the degrees of freedom as each term is added."""
+    fit, source = model.fit, model.source
+    ties, settings = as_string(fit.get("method")), invoke(own("survival", "coxph.control"))
+    labels = [str(each) for each in names_of(fit.get("pterms")) or model.columns.assign]
+    steps = [(numbers(fit, "loglik")[0], 0.0)]
+    for count in range(1, len(labels)):
+        kept = [
+            at for at, label in enumerate(term_labels(source.terms)) if label not in labels[count:]
+        ]
+        part = CoxModel(
+            source.with_terms(keeping_terms(source.terms, kept)), ties, fit.get("contrasts")
+        )
+        start = np.zeros(len(part.means))
+        if part.source.penalised():
+            fields = penalised_estimates(part, start, settings)[1]
+            steps.append((fields["loglik"].data[1], fields["df"].sum()))
+        else:
+            found = fit_cox(part.data, part.offset, start, 1e-9, 20, 1e-12)
+            steps.append((found.last.value, np.count_nonzero(np.diag(found.variance))))
+    steps.append((numbers(fit, "loglik")[-1], _freedom(fit)))
+    return ["NULL", *labels], steps[: len(labels) + 1]
+
+
 @builtin('anova.coxph(object, ..., test = "Chisq")')
 def cox_anova(x: Value, others: Dots, test: Value) -> Value:
     """Test terms in the order of the formula, or each model against the one before it."""
@@ -239,13 +276,7 @@ def cox_anova(x: Value, others: Dots, test: Value) -> Value:
             "\n".join(models),
         ]
     else:
-        model = FittedCox(x)
-        rows, steps = ["NULL", *model.columns.assign], [(numbers(model.fit, "loglik")[0], 0)]
-        for columns in model.columns.assign.values():
-            width, efron = columns[-1] + 1, as_string(model.fit.get("method")) == "efron"
-            data = CoxData(model.sets, model.data.x[:, :width], model.data.weights, efron)
-            part = fit_cox(data, model.offset, np.zeros(width), 1e-9, 20, 1e-12)
-            steps.append((part.last.value, int(np.count_nonzero(np.diag(part.variance)))))
+        rows, steps = _terms_in_turn(FittedCox(x))
         heading = [
             f"Analysis of Deviance Table\n Cox model: response is {response}\n"
             "Terms added sequentially (first to last)\n"
@@ -256,67 +287,3 @@ def cox_anova(x: Value, others: Dots, test: Value) -> Value:
     if test is not None:
         table["Pr(>|Chi|)"] = upper_tail("chisq", chisq, df)
     return anova_table(table, rows, heading)
-
-
-generic(
-    "concordance(object, ...)", "Give the share of pairs whose outcomes a predictor puts in order."
-)
-
-
-def _concordance(context: Context, name: str, source: SurvivalFrame, x: Array) -> Value:
-    counts, share, variance = concordance(
-        source.risk_sets(source.strata), x, source.weights, source.clusters()
-    )
-    fields = {
-        "concordance": share,
-        "count": double(counts, names=PAIRS),
-        "n": source.rows,
-        "var": variance,
-    }
-    return record(fields | {"call": context.matched_call(name)}, "concordance")
-
-
-@builtin("concordance.coxph(object, ...)")
-def cox_concordance(context: Context, x: Value, _dots: Unsupported) -> Value:
-    """Give the share of comparable pairs in which the higher risk has the earlier event."""
-    model = FittedCox(x)
-    return _concordance(context, "concordance.coxph", model.source, -model.eta)
-
-
-@builtin("concordance.survreg(object, ...)")
-def survreg_concordance(context: Context, x: Value, _dots: Unsupported) -> Value:
-    """Give the share of comparable pairs in which the longer prediction has the later event."""
-    fit = fit_of_class(x, "survreg")
-    return _concordance(
-        context, "concordance.survreg", SurvivalFrame.of_fit(fit), numbers(fit, "linear.predictors")
-    )
-
-
-@builtin("concordance.formula(object, data, weights, subset, na.action, cluster, reverse = FALSE)")
-def formula_concordance(
-    context: Context,
-    formula: Value,
-    data: Value = None,
-    _weights: Promise | None = None,
-    _subset: Promise | None = None,
-    na_action: Value = MISSING,
-    _cluster: Unsupported = None,
-    reverse: bool = False,
-) -> Value:
-    """Give the share of pairs in which the larger predictor lives longer (shorter, if `reverse`)."""
-    source = SurvivalFrame.of_call(context, formula, data, na_action, ("weights",))
-    x = source.columns().x
-    if x.shape[1] != 1:
-        unsupported("the concordance of other than one predictor")
-    return _concordance(context, "concordance.formula", source, x[:, 0] * (-1 if reverse else 1))
-
-
-@builtin("print.concordance(x, digits = max(1L, getOption('digits') - 3L), ...)", visible=False)
-def print_concordance(x: Value, digits: int, _dots: Ignored) -> Value:
-    """Print a concordance, and the counts of pairs behind it."""
-    fit = fit_of_class(x, "concordance")
-    write_call(fit, after=f"\n\nn= {as_int(fit.get('n'))} \n")
-    error = formatted(np.sqrt(numbers(fit, "var")), digits)
-    write(f"Concordance= {formatted(fit.get('concordance'), digits)} se= {error}\n")
-    invoke("print", invoke("round", fit.get("count"), 2))
-    return x

@@ -17,14 +17,16 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
-from rlite.library.stats.models.formulas import with_arguments
+from rlite.library.stats.models.formulas import term_labels, with_arguments
 from rlite.library.stats.models.frames import predictor_levels
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.survival.models import SurvivalFrame, marked, without_marked
-from rlite.library.survival.times import surv_object
+from rlite.library.survival.penalties import PenalisedTerms, sparse_groups
+from rlite.library.survival.times import surv_object, with_rows
 from rlite.numerics.survival.concordance import concordance
 from rlite.numerics.survival.cox import CoxData, PartialLikelihood, fit_cox, generalised_inverse
-from rlite.toolkit.fields import with_fields, without_nulls
+from rlite.numerics.survival.penalised import fit_penalised
+from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.fit_checks import as_dots, fit_of_class, own
 from rlite.values import (
     MISSING,
@@ -32,6 +34,7 @@ from rlite.values import (
     Array,
     Call,
     Double,
+    Function,
     List,
     RError,
     Symbol,
@@ -42,37 +45,42 @@ from rlite.values import (
     as_number,
     as_string,
     attr,
+    attrs_of,
+    box,
     character,
     deferred,
-    dimnames_of,
     double,
     integer,
     length,
     make_call,
     matrix,
+    old_class,
     record,
     row_labels,
     unsupported,
     warn,
-    with_class,
+    with_attr,
+    with_attrs,
 )
 
 PAIRS = ["concordant", "discordant", "tied.x", "tied.y", "tied.xy"]
 
 
 class CoxModel:
-    """A model frame with its centred columns. Columns of only -1, 0 and 1 are not centred."""
+    """A model frame with its centred columns. Columns of only `uncentred` values are not centred."""
 
-    def __init__(self, source: SurvivalFrame, ties: str, contrasts: Value = None) -> None:
+    def __init__(
+        self, source: SurvivalFrame, ties: str, contrasts: Value = None, uncentred: Any = (-1, 0, 1)
+    ) -> None:
         self.source, self.columns = source, source.columns(contrasts)
         x, weights = self.columns.x, source.weights
         if not np.isfinite(x).all():
             raise RError("data contains an infinite predictor")
         self.sets = source.risk_sets(source.strata)
         self.means = weights @ x / weights.sum()
-        for at in np.flatnonzero(np.isin(x[0], (-1, 0, 1))):
-            self.means[at] *= not np.isin(x[:, at], (-1, 0, 1)).all()
-        self.data = CoxData(self.sets, x - self.means, weights, ties == "efron")
+        for at in np.flatnonzero(np.isin(x[0], uncentred)):
+            self.means[at] *= not np.isin(x[:, at], uncentred).all()
+        self.data = CoxData(self.sets, x - self.means, weights, ties == "efron", ties == "exact")
         self.mean_offset = float(np.average(source.offset, weights=weights))
         self.offset = source.offset - self.mean_offset
 
@@ -89,11 +97,17 @@ class FittedCox(CoxModel):
         super().__init__(
             SurvivalFrame.of_fit(fit), as_string(fit.get("method")), fit.get("contrasts")
         )
-        if self.source.rows != as_int(fit.get("n")):
+        if self.source.rows != length(fit.get("linear.predictors")):
             raise RError("the data have changed since the model was fitted")
         self.beta = np.nan_to_num(as_doubles(fit.get("coefficients")))
         self.variance = as_doubles(fit.get("var")).reshape(len(self.beta), len(self.beta))
-        self.eta = self.predictor(self.beta)
+        if len(self.beta) and (self.means != numbers(fit, "means")).any():
+            self.means = numbers(fit, "means")
+            self.data.x = self.columns.x - self.means
+        self.frailties = sum(
+            numbers(fit, "frail")[each] for each in sparse_groups(self.source).values()
+        )
+        self.eta = self.predictor(self.beta) + self.frailties
         self.likelihood = PartialLikelihood(self.data, self.eta)
 
 
@@ -132,10 +146,117 @@ def _with_cluster_argument(call: Call, terms: Call) -> Call:
     )
 
 
+def _rank_logits(x: Value, groups: Array) -> Array:
+    """O'Brien's transform, which `tt` stands for by default."""
+    sizes = np.bincount(groups)[groups]
+    ranks = as_doubles(invoke("ave", invoke("as.numeric", x), groups, FUN=own("base", "rank")))
+    return (ranks - 0.5) / (0.5 + sizes - ranks)
+
+
+def _at_each_death(source: SurvivalFrame, transforms: Value) -> SurvivalFrame:
+    """A stratum of those at risk at each death, in which the `tt()` terms have their values then."""
+    sets, places = source.risk_sets(source.strata), marked(source.terms, "tt")
+    slots = np.unique(sets.exit[sets.died])
+    if not len(slots):
+        raise RError("No (non-missing) events")
+    members = sets.members(slots)
+    rows, groups = (
+        np.concatenate(members),
+        np.repeat(np.arange(len(slots)), list(map(len, members))),
+    )
+    times, died = sets.times[slots][groups], sets.died[rows] & (sets.exit[rows] == slots[groups])
+    response = surv_object(np.column_stack([times, died]), ["time", "status"], "right")
+    long = source.with_rows(rows, response=response, strata=invoke("factor", groups + 1))
+    functions = list(transforms.data) if isinstance(transforms, List) else [transforms]
+    if len(functions) not in (1, len(places)) or not all(
+        each is None or isinstance(each, Function) for each in functions
+    ):
+        raise RError("The tt argument must contain a function or list of functions")
+    columns = list(long.frame.data)
+    for at, function in zip(places, functions * len(places), strict=False):
+        given = columns[at], times, groups + 1, long.frame.get("(weights)")
+        columns[at] = (
+            box(invoke(function, *given)) if function else double(_rank_logits(columns[at], groups))
+        )
+    return SurvivalFrame(List(columns, long.frame.attrs), False)
+
+
+def _plain_estimates(
+    model: CoxModel, start: Array, settings: List, clusters: Array | None
+) -> tuple[Array, dict[str, Any]]:
+    eps, singular, limit, infinite = (as_number(each) for each in settings.data[:4])
+    fit = fit_cox(model.data, model.offset, start, eps, int(limit) if len(start) else 0, singular)
+    beta, variance = fit.coefficients, fit.variance
+    drift = np.abs(variance @ fit.last.score())
+    if not fit.converged:
+        warn("Ran out of iterations and did not converge")
+    elif limit > 1 and (loose := (drift > eps) & (drift > infinite * np.abs(beta))).any():
+        which = ",".join(map(str, np.flatnonzero(loose) + 1))
+        warn(f"Loglik converged before variable  {which} ; coefficient may be infinite. ")
+    fields: dict[str, Any] = {
+        "var": variance,
+        "loglik": double([fit.first.value, fit.last.value]),
+        "score": fit.score_test,
+        "iter": fit.iterations,
+        "linear.predictors": model.predictor(beta),
+        "residuals": model.sets.died - fit.last.expected,
+    }
+    if len(start) and clusters is not None:
+        if model.data.exact and model.data.ties:
+            raise RError("dfbeta residuals are not available for the exact method")
+        first, last = (
+            by_cluster(each.score_residuals() * model.source.weights[:, None], clusters)
+            for each in (fit.first, fit.last)
+        )
+        total, influence = first.sum(axis=0), last @ variance
+        fields |= {"var": influence.T @ influence, "naive.var": variance}
+        fields["rscore"] = float(total @ generalised_inverse(first.T @ first) @ total)
+    return beta, fields
+
+
+def penalised_estimates(
+    model: CoxModel, start: Array, settings: List
+) -> tuple[Array, dict[str, Any]]:
+    if model.data.exact:
+        raise RError("Penalized models do not support ties = exact")
+    terms = PenalisedTerms(model.source, model.columns, model.data.x)
+    data = CoxData(model.sets, terms.x, model.data.weights, bool(model.data.gone.any()))
+
+    def likelihood(beta: Array) -> tuple[float, Array, Array]:
+        found = data.at(data.x @ beta + model.offset)
+        return found.value, found.score(), found.information()
+
+    start, kept = np.append(start, np.zeros(data.x.shape[1] - terms.width)), np.arange(terms.width)
+    limits = as_int(settings.get("outer.max")), as_int(settings.get("iter.max"))
+    fit = fit_penalised(
+        likelihood,
+        list(terms.penalties.values()),
+        list(terms.places.values()),
+        start,
+        as_number(settings.get("eps")),
+        limits,
+    )
+    if not fit.converged:
+        warn("Inner loop failed to converge")
+    beta, frailties = np.split(fit.coefficients, [terms.width])
+    eta = model.predictor(beta) + terms.x[:, terms.width :] @ frailties
+    fields = {
+        "var": fit.variance[np.ix_(kept, kept)],
+        "var2": None,
+        "loglik": double([likelihood(start)[0], fit.log_likelihood]),
+        "iter": double(fit.iterations),
+        "linear.predictors": eta,
+        "residuals": model.sets.died - data.at(eta).expected,
+        "means": None,
+        "method": None,
+    }
+    return beta, fields | terms.fields(fit, kept)
+
+
 @builtin(
     """coxph(formula, data, weights, subset, na.action, init, control,
     ties = c("efron", "breslow", "exact"), singular.ok = TRUE, robust, model = FALSE, x = FALSE,
-    y = TRUE, tt, method = ties, id, cluster, istate, ...)"""
+    y = TRUE, tt, method = ties, id, cluster, istate, nocenter = c(-1, 0, 1), ...)"""
 )
 def coxph(
     context: Context,
@@ -152,93 +273,87 @@ def coxph(
     keep_model: bool = False,
     keep_x: bool = False,
     keep_y: bool = True,
-    _tt: Unsupported = None,
+    transforms: Value = None,
     method: str = "",
-    _id: Unsupported = None,
+    _id: Promise | None = None,
     _cluster: Promise | None = None,
     _istate: Unsupported = None,
+    uncentred: Value = MISSING,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Fit a proportional-hazards model. `strata()` terms get baselines of their own.
 
-    `cluster` groups correlated rows, and asks for a robust variance.
+    `cluster` groups correlated rows, and asks for a robust variance. A term `tt(x)` is the function
+    `tt` of `x` and the time; `pspline()`, `ridge()` and `frailty()` terms are penalised.
 
     > round(coef(survival::coxph(survival::Surv(time, status) ~ sex, survival::lung)), 3)
        sex
     -0.531
     """
     given = dots if control is None else as_dots(control)
-    settings, ties = invoke(own("survival", "coxph.control"), given), method or ties
+    settings = invoke(own("survival", "coxph.control"), given)
+    if method:
+        ties = as_string(invoke("match.arg", method, character(["efron", "breslow", "exact"])))
     timefix = as_flag(settings.get("timefix"))
     source = SurvivalFrame.of_call(
-        context, formula, data, na_action, ("weights", "cluster"), timefix
+        context, formula, data, na_action, ("weights", "cluster", "id"), timefix
     )
     if not (source.weights > 0).all():
         raise RError("Invalid weights, must be >0")
-    model = CoxModel(source, ties)
-    if ties not in ("efron", "breslow") and (ties != "exact" or model.data.tied.max() > 1):
-        unsupported(f'ties = "{ties}" with tied events')
-    names, clusters, labels = model.columns.names, source.clusters(), row_labels(source.frame)
+    if ties == "exact" and (source.weights != 1).any():
+        raise RError("Case weights are not supported for the exact method")
+    size, clusters = source.rows, source.robust_groups(robust)
+    if marked(source.terms, "tt"):
+        if clusters is not None:
+            source = source.with_rows(np.arange(size), cluster=integer(clusters))
+        source = _at_each_death(source, transforms)
+        clusters = None if clusters is None else source.clusters()
+    model = CoxModel(
+        source, ties, None, (-1, 0, 1) if uncentred is MISSING else as_doubles(uncentred)
+    )
+    names, labels = model.columns.names, row_labels(source.frame)
     start = np.zeros(len(names)) if init is None else as_doubles(init)
     if len(start) != len(names):
         raise RError("wrong length for init argument")
-    eps, singular, limit, infinite = (as_number(each) for each in settings.data[:4])
-    fit = fit_cox(model.data, model.offset, start, eps, int(limit) if names else 0, singular)
-    beta, variance, aliased = fit.coefficients, fit.variance, np.diag(fit.variance) == 0
+    if is_penalised := bool(source.penalised()):
+        if clusters is not None and (robust or source.clusters() is not None):
+            unsupported("a robust variance with penalised terms")
+        beta, fields = penalised_estimates(model, start, settings)
+    else:
+        beta, fields = _plain_estimates(model, start, settings, clusters)
+    aliased, eta = np.diag(fields["var"]) == 0, fields["linear.predictors"]
     if aliased.any() and not singular_ok:
         raise RError(
             "X matrix deemed to be singular; variable "
             + " ".join(map(str, np.flatnonzero(aliased) + 1))
         )
-    drift = np.abs(variance @ fit.last.score())
-    if not fit.converged:
-        warn("Ran out of iterations and did not converge")
-    elif limit > 1 and (loose := (drift > eps) & (drift > infinite * np.abs(beta))).any():
-        which = ",".join(map(str, np.flatnonzero(loose) + 1))
-        warn(f"Loglik converged before variable  {which} ; coefficient may be infinite. ")
-    eta = model.predictor(beta)
-    fields: dict[str, Any] = {
-        "coefficients": double(np.where(aliased, NA_REAL, beta), names=names),
-        "var": variance,
-        "loglik": double([fit.first.value, fit.last.value]),
-        "score": fit.score_test,
-        "iter": fit.iterations,
-        "linear.predictors": eta,
-        "residuals": double(model.sets.died - fit.last.expected, names=labels),
-        "means": double(model.means, names=names),
-        "method": ties,
-        "n": source.rows,
-        "nevent": float(model.sets.died.sum()),
-        "terms": source.terms,
-        "assign": record({name: integer(at + 1) for name, at in model.columns.assign.items()}),
-    }
-    if names and (
-        robust or (robust is None and (clusters is not None or (source.weights % 1).any()))
-    ):
-        first, last = (
-            by_cluster(each.score_residuals() * source.weights[:, None], clusters)
-            for each in (fit.first, fit.last)
-        )
-        total, influence = first.sum(axis=0), last @ variance
-        fields |= {"var": influence.T @ influence, "naive.var": variance}
-        fields["rscore"] = float(total @ generalised_inverse(first.T @ first) @ total)
 
     def agreement() -> Array:
-        counts, share, spread = concordance(model.sets, -eta, source.weights, clusters)
-        return np.append(counts, [share, np.sqrt(spread)])
+        counts, share, influence = concordance(model.sets, -eta, source.weights, clusters)
+        return np.append(counts.sum(axis=0), [share, np.linalg.norm(influence)])
 
+    robust_parts = {name: fields.pop(name, None) for name in ("naive.var", "rscore")}
     levels = predictor_levels(without_marked(source.terms, "cluster"), source.frame)
+    fields = {"coefficients": double(np.where(aliased, NA_REAL, beta), names=names)} | fields
     fields |= {
+        "residuals": double(fields["residuals"], names=labels),
+        "means": double(model.means, names=names),
+        "method": ties,
+        "n": size,
+        "nevent": float(model.sets.died.sum()),
+        "n.id": None if source.codes("id") is None else len(np.unique(source.codes("id"))),
+        "terms": source.terms,
+        "assign": record({name: integer(at + 1) for name, at in model.columns.assign.items()}),
+        **robust_parts,
         "wald.test": float((beta - start) @ generalised_inverse(fields["var"]) @ (beta - start)),
         "concordance": deferred(
             Double, 7, agreement, {"names": character([*PAIRS, "concordance", "std"])}
         ),
         "na.action": attr(source.frame, "na.action"),
         "model": source.frame if keep_model else None,
-        "x": matrix(model.columns.x, labels, names) if keep_x else None,
-        "y": surv_object(source.y, dimnames_of(source.frame.data[0])[1], source.kind, labels)
-        if keep_y
-        else None,
+        "x": _design(model) if keep_x else None,
+        "strata": source.strata if keep_x else None,
+        "y": with_rows(source.frame.data[0], source.y, labels) if keep_y else None,
         "timefix": timefix,
         "weights": source.weights if (source.weights != 1).any() else None,
         "formula": invoke("formula", source.terms),
@@ -246,12 +361,20 @@ def coxph(
         "contrasts": model.columns.contrasts,
         "call": _with_cluster_argument(context.matched_call(), source.terms),
     }
-    if not names:
+    if is_null := not names and not is_penalised:
         fields |= dict.fromkeys(["coefficients", "var", "score", "iter", "means", "wald.test"])
-        fields["loglik"] = fit.last.value
-    return source.remembered_in(
-        record(without_nulls(fields), ["coxph.null"] * (not names) + ["coxph"])
-    )
+        fields["loglik"] = float(fields["loglik"].data[1])
+    classes = ["coxph.penal"] * is_penalised + ["coxph.null"] * is_null + ["coxph"]
+    return source.remembered_in(record(without_nulls(fields), classes))
+
+
+def _design(model: CoxModel, rows: SurvivalFrame | None = None) -> Value:
+    source = rows or model.source
+    columns, labels = source.columns(model.columns.contrasts), term_labels(model.source.terms)
+    owners = [labels.index(label) + 1 for label, at in columns.assign.items() for _ in at]
+    x = matrix(columns.x, row_labels(source.frame), columns.names)
+    more = {"assign": integer(owners), "contrasts": columns.contrasts, "strata": source.strata}
+    return with_attrs(x, attrs_of(x) | without_nulls(more))
 
 
 @builtin("model.frame.coxph(formula, ...)")
@@ -260,11 +383,11 @@ def cox_frame(fit: Value, _dots: Ignored) -> Value:
     return SurvivalFrame.of_fit(fit_of_class(fit, "coxph")).frame
 
 
-@builtin("model.matrix.coxph(object, ...)")
-def cox_matrix(fit: Value, _dots: Ignored) -> Value:
+@builtin("model.matrix.coxph(object, data = NULL, ...)")
+def cox_matrix(fit: Value, data: Value, _dots: Ignored) -> Value:
     """Give the columns of a Cox model, which has no intercept."""
     model = FittedCox(fit)
-    return matrix(model.columns.x, row_labels(model.source.frame), model.columns.names)
+    return _design(model, data and SurvivalFrame.of_new_data(model.fit, data, na_action=MISSING))
 
 
 @builtin(
@@ -281,7 +404,7 @@ def conditional_logit(
     method: Choice = "exact",
     dots: Dots = NO_DOTS,
 ) -> Value:
-    """Fit a logistic regression to the matched sets that `strata()` marks. "exact" needs one case in each."""
+    """Fit a logistic regression to the matched sets that `strata()` marks."""
     if formula.head != "~" or len(formula.args) != 2:
         raise RError("a formula with a response is required")
     cases = formula.args[0]
@@ -297,4 +420,20 @@ def conditional_logit(
         {"formula": timed} | without_nulls(given) | dict(zip(dots.names, dots.values, strict=True))
     )
     fit = evaluate(Call(own("survival", "coxph"), list(given.values()), list(given)), context.env)
-    return with_class(with_fields(fit, call=context.call), "clogit", "coxph")
+    shown = Call(
+        formula.fn,
+        (
+            make_call("Surv", make_call("+", 1.0, make_call("*", 0.0, cases)), cases),
+            formula.args[1],
+        ),
+    )
+    changes = [("formula", shown), ("method", given["ties"])]
+    call = with_arguments(context.matched_call("coxph"), changes)
+    return with_attr(
+        record(
+            dict(fit.items()) | {"call": call, "userCall": context.call},
+            ["clogit", *old_class(fit)],
+        ),
+        "frame",
+        attr(fit, "frame"),
+    )

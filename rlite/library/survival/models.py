@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from rlite.engine import Context, invoke
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.formulas import (
     delete_response,
+    environment_of,
     factor_codes,
     has_response,
     keeping_terms,
@@ -29,11 +31,14 @@ from rlite.library.stats.models.frames import (
 from rlite.library.stats.models.linear import checked_weights
 from rlite.library.survival.times import crossed, times_of
 from rlite.numerics.survival.risk_sets import RiskSets, with_exact_ties
+from rlite.toolkit.fit_checks import own
 from rlite.values import (
+    MISSING,
     NA_INT,
     Array,
     Call,
     Character,
+    Environment,
     List,
     RError,
     Value,
@@ -41,12 +46,18 @@ from rlite.values import (
     as_flag,
     as_integers,
     as_string,
+    as_strings,
     attr,
+    data_frame,
+    inherits,
+    is_matrix,
     names_of,
     row_count,
     unsupported,
     with_attr,
 )
+
+FRAILTIES = ["frailty", "frailty.gamma", "frailty.gaussian"]
 
 
 class Columns(NamedTuple):
@@ -80,11 +91,11 @@ class SurvivalFrame:
 
     def __init__(self, frame: List, timefix: bool = True) -> None:
         self.frame, self.terms, self.timefix = frame, attr(frame, "terms"), timefix
-        self.rows = row_count(frame)
+        self.rows, self.design_terms = row_count(frame), self.terms
         weights, offset = checked_weights(model_weights(frame)), model_offset(frame)
         self.weights = np.ones(self.rows) if weights is None else weights
         self.offset = np.zeros(self.rows) if offset is None else as_doubles(offset)
-        self.strata = self.grouping(marked(self.terms, "strata"))
+        self.strata = frame.get("(strata)") or self.grouping(marked(self.terms, "strata"))
 
     @classmethod
     def of_call(
@@ -98,7 +109,10 @@ class SurvivalFrame:
     ) -> SurvivalFrame:
         if not isinstance(formula, Call | str | Character):
             raise RError("a formula argument is required")
-        terms = terms_of(to_formula(formula, context.env), data, ("strata", "cluster"))
+        terms = terms_of(to_formula(formula, context.env), data, ("strata", "cluster", "tt"))
+        if marked(terms, "tt"):  # only a mark, which `coxph` acts on later
+            scope = Environment(environment_of(terms), {"tt": own("base", "identity")})
+            terms = with_attr(terms, ".Environment", scope)
         frame = frame_of_call(context, terms, data, na_action, extras, drop_unused=False)
         if not row_count(frame):
             raise RError("No (non-missing) observations")
@@ -111,12 +125,19 @@ class SurvivalFrame:
 
     @classmethod
     def of_new_data(
-        cls, fit: List, newdata: Value, *, strata: bool = True, response: bool = False
+        cls,
+        fit: List,
+        newdata: Value,
+        *,
+        strata: bool = True,
+        response: bool = False,
+        na_action: Value = "na.pass",
     ) -> SurvivalFrame:
-        terms = without_marked(fit.get("terms"), "cluster", *["strata"] * (not strata))
+        unused = ["cluster"] + ["strata"] * (not strata) + FRAILTIES * bool(fit.get("frail"))
+        terms = without_marked(fit.get("terms"), *unused)
         terms = terms if response else delete_response(terms)
         return cls(
-            make_frame(terms, newdata, na_action="na.pass", levels=fit.get("xlevels")), False
+            make_frame(terms, newdata, na_action=na_action, levels=fit.get("xlevels")), False
         )
 
     def remembered_in(self, fit: List) -> Value:
@@ -143,20 +164,65 @@ class SurvivalFrame:
         labels = ["" if at in special else str(names[at]) for at in variables]
         return crossed([self.frame.data[at] for at in variables], labels)
 
-    def clusters(self) -> Array | None:
-        given = [self.frame.data[at] for at in marked(self.terms, "cluster")]
-        groups = given[0] if given else self.frame.get("(cluster)")
+    def with_rows(self, rows: Array, **changed: Value) -> SurvivalFrame:
+        """These zero-based rows. `changed` gives a new `response`, or extras such as `strata`."""
+        columns = {
+            str(name): invoke("[", x, rows + 1, *[MISSING] * is_matrix(x), drop=False)
+            for name, x in self.frame.items()
+        }
+        for name, x in changed.items():
+            columns[next(iter(columns)) if name == "response" else f"({name})"] = x
+        frame = with_attr(data_frame(columns, len(rows)), "terms", self.terms)
+        return SurvivalFrame(
+            with_attr(frame, "na.action", attr(self.frame, "na.action")), self.timefix
+        )
+
+    def with_terms(self, terms: Call) -> SurvivalFrame:
+        """The same rows, for a model with fewer terms."""
+        part = copy.copy(self)
+        part.design_terms = terms
+        return part
+
+    def codes(self, extra: str) -> Array | None:
+        groups = self.frame.get(f"({extra})")
         return None if groups is None else as_integers(invoke("factor", groups)) - 1
 
-    def risk_sets(self, groups: Value) -> RiskSets:
-        if self.kind not in ("right", "counting"):
+    def clusters(self) -> Array | None:
+        for at in marked(self.terms, "cluster"):
+            return as_integers(invoke("factor", self.frame.data[at])) - 1
+        return self.codes("cluster")
+
+    def robust_groups(self, robust: bool | None) -> Array | None:
+        """What a robust variance takes to be independent, if one is asked for or needed."""
+        clusters, subjects = self.clusters(), self.codes("id")
+        if robust is None:
+            repeats = subjects is not None and np.bincount(subjects, self.y[:, -1] > 0).max() > 1
+            robust = clusters is not None or repeats or bool((self.weights % 1).any())
+        groups = next(
+            each for each in (clusters, subjects, np.arange(self.rows)) if each is not None
+        )
+        return groups if robust else None
+
+    def penalised(self) -> dict[str, Value]:
+        """The columns of the terms that carry a penalty."""
+        found = {str(name): x for name, x in self.frame.items() if inherits(x, "coxph.penalty")}
+        used = found and variable_names(attr(self.design_terms, "variables"))
+        return {name: x for name, x in found.items() if name in used}
+
+    def risk_sets(self, groups: Value, *, states: bool = False) -> RiskSets:
+        if self.kind.startswith("m") and not states:
+            unsupported("multi-state survival data here")
+        if self.kind.removeprefix("m") not in ("right", "counting"):
             unsupported(f'"{self.kind}" censoring here')
         if np.isnan(self.y).any() or (groups is not None and (as_integers(groups) == NA_INT).any()):
             raise RError("missing values in the data")
         return RiskSets(self.y, None if groups is None else as_integers(groups) - 1)
 
     def columns(self, contrasts: Value = None, *, intercept: bool = False) -> Columns:
-        terms = without_marked(self.terms, "cluster")
+        terms = without_marked(self.design_terms, "cluster")
+        penalised = self.penalised()
+        if any(attr(x, "penalty").get("sparse") for x in penalised.values()):
+            terms = without_marked(terms, *FRAILTIES)
         plain = without_marked(terms, "strata")
         if not marked(plain, "strata"):  # otherwise they decide how an interaction is coded
             terms = plain
@@ -167,5 +233,7 @@ class SurvivalFrame:
         owners = np.array(labels)[design.assign.data]
         kept = np.isin(owners, wanted)
         assign = {label: np.flatnonzero(owners[kept] == label) for label in wanted if label}
-        names = design.names.data[kept].tolist()
-        return Columns(design.columns.matrix().T[kept].T, names, assign, design.contrasts)
+        names = design.names.data[kept]
+        for label in penalised.keys() & assign.keys():
+            names[assign[label]] = as_strings(attr(penalised[label], "varname"))
+        return Columns(design.columns.matrix().T[kept].T, names.tolist(), assign, design.contrasts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, Ignored, Unsupported, builtin, evaluate, invoke
+from rlite.engine import Choice, Dots, Ignored, builtin, evaluate, invoke
 from rlite.library.stats.models.formulas import (
     environment_of,
     keeping_terms,
@@ -15,8 +15,8 @@ from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.library.survival.curves import omissions, p_text
+from rlite.library.survival.distributions import law_of
 from rlite.library.survival.hazard_reports import rounded
-from rlite.library.survival.parametric import law_of
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.fit_checks import fit_of_class
 from rlite.toolkit.wording import call_text, formatted, write, write_call
@@ -24,9 +24,11 @@ from rlite.values import (
     NA_REAL,
     List,
     Value,
+    as_flag,
     as_int,
     as_number,
     as_string,
+    as_strings,
     character,
     data_frame,
     double,
@@ -39,7 +41,11 @@ from rlite.values import (
 )
 
 
-def _write_scale(fit: List, digits: int | None) -> None:
+def _freedom(fit: List) -> float:
+    return float(numbers(fit, "df").sum())
+
+
+def write_scale(fit: List, digits: int | None) -> None:
     scale = fit.get("scale")
     if row_count(fit.get("var")) == length(fit.get("coefficients")):
         write(f"\nScale fixed at {formatted(scale, digits)} \n")
@@ -51,12 +57,14 @@ def _write_scale(fit: List, digits: int | None) -> None:
 
 
 def _write_likelihoods(fit: List, is_summary: bool) -> None:
-    (null, full), df = numbers(fit, "loglik"), as_int(fit.get("df")) - as_int(fit.get("idf"))
+    (null, full), df = numbers(fit, "loglik"), _freedom(fit) - as_int(fit.get("idf"))
     write(f"Loglik(model)= {rounded(full, 1)}   Loglik(intercept only)= {rounded(null, 1)}\n")
     if df > 0:
         tail = invoke("pchisq", 2 * (full - null), df, lower_tail=False)
         p = formatted(invoke("signif", tail, 2)) if is_summary else p_text(tail, 3)
-        write(f"\tChisq= {rounded(2 * (full - null), 2)} on {df} degrees of freedom, p= {p} \n")
+        write(
+            f"\tChisq= {rounded(2 * (full - null), 2)} on {rounded(df, 1)} degrees of freedom, p= {p} \n"
+        )
 
 
 def _write_size(fit: List, size: int) -> None:
@@ -71,7 +79,7 @@ def print_survreg(x: Value, dots: Dots) -> Value:
     note = f" ({aliased} not defined because of singularities)" if aliased else ""
     write_call(fit, after=f"\n\nCoefficients:{note}\n")
     invoke("print", fit.get("coefficients"), dots)
-    _write_scale(fit, None)
+    write_scale(fit, None)
     write("\n")
     _write_likelihoods(fit, is_summary=False)
     _write_size(fit, length(fit.get("linear.predictors")))
@@ -79,7 +87,7 @@ def print_survreg(x: Value, dots: Dots) -> Value:
 
 
 @builtin("summary.survreg(object, correlation = FALSE, ...)")
-def summarise_survreg(x: Value, _correlation: Unsupported, _dots: Ignored) -> Value:
+def summarise_survreg(x: Value, correlation: bool, _dots: Ignored) -> Value:
     """Test each coefficient, and the logarithm of the scale."""
     fit = fit_of_class(x, "survreg")
     errors = np.sqrt(np.diag(shaped(fit.get("var"))))
@@ -88,13 +96,28 @@ def summarise_survreg(x: Value, _correlation: Unsupported, _dots: Ignored) -> Va
         *(names_of(fit.get("coefficients")) or ()),
         *(names_of(fit.get("scale")) or ["Log(scale)"]),
     ]
-    table = np.column_stack([values, errors, values / errors, two_sided(values / errors, None)])
+    columns = {"Value": values, "Std. Error": errors}
+    if robust := fit.get("naive.var") is not None:
+        columns = {
+            "Value": values,
+            "Std. Err": errors,
+            "(Naive SE)": np.sqrt(np.diag(shaped(fit.get("naive.var")))),
+        }
+    columns |= {"z": values / errors, "p": two_sided(values / errors, None)}
+    law = law_of(fit.get("dist"), fit.get("parms"))
+    parms = (
+        "" if law.parms is None else f": parmameters= {' '.join(map(str, as_strings(law.parms)))}"
+    )
     kept = ("call", "df", "loglik", "iter", "na.action", "idf", "scale", "coefficients", "var")
     fields = without_nulls({name: fit.get(name) for name in kept}) | {
-        "table": matrix(table, names[: len(errors)], ["Value", "Std. Error", "z", "p"]),
-        "parms": f"{law_of(fit.get('dist')).title} distribution",
+        "table": matrix(
+            np.column_stack(list(columns.values())), names[: len(errors)], list(columns)
+        ),
+        "correlation": invoke("cov2cor", fit.get("var")) if correlation else None,
+        "parms": f"{law.title} distribution{parms}",
         "n": length(fit.get("linear.predictors")),
         "chi": 2 * np.diff(numbers(fit, "loglik")),
+        "robust": robust,
     }
     return record(fields, "summary.survreg")
 
@@ -115,11 +138,18 @@ def print_survreg_summary(x: Value, digits: int, stars: bool, _dots: Ignored) ->
         P_values=True,
         has_Pvalue=True,
     )
-    _write_scale(fit, digits)
+    write_scale(fit, digits)
     write(f"\n{as_string(fit.get('parms'))}\n")
     _write_likelihoods(fit, is_summary=True)
-    write(f"Number of Newton-Raphson Iterations: {as_int(fit.get('iter'))} \n")
+    if as_flag(fit.get("robust")):
+        write("(Loglikelihood assumes independent observations)\n")
+    invoke("cat", "Number of Newton-Raphson Iterations:", invoke("format", fit.get("iter")), "\n")
     _write_size(fit, as_int(fit.get("n")))
+    if length(table := fit.get("correlation")) > 1:
+        texts = invoke("format", invoke("round", table, digits))
+        texts = invoke("[<-", texts, invoke("upper.tri", texts, True), value="")
+        write("\nCorrelation of Coefficients:\n")
+        invoke("print", invoke("[", texts, -1, -row_count(texts), drop=False), quote=False)
     write("\n")
     return x
 
@@ -140,18 +170,14 @@ def survreg_size(x: Value, _dots: Ignored) -> Value:
 def survreg_log_likelihood(x: Value, dots: Dots) -> Value:
     """Give the log-likelihood of a parametric survival model."""
     fit = fit_of_class(x, "survreg")
-    return log_likelihood(
-        numbers(fit, "loglik")[1], as_int(fit.get("df")), nobs=survreg_size(x, dots)
-    )
+    return log_likelihood(numbers(fit, "loglik")[1], _freedom(fit), nobs=survreg_size(x, dots))
 
 
 @builtin("extractAIC.survreg(fit, scale, k = 2, ...)")
 def survreg_aic(x: Value, _scale: Ignored = None, k: float = 2.0, _dots: Ignored = None) -> Value:
     """Give the number of parameters, and the AIC with a penalty of `k` for each."""
     fit = fit_of_class(x, "survreg")
-    return double(
-        [as_int(fit.get("df")), k * as_int(fit.get("df")) - 2 * numbers(fit, "loglik")[1]]
-    )
+    return double([_freedom(fit), k * _freedom(fit) - 2 * numbers(fit, "loglik")[1]])
 
 
 def _change(before: list[str], after: list[str]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, LazyDots, builtin, invoke
+from rlite.engine import Dots, Ignored, LazyDots, alias, builtin, invoke, provides
 from rlite.toolkit.wording import call_text
 from rlite.values import (
     MISSING,
@@ -22,11 +22,16 @@ from rlite.values import (
     as_string,
     as_strings,
     attr,
+    attrs_of,
+    box,
     character,
     coerce,
     data_frame,
     dimnames_of,
+    double,
+    identical,
     inherits,
+    integer,
     is_atomic,
     is_character,
     is_factor,
@@ -39,9 +44,9 @@ from rlite.values import (
     matrix,
     names_of,
     shaped,
-    unsupported,
     warn,
     with_attr,
+    with_attrs,
     with_class,
 )
 
@@ -56,9 +61,16 @@ def surv_object(table: Array, columns: Any, kind: Value, rows: Any = None) -> Va
     return with_class(with_attr(matrix(table, rows, columns), "type", kind), "Surv")
 
 
+def with_rows(y: Value, table: Array, rows: Any = None) -> Value:
+    """Other survival times of the kind of `y`."""
+    return with_attrs(
+        double(table.ravel("F")), attrs_of(y) | attrs_of(matrix(table, rows, dimnames_of(y)[1]))
+    )
+
+
 def _status(event: Value) -> Array:
     if is_factor(event):
-        unsupported("multi-state survival data")
+        return as_doubles(invoke("as.numeric", event)) - 1
     if not (is_numeric(event) or is_logical(event)):
         raise RError("Invalid status value, must be logical or numeric")
     status = as_doubles(event)
@@ -92,7 +104,8 @@ def surv(
 ) -> Value:
     """Join follow-up times and event indicators (0/1, 1/2 or logical) into a model's response.
 
-    Three vectors are the start, the stop and the event of intervals at risk.
+    Three vectors are the start, the stop and the event of intervals at risk. An event that is a
+    factor names the state entered; its first level means censored.
 
     > survival::Surv(c(5, 8), c(1, 0))
     [1] 5  8+
@@ -103,6 +116,8 @@ def surv(
     if any(length(each) != length(time) for each in rest):
         raise RError("Time and status are different lengths")
     kinds = ["right", "left", "interval", "counting", "interval2"]
+    if kind == "mstate" and rest:
+        kind, rest[-1] = "", invoke("as.factor", rest[-1])
     kind = as_string(invoke("match.arg", kind or kinds[3 * (len(rest) == 2)], character(kinds)))
     first = as_doubles(time) - origin
     if (len(rest) == 2) != (kind in ("interval", "counting")) or (kind != "right" and not rest):
@@ -113,12 +128,19 @@ def surv(
         stop = as_doubles(time2) - origin
         if (first >= stop).any():
             warn("Stop time must be > start time, NA created")
-        columns = [np.where(first >= stop, NA_REAL, first), stop, _status(event)]
+        columns = [np.where(first >= stop, NA_REAL, first), stop, _status(rest[1])]
         names = ["start", "stop"]
     else:
         columns = _interval(first, as_doubles(rest[0]) - origin, rest[1] if rest[1:] else MISSING)
         names, kind = ["time1", "time2"], "interval"
-    return surv_object(np.array(columns).T, [*names, "status"], kind)
+    y = surv_object(np.array(columns).T, [*names, "status"], kind)
+    if not (rest and is_factor(rest[-1])):
+        return y
+    if kind not in ("right", "counting"):
+        raise RError("Invalid status value, must be logical or numeric")
+    censored, *states = as_strings(attr(rest[-1], "levels"))
+    more = {"type": box(f"m{kind}"), "states": character(states), "clabel": box(censored)}
+    return with_attrs(y, attrs_of(y) | more)
 
 
 @builtin("is.Surv(x)")
@@ -131,11 +153,15 @@ def is_surv(x: Value) -> Value:
 def surv_as_character(x: Value, dots: Dots) -> Value:
     """Write survival times, with + after those censored on the right and - on the left."""
     table, kind = times_of(x), as_string(attr(x, "type"))
-    marks = {"left": "- ", "counting": ["+", ""], "interval": ["+", "", "-", "]"]}.get(kind, "+ ")
+    marks: Any = {"left": "- ", "counting": ["+", ""], "interval": ["+", "", "-", "]"]}.get(
+        kind, "+ "
+    )
+    if attr(x, "states") is not None:
+        marks = [f":{each}" for name in ("clabel", "states") for each in as_strings(attr(x, name))]
     ends = ["?" if np.isnan(each) else marks[int(each)] for each in table[:, -1]]
     columns = [as_strings(invoke("format", column.copy(), dots)) for column in table.T[:-1]]
     rows = zip(columns[0], columns[-1], ends, strict=True)
-    if kind == "counting":
+    if kind.endswith("counting"):
         return character([f"({a},{b}{end}]" for a, b, end in rows])
     texts = [f"[{a}, {b}]" if end == "]" else f"{a}{end}" for a, b, end in rows]
     return character([text.rstrip() for text in texts])
@@ -167,7 +193,7 @@ def subset_surv(x: Value, i: Value = MISSING, j: Value = MISSING, drop: Value = 
     if j is not MISSING:
         return invoke("[", plain, i, j, drop=drop is MISSING or drop)
     rows = invoke("[", plain, i, MISSING, drop=False)
-    return surv_object(shaped(rows), dimnames_of(x)[1], attr(x, "type"), dimnames_of(rows)[0])
+    return with_rows(x, shaped(rows), dimnames_of(rows)[0])
 
 
 @builtin("length.Surv(x)")
@@ -180,6 +206,72 @@ def surv_length(x: Value) -> Value:
 def surv_is_na(x: Value) -> Value:
     """Say which survival times lack a time or a status."""
     return logical(np.isnan(times_of(x)).any(axis=1))
+
+
+@builtin("c.Surv(...)")
+def join_surv(dots: Dots) -> Value:
+    """Join survival times of one kind."""
+    if not len(dots) or not all(inherits(each, "Surv") for each in dots):
+        raise RError("all elements must be of class Surv")
+    first = dots.values[0]
+    if not all(
+        identical(attr(y, name), attr(first, name)) for y in dots for name in ("type", "states")
+    ):
+        raise RError("all elements must be of the same Surv type")
+    return with_rows(first, np.vstack([times_of(each) for each in dots]))
+
+
+@builtin("xtfrm.Surv(x)")
+def surv_ranks(x: Value) -> Value:
+    """Rank survival times for sorting. A censored time follows an event at the same time."""
+    table, kind = times_of(x), as_string(attr(x, "type"))
+    if kind == "interval":
+        middle = np.where(table[:, 2] == 3, table[:, :2].mean(axis=1), table[:, 0])
+        keys = [np.select([table[:, 2] == 2, table[:, 2] == 0], [-1, 1]), middle]
+    else:
+        keys = [table[:, 0], table[:, -1] if kind == "left" else table[:, -1] == 0, table[:, -2]]
+    return integer(np.where(np.isnan(table).any(axis=1), NA_INT, np.argsort(np.lexsort(keys)) + 1))
+
+
+@builtin("levels.Surv(x)")
+def surv_states(x: Value) -> Value:
+    """Name the states of multi-state survival times."""
+    return attr(x, "states")
+
+
+@builtin("duplicated.Surv(x, ...)")
+def surv_duplicated(x: Value, dots: Dots) -> Value:
+    """Say which survival times repeat an earlier one."""
+    return invoke("as.vector", invoke("duplicated", times_of(x), dots))
+
+
+@builtin("unique.Surv(x, ...)")
+def surv_unique(x: Value, dots: Dots) -> Value:
+    """Leave out survival times that repeat an earlier one."""
+    return subset_surv(x, invoke("!", surv_duplicated(x, dots)))
+
+
+def _declare_by_row(name: str) -> None:
+    def method(x: Value, dots: Dots) -> Value:
+        return subset_surv(x, invoke(name, np.arange(len(times_of(x))) + 1, dots))
+
+    method.__doc__ = f"Apply `{name}` to survival times, as to a vector."
+    builtin(f"{name}.Surv(x, ...)")(method)
+
+
+provides("rep.Surv rev.Surv head.Surv tail.Surv")
+for _name in ("rep", "rev", "head", "tail"):
+    _declare_by_row(_name)
+
+
+@builtin("Ops.Surv(...)")
+def refuse_arithmetic(_dots: Ignored) -> Value:
+    """Refuse arithmetic, which would mix up the times and the status."""
+    raise RError("Invalid operation on a survival time")
+
+
+alias("Math.Surv", "Ops.Surv")
+alias("Summary.Surv", "Ops.Surv")
 
 
 @builtin("summary.Surv(object, ...)")

@@ -189,6 +189,9 @@ def _element_texts(x: Atomic, count: int, settings: _Settings) -> list[str]:
         if inherits(x, "ts"):
             return string_cells(start.data.tolist(), na="NA")
         return [_cut(text, settings) for text in string_cells(start.data.tolist(), quote=True)]
+    if inherits(x, "Surv"):  # an element is a row
+        rows = np.arange(min(count, int(as_number(invoke("length", x))))) + 1
+        return as_strings(invoke("format", invoke("[", x, rows)))
     if (
         not is_factor(x)
         and all(choose(name, old_class(x), current().global_env) for name in ("[", "format"))

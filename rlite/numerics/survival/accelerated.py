@@ -20,8 +20,7 @@ class Errors(NamedTuple):
     below: Callable[[Array], Array]
     above: Callable[[Array], Array]
     quantile: Callable[[Array], Array]
-    shift: float  # roughly minus its mean, and its variance: for starting values
-    variance: float
+    variance: float  # roughly, for a starting value
 
 
 def _logistic(z: Array) -> Array:
@@ -46,7 +45,6 @@ ERRORS = {
         lambda z: -np.expm1(-np.exp(z)),
         lambda z: np.exp(-np.exp(z)),
         lambda p: np.log(-np.log1p(-p)),
-        0.572,
         1.64,
     ),
     "logistic": Errors(
@@ -54,7 +52,6 @@ ERRORS = {
         _logistic,
         lambda z: _logistic(-z),
         lambda p: np.log(p / (1 - p)),
-        0,
         3.2,
     ),
     "gaussian": Errors(
@@ -62,10 +59,26 @@ ERRORS = {
         _normal,
         lambda z: _normal(-z),
         _normal_quantile,
-        0,
         1,
     ),
 }
+
+
+def student(df: float) -> Errors:
+    from scipy.special import betaln, stdtr, stdtrit
+
+    constant = -betaln(df / 2, 0.5) - np.log(df) / 2
+    return Errors(
+        lambda z: (
+            constant - (df + 1) / 2 * np.log1p(z * z / df),
+            -(df + 1) * z / (df + z * z),
+            (df + 1) * (z * z - df) / (df + z * z) ** 2,
+        ),
+        lambda z: stdtr(df, z),
+        lambda z: stdtr(df, -z),
+        lambda p: stdtrit(df, p),
+        df / (df - 2),
+    )
 
 
 class Censored(NamedTuple):
@@ -119,33 +132,50 @@ class LocationScale(NamedTuple):
     converged: bool
 
 
-def fit_location_scale(
-    y: Censored,
-    x: Array,
-    weights: Array,
-    offset: Array,
-    groups: Array,
-    log_scales: Array,
-    start: Array | None,
-    limit: int,
-    epsilon: float,
-) -> LocationScale:
+class Regression(NamedTuple):
     """`groups` has an indicator for each scale to estimate, or no column if the scale is fixed."""
-    width = x.shape[1]
 
-    def at(theta: Array) -> Array:
-        logs = groups @ theta[width:] if groups.shape[1] else np.full(len(x), log_scales[0])
-        return y.derivatives(x @ theta[:width] + offset, np.exp(logs))
+    y: Censored
+    x: Array
+    weights: Array
+    offset: Array
+    groups: Array
+    log_scales: Array  # to start from, or to keep
 
-    def newton(parts: Array) -> tuple[Array, Array]:
-        _, g, gg, h, hh, gh = parts * weights
+    def at(self, theta: Array) -> Array:
+        beta, logs = np.split(theta, [self.x.shape[1]])
+        logs = self.groups @ logs if len(logs) else np.full(len(self.x), self.log_scales[0])
+        return self.y.derivatives(self.x @ beta + self.offset, np.exp(logs))
+
+    def scores(self, parts: Array) -> Array:
+        return np.hstack([self.x * parts[1][:, None], self.groups * parts[3][:, None]])
+
+    def slopes(self, parts: Array) -> tuple[Array, Array]:
+        """The score and the information."""
+        (_, g, gg, h, hh, gh), x, groups = parts * self.weights, self.x, self.groups
         cross = (x.T * gh) @ groups
         information = -np.block([[(x.T * gg) @ x, cross], [cross.T, np.diag(hh @ groups)]])
+        return np.append(g @ x, h @ groups), information
+
+    def likelihood(self, theta: Array) -> tuple[float, Array, Array]:
+        parts = self.at(theta)
+        return float(parts[0] @ self.weights), *self.slopes(parts)
+
+
+def fit_location_scale(
+    problem: Regression, start: Array | None, limit: int, epsilon: float
+) -> LocationScale:
+    """Newton's method, with the scores' products for curvature where that is not positive."""
+    (y, x, weights, offset, groups, log_scales), at = problem, problem.at
+    width = x.shape[1]
+
+    def newton(parts: Array) -> tuple[Array, Array]:
+        score, information = problem.slopes(parts)
         curvature, sizes = information, np.sqrt(np.abs(np.diag(information))) + 1e-300
         if np.linalg.eigvalsh(information / np.outer(sizes, sizes))[0] < -1e-8:
-            scores = np.hstack([x * parts[1][:, None], groups * parts[3][:, None]])
+            scores = problem.scores(parts)
             curvature = (scores.T * weights) @ scores
-        return generalised_inverse(curvature) @ np.append(g @ x, h @ groups), information
+        return generalised_inverse(curvature) @ score, information
 
     if start is None:  # one step of reweighted least squares, from a perfect fit
         scale = np.exp(groups @ log_scales if groups.shape[1] else np.full(len(x), log_scales[0]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
@@ -53,32 +55,47 @@ def _earlier(times: Array, ranks: Array, weights: Array, limits: Array, asked: A
     return out
 
 
-def concordance(
-    sets: RiskSets, x: Array, weights: Array, clusters: Array | None = None
-) -> tuple[Array, float, float]:
-    """Pairs (concordant, discordant, tied in x, in y, in both), the concordance and its variance.
+class Concordance(NamedTuple):
+    counts: Array  # by stratum: pairs concordant, discordant, tied in x, in y and in both
+    share: float
+    influence: Array  # of each cluster; its sum of squares is the variance
 
-    A pair is concordant if the longer survivor has the larger `x`.
+
+def concordance(
+    sets: RiskSets,
+    x: Array,
+    weights: Array,
+    clusters: Array | None = None,
+    emphasis: Array | None = None,
+) -> Concordance:
+    """A pair is concordant if the longer survivor has the larger `x`.
+
+    It counts as much as `emphasis` says of the slot of its earlier death.
     """
     rank, dead = np.unique(x, return_inverse=True)[1], sets.died
     leaves, enters = 2 * sets.exit + ~dead, 2 * sets.entry  # the censored outlive a tied death
-    deaths = leaves[dead], rank[dead], weights[dead]
-    pairs = _earlier(*deaths, leaves, rank) - _earlier(*deaths, enters, rank)
-    concordant, tied, discordant = weights @ pairs
+    stress = np.ones(dead.sum()) if emphasis is None else emphasis[sets.exit[dead]]
+    deaths = leaves[dead], rank[dead], weights[dead] * stress
+    pairs, strata = _earlier(*deaths, leaves, rank), sets.stratum[sets.exit]
     moment = leaves[dead] + 1, rank[dead]
     outliving = _earlier(enters, rank, weights, *moment) - _earlier(leaves, rank, weights, *moment)
-    pairs[dead] += outliving[:, ::-1]
+    if enters.any():
+        pairs -= _earlier(*deaths, enters, rank)
+    size = int(strata.max()) + 1
+    concordant, tied, discordant = (np.bincount(strata, weights * each, size) for each in pairs.T)
+    pairs[dead] += outliving[:, ::-1] * stress[:, None]
 
-    def tied_pairs(keys: Array) -> float:
-        sums = np.bincount(np.unique(keys, return_inverse=True)[1], deaths[2])
-        return float(sums @ sums - deaths[2] @ deaths[2]) / 2
+    def tied_pairs(keys: Array) -> Array:
+        groups = np.unique(keys, return_inverse=True)[1]
+        others = np.bincount(groups, weights[dead])[groups] - weights[dead]
+        return np.bincount(strata[dead], deaths[2] * others, size) / 2
 
     both = tied_pairs(deaths[0] * len(x) + deaths[1])
-    total = concordant + tied + discordant
+    total = (concordant + tied + discordant).sum()
     with np.errstate(invalid="ignore", divide="ignore"):
-        share = (concordant + tied / 2) / total
+        share = (concordant + tied / 2).sum() / total
         influence = weights * (pairs @ (np.array([1, 0.5, 0]) - share)) / total
     if clusters is not None:
         influence = np.bincount(clusters, influence)
-    counts = np.array([concordant, discordant, tied, tied_pairs(deaths[0]) - both, both])
-    return counts, float(share), float(influence @ influence)
+    counts = np.column_stack([concordant, discordant, tied, tied_pairs(deaths[0]) - both, both])
+    return Concordance(counts, float(share), influence)

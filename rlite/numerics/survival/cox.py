@@ -1,4 +1,4 @@
-"""Cox's partial likelihood, with Breslow's or Efron's rule for tied deaths."""
+"""Cox's partial likelihood, with Breslow's, Efron's or the exact rule for tied deaths."""
 
 from __future__ import annotations
 
@@ -27,14 +27,25 @@ def independent_columns(gram: Array, tolerance: float) -> Array:
 class CoxData:
     """Under Efron's rule, the j-th of d tied deaths sees j/d of the dying gone from its risk set."""
 
-    def __init__(self, sets: RiskSets, x: Array, weights: Array, efron: bool) -> None:
-        self.sets, self.x, self.weights = sets, np.asfortranarray(x), weights
+    def __init__(
+        self, sets: RiskSets, x: Array, weights: Array, efron: bool, exact: bool = False
+    ) -> None:
+        self.sets, self.x, self.weights, self.exact = sets, np.asfortranarray(x), weights, exact
         tied = np.bincount(sets.exit[sets.died], minlength=sets.size)
         self.slot = np.repeat(np.arange(sets.size), tied)
         self.tied = np.maximum(tied, 1)
         place = np.arange(len(self.slot)) - (np.cumsum(tied) - tied)[self.slot]
         self.gone = place / tied[self.slot] * efron
         self.death_weight = (sets.totals(weights)[1] / self.tied)[self.slot]
+
+    def at(self, eta: Array) -> PartialLikelihood:
+        return (ExactLikelihood if self.exact else PartialLikelihood)(self, eta)
+
+    @functools.cached_property
+    def ties(self) -> list[tuple[Array, int]]:
+        """Those at risk, and the number of deaths, wherever there are several."""
+        slots = np.flatnonzero(self.tied > 1)
+        return list(zip(self.sets.members(slots), self.tied[slots].tolist(), strict=True))
 
 
 class PartialLikelihood:
@@ -117,6 +128,44 @@ class PartialLikelihood:
         return own - self.data.x * self.expected[:, None] + explained
 
 
+def _subset_moments(risk: Array, x: Array, size: int) -> tuple[float, Array, Array]:
+    """Over all subsets of a size: the log of their total risk, and their sums' mean and variance.
+
+    By the recursion of Gail, Lubin and Rubinstein (1981), in which a step is a running sum.
+    """
+    count, log_total = len(x) - size + 1, 0.0
+    plain, first, second = np.ones((count, 1)), np.zeros_like(x[:count]), np.zeros(1)
+    for taken in range(size):
+        r, z = risk[taken : taken + count, None], x[taken : taken + count]
+        cross = z[:, :, None] * (first + z * plain / 2)[:, None]
+        second = np.cumsum(r[:, None] * (second + cross + cross.swapaxes(1, 2)), axis=0)
+        first, plain = np.cumsum(r * (first + z * plain), axis=0), np.cumsum(r * plain, axis=0)
+        total = plain[-1, 0]
+        plain, first, second = plain / total, first / total, second / total
+        log_total += np.log(total)
+    return log_total, first[-1], second[-1] - np.outer(first[-1], first[-1])
+
+
+class ExactLikelihood(PartialLikelihood):
+    """Breslow's, with the terms of tied deaths replaced by the chance of just that subset."""
+
+    def __init__(self, data: CoxData, eta: Array) -> None:
+        super().__init__(data, eta)
+        width = data.x.shape[1]
+        self._score, self._information = np.zeros(width), np.zeros((width, width))
+        for rows, deaths in data.ties:
+            one, tied = (_subset_moments(self.risk[rows], data.x[rows], k) for k in (1, deaths))
+            self.value += deaths * one[0] - tied[0]
+            self._score += deaths * one[1] - tied[1]
+            self._information -= deaths * one[2] - tied[2]
+
+    def score(self) -> Array:
+        return super().score() + self._score
+
+    def information(self, emphasis: Array | None = None) -> Array:
+        return super().information(emphasis) + self._information
+
+
 class CoxFit(NamedTuple):
     coefficients: Array
     variance: Array
@@ -132,13 +181,13 @@ def fit_cox(
 ) -> CoxFit:
     """Newton's method, halving any step that lowers the likelihood."""
     beta = start
-    first = best = PartialLikelihood(data, data.x @ beta + offset)
+    first = best = data.at(data.x @ beta + offset)
     variance = generalised_inverse(best.information(), tolerance)
     step = variance @ best.score()
     score_test, halved = float(step @ best.score()), False
     for iteration in range(1, limit + 1):
         with np.errstate(all="ignore"):
-            trial = PartialLikelihood(data, data.x @ (beta + step) + offset)
+            trial = data.at(data.x @ (beta + step) + offset)
         settled = abs(trial.value - best.value) <= epsilon * abs(trial.value)
         if not np.isfinite(trial.value) or not (settled or trial.value >= best.value):
             step, halved = step / 2, True

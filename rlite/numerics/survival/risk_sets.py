@@ -66,6 +66,14 @@ class RiskSets:
             change[:-1] -= entering[1:]
         return self.cumulated(change, -1), dead, censored
 
+    def members(self, slots: Array) -> list[Array]:
+        """The rows at risk in each of these slots."""
+        order = np.argsort(self.exit, kind="stable")
+        ends = np.array([span.stop for span in self.spans])[np.cumsum(self.first) - 1]
+        limits = np.searchsorted(self.exit[order], [slots, ends[slots]]).T
+        later = (order[low:high] for low, high in limits)
+        return [rows[self.entry[rows] <= slot] for rows, slot in zip(later, slots, strict=True)]
+
     def while_at_risk(self, values: Array) -> Array:
         """For each row, the sum of the slots' values over its time at risk."""
         running = self.cumulated(values)
