@@ -11,7 +11,7 @@ def _escaped(char: str) -> str:
     code = ord(char)
     if char in _ESCAPED:
         return _ESCAPED[char]
-    if char.isprintable() or char in "\xa0\xad\u200b\u200d\u3000":
+    if char.isprintable() or char in "\xa0\xad\u202f\u205f\u3000" or "\u2000" <= char <= "\u200d":
         return char
     if 0xDC80 <= code <= 0xDCFF:  # a byte that was not UTF-8
         return f"\\x{code - 0xDC00:02x}"

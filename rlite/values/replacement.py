@@ -125,7 +125,7 @@ def replace(x: Value, indices: Sequence[Value], value: Value, *, owned: bool = F
                 f"incompatible types (from {type_of(value)} to {x.type_name}) "
                 "in subassignment type fix"
             )
-        value = List([value])
+        value = call_as_list(value) if isinstance(value, Call) else List([value])
     selection = _selection(x, indices)
     if value is None and isinstance(x, List) and len(indices) <= 1:
         return _without(x, selection)

@@ -1,1 +1,1 @@
-"""Partitioning around medoids, and silhouettes."""
+"""Partitions, trees, dissimilarities and the gap statistic."""

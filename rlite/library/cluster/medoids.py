@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Invisible, LazyDots, builtin, invoke
-from rlite.toolkit.matrices import labelled_matrix
+from rlite.library.cluster.dissimilarities import Objects, square, write_ending, write_parts
 from rlite.toolkit.wording import call_text, numbered, write
 from rlite.values import (
     Array,
@@ -27,14 +27,6 @@ from rlite.values import (
 )
 
 _WIDTH_COLUMNS = ["cluster", "neighbor", "sil_width"]
-_KEEP_DISTANCES_BELOW = 100
-
-
-def _square(distances: Value) -> Array:
-    apart = labelled_matrix(distances)[0]
-    if apart.shape[0] != apart.shape[1] or not np.isfinite(apart).all():
-        raise RError("the dissimilarities must be a complete square matrix or a 'dist' object")
-    return np.ascontiguousarray(apart)
 
 
 def _build(apart: Array, k: int) -> list[int]:
@@ -126,19 +118,9 @@ def pam(
 
     `stand` first centres each column, and divides it by its mean absolute deviation.
     """
-    data = distances = None
-    if is_apart := is_apart or inherits(x, "dist"):
-        x = invoke("as.dist", x)
-        apart, labels = _square(x), attr(x, "Labels")
-    else:
-        given = data = (
-            invoke("data.matrix", x) if inherits(x, "data.frame") else invoke("as.matrix", x)
-        )
-        values, labels, _ = labelled_matrix(data)
-        if standardise:
-            data = invoke("scale", data, scale=np.nanmean(abs(values - np.nanmean(values, 0)), 0))
-        distances = invoke("dist", data, metric)
-        apart = _square(distances)
+    objects = Objects.of(x, is_apart, metric, standardise)
+    apart, labels, _, data = objects
+    is_apart = data is None
     if not 1 <= k < len(apart):
         raise RError("Number of clusters 'k' must be in {1,2, .., n-1}; hence n >= 2")
     built = _build(apart, k)
@@ -152,6 +134,7 @@ def pam(
     if is_apart:
         centres = invoke("[", labels or np.arange(len(apart)) + 1, medoids + 1)
     else:
+        given = invoke("data.matrix" if inherits(x, "data.frame") else "as.matrix", x)
         centres = invoke("[", given, medoids + 1, True, drop=False)
     fields = {
         "medoids": centres,
@@ -162,7 +145,7 @@ def pam(
         ),
         **_cluster_fields(apart, clusters, medoids),
         "silinfo": _silhouette_fields(apart, clusters, labels) if k > 1 else None,
-        "diss": distances if len(apart) < _KEEP_DISTANCES_BELOW else None,
+        "diss": objects.kept(),
         "call": context.matched_call(),
     }
     return with_class(record(fields if is_apart else fields | {"data": data}), "pam", "partition")
@@ -171,14 +154,38 @@ def pam(
 @builtin("print.pam(x, ...)")
 def print_partition(fit: List, dots: LazyDots) -> Invisible:
     """Print the medoids, the clusters and the mean distance to a medoid."""
-    for heading, part in (
-        ("Medoids", invoke("cbind", ID=fit.get("id.med"), **{" ": fit.get("medoids")})),
-        ("Clustering vector", fit.get("clustering")),
-        ("Objective function", fit.get("objective")),
-        ("\nAvailable components", attr(fit, "names")),
-    ):
-        write(f"{heading}:\n")
-        invoke("print", part, dots)
+    write_parts(_main_parts(fit), dots)
+    write_ending(fit, dots)
+    return Invisible(fit)
+
+
+def _main_parts(fit: List) -> dict[str, Value]:
+    return {
+        "Medoids": invoke("cbind", ID=fit.get("id.med"), **{" ": fit.get("medoids")}),
+        "Clustering vector": fit.get("clustering"),
+        "Objective function": fit.get("objective"),
+    }
+
+
+@builtin("print.summary.pam(x, ...)")
+def print_partition_fully(fit: List, dots: LazyDots) -> Invisible:
+    """Print the medoids, the measures of each cluster, and the silhouettes."""
+    write_parts(
+        _main_parts(fit) | {"\nNumerical information per cluster": fit.get("clusinfo")}, dots
+    )
+    write("\nIsolated clusters:\n")
+    for code, kind in (2, "L"), (3, "L*"):
+        write(f" {kind}-clusters: ")
+        found = np.flatnonzero(as_integers(fit.get("isolation")) == code) + 1
+        invoke("print", invoke("as.character", found), quote=False)
+    if (widths := fit.get("silinfo")) is not None:
+        headings = (
+            "\nSilhouette plot information",
+            "Average silhouette width per cluster",
+            "Average silhouette width of total data set",
+        )
+        write_parts(dict(zip(headings, widths.data, strict=True)), dots)
+    write_ending(fit, dots, True)
     return Invisible(fit)
 
 
@@ -195,7 +202,7 @@ def silhouette(context: Context, x: Value, distances: Value = None, _dots: Ignor
     else:
         clusters, apart = (
             as_integers(x.get("clustering") if isinstance(x, List) else x),
-            _square(distances),
+            square(distances),
         )
         if len(clusters) != len(apart):
             raise RError("clustering 'x' and dissimilarity 'dist' are incompatible")

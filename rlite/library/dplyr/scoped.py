@@ -114,6 +114,9 @@ def _maker(function: Any, more: Arguments, env: Environment) -> tuple[str, _Make
     if is_quosure(function):
         body, home = as_quosure(function, env)
         label = as_label(body.fn if isinstance(body, Call) else body)
+        if more and isinstance(body, Call):
+            names = [*(body.names or [None] * len(body.args)), *(tag for tag, _ in more)]
+            body = Call(body.fn, [*body.args, *(each.formula for _, each in more)], names)
         return label, lambda value: Quosure(_substituted(body, value), home)
     label = as_string(function) if is_character(function) else ""
     callee: Any = as_function(function, env, ".funs")

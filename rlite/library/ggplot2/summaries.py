@@ -12,9 +12,11 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    character,
     data_frame,
     double,
     replace_member,
+    shaped,
 )
 
 
@@ -40,14 +42,16 @@ def mean_cl_normal(x: Value, level: float) -> Value:
     return mean_se(x, as_number(invoke("qt", (1 + level) / 2, max(count - 1, 1))))
 
 
-@builtin("alpha(colour, alpha)")
+@builtin("alpha(colour, alpha = NA)")
 def with_alpha(colour: Value, alpha: Value) -> Value:
-    """Colours with this opacity."""
-    return invoke(
-        "rgb",
-        invoke("t", invoke("col2rgb", colour)),
-        alpha=(as_doubles(alpha) * 255).round(),
-        maxColorValue=255,
+    """Colours with this opacity; NA keeps their own."""
+    own, wanted = shaped(invoke("col2rgb", colour, alpha=True)).T, as_doubles(alpha)
+    count = max(len(own), len(wanted)) * bool(len(own) and len(wanted))
+    own, wanted = np.resize(own, (count, 4)), np.resize(wanted, count)
+    own[:, 3] = np.where(np.isnan(wanted), own[:, 3], (wanted.clip(0, 1) * 255).round())
+    return character(
+        "#" + bytes(parts[: 3 if np.isnan(given) and parts[3] == 255 else 4]).hex().upper()
+        for parts, given in zip(own.astype(int).tolist(), wanted, strict=True)
     )
 
 

@@ -198,7 +198,7 @@ def ramp_levels(
         columns = [np.interp(at, places, each, NA_REAL, NA_REAL) for each in knots.T]
     levels = np.column_stack(columns)
     if space == "Lab":
-        levels[:, :3] = lab_to_rgb(levels[:, :3])
+        levels[:, :3] = lab_to_rgb(levels[:, :3]).round(5)
     return matrix(levels.clip(0, 1) * 255)
 
 

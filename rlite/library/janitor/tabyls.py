@@ -49,6 +49,7 @@ from rlite.values import (
     other_attrs,
     record,
     with_attr,
+    with_class,
 )
 
 
@@ -223,7 +224,7 @@ def adorn_totals(
                 last = fill if at else labels[0]
                 keeps_levels = is_factor(x) and not at
                 last = invoke("factor", last) if keeps_levels else last
-                x = x if keeps_levels else invoke("as.character", x)
+                x = with_class(x, "factor") if keeps_levels else invoke("as.character", x)
             columns[label] = concatenate([x, last])
         if "col" in sides:
             cells = _cells({label: columns[label] for label in summed})

@@ -18,6 +18,7 @@ from rlite.engine import (
 from rlite.library.base.display.widths import text_width
 from rlite.library.knitr.markup import as_text, without_html
 from rlite.library.knitr.options import ChunkOptions
+from rlite.library.knitr.tables import Table, html_lines, latex_lines
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
@@ -80,7 +81,11 @@ def _columns(x: Value) -> tuple[list[Any], list[str]]:
 
 def _texts(column: Value, digits: Value, settings: List) -> list[str]:
     missing = np.asarray(box(invoke("is.na", column)).data, bool)
-    if is_numeric(column) and not is_object(column):
+    if inherits(column, "difftime"):
+        texts = invoke("format", invoke("round", column, digits))
+    elif isinstance(column, List) and not is_object(column):
+        texts = invoke("format", column, trim=True)
+    elif is_numeric(column) and not is_object(column):
         names = [None, "trim", *(name for name, _ in settings.items())]
         texts = apply_function(
             "format", [invoke("round", column, digits), True, *settings.data], names
@@ -90,7 +95,7 @@ def _texts(column: Value, digits: Value, settings: List) -> list[str]:
     na = option("knitr.kable.NA")
     pairs = zip(as_strings(texts), missing, strict=True)
     return [
-        na if absent and na is not None else "NA" if text is None else text
+        na if absent and na is not None else "NA" if text is None else text.strip()
         for text, absent in pairs
     ]
 
@@ -101,22 +106,30 @@ def _padded(cell: str, width: int, side: str) -> str:
     return " " * left + cell + " " * (room - left)
 
 
-def _widths(table: list[list[str]], align: str) -> list[int]:
+def _widths(table: list[list[str]], align: str, padding: int) -> list[int]:
     return [
-        max(max(map(text_width, column)) + 1 + (side == "c"), 3)
+        max(max(map(text_width, column)) + padding * (1 + (side == "c")), 3)
         for column, side in zip(zip(*table, strict=True), align, strict=True)
     ]
 
 
-def _simple_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
-    widths = _widths([header, *rows], align)
+def _simple_lines(header: list[str], rows: list[list[str]], align: str, padding: int) -> list[str]:
+    widths = _widths([header, *rows], align, padding)
     table = [header, ["-" * width for width in widths], *rows]
     return [" " * (len(header) == 1) + "  ".join(map(_padded, row, widths, align)) for row in table]
 
 
-def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[str]:
+def _rst_lines(header: list[str], rows: list[list[str]], align: str, padding: int) -> list[str]:
+    top, rule, *body = _simple_lines([header[0] or "\\", *header[1:]], rows, align, padding)
+    rule = rule.replace("-", "=")
+    return [rule, top, rule, *body, rule]
+
+
+def _pipe_lines(
+    header: list[str], rows: list[list[str]], align: str, padding: int = 1
+) -> list[str]:
     table = [[cell.replace("|", "&#124;") for cell in row] for row in (header, *rows)]
-    widths = _widths(table, align)
+    widths = _widths(table, align, padding)
     rule = [
         ":" * (s != "r") + "-" * (w - 1 - (s == "c")) + ":" * (s != "l")
         for w, s in zip(widths, align, strict=True)
@@ -126,10 +139,11 @@ def _pipe_lines(header: list[str], rows: list[list[str]], align: str) -> list[st
 
 
 @builtin(
-    'kable(x, format = c("pipe", "markdown", "html", "simple", "pandoc", "latex"), '
+    'kable(x, format = c("pipe", "markdown", "html", "simple", "pandoc", "latex", "rst"), '
     'digits = getOption("digits"), row.names = NA, '
     "col.names = NA, align = NULL, caption = NULL, label = NULL, "
-    "format.args = list(), escape = TRUE, booktabs = FALSE, longtable = FALSE, linesep = '', position = '')"
+    "format.args = list(), escape = TRUE, booktabs = FALSE, longtable = FALSE, "
+    "linesep = NULL, position = '', table.attr = '', padding = NULL)"
 )
 def kable(
     x: Value,
@@ -139,13 +153,15 @@ def kable(
     column_names: Value,
     align: Value,
     caption: str | None,
-    _label: Ignored,
+    label: str | None,
     settings: List,
     escape: bool,
-    _booktabs: Ignored,
-    _longtable: Ignored,
-    _linesep: Ignored,
-    _position: Ignored,
+    booktabs: bool,
+    longtable: bool,
+    separators: Value,
+    position: str,
+    attributes: str,
+    padding: int | None,
 ) -> Value:
     """A data frame or matrix as a Markdown table, which reports and notebooks show as a table.
 
@@ -153,33 +169,43 @@ def kable(
     one of l, c and r for each column. `caption` and `col.names` may hold Markdown and mathematics;
     so may the cells, if `escape` is FALSE.
     """
-    if current().state(ChunkOptions).input is None:  # in a report, every format gives a table
+    if current().state(ChunkOptions).input is not None:  # in a report, every format gives a table
+        style = style if style in ("simple", "pandoc") else "pipe"
+
+    def written(x: Value, caption: str) -> tuple[Cells, list[str]]:
+        cells = Cells(
+            *_contents(x, digits, row_names, column_names, align, settings),
+            caption, escape, column_names is not NA,
+        )  # fmt: skip
+        table = Table(cells.header * (column_names is not None), *cells[1:5])
+        if style == "html":
+            return cells, html_lines(table, attributes)
         if style == "latex":
-            unsupported('format = "latex" outside a report')
-        if style == "html" and not escape:
-            unsupported('escape = FALSE with format = "html" outside a report')
-    if (
-        isinstance(x, List)
-        and not is_object(x)
-        and x.data
-        and all(length(invoke("dim", each)) == 2 for each in x.data)
-    ):
-        shared = {
-            "digits": digits,
-            "row.names": row_names,
-            "col.names": column_names,
-            "align": align,
-        }
-        shared |= {"format": style, "format.args": settings, "escape": escape}
-        titles = [caption] + [None] * (len(x) - 1)
-        return kables(
-            List(
-                [
-                    invoke("knitr::kable", each, caption=title, **shared)
-                    for each, title in zip(x.data, titles, strict=True)
-                ]
+            return cells, latex_lines(
+                table, label, booktabs, longtable, as_strings(separators), position
             )
-        )
+        laid_out = {"simple": _simple_lines, "pandoc": _simple_lines, "rst": _rst_lines}
+        room = int(style != "rst") if padding is None else padding
+        lines = laid_out.get(style, _pipe_lines)(cells.header, cells.rows, cells.align, room)
+        return cells, [f"Table: {caption}", ""] * bool(caption and style != "rst") + lines
+
+    def table_of(x: Value, caption: str) -> Value:
+        cells, lines = written(x, caption)
+        attrs = {"format": style.replace("markdown", "pipe"), "class": "knitr_kable"}
+        text = ["\n".join(lines)] if style in ("html", "latex") else lines
+        return character(text, attrs | {"cells": Foreign([cells])})
+
+    if isinstance(x, List) and not is_object(x) and attr(x, "dim") is None:
+        if style in ("html", "latex"):
+            unsupported(f'a list of tables with format = "{style}" outside a report')
+        return kables(List([table_of(each, (caption or "") * (not at)) for at, each in enumerate(x.data)]))
+    return table_of(x, caption or "")
+
+
+def _contents(
+    x: Value, digits: Value, row_names: Value, column_names: Value, align: Value, settings: List
+) -> tuple[list[str], list[list[str]], str]:
+    """The header, the rows and the alignment."""
     if length(attr(x, "dim")) != 2 and not is_data_frame(x):
         x = invoke("as.data.frame", x) if inherits(x, "table") else invoke("data.frame", x=x)
     columns, header = _columns(x)
@@ -200,17 +226,7 @@ def kable(
         if len(given) not in (len(columns), len(header)):
             raise RError("length of 'col.names' must equal the number of columns")
         header = [""] * (len(header) - len(given)) + given
-    rows = [list(row) for row in zip(*cells, strict=True)]
-    laid_out = _simple_lines if style in ("simple", "pandoc") else _pipe_lines
-    lines = ([f"Table: {caption}", ""] if caption else []) + laid_out(header, rows, sides)
-    attrs = {
-        "format": "pipe",
-        "class": "knitr_kable",
-        "cells": Foreign(
-            [Cells(header, rows, sides, caption or "", escape, column_names is not NA)]
-        ),
-    }
-    return character(lines, attrs)
+    return header, [list(row) for row in zip(*cells, strict=True)], sides
 
 
 @builtin("kables(x)")
@@ -228,5 +244,30 @@ def print_kable(x: Value, _dots: Ignored) -> Invisible:
     if cells and as_strings(chunk.get("results")) == ["asis"]:
         current().write("".join(f"\n\n{table_markdown(each)}\n\n" for each in cells))
     else:
-        current().write("\n\n" + "".join(f"{line}\n" for line in as_strings(x)))
+        lead = "" if as_strings(attr(x, "format")) in (["html"], ["latex"]) else "\n\n"
+        current().write(lead + "".join(f"{line}\n" for line in as_strings(x)))
+    return Invisible(x)
+
+
+@builtin("""combine_words(words, sep = ", ", and = " and ", before = "", after = before,
+    oxford_comma = TRUE)""")
+def combine_words(
+    words: Value, sep: str, last: str, before: str, after: str, oxford_comma: bool
+) -> Value:
+    """Words as a list in a sentence: "a, b, and c"."""
+    texts = [f"{before}{word}{after}" for word in as_strings(words)]
+    if not texts:
+        return words
+    if not last.strip():
+        last = sep
+    elif len(texts) > 2 and oxford_comma:
+        last = sep + (last.lstrip() if sep.endswith(" ") else last)
+    text = last.join([sep.join(texts[:-1]), texts[-1]]) if len(texts) > 1 else texts[0]
+    return character([text], {"class": character(["xfun_raw_string", "character"])})
+
+
+@builtin("print.xfun_raw_string(x, ...)")
+def print_words(x: Value, _dots: Ignored) -> Invisible:
+    """Print text as it is."""
+    current().write("".join(f"{line}\n" for line in as_strings(x)))
     return Invisible(x)

@@ -183,7 +183,12 @@ def as_table(fields: Fields, request: Request, delim: str | None) -> List:
     if request.selection is not None and not (chosen := capture(request.selection)).is_null:
         if getattr(chosen.expr, "head", None) == "list":
             chosen = chosen._replace(expr=Call(Symbol("c"), chosen.expr.args, chosen.expr.names))
-        places = {**({request.id: 0} if request.id else {}), **eval_select(chosen, table)}
+        # Positions count the file's own columns, after which comes `id`.
+        turned = [*range(len(origin), len(table)), *range(len(origin))]
+        found = eval_select(chosen, invoke("[", table, np.array(turned) + 1))
+        places = {name: turned[at] for name, at in found.items()}
+        if request.id and 0 not in places.values():
+            places = {request.id: 0, **places}
         dropped = {
             at for place, at in enumerate(columns, len(origin)) if place not in places.values()
         }

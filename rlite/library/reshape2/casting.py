@@ -11,7 +11,6 @@ import numpy as np
 from rlite.engine import (
     Context,
     LazyDots,
-    Unsupported,
     builtin,
     caller,
     invoke,
@@ -25,16 +24,20 @@ from rlite.library.tidyr.tables import Table, pasted
 from rlite.library.tidyr.wider import distinct_keys
 from rlite.library.vctrs.frames import bare_frame, frame_of
 from rlite.library.vctrs.slices import chop, recycle, take
+from rlite.toolkit.fields import without_nulls
 from rlite.values import (
     DOTS,
+    MISSING,
     List,
     RError,
     Symbol,
     Value,
     array_attrs,
     as_strings,
+    attr,
     box,
     checked_length,
+    inherits,
     is_call_to,
     is_factor,
     length,
@@ -165,6 +168,18 @@ def _cast(
     return [keys for keys, _ in axes], laid_out
 
 
+def _rows(ctx: Context, data: Value, subset: Value) -> Value:
+    """The rows for which a condition in plyr's `.()` holds."""
+    if subset is None:
+        return data
+    if not inherits(subset, "quoted") or not length(subset):
+        raise RError("'subset' must be a condition inside plyr's .()")
+    holds = invoke(
+        "eval", invoke("[[", invoke("unclass", subset), 1), data, attr(subset, "env") or ctx.env
+    )
+    return invoke("[", data, invoke("which", holds), MISSING, drop=False)
+
+
 def _labels(keys: List) -> list[str]:
     return list(map("_".join, zip(*map(pasted, keys.data), strict=True)))
 
@@ -177,7 +192,7 @@ def dcast(
     aggregate: Value,
     dots: LazyDots,
     margins: Value,
-    _subset: Unsupported,
+    subset: Value,
     fill: Value,
     drop: bool,
     value_name: str | None = None,
@@ -188,7 +203,9 @@ def dcast(
     and `drop = FALSE` keeps combinations that do not occur. `margins` is TRUE, or names the keys
     that get an "(all)".
     """
-    axes, cells = _cast(ctx, data, formula, aggregate, dots, margins, fill, drop, value_name)
+    axes, cells = _cast(
+        ctx, _rows(ctx, data, subset), formula, aggregate, dots, margins, fill, drop, value_name
+    )
     if len(axes) != 2:
         raise RError("Dataframes have at most two output dimensions")
     rows, labels = row_count(axes[0]), _labels(axes[1])
@@ -205,11 +222,22 @@ def acast(
     aggregate: Value,
     dots: LazyDots,
     margins: Value,
-    _subset: Unsupported,
+    subset: Value,
     fill: Value,
     drop: bool,
     value_name: str | None = None,
 ) -> Value:
     """Like `dcast`, but an array, with a dimension for each part of the formula."""
-    axes, cells = _cast(ctx, data, formula, aggregate, dots, margins, fill, drop, value_name)
+    axes, cells = _cast(
+        ctx, _rows(ctx, data, subset), formula, aggregate, dots, margins, fill, drop, value_name
+    )
     return cells.with_attrs(array_attrs(list(map(row_count, axes)), list(map(_labels, axes))))
+
+
+@builtin("recast(data, formula, ..., id.var, measure.var)")
+def recast(
+    data: Value, formula: Value, dots: LazyDots, keys: Value = None, measures: Value = None
+) -> Value:
+    """`melt` a frame, then `dcast` it."""
+    roles = without_nulls({"id_vars": keys, "measure_vars": measures})
+    return invoke("reshape2::dcast", invoke("reshape2::melt", data, **roles), formula, dots)

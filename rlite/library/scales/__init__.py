@@ -1,3 +1,3 @@
 """Labels for the axes of ggplots."""
 
-IMPORTS = ("ggplot2",)
+IMPORTS = ("RColorBrewer", "ggplot2")

@@ -6,18 +6,20 @@ import numpy as np
 
 from rlite.engine import Ignored, Unsupported, alias, builtin, closure, invoke, provides
 from rlite.library.ggplot2.aesthetics import as_function
-from rlite.values import Value, as_doubles, double, is_character, names_attr, record
+from rlite.values import NA_REAL, Array, RError, Value, as_doubles, double, names_attr, record
 
 provides(
     "identity_trans log10_trans log2_trans log1p_trans logit_trans probit_trans reverse_trans "
     "sqrt_trans reciprocal_trans transform_identity transform_log10 transform_log2 transform_log1p "
-    "transform_logit transform_probit transform_reverse transform_sqrt transform_reciprocal"
+    "transform_logit transform_probit transform_reverse transform_sqrt transform_reciprocal "
+    "asinh_trans asn_trans atanh_trans transform_asinh transform_asn transform_atanh"
 )
 _PAIRS = {
     "identity": ("x", "x"), "log10": ("log10(x)", "10^x"), "log2": ("log2(x)", "2^x"),
     "log1p": ("log1p(x)", "expm1(x)"), "logit": ("qlogis(x)", "plogis(x)"),
     "probit": ("qnorm(x)", "pnorm(x)"), "reverse": ("-x", "-x"), "sqrt": ("sqrt(x)", "x^2"),
-    "reciprocal": ("1 / x", "1 / x"),
+    "reciprocal": ("1 / x", "1 / x"), "asinh": ("asinh(x)", "sinh(x)"),
+    "asn": ("2 * asin(sqrt(x))", "sin(x / 2)^2"), "atanh": ("atanh(x)", "tanh(x)"),
 }  # fmt: skip
 
 
@@ -33,10 +35,14 @@ def new_transform(
 alias("new_transform", "trans_new")
 
 
+def _transform(name: str, bodies: tuple[str, str], **settings: float) -> Value:
+    there, back = (closure(f"function(x) {body}", **settings) for body in bodies)
+    return new_transform(name, there, back, None, None, None)
+
+
 def _declare(name: str) -> None:
     def make() -> Value:
-        there, back = (closure(f"function(x) {body}") for body in _PAIRS[name])
-        return new_transform(name, there, back, None, None, None)
+        return _transform({"log10": "log-10", "log2": "log-2"}.get(name, name), _PAIRS[name])
 
     make.__doc__ = f"The transformation {_PAIRS[name][0]}, for an axis."
     builtin(f"{name}_trans()")(make)
@@ -50,30 +56,39 @@ for _name in _PAIRS:
 @builtin("log_trans(base = exp(1))")
 def log_transform(base: float) -> Value:
     """The logarithm, for an axis."""
-    there, back = (closure(f"function(x) {body}", base=base) for body in ("log(x, base)", "base^x"))
-    return new_transform("log", there, back, None, None, None)
+    return _transform(f"log-{base:.7g}", ("log(x, base)", "base^x"), base=base)
 
 
 alias("transform_log", "log_trans")
 
 
-@builtin("trans_breaks(trans, inv, n = 5, ...)")
-def transformed_breaks(there: Value, back: Value, n: Value, _dots: Ignored) -> Value:
-    """A function that gives breaks which are round on a transformed scale."""
-    source = "function(x) back(pretty(there(x), n))"
-    return closure(source, there=as_function(there), back=as_function(back), n=n)
+@builtin("pseudo_log_trans(sigma = 1, base = exp(1))")
+def pseudo_log_transform(sigma: float, base: float) -> Value:
+    """Linear near zero and logarithmic far from it, on both sides, for an axis."""
+    bodies = "asinh(x / (2 * sigma)) / log(base)", "2 * sigma * sinh(x * log(base))"
+    return _transform("pseudo_log", bodies, sigma=sigma, base=base)
 
 
-@builtin("breaks_width(width, offset = 0)")
-def regular_breaks(width: Value, offset: float) -> Value:
-    """A function that gives breaks this far apart; for dates, as in "2 years"."""
-    if is_character(width):
-        return closure("function(x) as.Date(levels(cut(x, width)))", width=width)
-    source = "function(x) seq(floor(min(x) / by), ceiling(max(x) / by)) * by + offset"
-    return closure(source, by=width, offset=offset)
+@builtin("exp_trans(base = exp(1))")
+def power_transform(base: float) -> Value:
+    """Powers of `base`, for an axis."""
+    return _transform("power", ("base^x", "log(x, base)"), base=base)
 
 
-alias("date_breaks", "breaks_width")
+@builtin("boxcox_trans(p, offset = 0)")
+def box_cox_transform(p: float, offset: float) -> Value:
+    """Box and Cox's power transformation, for an axis."""
+    bodies = (
+        ("log(x + offset)", "exp(x) - offset")
+        if abs(p) < 1e-7
+        else ("((x + offset)^p - 1) / p", "(x * p + 1)^(1 / p) - offset")
+    )
+    return _transform("pow", bodies, p=p, offset=offset)
+
+
+alias("transform_pseudo_log", "pseudo_log_trans")
+alias("transform_exp", "exp_trans")
+alias("transform_boxcox", "boxcox_trans")
 
 
 @builtin(
@@ -89,14 +104,74 @@ def rescale(x: Value, to: Value, start: Value) -> Value:
     return invoke("+", invoke("*", shares, target[-1] - target[0]), target[0])
 
 
-@builtin("squish(x, range = c(0, 1))", needs="length(range) == 2")
-def squish(x: Value, limits: Value) -> Value:
-    """Move finite values that are beyond a range to its nearer end."""
-    numbers = as_doubles(x)
-    return double(np.where(np.isfinite(numbers), numbers.clip(*as_doubles(limits)), numbers))
+@builtin(
+    "rescale_max(x, to = c(0, 1), from = range(x, na.rm = TRUE))",
+    needs="length(to) == 2, length(from) == 2",
+)
+def rescale_largest(x: Value, to: Value, start: Value) -> Value:
+    """Scale numbers so that the largest becomes the end of `to`."""
+    return invoke("*", invoke("/", x, as_doubles(start)[1]), as_doubles(to)[1])
+
+
+@builtin(
+    "rescale_mid(x, to = c(0, 1), from = range(x, na.rm = TRUE), mid = 0)",
+    needs="length(to) == 2, length(from) == 2",
+)
+def rescale_middle(x: Value, to: Value, start: Value, middle: float) -> Value:
+    """Map numbers linearly so that `mid` falls in the middle of `to`."""
+    reach = np.abs(as_doubles(start) - middle).max()
+    return rescale(x, to, double([middle - reach, middle + reach]))
+
+
+def _outside(x: Value, limits: Value, only_finite: bool) -> tuple[Array, Array]:
+    """The numbers, and which of them are beyond the limits."""
+    numbers, ends = as_doubles(x), as_doubles(limits)
+    if len(ends) != 2:
+        raise RError("`range` must be two numbers")
+    beyond = (numbers < ends[0]) | (numbers > ends[1])
+    return numbers, beyond & np.isfinite(numbers) if only_finite else beyond
+
+
+@builtin("squish(x, range = c(0, 1), only.finite = TRUE)")
+def squish(x: Value, limits: Value, only_finite: bool) -> Value:
+    """Move values that are beyond a range to its nearer end."""
+    numbers, beyond = _outside(x, limits, only_finite)
+    return double(np.where(beyond, numbers.clip(*as_doubles(limits)), numbers), names=names_attr(x))
+
+
+@builtin("squish_infinite(x, range = c(0, 1))")
+def squish_infinite(x: Value, limits: Value) -> Value:
+    """Move infinite values to the ends of a range."""
+    numbers, _ = _outside(x, limits, False)
+    moved = np.where(np.isinf(numbers), numbers.clip(*as_doubles(limits)), numbers)
+    return double(moved, names=names_attr(x))
+
+
+@builtin("censor(x, range = c(0, 1), only.finite = TRUE)")
+def censor(x: Value, limits: Value, only_finite: bool) -> Value:
+    """Make values that are beyond a range missing."""
+    numbers, beyond = _outside(x, limits, only_finite)
+    return double(np.where(beyond, NA_REAL, numbers), names=names_attr(x))
+
+
+@builtin("discard(x, range = c(0, 1))")
+def discard(x: Value, limits: Value) -> Value:
+    """Leave out values that are beyond a range."""
+    return invoke("[", x, ~_outside(x, limits, False)[1])
+
+
+@builtin("expand_range(range, mul = 0, add = 0)", needs="length(range) == 2")
+def expand_range(limits: Value, share: float, margin: float) -> Value:
+    """A range made wider at both ends, by a share of its width and by an amount."""
+    low, high = as_doubles(limits)
+    room = ((high - low) or 1) * share + margin
+    return double([low - room, high + room])
 
 
 alias("oob_squish", "squish")
+alias("oob_squish_infinite", "squish_infinite")
+alias("oob_censor", "censor")
+alias("oob_discard", "discard")
 
 
 @builtin("oob_keep(x, range = NULL)")

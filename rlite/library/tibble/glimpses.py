@@ -69,13 +69,14 @@ def glimpse(x: Value, width: float | None, _dots: Ignored) -> Invisible:
     lines = [f"Rows: {row_count(frame):,}", f"Columns: {len(frame):,}"]
     lines += [f"{label}: {text}" for label, text in notes]
     first = np.arange(min(row_count(frame), width // 3))
-    for title, column in zip(
-        padded([title_of(name) for name, _ in frame.items()]), frame.data, strict=True
-    ):
-        start = f"$ {title} <{column_type(column)}> "
-        lines.append(
-            start + cut(", ".join(_values(take(column, first))), width - 1 - text_width(start))
-        )
+    titles = padded([title_of(name) for name, _ in frame.items()])
+    starts = [f"$ {title} <{column_type(x)}> " for title, x in zip(titles, frame.data, strict=True)]
+    rooms = [width - 1 - text_width(start) for start in starts]
+    # As in pillar, the n-th line that is too long is cut to the room of the n-th column.
+    cuts = iter(rooms)
+    for start, room, column in zip(starts, rooms, frame.data, strict=True):
+        text = ", ".join(_values(take(column, first)))
+        lines.append(start + (cut(text + " ", next(cuts)) if text_width(text) > room else text))
     current().write("".join(f"{line}\n" for line in lines))
     return Invisible(x)
 

@@ -14,7 +14,7 @@ def _is_whole(number: float) -> bool:
     return abs(number - round(number)) <= 2.0 ** (round(math.log2(abs(number))) - 51)
 
 
-def _decimal(number: float, digits: int) -> tuple[str, str]:
+def _decimal(number: float, digits: int, noise: float = 0) -> tuple[str, str]:
     """The part before the point, and the rest. A bare point shows that digits were left out."""
     if not math.isfinite(number):
         return non_finite_text(number), ""
@@ -23,7 +23,7 @@ def _decimal(number: float, digits: int) -> tuple[str, str]:
     decimals = max(digits - 1 - math.floor(math.log10(abs(number))), 0)
     while 0 < decimals < 300 and _is_whole(number * 10.0 ** (decimals - 1)):
         decimals -= 1
-    if _is_whole(number) or (decimals and abs(number - round(number)) < 2**-50 * abs(number)):
+    if _is_whole(number) or (decimals and abs(number - round(number)) < noise * abs(number)):
         return f"{number:.0f}", " " * decimals
     rounded = round(number * 10.0**decimals) / 10.0**decimals if decimals < 300 else number
     whole, _, fraction = f"{rounded:.{decimals}f}".partition(".")
@@ -49,7 +49,7 @@ def _scientific(numbers: list[float], digits: int) -> list[str] | None:
         power = powers.get(x)
         # The rounding error of the logarithm decides whether zeros are shown at the end.
         scaled = x if power is None else math.copysign(10 ** (math.log10(abs(x)) - power), x)
-        parts.append(_decimal(scaled, digits))
+        parts.append(_decimal(scaled, digits, 2**-50))
         sign = "-" if power and power < 0 else "+" * signed
         ends.append(" " * (1 + signed + size) if power is None else f"e{sign}{abs(power):{size}}")
     return [text + end for text, end in zip(_aligned(parts), ends, strict=True)]

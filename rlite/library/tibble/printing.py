@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke
-from rlite.library.base.display.widths import cut_to_width, pad, padded, text_width
+from rlite.library.base.display.widths import cut_to_width, pad, padded, text_width, widest
 from rlite.library.tibble.cells import TIMES, Cells, cells_of, column_type, quoted, type_name
 from rlite.library.vctrs.frames import text_row_names
 from rlite.library.vctrs.groups import group_vars, grouping_of, is_grouped, is_rowwise
@@ -72,6 +72,11 @@ class _Pillar(NamedTuple):
     @property
     def widest(self) -> int:
         return max(text_width(self.title), text_width(self.kind) + 2, self.cells.width)
+
+    def used(self, room: int) -> int:
+        """The width that it takes of `room`: a shorter form leaves the rest to others."""
+        cells = widest(self.cells.within(room))
+        return min(max(text_width(self.title), text_width(self.kind) + 2, cells), room)
 
     @property
     def narrowest(self) -> int:
@@ -141,7 +146,7 @@ def _tier(waiting: list[_Pillar], source: Iterator[_Pillar], room: int, whole: b
         widths.append(width)
         room -= width + 1
     for at, width in enumerate(widths):
-        widths[at] = min(waiting[at].widest, width + room)
+        widths[at] = max(waiting[at].used(width + room), width)
         room -= widths[at] - width
     return widths
 
@@ -158,8 +163,9 @@ def _body(x: List, shown: int, width: float, abbreviated: list[str]) -> tuple[li
     labels = padded(["", star, *map(str, range(1, shown + 1))], "right")
     lines: list[str] = []
     waiting: list[_Pillar] = []
+    tier = int(min(page, width))
     while width > 0:
-        widths = _tier(waiting, source, int(min(page, width)) - len(labels[0]), width > page)
+        widths = _tier(waiting, source, tier - len(labels[0]), width > page)
         if not widths:
             break
         blocks = [one.lines(size, abbreviated) for one, size in zip(waiting, widths, strict=False)]

@@ -151,8 +151,8 @@ def transformation(spec: Any) -> Any:
     name = as_string(spec if is_character(spec) else spec.get("name"))
     if is_character(spec) and not hasattr(transforms, f"{name}_trans"):
         return transformation(invoke(f"{name}_trans"))
-    if is_character(spec) or name in ("log10", "log2", "sqrt", "reverse"):
-        return name
+    if is_character(spec) or name in ("log-10", "log-2", "sqrt", "reverse"):
+        return name.replace("-", "")
     there, back = (_through(spec.get(way)) for way in ("transform", "inverse"))
 
     class Computed(transforms.trans):
@@ -275,11 +275,18 @@ def _continuous(
             )
     elif aesthetic in _SEQUENCES:
         raise RError(f"A continuous variable cannot be mapped to the {aesthetic} aesthetic.")
-    return call_with(
-        getattr(plotnine, f"scale_{aesthetic}_{name}"),
-        owner,
-        given | _shared_settings(args, sample, False),
-    )
+    given |= _shared_settings(args, sample, False)
+    if "trans" in given and "minor_breaks" not in args and aesthetic in "xy":
+        given["trans"] = _with_safe_minor_breaks(given["trans"])
+    return call_with(getattr(plotnine, f"scale_{aesthetic}_{name}"), owner, given)
+
+
+def _with_safe_minor_breaks(spec: Any) -> Any:
+    """mizani fails to place minor breaks round a single major one."""
+    made = transforms.gettrans(spec)
+    usual = made.minor_breaks
+    made.minor_breaks = lambda major, *more: usual(major, *more) if len(major) > 1 else np.zeros(0)
+    return made
 
 
 def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> Any:

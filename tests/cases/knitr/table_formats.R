@@ -1,0 +1,28 @@
+#: html
+library(knitr)
+x <- data.frame(a_b=c("x&y","50% <b>",NA), n=c(1.5,-10,NA), row.names=c("r1","r2","r3"))
+kable(x, "html")
+kable(x, "html", caption="Cap", align="c", row.names=FALSE, table.attr='class="t"', escape=FALSE)
+#: latex
+library(knitr)
+x <- data.frame(a_b=c("x&y","50% <b>",NA), n=c(1.5,-10,NA), row.names=c("r1","r2","r3"))
+kable(x, "latex")
+kable(x, "latex", caption="Cap", booktabs=TRUE)
+kable(x, "latex", caption="Cap", label="k", position="h", escape=FALSE, row.names=FALSE)
+kable(x, "latex", caption="Cap", longtable=TRUE, booktabs=TRUE)
+kable(x, "latex", longtable=TRUE)
+kable(head(cars,11), "latex", booktabs=TRUE)
+kable(head(cars,3), "latex", booktabs=TRUE, linesep="\\hline", col.names=NULL)
+kable(data.frame(a="\\ ~ ^ # $ { } \""), "latex")
+#: plain
+library(knitr)
+x <- data.frame(a_b=c("x&y","50% <b>",NA), n=c(1.5,-10,NA), row.names=c("r1","r2","r3"))
+kable(summary(iris[4:5]), "simple")
+kable(x, "rst"); kable(x, "rst", caption="Cap", row.names=FALSE); kable(x, "rst", align="c")
+kable(list(head(cars,2), head(women,2)), caption="Two")
+kable(list(a=1:2,b=3:4))
+kable(data.frame(d=as.Date("2020-01-01"), t=as.difftime(1.2345,units="days"), l=TRUE, f=factor("a")), digits=1)
+kable(x, padding=2); kable(x, col.names=c("","A","B")); kable(x, col.names=NULL)
+#: words-in-a-sentence
+library(knitr)
+combine_words(c("a","b")); combine_words(letters[1:3], and=" or ", before="`"); combine_words(letters[1:3], oxford_comma=FALSE); combine_words(letters[1:3], and=""); class(combine_words("a"))

@@ -1,0 +1,23 @@
+#: numbers
+library(scales)
+x <- c(-1234.567, 0, 0.5, 12, 999999, 2.5e9, NA, Inf)
+number(x); comma(x, decimal.mark=",", big.mark="."); number(x, style_positive="plus", style_negative="parens"); number(x, style_negative="minus", style_positive="space")
+number(c(1,100), trim=FALSE); number(c(1.5,100), .01, drop0trailing=TRUE); number(-0.001, 0.1); number(numeric()); percent(c(a=.123,b=.5)); percent(0.12345); percent(c(.001,.002)); percent(c(1/3,2/3))
+number(x, scale_cut=cut_short_scale()); number(c(1500,2500,1e6,1.25e6), scale_cut=cut_short_scale()); number(c(1500,2.34e9), .1, scale_cut=cut_long_scale())
+number(c(0,500,1000,1500,2000), scale_cut=cut_short_scale()); number(c(0, 2.5e5,5e5,1e6), scale_cut=c(0,k=1e3))
+number(c(.002,3,4500), scale_cut=cut_si("m")); dollar(c(1200,3.5e6), scale_cut=cut_short_scale())
+dollar(x); dollar(c(1.5,2e5)); dollar(c(1.5,2e5), largest_with_cents=1e6); dollar(-3, style_negative="parens"); label_currency(prefix="€")(c(1.5,20)); label_currency()(1000)
+label_bytes()(c(0,312,5120,1048576,NA)); label_bytes("auto_binary")(c(1024,5e6)); label_bytes("MB", accuracy=.1)(c(1.5e6,2e4))
+pvalue(c(.0001,.034,.5,.9999,NA,1,0)); pvalue(c(.001,.2), accuracy=.01, add_p=TRUE); label_pvalue(prefix=c("p < ","p = ","p > "))(c(1e-5,.3))
+scientific(c(123456,.00012,NA)); label_scientific(digits=2)(c(1234,5)); scientific(1234, prefix="a", suffix="b", scale=10, decimal.mark=",")
+unit_format(unit="km", scale=1e-3)(c(1000,25000)); unit_format(unit="M", sep="", accuracy=.1)(2)
+label_wrap(8)(c("a fairly long label","b")); wrap_format(5)("aa bb cc"); label_parse()(c("a[1]","b^2")); label_log()(c(10,1000)); label_log(2)(8)
+ordinal(c(1:4, 11:13, 21, 1001, NA)); percent(c(0.125, 0.135, 0.145), 1)
+#: dates
+library(scales)
+label_date_short()(as.Date("2020-11-01")+c(0,30,61,92)); label_date_short()(as.Date("2020-12-30")+0:3); label_date_short()(as.Date(c("2020-01-01",NA,"2021-01-01"))); label_date_short()(as.POSIXct("2020-01-01 22:00",tz="UTC")+3600*0:3)
+label_time()(as.POSIXct("2020-01-01 22:00",tz="UTC")); label_time("%H:%M")(hms::hms(0,5,3)); label_date("%d %H", tz="Asia/Tokyo")(as.POSIXct("2020-01-01 22:00",tz="UTC"))
+#: breaks
+library(scales)
+breaks_log()(c(1,1e6)); breaks_log()(c(3,500)); breaks_log()(c(20,90)); breaks_log(8)(c(1,3000)); breaks_log(base=2)(c(1,100)); breaks_log()(c(1800,2000)); breaks_log()(c(300,19000));breaks_log()(c(1,15))
+breaks_extended()(c(0,97)); breaks_extended(10)(c(-3.2,18)); breaks_pretty(3)(c(0,97)); breaks_width(5,1)(c(0,12)); breaks_width("1 month")(as.Date(c("2020-01-15","2020-03-10"))); breaks_width("6 hours")(as.POSIXct(c("2020-01-15 01:00","2020-01-15 20:00"),tz="UTC"))
