@@ -9,20 +9,24 @@ from rlite.library.GGally.panels import BLANK, PANELS
 from rlite.library.ggplot2.components import Component
 from rlite.library.ggplot2.compositions import composition, with_settings
 from rlite.library.ggplot2.plots import add
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     Function,
     List,
     RError,
     Symbol,
     Value,
+    as_int,
     as_string,
     as_strings,
+    character,
     inherits,
     is_character,
     is_data_frame,
     is_numeric,
     length,
     names_of,
+    old_class,
     record,
     unsupported,
 )
@@ -131,6 +135,56 @@ def ggpairs(
         return add(plot, List([each.to_value() for each in finishing]))
 
     cells = [cell(row, column) for row in range(len(names)) for column in range(len(names))]
-    return with_settings(
-        composition(cells, "ggmatrix", ncol=len(names)), "annotation", {"title": title}
-    )
+    return _matrix(cells, len(names), len(names), title)
+
+
+def _matrix(cells: list[Value], rows: int, columns: int, title: Value) -> Value:
+    whole = composition(cells, "ggmatrix", nrow=rows, ncol=columns)
+    fields = dict(with_settings(whole, "annotation", {"title": title}).items())
+    return record(fields | {"nrow": rows, "ncol": columns}, old_class(whole))
+
+
+@builtin(
+    """ggscatmat(data, columns = seq_along(data), color = NULL, alpha = 1,
+    corMethod = "pearson")""",
+    needs="is.data.frame(data)",
+)
+def scatter_matrix(data: List, columns: Value, colour: Value, alpha: float, method: Value) -> Value:
+    """Like `ggpairs`, for the numeric ones of `columns`. `color` names a column of groups."""
+    names = [name for name, column in invoke("[", data, columns).items() if is_numeric(column)]
+    looks = colour and invoke("ggplot2::aes_string", colour=f"as.factor(`{as_string(colour)}`)")
+    panels = {
+        "lower": invoke("GGally::wrap", "points", alpha=alpha),
+        "upper": invoke("GGally::wrap", "cor", method=method, digits=2, stars=False),
+        "diag": invoke("GGally::wrap", "densityDiag", alpha=0.4),
+    }
+    chosen = {part: record({"continuous": panel}) for part, panel in panels.items()}
+    return invoke("GGally::ggpairs", data, looks, character(names), **chosen)
+
+
+def _cell_number(whole: List, row: int, column: int) -> int:
+    rows, columns = as_int(whole.get("nrow")), as_int(whole.get("ncol"))
+    if not (1 <= row <= rows and 1 <= column <= columns):
+        raise RError(f"`i` may only be in the range from 1:{rows}, and `j` from 1:{columns}")
+    return (row - 1) * columns + column - 1
+
+
+@builtin("getPlot(pm, i, j)", needs="inherits(pm, 'ggmatrix')")
+@builtin("`[.ggmatrix`(pm, i, j)")
+def cell_of(whole: List, row: int, column: int) -> Value:
+    """The plot in one cell of a matrix of plots."""
+    cell = whole.get("plots").data[_cell_number(whole, row, column)]
+    parts = cell.get("components").data
+    is_finishing = [Component.of(each).name == "strips" for each in parts]
+    added = [each for each in parts[is_finishing.index(True) + 2 :] if each is not parts[-1]]
+    return with_fields(cell, components=List(parts[: is_finishing.index(True)] + added))
+
+
+@builtin("`[<-.ggmatrix`(pm, i, j, value)", needs="inherits(value, 'ggplot')")
+def with_cell(whole: List, row: int, column: int, plot: Value) -> Value:
+    """Put another plot into a cell of a matrix of plots."""
+    cells, at = list(whole.get("plots").data), _cell_number(whole, row, column)
+    parts = cells[at].get("components").data
+    strips = next(each for each in parts if Component.of(each).name == "strips")
+    cells[at] = add(plot, List([strips, parts[-1]]))
+    return with_fields(whole, plots=List(cells))

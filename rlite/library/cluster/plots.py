@@ -64,10 +64,28 @@ def _plane(x: Value, is_apart: bool) -> tuple[Array, float]:
     visible=False,
 )
 def cluster_plot(
-    context: Context, x: Value, clusters: Value, is_apart: bool, standardise: bool, lines: int, shade: bool,
-    _coloured: Ignored, labels: int, symbols: bool, ink: Value, text_ink: Value, colours: Value, size: Value,
-    text_size: Value, span: bool, title: Value, note: Value, xlab: Value, ylab: Value, dots: Dots,
-) -> None:  # fmt: skip
+    context: Context,
+    x: Value,
+    clusters: Value,
+    is_apart: bool,
+    standardise: bool,
+    lines: int,
+    shade: bool,
+    _coloured: Ignored,
+    labels: int,
+    symbols: bool,
+    ink: Value,
+    text_ink: Value,
+    colours: Value,
+    size: Value,
+    text_size: Value,
+    span: bool,
+    title: Value,
+    note: Value,
+    xlab: Value,
+    ylab: Value,
+    dots: Dots,
+) -> None:
     """Draw the objects on their first two components, with an ellipse round each cluster.
 
     `x` is data with cluster numbers in `clus`, or a fit from `pam`. `labels` is 2 to name points

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from rlite.engine import Dots, Ignored, builtin, current, library_function, variable
+from rlite.engine import Dots, Ignored, builtin, current, invoke, library_function, variable
 from rlite.library.ggplot2.plots import show
 from rlite.library.ggplot2.viewports import Viewports, region_of, shares
 from rlite.values import (
     List,
     Value,
+    as_doubles,
+    as_strings,
     double,
+    is_numeric,
     record,
     recycled,
 )
@@ -32,10 +35,41 @@ def gpar(dots: Dots) -> Value:
     return dots.as_list()
 
 
-@builtin("textGrob(label, rot = 0, gp = gpar())")
-def text_grob(label: Value, turn: float, look: List) -> Value:
-    """Text for a cell or a side of `grid.arrange`."""
-    return record({"label": label, "rot": turn, "gp": look}, ["text", "grob"])
+@builtin(
+    """textGrob(label, x = 0.5, y = 0.5, just = "centre", hjust = NULL, vjust = NULL, rot = 0,
+    gp = gpar())""",
+    needs="length(x) > 0, length(y) > 0",
+)
+def text_grob(
+    label: Value,
+    x: Value,
+    y: Value,
+    just: Value,
+    hjust: float | None,
+    vjust: float | None,
+    turn: float,
+    look: List,
+) -> Value:
+    """Text for a cell or a side of `grid.arrange`, at shares `x` and `y` of its width and height."""
+    sides = as_strings(just)
+    across = 0.5 + 0.5 * (("right" in sides) - ("left" in sides)) if hjust is None else hjust
+    up = 0.5 + 0.5 * (("top" in sides) - ("bottom" in sides)) if vjust is None else vjust
+    if is_numeric(just):
+        across, up = recycled(as_doubles(just), 2)
+    place = double([shares(x)[0], shares(y)[0], across, up])
+    return record({"label": label, "place": place, "rot": turn, "gp": look}, ["text", "grob"])
+
+
+@builtin("grid.text(label, ...)", visible=False)
+def draw_text(label: Value, dots: Dots) -> None:
+    """Draw a `textGrob` on the current page."""
+    draw(invoke("grid::textGrob", label, dots))
+
+
+@builtin("nullGrob()")
+def nothing() -> Value:
+    """An empty cell for `grid.arrange`."""
+    return invoke("grid::textGrob", "")
 
 
 @builtin("grid.layout(nrow = 1, ncol = 1, widths = 1, heights = 1)")

@@ -6,11 +6,12 @@ import math
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Unsupported, alias, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Unsupported, alias, builtin, invoke
 from rlite.library.ggplot2.plots import show
 from rlite.library.ggplot2.viewports import shares
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.coordinates import figure_grid
+from rlite.toolkit.wording import write
 from rlite.values import (
     MISSING,
     List,
@@ -18,7 +19,9 @@ from rlite.values import (
     Value,
     as_strings,
     character,
+    data_frame,
     inherits,
+    length,
     matrix,
     record,
     recycled,
@@ -110,8 +113,53 @@ def print_pages(x: List, _dots: Ignored) -> Value:
 alias("plot.arrangelist", "print.arrangelist")
 
 
-@builtin("tableGrob(d, rows, cols)")
-def table_grob(table: Value, rows: Value = MISSING, names: Value = MISSING) -> Value:
+@builtin("print.gtable(x, ...)", visible=False)
+def print_arrangement(x: List, _dots: Ignored) -> Value:
+    """List the cells of an arrangement; `grid.draw` or `plot` draws it."""
+    if inherits(x, "tableGrob") or any(x.get(side) is not None for side in _SIDES):
+        write("TableGrob: use grid.draw() to draw it\n")
+        return x
+    cells, grobs = columns_of(x.get("cells")), x.get("grobs").data
+    spans = [
+        np.argwhere(cells == number) + 1 for number in np.unique(cells[cells > 0])[: len(grobs)]
+    ]
+    write(f'TableGrob ({len(cells)} x {cells.shape[1]}) "arrange": {len(spans)} grobs\n')
+    table = {
+        "z": np.arange(len(spans)) + 1,
+        "cells": character(
+            "({}-{},{}-{})".format(*np.c_[at.min(0), at.max(0)].ravel()) for at in spans
+        ),
+        "name": character(["arrange"] * len(spans)),
+        "grob": character(
+            f"gtable[{'layout' if inherits(x, 'ggplot') else 'arrange'}]"
+            for x in grobs[: len(spans)]
+        ),
+    }
+    invoke("print", data_frame(table))
+    return x
+
+
+@builtin("dim.gtable(x)")
+def grid_size(x: List) -> Value:
+    """The numbers of rows and columns of an arrangement or a table."""
+    columns = x.get("columns")
+    if columns is None:
+        return invoke("dim", x.get("cells"))
+    return invoke("c", invoke("length", invoke("[[", columns, 1)), length(columns))
+
+
+@builtin("ttheme_default(base_size = 12, base_colour = 'black')")
+@builtin("ttheme_minimal(base_size = 12, base_colour = 'black')")
+def table_theme(context: Context, size: float, colour: Value) -> Value:
+    """The look of a `tableGrob`: with shaded rows by default, and without if minimal."""
+    is_shaded = context.function.code.name == "ttheme_default"
+    return record({"size": size, "colour": colour, "is_shaded": is_shaded})
+
+
+@builtin("tableGrob(d, rows, cols, theme = ttheme_default())")
+def table_grob(
+    table: Value, rows: Value = MISSING, names: Value = MISSING, theme: Value = None
+) -> Value:
     """A data frame or matrix as a picture for `grid.arrange`; `rows = NULL` omits the row names."""
     rows = invoke("rownames", table) if rows is MISSING else rows
     cells = invoke(
@@ -122,10 +170,17 @@ def table_grob(table: Value, rows: Value = MISSING, names: Value = MISSING) -> V
     )
     pairs = [("", rows)] * (rows is not None) + list(zip(heads, cells, strict=True))
     columns = List([character([head, *as_strings(column)]) for head, column in pairs])
-    return record({"columns": columns, "has_labels": rows is not None}, ["tableGrob", "gtable"])
+    return record(
+        {
+            "columns": columns,
+            "has_labels": rows is not None,
+            "theme": theme or invoke("gridExtra::ttheme_default"),
+        },
+        ["tableGrob", "gtable"],
+    )
 
 
-@builtin("grid.table(...)", needs="...length() == 1", visible=False)
+@builtin("grid.table(...)", needs="...length() > 0", visible=False)
 def grid_table(dots: Dots) -> None:
     """Draw a data frame or matrix as a picture."""
     invoke("grid::grid.draw", invoke("gridExtra::tableGrob", dots))

@@ -198,7 +198,9 @@ def kable(
     if isinstance(x, List) and not is_object(x) and attr(x, "dim") is None:
         if style in ("html", "latex"):
             unsupported(f'a list of tables with format = "{style}" outside a report')
-        return kables(List([table_of(each, (caption or "") * (not at)) for at, each in enumerate(x.data)]))
+        return kables(
+            List([table_of(each, (caption or "") * (not at)) for at, each in enumerate(x.data)])
+        )
     return table_of(x, caption or "")
 
 
@@ -232,7 +234,7 @@ def _contents(
 @builtin("kables(x)")
 def kables(x: List) -> Value:
     """A list of results of `kable` as one. The tables are shown one below the other."""
-    lines = [line for table in x.data for line in (*as_strings(table), "")]
+    lines = [line for table in x.data for line in (*as_strings(table), "")][:-1]
     cells = Foreign([each for table in x.data for each in cells_of(table)])
     return character(lines, {"format": "pipe", "class": "knitr_kable", "cells": cells})
 

@@ -17,7 +17,9 @@ from rlite.library.lattice.panels import (
     histogram_heights,
     quantile_pairs,
 )
-from rlite.library.lattice.surfaces import bands, draw_wireframe
+from rlite.library.lattice.plots import log_base
+from rlite.library.lattice.shingles import memberships
+from rlite.library.lattice.surfaces import bands, draw_cloud, draw_wireframe
 from rlite.library.lattice.themes import Theme, setting
 from rlite.toolkit.fit_checks import own
 from rlite.values import (
@@ -44,6 +46,7 @@ from rlite.values import (
 )
 
 _LINE = 0.2  # inches
+_IN_PERSPECTIVE = {"wireframe": draw_wireframe, "cloud": draw_cloud}
 _HEIGHT_LABELS = {"percent": "Percent of Total", "count": "Count", "density": "Density"}
 
 
@@ -81,15 +84,12 @@ def _extents(kind: str, given: Options) -> dict[str, Array]:
 
 def _panels(plot: List, options: Options) -> list[_Panel]:
     rows, values = as_integers(plot.get("rows")), dict(plot.get("values").items())
-    conditions = [
-        invoke("droplevels", invoke("[", each, rows)) for each in plot.get("conditions").data
-    ]
-    levels = [list(enumerate(levels_of(each) or (), 1)) for each in conditions]
+    levels = [memberships(each, rows) for each in plot.get("conditions").data]
     panels = []
     for backwards in itertools.product(*levels[::-1]):
         chosen = np.ones(len(rows), bool)
-        for condition, (code, _) in zip(conditions, backwards[::-1], strict=True):
-            chosen &= as_integers(condition) == code
+        for _, members in backwards:
+            chosen &= members
         given = Options(
             {axis: invoke("[", values[axis], rows[chosen]) for axis in "xyz" if axis in values}
         )
@@ -97,7 +97,7 @@ def _panels(plot: List, options: Options) -> list[_Panel]:
         if "groups" in values:
             given["groups"] = values["groups"]
         extents = _extents(as_string(plot.get("kind")), given)
-        panels.append(_Panel(tuple(label for _, label in backwards[::-1]), given, extents))
+        panels.append(_Panel(tuple(label for label, _ in backwards[::-1]), given, extents))
     return panels
 
 
@@ -113,8 +113,7 @@ class _Axis:
             self.scales.update(specific.items())
         elif specific is not None:
             self.scales["relation"] = specific
-        if unbox(self.scales.get("log", False)) is not False:
-            unsupported("logarithmic scales in lattice plots")
+        self.base = log_base(scales, name)
         self.name, self.panels, self.given = name, panels, options.get(f"{name}lim")
         self.is_free = as_string(self.scales.get("relation") or "same") != "same"
         self.values = (
@@ -145,6 +144,14 @@ class _Axis:
             else {}
         )
         ticks |= self.scales.among("at", "labels")
+        if self.base and not self.labels:
+            powers = invoke("axTicks", 1 + (self.name == "y"))
+            usual = character(
+                f"{'e' if self.base == math.e else f'{self.base:g}'}^{at:g}"
+                for at in as_doubles(powers)
+            )
+            ticks = {"labels": ticks.get("at", usual)} | ticks
+            ticks["at"] = invoke("log", ticks["at"], self.base) if "at" in ticks else powers
         side, turn = 1 + (self.name == "y"), as_number(self.scales.get("rot", 0))
         style = {"las": 3 if turn else 1, "cex_axis": self.scales.get("cex", 0.8)}
         if inherits(self.values, "Date", "POSIXct") and not ticks:
@@ -169,17 +176,19 @@ def _shape(plot: List, options: Options, panels: list[_Panel]) -> tuple[int, int
     return max(1, math.ceil(count / rows)), rows
 
 
-def _enter(box: Array, x: Any = (0, 1), y: Any = (0, 1), is_first: bool = False) -> None:
+def enter(box: Array, x: Any = (0, 1), y: Any = (0, 1), is_first: bool = False) -> None:
     """Draw from now on in a box (left, right, bottom, top, as shares of the figure)."""
     invoke("par", plt=box, new=not is_first)
     invoke("plot.new")
     invoke("plot.window", np.array(x, float), np.array(y, float), xaxs="i", yaxs="i")
 
 
-def _fill(kind: str, given: Options) -> None:
-    function = given.get("panel") or own("lattice", f"panel.{kind}")
+def fill(kind: str, given: Options) -> None:
+    # A `frame` fills the panel of a whole table, and itself calls `panel` for each part.
+    used = "frame" if given.get("frame") else "panel"
+    function = given.get(used) or own("lattice", f"panel.{kind}")
     function = invoke("match.fun", function)
-    arguments = {name: value for name, value in given.items() if name != "panel"}
+    arguments = {name: value for name, value in given.items() if name != used}
     if isinstance(function, Closure):
         formals = names_of(invoke("formals", function)) or []
         arguments = {
@@ -211,7 +220,7 @@ def _key(kind: str, groups: Value, options: Options, place: str) -> None:
 
 
 def _colour_key(at: Array, colours: Value, box: Array) -> None:
-    _enter(box, y=at[[0, -1]])
+    enter(box, y=at[[0, -1]])
     invoke("rect", 0, at[:-1], 1, at[1:], col=colours, border=colours)
     invoke("axis", 4, las=1, cex_axis=0.8)
     invoke("box")
@@ -236,6 +245,24 @@ def _titles(options: Options, frame: Array, line: Array) -> None:
             invoke("text", float(x), float(y), text, **style)
 
 
+def _strip(label: str, level: int, plot: List, options: Options) -> None:
+    asked, text = options.get("strip"), options.get("par.strip.text")
+    if isinstance(asked, Closure):
+        unsupported("strip functions other than strip.custom() in lattice plots")
+    look = Options(asked.items() if isinstance(asked, List) else [])
+    shown: Value = label
+    if look.get("factor.levels") is not None:
+        panels = memberships(plot.get("conditions").data[level], as_integers(plot.get("rows")))
+        shown = invoke("[", look["factor.levels"], [name for name, _ in panels].index(label) + 1)
+    if as_doubles(look.get("strip.names", False))[:1].any():
+        names = as_strings(look.get("var.name") or plot.get("condition.names"))
+        shown = invoke("paste", names[level % len(names)], shown, sep=look.get("sep", " : "))
+    fills = look.get("bg") or setting("strip.background")["col"]
+    invoke("rect", 0, 0, 1, 1, col=invoke("[", fills, level % length(fills) + 1))
+    style = Options(invoke("as.list", look.get("par.strip.text") or text).items())
+    invoke("text", 0.5, 0.5, shown, **({"cex": 0.9} | style.among("cex", "col", "font")))
+
+
 def _draw(plot: List, options: Options, shares_page: bool) -> None:
     kind, groups = as_string(plot.get("kind")), plot.get("values").get("groups")
     if kind == "histogram":
@@ -249,7 +276,12 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
     elif kind == "densityplot":
         options.setdefault("ylab", "Density")
     colour_key = None
-    if (heights := plot.get("values").get("z")) is not None:
+    if kind == "cloud":
+        for axis in "xyz":
+            options.setdefault(
+                f"{axis}lim", invoke("range", as_doubles(plot.get("values").get(axis)), finite=True)
+            )
+    elif (heights := plot.get("values").get("z")) is not None:
         at, colours = bands(invoke("[", heights, plot.get("rows")), options)
         options["at"] = double(at)
         is_coloured = options.flag("drape") if kind == "wireframe" else options.flag("region", True)
@@ -264,7 +296,11 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
     inches = as_doubles(invoke("par", "fin"))
     line = _LINE / inches
     key_width = 3 + 0.45 * max(map(len, levels_of(groups) or [""]))
-    left = 2.8 + 0.38 * max(map(len, y.labels or ["0000"])) + key_width * (place == "left")
+    left = (
+        2.8
+        + 0.38 * max(map(len, y.labels or as_strings(y.scales.get("labels")) or ["0000"]))
+        + key_width * (place == "left")
+    )
     right = 1.5 + 4 * bool(colour_key) + key_width * (place == "right")
     bottom = 3.7 + 1.5 * ("sub" in options) + 2 * (place == "bottom")
     top = 1.5 + 1.2 * ("main" in options) + 2 * (place == "top")
@@ -282,13 +318,13 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
     for number, panel in enumerate(panels):
         row, column = divmod(number % (columns * rows), columns)
         if row == column == 0:
-            _enter(np.array([0.0, 1, 0, 1]), is_first=number > 0 or not shares_page)
-            in_scene = ("xlab", "ylab") if kind == "wireframe" else ()
+            enter(np.array([0.0, 1, 0, 1]), is_first=number > 0 or not shares_page)
+            in_scene = ("xlab", "ylab") if kind in _IN_PERSPECTIVE else ()
             _titles(Options(options, **dict.fromkeys(in_scene)), frame, line)
             if colour_key:
                 _colour_key(*colour_key, np.r_[frame[1] + line[0] * np.array([1, 2]), frame[2:]])
             if place:
-                _enter(
+                enter(
                     np.array([0.0, 1, 0, 1])
                     + np.array([2, 0, 1.5 * ("sub" in options), -2 * ("main" in options)])
                     * line.repeat(2)
@@ -301,21 +337,20 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
             frame[::2] + cell * (column, row) + gaps + (cell - gaps - size - (0, depth * strip)) / 2
         )
         box = np.c_[start, start + size].ravel()
-        if kind == "wireframe":
+        if kind in _IN_PERSPECTIVE:
             invoke("par", plt=box, new=True)
-            draw_wireframe(panel.arguments)
+            _IN_PERSPECTIVE[kind](panel.arguments)
         else:
-            _enter(box, x.limits(panel), y.limits(panel))
+            enter(box, x.limits(panel), y.limits(panel))
             if length(panel.arguments["x"]):
-                _fill(kind, panel.arguments)
+                fill(kind, panel.arguments)
             for axis, is_outer in ((x, is_lowest), (y, column == 0)):
                 if is_outer or axis.is_free:
                     axis.draw()
         invoke("box")
         for level, label in enumerate(panel.strips[:depth]):
-            _enter(np.r_[box[:2], box[3] + strip * np.array([level, level + 1])])
-            invoke("rect", 0, 0, 1, 1, col=invoke("[", setting("strip.background")["col"], 1))
-            invoke("text", 0.5, 0.5, label, cex=0.9)
+            enter(np.r_[box[:2], box[3] + strip * np.array([level, level + 1])])
+            _strip(label, level, plot, options)
 
 
 @builtin("print.trellis(x, split = NULL, position = NULL, more = FALSE, newpage = TRUE, ...)")

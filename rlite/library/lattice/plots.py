@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import Context, LazyDots, Promise, builtin, evaluate, generic, invoke
+from rlite.library.lattice.shingles import memberships
 from rlite.syntax import deparse
 from rlite.values import (
     Call,
@@ -14,12 +16,18 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_doubles,
+    as_integers,
+    as_number,
     as_strings,
     attr,
+    attrs_of,
     box,
     character,
     dim_of,
+    double,
     inherits,
+    integer,
     is_call_to,
     is_character,
     is_logical,
@@ -28,13 +36,14 @@ from rlite.values import (
     make_list,
     names_of,
     record,
+    unbox,
     unsupported,
     with_class,
 )
 
 OF_ONE_VARIABLE = ("histogram", "densityplot", "qqmath")
 BY_CATEGORY = ("bwplot", "stripplot", "dotplot", "barchart")
-SURFACES = ("levelplot", "contourplot", "wireframe")
+SURFACES = ("levelplot", "contourplot", "wireframe", "cloud")
 _LACKING = ("key", "legend", "index.cond", "perm.cond", "prepanel", "skip", "page", "strip.left")
 
 generic("xyplot(x, data, ...)", "Draw scatter plots of `y ~ x | g`, one for each level of g.")
@@ -47,13 +56,46 @@ generic("dotplot(x, data, ...)", "Draw the values of `f ~ x | g` on a line for e
 generic("levelplot(x, data, ...)", "Draw the heights of `z ~ x * y | g` as colours.")
 generic("contourplot(x, data, ...)", "Draw the heights of `z ~ x * y | g` as contour lines.")
 generic("wireframe(x, data, ...)", "Draw the heights of `z ~ x * y | g` in perspective.")
+generic("cloud(x, data, ...)", "Draw the points of `z ~ x * y | g` in perspective.")
 generic("barchart(x, data, ...)", "Draw bars of `f ~ x | g`, a panel for each level of g.")
 
 
-def _terms(expr: Any, *operators: str) -> list[Any]:
+def terms_of(expr: Any, *operators: str) -> list[Any]:
     if any(is_call_to(expr, operator) for operator in operators) and len(expr.args) == 2:
-        return [term for side in expr.args for term in _terms(side, *operators)]
+        return [term for side in expr.args for term in terms_of(side, *operators)]
     return [expr]
+
+
+def scope_of(data: Value, parent: Value) -> Environment:
+    if isinstance(data, Environment):
+        return data
+    return invoke("list2env", invoke("as.list", data), parent=parent)
+
+
+def _condition(x: Value, copies: int) -> Value:
+    if inherits(x, "shingle"):
+        return double(np.tile(as_doubles(x), copies), attrs_of(x))
+    return invoke("rep", invoke("as.factor", x), copies)
+
+
+def _take_logarithms(values: dict[str, Any], options: dict[str, Any]) -> None:
+    """Of each axis whose `scales` asks for `log`."""
+    for axis in "xy":
+        base = log_base(options.get("scales"), axis)
+        if base and is_numeric(values.get(axis)) and not inherits(values[axis], "factor"):
+            values[axis] = invoke("log", values[axis], base)
+            if options.get(f"{axis}lim") is not None:
+                options[f"{axis}lim"] = invoke("log", options[f"{axis}lim"], base)
+
+
+def log_base(scales: Value, axis: str) -> float | None:
+    if not isinstance(scales, List):
+        return None
+    own = scales.get(axis)
+    base = unbox((own.get("log") if isinstance(own, List) else None) or scales.get("log"))
+    if base is None or base is False:
+        return None
+    return 10 if base is True else math.e if base == "e" else as_number(base)
 
 
 def _as_formula(kind: str, x: Value, env: Environment) -> tuple[Call, Value]:
@@ -77,14 +119,14 @@ def _variables(
     kind: str, formula: Call, scope: Environment
 ) -> tuple[dict[str, Any], dict[str, str], list[Any]]:
     """The values and labels of the axes, and the conditions. `y1 + y2 ~ x` stacks its terms."""
-    right, *given = _terms(formula.args[-1], "|")
+    right, *given = terms_of(formula.args[-1], "|")
     sides = {"x": right} | ({"y": formula.args[0]} if len(formula.args) == 2 else {})
     if kind in SURFACES:
-        plane = _terms(right, "*", "+")
+        plane = terms_of(right, "*", "+")
         if len(plane) != 2 or "y" not in sides:
             raise RError(f"{kind} needs a formula such as z ~ x * y")
         sides = {"x": plane[0], "y": plane[1], "z": sides["y"]}
-    terms = {axis: _terms(side, "+") for axis, side in sides.items()}
+    terms = {axis: terms_of(side, "+") for axis, side in sides.items()}
     if sum(len(own) > 1 for own in terms.values()) > 1:
         unsupported("sums of variables on both sides of a lattice formula")
     stacked = max(terms.values(), key=len)
@@ -98,9 +140,9 @@ def _variables(
             "gl", len(stacked), length(values["x"]) // len(stacked), labels=labels
         )
     conditions = [
-        invoke("rep", invoke("as.factor", evaluate(term, scope)), len(stacked))
+        _condition(evaluate(term, scope), len(stacked))
         for each in given
-        for term in _terms(each, "*", "+")
+        for term in terms_of(each, "*", "+")
     ]
     return values, {axis: deparse(side) for axis, side in sides.items()}, conditions
 
@@ -131,6 +173,7 @@ def _orient(kind: str, values: dict[str, Any], options: dict[str, Any]) -> None:
 @builtin("levelplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("contourplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("wireframe.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("cloud.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("barchart.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 def trellis(
     ctx: Context, x: Value, data: Value, dots: LazyDots, groups: Promise, subset: Promise
@@ -155,17 +198,14 @@ def trellis(
             grouping = data.data[-2]
             options.setdefault("stack", True)
         options.setdefault("origin", 0.0)
-    scope = data
-    if not isinstance(scope, Environment):
-        scope = invoke(
-            "list2env", invoke("as.list", data), parent=attr(x, ".Environment") or ctx.env
-        )
+    scope = scope_of(data, attr(x, ".Environment") or ctx.env)
     values, labels, conditions = _variables(kind, x, scope)
     if (given := evaluate(grouping, scope)) is not None:
         if "groups" in values:
             conditions.append(values["groups"])
         values["groups"] = invoke("rep", given, length_out=length(values["x"]))
     _orient(kind, values, options)
+    _take_logarithms(values, options)
     size = length(values["x"])
     if any(length(value) != size for value in [*values.values(), *conditions]):
         raise RError("the variables of the formula differ in length")
@@ -181,6 +221,8 @@ def trellis(
             "xlab", deparse(dots.exprs[dots.names.index("distribution")]) if named else "qnorm"
         )
     fields = {"kind": kind, "call": ctx.call, "values": record(values), "options": record(options)}
+    given = [term for each in terms_of(x.args[-1], "|")[1:] for term in terms_of(each, "*", "+")]
+    fields["condition.names"] = character(map(deparse, given))
     fields |= {"conditions": make_list(conditions), "rows": invoke("sort", rows)}
     return with_class(record(fields), "trellis")
 
@@ -192,3 +234,31 @@ def update_plot(plot: List, dots: LazyDots) -> Value:
     if lacking := set(as_strings(invoke("names", changes))) & {*_LACKING, "groups", "subset"}:
         unsupported(f"updating the '{min(lacking)}' of a lattice plot")
     return invoke("modifyList", plot, record({"options": changes}))
+
+
+@builtin("dim.trellis(x)")
+def panel_counts(plot: List) -> Value:
+    """The number of levels of each condition."""
+    rows = as_integers(plot.get("rows"))
+    return integer([len(memberships(each, rows)) for each in plot.get("conditions").data] or [1])
+
+
+@builtin("make.groups(...)")
+def make_groups(dots: LazyDots) -> Value:
+    """Vectors or data frames stacked into one frame, whose column `which` says where each row is from."""
+    names = [name or deparse(expr) for name, expr in zip(dots.names, dots.exprs, strict=True)]
+    parts = [arg.force() for arg in dots.args]
+    frames = [
+        each if inherits(each, "data.frame") else invoke("data.frame", data=each) for each in parts
+    ]
+    levels = character(names)
+    marked = [
+        invoke("cbind", frame, which=invoke("factor", name, levels))
+        for name, frame in zip(names, frames, strict=True)
+    ]
+    whole = invoke("do.call", "rbind", make_list(marked, names=names))
+    if any(inherits(each, "data.frame") for each in parts):
+        return whole
+    return invoke(
+        "row.names<-", whole, invoke("names", invoke("unlist", make_list(parts, names=names)))
+    )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import Dots, Invisible, builtin, invoke
@@ -43,13 +45,25 @@ def panel_levelplot(x: Value, y: Value, z: Value, dots: Dots) -> Invisible:
     return Invisible()
 
 
-def draw_wireframe(given: Options) -> None:
-    across, up, heights = _grid(given["x"], given["y"], given["z"])
+def _view(given: Options) -> dict[str, Any]:
     screen = Options(invoke("as.list", given.get("screen")).items())
-    view = {
+    return {
         "theta": -as_doubles(screen.get("z", 40))[0],
         "phi": 90 + as_doubles(screen.get("x", -60))[0],
     }
+
+
+def draw_cloud(given: Options) -> None:
+    floor = matrix(np.full((2, 2), as_doubles(given["zlim"])[0]))
+    labels = given.among("xlab", "ylab", "zlab", "zlim")
+    view = invoke("persp", given["xlim"], given["ylim"], floor, **_view(given), **labels)
+    for group, *places in given.groups(given["x"], given["y"], given["z"]):
+        invoke("points", invoke("trans3d", *places, view), **given.style("symbol", group))
+
+
+def draw_wireframe(given: Options) -> None:
+    across, up, heights = _grid(given["x"], given["y"], given["z"])
+    view = _view(given)
     if given.flag("drape"):
         at, colours = bands(given["z"], given)
         middles = (heights[1:, 1:] + heights[:-1, 1:] + heights[1:, :-1] + heights[:-1, :-1]) / 4

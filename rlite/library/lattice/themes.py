@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.engine import Dots, Invisible, builtin, current, invoke
+from rlite.toolkit.fields import without_nulls
 from rlite.values import List, Value, character, record
 
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#CC79A7"]
@@ -56,3 +57,30 @@ def set_settings(name: Value, value: Value, dots: Dots, theme: Value) -> Invisib
     for changes in (name, theme, invoke("list", dots)):
         current().state(Theme).change(changes)
     return Invisible()
+
+
+@builtin("""strip.custom(bg = NULL, factor.levels = NULL, strip.names = FALSE, var.name = NULL,
+    sep = " : ", par.strip.text = NULL)""")
+def custom_strip(
+    fill: Value, levels: Value, named: Value, name: Value, sep: Value, text: Value
+) -> Value:
+    """For the argument `strip`: the strips' colour, their labels, and whether they name the variable."""
+    look = {"bg": fill, "factor.levels": levels, "strip.names": named, "var.name": name, "sep": sep}
+    return record(look | {"par.strip.text": text})
+
+
+@builtin("simpleTheme(col = NULL, cex = NULL, pch = NULL, lty = NULL, lwd = NULL, border = NULL)")
+def simple_theme(
+    col: Value, cex: Value, pch: Value, lty: Value, lwd: Value, border: Value
+) -> Value:
+    """Settings for `par.settings`, which the key then shows too."""
+    parts = {
+        "symbol": {"col": col, "cex": cex, "pch": pch},
+        "line": {"col": col, "lty": lty, "lwd": lwd},
+        "polygon": {"col": col, "border": border},
+    }
+    theme = {}
+    for part, looks in parts.items():
+        theme[f"superpose.{part}"] = record(given := without_nulls(looks))
+        theme[f"plot.{part}"] = record({name: invoke("[", each, 1) for name, each in given.items()})
+    return record(theme)

@@ -145,9 +145,16 @@ def percent(
 @builtin("""dollar(x, accuracy = NULL, scale = 1, prefix = "$", suffix = "", big.mark = ",", ...,
     largest_with_cents = 1e5, largest_with_fractional = largest_with_cents)""")
 def dollar(
-    x: Value, accuracy: Value, scale: float, prefix: str, suffix: str, mark: str, dots: Dots,
-    _cents: Promise, largest: float,
-) -> Value:  # fmt: skip
+    x: Value,
+    accuracy: Value,
+    scale: float,
+    prefix: str,
+    suffix: str,
+    mark: str,
+    dots: Dots,
+    _cents: Promise,
+    largest: float,
+) -> Value:
     """Amounts of money, with cents if any has them and none is large."""
     values = as_doubles(x)[np.isfinite(as_doubles(x))] * scale
     if accuracy is None and "scale_cut" not in dots.names:

@@ -52,3 +52,27 @@ def test_random_effects_are_drawn_in_order(draw):
     points = draw(DATA + f"dotplot(lme4::ranef({fit}))").points
     assert len(points) == 6
     assert np.argsort(points[:, 0]).tolist() == np.argsort(points[:, 1]).tolist()
+
+
+def test_a_scatter_plot_matrix_shows_each_pair_both_ways(draw):
+    drawing = draw(DATA + "splom(~ d[1:2], subset = d$x == 4)")
+    np.testing.assert_allclose(drawing.points, [[4, 9], [9, 4]])
+
+
+def test_parallel_coordinates_span_each_range(draw):
+    assert [[1, 1], [1, 2]] in draw(DATA + "parallelplot(d[1:2])").lines
+
+
+def test_the_intervals_of_a_shingle_may_overlap(draw):
+    drawing = draw(DATA + "xyplot(y ~ x | shingle(x, rbind(c(1, 2), c(2, 3))), d)")
+    np.testing.assert_allclose(drawing.points, [[1, 2], [2, 4], [2, 4], [3, 6]])
+
+
+def test_a_logarithmic_scale(draw):
+    drawing = draw(DATA + "xyplot(y ~ x, d[1:2, ], scales = list(y = list(log = 2)))")
+    np.testing.assert_allclose(drawing.points, [[1, 1], [2, 2]])
+
+
+def test_strips_take_other_labels(draw):
+    code = "cloud(y ~ x * x | g, d, strip = strip.custom(factor.levels = c('A', 'B'), strip.names = TRUE))"
+    assert {"g : A", "g : B"} <= set(draw(DATA + code).texts)

@@ -204,7 +204,7 @@ class Composer:
         if inherits(plot, "guide_area"):
             self.has_legend_area = True
             return Part(np.zeros(4), lambda region: setattr(self, "legend_area", region))
-        if not inherits(plot, "ggplot"):
+        if inherits(plot, "ggdraw") or not inherits(plot, "ggplot"):
             return Part(np.zeros(4), lambda region: self.draw_other(plot, tuple(region)))
         if not is_composition(plot):
             return self._single(Plot(plot, self.themes), collect)

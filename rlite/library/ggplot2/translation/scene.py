@@ -14,12 +14,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, VPacker
 from matplotlib.text import Text
 from plotnine import position_stack
 from plotnine.exceptions import PlotnineError, PlotnineWarning
 
 from rlite.engine import current, invoke
 from rlite.engine.conditions import handling
+from rlite.library.ggplot2.components import Component
 from rlite.library.ggplot2.compositions import is_composition
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.drawings import Drawing
@@ -40,6 +42,7 @@ from rlite.values import (
     character,
     data_frame,
     inherits,
+    unsupported,
     warn,
 )
 
@@ -102,8 +105,9 @@ def computed_layers(plot: Any) -> list[Value]:
     ]
 
 
-def _write(figure: Figure, text: Value, x: float, y: float, turn: float = 0) -> None:
-    """Plain text or a `textGrob`, centred on a place."""
+def _write(figure: Figure, text: Value, region: Region, turn: float = 0) -> None:
+    """Plain text in the middle of a region, or a `textGrob` at its own place there."""
+    x, y, across, up = 0.5, 0.5, 0.5, 0.5
     style: dict[str, Any] = {"size": 12, "rotation": turn}
     if isinstance(text, List) and inherits(text, "grob"):
         look = dict(text.get("gp").items())
@@ -111,8 +115,29 @@ def _write(figure: Figure, text: Value, x: float, y: float, turn: float = 0) -> 
         style["weight"], style["style"] = font_face(look.pop("fontface", look.pop("font", 1)))
         style |= {"color": values.colours(look.pop("col", "black"))[0], "rotation": text.get("rot")}
         values.refuse("gpar", look)
-        text = text.get("label")
-    figure.text(x, y, values.text(text), ha="center", va="center", **style)
+        (x, y, across, up), text = as_doubles(text.get("place")), text.get("label")
+    # Text that is justified beyond its own edge moves by that share of its height.
+    y = (
+        np.interp(y, (0, 1), region[2:])
+        - (up - np.clip(up, 0, 1)) * style["size"] / 72 / figure.get_figheight()
+    )
+    style["ha"] = ("left", "center", "right")[round(2 * np.clip(across, 0, 1))]
+    style["va"] = ("bottom", "center", "top")[round(2 * np.clip(up, 0, 1))]
+    figure.text(np.interp(x, (0, 1), region[:2]), y, values.text(text), **style)
+
+
+def _draw_legends(figure: Figure, plot: Plot, region: Region) -> None:
+    before = set(figure.get_children())
+    drawing = Drawing(figure, plot)
+    legends = drawing.take_legends()
+    for part in set(figure.get_children()) - before:
+        part.remove()
+    if legends:
+        lying = drawing.made.theme.getp("legend_position") in ("top", "bottom")
+        stack = (HPacker if lying else VPacker)(children=legends, pad=0, sep=11, align="left")
+        middle = sum(region[:2]) / 2, sum(region[2:]) / 2
+        anchor: dict[str, Any] = {"bbox_to_anchor": middle, "bbox_transform": figure.transFigure}
+        figure.add_artist(AnchoredOffsetbox("center", child=stack, frameon=False, **anchor))
 
 
 def _tabulate(figure: Figure, table: List, region: Region) -> None:
@@ -121,14 +146,22 @@ def _tabulate(figure: Figure, table: List, region: Region) -> None:
     axes.set_axis_off()
     columns = [as_strings(each) for each in table.get("columns").data]
     drawn = axes.table(list(zip(*columns, strict=True)), loc="center", cellLoc="center")
+    look = dict(table.get("theme").items())
+    size = values.plain(look["size"])
+    look["is_shaded"] = values.plain(look["is_shaded"])
     drawn.auto_set_font_size(False)
     drawn.auto_set_column_width(range(len(columns)))
     for (row, column), cell in drawn.get_celld().items():
         is_label = column == 0 and table.get("has_labels")
-        shade = "white" if is_label else ("0.9", "0.95")[row % 2] if row else "0.8"
+        shade = ("0.9", "0.95")[row % 2] if row else "0.8"
+        shade = shade if look["is_shaded"] and not is_label else "white"
         cell.set(facecolor=shade, edgecolor="white")
-        cell.set_height(_TITLE_INCHES / figure.get_figheight() / (top - bottom))
-        cell.set_text_props(size=11, weight="normal" if row else "bold")
+        cell.set_height(_TITLE_INCHES * size / 12 / figure.get_figheight() / (top - bottom))
+        cell.set_text_props(
+            size=size * 11 / 12,
+            color=values.colours(look["colour"])[0],
+            weight="normal" if row else "bold",
+        )
 
 
 class PlotScene:
@@ -171,7 +204,13 @@ class PlotScene:
 
     def _place(self, figure: Figure, plot: List, region: Region) -> None:
         if inherits(plot, "text"):
-            _write(figure, plot, sum(region[:2]) / 2, sum(region[2:]) / 2)
+            _write(figure, plot, region)
+        elif inherits(plot, "ggplot_whole"):
+            self._place(figure, plot.get("plot"), region)
+        elif inherits(plot, "ggplot_legend"):
+            _draw_legends(figure, Plot(plot.get("plot"), self.themes), region)
+        elif inherits(plot, "ggdraw"):
+            self._fill_canvas(figure, plot, region)
         elif inherits(plot, "tableGrob"):
             _tabulate(figure, plot, region)
         elif inherits(plot, "gtable"):
@@ -182,18 +221,34 @@ class PlotScene:
         else:
             Drawing(figure, Plot(plot, self.themes)).place(region)
 
+    def _fill_canvas(self, figure: Figure, canvas: List, region: Region) -> None:
+        parts, edges = (
+            list(map(Component.of, canvas.get("components").data)),
+            np.array(region, float),
+        )
+        for name, args in parts:
+            if name == "theme" and set(args) == {"plot_margin"}:
+                top, right, bottom, left = np.resize(values.points(args["plot_margin"]), 4)
+                edges = region + np.array(
+                    [left, -right, bottom, -top]
+                ) / 72 / figure.get_size_inches().repeat(2)
+            elif name != "draw_grob":
+                unsupported(f"adding {name}() to a canvas, except for a theme's plot.margin")
+        for name, args in parts:
+            if name == "draw_grob":
+                box = (
+                    edges[[0, 0, 2, 2]] + as_doubles(args["region"]) * np.diff(edges)[[0, 0, 2, 2]]
+                )
+                self._place(figure, args["grob"], tuple(box))
+
     def _arrange(self, figure: Figure, grid: List, region: Region) -> None:
-        edges, middle = list(region), (np.mean(region[:2]), np.mean(region[2:]))
+        edges = np.array(region, float)
         for at, side in enumerate(("left", "right", "bottom", "top")):
             if grid.get(side) is not None:
-                step = (-1) ** at * _TITLE_INCHES / figure.get_size_inches()[at // 2]
-                x, y = (
-                    (edges[at] + step / 2, middle[1])
-                    if at < 2
-                    else (middle[0], edges[at] + step / 2)
-                )
-                _write(figure, grid.get(side), x, y, (90, -90, 0, 0)[at])
-                edges[at] += step
+                strip = edges.copy()
+                edges[at] += (-1) ** at * _TITLE_INCHES / figure.get_size_inches()[at // 2]
+                strip[at ^ 1] = edges[at]
+                _write(figure, grid.get(side), tuple(strip), (90, -90, 0, 0)[at])
         widths, heights = (as_doubles(grid.get(name)) for name in ("widths", "heights"))
         cells, inner = columns_of(grid.get("cells")), (edges[0], edges[1], edges[2], edges[3])
         for number, plot in zip(np.unique(cells[cells > 0]), grid.get("grobs").data, strict=False):

@@ -31,6 +31,7 @@ from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
     DOTS,
+    MISSING,
     NA,
     Array,
     Call,
@@ -232,7 +233,7 @@ def _projected(fit: List, axes: Value, newdata: Value) -> Value:
             raise RError(
                 "'newdata' does not have named columns matching one or more of the original columns"
             )
-        newdata = invoke("[", newdata, True, wanted, drop=False)
+        newdata = invoke("[", newdata, MISSING, wanted, drop=False)
     data, rows, _ = labelled_matrix(invoke("scale", newdata, fit.get("center"), fit.get("scale")))
     if data.shape[1] != row_count(axes):
         raise RError("'newdata' does not have the correct number of columns")

@@ -1,0 +1,3 @@
+#: new-rows-without-names-stay-unnamed
+new <- data.frame(USArrests[1:2, ], row.names = NULL)
+predict(prcomp(USArrests), new); predict(princomp(USArrests), new)
