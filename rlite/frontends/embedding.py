@@ -31,6 +31,8 @@ from rlite.values.short.frames import row_speller
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_Saved = tuple[bytes, list[str]]  # a value, and the packages that may hold its methods
+
 
 def _shown(call: Any) -> str | None:
     return None if call is None or call is UNKNOWN_CALL else deparse_lines(call)[0]
@@ -77,12 +79,12 @@ class Handle:
 
     def __init__(self, interpreter: Interpreter, value: Value) -> None:
         self._interpreter, self._value = interpreter, value
-        self._saved: bytes | None = None  # once unpickled, it can go into any interpreter
+        self._saved: _Saved | None = None  # once unpickled, it can go into any interpreter
 
-    def __getstate__(self) -> tuple[str | None, bytes]:
+    def __getstate__(self) -> tuple[str | None, _Saved]:
         return self._interpreter._r_version, self._interpreter._serialised(self._value)
 
-    def __setstate__(self, state: tuple[str | None, bytes]) -> None:
+    def __setstate__(self, state: tuple[str | None, _Saved]) -> None:
         r_version, self._saved = state
         self._interpreter = Interpreter(r_version=r_version)
         self._value = self._interpreter._restored(state[1])
@@ -166,24 +168,27 @@ class Interpreter:
                 for condition in [] if nested else take_warnings()[0]:
                     warnings.warn(conditions.describe(condition), RWarning, stacklevel=4)
 
-    def _serialised(self, value: Value) -> bytes:
+    def _serialised(self, value: Value) -> _Saved:
         from rlite.library.base.storage.writer import to_bytes
 
         with self._running():
-            return to_bytes(value)
+            return to_bytes(value), as_strings(invoke("loadedNamespaces"))
 
-    def _restored(self, data: bytes) -> Any:
+    def _restored(self, saved: _Saved) -> Any:
         from rlite.library.base.storage.reader import from_bytes
 
+        data, packages = saved
         with self._running():
+            for package in packages:
+                invoke("requireNamespace", package, quietly=True)
             return values.unbox(from_bytes(data))
 
-    def __getstate__(self) -> tuple[str | None, bytes, list[str]]:
+    def __getstate__(self) -> tuple[str | None, _Saved, list[str]]:
         with self._running():
             workspace = invoke("as.list", self._session.global_env, **{"all.names": True})
             return self._r_version, self._serialised(workspace), as_strings(invoke(".packages"))
 
-    def __setstate__(self, state: tuple[str | None, bytes, list[str]]) -> None:
+    def __setstate__(self, state: tuple[str | None, _Saved, list[str]]) -> None:
         Interpreter.__init__(self, r_version=state[0])
         with self._running():
             for package in reversed(state[2]):
@@ -301,6 +306,8 @@ class Interpreter:
             places = {f".{name}": values.make_call("$", held, Symbol(name)) for name in held.vars}
             if any(values.inherits(expr, "formula") for expr in exprs):
                 exprs = [places.get(x.name, x) if isinstance(x, Symbol) else x for x in exprs]
+            if isinstance(head, Call) and not self._session.global_env.where(head.args[1].name):
+                places[head.args[1].name] = head  # a fit may name its function without the package
             call = Call(head, exprs, [*[None] * len(args), *named])
             result = run_expression(call, scope, autoprint=False)
             return self._to_python(_with_own_data(result, places))

@@ -362,3 +362,18 @@ def test_plots_are_matplotlib_figures(r):
     r.eval("plot(1:3, main = 'first'); hist(c(1, 2, 2))")
     assert [type(figure).__name__ for figure in r.plots()] == ["Figure", "Figure"]
     assert r.plots() == []
+
+
+def test_a_pickled_fit_finds_the_methods_of_its_package(r):
+    fit = r.call("MASS::rlm", r.eval("mpg ~ wt + hp"), data=r.eval("mtcars"))
+    assert len(r.call("coef", r.call("update", fit, r.eval(". ~ . - hp")))) == 2
+    tree = r.eval("rpart::rpart(mpg ~ wt, mtcars)")
+    predicted = rlite.Interpreter().call("predict", pickle.loads(pickle.dumps(tree)))
+    assert list(predicted) == list(r.call("predict", tree))
+
+
+def test_stringr_gives_the_same_under_a_time_limit(r):
+    code = """c(stringr::str_replace_all("aa b", "(a+)", "<\\\\1>"), stringr::str_split_1("a  b", " +"),
+        stringr::str_extract_all("a1 b22", "[0-9]+")[[1]], stringr::str_match("ab", "(a+)(b)"),
+        stringr::str_count("a a", "a+"), stringr::str_locate("baa", "a+"))"""
+    assert list(r.eval(code, timeout=60)) == list(r.eval(code))

@@ -25,3 +25,8 @@ ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
 def test_the_refusal_names_the_argument(run, code, named):
     with pytest.raises(RError, match=f"does not support.*{named}"):
         run(code)
+
+
+def test_a_factor_response_has_no_analysis_of_variance(run):
+    with pytest.raises(RError, match="response is a factor"):
+        run("summary(suppressWarnings(aov(Species ~ Sepal.Length, iris)))")

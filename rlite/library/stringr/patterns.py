@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from rlite.engine import Choice, Ignored, Unsupported, builtin
+from rlite.library.base.text.patterns import TimedEngine, needs_timing
 from rlite.library.rlang.conditions import abort, described
 from rlite.values import (
     List,
@@ -98,11 +99,17 @@ def _translated(source: str, flags: int) -> str:
     return "".join(parts)
 
 
-@functools.lru_cache(512)
 def compiled(source: str, flags: int = 0) -> Any:
+    if needs_timing(source):
+        return TimedEngine(_engine(source, flags, may_use_re=False))
+    return _engine(source, flags)
+
+
+@functools.lru_cache(512)
+def _engine(source: str, flags: int, may_use_re: bool = True) -> Any:
     """`re` is faster, and serves where the pattern means the same to it."""
     text = _translated(source, flags)
-    if not _NEEDS_REGEX.search(source):
+    if may_use_re and not _NEEDS_REGEX.search(source):
         try:
             return re.compile(text, flags)
         except re.error:

@@ -27,6 +27,8 @@ from rlite.values import (
     with_attrs,
 )
 
+_BLOCK = 2**20
+
 
 @builtin("combn(x, m, FUN = NULL, simplify = TRUE, ...)", needs="!is.function(x)")
 def combn(
@@ -47,7 +49,10 @@ def combn(
         raise RError("n < m", None)
     count = math.comb(length(x), size)
     choices = itertools.chain.from_iterable(itertools.combinations(range(length(x)), size))
-    positions = np.fromiter(choices, np.intp, checked_length(count * size))
+    positions = np.empty(checked_length(count * size), np.intp)
+    for start in range(0, len(positions), _BLOCK):  # between blocks, it can be interrupted
+        block = positions[start : start + _BLOCK]
+        block[:] = np.fromiter(choices, np.intp, len(block))
     pool = box(x)
     if function is None and simplify:
         levels = kept_attrs(x, "levels", "class") if is_factor(x) else None

@@ -40,6 +40,7 @@ readLines(path)
 con <- file(path, "rb", raw = TRUE)
 readBin(con, "raw", 3)
 close(con)
+rawToChar(memDecompress(memCompress(charToRaw("ab"), "zstd"), "zstd"))
 Sys.chmod(path, "444")
 c(unlink(path, force = TRUE), file.exists(path))
 #: the-order-of-an-environments-names

@@ -16,3 +16,13 @@ bins(0:10, bins = 5, boundary = 0)
 bins(0:10, binwidth = 2, boundary = 0, closed = "left")
 bins(-7:10, bins = 7)
 bins(c(5, 5), bins = 10)
+#: summaries-and-polygons-share-the-histogram-bins
+library(ggplot2)
+pdf(NULL)
+for (a in list(list(binwidth = .5), list(bins = 4), list(bins = 7), list(breaks = c(4, 5, 6.5, 8)))) {
+  layer <- do.call(stat_summary_bin, c(list(fun = length, geom = "point"), a))
+  d <- layer_data(ggplot(iris, aes(Sepal.Length, Sepal.Width)) + layer)
+  print(rbind(d$x, d$y))
+}
+d <- layer_data(ggplot(iris, aes(Sepal.Length)) + geom_freqpoly(bins = 4))
+rbind(d$x, d$count)

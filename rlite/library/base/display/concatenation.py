@@ -211,8 +211,11 @@ def cat(dots: Dots, file: Value, sep: Value, fill: Value, labels: Value, append:
     try:
         for piece in _cat_pieces(dots.values, separators, _fill_width(fill), plain_texts(labels)):
             pieces.append(piece)
-    finally:
-        write_to(file, "".join(pieces), append)
+    except RError:
+        if file == "" or append or not is_character(file):  # an older file stays whole
+            write_to(file, "".join(pieces), append)
+        raise
+    write_to(file, "".join(pieces), append)
 
 
 @builtin(

@@ -90,7 +90,7 @@ def _bytes(x: Value) -> bytes:
     return x.data.tobytes()
 
 
-@builtin('memCompress(from, type = c("gzip", "bzip2", "xz", "none"))')
+@builtin('memCompress(from, type = c("gzip", "bzip2", "xz", "zstd", "none"))')
 def compress(x: Value, kind: Choice) -> Value:
     """Compress bytes, or lines of text."""
     import zlib
@@ -100,7 +100,9 @@ def compress(x: Value, kind: Choice) -> Value:
     return raw_vector(streams.packed(_bytes(x), None if kind == "none" else kind))
 
 
-@builtin('memDecompress(from, type = c("unknown", "gzip", "bzip2", "xz", "none"), asChar = FALSE)')
+@builtin(
+    'memDecompress(from, type = c("unknown", "gzip", "bzip2", "xz", "zstd", "none"), asChar = FALSE)'
+)
 def decompress(x: Value, kind: Choice, as_text: bool) -> Value:
     """Undo `memCompress`, giving bytes or, with `asChar`, one text.
 

@@ -36,7 +36,7 @@ def text_source(file: Value, text: Value, file_encoding: str, encoding: str) -> 
     return opened(MemoryConnection.of_lines(as_strings(text), "text"), "r")
 
 
-def _without_comments(data: bytes, dialect: Dialect) -> bytes:
+def uncommented(data: bytes, dialect: Dialect) -> bytes:
     """Bytes that are not UTF-8 do no harm in a comment."""
     if not dialect.comment or data.isascii() or dialect.comment.encode() not in data:
         return data
@@ -62,7 +62,7 @@ def next_records(
     data = source.read_lines(lines)
     while True:
         try:
-            text = readable_text(_without_comments(data, dialect), skip_nul, first_line)
+            text = readable_text(uncommented(data, dialect), skip_nul, first_line)
             return split_records(text, dialect, first_line)
         except UnclosedQuoteError:
             more = source.read_lines(1 + data.count(b"\n") // 64)

@@ -153,7 +153,7 @@ def _from_perl(source: str) -> str:
     return "".join(parts)
 
 
-class _TimedEngine:
+class TimedEngine:
     """`re` cannot be stopped while it backtracks, but `regex` can watch the clock."""
 
     def __init__(self, engine: Any) -> None:
@@ -298,15 +298,18 @@ def _compiled(text: str, flags: int, *, longest: bool, timed: bool) -> Any:
         )
     except regex.error as error:
         raise problem or re.error(str(error)) from None
-    return _TimedEngine(compiled) if timed else compiled
+    return TimedEngine(compiled) if timed else compiled
 
 
 _cached_pattern = functools.lru_cache(512)(Pattern)
 
 
+def needs_timing(source: str) -> bool:
+    return seconds_left() is not None and any(mark in source for mark in "*+?{")
+
+
 def compile_pattern(source: str, dialect: str, ignore_case: bool, wide: bool) -> Pattern:
-    timed = seconds_left() is not None and any(mark in source for mark in "*+?{")
-    return _cached_pattern(source, dialect, ignore_case, wide, timed)
+    return _cached_pattern(source, dialect, ignore_case, wide, needs_timing(source))
 
 
 _REFERENCE = re.compile(r"\\(.?)|([^\\]+)", re.S)

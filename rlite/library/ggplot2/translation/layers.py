@@ -357,6 +357,8 @@ class Layer:
         if self.stat in ("bin", "bindot") and not {"bins", "binwidth", "breaks"} & set(given):
             current().message("`stat_bin()` using `bins = 30`. Pick better value `binwidth`.")
             given["bins"] = 30
+        if self.name == "geom_freqpoly" and self.stat == "bin":
+            given.setdefault("pad", True)
         return kind(**given, na_rm=na_rm)
 
     def translated(self, facets: dict[str, Any], direct: set[str]) -> layer:

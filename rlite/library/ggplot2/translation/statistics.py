@@ -279,15 +279,53 @@ class Summary(RStatistic):
         ]
 
 
+def _even_edges(given: dict[str, Any], low: float, high: float) -> Array:
+    width, count, centre, boundary = (
+        given.get(name) for name in ("binwidth", "bins", "center", "boundary")
+    )
+    if width is None and low == high:
+        width = 0.1
+    elif width is None and count == 1:
+        return np.array([low, high])
+    elif width is None:
+        width = (high - low) / (count - 1)
+        if centre is None and boundary is None:
+            centre = low
+        elif boundary is not None and boundary % width in (low % width, high % width):
+            width = (high - low) / count  # no bin is needed for what lies beyond the ends
+    if boundary is None:
+        boundary = width / 2 if centre is None else centre - width / 2
+    first = boundary + np.floor((low - boundary) / width) * width
+    if (steps := (high - first) / width + 1 - _EDGE_FUZZ) > _MOST_BINS:
+        raise RError("The number of histogram bins must be less than 1,000,000.")
+    return first + width * np.arange(max(int(steps), 1) + 1)
+
+
+def _on_edges(given: dict[str, Any], x: Array, scale: Any) -> tuple[Array, Array]:
+    """The values and the bins' edges. A value within rounding of an edge is moved on to it."""
+    if given.get("breaks") is None:
+        edges = _even_edges(given, *sorted(scale.final_limits))
+    else:
+        edges = np.sort(scale.transform(np.asarray(given["breaks"], float)))
+    fuzz = _EDGE_FUZZ * np.median(np.diff(edges))
+    nearest = edges[np.searchsorted(edges, x - fuzz).clip(max=len(edges) - 1)]
+    return np.where(np.abs(x - nearest) <= fuzz, nearest, x), edges
+
+
 class BinnedSummary(Summary):
-    TAKES = (*Summary.TAKES, "bins", "binwidth")
+    TAKES = (*Summary.TAKES, "bins", "binwidth", "breaks")
 
     def compute(self, data: pd.DataFrame, scales: Any) -> Any:
-        low, high = scales.x.dimension()
-        width = as_number(self.setting("binwidth", (high - low) / as_int(self.setting("bins", 30))))
-        first = np.floor(low / width) + 1
-        middles = (np.ceil(data["x"] / width).clip(lower=first) - 0.5) * width
-        return super().compute(data.assign(x=middles), scales)
+        width, breaks = self.setting("binwidth"), self.setting("breaks")
+        given = {
+            "bins": as_int(self.setting("bins", 30)),
+            "binwidth": None if width is None else as_number(width),
+            "breaks": None if breaks is None else as_doubles(breaks),
+        }
+        x, edges = _on_edges(given, data["x"].to_numpy(float), scales.x)
+        above = np.searchsorted(edges, x).clip(1, len(edges) - 1)
+        binned = data.assign(x=(edges[above - 1] + edges[above]) / 2)
+        return super().compute(binned[(edges[0] <= x) & (x <= edges[-1])], scales)
 
 
 class Curve(RStatistic):
@@ -339,39 +377,9 @@ class QuartileLine(Quantiles):
 
 
 class Bins(plotnine.stat_bin):
-    """A value within rounding of a bin's edge counts as on it."""
-
-    def _edges(self, low: float, high: float) -> Array:
-        width, count, centre, boundary = (
-            self.params[name] for name in ("binwidth", "bins", "center", "boundary")
-        )
-        if width is None and low == high:
-            width = 0.1
-        elif width is None and count == 1:
-            return np.array([low, high])
-        elif width is None:
-            width = (high - low) / (count - 1)
-            if centre is None and boundary is None:
-                centre = low
-            elif boundary is not None and boundary % width in (low % width, high % width):
-                width = (high - low) / count  # no bin is needed for what lies beyond the ends
-        if boundary is None:
-            boundary = width / 2 if centre is None else centre - width / 2
-        first = boundary + np.floor((low - boundary) / width) * width
-        if (steps := (high - first) / width + 1 - _EDGE_FUZZ) > _MOST_BINS:
-            raise RError("The number of histogram bins must be less than 1,000,000.")
-        return first + width * np.arange(max(int(steps), 1) + 1)
-
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
         given = self.params
-        if given["breaks"] is None:
-            edges = self._edges(*sorted(scales.x.final_limits))
-        else:
-            edges = np.sort(scales.x.transform(np.asarray(given["breaks"], float)))
-        x = data["x"].to_numpy(float)
-        fuzz = _EDGE_FUZZ * np.median(np.diff(edges))
-        nearest = edges[np.searchsorted(edges, x - fuzz).clip(max=len(edges) - 1)]
-        x = np.where(np.abs(x - nearest) <= fuzz, nearest, x)
+        x, edges = _on_edges(given, data["x"].to_numpy(float), scales.x)
         closed = given["closed"]
         if closed == "left":  # the last bin has both its edges
             x[x == edges[-1]] = edges[-2]

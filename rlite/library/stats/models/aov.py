@@ -36,6 +36,7 @@ from rlite.library.stats.models.generics import coef_default, omission_note
 from rlite.library.stats.models.linear import fit_frame, linear_classes, linear_fit
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.models.variables import has_factor_response
 from rlite.numerics.design import Design
 from rlite.numerics.householder import decompose
 from rlite.toolkit.fields import numbers, without_nulls
@@ -353,6 +354,8 @@ def summary_aov(
     _dots: Ignored = None,
 ) -> Value:
     """Make the table of an analysis of variance. `split` divides terms into their contrasts."""
+    if has_factor_response(fit):
+        raise RError("the response is a factor, so it has no sums of squares")
     parts, names = _splits(fit, split, expand) if split else {}, response_names(fit)
     tables = [_variance_table(fit, at, parts, intercept, keep_empty) for at in range(len(names))]
     attrs = {"class": character(["summary.aov", "listof"]), "na.action": fit.get("na.action")}

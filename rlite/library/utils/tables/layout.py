@@ -113,7 +113,10 @@ def _title(records: Records, sep: str, has_header: bool, is_own_sep: bool) -> La
         return Layout(sep, start)  # R stops, or finds one column
     # The first line can be a header, and the wider rows below it notes beside the data.
     is_dense = 2 * sum(_filled(row) > most for row in body) > len(body)
-    is_heading = is_set_apart or (is_words and len(titles) <= 2)
+    # Single words may be a header and the first cells of its column.
+    is_prose = all(" " in title[0].strip() for title in titles)
+    is_likely = len(titles) <= 2 if is_prose else len(titles) == 1 and len(body) > 2
+    is_heading = is_set_apart or (is_words and is_likely)
     has_rows_above = any(_is_number(field) for title in titles for field in title)
     is_title = is_lone or (is_set_apart and not has_rows_above)
     return Layout(sep, start, is_dense and is_heading and is_title)

@@ -175,8 +175,8 @@ class TableParser:
         is_whole = self.most_rows <= 0 and self.skip_blank
         if is_whole and len(data) - start > bulk.WORTHWHILE_BYTES:
             stop, empty_rows = self.end_of_rows(data)
-            if not self.is_padding(empty_rows):
-                stop = len(data)
+            if stop <= start or not self.is_padding(empty_rows):
+                stop, empty_rows = len(data), empty_rows * (stop > start)
             kinds = self.sampled_kinds(may_be_numbers)
             found = bulk.read_columns(data, start, stop, self.dialect, kinds, self.rules)
             if found is not None:
@@ -242,6 +242,7 @@ class TableParser:
             stop = len(records)
             while stop and not any(field.strip() for field in records[stop - 1]):
                 stop -= 1
+            stop = stop or len(records)  # nothing but NAs is no padding
             count = sum(len(record) > 1 for record in records[stop:])
             self.note_empty_rows(count)
             if not count or self.is_padding(count):

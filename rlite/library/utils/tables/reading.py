@@ -27,7 +27,7 @@ from rlite.library.base.frames.naming import as_row_names, repeated_labels, synt
 from rlite.library.base.io.connections import decoded, reading
 from rlite.library.base.io.field_types import Coded, Conventions
 from rlite.library.base.io.fields import checked_dialect, split_records
-from rlite.library.base.io.scanning import text_source
+from rlite.library.base.io.scanning import text_source, uncommented
 from rlite.library.utils.tables.conversion import converted, with_class_named
 from rlite.library.utils.tables.doubts import doubts
 from rlite.library.utils.tables.layout import decimal_commas
@@ -351,11 +351,12 @@ def count_fields(
     file: Value, sep: str, quote: Value, skip: int, skip_blank: bool, comment: str
 ) -> Value:
     """The number of fields on each line; NA where a quoted field goes on to the next."""
+    dialect = checked_dialect(sep, "".join(as_strings(quote)), comment)
     with reading(file) as source:
         source.read_lines(skip)
-        text = decoded(source.read_lines())
+        text = decoded(uncommented(source.read_lines(), dialect))
     counts: list[int] = []
-    for record in split_records(text, checked_dialect(sep, "".join(as_strings(quote)), comment)):
+    for record in split_records(text, dialect):
         if record or not skip_blank:
             counts += [*[NA_INT] * "".join(record).count("\n"), len(record)]
     return integer(counts) if counts else None

@@ -106,3 +106,12 @@ def test_a_cache_that_others_can_write_is_not_used(tmp_path, monkeypatch, expose
     cache.cached_bytes("k", lambda: b"first")
     (tmp_path / exposed).chmod(0o777)
     assert cache.cached_bytes("k", lambda: b"second") == b"second"
+
+
+@pytest.mark.parametrize(
+    "code", ['cat("a", list(list(1)), file = "t")', 'write(list(list(1)), "t")']
+)
+def test_what_cannot_be_printed_leaves_the_old_file_whole(run, tmp_path, code):
+    (tmp_path / "t").write_text("old")
+    run(f"try({code}, silent = TRUE)")
+    assert (tmp_path / "t").read_text() == "old"

@@ -72,6 +72,7 @@ def test_files_as_people_save_them_read_like_the_clean_one(
         ("tags\na;b\nc;d\n", "read.csv", {}, (2, 1)),
         ('"x"\n"r",1\n"s",2\n', "read.csv", {}, (2, 1)),
         ("a\n1\n2\n", "read.csv", {}, (2, 1)),
+        ("a,b\n,\n,\n", "read.csv", {}, (2, 2)),
         ("1\n2 3 4\n5 6 7\n", "read.table", {"fill": True}, (3, 3)),
     ],
 )
@@ -92,6 +93,7 @@ def test_given_arguments_and_sound_files_leave_nothing_to_assume(
         ("Lee, Bo\nDoe, Jo\nLi, Al\n", "read.delim", {"sep": "\t"}, 'sep = ","'),
         ("name,n,,\nAn,4,,\nBo,5,,Mean\nEv,9,,6\nZe,5,,\n", "read.csv", {"skip": 0}, "skip = 2"),
         ("name,\nAn,\nBo,Mean\nEv,6\nZe,\n", "read.csv", {"skip": 0}, "skip = 2"),
+        ("group,,\na,,\nb,n,pct\nc,3,50\nd,3,50\n", "read.csv", {"skip": 0}, "skip = 2"),
         ("a,b\nr,1,\ns,2,\n", "read.csv", {"row_names": 1}, "became row names"),
     ],
 )
@@ -124,6 +126,7 @@ def test_an_odd_number_far_down_reads_alike_at_any_size(read, monkeypatch, first
 def test_a_stray_byte_in_a_comment_stops_nothing(read):
     clean = read("a b\n1 '#'\n", "read.table")
     assert identical(read(b"# \xb0\na b\n1 '#' # \xb0C\n", "read.table"), clean)
+    assert identical(read(b"# \xb0\n1 2\n", "count.fields"), 2)
 
 
 cells = st.none() | st.sampled_from(["a;b", "7,20", "7,2", "p|q", "x y", "t\tu", "45,000", "Title"])
