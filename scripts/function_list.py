@@ -5,7 +5,7 @@ import collections
 import importlib
 import sys
 
-from rlite.toolkit.catalog import CATALOG, Dataset, declared_names
+from rlite.toolkit.catalog import CATALOG, Dataset, declared_names, folder_of
 from rlite.values.collation import collation_key
 
 INTRODUCTION = """# Functions and data sets
@@ -28,7 +28,9 @@ def section(package: str) -> str:
     rows = sorted(topics.items())
     data = [name for name, value in CATALOG.exports(package).items() if isinstance(value, Dataset)]
     rows += [("data sets", data)] * bool(data)
-    about = (importlib.import_module(f"rlite.library.{package}").__doc__ or "").partition("\n")[0]
+    about = (
+        importlib.import_module(f"rlite.library.{folder_of(package)}").__doc__ or ""
+    ).partition("\n")[0]
     table = "".join(f"| {topic} | {listed(names)} |\n" for topic, names in rows)
     return f"\n## {package}\n\n{about}\n" + f"\n| Topic | Names |\n|---|---|\n{table}" * bool(rows)
 

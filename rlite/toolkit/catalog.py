@@ -60,9 +60,18 @@ class Dataset(Delayed):
         return invoke("readRDS", self.path)
 
 
+def folder_of(package: str) -> str:
+    """Python's names have no dots, and those of R's packages no underscores."""
+    return package.replace(".", "_")
+
+
+def package_of(module: str) -> str:
+    return module.split(".")[2].replace("_", ".")
+
+
 def declared_names(package: str) -> Iterator[tuple[str, str]]:
     """(R name, Python module) for each declaration in a package's folder."""
-    for folder, folders, files in os.walk(os.path.join(_ROOT, package)):
+    for folder, folders, files in os.walk(os.path.join(_ROOT, folder_of(package))):
         folders[:] = [name for name in folders if name not in ("__pycache__", "data")]
         prefix = _LIBRARY + folder[len(_ROOT) :].replace(os.sep, ".")
         for file in files:
@@ -89,7 +98,7 @@ class Catalog:
     @functools.cached_property
     def packages(self) -> list[str]:
         folders = (entry.name for entry in os.scandir(_ROOT) if entry.is_dir())
-        return sorted(name for name in folders if not name.startswith("_"))
+        return sorted(name.replace("_", ".") for name in folders if not name.startswith("_"))
 
     def has_package(self, name: str) -> bool:
         return name in self.packages
@@ -101,7 +110,7 @@ class Catalog:
 
     def dependencies(self, package: str) -> tuple[str, ...]:
         """The packages that `library` attaches before this one: its `DEPENDS`."""
-        return getattr(importlib.import_module(f"{_LIBRARY}.{package}"), "DEPENDS", ())
+        return getattr(importlib.import_module(f"{_LIBRARY}.{folder_of(package)}"), "DEPENDS", ())
 
     def loaded_with(self, package: str) -> list[str]:
         return [other for other in _reexports(package) if self.has_package(other)]
@@ -122,7 +131,7 @@ class Catalog:
 @functools.cache
 def _reexports(package: str) -> dict[str, str]:
     """A package's `REEXPORTS`: for each other package, the names that it passes on."""
-    path = os.path.join(_ROOT, package, "__init__.py")
+    path = os.path.join(_ROOT, folder_of(package), "__init__.py")
     if not os.path.isfile(path):
         return {}
     with open(path, encoding="utf-8") as source:
@@ -146,7 +155,7 @@ def _own_exports(package: str) -> dict[str, Any]:
     exports: dict[str, Any] = {
         name: _Declaration(module, name) for name, module in declared_names(package)
     }
-    data = os.path.join(_ROOT, package, "data")
+    data = os.path.join(_ROOT, folder_of(package), "data")
     for file in os.listdir(data) if os.path.isdir(data) else ():
         if file.endswith(".rds"):
             exports[file[:-4]] = Dataset(os.path.join(data, file))

@@ -12,6 +12,7 @@ VERSION = "1.2.1"
 IMPORTS = ("base", "rlang", "tidyselect", "vctrs")
 OFFERS = (
     "across",
+    "at_once",
     "checks",
     "columns",
     "results",

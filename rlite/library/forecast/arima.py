@@ -267,11 +267,11 @@ def forecast_arima(
     elif method.startswith("Regression") and xreg is None:
         raise RError("No regressors provided")
     request = Request.of(count if xreg is None else row_count(xreg), level, fan)
-    regressors = Regressors.of(xreg, request.count)
+    regressors = Regressors.of(xreg, request.steps)
     if "drift" in (names_of(fit.get("coef")) or []):
         last = len(x.values) if fit.get("xreg") is None else shaped(fit.get("xreg"))[-1, 0]
         regressors = regressors.with_drift(int(last) + 1)
-    ahead = invoke("predict.Arima", fit, n_ahead=request.count, newxreg=regressors.value)
+    ahead = invoke("predict.Arima", fit, n_ahead=request.steps, newxreg=regressors.value)
     return request.result(
         about(fit, method) | {"x": x.timed(), "fitted": arima_fitted(fit)},
         as_doubles(ahead.get("pred")),
@@ -290,4 +290,21 @@ def forecast_autoregression(fit: List, count: int, level: Value, fan: bool, _dot
         "fitted": x.timed(x.values - errors),
         "residuals": x.timed(errors),
     }
+    return request.result(fields, as_doubles(ahead.get("pred")), as_doubles(ahead.get("se")))
+
+
+@builtin(
+    f"""forecast.StructTS(object, h = if (frequency(object$data) > 1) 2 * frequency(object$data) else 10,
+    {LEVELS}, ...)"""
+)
+def forecast_structural(fit: List, count: int, level: Value, fan: bool, _dots: Ignored) -> List:
+    """Forecast from a fit of `StructTS`."""
+    x, request = Series.of(fit.get("data")), Request.of(count, level, fan)
+    ahead, parts = (
+        invoke("predict", fit, n_ahead=count),
+        shaped(fit.get("fitted")).reshape(len(x.values), -1),
+    )
+    kind = ("Local level", "Local linear", "Basic")[min(length(fit.get("coef")), 4) - 2]
+    fitted = x.timed(parts[:, ::2].sum(axis=1))
+    fields = about(fit, f"{kind} structural model") | {"x": x.timed(), "fitted": fitted}
     return request.result(fields, as_doubles(ahead.get("pred")), as_doubles(ahead.get("se")))

@@ -6,9 +6,10 @@ import math
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
 from rlite.library.forecast.forecasts import LEVELS, Request, about
 from rlite.library.forecast.inputs import Scale, Series, attempted
+from rlite.library.stats.inference.htest import htest, named
 from rlite.library.stats.series.timing import series
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.wording import call_text, formatted, write
@@ -21,7 +22,9 @@ from rlite.values import (
     as_doubles,
     as_flag,
     as_number,
+    character,
     checked_length,
+    double,
     record,
     with_class,
 )
@@ -61,8 +64,8 @@ def _walk(
         "lambda": scale.field,
         "call": context.matched_call(),
     }
-    steps = np.arange(request.count) // lag + 1
-    means = np.resize(carried[-lag:], request.count) + steps * drift
+    steps = np.arange(request.steps) // lag + 1
+    means = np.resize(carried[-lag:], request.steps) + steps * drift
     errors = np.sqrt(variance * steps + (steps * drift_error) ** 2)
     model = with_class(record(without_nulls(fields)), "fc_model", "rw_model")
     return request.result(about(model, method), means, errors, scale)
@@ -197,3 +200,31 @@ def cross_validate(
     if count == 1:
         return x.timed(errors[:, 0])
     return series(errors, x.timing, [f"h={at + 1}" for at in range(count)])
+
+
+@builtin(
+    'dm.test(e1, e2, alternative = c("two.sided", "less", "greater"), h = 1, power = 2)',
+    needs="is.numeric(e1), length(e1) == length(e2), h >= 1, h < length(e1)",
+)
+def diebold_mariano(
+    context: Context, first: Value, second: Value, side: Choice, steps: int, power: float
+) -> Value:
+    """Test whether two methods' errors `h` steps ahead are equally large (Harvey and others, 1997)."""
+    gaps = np.abs(as_doubles(first)) ** power - np.abs(as_doubles(second)) ** power
+    gaps = gaps[~np.isnan(gaps)]
+    size = len(gaps)
+    lagged = as_doubles(invoke("acf", gaps, steps - 1, "covariance", plot=False).get("acf"))
+    if not (variance := (2 * lagged.sum() - lagged[0]) / size) > 0:
+        raise RError("Variance of DM statistic is zero or negative")
+    statistic = gaps.mean() * np.sqrt(
+        (size + 1 - 2 * steps + steps / size * (steps - 1)) / size / variance
+    )
+    tail = {"two.sided": -abs(statistic), "less": statistic, "greater": -statistic}[side]
+    return htest(
+        statistic=named("DM", statistic),
+        parameter=double([steps, power], names=["Forecast horizon", "Loss function power"]),
+        alternative=side,
+        p_value=as_number(invoke("pt", tail, size - 1)) * (2 if side == "two.sided" else 1),
+        method="Diebold-Mariano Test",
+        data_name=character([context.label("e1"), context.label("e2")]),
+    )

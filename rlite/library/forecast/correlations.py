@@ -10,7 +10,6 @@ from rlite.library.forecast.arima import description
 from rlite.library.forecast.inputs import Series
 from rlite.library.stats.series.timing import Timing
 from rlite.toolkit.fields import with_fields
-from rlite.toolkit.fit_checks import own
 from rlite.toolkit.wording import write
 from rlite.values import (
     Function,
@@ -37,7 +36,7 @@ def _by_whole_lags(
     lags: int | None,
     shown: bool,
     dots: Dots,
-    *others: Value,
+    *others: Any,
     **settings: Any,
 ) -> Any:
     if not is_numeric(x) or not length(x):
@@ -124,9 +123,9 @@ def _panels(x: Value, title: str, third: str, lags: int | None = None) -> None:
     try:
         invoke("plot", x, main=title, xlab="", ylab="")
         invoke("points", x, pch=20, cex=0.5)
-        invoke(own("forecast", "Acf"), labelled(x, "x"), lag_max=lags, main="")
+        invoke("forecast::Acf", labelled(x, "x"), lag_max=lags, main="")
         if third == "partial":
-            invoke(own("forecast", "Pacf"), labelled(x, "x"), lag_max=lags, main="")
+            invoke("forecast::Pacf", labelled(x, "x"), lag_max=lags, main="")
         else:
             invoke("hist", labelled(x, "x"), main="", xlab=title and "values")
     finally:
@@ -179,7 +178,7 @@ def check_residuals(
     if lags is None:
         lags = max(used + 3, min(x.horizon, round(len(x.values) / 5)))
     if inherits(model, "lm") and unbox(test) != "LB":
-        result = invoke(own("lmtest", "bgtest"), model, order=lags)
+        result = invoke("lmtest::bgtest", model, order=lags)
         return with_fields(result, data_name=title)
     used *= not inherits(model, "lm")
     result = invoke("Box.test", x.timed(), lags, "Ljung-Box", used)

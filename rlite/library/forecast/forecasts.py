@@ -33,6 +33,7 @@ from rlite.values import (
     as_string,
     as_strings,
     attr,
+    automatic_row_names,
     character,
     checked_length,
     data_frame,
@@ -66,7 +67,7 @@ LEVELS = "level = c(80, 95), fan = FALSE"
 class Request(NamedTuple):
     """How far to forecast, and with which intervals."""
 
-    count: int
+    steps: int
     levels: Array
 
     @classmethod
@@ -89,12 +90,12 @@ class Request(NamedTuple):
         df: float = np.inf,
     ) -> List:
         """A forecast that follows the series `fields["x"]`, from means and errors on `scale`."""
-        timing = Timing.of(fields["x"]).following(self.count)
+        timing = Timing.of(fields["x"]).following(self.steps)
         made = {"mean": series(scale.back(means, None if errors is None else errors**2), timing)}
         if errors is not None:
             widths = np.outer(errors, as_doubles(invoke("qt", 0.5 + self.levels / 200, df)))
             names = [f"{formatted(level)}%" for level in self.levels.tolist()]
-            made["level"] = double(self.levels)
+            made = {"level": double(self.levels)} | made
             made["lower"] = series(scale.back(means[:, None] - widths), timing, names)
             made["upper"] = series(scale.back(means[:, None] + widths), timing, names)
         first = {name: fields.get(name) for name in ("method", "model")}
@@ -130,6 +131,18 @@ def forecast_table(x: List, _dots: Ignored = None) -> Value:
     table = data_frame([(name, double(column)) for name, column in columns.items()])
     is_timed = attr(x.get("mean"), "tsp") is not None
     return with_attr(table, "row.names", _time_labels(x.get("mean"))) if is_timed else table
+
+
+@builtin("as.ts.forecast(x, ...)")
+def forecast_series(x: List, _dots: Ignored) -> Value:
+    """The forecasts and the ends of their intervals, as series."""
+    return series(
+        invoke(
+            "as.matrix",
+            with_attr(forecast_table(x), "row.names", automatic_row_names(length(x.get("mean")))),
+        ),
+        Timing.of(x.get("mean")),
+    )
 
 
 @builtin("print.forecast(x, ...)")
@@ -195,6 +208,7 @@ def is_forecast(x: Value) -> bool:
     return inherits(x, "forecast")
 
 
+@builtin("getResponse(object)")
 def response_of(fit: List) -> Value:
     """The series that a model was fitted to."""
     if fit.get("x") is not None:
@@ -228,12 +242,12 @@ def _naive_error(x: Value, steps: int | None, seasons: int | None) -> float:
     """The yardstick of MASE (Hyndman and Koehler, 2006)."""
     values, period = Series.of(x).values, Series.of(x).period
     if attr(x, "tsp") is None:
-        return np.nanmean(np.abs(values - np.nanmean(values)))
+        return float(np.nanmean(np.abs(values - np.nanmean(values))))
     if steps is None and seasons is None:
         steps, seasons = int(period == 1), int(period > 1)
     for lag in [period] * (seasons or 0) + [1] * (steps or 0):
         values = values[lag:] - values[:-lag]
-    return np.nanmean(np.abs(values)) if len(values) else NA_REAL
+    return float(np.nanmean(np.abs(values))) if len(values) else NA_REAL
 
 
 def _test_measures(predicted: Value, actual: Value, chosen: Value, unit: float | None) -> Any:
@@ -272,6 +286,13 @@ def accuracy(
     rows, unit = {}, None
     if isinstance(fit, List):
         x = response_of(fit)
+        if (
+            steps is None
+            and seasons is None
+            and actual is not MISSING
+            and Timing.of(actual).frequency == 1
+        ):
+            steps = 1
         unit, is_timed = _naive_error(x, steps, seasons), attr(x, "tsp") is not None
         fitted = invoke("fitted", fit) if fit.get("fitted") is None else fit.get("fitted")
         if length(fitted) != length(x):

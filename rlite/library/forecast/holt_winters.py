@@ -13,22 +13,19 @@ from rlite.engine import (
     builtin,
     invoke,
     labelled,
-    python_function,
 )
 from rlite.library.forecast.forecasts import LEVELS, Request, about
 from rlite.library.forecast.inputs import Scale, Series
 from rlite.library.forecast.smoothing import (
     Form,
     Settings,
-    Smoothing,
     best_model,
     candidate_forms,
-    finished,
+    from_first_values,
     rates_of,
 )
 from rlite.numerics.exponential_smoothing import ahead, linear_variances, multiplicative_moments
 from rlite.toolkit.fields import with_fields
-from rlite.toolkit.fit_checks import own
 from rlite.values import (
     NA_REAL,
     List,
@@ -36,10 +33,8 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
-    double,
-    names_of,
+    record,
     shaped,
-    unsupported,
 )
 
 
@@ -48,10 +43,10 @@ def _forecast(fit: List, request: Request, scale: Scale, with_intervals: bool = 
     variance = as_number(fit.get("sigma2"))
     if form.season == "M":
         means, variances = multiplicative_moments(
-            state, rates, form.has_slope, variance, request.count
+            state, rates, form.has_slope, variance, request.steps
         )
     else:
-        means = ahead(state[None], rates[3], form.has_slope, form.season_code, request.count)[0]
+        means = ahead(state[None], rates[3], form.has_slope, form.season_code, request.steps)[0]
         period = Series.of(fit.get("x")).period
         variances = linear_variances(means, rates, period, variance, form.error == "M")
     errors = np.sqrt(variances) if with_intervals else None
@@ -74,7 +69,7 @@ def forecast_ets(
 @builtin("predict.ets(object, ...)")
 def predict_ets(fit: List, dots: Dots) -> Value:
     """The same as `forecast`."""
-    return invoke(own("forecast", "forecast.ets"), fit, dots)
+    return invoke("forecast::forecast.ets", fit, dots)
 
 
 @builtin(
@@ -93,40 +88,10 @@ def forecast_series(
     x, named = Series.of(given), labelled(given, context.expr("object"))
     scaling = {"lambda": power, "biasadj": gives_means}
     if len(x.values) <= 3 or (x.period > 12 and len(x.values) > 2 * x.period):
-        function = own("forecast", "meanf" if len(x.values) <= 3 else "stlf")
+        function = "forecast::meanf" if len(x.values) <= 3 else "forecast::stlf"
         return invoke(function, named, dots, h=count, level=level, fan=fan, **scaling)
-    fit = invoke(own("forecast", "ets"), named, dots, **scaling)
+    fit = invoke("forecast::ets", named, dots, **scaling)
     return _forecast(fit, Request.of(count, level, fan), Scale.of(fit.get("lambda")))
-
-
-def _from_first_values(
-    context: Context, x: Series, scale: Scale, form: Form, settings: Settings
-) -> List:
-    """The classical method: the state starts at the first observations, and only rates are fitted."""
-    if form.season != "N" or form.is_damped:
-        unsupported('initial = "simple" with seasons or damping')
-    if len(x.values) < 2:
-        raise RError("I need at least two observations")
-    model = Smoothing(x._replace(values=scale.forward(x.values)), form, settings)
-    model.states[0] = [model.y[0], model.y[1] - model.y[0]][: 1 + form.has_slope]
-    rates = model.rates.copy()
-
-    def squares(free: Value) -> float:
-        rates[model.free] = as_doubles(free)
-        model.rates[:] = rates * [1, rates[0], 1, 1]  # its beta smooths changes of level
-        model.run()
-        return float(model.errors @ model.errors)
-
-    best: Value = double(np.array([0.3, 0.1])[model.free])
-    if len(model.free):
-        search = {"method": "L-BFGS-B", "lower": 0.0, "upper": 1.0}
-        best = invoke("optim", best, python_function("f(x)", squares), **search).get("par")
-    squares(best)
-    used = np.flatnonzero(form.uses)
-    fields = model.fields(used, 0)
-    estimates = np.r_[rates[used], model.states[0]]
-    fields["par"] = double(estimates, names=names_of(fields["par"]))
-    return finished(context, fields | dict.fromkeys(("loglik", "aic", "aicc", "bic")), x, scale)
 
 
 def _by_name(
@@ -137,7 +102,7 @@ def _by_name(
     scale, forms = Scale.of(power, gives_means, x), candidate_forms(x, model, is_damped, False)
     settings.criterion = "mse"
     if initial == "simple" and not is_damped:
-        fit = _from_first_values(context, x, scale, forms[0], settings)
+        fit = from_first_values(context, x, scale, forms[0], settings)
     else:
         fit = best_model(context, x, scale, forms, settings)
     return _forecast(with_fields(fit, method="Damped " * is_damped + method), request, scale)
@@ -218,3 +183,34 @@ def forecast_holt_winters(
         "residuals": x.timed(x.values - fitted),
     }
     return request.result(fields, means, (upper - means) / as_number(invoke("qnorm", 0.975)), scale)
+
+
+@builtin(f"thetaf(y, h = if (frequency(y) > 1) 2 * frequency(y) else 10, {LEVELS})")
+def theta(context: Context, y: Value, count: int, level: Value, fan: bool) -> List:
+    """Forecast by the theta method: simple smoothing with half the linear trend as its drift."""
+    x, request = Series.of(y), Request.of(count, level, fan)
+    size, figure = len(x.values), np.ones(len(x.values))
+    if x.period > 1 and size > 2 * x.period:
+        lagged = as_doubles(invoke("acf", x.values, x.period, plot=False).get("acf"))[1:]
+        if abs(lagged[-1]) > 1.6448536269514722 * np.sqrt(
+            (1 + 2 * lagged[:-1] @ lagged[:-1]) / size
+        ):
+            figure = as_doubles(invoke("decompose", x.timed(), "multiplicative").get("seasonal"))
+    smoothed = invoke("forecast::ses", x.timed(x.values / figure), h=count)
+    alpha, variance = (
+        rates_of(smoothed.get("model"))[0],
+        as_number(smoothed.get("model").get("sigma2")),
+    )
+    drift, steps = np.polyfit(np.arange(size), x.values / figure, 1)[0] / 2, np.arange(count)
+    means = as_doubles(smoothed.get("mean")) + drift * (steps + (1 - (1 - alpha) ** size) / alpha)
+    fitted = as_doubles(smoothed.get("fitted")) * figure
+    fields = {
+        "method": "Theta",
+        "model": record({"alpha": alpha, "drift": drift, "sigma": variance}),
+        "x": x.timed(),
+        "series": context.label("y"),
+        "fitted": x.timed(fitted),
+        "residuals": x.timed(x.values - fitted),
+    }
+    means *= np.resize(figure[-x.period :], count)
+    return request.result(fields, means, np.sqrt(variance * (steps * alpha**2 + 1)))

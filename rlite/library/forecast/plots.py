@@ -236,7 +236,7 @@ def forecast_layers(
     name: str | None,
     with_bands: bool,
     dots: Dots,
-) -> Value:
+) -> List:
     """The forecasts and their intervals, to add to a ggplot. `series` names them in the legend."""
     times, layers = Timing.of(x.get("mean")).times, []
     for low, high, paleness in _bands(x) * with_bands:

@@ -43,7 +43,7 @@ def _with_calendar(data: Value, timing: Timing, first: int) -> List:
     if period > 1:
         columns["season"] = make_factor(timing.cycle.astype(np.int32) + 1, numbered(period))
     columns |= {} if data is None else dict(invoke("as.data.frame", data).items())
-    return data_frame(columns.items())
+    return data_frame(columns)
 
 
 @builtin(
@@ -128,7 +128,7 @@ def forecast_linear(
         "season",
     }:
         raise RError("Variables not found in newdata")
-    future = _with_calendar(newdata, Timing.of(x).following(request.count), length(x) + 1)
+    future = _with_calendar(newdata, Timing.of(x).following(request.steps), length(x) + 1)
     plain = with_fields(
         _reading_columns(fit, future), residuals=double(as_doubles(fit.get("residuals")))
     )

@@ -185,16 +185,16 @@ def _around_seasons(
 ) -> List:
     """Forecast the adjusted series, and repeat the last period's seasonal part."""
     adjusted, season = Series.of(seasonally_adjusted(fit)), _components(fit)["seasonal"]
-    x, asked = labelled(adjusted.timed(), "x"), {"h": request.count, "level": 80.0}
+    x, asked = labelled(adjusted.timed(), "x"), {"h": request.steps, "level": 80.0}
     if method in ("naive", "rwdrift"):
-        inner = invoke(own("forecast", "rwf"), x, drift=method == "rwdrift", **asked)
+        inner = invoke("forecast::rwf", x, drift=method == "rwdrift", **asked)
     else:
         function, setting = (
             ("ets", {"model": model}) if method == "ets" else ("auto.arima", {"seasonal": False})
         )
         inner = invoke(
             own("forecast", "forecast"),
-            invoke(own("forecast", function), x, dots, **setting),
+            invoke(f"forecast::{function}", x, dots, **setting),
             **asked,
         )
     means = as_doubles(inner.get("mean"))
@@ -208,7 +208,7 @@ def _around_seasons(
         "residuals": inner.get("residuals"),
     }
     return request.result(
-        fields, means + np.resize(season[-adjusted.period :], request.count), errors, scale
+        fields, means + np.resize(season[-adjusted.period :], request.steps), errors, scale
     )
 
 

@@ -294,7 +294,7 @@ def auto_arima(
         if trace:
             write("\n Fitting models using approximations to speed things up...\n")
     if is_stepwise:
-        starts = [start_p, start_q, start_seasonal_p, start_seasonal_q]
+        starts = np.array([start_p, start_q, start_seasonal_p, start_seasonal_q])
         starts = np.minimum(starts, [1, 1, 0, 0] if count < 10 else starts)
         search.stepwise(
             Orders._make([*np.minimum(starts, limits[:4]).tolist(), constant]), limits, most_models

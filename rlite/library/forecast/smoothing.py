@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    Unsupported,
+    builtin,
+    invoke,
+    python_function,
+)
 from rlite.library.forecast.arima import criteria
 from rlite.library.forecast.forecasts import summary_of
 from rlite.library.forecast.inputs import Scale, Series
@@ -261,7 +270,7 @@ def candidate_forms(x: Series, model: str, damped: bool | None, only_additive: b
     ):
         if letter not in allowed:
             raise RError(f"Invalid {part} type")
-    error, trend, season = model[:3]
+    error, trend, season = list(model[:3])
     if x.period == 1 or len(x.values) <= x.period:
         if season in "AM":
             raise RError("Nonseasonal data")
@@ -301,6 +310,36 @@ def candidate_forms(x: Series, model: str, damped: bool | None, only_additive: b
     ]
 
 
+def from_first_values(
+    context: Context, x: Series, scale: Scale, form: Form, settings: Settings
+) -> List:
+    """The classical method: the state starts at the first observations, and only rates are fitted."""
+    if form.season != "N" or form.is_damped:
+        unsupported('seasons or damping in so short a series, or with initial = "simple"')
+    if len(x.values) < 2:
+        raise RError("I need at least two observations")
+    model = Smoothing(x._replace(values=scale.forward(x.values)), form, settings)
+    model.states[0] = [model.y[0], model.y[1] - model.y[0]][: 1 + form.has_slope]
+    rates = model.rates.copy()
+
+    def squares(free: Value) -> float:
+        rates[model.free] = as_doubles(free)
+        model.rates[:] = rates * [1, rates[0], 1, 1]  # its beta smooths changes of level
+        model.run()
+        return float(model.errors @ model.errors)
+
+    best: Value = double(np.array([0.3, 0.1])[model.free])
+    if len(model.free):
+        search = {"method": "L-BFGS-B", "lower": 0.0, "upper": 1.0}
+        best = invoke("optim", best, python_function("f(x)", squares), **search).get("par")
+    squares(best)
+    used = np.flatnonzero(form.uses)
+    fields = model.fields(used, 0)
+    estimates = np.r_[rates[used], model.states[0]]
+    fields["par"] = double(estimates, names=names_of(fields["par"]))
+    return finished(context, fields | dict.fromkeys(("loglik", "aic", "aicc", "bic")), x, scale)
+
+
 def best_model(
     context: Context,
     x: Series,
@@ -315,7 +354,9 @@ def best_model(
     if len(x.values) <= 4 + min(
         2 + 2 * form.has_slope + x.period * (form.season != "N") for form in forms
     ):
-        unsupported("exponential smoothing of so short a series")
+        return from_first_values(
+            context, x, scale, min(forms, key=lambda form: form.uses.sum()), settings
+        )
     fits = [fit for form in forms if (fit := Smoothing(changed, form, settings).estimated())]
     if not fits:
         raise RError("No model able to be fitted")

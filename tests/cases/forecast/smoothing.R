@@ -22,3 +22,9 @@ holt(airmiles, h = 2, initial = "simple", alpha = 0.8, beta = 0.2)
 #: refusals
 library(forecast)
 for (model in c("ANA", "AAM", "MNN")) print(tryCatch(ets(Nile - 900, model), error = conditionMessage))
+#: short_series_and_theta
+library(forecast)
+ses(c(3, 5, 4, 6, 8), h = 1)
+thetaf(UKgas, h = 2)
+dm.test(residuals(naive(Nile))[-1], residuals(meanf(Nile))[-1], h = 2)
+forecast(StructTS(Nile, "level"), h = 1)

@@ -8,6 +8,7 @@ from rlite.engine import Context, Dots, Ignored, alias, builtin, current, generi
 from rlite.engine.core.closures import make_closure
 from rlite.library.base.language.call_stack import own_call
 from rlite.syntax import parse_one
+from rlite.toolkit.catalog import package_of
 from rlite.values import (
     MISSING,
     Call,
@@ -148,7 +149,7 @@ def _parts(fun: Value) -> tuple[Any, Value, Environment]:
         passed = [Symbol(name) for name in fun.code.parameters]
         tags = [None if name == "..." else name for name in fun.code.parameters]
         is_named = current().library_function(fun.code.name) is fun
-        package = Symbol(fun.code.module.split(".")[2]) if is_named else None
+        package = Symbol(package_of(fun.code.module)) if is_named else None
         head = make_call("::", package, Symbol(fun.code.name)) if is_named else fun
         return fun.code.formals, Call(head, passed, tags), current().library_env
     warn("'fun' is not a function")

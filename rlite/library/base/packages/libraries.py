@@ -11,7 +11,7 @@ from typing import Any
 from rlite.engine import Dots, Ignored, Invisible, builtin, current, invoke, variable
 from rlite.library.base.io.paths import Variables
 from rlite.library.base.packages.descriptions import PACKAGE_NAME, Fields
-from rlite.toolkit.catalog import CATALOG
+from rlite.toolkit.catalog import CATALOG, folder_of
 from rlite.values import MISSING, RError, Value, as_strings, character, warn
 from rlite.version import __version__
 
@@ -142,7 +142,7 @@ def all_installed(location: Value = None) -> list[Installed]:
 
 
 def _built_in_description(name: str) -> Fields:
-    module = importlib.import_module(f"rlite.library.{name}")
+    module = importlib.import_module(f"rlite.library.{folder_of(name)}")
     fields = {"Package": name, "Version": getattr(module, "VERSION", __version__)}
     if name in PARTS_OF_R:
         fields |= {"Version": "{}.{}.0".format(*current().r_version), "Priority": "base"}
@@ -163,7 +163,7 @@ def description_of(name: str, location: Value = None) -> Fields | None:
 
 def package_folder(name: str, location: Value = None) -> str | None:
     if CATALOG.has_package(name):
-        return os.path.join(LIBRARY_FOLDER, name)
+        return os.path.join(LIBRARY_FOLDER, folder_of(name))
     package = find_installed(name, location)
     return package.folder if package else None
 

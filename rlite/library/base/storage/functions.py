@@ -9,6 +9,7 @@ from rlite.engine import current, invoke
 from rlite.engine.builtins import declarations
 from rlite.engine.core.closures import make_closure
 from rlite.engine.packages import SearchEnvironment
+from rlite.toolkit.catalog import package_of
 from rlite.values import (
     DOTS,
     MISSING,
@@ -45,7 +46,7 @@ def stand_in(function: Builtin) -> Closure:
     code = function.code
     if code.name not in declarations.get(code.module, {}):
         unsupported(f"saving the function {code.name}")
-    target = make_call(":::", Symbol(code.module.split(".")[2]), Symbol(code.name))
+    target = make_call(":::", Symbol(package_of(code.module)), Symbol(code.name))
     closure = _forwarder(target)
     closure.attrs = function.attrs
     return closure

@@ -1,0 +1,261 @@
+"""Reading and writing delimited files."""
+
+from __future__ import annotations
+
+import collections
+import csv
+import re
+from typing import Any
+
+import numpy as np
+
+from rlite.engine import Ignored, Unsupported, builtin, invoke
+from rlite.library.data_table.tables import (
+    as_frame,
+    as_table,
+    columns_of,
+    keyed,
+    listed_names,
+    positions,
+    rows_of,
+    table_of,
+)
+from rlite.library.data_table.vectors import as_integer_date
+from rlite.toolkit.wording import write
+from rlite.values import (
+    NA,
+    NA_CHARACTER,
+    Character,
+    List,
+    RError,
+    Value,
+    as_flag,
+    as_int,
+    as_logicals,
+    as_string,
+    as_strings,
+    box,
+    character,
+    inherits,
+    is_character,
+    is_factor,
+    length,
+    names_of,
+    unbox,
+)
+
+_SAMPLE = 100  # lines from which the layout is guessed
+_NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_DATE = r"^\d{4}-\d\d-\d\d"
+
+
+def _split(lines: list[str], separator: str, quote: str) -> list[list[str]]:
+    quoting = {"quotechar": quote} if quote else {"quoting": csv.QUOTE_NONE}
+    lines = [line.strip() if separator == " " else line for line in lines]
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True, **quoting))
+    except csv.Error as error:
+        raise RError(f"the input is not a delimited text: {error}") from None
+
+
+def _layout(lines: list[str], separators: str, quote: str) -> tuple[str, list[list[str]], int]:
+    """The separator that gives most lines the same number of fields, those fields, and that number."""
+
+    def judged(separator: str) -> tuple[bool, int, bool, int]:
+        counts = collections.Counter(len(row) for row in _split(lines, separator, quote) if row)
+        width, agreeing = max(counts.items(), key=lambda pair: (pair[1], pair[0]))
+        return width > 1 and 2 * agreeing >= counts.total(), agreeing, separator != " ", width
+
+    best = max(separators, key=judged)
+    best = best if judged(best)[0] else separators[0]
+    return best, _split(lines, best, quote), judged(best)[-1]
+
+
+def _has_header(first: list[str], others: list[list[str]], missing: list[Any]) -> bool:
+    """Whether the first line holds no number, or holds a word above a column of numbers."""
+    words = [at for at, field in enumerate(first) if not _NUMBER.fullmatch(field)]
+    return len(words) == len(first) or any(
+        all(_NUMBER.fullmatch(row[at]) for row in others if len(row) > at)
+        for at in words
+        if others and first[at] not in ("", *missing)
+    )
+
+
+def _with_dates(column: Any) -> Any:
+    if not isinstance(column, Character) or not len(column):
+        return column
+    if not re.match(_DATE, next((text for text in column.data if text), "")):
+        return column
+    given = invoke("nzchar", column, keepNA=True)
+    column = (
+        invoke("replace", column, invoke("!", given), NA_CHARACTER)
+        if (as_logicals(given) == 0).any()
+        else column
+    )
+    spaced = invoke("sub", r"T(.*?)Z?$", r" \1", column)
+    is_day = (as_logicals(invoke("==", invoke("nchar", column), 10)) != 0).all()
+    read = box(
+        as_integer_date(invoke("as.Date", column, format="%Y-%m-%d"))
+        if is_day
+        else invoke("as.POSIXct", spaced, tz="UTC", format="%Y-%m-%d %H:%M:%OS")
+    )
+    is_exact = is_day or (as_logicals(invoke("grepl", r"[-+]\d\d:?\d*$", spaced)) == 0).all()
+    return read if is_exact and (read.is_na() == box(column).is_na()).all() else None
+
+
+def _classes(given: Value) -> Value:
+    """`colClasses` as `read.table` takes it; a list names the columns of each class."""
+    if not isinstance(given, List):
+        return NA if given is None else given
+    pairs = [(name, kind) for kind, names in given.items() for name in as_strings(names)]
+    return character([kind for _, kind in pairs], names=[name for name, _ in pairs])
+
+
+@builtin(
+    """fread(input = "", file = NULL, text = NULL, cmd = NULL, sep = "auto", dec = "auto", quote = "\\"",
+    nrows = Inf, header = "auto", na.strings = "NA", stringsAsFactors = FALSE, verbose = FALSE,
+    skip = 0, select = NULL, drop = NULL, colClasses = NULL, col.names = NULL, check.names = FALSE,
+    encoding = "unknown", strip.white = TRUE, fill = FALSE, blank.lines.skip = FALSE, key = NULL,
+    showProgress = FALSE, data.table = TRUE, nThread = 1)"""
+)
+def fread(
+    source: Value, file: Value, text: Value, _command: Unsupported, separator: str, point: str, quote: str,
+    most: float, header: Value, missing: Value, as_factors: bool, _verbose: Ignored, skip: Value,
+    select: Value, drop: Value, classes: Value, names: Value, check_names: bool, encoding: str,
+    strips: bool, fills: bool, _blanks: Ignored, key: Value, _progress: Ignored, as_data_table: bool,
+    _threads: Ignored,
+) -> Value:  # fmt: skip
+    """Read a delimited file or text. It finds the separator, the header and the types itself.
+
+    `select` and `drop` pick columns; `skip` is a number of lines, or text on the first line to read.
+
+    > data.table::fread("a;b\\n1;x")
+           a      b
+       <int> <char>
+    1:     1      x
+    """
+    source = source if file is None else file
+    if text is None and "\n" in as_string(source):
+        text = source
+    origin: dict[str, Any]
+    if text is not None:
+        lines, origin = "\n".join(map(str, as_strings(text))).splitlines(), {"text": text}
+    else:
+        if "://" not in as_string(source) and not as_flag(invoke("file.exists", source)):
+            raise RError(f"File '{as_string(source)}' does not exist or is non-readable.")
+        origin = {
+            "file": source,
+            "fileEncoding": "latin1" if encoding == "Latin-1" else "UTF-8-BOM",
+        }
+        count = -1 if is_character(skip) else as_int(skip) + _SAMPLE
+        lines = as_strings(invoke("readLines", source, count, warn=False))
+    start = (
+        as_int(skip)
+        if not is_character(skip)
+        else next((at for at, line in enumerate(lines) if as_string(skip) in line), None)
+    )
+    if start is None:
+        raise RError(f"skip='{as_string(skip)}' not found in input")
+    lines = lines[start : start + _SAMPLE]
+    if not any(line.strip() for line in lines):
+        return table_of([])
+    separator, rows, width = _layout(
+        lines, ",\t|;: " if separator == "auto" else separator[:1] or "\x1f", quote[:1]
+    )
+    title = next(at for at, row in enumerate(rows) if row and (fills or len(row) >= width))
+    first, rest = rows[title], [field for row in rows[title + 1 :] for field in row]
+    if unbox(header) == "auto":
+        header = _has_header(first, rows[title + 1 :], as_strings(missing))
+    if point == "auto":
+        marks = {
+            mark for field in rest if _NUMBER.fullmatch(field) for mark in ".," if mark in field
+        }
+        point = "," if marks == {","} and separator != "," else "."
+    frame = invoke(
+        "read.table", header=header, sep="" if separator == " " else separator, dec=point, quote=quote,
+        skip=start + title, nrows=-1 if most == np.inf else max(most, 1),
+        na_strings=character(as_strings(missing)),
+        colClasses=_classes(classes), check_names=check_names, fill=fills, strip_white=strips,
+        comment_char="", row_names=None, stringsAsFactors=False, **origin,
+    )  # fmt: skip
+    table = as_table(frame)
+    dropped = positions(table, drop)
+    kept = (
+        [at for at in range(len(table)) if at not in dropped]
+        if select is None
+        else positions(table, select)
+    )
+    columns = [columns_of(table)[at] for at in kept]
+    for at, (name, column) in enumerate(columns):
+        is_fixed = classes is not None and name in (names_of(_classes(classes)) or [name])
+        column = column if is_fixed or (dated := _with_dates(column)) is None else dated
+        columns[at] = (
+            name,
+            invoke("factor", column) if as_factors and is_character(column) else column,
+        )
+    if names is not None:
+        if length(names) != len(columns):
+            raise RError(
+                f"Can't assign {length(names)} names to a {len(columns)}-column data.table"
+            )
+        columns = [
+            (name, column) for name, (_, column) in zip(as_strings(names), columns, strict=True)
+        ]
+    made = keyed(
+        table_of(rows_of(columns, np.empty(0, int)) if most == 0 else columns), listed_names(key)
+    )
+    return made if as_data_table else as_frame(made)
+
+
+def _fields(column: Any, quote: Value, separator: str, point: str, missing: str) -> list[str]:
+    is_text = is_character(column) or is_factor(column)
+    if isinstance(column, List):
+        column = character(["|".join(map(str, as_strings(each))) for each in column.data])
+    elif inherits(column, "POSIXct"):
+        column = invoke("format", column, "%Y-%m-%dT%H:%M:%SZ", tz="UTC")
+    elif point != "." and not is_text:
+        column = invoke("chartr", ".", point, invoke("as.character", column))
+    texts = as_strings(invoke("as.character", column))
+    if is_text and unbox(quote) is not False:
+        needs = re.compile(
+            "" if unbox(quote) is True or missing else f'^$|["\n\r{re.escape(separator)}]'
+        ).search
+        texts = [
+            '"' + text.replace('"', '""') + '"' if text is not None and needs(text) else text
+            for text in texts
+        ]
+    return [missing if text is None else text for text in texts]
+
+
+@builtin(
+    """fwrite(x, file = "", append = FALSE, quote = "auto", sep = ",", eol = "\\n", na = "", dec = ".",
+    row.names = FALSE, col.names = !append || !file.exists(file), nThread = 1,
+    showProgress = FALSE)""",
+    needs="is.list(x) || is.matrix(x)",
+    visible=False,
+)
+def fwrite(
+    x: Value, file: str, appends: bool, quote: Value, separator: str, line_end: str, missing: str,
+    point: str, row_names: bool, with_header: bool, _threads: Ignored, _progress: Ignored,
+) -> None:  # fmt: skip
+    """Write a table as a delimited file, quoting only texts that need it. ".gz" compresses."""
+    columns = columns_of(as_table(x, character([""]) if row_names else False))
+    settings = quote, separator, point, missing
+    lines = [
+        separator.join(
+            _fields(character([name for name, _ in columns]), quote, separator, point, "")
+        )
+    ] * with_header
+    lines += map(
+        separator.join, zip(*(_fields(column, *settings) for _, column in columns), strict=True)
+    )
+    if not file:
+        write("".join(line + line_end for line in lines))
+        return
+    connection = invoke(
+        "gzfile" if file.endswith(".gz") else "file", file, "ab" if appends else "wb"
+    )
+    try:
+        invoke("writeLines", character(lines), connection, sep=line_end)
+    finally:
+        invoke("close", connection)
