@@ -1,32 +1,36 @@
-"""Growing a random forest, and predicting from it."""
+"""`randomForest`: its arguments, and the object that it returns."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, LazyDots, Promise, Unsupported, builtin, generic, invoke
-from rlite.library.base.numbers.random import sample_positions
+from rlite.engine import Context, Ignored, LazyDots, Promise, builtin, generic, invoke
+from rlite.library.randomForest.growth import Growth, Wishes
+from rlite.library.randomForest.stored import (
+    by_class,
+    complete,
+    cutoffs_of,
+    described_predictors,
+    forest_predictors,
+    forest_record,
+    predictors_for,
+    row_names,
+)
 from rlite.library.stats.models.frames import frame_of_call, model_response
-from rlite.library.tree.growing import most_likely
 from rlite.library.tree.predictors import (
-    coded,
     levels_by_name,
-    new_columns,
     ordered_names,
     response_numbers,
     table_columns,
     term_columns,
 )
-from rlite.numerics.trees.forests import Settings, Tally, Trees, grow_forest, joined, leaves_of
+from rlite.numerics.trees.forest_numbers import MOST_LEVELS
+from rlite.numerics.trees.forests import Bagging, Settings
 from rlite.numerics.trees.splits import Predictors
-from rlite.toolkit.fields import numbers, with_fields
-from rlite.toolkit.progress import Progress
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
-    NA_INT,
-    NA_REAL,
     Array,
     List,
     RError,
@@ -36,20 +40,16 @@ from rlite.values import (
     as_strings,
     attr,
     character,
-    dim_of,
+    checked_length,
     double,
     integer,
     is_character,
     is_factor,
     length,
     levels_of,
-    make_factor,
-    make_list,
     matrix,
     record,
     replace_member,
-    row_labels,
-    unsupported,
     warn,
     with_attr,
     with_class,
@@ -61,87 +61,101 @@ generic(
 )
 
 
-def _bag_drawer(groups: Array, sizes: Array, replace: bool) -> Callable[..., Array]:
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    if len(sizes) != len(members) or (sizes < 1).any():
-        raise RError("Bad sampsize specification")
-    if (not replace or len(sizes) > 1) and any(
-        size > len(own) for size, own in zip(sizes, members, strict=True)
-    ):
-        raise RError("sampsize can not be larger than class frequency")
-
-    def draw(random: np.random.Generator, trees: int) -> Array:
-        drawn = [
-            own[random.integers(len(own), size=(trees, size))]
-            if replace
-            else random.permuted(np.tile(own, (trees, 1)), axis=1)[:, :size]
-            for own, size in zip(members, sizes, strict=True)
-        ]
-        cells = np.hstack(drawn) + len(groups) * np.arange(trees)[:, None]
-        return (
-            np.bincount(cells.ravel(), minlength=trees * len(groups))
-            .reshape(trees, -1)
-            .astype(float)
+def _checked_response(y: Value, rows: int) -> tuple[Array, list[str]]:
+    if is_character(y):
+        raise RError("the response is text; make it a factor to classify")
+    classes, target = levels_of(y) if is_factor(y) else [], response_numbers(y)
+    if len(target) != rows:
+        raise RError("length of response must be the same as predictors")
+    if not np.isfinite(target).all():
+        raise RError("NA not permitted in response")
+    distinct = len(np.unique(target))
+    if len(classes) == 1:
+        raise RError("Need at least two classes to do classification.")
+    if distinct < len(classes):
+        raise RError("Can't have empty classes in y.")
+    if not classes and distinct <= 5:
+        warn(
+            "The response has five or fewer unique values.  Are you sure you want to do regression?"
         )
-
-    return draw
-
-
-def _labels(x: Value) -> Any:
-    return row_labels(x if isinstance(x, List) else invoke("as.data.frame", x))
+    return target, classes
 
 
-def _verdicts(values: Array, classes: list[str], rows: Value) -> Value:
-    if not classes:
-        return double(np.where(np.isnan(values), NA_REAL, values), names=rows)
-    codes = np.where(np.isnan(values), NA_INT, values + 1).astype(np.int32)
-    return with_attr(make_factor(codes, classes), "names", rows)
-
-
-def _votes(votes: Array, classes: list[str], rows: Value, shares: bool) -> Value:
-    table = matrix(votes / votes.sum(1, keepdims=True) if shares else votes, rows, classes)
-    return with_class(table, "matrix", "array", "votes")
-
-
-def _outcome(
-    tally: Tally, classes: list[str], rows: Value, heading: str, shares: bool
-) -> dict[str, Any]:
-    errors, fields = tally.errors(), {"predicted": _verdicts(tally.verdict, classes, rows)}
-    if not classes:
-        return fields | {
-            "mse": double(errors[:, 0]),
-            "rsq": double(1 - errors[:, 0] / tally.y.var()),
-        }
-    known, counts = ~np.isnan(tally.verdict + tally.y), np.zeros((len(classes),) * 2)
-    np.add.at(counts, (tally.y[known].astype(int), tally.verdict[known].astype(int)), 1)
-    confusion = np.column_stack([counts, 1 - np.diag(counts) / counts.sum(1)])
-    return fields | {
-        "err.rate": matrix(errors, None, [heading, *classes]),
-        "confusion": matrix(confusion, classes, [*classes, "class.error"]),
-        "votes": _votes(tally.votes, classes, rows, shares),
-    }
-
-
-def _cutoffs(given: Value, classes: int) -> Array:
-    cutoff = (
-        np.full(classes, 1 / max(classes, 1)) if given is None or not classes else as_doubles(given)
+def _bagging(rows: int, sizes: Value, strata: Value, chances: Value, replace: bool) -> Bagging:
+    groups, shares = np.zeros(rows, np.int64), np.array(as_doubles(chances))
+    if chances is not None and (len(shares) != rows or not (shares >= 0).all() or not shares.any()):
+        raise RError("'weights' must have a number for each row, and none negative")
+    if length(sizes) > 1:
+        if strata is None:
+            raise RError("sampsize should be of length one")
+        groups = as_integers(strata := invoke("as.factor", strata)) - 1
+        if len(groups) != rows or groups.min() < 0:
+            raise RError("'strata' must have a value for each row")
+        sizes, shares = by_class(sizes, levels_of(strata)), shares[:0]
+    wanted = as_doubles(
+        (rows if replace else float(np.ceil(0.632 * rows))) if sizes is None else double(sizes)
     )
-    if len(cutoff) != classes or not (cutoff > 0).all() or cutoff.sum() > 1 + 1e-9:
-        raise RError("Incorrect cutoff specified.")
-    return cutoff
+    present = np.bincount(groups)
+    if len(wanted) != len(present) or not (wanted >= 1).all():
+        raise RError("Bad sampsize specification")
+    if (len(wanted) > 1 or not replace) and (wanted > present).any():
+        raise RError("sampsize can not be larger than class frequency")
+    checked_length(wanted.sum())
+    members = np.argsort(groups, kind="stable")
+    return Bagging(members, present.cumsum(), wanted.astype(np.int64), shares, replace)
 
 
-def _complete(x: Predictors, message: str) -> Predictors:
-    if not np.isfinite(x.values).all():
-        raise RError(message)
-    return x
+def _class_weights(given: Value, y: Array, classes: list[str]) -> Array:
+    if not classes:
+        return np.ones(1)
+    prior = counts = np.bincount(y.astype(int))
+    if given is not None:
+        prior = by_class(given, classes)
+    if len(prior) != len(classes) or not (prior > 0).all():
+        raise RError("classwt must be positive, and have one value for each class")
+    return prior / prior.sum() * len(y) / counts
+
+
+def _most_nodes(draws: int, most_leaves: int | None) -> int:
+    nodes = 2 * draws + 1
+    if most_leaves is not None and most_leaves > nodes // 2 + 1:
+        warn("maxnodes exceeds its max value.")
+    return nodes if most_leaves is None else min(nodes, max(2 * most_leaves - 1, 1))
+
+
+def _test_set(
+    known: List, table: Value, y: Value, classes: list[str]
+) -> tuple[Predictors, Array] | None:
+    if table is None:
+        return None
+    x = complete(predictors_for(known, table_columns(table)), "NA not permitted in xtest")
+    if y is not None and (length(y) != x.values.shape[1] or (classes and levels_of(y) != classes)):
+        raise RError("ytest must match xtest in length, and y in its levels")
+    return x, np.full(x.values.shape[1], np.nan) if y is None else response_numbers(y)
+
+
+def _importance(growth: Growth, names: list[str], classes: list[str], rows: Value) -> Any:
+    gains = growth.grower.gains[:, None] / growth.count
+    purity = "MeanDecreaseGini" if classes else "IncNodePurity"
+    fields = dict.fromkeys(("importance", "importanceSD", "localImportance"))
+    if (shuffler := growth.shuffler) is None:
+        return fields | {"importance": matrix(gains, names, [purity])}
+    harm, spread = shuffler.summary(growth.count)
+    headings = [*classes, "MeanDecreaseAccuracy" if classes else "%IncMSE"]
+    return {
+        "importance": matrix(np.hstack([harm, gains]), names, [*headings, purity]),
+        "importanceSD": matrix(spread, names, headings) if classes else double(spread, names=names),
+        "localImportance": matrix(shuffler.local / growth.own.tally.times, names, rows)
+        if shuffler.local.size
+        else None,
+    }
 
 
 @builtin(
     """randomForest.default(x, y = NULL, xtest = NULL, ytest = NULL, ntree = 500, mtry, weights = NULL,
     replace = TRUE, classwt = NULL, cutoff, strata, sampsize, nodesize, maxnodes = NULL, importance = FALSE,
-    localImp = FALSE, nPerm = 1, proximity = FALSE, norm.votes = TRUE, do.trace = FALSE, keep.forest,
-    corr.bias = FALSE, keep.inbag = FALSE, ...)"""
+    localImp = FALSE, nPerm = 1, proximity, oob.prox = proximity, norm.votes = TRUE, do.trace = FALSE,
+    keep.forest, corr.bias = FALSE, keep.inbag = FALSE, ...)"""
 )
 def random_forest(
     context: Context,
@@ -151,7 +165,7 @@ def random_forest(
     test_y: Value = None,
     count: int = 500,
     tried: float | None = None,
-    _weights: Unsupported = None,
+    chances: Value = None,
     replace: bool = True,
     class_weights: Value = None,
     cutoff: Value = None,
@@ -160,166 +174,92 @@ def random_forest(
     leaf_size: int | None = None,
     most_leaves: int | None = None,
     shuffle: bool = False,
-    _local: Unsupported = None,
-    _shuffles: Unsupported = None,
-    _proximity: Unsupported = None,
+    by_row: bool = False,
+    shuffles: int = 1,
+    near: bool | None = None,
+    near_out_of_bag: bool = True,
     shares: bool = True,
-    _trace: Unsupported = None,
+    trace: int = 0,
     keep: bool | None = None,
-    _bias: Unsupported = None,
+    correct_bias: bool = False,
     keep_bags: bool = False,
     _dots: Ignored = None,
 ) -> Value:
     """Grow `ntree` trees on bootstrap samples, trying `mtry` predictors at each split.
 
     A factor `y` is classified. `importance = TRUE` also measures the harm of shuffling each
-    predictor. `set.seed` fixes the result, but the draws are not those of GNU R.
+    predictor. Without `y`, the forest tells the rows from noise, for the sake of its proximities.
     """
-    if y is None:
-        unsupported("a forest without a response")
-    if is_character(y):
-        raise RError("the response is text; make it a factor to classify")
-    columns, classes, target = (
-        table_columns(table),
-        levels_of(y) if is_factor(y) else [],
-        response_numbers(y),
-    )
-    names, levels, rows = list(columns), levels_by_name(columns), len(target)
+    columns, labels = table_columns(table), row_names(table)
+    names, levels, rows = list(columns), levels_by_name(columns), length(labels)
     by_order = ordered_names(columns) + [name for name in names if is_character(columns[name])]
-    x = _complete(coded(columns, levels, by_order), "NA not permitted in predictors")
-    if x.values.shape[1] != rows or not rows or count < 1:
-        raise RError(
-            "length of response must be the same as predictors"
-            if count > 0
-            else "ntree must be positive"
-        )
-    if not np.isfinite(target).all():
-        raise RError("NA not permitted in response")
-    if x.levels.max() > 53:
+    x = complete(forest_predictors(columns, levels, by_order), "NA not permitted in predictors")
+    if not rows or count < 1:
+        raise RError("data (x) has 0 rows" if count > 0 else "ntree must be positive")
+    if x.levels.max() > MOST_LEVELS:
         raise RError("Can not handle categorical predictors with more than 53 categories.")
-    distinct, frequencies = np.unique(target, return_counts=True)
-    if classes and len(distinct) < max(len(classes), 2):
-        raise RError(
-            "Can't have empty classes in y."
-            if len(classes) > 1
-            else "Need at least two classes to do classification."
-        )
-    if not classes and len(distinct) <= 5:
-        warn(
-            "The response has five or fewer unique values.  Are you sure you want to do regression?"
-        )
-    tried = (
-        (int(len(names) ** 0.5) if classes else max(len(names) // 3, 1)) if tried is None else tried
-    )
+    if y is None:
+        x = x._replace(values=np.tile(x.values, 2))
+        target, classes = np.repeat([0.0, 1.0], rows), ["1", "2"]
+    else:
+        target, classes = _checked_response(y, rows)
+    if tried is None:
+        tried = int(len(names) ** 0.5) if classes else max(len(names) // 3, 1)
     if not 1 <= tried <= len(names):
         warn("invalid mtry: reset to within valid range")
-    tried, scale = max(1, min(len(names), round(tried))), np.ones(rows)
-    if classes and class_weights is not None:
-        if attr(class_weights, "names") is not None:
-            class_weights = invoke("[", class_weights, character(classes))
-        if len(prior := as_doubles(class_weights)) != len(classes) or not (prior > 0).all():
-            raise RError("classwt must be positive, and have one value for each class")
-        scale = (prior / prior.sum() * rows / frequencies)[target.astype(int)]
-    groups = np.zeros(rows)
-    if length(sizes) > 1:
-        groups = as_integers(stratum := invoke("factor", y if strata is None else strata))
-        if attr(sizes, "names") is not None:
-            sizes = invoke("[", sizes, attr(stratum, "levels"))
-        if len(groups) != rows:
-            raise RError("'strata' must have a value for each row")
-    draw = _bag_drawer(
-        groups,
-        as_integers(
-            (rows if replace else float(np.ceil(0.632 * rows))) if sizes is None else sizes
-        ),
-        replace,
-    )
-    settings = Settings(
-        len(classes),
-        tried,
-        leaf_size or (1 if classes else 5),
-        max(2 * (most_leaves or rows) - 1, 1),
-        shuffle,
-    )
-    seed, cutoffs = sample_positions(2**30, 2, True).tolist(), _cutoffs(cutoff, len(classes))
-    tally, gains, parts, harms, bags = (
-        Tally(target, cutoffs, seed[0]),
-        np.zeros(len(names)),
-        [],
-        [],
-        [],
-    )
-    with Progress("randomForest", count) as bar:
-        for block in grow_forest(x, target, scale, count, settings, draw, seed):
-            tally.add(block.predicted, block.in_bag)
-            gains += block.gains / count
-            parts.append(block.trees)
-            harms.append(block.harm)
-            bags += [block.in_bag.astype(np.int32)] * keep_bags
-            bar.advance(len(block.harm))
-    trees, harm, test = joined(parts), np.concatenate(harms), None
-    forest = record(
-        {
-            "ndbigtree": integer(trees.left.max(1) + 1),
-            **dict(zip(_STORED, (matrix(part.T) for part in trees), strict=True)),
-            "cutoff": cutoffs,
-            "ncat": integer(np.maximum(x.levels, 1), names=names),
-            "xlevels": make_list(
-                [character(levels[name]) if name in levels else 0.0 for name in names], names=names
-            ),
-        }
-    )
-    if test_table is not None:
-        test_x = _complete(
-            predictors_for(forest, table_columns(test_table)), "NA not permitted in xtest"
-        )
-        truth = np.full(test_x.values.shape[1], np.nan)
-        if test_y is not None:
-            if length(test_y) != len(truth) or (classes and levels_of(test_y) != classes):
-                raise RError("ytest must match xtest in length, and y in its levels")
-            truth = response_numbers(test_y)
-        tested = Tally(truth, cutoffs, seed[1])
-        for _, values in leaves_of(trees, test_x):
-            tested.add(values)
-        outcome = _outcome(tested, classes, _labels(test_table), "Test", shares)
-        test = record(
-            {
-                name: part
-                for name, part in outcome.items()
-                if test_y is not None or name in ("predicted", "votes")
-            }
-        )
-    headings = [*classes, "MeanDecreaseAccuracy" if classes else "%IncMSE"] * shuffle
-    spread = harm.std(0) / count**0.5
-    measures = np.column_stack([harm.mean(0), gains]) if shuffle else gains[:, None]
+    tried = round(max(1, min(len(names), tried)))
+    strata = (y if strata is None else strata) if classes else None
+    bagging = _bagging(len(target), sizes, strata, chances, replace)
+    leaf_size = (1 if classes else 5) if leaf_size is None else leaf_size
+    nodes = _most_nodes(int(bagging.sizes.sum()), most_leaves)
+    priors, cutoffs = _class_weights(class_weights, target, classes), cutoffs_of(cutoff, classes)
+    counts, known = described_predictors(names, x, levels)
+    test = _test_set(record({"ncat": counts, "xlevels": known}), test_table, test_y, classes)
+    near = y is None if near is None else near
+    keep = y is not None and test is None if keep is None else keep
+    wishes = Wishes(
+        max(shuffles, 1) * (shuffle or by_row), by_row, rows * near, near_out_of_bag, trace,
+        correct_bias and not classes, keep, keep_bags, y is None,
+    )  # fmt: skip
+    settings = Settings(len(classes), tried, leaf_size, nodes, priors)
+    growth = Growth(x, target, test, cutoffs, checked_length(count), bagging, settings, wishes)
+    own_labels = None if y is None else labels
+    outcome = growth.own.outcome(classes, own_labels, growth.centre, "OOB", shares)
+    if y is None:
+        votes = invoke("[", outcome["votes"], np.arange(rows) + 1.0, True, drop=False)
+        outcome = dict.fromkeys(outcome) | {"votes": with_class(votes, "matrix", "array", "votes")}
+    proximity, test_proximity = growth.proximities() if near else (None, None)
+    tested = None
+    if growth.test:
+        test_labels = as_strings(row_names(test_table))
+        tested = growth.test.outcome(classes, character(test_labels), growth.centre, "Test", shares)
+        if test_y is None:
+            tested |= dict.fromkeys(tested.keys() - {"predicted", "votes"})
+        both = test_labels + as_strings(labels)
+        tested["proximity"] = matrix(test_proximity, test_labels, both) if near else None
+    times = growth.own.tally.times[:rows]
     fields = {
         "call": context.matched_call("randomForest"),
-        "type": "classification" if classes else "regression",
-        **_outcome(tally, classes, _labels(table), "OOB", shares),
-        "oob.times": tally.times,
+        "type": "unsupervised" if y is None else "classification" if classes else "regression",
+        **outcome,
+        "oob.times": double(times) if classes else integer(times),
         **({"classes": character(classes)} if classes else {}),
-        "importance": matrix(
-            measures, names, [*headings, "MeanDecreaseGini" if classes else "IncNodePurity"]
-        ),
-        "importanceSD": (
-            matrix(spread, names, headings) if classes else double(spread, names=names)
-        )
-        if shuffle
-        else None,
-        "localImportance": None,
-        "proximity": None,
+        **_importance(growth, names, classes, own_labels),
+        "proximity": matrix(proximity, labels, labels) if near else None,
         "ntree": float(count),
         "mtry": float(tried),
-        "forest": forest if keep or (keep is None and test is None) else None,
-        **({} if classes else {"coefs": None}),
+        "forest": forest_record(growth.trees(), counts, known, priors, cutoffs) if keep else None,
+        **({} if classes else {"coefs": growth.line if correct_bias else None}),
         "y": y,
-        "test": test,
-        "inbag": matrix(np.concatenate(bags).T, _labels(table)) if keep_bags else None,
+        "test": tested and record(tested),
+        "inbag": matrix(np.array(growth.bags).T[:rows], own_labels) if keep_bags else None,
     }
     return record(fields, "randomForest")
 
 
-_STORED = ("bestvar", "leftDaughter", "xbestsplit", "nodepred")
+def predictor_table(frame: List) -> Value:
+    table = record(term_columns(frame), "data.frame")
+    return with_attr(table, "row.names", attr(frame, "row.names"))
 
 
 @builtin("randomForest.formula(formula, data = NULL, ..., subset, na.action = na.fail)")
@@ -333,91 +273,11 @@ def forest_of_formula(
 ) -> Value:
     """Grow a random forest from a formula. `...` goes to the default method."""
     frame = frame_of_call(context, formula, data, na_action, drop_unused=False)
-    table = with_attr(
-        record(term_columns(frame), "data.frame"), "row.names", attr(frame, "row.names")
-    )
-    fit = invoke("randomForest::randomForest.default", table, model_response(frame), dots)
-    fit = replace_member(
-        with_fields(fit, call=context.matched_call("randomForest")), "terms", attr(frame, "terms")
-    )
-    return with_class(
-        replace_member(fit, "na.action", attr(frame, "na.action")),
-        "randomForest.formula",
-        "randomForest",
-    )
-
-
-def trees_of(fit: List) -> Trees:
-    if not isinstance(forest := fit.get("forest"), List):
-        raise RError("No forest component in the object")
-    parts = [forest.get(name) for name in _STORED]
-    return Trees(*(part.data.reshape((dim_of(part) or ())[::-1]) for part in parts))
-
-
-def predictors_for(forest: List, columns: dict[str, Any]) -> Predictors:
-    known = dict(forest.get("xlevels").items())
-    if not known.keys() <= columns.keys():
-        raise RError("variables in the training data missing in newdata")
-    levels = {name: as_strings(labels) for name, labels in known.items() if is_character(labels)}
-    by_order = [
-        name for name, count in zip(known, numbers(forest, "ncat"), strict=True) if count == 1
-    ]
-    return coded({name: columns[name] for name in known}, levels, by_order)
-
-
-def combined(fit: List, x: Predictors) -> Array:
-    """The mean prediction for each row, or its votes for each class."""
-    classes, trees = length(fit.get("classes")), trees_of(fit)
-    total = np.zeros((x.values.shape[1], max(classes, 1)))
-    for _, values in leaves_of(trees, x):
-        total += np.column_stack(
-            [(values == at).sum(0) for at in range(classes)] or [values.sum(0) / len(trees.cut)]
-        )
-    return total
-
-
-@builtin(
-    """predict.randomForest(object, newdata, type = "response", norm.votes = TRUE, predict.all = FALSE,
-    proximity = FALSE, nodes = FALSE, cutoff, ...)"""
-)
-def predict_forest(
-    fit: List,
-    newdata: Value = None,
-    kind: str = "response",
-    shares: bool = True,
-    _all: Unsupported = None,
-    _proximity: Unsupported = None,
-    _nodes: Unsupported = None,
-    cutoff: Value = None,
-    _dots: Ignored = None,
-) -> Value:
-    """Predict the `"response"`, or each class's `"prob"` or `"vote"`. Without `newdata`, out of bag."""
-    classes, voting = (
-        as_strings(fit.get("classes")),
-        not ("response".startswith(kind) or "class".startswith(kind)),
-    )
-    if voting and not (classes and ("prob".startswith(kind) or "votes".startswith(kind))):
-        raise RError(
-            "type must be one of 'response', 'prob', 'vote'"
-            if classes
-            else "'prob' or 'vote' not meaningful for regression"
-        )
-    if newdata is None:
-        return fit.get("votes" if voting else "predicted")
-    trees_of(fit)
-    columns = (
-        table_columns(newdata)
-        if fit.get("terms") is None
-        else new_columns(fit.get("terms"), invoke("as.data.frame", newdata))[0]
-    )
-    x = predictors_for(fit.get("forest"), columns)
-    complete = ~np.isnan(x.values).any(0)
-    total = np.full((x.values.shape[1], max(len(classes), 1)), NA_REAL)
-    total[complete] = combined(fit, x.take(complete))
-    if voting:
-        return _votes(total, classes, _labels(newdata), shares or kind[0] == "p")
-    values = total[:, 0]
-    if classes:
-        scores = total / _cutoffs(cutoff or fit.get("forest").get("cutoff"), len(classes))
-        values = np.where(complete, most_likely(scores) - 1, np.nan)
-    return _verdicts(values, classes, _labels(newdata))
+    terms, omitted = attr(frame, "terms"), attr(frame, "na.action")
+    y = model_response(frame)
+    fit = invoke("randomForest::randomForest.default", predictor_table(frame), y, dots)
+    fit = with_fields(fit, call=context.matched_call("randomForest"))
+    if omitted is not None and y is not None:
+        fit = with_fields(fit, predicted=with_attr(fit.get("predicted"), "na.action", omitted))
+    fit = replace_member(replace_member(fit, "terms", terms), "na.action", omitted)
+    return with_class(fit, "randomForest.formula", "randomForest")

@@ -9,12 +9,12 @@ from rlite.engine import (
     Invisible,
     LazyDots,
     Promise,
-    Unsupported,
     builtin,
     generic,
     invoke,
 )
-from rlite.library.randomForest.fitting import combined, predictors_for, trees_of
+from rlite.library.randomForest.prediction import combined
+from rlite.library.randomForest.stored import predictors_for, trees_of
 from rlite.library.tree.predictors import fit_of, table_columns
 from rlite.syntax import deparse_lines
 from rlite.toolkit.fields import numbers
@@ -24,6 +24,7 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    as_doubles,
     as_string,
     as_strings,
     dimnames_of,
@@ -66,6 +67,11 @@ def print_forest(fit: List, _dots: Ignored) -> Invisible:
             write(
                 f"{'% Var explained':>35}: {formatted(round(100 * numbers(part, 'rsq')[-1], 2))}\n"
             )
+    if (line := numbers(fit, "coefs")) is not None:
+        write(
+            f"  Bias correction applied:\n  Intercept:  {formatted(line[0])} \n"
+            f"      Slope:  {formatted(line[1])} \n"
+        )
     return Invisible(fit)
 
 
@@ -125,7 +131,13 @@ def importance_plot(
 @builtin('plot.randomForest(x, type = "l", main = deparse(substitute(x)), ...)')
 def plot_forest(fit: List, kind: str, title: Value, dots: LazyDots) -> Invisible:
     """Plot the error out of bag against the number of trees."""
-    errors = fit.get("err.rate") or fit.get("mse")
+    if (errors := fit.get("err.rate") or fit.get("mse")) is None:
+        raise RError("the forest has no errors to plot")
+    test = fit.get("test") or List([])
+    if test.get("mse") is not None:
+        errors = invoke("cbind", OOB=errors, Test=test.get("mse"))
+    elif test.get("err.rate") is not None:
+        errors = invoke("cbind", errors, test.get("err.rate"))
     invoke("matplot", errors, dots, type=kind, xlab="trees", ylab="Error", main=title)
     return Invisible(errors)
 
@@ -139,7 +151,7 @@ def partial_plot(
     data: Value,
     variable: Promise,
     chosen: str | None = None,
-    _weights: Unsupported = None,
+    weights: Value = None,
     draw: bool = True,
     add: bool = False,
     points: int = 51,
@@ -150,7 +162,7 @@ def partial_plot(
     dots: LazyDots = LazyDots(),
 ) -> Invisible:
     """Plot the mean prediction, or a class's centred log vote, as one predictor varies."""
-    trees_of(fit)
+    trees = trees_of(fit)
     known, classes = dict(fit.get("forest").get("xlevels").items()), as_strings(fit.get("classes"))
     name = (
         variable.expr.name
@@ -160,20 +172,25 @@ def partial_plot(
     if name not in known or chosen not in (None, *classes):
         raise RError("the forest has no such variable or class")
     x = predictors_for(fit.get("forest"), table_columns(data))
-    x = x.take(~np.isnan(x.values).any(0))
+    w = np.ones(x.values.shape[1]) if weights is None else as_doubles(weights)
+    if len(w) != x.values.shape[1] or not (present := ~np.isnan(x.values).any(0)).any():
+        raise RError("'pred.data' must have complete rows, and 'w' a weight for each row")
+    x, w = x.take(present), w[present]
     column, means = x.values[list(known).index(name)], []
     deciles, grid = (
         np.quantile(column, np.arange(1, 10) / 10),
         np.linspace(column.min(), column.max(), min(points, len(np.unique(column)))),
     )
     categorical = is_character(known[name])
-    for value in range(len(known[name])) if categorical else grid:
+    if categorical:
+        grid = np.arange(len(known[name])) + (0 if x.levels[list(known).index(name)] else 1)
+    for value in grid:
         column[:] = value
-        total = combined(fit, x)
+        total = combined(trees, len(classes), x)
         if classes:
             logs = np.log(np.maximum(total / total.sum(1, keepdims=True), np.finfo(float).eps))
             total = logs[:, classes.index(chosen or classes[0])] - logs.mean(1)
-        means.append(total.mean())
+        means.append(total.ravel() @ w / w.sum())
     labels = {"xlab": across or name, "ylab": up, "main": title or f"Partial Dependence on {name}"}
     if draw and categorical:
         invoke("barplot", double(means), dots, names_arg=known[name], add=add, **labels)

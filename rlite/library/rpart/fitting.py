@@ -6,22 +6,58 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Promise, builtin, closure, invoke, library_function
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    Promise,
+    builtin,
+    closure,
+    evaluate,
+    invoke,
+    library_function,
+)
 from rlite.library.base.numbers.random import sample_positions
-from rlite.library.rpart.growing import Control, Problem, complexity_table, cross_validate, grow
-from rlite.library.rpart.prediction import importance_of
-from rlite.library.stats.models.frames import frame_of_call, model_offset, model_response
+from rlite.library.rpart.growing import Problem, complexity_table
+from rlite.library.rpart.methods import Method, method_for
+from rlite.library.rpart.prediction import Splits, importance_of
+from rlite.library.stats.models.frames import (
+    frame_of_call,
+    frame_of_fit,
+    model_offset,
+    model_response,
+)
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.library.tree.predictors import (
+    Columns,
+    Levels,
     case_weights,
     coded,
     levels_by_name,
     ordered_names,
     term_columns,
 )
-from rlite.numerics.trees.partitioning import Node
-from rlite.numerics.trees.splits import ENTROPY, GINI, SQUARES
-from rlite.toolkit.fields import with_fields, without_nulls
+from rlite.numerics.trees.cart import (
+    ADJUSTED,
+    BELOW,
+    COMPLEXITY,
+    CUT,
+    FIRST,
+    GAIN,
+    LEVELS,
+    NUMBER,
+    PRIMARIES,
+    RISK,
+    SIZE,
+    SURROGATES,
+    TALLY,
+    VARIABLE,
+    WEIGHT,
+    Control,
+    Tree,
+    destinations,
+)
+from rlite.toolkit.fields import numbers, with_fields, without_nulls
 from rlite.values import (
     MISSING,
     Array,
@@ -39,10 +75,7 @@ from rlite.values import (
     data_frame,
     double,
     integer,
-    is_character,
     is_data_frame,
-    is_factor,
-    is_matrix,
     length,
     logical,
     make_list,
@@ -50,6 +83,8 @@ from rlite.values import (
     record,
     row_count,
     row_labels,
+    shaped,
+    to_value,
     unsupported,
     with_attr,
     with_attrs,
@@ -114,94 +149,75 @@ def _settings(control: Value, dots: Dots) -> List:
     return record(settings | (dict(control.items()) if isinstance(control, List) else {}))
 
 
-def _class_parameters(given: Value, y: Array, w: Array, classes: int) -> tuple[Array, Array, int]:
-    parts = {}
-    for name, value in given.items() if isinstance(given, List) else ():
-        full = [known for known in ("prior", "loss", "split") if name and known.startswith(name)]
-        if not full:
-            raise RError(f"'parms' component not matched: {name}")
-        parts[full[0]] = value
-    prior, loss = np.bincount(y.astype(int), w, classes) / w.sum(), 1 - np.eye(classes)
-    if parts.get("prior") is not None:
-        prior = as_doubles(parts["prior"])
-        if len(prior) != classes:
-            raise RError("Wrong length for priors")
-        if not abs(prior.sum() - 1) < 1e-8 or (prior < 0).any():
-            raise RError("Priors must sum to 1")
-    if parts.get("loss") is not None:
-        if length(parts["loss"]) != classes**2:
-            raise RError("Wrong length for loss matrix")
-        loss = as_doubles(parts["loss"]).reshape(classes, classes, order="F")
-        if np.diag(loss).any():
-            raise RError("Loss matrix must have zero on diagonals")
-        if not (loss >= 0).all() or not loss.sum(1).all():
-            raise RError("Loss matrix cannot have negative elements or a row of zeros")
-    rule = parts.get("split", "gini")
-    if is_character(rule):
-        rule = (
-            1
-            if "gini".startswith(as_string(rule))
-            else 2
-            if "information".startswith(as_string(rule))
-            else 0
-        )
-    if as_number(rule) not in (1, 2):
-        raise RError("Invalid splitting rule")
-    return prior, loss, GINI if as_number(rule) == 1 else ENTROPY
-
-
-def _split_tables(
-    nodes: list[Node], names: list[str], levels: dict[str, Any], classes: int
-) -> dict[str, Any]:
+def _split_tables(tree: Tree, names: list[str], levels: Levels, relative: bool) -> dict[str, Any]:
     """The `splits` and `csplit` of a fit, and a place for the importance that follows from them."""
-    subsets: list[Array] = []
-    rows, labels = [], []
-    widest = max(map(len, levels.values()), default=0)
-    for node in nodes:
-        for at, split in enumerate((*node.splits, *node.surrogates)):
-            name, primary = names[split.variable], at < len(node.splits)
-            kind, index = split.below, split.cut
-            if name in levels:
-                kind, index = len(levels[name]), len(subsets) + 1
-                subsets.append(
-                    np.pad(split.side_of(np.arange(float(kind))), (0, widest - kind)) + 2
-                )
-            gain = split.gain / (node.risk if primary and not classes else 1)
-            rows.append((split.tally, kind, gain, index, split.adjusted))
-            labels.append(name)
+    nodes, splits, subsets = tree
+    if not len(splits):
+        return {}
+    variables = splits[:, VARIABLE].astype(int)
+    kinds = np.array([len(levels.get(name, ())) for name in names])[variables]
+    table = splits[:, [TALLY, BELOW, GAIN, CUT, ADJUSTED]]
+    if relative:
+        scales = np.column_stack([nodes[:, RISK], np.ones(len(nodes))]).ravel()
+        table[:, 2] /= np.repeat(scales, nodes[:, [PRIMARIES, SURROGATES]].astype(int).ravel())
+    on_factor, codes = kinds > 0, np.arange(max(map(len, levels.values()), default=0))
+    own = splits[on_factor]
+    sides = np.where(codes < own[:, CUT, None], 2 + own[:, BELOW, None], 2 - own[:, BELOW, None])
+    width = min(len(codes), subsets.shape[1])
+    sides[own[:, LEVELS] > 0, :width] = subsets[splits[:, LEVELS] > 0, :width] + 1
+    sides[codes >= kinds[on_factor, None]] = 2
+    table[on_factor, 1], table[on_factor, 3] = kinds[on_factor], np.arange(len(own)) + 1
+    headings = ["count", "ncat", "improve", "index", "adj"]
     return {
-        "splits": matrix(
-            np.array(rows, float), labels, ["count", "ncat", "improve", "index", "adj"]
-        )
-        if rows
-        else None,
-        "csplit": matrix(np.array(subsets, np.int32)) if subsets else None,
-        "variable.importance": double([]) if rows else None,
+        "splits": matrix(table, [names[at] for at in variables], headings),
+        "csplit": matrix(sides.astype(np.int32)) if len(own) else None,
+        "variable.importance": double([]),
     }
 
 
-def _node_table(nodes: list[Node], names: list[str], prior: Array | None) -> List:
-    root = nodes[0]
+def _node_table(tree: Tree, names: list[str], method: Method) -> List:
+    nodes, inner = tree.nodes, tree.nodes[:, PRIMARIES] > 0
+    variables, described = np.full(len(nodes), "<leaf>", object), method.described(nodes)
+    chosen = tree.splits[nodes[inner, FIRST].astype(int), VARIABLE]
+    variables[inner] = np.array(names, object)[chosen.astype(int)]
     table = {
-        "var": character(
-            [names[node.splits[0].variable] if node.children else "<leaf>" for node in nodes]
-        ),
-        "n": integer([node.size for node in nodes]),
-        "wt": double([node.weight for node in nodes]),
-        "dev": double([node.risk for node in nodes]),
-        "yval": double([node.value + (prior is not None) for node in nodes]),
-        "complexity": np.array([node.complexity for node in nodes]) * np.divide(1, root.risk),
-        "ncompete": integer([max(len(node.splits) - 1, 0) for node in nodes]),
-        "nsurrogate": integer([len(node.surrogates) for node in nodes]),
+        "var": character(variables),
+        "n": integer(nodes[:, SIZE]),
+        "wt": nodes[:, WEIGHT].copy(),
+        "dev": nodes[:, RISK].copy(),
+        "yval": described[:, 0].copy(),
+        "complexity": nodes[:, COMPLEXITY] * np.divide(1, nodes[0, RISK]),
+        "ncompete": integer(nodes[:, PRIMARIES] - inner),
+        "nsurrogate": integer(nodes[:, SURROGATES]),
     }
-    if prior is not None:
-        counts = np.array([node.counts for node in nodes])
-        joint = counts * prior / np.where(counts[0] > 0, counts[0], 1)
-        columns = np.column_stack(
-            [as_doubles(table["yval"]), counts, joint / joint.sum(1, keepdims=True), joint.sum(1)]
-        )
-        table["yval2"] = matrix(columns, None, [""] * (columns.shape[1] - 1) + ["nodeprob"])
-    return data_frame(table, integer([node.number for node in nodes]))
+    if (width := described.shape[1]) > 1:
+        headings = [""] * (width - 1) + ["nodeprob"] if method.classes else None
+        table["yval2"] = matrix(described, None, headings)
+    return data_frame(table, integer(nodes[:, NUMBER]))
+
+
+def _problem(
+    frame: List, name: str | None, parameters: Value, settings: List, costs: Value
+) -> tuple[Problem, Columns, Levels]:
+    y, columns = model_response(frame), term_columns(frame)
+    if (as_doubles(attr(attr(frame, "terms"), "order")) > 1).any():
+        raise RError("Trees cannot handle interaction terms")
+    if y is None or not row_count(frame):
+        raise RError("there is no response to fit")
+    method = method_for(name, y)(y, case_weights(frame), model_offset(frame), parameters)
+    x = coded(columns, levels := levels_by_name(columns), ordered_names(columns))
+    x.values[np.isinf(x.values)] = np.nan
+    if method.response.classes > 2 and x.levels.max() > _MOST_LEVELS:
+        unsupported(f"a factor of over {_MOST_LEVELS} levels with three or more classes")
+    limits = Control(*(as_number(settings.get(name)) for name in Control._fields))
+    if not np.isfinite(limits).all() or not 1 <= limits.maxdepth <= 30:
+        raise RError("the settings of 'control' must be numbers, and 'maxdepth' from 1 to 30")
+    prices = np.ones(len(columns)) if costs is None else np.array(as_doubles(costs))
+    if len(prices) != len(columns):
+        raise RError("Cost vector is the wrong length")
+    if not (prices > 0).all():
+        raise RError("Cost vector must be positive")
+    return Problem(x, method, limits, prices), columns, levels
 
 
 def _folds(setting: Value, rows: int, omitted: Value) -> Array | None:
@@ -244,7 +260,7 @@ def rpart(
     _weights: Promise | None = None,
     _subset: Promise | None = None,
     na_action: Value = MISSING,
-    method: str | None = None,
+    name: str | None = None,
     model: Value = False,
     keep_x: bool = False,
     keep_y: bool = True,
@@ -253,7 +269,7 @@ def rpart(
     costs: Value = None,
     dots: Dots = NO_DOTS,
 ) -> Value:
-    """Grow a tree by `method` "anova" or "class", and cross-validate its subtrees.
+    """Grow a tree by `method` "anova", "class", "poisson" or "exp", and cross-validate its subtrees.
 
     `parms` may hold the classes' `prior`, a `loss` matrix and the `split` rule, "gini" or
     "information". `...` goes to `rpart.control`. Surrogate splits stand in for missing values.
@@ -265,78 +281,37 @@ def rpart(
     if not is_data_frame(model):
         action = library_function("rpart::na.rpart") if na_action is MISSING else na_action
         frame = frame_of_call(context, formula, data, action, ["weights"], drop_unused=False)
-    terms, y, columns = attr(frame, "terms"), model_response(frame), term_columns(frame)
-    if (as_doubles(attr(terms, "order")) > 1).any():
-        raise RError("Trees cannot handle interaction terms")
-    method = method or (
-        "class" if is_factor(y) or is_character(y) else "poisson" if is_matrix(y) else "anova"
-    )
-    method = next(
-        (name for name in ("anova", "class", "poisson", "exp") if name.startswith(method)), None
-    )
-    if method is None or y is None or not row_count(frame):
-        raise RError("Invalid method" if method is None else "there is no response to fit")
-    if method in ("poisson", "exp") or is_matrix(y):
-        unsupported("rpart for rates and survival times")
-    names, levels, ordered = list(columns), levels_by_name(columns), ordered_names(columns)
-    x, w, settings = coded(columns, levels, ordered), case_weights(frame), _settings(control, dots)
-    x.values[np.isinf(x.values)] = np.nan
-    limits = Control(*(as_number(settings.get(name)) for name in Control._fields))
-    prices = np.ones(len(names)) if costs is None else as_doubles(costs)
-    if len(prices) != len(names) or not (prices > 0).all():
-        raise RError(
-            "Cost vector is the wrong length"
-            if len(prices) != len(names)
-            else "Cost vector must be positive"
-        )
-    prior = loss = classes = parms = None
-    if method == "class":
-        y = invoke("as.factor", y)
-        classes, y = attr(y, "levels"), integer(as_integers(y))
-    target, criterion = as_doubles(y) - (method == "class"), SQUARES
-    if model_offset(frame) is not None and method == "anova":
-        target -= as_doubles(model_offset(frame))
-    if not np.isfinite(target).all():
-        raise RError("the response has missing or infinite values")
-    if method == "class":
-        count = int(target.max()) + 1
-        if count > 2 and x.levels.max() > _MOST_LEVELS:
-            unsupported(f"a factor of over {_MOST_LEVELS} levels with three or more classes")
-        prior, loss, criterion = _class_parameters(parameters, target, w, count)
-        shown = double(
-            prior,
-            {"dim": integer([count]), "dimnames": List([character(map(str, range(1, count + 1)))])},
-        )
-        parms = record({"prior": shown, "loss": matrix(loss), "split": float(criterion)})
-    folds = _folds(settings.get("xval"), len(target), attr(frame, "na.action"))
-    problem = Problem(x, target, w, limits, prices, criterion, prior, loss)
-    nodes = list((root := grow(problem)).walk())
-    table = complexity_table(root, limits.cp * root.risk)
+    settings = _settings(control, dots)
+    problem, columns, levels = _problem(frame, name, parameters, settings, costs)
+    x, method, limits, names = problem.x, problem.method, problem.control, list(columns)
+    folds = _folds(settings.get("xval"), row_count(frame), attr(frame, "na.action"))
+    risk = (tree := problem.grow()).nodes[0, RISK]
+    table = complexity_table(tree.nodes, limits.cp * risk)
     if folds is not None:
-        table = np.column_stack(
-            [table, cross_validate(problem, table[:, 0], limits.cp * root.risk, folds)]
-        )
-    table[:, np.arange(table.shape[1]) != 1] *= np.divide(1, root.risk)
+        table = np.hstack([table, problem.cross_validate(table[:, 0], limits.cp * risk, folds)])
+    table[:, np.arange(table.shape[1]) != 1] *= np.divide(1, risk)
+    where, ordered = destinations(tree, x.values, limits.usesurrogate > 0), ordered_names(columns)
+    classes, y, terms = method.classes, method.y, attr(frame, "terms")
     headings = ["CP", "nsplit", "rel error", "xerror", "xstd"][: table.shape[1]]
     fields = {
-        "frame": _node_table(nodes, names, prior),
-        "where": integer(root.destinations(x.values) + 1, names=row_labels(frame)),
+        "frame": _node_table(tree, names, method),
+        "where": integer(where + 1, names=row_labels(frame)),
         "call": context.matched_call(),
         "terms": terms,
         "cptable": matrix(table, [str(row + 1) for row in range(len(table))], headings),
-        "method": method,
-        "parms": parms,
+        "method": method.name,
+        "parms": method.parms,
         "control": settings,
-        "functions": _describers(prior is not None),
-        "numresp": 1 if prior is None else len(prior) + 2,
+        "functions": _describers(classes is not None),
+        "numresp": 2 + method.response.classes if method.parms else 1,
     }
-    more = _split_tables(nodes, names, levels, problem.classes) | {
+    more = _split_tables(tree, names, levels, method.name == "anova") | {
         "model": frame if model is True else None,
         "y": y if keep_y and model is not True else None,
         "x": matrix(x.values.T + [name in levels for name in names], row_labels(frame), names)
         if keep_x
         else None,
-        "wt": w if keep_x else None,
+        "wt": method.response.w if keep_x else None,
         "ordered": logical([name in ordered for name in names], names=names),
         "na.action": attr(frame, "na.action"),
     }
@@ -349,3 +324,44 @@ def rpart(
         ),
     )
     return with_fields(fit, variable_importance=importance_of(fit))
+
+
+@builtin("model.frame.rpart(formula, ...)")
+def training_frame(fit: List, _dots: Ignored = None) -> List:
+    """Get the data from which a tree was grown."""
+    Splits(fit)
+    if fit.get("model") is not None or "na.action" in fit.get("call").names:
+        return frame_of_fit(fit)
+    return frame_of_fit(fit, {"na.action": library_function("rpart::na.rpart")})
+
+
+@builtin("xpred.rpart(fit, xval = 10L, cp, return.all = FALSE)")
+def held_out_predictions(
+    context: Context, fit: List, folds: Value = 10, cp: Value = None, in_full: bool = False
+) -> Value:
+    """Predict each row from trees grown without its fold, with a column for each complexity `cp`.
+
+    `xval` is the number of folds, or each row's fold. `return.all` adds the counts of the classes,
+    or of the events.
+    """
+    frame, call = training_frame(fit), fit.get("call")
+    costs = evaluate(call.arg("cost"), context.env)
+    name, settings = as_string(fit.get("method")), fit.get("control")
+    problem = _problem(frame, name, fit.get("parms"), settings, costs)[0]
+    steps = shaped(fit.get("cptable"))[:, 0]
+    shares = np.append((1 + steps[0]) / 2, np.sqrt(steps[1:] * steps[:-1]))
+    shares = shares if cp is None else as_doubles(cp)
+    groups = _folds(folds, rows := row_count(frame), attr(frame, "na.action"))
+    if groups is None or not len(shares):
+        raise RError("there must be folds, and values of 'cp'")
+    risk, width = numbers(fit.get("frame"), "dev")[0], int(as_number(fit.get("numresp")))
+    table = np.zeros((rows, len(shares), width if in_full else 1))
+    for held, nodes, places in problem.held_out(shares * risk, problem.control.cp * risk, groups):
+        described = problem.method.described(nodes)[:, : table.shape[2]]
+        if in_full and problem.method.classes:
+            described[:, -1] = nodes[:, WEIGHT]
+        table[held] = described[places]
+    labels = [row_labels(frame), invoke("format", double(shares))]
+    if table.shape[2] == 1:
+        return matrix(table[:, :, 0], *labels)
+    return with_attr(to_value(table), "dimnames", List([*labels, None]))

@@ -13,6 +13,7 @@ from rlite.engine import (
     Unsupported,
     builtin,
     current,
+    generic,
     invoke,
 )
 from rlite.library.rpart.prediction import Splits
@@ -33,6 +34,7 @@ from rlite.values import (
     double,
     record,
     shaped,
+    warn,
 )
 
 
@@ -141,6 +143,8 @@ def text_rpart(
 ) -> Invisible:
     """Label a drawn tree. `use.n` adds counts, `all` labels inner nodes, and `fancy` frames them."""
     tree = Splits(fit)
+    if context.supplied("label"):
+        warn("argument 'label' is no longer used")
     (x, y), height, shown = _coordinates(tree), character_height(), tree.leaf | every
     conditions = branch_labels(
         tree, 4, least_length(least, pretty if context.supplied("pretty") else MISSING)
@@ -246,3 +250,19 @@ def rsq_rpart(fit: List) -> Invisible:
     )
     invoke("segments", splits, errors - spread, splits, errors + spread)
     return Invisible(None)
+
+
+generic("meanvar(tree, ...)", "Plot the variance of each leaf against its mean.")
+
+
+@builtin('meanvar.rpart(tree, xlab = "ave(y)", ylab = "ave(deviance)", ...)')
+def mean_and_variance(fit: List, across: Value, up: Value, dots: LazyDots) -> Invisible:
+    """Plot each leaf's number at its mean and its deviance per row."""
+    tree = Splits(fit)
+    if as_strings(fit.get("method")) != ["anova"]:
+        raise RError("Plot not useful for classification or poisson trees")
+    leaves = tree.rows(tree.leaf)
+    x, y = numbers(leaves, "yval"), numbers(leaves, "dev") / numbers(leaves, "n")
+    invoke("plot", x, y, dots, xlab=across, ylab=up, type="n")
+    invoke("text", x, y, labels := invoke("row.names", leaves))
+    return Invisible(record({"x": x, "y": y, "label": labels}))

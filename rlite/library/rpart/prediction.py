@@ -11,7 +11,7 @@ from rlite.library.stats.models.frames import frame_of_fit
 from rlite.library.stats.models.generics import padded
 from rlite.library.tree.outline import Outline
 from rlite.library.tree.predictors import coded, fit_of, new_columns
-from rlite.numerics.trees.partitioning import Node, Split
+from rlite.numerics.trees import cart
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.values import (
     Array,
@@ -21,6 +21,7 @@ from rlite.values import (
     as_doubles,
     as_integers,
     as_number,
+    as_string,
     as_strings,
     attr,
     character,
@@ -60,27 +61,24 @@ class Splits(Outline):
         _, kind, _, index, _ = self.table[row]
         return self._subsets[int(index) - 1, : int(kind)] if kind > 1 else None  # type: ignore[index]
 
-    def rebuilt(self, names: list[str], use_surrogates: float) -> Node:
-        nodes, sizes = [Node(number) for number in self.numbers], numbers(self.frame, "n")
+    def rebuilt(self, names: list[str], use_majority: bool) -> cart.Tree:
+        nodes, sizes = np.zeros((len(self), cart.COUNTS)), numbers(self.frame, "n")
+        nodes[:, cart.FIRST], nodes[:, cart.PRIMARIES] = self.first, self.primaries
+        nodes[:, cart.SURROGATES] = self.counts - self.primaries
         for at, (left, right) in self.children.items():
-            first, node = self.first[at], nodes[at]
-            rows = [first, *range(first + self.primaries[at], first + self.counts[at])]
-            splits = [
-                Split(
-                    names.index(self.names[row]),
-                    0,
-                    self.table[row, 3],
-                    int(self.table[row, 1]),
-                    0,
-                    0,
-                    self.sides(row),
-                )
-                for row in rows
-            ]
-            node.splits, node.surrogates = splits[:1], splits[1:] if use_surrogates else []
-            node.default_side = int(np.sign(sizes[right] - sizes[left])) * (use_surrogates > 1)
-            node.children = nodes[left], nodes[right]
-        return nodes[0]
+            nodes[at, cart.RIGHT_CHILD] = right
+            nodes[at, cart.USUAL_SIDE] = np.sign(sizes[right] - sizes[left]) * use_majority
+        if not set(self.names) <= set(names) or self.counts.sum() != len(self.table):
+            raise RError("Tree has variables not found in new data")
+        splits, on_factor = np.zeros((len(self.table), cart.SPLIT_FIELDS)), self.table[:, 1] > 1
+        splits[:, cart.VARIABLE] = [names.index(name) for name in self.names]
+        splits[:, cart.BELOW], splits[:, cart.CUT] = self.table[:, 1], self.table[:, 3]
+        splits[:, cart.LEVELS] = on_factor
+        subsets = np.ones((len(splits), max(map(len, self.levels.values()), default=1)), np.uint8)
+        if self._subsets is not None:
+            own = self._subsets[self.table[on_factor, 3].astype(int) - 1]
+            subsets[on_factor, : own.shape[1]] = own + 1
+        return cart.Tree(nodes, splits, subsets)
 
 
 def class_shares(table: Array) -> Array:
@@ -103,10 +101,10 @@ def predict_rpart(
     tree, where, classes = Splits(fit), fit.get("where"), attr(fit, "ylevels")
     if newdata is not None:
         columns, frame = new_columns(fit.get("terms"), newdata, na_action)
-        root = tree.rebuilt(list(columns), as_number(fit.get("control").get("usesurrogate")))
-        where = integer(
-            root.destinations(coded(columns, tree.levels).values) + 1, names=row_labels(frame)
-        )
+        use = as_number(fit.get("control").get("usesurrogate"))
+        x = coded(columns, tree.levels).values
+        ends = cart.destinations(tree.rebuilt(list(columns), use > 1), x, use > 0)
+        where = integer(ends + 1, names=row_labels(frame))
     places, labels = as_integers(where) - 1, names_attr(where)
     if classes is not None and not context.supplied("type"):
         kind = "prob"
@@ -114,6 +112,8 @@ def predict_rpart(
     if classes is None:
         if kind in ("class", "prob"):
             raise RError('Invalid prediction for "rpart" object')
+        if kind == "matrix" and tree.frame.get("yval2") is not None:
+            result = matrix(shaped(tree.frame.get("yval2"))[places], labels)
     elif kind == "class":
         result = with_attr(make_factor(values, classes), "names", labels)
     elif kind == "prob":
@@ -132,8 +132,19 @@ def residuals_rpart(fit: List, kind: Choice, _dots: Ignored) -> Value:
     table, where = Splits(fit).frame, fit.get("where")
     y, places = as_doubles(fit.get("y") or frame_of_fit(fit).data[0]), as_integers(where) - 1
     fitted = numbers(table, "yval")[places]
-    residuals = y - fitted
-    if attr(fit, "ylevels") is not None:
+    if as_string(fit.get("method")) in ("poisson", "exp"):
+        time, y = y.reshape(2, -1)
+        expected = time * fitted
+        excess = y - expected
+        spread = 2 * (np.where(y > 0, y * np.log(y / expected), 0) - excess)
+        residuals = {
+            "usual": excess,
+            "pearson": excess / np.sqrt(expected),
+            "deviance": np.sign(excess) * np.sqrt(np.maximum(spread, 0)),
+        }[kind]
+    elif attr(fit, "ylevels") is None:
+        residuals = y - fitted
+    else:
         own = class_shares(shaped(table.get("yval2")))[places, y.astype(int) - 1]
         losses = shaped(fit.get("parms").get("loss"))[y.astype(int) - 1, fitted.astype(int) - 1]
         residuals = {
@@ -179,15 +190,19 @@ def _snipped(fit: List, tree: Splits, tips: list[int]) -> List:
 @builtin("snip.rpart(x, toss)")
 def snip_rpart(fit: List, nodes: Value) -> Value:
     """Turn the nodes with these numbers into leaves."""
-    tree, wanted = Splits(fit), set(as_integers(nodes).tolist())
-    return _snipped(fit, tree, [at for at in tree.inner if tree.numbers[at] in wanted])
+    tree = Splits(fit)
+    return _snipped(fit, tree, tree.inner_places(nodes))
 
 
 def importance_of(fit: List) -> Value:
     """What each variable gains as a primary split, and in proportion as a surrogate."""
     total: dict[str, float] = {}
     tree = Splits(fit)
-    scale = numbers(tree.frame, "dev") if attr(fit, "ylevels") is None else np.ones(len(tree))
+    scale = (
+        numbers(tree.frame, "dev")
+        if as_string(fit.get("method")) == "anova"
+        else np.ones(len(tree))
+    )
     for at in tree.inner:
         first = tree.first[at]
         for row in (first, *range(first + tree.primaries[at], first + tree.counts[at])):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.engine import Ignored, Invisible, builtin, invoke
 from rlite.library.rpart.prediction import Splits, class_shares, prune_rpart
 from rlite.library.stats.models.generics import omission_note
 from rlite.library.tree.outline import level_names, texts
@@ -22,6 +22,7 @@ from rlite.values import (
     as_doubles,
     as_integers,
     as_number,
+    as_string,
     as_strings,
     attr,
     character,
@@ -31,6 +32,8 @@ from rlite.values import (
     shaped,
     warn,
 )
+
+_TITLES = {"class": "Classification", "poisson": "Rates regression", "exp": "Survival regression"}
 
 
 def _general(values: Any, digits: int) -> list[str]:
@@ -66,7 +69,12 @@ def node_value(values: Value, classes: Value, digits: int, decimals: int) -> Val
 @builtin("node.text(yval, ylevel, digits, n, use.n)")
 def node_text(values: Value, classes: Value, digits: int, sizes: Value, with_sizes: bool) -> Value:
     """Label the nodes of a tree as `text` does."""
-    if classes is None:
+    if classes is None and is_matrix(values):
+        names, events = (_general(column, digits) for column in shaped(values).T)
+        counts = [
+            f"{count}/{size}" for count, size in zip(events, as_integers(sizes), strict=False)
+        ]
+    elif classes is None:
         names = _general(as_doubles(values), digits)
         counts = [f"n={size}" for size in as_integers(sizes)]
     else:
@@ -86,6 +94,16 @@ def node_text(values: Value, classes: Value, digits: int, sizes: Value, with_siz
 def node_summary(values: Value, risks: Value, weights: Value, classes: Value, digits: int) -> Value:
     """Describe the nodes of a tree as `summary` does."""
     risk, weight = as_doubles(risks), as_doubles(weights)
+    if classes is None and is_matrix(values):
+        rates, events = shaped(values).T
+        cells = zip(
+            _general(events, 7),
+            _general(rates, digits),
+            _general(risk / weight, digits),
+            strict=True,
+        )
+        form = "  events={},  estimated rate={} , mean deviance={}"
+        return character([form.format(*row) for row in cells])
     if classes is None:
         pairs = zip(
             _general(as_doubles(values), digits), _general(risk / weight, digits), strict=True
@@ -191,7 +209,7 @@ def print_rpart(
     digits = digits or int(as_number(invoke("getOption", "digits")))
     tree, classes = Splits(fit if cp is None else prune_rpart(fit, cp)), attr(fit, "ylevels")
     if classes is None:
-        heading, values = "deviance, yval", texts(node_values(tree), digits)
+        heading, values = "deviance, yval", texts(tree.frame.get("yval"), digits)
     else:
         heading = "loss, yval, (yprob)"
         values = as_strings(
@@ -218,7 +236,7 @@ def print_rpart(
 def printcp(fit: List, digits: int) -> Invisible:
     """Print the table of subtrees, with their errors in the fit and under cross-validation."""
     tree = Splits(fit)
-    write(f"\n{'Regression' if attr(fit, 'ylevels') is None else 'Classification'} tree:\n")
+    write(f"\n{_TITLES.get(as_string(fit.get('method')), 'Regression')} tree:\n")
     invoke("dput", fit.get("call"), control=None)
     write("\nVariables actually used in tree construction:\n")
     invoke(
@@ -284,10 +302,16 @@ def _write_splits(tree: Splits, at: int, wording: list[str], digits: int) -> Non
 
 @builtin('summary.rpart(object, cp = 0, digits = getOption("digits"), file, ...)')
 def summary_rpart(
-    fit: List, cp: float, digits: int, _file: Unsupported = None, _dots: Ignored = None
+    fit: List, cp: float, digits: int, file: Value = None, _dots: Ignored = None
 ) -> Invisible:
     """Print every node of a tree above complexity `cp`, with its competing and surrogate splits."""
     tree = Splits(fit)
+    if file is not None:
+        invoke("sink", file)
+        try:
+            return summary_rpart(fit, cp, digits)
+        finally:
+            invoke("sink")
     write("Call:\n")
     invoke("dput", fit.get("call"), control=None)
     write("  " + _size_line(fit))

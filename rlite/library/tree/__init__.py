@@ -2,7 +2,6 @@
 
 IMPORTS = ("base", "stats")
 OFFERS = (
-    "growing",
     "outline",
     "predictors",
 )

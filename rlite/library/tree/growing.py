@@ -1,44 +1,39 @@
-"""Growing a tree by deviance, and predicting from it."""
+"""`tree`, and the object that it returns."""
 
 from __future__ import annotations
 
-import itertools
 from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Promise, Unsupported, builtin, invoke
-from rlite.library.base.numbers.random import sample_positions
+from rlite.engine import Choice, Context, Dots, Ignored, Promise, builtin, invoke
 from rlite.library.stats.models.frames import (
     frame_of_call,
     frame_of_fit,
-    make_frame,
     model_response,
 )
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.tree.outline import Outline
 from rlite.library.tree.predictors import (
     as_factor_if_text,
     case_weights,
     coded,
     fit_of,
-    new_columns,
+    levels_by_name,
     response_numbers,
     term_columns,
 )
-from rlite.numerics.trees.partitioning import Grower, Node, Split
-from rlite.numerics.trees.splits import ENTROPY, LEFT, RIGHT, SQUARES, Predictors
-from rlite.toolkit.fields import numbers, with_fields
+from rlite.library.tree.search import Limits, grow
+from rlite.numerics.trees.partitioning import Node
+from rlite.numerics.trees.splits import LEFT, RIGHT
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     MISSING,
-    Array,
     List,
     RError,
     Value,
     as_doubles,
     as_integers,
     as_number,
-    as_strings,
     attr,
     character,
     data_frame,
@@ -48,7 +43,6 @@ from rlite.values import (
     is_data_frame,
     is_factor,
     is_matrix,
-    length,
     levels_of,
     make_factor,
     make_list,
@@ -58,8 +52,6 @@ from rlite.values import (
     replace_member,
     row_count,
     row_labels,
-    shaped,
-    unsupported,
     with_attr,
 )
 
@@ -84,60 +76,15 @@ def tree_control(
     return record({"mincut": least, "minsize": size, "mindev": share, "nmax": most, "nobs": rows})
 
 
-def grow(x: Predictors, y: Array, w: Array, classes: int, control: List) -> Node:
-    least, size, share = (as_number(control.get(name)) for name in ("mincut", "minsize", "mindev"))
-    criterion = ENTROPY if classes else SQUARES
-    grower = Grower(x, x.sorted_keys(), y, w, classes, criterion, int(least))
-
-    def described(number: int, start: int, stop: int, inherited: int) -> Node:
-        node = grower.node(number, start, stop)
-        if classes:
-            counts = np.array(node.counts)
-            node.value = inherited if counts[inherited] == counts.max() else int(counts.argmax())
-            present = counts[counts > 0]
-            node.risk = abs(2 * float(present @ np.log(present / node.weight)))
-        return node
-
-    root = described(1, 0, len(y), 0)
-    target, pending = max(share, 1e-12) * root.risk, [(root, 0)]
-    while pending:
-        node, start = pending.pop()
-        if node.weight < size or node.risk <= target:
-            continue
-        floor = target / (2 if classes else 1)
-        if not (found := grower.splits(start, start + node.size, floor, 1)):
-            continue
-        if node.number >= 2**30:
-            raise RError("maximum depth reached")
-        node.splits = [_oriented(found[0], classes)]
-        middle, stop = grower.divide(node, start)
-        spans = (2 * node.number, start, middle), (2 * node.number + 1, middle, stop)
-        node.children = tuple(described(*span, node.value if classes else 0) for span in spans)
-        pending += zip(node.children, (start, middle), strict=True)
-    return root
-
-
-def _oriented(split: Split, classes: int) -> Split:
-    """Low values go left; so does the first level, unless the levels were ordered by their means."""
-    if split.sides is None:
-        return split._replace(below=LEFT)
-    present = split.sides[split.sides != 0]
-    return (
-        split._replace(sides=-split.sides * present[0])
-        if classes > 2 or len(present) == 2
-        else split
-    )
-
-
 def _labels(node: Node, names: list[str], levels: dict[str, Any]) -> tuple[str, str]:
     if not node.children:
         return "", ""
-    split = node.splits[0]
+    split = node.split
     if names[split.variable] not in levels:
         return f"<{split.cut:g}", f">{split.cut:g}"
-    sides = split.side_of(np.arange(len(levels[names[split.variable]]), dtype=float))
     left, right = (
-        ":" + "".join(LETTERS[at] for at in np.flatnonzero(sides == way)) for way in (LEFT, RIGHT)
+        ":" + "".join(LETTERS[at] for at in np.flatnonzero(split.sides == way))
+        for way in (LEFT, RIGHT)
     )
     return left, right
 
@@ -156,17 +103,18 @@ def fitted_tree(frame: List, control: List, call: Value, gini: bool = False) -> 
     levels = {name: levels_of(column) for name, column in columns.items() if is_factor(column)}
     if any(len(labels) > len(LETTERS) for labels in levels.values()):
         raise RError("factor predictors must have at most 32 levels")
-    x, w, target = coded(columns, levels), case_weights(frame), response_numbers(y)
-    if np.isnan(x.values).any() or not np.isfinite(target).all():
-        unsupported("missing or infinite values in tree; use na.omit, or rpart")
-    ordered = [inherits(column, "ordered") for column in frame.data]
-    if gini or np.ptp(w) or any(map(all, itertools.pairwise(ordered))):
-        unsupported(
-            'split = "gini", unequal weights or adjacent ordered factors in tree; use rpart'
-        )
-    root = grow(x, target, w, len(classes), control)
+    # GNU R cuts a factor in order if the variable before it, or the response, is an ordered one.
+    marked = zip(names, frame.data, strict=False)
+    by_order = [name for name, before in marked if inherits(before, "ordered")]
+    x, w, target = coded(columns, levels, by_order), case_weights(frame), response_numbers(y)
+    if np.isinf(x.values).any() or not np.isfinite(target).all():
+        raise RError("the response must be finite, and no predictor infinite")
+    limits = Limits(*(as_number(control.get(name)) for name in Limits._fields))
+    root = grow(
+        x, target, w, len(classes), [len(levels.get(name, ())) for name in names], limits, gini
+    )
     nodes, values = list(root.walk()), np.array([node.value for node in root.walk()])
-    variables = [node.splits[0].variable + 2 if node.children else 1 for node in nodes]
+    variables = [node.split.variable + 2 if node.children else 1 for node in nodes]
     labels = np.array([_labels(node, names, levels) for node in nodes], object)
     table = {
         "var": make_factor(variables, ["<leaf>", *names]),
@@ -212,9 +160,9 @@ def tree(
     method: str = "recursive.partition",
     split: Choice = "deviance",
     model: Value = False,
-    _x: Unsupported = None,
-    _y: Ignored = None,
-    _wts: Ignored = None,
+    keep_x: bool = False,
+    keep_y: bool = True,
+    keep_weights: bool = True,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Grow a regression tree, or for a factor a classification tree. `...` goes to `tree.control`.
@@ -229,106 +177,39 @@ def tree(
         return frame
     control = control or invoke("tree::tree.control", row_count(frame), dots)
     fit = fitted_tree(frame, control, context.matched_call(), split == "gini")
-    return replace_member(fit, "model", frame) if model is True else fit
+    if model is True:
+        fit = replace_member(fit, "model", frame)
+    if keep_x:
+        columns = term_columns(frame)
+        levels = levels_by_name(columns)
+        table = coded(columns, levels).values.T + [name in levels for name in columns]
+        fit = replace_member(fit, "x", matrix(table, row_labels(frame), list(columns)))
+    for name in ["y"] * (not keep_y) + ["weights"] * (not keep_weights):
+        fit = replace_member(fit, name, None)
+    return fit
+
+
+@builtin("na.tree.replace(frame)")
+def missing_as_level(frame: List) -> Value:
+    """Give the missing values of each factor a level of their own, "NA"."""
+    columns = []
+    for name, column in frame.items():
+        if (absent := as_integers(invoke("is.na", column)) > 0).any():
+            if not is_factor(column):
+                raise RError(f"continuous variable {name} contained NAs")
+            labels = [*levels_of(column), "NA"]
+            column = make_factor(np.where(absent, len(labels), as_integers(column)), labels)
+        columns.append(column)
+    return List(columns, frame.attrs)
 
 
 @builtin("model.frame.tree(formula, ...)")
 def training_frame(fit: List, _dots: Ignored = None) -> List:
     """Get the data from which a tree was grown."""
-    return frame_of_fit(with_fields(fit, call=attr(fit, "grown") or fit.get("call")))
-
-
-def _rebuilt(fit: List) -> Node:
-    """The splits of a fit, as its labels state them."""
-    outline, known = Outline(fit), attr(fit, "xlevels")
-    names, labels = as_strings(names_attr(known)), shaped(outline.frame.get("splits"))
-    nodes = [Node(number) for number in outline.numbers]
-    for at, children in outline.children.items():
-        variable, (left, right) = names.index(outline.variables[at]), labels[at]
-        sides = (
-            np.array([(letter in right) - (letter in left) for letter in LETTERS])
-            if left[0] == ":"
-            else None
-        )
-        nodes[at].splits = [
-            Split(variable, 0, float(left[1:]) if sides is None else 0, LEFT, 0, 0, sides)
-        ]
-        nodes[at].children = tuple(nodes[child] for child in children)
-    return nodes[0]
-
-
-def places_of(fit: List, columns: dict[str, Any]) -> Array:
-    """The last node that each row reaches. It stops where a value is missing or a level is new."""
-    levels = {name: as_strings(labels) for name, labels in attr(fit, "xlevels").items() if labels}
-    return _rebuilt(fit).destinations(coded(columns, levels, new_is_missing=True).values)
-
-
-def with_response(fit: List, newdata: Value) -> tuple[Array, Array, List]:
-    """The last node, the response and the model frame of new data."""
-    frame: Any = newdata
-    if attr(newdata, "terms") is None:
-        frame = make_frame(fit.get("terms"), newdata, na_action="na.pass")
-    y = frame.data[0]
-    if (classes := attr(fit, "ylevels")) is not None:
-        y = invoke("factor", y, levels=classes)
-    return places_of(fit, term_columns(frame)), response_numbers(y), frame
-
-
-def most_likely(shares: Array) -> Array:
-    """For each row, the column with the largest share, from one. Ties are drawn by lot."""
-    top = shares == shares.max(1, keepdims=True)
-    chosen = top.argmax(1)
-    for row in np.flatnonzero(top.sum(1) > 1):
-        tied = np.flatnonzero(top[row])
-        chosen[row] = tied[sample_positions(len(tied), 1)[0] - 1]
-    return chosen + 1
-
-
-@builtin(
-    """predict.tree(object, newdata = list(), type = c("vector", "tree", "class", "where"),
-    split = FALSE, nwts, eps = 0.001, ...)"""
-)
-def predict_tree(
-    fit: Value,
-    newdata: Value,
-    kind: Choice,
-    _split: Unsupported = None,
-    _weights: Unsupported = None,
-    _eps: Ignored = None,
-    _dots: Ignored = None,
-) -> Value:
-    """Predict means or class probabilities, the likeliest `"class"`, or `"where"` each row ends."""
-    fit = tree_of(fit)
-    table, classes, where = fit.get("frame"), attr(fit, "ylevels"), fit.get("where")
-    if kind == "class" and classes is None:
-        raise RError('type "class" only for classification trees')
-    if length(newdata):
-        if kind == "tree":
-            unsupported('type = "tree" with new data')
-        columns, frame = new_columns(fit.get("terms"), newdata)
-        where = integer(places_of(fit, columns) + 1, names=row_labels(frame))
-    if kind in ("tree", "where"):
-        return fit if kind == "tree" else where
-    places = as_integers(where) - 1
-    if classes is None:
-        return double(numbers(table, "yval")[places], names=names_attr(where))
-    shares = shaped(table.get("yprob"))[places]
-    if kind == "class":
-        return make_factor(most_likely(shares), classes)
-    return matrix(shares, names_attr(where), classes)
-
-
-@builtin('residuals.tree(object, type = c("usual", "pearson", "deviance"), ...)')
-def residuals_tree(fit: List, kind: Choice, _dots: Ignored = None) -> Value:
-    """Get the residuals of a tree. For classes, the usual ones mark the misclassified rows."""
-    table, where, y = fit.get("frame"), fit.get("where"), as_doubles(fit.get("y"))
-    places = as_integers(where) - 1
-    residuals = y - numbers(table, "yval")[places]
-    if attr(fit, "ylevels") is not None:
-        own = shaped(table.get("yprob"))[places, y.astype(int) - 1]
-        residuals = {
-            "usual": residuals != 0,
-            "pearson": (1 - own) / own,
-            "deviance": np.sqrt(-2 * np.log(own)),
-        }[kind]
-    return double(residuals, names=names_attr(where))
+    fit = with_fields(tree_of(fit), call=attr(fit, "grown") or fit.get("call"))
+    if fit.get("model") is not None or "subset" not in fit.get("call").names:
+        return frame_of_fit(fit)
+    # The subset is not evaluated again, as it may be a random sample.
+    frame = frame_of_fit(fit, {"subset": None})
+    rows = invoke("[", frame, names_attr(fit.get("where")), MISSING, drop=False)
+    return with_attr(rows, "terms", attr(frame, "terms"))

@@ -9,7 +9,17 @@ import numpy as np
 
 from rlite.engine import invoke
 from rlite.toolkit.wording import write
-from rlite.values import MISSING, Array, List, Value, as_strings, character, row_labels
+from rlite.values import (
+    MISSING,
+    Array,
+    List,
+    Value,
+    as_integers,
+    as_strings,
+    character,
+    row_labels,
+    warn,
+)
 
 
 class Outline:
@@ -28,6 +38,16 @@ class Outline:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    def inner_places(self, numbers: Value) -> list[int]:
+        """Where the nodes with these numbers are. Leaves and strangers are left out, with a warning."""
+        wanted, places = as_integers(numbers).tolist(), {n: at for at, n in enumerate(self.numbers)}
+        found = [places[number] for number in wanted if number in places]
+        if strangers := [number for number in wanted if number not in places]:
+            warn(f"supplied nodes {','.join(map(str, strangers))} are not in this tree")
+        if leaves := [self.numbers[at] for at in found if self.leaf[at]]:
+            warn(f"supplied nodes {','.join(map(str, leaves))} are leaves")
+        return [at for at in found if not self.leaf[at]]
 
     def summed(self, own: Array) -> Array:
         """For each node, the sum over itself and all below it."""

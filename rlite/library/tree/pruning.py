@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from rlite.engine import (
@@ -26,10 +24,9 @@ from rlite.library.tree.growing import (
     training_frame,
     tree_control,
     tree_of,
-    with_response,
 )
 from rlite.library.tree.outline import Outline, texts
-from rlite.library.tree.predictors import case_weights, response_numbers
+from rlite.library.tree.prediction import new_cases, node_losses, training_cases
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.toolkit.progress import tracked
 from rlite.values import (
@@ -84,44 +81,9 @@ def snip_tree(
     context: Context, fit: Value, nodes: Value, _save: Unsupported, _digits: Ignored
 ) -> Value:
     """Turn the nodes with these numbers into leaves."""
-    outline, wanted = Outline(tree_of(fit)), set(as_integers(nodes).tolist())
-    tips = [at for at in outline.inner if outline.numbers[at] in wanted]
+    outline = Outline(tree_of(fit))
+    tips = outline.inner_places(nodes)
     return _snipped(tree_of(fit), outline, tips, context.expr("tree"))
-
-
-def node_losses(
-    fit: List, outline: Outline, cases: tuple[Array, Array, Array], loss: Any, eps: float = 0
-) -> tuple[Array, Array]:
-    """Each node's loss on the cases that reach it, and on those that go no further.
-
-    `cases` are their last nodes, responses and weights. Without a `loss` matrix it is the deviance.
-    """
-    where, y, w = (part[~np.isnan(cases[1])] for part in cases)
-    values, classes = numbers(outline.frame, "yval"), length(attr(fit, "ylevels"))
-    if classes:
-        own = np.zeros((len(outline), classes))
-        np.add.at(own, (where, y.astype(int)), w)
-        shares = shaped(outline.frame.get("yprob"))
-        costs = (
-            -2 * np.log(np.where(shares > 0, shares, eps or 1))
-            if loss is None
-            else loss.T[values.astype(int) - 1]
-        )
-    else:
-        y, values = y - values[0], values - values[0]
-        own = np.column_stack(
-            [np.bincount(where, w * y**power, len(outline)) for power in range(3)]
-        )
-        costs = np.column_stack([values**2, -2 * values, np.ones(len(values))])
-    return (outline.summed(own) * costs).sum(1), (own * costs).sum(1)
-
-
-def training_cases(fit: List) -> tuple[Array, Array, Array]:
-    return (
-        as_integers(fit.get("where")) - 1,
-        response_numbers(fit.get("y")),
-        numbers(fit, "weights"),
-    )
 
 
 def _sequence(
@@ -130,15 +92,19 @@ def _sequence(
     """Weakest-link pruning: each step's size, reported loss, complexity, and the nodes cut so far."""
     tips: list[int]
     leaf, inner, steps, tips, price = outline.leaf.copy(), ~outline.leaf, [], [], -np.inf
+    places = np.arange(len(outline))
+    ends = places + outline.summed(np.ones(len(outline)))
+    under = (places >= places[:, None]) & (places < ends[:, None])
     while True:
-        sizes, below = outline.summed(np.column_stack([leaf, leaf * risk])).T
+        # Leaves are added from left to right, so that equal subtrees have exactly equal prices.
+        sizes, below = under[:, leaf].sum(1), (under[:, leaf] * risk[leaf]).cumsum(1)[:, -1]
         steps.append((int(sizes[0]), float(reported[0] @ leaf + reported[1] @ inner), price, tips))
         if not inner.any():
             return steps
         prices = np.where(inner, (risk - below) / np.maximum(sizes - 1, 1), np.inf)
         price = float(prices.min())
         tips = tips + np.flatnonzero(prices - price < 1e-4 * (1 + abs(price)))[::-1].tolist()
-        kept = outline.snipped(tips)[0]
+        kept = ~(under[tips] & (places != np.array(tips)[:, None])).any(0)
         leaf[tips] = True
         leaf, inner = leaf & kept, kept & ~leaf
 
@@ -181,9 +147,7 @@ def prune_tree(
         risk = node_losses(fit, outline, training_cases(fit), costs)[0]
     reported = risk, np.zeros(len(risk))
     if newdata is not None:
-        where, y, frame = with_response(fit, newdata)
-        w = case_weights(frame) if weights is None else np.resize(as_doubles(weights), len(y))
-        reported = node_losses(fit, outline, (where, y, w), costs, eps)
+        reported = node_losses(fit, outline, new_cases(fit, newdata, weights)[0], costs, eps)
     sizes, losses, prices, tips = zip(*_sequence(outline, risk, reported), strict=True)
     chosen = (
         np.arange(len(sizes)) if k is None else np.searchsorted(prices, as_doubles(k), "right") - 1

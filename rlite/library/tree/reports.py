@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Choice, Ignored, Invisible, LazyDots, builtin, current, invoke
-from rlite.library.tree.growing import LETTERS, residuals_tree, tree_of
+from rlite.library.tree.growing import LETTERS, tree_of
 from rlite.library.tree.outline import Outline, character_height, level_names, texts
-from rlite.library.tree.pruning import node_losses, training_cases
+from rlite.library.tree.prediction import node_losses, residuals_tree, training_cases
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.wording import write
 from rlite.values import (
@@ -23,6 +23,7 @@ from rlite.values import (
     integer,
     is_factor,
     length,
+    matrix,
     record,
     row_labels,
     shaped,
@@ -57,10 +58,16 @@ def _branch_labels(fit: List, outline: Outline, pretty: Value) -> list[str]:
     return labels
 
 
-@builtin("labels.tree(object, pretty = TRUE, ...)")
-def labels_tree(fit: List, pretty: Value, _dots: Ignored) -> Value:
-    """Get the condition that leads to each node of a tree."""
-    return character(_branch_labels(fit, Outline(tree_of(fit)), pretty))
+@builtin("labels.tree(object, pretty = TRUE, collapse = TRUE, ...)")
+def labels_tree(fit: List, pretty: Value, collapse: bool, _dots: Ignored) -> Value:
+    """Get the condition that leads to each node, or without `collapse` the two that lead from it."""
+    labels = _branch_labels(fit, outline := Outline(tree_of(fit)), pretty)
+    if collapse:
+        return character(labels)
+    pairs = np.full((len(outline), 2), "<leaf>", object)
+    for at, children in outline.children.items():
+        pairs[at] = [labels[child] for child in children]
+    return matrix(pairs)
 
 
 @builtin('print.tree(x, pretty = 0, spaces = 2, digits = getOption("digits") - 3, ...)')
@@ -147,9 +154,7 @@ def print_summary(x: List, digits: int, _dots: Ignored) -> Invisible:
         invoke("print", invoke("as.character", x.get("used")))
     deviance, df = numbers(x, "dev")[0], numbers(x, "df")[0]
     write(f"Number of terminal nodes:  {int(as_number(x.get('size')))} \n")
-    write(
-        f"Residual mean deviance:  {short(deviance / df)} = {short(deviance)} / {texts(df)[0]} \n"
-    )
+    write(f"Residual mean deviance:  {short(deviance / df)} = {short(deviance)} / {short(df)} \n")
     if x.get("misclass") is None:
         write("Distribution of residuals:\n")
         spread = invoke("summary", x.get("residuals"))

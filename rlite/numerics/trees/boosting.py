@@ -224,7 +224,7 @@ def _boost(
             nodes[number * size : (number + 1) * size],
             number * size // FIELDS * len(sides),
         )
-        data, room = (keys, stride, x, levels, trends), (work, spare, sides, spare[:0])
+        data, room = (keys, stride, x, levels, trends), (work, spare, sides)
         used = _grow(tree, notes, (kept[first:], side), data, (z, w, least), room)
         _set_predictions(
             tree[: used * FIELDS], notes, keys, (z, w, curvature), (loss, least, shrinkage)

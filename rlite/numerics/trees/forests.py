@@ -1,54 +1,32 @@
-"""Random forests. Trees grow in blocks, each from its own seed, so threads change nothing."""
+"""Breiman's random forests. Trees grow one after another, from R's own stream of random numbers."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, Int32s, Ints, kernel
-from rlite.numerics.threads import in_threads
-from rlite.numerics.trees.splits import (
-    GINI,
-    LEFT,
-    RIGHT,
-    ROW,
-    SQUARES,
-    Predictors,
-    best_split,
-    bring_forward,
-    mark_sides,
-    midpoint,
-    random_below,
-    select_rows,
-    totals,
-)
+from rlite.numerics.kernels import Floats, Int32s, Ints, UInt32s, kernel
+from rlite.numerics.random.generators import uniform
+from rlite.numerics.trees.forest_classes import grow_class_tree
+from rlite.numerics.trees.forest_nodes import DIGITS, draw_from
+from rlite.numerics.trees.forest_numbers import MOST_LEVELS, grow_number_tree
+from rlite.numerics.trees.forest_votes import Trees, child_of
+from rlite.numerics.trees.quicksort import STACK, quicksort
+from rlite.numerics.trees.splits import ROW, Predictors, select_rows
 
-_ROWS_IN_A_BLOCK = 16_000
 # With more predictors than this for each one tried, sorting afresh beats keeping all in order.
-_KEPT_SORTED = 12
+_KEPT_SORTED = 14
+_SMALL = 5  # so does it for a node of so many rows, times that ratio
+_MOST_ATTEMPTS = 31  # at a bag with two classes in it
 
 
-class Trees(NamedTuple):
-    """A row for each tree and a column for each node. Variables and children count from one."""
-
-    variable: Int32s  # 0 at a leaf
-    left: Int32s  # the right child comes next
-    cut: Floats  # for a factor, a bit for each level that goes left
-    value: Floats
-
-    def flat(self) -> list[Any]:
-        return [part.ravel() for part in self]
-
-
-class Block(NamedTuple):
-    trees: Trees
-    in_bag: Floats  # a row for each tree: how often it drew each case
-    predicted: Floats  # likewise, for the cases that it did not draw
-    gains: Floats  # by predictor
-    harm: Floats  # by tree, predictor and class (the last for all): the loss that shuffling adds
+class Bagging(NamedTuple):
+    members: Ints  # the rows, stratum by stratum
+    ends: Ints  # of each stratum among them
+    sizes: Ints  # how many to draw from each
+    chances: Floats  # of each row; empty if they are equal
+    replace: bool
 
 
 class Settings(NamedTuple):
@@ -56,333 +34,248 @@ class Settings(NamedTuple):
     tried: int
     leaf_size: int
     most_nodes: int
-    shuffle: bool
+    class_weights: Floats
 
 
 @kernel
-def _sort(keys: Ints, spare: Ints, counts: Ints, ranks: int) -> None:
-    """By rank: insertion for a few keys, or else a byte at a time."""
-    if len(keys) <= 40:
-        for filled in range(1, len(keys)):
-            key, at = keys[filled], filled
-            while at > 0 and keys[at - 1] > key:
-                keys[at] = keys[at - 1]
-                at -= 1
-            keys[at] = key
+def _draw_by_chance(
+    chances: Floats, bounds: Floats, drawn: Ints, replace: bool, state: Any
+) -> None:
+    total = 0.0
+    for row in range(len(chances)):
+        total += chances[row]
+        bounds[row] = total if replace else chances[row]
+    for at in range(len(drawn)):
+        target, low, high = uniform(state) * total, 0, len(chances) - 1
+        while low < high:
+            if replace:
+                middle = (low + high) // 2
+                low, high = (middle + 1, high) if bounds[middle] < target else (low, middle)
+            elif bounds[low] < target:
+                low, target = low + 1, target - bounds[low]
+            else:
+                break
+        drawn[at] = low
+        if not replace:
+            total, bounds[low] = total - bounds[low], 0.0
+
+
+@kernel
+def _draw_bag(
+    members: Ints, ends: Ints, sizes: Ints, chances: Floats, replace: bool, drawn: Ints,
+    pool: Ints, work: Floats, state: UInt32s,
+) -> None:  # fmt: skip
+    if len(chances):
+        _draw_by_chance(chances, work, drawn, replace, state)
         return
-    shift = 32
-    while ranks >> (shift - 32):
-        for digit in range(257):
-            counts[digit] = 0
-        for at in range(len(keys)):
-            spare[at] = keys[at]
-            counts[(keys[at] >> shift & 255) + 1] += 1
-        for digit in range(256):
-            counts[digit + 1] += counts[digit]
-        for key in spare[: len(keys)]:
-            keys[counts[key >> shift & 255]] = key
-            counts[key >> shift & 255] += 1
-        shift += 8
+    start, filled = 0, 0
+    for stratum in range(len(ends)):
+        size = ends[stratum] - start
+        for at in range(size):
+            pool[at] = members[start + at]
+        for turn in range(sizes[stratum]):
+            drawn[filled + turn] = (
+                pool[int(uniform(state) * size)] if replace else draw_from(pool, size - turn, state)
+            )
+        start, filled = ends[stratum], filled + sizes[stratum]
 
 
 @kernel
-def _child(tree: Any, node: int, value: float, levels: Ints) -> int:
-    variable, left, cut = tree[:3]
-    if levels[variable[node] - 1]:
-        return left[node] - (int(cut[node]) >> int(value) & 1)
-    return left[node] - (1 if value <= cut[node] else 0)
+def _weigh_bag(
+    drawn: Ints, groups: Ints, class_weights: Floats, times: Int32s, w: Floats, populations: Floats
+) -> int:
+    """Note how often each row was drawn and what it weighs, and count the classes that occur."""
+    for row in range(len(w)):
+        times[row], w[row] = 0, 0.0
+    for group in range(len(class_weights)):
+        populations[group] = 0.0
+    present = 0
+    for row in drawn:
+        present += 1 if populations[groups[row]] == 0 else 0
+        times[row] += 1
+        w[row] += class_weights[groups[row]]
+        populations[groups[row]] += class_weights[groups[row]]
+    return present
 
 
 @kernel
-def _descend(tree: Any, x: Floats, levels: Ints, row: int, swap: Any) -> tuple[int, int]:
+def _grow(
+    variable: Int32s, left: Int32s, cut: Floats, value: Floats, x: Floats, levels: Ints,
+    y: Floats, groups: Ints, w: Floats, gains: Floats, keys: Ints, cases: Ints, places: Ints,
+    sorted_keys: Ints, room: Ints, spans: Ints, side: Ints, columns: Ints, work: Floats,
+    spare: Ints, drawn: Ints, bags: Ints, populations: Floats, state: UInt32s,
+    small: int, tried: int, leaf_size: int, classes: int,
+) -> int:  # fmt: skip
+    rows, size = len(y), 0
+    for row in range(rows):
+        cases[size] = row
+        size += 1 if w[row] > 0 else 0
+    for column in range(len(levels) if size > small else 0):
+        if levels[column] == 0:
+            select_rows(sorted_keys[column * rows : (column + 1) * rows], w, keys[column * size :])
+    tree, lists = (
+        (variable, left, cut, value),
+        (keys, cases[:size], places, sorted_keys, room, small),
+    )
+    notes, limits = (spans, side, columns, work, spare), (tried, leaf_size, classes)
+    if classes:
+        data = (x, levels, groups, w, gains)
+        return grow_class_tree(tree, data, lists, notes, limits, populations, state)
+    for at in range(len(drawn)):
+        bags[at] = drawn[at]
+    return grow_number_tree(
+        tree, (x, levels, y, w, gains), lists, notes, limits, (drawn, bags), state
+    )
+
+
+@kernel
+def _sort_columns(values: Floats, order: Ints, stack: Ints, rows: int) -> None:
+    for first in range(0, len(values), rows):
+        quicksort(values[first : first + rows], order[first:], stack)
+
+
+@kernel
+def _scramble(x: Floats, rows: int, state: UInt32s) -> None:
+    for row in range(rows // 2, rows):
+        for first in range(0, len(x), rows):
+            x[first + row] = x[first + int(uniform(state) * (rows // 2))]
+
+
+def _sorted_keys(x: Predictors) -> Ints:
+    values, rows = x.values.copy(), x.values.shape[1]
+    keys = np.tile(np.arange(rows), (len(values), 1))
+    _sort_columns.compiled(values.ravel(), keys.ravel(), np.empty(STACK, np.int64), rows)
+    keys[:, 1:] |= np.cumsum(values[:, 1:] != values[:, :-1], axis=1) << 32
+    return keys
+
+
+class Grower:
+    """Grows one tree at a time into `tree`. `y` holds centred numbers, or classes from zero."""
+
+    def __init__(
+        self, x: Predictors, y: Floats, bagging: Bagging, settings: Settings, state: UInt32s
+    ) -> None:
+        (width, rows), classes, size = x.values.shape, settings.classes, int(bagging.sizes.sum())
+        nodes, longest = settings.most_nodes, max(rows, size) + 1
+
+        def ints(count: int) -> Ints:
+            return np.zeros(count, np.int64)
+
+        self._x, self._state = x, state
+        sorted_keys, places = self._orders = np.empty((2, width, rows), np.int64)
+        self._sort()
+        share = np.count_nonzero(x.levels == 0) / settings.tried
+        small = rows if share > _KEPT_SORTED else int(_SMALL * share)
+        self.tree = Trees(*np.zeros((2, nodes), np.int32), *np.zeros((2, nodes)))
+        self.times, self.gains = np.zeros(rows, np.int32), np.zeros(width)
+        self._classes, self._is_stratified = classes, len(bagging.ends) > 1
+        groups, drawn, w = y.astype(np.int64) if classes else ints(rows), ints(size), np.zeros(rows)
+        work, spare = np.zeros(longest + MOST_LEVELS * (classes + 2)), ints(longest + 2 * STACK)
+        populations = np.zeros(nodes * classes + 1)
+        self._draw = _draw_bag.bound(*bagging, drawn, spare, work, state)
+        self._weigh = _weigh_bag.bound(
+            drawn, groups, settings.class_weights, self.times, w, populations
+        )
+        self._grow = _grow.bound(
+            *self.tree, x.values.ravel(), x.levels, y, groups, w, self.gains,
+            ints(rows * width * (small < rows) + 1), ints(rows + 1), places.ravel(),
+            sorted_keys.ravel(), ints(2 * rows + DIGITS), ints(4 * nodes), ints(rows), ints(width),
+            work, spare, drawn, ints(size), populations, state,
+            small, settings.tried, settings.leaf_size, classes,
+        )  # fmt: skip
+
+    def _sort(self) -> None:
+        keys, places = self._orders
+        keys[:] = _sorted_keys(self._x)
+        np.put_along_axis(places, keys & ROW, np.arange(keys.shape[1]), 1)
+
+    def scramble(self) -> None:
+        """Refill the second half of the rows with values drawn from each column of the first."""
+        _scramble.compiled(self._x.values.ravel(), self._x.values.shape[1], self._state)
+        self._sort()
+
+    def grow(self) -> int:
+        """Draw a bag and grow its tree. Gives the number of nodes: 0 if bags keep having one class."""
+        for _ in range(_MOST_ATTEMPTS):
+            self._draw()
+            if self._weigh() > 1 or not self._classes or self._is_stratified:
+                return self._grow()
+        return 0
+
+
+@kernel
+def _shuffled_leaf(tree: Any, x: Floats, levels: Ints, row: int, swap: Any) -> tuple[int, int]:
     """The leaf of a row that takes one variable from another row, and a bit for each one met."""
     variable, rows, node, met = tree[0], len(x) // len(levels), 0, 0
     while variable[node]:
         column = variable[node] - 1
         met |= 1 << column % 62
-        node = _child(
-            tree, node, x[column * rows + (swap[1] if column == swap[0] else row)], levels
-        )
+        value = x[column * rows + (swap[1] if column == swap[0] else row)]
+        node = child_of(tree, node, value, levels)
     return node, met
 
 
 @kernel
-def _leaf_value(keys: Ints, rule: Any, sums: Any, room: Any) -> tuple[float, bool]:
-    """The mean or the commonest class, with ties drawn by lot, and whether all rows are alike."""
-    y, w, _criterion, classes = rule[:4]
-    counts, first, alike = room[0], y[keys[0] & ROW], True
-    for key in keys:
-        if y[key & ROW] != first:
-            alike = False
-            break
-    if alike or classes == 0:
-        return first if alike else sums[0] / sums[1], alike
-    for group in range(classes):
-        counts[group] = 0.0
-    for key in keys:
-        counts[int(y[key & ROW])] += w[key & ROW]
-    best, ties = 0, 1
-    for group in range(1, classes):
-        if counts[group] >= counts[best]:
-            ties = ties + 1 if counts[group] == counts[best] else 1
-            best = group if random_below(room[3], ties) == 0 else best
-    return float(best), False
-
-
-@kernel
-def _node_keys(lists: Any, column: int, span: Any, spare: Ints) -> Ints:
-    """A node's keys in the order of one predictor."""
-    keys, ranks, fresh, stride = lists
-    start, stop = span
-    if len(ranks) == 0:
-        return keys[column * stride + start : column * stride + stop]
-    rows, highest = len(fresh) - 257, 0
-    for at in range(stop - start):
-        row = keys[start + at] & ROW
-        fresh[at] = ranks[column * rows + row] << 32 | row
-        highest |= fresh[at] >> 32
-    _sort(fresh[: stop - start], spare, fresh[rows:], highest)
-    return fresh[: stop - start]
-
-
-@kernel
-def _grow(tree: Any, data: Any, lists: Any, rule: Any, room: Any, notes: Any, limits: Any) -> None:
-    """Grow one tree, level by level."""
-    variable, left, cut, value = tree
-    x, levels, gains = data
-    spans, side, columns = notes
-    tried, leaf_size = limits
-    keys, stride, classes = lists[0], lists[3], rule[3]
-    _work, spare, sides, state = room
-    spans[0], spans[1], count = 0, stride, 1
-    for node in range(len(variable)):
-        if node == count:
-            break
-        start, stop = span = spans[2 * node], spans[2 * node + 1]
-        sums = totals(keys[start:stop], rule[0], rule[1])
-        value[node], alike = _leaf_value(keys[start:stop], rule, sums, room)
-        small = node > 0 and (stop - start if classes else sums[1]) <= leaf_size
-        if alike or small or count + 2 > len(variable):
-            continue
-        best, chosen, size, subset = -1.0 if classes else 0.0, -1, 0, 0
-        for turn in range(tried):
-            pick = turn + random_below(state, len(levels) - turn)
-            column = columns[pick]
-            columns[pick], columns[turn] = columns[turn], column
-            own = _node_keys(lists, column, span, spare)
-            best, found = best_split(own, levels[column], rule, sums, room, best)
-            if found:
-                chosen, size, subset = column, found, 0
-                for level in range(levels[column]):
-                    subset |= (1 if sides[level] == LEFT else 0) << level
-        if chosen < 0:
-            continue
-        own = _node_keys(lists, chosen, span, spare)
-        for level in range(levels[chosen]):
-            sides[level] = LEFT if subset >> level & 1 else RIGHT
-        mark_sides(own, levels[chosen], size, sides, side)
-        column_values = x[chosen * len(side) :]
-        cut[node] = subset if levels[chosen] else midpoint(own, size, column_values)
-        if levels[chosen] == 0 and cut[node] == column_values[own[size] & ROW]:
-            cut[node] = column_values[own[size - 1] & ROW]
-        for offset in range(0, stride if len(lists[1]) else stride * len(levels), stride):
-            bring_forward(keys[offset + start : offset + stop], side, LEFT, spare)
-        variable[node], left[node] = chosen + 1, count + 1
-        gains[chosen] += 2 * best if classes == 2 else best
-        spans[2 * count], spans[2 * count + 1] = start, start + size
-        spans[2 * count + 2], spans[2 * count + 3] = start + size, stop
-        count += 2
-
-
-@kernel
 def _shuffle_each(
-    tree: Any, data: Any, outside: Any, classes: int, state: Ints, harm: Floats
-) -> None:
-    """Add up the loss that comes of shuffling each predictor among the rows outside the bag."""
-    x, levels, y, predicted = data
-    rows, met, partners = outside
+    variable: Int32s, left: Int32s, cut: Floats, value: Floats, x: Floats, levels: Ints, y: Floats,
+    leaves: Int32s, notes: Ints, local: Floats, state: UInt32s, classes: int, repeats: int,
+    nodes: int, rows: Ints, harm: Floats,
+) -> None:  # fmt: skip
+    tree, size = (variable, left, cut), len(rows)
+    met, partners, used = notes[:size], notes[size : 2 * size], notes[2 * size :]
+    for column in range(len(levels) + 1):
+        used[column] = 0
+    for column in variable[:nodes]:
+        used[column] = 1
+    for at in range(size):
+        met[at] = _shuffled_leaf(tree, x, levels, rows[at], (-1, 0))[1]
     for column in range(len(levels)):
         out = harm[column * (classes + 1) :]
-        for at in range(len(rows)):
-            if not met[at] >> column % 62 & 1:
-                continue
-            pick = at + random_below(state, len(rows) - at)
-            partners[at], partners[pick] = partners[pick], partners[at]
-            row = rows[at]
-            changed = tree[3][_descend(tree, x, levels, row, (column, partners[at]))[0]]
-            if classes:
-                loss = (1.0 if changed != y[row] else 0.0) - (1 if predicted[row] != y[row] else 0)
-                out[int(y[row])] += loss
-            else:
-                loss = (changed - predicted[row]) * (changed + predicted[row] - 2 * y[row])
-            out[classes] += loss
-
-
-@kernel
-def _grow_block(
-    variable: Int32s, left: Int32s, cut: Floats, value: Floats, x: Floats, levels: Ints,
-    y: Floats, weights: Floats, sorted_keys: Ints, ranks: Ints, keys: Ints, notes: Ints,
-    work: Floats, spare: Ints, sides: Ints, state: Ints, predicted: Floats, gains: Floats,
-    harm: Floats, classes: int, tried: int, leaf_size: int,
-) -> None:  # fmt: skip
-    rows, width = len(y), len(levels)
-    count = len(weights) // rows
-    nodes, cells = len(cut) // count, len(harm) // count
-    side, fresh, columns = notes[:rows], notes[rows : 2 * rows + 257], notes[2 * rows + 257 :]
-    spans = columns[width:]
-    for column in range(width):
-        columns[column] = column
-    for number in range(count):
-        a, b = number * nodes, (number + 1) * nodes
-        tree = (variable[a:b], left[a:b], cut[a:b], value[a:b])
-        w, own = weights[number * rows : (number + 1) * rows], predicted[number * rows :]
-        stride = select_rows(sorted_keys[:rows], w, keys)
-        if len(ranks) == 0:
-            select_rows(sorted_keys[rows:], w, keys[stride:])
-        # With two classes, the Gini index is twice the sum of squares.
-        rule = (y, w, GINI if classes > 2 else SQUARES, classes, 1, 1.0, 0)
-        _grow(
-            tree, (x, levels, gains), (keys, ranks, fresh, stride), rule,
-            (work, spare, sides, state), (spans, side, columns), (tried, leaf_size),
-        )  # fmt: skip
-        outside = 0
-        for row in range(rows):
-            if w[row] == 0:
-                leaf, fresh[outside] = _descend(tree, x, levels, row, (-1, 0))
-                own[row], side[outside], spare[outside] = value[a + leaf], row, row
-                outside += 1
-        if cells:
-            lists = (side[:outside], fresh, spare)
-            _shuffle_each(tree, (x, levels, y, own), lists, classes, state, harm[number * cells :])
-
-
-def grow_forest(
-    x: Predictors, y: Floats, scale: Floats, count: int, settings: Settings,
-    draw_bags: Callable[[np.random.Generator, int], Floats], seed: list[int],
-) -> Iterator[Block]:  # fmt: skip
-    """Grow `count` trees. `draw_bags` says how often each of so many trees draws each row."""
-    (width, rows), classes = x.values.shape, settings.classes
-    sorted_keys = x.sorted_keys()
-    ranks = np.zeros(sorted_keys.shape if width > _KEPT_SORTED * settings.tried else 0, np.int64)
-    if ranks.size:
-        np.put_along_axis(ranks, sorted_keys & ROW, sorted_keys >> 32, 1)
-    step = max(_ROWS_IN_A_BLOCK // rows, 1)
-
-    def block(first: int) -> Block:
-        random, size = np.random.default_rng([*seed, first]), min(step, count - first)
-        bags = draw_bags(random, size)
-        nodes = min(2 * int(np.count_nonzero(bags, axis=1).max()) - 1, settings.most_nodes)
-        trees = Trees(*np.zeros((2, size, nodes), np.int32), *np.zeros((2, size, nodes)))
-        predicted, gains = np.zeros(bags.shape), np.zeros(width)
-        harm = np.zeros((size, width * settings.shuffle, classes + 1))
-        _grow_block.compiled(
-            *trees.flat(), x.values.ravel(), x.levels, y, (bags * scale).ravel(),
-            sorted_keys.ravel(), ranks.ravel(),
-            np.empty((rows if ranks.size else rows * width) + 1, np.int64),
-            np.empty(2 * rows + 257 + width + 2 * nodes, np.int64), *x.work_space(classes),
-            random.integers(1 << 32, 1 << 60, 1), predicted.ravel(), gains, harm.ravel(),
-            classes, settings.tried, settings.leaf_size,
-        )  # fmt: skip
-        if settings.shuffle:
-            members = np.column_stack([y[:, None] == np.arange(classes), np.ones(rows)])
-            harm /= np.maximum((bags == 0) @ members, 1)[:, None, :]
-        used = int(trees.left.max()) + 1
-        return Block(
-            Trees._make(part[:, :used].copy() for part in trees), bags, predicted, gains, harm
-        )
-
-    _ = _grow_block.address  # compiled once, before the threads need it
-    return in_threads(block, range(0, count, step))
-
-
-def joined(parts: list[Trees]) -> Trees:
-    shape = sum(len(part.cut) for part in parts), max(part.cut.shape[1] for part in parts)
-    whole, first = Trees(*(np.zeros(shape, field.dtype) for field in parts[0])), 0
-    for part in parts:
-        field: Any
-        target: Any
-        for target, field in zip(whole, part, strict=True):
-            target[first : first + len(field), : field.shape[1]] = field
-        first += len(part.cut)
-    return whole
-
-
-@kernel
-def _find_leaves(
-    variable: Int32s, left: Int32s, cut: Floats, x: Floats, levels: Ints, leaves: Int32s, nodes: int
-) -> None:
-    rows = len(x) // len(levels)
-    for number in range(len(cut) // nodes):
-        tree = (variable[number * nodes :], left[number * nodes :], cut[number * nodes :])
-        for row in range(rows):
-            leaves[number * rows + row] = _descend(tree, x, levels, row, (-1, 0))[0]
-
-
-def leaves_of(trees: Trees, x: Predictors) -> Iterator[tuple[Int32s, Floats]]:
-    """Block by block, a row for each tree: the leaf that each case reaches, and its value."""
-    (count, nodes), rows = trees.cut.shape, x.values.shape[1]
-    step = max(8 * _ROWS_IN_A_BLOCK // max(rows, 1), 1)
-
-    def block(first: int) -> tuple[Int32s, Floats]:
-        part = Trees._make(field[first : first + step] for field in trees)
-        leaves = np.zeros((len(part.cut), rows), np.int32)
-        _find_leaves.compiled(*part.flat()[:3], x.values.ravel(), x.levels, leaves.ravel(), nodes)
-        return leaves, np.take_along_axis(part.value, leaves, 1)
-
-    _ = _find_leaves.address
-    return in_threads(block, range(0, count, step)) if count > step else iter([block(0)])
-
-
-@kernel
-def _tally(
-    predicted: Floats, in_bag: Floats, y: Floats, cutoff: Floats, votes: Floats, times: Floats,
-    verdict: Floats, errors: Floats, state: Ints,
-) -> None:  # fmt: skip
-    rows, classes = len(y), len(cutoff)
-    for number in range(len(predicted) // rows):
-        out = errors[2 * number * (classes + 1) :]
-        for row in range(rows):
-            if len(in_bag) == 0 or in_bag[number * rows + row] == 0:
-                times[row] += 1
+        for at in range(size):
+            partners[at] = rows[at]
+        for _ in range(repeats * used[column + 1]):
+            for remaining in range(size, 0, -1):
+                draw_from(partners, remaining, state)
+            for at in range(size):
+                if not met[at] >> column % 62 & 1:
+                    continue
+                row = rows[at]
+                changed = value[_shuffled_leaf(tree, x, levels, row, (column, partners[at]))[0]]
+                before = value[leaves[row]]
                 if classes:
-                    own, group = votes[row * classes :], int(predicted[number * rows + row])
-                    own[group] += 1
-                    held = int(verdict[row]) if times[row] > 1 else group
-                    lead = own[group] / cutoff[group] - own[held] / cutoff[held]
-                    verdict[row] = (
-                        group if lead > 0 or (lead == 0 and random_below(state, 2)) else held
-                    )
+                    loss = (1.0 if before == y[row] + 1 else 0.0) - (changed == y[row] + 1)
+                    out[int(y[row])] += loss
+                    own = 0.0 if changed == before else -1.0 if loss < 0 else 1.0
                 else:
-                    votes[row] += predicted[number * rows + row]
-                    verdict[row] = votes[row] / times[row]
-            if times[row] > 0 and not math.isnan(y[row]):
-                miss = verdict[row] - y[row]
-                loss = (1.0 if miss else 0.0) if classes else miss * miss
-                out[0], out[1] = out[0] + loss, out[1] + 1
-                if classes:
-                    out[2 + 2 * int(y[row])] += loss
-                    out[3 + 2 * int(y[row])] += 1
+                    own = loss = (changed - before) * (changed + before - 2 * y[row]) / repeats
+                out[classes] += loss
+                if len(local):
+                    local[column * len(y) + row] += own
 
 
-class Tally:
-    """The running verdict of a forest on some rows, and its error after each tree."""
+class Shuffler:
+    """Measures the loss that comes of shuffling each predictor among the rows outside the bag."""
 
-    def __init__(self, y: Floats, cutoff: Floats, seed: int) -> None:
-        self.y, self.cutoff = y, cutoff
-        self.votes = np.zeros((len(y), max(len(cutoff), 1)))
-        self.times, self.verdict = np.zeros(len(y)), np.full(len(y), np.nan)
-        self._errors: list[Floats] = []
-        self._state = np.random.default_rng(seed).integers(1 << 32, 1 << 60, 1)
+    def __init__(
+        self, tree: Trees, x: Predictors, y: Floats, leaves: Int32s, classes: int, repeats: int,
+        by_row: bool, state: UInt32s,
+    ) -> None:  # fmt: skip
+        width, rows = x.values.shape
+        self.local = np.zeros((width, rows * by_row))
+        self._members = np.column_stack([y[:, None] == np.arange(classes), np.ones(rows)])
+        self._sums = np.zeros((2, width, classes + 1))
+        self._shuffle = _shuffle_each.bound(
+            *tree, x.values.ravel(), x.levels, y, leaves, np.zeros(2 * rows + width + 1, np.int64),
+            self.local.ravel(), state, classes, repeats,
+        )  # fmt: skip
 
-    def add(self, predicted: Floats, in_bag: Floats | None = None) -> None:
-        sums = np.zeros((len(predicted), len(self.cutoff) + 1, 2))
-        if len(self.y):
-            _tally.compiled(
-                predicted.ravel(), np.zeros(0) if in_bag is None else in_bag.ravel(), self.y,
-                self.cutoff, self.votes.ravel(), self.times, self.verdict, sums.ravel(), self._state,
-            )  # fmt: skip
-        self._errors.append(sums[..., 0] / np.where(sums[..., 1] > 0, sums[..., 1], np.nan))
+    def add(self, nodes: int, rows: Ints) -> None:
+        harm = np.zeros(self._sums.shape[1:])
+        self._shuffle(nodes, rows, harm.ravel())
+        harm /= np.maximum(self._members[rows].sum(0), 1)
+        self._sums += harm, harm * harm
 
-    def errors(self) -> Floats:
-        """A row for each tree: the error over all rows, and then within each class."""
-        return np.concatenate(self._errors)
+    def summary(self, trees: int) -> tuple[Floats, Floats]:
+        """By predictor and class (the last for all): the mean loss, and its standard error."""
+        mean, squares = self._sums / trees
+        return mean, np.sqrt(np.maximum(squares - mean * mean, 0) / trees)

@@ -13,13 +13,12 @@ import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
 
-SQUARES, GINI, ENTROPY = 0, 1, 2
+SQUARES, GINI, ENTROPY, RATES = 0, 1, 2, 3
 LEFT, NEITHER, RIGHT = -1, 0, 1
 ROW = 0xFFFFFFFF
 MISSING_RANK = 0x7FFFFFFF
 # Gains closer than this factor differ only by rounding, and the first of them wins.
 TIE = 1 + 1e-12
-_RANDOM_SUBSETS = 512
 
 
 class Predictors(NamedTuple):
@@ -49,13 +48,6 @@ class Predictors(NamedTuple):
             np.zeros(self.values.shape[1] + 3 * most + 1, np.int64),
             np.zeros(most, np.int64),
         )
-
-
-@kernel
-def random_below(state: Ints, bound: int) -> int:
-    """Marsaglia's multiply-with-carry generator, whose state is one word."""
-    state[0] = 2083801278 * (state[0] & ROW) + (state[0] >> 32)
-    return (state[0] & ROW) * bound >> 32
 
 
 @kernel
@@ -100,6 +92,27 @@ def _cut_by_squares(keys: Ints, rule: Any, sums: Any, floor: float) -> tuple[flo
 
 
 @kernel
+def _likelihood(events: float, time: float) -> float:
+    return events * math.log(events / time) if events > 1e-10 else 0.0
+
+
+@kernel
+def _cut_by_rates(keys: Ints, rule: Any, sums: Any, floor: float) -> tuple[float, int]:
+    """By Poisson deviance. The response is a rate, and its weight the time of exposure."""
+    y, w, _criterion, _classes, least, tie, _trend = rule
+    events, time = sums
+    left, left_time, before, found = 0.0, 0.0, _likelihood(events, time), 0
+    for at in range(1, len(keys) - least + 1):
+        key = keys[at - 1]
+        left, left_time = left + w[key & ROW] * y[key & ROW], left_time + w[key & ROW]
+        if at >= least and keys[at] >> 32 != key >> 32 and 0 < left_time < time:
+            after = _likelihood(left, left_time) + _likelihood(events - left, time - left_time)
+            if 2 * (after - before) > floor + events * (tie - 1):
+                floor, found = 2 * (after - before), at
+    return floor, found
+
+
+@kernel
 def _purity(counts: Floats, criterion: int) -> float:
     """What a split adds to this sum is its gain."""
     weight, total = 0.0, 0.0
@@ -110,6 +123,25 @@ def _purity(counts: Floats, criterion: int) -> float:
     if weight == 0:
         return 0.0
     return total / weight if criterion == GINI else total - weight * math.log(weight)
+
+
+@kernel
+def _x_log_x(x: float) -> float:
+    return x * math.log(x) if x > 1e-12 else 0.0
+
+
+@kernel
+def _joint_purity(left: Floats, right: Floats, criterion: int) -> float:
+    """Of two sides. The order of the sums is that by which GNU R's `tree` decides ties."""
+    if criterion == GINI:
+        return _purity(left, GINI) + _purity(right, GINI)
+    left_weight, right_weight = 0.0, 0.0
+    for group in range(len(left)):
+        left_weight, right_weight = left_weight + left[group], right_weight + right[group]
+    total = _x_log_x(left_weight) + _x_log_x(right_weight)
+    for group in range(len(left)):
+        total -= _x_log_x(left[group]) + _x_log_x(right[group])
+    return -total
 
 
 @kernel
@@ -145,7 +177,7 @@ def _cut_by_classes(keys: Ints, rule: Any, work: Floats, floor: float) -> tuple[
         if criterion == GINI:
             gain = left_squares / left_weight + right_squares / right_weight - before
         else:
-            gain = _purity(left, criterion) + _purity(right, criterion) - before
+            gain = _joint_purity(left, right, criterion) - before
         if gain > floor + noise:
             floor, found = gain, at
     return floor, found
@@ -165,9 +197,9 @@ def _level_runs(keys: Ints, starts: Ints) -> int:
 
 @kernel
 def _best_subset(keys: Ints, starts: Ints, rule: Any, room: Any, floor: float) -> tuple[float, int]:
-    """Try subsets of the levels in Gray-code order, or at random if a generator is given."""
+    """Try subsets of the levels in Gray-code order."""
     y, w, criterion, classes, least, tie, _trend = rule
-    work, _spare, sides, state = room
+    work, _spare, sides = room
     left, right, before = _start_counts(keys, rule, work)
     runs, table = len(starts) - 1, work[2 * classes :]
     for at in range(runs * classes):
@@ -175,11 +207,10 @@ def _best_subset(keys: Ints, starts: Ints, rule: Any, room: Any, floor: float) -
     for run in range(runs):
         for key in keys[starts[run] : starts[run + 1]]:
             table[run * classes + int(y[key & ROW])] += w[key & ROW]
-    at_random = len(state) > 0 and runs > 10
     subset, size, best, found = 0, 0, 0, 0
-    for step in range(1, 4 * _RANDOM_SUBSETS if at_random else 1 << (runs - 1)):
-        run = random_below(state, runs) if at_random else 0
-        while not at_random and not (step >> run) & 1:
+    for step in range(1, 1 << (runs - 1)):
+        run = 0
+        while not (step >> run) & 1:
             run += 1
         subset ^= 1 << run
         sign = 1 if (subset >> run) & 1 else -1
@@ -187,8 +218,8 @@ def _best_subset(keys: Ints, starts: Ints, rule: Any, room: Any, floor: float) -
         for group in range(classes):
             left[group] += sign * table[run * classes + group]
             right[group] -= sign * table[run * classes + group]
-        if least <= size <= len(keys) - least and not (at_random and step & 3):
-            gain = _purity(left, criterion) + _purity(right, criterion) - before
+        if least <= size <= len(keys) - least:
+            gain = _joint_purity(left, right, criterion) - before
             if gain > floor + len(keys) * (tie - 1):
                 floor, best, found = gain, subset, size
     for run in range(runs):
@@ -197,9 +228,23 @@ def _best_subset(keys: Ints, starts: Ints, rule: Any, room: Any, floor: float) -
 
 
 @kernel
+def _pair_gain(keys: Ints, size: int, rule: Any, work: Floats) -> float:
+    """The gain in entropy of a factor with two levels, whose ties go by another order of sums."""
+    before, total = _start_counts(keys, rule, work)[2], 0.0
+    for side in range(2):
+        counts, weight = _start_counts(keys[size:] if side else keys[:size], rule, work)[1], 0.0
+        for count in counts:
+            total, weight = total - _x_log_x(count), weight + count
+        total += _x_log_x(weight)
+    return -total - before
+
+
+@kernel
 def _cut(keys: Ints, rule: Any, sums: Any, work: Floats, floor: float) -> tuple[float, int]:
     if rule[2] == SQUARES:
         return _cut_by_squares(keys, rule, sums, floor)
+    if rule[2] == RATES:
+        return _cut_by_rates(keys, rule, sums, floor)
     return _cut_by_classes(keys, rule, work, floor)
 
 
@@ -211,9 +256,9 @@ def best_split(
 
     `keys` has no missing value, and `sums` are its `totals`. `rule` is (y, weights, criterion,
     classes, fewest rows on a side, tie factor, the sign that a step must have). `room` is the
-    `work_space` and a random state. For a factor, it receives the side of each level.
+    `work_space`. For a factor, it receives the side of each level.
     """
-    work, spare, sides, _state = room
+    work, spare, sides = room
     if len(keys) < 2 or keys[0] >> 32 == keys[len(keys) - 1] >> 32:
         return floor, 0
     if levels == 0:
@@ -222,6 +267,11 @@ def best_split(
         sides[level] = NEITHER
     runs = _level_runs(keys, spare)
     starts, order, ranked = spare[: runs + 1], spare[runs + 1 :], spare[2 * runs + 1 :]
+    if runs == 2 and rule[2] == ENTROPY:
+        sides[keys[0] >> 32], sides[keys[starts[1]] >> 32] = LEFT, RIGHT
+        gain = _pair_gain(keys, starts[1], rule, work)
+        is_fit = gain > floor and rule[4] <= starts[1] <= len(keys) - rule[4]
+        return (gain, starts[1]) if is_fit else (floor, 0)
     if rule[3] > 2:
         return _best_subset(keys, starts, rule, room, floor)
     # For numbers or two classes, the best subset is a cut of the levels ordered by their means.

@@ -18,3 +18,20 @@ library(rpart); set.seed(1); f <- rpart(Sales ~ ., ISLR::Carseats, control = rpa
 p <- prune(f, cp = 0.03); p; p$cptable; round(p$variable.importance, 2)
 rpart(Purchase ~ ., ISLR::OJ, cp = 0.002, minbucket = 10)$cptable
 rpart(mpg ~ wt + hp, mtcars, weights = gear, minsplit = 8, maxdepth = 2, xval = 0)
+#: rates
+library(rpart); set.seed(1); f <- rpart(skips ~ ., solder, method = "poisson", cp = 0.03); f; printcp(f); summary(f, cp = 0.1); str(f$parms); head(f$y, 2)
+c(head(residuals(f), 3), use.names = FALSE); predict(f, solder[1:2, ], "matrix"); f$numresp
+rpart(cbind(pgtime, pgstat) ~ age + g2 + grade + ploidy, stagec, parms = list(method = "sqrt"))$cptable
+rpart(Claims ~ District + Group + Age + offset(log(Holders)), MASS::Insurance, method = "poisson", parms = list(shrink = 0.5))
+#: survival-times
+library(rpart); set.seed(1); f <- rpart(survival::Surv(pgtime, pgstat) ~ ., stagec); f; printcp(f); f$variable.importance; head(f$y, 3); pdf(NULL); plot(f); text(f, use.n = TRUE)
+#: held-out-predictions
+library(rpart); set.seed(1); f <- rpart(Mileage ~ Weight, car.test.frame); head(xpred.rpart(f), 3); c(head(xpred.rpart(f, rep(1:3, 20), cp = c(0.2, 0.05)), 3))
+k <- rpart(Kyphosis ~ ., kyphosis); colSums(xpred.rpart(k, 5)); xpred.rpart(k, return.all = TRUE)[1, , ]; colMeans(xpred.rpart(rpart(Ozone ~ ., airquality)))
+#: costs-weights-and-surrogate-rules
+library(rpart); set.seed(1); summary(rpart(Ozone ~ ., airquality, cost = c(1, 1, 3, 1, 2), maxdepth = 1))
+for (use in 0:2) { f <- rpart(Temp ~ Ozone + Solar.R + Day, airquality, usesurrogate = use, surrogatestyle = use %% 2, weights = Month); print(f$cptable[, if (use < 2) 1:3 else 1:5]); print(table(f$where)) }
+rpart(Kyphosis ~ ., kyphosis, weights = Number)$cptable; f <- rpart(ncases ~ ., esoph); f; f$csplit
+#: snipping-and-files
+library(rpart); set.seed(1); f <- rpart(Mileage ~ Weight, car.test.frame); snip.rpart(f, 2)
+summary(f, file = path <- tempfile()); length(readLines(path)); pdf(NULL); print(meanvar(f)); plot(f); tryCatch(text(f, label = "n"), warning = conditionMessage); rsq.rpart(f)
