@@ -17,7 +17,7 @@ from rlite.library.methods.dispatch import (
 )
 from rlite.library.methods.hierarchy import GLOBAL, class_name, hierarchy
 from rlite.library.methods.journal import home_of, journalled, package_of
-from rlite.toolkit.catalog import package_of
+from rlite.toolkit import catalog
 from rlite.values import (
     MISSING,
     Closure,
@@ -63,7 +63,7 @@ def _existing(name: str, env: Environment) -> tuple[Any, str]:
         if isinstance(found, Function):
             if isinstance(found, Closure):
                 return found, package_of(home_of(None, found.env))
-            return found, package_of(found.code.module)
+            return found, catalog.package_of(found.code.module)
     return None, GLOBAL
 
 
