@@ -242,11 +242,7 @@ def fit_matrix(
     """Fit to the columns of `x`. With `CV`, classify each row by the fit to the others instead."""
     name, call = _name(context), context.matched_call(_name(context))
     if is_data_frame(x):
-        call = Call(
-            call.fn,
-            context.call.args,
-            ("x", *(context.call.names or (None,) * len(context.call.args))[1:]),
-        )
+        call = Call(call.fn, context.call.args, ("x", *context.call.names[1:]))
     x = invoke("as.matrix", x)
     if subset is not None:
         x, grouping = invoke("[", x, subset, MISSING, drop=False), invoke("[", grouping, subset)
@@ -350,9 +346,9 @@ def predict(
 @builtin("print.lda(x, ...)")
 def print_fit(fit: List, dots: LazyDots) -> Invisible:
     """Print the prior probabilities and the means of the groups, and any linear discriminants."""
-    call = fit.get("call")
-    lines = deparse_lines(Call(call.fn, call.args, (None, *call.names[1:])))
-    current().write("Call:\n" + "\n".join(lines) + "\n")
+    if isinstance(call := fit.get("call"), Call):
+        lines = deparse_lines(Call(call.fn, call.args, (None, *call.names[1:])))
+        current().write("Call:\n" + "\n".join(lines) + "\n")
     parts = {"Prior probabilities of groups": fit.get("prior"), "Group means": fit.get("means")}
     if inherits(fit, "lda"):
         parts["Coefficients of linear discriminants"] = fit.get("scaling")

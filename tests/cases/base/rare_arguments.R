@@ -63,6 +63,10 @@ gsub("\\b0", "", "007 001")
 gsub("\\bcat\\b", "dog", "cat catcat cat")
 gsub("\\b[a-z]{1,2}\\b", "_", "a cat is on it")
 c(gregexpr("\\b", "The cat")[[1]])
+#: round-dates-for-short-spans
+pretty(as.Date("2020-06-16") + 0:1)
+pretty(as.Date("2020-03-11") + c(0, 60))
+pretty(as.Date("2020-01-21") + c(0, 45))
 #: partial-sorts-of-text-and-names-of-dimensions
 sort(c("d", "b", "a", "c", "e"), partial = 2)
 a <- array(1:8, c(a = 2, b = 2, c = 2))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import Choice, Ignored, LazyDots, Unsupported, alias, builtin, invoke
@@ -238,6 +240,14 @@ def cut(
     return with_attr(groups, "levels", invoke("as.character", like(x, box(edges[:-1]))))
 
 
+def _half_months(x: Value, numbers: Array) -> Array:
+    """The 1st and the 15th of each month, as far as they are needed to cover the numbers."""
+    firsts = np.asarray(_edges(x, 1, "months", aligned=True))
+    edges = np.sort(np.r_[firsts, firsts + 14 * (1 if inherits(x, "Date") else DAY)])
+    start = np.searchsorted(edges, numbers.min(), "right") - 1
+    return edges[start : np.searchsorted(edges, numbers.max()) + 1]
+
+
 @builtin("pretty.Date(x, n = 5, min.n = n%/%2, sep = ' ', ...)")
 def pretty(
     x: Value, intervals: int, _fewest: Unsupported, _sep: Unsupported, _dots: Ignored
@@ -247,6 +257,10 @@ def pretty(
     numbers = as_doubles(x)[np.isfinite(as_doubles(x))]
     if not len(numbers):
         return like(x, double([]))
+    if inherits(x, "Date") and (spare := intervals - int(np.ptp(numbers))) > 0:
+        return like(
+            x, double(numbers.min() - spare // 2 + np.arange(checked_length(intervals + 1)))
+        )
     span = max(np.ptp(numbers) * (DAY if inherits(x, "Date") else 1), 1.0)
     steps = [
         (count, unit)
@@ -257,8 +271,16 @@ def pretty(
     sizes = np.array(
         [count * (SECONDS.get(unit) or _MONTHS[unit] * 30.4375 * DAY) for count, unit in steps]
     )
-    nearest = np.sort(np.argsort(np.abs(np.log(span / max(intervals, 1) / sizes)))[:2])
-    choices = [_edges(x, *steps[at], aligned=True) for at in nearest]
+    sizes = np.append(sizes, 15.2 * DAY)  # half a month
+    by_size = np.argsort(sizes)
+
+    def edges_at(place: int) -> Any:
+        at = by_size[min(max(place, 0), len(sizes) - 1)]
+        return _edges(x, *steps[at], aligned=True) if at < len(steps) else _half_months(x, numbers)
+
+    place = int(np.abs(span / max(intervals, 1) - sizes[by_size]).argmin())
+    first = edges_at(place)
+    choices = first, edges_at(place + (1 if len(first) - 1 > intervals else -1))
     return like(x, double(min(choices, key=lambda edges: abs(len(edges) - 1 - intervals))))
 
 
