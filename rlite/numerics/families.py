@@ -12,6 +12,7 @@ import numpy as np
 from rlite.numerics.checks import all_within, has_fractions
 from rlite.numerics.design import Array
 from rlite.numerics.distributions.normal import dnorm, pnorm, qnorm
+from rlite.numerics.gamma_functions import LOG_GAMMA, of_arrays
 from rlite.numerics.kernels import Floats, kernel
 from rlite.numerics.templates import run_unchecked
 
@@ -238,10 +239,7 @@ DISTRIBUTIONS = {
 
 
 def log_gamma(x: Array) -> Array:
-    """Counts repeat, so each distinct value is worked out once."""
-    distinct, positions = (x, slice(None)) if len(x) < 200 else np.unique(x, return_inverse=True)
-    logs = [math.lgamma(each) if each > 0 else math.inf for each in distinct.tolist()]
-    return np.array(logs)[positions]
+    return of_arrays(LOG_GAMMA, x)
 
 
 def binomial_aic(y: Array, trials: Array, mu: Array, weights: Array, deviance: float) -> float:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlite.numerics import reflections
+from rlite.numerics.blas import lapack
 from rlite.numerics.design import Array
 from rlite.numerics.templates import run
 from rlite.numerics.threads import one_blas_thread
@@ -21,7 +22,7 @@ _STEPWISE_WORK = 200_000  # rows times columns squared
 _PANEL = 48
 _NARROW = 256  # columns, under which the threads of the BLAS cost more than they save
 _WORTH_SCIPY = 4e9  # operations that take longer than importing it
-_QUICK_WORK = 20_000  # up to here, a column at a time is the quickest way as well
+_QUICK_WORK = 100_000  # up to here, a column at a time is the quickest way as well
 
 
 def _reflected(vectors: Array, y: Array, *, back: bool = False) -> Array:
@@ -122,10 +123,8 @@ def _decompose_in_order(x: Array, pivot: Array, rank: int) -> Reflections:
     if 2.0 * x.size * x.shape[1] < _WORTH_SCIPY / 10:
         packed, scales = np.linalg.qr(x, mode="raw")
     else:
-        from scipy.linalg.lapack import dgeqrt
-
         with one_blas_thread(x.shape[1] < _NARROW):
-            factored, blocks, _ = dgeqrt(min(32, *x.shape), x)
+            factored, blocks, _ = lapack("geqrt", x)(min(32, *x.shape), x)
         steps = np.arange(blocks.shape[1])
         packed, scales = factored.T, blocks[steps % len(blocks), steps]
     columns, leading = np.ascontiguousarray(packed), np.zeros(len(packed))
@@ -184,10 +183,8 @@ def triangle_of(stacked: Array, work: float = 0) -> Array:
     """R of an unpivoted QR. Triangles of row blocks merge by being stacked. The input is spent."""
     if work < _WORTH_SCIPY:
         return np.asarray(np.linalg.qr(stacked, mode="r"))
-    from scipy.linalg.lapack import dgeqrt
-
     size = min(stacked.shape)
-    return np.triu(dgeqrt(min(128, size), stacked, overwrite_a=True)[0][:size])
+    return np.triu(lapack("geqrt", stacked)(min(128, size), stacked, overwrite_a=True)[0][:size])
 
 
 def without_aliased(triangle: Array, floors: Array) -> tuple[Array, Array]:

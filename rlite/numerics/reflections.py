@@ -8,6 +8,7 @@ A matrix is one array, with its columns in turn.
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -17,28 +18,21 @@ _GROUP = 16
 
 
 @kernel
-def _lane(x: Floats, y: Floats, first: int, stop: int) -> float:
-    total = 0.0
-    for at in range(first, stop, _GROUP):
-        total = fused(x[at], y[at], total)
-    return total
-
-
-@kernel
-def _quarter(x: Floats, y: Floats, first: int, stop: int) -> float:
-    return _lane(x, y, first, stop) + _lane(x, y, first + 2, stop)
-
-
-@kernel
-def _half(x: Floats, y: Floats, first: int, stop: int) -> float:
-    front = _quarter(x, y, first, stop) + _quarter(x, y, first + 4, stop)
-    return front + (_quarter(x, y, first + 8, stop) + _quarter(x, y, first + 12, stop))
+def _with_four(sums: Any, x: Floats, y: Floats, at: int) -> Any:
+    a, b, c, d = sums
+    a, b = fused(x[at], y[at], a), fused(x[at + 1], y[at + 1], b)
+    return a, b, fused(x[at + 2], y[at + 2], c), fused(x[at + 3], y[at + 3], d)
 
 
 @kernel
 def _dot(x: Floats, y: Floats) -> float:
     grouped = len(x) & -_GROUP
-    total = _half(x, y, 0, grouped) + _half(x, y, 1, grouped)
+    a = b = c = d = (0.0, 0.0, 0.0, 0.0)
+    for at in range(0, grouped, _GROUP):
+        a, b = _with_four(a, x, y, at), _with_four(b, x, y, at + 4)
+        c, d = _with_four(c, x, y, at + 8), _with_four(d, x, y, at + 12)
+    even = ((a[0] + a[2]) + (b[0] + b[2])) + ((c[0] + c[2]) + (d[0] + d[2]))
+    total = even + (((a[1] + a[3]) + (b[1] + b[3])) + ((c[1] + c[3]) + (d[1] + d[3])))
     for at in range(grouped, len(x)):
         total += x[at] * y[at]
     return total
@@ -54,16 +48,20 @@ def _add_multiple(y: Floats, scale: float, x: Floats) -> None:
 
 
 @kernel
-def _norm(x: Floats) -> float:
-    largest = 0.0
-    for each in x:
-        largest = max(largest, abs(each))
-    # A power of two changes no digit, and keeps the squares in range where long doubles are doubles.
-    scale = 2.0**-600 if largest > 1e150 else 2.0**600 if largest < 1e-150 else 1.0
+def _scaled_norm(x: Floats, scale: float) -> float:
     total = np.longdouble(0.0)
     for each in x:
         total += np.longdouble(each * scale) * (each * scale)
     return float(np.sqrt(total)) / scale
+
+
+@kernel
+def _norm(x: Floats, is_rough: bool) -> float:
+    norm = math.sqrt(_dot(x, x)) if is_rough else _scaled_norm(x, 1.0)
+    if 1e-140 < norm < 1e140:
+        return norm
+    # A power of two changes no digit, and keeps the squares in range where long doubles are doubles.
+    return _scaled_norm(x, 2.0**600 if norm < 1 else 2.0**-600)
 
 
 @kernel
@@ -81,14 +79,15 @@ def decompose(columns: Floats, leading: Floats, pivot: Ints, rows: int, toleranc
     floors = leading[width:]
     for column in range(width):
         pivot[column], leading[column] = column, 0.0
-        floors[column] = tolerance * (_norm(columns[column * rows : (column + 1) * rows]) or 1.0)
+        size = _norm(columns[column * rows : (column + 1) * rows], True)
+        floors[column] = tolerance * (size or 1.0)
     for step in range(min(rows, width)):
         vector = columns[step * rows + step : (step + 1) * rows]
-        norm = _norm(vector)
+        norm = _norm(vector, False)
         while step < candidates and norm < floors[pivot[step]]:
             _move_to_end(columns, pivot, rows, step)
             candidates -= 1
-            norm = _norm(vector)
+            norm = _norm(vector, False)
         if step == rows - 1:
             for column in range(step, width):
                 leading[column] = abs(columns[column * rows + step])
@@ -134,12 +133,12 @@ def back_substitute(columns: Floats, y: Floats, rows: int, rank: int) -> None:
 
 
 @kernel
-def _weigh(out: Floats, columns: Floats, weights: Floats, rows: int) -> int:
+def _weigh(out: Floats, columns: Floats, roots: Floats) -> int:
     """Whether all is finite."""
-    faults = 0
+    faults, rows = 0, len(roots)
     for start in range(0, len(columns), rows):
         for at in range(rows):
-            value = columns[start + at] * (math.sqrt(weights[at]) if len(weights) else 1.0)
+            value = columns[start + at] * roots[at]
             out[start + at] = value
             faults += value - value != 0
     return faults == 0
@@ -166,9 +165,11 @@ def fit(
     rows, end = len(x) // width, len(x) + len(y)
     columns, effects = space[: len(x)], space[len(x) : end]
     leading, work = space[end : end + 2 * width], space[end + 2 * width :]
-    if not _weigh(columns, x, weights, rows):
+    for at in range(rows):
+        work[at] = math.sqrt(weights[at]) if len(weights) else 1.0
+    if not _weigh(columns, x, work):
         return BAD_DESIGN
-    if not _weigh(effects, y, weights, rows):
+    if not _weigh(effects, y, work):
         return BAD_RESPONSE
     rank = decompose(columns, leading, pivot, rows, tolerance)
     reflect(columns, leading, effects, work, min(rank, rows - 1), False)

@@ -107,6 +107,7 @@ def statement(rng, depth=0):
         )
 
     forms = [
+        lambda: f"a <- {rng.choice(['b', 'k', 'x[i]'])} <- {expression(rng)}",
         lambda: f"{rng.choice(SCALARS)} <- {expression(rng)}",
         lambda: f"{rng.choice(SCALARS)} <- {expression(rng)}",
         lambda: f"{rng.choice(['x', 'counts', 'seen'])}[i %% 8 + 1] <- {expression(rng)}",

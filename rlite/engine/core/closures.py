@@ -265,7 +265,8 @@ def _break_cycles(frame: Environment) -> None:
 
     Otherwise its values would look shared until the next collection, and be copied when changed.
     """
-    slots, own = frame.slots, 0
+    slots = frame.slots
+    own: int = 0
     for at in range(len(slots)):
         if holders(slots, at) == 1:
             if type(slots[at]) is Promise:

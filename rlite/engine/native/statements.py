@@ -117,7 +117,7 @@ class Statements(Expressions):
             self.statement(args[0], after, True)
         elif name in ("<-", "=") and len(args) == 2 and not tail:
             start = self.begin(expr, after)
-            self.assign(args[0], self.operand(args[1]))
+            self.assignment(*args)
             self.end(start)
         elif tail:
             result = self.value(expr)
@@ -127,6 +127,18 @@ class Statements(Expressions):
             code.start(code.name())
         elif name != "{":
             raise Unsuitable
+
+    def assignment(self, target: Any, source: Any) -> None:
+        """In `a <- b <- x`, only the first to be done may fail, so the others are plain variables."""
+        outer = []
+        while self.primitive(source) in ("<-", "=") and len(source.args) == 2:
+            outer.append(target)
+            target, source = source.args
+        x = self.operand(source)
+        if outer and not (isinstance(x, Scalar) and all(type(each) is Symbol for each in outer)):
+            raise Unsuitable
+        for each in (target, *outer):
+            self.assign(each, x)
 
     def assign(self, target: Any, x: Operand) -> None:
         if isinstance(target, Symbol) and isinstance(x, Vector):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Final
 
 from rlite.compiled import cfunc, pure, typed
-from rlite.engine.core.shortcuts import binary, ternary
+from rlite.engine.core.shortcuts import binary, ternary, unary
 from rlite.engine.primitives.operands import bare_reals, count_in
 from rlite.numerics.rounding import round_decimal
 from rlite.values.core.memory import (
@@ -190,6 +190,11 @@ def _bitwise(a: Any, b: Any, fixed: Any) -> Any:
 
 
 @cfunc
+def _flipped(a: Any) -> Any:
+    return _bitwise(a, -1, 2)
+
+
+@cfunc
 def _part_of(z: Any, fixed: Any) -> Any:
     if type(z) is not Complex or count_of(z) > SHORT or has_class(z):
         return DECLINED
@@ -239,3 +244,4 @@ binary("round", _round, "x digits")
 binary("atan2", _angle, "y x")
 binary("xor", _exclusive, "x y")
 binary("complex", _complex, "real imaginary")
+unary("bitwNot", _flipped, "a")

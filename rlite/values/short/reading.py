@@ -150,7 +150,8 @@ def holds_na(x: Vector) -> bool:
     """Whether an atomic vector has an NA or a NaN."""
     if x.tag == COMPLEX or x.tag == RAW:
         return bool(x.is_na().any())
-    count, found = ready(x), 0
+    count = ready(x)
+    found: int = 0
     if x.tag == DOUBLE:
         for at in range(count):
             found += double_at(x, at) != double_at(x, at)

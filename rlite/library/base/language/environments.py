@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 
 from rlite.engine import (
     Context,
@@ -326,6 +327,7 @@ def assign(
     return value
 
 
+@functools.lru_cache(1 << 14)
 def _pjw_hash(name: str) -> int:
     """Weinberger's hash, from Aho, Sethi and Ullman's "Compilers"."""
     value = 0

@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import Choice, Ignored, Unsupported, builtin, generic, invoke
 from rlite.library.base.matrices.arrays import as_matrix
+from rlite.numerics.blas import lapack
 from rlite.numerics.triangular import invert_upper, solve_upper
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.toolkit.shapes import frame_as_matrix
@@ -37,12 +38,6 @@ from rlite.values import (
 )
 
 _INVERT_UP_TO = 150  # small systems are judged by their inverse, which spares loading scipy
-
-
-def lapack(name: str, *arrays: Array) -> Any:
-    from scipy.linalg import get_lapack_funcs
-
-    return get_lapack_funcs(name, arrays)
 
 
 def _one_norm(a: Array) -> float:

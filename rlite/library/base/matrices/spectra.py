@@ -6,7 +6,7 @@ import numpy as np
 
 from rlite.engine import Ignored, LazyDots, Unsupported, builtin, invoke
 from rlite.library.base.display.printer import print_value, write_lines
-from rlite.library.base.matrices.linear_systems import lapack
+from rlite.numerics.blas import lapack
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import Array, List, RError, Value, matrix, record, with_class
 

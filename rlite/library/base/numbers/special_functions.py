@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import math
+import functools
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import builtin, invoke, provides
 from rlite.library.base.numbers.mathematics import map_numbers
-from rlite.values import Array, Double, Value, warn
+from rlite.numerics import gamma_functions as special
+from rlite.numerics.checks import has_fractions
+from rlite.values import MISSING, Array, Double, Value, as_number, warn
 from rlite.values.grouping import row_codes
 
 provides("besselI besselJ besselK besselY")
 
-_FACTORIALS = [float(math.factorial(n)) for n in range(171)]
-_PRODUCT_BELOW = 30
-_FEW = 2000  # fewer numbers than this take less time one by one than loading scipy does
+_REPEATS_FROM = 2000
 
 
-def _special(name: str) -> Any:
+def _from_scipy(name: str) -> Any:
     import scipy.special
 
     return getattr(scipy.special, name)
@@ -29,57 +29,43 @@ def _is_pole(x: Array) -> Array:
     return (x <= 0) & (x == np.floor(x))
 
 
-def _one_gamma(x: float) -> float:
-    return _FACTORIALS[int(x) - 1] if x.is_integer() else math.gamma(x)
-
-
-def _gamma(x: Array) -> Array:
-    if len(x) < _FEW and ((x > 1e-300) & (x < 171)).all():
-        return np.array(list(map(_one_gamma, x.tolist())))
-    result = np.where(_is_pole(x), np.nan, _special("gamma")(x))
-    whole = (x >= 1) & (x <= len(_FACTORIALS)) & (x == np.floor(x))
-    result[whole] = np.take(_FACTORIALS, x[whole].astype(np.intp) - 1)
-    return result
-
-
-def _one_lgamma(x: float) -> float:
-    return math.log(_one_gamma(x)) if x <= 10 else math.lgamma(x)
-
-
-def _lgamma(x: Array) -> Array:
-    if len(x) < _FEW and ((x > 1e-300) & (x < 1e300)).all():
-        return np.array(list(map(_one_lgamma, x.tolist())))
-    return np.where(np.isinf(x), np.inf, _special("gammaln")(x))
+def _mapped(which: int, a: Value, b: Value = MISSING) -> Value:
+    if type(a) in (int, float) and (b is MISSING or type(b) in (int, float)):
+        found = special.of_number(which, as_number(a), 0.0 if b is MISSING else as_number(b))
+        if found == found:
+            return found
+    along = functools.partial(special.of_arrays, which)
+    return map_numbers(along, a) if b is MISSING else map_numbers(along, a, b)
 
 
 @builtin("gamma(x)", dispatch="Math")
 def gamma(x: Value) -> Value:
     """The gamma function."""
-    return map_numbers(_gamma, x)
+    return _mapped(special.GAMMA, x)
 
 
 @builtin("lgamma(x)", dispatch="Math")
 def lgamma(x: Value) -> Value:
     """The logarithm of the absolute value of the gamma function."""
-    return _one_lgamma(x) if type(x) is float and 1e-300 < x < 1e300 else map_numbers(_lgamma, x)
+    return _mapped(special.LOG_GAMMA, x)
 
 
 def _psigamma(x: Array, order: Array) -> Array:
     order = np.rint(order)
     at_pole = np.where(order % 2 == 1, np.inf, np.nan)
-    return np.where(_is_pole(x), at_pole, _special("polygamma")(order, x))
+    return np.where(_is_pole(x), at_pole, _from_scipy("polygamma")(order, x))
 
 
 @builtin("digamma(x)", dispatch="Math")
 def digamma(x: Value) -> Value:
     """The first derivative of `lgamma`."""
-    return map_numbers(_psigamma, x, 0)
+    return _mapped(special.DIGAMMA, x)
 
 
 @builtin("trigamma(x)", dispatch="Math")
 def trigamma(x: Value) -> Value:
     """The second derivative of `lgamma`."""
-    return map_numbers(_psigamma, x, 1)
+    return _mapped(special.TRIGAMMA, x)
 
 
 @builtin("psigamma(x, deriv = 0L)")
@@ -96,7 +82,7 @@ def factorial(x: Value) -> Value:
     [1]   1   1   2   6  24 120
     """
     if (type(x) is int or type(x) is float) and 0 <= x < 170:
-        return _one_gamma(x + 1.0)
+        return special.of_number(special.GAMMA, x + 1.0)
     return invoke("gamma", invoke("+", x, 1.0))
 
 
@@ -106,56 +92,27 @@ def lfactorial(x: Value) -> Value:
     return invoke("lgamma", invoke("+", x, 1.0))
 
 
-def _lbeta(a: Array, b: Array) -> Array:
-    return np.where((a < 0) | (b < 0), np.nan, _special("betaln")(a, b))
-
-
 @builtin("beta(a, b)")
 def beta(a: Value, b: Value) -> Value:
     """The beta function."""
-    return map_numbers(
-        lambda p, q: np.where((p < 0) | (q < 0), np.nan, _special("beta")(p, q)), a, b
-    )
+    return _mapped(special.BETA, a, b)
 
 
 @builtin("lbeta(a, b)")
 def lbeta(a: Value, b: Value) -> Value:
     """The logarithm of the beta function."""
-    return map_numbers(_lbeta, a, b)
+    return _mapped(special.LOG_BETA, a, b)
 
 
-def _whole_k(k: Array) -> Array:
+def _choices(which: int, n: Array, k: Array) -> Array:
     whole = np.rint(k)
-    for at in np.flatnonzero(np.abs(k - whole) > 1e-7)[:1]:
+    if has_fractions(k, 1e-7):
+        at = (np.abs(k - whole) > 1e-7).argmax()
         warn(f"'k' ({k[at]:.2f}) must be integer, rounded to {whole[at]:.0f}")
-    return whole
-
-
-def _choose(n: float, k: float) -> float:
-    if not math.isfinite(n + k):
-        return n + k if k != 0 else 1.0
-    whole = abs(n - round(n)) <= 1e-7 * max(1, abs(n))
-    if k < 0 or (whole and 0 <= n < k):
-        return 0.0
-    if whole and n >= 0:
-        k = min(k, round(n) - k)
-    if k < _PRODUCT_BELOW:
-        result = 1.0
-        for step in range(1, int(k) + 1):
-            result *= (n - step + 1) / step
-        return float(round(result)) if whole and result < math.inf else result
-    if n < 0:
-        return _choose(k - n - 1, k) * (-1 if k % 2 else 1)
-    if whole and k < 1000:
-        exact = math.comb(round(n), int(k))
-        return float(exact) if exact.bit_length() <= 1023 else math.inf
-    return float(_special("binom")(n, k))
-
-
-def _choices(n: Array, k: Array) -> Array:
-    k = _whole_k(k)
-    codes, firsts = row_codes([Double(n), Double(k)]) if len(n) > _FEW else (slice(None),) * 2
-    return np.array(list(map(_choose, n[firsts].tolist(), k[firsts].tolist())), np.float64)[codes]
+    if len(n) < _REPEATS_FROM:
+        return special.of_arrays(which, n, whole)
+    codes, firsts = row_codes([Double(n), Double(whole)])
+    return special.of_arrays(which, n[firsts], whole[firsts])[codes]
 
 
 @builtin("choose(n, k)")
@@ -165,27 +122,21 @@ def choose(n: Value, k: Value) -> Value:
     > choose(5, 0:5)
     [1]  1  5 10 10  5  1
     """
-    if type(n) in (int, float) and (type(k) is int or (type(k) is float and k.is_integer())):
-        return _choose(n, k)  # type: ignore[arg-type]
-    return map_numbers(_choices, n, k)
-
-
-def _log_choices(n: Array, k: Array) -> Array:
-    k = _whole_k(k)
-    n = np.where(n < 0, k - n - 1, n)
-    result = -np.log(n + 1) - _special("betaln")(n - k + 1, k + 1)
-    impossible = (k < 0) | ((n < k) & (n == np.rint(n)))
-    return np.where(impossible, -np.inf, np.where((k == 0) | (k == n), 0.0, result))
+    if type(k) is int or (type(k) is float and k.is_integer()):
+        return _mapped(special.CHOOSE, n, k)
+    return map_numbers(functools.partial(_choices, special.CHOOSE), n, k)
 
 
 @builtin("lchoose(n, k)")
 def lchoose(n: Value, k: Value) -> Value:
     """The logarithm of the absolute value of `choose`."""
-    return map_numbers(_log_choices, n, k)
+    return map_numbers(functools.partial(_choices, special.LOG_CHOOSE), n, k)
 
 
 def _bessel(routine: str, x: Value, order: Value) -> Value:
-    return map_numbers(lambda at, nu: np.where(at < 0, np.nan, _special(routine)(nu, at)), x, order)
+    return map_numbers(
+        lambda at, nu: np.where(at < 0, np.nan, _from_scipy(routine)(nu, at)), x, order
+    )
 
 
 def _declare_bessel(letter: str, doc: str) -> None:
