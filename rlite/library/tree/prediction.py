@@ -136,7 +136,9 @@ def _refitted(fit: List, newdata: Value, weights: Value, eps: float, call: Value
     """The tree with the sizes and deviances of new data."""
     outline, (cases, frame) = Outline(fit), new_cases(fit, newdata, weights)
     sizes = outline.summed(np.bincount(cases[0], minlength=len(outline)) + 0.0)
-    table = with_fields(outline.frame, n=sizes, dev=node_losses(fit, outline, cases, None, eps)[0])
+    table = with_fields(
+        outline.frame, n=double(sizes), dev=double(node_losses(fit, outline, cases, None, eps)[0])
+    )
     where = integer(cases[0] + 1, names=row_labels(frame))
     return replace_member(with_fields(fit, frame=table, where=where, call=call), "y", None)
 

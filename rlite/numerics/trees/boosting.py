@@ -9,6 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.trees.losses import (
+    BERNOULLI,
+    GAUSSIAN,
+    LAPLACE,
+    MULTINOMIAL,
+    POISSON,
+    class_share,
+    deviance,
+    location,
+    slope,
+)
+from rlite.numerics.trees.quicksort import STACK
 from rlite.numerics.trees.splits import (
     LEFT,
     NEITHER,
@@ -25,14 +37,12 @@ from rlite.numerics.trees.splits import (
     totals,
 )
 
-LOSSES = ("gaussian", "bernoulli", "poisson", "adaboost")
-_GAUSSIAN, _BERNOULLI, _POISSON, _ADABOOST = range(4)
 # The fields of a node. A leaf's variable is -1. A factor's cut is where its sides are kept.
 VARIABLE, CUT, LEFT_NODE, RIGHT_NODE, MISSING_NODE, GAIN, WEIGHT, PREDICTION = range(8)
 FIELDS = 8
 # What else is known of a node while its tree grows.
-_START, _STOP, _TOTAL, _BEST, _SIZE = range(5)
-_NOTES = 5
+_START, _STOP, _TOTAL, _BEST, _SIZE, _CURVATURE = range(6)
+_NOTES = 6
 _DRAWS_AT_ONCE = 200_000
 
 
@@ -43,32 +53,14 @@ class Ensemble(NamedTuple):
 
 class Settings(NamedTuple):
     loss: int
-    trees: int
+    alpha: float
+    classes: int  # each has a tree in every round; 1 unless the loss is multinomial
+    rounds: int
     splits: int
     least: int
     shrinkage: float
     bag_fraction: float
     trends: Ints
-
-
-@kernel
-def _deviance(loss: int, y: float, f: float) -> float:
-    if loss == _GAUSSIAN:
-        return (y - f) * (y - f)
-    if loss == _ADABOOST:
-        return math.exp(-(2 * y - 1) * f)
-    return -2 * (y * f - (math.exp(f) if loss == _POISSON else math.log(1 + math.exp(f))))
-
-
-@kernel
-def _slope(loss: int, y: float, f: float) -> tuple[float, float]:
-    """The working response, and the curvature by which Newton's step divides it."""
-    if loss == _GAUSSIAN:
-        return y - f, 1.0
-    if loss == _ADABOOST:
-        return (2 * y - 1) * math.exp(-(2 * y - 1) * f), math.exp(-(2 * y - 1) * f)
-    mean = math.exp(f) if loss == _POISSON else 1 / (1 + math.exp(-f))
-    return y - mean, mean if loss == _POISSON else mean * (1 - mean)
 
 
 @kernel
@@ -174,14 +166,21 @@ def _grow(tree: Floats, notes: Floats, pool: Any, data: Any, response: Any, room
 @kernel
 def _set_predictions(tree: Floats, notes: Floats, keys: Ints, response: Any, settings: Any) -> None:
     """Give each leaf its step. A missing branch with too few rows gets the mean of the others."""
-    _z, w, curvature = response
-    loss, least, shrinkage = settings
+    y, f, w, room = response
+    loss, alpha, least, shrinkage = settings
     for at in range(len(tree) // FIELDS - 1, -1, -1):
         node, note = tree[at * FIELDS :], notes[at * _NOTES :]
         if node[VARIABLE] < 0:
-            below = totals(keys[int(note[_START]) : int(note[_STOP])], curvature, w)[0]
+            own = keys[int(note[_START]) : int(note[_STOP])]
+            below = note[_CURVATURE]
             step = note[_TOTAL] / below if below > 0 else 0.0
-            if loss == _POISSON:
+            if loss >= LAPLACE and len(own) >= least:
+                residuals, rows = room[0][: len(own)], room[1][STACK:]
+                for place in range(len(own)):
+                    rows[place] = own[place] & ROW
+                    residuals[place] = y[rows[place]] - f[rows[place]]
+                step = location(loss, alpha, residuals, rows, w, room[1])
+            if loss == POISSON:
                 step = math.log1p(step) if step > -1 + 1e-12 else -19.0
             node[PREDICTION] = node[CUT] = step * shrinkage
             node[LEFT_NODE] = node[RIGHT_NODE] = node[MISSING_NODE] = -1
@@ -201,97 +200,138 @@ def _set_predictions(tree: Floats, notes: Floats, keys: Ints, response: Any, set
 
 
 @kernel
+def _add_tree(tree: Floats, pool: Any, data: Any, response: Any, room: Any, settings: Any) -> None:
+    """Fit a tree to the working response, and add it to `f`. Its subsets of levels go to `kept` from `first` on."""
+    kept, first, side, notes, leaves = pool
+    sorted_keys, keys, x, levels, trends = data
+    y, f, z, w, curvature, residuals = response
+    stride = select_rows(sorted_keys, w, keys) // len(levels)
+    lists, is_mean = (keys, stride, x, levels, trends), settings[0] == GAUSSIAN
+    used = _grow(tree, notes, (kept[first:], side), lists, (z, w, settings[2]), room)
+    for at in range(used):
+        if tree[at * FIELDS + VARIABLE] >= 0 and levels[int(tree[at * FIELDS + VARIABLE])]:
+            tree[at * FIELDS + CUT] = first + at * len(room[2])
+        notes[at * _NOTES + _CURVATURE] = tree[at * FIELDS + WEIGHT] if is_mean else 0.0
+        notes[at * _NOTES + _TOTAL] *= 1.0 if is_mean else 0.0
+    for row in range(len(y)):
+        leaves[row] = _leaf(tree, kept, x, levels, row)
+    for row in range(0 if is_mean else len(side)):
+        note = notes[leaves[row] // FIELDS * _NOTES :]
+        note[_TOTAL] += w[row] * z[row]
+        note[_CURVATURE] += w[row] * curvature[row]
+    _set_predictions(tree[: used * FIELDS], notes, keys, (y, f, w, (residuals, room[1])), settings)
+    for row in range(len(y)):
+        f[row] += tree[leaves[row] + PREDICTION]
+
+
+@kernel
 def _boost(
     nodes: Floats, errors: Floats, draws: Floats, kept: Ints, x: Floats, levels: Ints, trends: Ints,
     y: Floats, weights: Floats, f: Floats, sorted_keys: Ints, keys: Ints, side: Ints,
-    scratch: Floats, work: Floats, spare: Ints, sides: Ints, loss: int, least: int, bag: int,
-    shrinkage: float,
+    leaves: Ints, scratch: Floats, work: Floats, spare: Ints, sides: Ints, loss: int, alpha: float, least: int,
+    bag: int, shrinkage: float,
 ) -> None:  # fmt: skip
-    """Add a tree for each run of draws. Rows past those in `side` only measure the error."""
-    rows, training, count = len(y), len(side), len(errors) // 3
-    size = len(nodes) // count
+    """Add a round of trees for each run of draws. Rows past those in `side` only measure the error."""
+    rows, training, count, classes = len(y), len(side), len(errors) // 3, len(f) // len(y)
+    size = len(nodes) // (count * classes)
     z, w, curvature = scratch[:rows], scratch[rows : 2 * rows], scratch[2 * rows : 3 * rows]
-    notes = scratch[3 * rows :]
+    residuals, before = scratch[3 * rows : 4 * rows], scratch[4 * rows : 4 * rows + len(f)]
+    notes = scratch[4 * rows + len(f) :]
     for number in range(count):
         wanted = bag
         for row in range(training):  # Knuth's selection sampling
             side[row] = 1 if draws[number * training + row] * (training - row) < wanted else 0
             wanted -= side[row]
             w[row] = weights[row] * side[row]
-            z[row], curvature[row] = _slope(loss, y[row], f[row])
-        stride = select_rows(sorted_keys, w, keys) // len(levels)
-        tree, first = (
-            nodes[number * size : (number + 1) * size],
-            number * size // FIELDS * len(sides),
-        )
-        data, room = (keys, stride, x, levels, trends), (work, spare, sides)
-        used = _grow(tree, notes, (kept[first:], side), data, (z, w, least), room)
-        _set_predictions(
-            tree[: used * FIELDS], notes, keys, (z, w, curvature), (loss, least, shrinkage)
-        )
-        for at in range(used):
-            if tree[at * FIELDS + VARIABLE] >= 0 and levels[int(tree[at * FIELDS + VARIABLE])]:
-                tree[at * FIELDS + CUT] = first + at * len(sides)
-        out, outside = errors[3 * number :], 0.0
-        for row in range(rows):
-            before = f[row]
-            f[row] += tree[_leaf(tree, kept, x, levels, row) + PREDICTION]
-            deviance = _deviance(loss, y[row], f[row])
-            out[0 if row < training else 1] += weights[row] * deviance
-            if row < training and w[row] == 0:
-                out[2] += weights[row] * (_deviance(loss, y[row], before) - deviance)
-                outside += weights[row]
-        out[2] = (
-            out[2] / outside * (0.5 if loss in (_BERNOULLI, _POISSON) else 1)
-            if outside
-            else math.nan
-        )
+        for at in range(len(f)):
+            before[at] = f[at]
+        for group in range(classes):
+            for row in range(training):
+                if loss == MULTINOMIAL:
+                    z[row] = (1.0 if y[row] == group else 0.0) - class_share(
+                        before, rows, row, group
+                    )
+                    curvature[row] = abs(z[row]) * (1 - abs(z[row]))
+                else:
+                    z[row], curvature[row] = slope(loss, alpha, y[row], f[row])
+            start = (number * classes + group) * size
+            tree = nodes[start : start + size]
+            _add_tree(
+                tree, (kept, start // FIELDS * len(sides), side, notes, leaves),
+                (sorted_keys, keys, x, levels, trends), (y, f[group * rows :], z, w, curvature, residuals),
+                (work, spare, sides), (loss, alpha, least, shrinkage),
+            )  # fmt: skip
+        _measure(errors[3 * number :], (y, weights, w, training), before, f, work, (loss, alpha))
 
 
-def initial_value(loss: int, y: Floats, w: Floats, offset: Floats) -> float:
-    if loss == _GAUSSIAN:
-        return float(np.cumsum(w * (y - offset))[-1] / w.sum())
-    if loss == _POISSON:
-        return float(np.log(w @ y / (w @ np.exp(offset))))
-    if loss == _ADABOOST:
-        return float(np.log((w * y) @ np.exp(-offset) / ((w * (1 - y)) @ np.exp(offset))) / 2)
-    value = float(np.log(w @ y / (w @ (1 - y))))
-    for _ in range(25 * offset.any()):
-        mean = 1 / (1 + np.exp(-value - offset))
-        value += w @ (y - mean) / (w @ (mean * (1 - mean)))
-    return value
+@kernel
+def _measure(
+    out: Floats, data: Any, before: Floats, f: Floats, work: Floats, settings: Any
+) -> None:
+    """Sum a round's training and test error, and average its gain outside the bag."""
+    y, weights, w, training = data
+    loss, alpha = settings
+    rows, own, other, gain, outside = len(y), 0.0, 0.0, 0.0, 0.0
+    for row in range(rows):
+        is_out = row < training and w[row] == 0
+        if loss == MULTINOMIAL:
+            # GNU R reports the error from before the round, and counts twice all steps but the last.
+            error, scores = (
+                -math.log(class_share(before, rows, row, int(y[row]))),
+                work[: len(f) // rows],
+            )
+            for group in range(len(scores)):
+                step = f[group * rows + row] - before[group * rows + row]
+                scores[group] = f[group * rows + row] + (step if group + 1 < len(scores) else 0.0)
+            fall = error + math.log(class_share(scores, 1, 0, int(y[row])))
+        else:
+            error = deviance(loss, alpha, y[row], f[row])
+            fall = deviance(loss, alpha, y[row], before[row]) - error if is_out else 0.0
+        if row < training:
+            own += weights[row] * error
+        else:
+            other += weights[row] * error
+        share = weights[row] if is_out else 0.0
+        gain, outside = gain + share * fall, outside + share
+    out[0], out[1] = own, other
+    out[2] = gain / outside * (0.5 if loss in (BERNOULLI, POISSON) else 1) if outside else math.nan
 
 
 def boost(
     x: Predictors, y: Floats, w: Floats, f: Floats, training: int, settings: Settings,
     uniforms: Callable[[int], Floats], advance: Callable[[int], None],
 ) -> tuple[Ensemble, Floats]:  # fmt: skip
-    """Update `f` tree by tree. Also gives each one's training and test error, and gain out of bag."""
-    sorted_keys = x.take(slice(training)).sorted_keys().ravel()
-    nodes = np.zeros((settings.trees, 3 * settings.splits + 1, FIELDS))
-    errors, room = np.zeros((settings.trees, 3)), x.work_space(0)
+    """Update `f`, class by class, round by round.
+
+    Also gives each round's training and test error, and its gain out of bag.
+    """
+    sorted_keys, classes = x.take(slice(training)).sorted_keys().ravel(), settings.classes
+    nodes = np.zeros((settings.rounds * classes, 3 * settings.splits + 1, FIELDS))
+    errors, (work, spare, sides) = np.zeros((settings.rounds, 3)), x.work_space(classes)
     keys, side = np.zeros(len(sorted_keys) + 1, np.int64), np.zeros(training, np.int64)
-    scratch, step = (
-        np.zeros(3 * len(y) + _NOTES * nodes.shape[1]),
-        max(_DRAWS_AT_ONCE // training, 1),
-    )
-    sides, filled = [], 0
-    for first in range(0, settings.trees, step):
-        part = nodes[first : first + step]
-        kept = np.zeros(part[..., 0].size * len(room[2]), np.int64)
+    scratch = np.zeros(4 * len(y) + len(f) + _NOTES * nodes.shape[1])
+    spare, step = np.zeros(len(spare) + STACK, np.int64), max(_DRAWS_AT_ONCE // training, 1)
+    subsets, filled, leaves = [], 0, np.zeros(len(y), np.int64)
+    for first in range(0, settings.rounds, step):
+        part, own = nodes[first * classes : (first + step) * classes], errors[first : first + step]
+        kept = np.zeros(part[..., 0].size * len(sides), np.int64)
         _boost.compiled(
-            part.ravel(), errors[first : first + step].ravel(), uniforms(len(part) * training), kept,
-            x.values.ravel(), x.levels, settings.trends, y, w, f, sorted_keys, keys, side, scratch,
-            *room, settings.loss, max(settings.least, 1), int(settings.bag_fraction * training),
-            settings.shrinkage,
+            part.ravel(), own.ravel(), uniforms(len(own) * training), kept, x.values.ravel(),
+            x.levels, settings.trends, y, w, f, sorted_keys, keys, side, leaves, scratch, work, spare, sides,
+            settings.loss, settings.alpha, max(settings.least, 1),
+            int(settings.bag_fraction * training), settings.shrinkage,
         )  # fmt: skip
-        on_factor = (part[..., LEFT_NODE] > 0) & (x.levels[part[..., VARIABLE].astype(int)] > 0)
-        sides.append(kept.reshape(*on_factor.shape, -1)[on_factor].ravel())
-        part[on_factor, CUT] = np.arange(filled, filled + len(sides[-1]), len(room[2]))
-        filled += len(sides[-1])
-        advance(len(part))
+        on_factor = splits_on_factors(part, x.levels)
+        subsets.append(kept.reshape(*on_factor.shape, -1)[on_factor].ravel())
+        part[on_factor, CUT] = np.arange(filled, filled + len(subsets[-1]), len(sides))
+        filled += len(subsets[-1])
+        advance(len(own))
     errors[:, :2] /= w[:training].sum(), w[training:].sum() or np.nan
-    return Ensemble(nodes, np.concatenate(sides)), errors
+    return Ensemble(nodes, np.concatenate(subsets)), errors
+
+
+def splits_on_factors(nodes: Floats, levels: Ints) -> Any:
+    return (nodes[..., LEFT_NODE] > 0) & (levels[nodes[..., VARIABLE].astype(int)] > 0)
 
 
 @kernel
@@ -302,19 +342,21 @@ def _add_trees(nodes: Floats, size: int, sides: Ints, x: Floats, levels: Ints, f
             f[row] += tree[_leaf(tree, sides, x, levels, row) + PREDICTION]
 
 
-def add_trees(model: Ensemble, first: int, stop: int, x: Predictors, f: Floats) -> None:
-    nodes, size = model.nodes[first:stop].ravel(), model.nodes[0].size
+def add_trees(model: Ensemble, trees: slice, x: Predictors, f: Floats) -> None:
+    nodes, size = model.nodes[trees].ravel(), model.nodes[0].size
     _add_trees.compiled(nodes, size, model.sides, x.values.ravel(), x.levels, f)
 
 
 def partial_dependence(
-    model: Ensemble, count: int, levels: Ints, grid: dict[int, Floats]
+    model: Ensemble, chosen: slice, levels: Ints, grid: dict[int, Floats]
 ) -> Floats:
     """The sum of the trees on a grid of some predictors, averaged over the others by node weight."""
-    nodes, trees = model.nodes[:count], np.arange(count)
+    count = len(nodes := model.nodes[chosen])
     points = len(next(iter(grid.values())))
     result = np.zeros(points)
-    for part in np.array_split(trees, max(count * points * nodes.shape[1] // 4_000_000, 1)):
+    for part in np.array_split(
+        np.arange(count), max(count * points * nodes.shape[1] // 4_000_000, 1)
+    ):
         share = np.zeros((len(part), nodes.shape[1], points))
         share[:, 0] = 1
         for at in range(nodes.shape[1]):
@@ -329,9 +371,10 @@ def partial_dependence(
             for column, values in grid.items():
                 cuts = node[here := node[:, VARIABLE] == column, CUT][:, None]
                 if levels[column]:
-                    way = model.sides[(cuts + values).astype(int)]
+                    way = model.sides[(cuts + np.nan_to_num(values)).astype(int)]
                 else:
                     way = np.where(values < cuts, LEFT, RIGHT)
+                way[:, np.isnan(values)] = NEITHER
                 ways[here] = way[:, None] == np.array([LEFT, RIGHT, NEITHER])[:, None]
             share[inner[:, None], children] = share[inner, at][:, None] * ways
     return result
