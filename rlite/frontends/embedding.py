@@ -306,8 +306,9 @@ class Interpreter:
             places = {f".{name}": values.make_call("$", held, Symbol(name)) for name in held.vars}
             if any(values.inherits(expr, "formula") for expr in exprs):
                 exprs = [places.get(x.name, x) if isinstance(x, Symbol) else x for x in exprs]
-            if isinstance(head, Call) and not self._session.global_env.where(head.args[1].name):
-                places[head.args[1].name] = head  # a fit may name its function without the package
+            short = str(function).partition("::")[2] if isinstance(head, Call) else ""
+            if isinstance(head, Call) and self._session.global_env.where(short) is None:
+                places[short] = head  # a fit may name its function without the package
             call = Call(head, exprs, [*[None] * len(args), *named])
             result = run_expression(call, scope, autoprint=False)
             return self._to_python(_with_own_data(result, places))

@@ -10,6 +10,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    array_attrs,
     as_doubles,
     as_int,
     box,
@@ -80,5 +81,5 @@ def multivariate_normal(
     names = names_attr(means) or [*dimnames_of(covariance), None][0]
     if count == 1:
         return double(values[0], names=names)
-    draws_by_row = matrix(values)
-    return draws_by_row.with_attrs({**draws_by_row.attrs, "dimnames": List([None, box(names)])})
+    labels = {"dimnames": List([None, box(names)])}  # kept even if both are NULL
+    return matrix(values).with_attrs(array_attrs(values.shape) | labels)

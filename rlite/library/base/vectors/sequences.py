@@ -162,7 +162,7 @@ def seq(
     if count is not None and any(type_of(each) == "complex" for each in (start, end, by)):
         given = (start, end, 1 if by is MISSING and MISSING in (start, end) else by)
         real, imaginary = (
-            seq(*(x if x is MISSING else invoke(part, x) for x in given), count)  # type: ignore[call-arg]
+            seq(*(x if x is MISSING else invoke(part, x) for x in given), count=count)  # type: ignore[misc,arg-type]
             for part in ("Re", "Im")
         )
         return invoke("complex", real=real, imaginary=imaginary)

@@ -280,9 +280,8 @@ class Summary(RStatistic):
 
 
 def _even_edges(given: dict[str, Any], low: float, high: float) -> Array:
-    width, count, centre, boundary = (
-        given.get(name) for name in ("binwidth", "bins", "center", "boundary")
-    )
+    width, count = given["binwidth"], given["bins"]
+    centre, boundary = given.get("center"), given.get("boundary")
     if width is None and low == high:
         width = 0.1
     elif width is None and count == 1:
