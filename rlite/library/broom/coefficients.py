@@ -66,6 +66,7 @@ def _wald(terms: list[Any], estimates: Array, errors: Array) -> Columns:
 
 @builtin("tidy.lm(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 @builtin("tidy.nls(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
+@builtin("tidy.ivreg(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 @builtin("tidy.coxph(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 @builtin("tidy.survreg(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 def tidy_fit(x: Value, conf_int: bool, level: float, exponentiate: bool, _dots: Ignored) -> Value:

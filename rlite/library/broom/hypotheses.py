@@ -130,11 +130,26 @@ def _renamed(table: List, quietly: bool = False) -> Columns:
     return columns
 
 
+def _restrictions(x: List, heading: str, columns: Columns) -> Value:
+    """A row for each hypothesis of `car::linearHypothesis`, beside the joint test."""
+    sides = re.findall(r"^(.*) = (.*)$", heading.partition("Model 1")[0], re.MULTILINE)
+    joint = {name: as_doubles(values)[-1:] for name, values in columns.items()}
+    own = {
+        "term": character(" ".join(left.split()) for left, _ in sides),
+        "null.value": invoke("as.numeric", character(right for _, right in sides)),
+        "estimate": as_doubles(attr(x, "value")),
+        "std.error": np.sqrt(grid_of(attr(x, "vcov")).diagonal()),
+    }
+    return tabled(own | {name: joint[name] for name in ("statistic", "p.value")} | joint)
+
+
 @builtin("tidy.anova(x, ...)")
 def tidy_anova(x: List, _dots: Ignored) -> Value:
     """A row for each term, or for each of the models that are compared."""
     heading = "\n".join(as_strings(attr(x, "heading")))
     columns = _renamed(x)
+    if "Linear hypothesis test" in heading and attr(x, "value") is not None:
+        return _restrictions(x, heading, columns)
     if "Levene" in heading:
         tests = {name: extract(columns[name], [1]) for name in ("statistic", "p.value")}
         return tabled(tests | _spread(columns["df"], ["df", "df.residual"]))

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
+from rlite.numerics.box_probabilities import box_probability
 from rlite.numerics.solvers.brent import find_root
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
@@ -132,8 +133,6 @@ def rmvt(count: int, sigma: Value, df: float, delta: Value, kind: Choice, method
 
 def _box(lower: Array, upper: Array, spread: Array, df: float) -> float:
     """Exact for a normal in one or two dimensions; otherwise by a fixed quasi-random rule."""
-    from scipy import stats
-
     if np.isnan([lower, upper]).any() or (lower > upper).any():
         raise RError("at least one element of 'lower' is missing, or larger than 'upper'")
     if np.linalg.eigvalsh(spread)[0] < -1e-8 or not (np.diag(spread) > 0).all():
@@ -142,14 +141,12 @@ def _box(lower: Array, upper: Array, spread: Array, df: float) -> float:
     lower, upper, correlation = lower / sizes, upper / sizes, spread / np.outer(sizes, sizes)
     if len(sizes) == 1:
         return float(np.diff(as_doubles(invoke("pt", np.append(lower, upper), df or math.inf)))[0])
-    if 0 < df < math.inf:
-        law = stats.multivariate_t(shape=correlation, df=df, allow_singular=True, seed=1)
-        return float(law.cdf(upper, lower_limit=lower, maxpts=50_000))
-    return float(
-        stats.multivariate_normal(cov=correlation, allow_singular=True, seed=1).cdf(
-            upper, lower_limit=lower
-        )
-    )
+    if len(sizes) > 2 or 0 < df < math.inf or abs(correlation[0, 1]) > 1 - 1e-8:
+        return box_probability(lower, upper, correlation, df or math.inf)
+    from scipy.stats import multivariate_normal
+
+    law = multivariate_normal(cov=correlation, allow_singular=True, seed=1)
+    return float(law.cdf(upper, lower_limit=lower))
 
 
 def _probability(
@@ -221,11 +218,29 @@ def qmvnorm(
     p: float, _interval: Ignored, tail: Choice, mean: Value, corr: Value, sigma: Value
 ) -> Value:
     """Give the one limit, for all coordinates, whose box has the probability `p`."""
-    if not 0 < p < 1:
-        raise RError("'p' is not a double between zero and one")
-    reach = np.abs(as_doubles(mean)).max(initial=0) + 9 * np.sqrt(
-        np.abs(_parameters(None, sigma or corr)[1]).max()
-    )
+    return _quantile(p, tail, mean, sigma or corr, 0)
+
+
+@builtin(
+    """qmvt(p, interval = NULL, tail = c("lower.tail", "upper.tail", "both.tails"), df = 1, delta = 0,
+    corr = NULL, sigma = NULL)"""
+)
+def qmvt(
+    p: float, _interval: Ignored, tail: Choice, df: float, delta: Value, corr: Value, sigma: Value
+) -> Value:
+    """As `qmvnorm`, for a central t distribution. No random numbers are drawn."""
+    if as_doubles(delta).any():
+        unsupported("a noncentral t distribution")
+    return _quantile(p, tail, 0.0, sigma or corr, df)
+
+
+def _quantile(p: float, tail: str, mean: Value, spread: Value, df: float) -> Value:
+    if not 0 < p < 1 or not df >= 0:
+        raise RError("'p' is not a double between zero and one, or 'df' is negative")
+    covariance = _parameters(None, spread)[1]
+    # By Bonferroni's inequality the limit is nearer than this.
+    far = as_number(invoke("qt", min(p, 1 - p) / (4 * len(covariance)), df or math.inf))
+    reach = np.abs(as_doubles(mean)).max(initial=0) - far * np.sqrt(np.abs(covariance).max())
 
     def miss(q: float) -> float:
         low, high = {
@@ -233,7 +248,12 @@ def qmvnorm(
             "upper.tail": (q, math.inf),
             "both.tails": (-q, q),
         }[tail]
-        return as_number(_probability(float(low), float(high), mean, sigma or corr, 0, False)) - p
+        return as_number(_probability(float(low), float(high), mean, spread, df, False)) - p
 
-    root = find_root(miss, -reach * (tail != "both.tails"), reach, 1e-7).root
+    root = find_root(
+        miss,
+        -reach * (tail != "both.tails"),
+        reach,
+        1e-7 if len(covariance) < 3 - bool(df) else 1e-5,
+    ).root
     return record({"quantile": root, "f.quantile": miss(root)})

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke, labelled
+from rlite.engine import Choice, Ignored, Invisible, builtin, invoke, labelled
 from rlite.library.base.display.printer import print_value
 from rlite.library.olsrr.measures import linear_model
-from rlite.library.olsrr.reports import fixed
+from rlite.library.olsrr.reports import Column, fixed, table_lines
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
@@ -21,6 +21,7 @@ from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
     List,
+    RError,
     Value,
     as_doubles,
     as_number,
@@ -112,10 +113,16 @@ def print_correlations(x: List, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-def _variance_regression(model: List, on_predictors: bool) -> tuple[Any, Any, int, int, str]:
+def _variance_regression(
+    model: List, on_predictors: bool, chosen: Value = None
+) -> tuple[Any, Any, int, int, str]:
     """The explained and total squares of the scaled squared residuals, both df, and the regressors."""
     x, names = _predictors(model)
-    if not on_predictors:
+    if chosen is not None:
+        if strangers := set(as_strings(chosen)) - set(names):
+            raise RError(f"{', '.join(map(str, strangers))} is not a predictor of the model")
+        x, names = x[:, [names.index(name) for name in as_strings(chosen)]], as_strings(chosen)
+    elif not on_predictors:
         x, names = numbers(model, "fitted.values"), [f"fitted values of {response_label(model)}"]
     y = numbers(model, "residuals") ** 2 / residual_squares(model) * len(x)
     effects = least_squares(Design(len(y), [(), (x,)]), y).effects[1:, 0]
@@ -134,15 +141,13 @@ def _variance_test(
     width, texts = max(map(len, results)), [formatted(value) for value in results.values()]
     rows = [f"{name:<{width}}   =    {text}" for name, text in zip(results, texts, strict=True)]
     rule = "-" * max(map(len, rows))
-    lines = [
-        title,
-        "-" * len(title),
-        *preamble,
-        "",
-        f"{'Test Summary':^{len(rule) - 2}}",
-        rule,
-        *rows,
-    ]
+    return _test_report(
+        title, preamble, [f"{'Test Summary':^{len(rule) - 2}}", rule, *rows], **fields
+    )
+
+
+def _test_report(title: str, preamble: list[str], table: list[str], **fields: Any) -> Value:
+    lines = [title, "-" * len(title), *preamble, "", *table]
     return record(
         {**fields, "report": character(["", *(f" {line}" for line in lines)])}, "ols_test"
     )
@@ -153,25 +158,71 @@ def _homogeneity(variables: str) -> list[str]:
     return [*hypotheses, "", f"Variables: {variables}"]
 
 
-@builtin("ols_test_breusch_pagan(model, fitted.values = TRUE, rhs = FALSE, ...)")
-def breusch_pagan(model: List, fitted: bool, rhs: bool, _dots: Unsupported) -> Value:
-    """Test whether the error variance changes with the fitted values, or with `rhs` the predictors."""
-    explained, _, df, _, variables = _variance_regression(model, rhs or not fitted)
+_ADJUSTMENTS = {
+    "none": "Unadjusted",
+    "bonferroni": "Bonferroni",
+    "sidak": "Sidak",
+    "holm": "Holm's",
+}
+
+
+def _each_predictor(
+    model: List, names: list[str], joint: tuple[float, int, float], adjustment: str
+) -> tuple[list[str], Array, Array]:
+    """The table of a test for each predictor and of the joint one, with the statistics and p-values."""
+    statistics = np.array([_variance_regression(model, True, name)[0] / 2 for name in names])
+    p = upper_tail("chisq", statistics, 1)
+    factors = len(p) - np.argsort(np.argsort(p)) if adjustment == "holm" else len(p)
+    p = {"none": p, "sidak": 1 - (1 - p) ** len(p)}.get(adjustment, np.minimum(p * factors, 1))
+    statistics, p = np.r_[statistics, joint[0]], np.r_[p, joint[2]]
+    heading, *rows = table_lines(
+        [
+            Column("Variable", [*names, "simultaneous "], "<", "<"),
+            Column("chi2", as_strings(invoke("format", statistics)), "^"),
+            Column("df", ["1"] * len(names) + [str(joint[1])]),
+            Column("p", as_strings(invoke("format", p)), "^"),
+        ]
+    )
+    rule = "-" * len(heading)
+    title = f"Test Summary ({_ADJUSTMENTS[adjustment]} p values)"
+    *own, last = (f" {row}" for row in rows)
+    return (
+        [f"{title:^{len(rule) + 2}}", rule, f" {heading}", rule, *own, rule, last, rule],
+        statistics,
+        p,
+    )
+
+
+@builtin(
+    """ols_test_breusch_pagan(model, fitted.values = TRUE, rhs = FALSE, multiple = FALSE,
+    p.adj = c("none", "bonferroni", "sidak", "holm"), vars = NULL)"""
+)
+def breusch_pagan(
+    model: List, fitted: bool, rhs: bool, multiple: bool, adjustment: Choice, chosen: Value
+) -> Value:
+    """Test whether the error variance changes with the fitted values, or with `rhs` the predictors.
+
+    `vars` names some predictors. `multiple` also tests each alone, with p-values adjusted by `p.adj`.
+    """
+    explained, _, df, _, variables = _variance_regression(model, rhs or not fitted, chosen)
     p = upper_tail("chisq", statistic := explained / 2, df)[0]
     data = [f"Response : {response_label(model)}", f"Variables: {variables}"]
     width = max(map(len, data))
     preamble = ["Ho: the variance is constant", "Ha: the variance is not constant", ""]
     preamble += [f"{'Data':^{width - 2}}", "-" * width, *data]
+    title = "Breusch Pagan Test for Heteroskedasticity"
+    if multiple and df > 1:
+        names = as_strings(chosen) or _predictors(model)[1]
+        table, statistics, each = _each_predictor(model, names, (statistic, df, p), adjustment)
+        return _test_report(title, preamble, table, bp=statistics, p=each)
     results = {"DF": df, "Chi2": statistic, "Prob > Chi2": p}
-    return _variance_test(
-        "Breusch Pagan Test for Heteroskedasticity", preamble, results, bp=statistic, p=p
-    )
+    return _variance_test(title, preamble, results, bp=statistic, p=p)
 
 
 @builtin("ols_test_score(model, fitted_values = TRUE, rhs = FALSE, vars = NULL)")
-def score_test(model: List, fitted: bool, rhs: bool, _variables: Unsupported) -> Value:
+def score_test(model: List, fitted: bool, rhs: bool, chosen: Value) -> Value:
     """Koenker's form of the Breusch-Pagan test, which does not need normal errors."""
-    explained, total, df, left, variables = _variance_regression(model, rhs or not fitted)
+    explained, total, df, left, variables = _variance_regression(model, rhs or not fitted, chosen)
     p = upper_tail("chisq", statistic := (df + left + 1) * explained / total, df)[0]
     title, results = (
         "Score Test for Heteroskedasticity",
@@ -181,9 +232,9 @@ def score_test(model: List, fitted: bool, rhs: bool, _variables: Unsupported) ->
 
 
 @builtin("ols_test_f(model, fitted_values = TRUE, rhs = FALSE, vars = NULL)")
-def f_test(model: List, fitted: bool, rhs: bool, _variables: Unsupported) -> Value:
+def f_test(model: List, fitted: bool, rhs: bool, chosen: Value) -> Value:
     """The F test of the regression of the squared residuals."""
-    explained, total, df, left, variables = _variance_regression(model, rhs or not fitted)
+    explained, total, df, left, variables = _variance_regression(model, rhs or not fitted, chosen)
     p = upper_tail("f", ratio := explained / df / ((total - explained) / left), df, left)[0]
     results = {"Num DF": df, "Den DF": left, "F": ratio, "Prob > F": p}
     return _variance_test(

@@ -20,15 +20,33 @@ from rlite.values import (
     box,
     inherits,
     match_choice,
+    shaped,
     unsupported,
 )
 from rlite.values.grouping import row_codes
 
 
+class _SuppliedScores(Scores):
+    """Those of a fit whose package has methods for `estfun`, `bread` and `hatvalues`."""
+
+    fit: Value
+
+    @property
+    def hat(self) -> Array:
+        return as_doubles(invoke("hatvalues", self.fit))
+
+
 def scores_of(fit: List) -> Scores:
-    if not inherits(fit, "lm") or inherits(fit, "mlm"):
-        unsupported("robust covariances for fits other than those of lm() and glm()")
-    return Scores.of(fit)
+    if inherits(fit, "lm") and not inherits(fit, "mlm", "rlm"):
+        return Scores.of(fit)
+    if not inherits(fit, "ivreg"):
+        unsupported("this covariance for fits other than those of lm(), glm() and ivreg()")
+    terms, x = invoke("sandwich::estfun", fit), shaped(invoke("model.matrix", fit))
+    residuals, rows = np.vecdot(shaped(terms), x) / np.vecdot(x, x), len(x)
+    bread, names = shaped(invoke("sandwich::bread", fit)) / rows, invoke("colnames", terms)
+    scores = _SuppliedScores(x, residuals, bread, names, np.ones(rows, bool), np.ones(rows))
+    scores.fit = fit
+    return scores
 
 
 @builtin(
@@ -49,12 +67,6 @@ def vcov_hc(fit: List, kind: Choice, omega: Value, _whole: Unsupported, _dots: I
     )
 
 
-@builtin("sandwich(x, bread. = bread, meat. = meat, adjust = FALSE)")
-def sandwich(fit: List, _bread: Unsupported, _meat: Unsupported, adjust: bool) -> Value:
-    """Compute White's estimate of the coefficients' covariance."""
-    return vcov_hc(fit, "HC1" if adjust else "HC0", None, None, None)
-
-
 def _clusters(fit: List, given: Value, rows: int) -> list[Vector]:
     if isinstance(given, Call):
         given = columns_for_fit(fit, given)
@@ -67,15 +79,28 @@ def _clusters(fit: List, given: Value, rows: int) -> list[Vector]:
     return columns
 
 
+def _enlarged(scores: Scores, codes: Array, kind: str) -> Array:
+    """Bell and McCaffrey's (2002) residuals, which make up for each cluster's leverage."""
+    residuals, clusters = scores.residuals.copy(), np.unique(codes)
+    for rows in (codes == code for code in clusters):
+        x = scores.x[rows]
+        values, vectors = np.linalg.eigh(np.eye(len(x)) - x @ scores.bread @ x.T)
+        powers = np.where(values > 1e-12, values, np.inf) ** (-0.5 if kind == "HC2" else -1)
+        residuals[rows] = vectors @ (powers * (vectors.T @ residuals[rows]))
+    return residuals * np.sqrt(1 - 1 / len(clusters))
+
+
 @builtin("vcovCL(x, cluster = NULL, type = NULL, sandwich = TRUE, fix = FALSE, cadjust = TRUE)")
 def vcov_cl(
     fit: List, cluster: Value, kind: Value, _whole: Unsupported, _fix: Unsupported, adjust: bool
 ) -> Value:
     """Estimate the coefficients' covariance when errors are related within clusters."""
-    scores, default = scores_of(fit), "HC0" if inherits(fit, "glm") else "HC1"
+    scores, default = scores_of(fit), "HC0" if inherits(fit, "glm", "ivreg") else "HC1"
     kind = match_choice(kind or default, ("HC0", "HC1", "HC2", "HC3", "HC"))
-    if kind in ("HC2", "HC3"):
-        unsupported(f'clustered covariances of type = "{kind}"')
+    if kind in ("HC2", "HC3") and (fit.get("weights") is not None or not inherits(fit, "lm")):
+        unsupported(
+            f'clustered covariances of type = "{kind}" for other than unweighted linear fits'
+        )
     rows, width = scores.x.shape
     columns = _clusters(fit, cluster or box(np.arange(len(scores.used))), len(scores.used))
     if any(box(column).is_na().any() for column in columns):
@@ -88,7 +113,8 @@ def vcov_cl(
         codes = row_codes([each for at, each in enumerate(columns) if subset >> at & 1])[0][
             scores.used
         ]
-        totals: Array = np.array([np.bincount(codes, x * scores.residuals) for x in scores.x.T])
+        residuals = _enlarged(scores, codes, kind) if kind in ("HC2", "HC3") else scores.residuals
+        totals: Array = np.array([np.bincount(codes, x * residuals) for x in scores.x.T])
         count = len(np.unique(codes))
         meat -= (
             (-1) ** subset.bit_count() * (count / (count - 1) if adjust else 1) * totals @ totals.T

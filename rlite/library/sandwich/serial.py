@@ -160,3 +160,17 @@ def weighted_covariance(
     return _Series(fit, order_by, data, prewhite).covariance(
         lambda lags: np.r_[given, np.zeros(len(lags))][lags], adjust
     )
+
+
+@builtin("bwNeweyWest(x, order.by = NULL, prewhite = 1, data = list())")
+def newey_west_bandwidth(fit: List, order_by: Value, prewhite: int, data: Value) -> float:
+    """The bandwidth from which `NeweyWest` takes its number of lags."""
+    return _Series(fit, order_by, data, prewhite).newey_west_bandwidth()
+
+
+@builtin(f"bwAndrews(x, order.by = NULL, kernel = c({_KERNELS}), prewhite = 1, data = list())")
+def andrews_bandwidth(
+    fit: List, order_by: Value, kernel: Choice, prewhite: int, data: Value
+) -> float:
+    """The bandwidth that `kernHAC` chooses."""
+    return _Series(fit, order_by, data, prewhite).andrews_bandwidth(kernel)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import evaluate, invoke
+from rlite.numerics.solvers.brent import find_root
 from rlite.values import (
     Array,
     List,
@@ -72,7 +73,25 @@ def _timings(exprs: List, env: Any, _warm_up: Any, setup: Any) -> Any:
     return np.array([timed(expr) for expr in exprs.data], float)
 
 
+def _shortest_intervals(_x: Any, _n: Any, first: Any, second: Any, tails: Any, *_rest: Any) -> Any:
+    """For each beta distribution, the interval with the highest density."""
+
+    def shortest(a: float, b: float, outside: float) -> Array:
+        def ends(below: float) -> Array:
+            return as_doubles(invoke("qbeta", np.r_[below, below + 1 - outside].clip(0, 1), a, b))
+
+        def tilt(below: float) -> float:
+            return float(np.diff(as_doubles(invoke("dbeta", ends(below), a, b)))[0])
+
+        return ends(find_root(tilt, 0.0, outside, 1e-14).root)
+
+    cases = zip(*(as_doubles(each).tolist() for each in (first, second, tails)), strict=True)
+    lower, upper = np.array([shortest(a, b, 2 * tail) for a, b, tail in cases]).T.copy()
+    return record({"lcl": lower, "ucl": upper, "error": np.zeros(len(lower), bool)})
+
+
 ROUTINES: dict[str, dict[str, Callable[..., Any]]] = {
+    "binom": {"binom_bayes": _shortest_intervals},
     "plyr": {"loop_apply_": _results_by_position, "_plyr_split_indices": _positions_by_group},
     "pROC": {
         "_pROC_RcppVersion": lambda: invoke("as.character", invoke("packageVersion", "Rcpp")),

@@ -20,6 +20,13 @@ def test_a_stand_in_answers_as_the_routine_does(run, package, call, expected):
     assert run(f".packageName <- '{package}'; all.equal(.Call({call}), {expected})") == "[1] TRUE\n"
 
 
+def test_the_shortest_beta_interval_is_found(run):
+    found = ".C('binom_bayes', 18L, 60L, 18.5, 42.5, 0.025)"
+    assert (
+        run(f".packageName <- 'binom'; with({found}, c(lcl, ucl))") == "[1] 0.1914955 0.4186470\n"
+    )
+
+
 def test_each_expression_is_timed(run):
     timing = ".Call(do_microtiming, list(quote(Sys.sleep(0.01)), 1), globalenv(), 2L, NULL)"
     assert (

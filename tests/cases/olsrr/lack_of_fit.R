@@ -1,0 +1,16 @@
+#: outliers_and_pure_error
+library(olsrr)
+ols_test_outlier(lm(mpg ~ wt + hp, mtcars))
+ols_test_outlier(lm(dist ~ speed, cars), cut_off = 0.9)
+ols_pure_error_anova(lm(mpg ~ hp, mtcars))
+ols_pure_error_anova(lm(dist ~ speed, cars))
+ols_pure_error_anova(lm(Sepal.Length ~ Petal.Width, iris))
+#: variance_by_predictor
+library(olsrr)
+m <- lm(mpg ~ disp + hp + wt + drat, mtcars)
+for (adjustment in c("none", "bonferroni", "sidak", "holm"))
+  print(ols_test_breusch_pagan(m, rhs = TRUE, multiple = TRUE, p.adj = adjustment))
+ols_test_breusch_pagan(m, vars = c("wt", "hp"))
+ols_test_breusch_pagan(m, vars = c("wt", "hp"), multiple = TRUE)
+ols_test_score(m, vars = c("disp", "hp"))
+ols_test_f(m, vars = "wt")
