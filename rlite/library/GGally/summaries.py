@@ -1,4 +1,4 @@
-"""Many variables in one ggplot: a triangle of correlations, and parallel coordinates."""
+"""Many variables in one ggplot: correlations, parallel coordinates and coefficients."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import numpy as np
 
 from rlite.engine import Choice, Dots, builtin, invoke
 from rlite.library.ggplot2.plots import add
-from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     List,
@@ -19,8 +20,10 @@ from rlite.values import (
     as_strings,
     character,
     data_frame,
+    is_data_frame,
     is_numeric,
     make_factor,
+    replace_member,
     warn,
 )
 
@@ -85,6 +88,7 @@ def correlation_plot(
     table, _, names = labelled_matrix(given or _correlations(data, as_strings(method)))
     if len(table) < 2 or len(table) != table.shape[1]:
         raise RError("ggcorr() needs at least two numeric columns")
+    words = names or character(numbered(len(table)))
     across, up = np.tril_indices(len(table), -1)
     r, paint = table[across, up], "fill" if geom == "tile" else "colour"
     shown: Any = r
@@ -111,8 +115,10 @@ def correlation_plot(
             limits=ends,
         )
     cells = {
-        "x": across + 1,
-        "y": up + 1,
+        "x": words.take(across),
+        "y": words.take(up),
+        "across": across + 1,
+        "up": up + 1,
         "coefficient": shown,
         "label": r.round(places),
         "strength": abs(r),
@@ -137,15 +143,15 @@ def correlation_plot(
             _part("geom_text", looks, colour=ink, size=label_size, show_legend=False, **opacity)
         )
     diagonal = np.arange(len(table)) + 1
-    words = data_frame({"x": diagonal, "y": diagonal, "name": names or diagonal})
+    titles = data_frame({"across": diagonal, "up": diagonal, "name": words})
     parts += [
-        _part("geom_text", _looks(label="name"), words, dots),
+        _part("geom_text", _looks(label="name"), titles, dots),
         _part("expand_limits", x=np.array([0.4 - room, len(table) + 0.6])),
         _part("coord_equal"),
         _part("theme_void"),
         _part("theme", legend_position=legend, legend_text=_part("element_text", size=legend_size)),
     ]
-    return add(_part("ggplot", data_frame(cells), _looks(x="x", y="y")), List(parts))
+    return add(_part("ggplot", data_frame(cells), _looks(x="across", y="up")), List(parts))
 
 
 def _scaled(values: Array, how: str) -> Array:
@@ -230,3 +236,52 @@ def _separation(values: Array, groups: Array) -> Array:
     """For each column, the share of its variance that lies between the groups."""
     parts = [values[groups == each] for each in np.unique(groups)]
     return sum(len(part) * (part.mean(0) - values.mean(0)) ** 2 for part in parts) / values.var(0)
+
+
+@builtin(
+    """ggcoef(x, mapping = NULL, conf.int = TRUE, conf.level = 0.95, exponentiate = FALSE,
+    exclude_intercept = FALSE, vline = TRUE, vline_color = "gray50", vline_linetype = "dotted",
+    errorbar_color = "gray25", errorbar_height = 0, sort = c("none", "ascending", "descending"), ...)"""
+)
+def coefficient_plot(
+    fit: List,
+    mapping: Value,
+    with_intervals: bool,
+    level: float,
+    exponentiate: bool,
+    slopes_only: bool,
+    with_line: bool,
+    line_colour: Value,
+    line_kind: Value,
+    bar_colour: Value,
+    bar_height: float,
+    order: Choice,
+    dots: Dots,
+) -> Value:
+    """Plot each coefficient of a fit, or of its `tidy` table, with its interval."""
+    table = (
+        fit
+        if is_data_frame(fit)
+        else invoke(
+            "broom::tidy", fit, conf_int=with_intervals, conf_level=level, exponentiate=exponentiate
+        )
+    )
+    if table.get("term") is None or table.get("estimate") is None:
+        raise RError("x doesn't contain the columns 'term' and 'estimate'")
+    if slopes_only:
+        table = invoke("[", table, invoke("!=", table.get("term"), "(Intercept)"), True)
+    if order != "none":
+        ranks = numbers(table, "estimate") * (1 if order == "ascending" else -1)
+        table = replace_member(table, "term", invoke("reorder", table.get("term"), ranks))
+    parts = [_part("scale_x_log10")] if exponentiate else []
+    if with_line:
+        parts.append(
+            _part(
+                "geom_vline", xintercept=float(exponentiate), colour=line_colour, linetype=line_kind
+            )
+        )
+    if with_intervals and table.get("conf.low") is not None:
+        ends = _looks(xmin="conf.low", xmax="conf.high")
+        parts.append(_part("geom_errorbar", ends, colour=bar_colour, width=bar_height))
+    plot = _part("ggplot", table, mapping or _looks(x="estimate", y="term"))
+    return invoke("+", plot, List([*parts, _part("geom_point", dots)]))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Unsupported, alias, builtin, closure, current, invoke
-from rlite.library.car.hypotheses import refuse_aliased, white_covariance
+from rlite.library.car.hypotheses import refuse_aliased, white_covariance, with_design
 from rlite.library.car.multivariate import multivariate_tests
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
@@ -244,11 +244,14 @@ def anova(
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     For a matrix of repeated measures, `idata` and `idesign` describe its columns.
     """
-    if not inherits(fit, "lm", "multinom", "polr", "lmerMod", "glmerMod"):
+    if not inherits(fit, "lm", "gls", "multinom", "polr", "lmerMod", "glmerMod"):
         unsupported("Anova() for fits other than those of lm, aov, glm, multinom, polr and lme4")
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
     if inherits(fit, "lmerMod", "glmerMod"):
         return _mixed_table(fit, kind, test)
+    if inherits(fit, "gls"):
+        test = match_choice(test, ("Chisq", "F"))
+        return _wald_table(with_design(fit), kind, Estimates.of(fit, covariance), test)
     if inherits(fit, "mlm"):
         marked = _Terms(fit, kind, with_intercept=True).marked(with_intercept=within is not None)
         return multivariate_tests(fit, marked, kind, test, within, design)

@@ -19,7 +19,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
-from rlite.library.car.hypotheses import refuse_aliased
+from rlite.library.car.hypotheses import refuse_aliased, with_design
 from rlite.library.stats.models.anova import f_tests
 from rlite.library.stats.models.design import design_of, design_of_fit
 from rlite.library.stats.models.formulas import (
@@ -136,7 +136,10 @@ def vif(fit: List, kind: Choice, _dots: Ignored) -> Value:
         warn("No intercept: vifs may not be sensible.")
     if len(labels) < 2:
         raise RError("model contains fewer than 2 terms")
-    owners, spread = design_of_fit(fit).assign.data, np.sqrt(np.diagonal(estimates.covariance))
+    owners, spread = (
+        design_of_fit(with_design(fit)).assign.data,
+        np.sqrt(np.diagonal(estimates.covariance)),
+    )
     owners = owners[1:] if is_ordinal else owners
     correlations = estimates.covariance / np.outer(spread, spread)
 

@@ -55,6 +55,13 @@ def white_covariance(fit: List, adjust: Value) -> Value:
     return None if kind == "FALSE" else hccm(fit, "hc3" if kind == "TRUE" else kind)
 
 
+def with_design(fit: List) -> List:
+    """The fit, or for one of nlme's `gls` the least squares fit of the same terms."""
+    if not inherits(fit, "gls"):
+        return fit
+    return invoke("lm", invoke("formula", fit), invoke("nlme::getData", fit))
+
+
 def refuse_aliased(estimates: Estimates) -> None:
     if not estimates.known.all():
         raise RError("there are aliased coefficients in the model")

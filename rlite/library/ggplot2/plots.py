@@ -144,8 +144,8 @@ def variables(dots: LazyDots) -> Value:
     return invoke("rlang::quos", dots)
 
 
-@builtin("fortify(model)")
-def fortify(model: Value) -> Value:
+@builtin("fortify(model, data = NULL)")
+def fortify(model: Value, data: List | None = None) -> Value:
     """A fit's data, with `.fitted`, `.resid`, `.stdresid`, `.hat` and `.cooksd` for each case."""
     measures: dict[str, Any] = {
         ".hat": "hatvalues",
@@ -155,7 +155,7 @@ def fortify(model: Value) -> Value:
         ".resid": "residuals",
         ".stdresid": "rstandard",
     }
-    frame = invoke("model.frame", model)
+    frame = data or invoke("model.frame", model)
     added = [(name, as_doubles(invoke(function, model))) for name, function in measures.items()]
     return data_frame([*frame.items(), *added], attr(frame, "row.names"))
 

@@ -1,3 +1,3 @@
 """Stepwise selection of linear models by p-value, adjusted R-squared and other measures."""
 
-IMPORTS = ("base", "stats")
+IMPORTS = ("base", "graphics", "stats")

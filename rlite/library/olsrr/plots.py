@@ -4,9 +4,27 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import alias, builtin, invoke
+from rlite.engine import Context, Unsupported, alias, builtin, invoke
+from rlite.library.graphics.par import temporary
 from rlite.library.olsrr.measures import linear_model
-from rlite.values import Array, List, Value, as_doubles, as_int, as_strings, dimnames_of, shaped
+from rlite.library.stats.models.anova import response_label
+from rlite.library.stats.models.frames import columns_for_fit
+from rlite.values import (
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_int,
+    as_strings,
+    dimnames_of,
+    double,
+    inherits,
+    names_of,
+    record,
+    row_count,
+    shaped,
+)
 
 
 def _measure(model: Value, name: str) -> Array:
@@ -125,3 +143,128 @@ def added_variables(model: Value) -> None:
 def components(model: Value) -> None:
     """Plot each predictor's share of the fit plus the residuals."""
     invoke("car::crPlots", linear_model(model), smooth=False)
+
+
+@builtin("ols_plot_obs_fit(model)", visible=False)
+def observed_by_fit(model: Value) -> None:
+    """Plot the fitted values against the response."""
+    fitted = _measure(model, "fitted")
+    titles = {"main": "Actual vs Fitted", "xlab": response_label(model), "ylab": "Fitted Value"}
+    invoke("plot", fitted + _measure(model, "residuals"), fitted, col=4, **titles)
+    invoke("abline", 0, 1, col=2)
+
+
+@builtin("ols_plot_resid_fit_spread(model)", visible=False)
+def spreads(model: Value) -> None:
+    """Set the quantiles of the centred fit beside those of the residuals, on one scale."""
+    fitted, residuals = _measure(model, "fitted"), _measure(model, "residuals")
+    sides = {"Fit - Mean": fitted - fitted.mean(), "Residual": residuals}
+    limits, shares = invoke("range", *sides.values()), invoke("ppoints", len(fitted))
+    with temporary(mfrow=(1, 2)):
+        for name, values in sides.items():
+            invoke(
+                "plot",
+                shares,
+                np.sort(values),
+                ylim=limits,
+                xlab="Proportion Less",
+                ylab=name,
+                col=4,
+            )
+
+
+@builtin("ols_plot_resid_regressor(model, variable)", visible=False)
+def residuals_by_variable(model: List, name: str) -> None:
+    """Plot the residuals against a column of the fit's data, which need not be in the model."""
+    residuals = _measure(model, "residuals")
+    x = as_doubles(columns_for_fit(model, invoke("reformulate", name)).data[0])
+    _flagged(x, residuals, np.inf, f"Residual vs {name}", name, "Residual")
+
+
+@builtin("ols_plot_reg_line(response, predictor)", visible=False)
+def regression_line(context: Context, y: Value, x: Value) -> None:
+    """Plot two variables with their line of least squares."""
+    titles = {"xlab": context.label("predictor"), "ylab": context.label("response")}
+    invoke("plot", x, y, col=4, main="Regression Line", **titles)
+    invoke("abline", invoke("lsfit", x, y), col=2)
+
+
+def _hadi(model: Value) -> tuple[Array, Array]:
+    """The two parts of Hadi's (1992) measure: of the leverage and of the residual."""
+    hat, squares = _measure(model, "hatvalues"), _measure(model, "residuals") ** 2
+    rank = as_int(linear_model(model).get("rank"))
+    return hat / (1 - hat), rank / (1 - hat) * squares / (squares.sum() - squares)
+
+
+@builtin("ols_hadi(model)")
+def hadi_measure(model: Value) -> Value:
+    """Hadi's measure of each observation's influence, and its two parts."""
+    (potential, residual), names = _hadi(model), names_of(invoke("residuals", model))
+    total = double(potential + residual, names=names)
+    return record(
+        {"hadi": total, "potential": potential, "residual": double(residual, names=names)}
+    )
+
+
+@builtin("ols_plot_hadi(model)", visible=False)
+def hadi_chart(model: Value) -> None:
+    """Plot Hadi's measure of influence in order."""
+    _flagged(
+        None,
+        np.add(*_hadi(model)),
+        np.inf,
+        "Hadi's Influence Measure",
+        "Observation",
+        "Hadi's Measure",
+    )
+
+
+@builtin("ols_plot_resid_pot(model)", visible=False)
+def potential_by_residual(model: Value) -> None:
+    """Plot the two parts of Hadi's measure against each other."""
+    potential, residual = _hadi(model)
+    _flagged(residual, potential, np.inf, "Potential-Residual Plot", "Residual", "Potential")
+
+
+@builtin("ols_plot_diagnostics(model)", visible=False)
+def diagnostic_panels(model: Value) -> None:
+    """Draw eight plots of the residuals and of influence, four to a page."""
+    with temporary(mfrow=(2, 2)):
+        for name in (
+            "resid_fit",
+            "resid_stud_fit",
+            "resid_lev",
+            "resid_qq",
+            "obs_fit",
+            "cooksd_chart",
+            "resid_hist",
+            "resid_box",
+        ):
+            invoke(f"olsrr::ols_plot_{name}", model)
+
+
+@builtin("plot.ols_step(x, ...)", visible=False)
+@builtin("plot.ols_step_best_subset(x, ...)", visible=False)
+@builtin("plot.ols_step_all_possible(x, ...)", visible=False)
+def plot_selection(x: List, _dots: Unsupported) -> None:
+    """Plot the criteria of the models that a selection has tried."""
+    table = x.get("metrics") or x.get("result")
+    if not row_count(table):
+        raise RError("the selection took no step")
+    titles = {
+        "r2": "R-Square",
+        "rsquare": "R-Square",
+        "adj_r2": "Adj. R-Square",
+        "adjr": "Adj. R-Square",
+    }
+    titles |= {"cp": "Cp", "mallows_cp": "Cp", "aic": "AIC", "sbic": "SBIC", "sbc": "SBC"}
+    across, label = (
+        (table.get("step"), "Step") if inherits(x, "ols_step") else (table.get("n"), "Predictors")
+    )
+    kind = "p" if inherits(x, "ols_step_all_possible") else "b"
+    with temporary(mfrow=(2, 3)):
+        for name, values in table.items():
+            if name in titles:
+                invoke(
+                    "plot", across, values, type=kind, col=4, main=titles[name], xlab=label, ylab=""
+                )

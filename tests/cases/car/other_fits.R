@@ -31,3 +31,8 @@ boxTidwell(mtcars$mpg, as.matrix(mtcars[c("wt", "hp")]), cbind(mtcars$am))
 summary(powerTransform(mtcars[c("mpg", "hp")], family = "yjPower"))
 print(MASS::logtrans(mpg ~ wt, data = mtcars, alpha = c(1, 2, 3), plotit = FALSE))
 str(MASS::logtrans(lm(mpg ~ wt + hp, mtcars)))
+#: known_covariance
+W <- 0.5^abs(outer(1:8, 1:8, "-"))
+MASS::lm.gls(mpg ~ wt, mtcars[1:8, ], W = W, inverse = TRUE)[c("coefficients", "residuals")]
+coef(MASS::lm.gls(mpg ~ wt, mtcars[1:8, ], W = W))
+names(ggplot2::fortify(lm(dist ~ 1, cars), cars))

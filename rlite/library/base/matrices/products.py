@@ -46,7 +46,8 @@ def _vector_shapes(
     if len(first) == 1:
         first = (1, first[0]) if first[0] == second[0] or flip_x else (first[0], 1)
     if len(second) == 1:
-        second = (second[0], 1) if second[0] == first[1] and not flip_y else (1, second[0])
+        is_column = first[0] == 1 if flip_y else second[0] == first[1]
+        second = (second[0], 1) if is_column else (1, second[0])
     return first, second
 
 

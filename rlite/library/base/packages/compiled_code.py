@@ -44,7 +44,7 @@ def call_routine(ctx: Context, routine: Promise, dots: LazyDots) -> Value:
     home = ctx.env.where(".packageName")
     package = as_string(home.get(".packageName")) if home else ""
     if stand_in := ROUTINES.get(package, {}).get(name.strip("`")):
-        return stand_in(*[box(arg.force()) for arg in dots.without("PACKAGE").args])
+        return stand_in(*[box(arg.force()) for arg in dots.without("PACKAGE", "NAOK").args])
     owner = f" of package ‘{package}’" if home else ""
     message, session = f"rlite cannot run the compiled routine '{name}'{owner}", ctx.session
     # A package may catch the error and go on with NA, so the user is told in any case, once.
