@@ -24,7 +24,7 @@ def _insertion_pass(packed: Ints, gap: int) -> None:
 def shell_order(keys: Array) -> Array:
     """The order that Shell's sort, with Knuth's gaps, leaves. It decides how ties come out."""
     size = len(keys)
-    if size < 10 or (keys[1:] >= keys[:-1]).all() or np.bincount(keys).max() == 1:
+    if size < 9 or (keys[1:] >= keys[:-1]).all() or np.bincount(keys).max() == 1:
         return stable_order(keys)
     packed = keys.astype(np.int64) << _KEY_SHIFT | np.arange(size)
     gap = 1

@@ -123,12 +123,17 @@ def ranked(ranking: List, top: int) -> Any:
         raise RError("'x' must come from varImp")
     if len(table) == 2:
         table = invoke("setNames", invoke("[", table, 1), "Importance")
-    order = invoke("order", invoke("rank", -labelled_matrix(table)[0].max(1), ties_method="random"))
+    ranks = as_doubles(invoke("rank", -labelled_matrix(table)[0].max(1), ties_method="min")).copy()
+    for rank in np.unique(ranks):
+        if (is_tied := ranks == rank).sum() > 1:
+            ranks[is_tied] += as_doubles(invoke("runif", int(is_tied.sum())))
+    order = invoke("order", ranks)
     return rows_of(table, invoke("head", order, top))
 
 
 @builtin(
-    "print.varImp.train(x, top = min(20, dim(x$importance)[1]), digits = max(3, getOption('digits') - 3), ...)"
+    "print.varImp.train(x, top = min(20, dim(x$importance)[1]), "
+    "digits = max(3, getOption('digits') - 3), ...)"
 )
 def print_importance(ranking: List, top: int, digits: int, dots: Dots) -> Invisible:
     """Print the `top` predictors, the most important first."""

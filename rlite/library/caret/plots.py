@@ -233,7 +233,8 @@ def densities(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots
     "dotplot.resamples(x, data = NULL, models = x$models, metric = x$metric, conf.level = 0.95, ...)"
 )
 @builtin(
-    "dotplot.diff.resamples(x, data = NULL, models = x$models, metric = x$metric[1], conf.level = x$confLevel, ...)"
+    "dotplot.diff.resamples(x, data = NULL, models = x$models, metric = x$metric[1], "
+    "conf.level = x$confLevel, ...)"
 )
 def intervals(
     x: List, _data: Ignored, models: Value, metrics: Value, level: float, dots: Dots
@@ -250,7 +251,8 @@ def intervals(
         tables[metric] = np.nanmean(table, 0) + np.outer([-1, 0, 1], reach)
     panel = closure(
         """function(x, y, ...) {
-          lattice::panel.segments(tapply(x, y, min), seq_len(nlevels(y)), tapply(x, y, max), seq_len(nlevels(y)))
+          at <- seq_len(nlevels(y))
+          lattice::panel.segments(tapply(x, y, min), at, tapply(x, y, max), at)
           lattice::panel.dotplot(tapply(x, y, median), factor(levels(y), levels(y)), ...)
         }"""
     )

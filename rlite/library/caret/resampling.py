@@ -25,7 +25,6 @@ from rlite.values import (
     as_doubles,
     as_flag,
     as_integers,
-    as_logicals,
     as_string,
     as_strings,
     character,
@@ -34,7 +33,6 @@ from rlite.values import (
     inherits,
     integer,
     is_character,
-    is_logical,
     length,
     names_of,
     replace_member,
@@ -69,15 +67,6 @@ def as_outcome(guess: Value, classes: list[str], is_ordered: bool) -> Value:
         return guess
     labels = invoke("unname", invoke("as.character", guess))
     return invoke("factor", labels, levels=character(classes), ordered=is_ordered)
-
-
-def bounded(guess: Value, bounds: Value, limits: Value) -> Value:
-    """Numeric predictions, kept within the bounds; TRUE stands for a limit of the response."""
-    if is_logical(bounds):
-        bounds = double(np.where(as_logicals(bounds) == 1, as_doubles(limits), np.nan))
-    for bound, function in zip(as_doubles(bounds), ("pmax", "pmin"), strict=False):
-        guess = guess if np.isnan(bound) else invoke(function, guess, bound)
-    return guess
 
 
 def chance_table(chances: Value, classes: list[str]) -> Any:
@@ -144,17 +133,12 @@ class Search:
                 model = replace_member(model, name, value)
         return Fitted(model, preparation)
 
-    @functools.cached_property
-    def limits(self) -> Value:
-        return None if self.task.classes else invoke("extendrange", self.task.y)
-
     def _predictions(self, seen: Value, held: Value, group: list[int]) -> list[tuple[Value, Any]]:
         model, preparation = self.fit(seen, self.settings[group[0]])
         x, classes = prepared(preparation, rows_of(self.task.x, held)), self.task.classes
         guesses = [self.learner.predict(model, x, self.settings[at], classes) for at in group]
         if not classes:
-            bounds = self.control.get("predictionBounds")
-            return [(bounded(invoke("c", guess), bounds, self.limits), None) for guess in guesses]
+            return [(invoke("c", guess), None) for guess in guesses]
         return [
             (
                 as_outcome(guess, classes, inherits(self.task.y, "ordered")),

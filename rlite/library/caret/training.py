@@ -32,7 +32,6 @@ from rlite.library.caret.learners.lookup import description, learner_for
 from rlite.library.caret.resampling import (
     Search,
     as_outcome,
-    bounded,
     cell_counts,
     chance_table,
     joined,
@@ -54,17 +53,20 @@ from rlite.values import (
     as_doubles,
     as_flag,
     as_int,
+    as_logicals,
     as_string,
     as_strings,
     attr,
     box,
     character,
     data_frame,
+    double,
     inherits,
     integer,
     is_character,
     is_data_frame,
     is_factor,
+    is_logical,
     is_matrix,
     is_numeric,
     length,
@@ -353,7 +355,7 @@ def train_default(
         "resampledCM": tables.get("resampledCM"),
         "perfNames": character(scores),
         "maximize": maximize,
-        "yLimits": search.limits,
+        "yLimits": None if classes else invoke("extendrange", y),
         "times": record(times | {"prediction": invoke("rep", NA, 3)}),
         "levels": with_attr(character(classes), "ordered", inherits(y, "ordered"))
         if classes
@@ -410,6 +412,15 @@ def train_formula(
     return with_class(fit, "train", "train.formula")
 
 
+def _bounded(guess: Value, bounds: Value, limits: Value) -> Value:
+    """Numeric predictions, kept within the bounds; TRUE stands for a limit of the response."""
+    if is_logical(bounds):
+        bounds = double(np.where(as_logicals(bounds) == 1, as_doubles(limits), np.nan))
+    for bound, function in zip(as_doubles(bounds), ("pmax", "pmin"), strict=False):
+        guess = guess if np.isnan(bound) else invoke(function, guess, bound)
+    return guess
+
+
 def learner_of(fit: List) -> Learner:
     name = as_string(fit.get("method"))
     return learner_for(fit.get("modelInfo") if name == "custom" else name)
@@ -454,7 +465,7 @@ def predict_train(fit: List, newdata: Value, kind: str, na_action: Value, _dots:
         return chance_table(learner.chances(model, x, setting, classes), classes)
     guess = learner.predict(model, x, setting, classes)
     if not classes:
-        return bounded(guess, fit.get("control").get("predictionBounds"), fit.get("yLimits"))
+        return _bounded(guess, fit.get("control").get("predictionBounds"), fit.get("yLimits"))
     return as_outcome(guess, classes, as_flag(attr(fit.get("levels"), "ordered")))
 
 

@@ -29,7 +29,7 @@ predict(fit, iris[71, ], type = "prob")
 fit <- train(Species ~ ., iris, method = "nnet", trControl = cv, trace = FALSE,
              tuneGrid = expand.grid(size = 1:2, decay = 0.5))
 fit
-varImp(fit)
+varImp(fit, scale = FALSE)
 #: machines
 suppressMessages(library(caret))
 set.seed(3)

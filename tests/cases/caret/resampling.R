@@ -90,3 +90,5 @@ shrunk <- list(
 )
 set.seed(6)
 train(mpg ~ wt, mtcars, method = shrunk, trControl = trainControl("cv", 2))
+#: order-of-nine-resamples
+merge(data.frame(k = 9), data.frame(k = rep(c(5, 7, 9), 3), resample = 1:9))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -44,9 +45,8 @@ class Task(NamedTuple):
 
     def run(self, call: str, setting: Setting | None = None, **more: Any) -> Any:
         """Evaluate the text of a call, which the model will show as its own."""
-        call = call.replace("wts, ", "wts, " if self.weights is not None else "@").replace(
-            "weights = @", ""
-        )
+        if self.weights is None:
+            call = re.sub(r"\w+ = wts, ", "", call)
         known = {"x": self.x, "y": self.y, "wts": self.weights, "param": record(setting or {})}
         if "dat" in call:
             known["dat"] = self.frame
@@ -119,12 +119,10 @@ def groups_by(settings: list[Setting], names: Sequence[str], staged: str) -> lis
     found: dict[tuple[Any, ...], list[int]] = {}
     for at, setting in enumerate(settings):
         found.setdefault(tuple(setting[name] for name in names), []).append(at)
+    leaders = [max(group, key=lambda at: settings[at][staged]) for group in found.values()]
     return [
-        sorted(
-            group,
-            key=lambda at: settings[at][staged] < max(settings[each][staged] for each in group),
-        )  # noqa: B023
-        for group in found.values()
+        [leader, *(at for at in group if at != leader)]
+        for leader, group in zip(leaders, found.values(), strict=True)
     ]
 
 

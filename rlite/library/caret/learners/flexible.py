@@ -213,10 +213,6 @@ class OtherLinearMachine(Learner):
         return attr(invoke("predict", model, x, probability=True), "probabilities")
 
 
-def _summed(values: Array, axis: int) -> Array:
-    return values.sum(axis, np.longdouble).astype(float)
-
-
 class Network(Learner):
     label, package = "Neural Network", "nnet"
     parameters: ClassVar = {"size": "#Hidden Units", "decay": "Weight Decay"}
@@ -240,18 +236,10 @@ class Network(Learner):
     def importance(self, model: Any, setting: Setting) -> Value:
         """Garson's (1991) shares of the weights that lead from each input."""
         inputs, hidden, outputs = as_integers(model.get("n"))
-        inward, outward = np.split(np.abs(numbers(model, "wts")), [(inputs + 1) * hidden])
-        paths = (
-            inward.reshape(hidden, -1)[:, 1:]
-            * outward.reshape(outputs, -1)[:, 1 : hidden + 1, None]
-        )
-        totals = _summed(paths / _summed(paths, 2)[:, :, None], 1)
-        shares = totals / _summed(totals, 1)[:, None] * 100
-        by_class = (
-            dict(zip(as_strings(model.get("lev")), shares, strict=True)) if outputs > 1 else {}
-        )
-        mean = shares.mean(0, np.longdouble).astype(float)
-        return data_frame({"Overall": mean} | by_class, model.get("coefnames"))
+        sizes = np.abs(numbers(model, "wts"))[: (inputs + 1) * hidden].reshape(hidden, -1)[:, 1:]
+        shares = 100 * (sizes / sizes.sum(1, keepdims=True)).mean(0)
+        names = ["Overall", *(as_strings(model.get("lev")) if outputs > 1 else [])]
+        return data_frame(dict.fromkeys(names, shares), model.get("coefnames"))
 
 
 class NaiveBayes(Learner):
