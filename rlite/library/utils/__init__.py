@@ -2,6 +2,7 @@
 
 IMPORTS = ("base",)
 OFFERS = (
+    "packages.installation",
     "tables.bulk",
     "tables.doubts",
     "tables.layout",

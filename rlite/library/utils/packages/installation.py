@@ -100,7 +100,7 @@ def _quoted(items: list[str]) -> str:
     return ", ".join(f"‘{item}’" for item in items)
 
 
-class _Installer:
+class Installer:
     def __init__(self, library: Value, quiet: bool) -> None:
         self.library, self.quiet = library_folders(library)[0], quiet
         self.folders = list(dict.fromkeys([self.library, *library_folders()]))
@@ -162,6 +162,22 @@ class _Installer:
 
         self._attempt(name, work)
 
+    def from_project(self, name: str, part: str, repos: Value, kinds: tuple[str, ...]) -> None:
+        """Install the package in a project's folder or archive, or in a `part` of it, after its needs."""
+        with _draft_folder(self.library) as draft:
+            root = Path(streams.local_path(name))
+            if not root.is_dir():
+                unpack(streams.read_stored(name), str(draft / "source"), links=False)
+                root = next((draft / "source").glob("*/"), draft / "source")
+            if not (root / part / "DESCRIPTION").is_file():
+                raise RError("Does not appear to be an R package (no DESCRIPTION)", None)
+            needs = unmet(read_description(root / part), kinds, self.folders)
+            if names := [need.name for need in needs]:
+                self.from_offers(
+                    names, repositories.offers(repositories.addresses(repos, None)), NEEDED
+                )
+            self._install(root / part, draft, is_asked_for=True)
+
     def _from_offer(self, offer: Fields, *, is_asked_for: bool) -> None:
         def work() -> None:
             self._check_needs(offer)
@@ -195,7 +211,7 @@ def _say_built_in(name: str) -> None:
     current().message(f"‘{name}’ comes with rlite; there is nothing to install.")
 
 
-def _kinds(dependencies: Value) -> tuple[str, ...]:
+def dependency_kinds(dependencies: Value) -> tuple[str, ...]:
     if is_character(dependencies):
         return tuple(as_strings(dependencies))
     flags = as_logicals(dependencies).tolist()
@@ -238,7 +254,7 @@ def install_packages(
     """
     if not is_character(packages):
         raise RError("'pkgs' must be a character vector")
-    installer, names = _Installer(library, quiet), []
+    installer, names = Installer(library, quiet), []
     are_files = ctx.supplied("repos") and repos is None and contrib is None
     for name in dict.fromkeys(filter(None, as_strings(packages))):
         if CATALOG.has_package(name):
@@ -249,7 +265,7 @@ def install_packages(
             names.append(name)
     if names:
         offered = repositories.offers(repositories.addresses(repos, contrib))
-        installer.from_offers(names, offered, _kinds(dependencies))
+        installer.from_offers(names, offered, dependency_kinds(dependencies))
     return Invisible()
 
 
@@ -319,7 +335,5 @@ def update_packages(
         if ask is False or not current().interactive or invoke("askYesNo", question) is True:
             wanted.setdefault(row["LibPath"], []).append(row["Package"])
     for folder, names in wanted.items():
-        _Installer(folder if library is None else library, quiet).from_offers(
-            names, offered, NEEDED
-        )
+        Installer(folder if library is None else library, quiet).from_offers(names, offered, NEEDED)
     return Invisible()

@@ -265,3 +265,25 @@ def test_another_library_and_folders_that_are_not_packages(run, tmp_path):
     shutil.copytree(source, tmp_path / "work" / "tiny")
     assert "is in the way" in warnings_of(run, f'install.packages("{source}", "work", NULL)')
     assert (tmp_path / "work" / "tiny" / "R" / "code.R").exists()
+
+
+def test_a_project_installs_from_a_host_like_github_with_what_it_needs(repository, run):
+    archives = repository.contrib.parents[1] / "repos" / "ada" / "geometry" / "tarball"
+    archives.mkdir(parents=True)
+    with tarfile.open(archives / "v2", "w:gz") as archive:
+        archive.add(SOURCES / "shapes", "ada-geometry-1f2e3d/pkg")
+    host = f"http://127.0.0.1:{repository.server_port}"
+    run(f'devtools::install_github("ada/geometry/pkg@v2", host = "{host}")')
+    assert run('c("shapes", "rulers") %in% rownames(installed.packages())') == "[1] TRUE TRUE\n"
+
+
+@pytest.mark.parametrize(
+    ("call", "complaint"),
+    [
+        ('install_github("geometry")', "Invalid git repo specification"),
+        ('install_local(".", subdir = "../other")', "within the project"),
+        ("install_local(tempdir())", "no DESCRIPTION"),
+    ],
+)
+def test_a_project_that_is_no_package_is_refused(run, call, complaint):
+    assert complaint in run(f"tryCatch(devtools::{call}, error = conditionMessage)")
