@@ -1,1 +1,3 @@
-"""Partitions, trees, dissimilarities and the gap statistic."""
+"""Medoids, hierarchies and fuzzy clusters, from dissimilarities of mixed variables."""
+
+IMPORTS = ("base",)

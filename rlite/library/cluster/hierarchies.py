@@ -1,261 +1,274 @@
-"""Agglomerative and divisive trees (Kaufman and Rousseeuw 1990).
-
-Both are first a banner: an order of the objects, and the height at which each joins the next.
-"""
+"""Agglomerative and divisive hierarchies (Kaufman and Rousseeuw 1990, chapters 5 and 6)."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Invisible, LazyDots, alias, builtin, invoke
-from rlite.library.cluster.dissimilarities import Objects, write_ending, write_parts
-from rlite.toolkit.wording import call_text, write
+from rlite.engine import Context, Ignored, Invisible, LazyDots, Unsupported, builtin, invoke
+from rlite.library.cluster.dissimilarities import Objects, objects_in, print_ending, print_parts
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
+    NA,
     Array,
     List,
     RError,
     Value,
     as_doubles,
-    as_integers,
-    as_string,
     attr,
-    double,
+    class_of,
     inherits,
     integer,
-    old_class,
+    matrix,
     record,
     with_class,
 )
 
-# The distance to a union, from those to its parts (a, b), theirs (ab), and the three sizes.
-_LINKAGES: dict[str, Callable[..., Array]] = {
-    "average": lambda a, b, _ab, na, nb, _n: na / (na + nb) * a + nb / (na + nb) * b,
-    "single": lambda a, b, *_: np.minimum(a, b),
-    "complete": lambda a, b, *_: np.maximum(a, b),
-    "ward": lambda a, b, ab, na, nb, n: np.sqrt(
-        (na + n) / (na + nb + n) * a * a
-        + (nb + n) / (na + nb + n) * b * b
-        - n / (na + nb + n) * ab * ab
-    ),
-    "weighted": lambda a, b, *_: (a + b) / 2,
-}
+_METHODS = ("average", "single", "complete", "ward", "weighted", "flexible", "gaverage")
 
 
-def _last_least(values: Array) -> int:
-    return len(values) - 1 - int(values[::-1].argmin())
+def _weights(method: str, given: Array) -> Array:
+    """Lance and Williams's four coefficients, from the one, three or four that are given."""
+    if method == "gaverage" and len(given) < 2:
+        beta = given[0] if len(given) else -0.1
+        return np.array([1 - beta, 1 - beta, beta, 0])
+    if len(given) not in (1, 3, 4):
+        raise RError("'par.method' must be of length 1, 3, or 4")
+    return np.r_[given, given, 1 - 2 * given, 0] if len(given) == 1 else np.r_[given, 0][:4]
 
 
-def _agglomerated(apart: Array, method: str) -> tuple[list[int], list[float]]:
-    count = len(apart)
-    apart, sizes = apart + np.diag(np.full(count, np.inf)), np.ones(count)
-    members: list[list[int]] = [[at] for at in range(count)]
-    heights: list[list[float]] = [[] for _ in members]
-    nearest = np.array([apart[at, at:].min() for at in range(count)])  # among the later ones
-    for _ in range(count - 1):
-        a = _last_least(nearest)
-        b = a + _last_least(apart[a, a:])
-        members[a] += members[b]
-        heights[a] += [apart[a, b], *heights[b]]
-        stale = np.isfinite(nearest) & ((apart[a] <= nearest) | (apart[b] <= nearest))
-        apart[a] = apart[:, a] = _LINKAGES[method](
-            apart[a], apart[b], apart[a, b], sizes[a], sizes[b], sizes
+def _joined(method: str, apart: Array, a: int, b: int, sizes: Array, weights: Array) -> Array:
+    """The distance from every cluster to the union of two."""
+    to_a, to_b, between, both = apart[a], apart[b], apart[a, b], sizes[a] + sizes[b]
+    if method in ("single", "complete"):
+        return (np.minimum if method == "single" else np.maximum)(to_a, to_b)
+    if method == "weighted":
+        return (to_a + to_b) / 2
+    if method == "ward":
+        with_a, with_b, alone = (
+            each / (both + sizes) for each in (sizes[a] + sizes, sizes[b] + sizes, sizes)
         )
-        apart[b] = apart[:, b] = apart[a, a] = np.inf
-        sizes[a] += sizes[b]
-        for at in {*np.flatnonzero(stale).tolist(), b}:
-            nearest[at] = apart[at, at:].min()
-    return members[0], heights[0]
+        return np.sqrt(with_a * to_a * to_a + with_b * to_b * to_b - alone * between * between)
+    share_a, share_b = (1, 1) if method == "flexible" else (sizes[a] / both, sizes[b] / both)
+    if method == "average":
+        return share_a * to_a + share_b * to_b
+    return (
+        np.array([share_a * to_a, share_b * to_b, between + 0 * sizes, abs(to_a - to_b)]).T
+        @ weights
+    )
+
+
+def _agglomerated(apart: Array, method: str, weights: Array) -> tuple[Array, Array, Array]:
+    """The order of the objects, and the height and the step at which each joins the next."""
+    count = len(apart)
+    orders, heights, steps = [[at] for at in range(count)], np.zeros(count), np.zeros(count)
+    sizes, is_open = np.ones(count), np.ones(count, bool)
+    nearest, nearness, stale = np.zeros(count, int), np.full(count, np.inf), np.arange(count - 1)
+    for step in range(count - 1):  # of equally near pairs, the last is joined
+        later = np.where(is_open & (np.arange(count) > stale[:, None]), apart[stale], np.inf)
+        nearest[stale], nearness[stale] = count - 1 - later[:, ::-1].argmin(1), later.min(1)
+        b = nearest[a := count - 1 - int(nearness[::-1].argmin())]
+        orders[a], heights[b], steps[b] = orders[a] + orders[b], nearness[a], step
+        apart[a] = apart[:, a] = _joined(method, apart, a, b, sizes, weights)
+        sizes[a], is_open[b], nearness[b] = sizes[a] + sizes[b], False, np.inf
+        is_nearer = (apart[a] <= nearness) & (np.arange(count) < a)
+        stale = np.flatnonzero(is_open & ((nearest == a) | (nearest == b) | is_nearer))
+    return np.array(orders[0]), heights[orders[0][1:]], steps[orders[0][1:]]
 
 
 def _splinter(apart: Array) -> Array:
-    """Which objects leave: the most distant, then each that is nearer to those who have left."""
-    gone, totals = np.zeros(len(apart), bool), apart.sum(1)
-    leaving, to_gone = int(totals.argmax()), np.zeros(len(apart))
-    while True:
-        gone[leaving] = True
-        to_gone += apart[leaving]
-        if (staying := int((~gone).sum())) == 1:
-            return gone
-        gains = np.where(gone, -np.inf, (totals - to_gone) / (staying - 1) - to_gone / gone.sum())
-        if gains[leaving := int(gains.argmax())] <= 0:
-            return gone
+    """Which objects leave: the most remote, and then each that is nearer to those who left."""
+    has_left, to_rest, to_left = np.zeros(len(apart), bool), apart.sum(0), np.zeros(len(apart))
+    leaving = to_rest.argmax()
+    for gone in range(1, len(apart)):
+        has_left[leaving] = True
+        to_rest, to_left = to_rest - apart[leaving], to_left + apart[leaving]
+        gains = np.where(has_left, -1, to_rest / max(len(apart) - gone - 1, 1) - to_left / gone)
+        if gains[leaving := gains.argmax()] <= 0:
+            break
+    return has_left
 
 
-def _divided(apart: Array) -> tuple[list[int], list[float]]:
-    order, heights = np.arange(len(apart)), np.zeros(len(apart) - 1)
-    pending = [(0, len(apart))]
-    while pending:
-        start, end = pending.pop()
-        if end - start > 1:
-            members = order[start:end]
+def _divided(apart: Array) -> tuple[Array, Array, Array]:
+    order, heights, spans = np.arange(len(apart)), np.zeros(len(apart) - 1), [(0, len(apart))]
+    while spans:
+        first, last = spans.pop()
+        if last - first > 1:
+            members = order[first:last]
             within = apart[np.ix_(members, members)]
-            gone = _splinter(within)
-            first = gone == gone[0]
-            order[start:end] = np.concatenate([members[first], members[~first]])
-            middle = start + int(first.sum())
+            leads = (has_left := _splinter(within)) == has_left[0]
+            order[first:last], middle = np.r_[members[leads], members[~leads]], first + leads.sum()
             heights[middle - 1] = within.max()
-            pending += [(start, middle), (middle, end)]
-    return order.tolist(), heights.tolist()
+            spans += [(first, middle), (middle, last)]
+    return order, heights, heights
 
 
-def _merges(order: list[int], heights: list[float]) -> Array:
-    # Each run of the banner is known at its two ends, by its name and its other end.
-    names, other_end = [-at - 1 for at in order], list(range(len(order)))
-    merges = []
-    for step, gap in enumerate(sorted(range(len(heights)), key=lambda at: (heights[at], -at)), 1):
-        merges.append([names[gap], names[gap + 1]])
-        start, end = other_end[gap], other_end[gap + 1]
-        names[start] = names[end] = step
-        other_end[start], other_end[end] = end, start
-    return np.array(merges)
+def _merges(order: Array, heights: Array) -> Array:
+    """The table of merges that a banner implies; of equal heights, the last comes first."""
+    merges, names = np.zeros((len(heights), 2), np.int32), -(order + 1)
+    other_end = np.arange(len(order))
+    for step, gap in enumerate(len(heights) - 1 - np.argsort(heights[::-1], kind="stable")):
+        merges[step], first, last = names[gap : gap + 2], other_end[gap], other_end[gap + 1]
+        names[[first, last]], other_end[[first, last]] = step + 1, (last, first)
+    return merges
 
 
-def _tree(context: Context, objects: Objects, method: str | None) -> Value:
-    if len(objects.apart) < 2:
-        raise RError("need at least 2 objects to cluster")
-    order, heights = _agglomerated(objects.apart, method) if method else _divided(objects.apart)
-    joins = np.minimum([np.inf, *heights], [*heights, np.inf])
+def _coefficient(heights: Array) -> float:
+    """The mean share of the banner that lies beyond each object's first merge."""
+    return float(
+        np.mean(1 - np.minimum(np.r_[heights, np.inf], np.r_[np.inf, heights]) / heights.max())
+    )
+
+
+def _twins(
+    context: Context,
+    objects: Objects,
+    banner: tuple[Array, Array, Array],
+    keeps: tuple[bool | None, bool],
+    method: str | None,
+) -> Value:
+    order, heights, turns = banner
+    keeps_distances = len(order) < 100 if keeps[0] is None else keeps[0]
     fields = {
-        "order": integer(np.array(order) + 1),
-        "height": double(heights),
-        "ac" if method else "dc": float(np.mean(1 - joins / max(heights))),
-        "merge": _merges(order, heights),
-        "diss": objects.kept(),
+        "order": integer(order + 1),
+        "height": heights,
+        "ac" if method else "dc": _coefficient(heights),
+        "merge": matrix(_merges(order, turns)),
+        "diss": objects.distances if keeps_distances and objects.data is not None else None,
         "call": context.matched_call(),
     }
-    labels = objects.labels and invoke("[", objects.labels, fields["order"])
-    more = {"method": method, "order.lab": labels, "data": objects.data}
-    fields |= {name: value for name, value in more.items() if value is not None}
-    return record(fields, ["agnes" if method else "diana", "twins"])
+    more = {
+        "method": method,
+        "order.lab": invoke("[", objects.labels, order + 1),
+        "data": objects.data if keeps[1] else None,
+    }
+    return with_class(record(fields | without_nulls(more)), "agnes" if method else "diana", "twins")
 
 
-@builtin("""agnes(x, diss = FALSE, metric = c("euclidean", "manhattan"), stand = FALSE,
-    method = c("average", "single", "complete", "ward", "weighted"))""")
+@builtin(
+    """agnes(x, diss = inherits(x, "dist"), metric = "euclidean", stand = FALSE, method = "average",
+    par.method = NULL, keep.diss = NULL, keep.data = !diss, trace.lev = 0)"""
+)
 def agnes(
-    context: Context, x: Value, is_apart: bool, metric: Choice, standardise: bool, method: Choice
+    context: Context,
+    x: Value,
+    is_apart: bool,
+    metric: str,
+    standardise: bool,
+    method: str,
+    parameters: Value,
+    keep_distances: bool | None,
+    keep_data: bool,
+    _trace: Unsupported,
 ) -> Value:
-    """Join the rows of `x`, or the objects of a `dist`, into a tree. `ac` says how clear its clusters are."""
-    return _tree(context, Objects.of(x, is_apart, metric, standardise), method)
+    """Join the nearest clusters until one is left.
+
+    `method` is "average", "single", "complete", "ward", "weighted", "flexible" or "gaverage".
+    """
+    if len(found := [name for name in _METHODS if name.startswith(method)]) != 1:
+        raise RError("invalid clustering method")
+    weights = (
+        _weights(found[0], as_doubles(parameters)) if found[0] in _METHODS[5:] else np.zeros(4)
+    )
+    objects = objects_in(x, is_apart, metric, standardise)
+    banner = _agglomerated(objects.apart, found[0], weights)
+    return _twins(context, objects, banner, (keep_distances, keep_data), found[0])
 
 
-@builtin('diana(x, diss = FALSE, metric = c("euclidean", "manhattan"), stand = FALSE)')
-def diana(context: Context, x: Value, is_apart: bool, metric: Choice, standardise: bool) -> Value:
-    """Split the rows of `x`, or the objects of a `dist`, again and again into a tree."""
-    return _tree(context, Objects.of(x, is_apart, metric, standardise), None)
+@builtin(
+    """diana(x, diss = inherits(x, "dist"), metric = "euclidean", stand = FALSE, stop.at.k = FALSE,
+    keep.diss = NULL, keep.data = !diss, trace.lev = 0)"""
+)
+def diana(
+    context: Context,
+    x: Value,
+    is_apart: bool,
+    metric: str,
+    standardise: bool,
+    _stop: Unsupported,
+    keep_distances: bool | None,
+    keep_data: bool,
+    _trace: Unsupported,
+) -> Value:
+    """Split each cluster in two until every object is alone; a height is a cluster's diameter."""
+    objects = objects_in(x, is_apart, metric, standardise)
+    return _twins(context, objects, _divided(objects.apart), (keep_distances, keep_data), None)
 
 
-@builtin("coef.twins(object, ...)")
-def coefficient(tree: List, _dots: Ignored) -> Value:
-    """The agglomerative or divisive coefficient, from 0 to 1."""
-    return tree.get("ac" if inherits(tree, "agnes", "summary.agnes") else "dc")
-
-
-def _order(tree: List) -> dict[str, Value]:
-    return {"Order of objects": invoke("noquote", tree.get("order.lab") or tree.get("order"))}
-
-
-def _write_start(tree: List, lead: str) -> None:
-    shown = as_string(invoke("format", tree.get("ac")))
-    write(f"{lead} {call_text(tree.get('call'))} \nAgglomerative coefficient:  {shown} \n")
+def _order_part(fit: List) -> tuple[str, Value]:
+    return "Order of objects", fit.get("order.lab") or fit.get("order")
 
 
 @builtin("print.agnes(x, ...)")
-def print_agglomerated(tree: List, dots: LazyDots) -> Invisible:
-    """Print the coefficient, the order of the objects and the quartiles of the heights."""
-    _write_start(tree, "Call:\t")
-    write_parts(_order(tree) | {"Height (summary)": invoke("summary", tree.get("height"))}, dots)
-    write_ending(tree, dots)
-    return Invisible(tree)
-
-
 @builtin("print.summary.agnes(x, ...)")
-def print_agglomerated_fully(tree: List, dots: LazyDots) -> Invisible:
-    """Print every step of an agglomerative tree."""
-    _write_start(tree, "Object of class 'agnes' from call:\n")
-    write_parts(_order(tree) | {"Merge": tree.get("merge"), "Height": tree.get("height")}, dots)
-    write_ending(tree, dots, True)
-    return Invisible(tree)
+def print_agnes(fit: List, dots: LazyDots) -> Invisible:
+    """Print the order of the objects and the heights."""
+    is_summary = inherits(fit, "summary.agnes")
+    write("Object of class 'agnes' from call:\n" if is_summary else "Call:\t")
+    write(f" {call_line(fit)} \nAgglomerative coefficient:  {formatted(fit.get('ac'))} \n")
+    heights = [("Merge", fit.get("merge")), ("Height", fit.get("height"))]
+    brief = [("Height (summary)", invoke("summary", fit.get("height")))]
+    print_parts(dots, _order_part(fit), *(heights if is_summary else brief))
+    return print_ending(fit, dots, is_summary)
+
+
+def call_line(fit: List) -> str:
+    return " ".join(call_text(fit.get("call")).splitlines())
 
 
 @builtin("print.diana(x, ...)")
-def print_divided(tree: List, dots: LazyDots) -> Invisible:
-    """Print every step of a divisive tree."""
-    last = {"Height": tree.get("height"), "Divisive coefficient": tree.get("dc")}
-    write_parts({"Merge": tree.get("merge")} | _order(tree) | last, dots)
-    write_ending(tree, dots, inherits(tree, "summary.diana"))
-    return Invisible(tree)
+@builtin("print.summary.diana(x, ...)")
+def print_diana(fit: List, dots: LazyDots) -> Invisible:
+    """Print the splits, the order of the objects and the heights."""
+    print_parts(
+        dots, ("Merge", fit.get("merge")), _order_part(fit), ("Height", fit.get("height")),
+        ("Divisive coefficient", fit.get("dc")),
+    )  # fmt: skip
+    return print_ending(fit, dots, inherits(fit, "summary.diana"))
 
 
-alias("print.summary.diana", "print.diana")
-
-
-@builtin("summary.agnes(object, ...)", needs="is.object(object)")
-def summary_fit(fit: List, _dots: Ignored) -> Value:
-    """The fit, marked so that it prints in full."""
-    return with_class(fit, f"summary.{old_class(fit)[0]}")
-
-
-alias("summary.diana", "summary.agnes")
-alias("summary.pam", "summary.agnes")
+@builtin("summary.agnes(object, ...)")
+@builtin("summary.diana(object, ...)")
+@builtin("summary.pam(object, ...)")
+@builtin("summary.clara(object, ...)")
+@builtin("summary.fanny(object, ...)")
+def summary_clustering(fit: List, _dots: Ignored) -> Value:
+    """Mark a clustering to be printed in full."""
+    return with_class(fit, f"summary.{class_of(fit)[0]}")
 
 
 @builtin("as.hclust.twins(x, ...)")
-def as_hclust(tree: List, _dots: Ignored) -> Value:
-    """A tree from `agnes` or `diana` as one from `hclust`."""
-    labels = tree.get("order.lab")
+def twins_as_hclust(fit: List, _dots: Ignored) -> Value:
+    """The same tree as `hclust` would hold it."""
     fields = {
-        "merge": tree.get("merge"),
-        "height": np.sort(as_doubles(tree.get("height"))),
-        "order": tree.get("order"),
-        "labels": labels and invoke("[", labels, np.argsort(as_integers(tree.get("order"))) + 1),
-        "method": tree.get("method") or invoke("as.logical", np.nan),
-        "call": tree.get("call"),
-        "dist.method": attr(tree.get("diss"), "Metric"),
+        "merge": fit.get("merge"),
+        "height": np.sort(numbers(fit, "height")),
+        "order": fit.get("order"),
+        "labels": invoke("[", fit.get("order.lab"), invoke("order", fit.get("order"))),
+        "call": fit.get("call"),
+        "method": fit.get("method") or NA,
+        "dist.method": attr(fit.get("diss"), "Metric"),
     }
     return record(fields, "hclust")
 
 
 @builtin("as.dendrogram.twins(object, ...)")
-def as_dendrogram(tree: List, dots: Dots) -> Value:
-    """A tree from `agnes` or `diana` as a dendrogram."""
-    return invoke("as.dendrogram", as_hclust(tree, None), dots)
+def twins_as_dendrogram(fit: List, dots: LazyDots) -> Value:
+    """The same tree as a dendrogram."""
+    return invoke("as.dendrogram", twins_as_hclust(fit, None), dots)
 
 
-@builtin("pltree(x, main = NULL, ...)", visible=False, needs="inherits(x, 'twins')")
-def plot_tree(tree: List, title: Value, dots: Dots) -> None:
-    """Draw a tree from `agnes` or `diana`."""
-    invoke(
-        "plot",
-        as_hclust(tree, None),
-        dots,
-        main=title or f"Dendrogram of  {call_text(tree.get('call'))}",
-    )
+@builtin("coef.twins(object, ...)")
+def twins_coefficient(fit: List, _dots: Ignored) -> Value:
+    """The agglomerative or divisive coefficient."""
+    return _coefficient(numbers(fit, "height"))
 
 
-@builtin(
-    "bannerplot(x, main = NULL, col = c(2, 0), xlab = 'Height', ...)",
-    visible=False,
-    needs="inherits(x, 'twins')",
-)
-def plot_banner(tree: List, title: Value, colours: Value, label: Value, dots: Dots) -> None:
-    """Draw a bar for the height at which each object joins the next."""
-    heights = as_doubles(tree.get("height"))[::-1]
-    bars, shades = np.array([heights, heights.max() - heights]), invoke("rev", colours)
-    title = title or f"Banner of  {call_text(tree.get('call'))}"
-    invoke(
-        "barplot", bars, dots, horiz=True, space=0, border=False, col=shades, main=title, xlab=label
-    )
-
-
-@builtin("plot.agnes(x, ask = FALSE, which.plots = 1:2, main = NULL, ...)", visible=False)
-def plot_both(tree: List, _ask: Ignored, which: Value, title: Value, dots: Dots) -> None:
-    """Draw the banner (1) and the tree (2)."""
-    if 1 in as_integers(which):
-        invoke("cluster::bannerplot", tree, title)
-    if 2 in as_integers(which):
-        plot_tree(tree, title, dots)
-
-
-alias("plot.diana", "plot.agnes")
+@builtin("coef.hclust(object, ...)")
+@builtin("coefHier(object, ...)")
+def tree_coefficient(fit: List, _dots: Ignored) -> Value:
+    """The agglomerative coefficient of any tree: one less the mean relative height of first merges."""
+    if fit.get("merge") is None or fit.get("height") is None:
+        raise RError("'object' must be a hierarchical clustering")
+    heights = np.sort(numbers(fit, "height"))
+    return float(1 - np.tile(heights, 2)[numbers(fit, "merge") < 0].mean() / heights.max())

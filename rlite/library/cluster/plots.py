@@ -1,67 +1,208 @@
-"""Pictures of a partition: ellipses on two components, and silhouettes."""
+"""Plots of hierarchies, silhouettes, gaps and clusters in the plane."""
 
 from __future__ import annotations
 
-import itertools
+from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.cluster.dissimilarities import numeric_rows
+from rlite.library.cluster.hierarchies import call_line, twins_as_hclust
+from rlite.library.cluster.silhouettes import sorted_widths
+from rlite.toolkit.fields import numbers, without_nulls
+from rlite.toolkit.fit_checks import as_dots
 from rlite.toolkit.matrices import labelled_matrix
-from rlite.toolkit.wording import numbered
+from rlite.toolkit.wording import call_text, formatted, numbered
 from rlite.values import (
+    NA,
     Array,
     List,
     RError,
     Value,
     as_doubles,
     as_integers,
+    as_strings,
+    attr,
     character,
-    dimnames_of,
     inherits,
+    length,
     shaped,
-    unsupported,
 )
 
-_ANGLES = np.linspace(0, 2 * np.pi, 101)
+
+def _draw(function: str, *args: Any, dots: Dots, **usual: Any) -> Any:
+    """Call a plotting function, with the user's arguments in place of the usual ones."""
+    kept = {
+        name: value
+        for name, value in without_nulls(usual).items()
+        if name.replace("_", ".") not in dots.names
+    }
+    return invoke(function, *args, dots, **kept)
 
 
-def _outline(points: Array, smallest: bool) -> Array:
-    """An ellipse round the points: the smallest (Titterington 1976), or of their covariance's shape."""
-    weights = np.full(len(points), 1 / len(points))
-    for _ in range(500 if smallest else 1):
+def _coefficient_note(fit: List) -> str:
+    kind, name = ("Agglomerative", "ac") if inherits(fit, "agnes") else ("Divisive", "dc")
+    return f"{kind} Coefficient =  {formatted(round(numbers(fit, name)[0], 2))}"
+
+
+@builtin("pltree(x, ...)", needs='inherits(x, "twins")')
+def plot_tree(fit: List, dots: Dots) -> Invisible:
+    """Draw the dendrogram of a fit from `agnes` or `diana`."""
+    _draw(
+        "plot",
+        twins_as_hclust(fit, None),
+        dots=dots,
+        main=f"Dendrogram of  {call_line(fit)}",
+        ylab="Height",
+    )
+    return Invisible(None)
+
+
+@builtin("bannerplot(x, nmax.lab = 35, max.strlen = 5, ...)", needs='inherits(x, "twins")')
+def plot_banner(fit: List, most_labels: int, label_width: int, dots: Dots) -> Invisible:
+    """Draw a bar between each two neighbouring objects, from the height where they join."""
+    heights, is_divisive = numbers(fit, "height")[::-1], inherits(fit, "diana")
+    ends = np.array([heights.max(), 0] if is_divisive else [0, heights.max()])
+    _draw(
+        "plot",
+        ends,
+        np.array([0.0, len(heights)]),
+        dots=dots,
+        type="n",
+        xlim=ends,
+        xlab="Height",
+        ylab="",
+        yaxt="n",
+        bty="n",
+    )
+    places = np.arange(len(heights) + 1.0)
+    invoke("rect", heights.copy(), places[:-1], heights.max(), places[1:], col=2, border=NA)
+    if len(heights) < most_labels:
+        labels = invoke(
+            "substring", invoke("rev", fit.get("order.lab") or fit.get("order")), 1, label_width
+        )
+        invoke("axis", 2 if is_divisive else 4, places, labels, las=1, tick=False, line=-1)
+    return Invisible(None)
+
+
+@builtin(
+    "plot.agnes(x, ask = FALSE, which.plots = 1:2, main = NULL, nmax.lab = 35, max.strlen = 5, ...)"
+)
+@builtin(
+    "plot.diana(x, ask = FALSE, which.plots = 1:2, main = NULL, nmax.lab = 35, max.strlen = 5, ...)"
+)
+def plot_twins(
+    fit: List,
+    _ask: Unsupported,
+    which: Value,
+    main: Value,
+    most_labels: int,
+    label_width: int,
+    dots: Dots,
+) -> Invisible:
+    """Draw the banner (1) and the dendrogram (2)."""
+    note = _coefficient_note(fit)
+    if 1 in as_integers(which):
+        title = main or f"Banner of  {call_line(fit)}"
+        _draw("cluster::bannerplot", fit, most_labels, label_width, dots=dots, main=title, sub=note)
+    if 2 in as_integers(which):
+        _draw("cluster::pltree", fit, dots=dots, main=main, sub=note, xlab="")
+    return Invisible(None)
+
+
+@builtin(
+    'plot.silhouette(x, nmax.lab = 40, max.strlen = 5, col = "gray", do.n.k = TRUE, do.clus.stat = TRUE, ...)'
+)
+def plot_widths(
+    x: Value,
+    most_labels: int,
+    label_width: int,
+    colours: Value,
+    with_sizes: bool,
+    with_means: bool,
+    dots: Dots,
+) -> Invisible:
+    """Draw each object's width as a bar, cluster by cluster; `col` may give each cluster's colour."""
+    table, rows, _ = labelled_matrix(invoke("unclass", ordered := sorted_widths(x)))
+    codes, own, sizes = np.unique(table[:, 0], return_inverse=True, return_counts=True)
+    widths, call = table[:, 2], attr(x, "call")
+    if length(colours) in (len(codes), len(widths)):
+        colours = invoke(
+            "[", colours, own + 1 if length(colours) == len(codes) else attr(ordered, "iOrd")
+        )
+    places = _draw(
+        "barplot", widths[::-1].copy(), dots=dots, horiz=True, col=invoke("rev", colours), border=NA, las=1,
+        space=np.r_[0, np.diff(own[::-1]) != 0] * 1.0, xlim=np.array([min(0, widths.min()), 1]),
+        names_arg=invoke("rev", invoke("substring", rows, 1, label_width)) if len(widths) < most_labels else None,
+        main="Silhouette plot" + ("" if call is None else f" of {' '.join(call_text(call).split())}"),
+        sub=f"Average silhouette width :  {formatted(round(widths.mean(), 2))}", xlab="Silhouette width",
+    )  # fmt: skip
+    if with_sizes:
+        invoke("mtext", f"n = {len(widths)}", adj=0)
+        invoke("mtext", f"{len(codes)} clusters", adj=1)
+    if with_means:
+        means, middles = (
+            np.bincount(own, each) / sizes for each in (widths, as_doubles(places)[::-1])
+        )
+        notes = [
+            f"{code:g} :  {size}  |  {mean:.2f}"
+            for code, size, mean in zip(codes, sizes, means, strict=True)
+        ]
+        invoke("text", 1.0, middles, character(notes), adj=1, xpd=NA)
+    return Invisible(None)
+
+
+@builtin(
+    'plot.clusGap(x, do.arrows = TRUE, arrowArgs = list(col = "red3", length = 1/16, angle = 90, code = 3), ...)'
+)
+def plot_gaps(x: List, with_errors: bool, style: List, dots: Dots) -> Invisible:
+    """Draw the gap, with its standard error, against the number of clusters."""
+    gaps, errors = shaped(x.get("Tab")).T[2:].copy()
+    counts, limits = np.arange(1.0, len(gaps) + 1), invoke("range", gaps - errors, gaps + errors)
+    title = " ".join(call_line(x).split())
+    _draw("plot", counts, gaps, dots=dots, type="b", xlab="k", ylab="Gap", ylim=limits, main=title)
+    if with_errors:
+        invoke("arrows", counts, gaps - errors, counts, gaps + errors, as_dots(style))
+    return Invisible(None)
+
+
+def _outline(points: Array, is_least: bool) -> Array:
+    """An ellipse around the points: the least (Titterington 1976), or one shaped by their covariance."""
+    weights, turns = np.full(len(points), 1 / len(points)), np.linspace(0, 2 * np.pi, 101)
+    for _ in range(500 if is_least else 1):
         centre = weights @ points
-        shape = (points - centre).T * weights @ (points - centre)
-        shape += np.eye(2) * (1e-4 * shape.trace() + 1e-12)  # points in a line get a thin one
-        reach = ((points - centre) @ np.linalg.inv(shape) * (points - centre)).sum(1)
+        spread = ((points - centre).T * weights) @ (points - centre) + 1e-9 * np.eye(2)
+        reach = ((points - centre) @ np.linalg.inv(spread) * (points - centre)).sum(1)
         if reach.max() < 2.01:
             break
         weights = weights * reach / (weights @ reach)
-    circle = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-    return centre + np.sqrt(reach.max()) * circle @ np.linalg.cholesky(shape).T
-
-
-def _plane(x: Value, is_apart: bool) -> tuple[Array, float]:
-    """Two coordinates for each object, and the share of the variation that they show."""
-    if is_apart or inherits(x, "dist"):
-        fit = invoke("cmdscale", invoke("as.dist", x), eig=True, add=True)
-        return shaped(fit.get("points")), as_doubles(fit.get("GOF"))[0]
-    data = labelled_matrix(invoke("data.matrix", x))[0]
-    if data.shape[1] < 2:
-        unsupported("clusplot() of one variable")
-    fit = invoke(
-        "princomp", np.where(np.isnan(data), np.nanmedian(data, 0), data), cor=data.shape[1] > 2
+    return (
+        centre
+        + reach.max() ** 0.5 * np.c_[np.cos(turns), np.sin(turns)] @ np.linalg.cholesky(spread).T
     )
-    variances = as_doubles(fit.get("sdev")) ** 2
-    return shaped(fit.get("scores"))[:, :2], variances[:2].sum() / variances.sum()
+
+
+def _plane(x: Value, is_apart: bool, standardise: bool) -> tuple[Array, Value, float]:
+    """Two components of the objects, their labels, and the share of variability in them."""
+    if is_apart:
+        found = invoke("cmdscale", x, k=2, eig=True, add=True)
+        points, labels, _ = labelled_matrix(found.get("points"))
+        return points, labels, numbers(found, "GOF")[0]
+    values, labels, _ = labelled_matrix(numeric_rows(x, standardise))
+    if values.shape[1] < 2:
+        return np.c_[values, np.zeros(len(values))], labels, 1.0
+    values = np.where(np.isnan(values), np.nanmedian(values, 0), values)
+    found = invoke("princomp", values, cor=values.shape[1] > 2)
+    variances = numbers(found, "sdev") ** 2
+    return shaped(found.get("scores"))[:, :2], labels, variances[:2].sum() / variances.sum()
 
 
 @builtin(
     """clusplot(x, clus = NULL, diss = FALSE, stand = FALSE, lines = 2, shade = FALSE, color = FALSE,
     labels = 0, plotchar = TRUE, col.p = "dark green", col.txt = col.p,
-    col.clus = if (color) c(2, 4, 6, 3) else 5, cex = 1, cex.txt = cex, span = TRUE, main = NULL,
-    sub = NULL, xlab = "Component 1", ylab = "Component 2", ...)""",
-    visible=False,
+    col.clus = if (color) c(2, 4, 6, 3) else 5, cex = 1, cex.txt = cex, span = TRUE, add = FALSE,
+    dist = NULL, ...)"""
 )
 def cluster_plot(
     context: Context,
@@ -71,131 +212,97 @@ def cluster_plot(
     standardise: bool,
     lines: int,
     shade: bool,
-    _coloured: Ignored,
-    labels: int,
-    symbols: bool,
-    ink: Value,
-    text_ink: Value,
+    _colour: Ignored,
+    labelling: int,
+    by_symbol: bool,
+    point_colour: Value,
+    text_colour: Value,
     colours: Value,
     size: Value,
     text_size: Value,
-    span: bool,
-    title: Value,
-    note: Value,
-    xlab: Value,
-    ylab: Value,
+    is_least: bool,
+    add: bool,
+    distances: Value,
     dots: Dots,
-) -> None:
-    """Draw the objects on their first two components, with an ellipse round each cluster.
+) -> Invisible:
+    """Draw the objects on two principal components, with an ellipse around each cluster.
 
-    `x` is data with cluster numbers in `clus`, or a fit from `pam`. `labels` is 2 to name points
-    and ellipses, 3 for points and 4 for ellipses. `lines` joins the ellipses' centres (1) or edges (2).
+    `lines` joins the ellipses' centres (1) or edges (2). `labels` names the points (2, 3 or 5) and
+    the ellipses (2, 4 or 5).
     """
+    name = context.label("x")
     if isinstance(x, List) and inherits(x, "partition"):
-        x, clusters = x.get("data") or x.get("diss"), x.get("clustering")
-    points, share = _plane(x, is_apart)
-    points = shaped(invoke("scale", points)) if standardise else points
-    groups = invoke("factor", clusters)
-    codes = as_integers(groups)
-    if len(codes) != len(points) or (codes < 1).any():
-        raise RError("The clustering vector is of incorrect length, or has missing values")
-    outlines = [_outline(points[codes == code], span) for code in np.unique(codes)]
-    title = f"CLUSPLOT( {context.label('x')} )" if title is None else title
-    usual = f"These two components explain {round(100 * share, 2):g} % of the point variability."
-    words = {"main": title, "sub": usual if note is None else note, "xlab": xlab, "ylab": ylab}
-    invoke("plot", *np.vstack(outlines).T, dots, type="n", **words)
-    density = np.bincount(codes)[1:] / [
-        np.sqrt(np.linalg.det(np.cov(each.T))) + 1e-12 for each in outlines
-    ]
-    inks = invoke("rep_len", colours, len(outlines))
-    for outline, rank, part in zip(
-        outlines, density.argsort().argsort(), density / density.sum(), strict=True
-    ):
-        hatching = 3 + 37 * part if shade else 0
-        invoke("polygon", *outline.T, density=hatching, col=invoke("[", inks, int(rank) + 1))
-    invoke("points", *points.T, pch=(codes - 1) % 20 + 1 if symbols else 1, col=ink, cex=size)
-    for pair in itertools.combinations(outlines, 2) if lines else ():
-        ends = [each[:-1].mean(0) for each in pair]
-        along = ends[1] - ends[0]
-        if lines == 2:
-            ends = [
-                each[((each - end) @ way / (np.hypot(*(each - end).T) + 1e-12)).argmax()]
-                for each, end, way in zip(pair, ends, (along, -along), strict=True)
-            ]
-        if (ends[1] - ends[0]) @ along > 0:
-            invoke("segments", *ends[0], *ends[1], col=6)
-    if labels in (2, 3):
-        names = invoke("labels", x) if inherits(x, "dist") else invoke("rownames", x)
+        clusters, name, is_apart = x.get("clustering"), call_line(x), x.get("data") is None
+        if (x := x.get("data") or distances or x.get("diss")) is None:
+            raise RError("no diss nor data found; give the dissimilarities as 'dist'")
+    points, labels, share = _plane(x, is_apart or inherits(x, "dist"), standardise)
+    groups = invoke("as.factor", clusters)
+    if len(codes := as_integers(groups)) != len(points) or codes.min() < 1:
+        raise RError("The clustering vector is of incorrect length")
+    outlines = [_outline(points[codes == code], is_least) for code in np.unique(codes)]
+    if not add:
+        _draw(
+            "plot", *np.vstack(outlines).T.copy(), dots=dots, type="n", main=f"CLUSPLOT( {name} )",
+            sub=f"These two components explain {formatted(round(100 * share, 2))} % of the point variability.",
+            xlab="Component 1", ylab="Component 2",
+        )  # fmt: skip
+    invoke("points", points, pch=codes % 20 if by_symbol else 1, col=point_colour, cex=size)
+    for at, outline in enumerate(outlines):
+        colour = invoke("[", colours, at % length(colours) + 1)
+        invoke("polygon", outline, border=colour, **{"col": colour, "density": 10} if shade else {})
+        if labelling in (2, 4, 5):
+            name = as_strings(attr(groups, "levels"))[at]
+            invoke("text", *outline[outline[:, 1].argmax()], name, col=colour, font=4, pos=1)
+        for other in outlines[:at] if lines else ():
+            _join(outline, other, lines == 2)
+    if labelling in (2, 3, 5):
         invoke(
             "text",
-            *points.T,
-            names or character(numbered(len(points))),
-            pos=3,
-            col=text_ink,
+            points,
+            labels=labels or character(numbered(len(points))),
+            col=text_colour,
             cex=text_size,
+            pos=3,
         )
-    if labels in (2, 4, 5):
-        tops = np.array([each[each[:, 1].argmax()] for each in outlines])
-        invoke("text", *tops.T, invoke("levels", groups), font=4, cex=text_size)
+    return Invisible(None)
+
+
+def _join(first: Array, second: Array, by_edges: bool) -> None:
+    """Draw the line between two ellipses' centres, or its part that is outside both."""
+    start, end = first[1:].mean(0), second[1:].mean(0)
+    along = end - start
+    if by_edges:
+        exits = []
+        for outline, centre, way in ((first, start, along), (second, end, -along)):
+            spokes = outline - centre
+            exits.append(outline[np.nan_to_num(spokes @ way / np.hypot(*spokes.T)).argmax()])
+        start, end = exits
+    if (end - start) @ along > 0:
+        invoke("segments", *start, *end, col=6)
 
 
 @builtin(
-    """plot.silhouette(x, nmax.lab = 40, main = "Silhouette plot", sub = NULL,
-    xlab = expression("Silhouette width " * s[i]), col = "gray", border = 0, ...)""",
-    visible=False,
-    needs="is.matrix(x) && ncol(x) == 3",
+    "plot.partition(x, ask = FALSE, which.plots = 1:2, nmax.lab = 40, max.strlen = 5, main = NULL, ...)"
 )
-def plot_widths(
-    x: Value,
-    most_names: int,
-    title: Value,
-    note: Value,
-    xlab: Value,
-    colours: Value,
-    border: Value,
+def plot_partition(
+    fit: List,
+    _ask: Unsupported,
+    which: Value,
+    most_labels: int,
+    label_width: int,
+    main: Value,
     dots: Dots,
-) -> None:
-    """Draw each object's silhouette width, cluster by cluster. `col` may give each cluster a colour."""
-    clusters, _, widths = shaped(x).T
-    order, (names, codes) = (
-        np.lexsort((-widths, clusters))[::-1],
-        np.unique(clusters, return_inverse=True),
-    )
-    count = len(invoke("as.list", colours))
-    inks = invoke(
-        "[", colours, (codes[order] if count == len(names) else order % max(count, 1)) + 1
-    )
-    rows = dimnames_of(x)[0] if len(order) < most_names else None
-    settings = {
-        "space": np.append(0, np.diff(codes[order]) != 0).astype(float),
-        "xlim": np.array([min(0, widths.min()), 1]),
-        "names_arg": rows and invoke("[", rows, order + 1),
-        "sub": f"Average silhouette width :  {widths.mean():.2f}" if note is None else note,
-    }
-    middles = as_doubles(
+) -> Invisible:
+    """Draw the clusters in the plane (1), if the data were kept, and their silhouette (2)."""
+    if 1 in as_integers(which) and (fit.get("data") or fit.get("diss") or dots.get("dist")):
+        _draw("cluster::clusplot", fit, dots=dots, main=main)
+    if 2 in as_integers(which) and fit.get("silinfo") is not None:
+        widths = invoke("cluster::silhouette", fit)
         invoke(
-            "barplot",
-            widths[order],
-            dots,
-            horiz=True,
-            las=1,
-            col=inks,
-            border=border,
-            main=title,
-            xlab=xlab,
-            **settings,
+            "plot",
+            widths,
+            most_labels,
+            label_width,
+            **without_nulls({"main": main, "col": dots.get("col")}),
         )
-    )
-    for code, name in enumerate(names):
-        own = widths[codes == code]
-        label = f"{name:g} :  {len(own)}  |  {own.mean():.2f}"
-        invoke("text", 1, middles[codes[order] == code].mean(), label, adj=1, xpd=True)
-
-
-@builtin("plot.partition(x, ask = FALSE, which.plots = 1:2, main = NULL, ...)", visible=False)
-def plot_partition(fit: List, _ask: Ignored, which: Value, title: Value, dots: Dots) -> None:
-    """Draw the clusters' ellipses (1) and their silhouettes (2)."""
-    if 1 in as_integers(which) and (fit.get("data") or fit.get("diss")):
-        invoke("cluster::clusplot", fit, dots, main=title or "Clusters")
-    if 2 in as_integers(which):
-        invoke("plot", invoke("cluster::silhouette", fit), main=title or "Silhouette plot")
+    return Invisible(None)
