@@ -206,6 +206,8 @@ class _Writer:
         self.end_line()
         if isinstance(x, Closure):
             self.code(x.code.body)
+        elif getattr(x.code, "dispatches", False):
+            self.write(f'UseMethod("{x.code.name}")')
         else:
             self.write(f".Internal({quote_name(x.code.name)}())")
 

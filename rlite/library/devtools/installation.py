@@ -25,7 +25,8 @@ def _install(
 
 
 @builtin(
-    f'install_github(repo, ref = "HEAD", subdir = NULL, auth_token = NULL, host = "api.github.com", {_SETTINGS})',
+    f"""install_github(repo, ref = "HEAD", subdir = NULL, auth_token = NULL,
+    host = "api.github.com", {_SETTINGS})""",
     needs="is.character(repo)",
     visible=False,
 )

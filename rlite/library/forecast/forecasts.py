@@ -56,7 +56,7 @@ generic(
     > library(forecast)
     > forecast(Arima(lh, c(1, 0, 0)), h = 1, level = 90)
        Point Forecast    Lo 90    Hi 90
-    49       2.460173 1.713503 3.206844
+    49       2.692626 1.945935 3.439318
     """,
 )
 generic("accuracy(object, ...)", "Measures of error, on the training data and on test data `x`.")

@@ -40,3 +40,6 @@ pdf(NULL); plot(1:10)
 legend("topleft", c("one", "two"), lty = 1:2, pch = c(1, NA), trace = TRUE)
 #: complement_of_a_tiny_tail
 1 - ppois(c(95, 100, 105), 45)
+#: a_generic_deparses_as_one
+deparse(summary); names(formals(mean))
+mean(c(1, NA, 3, 40), 0.34, TRUE); mean(c(1, NA), na = TRUE)

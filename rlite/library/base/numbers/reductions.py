@@ -234,14 +234,23 @@ def all_true(dots: Dots, na_rm: bool) -> Value:
     return _decide(dots, na_rm, False)
 
 
-@builtin("mean(x, trim = 0, na.rm = FALSE, ...)", dispatch=True)
-@builtin("mean.default(x, trim = 0, na.rm = FALSE, ...)")
-def mean(x: Value, trim: Value = 0.0, na_rm: bool = False, _dots: Ignored = None) -> Any:
-    """The arithmetic mean, after leaving out the fraction `trim` of the values at each end.
+@builtin("mean(x, ...)", dispatch=True)
+def mean_of_any(x: Value, dots: Dots) -> Any:
+    """The arithmetic mean. `na.rm` leaves out missing values, and `trim` a fraction at each end.
 
     > mean(c(1, 2, 6))
     [1] 3
     """
+    if not dots.names:
+        return mean(x)
+    if dots.names == ("na.rm",) and type(dots.values[0]) is bool:
+        return mean(x, 0.0, dots.values[0])
+    return invoke("mean.default", x, dots)
+
+
+@builtin("mean.default(x, trim = 0, na.rm = FALSE, ...)")
+def mean(x: Value, trim: Value = 0.0, na_rm: bool = False, _dots: Ignored = None) -> Any:
+    """The arithmetic mean, after leaving out the fraction `trim` of the values at each end."""
     if type(x) is Logical and trim == 0.0 and len(x.data) and not has_na_flag(x.data):
         return int(np.count_nonzero(x.data)) / len(x.data)
     if type(x) is not Double:
