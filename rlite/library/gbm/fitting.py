@@ -203,6 +203,8 @@ class _Model:
             raise RError("var.monotone must be -1, 0, or 1 for each predictor")
         if count < 1 or not 1 <= splits < 50 or not 0 < bag <= 1 or not np.isfinite(shrinkage):
             raise RError("n.trees, interaction.depth, shrinkage or bag.fraction is out of range")
+        for at in np.flatnonzero(~(np.fmax.reduce(x.values, 1) > np.fmin.reduce(x.values, 1))):
+            warn(f"variable {at + 1}: {self.names[at]} has no variation.")
         self.cases = Cases(x, target, w * len(w) / w.sum(), shift)
         self.settings = Settings(
             LOSSES.index(name), alpha, max(len(self.classes), 1), checked_length(count), splits, least,
@@ -292,9 +294,18 @@ def gbm(
     frame = frame_of_call(context, formula or data, data, "na.pass", ["weights"])
     columns, (label, y) = term_columns(frame), next(iter(frame.items()))
     model = _Model(
-        columns, y, case_weights(frame), model_offset(frame),
-        _guessed_loss(y) if distribution is None else distribution, trends, count, splits, least, shrinkage, bag,
-    )  # fmt: skip
+        columns,
+        y,
+        case_weights(frame),
+        model_offset(frame),
+        _guessed_loss(y) if distribution is None else distribution,
+        trends,
+        count,
+        splits,
+        least,
+        shrinkage,
+        bag,
+    )
     if not 0 < share <= 1:
         raise RError("train.fraction is out of range")
     training, settings, errors, held_out = int(share * length(y)), model.settings, None, None
@@ -387,10 +398,16 @@ def boost_more(
     )
     earlier = numbers(fit, "fit").reshape(whole(fit, "num.classes"), -1)
     settings = Settings(
-        LOSSES.index(name), alpha, len(earlier), checked_length(max(count, 1)), whole(fit, "interaction.depth"),
-        whole(fit, "n.minobsinnode"), as_number(fit.get("shrinkage")), as_number(fit.get("bag.fraction")),
+        LOSSES.index(name),
+        alpha,
+        len(earlier),
+        checked_length(max(count, 1)),
+        whole(fit, "interaction.depth"),
+        whole(fit, "n.minobsinnode"),
+        as_number(fit.get("shrinkage")),
+        as_number(fit.get("bag.fraction")),
         numbers(fit, "var.monotone").astype(np.int64) * (levels == 0),
-    )  # fmt: skip
+    )
     if fit.get("data") is None and data is not None:
         frame = invoke("model.frame", fit.get("Terms"), data, na_action="na.pass")
         y, shift = (
@@ -411,7 +428,9 @@ def boost_more(
     if whole(fit, "verbose") if verbose is None else verbose:
         _write_progress(run.errors, settings.shrinkage, whole(fit, "n.trees"))
     run.model.nodes[boosting.splits_on_factors(run.model.nodes, levels), CUT] += len(model.sides)
-    both = Ensemble(*map(np.concatenate, zip(model, run.model, strict=True)))
+    both = Ensemble(
+        np.vstack([model.nodes, run.model.nodes]), np.append(model.sides, run.model.sides)
+    )
     errors = {
         name: double(np.append(numbers(fit, name), new))
         for name, new in zip(_ERRORS, run.errors.T, strict=True)

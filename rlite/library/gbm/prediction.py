@@ -70,7 +70,8 @@ def predict_gbm(
     if (wanted := np.maximum(as_integers(counts), 0)).max(initial=0) > most:
         wanted = np.minimum(wanted, most)
         warn(
-            f"Number of trees not specified or exceeded number fit so far. Using {' '.join(map(str, wanted))}."
+            "Number of trees not specified or exceeded number fit so far. "
+            f"Using {' '.join(map(str, wanted))}."
         )
     x = kept_cases(fit).x if newdata is None else predictors_for(fit, newdata)
     if attr(fit.get("Terms"), "offset") is not None:

@@ -156,9 +156,8 @@ def summary_gbm(
     """Tabulate and plot each predictor's share of the improvement."""
     names = np.array(as_strings(gbm_fit(fit).get("var.names")), object)
     if count > whole(fit, "n.trees"):
-        warn(
-            f"Exceeded total number of GBM terms. Results use n.trees={(count := whole(fit, 'n.trees'))} terms.\n"
-        )
+        count = whole(fit, "n.trees")
+        warn(f"Exceeded total number of GBM terms. Results use n.trees={count} terms.\n")
     measured = invoke(method, fit, count)
     if len(influence := np.maximum(as_doubles(measured), 0)) != len(names):
         raise RError("'method' must give a number for each predictor")

@@ -91,9 +91,9 @@ def _bagging(rows: int, sizes: Value, strata: Value, chances: Value, replace: bo
         groups = as_integers(strata := invoke("as.factor", strata)) - 1
         if len(groups) != rows or groups.min() < 0:
             raise RError("'strata' must have a value for each row")
-        sizes, shares = by_class(sizes, levels_of(strata)), shares[:0]
+        sizes, shares = double(by_class(sizes, levels_of(strata))), shares[:0]
     wanted = as_doubles(
-        (rows if replace else float(np.ceil(0.632 * rows))) if sizes is None else double(sizes)
+        (rows if replace else float(np.ceil(0.632 * rows))) if sizes is None else sizes
     )
     present = np.bincount(groups)
     if len(wanted) != len(present) or not (wanted >= 1).all():
@@ -228,7 +228,7 @@ def random_forest(
     if y is None:
         votes = invoke("[", outcome["votes"], np.arange(rows) + 1.0, True, drop=False)
         outcome = dict.fromkeys(outcome) | {"votes": with_class(votes, "matrix", "array", "votes")}
-    proximity, test_proximity = growth.proximities() if near else (None, None)
+    proximity, test_proximity = growth.proximities()
     tested = None
     if growth.test:
         test_labels = as_strings(row_names(test_table))

@@ -171,7 +171,7 @@ class Growth:
     def proximities(self) -> tuple[Array, Array]:
         """Among the training rows, and of the test rows to themselves and to those."""
         chances: Any = self.count
-        if self.wishes.near_out_of_bag:
+        if self.wishes.near_rows and self.wishes.near_out_of_bag:
             outside = (np.array(self.bags)[:, : self.wishes.near_rows] == 0).astype(np.float32)
             chances = np.maximum(outside.T @ outside, 1)
         near = self._near.counts / chances

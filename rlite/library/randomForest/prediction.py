@@ -126,7 +126,7 @@ def predict_forest(
         result = padded(fit.get("na.action"), result)
         return record({"pred": result, "proximity": fit.get("proximity")}) if near else result
     trees, (x, rows) = trees_of(fit), _new_predictors(fit, newdata)
-    known = ~np.isnan(x.values).any(0)
+    known: Any = ~np.isnan(x.values).any(0)
 
     def spread(part: Array, absent: Any) -> Array:
         whole = np.full((len(known), part.shape[1]), absent, part.dtype)

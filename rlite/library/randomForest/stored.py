@@ -67,7 +67,7 @@ def complete(x: Predictors, message: str) -> Predictors:
     return x
 
 
-def forest_record(trees: Trees, counts: Value, levels: Value, priors: Value, cutoff: Array) -> List:
+def forest_record(trees: Trees, counts: Value, levels: Value, priors: Any, cutoff: Array) -> List:
     """`counts` and `levels` describe each predictor. A regression has no `cutoff`."""
     inner, sizes = trees.variable > 0, trees.left.max(1) + 1
     status = np.where(inner, np.int32(1 if len(cutoff) else -3), np.int32(-1))

@@ -53,7 +53,7 @@ def get_tree(fit: List, number: int, labelled: bool) -> Value:
         return matrix(table, numbered(size), _COLUMNS)
     columns: dict[str, Any] = dict(zip(_COLUMNS, map(double, table.T), strict=True))
     names = np.array([None, *as_strings(names_attr(forest.get("ncat")))], object)
-    columns["split var"] = invoke("factor", character(names[variable]))
+    columns["split var"] = invoke("factor", character(names[variable.astype(int)]))
     if classes := as_strings(fit.get("classes")):
         columns["prediction"] = character(np.array([None, *classes], object)[value.astype(int)])
     return data_frame(columns, numbered(size))
@@ -95,7 +95,7 @@ def _pooled_verdicts(fits: list[List], shares: Any, classes: list[str]) -> dict[
     tables = [np.nan_to_num(shaped(fit.get("votes"))) for fit in fits]
     if len({table.shape for table in tables}) > 1:
         raise RError("the forests were not grown on the same rows")
-    votes = matrix(sum(tables), invoke("rownames", fits[0].get("votes")), classes)
+    votes = matrix(np.sum(tables, 0), invoke("rownames", fits[0].get("votes")), classes)
     return {"votes": votes, "predicted": make_factor(as_doubles(invoke("max.col", votes)), classes)}
 
 
@@ -122,9 +122,11 @@ def _joined(fits: list[List]) -> Value:
             raise RError("Unequal number of predictor variables in the randomForest objects.")
     forest = None
     if all(fit.get("forest") is not None for fit in fits):
-        known = [first.get("forest").get(name) for name in ("ncat", "xlevels", "pid")]
+        kinds, levels, priors = map(first.get("forest").get, ("ncat", "xlevels", "pid"))
         cutoff = as_doubles(first.get("forest").get("cutoff"))
-        forest = forest_record(joined([trees_of(fit) for fit in fits]), *known, cutoff=cutoff)
+        forest = forest_record(
+            joined([trees_of(fit) for fit in fits]), kinds, levels, priors, cutoff
+        )
     tests, test = [fit.get("test") for fit in fits], None
     if all(isinstance(each, List) for each in tests):
         test = _without_errors(with_fields(tests[0], **_pooled_verdicts(tests, shares, classes)))

@@ -129,8 +129,8 @@ def forest_validation(
 ) -> Value:
     """Cross-validate forests on fewer and fewer predictors, dropping the least important first."""
     width, truth = len(table_columns(x)), as_doubles(y)
-    if count < 2:
-        raise RError("'cv.fold' must be at least 2")
+    if count < 2 or not len(truth):
+        raise RError("there must be a response, and at least 2 folds")
     sizes, folds = _sizes(width, scale, step), _balanced_folds(y, count)
     predicted = np.zeros((len(sizes), len(truth)))
     for fold in tracked(np.unique(folds).tolist(), "rfcv"):

@@ -31,7 +31,7 @@ class Problem:
     def held_out(self, prices: Array, price: float, folds: Array) -> Iterator[tuple[Array, ...]]:
         """Rows, the nodes of a tree grown without them, and where each row ends at each price."""
         x, method, w = self.x, self.method, self.method.response.w
-        needed = self.control.usesurrogate > 0 and np.isnan(x.values).any()
+        needed = self.control.usesurrogate > 0 and bool(np.isnan(x.values).any())
         control = self.control._replace(
             maxcompete=0, maxsurrogate=self.control.maxsurrogate * needed
         )

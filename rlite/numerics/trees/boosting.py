@@ -201,7 +201,7 @@ def _set_predictions(tree: Floats, notes: Floats, keys: Ints, response: Any, set
 
 @kernel
 def _add_tree(tree: Floats, pool: Any, data: Any, response: Any, room: Any, settings: Any) -> None:
-    """Fit a tree to the working response, and add it to `f`. Its subsets of levels go to `kept` from `first` on."""
+    """Fit a tree to the working response and add it to `f`. Subsets go to `kept` from `first` on."""
     kept, first, side, notes, leaves = pool
     sorted_keys, keys, x, levels, trends = data
     y, f, z, w, curvature, residuals = response
@@ -228,8 +228,8 @@ def _add_tree(tree: Floats, pool: Any, data: Any, response: Any, room: Any, sett
 def _boost(
     nodes: Floats, errors: Floats, draws: Floats, kept: Ints, x: Floats, levels: Ints, trends: Ints,
     y: Floats, weights: Floats, f: Floats, sorted_keys: Ints, keys: Ints, side: Ints,
-    leaves: Ints, scratch: Floats, work: Floats, spare: Ints, sides: Ints, loss: int, alpha: float, least: int,
-    bag: int, shrinkage: float,
+    leaves: Ints, scratch: Floats, work: Floats, spare: Ints, sides: Ints, loss: int, alpha: float,
+    least: int, bag: int, shrinkage: float,
 ) -> None:  # fmt: skip
     """Add a round of trees for each run of draws. Rows past those in `side` only measure the error."""
     rows, training, count, classes = len(y), len(side), len(errors) // 3, len(f) // len(y)

@@ -304,7 +304,7 @@ def route(tree: Tree, x: Floats, rows: Ints, prices: Floats, use_surrogates: boo
     """For each row and each of the falling prices, the last node reached in the tree so pruned."""
     places = np.empty((len(rows), len(prices)), np.int64)
     _route.compiled(
-        *map(np.ravel, tree), tree.subsets.shape[1], tree.nodes.shape[1], x.ravel(), x.shape[1],
+        *(part.ravel() for part in (tree.nodes, tree.splits, tree.subsets)), tree.subsets.shape[1], tree.nodes.shape[1], x.ravel(), x.shape[1],
         rows, prices, use_surrogates, places.ravel(),
     )  # fmt: skip
     return places

@@ -82,6 +82,7 @@ def leaves_of(trees: Trees, x: Predictors) -> Iterator[tuple[Int32s, Floats]]:
     routine = _descend_each.compiled
 
     def block(first: int) -> tuple[Int32s, Floats]:
+        values: Any
         *shape, values = (field[first : first + step] for field in trees)
         leaves = np.zeros((len(values), len(rows)), np.int32)
         routine(*map(np.ravel, shape), x.values.ravel(), x.levels, rows, leaves.ravel(), nodes)

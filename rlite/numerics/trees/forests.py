@@ -19,6 +19,7 @@ from rlite.numerics.trees.splits import ROW, Predictors, select_rows
 _KEPT_SORTED = 14
 _SMALL = 5  # so does it for a node of so many rows, times that ratio
 _MOST_ATTEMPTS = 31  # at a bag with two classes in it
+_MOST_STUMPS = 500
 
 
 class Bagging(NamedTuple):
@@ -161,7 +162,7 @@ class Grower:
         def ints(count: int) -> Ints:
             return np.zeros(count, np.int64)
 
-        self._x, self._state = x, state
+        self._x, self._state, self._patience = x, state, _MOST_STUMPS if classes else 0
         sorted_keys, places = self._orders = np.empty((2, width, rows), np.int64)
         self._sort()
         share = np.count_nonzero(x.levels == 0) / settings.tried
@@ -195,7 +196,16 @@ class Grower:
         self._sort()
 
     def grow(self) -> int:
-        """Draw a bag and grow its tree. Gives the number of nodes: 0 if bags keep having one class."""
+        """Draw a bag and grow its tree. Gives the number of nodes: 0 if bags keep having one class.
+
+        A classification tree that cannot split is drawn again, until that proves hopeless.
+        """
+        while (nodes := self._attempt()) == 1 and self._patience:
+            self._patience -= 1
+        self._patience = self._patience and _MOST_STUMPS
+        return nodes
+
+    def _attempt(self) -> int:
         for _ in range(_MOST_ATTEMPTS):
             self._draw()
             if self._weigh() > 1 or not self._classes or self._is_stratified:

@@ -38,7 +38,8 @@ def slope(loss: int, alpha: float, y: float, f: float) -> tuple[float, float]:
     if loss == QUANTILE:
         return alpha if y > f else -(1 - alpha), 1.0
     mean = math.exp(f) if loss == POISSON else 1 / (1 + math.exp(-f))
-    return y - mean, mean if loss == POISSON else mean * (1 - mean)
+    z = y - mean
+    return z, mean if loss == POISSON else (y - z) * (1 - y + z)
 
 
 @kernel

@@ -34,3 +34,6 @@ interact.gbm(g, d, c("Price", "ShelveLoc")); interact.gbm(g, d, 1:3); plot(g, c(
 for (i in list(1, 3, 1:2, 3:4, c(3, 1), 1:3)) cat(class(print(plot(g, i, continuous.resolution = 5, col.regions = heat.colors))), "")
 #: tables
 suppressMessages(library(gbm)); set.seed(9); g <- gbm.fit(mtcars[-1], mtcars$mpg, distribution = "gaussian", n.trees = 3, n.minobsinnode = 3, shrinkage = 0.1); g; predict(g, mtcars[1:2, -1], 3)
+#: predictors-that-mirror-each-other
+suppressMessages(library(gbm)); d <- ISLR::Caravan[1:1000, c("MHHUUR", "MHKOOP", "MZFONDS", "MZPART", "PPERSAUT", "Purchase")]; d$Purchase <- as.numeric(d$Purchase == "Yes")
+set.seed(342); summary(gbm(Purchase ~ ., "bernoulli", d, n.trees = 300), plotit = FALSE)

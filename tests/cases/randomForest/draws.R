@@ -58,3 +58,5 @@ h <- grow(randomForest(mpg ~ ., mtcars, ntree = 20), 30); h; h$predicted[1:2]; p
 #: tuning
 suppressMessages(library(randomForest)); pdf(NULL); set.seed(14); tuneRF(MASS::fgl[-10], MASS::fgl$type, stepFactor = 1.5, improve = 0.01, ntreeTry = 20)
 tuneRF(mtcars[-1], mtcars$mpg, doBest = TRUE); rfcv(iris[-5], iris[, 5], ntree = 10)$error.cv; rfcv(mtcars[-1], mtcars$mpg, ntree = 10, recursive = TRUE)[1:2]
+#: constant-predictors
+suppressMessages(library(randomForest)); set.seed(1); d <- data.frame(a=1, b=c(rep(0,28),1,1), y=gl(2,15), z=rnorm(30)); f<-randomForest(y~a+b,d,ntree=20); f; treesize(f); runif(1); randomForest(z~a+b,d,ntree=20); runif(1)

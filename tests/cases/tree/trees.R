@@ -50,3 +50,6 @@ s <- snip.tree(tree(Species ~ ., iris), c(12, 7)); summary(s); labels(s, collaps
 #: regions
 library(tree); pdf(NULL); print(partition.tree(tree(mpg ~ wt, mtcars))); t <- tree(Species ~ Petal.Length + Petal.Width, iris); print(partition.tree(t))
 tree.screens(); plot(t); print(suppressWarnings(tile.tree(t, iris$Species))); close.screen(all = TRUE)
+#: equally-good-splits
+library(tree); d <- ISLR::Carseats; d$High <- factor(ifelse(d$Sales <= 8, "No", "Yes"))
+for (seed in 1:20) { set.seed(seed); f <- tree(High ~ . - Sales, d, subset = sample(400, 180))$frame; cat(f$var, "|", f$yval, "\n") }
