@@ -64,6 +64,7 @@ from rlite.values import (
     make_list,
     matrix,
     record,
+    warn,
 )
 
 _ERRORS = ("train.error", "valid.error", "oobag.improve")
