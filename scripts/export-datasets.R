@@ -1,7 +1,7 @@
 # Exports the data sets of the published packages to rlite/library/PACKAGE/data/NAME.rds.
 # Usage, from the repository's root: scripts/gnu-r scripts/export-datasets.R
 
-packages <- c("datasets", "lattice", "MASS", "rpart", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "survival", "lme4", "gam", "ggplot2", "tidyr", "reshape2", "dplyr", "lmtest",
+packages <- c("datasets", "lattice", "MASS", "rpart", "randomForest", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "survival", "lme4", "gam", "ggplot2", "tidyr", "reshape2", "dplyr", "lmtest",
               "modelr", "stringr", "forcats", "lubridate", "gapminder", "nycflights13", "palmerpenguins", "maps")
 largest_kept <- 5e6 # bytes, compressed
 
