@@ -359,6 +359,8 @@ def least_squares(
 ) -> Solution:
     """Fit a response, or each column of a matrix. A small fit rounds as GNU R's does."""
     y = y[:, None] if y.ndim == 1 else y
+    if len(y) != design.rows:  # the kernels do not check their indices
+        raise ValueError("the response and the design differ in their rows")
     if design.width and design.rows and is_quick(design.rows, design.width + y.shape[1] - 1):
         return StepwiseSolution(design.matrix(), y, weights, tolerance)
     blocks = Blocks(design, weights)

@@ -102,7 +102,7 @@ def correlation_plot(
             else _part(f"scale_{paint}_manual", title, values=steps, drop=False)
         )
     else:
-        ends = (
+        reach = (
             {False: None, True: np.array([-1.0, 1])}[limits] if isinstance(limits, bool) else limits
         )
         scale = _part(
@@ -112,7 +112,7 @@ def correlation_plot(
             mid=mid,
             high=high,
             midpoint=midpoint,
-            limits=ends,
+            limits=reach,
         )
     cells = {
         "x": words.take(across),

@@ -35,6 +35,7 @@ from rlite.values import (
     as_number,
     as_strings,
     box,
+    character,
     data_frame,
     double,
     extract_member,
@@ -222,7 +223,10 @@ def _spread_of_groups(x: Value, by: Value, robust: bool, grid: bool, dots: Dots)
         raise RError("positive numbers in at least two groups are needed")
     hinges = np.array([as_doubles(invoke("fivenum", group))[1:4] for group in groups.data])
     order = np.argsort(hinges[:, 1], kind="stable")
-    (low, level, high), names = hinges[order].T.copy(), names_attr(groups).take(order)
+    (low, level, high), names = (
+        hinges[order].T.copy(),
+        character(as_strings(names_attr(groups))).take(order),
+    )
     scatter(level, high - low, grid, dots, log="xy", xlab="Median", ylab="Hinge-Spread")
     invoke("text", level, high - low, names, pos=4, xpd=True)
     columns = {"LowerHinge": low, "Median": level, "UpperHinge": high, "Hinge-Spread": high - low}

@@ -201,7 +201,7 @@ def _write_each_term(x: List) -> None:
 def summarise(x: List, univariate: bool, multivariate: bool, _dots: Unsupported) -> Value:
     """The four tests of each term; for repeated measures, also F tests corrected for sphericity."""
     if univariate and not as_flag(x.get("repeated")):
-        unsupported("univariate tests of a fit without 'idata'", "use Anova() on each response")
+        unsupported("univariate tests of a fit without 'idata'; use Anova() on each response")
     fields = {"type": x.get("type"), "multivariate.tests": x if multivariate else None}
     if not univariate:
         return record(fields, "summary.Anova.mlm")

@@ -154,6 +154,8 @@ def basic_power(x: Value, power: float) -> Value:
 @builtin("boxCoxVariable(y)")
 def constructed_variable(y: Value) -> Value:
     """The regressor whose coefficient, once added to a model, tests whether `y` needs a power."""
+    if not (as_doubles(y) > 0).any() or (as_doubles(y) <= 0).any():
+        raise RError("'y' must be positive")
     logs = np.log(as_doubles(y))
     return double(as_doubles(y) * (logs - np.nanmean(logs) - 1))
 

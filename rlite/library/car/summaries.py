@@ -223,7 +223,7 @@ def _brief_frame(frame: List, ends: Value) -> Value:
         columns.append(as_strings(invoke("format", character(cells), justify="right")))
     lines = [" ".join(cells) for cells in zip(*columns, strict=True)]
     if len(lines[0]) > as_int(option("width")):
-        unsupported("brief() of a data frame that is wider than the page", "use head() or str()")
+        unsupported("brief() of a data frame that is wider than the page; use head() or str()")
     if omitted := rows - len(kept):
         lines.insert(2 + first, ". . .".ljust(len(lines[0]) + 4))
     note = f" ({omitted} rows omitted)" if omitted else ""

@@ -248,6 +248,8 @@ def box_cox(
 ) -> Value | Invisible:
     """The profile log-likelihood `y` of each power `x` of a linear model's response."""
     response, x, weights = _regression(model, data)
+    if length(response) != len(x):
+        raise RError("boxCox() takes one response; powerTransform() takes several")
     lack = _lack_of_fit(as_doubles(response)[:, None], x, weights, family)
     y = -np.array([lack(each) for each in as_doubles(powers).tolist()]) - len(x) / 2 * np.log(
         len(x)

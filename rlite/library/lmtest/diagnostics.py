@@ -11,13 +11,11 @@ from rlite.engine import Choice, Context, Ignored, Unsupported, alias, builtin, 
 from rlite.library.stats.inference.htest import data_name, htest, named, sided
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.design import design_of, design_of_fit
-from rlite.library.stats.models.formulas import term_labels, terms_of
 from rlite.library.stats.models.frames import make_frame, model_response
 from rlite.library.stats.models.reports import anova_table
-from rlite.library.stats.p_values import two_sided, upper_tail
+from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
-from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import numbered
 from rlite.values import (
@@ -37,17 +35,16 @@ from rlite.values import (
     matrix,
     shaped,
     warn,
-    with_attrs,
     with_class,
 )
 
 
-class _Regression(NamedTuple):
+class Regression(NamedTuple):
     x: Array
     y: Array
 
     @classmethod
-    def of(cls, model: Value, data: Value, order: Value = None) -> _Regression:
+    def of(cls, model: Value, data: Value, order: Value = None) -> Regression:
         data = data if length(data) else None
         if isinstance(model, List):
             frame, x = invoke("model.frame", model), design_of_fit(model).columns.matrix()
@@ -105,7 +102,7 @@ def bptest(
     > round(lmtest::bptest(lm(dist ~ speed, cars))$statistic[[1]], 4)
     [1] 3.2149
     """
-    regression = _Regression.of(model, data)
+    regression = Regression.of(model, data)
     weights = model.get("weights") if isinstance(model, List) else weights
     w = np.ones(len(regression.y)) if weights is None else as_doubles(weights)
     z, count = regression.x if variance is None else _columns(variance, data), np.count_nonzero(w)
@@ -116,7 +113,7 @@ def bptest(
     squares = regression.fit(w)[0] ** 2
     mean = w @ squares / count
     excess = squares - mean
-    left, rank = _Regression(z, excess).fit(w)
+    left, rank = Regression(z, excess).fit(w)
     explained = w @ (excess - left) ** 2
     statistic = count * explained / (excess @ excess) if studentise else explained / (2 * mean**2)
     method = "studentized " * studentise + "Breusch-Pagan test"
@@ -179,7 +176,7 @@ def dwtest(
     """The Durbin-Watson test for autocorrelated errors; exact for fewer than 100 observations."""
     if isinstance(model, List) and (w := numbers(model, "weights")) is not None and (w != 1).any():
         raise RError("weighted regressions are not supported")
-    regression = _Regression.of(model, data, order)
+    regression = Regression.of(model, data, order)
     residuals, basis = regression.fit()[0], np.linalg.qr(regression.x)[0]
     statistic = float((np.diff(residuals) ** 2).sum() / (residuals @ residuals))
     if len(residuals) < 3:
@@ -211,12 +208,12 @@ def bgtest(
     context: Context, model: Value, lags: int, order: Value, kind: Choice, data: Value, fill: float
 ) -> Value:
     """The Breusch-Godfrey test for errors that are correlated up to some lag."""
-    regression = _Regression.of(model, data, order)
+    regression = Regression.of(model, data, order)
     residuals = regression.fit()[0]
     earlier = [np.concatenate([np.full(lag, fill), residuals[:-lag]]) for lag in range(1, lags + 1)]
     start = lags if math.isnan(fill) else 0
     x, residuals = np.column_stack([regression.x, *earlier])[start:], residuals[start:]
-    total, left = residuals @ residuals, _Regression(x, residuals).squares()
+    total, left = residuals @ residuals, Regression(x, residuals).squares()
     df = len(x) - x.shape[1]
     if kind == "F":
         fields = _f("LM test", (total - left) / lags / (left / df), lags, df)
@@ -268,7 +265,7 @@ def resettest(
     _covariance: Unsupported,
 ) -> Value:
     """Ramsey's test of whether powers of the fitted values or of the regressors improve a fit."""
-    regression = _Regression.of(model, data)
+    regression = Regression.of(model, data)
     residuals, x = regression.fit()[0], regression.x
     bases = (
         (regression.y - residuals)[:, None]
@@ -278,7 +275,7 @@ def resettest(
     if kind == "princomp":
         bases = bases @ np.linalg.eigh(np.atleast_2d(np.cov(bases.T)))[1][:, -1:]
     extra = np.hstack([bases**power for power in as_doubles(powers)])
-    left = _Regression(np.hstack([x, extra]), regression.y).squares()
+    left = Regression(np.hstack([x, extra]), regression.y).squares()
     first, second = extra.shape[1], len(x) - x.shape[1] - extra.shape[1]
     fields = _f("RESET", (residuals @ residuals - left) / first / (left / second), first, second)
     return htest(**fields, method="RESET test", data_name=data_name(context, "formula"))
@@ -298,7 +295,7 @@ def gqtest(
     data: Value,
 ) -> Value:
     """The Goldfeld-Quandt test: it compares the error variance before and after a break."""
-    x, y = _Regression.of(model, data, order)
+    x, y = Regression.of(model, data, order)
     rows, width = x.shape
     if point > 1:
         half = (fraction if fraction >= 1 else math.floor(fraction * rows)) / 2
@@ -313,8 +310,8 @@ def gqtest(
         raise RError("inadmissable breakpoint/too many central observations omitted")
     first, second = rows - start - width, end - width
     late, early = (
-        _Regression(x[start:], y[start:]).squares(),
-        _Regression(x[:end], y[:end]).squares(),
+        Regression(x[start:], y[start:]).squares(),
+        Regression(x[:end], y[:end]).squares(),
     )
     fields = _f("GQ", late / first / (early / second), first, second)
     below = as_number(invoke("pf", fields["statistic"], first, second))
@@ -338,16 +335,16 @@ def rainbow_test(
     """Utts's test of linearity: whether the middle observations alone are fitted much better."""
     if is_character(order) and length(order) == 1:
         match_choice(order, ("mahalanobis",))
-        x = _Regression.of(model, data).x
+        x = Regression.of(model, data).x
         centred = x - x.mean(0)
         order = double(np.einsum("ij,ji->i", centred @ np.linalg.inv(x.T @ x), centred.T))
         centre = fraction / 2
-    x, y = whole = _Regression.of(model, data, order)
+    x, y = whole = Regression.of(model, data, order)
     rows, centre = len(y), centre / len(y) if centre > 1 else centre
     start, count = math.ceil(1 + (rows - 1) * (centre - fraction / 2)) - 1, int(fraction * rows)
     if start < 0 or start + count > rows or count <= x.shape[1]:
         raise RError("not enough observations in subset")
-    middle = _Regression(x[start : start + count], y[start : start + count]).squares()
+    middle = Regression(x[start : start + count], y[start : start + count]).squares()
     first, second = rows - count, count - x.shape[1]
     fields = _f("Rain", (whole.squares() - middle) / first / (middle / second), first, second)
     return htest(**fields, method="Rainbow test", data_name=data_name(context, "formula"))
@@ -356,7 +353,7 @@ def rainbow_test(
 @builtin("harvtest(formula, order.by = NULL, data = list())")
 def harvey_collier_test(context: Context, model: Value, order: Value, data: Value) -> Value:
     """Harvey and Collier's test of linearity: a t test of the recursive residuals."""
-    x, y = _Regression.of(model, data, order)
+    x, y = Regression.of(model, data, order)
     width, errors = x.shape[1], []
     inverse = np.linalg.inv(x[:width].T @ x[:width])
     coefficients = inverse @ x[:width].T @ y[:width]
@@ -385,97 +382,13 @@ def granger_test(context: Context, cause: Value, effect: Value, lags: int, data:
         names, (effect, cause) = zip(*make_frame(cause, data or effect).items(), strict=True)
     own, other = (shaped(invoke("embed", as_doubles(each), lags + 1)) for each in (effect, cause))
     narrow = np.c_[np.ones(len(own)), own[:, 1:]]
-    wide, rest = (
-        _Regression(x, own[:, 0]).squares() for x in (np.c_[narrow, other[:, 1:]], narrow)
-    )
+    wide, rest = (Regression(x, own[:, 0]).squares() for x in (np.c_[narrow, other[:, 1:]], narrow))
     df, terms = len(own) - 2 * lags - 1, [f"Lags({name}, 1:{lags})" for name in names]
     ratios = np.r_[np.nan, (rest - wide) / lags / (wide / df)]
     columns = {"Res.Df": [df, df + lags], "Df": [np.nan, -lags], "F": ratios}
     models = numbered_models([f"{names[0]} ~ {' + '.join(terms[:count])}" for count in (2, 1)])
     columns["Pr(>F)"] = upper_tail("f", ratios, lags, df)
     return anova_table(columns, ["1", "2"], ["Granger causality test\n", models])
-
-
-def _rivals(first: Value, second: Value, data: Value) -> tuple[list[_Regression], list[Call]]:
-    pair = [_Regression.of(model, data) for model in (first, second)]
-    if not np.array_equal(pair[0].y, pair[1].y):
-        raise RError("the models must have the same response and rows")
-    return pair, [with_attrs(invoke("formula", model), None) for model in (first, second)]
-
-
-def _added_test(model: _Regression, regressor: Array) -> list[float]:
-    """The t test of one more regressor."""
-    added, (left, rank) = _Regression(model.x, regressor).fit()[0], model.fit()
-    slope, df = added @ left / (added @ added), len(added) - rank - 1
-    error = np.sqrt(((left - slope * added) ** 2).sum() / df / (added @ added))
-    return [slope, error, slope / error, 2 * upper_tail("t", abs(slope / error), df)[0]]
-
-
-def _added_table(rows: list[list[float]], labels: list[str], heading: list[str]) -> Value:
-    titles = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
-    return anova_table(dict(zip(titles, np.array(rows).T, strict=True)), labels, heading)
-
-
-@builtin("jtest(formula1, formula2, data = list(), vcov. = NULL)")
-def j_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
-    """Davidson and MacKinnon's test of two rival models: does either gain from the other's fit?"""
-    pair, formulas = _rivals(first, second, data)
-    rows = [_added_test(own, other.y - other.fit()[0]) for own, other in (pair, pair[::-1])]
-    heading = ["J test\n", numbered_models(list(map(deparse, formulas)))]
-    return _added_table(rows, ["M1 + fitted(M2)", "M2 + fitted(M1)"], heading)
-
-
-@builtin("encomptest(formula1, formula2, data = list(), vcov. = NULL)")
-def encompassing_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
-    """Test each of two rival models against the one that has the terms of both."""
-    pair, formulas = _rivals(first, second, data)
-    residuals, rank = _Regression(np.c_[pair[0].x, pair[1].x], pair[0].y).fit()
-    df, rss = len(residuals) - rank, residuals @ residuals
-    extra = np.array([rank - each.fit()[1] for each in pair], float)
-    ratios = np.array([each.squares() - rss for each in pair]) / extra / (rss / df)
-    terms = dict.fromkeys(label for each in formulas for label in term_labels(terms_of(each)))
-    both = f"\nModel E: {deparse(formulas[0].args[0])} ~ {' + '.join(terms)}"
-    columns = {
-        "Res.Df": [df, df],
-        "Df": -extra,
-        "F": ratios,
-        "Pr(>F)": upper_tail("f", ratios, extra, df),
-    }
-    heading = ["Encompassing test\n", numbered_models(list(map(deparse, formulas))) + both]
-    return anova_table(columns, ["M1 vs. ME", "M2 vs. ME"], heading)
-
-
-@builtin("coxtest(formula1, formula2, data = list())")
-def cox_test(first: Value, second: Value, data: Value) -> Value:
-    """Cox's likelihood ratio test of each of two rival models against the other."""
-    (pair, formulas), rows = _rivals(first, second, data), []
-    for own, other in (pair, pair[::-1]):
-        size, missed = len(own.y), _Regression(other.x, own.y - own.fit()[0]).fit()[0]
-        expected = own.squares() + missed @ missed
-        variance = size * own.squares() * _Regression(own.x, missed).squares() / expected**2
-        rows.append([size / 2 * np.log(other.squares() / expected), np.sqrt(variance)])
-    estimates, errors = np.array(rows).T
-    columns = {"Estimate": estimates, "Std. Error": errors, "z value": estimates / errors}
-    columns["Pr(>|z|)"] = two_sided(estimates / errors, None)
-    heading = ["Cox test\n", numbered_models(list(map(deparse, formulas)))]
-    return anova_table(columns, ["fitted(M1) ~ M2", "fitted(M2) ~ M1"], heading)
-
-
-@builtin("petest(formula1, formula2, data = list(), vcov. = NULL)")
-def pe_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
-    """MacKinnon, White and Davidson's test of a model of `y` against one of `log(y)`."""
-    pair = [_Regression.of(model, data) for model in (first, second)]
-    texts = [deparse(with_attrs(invoke("formula", model), None)) for model in (first, second)]
-    if [text.startswith("log(") for text in texts].count(True) != 1 or len(pair[0].y) != len(
-        pair[1].y
-    ):
-        raise RError("one model must be of a response, and the other of its log")
-    step = -1 if texts[0].startswith("log(") else 1
-    (plain, logged), (one, two) = pair[::step], ("M1", "M2")[::step]
-    levels, logs = (each.y - each.fit()[0] for each in (plain, logged))
-    rows = [_added_test(plain, np.log(levels) - logs), _added_test(logged, levels - np.exp(logs))]
-    labels = [f"{one} + log(fit({one}))-fit({two})", f"{two} + fit({one})-exp(fit({two}))"]
-    return _added_table(rows[::step], labels[::step], ["PE test\n", numbered_models(texts)])
 
 
 @builtin(
@@ -491,7 +404,7 @@ def harrison_mccabe_test(
     data: Value,
 ) -> Value:
     """The Harrison-McCabe test: is the share of the squared residuals before `point` too small?"""
-    squares = _Regression.of(model, data, order).fit()[0] ** 2
+    squares = Regression.of(model, data, order).fit()[0] ** 2
     rows, p_value = len(squares), NA_REAL
     early = int(point * rows if point < 1 else point)
     if not 0 < early < rows:

@@ -17,6 +17,8 @@ from rlite.values import (
     Value,
     as_doubles,
     as_string,
+    as_strings,
+    character,
     data_frame,
     length,
     names_attr,
@@ -39,7 +41,8 @@ def outlier_test(model: Value, cutoff: float, most: int, _dots: Ignored) -> Valu
         "bonferroni_p_val": adjusted,
     }
     return data_frame(
-        {name: each[chosen] for name, each in columns.items()}, names_attr(studentised).take(chosen)
+        {name: each[chosen] for name, each in columns.items()},
+        character(as_strings(names_attr(studentised))).take(chosen),
     )
 
 

@@ -149,7 +149,11 @@ def components(model: Value) -> None:
 def observed_by_fit(model: Value) -> None:
     """Plot the fitted values against the response."""
     fitted = _measure(model, "fitted")
-    titles = {"main": "Actual vs Fitted", "xlab": response_label(model), "ylab": "Fitted Value"}
+    titles = {
+        "main": "Actual vs Fitted",
+        "xlab": response_label(linear_model(model)),
+        "ylab": "Fitted Value",
+    }
     invoke("plot", fitted + _measure(model, "residuals"), fitted, col=4, **titles)
     invoke("abline", 0, 1, col=2)
 

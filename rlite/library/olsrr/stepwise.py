@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from rlite.engine import Dots, Ignored, Invisible, builtin, invoke, provides
 from rlite.library.olsrr.measures import Submodels
-from rlite.library.olsrr.reports import Column, fixed, table_lines, write_regression, write_ruled
+from rlite.library.olsrr.reports import Column, table_lines, write_regression, write_ruled
+from rlite.library.olsrr.traces import CRITERIA, Trace, criterion_column
+from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.p_values import upper_tail
 from rlite.library.stats.selection.scopes import Term
 from rlite.numerics.submodels import Score
@@ -36,14 +39,6 @@ provides(
     "ols_step_forward_sbic ols_step_backward_sbic ols_step_both_sbic"
 )
 
-_CRITERIA = {
-    "aic": "AIC",
-    "sbc": "SBC",
-    "sbic": "SBIC",
-    "r2": "R2",
-    "adj_r2": "Adj. R2",
-}
-
 
 class _Step(NamedTuple):
     term: Term
@@ -57,19 +52,31 @@ class _Search:
         self,
         model: Value,
         direction: str,
+        criterion: str,
         include: Value,
         exclude: Value,
         progress: bool,
         details: bool,
     ) -> None:
         self.models, self.direction = Submodels(model), direction
-        self.progress, self.details = progress or details, details
+        self.criterion, self.details = criterion, details
         self.fixed, barred = self.models.named(include), self.models.named(exclude)
         self.allowed = [term for term in self.models.labels if term not in barred]
         self.chosen = list(self.allowed if direction == "backward" else self.fixed)
         self.start = self.score = self.models.space.score(self.chosen)
         self.first_terms = len(self.chosen)
         self.steps: list[_Step] = []
+        self.trace = None
+        if progress or details:
+            self.trace = Trace(direction, criterion, response_label(self.models.model), details)
+            self.trace.start(
+                self.names(self.allowed),
+                self.names(self.chosen),
+                self.measures(self.start, self.first_terms),
+            )
+
+    def names(self, terms: Iterable[Term]) -> list[str]:
+        return [self.models.labels[term] for term in terms]
 
     def options(self, adding: bool) -> list[_Step]:
         """A variable that has left does not come back."""
@@ -95,59 +102,77 @@ class _Search:
         statistics = np.where((df > 0) & (left > 0), statistics, 0.0)
         return statistics, upper_tail("f", statistics, df.clip(1), left.clip(1))
 
-    def show(self, options: list[_Step], name: str, values: Array) -> None:
-        if self.details and options:
-            labels = [
-                f"{'+' if option.added else '-'} {self.models.labels[option.term]}"
-                for option in options
-            ]
-            invoke("print", data_frame({name: values}, labels))
+    def described(
+        self, options: list[_Step], order: Array
+    ) -> tuple[list[str], list[dict[str, float]]]:
+        ranked = [options[at] for at in order]
+        return self.names(each.term for each in ranked), [
+            self.models.measures(each.score, None, each.terms) for each in ranked
+        ]
 
     def take(self, step: _Step) -> None:
         self.steps.append(step)
         self.score = step.score
         (self.chosen.append if step.added else self.chosen.remove)(step.term)
-        if self.progress:
-            write(f"=> {self.models.labels[step.term]} {'added' if step.added else 'removed'}\n")
+        if self.trace:
+            measures = self.measures(step.score, step.terms)
+            self.trace.step(
+                self.models.labels[step.term], step.added, self.names(self.chosen), measures
+            )
 
     def step_by_p(self, adding: bool, limit: float, in_order: bool = False) -> bool:
         options = self.options(adding)
         options = (options[:1] if adding else options[-1:]) if in_order else options
         statistics, p = self.tests(options)
-        self.show(options, "Pr(>F)", p)
         if not options:
             return False
+        if self.trace and self.details and self.direction == "forward":
+            names, rows = self.described(options, order := np.argsort(-statistics, kind="stable"))
+            self.trace.tests(names, p[order], rows)
         best = np.argmax(statistics if adding else p)
         if (p[best] <= limit) != adding:
             return False
         self.take(options[best])
         return True
 
-    def measures(self, score: Score, terms: int, criterion: str) -> dict[str, float]:
+    def measures(self, score: Score, terms: int) -> dict[str, float]:
         return self.models.measures(
-            score, score if self.direction == "backward" and criterion != "p" else None, terms
+            score, score if self.direction == "backward" and self.criterion != "p" else None, terms
         )
 
-    def step_by_criterion(self, adding: bool, criterion: str) -> bool:
+    def step_by_criterion(self, adding: bool) -> bool:
+        criterion = self.criterion
         options, sign = self.options(adding), -1 if criterion.endswith("r2") else 1
         values = np.array(
-            [self.measures(option.score, option.terms, criterion)[criterion] for option in options]
+            [self.measures(option.score, option.terms)[criterion] for option in options]
         )
-        self.show(options, _CRITERIA[criterion], values)
+        if (
+            self.trace
+            and self.details
+            and options
+            and (adding or self.direction == "backward" or len(options) > 1)
+        ):
+            order = np.argsort(sign * values * (self.direction != "both"), kind="stable")
+            self.trace.choices(*self.described(options, order), adding)
         if (
             not options
             or not np.nanmin(sign * values)
-            < sign * self.measures(self.score, len(self.chosen), criterion)[criterion]
+            < sign * self.measures(self.score, len(self.chosen))[criterion]
         ):
             return False
         self.take(options[np.nanargmin(sign * values)])
         return True
 
-    def result(self, criterion: str) -> Value:
+    def result(self) -> Value:
+        criterion = self.criterion
+        if self.trace:
+            self.trace.end(
+                self.names(self.chosen), bool(self.options(self.direction != "backward"))
+            )
         if not self.steps and criterion == "p" and self.direction != "backward":
             raise RError("None of the variables satisfy the criteria for entering the model.", None)
         names = ["r2", "adj_r2", "aic", "sbc", "sbic"] + ["mallows_cp", "rmse"] * (criterion == "p")
-        rows = [self.measures(step.score, step.terms, criterion) for step in self.steps]
+        rows = [self.measures(step.score, step.terms) for step in self.steps]
         metrics = {
             "step": np.arange(1, len(rows) + 1),
             "variable": character([self.models.labels[step.term] for step in self.steps]),
@@ -159,7 +184,7 @@ class _Search:
         metrics |= {name: np.array([row[name] for row in rows]) for name in names}
         others = {
             "full_model": self.models.model,
-            "start": record(self.measures(self.start, self.first_terms, criterion)),
+            "start": record(self.measures(self.start, self.first_terms)),
         }
         fields = {
             "metrics": data_frame(metrics),
@@ -191,10 +216,10 @@ def forward_by_p(
     > olsrr::ols_step_forward_p(lm(mpg ~ ., mtcars), p_val = 0.05)$metrics$variable
     [1] "wt"  "cyl"
     """
-    search = _Search(model, "forward", include, exclude, progress, details)
+    search = _Search(model, "forward", "p", include, exclude, progress, details)
     while search.step_by_p(True, as_number(dots.get("penter", limit)), in_order):
         pass
-    return search.result("p")
+    return search.result()
 
 
 @builtin(
@@ -212,10 +237,10 @@ def backward_by_p(
     dots: Dots,
 ) -> Value:
     """Drop the least significant of a linear model's variables, while its p-value is over `p_val`."""
-    search = _Search(model, "backward", include, exclude, progress, details)
+    search = _Search(model, "backward", "p", include, exclude, progress, details)
     while search.step_by_p(False, as_number(dots.get("prem", limit)), in_order):
         pass
-    return search.result("p")
+    return search.result()
 
 
 @builtin(
@@ -233,32 +258,32 @@ def both_by_p(
     dots: Dots,
 ) -> Value:
     """Add variables under `p_enter`, and after each drop one that has risen over `p_remove`."""
-    search = _Search(model, "both", include, exclude, progress, details)
+    search = _Search(model, "both", "p", include, exclude, progress, details)
     while search.step_by_p(True, as_number(dots.get("pent", to_enter))):
         search.step_by_p(False, as_number(dots.get("prem", to_leave)))
-    return search.result("p")
+    return search.result()
 
 
 def _declare(direction: str, criterion: str) -> None:
     def select(
         model: Value, include: Value, exclude: Value, progress: bool, details: bool, _dots: Ignored
     ) -> Value:
-        search = _Search(model, direction, include, exclude, progress, details)
-        while search.step_by_criterion(direction != "backward", criterion):
+        search = _Search(model, direction, criterion, include, exclude, progress, details)
+        while search.step_by_criterion(direction != "backward"):
             if direction == "both":
-                search.step_by_criterion(False, criterion)
-        return search.result(criterion)
+                search.step_by_criterion(False)
+        return search.result()
 
     verb = {"forward": "Add", "backward": "Drop", "both": "Add and drop"}[direction]
     select.__doc__ = (
-        f"{verb} a linear model's variables for as long as {_CRITERIA[criterion]} improves."
+        f"{verb} a linear model's variables for as long as {CRITERIA[criterion]} improves."
     )
     formals = "model, include = NULL, exclude = NULL, progress = FALSE, details = FALSE, ..."
     builtin(f"ols_step_{direction}_{criterion}({formals})")(select)
 
 
 for _direction in ("forward", "backward", "both"):
-    for _criterion in _CRITERIA:
+    for _criterion in CRITERIA:
         _declare(_direction, _criterion)
 
 
@@ -283,9 +308,9 @@ def print_steps(x: List, _dots: Ignored) -> Invisible:
         Column("Step", list(map(str, range(len(labels) + 1))), "^", "^"),
         Column("Variable", ["Full Model" if backward else "Base Model", *labels], "<", "<"),
     ]
-    for name, heading in _CRITERIA.items():
+    for name in CRITERIA:
         values = np.append(as_doubles(start.get(name)), as_doubles(metrics.get(name)))
-        columns.append(Column(heading, fixed(values, 5 if name.endswith("r2") else 3), "^"))
+        columns.append(criterion_column(name, values))
     heading, *body = table_lines(columns)
     write("\n\n")
     write_ruled("Stepwise Summary", [heading], body, overhang=1)
