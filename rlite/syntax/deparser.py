@@ -37,8 +37,9 @@ from rlite.values import (
     na_real_mask,
     names_of,
 )
+from rlite.values.core.digits import number_text
 from rlite.values.formal import Instance, is_formal, stored_slots
-from rlite.values.numbers import complex_text, number_text
+from rlite.values.numbers import complex_text
 
 _LEVELS = (
     "?", "function", "=", "<- <<- :=", "~", "| ||", "& &&", "!", "< > <= >= == !=", "+ -", "* /",

@@ -57,6 +57,7 @@ from rlite.values.core.constructors import (
     to_value,
     unbox,
 )
+from rlite.values.core.digits import option
 from rlite.values.core.environments import EMPTY_ENV, Closure, Environment
 from rlite.values.core.memory import RObject
 from rlite.values.core.objects import (
@@ -96,7 +97,7 @@ from rlite.values.core.vectors import (
     is_na_real,
     na_real_mask,
 )
-from rlite.values.errors import RError, checked_length, option, unsupported, warn
+from rlite.values.errors import RError, checked_length, unsupported, warn
 from rlite.values.extraction import extract, extract_element, extract_member
 from rlite.values.identity import identical
 from rlite.values.replacement import replace, replace_element, replace_member

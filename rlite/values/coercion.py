@@ -12,6 +12,7 @@ import numpy as np
 
 from rlite.values.core.attributes import attr, length, names_of, type_of
 from rlite.values.core.constructors import box, character, make_list, unbox
+from rlite.values.core.digits import number_text, option
 from rlite.values.core.objects import Call, Symbol, Value
 from rlite.values.core.vectors import (
     MAX_INT,
@@ -34,14 +35,8 @@ from rlite.values.core.vectors import (
     is_na_real,
     na_real_mask,
 )
-from rlite.values.errors import (
-    ENCLOSING_CALL,
-    RError,
-    option,
-    running_session,
-    warn,
-)
-from rlite.values.numbers import complex_text, number_text, number_texts
+from rlite.values.errors import ENCLOSING_CALL, RError, running_session, warn
+from rlite.values.numbers import complex_text, number_texts
 
 _V = TypeVar("_V", bound=Vector)
 

@@ -52,12 +52,6 @@ def unsupported(feature: str) -> NoReturn:
     raise RError(f"rlite does not support {feature}")
 
 
-def option(name: str, default: Any = None) -> Any:
-    """The running session's `getOption(name)`, unboxed where it is a scalar."""
-    session = running_session.get(None)
-    return default if session is None else session.options.get(name, default)
-
-
 def checked_length(size: float) -> int:
     """Refuse a vector that is too long before any memory is asked for."""
     if size > MAX_VECTOR_LENGTH:

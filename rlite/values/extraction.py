@@ -23,10 +23,11 @@ from rlite.values.core.attributes import (
     type_of,
 )
 from rlite.values.core.constructors import box, compact_range, deferred, is_deferred
+from rlite.values.core.digits import option
 from rlite.values.core.environments import Environment
 from rlite.values.core.objects import MISSING, Attrs, Call, Value
 from rlite.values.core.vectors import Atomic, Character, List, Vector
-from rlite.values.errors import RError, option, warn
+from rlite.values.errors import RError, warn
 from rlite.values.short.library import short_subset
 from rlite.values.short.reading import as_string
 from rlite.values.subscripts import (

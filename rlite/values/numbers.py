@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlite.values.core.digits import non_finite_text as non_finite_text
+from rlite.values.core.digits import number_text as number_text
+from rlite.values.core.digits import option, shared_layout
+from rlite.values.core.digits import significant_digits as significant_digits
+from rlite.values.core.digits import write_numbers as write_numbers
 from rlite.values.core.vectors import Array, is_na_real
-from rlite.values.errors import option
 
 _VECTORISED_FROM = 48  # below this many numbers, plain Python is faster than numpy
 _EXACT_DIGITS = 15  # what scaling in floating point can resolve
@@ -21,14 +24,6 @@ class NumberLayout(NamedTuple):
     width: int
     decimals: int
     scientific: bool
-
-
-def significant_digits(number: float, digits: int) -> tuple[int, int]:
-    """The decimal exponent, and how many of at most `digits` digits a finite number needs."""
-    if number == 0:
-        return 0, 1
-    mantissa, _, exponent = f"{abs(number):.{digits - 1}e}".partition("e")
-    return int(exponent), max(len(mantissa.rstrip("0")) - 1, 1)
 
 
 def _telling_numbers(numbers: Array, digits: int) -> list[float]:
@@ -61,58 +56,12 @@ def number_layout(
     if isinstance(numbers, np.ndarray):
         few = len(numbers) < _VECTORISED_FROM
         numbers = numbers.tolist() if few else _telling_numbers(numbers, digits)
-    left, right, most_digits, widest_exponent, negative = 0, 0, 0, 0, False
-    for number in numbers:
-        if not math.isfinite(number):
-            continue
-        exponent, needed = significant_digits(number, digits)
-        # Rounding to `digits` may carry into a digit that fixed notation would not show.
-        carried = 0 < exponent <= 22 and abs(number) < 10.0**exponent - 0.5 / 10.0 ** max(
-            0, digits - exponent
-        )
-        left = max(left, max(exponent + 1 - carried, 1) + (number < 0))
-        right = max(right, needed - exponent - 1)
-        most_digits = max(most_digits, needed)
-        widest_exponent = max(widest_exponent, abs(exponent))
-        negative = negative or number < 0
-    if not most_digits:
-        return NumberLayout(0, 0, False)
-    scientific_width = negative + most_digits + (most_digits > 1) + 4 + (widest_exponent >= 100)
-    penalty = option("scipen", 0) if scipen is None else scipen
-    if left + right + (right > 0) > scientific_width + penalty:
-        return NumberLayout(scientific_width, most_digits - 1, True)
-    right = max(right, nsmall)
-    return NumberLayout(left + right + (right > 0), right, False)
-
-
-def non_finite_text(number: float, na: str = "NA") -> str:
-    if number != number:
-        return na if is_na_real(number) else "NaN"
-    return "Inf" if number > 0 else "-Inf"
+    return NumberLayout(*shared_layout(numbers, digits, nsmall, scipen))
 
 
 def write_number(number: float, layout: NumberLayout, na: str = "NA") -> str:
     """One number in a layout, without padding."""
-    if not math.isfinite(number):
-        return non_finite_text(number, na)
-    return f"{number + 0.0:.{layout.decimals}{'e' if layout.scientific else 'f'}}"
-
-
-def write_numbers(
-    numbers: Iterable[float], layout: NumberLayout, na: str = "NA", width: int = 0
-) -> list[str]:
-    """Many numbers in one layout; the finite ones are padded to `width`."""
-    pattern = f"%{width or ''}.{layout.decimals}{'e' if layout.scientific else 'f'}"
-    return [pattern % (x + 0.0) if x - x == 0 else non_finite_text(x, na) for x in numbers]
-
-
-def number_text(number: float, digits: int = 15) -> str:
-    """One number by itself, as `cat` (7 digits) and `as.character` (15) write it."""
-    text = "%.*g" % (digits, number + 0.0)  # noqa: UP031
-    # C's choice of notation is R's, except where there are many zeros.
-    if "e" in text or "n" in text or "000" in text or option("scipen", 0) < 0:
-        return write_number(number, number_layout((number,), digits))
-    return text
+    return write_numbers((number,), layout, na)[0]
 
 
 def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from rlite.values.collation import collation_keys
 from rlite.values.core.vectors import Array, Character, Complex, List, Vector
 from rlite.values.errors import RError
 from rlite.values.grouping import group_codes, missing_elements
+from rlite.values.short.reading import holds_na
 
 _PACKED_FROM, _MOST_WORDS = 2000, 4
 
@@ -63,6 +65,10 @@ def _order_by(keys: Array, missing: Array, decreasing: bool, na_last: bool) -> A
     return stable_order(keys)
 
 
+def _is_few_texts(x: Vector) -> bool:
+    return isinstance(x, Character) and len(x) < 100 and not holds_na(x)
+
+
 def ordering(
     columns: Sequence[Vector],
     decreasing: Sequence[bool] | bool = False,
@@ -72,8 +78,12 @@ def ordering(
 ) -> Array:
     """R's `order`: stable, later columns break ties, and `na_last=None` drops rows with NA."""
     directions = [decreasing] * len(columns) if isinstance(decreasing, bool) else decreasing
+    if len(columns) == 1 and _is_few_texts(columns[0]):
+        texts = columns[0].data.tolist()
+        key = (texts if bytewise else collation_keys(texts)).__getitem__
+        return np.array(sorted(range(len(texts)), key=key, reverse=directions[0]), np.intp)
     masks = list(map(missing_elements, columns))
-    order = np.flatnonzero(~np.any(masks, axis=0)) if na_last is None else None
+    order = (~functools.reduce(np.logical_or, masks)).nonzero()[0] if na_last is None else None
     for column, missing, down in reversed(list(zip(columns, masks, directions, strict=True))):
         keys = sort_keys(column, bytewise=bytewise)
         if order is None:

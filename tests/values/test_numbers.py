@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from rlite.values import NA_REAL
-from rlite.values.numbers import number_layout, number_text, number_texts, write_number
+from rlite.values.core.digits import number_text
+from rlite.values.numbers import number_layout, number_texts, write_number
 
 EDGES = [0.0, -0.0, 1e5, 99999.5, 9.9999996, 0.00099999, 0.15, 1e15, 1e-310, 1e308, np.inf, NA_REAL]
 

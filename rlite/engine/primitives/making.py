@@ -11,6 +11,7 @@ from rlite.engine.primitives.operands import count_in, flag_in, plain_vector
 from rlite.values.coercion import scalar_text
 from rlite.values.core.attributes import length
 from rlite.values.core.constructors import counted, unbox
+from rlite.values.core.digits import number_text, option
 from rlite.values.core.memory import (
     DOUBLE,
     HAS_CLASS,
@@ -81,6 +82,8 @@ def plain_text(x: Any) -> Any:
         return str(x) if typed(int, x) % 100000 or typed(int, x) == 0 else scalar_text(x)
     if type(x) is float and fabs(x) < 1e5 and typed(float, x) == truncated(x) and _writes_plainly():
         return str(truncated(x))
+    if type(x) is float and x == x and option("OutDec", ".") == ".":
+        return number_text(x)
     if type(x) is bool:
         return "TRUE" if x else "FALSE"
     return scalar_text(x) if is_scalar(x) else None

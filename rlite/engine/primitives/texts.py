@@ -16,6 +16,7 @@ from rlite.engine.primitives.operands import (
     has_only_texts,
     plain_vector,
 )
+from rlite.values.core.digits import number_text
 from rlite.values.core.memory import (
     INTEGER,
     LIST,
@@ -45,7 +46,6 @@ from rlite.values.core.vectors import (
     tag_of,
     vector_of,
 )
-from rlite.values.numbers import number_text
 from rlite.values.short.shapes import (
     DECLINED,
     count_of,

@@ -36,7 +36,7 @@ from rlite.values import (
     shaped,
     warn,
 )
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 # element -> the word for it in `type`, its column heading, and its names in notes
 _KINDS = {

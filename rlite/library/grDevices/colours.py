@@ -33,7 +33,7 @@ from rlite.values import (
     names_attr,
     recycled,
 )
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 
 def _columns(*values: Value) -> Array:

@@ -29,7 +29,7 @@ from rlite.values import (
     record,
     warn,
 )
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 _UNITS = ("device", "ndc", "nic", "nfc", "user", "inches", "lines", "chars", "npc")
 

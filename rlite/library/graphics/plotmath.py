@@ -11,7 +11,7 @@ from rlite.library.grDevices.display import Font
 from rlite.library.grDevices.fonts import CAP_HEIGHT, GREEK, text_width
 from rlite.syntax import deparse
 from rlite.values import Array, Atomic, Call, RError, Symbol, Value, as_string, box, is_call_to
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 NAMES = GREEK | {
     "theta1": "ϑ", "vartheta": "ϑ", "phi1": "ϕ", "varphi": "ϕ", "sigma1": "ς", "varsigma": "ς",

@@ -32,7 +32,7 @@ from rlite.values import (
     partial_match,
     unbox,
 )
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 _LINE_TYPES = {
     "blank": "", "solid": "", "dashed": "44", "dotted": "13", "dotdash": "1343", "longdash": "73",

@@ -56,7 +56,7 @@ from rlite.values import (
     with_attr,
 )
 from rlite.values.arithmetic import arithmetic
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 _KINDS = ("Period", "Duration", "Interval")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from rlite.values import as_doubles, as_int, attr, option, unbox
-from rlite.values.numbers import non_finite_text
+from rlite.values.core.digits import non_finite_text
 
 
 def _is_whole(number: float) -> bool:

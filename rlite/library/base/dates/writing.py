@@ -26,7 +26,7 @@ from rlite.values import (
     option,
     recycled,
 )
-from rlite.values.numbers import non_finite_text
+from rlite.values.core.digits import non_finite_text
 
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 MONTHS = (

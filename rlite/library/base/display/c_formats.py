@@ -31,7 +31,7 @@ from rlite.values import (
     other_attrs,
     warn,
 )
-from rlite.values.numbers import non_finite_text
+from rlite.values.core.digits import non_finite_text
 
 
 def _significant_text(number: float, digits: int, flags: str, width: int) -> str:

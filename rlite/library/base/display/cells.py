@@ -24,7 +24,8 @@ from rlite.values import (
     na_real_mask,
     option,
 )
-from rlite.values.numbers import non_finite_text, number_layout, number_text, write_numbers
+from rlite.values.core.digits import non_finite_text, number_text, write_numbers
+from rlite.values.numbers import number_layout
 
 _MAX_DIGITS = 22
 

@@ -35,7 +35,8 @@ from rlite.values import (
     type_of,
     warn,
 )
-from rlite.values.numbers import complex_text, number_text, number_texts
+from rlite.values.core.digits import number_text
+from rlite.values.numbers import complex_text, number_texts
 
 
 def plain_texts(x: Value, digits: int = 15) -> list[str]:

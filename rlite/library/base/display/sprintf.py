@@ -37,7 +37,7 @@ from rlite.values import (
     type_of,
     warn,
 )
-from rlite.values.numbers import non_finite_text
+from rlite.values.core.digits import non_finite_text
 
 _SPEC = re.compile(
     r"%(?:(\d+)\$)?([-+ #0']*)(\*(?:\d+\$)?|\d*)(?:\.(\*(?:\d+\$)?|\d*))?([a-zA-Z%]?)"

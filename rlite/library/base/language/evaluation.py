@@ -45,6 +45,7 @@ from rlite.values import (
     is_numeric,
     make_call,
     make_list,
+    names_of,
     record,
     type_of,
     unbox,
@@ -226,18 +227,18 @@ def do_call(
         raise RError("second argument must be a list")
     if not isinstance(what, Function) and type_of(what) != "character":
         raise RError("'what' must be a function or character string")
-    env, items = envir or ctx.env, args.items()
-    exprs = [
-        Call(Symbol("quote"), (arg,)) if quoted and not is_constant(arg) else unbox(arg)
-        for _, arg in items
-    ]
+    env, exprs, names = envir or ctx.env, list(map(unbox, args.data)), names_of(args)
+    are_constant = all(map(is_constant, exprs))
+    if quoted and not are_constant:
+        exprs = [arg if is_constant(arg) else Call(Symbol("quote"), (arg,)) for arg in exprs]
     head = what if isinstance(what, Function) else Symbol(as_string(what))
-    call = Call(head, exprs, [name or None for name, _ in items])
+    call = Call(head, exprs, names and [name or None for name in names])
     function = match_function(what, env)
     if function.code.special is not None:
         return function.code.special(Call(Symbol(function.code.name), exprs, call.names), env)
-    passed = [arg if is_constant(arg) else Promise(arg, env) for arg in exprs]
-    return apply_function(function, passed, call.names, env=env, call=call)
+    if not are_constant:
+        exprs = [arg if is_constant(arg) else Promise(arg, env) for arg in exprs]
+    return apply_function(function, exprs, call.names, env=env, call=call)
 
 
 @builtin("forceAndCall(n, FUN, ...)", visible=None, primitive=True)

@@ -39,6 +39,7 @@ from rlite.values import (
     is_matrix,
     is_object,
     length,
+    logical,
     make_factor,
     matrix,
     names_attr,
@@ -311,6 +312,13 @@ def set_diag(x: Value, value: Value) -> Value:
     return invoke("[<-", x, cells, value=value) if is_object(x) else replace(x, (cells,), value)
 
 
+def _triangle(x: Value, relation: Any) -> Value:
+    shape = shape_of(x) or ()
+    rows, columns = shape if len(shape) == 2 else shape_of(as_matrix(x)) or ()
+    flags = relation(np.arange(rows), np.arange(columns)[:, None])
+    return logical(flags.ravel(), array_attrs((rows, columns)))
+
+
 def _grid(x: Value, name: str) -> tuple[Array, Array]:
     """Each cell's row and each cell's column, as views that take no memory."""
     shape = shape_of(x) or ()
@@ -356,15 +364,13 @@ def bare_col(dim: Value) -> Value:
 @builtin("lower.tri(x, diag = FALSE)")
 def lower_triangle(x: Value, diagonal: bool) -> Value:
     """TRUE for the cells below the diagonal."""
-    rows, columns = _grid(x if len(shape_of(x) or ()) == 2 else as_matrix(x), "row")
-    return matrix((np.greater_equal if diagonal else np.greater)(rows, columns, order="F"))
+    return _triangle(x, np.greater_equal if diagonal else np.greater)
 
 
 @builtin("upper.tri(x, diag = FALSE)")
 def upper_triangle(x: Value, diagonal: bool) -> Value:
     """TRUE for the cells above the diagonal."""
-    rows, columns = _grid(x if len(shape_of(x) or ()) == 2 else as_matrix(x), "row")
-    return matrix((np.less_equal if diagonal else np.less)(rows, columns, order="F"))
+    return _triangle(x, np.less_equal if diagonal else np.less)
 
 
 @builtin("slice.index(x, MARGIN)")

@@ -231,8 +231,9 @@ def _check_sweep(extents: list[int], statistics: Value) -> None:
     if size > math.prod(extents):
         warn("STATS is longer than the extent of 'dim(x)[MARGIN]'")
     elif shape is None and size:
-        spans = np.cumprod([1, *extents])
-        if spans[spans >= size].min() % size or size % spans[spans <= size].max():
+        spans = [math.prod(extents[:count]) for count in range(len(extents) + 1)]
+        below, above = max(n for n in spans if n <= size), min(n for n in spans if n >= size)
+        if above % size or size % below:
             warn("STATS does not recycle exactly across MARGIN")
     elif shape and [n for n in shape if n > 1] != [n for n in extents if n > 1]:
         warn("length(STATS) or dim(STATS) do not match dim(x)[MARGIN]")
@@ -250,7 +251,7 @@ def sweep(
         _check_sweep([dim[a] for a in axes], statistics)
     order = axes + tuple(axis for axis in range(len(dim)) if axis not in axes)
     spread = invoke("array", statistics, integer([dim[a] for a in order]))
-    aligned = permuted(spread, dim_of(spread) or (), tuple(np.argsort(order).tolist()))
+    aligned = permuted(spread, dim_of(spread) or (), tuple(map(order.index, range(len(order)))))
     return invoke(function, x, aligned.with_attrs(array_attrs(dim)), dots)
 
 

@@ -322,10 +322,11 @@ def run_lengths(x: Value) -> Value:
     if not len(x):
         return record({"lengths": integer([]), "values": x}, "rle")
     changes = compare("!=", x.kind(x.data[1:]), x.kind(x.data[:-1])).data
-    ends = np.append(np.flatnonzero(changes), len(x) - 1)
+    bounds = np.concatenate(((-1,), changes.nonzero()[0], (len(x) - 1,)))
+    ends = bounds[1:]
     names = attr(x, "names")
     following = None if names is None else [*names.data[ends[:-1] + 1], ""]
-    sizes = integer(np.diff(ends, prepend=-1), names=following)
+    sizes = integer(ends - bounds[:-1], names=following)
     return record({"lengths": sizes, "values": invoke("[", x, ends + 1)}, "rle")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Choice, LazyDots, builtin, invoke
 from rlite.numerics import summation
+from rlite.numerics.checks import all_finite
 from rlite.numerics.ranks import kendall_score, midranks
 from rlite.toolkit.shapes import column_labels, frame_as_matrix
 from rlite.values import (
@@ -15,6 +16,7 @@ from rlite.values import (
     NA_REAL,
     Array,
     Double,
+    Integer,
     RError,
     Value,
     as_doubles,
@@ -102,7 +104,7 @@ def _complete_table(x: Array, y: Array, method: str, scale: bool) -> tuple[Array
         constant = not (left.all() and right.all())
         if constant:
             table[left == 0, :] = table[:, right == 0] = NA_REAL
-    if method != "pearson" or np.isnan(table).any():
+    if method != "pearson" or not all_finite(table):
         table[np.isnan(x).any(axis=0), :] = table[:, np.isnan(y).any(axis=0)] = NA_REAL
     return table, constant
 
@@ -227,10 +229,18 @@ def cor(x: Value, y: Value, use: str, method: Choice) -> Value:
     > cor(1:5, c(2, 4, 5, 4, 5))
     [1] 0.7745967
     """
-    if type(x) is type(y) is Double and method == "pearson" and use == "everything":
-        n = len(x.data)
-        if x.attrs is None and y.attrs is None and 1 < n == len(y.data) <= _PIECE:
-            found = summation.correlation.for_work(9 * n)(x.data.ravel(), y.data.ravel())
+    is_pair = type(x) in (Double, Integer) and type(y) in (Double, Integer)
+    if (
+        is_pair
+        and use == "everything"
+        and not (is_object(x) or is_object(y) or dim_of(x) or dim_of(y))
+    ):
+        first, second = as_doubles(x).ravel(), as_doubles(y).ravel()
+        if method == "spearman" and all_finite(first) and all_finite(second):
+            first, second, method = midranks(first), midranks(second), "pearson"
+            x, y = Double(first), Double(second)
+        if method == "pearson" and 1 < len(first) == len(second) <= _PIECE:
+            found = summation.correlation.for_work(9 * len(first))(first, second)
             if found == found:
                 return max(-1.0, min(found, 1.0))
     return _checked_table(x, y, use, method, True)

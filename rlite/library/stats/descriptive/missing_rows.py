@@ -34,6 +34,7 @@ from rlite.values import (
     type_of,
     with_attr,
 )
+from rlite.values.short.columns import any_holds_na, first_misfit
 
 
 def _masks(x: Any, *, skip_lists: bool) -> list[Array]:
@@ -72,6 +73,11 @@ def complete_cases(dots: Dots) -> Value:
     > complete.cases(c(1, NA, 3), c("a", "b", NA))
     [1]  TRUE FALSE FALSE
     """
+    columns = (
+        dots.values[0].data if len(dots) == 1 and is_data_frame(dots.values[0]) else dots.values
+    )
+    if columns and first_misfit(columns) < 0 and not any_holds_na(columns):
+        return logical(np.ones(row_count(columns[0]), bool))
     return logical(~_incomplete(_masks(List(dots.values), skip_lists=False)))
 
 

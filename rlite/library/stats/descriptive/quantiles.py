@@ -278,10 +278,12 @@ def weighted_mean_default(
     weights = np.ones(len(data)) if w is MISSING else as_doubles(w)
     if len(weights) != len(data):
         raise RError("'x' and 'w' must have the same length")
-    kept = (weights != 0) & ~(np.isnan(data) & na_rm)
-    mean = np.float64(summation.total((data * weights)[kept])) / summation.total(weights[kept])
+    if na_rm or np.count_nonzero(weights) < len(weights):
+        kept = (weights != 0) & ~(np.isnan(data) & na_rm)
+        data, weights = data[kept], weights[kept]
+    mean = np.float64(summation.total(data * weights)) / summation.total(weights)
     is_time = is_object(x) and inherits(x, "Date", "POSIXct", "difftime")
-    return double(mean, other_attrs(x, "names", "dim", "dimnames") if is_time else None)
+    return double(mean, other_attrs(x, "names", "dim", "dimnames")) if is_time else float(mean)
 
 
 @builtin("ppoints(n, a = if (n <= 10) 3/8 else 1/2)", needs="length(n) > 1 || is.numeric(n)")

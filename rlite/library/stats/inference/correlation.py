@@ -94,7 +94,7 @@ def _spearman(
     n, exact = len(x), exact is not False
     scale = (n**3 - n) / 6
     s = scale * (1 - r)
-    if exact and min(len(np.unique(x)), len(np.unique(y))) < n:
+    if exact and min(len(set(x.tolist())), len(set(y.tolist()))) < n:
         warn(_TIES)
         exact = False
     lower = s <= scale if alternative == "two.sided" else alternative == "greater"

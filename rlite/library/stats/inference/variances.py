@@ -120,13 +120,14 @@ def bartlett_test_default(
         parts, name = [_variance_and_df(each, "x") for each in x.data], data_name(context, "x")
     else:
         samples, name = grouped_samples(context, x, g)  # type: ignore[assignment]
-        parts = [(variance(finite(sample)), len(finite(sample)) - 1) for sample in samples]
+        parts = [(variance(sample), len(sample) - 1) for sample in map(finite, samples)]
     variances, dfs = np.array(parts).T
-    if dfs.min() < 1:
+    counts = dfs.tolist()
+    if min(counts) < 1:
         raise RError("there must be at least 2 observations in each group")
-    total, k = dfs.sum(), len(dfs)
-    statistic = total * np.log(dfs @ variances / total) - dfs @ np.log(variances)
-    statistic /= 1 + ((1 / dfs).sum() - 1 / total) / (3 * (k - 1))
+    total, k = sum(counts), len(counts)
+    statistic = total * np.log(dfs.dot(variances) / total) - dfs.dot(np.log(variances))
+    statistic /= 1 + np.float64(sum(1 / df for df in counts) - 1 / total) / (3 * (k - 1))
     return htest(
         **chisq_fields("Bartlett's K-squared", statistic, k - 1.0),
         data_name=name,

@@ -17,6 +17,7 @@ from rlite.engine import (
     evaluate,
 )
 from rlite.library.base.display.cells import joined_numbers
+from rlite.numerics.checks import all_finite
 from rlite.numerics.householder import Reflections, decompose, decompose_stepwise, is_small
 from rlite.numerics.solvers.brent import EPSILON
 from rlite.values import (
@@ -56,7 +57,7 @@ def _decomposed(jacobian: Array) -> Reflections:
 
 def _finite(value: Value) -> Array:
     numbers = as_doubles(value)
-    if not np.isfinite(numbers).all():
+    if not all_finite(numbers):
         raise RError("Missing value or an infinity produced when evaluating the model")
     return numbers
 
@@ -68,39 +69,36 @@ def differences(
     value: Array,
     step: float,
     central: bool,
-    signs: Array,
+    signs: Sequence[float],
 ) -> Array:
     """The derivatives of `expr` by each element of the named variables, a row for each."""
     rows = []
-    for name, sign in zip(names, signs.tolist(), strict=True):
+    for name, sign in zip(names, signs, strict=True):
         home = env.where(name) or env
         original = env.lookup(name)
         if not isinstance(box(original), Double):
             raise RError(f"variable '{name}' is not numeric")
-
-        def moved(
-            at: int,
-            change: float,
-            name: str = name,
-            home: Environment = home,
-            original: Value = original,
-        ) -> Array:
-            numbers = as_doubles(original).copy()
-            numbers[at] += change
-            home.set(name, unbox(Double(numbers, attrs_of(original) or None)))
-            try:
-                return _finite(evaluate(expr, env))
-            finally:
-                home.set(name, original)
-
-        for at, number in enumerate(as_doubles(original).tolist()):
-            delta = sign * (abs(number) or 1) * step
-            rows.append(
-                (moved(at, delta) - moved(at, -delta)) / (2 * delta)
-                if central
-                else (moved(at, delta) - value) / delta
-            )
+        try:
+            for at, number in enumerate(box(original).elements()):
+                delta = sign * (abs(number) or 1) * step
+                home.set(name, _with_element(original, at, number + delta))
+                ahead = _finite(evaluate(expr, env))
+                if central:
+                    home.set(name, _with_element(original, at, number - delta))
+                    rows.append((ahead - _finite(evaluate(expr, env))) / (2 * delta))
+                else:
+                    rows.append((ahead - value) / delta)
+        finally:
+            home.set(name, original)
     return np.array(rows)
+
+
+def _with_element(x: Value, at: int, number: float) -> Value:
+    if type(x) is float:
+        return number
+    numbers = as_doubles(x).copy()
+    numbers[at] = number
+    return Double(numbers, attrs_of(x) or None)
 
 
 def _default_step(central: bool) -> float:
@@ -129,7 +127,7 @@ def numeric_deriv(
         _finite(value),
         step or _default_step(central),
         central,
-        recycled(as_doubles(signs), length(names)),
+        recycled(as_doubles(signs), length(names)).tolist(),
     )
     return with_attr(value, "gradient", rows.T)
 
@@ -147,14 +145,14 @@ class State(NamedTuple):
 
     @property
     def deviance(self) -> float:
-        return float(self.residuals @ self.residuals)
+        return float(self.residuals.dot(self.residuals))
 
     def step_and_offset(self, floor: float = 0.0) -> tuple[Array, float]:
         """The Gauss-Newton step, and Bates and Watts's relative offset, which is zero at a minimum."""
         effects, count = self.qr.rotate(self.residuals), self.jacobian.shape[1]
-        rest = (len(effects) - count) * floor**2 + effects[count:] @ effects[count:]
+        rest = (len(effects) - count) * floor**2 + effects[count:].dot(effects[count:])
         return self.qr.back_substitute(effects), float(
-            np.sqrt(effects[:count] @ effects[:count] / rest)
+            np.sqrt(effects[:count].dot(effects[:count]) / rest)
         )
 
 
@@ -174,20 +172,14 @@ class Model:
     def assign(self, parameters: Array) -> None:
         at = 0
         for name, template in self.templates.items():
-            self.env.set(
-                name,
-                unbox(
-                    Double(
-                        parameters[at : (at := at + length(template))], attrs_of(template) or None
-                    )
-                ),
-            )
+            part = parameters[at : (at := at + length(template))]
+            self.env.set(name, unbox(Double(part, attrs_of(template) or None)))
 
     def _value_and_slopes(self, count: int) -> tuple[Array, Array]:
         result = evaluate(self.formula.args[1], self.env)
         value, given = _finite(result), attr(result, "gradient")
         if given is None:
-            signs = np.ones(len(self.templates))
+            signs = [1.0] * len(self.templates)
             return value, differences(
                 self.formula.args[1],
                 list(self.templates),
@@ -206,19 +198,17 @@ class Model:
         self.assign(parameters)
         value, slopes = self._value_and_slopes(len(parameters))
         count = len(self.response) if len(self.response) > 1 else len(value)
-        roots = np.ones(count) if self.weights is None else np.sqrt(self.weights)
+        roots: Any = 1.0 if self.weights is None else np.sqrt(self.weights)
         if not self.partly_linear:
-            gradient, fitted = (slopes * roots).T, np.broadcast_to(value, count).copy()
-            jacobian = gradient[:, free]
-            return State(
-                parameters,
-                np.empty(0),
-                fitted,
-                roots * (self.response - fitted),
-                jacobian,
-                gradient,
-                _decomposed(jacobian),
-            )
+            fitted = value
+            if len(value) != count:
+                fitted, slopes = np.broadcast_to(value, count).copy(), slopes * np.ones(count)
+            residuals = self.response - fitted
+            if self.weights is not None:
+                residuals, slopes = residuals * roots, slopes * roots
+            jacobian = slopes[free].T
+            qr = _decomposed(jacobian)
+            return State(parameters, parameters[:0], fitted, residuals, jacobian, slopes.T, qr)
         # Golub and Pereyra (1973): the linear coefficients are solved for at every step.
         columns, slopes = (
             value.reshape(-1, count),

@@ -58,7 +58,7 @@ from rlite.values import (
     with_attr,
     with_attrs,
 )
-from rlite.values.numbers import number_text
+from rlite.values.core.digits import number_text
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 

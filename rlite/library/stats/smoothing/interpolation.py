@@ -22,6 +22,7 @@ from rlite.engine import (
 from rlite.library.base.display.cells import fewer_digits, joined_numbers
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.numeric_input import coordinates
+from rlite.numerics.checks import all_finite
 from rlite.numerics.smoothing import cubics
 from rlite.values import (
     MISSING,
@@ -59,14 +60,16 @@ def _regular(
     x, y = coordinates(x_given, y_given)
     if not na_rm and np.isnan(x).any():
         raise RError("NA values in 'x' are not allowed")
-    known = ~(np.isnan(x) | (np.isnan(y) & na_rm))
-    x, y = x[known], y[known]
-    if unbox(ties) == "ordered" or (np.diff(x) > 0).all():
+    if not (all_finite(x) and all_finite(y)):
+        known = ~(np.isnan(x) | (np.isnan(y) & na_rm))
+        x, y = x[known], y[known]
+    if unbox(ties) == "ordered":
         return x, y
-    order = np.argsort(x, kind="stable")
-    (x, starts, counts), y = np.unique(x[order], return_index=True, return_counts=True), y[order]
-    if len(x) == len(y):
+    order = x.argsort(kind="stable")
+    x, y = x[order], y[order]
+    if not np.count_nonzero(x[1:] == x[:-1]):
         return x, y
+    x, starts, counts = np.unique(x, return_index=True, return_counts=True)
     if ties is MISSING:
         warn("collapsing to unique 'x' values")
         return x, np.add.reduceat(y, starts) / counts
@@ -128,7 +131,7 @@ def approxfun(
     if kind is None:
         raise RError("invalid interpolation method")
     x, y = _regular(context, x_given, y_given, ties, na_rm)
-    if (~np.isnan(y)).sum() < 2 - kind:
+    if np.count_nonzero(y == y) < 2 - kind:
         raise RError(
             "zero non-NA points" if kind else "need at least two non-NA values to interpolate"
         )
