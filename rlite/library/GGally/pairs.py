@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
-from rlite.engine import Choice, Dots, Ignored, Unsupported, alias, builtin, closure, invoke
+import numpy as np
+
+from rlite.engine import Choice, Dots, Ignored, alias, builtin, closure, invoke
 from rlite.library.GGally.panels import BLANK, PANELS
+from rlite.library.ggplot2.aesthetics import evaluated
 from rlite.library.ggplot2.components import Component
 from rlite.library.ggplot2.compositions import composition, with_settings
 from rlite.library.ggplot2.plots import add
@@ -16,7 +20,9 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    as_doubles,
     as_int,
+    as_integers,
     as_string,
     as_strings,
     character,
@@ -58,11 +64,12 @@ def wrap(kind: Value, dots: Dots) -> Value:
 alias("wrap_fn_with_params", "wrap")
 
 
-def _finishing(row: int, column: int, labels: list[Any], axes: bool) -> list[Component]:
+def _finishing(
+    row: int, column: int, across: list[Any], down: list[Any], axes: bool
+) -> list[Component]:
     """What makes a plot a cell: only the outer ones have axes and the variables' names."""
-    last = len(labels) - 1
     hidden = ["axis_title"]
-    hidden += ["axis_text_x", "axis_ticks_x"] * (row < last or not axes)
+    hidden += ["axis_text_x", "axis_ticks_x"] * (row < len(down) - 1 or not axes)
     hidden += ["axis_text_y", "axis_ticks_y"] * (column > 0 or not axes)
     margin = Component("margin", dict.fromkeys("trbl", 2.0)).to_value()
     look: dict[str, Any] = dict.fromkeys(hidden, BLANK) | {
@@ -70,8 +77,8 @@ def _finishing(row: int, column: int, labels: list[Any], axes: bool) -> list[Com
         "plot_margin": margin,
     }
     strips = {
-        "top": labels[column] if row == 0 else None,
-        "right": labels[row] if column == last else None,
+        "top": across[column] if row == 0 else None,
+        "right": down[row] if column == len(across) - 1 else None,
     }
     return [Component("strips", strips), Component("theme", look)]
 
@@ -91,7 +98,7 @@ def ggpairs(
     labels: Value,
     most_levels: float | None,
     _progress: Ignored,
-    _legend: Unsupported,
+    legend: Value,
 ) -> Value:
     """Plot each pair of `columns`, with correlations above the diagonal and densities on it.
 
@@ -131,15 +138,87 @@ def ggpairs(
         quoted = {axis: invoke("rlang::new_quosure", name) for axis, name in places.items()}
         looks = record((dict(mapping.items()) if mapping else {}) | quoted, "uneval")
         plot = invoke(_panel_function(kind, part == "diag"), data, looks)
-        finishing = _finishing(row, column, shown, axes == "show")
+        finishing = _finishing(row, column, shown, shown, axes == "show")
         return add(plot, List([each.to_value() for each in finishing]))
 
     cells = [cell(row, column) for row in range(len(names)) for column in range(len(names))]
-    return _matrix(cells, len(names), len(names), title)
+    return _matrix(cells, len(names), len(names), title, legend)
 
 
-def _matrix(cells: list[Value], rows: int, columns: int, title: Value) -> Value:
-    whole = composition(cells, "ggmatrix", nrow=rows, ncol=columns)
+@builtin(
+    """ggmatrix(plots, nrow, ncol, xAxisLabels = NULL, yAxisLabels = NULL, title = NULL,
+    byrow = TRUE, legend = NULL, progress = NULL)""",
+    needs="nrow >= 1, ncol >= 1",
+)
+def plot_matrix(
+    plots: List,
+    rows: int,
+    columns: int,
+    across: Value,
+    down: Value,
+    title: Value,
+    by_row: bool,
+    legend: Value,
+    _progress: Ignored,
+) -> Value:
+    """A list of ggplots in a matrix, with axes only at its edges."""
+    if len(plots) != rows * columns or not all(inherits(each, "ggplot") for each in plots.data):
+        raise RError("'plots' must be a list of nrow * ncol ggplots")
+    heads = [
+        [*as_strings(given), *[None] * count][:count]
+        for given, count in ((across, columns), (down, rows))
+    ]
+    cells = []
+    for row, column in itertools.product(range(rows), range(columns)):
+        finishing = _finishing(row, column, heads[0], heads[1], True)
+        plot = plots.data[row * columns + column if by_row else column * rows + row]
+        cells.append(add(plot, List([each.to_value() for each in finishing])))
+    return _matrix(cells, rows, columns, title, legend)
+
+
+@builtin("eval_data_col(data, aes_col)", needs="inherits(aes_col, 'formula')")
+def mapped_values(data: Value, mapped: Any) -> Value:
+    """In a panel function, the values of one aesthetic, such as `mapping$x`."""
+    return evaluated(mapped, data)
+
+
+@builtin(
+    "ggally_text(label, mapping = NULL, xP = 0.5, yP = 0.5, xrange = c(0, 1), yrange = c(0, 1), ...)",
+    needs="length(xrange) == 2, length(yrange) == 2",
+)
+def text_panel(
+    label: Value, mapping: Value, x: float, y: float, across: Value, up: Value, dots: Dots
+) -> Value:
+    """A panel with text at shares `xP` and `yP` of its ranges."""
+    place = {
+        "x": np.interp(x, (0, 1), as_doubles(across)),
+        "y": np.interp(y, (0, 1), as_doubles(up)),
+    }
+    text = invoke("ggplot2::geom_text", mapping, dots, label=label)
+    start = invoke(
+        "ggplot2::ggplot", invoke("data.frame", **place), invoke("ggplot2::aes_string", "x", "y")
+    )
+    return add(start, List([text, invoke("ggplot2::lims", x=across, y=up)]))
+
+
+def _matrix(cells: list[Any], rows: int, columns: int, title: Value, legend: Value) -> Value:
+    if (
+        legend is not None
+    ):  # the cell, by its number or by its row and column, whose legend is shown
+        *row, column = as_integers(legend).tolist() or [0]
+        at = (row[0] - 1 if row else 0) * columns + column - 1
+        if not 0 <= at < len(cells):
+            raise RError("'legend' must be the number of a cell, or its row and column")
+        *parts, last = cells[at].get("components").data
+        look = {
+            name: value
+            for name, value in Component.of(last).args.items()
+            if name != "legend_position"
+        }
+        cells[at] = with_fields(
+            cells[at], components=List([*parts, Component("theme", look).to_value()])
+        )
+    whole = composition(cells, "ggmatrix", nrow=rows, ncol=columns, guides="collect")
     fields = dict(with_settings(whole, "annotation", {"title": title}).items())
     return record(fields | {"nrow": rows, "ncol": columns}, old_class(whole))
 

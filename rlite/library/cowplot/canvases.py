@@ -143,7 +143,7 @@ def plot_grid(
     if (align, axis) != ("none", "none"):
         layout = {"nrow": nrow, "ncol": ncol, "widths": widths, "heights": heights, "byrow": by_row}
         filled = [composition([], "spacer") if plot is None else plot for plot in plots]
-        parts = [_placed(composition(filled, **layout), _shrunk((0, 1, 0, 1), scale))]
+        parts = [_placed(composition(filled, "patchwork", **layout), _shrunk((0, 1, 0, 1), scale))]
     letters = {"AUTO": string.ascii_uppercase, "auto": string.ascii_lowercase}
     texts = list(letters.get("".join(as_strings(labels)), as_strings(labels)))[: len(plots)]
     if texts:

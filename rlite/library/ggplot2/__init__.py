@@ -10,6 +10,7 @@ OFFERS = (
     "aesthetics",
     "components",
     "compositions",
+    "insets",
     "plots",
     "viewports",
 )

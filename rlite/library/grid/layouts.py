@@ -66,6 +66,18 @@ def draw_text(label: Value, dots: Dots) -> None:
     draw(invoke("grid::textGrob", label, dots))
 
 
+@builtin("rectGrob(gp = gpar())")
+def frame_grob(look: List) -> Value:
+    """A rectangle that fills its cell, with `col`, `fill` and `lwd`."""
+    return record({"gp": look}, ["rect", "grob"])
+
+
+@builtin("grid.rect(gp = gpar())", visible=False)
+def draw_frame(look: List) -> None:
+    """Draw a rectangle round the current viewport."""
+    draw(frame_grob(look))
+
+
 @builtin("nullGrob()")
 def nothing() -> Value:
     """An empty cell for `grid.arrange`."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Unsupported, alias, builtin, invoke
 from rlite.library.ggplot2.plots import show
-from rlite.library.ggplot2.viewports import shares
+from rlite.library.ggplot2.viewports import cell_region, shares
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.coordinates import figure_grid
 from rlite.toolkit.wording import write
@@ -17,6 +17,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_doubles,
     as_strings,
     character,
     data_frame,
@@ -49,8 +50,9 @@ def arrange_grob(
 ) -> Value:
     """Arrange ggplots in a grid without drawing them, as for `ggsave`."""
     plots = [*dots.values, *grobs.data]
-    if not plots or not all(inherits(each, "ggplot", "gtable", "grob") for each in plots):
-        raise RError("only ggplots, tables and text can be arranged")
+    kinds = ("ggplot", "gtable", "grob"), ("trellis",)
+    if not plots or not any(all(inherits(each, *kind) for each in plots) for kind in kinds):
+        raise RError("only ggplots, tables and text, or else only lattice plots, can be arranged")
     if layout is None:
         nrow, ncol = nrow or len(shares(heights)), ncol or len(shares(widths))
         if not nrow and not ncol:
@@ -73,9 +75,29 @@ def arrange_grob(
 
 @builtin("plot.gtable(x, ...)", visible=False)
 def plot_gtable(x: Value, _dots: Ignored) -> Value:
-    """Draw an arrangement of ggplots."""
-    show(x)
+    """Draw an arrangement of plots."""
+    if isinstance(x, List) and inherits(invoke("[[", x.get("grobs") or List([None]), 1), "trellis"):
+        _draw_lattice(x)
+    else:
+        show(x)
     return x
+
+
+def _draw_lattice(grid: List) -> None:
+    titles = [grid.get(side) for side in ("left", "right", "bottom", "top")]
+    inner = [abs(at % 2 - 0.05 * (title is not None)) for at, title in enumerate(titles)]
+    cells, plots = columns_of(grid.get("cells")), grid.get("grobs").data
+    sizes = as_doubles(grid.get("widths")), as_doubles(grid.get("heights"))
+    placed = list(zip(np.unique(cells[cells > 0]), plots, strict=False))
+    for at, (number, plot) in enumerate(placed, 1):
+        box = cell_region(
+            (inner[0], inner[1], inner[2], inner[3]), *sizes, *np.nonzero(cells == number)
+        )
+        invoke("print", plot, position=np.array(box)[[0, 2, 1, 3]], more=at < len(placed))
+    for side, title in zip((2, 4, 1, 3), titles, strict=True):
+        if title is not None:
+            text = title.get("label") if isinstance(title, List) else title
+            invoke("mtext", text, side, line=-1.2, outer=True)
 
 
 @builtin("grid.arrange(..., newpage = TRUE)", visible=False)

@@ -89,7 +89,7 @@ def panel_pairs(table: Value, names: Value, rows: Value, dots: Dots) -> Invisibl
     """Draw each pair of columns with the function `panel`, and their names on the diagonal."""
     values, whole = labelled_matrix(table)[0], as_doubles(invoke("par", "plt"))
     count, options = values.shape[1], Options.of(dots)
-    across, up = np.linspace(*whole[:2], count + 1), np.linspace(*whole[2:], count + 1)
+    across, up = np.linspace(whole[::2], whole[1::2], count + 1).T
     for column, row in itertools.product(range(count), repeat=2):
         limits = _padded_range(values[:, column]), _padded_range(values[:, row])
         enter(np.r_[across[column : column + 2], up[row : row + 2]], *limits)

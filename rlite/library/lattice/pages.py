@@ -41,6 +41,7 @@ from rlite.values import (
     length,
     levels_of,
     names_of,
+    recycled,
     unbox,
     unsupported,
 )
@@ -75,6 +76,8 @@ def _extents(kind: str, given: Options) -> dict[str, Array]:
             for _, near, _, start, end in bars(x, y, given)
         ]
         pairs += [given.upright([], [0.0])] * given.flag("stack")
+    elif kind == "qq":
+        pairs = [(as_doubles(invoke("c", x, y)),) * 2]
     else:
         pairs = [(as_doubles(x), as_doubles(y))]
     return {
@@ -82,9 +85,26 @@ def _extents(kind: str, given: Options) -> dict[str, Array]:
     }
 
 
+def _matched_quantiles(values: Array, sample: Array) -> dict[str, Value]:
+    first, second = (values[(sample == code) & ~np.isnan(values)] for code in (1, 2))
+    shares = invoke("ppoints", max(len(first), len(second)), a=1)
+    return {"x": invoke("quantile", first, shares), "y": invoke("quantile", second, shares)}
+
+
 def _panels(plot: List, options: Options) -> list[_Panel]:
     rows, values = as_integers(plot.get("rows")), dict(plot.get("values").items())
     levels = [memberships(each, rows) for each in plot.get("conditions").data]
+    if (orders := options.get("index.cond")) is not None:
+        if not isinstance(orders, List) or len(orders) != len(levels):
+            unsupported("an 'index.cond' other than a list with an order for each condition")
+        places = [
+            invoke("[", np.arange(len(each)), order)
+            for each, order in zip(levels, orders.data, strict=True)
+        ]
+        levels = [
+            [each[at] for at in as_integers(kept) if at >= 0]
+            for each, kept in zip(levels, places, strict=True)
+        ]
     panels = []
     for backwards in itertools.product(*levels[::-1]):
         chosen = np.ones(len(rows), bool)
@@ -96,7 +116,13 @@ def _panels(plot: List, options: Options) -> list[_Panel]:
         given |= options | {"subscripts": rows[chosen]}
         if "groups" in values:
             given["groups"] = values["groups"]
+        if as_string(plot.get("kind")) == "qq":
+            given |= _matched_quantiles(as_doubles(given["x"]), as_doubles(given["y"]))
         extents = _extents(as_string(plot.get("kind")), given)
+        if given.get("prepanel") is not None:
+            asked = fill("", Options(given, panel=given["prepanel"], frame=None))
+            limits = {axis: invoke("$", asked, f"{axis}lim") for axis in "xy"}
+            extents |= {axis: as_doubles(ends) for axis, ends in limits.items() if ends is not None}
         panels.append(_Panel(tuple(label for label, _ in backwards[::-1]), given, extents))
     return panels
 
@@ -183,7 +209,7 @@ def enter(box: Array, x: Any = (0, 1), y: Any = (0, 1), is_first: bool = False) 
     invoke("plot.window", np.array(x, float), np.array(y, float), xaxs="i", yaxs="i")
 
 
-def fill(kind: str, given: Options) -> None:
+def fill(kind: str, given: Options) -> Value:
     # A `frame` fills the panel of a whole table, and itself calls `panel` for each part.
     used = "frame" if given.get("frame") else "panel"
     function = given.get(used) or own("lattice", f"panel.{kind}")
@@ -194,7 +220,42 @@ def fill(kind: str, given: Options) -> None:
         arguments = {
             name: value for name, value in arguments.items() if name in formals or "..." in formals
         }
-    invoke(function, **arguments)
+    return invoke(function, **arguments)
+
+
+def _key_place(key: Value, usual: str) -> str:
+    """A side of the page, or the corner nearest to where the key was asked for."""
+    asked = Options(key.items() if isinstance(key, List) else [])
+    if not asked.among("corner", "x", "y"):
+        return as_string(asked.get("space") or usual)
+    corner = recycled(as_doubles(asked.get("corner") or double([0, 1])), 2)
+    x, y = (as_number(asked.get(axis, at)) for axis, at in zip("xy", corner.tolist(), strict=True))
+    return ("top" if y > 0.5 else "bottom") + ("right" if x > 0.5 else "left")
+
+
+def _own_key(key: Value, place: str) -> None:
+    """A key that lists its `text`, `points`, `lines` and `rectangles`."""
+    asked = Options(invoke("as.list", key).items())
+    parts = {
+        name: Options(invoke("as.list", asked.get(name)).items())
+        for name in ("text", "points", "lines", "rectangles")
+    }
+    labels = parts["text"].get("lab") or next(iter(parts["text"].values()), None)
+    marks: dict[str, Any] = {}
+    for name, usual in ("points", {"pch": 1}), ("lines", {"lty": 1, "lwd": 1}):
+        if name in asked:
+            marks |= usual | Options(asked | parts[name]).among("col", *usual)
+    if parts["rectangles"]:
+        marks["fill"] = parts["rectangles"].get("col")
+    invoke(
+        "legend",
+        place,
+        legend=labels,
+        bty="o" if asked.flag("border") else "n",
+        ncol=asked.get("columns", 1),
+        **marks,
+        **asked.among("title"),
+    )
 
 
 def _key(kind: str, groups: Value, options: Options, place: str) -> None:
@@ -277,9 +338,9 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
         options.setdefault("ylab", "Density")
     colour_key = None
     if kind == "cloud":
-        for axis in "xyz":
+        for name in "xyz":
             options.setdefault(
-                f"{axis}lim", invoke("range", as_doubles(plot.get("values").get(axis)), finite=True)
+                f"{name}lim", invoke("range", as_doubles(plot.get("values").get(name)), finite=True)
             )
     elif (heights := plot.get("values").get("z")) is not None:
         at, colours = bands(invoke("[", heights, plot.get("rows")), options)
@@ -290,9 +351,9 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
     panels = _panels(plot, options)
     x, y = (_Axis(name, plot, options, panels) for name in "xy")
     columns, rows = _shape(plot, options, panels)
-    key, place = options.get("auto.key"), ""
-    if groups is not None and (isinstance(key, List) or unbox(key) is True):
-        place = as_string((key.get("space") if isinstance(key, List) else None) or "right")
+    key, place = options.get("key") or options.get("auto.key"), ""
+    if options.get("key") or (groups is not None and (isinstance(key, List) or unbox(key) is True)):
+        place = _key_place(key, "top" if options.get("key") else "right")
     inches = as_doubles(invoke("par", "fin"))
     line = _LINE / inches
     key_width = 3 + 0.45 * max(map(len, levels_of(groups) or [""]))
@@ -329,7 +390,12 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
                     + np.array([2, 0, 1.5 * ("sub" in options), -2 * ("main" in options)])
                     * line.repeat(2)
                 )
-                _key(kind, groups, options, place)
+                if place not in ("top", "bottom", "left", "right"):
+                    enter(frame)
+                if options.get("key"):
+                    _own_key(key, place)
+                else:
+                    _key(kind, groups, options, place)
         is_lowest = row == 0
         if options.flag("as.table"):
             row, is_lowest = rows - 1 - row, row == rows - 1 or number + columns >= len(panels)

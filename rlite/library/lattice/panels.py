@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Invisible, builtin, invoke
+from rlite.engine import Context, Dots, Invisible, Promise, builtin, evaluate, invoke
 from rlite.library.lattice.themes import setting
 from rlite.values import (
     Array,
+    Call,
+    Function,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_flag,
@@ -20,9 +23,11 @@ from rlite.values import (
     as_string,
     as_strings,
     box,
+    double,
     is_factor,
     length,
     levels_of,
+    record,
     unsupported,
 )
 
@@ -139,9 +144,17 @@ def panel_trend(ctx: Context, x: Value, y: Value, dots: Dots) -> Invisible:
 @builtin("panel.rect(...)")
 @builtin("panel.polygon(...)")
 @builtin("panel.rug(...)")
+@builtin("ltext(...)")
+@builtin("llines(...)")
+@builtin("lpoints(...)")
+@builtin("lsegments(...)")
+@builtin("larrows(...)")
+@builtin("lrect(...)")
+@builtin("lpolygon(...)")
 def panel_addition(ctx: Context, dots: Dots) -> Invisible:
     """Add to a panel, as the function of base graphics with the same ending does."""
-    invoke(ctx.function.code.name.removeprefix("panel."), dots)
+    name = ctx.function.code.name
+    invoke(name.removeprefix("panel." if "." in name else "l"), dots)
     return Invisible()
 
 
@@ -175,18 +188,79 @@ def panel_dotplot(x: Value, y: Value, dots: Dots) -> Invisible:
     return _scatter(x, y, Options(dot | options))
 
 
+def _half_width(options: Options) -> float:
+    ratio = as_number(options.get("box.ratio", 1))
+    return as_number(options.get("box.width", ratio / (1 + abs(ratio)))) / 2
+
+
+@builtin("panel.violin(x, y, ...)")
+def panel_violin(x: Value, y: Value, dots: Dots) -> Invisible:
+    """Draw the density of each category's values, mirrored."""
+    options = Options(Options.of(dots), groups=None)
+    places, values = map(as_doubles, options.upright(x, y))
+    for at in np.unique(places[np.isfinite(places)]).tolist():
+        for *_, curve in densities(double(values[places == at]), options):
+            along, height = as_doubles(curve.get("x")), as_doubles(curve.get("y"))
+            half = height / height.max() * _half_width(options)
+            outline = options.upright(at + np.r_[half, -half[::-1]], np.r_[along, along[::-1]])
+            invoke("polygon", *outline, **options.style("polygon"))
+    return Invisible()
+
+
+@builtin("panel.superpose(x, y, subscripts, groups, panel.groups = 'panel.xyplot', ...)")
+def panel_superpose(
+    x: Value, y: Value, rows: Value, groups: Value, draw: Function, dots: Dots
+) -> Invisible:
+    """Call `panel.groups` for each group, with that group's colours, symbol and line."""
+    options = Options(Options.of(dots), groups=groups, subscripts=rows)
+    for group, across, up, own in options.groups(x, y, rows):
+        symbol, line = options.style("symbol", group), options.style("line", group)
+        looks = line | symbol | {"col.line": line["col"], "col.symbol": symbol["col"]}
+        given = Options.of(dots) | looks | {"subscripts": own, "group.number": (group or 0) + 1}
+        invoke(draw, x=across, y=up, **given)
+    return Invisible()
+
+
+@builtin("panel.qq(x, y, ...)")
+def panel_qq(x: Value, y: Value, dots: Dots) -> Invisible:
+    """Draw points, and the line of equality."""
+    invoke("abline", 0, 1, **setting("reference.line"))
+    return _scatter(x, y, Options.of(dots))
+
+
+@builtin("panel.curve(expr, from = NULL, to = NULL, n = 101, ...)", needs="n > 1")
+def panel_curve(
+    ctx: Context, expr: Promise, start: float | None, end: float | None, count: int, dots: Dots
+) -> Invisible:
+    """Draw a function, or an expression in `x`."""
+    left, right = as_doubles(invoke("par", "usr"))[:2]
+    at = double(np.linspace(left if start is None else start, right if end is None else end, count))
+    code = (
+        Call(expr.expr, [Symbol("x")])
+        if isinstance(expr.expr, Symbol) and expr.expr.name != "x"
+        else expr.expr
+    )
+    heights = evaluate(code, invoke("list2env", record({"x": at}), parent=expr.env or ctx.env))
+    invoke("lines", at, heights, **Options.of(dots).style("line"))
+    return Invisible()
+
+
 @builtin("panel.bwplot(x, y, ...)")
 def panel_bwplot(x: Value, y: Value, dots: Dots) -> Invisible:
     """Draw a box and whiskers for each category, with a dot at the median."""
     options = Options.of(dots)
-    if options.flag("notch") or options.flag("varwidth"):
-        unsupported("notches and varying widths in lattice's box plots")
+    if options.flag("notch"):
+        unsupported("notches in lattice's box plots")
     places, values = map(as_doubles, options.upright(x, y))
+    most = np.unique(places, return_counts=True)[1].max(initial=1)
     edge, whisker = setting("box.rectangle"), setting("box.umbrella")
     for number, at in enumerate(np.unique(places[np.isfinite(places + values)]).tolist()):
         found = invoke("boxplot.stats", values[places == at], **options.among("coef"))
         low, first, median, third, high = as_doubles(found.get("stats")).tolist()
-        fills, left, right = options.get("fill", edge["fill"]), at - 0.25, at + 0.25
+        half = _half_width(options) * float((places == at).sum() / most) ** (
+            options.flag("varwidth") / 2
+        )
+        fills, left, right = options.get("fill", edge["fill"]), at - half, at + half
         corners = (*options.upright(left, first), *options.upright(right, third))
         invoke(
             "rect", *corners, border=edge["col"], col=invoke("[", fills, number % length(fills) + 1)

@@ -33,6 +33,7 @@ from rlite.values import (
     is_logical,
     is_numeric,
     length,
+    levels_of,
     make_list,
     names_of,
     record,
@@ -44,7 +45,7 @@ from rlite.values import (
 OF_ONE_VARIABLE = ("histogram", "densityplot", "qqmath")
 BY_CATEGORY = ("bwplot", "stripplot", "dotplot", "barchart")
 SURFACES = ("levelplot", "contourplot", "wireframe", "cloud")
-_LACKING = ("key", "legend", "index.cond", "perm.cond", "prepanel", "skip", "page", "strip.left")
+_LACKING = ("legend", "perm.cond", "skip", "page", "strip.left")
 
 generic("xyplot(x, data, ...)", "Draw scatter plots of `y ~ x | g`, one for each level of g.")
 generic("histogram(x, data, ...)", "Draw histograms of `~ x | g`, one for each level of g.")
@@ -56,6 +57,9 @@ generic("dotplot(x, data, ...)", "Draw the values of `f ~ x | g` on a line for e
 generic("levelplot(x, data, ...)", "Draw the heights of `z ~ x * y | g` as colours.")
 generic("contourplot(x, data, ...)", "Draw the heights of `z ~ x * y | g` as contour lines.")
 generic("wireframe(x, data, ...)", "Draw the heights of `z ~ x * y | g` in perspective.")
+generic(
+    "qq(x, data, ...)", "Draw the quantiles of `f ~ x | g` for one level of f against the other."
+)
 generic("cloud(x, data, ...)", "Draw the points of `z ~ x * y | g` in perspective.")
 generic("barchart(x, data, ...)", "Draw bars of `f ~ x | g`, a panel for each level of g.")
 
@@ -76,6 +80,15 @@ def _condition(x: Value, copies: int) -> Value:
     if inherits(x, "shingle"):
         return double(np.tile(as_doubles(x), copies), attrs_of(x))
     return invoke("rep", invoke("as.factor", x), copies)
+
+
+def _name_samples(values: dict[str, Any]) -> dict[str, str]:
+    """The two levels of y, which label the axes of `qq`."""
+    levels = levels_of(invoke("factor", values.get("y")))
+    if len(levels) != 2:
+        raise RError("y must have exactly 2 levels")
+    values["y"] = invoke("as.integer", invoke("factor", values["y"]))
+    return dict(zip("xy", levels, strict=True))
 
 
 def _take_logarithms(values: dict[str, Any], options: dict[str, Any]) -> None:
@@ -107,6 +120,9 @@ def _as_formula(kind: str, x: Value, env: Environment) -> tuple[Call, Value]:
             "column": invoke("c", invoke("col", x)),
         }
         return invoke("as.formula", "z ~ row * column", env=env), record(cells)
+    if kind == "xyplot" and inherits(x, "ts") and not dim_of(x):
+        series = {"x": as_doubles(x), "Time": as_doubles(invoke("time", x))}
+        return invoke("as.formula", "x ~ Time", env=env), record(series)
     if kind in ("barchart", "dotplot") and (dim_of(x) or names_of(x)):
         table = invoke("as.data.frame", invoke("as.table", x))
         keys = [f"`{name}`" for name in (names_of(table) or [])[:-1]]
@@ -173,6 +189,7 @@ def _orient(kind: str, values: dict[str, Any], options: dict[str, Any]) -> None:
 @builtin("levelplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("contourplot.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("wireframe.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
+@builtin("qq.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("cloud.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 @builtin("barchart.default(x, data = NULL, ..., groups = NULL, subset = TRUE)")
 def trellis(
@@ -192,6 +209,8 @@ def trellis(
     if lacking := next((name for name in _LACKING if options.get(name) is not None), None):
         unsupported(f"the argument '{lacking}' of lattice plots")
     if not (isinstance(x, Call) and is_call_to(x, "~")):
+        if inherits(x, "ts") and kind == "xyplot":
+            options = {"type": "l", "ylab": None} | options
         x, data = _as_formula(kind, x, ctx.env)
         label = ctx.label("x") if names_of(data) == ["x"] else None
         if kind not in SURFACES and length(data) > 2 and isinstance(data, List):
@@ -204,6 +223,8 @@ def trellis(
         if "groups" in values:
             conditions.append(values["groups"])
         values["groups"] = invoke("rep", given, length_out=length(values["x"]))
+    if kind == "qq":
+        labels = _name_samples(values)
     _orient(kind, values, options)
     _take_logarithms(values, options)
     size = length(values["x"])

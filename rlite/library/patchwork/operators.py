@@ -6,6 +6,7 @@ from typing import Any
 
 from rlite.engine import Dots, Unsupported, builtin
 from rlite.library.ggplot2.compositions import composition, joined, with_each, with_settings
+from rlite.library.ggplot2.insets import inset
 from rlite.library.ggplot2.plots import add
 from rlite.toolkit.fields import without_nulls
 from rlite.values import List, RError, Value, class_of, inherits, record, unbox, unsupported
@@ -139,3 +140,9 @@ def plot_spacer() -> Value:
 def guide_area() -> Value:
     """The cell of a patchwork that collected legends go in."""
     return composition([], "guide_area")
+
+
+@builtin("inset_element(p, left, bottom, right, top)")
+def inset_element(plot: Value, left: float, bottom: float, right: float, top: float) -> Value:
+    """A plot on top of the one before, with its sides given as shares of that one's panel."""
+    return inset(plot, [left, right, bottom, top], False)

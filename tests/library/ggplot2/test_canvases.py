@@ -62,3 +62,15 @@ def test_a_cell_of_a_matrix_can_be_taken_and_replaced(figure_of):
 
 def test_a_transformed_axis_may_have_one_break(figure_of):
     assert "4" in places(figure_of("p + scale_y_sqrt(breaks = 4) + scale_x_log10(breaks = 2)"))
+
+
+def test_an_annotation_is_placed_by_the_scales(figure_of):
+    figure = figure_of("p + scale_x_log10() + annotation_custom(grid::textGrob('T'), 1, 4, 2, 6)")
+    on_page = figure.transFigure.transform(places(figure)["T"])
+    assert figure.axes[0].transData.inverted().transform(on_page) == pytest.approx([0.30103, 4])
+
+
+def test_a_matrix_shows_the_legend_of_one_cell(figure_of):
+    figure = figure_of("ggmatrix(list(p, p), 1, 2, xAxisLabels = c('L', 'R'), legend = 2)")
+    words = [each.get_text() for each in figure.findobj(Text)]
+    assert [words.count(each) for each in "LRg"] == [1, 1, 1]

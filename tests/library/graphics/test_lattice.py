@@ -38,8 +38,8 @@ def test_a_base_plot_afterwards_has_a_page_of_its_own(draw):
 
 
 def test_what_is_lacking_is_named(run):
-    with pytest.raises(RError, match="'key'"):
-        run(DATA + "xyplot(y ~ x, d, key = list())")
+    with pytest.raises(RError, match="'legend'"):
+        run(DATA + "xyplot(y ~ x, d, legend = list())")
 
 
 def test_a_contour_joins_equal_heights(draw):
@@ -76,3 +76,27 @@ def test_a_logarithmic_scale(draw):
 def test_strips_take_other_labels(draw):
     code = "cloud(y ~ x * x | g, d, strip = strip.custom(factor.levels = c('A', 'B'), strip.names = TRUE))"
     assert {"g : A", "g : B"} <= set(draw(DATA + code).texts)
+
+
+def test_grid_arrange_puts_lattice_plots_on_one_page(draw):
+    drawing = draw(
+        DATA + "gridExtra::grid.arrange(xyplot(y ~ x, d), xyplot(x ~ y, d), top = 'Both')"
+    )
+    assert len(drawing.points) == 8 and "Both" in drawing.texts
+
+
+def test_panels_take_another_order_and_a_key_of_their_own(draw):
+    drawing = draw(
+        DATA + "xyplot(y ~ x | g, d, index.cond = list(2:1), key = list(text = list('K')))"
+    )
+    np.testing.assert_allclose(drawing.points, [[1, 2], [3, 6], [2, 4], [4, 9]])
+    assert "K" in drawing.texts
+
+
+def test_each_group_has_its_own_call(run):
+    code = "xyplot(y ~ x, d, groups = g, panel = panel.superpose, panel.groups = function(y, ...) cat(y, ''))"
+    assert run("pdf(NULL);" + DATA + code) == "4 9 2 6 "
+
+
+def test_quantiles_of_two_samples(draw):
+    np.testing.assert_allclose(draw(DATA + "qq(g ~ y, d)").points, [[4, 2], [9, 6]])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,14 @@ import plotnine
 from matplotlib.figure import Figure
 from plotnine._mpl.gridspec import p9GridSpec
 from plotnine._mpl.layout_manager._spaces import LayoutSpaces
+from plotnine.scales.scale_continuous import scale_continuous
 
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
 from rlite.library.ggplot2.translation.repelling import spread_labels
 from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import add_fallback_fonts
-from rlite.values import Array
+from rlite.values import Array, as_doubles
 
 
 class Drawing:
@@ -45,7 +47,8 @@ class Drawing:
             box.remove()
         return [legend for box in boxes for legend in box.get_child().get_children()]
 
-    def place(self, region: Region) -> None:
+    def place(self, region: Region, draw_other: Callable[[Any, Any], None]) -> None:
+        """`draw_other` draws an inset in a region."""
         left, right, bottom, top = region
         self.frame.update(left=left, right=right, bottom=bottom, top=top)
         self.engine.execute(self.figure)
@@ -55,3 +58,19 @@ class Drawing:
             for axis in self.plot.secondary_axes:
                 axis.draw(axes, view)
             spread_labels(axes)
+            for inset in self.plot.insets:
+                draw_other(inset["grob"], self._inset_region(inset, axes))
+
+    def _inset_region(self, inset: dict[str, Any], axes: Any) -> Region:
+        """Its sides are shares of the panel, or else values on the scales."""
+        sides, panel = as_doubles(inset["sides"]).reshape(2, 2).copy(), axes.get_position()
+        if inset["on_scales"]:
+            sides = sides[:: -1 if self.plot.flipped else 1]
+            for ends, scale in zip(sides, (self.made.scales.x, self.made.scales.y), strict=True):
+                if isinstance(scale, scale_continuous):
+                    ends[np.isfinite(ends)] = scale.transform(ends[np.isfinite(ends)])
+            sides = sides[:: -1 if isinstance(self.made.coordinates, plotnine.coord_flip) else 1]
+            limits = np.array([axes.get_xlim(), axes.get_ylim()])
+            sides = np.nan_to_num((sides - limits[:, :1]) / np.diff(limits), posinf=1, neginf=0)
+        (left, right), (bottom, top) = np.c_[panel.p0] + np.sort(sides) * np.c_[panel.size]
+        return left, right, bottom, top

@@ -222,7 +222,10 @@ class Composer:
             side = drawing.made.theme.getp("legend_position")
             self.legend_side = side if side in _SIDES else "right"
         margins = drawing.margins()
-        return Part(margins, lambda region: drawing.place(tuple(region + _OUTWARDS * margins)))
+        return Part(
+            margins,
+            lambda region: drawing.place(tuple(region + _OUTWARDS * margins), self.draw_other),
+        )
 
 
 def _appearance(legend: Any) -> str:

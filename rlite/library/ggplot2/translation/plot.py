@@ -219,6 +219,7 @@ class Plot:
         self.guides: dict[str, Value] = {}
         self.label_rows: dict[str, int] = {}
         self.ticks: list[dict[str, Value]] = []
+        self.insets: list[dict[str, Value]] = []
         self.themes = [Component.of(each) for each in themes]
         self.facets, self.coordinates = Facets(None), Component("coord_cartesian", {})
         for each in plot.get("components").data:
@@ -244,6 +245,8 @@ class Plot:
             self.layers.append(Layer(part, self.plot))
         elif name == "expand_limits":
             self.layers.append(Layer(Component("annotate", {"geom": "blank", **args}), self.plot))
+        elif name == "annotation_custom":
+            self.insets.append(args)
         elif name == "annotation_logticks":
             self.ticks.append(args)
         elif family == "scale":

@@ -15,6 +15,7 @@ import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, VPacker
+from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from plotnine import position_stack
 from plotnine.exceptions import PlotnineError, PlotnineWarning
@@ -126,6 +127,17 @@ def _write(figure: Figure, text: Value, region: Region, turn: float = 0) -> None
     figure.text(np.interp(x, (0, 1), region[:2]), y, values.text(text), **style)
 
 
+def _frame(figure: Figure, given: List, region: Region) -> None:
+    look, (left, right, bottom, top) = dict(given.items()), region
+    style = {
+        "edgecolor": values.colours(look.pop("col", "black"))[0],
+        "facecolor": values.colours(look.pop("fill", "transparent"))[0],
+        "linewidth": 0.75 * values.plain(look.pop("lwd", 1)),
+    }
+    values.refuse("gpar", look)
+    figure.add_artist(Rectangle((left, bottom), right - left, top - bottom, **style))
+
+
 def _draw_legends(figure: Figure, plot: Plot, region: Region) -> None:
     before = set(figure.get_children())
     drawing = Drawing(figure, plot)
@@ -202,9 +214,11 @@ class PlotScene:
                 self._place(figure, plot, region)
         return figure
 
-    def _place(self, figure: Figure, plot: List, region: Region) -> None:
+    def _place(self, figure: Figure, plot: Any, region: Region) -> None:
         if inherits(plot, "text"):
             _write(figure, plot, region)
+        elif inherits(plot, "rect"):
+            _frame(figure, plot.get("gp"), region)
         elif inherits(plot, "ggplot_whole"):
             self._place(figure, plot.get("plot"), region)
         elif inherits(plot, "ggplot_legend"):
@@ -219,7 +233,9 @@ class PlotScene:
             composer = Composer(figure, self.themes, functools.partial(self._place, figure))
             composer.draw(plot, region)
         else:
-            Drawing(figure, Plot(plot, self.themes)).place(region)
+            Drawing(figure, Plot(plot, self.themes)).place(
+                region, functools.partial(self._place, figure)
+            )
 
     def _fill_canvas(self, figure: Figure, canvas: List, region: Region) -> None:
         parts, edges = (

@@ -1,0 +1,3 @@
+"""The matrixStats package: summaries of each row or column of a matrix."""
+
+VERSION = "1.5.0"
