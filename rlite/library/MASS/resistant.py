@@ -218,6 +218,12 @@ def predict_lqs(
     return double(design.columns.matrix() @ numbers(fit, "coefficients"), names=row_labels(frame))
 
 
+def clipped_variance(k: float) -> float:
+    """That of a standard normal variable whose tails are pulled in to `k`."""
+    inside = math.erf(k / math.sqrt(2))
+    return inside + k * k * (1 - inside) - 2 * k * math.exp(-k * k / 2) / math.sqrt(math.tau)
+
+
 @builtin("huber(y, k = 1.5, tol = 1e-06)")
 def huber_location(sample: Value, k: float, tolerance: float) -> Value:
     """Huber's M-estimate of location, with the MAD for scale."""
@@ -231,3 +237,38 @@ def huber_location(sample: Value, k: float, tolerance: float) -> Value:
     ):
         centre = moved
     return record({"mu": centre, "s": scale})
+
+
+@builtin(
+    "hubers(y, k = 1.5, mu = NULL, s = NULL, initmu = median(y, na.rm = TRUE), tol = 1e-06)",
+    needs="is.numeric(y), sum(!is.na(y)) > 1",
+)
+def huber_location_and_scale(
+    sample: Value,
+    k: float,
+    centre: float | None,
+    spread: float | None,
+    start: float,
+    tolerance: float,
+) -> Value:
+    """Huber's "proposal 2": the location `mu` and scale `s` together, or one of them given the other."""
+    y = as_doubles(invoke("na.omit", sample))
+    if len(y) < 2:
+        raise RError("at least two numbers are needed")
+    mu, s = (
+        start if centre is None else centre,
+        as_number(invoke("mad", y)) if spread is None else spread,
+    )
+    expected = clipped_variance(k)
+    for _ in range(30 if s else 0):
+        pulled = y.clip(mu - k * s, mu + k * s)
+        next_mu = pulled.mean() if centre is None else mu
+        next_s = (
+            np.sqrt(((pulled - next_mu) ** 2).sum() / (len(y) - (centre is None)) / expected)
+            if spread is None
+            else s
+        )
+        if max(abs(mu - next_mu), abs(s - next_s)) < tolerance * s:
+            break
+        mu, s = float(next_mu), float(next_s)
+    return record({"mu": mu, "s": s})

@@ -22,7 +22,7 @@ from rlite.engine import (
     library_function,
     match_function,
 )
-from rlite.library.MASS.resistant import s_estimate
+from rlite.library.MASS.resistant import clipped_variance, s_estimate
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.frames import (
     frame_of_call,
@@ -101,9 +101,7 @@ def hampel(u: Value, a: float, b: float, c: float, slope: bool) -> Value:
 
 def _huber_scale(residuals: Array, scale: float, df: int, k: float = 1.345) -> float:
     """One step towards the scale of Huber's second proposal."""
-    inside = math.erf(k / math.sqrt(2))
-    expected = inside + k * k * (1 - inside) - 2 * k * math.exp(-k * k / 2) / math.sqrt(math.tau)
-    return math.sqrt(np.minimum(residuals**2, (k * scale) ** 2).sum() / (df * expected))
+    return math.sqrt(np.minimum(residuals**2, (k * scale) ** 2).sum() / (df * clipped_variance(k)))
 
 
 def _first_coefficients(given: Value, x: Array, y: Array) -> Array:

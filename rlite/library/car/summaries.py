@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Context, Dots, Invisible, LazyDots, Unsupported, builtin, evaluate, invoke
+from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.wald import Estimates
 from rlite.library.stats.p_values import two_sided, upper_tail
@@ -51,6 +52,10 @@ def _is_fit(x: Value) -> bool:
     return inherits(x, "lm") and not inherits(x, "mlm")
 
 
+def _summary(fit: List) -> List:
+    return invoke("summary.lm" if inherits(fit, "aov") else "summary", fit)
+
+
 def _family(fit: List) -> tuple[str, str]:
     family = fit.get("family")
     return as_string(family.get("family")), as_string(family.get("link"))
@@ -90,7 +95,7 @@ def summarise(
     """
     if not (isinstance(fit, List) and _is_fit(fit)):
         return invoke("summary", fit)
-    summary, estimates = invoke("summary", fit), Estimates.of(fit, covariance)
+    summary, estimates = _summary(fit), Estimates.of(fit, covariance)
     fields = dict(summary.items()) | {"coefficients": _tests(fit, estimates, summary)}
     if fields.get("fstatistic") is not None:
         slopes = np.array(estimates.names) != "(Intercept)"
@@ -114,7 +119,8 @@ def summarise(
 def _write_coefficients(x: List, digits: int, dots: LazyDots) -> None:
     if as_flag(x.get("header")):
         source = as_string(x.get("vcov."))
-        write(f"Call: {call_text(x.get('call'))}\n")
+        text = "Call: " + " ".join(call_text(x.get("call")).split())
+        write("\n".join(wrapped(text, as_int(option("width")), exdent=text.find("(") + 1)) + "\n")
         write(f"Standard errors computed by {source} \n\n" if source else "\n")
     write("Coefficients:\n")
     invoke("printCoefmat", x.get("coefficients"), dots, digits=digits)
@@ -188,7 +194,7 @@ def _brief_fit(fit: List, p_values: bool, digits: int, covariance: Value) -> Val
     def short(value: Value) -> str:
         return formatted(value, digits)
 
-    summary = invoke("summary", fit)
+    summary = _summary(fit)
     tests = _tests(fit, estimates := Estimates.of(fit, covariance), summary)
     table = invoke("t", invoke("[", tests, True, np.r_[1, 2, 4][: 2 + p_values], drop=False))
     if _has_ratios(fit):

@@ -345,6 +345,15 @@ def dfbetas_plots(
     _deletion_plots("dfbetas", fit, terms, intercept, layout, count, dots)
 
 
+def _weighted_curvature(model: _Fit, values: Array) -> float:
+    """As car has it: Pearson's residuals on what the weighted design leaves of the plain square."""
+    roots = np.sqrt(model.weights)
+    left = least_squares(Design.of_matrix(model.x * roots[:, None]), values**2).residuals()[:, 0]
+    line = least_squares(Design(len(left), [(), (left,)]), model.residuals * roots, model.weights)
+    variance = weighted_squares(line.residuals()[:, 0], model.weights) / (len(left) - 2)
+    return float(line.coefficients[1, 0] / np.sqrt(variance * (line.inverse[1] ** 2).sum()))
+
+
 def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, float]:
     """The test for adding the square of `values`: by t, or for a glm by the fall in deviance."""
     square = (values - values.mean() * (0 in model.design.assign.data)) ** 2
@@ -360,14 +369,10 @@ def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, fl
         wider = refit(model.fit, Design.of_matrix(np.c_[model.x, square]))
         fall = as_number(model.fit.get("deviance")) - wider.deviance
         return fall, upper_tail("chisq", fall, 1)[0]
-    if is_tukey and model.weights is not None:
-        warn("rlite does not support Tukey's test for a weighted fit; it is shown as NA")
-        return NA_REAL, NA_REAL
-    effect = (
-        (added * (1.0 if model.weights is None else model.weights)) @ model.residuals / size**0.5
-    )
-    df = residual_df(model.fit) - 1
-    t = effect / np.sqrt((weighted_squares(model.residuals, model.weights) - effect**2) / df)
+    effect, df = added @ model.residuals / size**0.5, residual_df(model.fit) - 1
+    t = effect / np.sqrt((model.residuals @ model.residuals - effect**2) / df)
+    if model.weights is not None:
+        t = _weighted_curvature(model, values) * np.sqrt(df / (len(values) - 2))
     return t, two_sided(t, None if is_tukey else df)[0]
 
 

@@ -12,7 +12,7 @@ from rlite.library.olsrr.measures import linear_model
 from rlite.library.olsrr.reports import Column, fixed, table_lines
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
-from rlite.library.stats.models.linear_methods import residual_df, residual_squares
+from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
@@ -124,7 +124,7 @@ def _variance_regression(
         x, names = x[:, [names.index(name) for name in as_strings(chosen)]], as_strings(chosen)
     elif not on_predictors:
         x, names = numbers(model, "fitted.values"), [f"fitted values of {response_label(model)}"]
-    y = numbers(model, "residuals") ** 2 / residual_squares(model) * len(x)
+    y = (squares := numbers(model, "residuals") ** 2) / squares.mean()
     effects = least_squares(Design(len(y), [(), (x,)]), y).effects[1:, 0]
     return (
         effects @ effects,

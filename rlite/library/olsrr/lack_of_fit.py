@@ -32,7 +32,7 @@ def outlier_test(model: Value, cutoff: float, most: int, _dots: Ignored) -> Valu
     studentised = invoke("rstudent", fit := linear_model(model))
     values = as_doubles(studentised)
     p_values = two_sided(values, residual_df(fit) - 1)
-    adjusted = p_values * np.count_nonzero(~np.isnan(values))
+    adjusted = p_values * len(values)
     chosen = np.flatnonzero(adjusted <= cutoff)[: max(most, 0)]
     chosen = chosen if len(chosen) else np.nanargmax(np.abs(values), keepdims=True)
     columns = {

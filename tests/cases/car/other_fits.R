@@ -36,3 +36,13 @@ W <- 0.5^abs(outer(1:8, 1:8, "-"))
 MASS::lm.gls(mpg ~ wt, mtcars[1:8, ], W = W, inverse = TRUE)[c("coefficients", "residuals")]
 coef(MASS::lm.gls(mpg ~ wt, mtcars[1:8, ], W = W))
 names(ggplot2::fortify(lm(dist ~ 1, cars), cars))
+#: weighted_fits_and_long_calls
+library(car)
+weighted <- lm(dist ~ speed, cars, weights = 1 / speed)
+residualPlots(weighted)
+residualPlots(lm(mpg ~ wt + hp, mtcars, weights = gear), plot = FALSE)
+olsrr::ols_test_breusch_pagan(weighted)
+S(aov(breaks ~ wool + tension, warpbreaks))
+brief(aov(breaks ~ wool + tension, warpbreaks))
+S(lm(Ozone ~ Wind + Temp + Solar.R + Month + Day, airquality, subset = Month > 5, na.action = na.exclude))
+S(glm(I(Ozone > 40) ~ Wind + Temp + Solar.R + Month + Day, binomial, airquality, subset = Month > 5))
