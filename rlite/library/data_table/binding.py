@@ -168,6 +168,12 @@ def unique(x: List, _never: Unsupported, from_last: bool, by: Value, _dots: Igno
     return table_of(rows_of(columns_of(x), rows), key_of(x))
 
 
+@builtin("anyDuplicated.data.table(x, incomparables = FALSE, fromLast = FALSE, by = NULL, ...)")
+def first_repeat(x: List, _never: Unsupported, from_last: bool, by: Value, _dots: Ignored) -> Value:
+    """The number of the first row that repeats another in the columns `by`, or 0."""
+    return invoke("anyDuplicated", _groups(x, by)[0], fromLast=from_last)
+
+
 @builtin("uniqueN(x, by = NULL, na.rm = FALSE)", needs="is.atomic(x) || is.list(x)")
 def count_distinct(x: Value, by: Value, drops_missing: bool) -> int:
     """The number of distinct values, or of distinct rows in the columns `by`."""

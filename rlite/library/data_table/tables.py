@@ -294,6 +294,16 @@ def as_frame(x: List, row_names: Value = None, _dots: Ignored = None) -> Value:
     return frame if row_names is None else invoke("row.names<-", frame, value=row_names)
 
 
+@builtin("as.matrix.data.table(x, rownames = NULL, ...)")
+def as_matrix(x: List, labels: Value, _dots: Ignored) -> Value:
+    """A matrix of the columns, of which `rownames` picks one to name the rows."""
+    taken = positions(x, 1 if unbox(labels) is True else labels)
+    made = invoke(
+        "as.matrix", data_frame([c for at, c in enumerate(columns_of(x)) if at not in taken])
+    )
+    return invoke("rownames<-", made, value=x.data[taken[0]]) if taken else made
+
+
 @builtin("as.list.data.table(x, ...)")
 def as_list(x: List, _dots: Ignored) -> Value:
     """The columns."""

@@ -11,14 +11,19 @@ from rlite.engine import (
     Choice,
     Dots,
     Ignored,
+    Invisible,
     builtin,
     invoke,
     provides,
 )
 from rlite.library.data_table.binding import end_to_end
+from rlite.library.data_table.setters import assigned
 from rlite.library.data_table.tables import (
+    as_table,
+    become,
     column_from,
     columns_of,
+    names_at,
     ordered,
     positions,
     table_of,
@@ -47,6 +52,7 @@ from rlite.values import (
     character,
     coerce,
     double,
+    inherits,
     integer,
     is_character,
     is_data_frame,
@@ -298,15 +304,7 @@ def places_in_groups(dots: Dots, prefix: str | None) -> Value:
 )
 def rank(x: Value, na_last: Value, ties: Choice) -> Value:
     """Ranks of a vector, or of the rows of a list of vectors. "dense" leaves no gaps after ties."""
-    vectors = _same_length(Dots([x], (None,)))
-    codes, firsts = group_ids(vectors)
-    order = ordered(
-        [slices.take(vector, firsts) for vector in vectors], na_last=unbox(na_last) is not False
-    )
-    dense = np.argsort(order)[codes] + 1
-    if not isinstance(unbox(na_last), bool):
-        dense = np.where(np.any([vector.is_na() for vector in vectors], axis=0), NA_INT, dense)
-    return integer(dense) if ties == "dense" else invoke("rank", integer(dense), na_last, ties)
+    return rank_by(x, None, 1, na_last, ties)
 
 
 @builtin("transpose(l, fill = NA, keep.names = NULL, make.names = NULL)")
@@ -387,3 +385,33 @@ for _part in (
 def threads(_count: Ignored, _dots: Ignored) -> int:
     """The number of threads that tables use. rlite chooses that for each task, and reports 1."""
     return 1
+
+
+@builtin(
+    """frankv(x, cols = NULL, order = 1L, na.last = TRUE,
+    ties.method = c("average", "first", "last", "random", "max", "min", "dense"))"""
+)
+def rank_by(x: Value, chosen: Value, signs: Value, na_last: Value, ties: Choice) -> Value:
+    """Ranks of a vector, or of a table's rows by its columns `cols`; an `order` of -1 ranks downwards."""
+    vectors = _same_length(Dots([x], (None,)))
+    vectors = vectors if chosen is None else [vectors[at] for at in positions(as_table(x), chosen)]
+    codes, firsts = group_ids(vectors)
+    downwards = (np.resize(as_doubles(signs), len(vectors)) < 0).tolist()
+    order = ordered(
+        [slices.take(each, firsts) for each in vectors], downwards, unbox(na_last) is not False
+    )
+    dense = np.argsort(order)[codes] + 1
+    if not isinstance(unbox(na_last), bool):
+        dense = np.where(np.any([vector.is_na() for vector in vectors], axis=0), NA_INT, dense)
+    return integer(dense) if ties == "dense" else invoke("rank", integer(dense), na_last, ties)
+
+
+@builtin('setnafill(x, type = c("const", "locf", "nocb"), fill = NA, cols = seq_along(x))')
+def set_missing(x: List, kind: Choice, fill: Value, chosen: Value) -> Invisible:
+    """Like `nafill` on the columns `cols` of a table, in place."""
+    if not inherits(x, "data.table"):
+        raise RError("x is not a data.table")
+    names = names_at(x, chosen)
+    return become(
+        x, assigned(x, None, names, [fill_missing(x.get(name), kind, fill) for name in names])
+    )

@@ -178,7 +178,7 @@ def _long(x: Value, names: list[str] | None = None) -> Value:
     return _table(x=np.tile(Timing.of(x).times, width), y=as_doubles(x), series=which)
 
 
-def _stacked(x: Value, **titles: Value) -> Value:
+def _stacked(x: Value, /, **titles: Value) -> Value:
     panels = _gg("facet_grid", invoke("as.formula", "series ~ ."), scales="free_y")
     return _plot(
         _long(x),
@@ -388,4 +388,26 @@ def gg_subseries_plot(context: Context, given: Value) -> Value:
         hidden,
         x="Season",
         y=context.label("x"),
+    )
+
+
+@builtin(
+    "gglagplot(x, lags = if (frequency(x) > 9) 16 else 9)", needs="lags >= 1, lags < length(x)"
+)
+def gg_lag_plot(given: Value, count: int) -> Value:
+    """A ggplot of a series against itself at each lag, coloured by season."""
+    x = Series.of(given)
+    lags = np.arange(1, min(count, len(x.values) - 1) + 1)
+    rows = np.concatenate([np.arange(lag, len(x.values)) for lag in lags])
+    which = np.repeat(lags, len(x.values) - lags)
+    data = _table(
+        x=x.values[rows - which],
+        y=x.values[rows],
+        lag=make_factor(which.astype(np.int32), numbered(len(lags), "lag ")),
+        season=make_factor(x.timing.cycle[rows].astype(np.int32) + 1, season_names(x.period)),
+    )
+    mapping = _mapping("x", "y", **({"colour": "season"} if x.period > 1 else {}))
+    diagonal = _gg("geom_abline", colour="gray", linetype="dashed")
+    return _plot(
+        data, mapping, diagonal, _gg("geom_path"), _gg("facet_wrap", "lag"), x=None, y=None
     )

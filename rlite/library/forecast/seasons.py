@@ -34,8 +34,10 @@ from rlite.values import (
     checked_length,
     dimnames_of,
     inherits,
+    integer,
     is_character,
     matrix,
+    record,
     row_count,
     shaped,
     with_class,
@@ -107,6 +109,61 @@ def interpolate(given: Value, power: Value, is_linear: bool) -> Value:
     x = Series.of(given)
     scale = Scale.of(power, x=x)
     return x.timed(scale.back(_filled(x._replace(values=scale.forward(x.values)), is_linear)))
+
+
+def _strays(x: Series) -> Array:
+    """Which observations lie over three quartile ranges from a smooth of the adjusted series."""
+    values = _filled(x)
+    if x.period > 1 and len(values) > 2 * x.period:
+        season, trend = _parts(x, robust=True)
+        if np.var(values - trend - season) <= 0.4 * np.var(values - trend):
+            values = values - season
+    rest = values - as_doubles(invoke("supsmu", np.arange(1.0, len(values) + 1), values).get("y"))
+    rest[np.isnan(x.values)] = np.nan
+    low, high = np.nanquantile(rest, [0.25, 0.75])
+    return (high - low > 1e-14) & (
+        (rest < low - 3 * (high - low)) | (rest > high + 3 * (high - low))
+    )
+
+
+@builtin("tsoutliers(x, iterate = 2, lambda = NULL)", needs="iterate >= 1")
+def outliers(given: Value, rounds: int, power: Value) -> List:
+    """The positions of a series' outliers, and values to put in their place."""
+    x = Series.of(given)
+    scale, found = Scale.of(power, x=x), np.zeros(len(x.values), bool)
+    x = x._replace(values=scale.forward(x.values))
+    for _ in range(min(rounds, len(found))):
+        if not (strays := _strays(x)).any():
+            break
+        found |= strays
+        x = x._replace(values=_filled(x._replace(values=np.where(found, np.nan, x.values))))
+    return record(
+        {"index": integer(np.flatnonzero(found) + 1), "replacements": scale.back(x.values[found])}
+    )
+
+
+@builtin("tsclean(x, replace.missing = TRUE, iterate = 2, lambda = NULL)", needs="iterate >= 1")
+def clean(given: Value, fills: bool, rounds: int, power: Value) -> Value:
+    """A series with its outliers, and its missing values, replaced by interpolation."""
+    found = outliers(given, rounds, power)
+    mended = invoke(
+        "[<-", Series.of(given).timed(), found.get("index"), value=found.get("replacements")
+    )
+    return interpolate(mended, power, False) if fills else mended
+
+
+@builtin("monthdays(x)")
+def days_in_periods(x: Value) -> Value:
+    """The number of days in each month or quarter of a series."""
+    timing = Timing.of(x)
+    if timing.frequency not in (4, 12):
+        raise RError("Not monthly or quarterly data")
+    months = round((timing.start - 1970) * 12) + np.arange(timing.count + 1) * round(
+        12 / timing.frequency
+    )
+    return series(
+        np.diff(months.astype("datetime64[M]").astype("datetime64[D]")).astype(float), timing
+    )
 
 
 def seasonal_strength(x: Series) -> float:

@@ -236,7 +236,7 @@ class Smoothing:
             "method": str(form),
             "components": character([*form[:3], str(form.is_damped).upper()]),
             "initstate": double(self.states[0].copy(), names=states),
-            "sigma2": self.errors @ self.errors / (len(self.y) - estimated),
+            "sigma2": self.errors @ self.errors / (len(self.y) - len(values) * bool(estimated)),
         }
 
     def estimated(self) -> dict[str, Any] | None:

@@ -64,3 +64,8 @@ rleid(x); rowid(x); frank(x); frank(-x, ties.method = "dense")
 tstrsplit(c("a-1", "b"), "-", type.convert = TRUE)
 transpose(data.table(k = c("p", "q"), v = 1:2), make.names = "k", keep.names = "was")
 day <- as.IDate("2021-03-07"); c(year(day), quarter(day), month(day), week(day), wday(day), yday(day))
+#: ranks_and_gaps
+library(data.table)
+d <- data.table(k = c("u", "v", "w"), a = c(1, NA, 1), b = c(NA, 2, 3))
+frankv(d$b, order = -1); frankv(d, c("a", "b"), c(1, -1), ties.method = "min"); anyDuplicated(d, by = "a")
+setnafill(d, "locf", cols = "a"); as.matrix(d, rownames = "k")
