@@ -72,9 +72,10 @@ def _attach_dependencies(package: str, location: Value, quietly: bool) -> None:
         attach_package(needed.name, quietly=quietly)
 
 
-def _report_masking(attached: SearchEnvironment, namespace: Namespace) -> None:
+def _report_masking(attached: SearchEnvironment, namespace: Namespace, allowed: Value) -> None:
     session, notes, is_above = current(), [], True
     names = {name for name in attached.vars if name in namespace.vars and not name.startswith(".")}
+    names -= set(as_strings(allowed))
     for env in (session.global_env, *session.search_path()):
         is_above &= env is not attached
         # Every built-in method is visible by name, though GNU R would have hidden it.
@@ -107,6 +108,7 @@ def attach_package(
     warn_conflicts: bool = True,
     exclude: Value = MISSING,
     only: Value = MISSING,
+    may_mask: Value = None,
 ) -> None:
     session = current()
     if package in attached_packages():
@@ -125,7 +127,7 @@ def attach_package(
         attached.attrs = {"name": character([attached.name]), "path": character([folder])}
         invoke("lockEnvironment", attached, True)
         if warn_conflicts:
-            _report_masking(attached, namespace)
+            _report_masking(attached, namespace, may_mask)
     run_user_hooks(package, "attach", package_folder(package))
 
 
@@ -161,7 +163,7 @@ def library(
     warn_conflicts: bool = True,
     quietly: bool = False,
     _verbose: Ignored = None,
-    _mask_ok: Ignored = None,
+    may_mask: Value = None,
     exclude: Value = MISSING,
     only: Value = MISSING,
     _required: Unsupported = None,
@@ -194,6 +196,7 @@ def library(
         warn_conflicts=warn_conflicts,
         exclude=exclude,
         only=only,
+        may_mask=may_mask,
     )
     return Invisible(True if logical_return else packages(False))
 

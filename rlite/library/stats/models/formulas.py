@@ -147,7 +147,7 @@ def _right_side(terms: Call, kept: Sequence[int] | None = None) -> Value:
 def terms_formula(
     x: Call,
     specials: Value,
-    _abb: Ignored,
+    _abb: Unsupported,
     data: Value,
     _neg_out: Unsupported,
     keep_order: bool,
