@@ -41,7 +41,7 @@ def _deviation(x: Array) -> Array:
 
 
 # Each skips missing values along the second axis.
-_SUMMARIES: dict[str, tuple[str, Callable[[Array], Array]]] = {
+_SUMMARIES: dict[str, tuple[str, Callable[[Array], Any]]] = {
     "Sums2": ("sum", lambda x: np.nansum(x, 1, np.longdouble)),
     "Means2": ("mean", lambda x: np.nanmean(x, 1, np.longdouble)),
     "Medians": ("median", lambda x: np.nanmedian(x, 1)),
@@ -70,7 +70,7 @@ def _lines(x: Value, rows: Value, columns: Value, side: str, named: bool) -> tup
     return values if side == "row" else values.T, dimnames_of(x)[side == "col"] if named else None
 
 
-def _summarised(summary: Callable[[Array], Array], lines: Array, skip: bool) -> Array:
+def _summarised(summary: Callable[[Array], Any], lines: Array, skip: bool) -> Array:
     with warnings.catch_warnings(action="ignore"):  # about lines without values
         found = np.array(summary(lines), float)
     found[np.isnan(lines).any(1) & (not skip)] = NA_REAL

@@ -1,0 +1,3 @@
+"""The jsonlite package: JSON to and from R values."""
+
+VERSION = "2.0.0"
