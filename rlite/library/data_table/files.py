@@ -25,10 +25,12 @@ from rlite.toolkit.wording import write
 from rlite.values import (
     NA,
     NA_CHARACTER,
+    Array,
     Character,
     List,
     RError,
     Value,
+    as_doubles,
     as_flag,
     as_int,
     as_logicals,
@@ -207,12 +209,24 @@ def fread(
     return made if as_data_table else as_frame(made)
 
 
+def _instants(seconds: Array) -> Value:
+    """ISO 8601 texts, with as many groups of three decimals as each needs."""
+    known = np.isfinite(seconds)
+    times = np.round(np.where(known, seconds, 0) * 1e6).astype(np.int64).astype("datetime64[us]")
+    texts = (
+        text.removesuffix(".000000").removesuffix("000") for text in np.datetime_as_string(times)
+    )
+    return character(
+        f"{text}Z" if is_known else None for text, is_known in zip(texts, known, strict=True)
+    )
+
+
 def _fields(column: Any, quote: Value, separator: str, point: str, missing: str) -> list[str]:
     is_text = is_character(column) or is_factor(column)
     if isinstance(column, List):
         column = character(["|".join(map(str, as_strings(each))) for each in column.data])
     elif inherits(column, "POSIXct"):
-        column = invoke("format", column, "%Y-%m-%dT%H:%M:%SZ", tz="UTC")
+        column = _instants(as_doubles(column))
     elif point != "." and not is_text:
         column = invoke("chartr", ".", point, invoke("as.character", column))
     texts = as_strings(invoke("as.character", column))

@@ -84,11 +84,15 @@ def _both(x: List, i: List, condition: Condition) -> Any:
     )
 
 
+def _codes(x: List, i: List, conditions: Sequence[Condition]) -> Array:
+    """A number for each row of `x` and then of `i`, which rows that agree in these columns share."""
+    if not conditions:
+        return np.zeros(row_count(x) + row_count(i), int)
+    return group_ids([_both(x, i, condition) for condition in conditions])[0]
+
+
 def _equal_pairs(x: List, i: List, conditions: Sequence[Condition]) -> Matches:
-    size = row_count(x)
-    codes = np.zeros(size + row_count(i), int)
-    if conditions:
-        codes = group_ids([_both(x, i, condition) for condition in conditions])[0]
+    size, codes = row_count(x), _codes(x, i, conditions)
     rows, sizes = group_runs(codes[:size], int(codes.max(initial=0)) + 1)
     wanted = codes[size:]
     checked_length(int(sizes[wanted].sum()))
@@ -99,17 +103,23 @@ def _equal_pairs(x: List, i: List, conditions: Sequence[Condition]) -> Matches:
 def _rolled(x: List, i: List, conditions: Sequence[Condition], reach: float | None) -> Matches:
     """Pair each row with the latest one before it, at most `reach` away; a negative `reach` looks
     ahead, and None takes the nearest."""
-    pairs, last = _equal_pairs(x, i, conditions[:-1]), conditions[-1]
-    gaps = as_doubles(i.get(last.other))[pairs.other] - as_doubles(x.get(last.own))[pairs.own]
-    allowed = (
-        ~np.isnan(gaps)
-        if reach is None
-        else (gaps * np.sign(reach) >= 0) & (abs(gaps) <= abs(reach))
-    )
-    pairs, gaps = pairs.kept(allowed), gaps[allowed]
-    order = np.lexsort((np.where(gaps > 0, -pairs.own, pairs.own), -gaps, abs(gaps), pairs.other))
-    pairs, gaps = pairs.kept(order), gaps[order]
-    return pairs.kept((np.diff(pairs.other, prepend=-1) != 0) | (gaps == 0))
+    exact, size = _equal_pairs(x, i, conditions), row_count(x)
+    if not size:
+        return exact
+    groups, values = _codes(x, i, conditions[:-1]), as_doubles(_both(x, i, conditions[-1]))
+    order = np.lexsort((values, groups))
+    own = order[order < size]
+    strays = np.setdiff1d(np.arange(row_count(i)), exact.other) + size
+    following = np.cumsum(order < size)[np.argsort(order)[strays]]
+    beside = own[np.clip([following - 1, following], 0, size - 1)]
+    gaps = values[strays] - values[beside]
+    allowed = (groups[beside] == groups[strays]) & ~np.isnan(gaps)
+    if reach is not None:
+        allowed &= (gaps * np.sign(reach) > 0) & (abs(gaps) <= abs(reach))
+    nearer = beside[np.where(allowed, abs(gaps), np.inf).argmin(axis=0), np.arange(len(strays))]
+    found = allowed.any(axis=0)
+    pairs = Matches(np.r_[exact.own, nearer[found]], np.r_[exact.other, strays[found] - size])
+    return pairs.kept(np.argsort(pairs.other, kind="stable"))
 
 
 def matches(x: List, i: List, conditions: Sequence[Condition], reach: float | None = 0) -> Matches:

@@ -54,7 +54,7 @@ provides(
     "scale_fill_steps scale_fill_steps2 scale_fill_stepsn scale_fill_viridis_b "
     "scale_colour_binned scale_color_binned scale_fill_binned scale_linewidth_identity "
     "scale_colour_fermenter scale_color_fermenter scale_fill_fermenter "
-    "scale_colour_ordinal scale_color_ordinal scale_fill_ordinal coord_quickmap geom_spoke "
+    "scale_colour_ordinal scale_color_ordinal scale_fill_ordinal coord_quickmap coord_map geom_spoke "
     "stat_bin_hex stat_summary2d stat_contour_filled stat_density_2d_filled"
 )
 
@@ -80,6 +80,7 @@ _FAMILIES = (
     ("facet_wrap", "facets nrow ncol scales", "A panel for each level, wrapped into rows."),
     ("facet_grid", "rows cols scales space", "A grid of panels, by `rows ~ columns`."),
     ("coord_(fixed|equal)", "ratio xlim ylim", "Coordinates with a fixed ratio of y to x."),
+    ("coord_map", "projection xlim ylim", "Longitude and latitude in Mercator's projection."),
     ("coord_polar", "theta start direction", "Polar coordinates; a stacked bar becomes a pie."),
     ("coord_.*", "xlim ylim expand", "Coordinates ({}). Their limits zoom, and drop no data."),
     ("position_(fill|stack)", "vjust reverse", "How objects that overlap are placed: {}."),

@@ -21,6 +21,7 @@ from rlite.library.ggplot2.aesthetics import (
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import Layer, call_with, flipped_name
+from rlite.library.ggplot2.translation.mercator import MercatorCoordinates
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
 from rlite.library.ggplot2.translation.scales import make_scale, transformation
 from rlite.library.ggplot2.translation.secondary import SecondaryAxis
@@ -375,7 +376,11 @@ class Plot:
             for key, each in args.items()
             if each is not None
         }
-        own = {"coord_polar": PolarCoordinates, "coord_quickmap": MapCoordinates}
+        own = {
+            "coord_polar": PolarCoordinates,
+            "coord_quickmap": MapCoordinates,
+            "coord_map": MercatorCoordinates,
+        }
         return call_with(own.get(name) or getattr(plotnine, name), name, given)
 
     def translated(self) -> Any:
