@@ -6,9 +6,9 @@ what the other terms have left is factored: densely if they cross it, sparsely i
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,7 +44,9 @@ class Term(NamedTuple):
         return np.array(sums).reshape(self.width, -1, self.levels).transpose(2, 0, 1)
 
     def times(self, effects: Array) -> Array:
-        return (self.columns * effects[self.codes]).sum(axis=1)
+        if self.width == 1:
+            return self.columns[:, 0] * effects[:, 0].take(self.codes)
+        return np.einsum("ij,ij->i", self.columns, effects.take(self.codes, axis=0))
 
     def cross(self, other: Term, weights: Array) -> Array:
         """Z'WZ between two terms, as a dense matrix."""
@@ -220,7 +222,7 @@ class Factored:
         return [u @ factor.T for u, factor in zip(modes, self.factors, strict=True)]
 
     def random_part(self, modes: list[Array]) -> Array:
-        return np.sum(list(map(Term.times, self.system.terms, self.effects(modes))), axis=0)
+        return functools.reduce(np.add, map(Term.times, self.system.terms, self.effects(modes)))
 
     def variances(self) -> list[Array]:
         """The conditional covariance of each level's effects, relative to the residual's."""
@@ -246,53 +248,6 @@ class Factored:
         """The mixture that is the last column's residual on the others, and its penalised size."""
         mixture = np.append(-np.linalg.solve(self.gram[:-1, :-1], self.gram[:-1, -1]), 1)
         return mixture, float(self.gram[-1] @ mixture)
-
-
-def minimise(
-    f: Callable[[Array], float],
-    start: Array,
-    lower: Array,
-    upper: Any = np.inf,
-    *,
-    fine: bool = False,
-) -> Array:
-    """By NLopt's BOBYQA. Unless `fine`, it takes the very steps that lme4 does by default."""
-    import nlopt
-
-    if not len(start):
-        return start
-    search = nlopt.opt(nlopt.LN_BOBYQA, len(start))
-    best: list[Any] = [np.inf, start]
-
-    def objective(point: Array, _gradient: Array) -> float:
-        value = f(point)
-        if value < best[0]:
-            best[:] = value, point.copy()
-        return value
-
-    search.set_min_objective(objective)
-    search.set_lower_bounds(lower)
-    search.set_upper_bounds(np.broadcast_to(upper, len(start)).astype(float))
-    search.set_xtol_abs(1e-7 if fine else 1e-8)
-    search.set_maxeval(100_000)
-    if fine:
-        search.set_initial_step(0.05)
-    else:
-        search.set_xtol_rel(1e-4)
-        search.set_ftol_abs(1e-8)
-    with contextlib.suppress(nlopt.RoundoffLimited):
-        search.optimize(start)
-    return best[1]
-
-
-def settled_on_boundary(f: Callable[[Array], float], point: Array, lower: Array) -> Array:
-    """Search again if the bound was a false stop, and put nearly vanished variances at zero."""
-    axes = np.eye(len(point))
-    if any(f(point + 1e-5 * axes[at]) < f(point) for at in np.flatnonzero(point == lower)):
-        point = minimise(f, point, lower)
-    for at in np.flatnonzero((point > lower) & (point < lower + 1e-5)):
-        point = min(point, point * (1 - axes[at]), key=f)
-    return point
 
 
 class Estimates(NamedTuple):
@@ -344,73 +299,69 @@ class LinearMixed:
             scale,
         )
 
-    def fit(self, start: Array, lower: Array) -> Estimates:
-        return self.at(
-            settled_on_boundary(self.deviance, minimise(self.deviance, start, lower), lower)
-        )
 
-
+@dataclass
 class GeneralisedMixed:
-    """Penalised reweighting finds the modes; Laplace's method or quadrature integrates around them."""
+    """Penalised reweighting finds the modes; Laplace's method or quadrature integrates around them.
 
-    def __init__(
-        self,
-        terms: Sequence[Term],
-        x: Array,
-        y: Array,
-        weights: Array,
-        offset: Array,
-        link: Link,
-        distribution: Distribution,
-        saturated: float,
-        eta: Array,
-        points: int,
-    ) -> None:
-        """`saturated` is minus twice the log-likelihood of a perfect fit."""
-        self.terms, self.x, self.y, self.weights, self.offset = terms, x, y, weights, offset
-        self.link, self.distribution, self.saturated, self.eta, self.points = (
-            link,
-            distribution,
-            saturated,
-            eta,
-            points,
-        )
+    `misfit` turns the means and their deviance into minus twice the log-likelihood. Reweighting
+    always starts from `eta`, so that the criterion is a function of the parameters alone.
+    """
+
+    terms: Sequence[Term]
+    x: Array
+    y: Array
+    weights: Array
+    offset: Array
+    link: Link
+    distribution: Distribution
+    misfit: Callable[[Array, float], float]
+    eta: Array
+    points: int
+    tolerance: float = 1e-7
+    _first: System | None = None
 
     def _deviances(self, eta: Array) -> Array:
         return self.distribution.deviances(self.y, self.link.inverse(eta), self.weights)
 
+    def _system(self, eta: Array, mu: Array, free: Array, offset: Array) -> System:
+        slope = self.link.slope(eta)
+        columns = np.column_stack([free, eta - offset + (self.y - mu) / slope])
+        return System(self.terms, columns, self.weights * slope**2 / self.distribution.variance(mu))
+
     @np.errstate(all="ignore")
     def at(self, theta: Array, beta: Array | None = None) -> Estimates:
         """Without `beta`, that is found along with the modes."""
+        if self._first is None:
+            self._first = self._system(self.eta, self.link.inverse(self.eta), self.x, self.offset)
         free = self.x if beta is None else self.x[:, :0]
         offset = self.offset if beta is None else self.offset + self.x @ beta
-        eta, before, old = self.eta, np.inf, None
+        system, before, old = self._first, np.inf, None
         for _ in range(200):
-            mu, slope = self.link.inverse(eta), self.link.slope(eta)
-            columns = np.column_stack([free, eta - offset + (self.y - mu) / slope])
-            weights = self.weights * slope**2 / self.distribution.variance(mu)
-            factored = Factored(System(self.terms, columns, weights), theta)
-            mixture = factored.regression()[0]
-            point = [-mixture[:-1], *factored.modes(mixture)]
+            factored = Factored(system, theta)
+            if beta is None:
+                mixture = factored.regression()[0]
+            else:
+                mixture = np.append(-beta, 1) if old is None else np.ones(1)
+            point = [-mixture[: free.shape[1]], *factored.modes(mixture)]
             for _ in range(20):
                 eta = offset + free @ point[0] + factored.random_part(point[1:])
-                deviance, penalty = (
-                    float(self._deviances(eta).sum()),
-                    sum((u**2).sum() for u in point[1:]),
-                )
-                settled = abs(before - deviance - penalty) < 1e-7 * (deviance + penalty)
+                mu = self.link.inverse(eta)
+                deviance = float(self.distribution.deviances(self.y, mu, self.weights).sum())
+                penalty = float(sum(np.vdot(u, u) for u in point[1:]))
+                settled = abs(before - deviance - penalty) < self.tolerance * (deviance + penalty)
                 if old is None or settled or deviance + penalty < before:
                     break
                 point = [(a + b) / 2 for a, b in zip(point, old, strict=True)]
             if settled or not np.isfinite(deviance):
                 break
-            before, old = deviance + penalty, point
+            system, before, old = self._system(eta, mu, free, offset), deviance + penalty, point
         if not settled:
             raise Diverged("penalised reweighting did not converge")
-        criterion = self.saturated + deviance + penalty + factored.log_determinant
+        criterion = self.misfit(mu, deviance) + penalty + factored.log_determinant
         if self.points > 1 and beta is not None:
             criterion = self._by_quadrature(factored, point[1], offset)
-        root = np.linalg.cholesky(factored.gram[:-1, :-1]).T
+        root = np.linalg.cholesky(factored.gram[:-1, :-1]).T if beta is None else free[:0]
         return Estimates(
             theta, point[0] if beta is None else beta, root, point[1:], factored, criterion
         )
@@ -434,49 +385,14 @@ class GeneralisedMixed:
         """Of theta followed by beta."""
         return self.at(*np.split(parameters, [len(parameters) - self.x.shape[1]])).criterion
 
-    def _start_from(self, found: Estimates) -> None:
+    def start_from(self, found: Estimates) -> None:
         self.eta = self.offset + self.x @ found.beta + found.factored.random_part(found.modes)
+        self._first = None
 
-    def fit(self, start: Array, lower: Array) -> Estimates:
-        self._start_from(self.at(start))
-        rough = self.at(minimise(lambda theta: self.at(theta).criterion, start, lower, fine=True))
-        if not self.points:
-            return rough
-        self._start_from(rough)
-        # In units of their standard errors the coefficients are as easy to search as theta.
-        count, width = len(start), len(rough.beta)
-        directions = np.linalg.inv(rough.root)
-
-        def parameters(point: Array) -> Array:
-            return np.append(point[:count], rough.beta + directions @ point[count:] * 4)
-
-        def deviance(point: Array) -> float:
-            return self.deviance(parameters(point))
-
-        lower = np.append(lower, np.full(width, -np.inf))
-        found = minimise(deviance, np.append(rough.theta, np.zeros(width)), lower, fine=True)
-        final = self.at(*np.split(parameters(settled_on_boundary(deviance, found, lower)), [count]))
-        return final._replace(root=rough.root)
-
-    def covariance(self, found: Estimates, step: float = 1e-4) -> Array:
-        """Of beta: from the curvature in all the parameters, unless that is not positive."""
-        if self.points:
-            centre, count = np.append(found.theta, found.beta), len(found.theta)
-            axes, f, hessian = (
-                np.eye(len(centre)) * step,
-                self.deviance,
-                np.empty((len(centre),) * 2),
-            )
-            for i, a in enumerate(axes):
-                hessian[i, i] = f(centre + a) - 2 * found.criterion + f(centre - a)
-                for j, b in enumerate(axes[:i]):
-                    hessian[i, j] = hessian[j, i] = (
-                        f(centre + a + b)
-                        - f(centre + a - b)
-                        - f(centre - a + b)
-                        + f(centre - a - b)
-                    ) / 4
-            covariance = 2 * step**2 * np.linalg.pinv(hessian)[count:, count:]
-            if (np.linalg.eigvalsh(covariance) > 0).all():
-                return covariance
-        return np.linalg.inv(found.root.T @ found.root)
+    def precision_root(self, found: Estimates) -> Array:
+        """That of `Estimates`, for the weights at these modes."""
+        eta = self.offset + self.x @ found.beta + found.factored.random_part(found.modes)
+        factored = Factored(
+            self._system(eta, self.link.inverse(eta), self.x, self.offset), found.theta
+        )
+        return np.linalg.cholesky(factored.gram[:-1, :-1]).T

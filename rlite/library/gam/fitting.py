@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Promise, Subscripts, Unsupported, builtin, invoke
+from rlite.engine import Context, Dots, Promise, Subscripts, Unsupported, builtin, invoke
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.families import Family, as_family
 from rlite.library.stats.models.formulas import (
     environment_of,
     has_intercept,
+    has_response,
     term_labels,
 )
 from rlite.library.stats.models.frames import (
@@ -26,7 +27,7 @@ from rlite.library.stats.models.generalized import generalized_fit
 from rlite.library.stats.models.linear import NO_DOTS, linear_fit
 from rlite.library.stats.smoothing.splines import knot_count
 from rlite.numerics.reweighting import Control
-from rlite.numerics.smoothing.backfitting import Local, Smoother, Spline, backfit
+from rlite.numerics.smoothing.backfitting import Local, Partial, Smoother, Spline, backfit
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.fit_checks import as_dots, own
 from rlite.toolkit.shapes import columns_of
@@ -39,7 +40,9 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_int,
+    as_integers,
     as_number,
     attr,
     attrs_of,
@@ -48,12 +51,15 @@ from rlite.values import (
     data_frame,
     double,
     inherits,
+    integer,
     is_factor,
+    is_matrix,
     is_numeric,
     matrix,
     record,
     row_labels,
     warn,
+    with_attr,
     with_attrs,
     with_class,
 )
@@ -111,8 +117,42 @@ def smooth_columns(frame: List) -> dict[str, Value]:
     return {str(name): x for name, x in frame.items() if inherits(x, "smooth") and name in labels}
 
 
+@builtin("na.gam.replace(frame)")
+def replace_missing(frame: List) -> Value:
+    """Fill in missing predictors: a number with the mean, a factor with a level "NA".
+
+    Smooths leave such rows out. Rows without a response are dropped.
+    """
+    terms = attr(frame, "terms")
+    if terms is not None and has_response(terms):
+        frame = invoke("[", frame, invoke("complete.cases", frame.data[0]), MISSING, drop=False)
+    columns = []
+    for column in map(box, frame.data):
+        if not as_flag(invoke("anyNA", column)):
+            columns.append(column)
+        elif is_numeric(column):
+            x = columns_of(column)
+            gaps = np.isnan(x).any(axis=1)
+            filled = double(
+                np.where(gaps[:, None], x[~gaps].mean(axis=0), x).ravel("F"), column.attrs
+            )
+            columns.append(
+                with_attr(filled, "NAs", integer(np.flatnonzero(gaps) + 1))
+                if inherits(column, "smooth")
+                else filled
+            )
+        else:
+            columns.append(invoke("factor", invoke("paste", column)))
+    return List(columns, frame.attrs)
+
+
 def smoother_of(column: Value, best: bool) -> Smoother:
     x = smooth_values(column)
+    if attr(column, "NAs") is not None:
+        known = ~np.isin(np.arange(len(x)) + 1, as_integers(attr(column, "NAs")))
+        return Partial(
+            smoother_of(invoke("[", column, known, *[MISSING] * is_matrix(column)), best), known
+        )
     if not np.isfinite(x).all():
         raise RError("missing or infinite values in a smooth term")
     if attr(column, "span") is not None:
@@ -155,7 +195,12 @@ def _projected(x: Array, solver: Array, y: Array) -> Array:
 
 
 def _local_scoring(
-    frame: List, design: ModelDesign, family: Family, linear: dict[str, Any], control: List
+    frame: List,
+    design: ModelDesign,
+    family: Family,
+    linear: dict[str, Any],
+    control: List,
+    first: Value,
 ) -> dict[str, Any]:
     """The elements in which an additive fit differs from the `linear` one."""
     columns, labels = smooth_columns(frame), row_labels(frame)
@@ -170,7 +215,9 @@ def _local_scoring(
     x = design.columns.matrix()[:, ~np.isnan(linear["coefficients"].data)]
     eta, bends = family.link.link(start.means), np.zeros((len(smoothers), len(x)))
     epsilon, limit, inner_epsilon, inner_limit, trace = map(as_number, control.data)
-    mu, weights, deviance = start.means, None, np.inf
+    if first is not None:
+        eta = design.columns.matrix() @ as_doubles(first) + offset
+    mu, weights, deviance = family.link.inverse(eta), None, np.inf
     for iteration in range(1, int(limit) + 1):
         slope = family.link.slope(eta)
         z, before = eta - offset + (start.y - mu) / slope, weights
@@ -238,14 +285,14 @@ def gam(
     _weights: Promise | None = None,
     _subset: Promise | None = None,
     na_action: Value = MISSING,
-    _start: Unsupported = None,
+    start: Value = None,
     _etastart: Unsupported = None,
     _mustart: Unsupported = None,
     control: List | None = None,
-    _model: Ignored = None,
+    keep_model: bool = True,
     _method: Unsupported = None,
     keep_x: bool = False,
-    _y: Ignored = None,
+    keep_y: bool = True,
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Fit a generalised additive model, whose `s()` and `lo()` terms are smooth functions."""
@@ -255,15 +302,16 @@ def gam(
     terms, design, offset = attr(frame, "terms"), design_of(frame), model_offset(frame)
     fields = generalized_fit(
         design, model_response(frame), chosen, model_weights(frame), offset,
-        dict.fromkeys(("start", "etastart", "mustart")),
+        {"start": start, "etastart": None, "mustart": None},
         Control(as_number(settings.get("epsilon")), as_int(settings.get("maxit"))),
         intercept=has_intercept(terms),
     )  # fmt: skip
     fields |= {"assign": design.assign, "additive.predictors": fields["linear.predictors"]}
     if smooth_columns(frame):
-        fields |= _local_scoring(frame, design, chosen, fields, settings)
+        fields |= _local_scoring(frame, design, chosen, fields, settings, start)
     fields |= {
-        "model": frame,
+        "y": fields["y"] if keep_y else None,
+        "model": frame if keep_model else None,
         "na.action": attr(frame, "na.action"),
         "x": design.as_matrix() if keep_x else None,
         "call": context.matched_call(),

@@ -24,6 +24,7 @@ from rlite.toolkit.fields import numbers, with_fields
 from rlite.toolkit.fit_checks import fit_of_class, own
 from rlite.toolkit.wording import formatted, write, write_call
 from rlite.values import (
+    MISSING,
     Array,
     List,
     Value,
@@ -47,7 +48,6 @@ from rlite.values import (
     matrix,
     names_attr,
     record,
-    row_labels,
     shaped,
     warn,
     with_class,
@@ -130,7 +130,7 @@ def summarise_gam(x: Value, dispersion: float | None, _dots: Ignored) -> Value:
         "dispersion": double([dispersion], names=[Family(fit.get("family")).name]),
         "df": double(
             [
-                length(fit.get("y")) - as_number(fit.get("df.residual")),
+                length(fit.get("residuals")) - as_number(fit.get("df.residual")),
                 as_number(fit.get("df.residual")),
             ]
         ),
@@ -260,10 +260,36 @@ def predict_gam(
         return predicted
     errors = matrix(
         error.reshape(len(error), -1),
-        row_labels(fit.get("model")) if newdata is None else None,
+        names_attr(fit.get("residuals")) if newdata is None else None,
         dimnames_of(like)[1] if kind == "terms" else None,
     )
     return record({"fit": predicted, "se.fit": errors, "residual.scale": scale})
+
+
+@builtin("preplot.Gam(object, newdata, terms = NULL, ...)")
+def plot_values(
+    x: Value, newdata: List | None = None, terms: Value = None, _dots: Ignored = None
+) -> Value:
+    """Give what `plot` draws of each term: its variable, its values and their standard errors."""
+    fit, found = with_fields(fit_of_class(x, "Gam"), na_action=None), {}
+    predicted = predict_gam(fit, newdata, "terms", None, newdata is None, None, terms)
+    values, errors = (
+        (predicted.get("fit"), predicted.get("se.fit"))
+        if isinstance(predicted, List)
+        else (predicted, None)
+    )
+    for at, label in enumerate(as_strings(dimnames_of(values)[1]), 1):
+        names = invoke("all.vars", parse_one(label))
+        data = newdata or columns_for_fit(
+            fit_of_class(x, "Gam"),
+            invoke("reformulate", names, env=environment_of(fit.get("terms"))),
+        )
+        found[label] = record({
+            "x": data.get(as_string(names)) if length(names) == 1 else invoke("as.list", invoke("[", data, names)),
+            "y": invoke("[", values, MISSING, at), "se.y": errors and invoke("[", errors, MISSING, at), "xlab": names,
+            "ylab": f"partial for {label}" if label == as_string(names) else label,
+        }, "preplot.Gam")  # fmt: skip
+    return record(found, "preplot.Gam")
 
 
 def _draw_levels(x: Value, lines: list[Array], rug: bool, dots: Dots, **frame: Any) -> None:

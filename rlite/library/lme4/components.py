@@ -19,15 +19,22 @@ from rlite.engine import (
 )
 from rlite.library.lme4.fitting import Fit, refit_ml
 from rlite.library.lme4.formulas import nobars
+from rlite.library.stats.models.expansion import joined
+from rlite.library.stats.models.frames import variable_names
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.numerics.mixed_models import triangles
+from rlite.toolkit.fit_checks import own
 from rlite.values import (
+    MISSING,
     NA_REAL,
     Array,
+    Call,
     List,
+    RError,
     Value,
     as_doubles,
     as_flag,
+    as_integers,
     as_number,
     as_string,
     as_strings,
@@ -39,6 +46,7 @@ from rlite.values import (
     dimnames_of,
     double,
     length,
+    make_call,
     make_factor,
     make_list,
     matrix,
@@ -47,7 +55,6 @@ from rlite.values import (
     row_count,
     row_labels,
     shaped,
-    unsupported,
     with_attr,
     with_attrs,
     with_class,
@@ -56,6 +63,27 @@ from rlite.values import (
 generic("fixef(object, ...)", "Give the fixed effects of a mixed model.")
 generic("ranef(object, ...)", "Give the predicted random effects of a mixed model.")
 generic("VarCorr(x, ...)", "Give the variances and correlations of a mixed model's random effects.")
+
+
+generic("ngrps(object, ...)", "Count the levels of each grouping factor.")
+
+
+@builtin("ngrps.factor(object, ...)")
+def count_levels(x: Value, _dots: Ignored) -> Value:
+    """Count the levels of a factor."""
+    return length(attr(x, "levels"))
+
+
+@builtin("dummy(f, levelsToKeep)")
+def indicators(x: Value, kept: Value = None) -> Value:
+    """Give a column of zeros and ones for each of these levels: by default, all but the first."""
+    groups = invoke("as.factor", x)
+    levels = attr(groups, "levels")
+    table = matrix(
+        1.0 * (as_integers(groups)[:, None] == np.arange(length(levels)) + 1), None, levels
+    )
+    table = invoke("[<-", table, invoke("is.na", groups), MISSING, value=NA_REAL)
+    return invoke("[", table, MISSING, -1 if kept is None else kept, drop=False)
 
 
 @builtin("fixef.merMod(object, add.dropped = FALSE, ...)")
@@ -74,12 +102,17 @@ def _table(columns: list[tuple[Any, Array]], rows: Any) -> List:
     return data_frame([(name, np.array(column)) for name, column in columns], rows)
 
 
-@builtin("ranef.merMod(object, condVar = TRUE, drop = FALSE, ...)")
+@builtin("ranef.merMod(object, condVar = TRUE, drop = FALSE, whichel = NULL, postVar = FALSE, ...)")
 def random_effects(
-    x: Value, variances: bool = True, _drop: Unsupported = None, _dots: Ignored = None
+    x: Value,
+    variances: bool = True,
+    drop: bool = False,
+    chosen: Value = None,
+    old_variances: bool = False,
+    _dots: Ignored = None,
 ) -> Value:
     """Give a data frame of effects for each grouping factor, with their conditional variances."""
-    fit, tables = Fit(x), {}
+    fit, tables, variances = Fit(x), {}, variances or old_variances
     for group in dict.fromkeys(fit.groups):
         terms = [at for at, name in enumerate(fit.groups) if name == group]
         effects, spreads = ([fit.get(name).data[at] for at in terms] for name in ("b", "postVar"))
@@ -96,7 +129,12 @@ def random_effects(
         tables[group] = with_attr(
             _table(columns, dimnames_of(effects[0])[0]), "postVar", spread if variances else None
         )
-    return record(tables, "ranef.mer")
+        if drop and len(columns) == 1:
+            vector = double(columns[0][1], names=dimnames_of(effects[0])[0])
+            tables[group] = with_attr(vector, "postVar", as_doubles(spread) if variances else None)
+    return with_class(
+        invoke("[", record(tables), MISSING if chosen is None else chosen), "ranef.mer"
+    )
 
 
 @builtin("print.ranef.mer(x, ...)", visible=False)
@@ -155,14 +193,14 @@ def group_coefficients(x: Value, _dots: Ignored) -> Value:
     return record(tables, "coef.mer")
 
 
-@builtin("VarCorr.merMod(x, ...)")
-def variance_components(x: Value, _dots: Ignored = None) -> Value:
+@builtin("VarCorr.merMod(x, sigma = 1, ...)")
+def variance_components(x: Value, _sigma: Unsupported = None, _dots: Ignored = None) -> Value:
     """Give each random term's covariance matrix, with its standard deviations and correlations."""
     fit, blocks = Fit(x), []
     for names, factor in zip(
         fit.columns, triangles(fit.theta, list(map(len, fit.columns))), strict=True
     ):
-        covariance = fit.sigma**2 * factor @ factor.T
+        covariance = fit.sigma ** (2 * (not fit.family)) * factor @ factor.T
         spread = np.sqrt(np.diag(covariance))
         with np.errstate(invalid="ignore"):
             correlation = np.where(np.eye(len(names)), 1.0, covariance / np.outer(spread, spread))
@@ -289,13 +327,25 @@ def mixed_aic(x: Value, _scale: Ignored, k: float, _dots: Ignored) -> Value:
     return double([fit.parameters, as_number(fit.get("criterion")) + k * fit.parameters])
 
 
-def mixed_covariance(x: Value) -> Value:
-    return matrix(Fit(x).array("vcov"), Fit(x).names, Fit(x).names)
+def mixed_covariance(x: Value, curved: bool | None = None) -> Value:
+    """Unless `curved` is false, that of `glmer` allows for the uncertainty in theta."""
+    fit = Fit(x)
+    if curved and not (fit.family and fit.slots["optinfo"].get("derivs")):
+        raise RError("'use.hessian=TRUE' specified, but Hessian is unavailable")
+    root = fit.array("RX")
+    covariance = (
+        np.linalg.inv(root.T @ root) * fit.sigma**2 if curved is False else fit.array("vcov")
+    )
+    return matrix(covariance, fit.names, fit.names)
 
 
-@builtin("formula.merMod(x, fixed.only = FALSE, ...)")
-def mixed_formula(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
-    """Give the formula, or its fixed part."""
+@builtin("formula.merMod(x, fixed.only = FALSE, random.only = FALSE, ...)")
+def mixed_formula(x: Value, fixed_only: bool, random_only: bool, _dots: Ignored) -> Value:
+    """Give the formula, or its fixed or its random part."""
+    if random_only:
+        whole = Fit(x).get("formula")
+        bars = joined(make_call("(", bar) for bar in Fit(x).get("bars").data)
+        return Call(whole.fn, (whole.args[0], bars), None, whole.attrs)
     return nobars(Fit(x).get("formula")) if fixed_only else Fit(x).get("formula")
 
 
@@ -305,7 +355,7 @@ def is_singular(x: Value, tolerance: float) -> Value:
     return bool((Fit(x).theta[as_doubles(attr(x, "lower")) == 0] < tolerance).any())
 
 
-def _theta(fit: Fit) -> Value:
+def named_theta(fit: Fit) -> Value:
     names = [
         ".".join(map(str, [group, *dict.fromkeys((below, name))]))
         for group, columns in zip(fit.groups, fit.columns, strict=True)
@@ -322,32 +372,18 @@ def group_sizes(fit: Fit) -> Value:
     )
 
 
-@builtin("getME(object, name)")
-def get_component(x: Value, name: str) -> Value:
-    """Give a part of a mixed model: "X", "y", "mu", "theta", "beta", "u", "b", "flist" and others."""
-    fit = Fit(x)
-    derived = {
-        "theta": _theta(fit), "fixef": fixed_effects(x), "n": fit.rows, "N": fit.rows, "p": len(fit.beta),
-        "q": length(fit.slots["u"]), "k": len(fit.groups), "n_rtrms": len(fit.groups), "is_REML": fit.reml,
-        "b": np.concatenate([shaped(each).ravel() for each in fit.get("b").data])[:, None],
-    }  # fmt: skip
-    parts = {key: fit.slots[key] for key in ("beta", "u", "flist", "cnms", "lower")}
-    parts |= {key: fit.get(key) for key in ("X", "y", "mu", "sigma", "offset")} | derived
-    if name not in parts:
-        unsupported(f'getME(name = "{name}")')
-    return parts[name]
-
-
 @builtin("terms.merMod(x, fixed.only = TRUE, ...)")
 def mixed_terms(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
     """Give the terms of the fixed part, or of all the variables."""
     return Fit(x).get("terms") if fixed_only else attr(Fit(x).frame, "terms")
 
 
-@builtin("vcov.merMod(object, ...)")
-def covariance_as_matrix_class(x: Value, _dots: Ignored) -> Value:
+@builtin("vcov.merMod(object, correlation = TRUE, use.hessian = NULL, full = FALSE, ...)")
+def covariance_as_matrix_class(
+    x: Value, _correlation: Ignored, curved: bool | None, _full: Unsupported, _dots: Ignored
+) -> Value:
     """Give the covariance of the fixed effects, as an object of the Matrix package."""
-    plain = mixed_covariance(x)
+    plain = mixed_covariance(x, curved)
     invoke("loadNamespace", "Matrix")
     return invoke(
         "new",
@@ -358,22 +394,40 @@ def covariance_as_matrix_class(x: Value, _dots: Ignored) -> Value:
     )
 
 
+@builtin('weights.merMod(object, type = c("prior", "working"), ...)')
+def mixed_weights(x: Value, kind: Choice, _dots: Ignored) -> Value:
+    """Give the prior weights, or those of the last step of reweighting."""
+    return Fit(x).array("weights") if kind == "prior" else Fit(x).working_weights()
+
+
+@builtin('model.matrix.merMod(object, type = c("fixed", "random"), ...)')
+def mixed_design(x: Value, kind: Choice, _dots: Ignored) -> Value:
+    """Give the design of the fixed part, or the sparse one of the random part."""
+    return Fit(x).get("X") if kind == "fixed" else invoke(own("lme4", "getME"), x, "Z")
+
+
+@builtin("model.frame.merMod(formula, fixed.only = FALSE, ...)")
+def mixed_frame(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
+    """Give the model frame, or only the variables of the fixed part."""
+    fit = Fit(x)
+    names = character(variable_names(attr(fit.get("terms"), "variables")))
+    return invoke("[", fit.frame, names) if fixed_only else fit.frame
+
+
 _READERS: dict[str, tuple[str, Any]] = {
     "sigma.merMod": ("the residual standard deviation", lambda fit: fit.sigma),
     "nobs.merMod": ("the number of rows fitted", lambda fit: fit.rows),
     "df.residual.merMod": ("the rows less the parameters", lambda fit: fit.rows - fit.parameters),
     "getCall.merMod": ("the call", lambda fit: fit.slots["call"]),
-    "model.frame.merMod": ("the model frame", lambda fit: fit.frame),
-    "model.matrix.merMod": ("the design of the fixed part", lambda fit: fit.get("X")),
-    "weights.merMod": ("the prior weights", lambda fit: fit.get("weights")),
     "family.merMod": ("the family", lambda fit: fit.get("family") or invoke("gaussian")),
-    "ngrps": ("the number of levels of each grouping factor", group_sizes),
+    "ngrps.merMod": ("the number of levels of each grouping factor", group_sizes),
     "isREML": ("TRUE for a fit by REML", lambda fit: fit.reml),
+    "isNLMM": ("FALSE, as rlite fits no nonlinear ones", lambda _: False),
     "isLMM": ("TRUE for a fit by `lmer`", lambda fit: not fit.family),
     "isGLMM": ("TRUE for a fit by `glmer`", lambda fit: bool(fit.family)),
 }
-provides("""sigma.merMod nobs.merMod df.residual.merMod getCall.merMod model.frame.merMod
-    model.matrix.merMod weights.merMod family.merMod ngrps isREML isLMM isGLMM""")
+provides("""sigma.merMod nobs.merMod df.residual.merMod getCall.merMod
+    family.merMod ngrps.merMod isNLMM isREML isLMM isGLMM""")
 
 
 def _declare_reader(name: str, meaning: str, read: Any) -> None:

@@ -13,13 +13,12 @@ from rlite.engine import (
     Context,
     Ignored,
     Promise,
-    Unsupported,
-    alias,
     builtin,
     closure,
     current,
     invoke,
 )
+from rlite.library.lme4.control import Control, as_function, report
 from rlite.library.lme4.formulas import (
     nobars,
     random_terms,
@@ -29,7 +28,7 @@ from rlite.library.lme4.formulas import (
 )
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.families import Family, as_family
-from rlite.library.stats.models.formulas import to_formula, with_arguments
+from rlite.library.stats.models.formulas import environment_of, to_formula, with_arguments
 from rlite.library.stats.models.frames import (
     frame_of_call,
     model_offset,
@@ -46,10 +45,12 @@ from rlite.numerics.mixed_models import (
     Term,
     on_diagonal,
 )
+from rlite.numerics.mixed_search import Objective, derivatives, settled_on_boundary
 from rlite.numerics.threads import one_blas_thread
 from rlite.numerics.triangular import cholesky_skipping
 from rlite.syntax import deparse
 from rlite.toolkit.fit_checks import own
+from rlite.toolkit.progress import Progress
 from rlite.values import (
     MISSING,
     Array,
@@ -62,6 +63,7 @@ from rlite.values import (
     array_attrs,
     as_doubles,
     as_flag,
+    as_int,
     as_number,
     as_string,
     as_strings,
@@ -73,6 +75,7 @@ from rlite.values import (
     dimnames_of,
     double,
     inherits,
+    integer,
     is_numeric,
     length,
     make_list,
@@ -82,20 +85,22 @@ from rlite.values import (
     row_count,
     row_labels,
     shaped,
-    unsupported,
     warn,
     with_attr,
 )
 from rlite.values.formal import Instance, formal_class
 
 _CLASSES = """function(where) {
-    slots <- c("call", "frame", "flist", "cnms", "lower", "theta", "beta", "u", "pp", "optinfo")
+    slots <- c("call", "frame", "flist", "cnms", "lower", "theta", "beta", "u", "pp", "optinfo", "devcomp")
     methods::setClass("merMod", representation("VIRTUAL"), where = where)
     for (name in c("lmerMod", "glmerMod"))
         methods::setClass(name, contains = "merMod", slots = slots, where = where)
     methods::setMethod("show", "merMod", function(object) print.merMod(object), where = where)
 }"""
-SINGULAR = 1e-4
+_RESCALE = (
+    "Some predictor variables are on very different scales: consider rescaling. \n"
+    "You may also use (g)lmerControl(autoscale = TRUE) to improve numerical stability."
+)
 
 
 @builtin(".onLoad(libname, pkgname)", visible=False)
@@ -105,6 +110,10 @@ def define_classes(_library: Ignored, _package: Ignored) -> None:
         closure(_CLASSES, print_merMod=own("lme4", "print.merMod")),
         Environment(current().library_env),
     )
+
+
+def has_scale(family: Family | None) -> bool:
+    return not family or family.name in ("gaussian", "Gamma", "inverse.gaussian")
 
 
 class MixedModel:
@@ -128,44 +137,53 @@ class MixedModel:
             raise RError("response must be a numeric vector")
         if not (np.isfinite(x).all() and np.isfinite(self.y).all()):
             raise RError("NA/NaN/Inf in the data")
+        self.notes: list[str] = []
         self.numbers = [term.numbers for term in self.random]
         self.lower = np.where(on_diagonal([term.width for term in self.numbers]), 0, -np.inf)
 
-    def check(self, control: List | None) -> None:
-        def wanted(name: str) -> bool:
-            return control is None or as_string(control.get(name) or "stop") == "stop"
-
+    def check(self, control: Control) -> None:
         for term in self.random:
             levels, count = term.numbers.levels, term.numbers.levels * term.numbers.width
-            if levels < 2 and wanted("check.nlev.gtr.1"):
-                raise RError("grouping factors must have > 1 sampled level")
-            if not self.family and levels >= self.rows and wanted("check.nobs.vs.nlev"):
-                raise RError(
-                    f"number of levels of each grouping factor must be < number of observations "
-                    f"(problems: {term.group})"
+            if levels < 2:
+                report(control.action("nlev.gtr.1"), "grouping factors must have > 1 sampled level")
+            if levels < 5:
+                report(
+                    control.action("nlev.gtreq.5"),
+                    "grouping factors with < 5 sampled levels may give unreliable estimates",
                 )
-            if count >= self.rows + bool(self.family) and wanted("check.nobs.vs.nRE"):
-                raise RError(
+            if not self.family and levels >= self.rows:
+                report(
+                    control.action("nobs.vs.nlev"),
+                    f"number of levels of each grouping factor must be < number of observations "
+                    f"(problems: {term.group})",
+                )
+            if count >= self.rows + bool(self.family):
+                report(
+                    control.action("nobs.vs.nRE"),
                     f"number of observations (={self.rows}) <= number of random effects (={count}) for term "
                     f"({deparse(term.bar)}); the random-effects parameters and the residual variance "
-                    "(or scale parameter) are probably unidentifiable"
+                    "(or scale parameter) are probably unidentifiable",
                 )
-        if self.dropped():
-            invoke("message", self.dropped())
-
-    def dropped(self) -> str | None:
-        count = self.design.columns.width - len(self.kept)
-        what = "column / coefficient" if count == 1 else "columns / coefficients"
-        return (
-            f"fixed-effect model matrix is rank deficient so dropping {count} {what}"
-            if count
-            else None
-        )
+        if not np.ptp(self.y):
+            report(control.action("response.not.const"), "Response is constant")
+        if count := self.design.columns.width - len(self.kept):
+            if control.action("rankX") == "stop.deficient":
+                raise RError("the fixed-effects model matrix is column rank deficient")
+            what = "column / coefficient" if count == 1 else "columns / coefficients"
+            self.notes.append(
+                f"fixed-effect model matrix is rank deficient so dropping {count} {what}"
+            )
+            report(control.action("rankX"), self.notes[-1])
+        spreads = self.x.std(axis=0, ddof=1)[~np.isin(self.x, (0, 1)).all(axis=0)]
+        uneven = len(spreads) and max(spreads.max(), 1) > 1e3 * min(spreads.min(), 1)
+        if uneven and report(control.action("scaleX"), _RESCALE):
+            self.notes.append(_RESCALE)
 
     def start(self, given: Value = None) -> Array:
         """Random intercepts start from the variances of their groups' means."""
+        given = given.get("theta") or given.get("par") if isinstance(given, List) else given
         if given is not None:
-            theta = as_doubles(given.get("theta") if isinstance(given, List) else given)
+            theta = as_doubles(given)
             if len(theta) != len(self.lower) or not (theta >= self.lower).all():
                 raise RError(f"incorrect number or range of theta components (!={len(self.lower)})")
             return theta
@@ -187,43 +205,113 @@ class MixedModel:
     def linear(self, reml: bool) -> LinearMixed:
         return LinearMixed(self.numbers, self.x, self.y - self.offset, self.weights, reml)
 
-    def generalised(self, points: int, eta: Array | None = None) -> GeneralisedMixed:
+    def generalised(
+        self, points: int, eta: Array | None = None, tolerance: float = 1e-7
+    ) -> GeneralisedMixed:
         family: Any = self.family
         means = self.begun.means
-        deviance = float(family.distribution.deviances(self.y, means, self.weights).sum())
-        constant = family.aic(self.y, self.begun.trials, means, self.weights, deviance) - deviance
-        eta = family.link.link(means) if eta is None else eta
-        return GeneralisedMixed(
-            self.numbers,
-            self.x,
-            self.y,
-            self.weights,
-            self.offset,
-            family.link,
-            family.distribution,
-            constant,
-            eta,
-            points,
-        )
 
-    def fitted(self, call: Value, start: Array, *, reml: bool = False, points: int = 1) -> Value:
+        def misfit(mu: Array, deviance: float) -> float:
+            return float(family.aic(self.y, self.begun.trials, mu, self.weights, deviance))
+
+        deviance = float(family.distribution.deviances(self.y, means, self.weights).sum())
+        constant = 0 if has_scale(family) else misfit(means, deviance) - deviance
+        return GeneralisedMixed(
+            self.numbers, self.x, self.y, self.weights, self.offset, family.link, family.distribution,
+            misfit if has_scale(family) else lambda _, deviance: constant + deviance,
+            family.link.link(means) if eta is None else eta, points, tolerance,
+        )  # fmt: skip
+
+    def _prepared(
+        self,
+        start: Array,
+        control: Control,
+        reml: bool,
+        points: int,
+        beta: Array | None,
+    ) -> tuple[Any, Objective, Array, Array | None]:
+        """The problem, the criterion of the last search, where that starts, and its units."""
+        if not self.family:
+            linear = self.linear(reml)
+            return linear, linear.deviance, start, None
+        problem = self.generalised(points, None, control.tolerance)
+
+        def rough(theta: Array) -> float:
+            return problem.at(theta).criterion
+
+        problem.start_from(found := problem.at(start))
+        if not points:
+            return problem, rough, start, None
+        if beta is None and as_flag(control.value.get("nAGQ0initStep")):
+            problem.start_from(found := problem.at(control.first(rough, start, self.lower).point))
+        errors = np.linalg.norm(np.linalg.inv(found.root), axis=1)
+        point = np.append(found.theta, found.beta if beta is None else beta)
+        return problem, problem.deviance, point, np.append(np.full(len(start), 0.1), errors)
+
+    def fitted(
+        self,
+        call: Value,
+        start: Array,
+        control: Control,
+        *,
+        reml: bool = False,
+        points: int = 1,
+        beta: Array | None = None,
+        quiet: bool = False,
+        deviance_only: bool = False,
+    ) -> Value:
+        """A `quiet` fit is one of many, whose convergence is not checked."""
         try:
+            problem, f, point, units = self._prepared(start, control, reml, points, beta)
+            if deviance_only:
+                return as_function(f, len(point))
+            lower = np.append(self.lower, np.full(len(point) - len(start), -np.inf))
+            with Progress("glmer" if self.family else "lmer", 20 * len(point) ** 2) as bar:
+
+                def watched(parameters: Array) -> float:
+                    bar.advance(
+                        (bar.total - bar.done) / bar.total
+                    )  # the number of steps is unknown
+                    return f(parameters)
+
+                end = control.last(watched, point, lower, units=units)
+                end = settled_on_boundary(
+                    watched, end, lower, control.edge, control.last if control.restarts else None
+                )
+                checked = (
+                    not quiet
+                    and (points or not self.family)
+                    and control.wants_derivatives(self.rows, len(point))
+                )
+                slopes = derivatives(watched, end.point, end.value) if checked else None
+            theta, beta = np.split(end.point, [len(start)])
+            found = problem.at(theta, beta) if len(beta) else problem.at(theta)
             if self.family:
-                problem = self.generalised(points)
-                found = problem.fit(start, self.lower)
-                covariance = problem.covariance(found)
-            else:
-                found = self.linear(reml).fit(start, self.lower)
-                covariance = np.linalg.inv(found.root.T @ found.root) * found.scale**2
+                found = found._replace(root=problem.precision_root(found), scale=self._scale(found))
+            covariance = np.linalg.inv(found.root.T @ found.root) * found.scale**2
         except (Diverged, np.linalg.LinAlgError) as error:
             raise RError(f"the mixed model could not be fitted: {error}") from None
-        singular = (found.theta[self.lower == 0] < SINGULAR).any()
-        note = character(["boundary (singular) fit: see help('isSingular')"]) if singular else None
-        if note:
-            invoke("message", note)
-        return self._instance(call, found, {"vcov": covariance, "REML": reml, "nAGQ": points}, note)
+        if slopes and len(beta):  # the curvature in all the parameters, unless that is not positive
+            curved = 2 * np.linalg.pinv(slopes[1])[len(start) :, len(start) :]
+            covariance = curved if (np.linalg.eigvalsh(curved) > 0).all() else covariance
+        outcome = control.judged(end, np.ones(1) if quiet else theta[self.lower == 0], slopes)
+        more = {"vcov": covariance, "REML": reml, "nAGQ": points, "control": control.value}
+        more["start"] = problem.eta if self.family else None
+        return self._instance(call, found, more, outcome)
 
-    def _instance(self, call: Value, found: Estimates, more: dict[str, Any], note: Value) -> Value:
+    def _scale(self, found: Estimates) -> float:
+        family: Any = self.family
+        if not has_scale(family):
+            return 1.0
+        mu = family.link.inverse(
+            self.offset + self.x @ found.beta + found.factored.random_part(found.modes)
+        )
+        squares = self.weights @ ((self.y - mu) ** 2 / family.distribution.variance(mu))
+        return float(np.sqrt((squares + sum((u**2).sum() for u in found.modes)) / self.rows))
+
+    def _instance(
+        self, call: Value, found: Estimates, more: dict[str, Any], outcome: Value
+    ) -> Value:
         eta = self.offset + self.x @ found.beta + found.factored.random_part(found.modes)
         names, labels = self.design.names.data[self.kept].tolist(), row_labels(self.frame)
         cache = functools.cache(found.factored.variances)
@@ -245,7 +333,7 @@ class MixedModel:
             "assign": self.design.assign.data[self.kept], "RX": found.root, "y": self.y,
             "weights": self.weights, "offset": np.array(self.offset), "eta": eta,
             "mu": self.family.link.inverse(eta) if self.family else eta,
-            "dropped": self.dropped(), "sigma": found.scale, "criterion": found.criterion,
+            "notes": character(self.notes), "sigma": found.scale, "criterion": found.criterion,
             "bars": make_list([term.bar for term in self.random]),
             "b": make_list([matrix(b, attr(term.factor, "levels"), term.names) for term, b in effects]),
             "postVar": make_list([variances(at, term) for at, term in enumerate(self.numbers)]),
@@ -261,8 +349,18 @@ class MixedModel:
             "beta": double(found.beta),
             "u": double(np.concatenate([u.ravel() for u in found.modes])),
             "pp": record(parts | more),
-            "optinfo": record(
-                {"conv": record({"opt": 0, "lme4": record({"messages": note} if note else {})})}
+            "optinfo": outcome,
+            "devcomp": record(
+                {
+                    "cmp": double(
+                        [found.factored.log_determinant, found.criterion],
+                        names=["ldL2", "REML" if more["REML"] else "dev"],
+                    ),
+                    "dims": integer(
+                        [self.rows, self.rows, len(names), sum(u.size for u in found.modes)],
+                        names=["N", "n", "p", "q"],
+                    ),
+                }
             ),
         }
         return Instance(
@@ -287,7 +385,9 @@ class Fit:
         self.names, self.rows = dimnames_of(self.get("X"))[1], row_count(self.frame)
         self.groups = as_strings(names_attr(self.slots["cnms"]))
         self.columns = [as_strings(each) for each in self.slots["cnms"].data]
-        self.parameters = len(self.theta) + len(self.beta) + (not self.family)
+        self.has_scale = has_scale(self.family)
+        has_shape = bool(self.family and self.family.name.startswith("Negative Binomial"))
+        self.parameters = len(self.theta) + len(self.beta) + self.has_scale + has_shape
 
     def get(self, name: str) -> Any:
         return self.parts.get(name)
@@ -298,10 +398,34 @@ class Fit:
     def by_row(self, values: Array) -> Value:
         return padded(attr(self.frame, "na.action"), double(values, names=row_labels(self.frame)))
 
-    def model(self) -> MixedModel:
-        return MixedModel(
-            self.get("formula"), self.frame, self.get("contrasts"), self.get("family")
+    def working_weights(self) -> Array:
+        if not self.family:
+            return self.array("weights")
+        slope = self.family.link.slope(self.array("eta"))
+        return (
+            self.array("weights") * slope**2 / self.family.distribution.variance(self.array("mu"))
         )
+
+    def model(
+        self, formula: Call | None = None, frame: List | None = None, family: Value = None
+    ) -> MixedModel:
+        """The model behind the fit, or one that differs from it in these."""
+        contrasts = None if formula else self.get("contrasts")
+        return MixedModel(
+            formula or self.get("formula"),
+            frame or self.frame,
+            contrasts,
+            family or self.get("family"),
+        )
+
+    def again(self, model: MixedModel, call: Value = None, **how: Any) -> Value:
+        """Fit a like model in the same way, from the same estimates."""
+        control = Control(
+            self.get("control"), bool(self.family), environment_of(self.get("formula"))
+        )
+        how = {"reml": self.reml, "points": as_int(self.get("nAGQ")), "start": self.theta} | how
+        model.notes = as_strings(self.get("notes"))
+        return model.fitted(call or self.slots["call"], control=control, **how)
 
 
 def _fit(
@@ -313,6 +437,7 @@ def _fit(
     control: List | None,
     start: Value,
     family: List | None,
+    verbose: bool,
     **how: Any,
 ) -> Value:
     formula = with_single_bars(to_formula(formula, context.env))
@@ -322,7 +447,16 @@ def _fit(
     if not row_count(frame):
         raise RError("0 (non-NA) cases")
     model = MixedModel(formula, frame, contrasts, family)
-    model.check(control)
+    settings = Control(control, family is not None, context.env, verbose)
+    model.check(settings)
+    if (
+        family
+        and isinstance(start, List)
+        and (beta := start.get("fixef") or start.get("beta")) is not None
+    ):
+        if length(beta) != model.x.shape[1]:
+            raise RError(f"incorrect number of fixef components (!={model.x.shape[1]})")
+        how["beta"] = as_doubles(beta)
     if how.get("points", 1) > 1 and len(model.lower) > 1:
         raise RError(
             "nAGQ > 1 is only available for models with a single, scalar random-effects term"
@@ -330,7 +464,7 @@ def _fit(
     call = with_arguments(context.matched_call(), [("formula", Call(formula.fn, formula.args))])
     importlib.import_module("scipy.linalg")  # first, so that its BLAS is held too
     with one_blas_thread():  # the threads of two libraries would only wait for each other
-        return model.fitted(call, model.start(start), **how)
+        return model.fitted(call, model.start(start), settings, **how)
 
 
 @builtin(
@@ -344,13 +478,13 @@ def lmer(
     reml: bool = True,
     control: List | None = None,
     start: Value = None,
-    _verbose: Unsupported = None,
+    verbose: bool = False,
     _subset: Promise | None = None,
     _weights: Promise | None = None,
     na_action: Value = MISSING,
     _offset: Promise | None = None,
     contrasts: Value = None,
-    _deviance_only: Unsupported = None,
+    deviance_only: bool = False,
 ) -> Value:
     """Fit a linear mixed model. `(x | g)` gives each level of `g` its own intercept and slope.
 
@@ -358,12 +492,24 @@ def lmer(
     (Intercept)        Days
       251.40510    10.46729
     """
-    return _fit(context, formula, data, na_action, contrasts, control, start, None, reml=reml)
+    return _fit(
+        context,
+        formula,
+        data,
+        na_action,
+        contrasts,
+        control,
+        start,
+        None,
+        verbose,
+        reml=reml,
+        deviance_only=deviance_only,
+    )
 
 
 @builtin(
     """glmer(formula, data = NULL, family = gaussian, control = glmerControl(), start = NULL,
-    verbose = 0L, nAGQ = 1L, subset, weights, na.action, offset, contrasts = NULL)"""
+    verbose = 0L, nAGQ = 1L, subset, weights, na.action, offset, contrasts = NULL, devFunOnly = FALSE)"""
 )
 def glmer(
     context: Context,
@@ -372,15 +518,16 @@ def glmer(
     family: Value = "gaussian",
     control: List | None = None,
     start: Value = None,
-    _verbose: Unsupported = None,
+    verbose: bool = False,
     points: int = 1,
     _subset: Promise | None = None,
     _weights: Promise | None = None,
     na_action: Value = MISSING,
     _offset: Promise | None = None,
     contrasts: Value = None,
+    deviance_only: bool = False,
 ) -> Value:
-    """Fit a binomial or Poisson mixed model: by Laplace's method, or with `nAGQ` quadrature points."""
+    """Fit a generalised linear mixed model: by Laplace's method, or with `nAGQ` quadrature points."""
     chosen = as_family(family, context.env)
     name = as_string(chosen.get("family"))
     if name == "gaussian" and as_string(chosen.get("link")) == "identity":
@@ -388,47 +535,31 @@ def glmer(
             "calling glmer() with family=gaussian (identity link) as a shortcut to lmer() is deprecated; "
             "please call lmer() directly"
         )
-        return _fit(context, formula, data, na_action, contrasts, control, start, None, reml=True)
-    if name not in ("binomial", "poisson"):
-        unsupported(f'the "{name}" family in glmer()')
+        return _fit(
+            context, formula, data, na_action, contrasts, control, start, None, verbose, reml=True
+        )
+    if name.startswith("quasi"):
+        raise RError('"quasi" families cannot be used in glmer')
     if not 0 <= points <= 100:
         raise RError("nAGQ must be between 0 and 100")
-    return _fit(context, formula, data, na_action, contrasts, control, start, chosen, points=points)
-
-
-@builtin(
-    """lmerControl(optimizer = "nloptwrap", calc.derivs = NULL, optCtrl = list(),
-    check.nobs.vs.rankZ = "ignore", check.nobs.vs.nlev = "stop", check.nlev.gtr.1 = "stop",
-    check.nobs.vs.nRE = "stop")"""
-)
-def lmer_control(
-    _optimizer: Ignored,
-    _derivatives: Ignored,
-    _settings: Ignored,
-    _rank: Unsupported,
-    levels: str,
-    single: str,
-    effects: str,
-) -> Value:
-    """Switch off checks of a mixed model with "ignore".
-
-    Every `optimizer` seeks the same optimum, for which rlite always uses BOBYQA.
-    """
-    return record(
-        {"check.nobs.vs.nlev": levels, "check.nlev.gtr.1": single, "check.nobs.vs.nRE": effects},
-        "merControl",
+    return _fit(
+        context,
+        formula,
+        data,
+        na_action,
+        contrasts,
+        control,
+        start,
+        chosen,
+        verbose,
+        points=points,
+        deviance_only=deviance_only,
     )
-
-
-alias("glmerControl", "lmerControl")
 
 
 @builtin("refitML(x, ...)")
 def refit_ml(x: Value, _dots: Ignored = None) -> Value:
     """Fit a model again by maximum likelihood, if it was fitted by REML."""
     fit = Fit(x)
-    return (
-        fit.model().fitted(with_arguments(fit.slots["call"], [("REML", False)]), fit.theta)
-        if fit.reml
-        else x
-    )
+    call = with_arguments(fit.slots["call"], [("REML", False)])
+    return fit.again(fit.model(), call, reml=False) if fit.reml else x

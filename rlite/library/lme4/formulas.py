@@ -30,6 +30,7 @@ from rlite.values import (
     length,
     make_call,
     make_list,
+    unsupported,
     with_attr,
 )
 
@@ -40,6 +41,8 @@ def _rewritten(expr: Value, change: Callable[[Call], Value]) -> Value:
         return expr
     if is_call_to(expr, "|", "||"):
         return change(expr)
+    if is_call_to(expr, "diag", "us", "cs", "ar1") and expr.args and is_call_to(expr.args[0], "|"):
+        unsupported(f"the covariance structure {deparse(expr)}; (x || g) leaves out correlations")
     if not is_call_to(expr, "~", "+", "-", "("):
         return expr
     args = [_rewritten(each, change) for each in expr.args]

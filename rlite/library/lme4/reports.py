@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Ignored, builtin, invoke
 from rlite.library.lme4.components import (
     fixed_effects,
     group_sizes,
@@ -44,6 +44,7 @@ from rlite.values import (
     option,
     record,
     row_count,
+    shaped,
 )
 
 
@@ -101,13 +102,12 @@ def _overview(fit: Fit) -> dict[str, Any]:
         misfit,
         fit.rows - count,
     ]
-    dropped = fit.get("dropped")
     return {
         "methTitle": title,
         "objClass": attr(fit.value, "class"),
         "devcomp": record({"dims": integer([fit.rows, len(fit.beta)], names=["n", "p"])}),
         "isLmer": not fit.family,
-        "useScale": not fit.family,
+        "useScale": fit.has_scale,
         "logLik": likelihood,
         "family": fit.family and fit.family.name,
         "link": fit.family and fit.family.object.get("link"),
@@ -121,7 +121,7 @@ def _overview(fit: Fit) -> dict[str, Any]:
         else double(criteria, names=["AIC", "BIC", "logLik", "-2*log(L)", "df.resid"]),
         "call": fit.slots["call"],
         "residuals": mixed_residuals(fit.value, "pearson", True),
-        "fitMsgs": dropped or character([]),
+        "fitMsgs": fit.get("notes"),
         "optinfo": fit.slots["optinfo"],
         "corrSet": False,
     }
@@ -134,9 +134,7 @@ def _write_heading(report: List, places: int, gap: str) -> None:
         write(f"{title} ['{kind}']\n")
     else:
         write(
-            "\n".join(
-                as_strings(invoke("strwrap", f"{title} [{kind}]", width=0.9 * width, exdent=2))
-            )
+            "\n".join(as_strings(invoke("strwrap", f"{title} [{kind}]", width=width, exdent=2)))
             + "\n"
         )
     if report.get("family") is not None:
@@ -167,14 +165,24 @@ def _write_random_part(report: List, digits: int, components: Value) -> None:
     )
 
 
-def _notes(report: List) -> tuple[list[Any], str]:
-    """Write what was dropped, and give the warnings of the search with the start of their heading."""
-    for note in as_strings(report.get("fitMsgs")):
-        write(f"fit warnings:\n{note}\n")
-    name = "nloptwrap" if as_flag(report.get("isLmer")) else "Nelder_Mead"
-    return as_strings(
-        report.get("optinfo").get("conv").get("lme4").get("messages")
-    ), f"optimizer ({name}) convergence code: 0 (OK)"
+def _write_notes(report: List, brief: bool) -> None:
+    if notes := as_strings(report.get("fitMsgs")):
+        write("\n".join(["fit warnings:", *map(str, notes), ""]))
+    search = report.get("optinfo")
+    code, name = as_int(search.get("conv").get("opt")), as_string(search.get("optimizer"))
+    doubts, troubles = (
+        as_strings(search.get("conv").get("lme4").get("messages")),
+        as_strings(search.get("warnings")),
+    )
+    if not (code or doubts):
+        return
+    write(
+        f"optimizer ({name}) convergence code: {code} ({as_string(search.get('message')) if code else 'OK'})"
+    )
+    if brief:
+        write(f" ; {len(troubles)} optimizer warnings; {len(doubts)} lme4 warnings \n")
+    else:
+        write("\n".join(["", *map(str, doubts + troubles), "\n"]))
 
 
 @builtin(
@@ -185,7 +193,10 @@ def _notes(report: List) -> tuple[list[Any], str]:
 def print_mixed(
     x: Value, digits: int, components: Value, _correlation: Ignored, _dots: Ignored
 ) -> Value:
-    """Print a mixed model's criterion, random terms and fixed effects."""
+    """Print a mixed model's criterion, random terms and fixed effects.
+
+    As in lme4, only the printed summary shows the `correlation` of the fixed effects.
+    """
     report = record(_overview(Fit(x)))
     _write_heading(report, 4, "")
     _write_random_part(report, digits, components)
@@ -199,23 +210,31 @@ def print_mixed(
         )
     else:
         write("No fixed effect coefficients\n")
-    notes, heading = _notes(report)
-    if notes:
-        write(f"{heading} ; 0 optimizer warnings; {len(notes)} lme4 warnings \n")
+    _write_notes(report, brief=True)
     return x
 
 
-@builtin("summary.merMod(object, correlation = NULL, ...)")
-def summarise_mixed(x: Value, correlation: bool | None, _dots: Ignored) -> Value:
+@builtin("summary.merMod(object, correlation = NULL, use.hessian = NULL, ...)")
+def summarise_mixed(
+    x: Value, correlation: bool | None, curved: bool | None, _dots: Ignored
+) -> Value:
     """Summarise a mixed model. Fixed effects get z tests from `glmer`, and t values from `lmer`."""
     fit = Fit(x)
-    errors = np.sqrt(np.diag(fit.array("vcov")))
-    table = coefficient_table(fit.beta, errors, fit.names, None if fit.family else 1)
+    errors = np.sqrt(np.diag(shaped(covariance := mixed_covariance(x, curved))))
+    table = coefficient_table(fit.beta, errors, fit.names, None)
+    if fit.has_scale:
+        table = invoke(
+            "colnames<-", table, character(["Estimate", "Std. Error", "t value", "Pr(>|z|)"])
+        )
     if not fit.family:
         table = invoke("[", table, MISSING, integer([1, 2, 3]), drop=False)
     return record(
         _overview(fit)
-        | {"coefficients": table, "corrSet": NA if correlation is None else correlation},
+        | {
+            "coefficients": table,
+            "vcov": covariance,
+            "corrSet": NA if correlation is None else correlation,
+        },
         "summary.merMod",
     )
 
@@ -279,24 +298,5 @@ def print_mixed_summary(
         )
     elif size > 1 and correlation is not False:
         _write_correlations(x.get("vcov"))
-    notes, heading = _notes(x)
-    if notes:
-        write("\n".join([heading, *notes, "\n"]))
+    _write_notes(x, brief=False)
     return x
-
-
-@builtin(
-    'plot.merMod(x, form, xlab = "fitted(.)", ylab = \'resid(., type = "pearson")\', ...)',
-    visible=False,
-)
-def plot_mixed(x: Value, _form: Unsupported, xlab: Value, ylab: Value, dots: Dots) -> None:
-    """Plot Pearson residuals against fitted values."""
-    invoke(
-        "plot",
-        invoke("fitted", x),
-        mixed_residuals(x, "pearson", False),
-        dots,
-        xlab=xlab,
-        ylab=ylab,
-    )
-    invoke("abline", h=0)

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Promise, Unsupported, builtin, evaluate, invoke
-from rlite.library.mgcv.smooths import built_smooths, penalty_axes
-from rlite.library.stats.models.design import design_of
+from rlite.engine import Context, Ignored, Promise, Unsupported, builtin, evaluate, invoke
+from rlite.library.mgcv.families import with_shape
+from rlite.library.mgcv.smooths import built_smooths, identifiable, penalty_axes
+from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.families import Family, Start, as_family
 from rlite.library.stats.models.formulas import (
@@ -20,6 +21,7 @@ from rlite.library.stats.models.formulas import (
     has_intercept,
     has_response,
     keeping_terms,
+    term_labels,
     terms_of,
     to_formula,
 )
@@ -32,12 +34,20 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.linear import checked_weights
 from rlite.numerics.families import log_gamma
-from rlite.numerics.smoothing.penalties import PenalisedModel, Response, first_guess, inverse_of
+from rlite.numerics.smoothing.penalties import (
+    Outcome,
+    PenalisedModel,
+    Response,
+    first_guess,
+    inverse_of,
+)
+from rlite.numerics.solvers.brent import find_minimum
 from rlite.numerics.triangular import cholesky_skipping
 from rlite.syntax import parse_one
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.fit_checks import own
-from rlite.toolkit.wording import numbered, write
+from rlite.toolkit.progress import Progress
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
     Array,
@@ -46,13 +56,14 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_int,
     as_string,
     as_strings,
     attr,
-    data_frame,
+    box,
+    character,
     double,
-    identical,
     is_call_to,
     length,
     make_call,
@@ -80,11 +91,6 @@ def _split(formula: Call) -> tuple[Call, list[List], Call]:
             specs.append(
                 evaluate(Call(own("mgcv", used[0].head), used[0].args, used[0].names), env)
             )
-    for a, b in itertools.permutations(specs, 2):
-        inner, outer = (set(as_strings(each.get("term"))) for each in (a, b))
-        kinds = {as_string(b.get("kind")), as_string(a.get("bs")), as_string(b.get("bs"))}
-        if inner < outer and identical(a.get("by"), b.get("by")) and not kinds & {"ti", "re"}:
-            unsupported("a smooth inside another; write the interaction with ti()")
     parametric = keeping_terms(terms, plain)
     names = [
         name
@@ -103,7 +109,7 @@ def _split(formula: Call) -> tuple[Call, list[List], Call]:
 
 def _saturated(family: Family, begun: Start) -> Callable[[float], float]:
     y, w = begun.y[begun.weights > 0], begun.weights[begun.weights > 0]
-    if family.name in ("poisson", "binomial"):
+    if family.name in ("poisson", "binomial") or family.name.startswith("Negative Binomial"):
         deviance = float(family.distribution.deviances(begun.y, begun.means, begun.weights).sum())
         misfit = family.aic(begun.y, begun.trials, begun.means, begun.weights, deviance)
         return lambda _: (deviance - misfit) / 2
@@ -117,31 +123,56 @@ def _saturated(family: Family, begun: Start) -> Callable[[float], float]:
 
 
 class Penalties:
-    """Each smooth's penalties in place, and axes in which what they leave alone is exactly zero."""
+    """Each penalty in place, and axes in which what they leave alone is exactly zero.
+
+    `plain` has one for each smoothing parameter; `owners` says which that is, for each block.
+    """
 
     def __init__(self, smooths: list[List], x: Array) -> None:
         width = x.shape[1]
-        self.plain, self.names, given = [], [], []
-        axes, touched = np.eye(width), np.zeros(width, bool)
+        self.blocks, self.labels, owners, given = [], [], [], []
+        axes, touched, first = np.eye(width), np.zeros(width, bool), {}
         for smooth in smooths:
             span, blocks = span_of(smooth), [shaped(each) for each in smooth.get("S").data]
             axes[span, span], touched[span] = penalty_axes(blocks, span.stop - span.start)
             label = as_string(smooth.get("label"))
-            self.names += [label] if len(blocks) == 1 else numbered(len(blocks), label)
-            given += np.resize(
+            self.labels += [label] if len(blocks) == 1 else numbered(len(blocks), label)
+            chosen = np.resize(
                 as_doubles(-1.0 if smooth.get("sp") is None else smooth.get("sp")), len(blocks)
-            ).tolist()
-            for block in blocks:
-                self.plain.append(np.zeros((width, width)))
-                self.plain[-1][span, span] = block
+            )
+            for at, block in enumerate(blocks):
+                key = len(owners) if smooth.get("id") is None else (as_string(smooth.get("id")), at)
+                owners.append(first.setdefault(key, len(first)))
+                given += [chosen[at]] * (len(given) < len(first))
+                self.blocks.append(np.zeros((width, width)))
+                self.blocks[-1][span, span] = block
+        self.owners, self.least = np.array(owners, int), np.zeros(len(owners))
+        self.names = [self.labels[owners.index(at)] for at in range(len(first))]
+        self.plain = [
+            sum(itertools.compress(self.blocks, self.owners == at)) for at in range(len(first))
+        ]
         gram = axes.T @ (x.T @ x) @ axes
         gram += np.diag(touched * (np.diag(gram) + 1))
         kept = cholesky_skipping(gram, 1e-12 * np.diag(gram))[1]
         self.axes, self.given = axes[:, kept], np.array(given)
-        self.rotated = [
-            (self.axes * touched[kept]).T @ each @ (self.axes * touched[kept])
-            for each in self.plain
-        ]
+        self._penalised_axes = self.axes * touched[kept]
+
+    def set(self, sp: Value, least: Value) -> None:
+        """Fix the parameters where `sp` is not negative. The `least` ones are one more fixed penalty."""
+        if sp is not None:
+            if length(sp) != len(self.given):
+                raise RError("incorrect number of smoothing parameters supplied")
+            self.given = np.where(self.given < 0, as_doubles(sp), self.given)
+        if least is not None:
+            self.least = as_doubles(least)
+            if len(self.least) != len(self.blocks) or not (self.least >= 0).all():
+                raise RError("min.sp needs a value that is not negative for each penalty")
+            if self.least.any():
+                self.plain.append(np.tensordot(self.least, self.blocks, 1))
+                self.given = np.append(self.given, 1)
+
+    def rotated(self) -> list[Array]:
+        return [self._penalised_axes.T @ each @ self._penalised_axes for each in self.plain]
 
 
 def span_of(smooth: List) -> slice:
@@ -161,12 +192,12 @@ def _pearson_scale(response: Response, eta: Array, left: float) -> float:
 
 
 def _uncertain_smoothing(
-    model: PenalisedModel, penalties: Penalties, logs: Array, free: Array, gram: Array, scale: float
+    model: PenalisedModel, penalties: Penalties, found: Outcome, gram: Array, scale: float
 ) -> Array:
     """What estimating the smoothing parameters adds to the covariance (Wood, Pya and Saefken, 2016)."""
-    gradient, smoothing = model.criterion(logs)[1], np.flatnonzero(free[: len(penalties.plain)])
+    logs, smoothing = found.logs, np.flatnonzero(penalties.given < 0)
     shifts = (penalties.axes @ model.shifts)[:, smoothing]
-    values, vectors = np.linalg.eigh(model.hessian(logs, gradient, free))
+    values, vectors = np.linalg.eigh(found.hessian)
     vectors = vectors[: len(smoothing)]
     first = shifts @ vectors[:, values > 0] / np.sqrt(values[values > 0])
     parts = [np.exp(log) * each for log, each in zip(logs, penalties.plain, strict=False)]
@@ -179,20 +210,28 @@ def _uncertain_smoothing(
     return first @ first.T + scale * second @ second.T
 
 
-def _estimates(
-    x: Array, penalties: Penalties, model: PenalisedModel, names: list[str]
-) -> dict[str, Any]:
-    response, free, axes = model.response, penalties.given < 0, penalties.axes
-    guess = first_guess(response.expected(model.eta) @ x**2, penalties.plain)
-    start, searched = np.where(free, guess, np.log(penalties.given.clip(1e-300))), free
+def _search(
+    x: Array, penalties: Penalties, model: PenalisedModel, near: Outcome | None = None
+) -> Outcome:
+    response, free = model.response, penalties.given < 0
+    guess = first_guess(
+        response.expected(model.eta) @ x**2, penalties.plain[: len(penalties.names)]
+    )
+    start = np.where(free, np.resize(guess, len(free)), np.log(penalties.given.clip(1e-300)))
     if model.method in ("REML", "ML") and not model.scale:
         level = response.link.link(np.full(len(x), response.y.mean()))
-        start, searched = (
+        start, free = (
             np.append(start, np.log(response.deviance(level) / len(x) / 10)),
             np.append(free, True),
         )
-    point, score, steps = model.search(start, searched)
-    logs = point[: len(free)]
+    return model.search(start if near is None else near.logs, free)
+
+
+def _estimates(
+    x: Array, penalties: Penalties, model: PenalisedModel, found: Outcome, names: list[str]
+) -> dict[str, Any]:
+    response, free, axes = model.response, penalties.given < 0, penalties.axes
+    logs, score, steps = found.logs[: len(free)], found.score, found.steps
     beta = axes @ model.beta
     eta = x @ beta + response.offset
     weights, mu = response.expected(eta), response.link.inverse(eta)
@@ -204,9 +243,7 @@ def _estimates(
     upper, corrected = 2 * edf - (influence * influence.T).sum(axis=1), None
     scale = model.scale or _pearson_scale(response, eta, len(x) - edf.sum())
     if model.method in ("REML", "ML") and free.any():
-        corrected = scale * inverse + _uncertain_smoothing(
-            model, penalties, point, searched, gram, scale
-        )
+        corrected = scale * inverse + _uncertain_smoothing(model, penalties, found, gram, scale)
     return {
         "coefficients": double(beta, names=names),
         "residuals": double((response.y - mu) / response.link.slope(eta)),
@@ -229,7 +266,7 @@ def _estimates(
         "hat": weights * (x @ inverse * x).sum(axis=1),
         "R": root,
         "sp": double(np.exp(logs[free]), names=list(itertools.compress(penalties.names, free))),
-        "full.sp": double(np.exp(logs), names=penalties.names),
+        "full.sp": double(np.exp(logs)[penalties.owners] + penalties.least, names=penalties.labels),
         "Vp": scale * inverse,
         "Ve": scale * influence @ inverse,
         "Vc": corrected,
@@ -238,15 +275,196 @@ def _estimates(
             [score], names=["GCV.Cp" if model.method in ("GCV", "UBRE") else model.method]
         ),
         "method": model.method,
+        "optimizer": "magic" if model.is_direct else character(["outer", "newton"]),
+        "outer.info": record({"iter": steps, "grad": found.gradient, "hess": found.hessian}),
+        "reml.scale": model.likelihood_scale,
         "df.residual": len(x) - edf.sum(),
     }
+
+
+def _parametric_penalties(given: List | None, parametric: Call, design: ModelDesign) -> list[List]:
+    """`paraPen`, in the form of smooths."""
+    found = []
+    for label, parts in given.items() if given else ():
+        if label not in term_labels(parametric) or not isinstance(parts, List):
+            raise RError("paraPen must be a list of lists, named by parametric terms")
+        at = np.flatnonzero(design.assign.data == term_labels(parametric).index(label) + 1)
+        blocks = [each for name, each in parts.items() if not name]
+        if parts.get("L") is not None or any(
+            shaped(box(each)).shape != (len(at),) * 2 for each in blocks
+        ):
+            raise RError("a parametric penalty has wrong dimension")
+        span = {"first.para": int(at[0]) + 1, "last.para": int(at[-1]) + 1}
+        found.append(record({"label": label, "S": make_list(blocks), "sp": parts.get("sp")} | span))
+    return found
+
+
+class AdditiveModel:
+    """The frame, the columns and the penalties of a formula with smooth terms."""
+
+    def __init__(
+        self,
+        context: Context,
+        formula: Value,
+        family: Value,
+        data: Value,
+        na_action: Value,
+        knots: List | None,
+        select: bool,
+        penalised: List | None,
+        drop_unused: bool,
+    ) -> None:
+        self.call, self.formula = context.matched_call(), to_formula(formula, context.env)
+        self.family = Family(as_family(family, context.env))
+        self.parametric, specs, whole = _split(self.formula)
+        self.frame = frame = frame_of_call(
+            context, whole, data, na_action, ("weights", "offset"), drop_unused=drop_unused
+        )
+        if row_count(frame) < 2:
+            raise RError("Not enough (non-NA) data to do anything meaningful")
+        self.design, weights = (
+            design_of(frame, None, self.parametric),
+            checked_weights(model_weights(frame)),
+        )
+        blocks, self.names, self.smooths = (
+            [self.design.columns.matrix()],
+            self.design.names.data.tolist(),
+            [],
+        )
+        built = [
+            each for spec in specs for each in built_smooths(spec, specs, frame, knots or List([]))
+        ]
+        for smooth, columns in identifiable(built, select):
+            span = {
+                "first.para": len(self.names) + 1,
+                "last.para": len(self.names) + columns.shape[1],
+            }
+            self.smooths.append(record(dict(smooth.items()) | span, "mgcv.smooth"))
+            blocks.append(columns)
+            self.names += numbered(columns.shape[1], as_string(smooth.get("label")) + ".")
+        self.x = x = np.hstack(blocks)
+        self.begun = self.family.start(
+            model_response(frame),
+            np.ones(len(x)) if weights is None else weights,
+            dict.fromkeys(("start", "etastart", "mustart")),
+        )
+        if not (np.isfinite(x).all() and np.isfinite(self.begun.y).all()):
+            raise RError("NA/NaN/Inf in the data")
+        self.offset = np.broadcast_to(as_doubles(model_offset(frame) or 0.0), len(x))
+        self.penalties = Penalties(
+            _parametric_penalties(penalised, self.parametric, self.design) + self.smooths, x
+        )
+
+    def problem(
+        self, method: str, scale: float, gamma: float, eta: Array | None = None
+    ) -> PenalisedModel:
+        family, begun, known = self.family, self.begun, self.family.fixed_dispersion
+        is_linear = (family.name, as_string(family.object.get("link"))) == ("gaussian", "identity")
+        if scale and (method == "GCV.Cp" or known is None):
+            known = scale if scale > 0 else None
+        return PenalisedModel(
+            self.x @ self.penalties.axes, self.penalties.rotated(),
+            Response(begun.y, begun.weights, self.offset, family.link, family.distribution, is_linear),
+            family.link.link(begun.means) if eta is None else eta,
+            method if method != "GCV.Cp" else "UBRE" if known else "GCV", known, gamma, _saturated(family, begun),
+        )  # fmt: skip
+
+    def _with_best_shape(self, method: str, gamma: float) -> tuple[PenalisedModel, Outcome]:
+        """Search a negative binomial's shape, and the smoothing parameters at each."""
+        last: list[Any] = []
+        with Progress("gam", 25) as bar:
+
+            def score(log_shape: float) -> float:
+                self.family = Family(with_shape(self.family.object, float(np.exp(log_shape))))
+                model = self.problem(method, 0, gamma, last[0].eta if last else None)
+                last[:] = model, _search(self.x, self.penalties, model, last[1] if last else None)
+                bar.advance()
+                return float(last[1].score)
+
+            score(find_minimum(score, -7, 15, 1e-5))
+        model = self.problem(method, 0, gamma)
+        return model, _search(self.x, self.penalties, model)
+
+    def _by_working_models(self, model: PenalisedModel) -> Outcome:
+        """Choose the smoothness anew for each step of reweighting (Wood, Goude and Shaw, 2015)."""
+        response, found, before = model.response, None, np.inf
+        identity = Family(invoke("gaussian"))
+        for _ in range(200):
+            weights = response.expected(model.eta)
+            z = model.eta + response.score(model.eta) / np.where(weights > 0, weights, 1)
+            working = PenalisedModel(
+                model.x, model.penalties, Response(z, weights, self.offset, identity.link, identity.distribution, True),
+                model.eta, model.method, model.scale, model.gamma,
+                lambda scale: -len(self.x) * math.log(2 * math.pi * scale) / 2,
+            )  # fmt: skip
+            found = _search(self.x, self.penalties, working, found)
+            model.beta, model.penalty, model.shifts = working.beta, working.penalty, working.shifts
+            model.eta = model.x @ model.beta + self.offset
+            deviance = response.deviance(model.eta)
+            if abs(deviance - before) < 1e-7 * (0.1 + deviance):
+                break
+            before = deviance
+        model.likelihood_scale = working.likelihood_scale
+        return (
+            found._replace(score=model.criterion(found.logs)[0])
+            if model.method.endswith("ML")
+            else found
+        )
+
+    def fitted(
+        self, method: str, scale: float, gamma: float, *, by_steps: bool = False
+    ) -> dict[str, Any]:
+        has_shape = self.family.object.get("n.theta") is not None
+        method = "REML" if has_shape and method == "GCV.Cp" else method
+        is_shape_free = has_shape and as_flag(self.family.object.get("n.theta"))
+        try:
+            if is_shape_free:
+                model, found = self._with_best_shape(method, gamma)
+            elif not (model := self.problem(method, scale, gamma)).response.is_linear and by_steps:
+                found = self._by_working_models(model)
+            else:
+                found = _search(self.x, self.penalties, model)
+            fields = _estimates(self.x, self.penalties, model, found, self.names)
+        except np.linalg.LinAlgError as error:
+            raise RError(f"the model could not be fitted: {error}") from None
+        begun, rows, intercept = self.begun, len(self.x), has_intercept(self.parametric)
+        level = np.full(
+            rows, self.family.link.link(np.array([np.average(begun.y, weights=begun.weights)]))[0]
+        )
+        if intercept and self.offset.any():
+            null = PenalisedModel(
+                np.ones((rows, 1)), [], model.response, level, model.method, 1, 1, model.saturated
+            )
+            level = null.solve(np.zeros((1, 1)))[0] + self.offset
+        criterion = self.family.aic(
+            begun.y, begun.trials, fields["fitted.values"].data, begun.weights, fields["deviance"]
+        )
+        return fields | {
+            "family": self.family.object,
+            "null.deviance": model.response.deviance(level if intercept else self.offset),
+            "df.null": rows - intercept,
+            "aic": criterion + 2 * (fields["edf"].data.sum() + is_shape_free),
+            "nsdf": self.design.columns.width,
+            "cmX": double(self.x.mean(axis=0), names=self.names),
+            "smooth": make_list(self.smooths),
+            "formula": self.formula,
+            "model": self.frame,
+            "na.action": attr(self.frame, "na.action"),
+            "terms": attr(self.frame, "terms"),
+            "pterms": self.parametric,
+            "assign": self.design.assign,
+            "offset": np.array(self.offset),
+            "contrasts": self.design.contrasts,
+            "xlevels": predictor_levels(self.parametric, self.frame),
+            "call": self.call,
+        }
 
 
 @builtin(
     """gam(formula, family = gaussian(), data = list(), weights = NULL, subset = NULL, na.action,
     offset = NULL, method = "GCV.Cp", optimizer = c("outer", "newton"), control = list(), scale = 0,
     select = FALSE, knots = NULL, sp = NULL, min.sp = NULL, H = NULL, gamma = 1,
-    fit = TRUE, paraPen = NULL)"""
+    fit = TRUE, paraPen = NULL, drop.unused.levels = TRUE)"""
 )
 def gam(
     context: Context,
@@ -256,7 +474,7 @@ def gam(
     _weights: Promise | None = None,
     _subset: Promise | None = None,
     na_action: Value = MISSING,
-    _offset: Unsupported = None,
+    _offset: Promise | None = None,
     method: str = "GCV.Cp",
     _optimizer: Unsupported = None,
     _control: Unsupported = None,
@@ -264,125 +482,73 @@ def gam(
     select: bool = False,
     knots: List | None = None,
     sp: Value = None,
-    _least: Unsupported = None,
+    least: Value = None,
     _fixed: Unsupported = None,
     gamma: float = 1.0,
     _fit: Unsupported = None,
-    _parametric: Unsupported = None,
+    penalised: List | None = None,
+    drop_unused: bool = True,
 ) -> Value:
     """Fit an additive model of penalised splines, as smooth as "GCV.Cp", "REML" or "ML" finds best.
 
-    `select` lets a smooth shrink to nothing, and `sp` fixes smoothing parameters.
+    `select` lets a smooth shrink to nothing, `sp` fixes smoothing parameters, and a `gamma` above one
+    asks for smoother fits.
     """
-    chosen, formula = Family(as_family(family, context.env)), to_formula(formula, context.env)
-    if method not in ("GCV.Cp", "REML", "ML") or (gamma != 1 and method != "GCV.Cp"):
-        unsupported(f'method = "{method}"' + " with 'gamma'" * (gamma != 1))
-    parametric, specs, whole = _split(formula)
-    frame = frame_of_call(context, whole, data, na_action, ("weights",))
-    if row_count(frame) < 2:
-        raise RError("Not enough (non-NA) data to do anything meaningful")
-    design, weights = design_of(frame, None, parametric), checked_weights(model_weights(frame))
-    blocks, names, smooths = [design.columns.matrix()], design.names.data.tolist(), []
-    for smooth, columns in (
-        each for spec in specs for each in built_smooths(spec, frame, knots or List([]), select)
-    ):
-        span = {"first.para": len(names) + 1, "last.para": len(names) + columns.shape[1]}
-        smooths.append(record(dict(smooth.items()) | span, "mgcv.smooth"))
-        blocks.append(columns)
-        names += numbered(columns.shape[1], as_string(smooth.get("label")) + ".")
-    x = np.hstack(blocks)
-    begun = chosen.start(
-        model_response(frame),
-        np.ones(len(x)) if weights is None else weights,
-        dict.fromkeys(("start", "etastart", "mustart")),
+    if method not in ("GCV.Cp", "REML", "ML"):
+        unsupported(f'method = "{method}"')
+    model = AdditiveModel(
+        context, formula, family, data, na_action, knots, select, penalised, drop_unused
     )
-    if not (np.isfinite(x).all() and np.isfinite(begun.y).all()):
-        raise RError("NA/NaN/Inf in the data")
-    offset = np.broadcast_to(as_doubles(model_offset(frame) or 0.0), len(x))
-    is_linear = (chosen.name, as_string(chosen.object.get("link"))) == ("gaussian", "identity")
-    response, penalties = (
-        Response(begun.y, begun.weights, offset, chosen.link, chosen.distribution, is_linear),
-        Penalties(smooths, x),
-    )
-    if sp is not None:
-        if length(sp) != len(penalties.given):
-            raise RError("incorrect number of smoothing parameters supplied")
-        penalties.given = np.where(penalties.given < 0, as_doubles(sp), penalties.given)
-    known = chosen.fixed_dispersion
-    if scale and (method == "GCV.Cp" or known is None):
-        known = scale if scale > 0 else None
-    method = method if method != "GCV.Cp" else "UBRE" if known else "GCV"
-    model = PenalisedModel(
-        x @ penalties.axes,
-        penalties.rotated,
-        response,
-        chosen.link.link(begun.means),
-        method,
-        known,
-        gamma,
-        _saturated(chosen, begun),
-    )
-    try:
-        fields = _estimates(x, penalties, model, names)
-    except np.linalg.LinAlgError as error:
-        raise RError(f"the model could not be fitted: {error}") from None
-    level = np.full(
-        len(x), chosen.link.link(np.array([np.average(begun.y, weights=begun.weights)]))[0]
-    )
-    if has_intercept(parametric) and offset.any():
-        null = PenalisedModel(
-            np.ones((len(x), 1)), [], response, level, method, known, 1, model.saturated
-        )
-        level = null.solve(np.zeros((1, 1)))[0] + offset
-    criterion = chosen.aic(
-        begun.y, begun.trials, fields["fitted.values"].data, begun.weights, fields["deviance"]
-    )
-    fields |= {
-        "family": chosen.object,
-        "null.deviance": response.deviance(level if has_intercept(parametric) else offset),
-        "df.null": len(x) - has_intercept(parametric),
-        "aic": criterion + 2 * fields["edf"].data.sum(),
-        "nsdf": design.columns.width,
-        "smooth": make_list(smooths),
-        "formula": formula,
-        "model": frame,
-        "na.action": attr(frame, "na.action"),
-        "terms": attr(frame, "terms"),
-        "pterms": parametric,
-        "assign": design.assign,
-        "offset": np.array(offset),
-        "contrasts": design.contrasts,
-        "xlevels": predictor_levels(parametric, frame),
-        "call": context.matched_call(),
-    }
-    return record(without_nulls(fields), ["gam", "glm", "lm"])
+    model.penalties.set(sp, least)
+    return record(without_nulls(model.fitted(method, scale, gamma)), ["gam", "glm", "lm"])
 
 
-@builtin('gamSim(eg = 1, n = 400, dist = "normal", scale = 2, verbose = TRUE)')
-def simulate_example(
-    _example: Unsupported, size: int, distribution: str, scale: float, verbose: bool
+@builtin(
+    """bam(formula, family = gaussian(), data = list(), weights = NULL, subset = NULL,
+    na.action = na.omit, offset = NULL, method = "fREML", control = list(), select = FALSE, scale = 0,
+    gamma = 1, knots = NULL, sp = NULL, min.sp = NULL, paraPen = NULL, rho = 0, discrete = FALSE,
+    nthreads = 1, drop.unused.levels = TRUE)"""
+)
+def bam(
+    context: Context,
+    formula: Value,
+    family: Value = "gaussian",
+    data: Value = None,
+    _weights: Promise | None = None,
+    _subset: Promise | None = None,
+    na_action: Value = "na.omit",
+    _offset: Promise | None = None,
+    method: str = "fREML",
+    _control: Unsupported = None,
+    select: bool = False,
+    scale: float = 0.0,
+    gamma: float = 1.0,
+    knots: List | None = None,
+    sp: Value = None,
+    least: Value = None,
+    penalised: List | None = None,
+    _rho: Unsupported = None,
+    _discrete: Unsupported = None,
+    _threads: Ignored = None,
+    drop_unused: bool = True,
 ) -> Value:
-    """Draw from Gu and Wahba's additive model, with "normal", "poisson" or "binary" responses."""
-    if distribution not in ("normal", "poisson", "binary"):
-        raise RError("dist not recognised")
-    if verbose:
-        write("Gu & Wahba 4 term additive model\n")
-    x = [as_doubles(invoke("runif", size)) for _ in range(4)]
-    bumps = 0.2 * x[2] ** 11 * (10 * (1 - x[2])) ** 6 + 10 * (10 * x[2]) ** 3 * (1 - x[2]) ** 10
-    parts = [2 * np.sin(np.pi * x[0]), np.exp(2 * x[1]), bumps, 0 * x[3]]
-    f = parts[0] + parts[1] + parts[2]
-    if distribution == "normal":
-        y = f + as_doubles(invoke("rnorm", size, 0, scale))
-    else:
-        f = (f - 5 * (distribution == "binary")) * scale
-        y = (
-            invoke("rpois", size, np.exp(f))
-            if distribution == "poisson"
-            else invoke("rbinom", size, 1, 1 / (1 + np.exp(-f)))
-        )
-    return data_frame(
-        {"y": y}
-        | {f"x{at}": each for at, each in enumerate(x)}
-        | {"f": f}
-        | {f"f{at}": each for at, each in enumerate(parts)}
+    """Like `gam`, for many rows: the smoothness is chosen for each step's working linear model."""
+    if method not in ("fREML", "GCV.Cp", "REML", "ML"):
+        unsupported(f'method = "{method}"')
+    model = AdditiveModel(
+        context, formula, family, data, na_action, knots, select, penalised, drop_unused
     )
+    if model.family.object.get("n.theta"):
+        unsupported("estimating a negative binomial's shape in bam()")
+    model.penalties.set(sp, least)
+    fields = model.fitted(method.removeprefix("f"), scale, gamma, by_steps=True)
+    if fields["reml.scale"] and fields["scale.estimated"]:
+        change = fields["reml.scale"] / fields["scale"]
+        fields |= {
+            name: fields[name] * change
+            for name in ("sig2", "scale", "Vp", "Ve", "Vc")
+            if fields[name] is not None
+        }
+    if method == "fREML":
+        fields |= {"method": method, "gcv.ubre": double(fields["gcv.ubre"].data, names=[method])}
+    return record(without_nulls(fields), ["bam", "gam", "glm", "lm"])

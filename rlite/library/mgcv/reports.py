@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Dots, Ignored, builtin, invoke
 from rlite.library.mgcv.fitting import span_of
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import log_likelihood
@@ -113,7 +113,11 @@ def _variance_test(fit: List, tested: List, left: float | None) -> tuple[float, 
     penalty, random, sp = (
         np.zeros(posterior.shape),
         np.zeros(len(posterior), bool),
-        iter(numbers(fit, "full.sp")),
+        iter(
+            numbers(fit, "full.sp")[
+                -sum(length(each.get("S")) for each in fit.get("smooth").data) :
+            ]
+        ),
     )
     for smooth in fit.get("smooth").data:
         span = span_of(smooth)
@@ -157,19 +161,26 @@ def _tests(rows: list[Any], names: list[Any], labels: list[str], left: float | N
 @builtin("summary.gam(object, dispersion = NULL, freq = FALSE, re.test = TRUE, ...)")
 def summarise_gam(
     x: Value,
-    _dispersion: Unsupported = None,
-    _frequentist: Unsupported = None,
-    _random: Unsupported = None,
+    dispersion: float | None = None,
+    frequentist: bool = False,
+    random_too: bool = True,
     _dots: Ignored = None,
 ) -> Value:
     """Test each parametric coefficient, and approximately whether each smooth is zero."""
     fit = fit_of_class(x, "gam")
+    if dispersion is not None:
+        ratio = dispersion / as_number(fit.get("sig2"))
+        scaled = {name: invoke("*", fit.get(name), ratio) for name in ("Vp", "Ve", "sig2")}
+        fit = with_fields(fit, scale_estimated=False, **scaled)
     beta, covariance, count = (
         numbers(fit, "coefficients"),
-        shaped(fit.get("Vp")),
+        shaped(fit.get("Ve" if frequentist else "Vp")),
         as_int(fit.get("nsdf")),
     )
-    residual_df, smooths = as_number(fit.get("df.residual")), fit.get("smooth").data
+    residual_df = as_number(fit.get("df.residual"))
+    smooths = [
+        each for each in fit.get("smooth").data if random_too or as_int(each.get("null.space.dim"))
+    ]
     left, names = (
         residual_df if as_flag(fit.get("scale.estimated")) else None,
         as_strings(names_attr(fit.get("coefficients"))),
@@ -218,7 +229,7 @@ def summarise_gam(
         "cov.scaled": matrix(covariance, names, names), "p.table": table,
         "pTerms.table": _tests(by_term, labels, ["df"], left),
         "s.table": _tests(by_smooth, titles, ["edf", "Ref.df"], left),
-        "method": "-" * method.endswith("ML") + method, "sp.criterion": fit.get("gcv.ubre"),
+        "method": "-" * (method in ("REML", "ML")) + method, "sp.criterion": fit.get("gcv.ubre"),
         "rank": fit.get("rank"), "np": len(beta),
     }, "summary.gam")  # fmt: skip
 
@@ -266,11 +277,13 @@ def _spent(fit: List) -> float:
     return float(as_doubles(fit.get("edf2") or fit.get("edf")).sum())
 
 
-@builtin("anova.gam(object, ..., dispersion = NULL, test = NULL)")
-def gam_anova(x: Value, others: Dots, dispersion: Value, test: Value) -> Value:
+@builtin("anova.gam(object, ..., dispersion = NULL, test = NULL, freq = FALSE)")
+def gam_anova(
+    x: Value, others: Dots, dispersion: float | None, test: Value, frequentist: bool
+) -> Value:
     """Test each term of one model, or compare the deviances of several."""
     if not others:
-        return with_class(summarise_gam(x), "anova.gam")
+        return with_class(summarise_gam(x, dispersion, frequentist), "anova.gam")
 
     def plain(fit: Any) -> Any:
         if not inherits(fit, "gam"):
@@ -325,7 +338,7 @@ def print_gam_anova(x: Value, digits: int, _dots: Ignored) -> Value:
 def gam_log_likelihood(x: Value, _dots: Ignored) -> Value:
     """Give the log-likelihood. After REML or ML, its degrees of freedom allow for the smoothing."""
     fit = fit_of_class(x, "gam")
-    scale = as_flag(fit.get("scale.estimated"))
+    scale = as_flag(fit.get("scale.estimated")) + as_int(fit.get("family").get("n.theta") or 0)
     value = numbers(fit, "edf").sum() + scale - as_number(fit.get("aic")) / 2
     return log_likelihood(
         value, min(_spent(fit), length(fit.get("edf"))) + scale, nobs=length(fit.get("y"))

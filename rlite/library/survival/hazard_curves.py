@@ -207,7 +207,7 @@ def survfit_coxph(
         fields["strata"] = integer([len(each[0]) for each in curves], names=as_strings(labels))
     fields |= {"surv": np.exp(-loss), "cumhaz": hazard}
     if se_fit:
-        fields |= {"std.err": error, "logse": True, "std.chaz": error}
+        fields |= {"std.err": error, "logse": True, "std.chaz": error if stype == 2 else None}
         fields |= confidence_limits(fields["surv"], error, interval, level)
         fields |= {"conf.type": interval, "conf.int": level}
     fields = {

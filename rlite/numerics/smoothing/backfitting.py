@@ -124,6 +124,26 @@ class Local(Smoother):
         return rows, np.sum([rows[at, everyone] * shares for at, shares in self._blend], axis=0)
 
 
+class Partial(Smoother):
+    """Another smoother for the rows that are `known`; the rest get no bend."""
+
+    def __init__(self, inner: Smoother, known: Array) -> None:
+        self.inner, self.known = inner, known
+
+    def _spread(self, values: Array) -> Array:
+        out = np.zeros(len(self.known))
+        out[self.known] = values
+        return out
+
+    def weigh(self, weights: Array) -> None:
+        self.inner.weigh(weights[self.known])
+        self.freedom, self.variances = self.inner.freedom, self._spread(self.inner.variances)
+
+    def __call__(self, y: Array, at: Array | None = None) -> Array:
+        values = self.inner(y[self.known], at)
+        return self._spread(values) if at is None else values
+
+
 def backfit(
     project: Callable[[Array], Array],
     smoothers: Sequence[Smoother],

@@ -80,17 +80,28 @@ def cubic_columns(x: Array, knots: Array) -> Array:
     return columns
 
 
-def even_knots(x: Array, size: int) -> Array:
-    """For `size` cubic B-splines (Eilers and Marx, 1996), over a little more than the range."""
-    low, gap = x.min() - np.ptp(x) / 1000, np.ptp(x) * 1.002 / (size - 3)
-    return low + gap * np.arange(-3, size + 1)
+def even_knots(x: Array, size: int, degree: int) -> Array:
+    """For `size` B-splines (Eilers and Marx, 1996), over a little more than the range."""
+    low, gap = x.min() - np.ptp(x) / 1000, np.ptp(x) * 1.002 / (size - degree)
+    return low + gap * np.arange(-degree, size + 1)
 
 
-def with_shrinkage(penalty: Array, plain: int) -> Array:
-    """The `plain` directions that were free get a tenth of the least penalty."""
-    values, vectors = np.linalg.eigh(penalty)
-    values[:plain] = values[plain] / 10
+def with_shrinkage(penalty: Array, shares: Array) -> Array:
+    """The directions that were free get these shares of the least penalty."""
+    from scipy.linalg import eigh
+
+    values, vectors = eigh(penalty)
+    values[: len(shares)] = values[len(shares)] * shares
     return vectors * values @ vectors.T
+
+
+def dependent_columns(known: Array, new: Array) -> Array:
+    """Columns of `new` without which it is independent of `known`, found by pivoting."""
+    from scipy.linalg import orth, qr
+
+    span = orth(known)
+    root, order = qr(new - span @ (span.T @ new), mode="r", pivoting=True)
+    return order[np.abs(np.diag(root)) < 1.5e-8 * np.linalg.norm(known, axis=0).max()]
 
 
 def cubic(knots: Array, cyclic: bool) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -59,6 +59,16 @@ def inverse_of(positive: Array) -> tuple[Array, float]:
     return half.T @ half, 2 * float(np.log(np.diag(root) * sizes).sum())
 
 
+class Outcome(NamedTuple):
+    """Where a search ended. The derivatives are by the free parameters."""
+
+    logs: Array
+    score: float
+    steps: int
+    gradient: Array
+    hessian: Array
+
+
 class PenalisedModel:
     """Coefficients are such that those which no penalty touches have exact zeros in all."""
 
@@ -81,6 +91,7 @@ class PenalisedModel:
             sum((np.diag(each) for each in penalties), np.zeros(x.shape[1])) > 0,
         )
         self.beta: Any = None  # the last solution
+        self.likelihood_scale: float | None = None
         if response.is_linear:  # the rows are needed only once
             table = (
                 np.column_stack([x, response.y - response.offset])
@@ -153,13 +164,15 @@ class PenalisedModel:
                 inverse = np.zeros(penalty.shape)
                 inverse[block], log_determinant = inverse_of(curvature[block])
             scale = self.scale or float(np.exp(logs[-1]))
+            self.likelihood_scale = scale
+            self._likelihood_parts = inverse, prior_inverse, pulls, misfit
             value = (
                 self._scale_part(scale, misfit, free) + (log_determinant - prior_determinant) / 2
             )
             change = traces(inverse - prior_inverse) + self._weight_change(
                 response.observed, inverse, shifts
             )
-            gradient = (beta @ pulls / scale + change) / 2
+            gradient = (beta @ pulls / scale / self.gamma + change) / 2
             if not self.scale:
                 low, high = (
                     self._scale_part(scale * np.exp(each), misfit, free) for each in (-_STEP, _STEP)
@@ -184,32 +197,140 @@ class PenalisedModel:
         ) / (n - used) ** 2
 
     def _scale_part(self, scale: float, misfit: float, free: int) -> float:
-        return float(
-            misfit / (2 * scale) - self.saturated(scale) - free / 2 * np.log(2 * np.pi * scale)
+        fit = (misfit / (2 * scale) - self.saturated(scale)) / self.gamma
+        return float(fit - free / 2 * np.log(2 * np.pi * scale / self.gamma))
+
+    def _likelihood_hessian(self, logs: Array) -> Array:
+        """Of REML or ML for a linear model, where `criterion` was last evaluated."""
+        inverse, prior_inverse, pulls, misfit = self._likelihood_parts
+        weight, count = 1 / (2 * self.gamma * (self.likelihood_scale or 1)), len(self.penalties)
+        parts = np.exp(logs[:count])[:, None, None] * np.reshape(
+            self.penalties, (count, *inverse.shape)
         )
+        sizes, found = self.beta @ pulls * weight, np.zeros((count + 1, count + 1))
+        found[:-1, :-1] = np.diag(sizes) + 2 * weight * pulls.T @ self.shifts
+        for moves, sign in ((inverse @ parts, 0.5), (prior_inverse @ parts, -0.5)):
+            found[:-1, :-1] += sign * (
+                np.diag(np.trace(moves, 0, 1, 2)) - np.einsum("aij,bji->ab", moves, moves)
+            )
+        found[-1] = found[:, -1] = np.append(-sizes, misfit * weight)
+        return found[: len(logs), : len(logs)]
 
     def hessian(self, logs: Array, gradient: Array, free: Array) -> Array:
+        if self.response.is_linear:
+            self.criterion(logs)
+            return self._likelihood_hessian(logs)[np.ix_(free, free)]
         rows = np.array(
             [self.criterion(logs + _STEP * axis)[1] - gradient for axis in np.eye(len(logs))[free]]
         )
         return (rows[:, free] + rows[:, free].T) / (2 * _STEP)
 
-    def _descended(self, logs: Array, step: Array, value: float) -> tuple[float, Array, Array]:
-        for _ in range(15):
-            trial, gradient = self.criterion(logs + step)
-            if trial < value:
-                break
-            step = step / 2
-        return trial, gradient, logs + step
+    def _next_point(
+        self,
+        logs: Array,
+        value: float,
+        gradient: Array,
+        hessian: Array,
+        step: Array,
+        descent: Array,
+        slack: float,
+        is_early: bool,
+    ) -> tuple[float, Array, Array]:
+        """Shorten Newton's step until it gains about what the quadratic says, or descend steeply."""
 
-    def search(self, start: Array, free: Array) -> tuple[Array, float, int]:
-        """Newton's method on the `free` logarithms: where it ends, the criterion and the steps.
+        def tried(step: Array) -> tuple[tuple[float, Array, Array], bool]:
+            (trial, slopes), promised = (
+                self.criterion(logs + step),
+                step @ (gradient + hessian @ step / 2),
+            )
+            error = abs(promised - trial + value) / (max(abs(promised), abs(trial - value)) + slack)
+            return (trial, slopes, logs + step), error < 0.8
+
+        for halving in range(31):
+            found, is_faithful = tried(step)
+            if found[0] < value and (is_faithful or halving > 5):
+                break
+            if halving == 3 and is_early:
+                step = descent * min(np.linalg.norm(step), 2) / np.linalg.norm(descent)
+            else:
+                step = step / 2
+        if np.linalg.eigvalsh(hessian)[0] < -1e-8 * np.abs(hessian).max():
+            best = tried(descent)[0]
+            for halving in range(1, 40):
+                other, is_faithful = tried(descent / 2**halving)
+                if other[0] <= best[0] and is_faithful:
+                    best = other
+                if best[0] < min(value, other[0]):
+                    break
+            found = min(found, best, key=lambda each: each[0])
+        return found
+
+    def _direct_hessian(self, logs: Array) -> Array:
+        """Of GCV or UBRE for a linear model, where `criterion` was last evaluated."""
+        gram, beta, shifts, n = self._gram[:-1, :-1], self.beta, self.shifts, self.rows
+        inverse = inverse_of(gram + self.penalty)[0]
+        moves = np.array(
+            [np.exp(log) * inverse @ each for log, each in zip(logs, self.penalties, strict=True)]
+        )
+        influence, pull = inverse @ gram, self.penalty @ beta
+        left, after, mixed = (
+            n - self.gamma * np.trace(influence),
+            moves @ influence,
+            pull @ moves @ shifts,
+        )
+        used, deviance = -self.gamma * np.trace(after, 0, 1, 2), -2 * pull @ shifts
+        more_used = 2 * self.gamma * np.einsum("aij,bji->ab", moves, after) + np.diag(used)
+        more_deviance = 2 * (shifts.T @ gram @ shifts + mixed + mixed.T) + np.diag(deviance)
+        if self.scale:
+            return (more_deviance + 2 * self.scale * more_used) / n
+        cross, whole = np.outer(deviance, used), self.dispersion * n
+        second = (
+            2 * (cross + cross.T + whole * more_used) + 6 * whole * np.outer(used, used) / left
+        ) / left
+        return n * (more_deviance + second) / left**2
+
+    def _direct_search(self, logs: Array, free: Array) -> Outcome:
+        """Wood's (2004) search: Newton's steps, or steepest descent where those do not serve."""
+        (value, gradient), steps, gain = self.criterion(logs), 1, 0.0
+        while True:
+            slopes, curvature = gradient[free], self._direct_hessian(logs)[np.ix_(free, free)]
+            descent, step = np.zeros((2, len(logs)))
+            descent[free] = -slopes / (np.abs(slopes).max() or 1)
+            if is_convex := np.linalg.eigvalsh(curvature)[0] > 0:
+                step[free] = -np.linalg.solve(curvature, slopes)
+            step, steps = step * 5 / max(np.abs(step).max(), 5) if is_convex else descent, steps + 1
+            for attempt in range(1, 15):
+                step = descent if attempt == 4 and is_convex else step
+                trial, more = self.criterion(logs + step)
+                if failed := trial >= value:
+                    step = step / 2
+                else:
+                    logs, gain, value, gradient = logs + step, value - trial, trial, more
+                    break
+            is_flat = np.linalg.norm(slopes) <= 1e-7 ** (1 / 3) * (1 + abs(value))
+            if steps > 3 and (failed or steps >= 200 or (gain <= 1e-7 * (1 + value) and is_flat)):
+                break
+            if failed:
+                self.criterion(logs)
+        for axis in np.diag(np.where(gradient < 0, 2.0, -2.0))[free]:
+            for _ in range(5):  # where the best is at infinity, Newton's steps only creep
+                if (trial := self.criterion(logs + axis)[0]) >= value:
+                    break
+                logs, value = logs + axis, trial
+        return Outcome(logs, self.criterion(logs)[0], steps, slopes, curvature)
+
+    @property
+    def is_direct(self) -> bool:
+        return self.response.is_linear and self.method not in ("REML", "ML")
+
+    def search(self, start: Array, free: Array) -> Outcome:
+        """Newton's method on the `free` logarithms.
 
         It stops when mgcv's does, which decides the last digits where a smooth tends to a line.
         """
-        is_likelihood = self.method in ("REML", "ML")
-        is_direct = self.response.is_linear and not is_likelihood
-        tolerance = 1e-12 if is_direct else 1e-6
+        if self.is_direct and free.any():
+            return self._direct_search(start, free)
+        is_likelihood, tolerance = self.method in ("REML", "ML"), 1e-6
         logs, (value, gradient), steps, gain = start, self.criterion(start), 0, np.inf
         while steps < 200 and free.any():
             spread = self.scale or self.dispersion
@@ -217,36 +338,31 @@ class PenalisedModel:
                 tolerance * (abs(value) + (abs(np.log(spread)) if is_likelihood else spread)),
                 np.abs(gradient) * free,
             )
-            if is_direct and steps > 3 and gain <= 1e-7 * (1 + abs(value)):
-                break
             if gain <= small and slopes.max() <= 5 * small:
                 break
+            hessian, step = np.zeros((len(logs),) * 2), np.zeros(len(logs))
+            hessian[np.ix_(free, free)] = self.hessian(logs, gradient, free)
             moving = (
                 free
-                & (slopes >= slopes.max() / 1000)
-                & ((slopes > small / 10) | (slopes.max() <= small / 10))
+                & (slopes > slopes.max() / 1000)
+                & (np.maximum(slopes, np.abs(np.diag(hessian))) > small / 10)
             )
-            values, vectors = np.linalg.eigh(self.hessian(logs, gradient, moving))
-            step, sizes = np.zeros(len(logs)), np.abs(values)
-            step[moving] = -vectors @ (
-                gradient[moving] @ vectors / np.maximum(sizes, sizes.max() * 1e-11 + 1e-300)
+            moving = moving if moving.any() else free
+            values, vectors = np.linalg.eigh(hessian[np.ix_(moving, moving)])
+            sizes = np.maximum(np.abs(values), np.abs(values).max() * 1e-11 + 1e-300)
+            step[moving] = -vectors @ (gradient[moving] @ vectors / sizes)
+            step, descent = (
+                step * 5 / max(np.abs(step).max(), 5),
+                -gradient * free / (slopes.max() or 1),
             )
-            found = self._descended(logs, step * 5 / max(np.abs(step).max(), 5), value)
-            if values[0] < 0:  # steepest descent may then do better
-                found = min(
-                    found,
-                    self._descended(logs, -2 * gradient * free / slopes.max(), value),
-                    key=lambda each: each[0],
-                )
+            found = self._next_point(
+                logs, value, gradient, hessian, step, descent, small, steps < 9
+            )
             if not found[0] < value:
                 break
             gain, (value, gradient, logs), steps = value - found[0], found, steps + 1
-        for axis in np.diag(-2 * np.sign(gradient))[free] if is_direct else ():
-            for _ in range(5):  # where the best is at infinity, Newton's steps only creep
-                if (trial := self.criterion(logs + axis)[0]) >= value:
-                    break
-                logs, value = logs + axis, trial
-        return logs, self.criterion(logs)[0], steps
+        curvature = self.hessian(logs, gradient, free) if free.any() else np.zeros((0, 0))
+        return Outcome(logs, self.criterion(logs)[0], steps, gradient[free], curvature)
 
 
 def first_guess(diagonal: Array, penalties: Sequence[Array]) -> Array:

@@ -1,0 +1,1 @@
+"""Linear models with random effects, unequal variances or correlated errors."""
