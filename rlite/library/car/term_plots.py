@@ -360,9 +360,11 @@ def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, fl
     added = model.left_of(square, model.x)
     size = weighted_squares(added, model.weights)
     if size < 1e-14 * weighted_squares(square, model.weights):
+        if model.is_glm:
+            return 0.0, 1.0
         # The square of a dummy adds nothing. car then tests what rounding leaves of it.
         added = model.left_of(values**2, model.x)
-        size = 0.0 if model.is_glm else weighted_squares(added, model.weights)
+        size = weighted_squares(added, model.weights)
     if not size:
         return NA_REAL, NA_REAL
     if model.is_glm:
@@ -400,8 +402,6 @@ def _residual_panel(
         invoke("abline", h=0.0, lty=2)
     if not is_measured or is_matrix(model.frame.get(name)):
         return NA_REAL, NA_REAL
-    if model.is_glm and is_logical(variable):
-        return 0.0, 1.0
     return _curvature(model, as_doubles(variable), is_tukey=is_fitted)
 
 
