@@ -73,7 +73,13 @@ def tidy_curve(x: List, _dots: Ignored) -> Value:
     names = "time n.risk n.event n.censor estimate=surv std.error=std.err conf.high=upper conf.low=lower"
     strata = x.get("strata")
     labels = strata and invoke("rep", invoke("names", strata), strata)
-    return tabled(fields(x, names) | {"strata": labels})
+    if (states := x.get("states")) is None:
+        return tabled(fields(x, names) | {"strata": labels})
+    rows = invoke("rep", states, each=length(x.get("time")))
+    columns = fields(x, names.replace("=surv", "=pstate")) | {"state": rows, "strata": labels}
+    return tabled(
+        {name: invoke("rep", each, length_out=length(rows)) for name, each in columns.items()}
+    )
 
 
 @builtin(

@@ -143,6 +143,12 @@ def _restrictions(x: List, heading: str, columns: Columns) -> Value:
     return tabled(own | {name: joint[name] for name in ("statistic", "p.value")} | joint)
 
 
+@builtin("tidy.Gam(x, ...)")
+def tidy_backfitted(x: Value, _dots: Ignored) -> Value:
+    """The tests of the straight part of each term."""
+    return tidy_anova(invoke("summary", x).get("parametric.anova"), None)
+
+
 @builtin("tidy.anova(x, ...)")
 def tidy_anova(x: List, _dots: Ignored) -> Value:
     """A row for each term, or for each of the models that are compared."""

@@ -17,6 +17,7 @@ from rlite.library.broom.tables import (
 )
 from rlite.values import (
     MISSING,
+    NA,
     NA_REAL,
     List,
     Value,
@@ -25,6 +26,7 @@ from rlite.values import (
     inherits,
     is_matrix,
     is_numeric,
+    length,
 )
 
 _NO_DOTS = Dots([], ())
@@ -96,7 +98,11 @@ def augment_glm(
         return augmented(newdata, columns)
     columns[".resid"] = bare(invoke("residuals", x, type=kind))
     if inherits(x, "gam"):
-        return augmented(data, columns | fields(x, ".hat=hat"))
+        more = {
+            ".sigma": invoke("rep", NA, length(field(x, "hat"))),
+            ".cooksd": invoke("cooks.distance", x),
+        }
+        return augmented(data, columns | fields(x, ".hat=hat") | more)
     return augmented(data, columns | _influence(x, type=kind))
 
 

@@ -94,6 +94,13 @@ def glance_gam(x: Value, _dots: Ignored) -> Value:
     return tabled({"df": invoke("sum", field(x, "edf"))} | measures(x, _DEVIANCE) | explained)
 
 
+@builtin("glance.Gam(x, ...)")
+def glance_backfitted(x: Value, _dots: Ignored) -> Value:
+    """The degrees of freedom used, and information criteria."""
+    used = invoke("[", field(invoke("summary", x), "df"), 1)
+    return tabled({"df": used} | measures(x, _DEVIANCE))
+
+
 @builtin("glance.merMod(x, ...)")
 def glance_mixed(x: Value, _dots: Ignored) -> Value:
     """The residual error and information criteria of a mixed model."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Promise, Subscripts, Unsupported, builtin, invoke
+from rlite.engine import Context, Dots, Promise, Subscripts, Unsupported, builtin, closure, invoke
 from rlite.library.stats.models.design import ModelDesign, design_of
 from rlite.library.stats.models.families import Family, as_family
 from rlite.library.stats.models.formulas import (
@@ -63,6 +63,8 @@ from rlite.values import (
     with_attrs,
     with_class,
 )
+
+_REPLACE = "function(frame) gam::na.gam.replace(frame[complete.cases(frame[[1]]), , drop = FALSE])"
 
 
 @builtin("s(x, df = 4, spar = 1)")
@@ -164,7 +166,7 @@ def smoother_of(column: Value, best: bool) -> Smoother:
         raise RError(
             f"A smoothing variable encountered with {count} or less unique values; at least 4 needed"
         )
-    rounded = as_doubles(invoke("signif", x[:, 0].copy(), 6))[:, None] if not best else x
+    rounded = as_doubles(invoke("signif", x[:, 0].copy(), 6))[:, None]
     return Spline(
         rounded, as_number(attr(column, "df")), as_number(attr(column, "spar")), knot_count, best
     )
@@ -206,6 +208,9 @@ def _local_scoring(
     columns, labels = smooth_columns(frame), row_labels(frame)
     kinds = {"s" if attr(each, "span") is None else "lo" for each in columns.values()}
     method = f"{min(kinds)}.wam" if len(kinds) == 1 else "general.wam"
+    if method == "s.wam":  # whose straight parts see the rounded values too
+        rounded = [invoke("signif", x, 6) if name in columns else x for name, x in frame.items()]
+        design = design_of(List(rounded, frame.attrs))
     smoothers = [smoother_of(each, method == "s.wam") for each in columns.values()]
     given = model_weights(frame)
     start = family.start(
@@ -298,6 +303,8 @@ def gam(
     """Fit a generalised additive model, whose `s()` and `lo()` terms are smooth functions."""
     chosen = Family(as_family(invoke("gaussian") if family is MISSING else family, context.env))
     settings = invoke(own("gam", "gam.control"), dots if control is None else as_dots(control))
+    if na_action is own("gam", "na.gam.replace"):  # which needs to know the response
+        na_action = closure(_REPLACE)
     frame = frame_of_call(context, formula, data, na_action, ("weights",))
     terms, design, offset = attr(frame, "terms"), design_of(frame), model_offset(frame)
     fields = generalized_fit(

@@ -1,1 +1,0 @@
-"""Linear models with random effects, unequal variances or correlated errors."""
