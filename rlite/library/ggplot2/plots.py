@@ -347,9 +347,9 @@ def print_component(x: Value, _dots: Ignored) -> Value:
 @builtin("layer_data(plot = last_plot(), i = 1L)", needs="inherits(plot, 'ggplot')")
 def layer_data(plot: Value, index: int) -> Value:
     """What a layer draws, after its statistic, position and scales, as a data frame."""
-    from rlite.library.ggplot2.translation.scene import computed_layers
+    from rlite.library.ggplot2.translation.scene import computed_plot
 
-    layers = computed_layers(plot)
+    layers, _ = computed_plot(plot)
     if not 0 < index <= len(layers):
         raise RError("subscript out of bounds")
     return layers[index - 1]
@@ -360,10 +360,12 @@ alias("get_layer_data", "layer_data")
 
 @builtin("ggplot_build(plot)", needs="inherits(plot, 'ggplot')")
 def built(plot: Value) -> Value:
-    """A list whose `data` holds the `layer_data` of each layer."""
-    from rlite.library.ggplot2.translation.scene import computed_layers
+    """A list: `data` has the `layer_data` of each layer, and `layout$panel_params` the ranges."""
+    from rlite.library.ggplot2.translation.scene import computed_plot
 
-    return record({"data": List(computed_layers(plot)), "plot": plot})
+    layers, ranges = computed_plot(plot)
+    layout = record({"panel_params": List(list(map(record, ranges)))})
+    return record({"data": List(layers), "layout": layout, "plot": plot})
 
 
 @builtin("ggplotGrob(x)")

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from rlite.engine import Promise, evaluate, special
+from rlite.engine import Ignored, Invisible, Promise, builtin, current, evaluate, invoke, special
 from rlite.engine.core.closures import make_closure
 from rlite.library.base.language.evaluation import evaluation_env
+from rlite.syntax import deparse
 from rlite.values import (
     MISSING,
     Call,
     Environment,
+    List,
     Pairlist,
     RError,
     Symbol,
@@ -16,6 +18,7 @@ from rlite.values import (
     character,
     is_call_to,
     make_call,
+    with_class,
 )
 
 _DOT = Symbol(".")
@@ -67,7 +70,9 @@ def pipe(call: Call, env: Environment) -> Value:
     start = _leftmost(call)
     if start is _DOT:
         formals = Pairlist([MISSING], {"names": character(["."])})
-        return make_closure(formals, _from(call, make_call("(", _DOT)), env)
+        return with_class(
+            make_closure(formals, _from(call, make_call("(", _DOT)), env), "fseq", "function"
+        )
     if isinstance(start, Call) and start.head == "%<>%":
         chain = _from(call, make_call("%>%", *start.args))
         return evaluate(make_call("<-", start.args[0], chain), env)
@@ -93,3 +98,27 @@ def exposition_pipe(call: Call, env: Environment) -> Value:
     """Evaluate the right side with the columns of the left side as variables."""
     subject = evaluate(call.args[0], env)
     return evaluate(call.args[1], evaluation_env(subject, Environment(env, {".": subject}), env))
+
+
+@builtin("print.fseq(x, ...)")
+def print_sequence(x: Value, _dots: Ignored) -> Invisible:
+    """List the steps of a function that `. %>%` made."""
+    listed = "".join(
+        f" {at}. {deparse(invoke('body', f))}\n" for at, f in enumerate(steps_of(x).data, 1)
+    )
+    current().write(
+        f"Functional sequence with the following components:\n\n{listed}\n"
+        "Use 'functions' to extract the individual functions. \n"
+    )
+    return Invisible(x)
+
+
+@builtin("functions(fseq)", needs="inherits(fseq, 'fseq')")
+def steps_of(x: Value) -> List:
+    """The steps of a function that `. %>%` made, each as a function."""
+    steps: list[Value] = []
+    chain, formals = invoke("body", x), Pairlist([MISSING], {"names": character(["."])})
+    while isinstance(chain, Call) and len(chain.args) == 2:
+        steps.insert(0, make_closure(formals, _step(chain.args[1]), invoke("environment", x)))
+        chain = chain.args[0]
+    return List(steps)

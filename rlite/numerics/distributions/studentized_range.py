@@ -3,14 +3,40 @@
 from __future__ import annotations
 
 import math
+from decimal import Decimal
 
 from numpy.polynomial.legendre import leggauss
 
-from rlite.numerics.distributions.elementary import INF, LOG_2, NAN, ln, plain_probability, tail
+from rlite.numerics.distributions.elementary import (
+    INF,
+    LOG_2,
+    LOG_SQRT_2PI,
+    NAN,
+    ln,
+    plain_probability,
+    stirling_error,
+    tail,
+)
 from rlite.numerics.kernels import kernel
 
-_INNER_NODES, _INNER_WEIGHTS = (tuple(part.tolist()) for part in leggauss(12))
-_OUTER_NODES, _OUTER_WEIGHTS = (tuple(part.tolist()) for part in leggauss(16))
+
+def _rule(count: int) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """Gauss and Legendre's nodes and weights, polished to the last bit by Newton's method."""
+    nodes, weights = [], []
+    for x in map(Decimal, leggauss(count)[0].tolist()):
+        for _ in range(2):
+            before, value = Decimal(1), x
+            for k in range(2, count + 1):
+                before, value = value, ((2 * k - 1) * x * value - (k - 1) * before) / k
+            slope = count * (x * value - before) / (x * x - 1)
+            x -= value / slope
+        nodes.append(float(x))
+        weights.append(float(2 / ((1 - x * x) * slope * slope)))
+    return tuple(nodes), tuple(weights)
+
+
+_INNER_NODES, _INNER_WEIGHTS = _rule(12)
+_OUTER_NODES, _OUTER_WEIGHTS = _rule(16)
 _SQRT_HALF = 0.7071067811865476
 
 
@@ -43,7 +69,12 @@ def ptukey(q: float, means: float, df: float, ranges: float, lower: int, log: in
     if q == INF or df > 25000.0:
         return tail(_normal_range(q, ranges, means), lower, log)
     half = 1.0 if df <= 100.0 else 0.5 if df <= 800.0 else 0.25 if df <= 5000.0 else 0.125
-    constant = df / 2.0 * math.log(df) - df * LOG_2 - math.lgamma(df / 2.0) + math.log(half)
+    # The last bit of this term shows in tiny upper tails, and Stirling's formula rounds it as R does.
+    shape = df / 2.0
+    log_gamma = math.lgamma(shape)
+    if shape > 10.0:
+        log_gamma = LOG_SQRT_2PI + (shape - 0.5) * math.log(shape) - shape + stirling_error(shape)
+    constant = df / 2.0 * math.log(df) - df * LOG_2 - log_gamma + math.log(half)
     total = 0.0
     for piece in range(1, 51):
         part = 0.0

@@ -11,3 +11,6 @@ library(lattice)
 parts <- equal.count(cars$dist, 3, overlap = 0.1)
 levels(parts); dim(xyplot(speed ~ dist | parts, cars))
 make.groups(a = 1:2, b = 5:7)
+#: ranges-of-a-panel
+library(ggplot2)
+ggplot_build(ggplot(mpg, aes(displ, hwy)) + geom_point())$layout$panel_params[[1]][c("x.range", "y.range")]

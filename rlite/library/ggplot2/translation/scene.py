@@ -88,13 +88,18 @@ def _position_in_order(layer: Any, layout: Any) -> None:
     layer.data = layer.data.sort_values("_row", kind="stable").drop(columns="_row")
 
 
-def computed_layers(plot: Any) -> list[Value]:
+def computed_plot(plot: Any) -> tuple[list[Value], list[dict[str, Any]]]:
+    """The data of each layer, and the ranges of each panel."""
     with _in_r_terms():
         made = Plot(plot, []).translated()
         for layer in made.layers:
             if isinstance(layer.position, position_stack):
                 layer.compute_position = functools.partial(_position_in_order, layer)
         made._build()
+    ranges = [
+        {f"{axis}.range": np.array(getattr(view, axis).range, float) for axis in "xy"}
+        for view in made.layout.panel_params
+    ]
     return [
         data_frame(
             {
@@ -103,7 +108,7 @@ def computed_layers(plot: Any) -> list[Value]:
             }
         )
         for layer in made.layers
-    ]
+    ], ranges
 
 
 def _write(figure: Figure, text: Value, region: Region, turn: float = 0) -> None:

@@ -207,7 +207,8 @@ def _importance(fit: List, names: list[str], digits: int | None) -> Value:
 def summarise_prcomp(context: Context, fit: List, dots: LazyDots) -> Value:
     """Add the share of the variance that each component explains."""
     disregard_dots(context.call, "summary.prcomp", dots)
-    importance = _importance(fit, numbered(length(fit.get("sdev")), "PC"), 5)
+    kept = numbered(shaped(fit.get("rotation")).shape[1], "PC")
+    importance = _importance(fit, kept + [""] * (length(fit.get("sdev")) - len(kept)), 5)
     return record(dict(fit.items()) | {"importance": importance}, "summary.prcomp")
 
 
