@@ -11,7 +11,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 lock = threading.RLock()  # LLVM's context is shared by all threads
-_MATHEMATICS = (
+MATHEMATICS = (
     "exp", "exp2", "expm1", "log", "log1p", "log2", "log10", "pow", "sin", "cos", "tan", "asin", "acos",
     "atan", "atan2", "sinh", "cosh", "tanh", "hypot", "erf", "erfc", "lgamma", "tgamma", "fmod", "fma",
 )  # fmt: skip
@@ -27,7 +27,7 @@ def _target() -> Any:
     llvm.initialize_native_asmprinter()
     if sys.platform == "win32":  # else LLVM takes them from whichever library it finds first
         pythons = ctypes.CDLL("ucrtbase")
-        for name in _MATHEMATICS:
+        for name in MATHEMATICS:
             llvm.add_symbol(name, ctypes.cast(getattr(pythons, name), ctypes.c_void_p).value)
     return llvm.Target.from_triple(llvm.get_process_triple())
 
@@ -37,10 +37,14 @@ def target_machine(optimisation: int) -> Any:
     return _target().create_target_machine(cpu, features, opt=optimisation, jit=True)
 
 
-def portable_machine() -> Any:
+def portable_machine(triple: str = "") -> Any:
     """For the library of kernels. On x86 it asks for fused products, which came in 2013."""
-    cpu = "x86-64-v3" if _target().triple.startswith("x86_64") else "generic"
-    return _target().create_target_machine(cpu, opt=2, reloc="pic", codemodel="small")
+    if triple:
+        llvm.initialize_all_targets()
+        llvm.initialize_all_asmprinters()
+    target = llvm.Target.from_triple(triple) if triple else _target()
+    cpu = "x86-64-v3" if target.triple.startswith("x86_64") else "generic"
+    return target.create_target_machine(cpu, opt=2, reloc="pic", codemodel="small")
 
 
 def compiled(text: str, level: int = 1, machine: Any = None) -> bytes:

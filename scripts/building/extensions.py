@@ -79,6 +79,7 @@ class Target:
     link_flags: list[str] = field(default_factory=_link_flags)
     flags: list[str] = field(default_factory=lambda: shlex.split(os.environ.get("CFLAGS", "")))
     links_kernels: bool = sys.platform != "win32"  # if not, each is compiled on first use
+    triple: str = ""  # LLVM's name for another platform, which has no 80-bit numbers
     checked: bool = False  # with every index and every None checked
 
 
@@ -120,8 +121,11 @@ def _put(source: Path, destination: Path) -> None:
 
 def _link_kernels(target: Target, cache: Path, output: Path) -> None:
     script = Path(__file__).with_name("kernel_objects.py")
-    settings = os.environ | {"RLITE_UNCOMPILED": "1"}
-    listed = subprocess.check_output([sys.executable, script, cache], env=settings, text=True)
+    settings = (
+        os.environ | {"RLITE_UNCOMPILED": "1"} | ({"RLITE_NO_X87": "1"} if target.triple else {})
+    )
+    command = [sys.executable, script, cache, target.triple]
+    listed = subprocess.check_output(command, env=settings, text=True)
     with tempfile.TemporaryDirectory() as folder:
         built = Path(folder, output.name)
         subprocess.run(

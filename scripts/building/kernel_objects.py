@@ -1,4 +1,7 @@
-"""Compiles each kernel of `rlite.numerics` that is not yet in the given folder, and lists the files."""
+"""Compiles each kernel of `rlite.numerics` that is not yet in the given folder, and lists the files.
+
+A second argument is LLVM's triple for another platform.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import importlib
 import os
 import pkgutil
 import re
+import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -33,23 +37,35 @@ def entries() -> list[Kernel]:
     return list({each.symbol: each for each in chosen + variants}.values())
 
 
-def write_object(text: str, path: Path) -> None:
+def write_object(text: str, triple: str, path: Path) -> None:
     passing = path.with_suffix(f".{os.getpid()}")
-    passing.write_bytes(machine_code.compiled(text, 2, machine_code.portable_machine()))
+    passing.write_bytes(machine_code.compiled(text, 2, machine_code.portable_machine(triple)))
     passing.replace(path)
 
 
-def main(cache: Path) -> None:
+def windows_mathematics(cache: Path) -> Path:
+    """An import library that binds `exp` and its kin to Python's C library, not to MinGW's."""
+    listing, library = cache / "mathematics.def", cache / "mathematics.lib"
+    lines = "LIBRARY ucrtbase.dll", "EXPORTS", *machine_code.MATHEMATICS
+    listing.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    tool = sys.executable, "-m", "ziglang", "dlltool", "-m", "i386:x86-64"
+    subprocess.run([*tool, "-d", listing, "-l", library], check=True)
+    return library
+
+
+def main(cache: Path, triple: str = "") -> None:
     with ProcessPoolExecutor() as pool:
         jobs = []
         for kernel in entries():
-            path = cache / f"{kernel.symbol}.o"
+            path = cache / f"{kernel.symbol}{triple}.o"
             if not path.exists():
-                jobs.append(pool.submit(write_object, intermediate_code(kernel), path))
+                jobs.append(pool.submit(write_object, intermediate_code(kernel), triple, path))
             print(path)
         for job in jobs:
             job.result()
+    if "windows" in triple:
+        print(windows_mathematics(cache))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

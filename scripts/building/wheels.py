@@ -19,6 +19,7 @@ class Platform(NamedTuple):
     zig: str
     tag: str
     suffix: str  # of extension modules, with {} for Python's version
+    triple: str = ""  # for the kernels, unless they are built for this machine
 
 
 PLATFORMS = {
@@ -28,9 +29,15 @@ PLATFORMS = {
         "manylinux_2_28_x86_64",
         ".cpython-{}-x86_64-linux-gnu.so",
     ),
-    "windows": Platform("win-64", "x86_64-windows-gnu", "win_amd64", ".cp{}-win_amd64.pyd"),
+    "windows": Platform(
+        "win-64", "x86_64-windows-gnu", "win_amd64", ".cp{}-win_amd64.pyd", "x86_64-w64-windows-gnu"
+    ),
     "macos": Platform(
-        "osx-arm64", "aarch64-macos.14.0", "macosx_14_0_arm64", ".cpython-{}-darwin.so"
+        "osx-arm64",
+        "aarch64-macos.14.0",
+        "macosx_14_0_arm64",
+        ".cpython-{}-darwin.so",
+        "arm64-apple-macosx14.0",
     ),
 }
 
@@ -69,7 +76,7 @@ def target_for(name: str, version: str) -> Target:
         numpy_headers=str(home / "site/numpy/_core/include"),
         suffix=platform.suffix.format(short),
         link_flags=link_flags[name],
-        links_kernels=name == "linux",
+        triple=platform.triple,
     )
 
 
