@@ -37,10 +37,10 @@ class _Search:
     def best(self, node: Node, start: int, floor: float) -> Split | None:
         stop, width = start + node.size, len(self.x.levels)
         if not (self.is_skewed or self.has_gaps):
-            top = max(gains := self.grower.gains(start, stop, floor))
+            top = max(gains := self.grower.gains(start, stop, floor, True))
             first = next(at for at, gain in enumerate(gains) if gain * self.grower.tie >= top)
             return self.grower.split_on(first) if top > 0 else None
-        gains = self.grower.gains(start, stop, 0.0)
+        gains = self.grower.gains(start, stop, 0.0, False)
         best = None
         for variable in range(width):
             rows = self.grower.rows(start, stop, variable)

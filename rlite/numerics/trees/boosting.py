@@ -101,7 +101,7 @@ def _propose(node: Floats, note: Floats, kept: Ints, data: Any, response: Any, r
             node[GAIN], note[_BEST], note[_SIZE] = gain + bonus, column, size
             node[CUT] = 0.0 if levels[column] else midpoint(own, size, x[column * len(z) :])
             for level in range(levels[column]):
-                kept[level] = room[2][level]
+                kept[level] = LEFT if room[2][level] == LEFT else RIGHT
 
 
 @kernel

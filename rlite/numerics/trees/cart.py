@@ -131,9 +131,12 @@ def _split(node: Floats, start: int, tables: Any, data: Any, limits: Any, room: 
     work, spare, sides, report, side = room
     first, stop, rows = int(node[FIRST]), start + int(node[SIZE]), len(w)
     floor = 1e-10 * (1 if classes else node[RISK])
+    only_best = competitors == 0
+    for cost in costs:
+        only_best = only_best and cost == costs[0]
     search(
         keys, x, levels, searched, scale, work, spare, sides, report, criterion, classes, least,
-        TIE, start, stop, floor,
+        TIE, only_best, start, stop, floor,
     )  # fmt: skip
     for variable in range(len(levels)):
         report[variable * REPORTED] /= costs[variable]
@@ -303,9 +306,10 @@ def _route(
 def route(tree: Tree, x: Floats, rows: Ints, prices: Floats, use_surrogates: bool) -> Ints:
     """For each row and each of the falling prices, the last node reached in the tree so pruned."""
     places = np.empty((len(rows), len(prices)), np.int64)
+    nodes, splits, subsets = tree
     _route.compiled(
-        *(part.ravel() for part in (tree.nodes, tree.splits, tree.subsets)), tree.subsets.shape[1], tree.nodes.shape[1], x.ravel(), x.shape[1],
-        rows, prices, use_surrogates, places.ravel(),
+        nodes.ravel(), splits.ravel(), subsets.ravel(), subsets.shape[1], nodes.shape[1], x.ravel(),
+        x.shape[1], rows, prices, use_surrogates, places.ravel(),
     )  # fmt: skip
     return places
 

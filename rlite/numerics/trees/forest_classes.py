@@ -8,7 +8,7 @@ from rlite.numerics.kernels import Floats, Ints, UInt32s, kernel
 from rlite.numerics.random.generators import uniform
 from rlite.numerics.trees.forest_nodes import divide_keys, draw_from, node_keys, wins
 from rlite.numerics.trees.quicksort import quicksort
-from rlite.numerics.trees.splits import LEFT, RIGHT, ROW, bring_forward
+from rlite.numerics.trees.splits import ROW, bring_forward
 
 _ALL_SUBSETS = 10  # of a factor with up to so many levels
 _RANDOM_SUBSETS = 512
@@ -86,15 +86,25 @@ def _best_ordered_subset(table: Floats, counts: Floats, room: Any, best: float) 
     """With two classes, the best subset is a cut of the levels ordered by one class's share."""
     work, spare = room
     levels, found, subset = len(table) // 2, 0, 0
-    shares, order, weight = work[:levels], spare[:levels], counts[0] + counts[1]
+    shares, order = work[:levels], spare[:levels]
     for level in range(levels):
         size = table[2 * level] + table[2 * level + 1]
         shares[level], order[level] = table[2 * level] / size if size else 0.0, level
     quicksort(shares, order, spare[levels:])
+    left, other_left, right, other_right = 0.0, 0.0, counts[0], counts[1]
+    left_weight, right_weight = 0.0, right + other_right
     for at in range(levels - 1):
-        subset |= 1 << order[at]
-        if shares[at] < shares[at + 1]:
-            purity = _subset_purity(subset, table, counts, weight)
+        subset, first, second = (
+            subset | 1 << order[at],
+            table[2 * order[at]],
+            table[2 * order[at] + 1],
+        )
+        left, other_left = left + first, other_left + second
+        right, other_right = right - first, other_right - second
+        left_weight, right_weight = left_weight + (first + second), right_weight - (first + second)
+        if shares[at] < shares[at + 1] and min(left_weight, right_weight) > 1e-5:
+            purity = (left * left + other_left * other_left) / left_weight
+            purity += (right * right + other_right * other_right) / right_weight
             if purity > best:
                 best, found = purity, subset
     return best, found
@@ -149,7 +159,7 @@ def grow_class_tree(
     """Split the nodes in order of birth, and count them. `populations` starts with the root's."""
     variable, left, cut, value = tree
     x, levels, y, w, gains = data
-    spans, side, columns, work, spare = notes
+    spans, goes_left, columns, work, spare = notes
     tried, leaf_size, classes = limits
     cases, rows, count = lists[1], len(y), 1
     spans[0], spans[1], variable[0] = 0, len(cases), 1
@@ -183,13 +193,13 @@ def grow_class_tree(
         values = x[chosen * rows :]
         if levels[chosen]:
             for row in own:
-                side[row] = LEFT if split >> int(values[row]) & 1 else RIGHT
-            cut[node], split = split, bring_forward(own, side, LEFT, spare)
+                goes_left[row] = 1 if split >> int(values[row]) & 1 else 0
+            cut[node], split = split, bring_forward(own, goes_left, 1, spare)
         else:
             keys = node_keys(lists, chosen, start, stop)
             for at in range(len(own)):
                 own[at] = keys[at] & ROW
-                side[own[at]] = LEFT if at < split else RIGHT
+                goes_left[own[at]] = 1 if at < split else 0
             cut[node] = (values[own[split - 1]] + values[own[split]]) / 2
         squares, weight = _sums(counts)
         gains[chosen] += max(best - squares / weight, 0.0)
@@ -203,7 +213,7 @@ def grow_class_tree(
             spans[2 * count], spans[2 * count + 1] = first, end
             count += 1
         if largest > lists[5]:
-            divide_keys(lists, levels, chosen, (start, stop), side)
+            divide_keys(lists, levels, chosen, (start, stop), goes_left)
     for node in range(count):
         counts = populations[node * classes : (node + 1) * classes]
         value[node] = 0 if variable[node] else likeliest(counts, state) + 1

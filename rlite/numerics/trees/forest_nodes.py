@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.numerics.kernels import Ints, UInt32s, kernel
+from rlite.numerics.kernels import Bytes, Ints, UInt32s, kernel
 from rlite.numerics.random.generators import uniform
-from rlite.numerics.trees.splits import LEFT, bring_forward
+from rlite.numerics.trees.splits import bring_forward
 
 DIGITS = 257  # room for the counts of a radix sort
 _FEW = 64
@@ -78,10 +78,10 @@ def node_keys(lists: Any, column: int, start: int, stop: int) -> Ints:
 
 
 @kernel
-def divide_keys(lists: Any, levels: Ints, chosen: int, span: Any, side: Ints) -> None:
+def divide_keys(lists: Any, levels: Ints, chosen: int, span: Any, goes_left: Bytes) -> None:
     """Move the left child's keys to the front. Those of the `chosen` predictor are there."""
     keys, cases, _places, _sorted_keys, room, _small = lists
     for column in range(len(levels)):
         if levels[column] == 0 and column != chosen:
             first = column * len(cases)
-            bring_forward(keys[first + span[0] : first + span[1]], side, LEFT, room)
+            bring_forward(keys[first + span[0] : first + span[1]], goes_left, 1, room)

@@ -13,7 +13,7 @@ from rlite.numerics.kernels import Floats, Ints, UInt32s, kernel
 from rlite.numerics.random.generators import uniform
 from rlite.numerics.trees.forest_nodes import divide_keys, draw_from, node_keys, wins
 from rlite.numerics.trees.quicksort import STACK, quicksort
-from rlite.numerics.trees.splits import LEFT, RIGHT, ROW, bring_forward
+from rlite.numerics.trees.splits import ROW, bring_forward
 
 MOST_LEVELS = 53
 _DOUBT = 1e-11  # times the sum of squares: more than rounding can do to a gain
@@ -119,7 +119,7 @@ def _best_split(
 ) -> tuple[float, int, float]:
     """The gain, predictor and cut of a node's split. The predictor is -1 if there is none."""
     x, levels, y, w = data[:4]
-    _spans, _side, columns, work, spare = notes
+    _spans, _goes_left, columns, work, spare = notes
     best, chosen, best_cut, ties, cut, room = 0.0, -1, 0.0, 1, 0.0, (work, spare)
     total, has_total, best_is_exact = 0.0, False, True
     for column in range(len(levels)):
@@ -161,7 +161,7 @@ def grow_number_tree(
     """Split the nodes in order of birth, and count them. `draws` holds the drawn rows twice."""
     variable, left, cut, value = tree
     x, levels, y, _w, gains = data
-    spans, side, columns, work, spare = notes
+    spans, goes_left, columns, work, spare = notes
     tried, leaf_size = limits[:2]
     drawn, bags = draws
     cases, count = lists[1], 1
@@ -190,12 +190,12 @@ def grow_number_tree(
                 subset |= (1 if work[level] < limit else 0) << level
         for row in bag:
             own = work[int(values[row])] if levels[chosen] else values[row]
-            side[row] = LEFT if own <= limit else RIGHT
-        size = bring_forward(bag, side, LEFT, spare)
+            goes_left[row] = 1 if own <= limit else 0
+        size = bring_forward(bag, goes_left, 1, spare)
         if 0 < size < len(bag):
-            middle = start + bring_forward(cases[start:stop], side, LEFT, spare)
+            middle = start + bring_forward(cases[start:stop], goes_left, 1, spare)
             if max(middle - start, stop - middle) > lists[5]:
-                divide_keys(lists, levels, chosen, (start, stop), side)
+                divide_keys(lists, levels, chosen, (start, stop), goes_left)
         else:
             # Where nothing gains, the lot can fall on a cut that parts no rows. GNU R then makes
             # a child of one draw. The keys cannot follow that, so the subtree does without them.

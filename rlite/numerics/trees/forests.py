@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, Int32s, Ints, UInt32s, kernel
+from rlite.numerics.kernels import Bytes, Floats, Int32s, Ints, UInt32s, kernel
 from rlite.numerics.random.generators import uniform
 from rlite.numerics.trees.forest_classes import grow_class_tree
 from rlite.numerics.trees.forest_nodes import DIGITS, draw_from
@@ -83,7 +83,12 @@ def _draw_bag(
 
 @kernel
 def _weigh_bag(
-    drawn: Ints, groups: Ints, class_weights: Floats, times: Int32s, w: Floats, populations: Floats
+    drawn: Ints,
+    groups: Int32s,
+    class_weights: Floats,
+    times: Int32s,
+    w: Floats,
+    populations: Floats,
 ) -> int:
     """Note how often each row was drawn and what it weighs, and count the classes that occur."""
     for row in range(len(w)):
@@ -102,8 +107,8 @@ def _weigh_bag(
 @kernel
 def _grow(
     variable: Int32s, left: Int32s, cut: Floats, value: Floats, x: Floats, levels: Ints,
-    y: Floats, groups: Ints, w: Floats, gains: Floats, keys: Ints, cases: Ints, places: Ints,
-    sorted_keys: Ints, room: Ints, spans: Ints, side: Ints, columns: Ints, work: Floats,
+    y: Floats, groups: Int32s, w: Floats, gains: Floats, keys: Ints, cases: Ints, places: Ints,
+    sorted_keys: Ints, room: Ints, spans: Ints, goes_left: Bytes, columns: Ints, work: Floats,
     spare: Ints, drawn: Ints, bags: Ints, populations: Floats, state: UInt32s,
     small: int, tried: int, leaf_size: int, classes: int,
 ) -> int:  # fmt: skip
@@ -118,7 +123,7 @@ def _grow(
         (variable, left, cut, value),
         (keys, cases[:size], places, sorted_keys, room, small),
     )
-    notes, limits = (spans, side, columns, work, spare), (tried, leaf_size, classes)
+    notes, limits = (spans, goes_left, columns, work, spare), (tried, leaf_size, classes)
     if classes:
         data = (x, levels, groups, w, gains)
         return grow_class_tree(tree, data, lists, notes, limits, populations, state)
@@ -170,7 +175,7 @@ class Grower:
         self.tree = Trees(*np.zeros((2, nodes), np.int32), *np.zeros((2, nodes)))
         self.times, self.gains = np.zeros(rows, np.int32), np.zeros(width)
         self._classes, self._is_stratified = classes, len(bagging.ends) > 1
-        groups, drawn, w = y.astype(np.int64) if classes else ints(rows), ints(size), np.zeros(rows)
+        groups, drawn, w = (y * bool(classes)).astype(np.int32), ints(size), np.zeros(rows)
         work, spare = np.zeros(longest + MOST_LEVELS * (classes + 2)), ints(longest + 2 * STACK)
         populations = np.zeros(nodes * classes + 1)
         self._draw = _draw_bag.bound(*bagging, drawn, spare, work, state)
@@ -180,8 +185,8 @@ class Grower:
         self._grow = _grow.bound(
             *self.tree, x.values.ravel(), x.levels, y, groups, w, self.gains,
             ints(rows * width * (small < rows) + 1), ints(rows + 1), places.ravel(),
-            sorted_keys.ravel(), ints(2 * rows + DIGITS), ints(4 * nodes), ints(rows), ints(width),
-            work, spare, drawn, ints(size), populations, state,
+            sorted_keys.ravel(), ints(2 * rows + DIGITS), ints(4 * nodes), np.zeros(rows, np.uint8),
+            ints(width), work, spare, drawn, ints(size), populations, state,
             small, settings.tried, settings.leaf_size, classes,
         )  # fmt: skip
 

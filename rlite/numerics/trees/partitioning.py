@@ -104,20 +104,26 @@ def summarise(keys: Ints, y: Floats, w: Floats, counts: Floats, start: int, stop
 def search(
     keys: Ints, x: Floats, levels: Ints, y: Floats, w: Floats, work: Floats, spare: Ints,
     sides: Ints, report: Floats, criterion: int, classes: int, least: int, tie: float,
-    start: int, stop: int, floor: float,
+    only_best: bool, start: int, stop: int, floor: float,
 ) -> None:  # fmt: skip
-    """Report each predictor's best split. Its direction sends the lower mean to the left."""
+    """Report each predictor's best split. Its direction sends the lower mean to the left.
+
+    With `only_best`, a predictor that does not beat those before it reports none.
+    """
     rule = (y, w, criterion, classes, least, tie, 0)
     rows, stride, width = len(y), len(keys) // len(levels), len(sides) // len(levels)
+    whole = totals(keys[start:stop], y, w)
     for variable in range(len(levels)):
         own = keys[variable * stride + start : variable * stride + stop]
         own, out = own[: count_present(own)], report[variable * REPORTED :]
-        own_sides, sums = sides[variable * width :], totals(own, y, w)
+        own_sides = sides[variable * width :]
+        sums = whole if len(own) == stop - start else totals(own, y, w)
         room = (work, spare, own_sides)
         gain, size = best_split(own, levels[variable], rule, sums, room, floor)
         out[0], out[3] = gain if size else 0.0, len(own)
         if size == 0:
             continue
+        floor = gain if only_best else floor
         out[1] = 0.0 if levels[variable] else midpoint(own, size, x[variable * rows :])
         total, weight = 0.0, 0.0
         for at in range(len(own) if levels[variable] else size):
@@ -184,9 +190,9 @@ class Grower:
         weight, mean, deviance, *counts = self._summary.tolist()
         return Node(number, stop - start, weight, deviance, mean, counts)
 
-    def gains(self, start: int, stop: int, floor: float) -> list[float]:
+    def gains(self, start: int, stop: int, floor: float, only_best: bool) -> list[float]:
         """What each predictor's best split gains; 0 unless that is more than `floor`."""
-        self._search(start, stop, floor)
+        self._search(only_best, start, stop, floor)
         return self._report[:, 0].tolist()
 
     def split_on(self, variable: int) -> Split:

@@ -243,6 +243,9 @@ def _pair_gain(keys: Ints, size: int, rule: Any, work: Floats) -> float:
 def _cut(keys: Ints, rule: Any, sums: Any, work: Floats, floor: float) -> tuple[float, int]:
     if rule[2] == SQUARES:
         return _cut_by_squares(keys, rule, sums, floor)
+    if rule[2] == GINI and rule[3] == 2:  # where the index is twice the sum of squares
+        gain, size = _cut_by_squares(keys, rule, sums, floor / 2)
+        return 2 * gain, size
     if rule[2] == RATES:
         return _cut_by_rates(keys, rule, sums, floor)
     return _cut_by_classes(keys, rule, work, floor)

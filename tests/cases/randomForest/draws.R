@@ -60,3 +60,6 @@ suppressMessages(library(randomForest)); pdf(NULL); set.seed(14); tuneRF(MASS::f
 tuneRF(mtcars[-1], mtcars$mpg, doBest = TRUE); rfcv(iris[-5], iris[, 5], ntree = 10)$error.cv; rfcv(mtcars[-1], mtcars$mpg, ntree = 10, recursive = TRUE)[1:2]
 #: constant-predictors
 suppressMessages(library(randomForest)); set.seed(1); d <- data.frame(a=1, b=c(rep(0,28),1,1), y=gl(2,15), z=rnorm(30)); f<-randomForest(y~a+b,d,ntree=20); f; treesize(f); runif(1); randomForest(z~a+b,d,ntree=20); runif(1)
+#: many-levels-tied-with-numbers
+suppressMessages(library(randomForest)); data(imports85); d <- droplevels(na.omit(imports85[-2]))
+for (seed in c(1, 40, 194, 391)) { set.seed(seed); cat(getTree(randomForest(numOfDoors ~ ., d, ntree = 1))[, 3], "\n") }
