@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics import emitter
-from rlite.numerics.kernels import ARRAY_TYPES, HAS_X87, fused
+from rlite.numerics.kernels import ARRAY_TYPES, HAS_X87, IS_CHECKED, fused
 
 INT, FLOAT, POINTER = "i64", "double", "ptr"
 
@@ -231,9 +231,20 @@ class Operations:
         operands = f"ptr {self.field(array, 0)}, i64 {self.widened(offset, 'int')}"
         return self.code.value(f"getelementptr inbounds {_element_type(array.kind)}, {operands}")
 
+    def _place(self, array: Typed, index: Typed) -> str:
+        offset = self._from_start(array, index)
+        if IS_CHECKED:
+            code, fault, within = self.code, self.code.name(), self.code.name()
+            operands = f"{self.widened(offset, 'int')}, {self.field(array, 1)}"
+            code.branch(code.value(f"icmp ult i64 {operands}"), within, fault, then=fault)
+            code.declarations.add("declare void @llvm.trap()")
+            code.emit("call void @llvm.trap()")
+            code.jump(within, then=within)
+        return self._address(array, offset)
+
     def element(self, array: Typed, index: Typed) -> Typed:
         stored = _element_type(array.kind)
-        item = self.code.load(stored, self._address(array, self._from_start(array, index)))
+        item = self.code.load(stored, self._place(array, index))
         if array.kind == "Floats":
             return Typed("float", item)
         extension = "zext" if ARRAY_TYPES[array.kind].kind == "u" else "sext"
@@ -245,7 +256,7 @@ class Operations:
             item = self.widened(x, "float")
         else:
             item = self.cast("trunc", INT, self.whole(x).code, stored)
-        self.code.store(stored, item, self._address(array, self._from_start(array, index)))
+        self.code.store(stored, item, self._place(array, index))
 
     def part(self, array: Typed, start: Typed, stop: Typed) -> Typed:
         """`array[start:stop]`, a view."""

@@ -36,6 +36,9 @@ ARRAY_TYPES: dict[str, np.dtype[Any]] = {
 }
 # Without x87 numbers in numpy, a kernel's `np.longdouble` is made in software, with the same results.
 HAS_X87 = np.finfo(np.longdouble).nmant == 63 and not os.environ.get("RLITE_NO_X87")
+IS_CHECKED = bool(
+    os.environ.get("RLITE_CHECKED_KERNELS")
+)  # an index out of range stops the process
 BY_SLOTS = "_slots"  # ends the name of the entry that takes its arguments as an array of words
 # How `KernelCall` is told of each type.
 _LETTERS = {
@@ -135,7 +138,7 @@ class Kernel:
         compiler = [os.path.join(os.path.dirname(__file__), name) for name in _COMPILER_FILES]
         sums = sorted(map(_checksum, (*compiler, *self._source_files)))
         home = self.python.__module__.rpartition(".")[2]
-        return f"{home}_{self.python.__name__}_{zlib.crc32(repr((sums, self._needs_software)).encode()):08x}"
+        return f"{home}_{self.python.__name__}_{zlib.crc32(repr((sums, self._needs_software, IS_CHECKED)).encode()):08x}"
 
     @functools.cached_property
     def _is_built(self) -> bool:
