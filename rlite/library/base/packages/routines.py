@@ -10,6 +10,7 @@ import numpy as np
 
 from rlite.engine import evaluate, invoke
 from rlite.library.base.packages.correlated_errors import GLS_ROUTINES
+from rlite.library.base.packages.nested_effects import LME_ROUTINES
 from rlite.numerics.solvers.brent import find_root
 from rlite.values import (
     Array,
@@ -93,7 +94,7 @@ def _shortest_intervals(_x: Any, _n: Any, first: Any, second: Any, tails: Any, *
 
 ROUTINES: dict[str, dict[str, Callable[..., Any]]] = {
     "binom": {"binom_bayes": _shortest_intervals},
-    "nlme": GLS_ROUTINES,
+    "nlme": GLS_ROUTINES | LME_ROUTINES,
     "plyr": {"loop_apply_": _results_by_position, "_plyr_split_indices": _positions_by_group},
     "pROC": {
         "_pROC_RcppVersion": lambda: invoke("as.character", invoke("packageVersion", "Rcpp")),
