@@ -138,7 +138,8 @@ class Kernel:
         compiler = [os.path.join(os.path.dirname(__file__), name) for name in _COMPILER_FILES]
         sums = sorted(map(_checksum, (*compiler, *self._source_files)))
         home = self.python.__module__.rpartition(".")[2]
-        return f"{home}_{self.python.__name__}_{zlib.crc32(repr((sums, self._needs_software, IS_CHECKED)).encode()):08x}"
+        version = zlib.crc32(repr((sums, self._needs_software, IS_CHECKED)).encode())
+        return f"{home}_{self.python.__name__}_{version:08x}"
 
     @functools.cached_property
     def _is_built(self) -> bool:
