@@ -31,10 +31,8 @@ class Problem:
     def held_out(self, prices: Array, price: float, folds: Array) -> Iterator[tuple[Array, ...]]:
         """Rows, the nodes of a tree grown without them, and where each row ends at each price."""
         x, method, w = self.x, self.method, self.method.response.w
-        needed = self.control.usesurrogate > 0 and bool(np.isnan(x.values).any())
-        control = self.control._replace(
-            maxcompete=0, maxsurrogate=self.control.maxsurrogate * needed
-        )
+        needed, is_complete = self.control.usesurrogate > 0, not np.isnan(x.values).any()
+        control = self.control._replace(maxcompete=0)
         row_of_key = self._keys & ROW
 
         def grown(fold: float) -> tuple[Array, float, Tree]:
@@ -42,7 +40,14 @@ class Problem:
             share, parameters = w[kept].sum() / w.sum(), method.parameters(kept)
             keys = self._keys[kept[row_of_key]]
             tree = cart.grow(
-                x, keys, method.response, parameters, self.costs, control, price * share
+                x,
+                keys,
+                method.response,
+                parameters,
+                self.costs,
+                control,
+                price * share,
+                is_complete,
             )
             return np.flatnonzero(~kept), share, tree
 

@@ -41,8 +41,8 @@ from rlite.numerics.trees.splits import (
 VARIABLE, CUT, LEFT_NODE, RIGHT_NODE, MISSING_NODE, GAIN, WEIGHT, PREDICTION = range(8)
 FIELDS = 8
 # What else is known of a node while its tree grows.
-_START, _STOP, _TOTAL, _BEST, _SIZE, _CURVATURE = range(6)
-_NOTES = 6
+_START, _STOP, _TOTAL, _BEST, _SIZE, _CURVATURE, _LEFT_TOTAL, _RIGHT_TOTAL = range(8)
+_NOTES = 8
 _DRAWS_AT_ONCE = 200_000
 
 
@@ -100,6 +100,7 @@ def _propose(node: Floats, note: Floats, kept: Ints, data: Any, response: Any, r
         if size:
             node[GAIN], note[_BEST], note[_SIZE] = gain + bonus, column, size
             node[CUT] = 0.0 if levels[column] else midpoint(own, size, x[column * len(z) :])
+            note[_LEFT_TOTAL], note[_RIGHT_TOTAL] = room[0][-2], room[0][-1]  # if on a factor
             for level in range(levels[column]):
                 kept[level] = LEFT if room[2][level] == LEFT else RIGHT
 
@@ -151,6 +152,8 @@ def _grow(tree: Floats, notes: Floats, pool: Any, data: Any, response: Any, room
             about[_TOTAL], child[WEIGHT] = (
                 (rest, rest_weight) if branch == 1 else totals(own[first:end], z, w)
             )
+            if levels[column] and branch < 2:
+                about[_TOTAL] = note[_LEFT_TOTAL + branch]
             about[_START], about[_STOP], child[VARIABLE] = start + first, start + end, -1
             node[LEFT_NODE + branch] = count + branch
             for key in own[first:end]:

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Bytes, Floats, Ints, kernel
-from rlite.numerics.trees.partitioning import REPORTED, divide, search, summarise
+from rlite.numerics.trees.partitioning import NEAR, REPORTED, divide, search, summarise
+from rlite.numerics.trees.quicksort import STACK
 from rlite.numerics.trees.splits import LEFT, NEITHER, RATES, RIGHT, ROW, TIE, Predictors
 from rlite.numerics.trees.surrogates import search_surrogates
+from rlite.numerics.trees.ties import rounded_gain
 
 # The fields of a node. Its left child comes next; a leaf has no `PRIMARIES`. After the risk come
 # the weights of the classes, or the number of events.
@@ -99,7 +101,7 @@ def _evaluate(node: Floats, data: Any, start: int, stop: int) -> None:
 
 
 @kernel
-def _keep_best(tables: Any, first: int, most: int, levels: Ints, room: Any) -> int:
+def _keep_best(tables: Any, first: int, most: int, tie: float, levels: Ints, room: Any) -> int:
     """Move the best of the reported splits to the table, and count them."""
     splits, subsets, width = tables[1], tables[2], tables[3]
     sides, report = room[2], room[3]
@@ -109,7 +111,7 @@ def _keep_best(tables: Any, first: int, most: int, levels: Ints, room: Any) -> i
             top = max(top, report[variable * REPORTED])
         if top <= 0:
             return count
-        while report[best * REPORTED] * TIE * TIE < top:
+        while report[best * REPORTED] * tie < top:
             best += 1
         split = splits[(first + count) * SPLIT_FIELDS :]
         for field in range(REPORTED):
@@ -123,11 +125,34 @@ def _keep_best(tables: Any, first: int, most: int, levels: Ints, room: Any) -> i
 
 
 @kernel
+def _settle_ties(start: int, data: Any, room: Any) -> None:
+    keys, x, levels, response = data[:4]
+    work, spare, sides, report = room[:4]
+    stride, width = len(keys) // len(levels), len(sides) // len(levels)
+    for variable in range(len(levels)):
+        own, rivals = report[variable * REPORTED :], 0
+        for other in range(len(levels) if own[GAIN] > 0 else 0):
+            gain = report[other * REPORTED]
+            rivals += 1 if own[GAIN] < gain * NEAR and gain < own[GAIN] * NEAR else 0
+        if rivals > 1:
+            first = variable * stride + start
+            split = (
+                x[variable * len(response[0]) :],
+                own[CUT],
+                sides[variable * width :],
+                levels[variable] > 0,
+            )
+            own[GAIN] = rounded_gain(
+                keys[first : first + int(own[TALLY])], split, response, (work, spare)
+            )
+
+
+@kernel
 def _split(node: Floats, start: int, tables: Any, data: Any, limits: Any, room: Any) -> Any:
     """Find a node's splits and divide its rows. Gives where each child's span ends."""
     keys, x, levels, response, _parameters, costs = data
     _y, w, searched, scale, criterion, classes = response
-    least, competitors, surrogates, use, style = limits[3:]
+    least, competitors, surrogates, use, style, is_sparing = limits[3:]
     work, spare, sides, report, side = room
     first, stop, rows = int(node[FIRST]), start + int(node[SIZE]), len(w)
     floor = 1e-10 * (1 if classes else node[RISK])
@@ -138,10 +163,12 @@ def _split(node: Floats, start: int, tables: Any, data: Any, limits: Any, room: 
         keys, x, levels, searched, scale, work, spare, sides, report, criterion, classes, least,
         TIE, only_best, start, stop, floor,
     )  # fmt: skip
+    if criterion != RATES:
+        _settle_ties(start, data, room)
     for variable in range(len(levels)):
         report[variable * REPORTED] /= costs[variable]
         report[variable * REPORTED + ADJUSTED] = 0.0
-    node[PRIMARIES] = _keep_best(tables, first, 1 + competitors, levels, room)
+    node[PRIMARIES] = _keep_best(tables, first, 1 + competitors, 1.0, levels, room)
     if node[PRIMARIES] == 0:
         return start, start
     lead, middle, end = 0.0, start, start
@@ -150,11 +177,15 @@ def _split(node: Floats, start: int, tables: Any, data: Any, limits: Any, room: 
         lead += side[key & ROW] * w[key & ROW]
     if use > 1:
         node[USUAL_SIDE] = RIGHT if lead > 0 else LEFT if lead < 0 else NEITHER
-    if surrogates:
+    best = tables[1][first * SPLIT_FIELDS :]
+    has_gap = not is_sparing
+    for level in range(int(best[LEVELS])):
+        has_gap = has_gap or tables[2][first * tables[3] + level] == 1 + NEITHER
+    if surrogates and has_gap:
         search_surrogates(keys, x, levels, w, sides, side, report, start, stop, style == 1)
-        report[int(tables[1][first * SPLIT_FIELDS + VARIABLE]) * REPORTED] = 0.0
+        report[int(best[VARIABLE]) * REPORTED] = 0.0
         node[SURROGATES] = _keep_best(
-            tables, first + int(node[PRIMARIES]), surrogates, levels, room
+            tables, first + int(node[PRIMARIES]), surrogates, TIE * TIE, levels, room
         )
     for key in keys[start:stop]:
         if side[key & ROW] == NEITHER and use:
@@ -238,7 +269,7 @@ def _grow(
     w: Floats, searched: Floats, scale: Floats, criterion: int, classes: int, parameters: Floats,
     costs: Floats, work: Floats, spare: Ints, sides: Ints, report: Floats, side: Ints,
     price: float, is_relative: bool, fewest: float, deepest: float, least: int, competitors: int,
-    surrogates: int, use: int, style: int,
+    surrogates: int, use: int, style: int, is_sparing: bool,
 ) -> int:  # fmt: skip
     fields = COUNTS + max(classes, 1)
     tables = (nodes, splits, subsets, len(sides) // len(levels), fields)
@@ -247,7 +278,7 @@ def _grow(
     _evaluate(nodes, data, 0, len(keys) // len(levels))
     nodes[_BOUND] = nodes[RISK]
     price *= nodes[RISK] if is_relative else 1.0
-    limits = (price, fewest, deepest, least, competitors, surrogates, use, style)
+    limits = (price, fewest, deepest, least, competitors, surrogates, use, style, is_sparing)
     count = _extend(tables, data, limits, (work, spare, sides, report, side))
     for at in range(1, count):
         node = nodes[at * fields :]
@@ -257,17 +288,19 @@ def _grow(
 
 def grow(
     x: Predictors, keys: Ints, response: Response, parameters: Floats, costs: Floats,
-    control: Control, price: float | None,
+    control: Control, price: float | None, is_sparing: bool = False,
 ) -> Tree:  # fmt: skip
     """Grow a tree on the rows in `keys`, which it reorders.
 
     `parameters` are the losses of classes, or the events and the time that shrink a rate. Without
-    a `price` for each split, it is `cp` times the risk of the root.
+    a `price` for each split, it is `cp` times the risk of the root. If it `is_sparing`, a split
+    gets surrogates only for the sake of levels that its node has not seen.
     """
     width, least = len(x.levels), int(min(max(control.minbucket, 1), len(response.y)))
     competitors, surrogates = (int(min(max(n, 0), width)) for n in control[3:5])
     inner = min(len(keys) // width // least, 2 ** int(control.maxdepth)) + 1
     work, spare, sides = x.work_space(response.classes)
+    work, spare = np.empty(len(work) + len(spare)), np.empty(len(spare) + STACK, np.int64)
     nodes = np.empty((2 * inner + 2, COUNTS + max(response.classes, 1)))
     splits = np.empty((inner * (1 + competitors + surrogates), SPLIT_FIELDS))
     subsets = np.zeros((len(splits), len(sides)), np.uint8)
@@ -277,7 +310,7 @@ def grow(
         np.zeros(width * REPORTED), np.zeros(len(response.y), np.int64),
         control.cp if price is None else price, price is None, control.minsplit,
         2.0**control.maxdepth, least, competitors, surrogates, int(control.usesurrogate),
-        int(control.surrogatestyle),
+        int(control.surrogatestyle), is_sparing,
     )  # fmt: skip
     used = int(nodes[count - 1, FIRST])
     return Tree(nodes[:count], splits[:used], subsets[:used])

@@ -27,6 +27,7 @@ from rlite.numerics.trees.splits import (
 )
 
 REPORTED = 5  # reported for each predictor: gain, cut, direction, count and adjusted agreement
+NEAR = 1 + 1e-9  # gains within this factor may be equal but for rounding
 
 
 class Split(NamedTuple):
@@ -108,7 +109,7 @@ def search(
 ) -> None:  # fmt: skip
     """Report each predictor's best split. Its direction sends the lower mean to the left.
 
-    With `only_best`, a predictor that does not beat those before it reports none.
+    With `only_best`, a predictor that falls short of those before it reports none.
     """
     rule = (y, w, criterion, classes, least, tie, 0)
     rows, stride, width = len(y), len(keys) // len(levels), len(sides) // len(levels)
@@ -123,7 +124,7 @@ def search(
         out[0], out[3] = gain if size else 0.0, len(own)
         if size == 0:
             continue
-        floor = gain if only_best else floor
+        floor = max(floor, gain / NEAR) if only_best else floor
         out[1] = 0.0 if levels[variable] else midpoint(own, size, x[variable * rows :])
         total, weight = 0.0, 0.0
         for at in range(len(own) if levels[variable] else size):

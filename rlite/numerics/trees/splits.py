@@ -44,7 +44,7 @@ class Predictors(NamedTuple):
         """What a search needs: room for sums, room for keys, and the side of each level."""
         most = int(self.levels.max(initial=0)) + 1
         return (
-            np.zeros((most + 2) * (classes + 2)),
+            np.zeros((most + 2) * (classes + 3)),
             np.zeros(self.values.shape[1] + 3 * most + 1, np.int64),
             np.zeros(most, np.int64),
         )
@@ -240,6 +240,31 @@ def _pair_gain(keys: Ints, size: int, rule: Any, work: Floats) -> float:
 
 
 @kernel
+def _cut_of_levels(runs: Any, rule: Any, sums: Any, work: Floats, floor: float) -> Any:
+    """By least squares, from each level's totals. Also gives how many levels go left.
+
+    The totals of the two sides are left at the end of `work`.
+    """
+    starts, order = runs
+    count, least, tie = len(starts) - 1, rule[4], rule[5]
+    right, right_weight = sums
+    left, left_weight, size, found, found_levels = 0.0, 0.0, 0, 0, 0
+    for place in range(count - 1):
+        run = order[place]
+        total, weight = work[count + 2 * run], work[count + 2 * run + 1]
+        left, left_weight = left + total, left_weight + weight
+        right, right_weight = right - total, right_weight - weight
+        size += starts[run + 1] - starts[run]
+        if least <= size <= starts[count] - least and left_weight * right_weight > 0:
+            step = left / left_weight - right / right_weight
+            gain = left_weight * right_weight * step * step / (left_weight + right_weight)
+            if gain > floor * tie:
+                floor, found, found_levels = gain, size, place + 1
+                work[len(work) - 2], work[len(work) - 1] = left, right
+    return floor, found, found_levels
+
+
+@kernel
 def _cut(keys: Ints, rule: Any, sums: Any, work: Floats, floor: float) -> tuple[float, int]:
     if rule[2] == SQUARES:
         return _cut_by_squares(keys, rule, sums, floor)
@@ -285,14 +310,19 @@ def best_split(
             work[at], order[at] = work[at - 1], order[at - 1]
             at -= 1
         work[at], order[at] = mean, run
-    filled = 0
+        work[runs + 2 * run], work[runs + 2 * run + 1] = total, weight
+    if rule[2] == SQUARES:
+        gain, size, lower = _cut_of_levels((starts, order), rule, sums, work, floor)
+    else:
+        filled = 0
+        for place in range(runs):
+            for key in keys[starts[order[place]] : starts[order[place] + 1]]:
+                ranked[filled] = place << 32 | key & ROW
+                filled += 1
+        gain, size = _cut(ranked[:filled], rule, sums, work, floor)
+        lower = ranked[size] >> 32
     for place in range(runs):
-        for key in keys[starts[order[place]] : starts[order[place] + 1]]:
-            ranked[filled] = place << 32 | key & ROW
-            filled += 1
-    gain, size = _cut(ranked[:filled], rule, sums, work, floor)
-    for place in range(runs):
-        sides[keys[starts[order[place]]] >> 32] = LEFT if place < ranked[size] >> 32 else RIGHT
+        sides[keys[starts[order[place]]] >> 32] = LEFT if place < lower else RIGHT
     return gain, size
 
 

@@ -37,3 +37,6 @@ suppressMessages(library(gbm)); set.seed(9); g <- gbm.fit(mtcars[-1], mtcars$mpg
 #: predictors-that-mirror-each-other
 suppressMessages(library(gbm)); d <- ISLR::Caravan[1:1000, c("MHHUUR", "MHKOOP", "MZFONDS", "MZPART", "PPERSAUT", "Purchase")]; d$Purchase <- as.numeric(d$Purchase == "Yes")
 set.seed(342); summary(gbm(Purchase ~ ., "bernoulli", d, n.trees = 300), plotit = FALSE)
+#: rare-levels
+suppressMessages(library(gbm)); set.seed(1); d <- ISLR::Wage[1:600, -c(6, 10)]; g <- gbm(wage ~ ., "gaussian", d[1:400, ], n.trees = 60, interaction.depth = 3, n.minobsinnode = 5)
+g$train.error[60]; sum(predict(g, d, 60)); relative.influence(g, 60)

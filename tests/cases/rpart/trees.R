@@ -35,3 +35,6 @@ rpart(Kyphosis ~ ., kyphosis, weights = Number)$cptable; f <- rpart(ncases ~ ., 
 #: snipping-and-files
 library(rpart); set.seed(1); f <- rpart(Mileage ~ Weight, car.test.frame); snip.rpart(f, 2)
 summary(f, file = path <- tempfile()); length(readLines(path)); pdf(NULL); print(meanvar(f)); plot(f); tryCatch(text(f, label = "n"), warning = conditionMessage); rsq.rpart(f)
+#: equally-good-splits-and-unseen-levels
+library(rpart); set.seed(4); d <- MASS::Boston[sample(506, 354), ]; set.seed(4); rpart(medv ~ ., d, cp = 0.005)$cptable[, "xerror"]
+set.seed(1); d <- ISLR::Wage[1:600, -c(6, 10)][sample(600, 420), ]; set.seed(1); rpart(wage ~ ., d, cp = 0.005)$cptable[, "xerror"]

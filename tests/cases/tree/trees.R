@@ -53,3 +53,7 @@ tree.screens(); plot(t); print(suppressWarnings(tile.tree(t, iris$Species))); cl
 #: equally-good-splits
 library(tree); d <- ISLR::Carseats; d$High <- factor(ifelse(d$Sales <= 8, "No", "Yes"))
 for (seed in 1:20) { set.seed(seed); f <- tree(High ~ . - Sales, d, subset = sample(400, 180))$frame; cat(f$var, "|", f$yval, "\n") }
+#: saved-and-updated
+library(tree); library(rpart); library(randomForest); library(gbm); set.seed(1); d <- ISLR::Carseats
+fits <- list(tree(Sales ~ ., d), rpart(Sales ~ ., d), randomForest(Sales ~ ., d, ntree = 10), gbm(Sales ~ ., "gaussian", d, n.trees = 10))
+for (f in fits) { saveRDS(f, p <- tempfile()); g <- readRDS(p); print(predict(g, d[1:2, ])); print(predict(update(g, . ~ Price + Age), d[1:2, ])) }
