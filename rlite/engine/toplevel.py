@@ -50,6 +50,7 @@ def run_script(text: str, file: str, *, echo: bool = False, first_line: int = 1)
     session = current()
     text = text.replace("\r\n", "\n")
     lines, echoed = text.split("\n") if echo else [], 0
+    keeps_value = ".Last.value" in text  # holding a value makes the next change to it copy it
     for expr, line, start, end in statements(text, file, first_line):
         if echo:
             first = line - first_line
@@ -59,7 +60,10 @@ def run_script(text: str, file: str, *, echo: bool = False, first_line: int = 1)
             echoed = last
         note_statement(expr, text[start:end], file, line)
         try:
-            run_expression(expr)
+            if keeps_value:
+                session.base_env.set(".Last.value", run_expression(expr))
+            else:
+                run_expression(expr)
         except RError as error:
             error.location = error.location or f"{file}:{line}"
             raise

@@ -27,6 +27,12 @@ stopifnot(paste("Best k:", best$k) %in% capture.output(tuned), identical(predict
 set.seed(1); first <- sample(3, 24, TRUE) == 1
 set.seed(1); folded <- cv.kknn(mpg ~ wt, train, kcv = 3, k = 2)[[1]]
 stopifnot(folded[first, "yhat"] == fitted(kknn(mpg ~ wt, train[!first, ], train[first, ], k = 2)))
+mixed <- transform(mtcars, cyl = factor(cyl), gear = ordered(gear))
+dummies <- model.matrix(~ 0 + cyl, mixed); spread <- sqrt(mean(apply(dummies, 2, var)))
+apart <- sqrt(colSums((t(dummies) - dummies[1, ])^2) / spread^2 / 3 + (mixed$wt - mixed$wt[1])^2 / var(mixed$wt))
+fit <- kknn(gear ~ cyl + wt, mixed, mixed[1, ], k = 15, kernel = "rectangular")
+stopifnot(all.equal(c(fit$D), unname(sort(apart)[1:15])), fit$response == "ordinal",
+  fitted(fit) == sort(mixed$gear[order(apart)[1:15]])[8])
 fit <- kknn(Species ~ ., iris, iris[c(1, 51, 101), -5], k = 1)
 cat(as.character(predict(fit)), fit$CL, diag(predict(fit, type = "prob")))
 """

@@ -35,6 +35,7 @@ from rlite.values import (
     warn,
 )
 
+TO_MINIMISE = ("RMSE", "logLoss", "MAE")
 _SCHEMES = ("boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "oob", "none")
 
 

@@ -109,11 +109,7 @@ def predict_dummies(coding: List, newdata: Value, na_action: Value, _dots: Ignor
         for name, each in known.items()
         for level in as_strings(each)
     }
-    pieces = [
-        name.split(":") if as_flag(coding.get("levelsOnly")) else [name]
-        for name in as_strings(invoke("colnames", x))
-    ]
-    names = [":".join(renamed.get(part, part) for part in parts) for parts in pieces]
+    names = [renamed.get(name, name) for name in as_strings(invoke("colnames", x))]
     return invoke("colnames<-", x, character(names))
 
 

@@ -10,6 +10,7 @@ from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
+    List,
     RError,
     Value,
     as_doubles,
@@ -59,20 +60,21 @@ def _most_redundant(sizes: Array, most: float, is_verbose: bool) -> list[int]:
     """Of each pair above the limit, the column with more correlation with those still left."""
     np.fill_diagonal(sizes, np.nan)
     order = np.argsort(-np.nanmean(sizes, 0), kind="stable")
-    left, dropped = sizes[order][:, order], []
+    left, dropped, last = sizes[order][:, order], [], -1
     for first, second in zip(*np.nonzero(np.triu(left > most)), strict=True):
         if np.isnan(size := left[first, second]):
             continue
         own, others = np.nanmean(left[first]), np.nanmean(np.delete(left, second, 0))
         dropped.append(loser := first if own > others else second)
         left[loser] = left[:, loser] = np.nan
+        last = first
         if is_verbose:
             shown = [formatted(round(each, 3)) for each in (size, own, others)]
             write(
                 f"Compare row {order[first] + 1}  and column  {order[second] + 1} with corr  {shown[0]} \n"
                 f"  Means:  {shown[1]} vs {shown[2]} so flagging column {order[loser] + 1} \n"
             )
-    if is_verbose:
+    if is_verbose and last < len(left) - 2:
         write(f"All correlations <= {formatted(most)} \n")
     return order[sorted(dropped)].tolist()
 
@@ -128,3 +130,22 @@ def find_linear_combinations(table: Value) -> Value:
     return record(
         {"linearCombos": make_list(sets), "remove": integer(order[rank:]) if sets else None}
     )
+
+
+@builtin("checkConditionalX(x, y)", needs="NROW(x) == length(y)")
+def constant_within_class(x: Value, y: Value) -> Value:
+    """The columns that have only one value within some class of `y`."""
+    return checked_resamples(make_list([invoke("seq_along", y)]), x, y)
+
+
+@builtin("checkResamples(index, x, y)", needs="NROW(x) == length(y)")
+def checked_resamples(index: List, x: Value, y: Value) -> Value:
+    """The columns that have only one value within some class, in some resample of `index`."""
+    found = [
+        at
+        for rows in index.data
+        for part in invoke("split", rows, invoke("[", y, rows), drop=True).data
+        for at, column in enumerate(invoke("as.data.frame", x).data, 1)
+        if length(invoke("unique", invoke("[", column, part))) < 2
+    ]
+    return integer(list(dict.fromkeys(found)))

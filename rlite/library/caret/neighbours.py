@@ -4,7 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, Invisible, Promise, builtin, generic, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    Invisible,
+    Promise,
+    Unsupported,
+    builtin,
+    generic,
+    invoke,
+)
 from rlite.library.base.numbers.random import sample_positions
 from rlite.library.caret.dummies import predictors_anew, predictors_of
 from rlite.library.stats.models.frames import frame_of_call, predictor_levels
@@ -29,6 +39,7 @@ from rlite.values import (
     matrix,
     record,
     warn,
+    with_attr,
 )
 
 
@@ -92,9 +103,8 @@ def _voters(fit: List, newdata: Value) -> tuple[Array, Array]:
     return found.query[counts], found.row[counts]
 
 
-@builtin('predict.knn3(object, newdata, type = c("prob", "class"), ...)')
-def predict_classes(fit: List, newdata: Value, kind: Choice, _dots: Ignored) -> Value:
-    """Each class's share of the votes, or the winning "class", with ties settled by lot."""
+def _election(fit: List, newdata: Value) -> tuple[Value, Value]:
+    """The winning classes, with ties settled by lot, and each class's share of the votes."""
     (queries, rows), y = _voters(fit, newdata), fit.get("learn").get("y")
     votes = np.zeros((queries.max(initial=-1) + 1, len(levels_of(y))))
     np.add.at(votes, (queries, as_integers(y)[rows] - 1), 1)
@@ -105,9 +115,29 @@ def predict_classes(fit: List, newdata: Value, kind: Choice, _dots: Ignored) -> 
     for at in np.flatnonzero(is_leader.sum(1) > 1):
         tied = np.flatnonzero(is_leader[at])
         winners[at] = tied[sample_positions(len(tied), 1)[0] - 1]
-    if kind == "prob":
-        return matrix(votes / votes.sum(1, keepdims=True), None, levels_of(y))
-    return make_factor(winners + 1, levels_of(y))
+    shares = matrix(votes / votes.sum(1, keepdims=True), None, levels_of(y))
+    return make_factor(winners + 1, levels_of(y)), shares
+
+
+@builtin('predict.knn3(object, newdata, type = c("prob", "class"), ...)')
+def predict_classes(fit: List, newdata: Value, kind: Choice, _dots: Ignored) -> Value:
+    """Each class's share of the votes, or the winning "class"."""
+    return _election(fit, newdata)[kind == "prob"]
+
+
+@builtin("knn3Train(train, test, cl, k = 1, l = 0, prob = TRUE, use.all = TRUE)")
+def classify(
+    known: Value,
+    new: Value,
+    y: Value,
+    k: float,
+    _least: Unsupported,
+    with_shares: bool,
+    _all: Unsupported,
+) -> Value:
+    """The commonest class among the `k` nearest rows of `train`, with all shares as an attribute."""
+    winners, shares = _election(_stored(known, invoke("as.factor", y), k, "knn3"), new)
+    return with_attr(invoke("as.character", winners), "prob", shares if with_shares else None)
 
 
 @builtin("predict.knnreg(object, newdata, ...)")

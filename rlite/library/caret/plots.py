@@ -40,7 +40,7 @@ _SCHEMES = {
 }
 
 
-def _lattice(
+def lattice_plot(
     kind: str, formula: str, data: Any, dots: Dots, is_grouped: bool = False, **usual: Any
 ) -> Value:
     """A lattice plot, with the user's arguments in place of the usual ones."""
@@ -101,7 +101,7 @@ def plot_train(
         if "group" not in data:
             raise RError("There must be at least 2 tuning parameters with multiple values")
         data["across"] = invoke("factor", invoke("signif", data["across"], digits))
-        return _lattice(
+        return lattice_plot(
             "levelplot",
             f"score ~ across * group{by}",
             data,
@@ -113,7 +113,7 @@ def plot_train(
     if kind not in ("scatter", "line"):
         raise RError("plotType must be either level, scatter or line")
     key = {"auto_key": record({"title": labels[1], "columns": 4.0})} if "group" in data else {}
-    return _lattice(
+    return lattice_plot(
         "xyplot", f"score ~ across{by}", data, dots, "group" in data,
         type=character(["g", "o"]), xlab=labels[0], ylab=title, **key,
     )  # fmt: skip
@@ -166,7 +166,7 @@ def _ranking(ranking: List, top: int) -> tuple[dict[str, Any], bool]:
 def plot_importance(ranking: List, top: int, dots: Dots) -> Value:
     """Plot the importance of the `top` predictors."""
     data, by_class = _ranking(ranking, top)
-    return _lattice(
+    return lattice_plot(
         "dotplot", "feature ~ value" + " | group" * by_class, data, dots, xlab="Importance"
     )
 
@@ -210,7 +210,7 @@ def _tables(x: List, models: Value, metrics: Value) -> tuple[dict[str, Array], l
 @builtin("bwplot.diff.resamples(x, data = NULL, models = x$models, metric = x$metric, ...)")
 def boxes(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots) -> Value:
     """Draw a box of the resampled scores, or of their differences, for each model."""
-    return _lattice(
+    return lattice_plot(
         "bwplot", "group ~ value | metric", _by_metric(*_tables(x, models, metrics)), dots, xlab=""
     )
 
@@ -219,7 +219,7 @@ def boxes(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots) ->
 @builtin("densityplot.diff.resamples(x, data = NULL, models = x$models, metric = x$metric[1], ...)")
 def densities(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots) -> Value:
     """Draw the density of the resampled scores, or of their differences, for each model."""
-    return _lattice(
+    return lattice_plot(
         "densityplot",
         "~ value | metric",
         _by_metric(*_tables(x, models, metrics)),
@@ -257,7 +257,7 @@ def intervals(
         }"""
     )
     note = f"Confidence Level: {level:.3g}"
-    return _lattice(
+    return lattice_plot(
         "dotplot",
         "group ~ value | metric",
         _by_metric(tables, names),
@@ -278,7 +278,7 @@ def scatter(
     if len(names := as_strings(models)) != 2:
         raise RError("exactly two model names must be given")
     across, up = scores_of(x, metric, names).T.copy()
-    return _lattice(
+    return lattice_plot(
         "xyplot",
         "up ~ across",
         {"up": up, "across": across},
@@ -294,7 +294,7 @@ def density_of_train(fit: List, _data: Ignored, metric: str, dots: Dots) -> Valu
     """Draw the density of a model's resampled scores."""
     if fit.get("resample") is None:
         raise RError("there are no scores by resample")
-    return _lattice(
+    return lattice_plot(
         "densityplot", "~ value", {"value": numbers(fit.get("resample"), metric)}, dots, xlab=metric
     )
 
@@ -333,4 +333,4 @@ def feature_plot(table: Value, y: Value, kind: str, labels: Value, dots: Dots) -
     ) is None:
         unsupported(f'plot = "{kind}" for this response')
     titles = dict(zip(("xlab", "ylab"), as_strings(labels), strict=False))
-    return _lattice(way[0], f"{way[1]} | feature", data, dots, kind == "density", **titles)
+    return lattice_plot(way[0], f"{way[1]} | feature", data, dots, kind == "density", **titles)

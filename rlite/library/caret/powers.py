@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, builtin, invoke, python_function
+from rlite.engine import Dots, Ignored, Invisible, builtin, invoke, python_function
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
@@ -17,6 +17,7 @@ from rlite.values import (
     as_doubles,
     as_number,
     double,
+    inherits,
     is_numeric,
     record,
     warn,
@@ -49,15 +50,16 @@ def box_cox(
             [_powered(values / np.exp(np.log(values).mean()), each) for each in powers]
         )
         power = powers[((tried - design @ np.linalg.lstsq(design, tried)[0]) ** 2).sum(0).argmin()]
-    fields = {
-        "lambda": power,
-        "fudge": fudge,
-        "n": len(values),
+    return record({"lambda": power, "fudge": fudge} | _described(values), "BoxCoxTrans")
+
+
+def _described(values: Array) -> dict[str, Value]:
+    return {
+        "n": int((~np.isnan(values)).sum()),
         "summary": invoke("summary", values),
-        "ratio": values.max() / values.min(),
-        "skewness": invoke("e1071::skewness", values),
+        "ratio": np.nanmax(values) / np.nanmin(values),
+        "skewness": invoke("e1071::skewness", values, na_rm=True),
     }
-    return record(fields, "BoxCoxTrans")
 
 
 @builtin("predict.BoxCoxTrans(object, newdata, ...)")
@@ -73,14 +75,58 @@ def predict_box_cox(learnt: List, x: Atomic, _dots: Ignored = None) -> Value:
     return double(_powered(as_doubles(x), 0 if abs(power) < fudge else power), x.attrs)
 
 
-@builtin("print.BoxCoxTrans(x, newdata, digits = 3, ...)")
-def print_box_cox(learnt: List, _newdata: Ignored, digits: int, _dots: Ignored) -> Invisible:
-    """Print the data's summary, and the estimated power."""
-    power, fudge = numbers(learnt, "lambda")[0], numbers(learnt, "fudge")[0]
+def _exponential(x: Array, rate: float) -> Array:
+    return np.expm1(rate * x) / rate if rate else x
+
+
+@builtin(
+    "expoTrans(y, na.rm = TRUE, init = 0, lim = c(-4, 4), method = 'Brent', numUnique = 3, ...)",
+    needs="length(y) > 0",
+)
+def manly(
+    y: Atomic, drop: bool, start: float, limits: Value, method: str, fewest: int, dots: Dots
+) -> Value:
+    """Find the rate of Manly's (1976) exponential transformation, which also suits negative numbers."""
+    values, rate = as_doubles(y), NA_REAL
+    if len(x := values[~np.isnan(values)]) < len(values) and not drop:
+        raise RError("missing data found")
+
+    def misfit(at: Value) -> float:
+        return float(
+            len(x) / 2 * np.log(_exponential(x, as_number(at)).var()) - as_number(at) * x.sum()
+        )
+
+    if len(np.unique(x)) >= fewest:
+        low, high = as_doubles(limits)
+        found = invoke(
+            "optim",
+            start,
+            python_function("f(rate)", misfit),
+            dots,
+            method=method,
+            lower=low,
+            upper=high,
+        )
+        rate = numbers(found, "par")[0]
+    return record({"lambda": rate} | _described(values), "expoTrans")
+
+
+@builtin("predict.expoTrans(object, newdata, ...)")
+def predict_manly(learnt: List, x: Atomic, _dots: Ignored) -> Value:
+    """Transform numbers."""
+    rate = numbers(learnt, "lambda")[0]
+    return x if np.isnan(rate) else double(_exponential(as_doubles(x), rate), x.attrs)
+
+
+@builtin("print.BoxCoxTrans(x, digits = 3, ...)")
+@builtin("print.expoTrans(x, digits = max(3, getOption('digits') - 3), ...)")
+def print_transformation(learnt: List, digits: int, _dots: Ignored) -> Invisible:
+    """Print the data's summary, and the estimate."""
+    power, fudge = numbers(learnt, "lambda")[0], as_number(learnt.get("fudge") or 0.0)
     write(
-        f"Box-Cox Transformation\n\n{formatted(learnt.get('n'))} data points used to estimate Lambda\n\n"
+        f"{'Exponential' if inherits(learnt, 'expoTrans') else 'Box-Cox'} Transformation\n\n"
+        f"{formatted(learnt.get('n'))} data points used to estimate Lambda\n\nInput data summary:\n"
     )
-    write("Input data summary:\n")
     invoke("print", learnt.get("summary"))
     if np.isnan(power):
         write("\nLambda could not be estimated; no transformation is applied\n\n")

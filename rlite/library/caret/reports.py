@@ -43,7 +43,7 @@ def wrapped(text: str) -> str:
     return "\n".join(lines)
 
 
-def resampling_name(control: List, is_detailed: bool = True) -> str:
+def resampling_name(control: List) -> str:
     scheme, count = scheme_of(control), length(control.get("index"))
     if scheme == "timeslice":
         window = "a" if as_flag(control.get("fixedWindow")) else "no"
@@ -63,7 +63,7 @@ def resampling_name(control: List, is_detailed: bool = True) -> str:
         "timeslice": "Rolling Forecasting Origin Resampling",
         "oob": "Out of Bag Resampling",
     }.get(scheme, "Cross-Validated")
-    return f"{name} ({detail})" if detail and is_detailed else name
+    return f"{name} ({detail})" if detail else name
 
 
 def _print_data(fit: List) -> None:

@@ -85,7 +85,6 @@ from rlite.values import (
 generic(
     "train(x, ...)", "Fit a model at several settings, judge each by resampling, and keep the best."
 )
-_TO_MINIMISE = ("RMSE", "logLoss", "MAE")
 
 
 def settings_in(grid: List) -> list[Setting]:
@@ -321,7 +320,7 @@ def train_default(
     if metric not in scores:
         warn(f'The metric "{metric}" was not in the result set. {scores[0]} will be used instead.')
         metric = scores[0]
-    maximize = metric not in _TO_MINIMISE if maximize is None else maximize
+    maximize = metric not in controls.TO_MINIMISE if maximize is None else maximize
     if scheme != "none":
         results = tables["results"]
         best = invoke(

@@ -37,16 +37,24 @@ from rlite.values import (
     with_class,
 )
 
-_TYPES = {"asymm": "A", "symm": "S", "factor": "N", "ordered": "O", "ordratio": "T", "logratio": "I", "numeric": "I", "integer": "I"}  # fmt: skip
+_TYPES = {
+    "asymm": "A",
+    "symm": "S",
+    "factor": "N",
+    "ordered": "O",
+    "ordratio": "T",
+    "logratio": "I",
+    "numeric": "I",
+    "integer": "I",
+}
 _MISSING_NOTE = "NA-values in the dissimilarity matrix !"
 
 
 def _dissimilarity(values: Array, size: int, labels: Value, metric: str) -> Value:
-    found: Value = double(np.where(np.isnan(values), NA_REAL, values))
+    found = with_class(double(np.where(np.isnan(values), NA_REAL, values)), "dissimilarity", "dist")
     for name, value in (("Labels", labels), ("Size", size), ("Metric", metric)):
         found = with_attr(found, name, value)
-    found = with_attr(found, "NA.message", _MISSING_NOTE if np.isnan(values).any() else None)
-    return with_class(found, "dissimilarity", "dist")
+    return with_attr(found, "NA.message", _MISSING_NOTE if np.isnan(values).any() else None)
 
 
 def numeric_rows(x: Value, standardise: bool) -> Any:
@@ -166,7 +174,7 @@ def daisy(
     weights: Value,
     warn_binary: bool,
     warn_logical: bool,
-    _warn_constant: Ignored,
+    warn_constant: bool,
     _warn: Ignored,
 ) -> Value:
     """The dissimilarities of the rows of `x`; Gower's, if any column is not numeric.
@@ -188,6 +196,11 @@ def daisy(
         logical := [at for at, each in enumerate(frame.data, 1) if is_logical(each)]
     ):
         warn(f"setting 'logical' variable {', '.join(map(str, logical))} to type 'asymm'")
+    if warn_constant and any(
+        letter in "AS" and np.nanmin(each) == np.nanmax(each)
+        for each, letter in zip(columns, letters, strict=True)
+    ):
+        warn("at least one binary variable has not 2 different levels.")
     if metric != "gower" and set(letters) == {"I"}:
         return between_rows(
             numeric_rows(matrix(np.column_stack(columns), labels), standardise), metric

@@ -154,11 +154,12 @@ def plot_widths(
 
 
 @builtin(
-    'plot.clusGap(x, do.arrows = TRUE, arrowArgs = list(col = "red3", length = 1/16, angle = 90, code = 3), ...)'
+    "plot.clusGap(x, do.arrows = TRUE, "
+    'arrowArgs = list(col = "red3", length = 1/16, angle = 90, code = 3), ...)'
 )
 def plot_gaps(x: List, with_errors: bool, style: List, dots: Dots) -> Invisible:
     """Draw the gap, with its standard error, against the number of clusters."""
-    gaps, errors = shaped(x.get("Tab")).T[2:].copy()
+    gaps, errors = (as_doubles(invoke("[", x.get("Tab"), True, name)) for name in ("gap", "SE.sim"))
     counts, limits = np.arange(1.0, len(gaps) + 1), invoke("range", gaps - errors, gaps + errors)
     title = " ".join(call_line(x).split())
     _draw("plot", counts, gaps, dots=dots, type="b", xlab="k", ylab="Gap", ylim=limits, main=title)
@@ -183,6 +184,12 @@ def _outline(points: Array, is_least: bool) -> Array:
     )
 
 
+def _clustered(fit: List, context: Context) -> Value:
+    """The data or the dissimilarities of a fit: those that it kept, or those that its call names."""
+    kept = fit.get("data") or (None if inherits(fit, "clara") else fit.get("diss"))
+    return kept or invoke("eval", invoke("[[", fit.get("call"), "x"), context.env)
+
+
 def _plane(x: Value, is_apart: bool, standardise: bool) -> tuple[Array, Value, float]:
     """Two components of the objects, their labels, and the share of variability in them."""
     if is_apart:
@@ -199,16 +206,17 @@ def _plane(x: Value, is_apart: bool, standardise: bool) -> tuple[Array, Value, f
 
 
 @builtin(
-    """clusplot(x, clus = NULL, diss = FALSE, stand = FALSE, lines = 2, shade = FALSE, color = FALSE,
+    """clusplot(x, clus = NULL, diss = FALSE, s.x.2d = NULL, stand = FALSE, lines = 2, shade = FALSE, color = FALSE,
     labels = 0, plotchar = TRUE, col.p = "dark green", col.txt = col.p,
     col.clus = if (color) c(2, 4, 6, 3) else 5, cex = 1, cex.txt = cex, span = TRUE, add = FALSE,
-    dist = NULL, ...)"""
+    dist = NULL, data = NULL, ...)"""
 )
 def cluster_plot(
     context: Context,
     x: Value,
     clusters: Value,
     is_apart: bool,
+    plane: List | None,
     standardise: bool,
     lines: int,
     shade: bool,
@@ -223,6 +231,7 @@ def cluster_plot(
     is_least: bool,
     add: bool,
     distances: Value,
+    data: Value,
     dots: Dots,
 ) -> Invisible:
     """Draw the objects on two principal components, with an ellipse around each cluster.
@@ -232,10 +241,16 @@ def cluster_plot(
     """
     name = context.label("x")
     if isinstance(x, List) and inherits(x, "partition"):
-        clusters, name, is_apart = x.get("clustering"), call_line(x), x.get("data") is None
-        if (x := x.get("data") or distances or x.get("diss")) is None:
-            raise RError("no diss nor data found; give the dissimilarities as 'dist'")
-    points, labels, share = _plane(x, is_apart or inherits(x, "dist"), standardise)
+        clusters, name, x = (
+            x.get("clustering"),
+            call_line(x),
+            data or distances or _clustered(x, context),
+        )
+    if plane is None:
+        points, labels, share = _plane(x, is_apart or inherits(x, "dist"), standardise)
+    else:
+        points, labels = labelled_matrix(plane.get("x"))[0], plane.get("labs")
+        share = as_doubles(plane.get("var.dec") or NA)[0]
     groups = invoke("as.factor", clusters)
     if len(codes := as_integers(groups)) != len(points) or codes.min() < 1:
         raise RError("The clustering vector is of incorrect length")
@@ -285,6 +300,7 @@ def _join(first: Array, second: Array, by_edges: bool) -> None:
     "plot.partition(x, ask = FALSE, which.plots = 1:2, nmax.lab = 40, max.strlen = 5, main = NULL, ...)"
 )
 def plot_partition(
+    context: Context,
     fit: List,
     _ask: Unsupported,
     which: Value,
@@ -293,9 +309,15 @@ def plot_partition(
     main: Value,
     dots: Dots,
 ) -> Invisible:
-    """Draw the clusters in the plane (1), if the data were kept, and their silhouette (2)."""
-    if 1 in as_integers(which) and (fit.get("data") or fit.get("diss") or dots.get("dist")):
-        _draw("cluster::clusplot", fit, dots=dots, main=main)
+    """Draw the clusters in the plane (1) and their silhouette (2)."""
+    if 1 in as_integers(which):
+        _draw(
+            "cluster::clusplot",
+            fit,
+            dots=dots,
+            main=main,
+            data=dots.get("data") or _clustered(fit, context),
+        )
     if 2 in as_integers(which) and fit.get("silinfo") is not None:
         widths = invoke("cluster::silhouette", fit)
         invoke(

@@ -90,7 +90,7 @@ def silhouette(
     else:
         clusters, apart = (
             as_integers(x.get("clustering") if isinstance(x, List) else x),
-            square(distances),
+            square(distances or table),
         )
         if len(clusters) != len(apart):
             raise RError("clustering 'x' and dissimilarity 'dist' are incompatible")
@@ -146,3 +146,9 @@ def sorted_widths(x: Value, _dots: Ignored = None) -> Value:
     )
     result = with_class(with_attr(result, "call", attr(x, "call")), "silhouette")
     return with_attr(result, "iOrd", invoke("as.integer", order + 1))
+
+
+@builtin("as.data.frame.silhouette(x, ...)")
+def widths_frame(x: Value, dots: LazyDots) -> Value:
+    """The silhouette as a data frame."""
+    return invoke("as.data.frame", invoke("[", invoke("unclass", x), True, True, drop=False), dots)

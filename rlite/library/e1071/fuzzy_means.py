@@ -61,6 +61,7 @@ def fuzzy_means(
     if not x.size or not np.isfinite(x).all() or most < 1 or not power > 1 or not length(shares):
         raise RError("'x' must hold finite numbers, 'iter.max' be positive and 'm' above 1")
     centres, weights = _first_centres(x, given), np.resize(as_doubles(shares), len(x))[:, None]
+    sample_positions(len(x), len(x))  # R shuffles the rows, which matters only to later draws
     tolerance = as_number(control.get("reltol") or np.finfo(float).eps ** 0.5)
 
     def judged() -> tuple[Array, float]:

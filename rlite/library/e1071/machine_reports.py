@@ -9,13 +9,14 @@ from rlite.library.e1071.support_vectors import KERNELS, TYPES, predict_svm
 from rlite.library.stats.models.formulas import delete_response
 from rlite.library.stats.models.frames import make_frame
 from rlite.toolkit.fields import numbers
-from rlite.toolkit.wording import call_text, formatted, write
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     List,
     RError,
     Value,
     as_doubles,
     as_integers,
+    as_number,
     as_strings,
     character,
     is_factor,
@@ -31,8 +32,10 @@ from rlite.values import (
 def print_svm(fit: List, _dots: Ignored = None) -> Invisible:
     """Print a machine's settings, and how many support vectors it has."""
     code, kernel = (int(numbers(fit, name)[0]) for name in ("type", "kernel"))
+    call = invoke("deparse", fit.get("call"), 0.8 * as_number(invoke("getOption", "width")))
+    lines = "\n".join(as_strings(call))
     write(
-        f"\nCall:\n{call_text(fit.get('call'))}\n\n\nParameters:\n   SVM-Type:  {TYPES[code]} \n "
+        f"\nCall:\n{lines}\n\n\nParameters:\n   SVM-Type:  {TYPES[code]} \n "
         f"SVM-Kernel:  {KERNELS[kernel]} \n"
     )
     shown = {

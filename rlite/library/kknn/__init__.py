@@ -1,1 +1,3 @@
 """Weighted nearest neighbours."""
+
+IMPORTS = ("stats",)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Invisible, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.library.stats.models.design import design_of
+from rlite.library.stats.models.frames import make_frame, predictor_levels
 from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     Array,
@@ -20,6 +23,7 @@ from rlite.values import (
     double,
     inherits,
     is_factor,
+    is_logical,
     is_numeric,
     levels_of,
     make_list,
@@ -27,7 +31,6 @@ from rlite.values import (
     record,
     row_count,
     shaped,
-    unsupported,
     with_attr,
     with_class,
 )
@@ -42,42 +45,58 @@ _KERNELS: dict[str, Callable[[Array], Array]] = {
     "inv": lambda d: 1 / d,
 }
 _TINY = 1e-6
+_CRITERIA = {"nominal": "MISCLASS", "ordinal": "MEAN.ABS", "continuous": "MEAN.SQU"}
 
 
-def _design(terms: Value, frame: List) -> Array:
-    if not all(
-        is_numeric(column) for column in frame.data[as_integers(attr(terms, "response"))[0] :]
-    ):
-        unsupported("a predictor that is not numeric in kknn")
-    design = invoke("model.matrix", terms, frame)
-    return shaped(design)[:, as_integers(attr(design, "assign")) > 0]
+class _Points(NamedTuple):
+    """Rows of numbers, and the term that each column codes."""
+
+    x: Array
+    owners: Array
 
 
-def _training(formula: Value, data: Value) -> tuple[Value, Array, Value]:
-    """The terms, the predictors and the response."""
+def _design(terms: Value, frame: List) -> _Points:
+    """A factor has a dummy for each level; an ordered one a half, either way, for each step."""
+    codings = {}
+    for name, column in list(frame.items())[as_integers(attr(terms, "response"))[0] :]:
+        if not is_numeric(column):
+            count = 2 if is_logical(column) else len(levels_of(invoke("as.factor", column)))
+            steps = 0.5 - np.tri(count, count - 1, -1)
+            codings[name] = matrix(steps if inherits(column, "ordered") else np.eye(count))
+    design = design_of(frame, record(codings) if codings else None, terms)
+    owners = as_integers(design.assign)
+    return _Points(shaped(design.as_matrix())[:, owners > 0], owners[owners > 0])
+
+
+def _training(formula: Value, data: Value) -> tuple[List, _Points, Value]:
+    """The model frame, the predictors and the response."""
     frame = invoke("model.frame", invoke("as.formula", formula), data=data)
-    terms, y = attr(frame, "terms"), invoke("model.response", frame)
-    if inherits(y, "ordered"):
-        unsupported("an ordered response in kknn")
+    y = invoke("model.response", frame)
     if not (is_factor(y) or is_numeric(y)):
         raise RError("the response must be numeric or a factor")
-    return terms, _design(terms, frame), y
+    return frame, _design(attr(frame, "terms"), frame), y
+
+
+def _kind(y: Value) -> str:
+    return "ordinal" if inherits(y, "ordered") else "nominal" if is_factor(y) else "continuous"
 
 
 def _search(
-    known: Array, queries: Array, count: int, power: float, scale: bool
+    points: _Points, queries: Array, count: int, power: float, scale: bool
 ) -> tuple[Array, Array]:
     """The distances and rows of each query's nearest points; of tied rows, the first."""
     from scipy.spatial.distance import cdist
 
+    known, owners = points
     if not 1 < count <= len(known) or not power > 0:
         raise RError("k must be at least 1 and less than the number of rows, and distance positive")
     if not (queries.size and np.isfinite(known).all() and np.isfinite(queries).all()):
         raise RError("the predictors must hold finite numbers")
-    if scale:
-        spread = known.std(0, ddof=1)
-        spread[spread == 0] = 1
-        known, queries = known / spread, queries / spread
+    # The columns of one term share a spread, and together count as much as one number.
+    widths = np.bincount(owners)[owners]
+    spread = np.sqrt(np.bincount(owners, known.var(0, ddof=1))[owners] / widths)
+    units = np.where(spread > 0, (spread if scale else 1) * widths ** (1 / power), np.inf)
+    known, queries = known / units, queries / units
     distances, rows = [], []
     for block in np.array_split(queries, 1 + len(queries) * len(known) // 2**22):
         apart = cdist(block, known, "minkowski", p=power)
@@ -112,32 +131,43 @@ def _vote(y: Value, rows: Array, weights: Array) -> tuple[Value, Value]:
         return double((as_doubles(y)[rows] * shares).sum(1)), None
     levels, codes = np.array(levels_of(y), object), as_integers(y)[rows]
     votes = np.column_stack([(shares * (codes == i + 1)).sum(1) for i in range(len(levels))])
+    is_ordered = inherits(y, "ordered")  # then the weighted median class wins
+    winners = (votes.cumsum(1) >= 0.5 if is_ordered else votes).argmax(1)
     return (
-        invoke("factor", levels[votes.argmax(1)], levels=levels),
+        invoke("factor", levels[winners], levels=levels, ordered=is_ordered),
         with_attr(matrix(votes), "dimnames", make_list([None, attr(y, "levels")])),
     )
 
 
-@builtin("kknn(formula, train, test, k = 7, distance = 2, kernel = 'optimal', scale = TRUE)")
+@builtin(
+    """kknn(formula = formula(train), train, test, na.action = NULL, k = 7, distance = 2,
+    kernel = "optimal", ykernel = NULL, scale = TRUE, contrasts = NULL)"""
+)
 def weighted_neighbours(
     context: Context,
     formula: Value,
     train: Value,
     test: Value,
-    k: int = 7,
-    distance: float = 2,
-    kernel: str = "optimal",
-    scale: bool = True,
+    _na_action: Unsupported,
+    k: int,
+    distance: float,
+    kernel: str,
+    _y_kernel: Unsupported,
+    scale: bool,
+    _contrasts: Unsupported,
 ) -> Value:
     """Predict each row of `test` from its `k` nearest rows of `train`, weighted by `kernel`.
 
     `distance` is the Minkowski power; `scale` divides predictors by their standard deviations.
     """
-    terms, known, y = _training(formula, train)
-    predictors = invoke("delete.response", terms)
-    queries = _design(predictors, invoke("model.frame", predictors, data=test))
+    frame, known, y = _training(formula, train)
+    predictors = invoke("delete.response", terms := attr(frame, "terms"))
+    new = make_frame(
+        predictors, invoke("as.data.frame", test), levels=predictor_levels(terms, frame)
+    )
+    queries = _design(predictors, new).x
     distances, rows = _search(known, queries, k + 1, distance, scale)
-    weights, rows = _weights(distances, k, kernel, known.shape[1]), rows[:, :k]
+    weights, rows = _weights(distances, k, kernel, known.owners.max()), rows[:, :k]
     fitted, shares = _vote(y, rows, weights)
     outcomes = (
         np.array(as_strings(invoke("as.character", y)), object) if is_factor(y) else as_doubles(y)
@@ -149,7 +179,7 @@ def weighted_neighbours(
         "D": distances[:, :k],
         "C": rows + 1,
         "prob": shares,
-        "response": "nominal" if is_factor(y) else "continuous",
+        "response": _kind(y),
         "distance": distance,
         "call": context.matched_call(),
         "terms": terms,
@@ -171,11 +201,20 @@ def print_fit(fit: List, _dots: Ignored) -> Invisible:
     return Invisible(fit)
 
 
+@builtin("summary.kknn(object, ...)")
+def summary_fit(fit: List, _dots: Ignored) -> Invisible:
+    """Print the fit and, for classes, each test row's prediction and shares."""
+    print_fit(fit, None)
+    if fit.get("prob") is not None:
+        invoke("print", invoke("data.frame", fit=fit.get("fitted.values"), prob=fit.get("prob")))
+    return Invisible(fit.get("fitted.values"))
+
+
 def _errors(y: Value, fitted: Value) -> dict[str, float]:
     misses = as_doubles(fitted) - as_doubles(y)
-    if is_factor(y):
-        return {"MISCLASS": (misses != 0).mean()}
-    return {"MEAN.ABS": np.abs(misses).mean(), "MEAN.SQU": (misses**2).mean()}
+    sizes = {"MEAN.ABS": np.abs(misses).mean(), "MEAN.SQU": (misses**2).mean()}
+    count = {"MISCLASS": (misses != 0).mean()}
+    return {"nominal": count, "ordinal": count | sizes, "continuous": sizes}[_kind(y)]
 
 
 @builtin(
@@ -192,25 +231,25 @@ def tune(
     scale: bool,
 ) -> Value:
     """Choose among the kernels, and `k` up to `kmax` or among `ks`, by leaving out each row."""
-    terms, known, y = _training(formula, data)
+    frame, known, y = _training(formula, data)
     counts, kernels = (
         range(1, most + 1) if tried is None else as_integers(tried).tolist(),
         as_strings(kernel),
     )
     if not counts or not kernels or min(counts) < 1:
         raise RError("there must be a kernel, and each k must be at least 1")
-    distances, rows = _search(known, known, max(counts) + 2, distance, scale)
+    distances, rows = _search(known, known.x, max(counts) + 2, distance, scale)
     # A row's own place is not always the first, when it has duplicates.
     others = (rows == np.arange(len(rows))[:, None]).argsort(1, kind="stable")[:, :-1]
     distances, rows = (np.take_along_axis(each, others, 1) for each in (distances, rows))
     settings = [(name, k) for name in kernels for k in counts]
     fits = [
-        _vote(y, rows[:, :k], _weights(distances, k, name, known.shape[1]))[0]
+        _vote(y, rows[:, :k], _weights(distances, k, name, known.owners.max()))[0]
         for name, k in settings
     ]
     errors = [_errors(y, fit) for fit in fits]
     tables = {measure: np.array([each[measure] for each in errors]) for measure in errors[0]}
-    best = settings[tables["MISCLASS" if is_factor(y) else "MEAN.SQU"].argmin()]
+    best = settings[tables[_CRITERIA[_kind(y)]].argmin()]
     fields: dict[str, Value] = dict.fromkeys(("MISCLASS", "MEAN.ABS", "MEAN.SQU"))
     for measure, table in tables.items():
         fields[measure] = matrix(table.reshape(len(kernels), -1).T, list(map(str, counts)), kernels)
@@ -222,10 +261,10 @@ def tune(
             ]
         ),
         "best.parameters": record({"kernel": best[0], "k": best[1]}),
-        "response": "nominal" if is_factor(y) else "continuous",
+        "response": _kind(y),
         "distance": distance,
         "call": context.matched_call(),
-        "terms": terms,
+        "terms": attr(frame, "terms"),
         "data": data,
         "scale": scale,
     }
@@ -246,6 +285,7 @@ def predict_tuned(fit: List, newdata: Value, kind: Choice, _dots: Ignored) -> Va
     )
 
 
+@builtin("summary.train.kknn(object, ...)", needs="inherits(object, 'train.kknn')")
 @builtin("print.train.kknn(x, ...)", needs="inherits(x, 'train.kknn')")
 def print_tuned(fit: List, _dots: Ignored) -> Invisible:
     """Print the least errors, and the best kernel and `k`."""
@@ -264,13 +304,28 @@ def print_tuned(fit: List, _dots: Ignored) -> Invisible:
     return Invisible(fit)
 
 
+@builtin("plot.train.kknn(x, ...)", needs="inherits(x, 'train.kknn')")
+def plot_tuned(fit: List, dots: Dots) -> Invisible:
+    """Plot the error against `k`, with a symbol for each kernel."""
+    measure = _CRITERIA[as_strings(fit.get("response"))[0]]
+    errors = fit.get(measure)
+    kernels, counts = invoke("colnames", errors), as_doubles(invoke("rownames", errors))
+    marks = invoke("seq_along", kernels)
+    title = {"MISCLASS": "misclassification", "MEAN.ABS": "mean absolute error"}.get(
+        measure, "mean squared error"
+    )
+    invoke("matplot", counts, errors, dots, pch=marks, col=marks, xlab="k", ylab=title)
+    invoke("legend", "topright", legend=kernels, pch=marks, col=marks)
+    return Invisible(None)
+
+
 @builtin("cv.kknn(formula, data, kcv = 10, ...)", needs="is.data.frame(data)")
 def cross_validate(formula: Value, data: Value, count: int, dots: Dots) -> Value:
     """Predict each of `kcv` random folds from the others; `...` goes to `kknn`.
 
     Gives a list: a matrix of responses `y` and predictions `yhat`, and the mean errors.
     """
-    _, known, y = _training(formula, data)
+    _, (known, _), y = _training(formula, data)
     if count < 2 or len(known) != row_count(data):
         raise RError("'kcv' must be at least 2, and the data complete")
     folds, predicted = (

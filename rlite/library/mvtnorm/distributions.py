@@ -71,7 +71,7 @@ def _density(x: Value, mean: Value, sigma: Value, df: float, log: bool) -> Value
 
 
 @builtin("dmvnorm(x, mean = NULL, sigma = NULL, log = FALSE, checkSymmetry = TRUE)")
-def dmvnorm(x: Value, mean: Value, sigma: Value, log: bool, _check: Ignored) -> Value:
+def dmvnorm(x: Value, mean: Value, sigma: Value, log: bool, _check: Unsupported) -> Value:
     """Give the normal density at a vector, or at each row of a matrix.
 
     > mvtnorm::dmvnorm(c(0, 0))
@@ -84,7 +84,13 @@ def dmvnorm(x: Value, mean: Value, sigma: Value, log: bool, _check: Ignored) -> 
     'dmvt(x, delta = NULL, sigma = NULL, df = 1, log = TRUE, type = "shifted", checkSymmetry = TRUE)'
 )
 def dmvt(
-    x: Value, centre: Value, sigma: Value, df: float, log: bool, _type: Unsupported, _check: Ignored
+    x: Value,
+    centre: Value,
+    sigma: Value,
+    df: float,
+    log: bool,
+    _type: Unsupported,
+    _check: Unsupported,
 ) -> Value:
     """Give the density, by default its logarithm, of the t distribution centred at `delta`."""
     return _density(x, centre, sigma, df, log)
@@ -100,7 +106,7 @@ def rmvnorm(
     sigma: Value,
     method: Choice = "eigen",
     by_column: bool = False,
-    _check: Ignored = None,
+    _check: Unsupported = None,
 ) -> Value:
     """Draw `n` rows from a normal distribution. `method` is the way to a square root of `sigma`."""
     centre, spread = _parameters(mean, sigma)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from rlite.engine import (
     builtin,
     invoke,
 )
+from rlite.library.nnet.fitting import Control, Network
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.frames import (
     frame_of_call,
@@ -35,8 +35,6 @@ from rlite.library.stats.models.generics import (
 )
 from rlite.library.stats.models.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.numerics.solvers.descent import Minimum, variable_metric
-from rlite.numerics.threads import one_blas_thread
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.wording import call_text, formatted, numbered, write
 from rlite.values import (
@@ -101,34 +99,6 @@ def _responses(y: Value) -> tuple[Array, list[str], list[str] | None]:
     return (as_integers(groups) == np.arange(1, len(used) + 1)[:, None]).astype(float), used, used
 
 
-def _report(iteration: int, value: float) -> None:
-    if iteration % 10 == 0:
-        write(
-            f"iter{iteration:4d} value {value:f}\n" if iteration else f"initial  value {value:f} \n"
-        )
-
-
-def descend(
-    misfit: Callable[[Array], float],
-    gradient: Callable[[Array], Array],
-    start: Array,
-    most: int,
-    tolerances: tuple[float, float],
-    trace: bool,
-    cells: int,
-) -> Minimum:
-    """Run BFGS, and report on it as this package does."""
-    trace = trace and most > 0
-    with one_blas_thread(cells > 10_000):
-        found = variable_metric(
-            misfit, gradient, start, most, *tolerances, _report if trace else None
-        )
-    if trace:
-        ending = f"stopped after {most} iterations" if found.status else "converged"
-        write(f"final  value {found.value:f} \n{ending}\n")
-    return found
-
-
 @builtin(
     """multinom(formula, data, weights, subset, na.action, contrasts = NULL, Hess = FALSE, summ = 0,
     censored = FALSE, model = FALSE, ...)"""
@@ -166,44 +136,32 @@ def fit(
             "some case has no observations" if np.isfinite(x).all() else "missing values in 'x'"
         )
     shares = counts / counts.sum(0)
-    counts = counts if model_weights(frame) is None else counts * as_doubles(model_weights(frame))
-    weights, shape, is_binary = counts.sum(0), (len(labels) - 1, x.shape[1]), len(levels or ()) == 2
-    decay, trace, most = (
-        as_number(dots.get("decay", 0.0)),
-        as_flag(dots.get("trace", True)),
+    weights = counts.sum(0) * (
+        1 if model_weights(frame) is None else as_doubles(model_weights(frame))
+    )
+    shape, is_binary = (len(labels) - 1, x.shape[1]), len(levels or ()) == 2
+    control = Control(
+        decay := as_number(dots.get("decay", 0.0)),
         as_int(dots.get("maxit", 100)),
+        as_number(dots.get("abstol", 1e-4)),
+        as_number(dots.get("reltol", 1e-8)),
+        as_flag(dots.get("trace", True)),
     )
-
-    def misfit(point: Array) -> float:
-        return float(
-            decay * point @ point - np.vdot(counts, _log_probabilities(x, point.reshape(shape)))
-        )
-
-    def gradient(point: Array) -> Array:
-        expected = np.exp(_log_probabilities(x, point.reshape(shape))) * weights
-        return ((expected - counts)[1:] @ x).ravel() + 2 * decay * point
-
-    write(
-        f"# weights:  {(shape[1] + 1) * (1 if is_binary else len(labels))} ({shape[0] * shape[1]} variable)\n"
-        * trace
-    )
-    tolerances = as_number(dots.get("abstol", 1e-4)), as_number(dots.get("reltol", 1e-8))
-    found = descend(misfit, gradient, np.zeros(shape).ravel(), most, tolerances, trace, x.size)
-    coefficients = found.point.reshape(shape)
-    fitted, rank = (
-        np.exp(_log_probabilities(x, coefficients)),
-        int(np.linalg.matrix_rank(x / np.abs(x).max(0).clip(1e-300), rtol=1e-9)),
-    )
+    net = Network(shape[1], 0, len(labels) - is_binary, True, False, is_binary, not is_binary)
+    if net.size > as_number(dots.get("MaxNWts", 1000)):
+        raise RError(f"too many ({net.size}) weights")
+    is_free = np.pad(np.ones(shape, bool), ((int(not is_binary), 0), (1, 0))).ravel()
+    found = net.fit(np.zeros(net.size), is_free, x, shares[is_binary:].T, weights, control)
+    fitted = net.predict(found.point, x)
+    rank = int(np.linalg.matrix_rank(x / np.abs(x).max(0).clip(1e-300), rtol=1e-9))
     fields = {
         "decay": decay,
         "value": found.value,
-        "wts": np.pad(coefficients, ((int(not is_binary), 0), (1, 0))).ravel(),
+        "wts": found.point,
         "convergence": found.status,
-        "fitted.values": matrix(
-            fitted[is_binary:].T, design.row_names, None if is_binary else labels
-        ),
+        "fitted.values": matrix(fitted, design.row_names, None if is_binary else labels),
         "residuals": matrix(
-            (shares - fitted)[is_binary:].T, design.row_names, None if is_binary else labels
+            shares[is_binary:].T - fitted, design.row_names, None if is_binary else labels
         ),
         "lev": levels and character(levels),
         "call": context.matched_call(),

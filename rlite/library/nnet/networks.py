@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.nnet.multinomial import descend
+from rlite.library.nnet.fitting import Control, Network
 from rlite.library.stats.models.design import design_for_prediction, design_of
 from rlite.library.stats.models.frames import frame_of_call, model_weights, predictor_levels
 from rlite.library.stats.models.generics import padded
@@ -27,10 +26,9 @@ from rlite.library.stats.models.linear import NO_DOTS
 from rlite.syntax import deparse
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.nearest import points
-from rlite.toolkit.wording import formatted, numbered, write
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
-    Array,
     List,
     RError,
     Value,
@@ -45,6 +43,7 @@ from rlite.values import (
     double,
     is_factor,
     is_matrix,
+    length,
     levels_of,
     matrix,
     names_attr,
@@ -55,65 +54,6 @@ from rlite.values import (
 generic(
     "nnet(x, ...)", "Fit a neural network with `size` hidden units, to a formula or to matrices."
 )
-
-
-def _logistic(sums: Array) -> Array:
-    return np.where(np.abs(sums) > 15, sums > 0, 1 / (1 + np.exp(-sums.clip(-15, 15))))
-
-
-@dataclass
-class Network:
-    inputs: int
-    hidden: int
-    outputs: int
-    skip: bool  # whether the inputs also feed the outputs directly
-    linear: bool
-    softmax: bool
-
-    @classmethod
-    def of(cls, fit: List) -> Network:
-        inputs, hidden, outputs = as_integers(fit.get("n")).tolist()
-        flags = (as_flag(fit.get(name)) for name in ("skip", "linout", "softmax"))
-        return cls(inputs, hidden, outputs, *flags)
-
-    def names(self) -> list[list[str]]:
-        """For each unit, the names of the weights that lead to it."""
-        inputs = numbered(self.inputs, "i")
-        hidden = numbered(self.hidden, "h")
-        outputs = numbered(self.outputs, "o") if self.outputs > 1 else ["o"]
-        return [
-            [f"{source}->{unit}" for source in ("b", *sources)]
-            for units, sources in ((hidden, inputs), (outputs, hidden + inputs * self.skip))
-            for unit in units
-        ]
-
-    def layers(self, weights: Array) -> tuple[Array, Array]:
-        first, second = np.split(weights, [self.hidden * (self.inputs + 1)])
-        return first.reshape(self.hidden, self.inputs + 1), second.reshape(self.outputs, -1)
-
-    def forward(self, weights: Array, x: Array) -> tuple[Array, Array]:
-        """What feeds the output units, and what they give. `x` starts with a column of ones."""
-        first, second = self.layers(weights)
-        fed = np.hstack([x[:, :1], _logistic(x @ first.T), *[x[:, 1:]] * self.skip])
-        sums = fed @ second.T
-        if self.softmax:
-            odds = np.exp(sums - sums.max(1, keepdims=True))
-            return fed, odds / odds.sum(1, keepdims=True)
-        return fed, sums if self.linear else _logistic(sums)
-
-    def backward(self, weights: Array, x: Array, fed: Array, slopes: Array) -> Array:
-        """The gradient, from the slopes of the loss in the output units' sums."""
-        units = slice(1, self.hidden + 1)
-        inner = (slopes @ self.layers(weights)[1][:, units]) * fed[:, units] * (1 - fed[:, units])
-        return np.concatenate([(inner.T @ x).ravel(), (slopes.T @ fed).ravel()])
-
-
-def _divergence(seen: Array, expected: Array) -> Array:
-    return -seen * np.log(expected.clip(1e-80) / np.where(seen > 0, seen, 1))
-
-
-def _with_ones(x: Array) -> Array:
-    return np.column_stack([np.ones(len(x)), x])
 
 
 @builtin(
@@ -128,7 +68,7 @@ def fit_matrices(
     weights: Value,
     size: int,
     start: Value,
-    _mask: Unsupported,
+    mask: Value,
     linear: bool,
     entropy: bool,
     softmax: bool,
@@ -146,43 +86,24 @@ def fit_matrices(
 ) -> Value:
     """Fit a network to the rows of `x` and `y`, from random weights within `rang` of zero."""
     x, y = invoke("as.matrix", x), invoke("as.matrix", y)
-    inputs, targets = _with_ones(points(x)), points(y)
+    inputs, targets = points(x), points(y)
     if len(inputs) != len(targets):
         raise RError("nrows of 'x' and 'y' must match")
     if linear and entropy:
         raise RError("entropy fit only for logistic units")
     if size < 0 or not (size or skip):
         raise RError("no weights to fit")
-    net = Network(inputs.shape[1] - 1, size, targets.shape[1], skip, linear or softmax, softmax)
-    count = size * (net.inputs + 1) + net.outputs * (1 + size + net.inputs * skip)
-    if count > most_weights:
-        raise RError(f"too many ({count}) weights")
-    first = as_doubles(start or invoke("runif", count, -spread, spread))
-    if len(first) != count:
-        raise RError("weights vector of incorrect length")
-    cases = np.ones((len(inputs), 1)) if weights is None else as_doubles(weights)[:, None]
-
-    def misfit(point: Array) -> float:
-        out = net.forward(point, inputs)[1]
-        if softmax:
-            losses = -targets * np.log(out.clip(1e-300))
-        elif entropy:
-            losses = _divergence(targets, out) + _divergence(1 - targets, 1 - out)
-        else:
-            losses = (out - targets) ** 2
-        return float((cases * losses).sum() + decay * point @ point)
-
-    def gradient(point: Array) -> Array:
-        fed, out = net.forward(point, inputs)
-        if softmax or entropy:
-            slopes = out * (targets.sum(1, keepdims=True) if softmax else 1) - targets
-        else:
-            slopes = 2 * (out - targets) * (1 if linear else out * (1 - out))
-        return net.backward(point, inputs, fed, cases * slopes) + 2 * decay * point
-
-    write(f"# weights:  {count}\n" * trace)
-    found = descend(misfit, gradient, first, most, (absolute, relative), trace, inputs.size)
-    fitted, names = net.forward(found.point, inputs)[1], (dimnames_of(x)[0], dimnames_of(y)[1])
+    net = Network(inputs.shape[1], size, targets.shape[1], skip, linear, entropy, softmax)
+    if net.size > most_weights:
+        raise RError(f"too many ({net.size}) weights")
+    first = as_doubles(start or invoke("runif", net.size, -spread, spread))
+    if length(mask) not in (1, len(first)):
+        raise RError("incorrect length of 'mask'")
+    is_free = np.resize(as_doubles(mask) != 0, len(first))
+    cases = np.ones(len(inputs)) if weights is None else as_doubles(weights)
+    control = Control(decay, most, absolute, relative, trace)
+    found = net.fit(first, is_free, inputs, targets, cases, control)
+    fitted, names = net.predict(found.point, inputs), (dimnames_of(x)[0], dimnames_of(y)[1])
     fields = {
         "n": double([net.inputs, size, net.outputs]),
         "skip": skip,
@@ -266,7 +187,7 @@ def predict(fit: List, newdata: Value = None, kind: Choice = "raw", _dots: Ignor
         else:
             design = design_for_prediction(fit, newdata)[1]
             x, rows = design.columns.matrix()[:, -net.inputs :], design.row_names
-        values = net.forward(as_doubles(fit.get("wts")), _with_ones(x))[1]
+        values = net.predict(as_doubles(fit.get("wts")), x)
         outputs = matrix(values, rows, dimnames_of(outputs)[1])
     if kind == "raw":
         return outputs
@@ -292,7 +213,7 @@ def _describe(fit: List, variables: str = "") -> None:
         "entropy": "entropy fitting", "softmax": "softmax modelling",
     }  # fmt: skip
     write(
-        f"a {net.inputs}-{net.hidden}-{net.outputs} network with {sum(map(len, net.names()))} weights\n"
+        f"a {net.inputs}-{net.hidden}-{net.outputs} network with {net.size} weights\n"
         f"{variables}options were -"
         + "".join(f" {text} " for name, text in options.items() if as_flag(fit.get(name)))
         + f" decay={formatted(decay)}" * (decay > 0)

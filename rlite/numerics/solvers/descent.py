@@ -189,9 +189,10 @@ def _learn(
         image[at] = _inner(inverse[at * size : (at + 1) * size], change)
     weight = 1 + _inner(image, change) / curvature
     for i in range(size):
-        for j in range(size):
+        for j in range(i + 1):
             added = weight * moved[i] * moved[j] - image[i] * moved[j] - image[j] * moved[i]
             inverse[i * size + j] += added / curvature
+            inverse[j * size + i] = inverse[i * size + j]
     return 1
 
 

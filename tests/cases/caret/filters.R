@@ -26,3 +26,8 @@ head(predict(coding, warpbreaks), 2)
 d <- data.frame(word = c("a", "b", NA), flag = c(TRUE, FALSE, TRUE), size = ordered(1:3))
 predict(dummyVars(" ~ .", d, sep = "_"), d)
 head(class2ind(iris$Species), 2)
+#: constant-within-classes
+x <- data.frame(a = rep(0:1, 6), b = rep(0:1, c(8, 4)), c = c(1, rep(0, 5), 1, rep(0, 5)))
+y <- gl(2, 6)
+caret::checkConditionalX(x, y)
+caret::checkResamples(list(2:12, 1:11), x, y)

@@ -83,3 +83,11 @@ runif(1)
 varImp(train(mpg ~ wt + hp + cyl, mtcars, method = "knn", trControl = trainControl("cv", 2)))
 modelLookup("gbm")
 getModelInfo("svmPoly")$svmPoly$parameters
+#: saved
+suppressMessages(library(caret))
+path <- tempfile()
+set.seed(7)
+for (method in c("lm", "svmRadial", "rpart", "knn")) {
+  saveRDS(train(mpg ~ wt + hp, mtcars, method = method, preProcess = "scale", trControl = trainControl("cv", 2)), path)
+  print(predict(readRDS(path), mtcars[1:2, ]))
+}

@@ -40,3 +40,7 @@ head(predict(p, d), 2)
 set.seed(1)
 train(d[-1], d$mpg, method = "lm", preProcess = c("nzv", "pca"),
       trControl = trainControl("cv", 2, preProcOptions = list(thresh = 0.8)))
+#: exponential
+fit <- caret::expoTrans(c(log(rivers) - 6, NA))
+fit
+predict(fit, -1:1)

@@ -37,3 +37,9 @@ fit <- multinom(factor(gear) ~ qsec + carb, mtcars, trace = FALSE)
 step(fit, trace = 0)$vcoefnames
 chosen <- step(multinom(factor(cyl) ~ 1, mtcars, trace = FALSE), ~ drat, direction = "both")
 lmtest::lrtest(fit, "carb")
+#: long-search-without-decay
+library(nnet)
+set.seed(1)
+fit <- nnet(Species ~ ., iris, size = 3, maxit = 200)
+fit$wts
+nnet(as.matrix(cars[1]), cars[2], size = 1, linout = TRUE, mask = c(FALSE, TRUE, TRUE, TRUE), maxit = 20)$wts
