@@ -88,6 +88,7 @@ def is_read_from_the_call(parameter, code):
     python = code.implementation.__code__
     return (
         parameter.name in python.co_consts
+        or any(isinstance(each, tuple) and parameter.name in each for each in python.co_consts)
         or (parameter.kind == "Promise" and parameter.name in MODEL_FRAME)
         or "next_method" in python.co_names
         or code.name == "cv.glmnet"  # it matches its arguments to those of `glmnet`

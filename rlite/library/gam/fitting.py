@@ -256,7 +256,9 @@ def _local_scoring(
         warn(f"local scoring convergence not obtained in  {int(limit)}  iterations")
     left, names = z + offset - eta, list(columns)
     freedom = np.array([each.freedom for each in smoothers])
-    fields = linear_fit(design, double(z - bends.sum(axis=0), names=labels), double(weights))
+    adjusted = z - bends.sum(axis=0)
+    adjusted += straight - _projected(x, to_coefficients, adjusted)  # as before the last smoothing
+    fields = linear_fit(design, double(adjusted, names=labels), double(weights))
     unexplained = bends - bends @ to_coefficients.T @ x.T
     return fields | {
         "residuals": double(left, names=labels),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.lme4.components import (
     fixed_effects,
     group_sizes,
@@ -53,10 +53,12 @@ def _texts(values: Any, **options: Any) -> list[Any]:
 
 
 @builtin(
-    'print.VarCorr.merMod(x, digits = max(3, getOption("digits") - 2), comp = "Std.Dev.", ...)',
+    'print.VarCorr.merMod(x, digits = max(3, getOption("digits") - 2), comp = "Std.Dev.", formatter, ...)',
     visible=False,
 )
-def print_variances(x: List, digits: int, components: Value, _dots: Ignored = None) -> Value:
+def print_variances(
+    x: List, digits: int, components: Value, _formatter: Unsupported = None, _dots: Ignored = None
+) -> Value:
     """Print the random terms' "Variance" or "Std.Dev." (or both), and their correlations."""
     rows: list[list[Any]] = []
     spreads, correlations = [], []
@@ -258,7 +260,7 @@ def _write_correlations(covariance: Value) -> None:
 @builtin(
     """print.summary.merMod(x, digits = max(3, getOption("digits") - 3), correlation = NULL,
     signif.stars = getOption("show.signif.stars"), ranef.comp = c("Variance", "Std.Dev."),
-    show.resids = TRUE, ...)""",
+    show.resids = TRUE, symbolic.cor = FALSE, ...)""",
     visible=False,
 )
 def print_mixed_summary(
@@ -268,6 +270,7 @@ def print_mixed_summary(
     stars: Value,
     components: Value,
     residuals: bool,
+    _symbolic_cor: Unsupported,
     _dots: Ignored,
 ) -> Value:
     """Print the summary of a mixed model."""

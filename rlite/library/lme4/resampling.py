@@ -95,7 +95,7 @@ def bootstrap_mixed(
     _verbose: Unsupported,
     _progress: Ignored,
     _style: Ignored,
-    _parallel: Ignored,
+    _parallel: Unsupported,
     _cores: Ignored,
 ) -> Value:
     """Apply `FUN` to the model refitted to each of `nsim` simulated responses."""

@@ -160,9 +160,13 @@ def _by_coefficient(x: Value, tables: list[Value], classes: list[str]) -> Value:
     )
 
 
-@builtin("confint.lmList4(object, parm, level = 0.95, ...)")
+@builtin("confint.lmList4(object, parm, level = 0.95, pool = NULL, ...)")
 def separate_intervals(
-    x: Value, _chosen: Unsupported = None, level: float = 0.95, _dots: Ignored = None
+    x: Value,
+    _chosen: Unsupported = None,
+    level: float = 0.95,
+    _pool: Unsupported = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Give each group's own confidence intervals."""
     tables = [invoke("confint", fit, level=level) for fit in fit_of_class(x, "lmList4").data]

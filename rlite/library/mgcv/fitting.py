@@ -214,9 +214,8 @@ def _search(
     x: Array, penalties: Penalties, model: PenalisedModel, near: Outcome | None = None
 ) -> Outcome:
     response, free = model.response, penalties.given < 0
-    guess = first_guess(
-        response.expected(model.eta) @ x**2, penalties.plain[: len(penalties.names)]
-    )
+    guess = first_guess(response.expected(model.eta) @ x**2, penalties.blocks)
+    guess = np.bincount(penalties.owners, guess) / np.bincount(penalties.owners)
     start = np.where(free, np.resize(guess, len(free)), np.log(penalties.given.clip(1e-300)))
     if model.method in ("REML", "ML") and not model.scale:
         level = response.link.link(np.full(len(x), response.y.mean()))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, builtin, invoke
+from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
 from rlite.library.mgcv.fitting import span_of
 from rlite.library.mgcv.reports import gam_covariance
 from rlite.library.mgcv.smooths import columns_of_smooth
@@ -74,7 +74,7 @@ def _completed(fit: List, newdata: List, is_left_out: Callable[[str], bool]) -> 
 
 @builtin(
     """predict.gam(object, newdata, type = c("link", "response", "terms", "iterms", "lpmatrix"),
-    se.fit = FALSE, terms = NULL, exclude = NULL, newdata.guaranteed = FALSE, na.action = na.pass, unconditional = FALSE, ...)"""
+    se.fit = FALSE, terms = NULL, exclude = NULL, newdata.guaranteed = FALSE, na.action = na.pass, unconditional = FALSE, iterms.type = NULL, ...)"""
 )
 def predict_gam(
     x: Value,
@@ -86,6 +86,7 @@ def predict_gam(
     guaranteed: bool = False,
     na_action: Value = "na.pass",
     unconditional: bool = False,
+    _iterms_type: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Predict the link, the mean or each term, or give the columns ("lpmatrix"); `exclude` zeroes terms."""

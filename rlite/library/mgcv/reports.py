@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.mgcv.fitting import span_of
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import log_likelihood
@@ -345,9 +345,16 @@ def gam_log_likelihood(x: Value, _dots: Ignored) -> Value:
     )
 
 
-@builtin("vcov.gam(object, freq = FALSE, unconditional = FALSE, ...)")
+@builtin(
+    "vcov.gam(object, freq = FALSE, unconditional = FALSE, sandwich = FALSE, dispersion = NULL, ...)"
+)
 def gam_covariance(
-    x: Value, frequentist: bool, unconditional: bool, _dots: Ignored = None
+    x: Value,
+    frequentist: bool,
+    unconditional: bool,
+    _sandwich: Unsupported = None,
+    _dispersion: Unsupported = None,
+    _dots: Ignored = None,
 ) -> Value:
     """Give the Bayesian covariance of the coefficients, or with `freq` the frequentist one."""
     fit = fit_of_class(x, "gam")

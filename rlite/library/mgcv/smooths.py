@@ -43,7 +43,7 @@ from rlite.values import (
     warn,
 )
 
-_MOST_KNOTS, _BLOCK = 2000, 500
+_MOST_KNOTS = 2000
 _SEEDED_SAMPLE = """function(n, size) {
     if (!exists(".Random.seed", globalenv())) runif(1)
     seed <- get(".Random.seed", globalenv())
@@ -170,12 +170,9 @@ def _margin_columns(margin: List, frame: List) -> Array:
         shaped(margin.get("map")),
     )
     if kind == "tp":
-        x, order = x - numbers(margin, "shift"), as_int(margin.get("m"))
-        distinct, rows = _distinct(x)
-        blocks = np.array_split(distinct, len(distinct) // _BLOCK + 1)
-        return np.vstack(
-            [bases.thin_plate_columns(block, knots, order) @ mapping for block in blocks]
-        )[rows]
+        return bases.thin_plate_values(
+            x - numbers(margin, "shift"), knots, as_int(margin.get("m")), mapping
+        )
     if kind == "ps":  # which go on as a line outside their range
         order = as_int(margin.get("m"))
         inside = x[:, 0].clip(knots[order - 1], knots[-order])
@@ -215,7 +212,8 @@ def _margin(
     if size <= plain:
         warn("basis dimension, k, increased to minimum possible\n")
         size = plain + 1
-    distinct = _distinct(x)[0]
+    (distinct, rows), columns = _distinct(x), None
+    points = distinct
     if len(distinct) < size:
         raise RError(
             "A term has fewer unique covariate combinations than specified maximum degrees of freedom"
@@ -233,8 +231,9 @@ def _margin(
             distinct = distinct[
                 as_integers(invoke(closure(_SEEDED_SAMPLE), len(distinct), _MOST_KNOTS)) - 1
             ]
-        knots = distinct - x.mean(axis=0)
-        mapping, penalty = bases.thin_plate(knots, order, size)
+        knots = (np.sort(distinct, axis=0) if width == 1 else distinct) - x.mean(axis=0)
+        mapping, penalty, at_knots = bases.thin_plate(knots, order, size)
+        columns = at_knots[rows] if distinct is points else None
         fields |= {"shift": x.mean(axis=0), "m": order}
     elif kind == "ps":
         knots = (
@@ -261,7 +260,7 @@ def _margin(
         )
         mapping, penalty = bases.cubic(knots, kind == "cc")
     margin = record(fields | {"knots": knots, "map": mapping})
-    columns = _margin_columns(margin, frame)
+    columns = _margin_columns(margin, frame) if columns is None else columns
     sizes = np.sqrt((columns**2).mean(axis=0)) if kind == "tp" else np.ones(len(penalty))
     penalty = penalty / np.outer(sizes, sizes)
     mapping, columns = mapping / sizes, columns / sizes

@@ -251,7 +251,7 @@ def stacked(fields: dict[str, Any], names: tuple[str, ...], copies: int) -> dict
 
 @builtin(
     """summary.survfit(object, times, censored = FALSE, scale = 1, extend = FALSE,
-    rmean = getOption("survfit.rmean"), data.frame = FALSE, ...)"""
+    rmean = getOption("survfit.rmean"), data.frame = FALSE, dosum, ...)"""
 )
 def summarise_survfit(
     x: Value,
@@ -261,6 +261,7 @@ def summarise_survfit(
     extend: bool = False,
     rmean: Value = None,
     as_frame: bool = False,
+    _dosum: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Tabulate curves at each event, or at `times` (after the last follow-up too, if `extend`)."""
@@ -358,8 +359,12 @@ def count_curves(x: Value) -> Value:
     return integer(list(sizes.values()), names=list(sizes)) if sizes else None
 
 
-@builtin("quantile.survfit(x, probs = c(0.25, 0.5, 0.75), conf.int = TRUE, scale = 1, ...)")
-def survfit_quantiles(x: Value, probs: Value, limits: bool, scale: float, _dots: Ignored) -> Value:
+@builtin(
+    "quantile.survfit(x, probs = c(0.25, 0.5, 0.75), conf.int = TRUE, scale = 1, tolerance = 1.5e-8, ...)"
+)
+def survfit_quantiles(
+    x: Value, probs: Value, limits: bool, scale: float, _tolerance: Unsupported, _dots: Ignored
+) -> Value:
     """Give the times by which these shares have had the event, with confidence limits."""
     fit, shares = fit_of_class(x, "survfit"), as_doubles(probs)
     if not ((shares >= 0) & (shares <= 1)).all():
@@ -393,7 +398,7 @@ def survfit_quantiles(x: Value, probs: Value, limits: bool, scale: float, _dots:
 @builtin("median.survfit(x, na.rm = FALSE, ...)")
 def survfit_median(x: Value, _na_rm: Unsupported, dots: Dots) -> Value:
     """Give the median survival time of each curve."""
-    return survfit_quantiles(x, 0.5, False, 1.0, dots)
+    return survfit_quantiles(x, 0.5, False, 1.0, None, dots)
 
 
 @builtin("quantile.Surv(x, probs, na.rm = FALSE, ...)")

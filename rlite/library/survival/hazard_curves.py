@@ -118,7 +118,7 @@ def _along_paths(
 @builtin(
     """survfit.coxph(formula, newdata, se.fit = TRUE, conf.int = 0.95, individual = FALSE, stype = 2,
     ctype, conf.type = c("log", "log-log", "plain", "none", "logit", "arcsin"), censor = TRUE,
-    start.time, id, influence = FALSE, na.action = na.pass, type, ...)"""
+    start.time, id, influence = FALSE, na.action = na.pass, type, time0 = FALSE, ...)"""
 )
 def survfit_coxph(
     context: Context,
@@ -136,6 +136,7 @@ def survfit_coxph(
     _influence: Unsupported = None,
     na_action: Value = "na.pass",
     method: str = "",
+    _time0: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Predict a survival curve for each row of `newdata`, or for the means of the columns.

@@ -196,13 +196,14 @@ def _deaths_in_order(model: FittedCox) -> Array:
 
 @builtin(
     """residuals.coxph(object, type = c("martingale", "deviance", "score", "schoenfeld", "dfbeta",
-    "dfbetas", "scaledsch", "partial"), collapse = FALSE, weighted, ...)"""
+    "dfbetas", "scaledsch", "partial"), collapse = FALSE, weighted, na.action, ...)"""
 )
 def cox_residuals(
     fit: Value,
     kind: Choice = "martingale",
     groups: Value = None,
     weighted: bool | None = None,
+    _na_action: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Give residuals of a Cox model: for each row, or for each death if they are Schoenfeld's."""

@@ -377,14 +377,14 @@ def _design(model: CoxModel, rows: SurvivalFrame | None = None) -> Value:
     return with_attrs(x, attrs_of(x) | without_nulls(more))
 
 
-@builtin("model.frame.coxph(formula, ...)")
-def cox_frame(fit: Value, _dots: Ignored) -> Value:
+@builtin("model.frame.coxph(formula, data = NULL, ...)")
+def cox_frame(fit: Value, _data: Unsupported, _dots: Ignored) -> Value:
     """Give the rows and variables that a Cox model was fitted to."""
     return SurvivalFrame.of_fit(fit_of_class(fit, "coxph")).frame
 
 
-@builtin("model.matrix.coxph(object, data = NULL, ...)")
-def cox_matrix(fit: Value, data: Value, _dots: Ignored) -> Value:
+@builtin("model.matrix.coxph(object, data = NULL, contrast.arg = NULL, ...)")
+def cox_matrix(fit: Value, data: Value, _contrast_arg: Unsupported, _dots: Ignored) -> Value:
     """Give the columns of a Cox model, which has no intercept."""
     model = FittedCox(fit)
     return _design(model, data and SurvivalFrame.of_new_data(model.fit, data, na_action=MISSING))

@@ -156,8 +156,8 @@ def merge_in_time(
     source: List,
     _id: Promise,
     dots: LazyDots,
-    _start: Promise | None = None,
-    _stop: Promise | None = None,
+    first: Promise | None = None,
+    last: Promise | None = None,
     options: List | None = None,
 ) -> Value:
     """Add to `data1` what `data2` records of each `id`, splitting follow-up where that changes.
@@ -184,7 +184,8 @@ def merge_in_time(
     if unknown := settings.keys() - _DEFAULTS.keys():
         raise RError(f"unrecognized option(s):{', '.join(map(str, unknown))}")
     names = [as_string(settings[each]) for each in list(_DEFAULTS)[:3]]
-    ids, start, stop = (evaluate(context.expr(each), scope) for each in ("id", "tstart", "tstop"))
+    ids = evaluate(context.expr("id"), scope)
+    start, stop = (each and evaluate(each.expr, scope) for each in (first, last))
     calls: list[Any] = list(dots.exprs)
     given = [evaluate(Call(closure(_ARGUMENTS), call.args, call.names), scope) for call in calls]
     if kept is None:

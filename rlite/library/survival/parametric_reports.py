@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, Ignored, builtin, evaluate, invoke
+from rlite.engine import Choice, Dots, Ignored, Unsupported, builtin, evaluate, invoke
 from rlite.library.stats.models.formulas import (
     environment_of,
     keeping_terms,
@@ -154,8 +154,8 @@ def print_survreg_summary(x: Value, digits: int, stars: bool, _dots: Ignored) ->
     return x
 
 
-@builtin("vcov.survreg(object, ...)")
-def survreg_covariance(x: Value, _dots: Ignored) -> Value:
+@builtin("vcov.survreg(object, complete = TRUE, ...)")
+def survreg_covariance(x: Value, _complete: Unsupported, _dots: Ignored) -> Value:
     """Give the covariance of the coefficients and the logarithm of the scale."""
     return fit_of_class(x, "survreg").get("var")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, builtin, evaluate, invoke
+from rlite.engine import Context, Ignored, Unsupported, builtin, evaluate, invoke
 from rlite.library.stats.models.formulas import environment_of, with_arguments
 from rlite.library.survival.curve_methods import origin_of
 from rlite.library.survival.curves import Sample
@@ -75,8 +75,19 @@ def _influences(
     return values, slopes, np.bincount(sample.strata)[sample.strata, None], labels
 
 
-@builtin('residuals.survfit(object, times, type = "pstate", ...)')
-def curve_residuals(context: Context, x: Value, times: Value, kind: str, _dots: Ignored) -> Value:
+@builtin(
+    'residuals.survfit(object, times, type = "pstate", collapse = FALSE, weighted = FALSE, data.frame = FALSE, ...)'
+)
+def curve_residuals(
+    context: Context,
+    x: Value,
+    times: Value,
+    kind: str,
+    _collapse: Unsupported,
+    _weighted: Unsupported,
+    _data_frame: Unsupported,
+    _dots: Ignored,
+) -> Value:
     """Give each row's influence at `times` on the curve, its "cumhaz" or its area ("RMST")."""
     _, slopes, _, labels = _influences(x, times, kind, context.env)
     return with_attr(matrix(slopes), "dimnames", labels)

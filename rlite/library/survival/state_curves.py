@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, Subscripts, builtin, invoke
+from rlite.engine import Ignored, Subscripts, Unsupported, builtin, invoke
 from rlite.library.survival.curve_methods import (
     COUNTS,
     beginnings,
@@ -96,7 +96,7 @@ def print_state_curves(
 
 @builtin(
     """summary.survfitms(object, times, censored = FALSE, scale = 1, extend = FALSE,
-    rmean = getOption("survfit.rmean"), data.frame = FALSE, ...)"""
+    rmean = getOption("survfit.rmean"), data.frame = FALSE, dosum, ...)"""
 )
 def summarise_state_curves(
     x: Value,
@@ -106,6 +106,7 @@ def summarise_state_curves(
     extend: bool = False,
     rmean: Value = None,
     as_frame: bool = False,
+    _dosum: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Tabulate the chance of each state at each event, or at `times`."""

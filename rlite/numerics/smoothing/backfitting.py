@@ -20,6 +20,8 @@ Array: TypeAlias = np.ndarray[Any, Any]
 class Smoother:
     """A linear smoother less the plane through its values. Ties in a single variable are merged."""
 
+    _opening: Array | None = None  # the operator of a first cycle, if that differs
+
     def __init__(self, x: Array) -> None:
         self.points, self.group = x, np.arange(len(x))
         if x.shape[1] == 1:
@@ -44,8 +46,9 @@ class Smoother:
         bent = leverages - (plane * self._to_plane.T).sum(axis=1)
         self.freedom, self.variances = float(bent.sum()), (bent / self._totals)[self.group]
 
-    def __call__(self, y: Array, at: Array | None = None) -> Array:
-        coefficients = self._operator @ (np.bincount(self.group, self._weights * y) / self._totals)
+    def __call__(self, y: Array, at: Array | None = None, *, opens: bool = False) -> Array:
+        operator = self._opening if opens and self._opening is not None else self._operator
+        coefficients = operator @ (np.bincount(self.group, self._weights * y) / self._totals)
         values = self.basis(self.points, coefficients)
         slopes = self._to_plane @ values
         if at is None:
@@ -59,7 +62,7 @@ class Spline(Smoother):
     def __init__(
         self, x: Array, df: float, spar: float, knots: Callable[[int], int], best: bool
     ) -> None:
-        """The search ends at its `best` point, or at its last: the original does each somewhere."""
+        """The search for `df` ends at its last point. Later cycles may use its `best` one, as gam's do."""
         super().__init__(x)
         self.df, self.spar, self.best, self.unit = df, spar, best, self._scaled(self.points)
         inner = self.unit[np.linspace(1, len(self.unit), knots(len(self.unit))).astype(int) - 1]
@@ -89,9 +92,15 @@ class Spline(Smoother):
             return 3 + (self.df + 1 - (0 if solution is None else solution[2].sum())) ** 2
 
         found = find_minimum(miss, -1.5, 2, 1e-4, 2e-8) if self.df else self.spar
-        bands = spline.gram + roughness(found if self.best else tried[-1]) * spline.penalty
-        upper = sum(np.diag(bands[k::4][: spline.size - k], k) for k in range(4))
-        rows = np.linalg.solve(upper + np.triu(upper, 1).T, self.columns.T * totals)
+
+        def rows_at(spar: float) -> Array:
+            bands = spline.gram + roughness(spar) * spline.penalty
+            upper = sum(np.diag(bands[k::4][: spline.size - k], k) for k in range(4))
+            return np.linalg.solve(upper + np.triu(upper, 1).T, self.columns.T * totals)
+
+        rows = self._opening = rows_at(tried[-1])
+        if self.best and found != tried[-1]:
+            rows = rows_at(found)
         return rows, (self.columns * rows.T).sum(axis=1)
 
 
@@ -139,8 +148,8 @@ class Partial(Smoother):
         self.inner.weigh(weights[self.known])
         self.freedom, self.variances = self.inner.freedom, self._spread(self.inner.variances)
 
-    def __call__(self, y: Array, at: Array | None = None) -> Array:
-        values = self.inner(y[self.known], at)
+    def __call__(self, y: Array, at: Array | None = None, *, opens: bool = False) -> Array:
+        values = self.inner(y[self.known], at, opens=opens)
         return self._spread(values) if at is None else values
 
 
@@ -158,7 +167,7 @@ def backfit(
         straight, change = project(z - bends.sum(axis=0)), 0.0
         left = z - straight - bends.sum(axis=0)
         for bend, smoother in zip(bends, smoothers, strict=True):
-            step = smoother(left + bend) - bend
+            step = smoother(left + bend, opens=cycle == 1) - bend
             left -= step
             bend += step
             change += weights @ step**2 / weights.sum()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,43 +20,94 @@ def null_space(constraints: Array) -> Array:
     return np.linalg.qr(constraints, "complete")[0][:, constraints.shape[1] :]
 
 
-def thin_plate_columns(x: Array, knots: Array, order: int) -> Array:
-    """A radial function around each knot, then the polynomials of degree below `order`."""
+def _radial(x: Array, knots: Array, order: int) -> Array:
+    squares = np.subtract.outer(x[:, 0], knots[:, 0]) ** 2
+    for a, b in zip(x.T[1:], knots.T[1:], strict=True):
+        squares += np.subtract.outer(a, b) ** 2
+    is_odd = x.shape[1] % 2
+    radial = np.sqrt(squares) if is_odd else np.log(squares + 1e-300)
+    for _ in range(order - x.shape[1] // 2 - is_odd):
+        radial *= squares
+    return radial
+
+
+def _radial_sums(x: Array, knots: Array, order: int) -> Callable[[Array], Array]:
+    """What multiplies columns by the matrix of the radial function around each (sorted) knot."""
     width, half = x.shape[1], x.shape[1] // 2
-    squares = sum((a[:, None] - b) ** 2 for a, b in zip(x.T, knots.T, strict=True)) + np.zeros(
-        (len(x), len(knots))
-    )
+    factor = 1 / (4**order * math.pi ** (width / 2) * math.factorial(order - 1))
     if width % 2:
-        factor = math.gamma(width / 2 - order) / (
-            4**order * math.pi ** (width / 2) * math.factorial(order - 1)
-        )
-        radial = squares ** (order - half - 1) * np.sqrt(squares)
+        factor *= math.gamma(width / 2 - order)
     else:
-        factor = (-1) ** (order + 1 + half) / (
-            4**order * math.pi**half * math.factorial(order - 1) * math.factorial(order - half)
+        factor *= (-1) ** (order + 1 + half) / math.factorial(order - half)
+    if width > 1:
+        if x is knots:
+            return (factor * _radial(x, knots, order)).__matmul__
+        blocks = np.array_split(x, len(x) // 64 + 1)
+        return lambda v: (
+            factor * np.concatenate([_radial(each, knots, order) @ v for each in blocks])
         )
-        radial = squares ** (order - half) * np.log(np.where(squares > 0, squares, 1))
-    powers = [
-        each[::-1] for each in itertools.product(range(order), repeat=width) if sum(each) < order
-    ]
-    return np.column_stack(
-        [factor * radial, *(np.prod(x ** np.array(each), axis=1) for each in powers)]
+    # On a line an odd power of the distance is a polynomial on each side, so running sums serve.
+    powers, passed = np.arange(2 * order), np.searchsorted(knots[:, 0], x[:, 0])
+    ways = np.array([math.comb(2 * order - 1, each) for each in powers])
+    left, right = (
+        factor * ways * np.vander(x[:, 0], 2 * order),
+        np.vander(-knots[:, 0], 2 * order, True),
+    )
+
+    def sums(v: Array) -> Array:
+        running = np.zeros((len(knots) + 1, len(powers), *v.shape[1:]))
+        np.cumsum(np.einsum("ip,i...->ip...", right, v), axis=0, out=running[1:])
+        return np.einsum("ip,ip...->i...", left, (2 * running - running[-1])[passed])
+
+    return sums
+
+
+def _polynomials(x: Array, order: int) -> Array:
+    powers = (
+        each for each in itertools.product(range(order), repeat=x.shape[1]) if sum(each) < order
+    )
+    return np.column_stack([np.prod(x ** np.array(each[::-1]), axis=1) for each in powers])
+
+
+def thin_plate_values(x: Array, knots: Array, order: int, mapping: Array) -> Array:
+    """`mapping` weighs a radial function around each knot, then the polynomials of degree below `order`."""
+    return (
+        _radial_sums(x, knots, order)(mapping[: len(knots)])
+        + _polynomials(x, order) @ mapping[len(knots) :]
     )
 
 
-def thin_plate(knots: Array, order: int, size: int) -> tuple[Array, Array]:
-    """The map and the penalty of the best approximation of rank `size` (Wood, 2003)."""
-    radial, plain = np.split(thin_plate_columns(knots, knots, order), [len(knots)], axis=1)
-    if len(knots) > max(500, 10 * size):
-        from scipy.sparse.linalg import eigsh
+def _largest_eigenpairs(
+    product: Callable[[Array], Array], size: int, count: int
+) -> tuple[Array, Array]:
+    """Those of a symmetric matrix that are largest in size, by Lanczos's method. Its fixed start decides the vectors' signs."""
+    state, start = 1, []
+    for _ in range(size):
+        state = (state * 106 + 1283) % 6075
+        start.append(state / 6075 - 0.5)
+    basis, diagonal, beside = np.empty((size + 1, size)), np.empty(size), np.empty(size)
+    basis[0], period = start / np.linalg.norm(start), min(max(count // 2, 10), max(size // 10, 1))
+    for step in range(size):
+        known, ahead = basis[: step + 1], product(basis[step])
+        diagonal[step] = ahead @ basis[step]
+        for _ in range(2):
+            ahead -= (known @ ahead) @ known
+        beside[step] = np.linalg.norm(ahead)
+        basis[step + 1] = ahead / (beside[step] or 1)
+        if (step >= count and step % period == 0) or step == size - 1:
+            values, vectors = np.linalg.eigh(
+                np.diag(diagonal[: step + 1]) + np.diag(beside[:step], -1)
+            )
+            kept = np.sort(np.argsort(-np.abs(values))[:count])[::-1]
+            if np.abs(beside[step] * vectors[-1, kept]).max() < 1.1e-11 * np.abs(values).max():
+                break
+    return values[kept], known.T @ vectors[:, kept]
 
-        values, vectors = eigsh(
-            np.ascontiguousarray(radial), size, v0=np.cos(np.arange(len(knots)))
-        )
-    else:
-        values, vectors = np.linalg.eigh(radial)
-    kept = np.sort(np.argsort(-np.abs(values))[:size])[::-1]
-    values, vectors = values[kept], vectors[:, kept]
+
+def thin_plate(knots: Array, order: int, size: int) -> tuple[Array, Array, Array]:
+    """The map, the penalty and the columns at the knots of the best basis of rank `size` (Wood, 2003)."""
+    plain = _polynomials(knots, order)
+    values, vectors = _largest_eigenpairs(_radial_sums(knots, knots, order), len(knots), size)
     free = null_space((vectors.T @ plain)[::-1])[::-1, ::-1]
     rough = free.shape[1]
     mapping, penalty = np.zeros((len(knots) + size - rough, size)), np.zeros((size, size))
@@ -64,7 +116,7 @@ def thin_plate(knots: Array, order: int, size: int) -> tuple[Array, Array]:
         np.eye(size - rough),
     )
     penalty[:rough, :rough] = (free.T * values) @ free
-    return mapping, penalty
+    return mapping, penalty, np.hstack([(vectors * values) @ free, plain])
 
 
 def cubic_columns(x: Array, knots: Array) -> Array:

@@ -108,7 +108,8 @@ class PenalisedModel:
         """The coefficients and the deviance, by penalised reweighting from the last solution."""
         response, beta = self.response, self.beta
         if response.is_linear:
-            self.beta = inverse_of(self._gram[:-1, :-1] + penalty)[0] @ self._gram[:-1, -1]
+            self._inverse = inverse_of(self._gram[:-1, :-1] + penalty)
+            self.beta = self._inverse[0] @ self._gram[:-1, -1]
             return self.beta, float(((self._triangle @ np.append(self.beta, -1)) ** 2).sum())
         best = np.inf if beta is None else response.deviance(self.eta) + beta @ penalty @ beta
         for _ in range(200):
@@ -144,9 +145,9 @@ class PenalisedModel:
         parts = [np.exp(log) * each for log, each in zip(logs, self.penalties, strict=False)]
         self.penalty = penalty = sum(parts, np.zeros((self.x.shape[1],) * 2))
         (beta, deviance), response, n = self.solve(penalty), self.response, self.rows
-        self.dispersion = deviance / n
+        self.dispersion, self._last = deviance / n, logs
         curvature = self.gram(response.observed(self.eta)) + penalty
-        inverse, log_determinant = inverse_of(curvature)
+        inverse, log_determinant = self._inverse if response.is_linear else inverse_of(curvature)
         pulls = np.array([each @ beta for each in parts]).reshape(len(parts), len(beta)).T
         self.shifts = shifts = -inverse @ pulls
 
@@ -179,7 +180,8 @@ class PenalisedModel:
                 )
                 gradient = np.append(gradient, (high - low) / (2 * _STEP))
             return value, gradient
-        inverse = inverse_of(self.gram(response.expected(self.eta)) + penalty)[0]
+        if not response.is_linear:
+            inverse = inverse_of(self.gram(response.expected(self.eta)) + penalty)[0]
         used, inner = (
             self.gamma * (len(beta) - (inverse * penalty).sum()),
             inverse @ penalty @ inverse,
@@ -216,14 +218,18 @@ class PenalisedModel:
         found[-1] = found[:, -1] = np.append(-sizes, misfit * weight)
         return found[: len(logs), : len(logs)]
 
-    def hessian(self, logs: Array, gradient: Array, free: Array) -> Array:
+    def hessian(self, logs: Array, free: Array) -> Array:
         if self.response.is_linear:
-            self.criterion(logs)
+            if logs is not self._last:
+                self.criterion(logs)
             return self._likelihood_hessian(logs)[np.ix_(free, free)]
-        rows = np.array(
-            [self.criterion(logs + _STEP * axis)[1] - gradient for axis in np.eye(len(logs))[free]]
+        up, down = (
+            np.array(
+                [self.criterion(logs + step * axis)[1][free] for axis in np.eye(len(logs))[free]]
+            )
+            for step in (_STEP, -_STEP)
         )
-        return (rows[:, free] + rows[:, free].T) / (2 * _STEP)
+        return (up - down + (up - down).T) / (4 * _STEP)
 
     def _next_point(
         self,
@@ -240,11 +246,11 @@ class PenalisedModel:
 
         def tried(step: Array) -> tuple[tuple[float, Array, Array], bool]:
             (trial, slopes), promised = (
-                self.criterion(logs + step),
+                self.criterion(point := logs + step),
                 step @ (gradient + hessian @ step / 2),
             )
             error = abs(promised - trial + value) / (max(abs(promised), abs(trial - value)) + slack)
-            return (trial, slopes, logs + step), error < 0.8
+            return (trial, slopes, point), error < 0.8
 
         for halving in range(31):
             found, is_faithful = tried(step)
@@ -268,7 +274,7 @@ class PenalisedModel:
     def _direct_hessian(self, logs: Array) -> Array:
         """Of GCV or UBRE for a linear model, where `criterion` was last evaluated."""
         gram, beta, shifts, n = self._gram[:-1, :-1], self.beta, self.shifts, self.rows
-        inverse = inverse_of(gram + self.penalty)[0]
+        inverse = self._inverse[0]
         moves = np.array(
             [np.exp(log) * inverse @ each for log, each in zip(logs, self.penalties, strict=True)]
         )
@@ -341,12 +347,8 @@ class PenalisedModel:
             if gain <= small and slopes.max() <= 5 * small:
                 break
             hessian, step = np.zeros((len(logs),) * 2), np.zeros(len(logs))
-            hessian[np.ix_(free, free)] = self.hessian(logs, gradient, free)
-            moving = (
-                free
-                & (slopes > slopes.max() / 1000)
-                & (np.maximum(slopes, np.abs(np.diag(hessian))) > small / 10)
-            )
+            hessian[np.ix_(free, free)] = self.hessian(logs, free)
+            moving = free & (np.maximum(slopes, np.abs(np.diag(hessian))) > small / 10)
             moving = moving if moving.any() else free
             values, vectors = np.linalg.eigh(hessian[np.ix_(moving, moving)])
             sizes = np.maximum(np.abs(values), np.abs(values).max() * 1e-11 + 1e-300)
@@ -361,7 +363,7 @@ class PenalisedModel:
             if not found[0] < value:
                 break
             gain, (value, gradient, logs), steps = value - found[0], found, steps + 1
-        curvature = self.hessian(logs, gradient, free) if free.any() else np.zeros((0, 0))
+        curvature = self.hessian(logs, free) if free.any() else np.zeros((0, 0))
         return Outcome(logs, self.criterion(logs)[0], steps, gradient[free], curvature)
 
 

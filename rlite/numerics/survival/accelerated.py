@@ -95,33 +95,30 @@ class Censored(NamedTuple):
     @np.errstate(all="ignore")
     def derivatives(self, eta: Array, scale: Array) -> Array:
         """Rows: the log-likelihood, its derivatives by eta (two), by log scale (two), and by both."""
-        out, z, exact = np.empty((6, len(eta))), (self.value - eta) / scale, self.kind == EXACT
-        u, s = z[exact], scale[exact]
-        log_f, a, b = self.errors.shape(u)
-        out[:, exact] = (
-            log_f - np.log(s),
-            -a / s,
-            b / s**2,
-            -a * u - 1,
-            u * (a + b * u),
-            (a + b * u) / s,
+        z, exact = (self.value - eta) / scale, self.kind == EXACT
+        log_f, a, b = self.errors.shape(z)
+        mass, sign = self.errors.above(z), -1.0
+        if has_upper := self.kind.max() > EXACT:
+            sign, top = np.where(self.kind == LEFT, 1.0, -1.0), (self.end - eta) / scale
+            below, above = self.errors.below, self.errors.above
+            between = np.where(z > 0, mass - above(top), below(top) - below(z))
+            mass = np.select([self.kind == LEFT, self.kind == INTERVAL], [below(z), between], mass)
+
+        def edge(u: Array, log_density: Array, slope: Array) -> Array:
+            bend = 1 + slope * u
+            return np.array([-1 / scale, slope / scale**2, -u, u * bend, bend / scale]) * (
+                np.exp(log_density) / mass
+            )
+
+        sums = sign * edge(z, log_f, a)
+        if has_upper:
+            sums += np.where(self.kind == INTERVAL, edge(top, *self.errors.shape(top)[:2]), 0)
+        (g, gg, h, hh, gh), mixed = sums, a + b * z
+        return np.where(
+            exact,
+            (log_f - np.log(scale), -a / scale, b / scale**2, -a * z - 1, z * mixed, mixed / scale),
+            (np.log(mass), g, gg - g * g, h, hh - h * h, gh - g * h),
         )
-        kind, s = self.kind[~exact], scale[~exact]
-        low, high = (
-            z[~exact],
-            np.where(kind == INTERVAL, ((self.end - eta) / scale)[~exact], z[~exact]),
-        )
-        bottom, top = np.where(kind == LEFT, -np.inf, low), np.where(kind == RIGHT, np.inf, high)
-        below, above = self.errors.below, self.errors.above
-        mass = np.where(bottom > 0, above(bottom) - above(top), below(top) - below(bottom))
-        sums = np.zeros((5, len(s)))
-        for u, sign in ((low, -1.0 * (kind != LEFT)), (high, 1.0 * (kind != RIGHT))):
-            log_f, a, _ = self.errors.shape(u)
-            terms = np.array([-1 / s, a / s**2, -u, u * (1 + a * u), (1 + a * u) / s])
-            sums += sign * np.exp(log_f) / mass * terms
-        g, gg, h, hh, gh = sums
-        out[:, ~exact] = np.log(mass), g, gg - g * g, h, hh - h * h, gh - g * h
-        return out
 
 
 class LocationScale(NamedTuple):
@@ -143,7 +140,7 @@ class Regression(NamedTuple):
     log_scales: Array  # to start from, or to keep
 
     def at(self, theta: Array) -> Array:
-        beta, logs = np.split(theta, [self.x.shape[1]])
+        beta, logs = theta[: self.x.shape[1]], theta[self.x.shape[1] :]
         logs = self.groups @ logs if len(logs) else np.full(len(self.x), self.log_scales[0])
         return self.y.derivatives(self.x @ beta + self.offset, np.exp(logs))
 
@@ -153,9 +150,11 @@ class Regression(NamedTuple):
     def slopes(self, parts: Array) -> tuple[Array, Array]:
         """The score and the information."""
         (_, g, gg, h, hh, gh), x, groups = parts * self.weights, self.x, self.groups
-        cross = (x.T * gh) @ groups
-        information = -np.block([[(x.T * gg) @ x, cross], [cross.T, np.diag(hh @ groups)]])
-        return np.append(g @ x, h @ groups), information
+        width = x.shape[1]
+        curvature = np.diag(np.append(np.zeros(width), hh @ groups))
+        curvature[:width, :width], curvature[:width, width:] = (x.T * gg) @ x, (x.T * gh) @ groups
+        curvature[width:, :width] = curvature[:width, width:].T
+        return np.concatenate([g @ x, h @ groups]), -curvature
 
     def likelihood(self, theta: Array) -> tuple[float, Array, Array]:
         parts = self.at(theta)

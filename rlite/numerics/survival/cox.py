@@ -16,6 +16,8 @@ def generalised_inverse(information: Array, tolerance: float = 1e-10) -> Array:
     inverse = np.zeros(information.shape)
     if len(information):
         kept = independent_columns(information, tolerance)
+        if len(kept) == len(information):
+            return np.linalg.inv(information)
         inverse[np.ix_(kept, kept)] = np.linalg.inv(information[np.ix_(kept, kept)])
     return inverse
 

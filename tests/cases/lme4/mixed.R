@@ -24,7 +24,7 @@ fit
 summary(fit)
 lmer(Yield ~ 1 + (1 | Batch), Dyestuff2)
 fit <- lmer(Yield ~ 1 + (1 | Batch), Dyestuff)
-ranef(fit); coef(fit); signif(confint(fit), 3); unclass(VarCorr(fit))
+ranef(fit); coef(fit); confint(fit); unclass(VarCorr(fit))
 fit <- lmer(angle ~ recipe + temp + (1 | recipe:replicate), cake, REML = FALSE)
 summary(fit)
 drop1(fit, test = "Chisq")
@@ -32,14 +32,17 @@ names(summary(fit))
 
 #: generalised
 suppressMessages(library(lme4))
-# lme4 stops its search up to 1e-4 short of the optimum, so three digits are compared.
 fit <- glmer(cbind(incidence, size - incidence) ~ period + (1 | herd), cbpp, binomial)
-print(fit, digits = 3)
-signif(coef(summary(fit))[, 1:3], 3); signif(deviance(fit), 5); signif(head(resid(fit), 2), 3)
+fit
+summary(fit); fixef(fit); deviance(fit); head(resid(fit), 2)
 anova(fit, update(fit, . ~ . - period))
 update(fit, nAGQ = 0)
 update(fit, nAGQ = 9)
-print(summary(glmer(TICKS ~ YEAR + (1 | BROOD) + (1 | LOCATION), grouseticks, poisson)), digits = 2)
+drop1(fit, test = "Chisq")
+fit <- glmer(TICKS ~ YEAR + (1 | BROOD) + (1 | LOCATION), grouseticks, poisson)
+fit
+# The sixth digit of a p-value is rounding error, in a Hessian by differences.
+print(summary(fit), digits = 3)
 
 #: simulated-and-saved
 suppressMessages(library(lme4))
