@@ -167,7 +167,7 @@ def _response(y: Value, name: str) -> tuple[Array, list[str]]:
         raise RError("Missing values are not allowed in the response")
     if name in ("bernoulli", "adaboost") and not np.isin(target, (0, 1)).all():
         raise RError(
-            "Bernoulli requires the response to be in {0,1}"
+            "Bernoulli requires the response to be numeric in {0,1}"
             if name == "bernoulli"
             else "This version of AdaBoost requires the response to be in {0,1}"
         )

@@ -13,6 +13,7 @@ from rlite.library.randomForest.stored import (
     complete,
     cutoffs_of,
     described_predictors,
+    forest_columns,
     forest_predictors,
     forest_record,
     predictors_for,
@@ -23,7 +24,6 @@ from rlite.library.tree.predictors import (
     levels_by_name,
     ordered_names,
     response_numbers,
-    table_columns,
     term_columns,
 )
 from rlite.numerics.trees.forest_numbers import MOST_LEVELS
@@ -128,7 +128,7 @@ def _test_set(
 ) -> tuple[Predictors, Array] | None:
     if table is None:
         return None
-    x = complete(predictors_for(known, table_columns(table)), "NA not permitted in xtest")
+    x = complete(predictors_for(known, forest_columns(table)), "NA not permitted in xtest")
     if y is not None and (length(y) != x.values.shape[1] or (classes and levels_of(y) != classes)):
         raise RError("ytest must match xtest in length, and y in its levels")
     return x, np.full(x.values.shape[1], np.nan) if y is None else response_numbers(y)
@@ -190,7 +190,7 @@ def random_forest(
     A factor `y` is classified. `importance = TRUE` also measures the harm of shuffling each
     predictor. Without `y`, the forest tells the rows from noise, for the sake of its proximities.
     """
-    columns, labels = table_columns(table), row_names(table)
+    columns, labels = forest_columns(table), row_names(table)
     names, levels, rows = list(columns), levels_by_name(columns), length(labels)
     by_order = ordered_names(columns) + [name for name in names if is_character(columns[name])]
     x = complete(forest_predictors(columns, levels, by_order), "NA not permitted in predictors")
@@ -223,7 +223,7 @@ def random_forest(
     )  # fmt: skip
     settings = Settings(len(classes), tried, leaf_size, nodes, priors)
     growth = Growth(x, target, test, cutoffs, checked_length(count), bagging, settings, wishes)
-    own_labels = None if y is None else labels
+    own_labels = None if y is None else invoke("rownames", table)
     outcome = growth.own.outcome(classes, own_labels, growth.centre, "OOB", shares)
     if y is None:
         votes = invoke("[", outcome["votes"], np.arange(rows) + 1.0, True, drop=False)

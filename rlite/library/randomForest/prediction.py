@@ -11,6 +11,7 @@ from rlite.library.base.numbers.random import stream
 from rlite.library.randomForest.stored import (
     complete,
     cutoffs_of,
+    forest_columns,
     forest_fit,
     predictors_for,
     row_names,
@@ -19,7 +20,7 @@ from rlite.library.randomForest.stored import (
     vote_table,
 )
 from rlite.library.stats.models.generics import padded
-from rlite.library.tree.predictors import new_columns, table_columns
+from rlite.library.tree.predictors import new_columns
 from rlite.numerics.trees.forest_votes import Proximity, Trees, choose_classes, leaves_of
 from rlite.numerics.trees.splits import Predictors
 from rlite.toolkit.fields import numbers
@@ -83,7 +84,7 @@ def _new_predictors(fit: List, newdata: Value) -> tuple[Predictors, Value]:
         return predictors_for(forest, new_columns(fit.get("terms"), newdata)[0]), row_names(newdata)
     if not isinstance(newdata, List) and dim_of(newdata) is None:
         newdata = invoke("t", newdata)
-    x = predictors_for(forest, table_columns(newdata))
+    x = predictors_for(forest, forest_columns(newdata))
     return complete(x, "missing values in newdata"), row_names(newdata)
 
 

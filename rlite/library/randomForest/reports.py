@@ -14,8 +14,8 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.randomForest.prediction import combined
-from rlite.library.randomForest.stored import predictors_for, trees_of
-from rlite.library.tree.predictors import fit_of, table_columns
+from rlite.library.randomForest.stored import forest_columns, predictors_for, trees_of
+from rlite.library.tree.predictors import fit_of
 from rlite.syntax import deparse_lines
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import formatted, write
@@ -171,7 +171,7 @@ def partial_plot(
     )
     if name not in known or chosen not in (None, *classes):
         raise RError("the forest has no such variable or class")
-    x = predictors_for(fit.get("forest"), table_columns(data))
+    x = predictors_for(fit.get("forest"), forest_columns(data))
     w = np.ones(x.values.shape[1]) if weights is None else as_doubles(weights)
     if len(w) != x.values.shape[1] or not (present := ~np.isnan(x.values).any(0)).any():
         raise RError("'pred.data' must have complete rows, and 'w' a weight for each row")

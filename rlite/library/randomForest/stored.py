@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import invoke
-from rlite.library.tree.predictors import Columns, Levels, coded, fit_of
+from rlite.library.tree.predictors import Columns, Levels, coded, fit_of, table_columns
 from rlite.numerics.trees.forest_votes import Trees
 from rlite.numerics.trees.splits import Predictors
 from rlite.toolkit.fields import numbers
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA_INT,
     NA_REAL,
@@ -42,6 +43,14 @@ def forest_fit(x: Value) -> Any:
 
 def row_names(x: Value) -> Any:
     return row_labels(x if isinstance(x, List) else invoke("as.data.frame", x))
+
+
+def forest_columns(x: Value) -> Columns:
+    """The columns of a table. Those of a matrix without names are numbered."""
+    columns = table_columns(x)
+    if isinstance(x, List) or invoke("colnames", x) is not None:
+        return columns
+    return dict(zip(numbered(len(columns)), columns.values(), strict=True))
 
 
 def forest_predictors(columns: Columns, levels: Levels, by_order: list[str]) -> Predictors:

@@ -35,6 +35,7 @@ from rlite.library.tree.predictors import (
     coded,
     levels_by_name,
     ordered_names,
+    predictor_matrix,
     term_columns,
 )
 from rlite.numerics.trees.cart import (
@@ -287,7 +288,9 @@ def rpart(
     folds = _folds(settings.get("xval"), row_count(frame), attr(frame, "na.action"))
     risk = (tree := problem.grow()).nodes[0, RISK]
     table = complexity_table(tree.nodes, limits.cp * risk)
-    if folds is not None:
+    if folds is not None and len(tree.nodes) == 1:
+        table = np.hstack([table, np.zeros((1, 2))])
+    elif folds is not None:
         table = np.hstack([table, problem.cross_validate(table[:, 0], limits.cp * risk, folds)])
     table[:, np.arange(table.shape[1]) != 1] *= np.divide(1, risk)
     where, ordered = destinations(tree, x.values, limits.usesurrogate > 0), ordered_names(columns)
@@ -308,9 +311,7 @@ def rpart(
     more = _split_tables(tree, names, levels, method.name == "anova") | {
         "model": frame if model is True else None,
         "y": y if keep_y and model is not True else None,
-        "x": matrix(x.values.T + [name in levels for name in names], row_labels(frame), names)
-        if keep_x
-        else None,
+        "x": predictor_matrix(frame) if keep_x else None,
         "wt": method.response.w if keep_x else None,
         "ordered": logical([name in ordered for name in names], names=names),
         "na.action": attr(frame, "na.action"),

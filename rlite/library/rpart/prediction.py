@@ -104,7 +104,7 @@ def predict_rpart(
         use = as_number(fit.get("control").get("usesurrogate"))
         x = coded(columns, tree.levels).values
         ends = cart.destinations(tree.rebuilt(list(columns), use > 1), x, use > 0)
-        where = integer(ends + 1, names=row_labels(frame))
+        where = integer(ends + 1, names=row_labels(frame) if len(tree) > 1 else None)
     places, labels = as_integers(where) - 1, names_attr(where)
     if classes is not None and not context.supplied("type"):
         kind = "prob"

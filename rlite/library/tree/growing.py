@@ -18,7 +18,7 @@ from rlite.library.tree.predictors import (
     case_weights,
     coded,
     fit_of,
-    levels_by_name,
+    predictor_matrix,
     response_numbers,
     term_columns,
 )
@@ -180,10 +180,7 @@ def tree(
     if model is True:
         fit = replace_member(fit, "model", frame)
     if keep_x:
-        columns = term_columns(frame)
-        levels = levels_by_name(columns)
-        table = coded(columns, levels).values.T + [name in levels for name in columns]
-        fit = replace_member(fit, "x", matrix(table, row_labels(frame), list(columns)))
+        fit = replace_member(fit, "x", predictor_matrix(frame))
     for name in ["y"] * (not keep_y) + ["weights"] * (not keep_weights):
         fit = replace_member(fit, name, None)
     return fit

@@ -12,6 +12,7 @@ from rlite.library.stats.models.formulas import delete_response, factor_codes, h
 from rlite.library.stats.models.frames import make_frame, model_weights
 from rlite.numerics.trees.splits import Predictors
 from rlite.values import (
+    NA_REAL,
     Array,
     Atomic,
     List,
@@ -28,7 +29,9 @@ from rlite.values import (
     is_character,
     is_factor,
     levels_of,
+    matrix,
     row_count,
+    row_labels,
     shaped,
 )
 
@@ -116,6 +119,13 @@ def coded(
         raise RError("there must be predictors, all of one length")
     counts = [0 if name in by_order else len(levels.get(name, ())) for name in columns]
     return Predictors(np.array(rows, float), np.array(counts, np.int64))
+
+
+def predictor_matrix(frame: List) -> Value:
+    """The predictors as numbers, with the codes of factors."""
+    levels = levels_by_name(columns := term_columns(frame))
+    table = coded(columns, levels).values.T + [name in levels for name in columns]
+    return matrix(np.where(np.isnan(table), NA_REAL, table), row_labels(frame), list(columns))
 
 
 def ordered_names(columns: Columns) -> list[str]:

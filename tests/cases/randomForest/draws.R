@@ -63,3 +63,5 @@ suppressMessages(library(randomForest)); set.seed(1); d <- data.frame(a=1, b=c(r
 #: many-levels-tied-with-numbers
 suppressMessages(library(randomForest)); data(imports85); d <- droplevels(na.omit(imports85[-2]))
 for (seed in c(1, 40, 194, 391)) { set.seed(seed); cat(getTree(randomForest(numOfDoors ~ ., d, ntree = 1))[, 3], "\n") }
+#: matrices-with-and-without-names
+suppressMessages(library(randomForest)); set.seed(1); x <- model.matrix(Salary~.,na.omit(ISLR::Hitters))[,-1]; y <- na.omit(ISLR::Hitters)$Salary; f <- randomForest(x,y,ntree=10); head(f$predicted,2); predict(f,x[1:2,]); u <- unname(x); g <- randomForest(u,y,ntree=10); head(importance(g),2); predict(g,u[1:2,]); head(g$predicted,2)

@@ -38,3 +38,7 @@ summary(f, file = path <- tempfile()); length(readLines(path)); pdf(NULL); print
 #: equally-good-splits-and-unseen-levels
 library(rpart); set.seed(4); d <- MASS::Boston[sample(506, 354), ]; set.seed(4); rpart(medv ~ ., d, cp = 0.005)$cptable[, "xerror"]
 set.seed(1); d <- ISLR::Wage[1:600, -c(6, 10)][sample(600, 420), ]; set.seed(1); rpart(wage ~ ., d, cp = 0.005)$cptable[, "xerror"]
+#: only-a-root
+library(rpart); set.seed(1); f <- rpart(mpg~wt,mtcars[1:10,]); f; printcp(f); summary(f); predict(f,mtcars[1:2,]); f$variable.importance; names(f)
+#: data-kept
+library(rpart); set.seed(1); f <- rpart(Price~.,cu.summary,model=TRUE,x=TRUE); names(f); head(f$x,2); head(model.frame(f),2); head(residuals(f),2); labels(f,minlength=3); print(f,digits=3,cp=.1)
