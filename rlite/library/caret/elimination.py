@@ -297,7 +297,8 @@ def eliminate(
 def print_elimination(fit: List, top: int, digits: int, _dots: Ignored) -> Invisible:
     """Print the scores at each size, and the best predictors."""
     write(
-        f"\nRecursive feature selection\n\nOuter resampling method: {resampling_name(fit.get('control'))} "
+        "\nRecursive feature selection\n\nOuter resampling method: "
+        f"{resampling_name(fit.get('control'))} "
         "\n\nResampling performance over subset size:\n\n"
     )
     results, names = fit.get("results"), as_strings(fit.get("optVariables"))

@@ -73,7 +73,8 @@ def _share_explained(x: Array, y: Array) -> float:
 
 
 def _t_value(x: Array, y: Array) -> float:
-    is_known = ~np.isnan(x + y)
+    if (is_known := ~np.isnan(x + y)).sum() < 3:
+        return NA_REAL
     correlation = np.corrcoef(x[is_known], y[is_known])[0, 1]
     return abs(correlation) * np.sqrt((is_known.sum() - 2) / (1 - correlation**2))
 

@@ -208,7 +208,7 @@ def _tables(x: List, models: Value, metrics: Value) -> tuple[dict[str, Array], l
 
 @builtin("bwplot.resamples(x, data = NULL, models = x$models, metric = x$metric, ...)")
 @builtin("bwplot.diff.resamples(x, data = NULL, models = x$models, metric = x$metric, ...)")
-def boxes(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots) -> Value:
+def boxes(x: List, _data: Unsupported, models: Value, metrics: Value, dots: Dots) -> Value:
     """Draw a box of the resampled scores, or of their differences, for each model."""
     return lattice_plot(
         "bwplot", "group ~ value | metric", _by_metric(*_tables(x, models, metrics)), dots, xlab=""
@@ -217,7 +217,7 @@ def boxes(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots) ->
 
 @builtin("densityplot.resamples(x, data = NULL, models = x$models, metric = x$metric[1], ...)")
 @builtin("densityplot.diff.resamples(x, data = NULL, models = x$models, metric = x$metric[1], ...)")
-def densities(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots) -> Value:
+def densities(x: List, _data: Unsupported, models: Value, metrics: Value, dots: Dots) -> Value:
     """Draw the density of the resampled scores, or of their differences, for each model."""
     return lattice_plot(
         "densityplot",
@@ -237,7 +237,7 @@ def densities(x: List, _data: Ignored, models: Value, metrics: Value, dots: Dots
     "conf.level = x$confLevel, ...)"
 )
 def intervals(
-    x: List, _data: Ignored, models: Value, metrics: Value, level: float, dots: Dots
+    x: List, _data: Unsupported, models: Value, metrics: Value, level: float, dots: Dots
 ) -> Value:
     """Draw each model's mean score, or each mean difference, between its confidence limits."""
     tables, names = _tables(x, models, metrics)
@@ -272,7 +272,7 @@ def intervals(
     "xyplot.resamples(x, data = NULL, what = 'scatter', models = x$models[1:2], metric = x$metric[1], ...)"
 )
 def scatter(
-    x: List, _data: Ignored, _what: Unsupported, models: Value, metric: str, dots: Dots
+    x: List, _data: Unsupported, _what: Unsupported, models: Value, metric: str, dots: Dots
 ) -> Value:
     """Plot one model's resampled scores against another's."""
     if len(names := as_strings(models)) != 2:
@@ -290,7 +290,7 @@ def scatter(
 
 
 @builtin("densityplot.train(x, data = NULL, metric = x$metric, ...)")
-def density_of_train(fit: List, _data: Ignored, metric: str, dots: Dots) -> Value:
+def density_of_train(fit: List, _data: Unsupported, metric: str, dots: Dots) -> Value:
     """Draw the density of a model's resampled scores."""
     if fit.get("resample") is None:
         raise RError("there are no scores by resample")

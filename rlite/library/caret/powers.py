@@ -90,6 +90,8 @@ def manly(
     values, rate = as_doubles(y), NA_REAL
     if len(x := values[~np.isnan(values)]) < len(values) and not drop:
         raise RError("missing data found")
+    if not len(x):
+        raise RError("y has no numbers")
 
     def misfit(at: Value) -> float:
         return float(

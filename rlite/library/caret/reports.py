@@ -118,7 +118,7 @@ def _print_results(fit: List, with_spread: bool, dots: Dots) -> None:
             f"{mean} ({spread})" for mean, spread in zip(shown, cells(f"{name}SD"), strict=True)
         ]
 
-    names = [name for name, _ in results.items() if name in varied + scores]
+    names = varied + scores
     table = invoke("as.matrix", data_frame({name: character(cells(name)) for name in names}))
     table = invoke("rownames<-", table, character([""] * row_count(results)))
     invoke("print", table, quote=False, print_gap=2)

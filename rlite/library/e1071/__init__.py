@@ -2,6 +2,7 @@
 
 IMPORTS = ("base", "stats")
 OFFERS = (
+    "machine_reports",
     "one_against_one",
     "predictors",
     "support_vectors",

@@ -21,6 +21,7 @@ from rlite.values import (
     dimnames_of,
     double,
     inherits,
+    is_character,
     is_numeric,
     logical,
     make_call,
@@ -56,10 +57,10 @@ def _fitted(table: List, y: Value, laplace: float, heading: str, call: Value) ->
             )
         else:
             counts = invoke("table", y, column, dnn=character([heading, name]))
-            smoothed = shaped(counts) + laplace
-            tables[name] = double(
-                (smoothed / smoothed.sum(1, keepdims=True)).ravel("F"), counts.attrs
-            )
+            # R counts no levels in text, so its smoothed shares add up to more than one.
+            totals = shaped(counts).sum(1, keepdims=True)
+            totals = totals + (0 if is_character(column) else laplace * shaped(counts).shape[1])
+            tables[name] = double(((shaped(counts) + laplace) / totals).ravel("F"), counts.attrs)
     numeric = logical([is_numeric(column) for column in table.data], names=list(tables))
     fields = {
         "apriori": invoke("table", y, dnn=heading),

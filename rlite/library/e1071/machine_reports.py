@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, LazyDots, builtin, invoke
+from rlite.engine import Dots, Ignored, Invisible, Promise, builtin, current, invoke
 from rlite.library.e1071.support_vectors import KERNELS, TYPES, predict_svm
 from rlite.library.stats.models.formulas import delete_response
 from rlite.library.stats.models.frames import make_frame
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
+    Array,
+    Call,
     List,
     RError,
     Value,
@@ -19,6 +23,7 @@ from rlite.values import (
     as_number,
     as_strings,
     character,
+    double,
     is_factor,
     levels_of,
     make_call,
@@ -94,6 +99,38 @@ def print_summary(fit: List, _dots: Ignored) -> Invisible:
     return Invisible(fit)
 
 
+def _titles(names: tuple[str, str], dots: Dots) -> dict[str, str]:
+    usual = {"xlab": names[0], "ylab": names[1], "main": "SVM classification plot"}
+    return {key: text for key, text in usual.items() if key not in dots.names}
+
+
+def _later(call: Call) -> Promise:
+    return Promise(call, current().library_env)
+
+
+def shade(
+    across: Array,
+    up: Array,
+    heights: Array,
+    marks: list[Call],
+    dots: Dots,
+    names: tuple[str, str],
+    **more: Any,
+) -> None:
+    """Draw filled contours, and on them what the calls in `marks` draw."""
+    axes = _later(make_call("{", make_call("axis", 1.0), make_call("axis", 2.0), *marks))
+    invoke(
+        "filled.contour",
+        across,
+        up,
+        matrix(heights),
+        dots,
+        plot_axes=axes,
+        **_titles(names, dots),
+        **more,
+    )
+
+
 @builtin(
     """plot.svm(x, data, formula = NULL, fill = TRUE, grid = 50, slice = list(),
     symbolPalette = palette(), svSymbol = "x", dataSymbol = "o", ...)"""
@@ -108,7 +145,7 @@ def plot_svm(
     palette: Value,
     vector_mark: Value,
     other_mark: Value,
-    dots: LazyDots,
+    dots: Dots,
 ) -> Invisible:
     """Shade the classes over two predictors, and mark the support vectors with crosses.
 
@@ -125,9 +162,8 @@ def plot_svm(
         "pch": invoke("ifelse", is_vector, vector_mark, other_mark),
         "col": invoke("[", palette, as_integers(truth)),
     }
-    titles = {"xlab": pair[1], "ylab": pair[0], "main": "SVM classification plot"}
-    titles = {key: text for key, text in titles.items() if key not in dots.names}
     if not fill:
+        titles = _titles((pair[1], pair[0]), dots)
         return Invisible(
             invoke("plot", data.get(pair[1]), data.get(pair[0]), dots, **marks, **titles)
         )
@@ -142,15 +178,11 @@ def plot_svm(
 
     others = {name: held(name) for name in names if name not in pair}
     grid = invoke("expand.grid", record({pair[1]: across, pair[0]: up, **others}))
-    heights = matrix(as_doubles(predict_svm(fit, grid)).reshape(points, points).T)
+    heights = as_doubles(predict_svm(fit, grid)).reshape(points, points).T
     marked = make_call("points", data.get(pair[1]), data.get(pair[0]), **marks)
-    axes = make_call("{", make_call("axis", 1.0), make_call("axis", 2.0), marked)
     steps = np.arange(1.0, len(classes) + 2)
-    key = make_call("axis", 4.0, invoke("+", steps[:-1], 0.5), labels=character(classes), las=3.0)
-    drawn = make_call(
-        "filled.contour", invoke("c", across), invoke("c", up), heights,
-        levels=invoke("c", steps), **{"plot.axes": axes, "key.axes": key}, **titles,
-    )  # fmt: skip
-    extra = invoke("list", dots)
-    invoke("eval", invoke("as.call", invoke("c", invoke("as.list", drawn), extra)))
+    key = make_call("axis", 4.0, double(steps[:-1] + 0.5), labels=character(classes), las=3.0)
+    shade(
+        across, up, heights, [marked], dots, (pair[1], pair[0]), levels=steps, key_axes=_later(key)
+    )
     return Invisible(None)

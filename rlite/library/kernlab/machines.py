@@ -24,7 +24,6 @@ from rlite.library.e1071.support_vectors import check_machine, class_shares
 from rlite.library.kernlab.similarities import (
     KINDS,
     kernel_for,
-    print_kernel,
     scalable,
     similarity_of,
 )
@@ -45,7 +44,6 @@ from rlite.numerics.margins.machines import (
 )
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.matrices import labelled_matrix
-from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
     List,
@@ -71,7 +69,7 @@ from rlite.values import (
 from rlite.values.formal import instance
 
 # For each type: what it is for, and the settings that it has.
-_TYPES = {
+TYPES = {
     "C-svc": ("classification", ("C",)),
     "nu-svc": ("classification", ("nu",)),
     "one-svc": ("novelty detection", ("nu",)),
@@ -81,7 +79,7 @@ _TYPES = {
 _SLOTS = (
     "param", "scaling", "coef", "alphaindex", "b", "obj", "SVindex", "nSV", "prob.model", "alpha",
     "type", "kernelf", "xmatrix", "ymatrix", "fitted", "lev", "nclass", "error", "cross", "terms",
-    "kcall", "xlevels", "classes",
+    "kcall", "kpar", "xlevels", "classes",
 )  # fmt: skip
 _CALIBRATION_FOLDS = 3
 
@@ -127,7 +125,7 @@ def _parts(machine: Machine, x: Array, y: Array, shares: Array, count: int) -> l
     return [_part(machine, x, signs, shares, rows) for rows, signs in problems]
 
 
-def _values(similarity: Similarity, parts: list[_Part], x: Array) -> Array:
+def values_at(similarity: Similarity, parts: list[_Part], x: Array) -> Array:
     return np.column_stack(
         [decisions(similarity, x, part.vectors, part.weights, part.offset) for part in parts]
     )
@@ -147,7 +145,7 @@ def _held_out(
     for fold, held in enumerate(dealt):
         kept = np.concatenate(dealt[:fold] + dealt[fold + 1 :])
         parts = _parts(machine, x[kept], y[kept], shares[kept], count)
-        yield held, _values(machine.similarity, parts, x[held])
+        yield held, values_at(machine.similarity, parts, x[held])
 
 
 def _shuffled(rows: Array) -> Array:
@@ -223,11 +221,11 @@ def ksvm(
         invoke(na_action, table)
     x, y, row_names = x[rows - 1], invoke("[", y, rows), invoke("[", row_names, rows)
     name = name or ("one-svc" if y is None else "C-svc" if is_factor(y) else "eps-svr")
-    if name not in _TYPES:
+    if name not in TYPES:
         unsupported(f'ksvm of type "{name}"')
     if len(x) < 2 or not np.isfinite(x).all():
         raise RError("x must have at least two rows of finite numbers")
-    kind, classes, y_scale, scaled = list(_TYPES).index(name), None, None, scalable(x, scale)
+    kind, classes, y_scale, scaled = list(TYPES).index(name), None, None, scalable(x, scale)
     x, x_scale = standardised(x, scaled, names)
     target, shares = np.ones(len(x)), np.ones(len(x))
     if kind <= NU_CLASSES:
@@ -262,7 +260,7 @@ def ksvm(
         _sigmoid_of(machine, x[rows], signs) for rows, signs in _pairs(target, count * calibrate)
     ]
     if keep_fitted:
-        outcomes = _outcomes(kind, _values(machine.similarity, parts, x), count)
+        outcomes = _outcomes(kind, values_at(machine.similarity, parts, x), count)
         fitted, error = _labelled(outcomes, classes), _error(outcomes, target, kind)
 
     def each(values: list[Any]) -> Value:
@@ -271,7 +269,7 @@ def ksvm(
     every = np.unique(np.concatenate([part.rows for part in parts]))
     settings = {"C": cost, "nu": nu, "epsilon": epsilon}
     slots = {
-        "param": record({setting: settings[setting] for setting in _TYPES[name][1]}),
+        "param": record({setting: settings[setting] for setting in TYPES[name][1]}),
         "scaling": x_scale and record({"scaled": scaled, "x.scale": x_scale, "y.scale": y_scale}),
         "coef": each([part.weights for part in parts]),
         "alphaindex": each([integer(part.rows + 1) for part in parts]),
@@ -283,6 +281,7 @@ def ksvm(
         "alpha": each([np.abs(part.weights) if count else part.weights for part in parts]),
         "type": name,
         "kernelf": function,
+        "kpar": List([]),
         "xmatrix": each(
             [matrix(part.vectors, invoke("[", row_names, part.rows + 1), names) for part in parts]
         ),
@@ -311,7 +310,7 @@ def slot_of(fit: Value, name: str) -> Any:
     return invoke("methods::slot", fit, name)
 
 
-def _parts_of(fit: Value) -> list[_Part]:
+def parts_of(fit: Value) -> list[_Part]:
     vectors, weights = (slot_of(fit, name) for name in ("xmatrix", "coef"))
     each = (
         zip(vectors.data, weights.data, strict=True)
@@ -341,13 +340,13 @@ def predict(
         return slot_of(fit, "fitted")
     if (terms := slot_of(fit, "terms")) is not None:
         newdata = coded_anew(terms, slot_of(fit, "xlevels"), newdata, "na.omit")[0]
-    x, parts = labelled_matrix(newdata)[0], _parts_of(fit)
+    x, parts = labelled_matrix(newdata)[0], parts_of(fit)
     x = x.T if x.shape == (parts[0].vectors.shape[1], 1) else x
     if x.shape[1] != parts[0].vectors.shape[1] or np.isnan(x).any():
         raise RError("test vector does not match model !")
     x = rescaled(x, numbers(scaling, "scaled") == 1, scaling.get("x.scale"))
-    values, count = _values(similarity_of(slot_of(fit, "kernelf")), parts, x), length(classes)
-    kind = list(_TYPES).index(as_string(slot_of(fit, "type")))
+    values, count = values_at(similarity_of(slot_of(fit, "kernelf")), parts, x), length(classes)
+    kind = list(TYPES).index(as_string(slot_of(fit, "type")))
     if kind >= EPSILON_REGRESSION or wanted == "decision":
         return matrix(unscaled(values, scaling.get("y.scale")))
     if wanted == "response" or not count:
@@ -362,26 +361,3 @@ def predict(
     slopes, shifts = np.array([[as_number(each) for each in pair.data] for pair in sigmoids]).T
     chances = coupled(1 - sigmoid(values, slopes, shifts), count)
     return matrix(chances, None, invoke("as.character", classes))
-
-
-@builtin("print.ksvm(x, ...)")
-def print_fit(fit: Value, _dots: Ignored) -> Invisible:
-    """Print the settings, the number of support vectors and the errors."""
-    name = as_string(slot_of(fit, "type"))
-    settings = "  ".join(
-        f"{'cost C' if setting == 'C' else setting} = {formatted(value, 15)}"
-        for setting, value in slot_of(fit, "param").items()
-    )
-    write(
-        f'Support Vector Machine object of class "ksvm" \n\n'
-        f"SV type: {name}  ({_TYPES[name][0]}) \n parameter : {settings} \n\n"
-    )
-    print_kernel(slot_of(fit, "kernelf"))
-    invoke("cat", "\nNumber of Support Vectors :", slot_of(fit, "nSV"), "\n")
-    invoke("cat", "\nObjective Function Value :", invoke("round", slot_of(fit, "obj"), 4), "\n")
-    for title, slot in (("Training", "error"), ("Cross validation", "cross")):
-        if slot_of(fit, slot) is not None and as_number(slot_of(fit, slot)) >= 0:
-            invoke("cat", f"{title} error :", invoke("round", slot_of(fit, slot), 6), "\n")
-    if slot_of(fit, "prob.model").data[0] is not None:
-        write("Probability model included. \n")
-    return Invisible(fit)

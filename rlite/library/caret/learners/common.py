@@ -47,6 +47,7 @@ class Task(NamedTuple):
         """Evaluate the text of a call, which the model will show as its own."""
         if self.weights is None:
             call = re.sub(r"\w+ = wts, ", "", call)
+        call = call if len(self.dots) else call.replace(", ...)", ")")
         known = {"x": self.x, "y": self.y, "wts": self.weights, "param": record(setting or {})}
         if "dat" in call:
             known["dat"] = self.frame

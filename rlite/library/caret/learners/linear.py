@@ -242,11 +242,11 @@ class PartialLeastSquares(Components):
         return super().random_grid(task, width_of(task.x))
 
     def importance(self, model: Any, setting: Setting) -> Value:
-        """The sizes of the coefficients, weighted by what each component takes off the error."""
+        """The size of each component's coefficients, weighted by what it takes off the error."""
         sizes, misses = (shaped(model.get(name)) for name in ("coefficients", "residuals"))
         y = misses[:, :, 0] + shaped(model.get("fitted.values"))[:, :, 0]
         gains = -np.diff(np.column_stack([y.var(0), (misses**2).mean(0)]))
-        shares = (np.abs(sizes) * gains / gains.sum(1, keepdims=True)).mean(2).T
+        shares = (np.abs(np.diff(sizes, prepend=0)) * gains / gains.sum(1, keepdims=True)).sum(2).T
         rows, outcomes, _ = invoke("dimnames", model.get("coefficients")).data
         names = as_strings(outcomes) if len(shares) > 2 else ["Overall"]
         return data_frame(dict(zip(names, shares.copy(), strict=False)), rows)
