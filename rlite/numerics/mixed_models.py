@@ -110,7 +110,7 @@ class System:
 
     def __init__(self, terms: Sequence[Term], columns: Array, weights: Array) -> None:
         self.terms, first, weighted = terms, terms[0], columns * weights[:, None]
-        self.blocks = first.sums(first.columns * weights[:, None])
+        self.weights, self.blocks = weights, first.sums(first.columns * weights[:, None])
         self.first_sums, self.gram = first.sums(weighted), columns.T @ weighted
         self.cross: Any
         self.rest: Any
@@ -390,9 +390,8 @@ class GeneralisedMixed:
         self._first = None
 
     def precision_root(self, found: Estimates) -> Array:
-        """That of `Estimates`, for the weights at these modes."""
-        eta = self.offset + self.x @ found.beta + found.factored.random_part(found.modes)
-        factored = Factored(
-            self._system(eta, self.link.inverse(eta), self.x, self.offset), found.theta
+        """That of `Estimates`, for the weights that led to these modes."""
+        system = System(
+            self.terms, np.column_stack([self.x, self.y]), found.factored.system.weights
         )
-        return np.linalg.cholesky(factored.gram[:-1, :-1]).T
+        return np.linalg.cholesky(Factored(system, found.theta).gram[:-1, :-1]).T

@@ -424,6 +424,8 @@ class Fit:
             self.get("control"), bool(self.family), environment_of(self.get("formula"))
         )
         how = {"reml": self.reml, "points": as_int(self.get("nAGQ")), "start": self.theta} | how
+        if "beta" in how:  # lme4 then reweights from the old modes, which comes to the same
+            control.tolerance /= 1e4
         model.notes = as_strings(self.get("notes"))
         return model.fitted(call or self.slots["call"], control=control, **how)
 

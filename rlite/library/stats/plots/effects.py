@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, builtin, evaluate, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, builtin, evaluate, invoke
 from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.graphics.axes import draw_axis, draw_rug, draw_rules
 from rlite.library.graphics.curves import columns_of, draw_columns
@@ -26,12 +26,15 @@ from rlite.values import (
     as_strings,
     attr,
     character,
+    data_frame,
     dimnames_of,
     is_character,
     is_factor,
     is_numeric,
     levels_of,
+    record,
     recycled,
+    with_attr,
 )
 
 
@@ -151,8 +154,7 @@ def _carrier(model: List, term: str) -> tuple[str, Value]:
 @builtin(
     """termplot(model, partial.resid = FALSE, rug = FALSE, terms = NULL, se = FALSE,
     col.term = 2, lwd.term = 1.5, col.se = "orange", lty.se = 2, col.res = "gray", ask = FALSE,
-    ...)""",
-    visible=False,
+    plot = TRUE, ...)"""
 )
 def termplot(
     model: List,
@@ -166,11 +168,15 @@ def termplot(
     lty_se: Value,
     col_res: Value,
     _ask: Ignored,
+    is_drawn: bool,
     dots: Dots,
-) -> int:
-    """Draw each term's part in a fit against its variable, perhaps with two standard errors."""
-    model = with_fields(model, na_action=None)  # rows that were left out are not drawn
-    fitted = invoke("predict", model, type="terms", se_fit=True)
+) -> Value | Invisible:
+    """Draw each term's part in a fit against its variable, perhaps with two standard errors.
+
+    With `plot = FALSE`, give a data frame of the points for each term instead.
+    """
+    # Rows that were left out are not drawn.
+    fitted = invoke("predict", with_fields(model, na_action=None), type="terms", se_fit=True)
     names = as_strings(dimnames_of(fitted.get("fit"))[1])
     effects, errors = columns_of(fitted.get("fit")), 2 * se * columns_of(fitted.get("se.fit"))
     residuals = effects + floats(model.get("residuals"))[:, None] * partial
@@ -181,6 +187,14 @@ def termplot(
         else (floats(terms).astype(int) - 1).tolist()
     )
     chosen = chosen or [at for at, name in enumerate(names) if ":" not in name]
+    if not is_drawn:
+        tables = {}
+        for at in chosen:
+            name, carrier = _carrier(model, names[at])
+            first = np.unique(floats(carrier), return_index=True)[1]
+            columns = {"x": invoke("[", carrier, first + 1), "y": effects[first, at]}
+            tables[name] = data_frame(columns | ({"se": errors[first, at] / 2} if se else {}))
+        return with_attr(record(tables), "constant", attr(fitted.get("fit"), "constant"))
     for at in chosen:
         name, carrier = _carrier(model, names[at])
         x, levels = floats(carrier), levels_of(carrier)
@@ -203,7 +217,7 @@ def termplot(
             pen.using(col=col_res).points(x, residuals[:, at])
         if rug:
             draw_rug(pen.plain(), x)
-    return len(chosen)
+    return Invisible(len(chosen))
 
 
 @builtin("plot.design(x, data = NULL, fun = mean, ...)", visible=False)
