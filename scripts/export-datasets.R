@@ -2,7 +2,7 @@
 # Usage, from the repository's root: scripts/gnu-r scripts/export-datasets.R
 
 packages <- c("datasets", "lattice", "MASS", "rpart", "randomForest", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "survival", "lme4", "gam", "ggplot2", "tidyr", "reshape2", "dplyr", "lmtest",
-              "modelr", "stringr", "forcats", "lubridate", "gapminder", "nycflights13", "palmerpenguins", "maps")
+              "cluster", "caret", "kernlab", "modelr", "stringr", "forcats", "lubridate", "gapminder", "nycflights13", "palmerpenguins", "maps")
 largest_kept <- 5e6 # bytes, compressed
 
 for (package in packages) {
@@ -15,7 +15,8 @@ for (package in packages) {
   topics <- sub(".*\\((.*)\\)", "\\1", items)
   loaded <- new.env()
   data(list = unique(topics), package = package, envir = loaded)
-  for (name in objects) {
+  # Attaching a package shows all its data, and caret's `cars` would hide the usual one.
+  for (name in setdiff(objects, if (package == "caret") "cars")) {
     path <- file.path(folder, paste0(name, ".rds"))
     saveRDS(loaded[[name]], path, compress = "xz")
     if (file.size(path) > largest_kept) {

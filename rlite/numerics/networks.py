@@ -1,8 +1,9 @@
 """A network with one hidden layer: its outputs, its loss and, by back-propagation, its gradient.
 
-Long searches magnify rounding, so the sums run case by case and unit by unit, as R's do.
-`shape` holds the numbers of inputs, hidden units and outputs, whether the inputs also feed the
-outputs, and the kind of loss. `units` is work space: a one, then the inputs, hidden units and outputs.
+Long searches magnify rounding, so each sum takes its terms in the order that R's does.
+`shape` holds the numbers of inputs, hidden units, outputs and cases, whether the inputs also feed
+the outputs, and the kind of loss. `units` has a row of cases for a one, then for each input,
+hidden unit and output.
 """
 
 from __future__ import annotations
@@ -12,51 +13,64 @@ import math
 from rlite.numerics.kernels import Floats, Ints, kernel
 
 SQUARES, LINEAR_SQUARES, ENTROPY, SOFTMAX = range(4)
+_INPUTS, _HIDDEN, _OUTPUTS, _CASES, _SKIP, _KIND = range(6)
 _TINY = 1e-80
 
 
 @kernel
-def _logistic(total: float) -> float:
-    if abs(total) > 15:
-        return 1.0 if total > 0 else 0.0
-    return 1.0 / (1.0 + math.exp(-total))
+def _fan_in(shape: Ints, unit: int) -> int:
+    if unit <= shape[_INPUTS] + shape[_HIDDEN]:
+        return 1 + shape[_INPUTS]
+    return 1 + shape[_HIDDEN] + shape[_INPUTS] * shape[_SKIP]
 
 
 @kernel
-def _feed(shape: Ints, weights: Floats, row: Floats, units: Floats) -> None:
-    inputs, first_output, at = shape[0], 1 + shape[0] + shape[1], 0
-    units[0] = 1.0
-    for source in range(inputs):
-        units[1 + source] = row[source]
-    for unit in range(1 + inputs, len(units)):
-        is_output, total = unit >= first_output, weights[at]
-        at += 1
-        for source in range(1 + inputs, first_output if is_output else 0):
-            total += units[source] * weights[at]
-            at += 1
-        for source in range(0 if is_output and not shape[3] else inputs):
-            total += row[source] * weights[at]
-            at += 1
-        is_linear = is_output and (shape[4] == LINEAR_SQUARES or shape[4] == SOFTMAX)
-        units[unit] = total if is_linear else _logistic(total)
-    if shape[4] == SOFTMAX:
-        largest, total = units[first_output], 0.0
-        for unit in range(first_output, len(units)):
-            largest = max(largest, units[unit])
-        for unit in range(first_output, len(units)):
-            units[unit] = 1.0 if units[unit] == largest else math.exp(units[unit] - largest)
-            total += units[unit]
-        for unit in range(first_output, len(units)):
-            units[unit] /= total
+def _source(shape: Ints, unit: int, link: int) -> int:
+    """The unit that a link comes from. An output hears the one, the hidden units, then the inputs."""
+    if link == 0 or unit <= shape[_INPUTS] + shape[_HIDDEN]:
+        return link
+    return link + shape[_INPUTS] if link <= shape[_HIDDEN] else link - shape[_HIDDEN]
 
 
 @kernel
-def outputs(shape: Ints, weights: Floats, x: Floats, units: Floats, out: Floats) -> None:
-    inputs, count = shape[0], shape[2]
-    for case in range(len(out) // count):
-        _feed(shape, weights, x[case * inputs : (case + 1) * inputs], units)
-        for at in range(count):
-            out[case * count + at] = units[len(units) - count + at]
+def _add_multiple(total: Floats, part: Floats, weight: float) -> None:
+    for case in range(len(total)):
+        total[case] += part[case] * weight
+
+
+@kernel
+def _to_shares(outputs: Floats, n: int) -> None:
+    for case in range(n):
+        largest, total = outputs[case], 0.0
+        for at in range(case, len(outputs), n):
+            largest = max(largest, outputs[at])
+        for at in range(case, len(outputs), n):
+            outputs[at] = math.exp(outputs[at] - largest)
+            total += outputs[at]
+        for at in range(case, len(outputs), n):
+            outputs[at] /= total
+
+
+@kernel
+def feed(shape: Ints, weights: Floats, units: Floats) -> None:
+    """Fill in the rows of the hidden units and the outputs."""
+    n, first_output, at = shape[_CASES], 1 + shape[_INPUTS] + shape[_HIDDEN], 0
+    is_linear = shape[_KIND] == LINEAR_SQUARES or shape[_KIND] == SOFTMAX
+    for unit in range(1 + shape[_INPUTS], first_output + shape[_OUTPUTS]):
+        sums = units[unit * n : (unit + 1) * n]
+        for case in range(n):
+            sums[case] = weights[at]
+        for link in range(1, _fan_in(shape, unit)):
+            source = _source(shape, unit, link) * n
+            _add_multiple(sums, units[source : source + n], weights[at + link])
+        at += _fan_in(shape, unit)
+        for case in range(0 if is_linear and unit >= first_output else n):
+            if abs(sums[case]) > 15:
+                sums[case] = 1.0 if sums[case] > 0 else 0.0
+            else:
+                sums[case] = 1.0 / (1.0 + math.exp(-sums[case]))
+    if shape[_KIND] == SOFTMAX:
+        _to_shares(units[first_output * n : len(units)], n)
 
 
 @kernel
@@ -65,58 +79,34 @@ def _divergence(seen: float, expected: float) -> float:
 
 
 @kernel
-def loss(
-    shape: Ints, weights: Floats, x: Floats, units: Floats, y: Floats, cases: Floats, decay: float
-) -> float:
-    inputs, count, total, penalty = shape[0], shape[2], 0.0, 0.0
+def loss(kind: int, outputs: Floats, y: Floats, cases: Floats) -> float:
+    total = 0.0
     for case in range(len(cases)):
-        _feed(shape, weights, x[case * inputs : (case + 1) * inputs], units)
-        for at in range(count):
-            out, goal = units[len(units) - count + at], y[case * count + at]
-            if shape[4] == ENTROPY:
+        for at in range(case, len(y), len(cases)):
+            out, goal = outputs[at], y[at]
+            if kind == ENTROPY:
                 total -= cases[case] * (_divergence(goal, out) + _divergence(1 - goal, 1 - out))
-            elif shape[4] != SOFTMAX:
+            elif kind != SOFTMAX:
                 total += cases[case] * ((out - goal) * (out - goal))
             elif not out > 0:
                 total += cases[case] * 1000
             elif goal != 0:
                 total -= cases[case] * goal * math.log(out)
-    for weight in weights:
-        penalty += decay * weight * weight
-    return total + penalty
+    return total
 
 
 @kernel
-def add_gradient(
-    shape: Ints, weights: Floats, x: Floats, units: Floats, y: Floats, cases: Floats,
-    errors: Floats, slopes: Floats,
-) -> None:  # fmt: skip
-    inputs, count, first_output = shape[0], shape[2], 1 + shape[0] + shape[1]
-    for case in range(len(cases)):
-        row, goals = x[case * inputs : (case + 1) * inputs], y[case * count : (case + 1) * count]
-        _feed(shape, weights, row, units)
-        mass, at = 0.0, len(weights)
-        for goal in goals:
-            mass += goal
-        for unit in range(1 + inputs, first_output):
-            errors[unit] = 0.0
-        for unit in range(len(units) - 1, inputs, -1):
-            out, is_output = units[unit], unit >= first_output
-            if not is_output:
-                error = errors[unit] * (out * (1.0 - out))
-            elif shape[4] >= ENTROPY:
-                error = (mass * out if shape[4] == SOFTMAX else out) - goals[unit - first_output]
-            else:
-                error = 2 * (out - goals[unit - first_output])
-                error *= out * (1.0 - out) if shape[4] == SQUARES else 1.0
-            push = cases[case] * error
-            if shape[3] or not is_output:
-                at -= inputs
-                for source in range(inputs):
-                    slopes[at + source] += push * row[source]
-            for source in range(first_output - 1 if is_output else 0, inputs, -1):
-                at -= 1
-                errors[source] += error * weights[at]
-                slopes[at] += push * units[source]
-            at -= 1
-            slopes[at] += push
+def add_slopes(shape: Ints, units: Floats, unit: int, pushes: Floats, slopes: Floats) -> None:
+    """Add to the slopes of the weights that lead to a unit. Four sums run abreast, for speed."""
+    n, last = shape[_CASES], len(slopes) - 1
+    for first in range(0, len(slopes), 4):
+        i, j, k = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a, b, c, d = slopes[first], slopes[i], slopes[j], slopes[k]
+        to_a, to_b = _source(shape, unit, first) * n, _source(shape, unit, i) * n
+        to_c, to_d = _source(shape, unit, j) * n, _source(shape, unit, k) * n
+        for case in range(n):
+            a += pushes[case] * units[to_a + case]
+            b += pushes[case] * units[to_b + case]
+            c += pushes[case] * units[to_c + case]
+            d += pushes[case] * units[to_d + case]
+        slopes[first], slopes[i], slopes[j], slopes[k] = a, b, c, d

@@ -35,7 +35,7 @@ from rlite.library.stats.models.frames import (
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels, log_likelihood
 from rlite.library.stats.models.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.numerics.solvers.descent import variable_metric
+from rlite.numerics.solvers.descent import NotFinite, variable_metric
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.wording import formatted, write, write_call
 from rlite.values import (
@@ -138,7 +138,10 @@ class _Problem(NamedTuple):
         return np.r_[coefficients[1:], _steps(spacing - spacing[middle - 1] - coefficients[0])]
 
     def solve(self, start: Array, most: int = 100) -> Any:
-        return variable_metric(self.loss, self.gradient, start, most)
+        try:
+            return variable_metric(self.loss, self.gradient, start, most)
+        except NotFinite as error:
+            raise RError(str(error)) from None
 
     def curvature(self, parameters: Array, step: float = 1e-3) -> Array:
         moves = step * np.eye(len(parameters))

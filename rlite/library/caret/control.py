@@ -127,9 +127,9 @@ def drawn_index(y: Any, control: List) -> tuple[Value, Value]:
     """The training rows of each resample, and the rows to test if they are not all the others."""
     scheme, count = scheme_of(control), whole(control, "number")
     if scheme == "timeslice":
-        sizes = (whole(control, name) for name in ("initialWindow", "horizon"))
+        window, horizon = (whole(control, name) for name in ("initialWindow", "horizon"))
         slices: Any = time_slices(
-            y, *sizes, as_flag(control.get("fixedWindow")), whole(control, "skip")
+            y, window, horizon, as_flag(control.get("fixedWindow")), whole(control, "skip")
         )
         return slices.get("train"), slices.get("test")
     draw = {

@@ -36,7 +36,7 @@ def predictors_of(frame: List, contrasts: Value = None) -> Value:
 
 
 def predictors_anew(
-    terms: Value, levels: Value, newdata: Value, na_action: Value, contrasts: Value = None
+    terms: Any, levels: Value, newdata: Value, na_action: Value, contrasts: Value = None
 ) -> Value:
     data = invoke("as.data.frame", newdata)
     frame = make_frame(delete_response(terms), data, na_action=na_action, levels=levels)

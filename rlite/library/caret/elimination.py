@@ -248,14 +248,16 @@ def eliminate(
     for _ in ("pred", "obs"):  # R first tries the summary function on random outcomes
         sample_positions(length(y), min(10, length(y)))
     invoke("runif", len(levels_of(y)) * min(10, length(y)))
-    count, found = len(control.get("index")), []
+    count = len(control.get("index"))
+    found: list[tuple[Value, Value]] = []
     for at in tracked(range(count), "rfe"):
         found += _eliminations(x, y, at, sizes, control, dots)
     scores, owners = score_columns([each for each, _ in found]), np.tile(sizes, count)
     results = data_frame({"Variables": np.sort(sizes) * 1.0} | summarised(scores, owners))
     if (metric := metric or ("Accuracy" if is_factor(y) else "RMSE")) not in scores:
         warn(
-            f"Metric '{metric}' is not created by the summary function; '{next(iter(scores))}' will be used instead"
+            f"Metric '{metric}' is not created by the summary function; "
+            f"'{next(iter(scores))}' will be used instead"
         )
         metric = next(iter(scores))
     maximize = metric not in controls.TO_MINIMISE if maximize is None else maximize

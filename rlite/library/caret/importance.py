@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, catching, generic, invoke
+from rlite.engine import Dots, Ignored, Invisible, Unsupported, builtin, catching, generic, invoke
 from rlite.library.caret.learners.common import as_frame, overall
 from rlite.library.caret.learners.lookup import learner_for
 from rlite.library.caret.measures import area_under_curve
 from rlite.library.caret.resampling import rows_of
-from rlite.library.caret.training import learner_of, settings_in
+from rlite.library.caret.trained import learner_of
+from rlite.library.caret.training import settings_in
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import write
@@ -80,7 +81,7 @@ def _t_value(x: Array, y: Array) -> float:
 
 
 @builtin("filterVarImp(x, y, nonpara = FALSE, ...)", needs="NROW(x) == length(y)")
-def filter_importance(table: Value, y: Value, is_smooth: bool, _dots: Ignored = None) -> Value:
+def filter_importance(table: Value, y: Value, is_smooth: bool, _dots: Unsupported = None) -> Value:
     """Judge each predictor alone: by its best area under the ROC curve for each class, or by t.
 
     With `nonpara`, a numeric response is judged by the share that a smooth curve explains.
@@ -100,7 +101,7 @@ def filter_importance(table: Value, y: Value, is_smooth: bool, _dots: Ignored = 
 
 @builtin("varImp.train(object, useModel = TRUE, nonpara = TRUE, scale = TRUE, ...)")
 def importance_of_train(
-    fit: List, by_model: bool, is_smooth: bool, scale: bool, _dots: Ignored
+    fit: List, by_model: bool, is_smooth: bool, scale: bool, _dots: Unsupported
 ) -> Value:
     """The final model's own measure, or else `filterVarImp`'s. With `scale`, from 0 to 100."""
     setting, name = settings_in(fit.get("bestTune"))[0], as_string(fit.get("method"))

@@ -184,7 +184,7 @@ def log_loss(data: List, classes: Value, _model: Ignored = None) -> Value:
 @builtin("multiClassSummary(data, lev = NULL, model = NULL)")
 def multi_class_summary(data: List, classes: Value, _model: Ignored) -> Value:
     """Accuracy, kappa and the mean of each class's statistics; with probabilities, areas too."""
-    scores = {}
+    scores: dict[str, Any] = {}
     if classes is not None and all(data.get(name) is not None for name in as_strings(classes)):
         each = list(zip(*_chances(data, classes), strict=True))
         scores = {

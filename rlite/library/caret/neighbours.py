@@ -56,13 +56,13 @@ generic("knnreg(x, ...)", "Keep the rows by whose `k` nearest `predict` will ave
 
 
 @builtin("knn3.default(x, y, k = 5, ...)")
-def classes_default(x: Value, y: Value, k: Value, _dots: Ignored) -> Value:
+def classes_default(x: Value, y: Value, k: Value, _dots: Unsupported) -> Value:
     """Keep a matrix or data frame of predictors, and a factor."""
     return _stored(x, y, k, "knn3")
 
 
 @builtin("knnreg.default(x, y, k = 5, ...)")
-def numbers_default(x: Value, y: Value, k: Value, _dots: Ignored) -> Value:
+def numbers_default(x: Value, y: Value, k: Value, _dots: Unsupported) -> Value:
     """Keep a matrix or data frame of predictors, and a numeric response."""
     return _stored(x, y, k, "knnreg")
 
@@ -76,7 +76,7 @@ def by_formula(
     _subset: Promise | None = None,
     na_action: Value = MISSING,
     k: Value = 5.0,
-    _dots: Ignored = None,
+    _dots: Unsupported = None,
 ) -> Value:
     """Keep the design of a formula, and its response."""
     frame = frame_of_call(context, formula, data, na_action, drop_unused=False)

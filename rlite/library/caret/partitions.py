@@ -87,7 +87,7 @@ def create_folds(y: Atomic, count: int, as_list: bool, training: bool) -> Value:
 @builtin("createMultiFolds(y, k = 10, times = 5)")
 def multi_folds(y: Atomic, count: int, times: int) -> Value:
     """The training rows of `k` folds, dealt anew so many `times`."""
-    parts = {}
+    parts: dict[str, Value] = {}
     for turn in numbered_evenly("Rep", times):
         folds: Any = create_folds(y, count, True, True)
         parts |= {f"{name}.{turn}": rows for name, rows in folds.items()}

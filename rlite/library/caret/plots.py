@@ -10,7 +10,7 @@ from rlite.engine import Dots, Ignored, Invisible, Unsupported, builtin, closure
 from rlite.library.caret.comparisons import scores_of
 from rlite.library.caret.control import scheme_of
 from rlite.library.caret.importance import ranked
-from rlite.library.caret.training import learner_of
+from rlite.library.caret.trained import learner_of
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.values import (
@@ -90,7 +90,7 @@ def _profile(fit: List, metric: str) -> tuple[dict[str, Any], list[str], str]:
     xTrans = NULL, nameInStrip = FALSE, ...)"""
 )
 def plot_train(
-    fit: List, kind: str, metric: str, digits: int, change: Value, _named: Unsupported, dots: Dots
+    fit: List, kind: str, metric: str, digits: int, change: Any, _named: Unsupported, dots: Dots
 ) -> Value:
     """Plot a score against the tuning parameters, as a "scatter", "line" or "level" plot."""
     data, labels, title = _profile(fit, metric)
@@ -112,7 +112,11 @@ def plot_train(
         )
     if kind not in ("scatter", "line"):
         raise RError("plotType must be either level, scatter or line")
-    key = {"auto_key": record({"title": labels[1], "columns": 4.0})} if "group" in data else {}
+    key = (
+        {"auto_key": record({"title": labels[1], "columns": 4.0, "space": "top"})}
+        if "group" in data
+        else {}
+    )
     return lattice_plot(
         "xyplot", f"score ~ across{by}", data, dots, "group" in data,
         type=character(["g", "o"]), xlab=labels[0], ylab=title, **key,
@@ -252,8 +256,8 @@ def intervals(
     panel = closure(
         """function(x, y, ...) {
           at <- seq_len(nlevels(y))
-          lattice::panel.segments(tapply(x, y, min), at, tapply(x, y, max), at)
           lattice::panel.dotplot(tapply(x, y, median), factor(levels(y), levels(y)), ...)
+          lattice::panel.segments(tapply(x, y, min), at, tapply(x, y, max), at)
         }"""
     )
     note = f"Confidence Level: {level:.3g}"
@@ -303,7 +307,7 @@ def density_of_train(fit: List, _data: Unsupported, metric: str, dots: Dots) -> 
     'featurePlot(x, y, plot = if (is.factor(y)) "strip" else "scatter", labels = c("Feature", ""), ...)',
     needs="NROW(x) == length(y)",
 )
-def feature_plot(table: Value, y: Value, kind: str, labels: Value, dots: Dots) -> Value:
+def feature_plot(table: Value, y: Value, kind: str, labels: Value, dots: Dots) -> Value | Invisible:
     """Plot each predictor against the response: a "scatter", "strip", "box", "density" or "pairs"."""
     x, _, names = labelled_matrix(invoke("as.data.frame", table))
     if kind == "pairs":

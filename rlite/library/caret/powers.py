@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, invoke, python_function
+from rlite.engine import Dots, Ignored, Invisible, Unsupported, builtin, invoke, python_function
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
@@ -30,7 +30,7 @@ def _powered(x: Array, power: float) -> Array:
 
 @builtin("BoxCoxTrans(y, x = rep(1, length(y)), fudge = 0.2, numUnique = 3, na.rm = FALSE, ...)")
 def box_cox(
-    y: Atomic, x: Value, fudge: float, fewest: int, drop: bool, _dots: Ignored = None
+    y: Atomic, x: Value, fudge: float, fewest: int, drop: bool, _dots: Unsupported = None
 ) -> List:
     """Find the power, to a tenth, that makes a positive `y` most nearly normal given `x`."""
     if not is_numeric(y):

@@ -114,7 +114,7 @@ def _filtered(plan: dict[str, list[str]], columns: Columns, limits: tuple[float,
                 find_correlation(correlations, limits[2], False, True, len(names) < 100)
             )
         else:
-            figures: Any = near_zero_variance(table, *limits[:2], True, False)
+            figures: Any = near_zero_variance(table, limits[0], limits[1], True, False)
             removed += np.array(names, object)[
                 numbers(figures, "nzv" if step == "nzv" else "zeroVar") == 1
             ].tolist()
@@ -174,7 +174,7 @@ def _is_blank(column: Value) -> bool:
     return column is not None and bool(np.isnan(as_doubles(invoke("xtfrm", column))).all())
 
 
-def _filled(x: Array, complete: Array, k: int, summary: Value) -> Array:
+def _filled(x: Array, complete: Array, k: int, summary: Any) -> Array:
     """Each gap, filled from the complete rows that are nearest in the other columns."""
     gaps, x = np.isnan(x), x.copy()
     if gaps.all(1).any():

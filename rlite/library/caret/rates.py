@@ -16,6 +16,7 @@ from rlite.values import (
     as_strings,
     attr,
     dimnames_of,
+    double,
     is_factor,
     is_matrix,
 )
@@ -91,7 +92,8 @@ def _predictive_value(counts: _Counts, prevalence: Array | None) -> Value:
     hits, actual, called, total = counts
     share = actual / total if prevalence is None else prevalence
     right = _share(hits, actual) * share
-    return right / (right + _share(called - hits, total - actual) * (1 - share))
+    wrong = _share(called - hits, total - actual) * (1 - share)
+    return double(np.atleast_1d(np.divide(right, right + wrong)))
 
 
 @builtin("posPredValue(data, reference = NULL, positive = NULL, prevalence = NULL, ...)")

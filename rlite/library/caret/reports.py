@@ -10,7 +10,7 @@ from rlite.engine import Dots, Ignored, Invisible, Unsupported, builtin, invoke
 from rlite.library.caret.control import scheme_of, whole
 from rlite.library.caret.preparation import step_labels
 from rlite.library.caret.resampling import rows_of
-from rlite.library.caret.training import classes_of
+from rlite.library.caret.trained import classes_of
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (

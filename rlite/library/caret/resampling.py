@@ -73,7 +73,7 @@ def chance_table(chances: Value, classes: list[str]) -> Any:
     return invoke("[", invoke("as.data.frame", chances), character(classes))
 
 
-def _sampler(sampling: Value) -> tuple[Value, bool]:
+def _sampler(sampling: Value) -> tuple[Any, bool]:
     """The function that rebalances classes, and whether it comes before pre-processing."""
     if isinstance(sampling, List):
         return sampling.get("func"), as_flag(sampling.get("first"))

@@ -60,18 +60,18 @@ def _swap(apart: Array, medoids: list[int], is_exact: bool = True) -> list[int]:
     while True:
         ranked = np.sort(np.vstack([apart[medoids], np.full(len(apart), np.inf)]), 0)
         nearest, second = ranked[0][:, None], ranked[1][:, None]
-        gains = np.minimum(apart - nearest, 0)
-        changes = np.empty((len(apart), len(medoids)))
-        for at, medoid in enumerate(medoids):
-            own, each = apart[medoid] == nearest[:, 0], gains.copy()
-            is_moved = second[own] > (apart[own] if is_exact else nearest[own])
-            each[own] = np.where(is_moved, apart[own], second[own]) - nearest[own]
-            changes[:, at] = each.sum(0)
-        changes[medoids] = 0
-        entering, leaving = divmod(int(changes.argmin()), len(medoids))
-        if changes[entering, leaving] >= -16 * np.finfo(float).eps * nearest.sum():
+        owns = apart[medoids] == nearest[:, 0]
+        gains = np.minimum(apart, nearest) - nearest
+        losses = np.where(second > (apart if is_exact else nearest), apart, second) - nearest
+        rough = gains.sum(0) + owns @ (losses - gains)
+        rough[:, medoids] = 0
+        # Near ties are settled by sums in the order of the points, as R takes them.
+        entering, leaving = np.nonzero(rough.T <= rough.min() + 1e-9 * nearest.sum())
+        changes = np.where(owns[leaving].T, losses[:, entering], gains[:, entering]).cumsum(0)[-1]
+        changes[np.isin(entering, medoids)] = 0
+        if changes[best := changes.argmin()] >= -16 * np.finfo(float).eps * nearest.sum():
             return medoids
-        medoids = sorted([*medoids[:leaving], entering, *medoids[leaving + 1 :]])
+        medoids = sorted({*medoids, int(entering[best])} - {medoids[leaving[best]]})
 
 
 def _assigned(to_medoids: Array, medoids: Array) -> tuple[Array, Array]:
@@ -250,7 +250,8 @@ def clara(
         )
     if len(x) > 65536 and not by_session:
         unsupported("more than 65536 rows in clara without rngR = TRUE")
-    draws, least, best, best_rows = _draws(len(x), by_session), np.inf, [], np.zeros(0, int)
+    draws, least, best_rows = _draws(len(x), by_session), np.inf, np.zeros(0, int)
+    best: list[int] = []
     for _ in range(samples if count < len(x) else 1):
         rows = _sample(draws, len(x), count, best)
         apart = square(between_rows(matrix(x[rows]), metric))

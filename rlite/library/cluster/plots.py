@@ -82,7 +82,7 @@ def plot_banner(fit: List, most_labels: int, label_width: int, dots: Dots) -> In
         labels = invoke(
             "substring", invoke("rev", fit.get("order.lab") or fit.get("order")), 1, label_width
         )
-        invoke("axis", 2 if is_divisive else 4, places, labels, las=1, tick=False, line=-1)
+        invoke("axis", 2, places, labels, las=1, tick=False, line=-1)
     return Invisible(None)
 
 
@@ -131,10 +131,11 @@ def plot_widths(
         colours = invoke(
             "[", colours, own + 1 if length(colours) == len(codes) else attr(ordered, "iOrd")
         )
+    labels = invoke("rev", invoke("substring", rows, 1, label_width))
     places = _draw(
         "barplot", widths[::-1].copy(), dots=dots, horiz=True, col=invoke("rev", colours), border=NA, las=1,
         space=np.r_[0, np.diff(own[::-1]) != 0] * 1.0, xlim=np.array([min(0, widths.min()), 1]),
-        names_arg=invoke("rev", invoke("substring", rows, 1, label_width)) if len(widths) < most_labels else None,
+        names_arg=labels if len(widths) < most_labels else None,
         main="Silhouette plot" + ("" if call is None else f" of {' '.join(call_text(call).split())}"),
         sub=f"Average silhouette width :  {formatted(round(widths.mean(), 2))}", xlab="Silhouette width",
     )  # fmt: skip
@@ -206,8 +207,8 @@ def _plane(x: Value, is_apart: bool, standardise: bool) -> tuple[Array, Value, f
 
 
 @builtin(
-    """clusplot(x, clus = NULL, diss = FALSE, s.x.2d = NULL, stand = FALSE, lines = 2, shade = FALSE, color = FALSE,
-    labels = 0, plotchar = TRUE, col.p = "dark green", col.txt = col.p,
+    """clusplot(x, clus = NULL, diss = FALSE, s.x.2d = NULL, stand = FALSE, lines = 2, shade = FALSE,
+    color = FALSE, labels = 0, plotchar = TRUE, col.p = "dark green", col.txt = col.p,
     col.clus = if (color) c(2, 4, 6, 3) else 5, cex = 1, cex.txt = cex, span = TRUE, add = FALSE,
     dist = NULL, data = NULL, ...)"""
 )
@@ -258,7 +259,8 @@ def cluster_plot(
     if not add:
         _draw(
             "plot", *np.vstack(outlines).T.copy(), dots=dots, type="n", main=f"CLUSPLOT( {name} )",
-            sub=f"These two components explain {formatted(round(100 * share, 2))} % of the point variability.",
+            sub=f"These two components explain {formatted(round(100 * share, 2))} % "
+            "of the point variability.",
             xlab="Component 1", ylab="Component 2",
         )  # fmt: skip
     invoke("points", points, pch=codes % 20 if by_symbol else 1, col=point_colour, cex=size)

@@ -44,9 +44,7 @@ def coded(frame: List, scale: Value) -> Coded:
     return Coded(design.as_matrix(), y, numeric & chosen(scale, len(numeric)), terms, levels)
 
 
-def coded_anew(
-    terms: Value, levels: Value, newdata: Value, na_action: Value
-) -> tuple[Value, Value]:
+def coded_anew(terms: Any, levels: Value, newdata: Value, na_action: Value) -> tuple[Value, Value]:
     """The design of new rows, and the record of those left out."""
     frame = make_frame(
         delete_response(terms), invoke("as.data.frame", newdata), na_action=na_action, levels=levels

@@ -119,9 +119,7 @@ def class_shares(weights: Value, y: Value) -> Array:
     return shares[codes]
 
 
-def _complete(
-    table: Value, y: Value, subset: Value, na_action: Value
-) -> tuple[Value, Value, Value]:
+def _complete(table: Value, y: Value, subset: Value, na_action: Any) -> tuple[Value, Value, Value]:
     """The chosen rows without missing values, and the record of those left out."""
     table = invoke("as.matrix", table)
     if y is not None and length(y) != len(shaped(table)):

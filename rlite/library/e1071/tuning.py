@@ -121,7 +121,7 @@ def _samples(rows: int, control: List, has_validation: bool) -> tuple[List, str]
     return make_list(parts, names=levels_of(folds)), name
 
 
-def _error(guess: Value, truth: Value, measure: Value) -> float:
+def _error(guess: Value, truth: Value, measure: Any) -> float:
     if measure is not None:
         return as_number(invoke(measure, truth, guess))
     if length(guess) != length(truth):
@@ -298,9 +298,9 @@ def plot_tune(
     across: str | None,
     up: str | None,
     swap: bool,
-    change_x: Value,
-    change_y: Value,
-    change_z: Value,
+    change_x: Any,
+    change_y: Any,
+    change_z: Any,
     palette: Value,
     levels: int,
     dots: LazyDots,

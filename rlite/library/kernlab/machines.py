@@ -193,7 +193,7 @@ def ksvm(
     shrinking: bool,
     _dots: Ignored,
     subset: Promise | None = None,
-    na_action: Value = "na.omit",
+    na_action: Any = "na.omit",
 ) -> Value:
     """Fit a support vector machine to a formula and `data`, or to a matrix and a response `y`.
 
@@ -239,7 +239,7 @@ def ksvm(
             raise RError("Need numeric dependent variable for regression.")
         if calibrate:
             unsupported("prob.model for a regression")
-        column, y_scale = standardised(as_doubles(y)[:, None], scaled.any(keepdims=True))
+        column, y_scale = standardised(as_doubles(y)[:, None], np.array([scaled.any()]))
         target = column[:, 0]
     function, count = kernel_for(kernel, parameters, x), length(classes)
     machine = Machine(kind, similarity_of(function), cost, nu, epsilon, tolerance, shrinking)

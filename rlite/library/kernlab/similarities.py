@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -105,12 +105,12 @@ def similarity_of(function: Value) -> dual.Similarity:
     return dual.Similarity(shape, width, given.get("offset", 0.0), int(given.get("degree", 1)))
 
 
-def kernel_for(kernel: Value, parameters: Value, x: Array) -> Value:
+def kernel_for(kernel: Any, parameters: Any, x: Array) -> Value:
     """The kernel object that the arguments `kernel` and `kpar` describe."""
     if attr(kernel, "kpar") is not None:
         return kernel
     if not is_character(kernel):
-        return invoke(kernel, *([] if is_character(parameters) else parameters.data))  # type: ignore[union-attr]
+        return invoke(kernel, *([] if is_character(parameters) else parameters.data))
     if len(names := [name for name in KINDS if f"{name}dot".startswith(as_string(kernel))]) != 1:
         unsupported(f'the kernel "{as_string(kernel)}"')
     if is_character(parameters):
@@ -158,11 +158,11 @@ def _widths(x: Array, share: float) -> Array:
 
 
 @builtin("sigest(x, data = NULL, frac = 0.5, scaled = TRUE, na.action = na.omit)")
-def sigest(table: Value, data: Value, share: float, scale: Value, na_action: Value) -> Value:
+def sigest(table: Value, data: Value, share: float, scale: Value, na_action: Any) -> Value:
     """Estimate good values of `sigma` for `rbfdot`, from a share `frac` of the rows."""
     if inherits(table, "formula"):
-        table, _, scale, *_ = coded(make_frame(invoke("as.formula", table), data, na_action=na_action), scale)  # fmt: skip
-        scale = invoke("c", scale)
+        parts = coded(make_frame(invoke("as.formula", table), data, na_action=na_action), scale)
+        table, scale = parts.x, invoke("c", parts.scaled)
     x = labelled_matrix(invoke(na_action, invoke("as.matrix", table)))[0]
     if not x.size or not 0 < share <= 1:
         raise RError("'x' must have rows, and 'frac' be a share")

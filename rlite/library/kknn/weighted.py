@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -55,7 +55,7 @@ class _Points(NamedTuple):
     owners: Array
 
 
-def _design(terms: Value, frame: List) -> _Points:
+def _design(terms: Any, frame: List) -> _Points:
     """A factor has a dummy for each level; an ordered one a half, either way, for each step."""
     codings = {}
     for name, column in list(frame.items())[as_integers(attr(terms, "response"))[0] :]:

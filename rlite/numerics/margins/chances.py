@@ -58,7 +58,7 @@ def coupled(pairwise: Floats, count: int) -> Floats:
     for (rows, columns), chances in ((above, pairwise), (below, 1 - pairwise)):
         beats[:, rows, columns], system[:, rows, columns] = chances, -pairwise * (1 - pairwise)
     system[:, range(count), range(count)], system[:, count, count] = (beats**2).sum(1), 0
-    return np.linalg.inv(system)[:, :count, count]
+    return np.linalg.inv(system)[:, :count, count].astype(float)
 
 
 def roughly_coupled(pairwise: Floats, count: int) -> Floats:
