@@ -292,9 +292,8 @@ def pre_process(
     learn("center", "mean", lambda names: double(_each("mean", columns, names, drop), names=names))
     learn("scale", "std", spreads)
     learn("range", "ranges", ranges)
-    learn(
-        "medianImpute", "median", lambda names: double(_each("median", columns, names), names=names)
-    )
+    if names := plan.get("medianImpute"):
+        learnt["median"] = double(_each("median", columns, names), names=names)
     if names := plan.get("knnImpute"):
         learnt["data"] = matrix(
             (block := _block(columns, names))[~np.isnan(block).any(1)], None, names

@@ -66,7 +66,7 @@ def _swap(apart: Array, medoids: list[int], is_exact: bool = True) -> list[int]:
         rough = gains.sum(0) + owns @ (losses - gains)
         rough[:, medoids] = 0
         # Near ties are settled by sums in the order of the points, as R takes them.
-        entering, leaving = np.nonzero(rough.T <= rough.min() + 1e-9 * nearest.sum())
+        entering, leaving = np.nonzero((rough <= rough.min() + 1e-9 * nearest.sum()).T)
         changes = np.where(owns[leaving].T, losses[:, entering], gains[:, entering]).cumsum(0)[-1]
         changes[np.isin(entering, medoids)] = 0
         if changes[best := changes.argmin()] >= -16 * np.finfo(float).eps * nearest.sum():

@@ -32,7 +32,7 @@ from rlite.library.methods.generics import add_method
 from rlite.library.methods.hierarchy import hierarchy
 from rlite.library.stats.models.frames import frame_of_call
 from rlite.numerics.margins.chances import coupled, fit_sigmoid, sigmoid
-from rlite.numerics.margins.dual import Similarity
+from rlite.numerics.margins.dual import LINEAR, Similarity
 from rlite.numerics.margins.machines import (
     EPSILON_REGRESSION,
     NU_CLASSES,
@@ -261,7 +261,10 @@ def ksvm(
     ]
     if keep_fitted:
         outcomes = _outcomes(kind, values_at(machine.similarity, parts, x), count)
-        fitted, error = _labelled(outcomes, classes), _error(outcomes, target, kind)
+        fitted, error = (
+            _labelled(outcomes, classes, machine.similarity, row_names),
+            _error(outcomes, target, kind),
+        )
 
     def each(values: list[Any]) -> Value:
         return make_list([to_value(value) for value in values]) if count else to_value(values[0])
@@ -300,8 +303,11 @@ def ksvm(
     return instance("ksvm", "kernlab", {name: to_value(value) for name, value in slots.items()})
 
 
-def _labelled(outcomes: Array, classes: Value) -> Value:
-    return matrix(outcomes[:, None]) if classes is None else invoke("[", classes, outcomes + 1)
+def _labelled(outcomes: Array, classes: Value, similarity: Similarity, rows: Any) -> Value:
+    """Classes, or a column of other outcomes, which in R only the linear kernel labels."""
+    if classes is not None:
+        return invoke("[", classes, outcomes + 1)
+    return matrix(outcomes[:, None], rows if similarity.shape == LINEAR else None)
 
 
 def slot_of(fit: Value, name: str) -> Any:
@@ -340,17 +346,20 @@ def predict(
         return slot_of(fit, "fitted")
     if (terms := slot_of(fit, "terms")) is not None:
         newdata = coded_anew(terms, slot_of(fit, "xlevels"), newdata, "na.omit")[0]
-    x, parts = labelled_matrix(newdata)[0], parts_of(fit)
-    x = x.T if x.shape == (parts[0].vectors.shape[1], 1) else x
+    (x, rows, _), parts = labelled_matrix(newdata), parts_of(fit)
+    if x.shape == (parts[0].vectors.shape[1], 1):
+        x, rows = x.T, None
     if x.shape[1] != parts[0].vectors.shape[1] or np.isnan(x).any():
         raise RError("test vector does not match model !")
     x = rescaled(x, numbers(scaling, "scaled") == 1, scaling.get("x.scale"))
-    values, count = values_at(similarity_of(slot_of(fit, "kernelf")), parts, x), length(classes)
+    similarity = similarity_of(slot_of(fit, "kernelf"))
+    values, count = values_at(similarity, parts, x), length(classes)
     kind = list(TYPES).index(as_string(slot_of(fit, "type")))
-    if kind >= EPSILON_REGRESSION or wanted == "decision":
-        return matrix(unscaled(values, scaling.get("y.scale")))
+    values = unscaled(values, scaling.get("y.scale"))
+    if wanted == "decision" and kind < EPSILON_REGRESSION:
+        return matrix(values)
     if wanted == "response" or not count:
-        return _labelled(_outcomes(kind, values, count), classes)
+        return _labelled(_outcomes(kind, values, count), classes, similarity, rows)
     if wanted == "votes":
         return matrix(votes(values < 0, count).T.astype(float))
     if (sigmoids := slot_of(fit, "prob.model").data)[0] is None:

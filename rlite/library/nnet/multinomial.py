@@ -222,12 +222,16 @@ def coefficients_of(model: List, _dots: Ignored) -> Value:
 
 @builtin("vcov.multinom(object, ...)")
 def covariance(model: List, _dots: Ignored) -> Any:
-    """The covariance matrix of the coefficients, class by class."""
+    """The covariance matrix of the coefficients, class by class.
+
+    As in R, it leaves out directions that the data barely fix, so scale very unequal predictors.
+    """
     information = model.get("Hessian") or _information(
         model, design_of_fit(model, frame_of_fit(model)).columns.matrix()
     )
     return double(
-        np.linalg.pinv(shaped(information), np.finfo(float).eps, hermitian=True), information.attrs
+        np.linalg.pinv(shaped(information), np.finfo(float).eps ** 0.5, hermitian=True),
+        information.attrs,
     )
 
 

@@ -19,3 +19,7 @@ fit
 predict(fit, iris[70:71, ])
 rfe(MASS::Pima.tr[1:7], MASS::Pima.tr$type, sizes = 3, method = "knn", trControl = trainControl("cv", 2),
     rfeControl = rfeControl(caretFuncs, method = "cv", number = 2))
+#: forests
+suppressMessages(library(caret))
+set.seed(3)
+rfe(iris[1:4], iris$Species, sizes = 2, ntree = 20, rfeControl = rfeControl(rfFuncs, method = "cv", number = 2))

@@ -44,3 +44,6 @@ train(d[-1], d$mpg, method = "lm", preProcess = c("nzv", "pca"),
 fit <- caret::expoTrans(c(log(rivers) - 6, NA))
 fit
 predict(fit, -1:1)
+#: components-of-complete-rows
+p <- caret::preProcess(airquality[1:4], c("medianImpute", "pca"))
+predict(p, airquality[4:6, 1:4])

@@ -16,8 +16,8 @@ predict(fit, iris[c(1, 60, 120), ])
 set.seed(3)
 cv <- caret::trainControl("cv", 2)
 fit <- caret::train(Species ~ ., iris, method = "rf", trControl = cv, tuneLength = 2)
-fit$results$mtry
-fit$results$Accuracy > 0.9
+fit
+fit$results
 predict(fit, iris[c(1, 71), ])
 #: elastic-net
 set.seed(4)
@@ -31,4 +31,7 @@ set.seed(5)
 cv <- caret::trainControl("cv", 2)
 caret::varImp(caret::train(mpg ~ ., mtcars, method = "lm", trControl = cv))
 fit <- caret::train(Species ~ ., iris, method = "rf", trControl = cv, tuneLength = 1)
-caret::varImp(fit)$importance > 50
+caret::varImp(fit)
+#: out-of-bag
+set.seed(6)
+caret::train(mpg ~ ., mtcars, method = "rf", ntree = 30, trControl = caret::trainControl("oob"))

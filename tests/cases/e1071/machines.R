@@ -70,3 +70,8 @@ m <- svm(Species ~ ., data = iris, kernel = "linear", cost = 10, scale = FALSE)
 saveRDS(m, path)
 predict(readRDS(path), iris[c(1, 71), ])
 update(m, cost = 0.1)
+#: bayes-with-text
+v <- data.frame(y = c("a", "b", "a", "b"), f = c(TRUE, FALSE, TRUE, TRUE), g = c("u", "v", "v", "v"))
+fit <- e1071::naiveBayes(y ~ ., v, laplace = 1)
+fit$tables
+predict(fit, v, type = "raw")

@@ -58,3 +58,10 @@ for (kernel in c("vanilladot", "polydot", "rbfdot")) {
   fit <- ksvm(x, MASS::Pima.te$type, kernel = kernel, kpar = list(), C = 100)
   print(c(nSV(fit), b(fit), obj(fit), error(fit)))
 }
+#: linear-regression-and-plot
+library(kernlab)
+fit <- ksvm(mpg ~ wt + hp, mtcars, kernel = "vanilladot")
+predict(fit, mtcars[1:3, ])
+head(fitted(fit), 2)
+pdf(NULL)
+plot(ksvm(factor(am) ~ wt + hp, mtcars, kpar = list(sigma = 1)), data = mtcars)

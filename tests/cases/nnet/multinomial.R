@@ -8,3 +8,6 @@ table(predict(m, mtcars)); confint(m)
 #: counts-and-weights
 library(nnet); multinom(Sat ~ Infl + Cont, MASS::housing, weights = Freq, decay = 0.1)
 coef(multinom(cbind(a = ncases, b = ncontrols, c = 2) ~ as.integer(agegp), esoph, maxit = 5))
+#: unequal-scales
+fit <- nnet::multinom(ShelveLoc ~ ., ISLR2::Carseats, trace = FALSE)
+summary(fit)$standard.errors[, 1:4]
