@@ -63,3 +63,32 @@ def box_probability(lower: Array, upper: Array, correlation: Array, df: float) -
         if axis < rank - 1:
             draws[axis] = ndtri((below + _coordinate(axis) * share).clip(1e-16, 1 - 1e-16))
     return float(weights.mean())
+
+
+@functools.cache
+def _crowded_rule() -> tuple[Array, Array]:
+    """The tanh-sinh rule on (0, 1), whose points crowd at both ends."""
+    steps = np.arange(-200, 201) / 64
+    inner = np.pi / 2 * np.sinh(steps)
+    return 1 / (1 + np.exp(-2 * inner)), np.pi / 256 * np.cosh(steps) / np.cosh(inner) ** 2
+
+
+def _quadrant(h: float, k: float, correlation: float, df: float) -> float:
+    """From a correlation of -1 onwards, by Plackett's formula as Genz (2004) has it for t."""
+    from scipy.special import ndtr, stdtr
+
+    below = ndtr if math.isinf(df) else functools.partial(stdtr, df)
+    if math.isinf(h) or math.isinf(k):
+        return float(below(min(h, k)))
+    (points, weights), span = _crowded_rule(), math.acos(-correlation)
+    half = points * span / 2
+    squares = (((h + k) / np.sin(half)) ** 2 + ((h - k) / np.cos(half)) ** 2) / 4
+    heights = np.exp(-squares / 2 if math.isinf(df) else -df / 2 * np.log1p(squares / df))
+    return float(max(below(h) - below(-k), 0) + span * (weights @ heights) / (2 * np.pi))
+
+
+def rectangle_probability(lower: Array, upper: Array, correlation: float, df: float) -> float:
+    """In two dimensions, to rounding error. The correlation is strictly between -1 and 1."""
+    (a, b), (c, d) = lower.tolist(), upper.tolist()
+    corner = functools.partial(_quadrant, correlation=correlation, df=df)
+    return max(corner(c, d) - corner(a, d) - corner(c, b) + corner(a, b), 0.0)

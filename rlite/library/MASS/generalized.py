@@ -13,6 +13,7 @@ from rlite.engine import (
     LazyDots,
     Unsupported,
     builtin,
+    closure,
     current,
     invoke,
 )
@@ -33,6 +34,7 @@ from rlite.values import (
     as_strings,
     attr,
     attrs_of,
+    box,
     character,
     double,
     integer,
@@ -100,6 +102,19 @@ def print_shape(x: List, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
+def _cells(frame: List) -> tuple[Value, Value]:
+    """The counts as a table with a cell for each row of the frame, and which of its cells have a row."""
+    (_, counts), *factors = frame.items()
+    axes = dict(factors)
+    repeats = invoke(
+        "ave", invoke("seq_along", counts), *axes.values(), FUN=closure("function(x) seq_along(x)")
+    )
+    if as_doubles(repeats).max(initial=0) > 1:
+        axes[".Within."] = repeats
+    totals = invoke("tapply", counts, record(axes), "sum", default=0)
+    return invoke("as.table", totals), invoke("table", record(axes))
+
+
 @builtin("loglm(formula, data, subset, na.action, fitted = FALSE, param = TRUE)")
 def log_linear(
     context: Context,
@@ -111,17 +126,28 @@ def log_linear(
     with_effects: bool = True,
 ) -> Value:
     """Fit a log-linear model to a table, or to a data frame with counts on the formula's left."""
-    right = make_call("~", formula.args[-1])
+    right, present = make_call("~", formula.args[-1]), None
     variables = variable_names(attr(terms := terms_of(right), "variables"))
     if data is None or is_data_frame(data):
         crossed = invoke("reformulate", invoke("all.vars", right), formula.args[0])
-        data = invoke("xtabs", with_attrs(crossed, attrs_of(formula)), data)
+        frame = invoke("model.frame", with_attrs(crossed, attrs_of(formula)), data)
+        data, present = _cells(frame)
     axes = names_of(attr(data, "dimnames")) or []
     places = np.array([axes.index(name) + 1 if name in axes else int(name) for name in variables])
     members = [frozenset(places[codes > 0].tolist()) for codes in factor_codes(terms).T]
     margins = [integer(sorted(own)) for own in members if not any(own < other for other in members)]
-    fit = invoke("loglin", data, List(margins), fit=with_fitted, param=with_effects, print=False)
+    absent = 0 if present is None else int((as_doubles(present) == 0).sum())
+    settings = {"start": present, "param": False} if absent else {"param": with_effects}
+    fit = invoke(
+        "loglin", data, List(margins), fit=with_fitted or absent > 0, print=False, **settings
+    )
     fields = {"fitted" if name == "fit" else name: value for name, value in fit.items()}
+    if absent:
+        seen, expected = (
+            as_doubles(each)[as_doubles(present) > 0] for each in (data, fit.get("fit"))
+        )
+        pearson = float(np.nansum((seen - expected) ** 2 / expected))
+        fields |= {"pearson": pearson, "df": as_number(fit.get("df")) - absent}
     fields |= {"call": context.matched_call(), "formula": formula}
     fields |= {"frequencies": data} if with_fitted else {}
     fields |= {"deviance": fit.get("lrt"), "nobs": length(data), "terms": terms_of(formula)}
@@ -140,11 +166,41 @@ def _refitted(context: Context, fit: List, needed: str, setting: str, what: str)
 def print_log_linear(x: List, _dots: Ignored) -> Invisible:
     """Print the tests of fit."""
     write_call(x, after="\n\nStatistics:\n")
+    print_value(_tests_of_fit(x))
+    return Invisible(x)
+
+
+def _tests_of_fit(x: List) -> Value:
     statistics, df = np.r_[numbers(x, "lrt"), numbers(x, "pearson")], as_number(x.get("df"))
     p_values = 1 - as_doubles(invoke("pchisq", statistics, df)) if df else np.ones(2)
     cells = np.c_[statistics, [df, df], p_values]
-    print_value(matrix(cells, ["Likelihood Ratio", "Pearson"], ["X^2", "df", "P(> X^2)"]))
+    return matrix(cells, ["Likelihood Ratio", "Pearson"], ["X^2", "df", "P(> X^2)"])
+
+
+@builtin("summary.loglm(object, fitted = FALSE, ...)")
+def summarise_log_linear(fit: List, _fitted: Unsupported, _dots: Ignored) -> Value:
+    """The model's terms and its tests of fit."""
+    formula = invoke("unclass", fit.get("terms"))
+    return record({"formula": formula, "tests": _tests_of_fit(fit), "oe": None}, "summary.loglm")
+
+
+@builtin("print.summary.loglm(x, ...)")
+def print_log_linear_summary(x: List, _dots: Ignored) -> Invisible:
+    """Print the model's terms and its tests of fit."""
+    write("Formula:\n")
+    print_value(x.get("formula"))
+    write("\nStatistics:\n")
+    print_value(x.get("tests"))
     return Invisible(x)
+
+
+@builtin("extractAIC.loglm(fit, scale, k = 2, ...)")
+def log_linear_criterion(
+    fit: List, _scale: Ignored = None, penalty: float = 2, _dots: Ignored = None
+) -> Value:
+    """The number of parameters, and the deviance plus `k` for each."""
+    count = as_number(fit.get("nobs")) - as_number(fit.get("df"))
+    return box(np.array([count, as_number(fit.get("deviance")) + penalty * count]))
 
 
 @builtin("coef.loglm(object, ...)")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Unsupported, builtin, invoke
+from rlite.engine import Invisible, Unsupported, builtin, invoke
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
     List,
@@ -13,7 +13,9 @@ from rlite.values import (
     array_attrs,
     as_doubles,
     as_int,
+    as_strings,
     box,
+    character,
     dim_of,
     dimnames_of,
     double,
@@ -83,3 +85,13 @@ def multivariate_normal(
         return double(values[0], names=names)
     labels = {"dimnames": List([None, box(names)])}  # kept even if both are NULL
     return matrix(values).with_attrs(array_attrs(values.shape) | labels)
+
+
+@builtin('write.matrix(x, file = "", sep = " ")')
+def write_matrix(x: Value, file: Value, sep: str) -> Invisible:
+    """Write a matrix or data frame, with its column names and with all cells equally wide."""
+    cells = invoke("format", table := invoke("as.matrix", x))
+    names = as_strings(invoke("colnames", table))
+    lines = [sep.join(row) for row in [names] * bool(names) + shaped(cells).tolist()]
+    invoke("cat", character(lines), file=file, sep="\n")
+    return Invisible(None)

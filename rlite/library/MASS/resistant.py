@@ -66,17 +66,21 @@ def _random_subsets(rows: int, size: int, count: int) -> Array:
     return np.array(subsets).reshape(count, size)
 
 
-def _exact_fits(x: Array, y: Array, samples: Value) -> Array:
-    """The planes through all, or through random, subsets of as many rows as there are columns."""
-    (rows, width), total = x.shape, math.comb(*x.shape)
+def trial_subsets(rows: int, width: int, samples: Value) -> Array:
+    """All, or random, subsets of `width` rows."""
+    total = math.comb(rows, width)
     kind = match_choice(samples, ("best", "exact", "sample")) if is_character(samples) else ""
     count = min(500 * width, 3000) if kind else as_int(samples)
     is_exhaustive = kind == "exact" or total < (5000 if kind == "best" else 0 if kind else count)
     checked_length(4 * rows * (total if is_exhaustive else count))  # residuals from every plane
     if is_exhaustive:
-        subsets = np.array(list(itertools.combinations(range(rows), width)))
-    else:
-        subsets = _random_subsets(rows, width, count)
+        return np.array(list(itertools.combinations(range(rows), width)))
+    return _random_subsets(rows, width, count)
+
+
+def _exact_fits(x: Array, y: Array, samples: Value) -> Array:
+    """The planes through subsets of as many rows as there are columns."""
+    subsets, width = trial_subsets(len(x), x.shape[1], samples), x.shape[1]
     subsets = subsets[np.linalg.matrix_rank((x / np.abs(x).max(0))[subsets], 1e-9) == width]
     if not len(subsets):
         raise RError("'lqs' failed: all the samples were singular")

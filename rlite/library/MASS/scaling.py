@@ -27,10 +27,12 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
     as_strings,
     attr,
     dimnames_of,
     inherits,
+    is_data_frame,
     matrix,
     names_of,
     record,
@@ -156,8 +158,11 @@ def ordinal_scaling(
 
 
 @builtin("corresp(x, nf = 1, data = NULL, ...)")
-def correspondence(x: Value, count: int, data: Value, _dots: Ignored) -> Value:
+def correspondence(x: Value, second: Value, data: Value, _dots: Ignored) -> Value:
     """Scores for the rows and columns of a table that make the two as correlated as can be."""
+    if is_data_frame(second):  # after a formula
+        second, data = 1, second
+    count = as_int(second)
     x = invoke("xtabs", x, data=data) if inherits(x, "formula") else invoke("as.matrix", x)
     shares = columns_of(x) / as_doubles(x).sum()
     rows, columns = shares.sum(1), shares.sum(0)
@@ -204,3 +209,16 @@ def biplot(x: List, dots: Dots) -> None:
 
 
 alias("plot.correspondence", "biplot.correspondence")
+
+
+@builtin("Shepard(d, x, p = 2)")
+def shepard(dissimilarities: Value, points: Value, power: float) -> Value:
+    """The dissimilarities in order, the distances of the points `x`, and their monotone fit."""
+    given = as_doubles(dissimilarities)
+    found = as_doubles(invoke("dist", points, "minkowski", p=power))
+    if len(given) != len(found):
+        raise RError("'d' and 'x' must be of the same objects")
+    order = np.argsort(given, kind="stable")
+    return record(
+        {"x": given[order], "y": found[order], "yf": invoke("isoreg", found[order]).get("yf")}
+    )

@@ -41,6 +41,12 @@ def glance_glm(x: Value, _dots: Ignored) -> Value:
     return tabled(fields(x, "null.deviance df.null") | measures(x, _DEVIANCE))
 
 
+@builtin("glance.negbin(x, ...)")
+def glance_negbin(x: Value, _dots: Ignored) -> Value:
+    """As for `glm`; the log-likelihood keeps its class."""
+    return invoke("[[<-", glance_glm(x, None), "logLik", value=invoke("logLik", x))
+
+
 @builtin("glance.aov(x, ...)")
 def glance_aov(x: Value, _dots: Ignored) -> Value:
     """The information criteria and R-squared."""

@@ -244,11 +244,16 @@ def anova(
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     For a matrix of repeated measures, `idata` and `idesign` describe its columns.
     """
-    if not inherits(fit, "lm", "gls", "multinom", "polr", "lmerMod", "glmerMod"):
-        unsupported("Anova() for fits other than those of lm, aov, glm, multinom, polr and lme4")
+    if not inherits(fit, "lm", "gls", "lme", "multinom", "polr", "lmerMod", "glmerMod"):
+        unsupported(
+            "Anova() for fits other than those of lm, aov, glm, multinom, polr, nlme and lme4"
+        )
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
     if inherits(fit, "lmerMod", "glmerMod"):
         return _mixed_table(fit, kind, test)
+    if inherits(fit, "lme"):
+        table = _wald_table(with_design(fit), kind, Estimates.of(fit, covariance), "Chisq")
+        return with_attr(invoke("[", table, np.array([2, 1, 3])), "heading", attr(table, "heading"))
     if inherits(fit, "gls"):
         test = match_choice(test, ("Chisq", "F"))
         return _wald_table(with_design(fit), kind, Estimates.of(fit, covariance), test)

@@ -17,7 +17,6 @@ from rlite.engine import (
     evaluate,
     invoke,
 )
-from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.generics import interval_labels
 from rlite.library.stats.models.wald import Estimates
@@ -50,6 +49,16 @@ from rlite.values import (
     unsupported,
     with_attrs,
 )
+
+
+def _broken(text: str, width: int) -> list[str]:
+    """Lines that end after a blank or a comma outside quotes; all but the first are indented."""
+    lines = [""]
+    for piece in re.findall(r'(?:"[^"]*"|[^ ,])*[ ,]?', text):
+        if lines[-1] and len(lines[-1] + piece) > width:
+            lines.append("")
+        lines[-1] += piece
+    return [lines[0], *(f"  {line}" for line in lines[1:])]
 
 
 @builtin("matchCoefs(model, pattern, ...)")
@@ -182,10 +191,9 @@ def compare_coefficients(
     calls = [
         line
         for at, fit in enumerate(fits, 1)
-        for line in wrapped(
-            f"{f'{at}: ' * (len(fits) > 1)}{call_text(invoke('getCall', fit))}",
+        for line in _broken(
+            f"{at}: " * (len(fits) > 1) + re.sub(r"\n *", "", call_text(invoke("getCall", fit))),
             as_int(option("width")) - 4,
-            exdent=2,
         )
     ]
     write("Calls:\n" + "\n".join(calls) + "\n\n")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, alias, builtin, invoke
+from rlite.engine import Choice, Ignored, alias, builtin, generic, invoke
 from rlite.library.car.multivariate import multivariate_hypothesis
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.linear_methods import residual_squares
@@ -56,8 +56,8 @@ def white_covariance(fit: List, adjust: Value) -> Value:
 
 
 def with_design(fit: List) -> List:
-    """The fit, or for one of nlme's `gls` the least squares fit of the same terms."""
-    if not inherits(fit, "gls"):
+    """The fit, or for nlme's `gls` and `lme` the least squares fit of the same terms."""
+    if not inherits(fit, "gls", "lme"):
         return fit
     return invoke("lm", invoke("formula", fit), invoke("nlme::getData", fit))
 
@@ -109,9 +109,12 @@ def _hypotheses(given: Value, targets: Value, names: Sequence[str]) -> tuple[Arr
     return combinations, values if targets is None else values + as_doubles(targets)
 
 
+generic("linearHypothesis(model, ...)", "Test linear restrictions on the coefficients of a fit.")
+
+
 @builtin(
-    """linearHypothesis(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,
-    white.adjust = FALSE, singular.ok = FALSE)"""
+    """linearHypothesis.default(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,
+    white.adjust = FALSE, singular.ok = FALSE, coef. = NULL)"""
 )
 def linear_hypothesis(
     fit: List,
@@ -121,6 +124,7 @@ def linear_hypothesis(
     covariance: Value,
     white: Value,
     singular_ok: bool,
+    coefficients: Value = None,
 ) -> Value:
     """Test linear restrictions such as `c("a = b", "2*c = 1")`, by F for `lm` and else by Chisq.
 
@@ -138,13 +142,13 @@ def linear_hypothesis(
     is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
     test = match_choice(test, ("F", "Chisq") if is_linear else ("Chisq", "F"))
     covariance = white_covariance(fit, white) or covariance
-    estimates = Estimates.of(fit, covariance)
+    estimates = Estimates.of(fit, covariance, None, coefficients)
     if not singular_ok:
         refuse_aliased(estimates)
     combinations, values = _hypotheses(hypothesis, targets, estimates.names)
     statistic, count = estimates.statistic(combinations, values), len(values)
     df = as_number(invoke("df.residual", fit) or np.nan)
-    table = {"Res.Df": [df + count, df], "Df": [np.nan, count]}
+    table = ({} if np.isnan(df) else {"Res.Df": [df + count, df]}) | {"Df": [np.nan, count]}
     if is_linear and covariance is None:
         rss = residual_squares(fit)
         extra = statistic * rss / df

@@ -31,6 +31,12 @@ def label_both(labels: List, sep: str) -> Value:
     )
 
 
+@builtin("label_context(labels, sep = ': ')")
+def label_context(labels: List, sep: str) -> Value:
+    """Label facets with their level, and where there are several variables, with their names too."""
+    return label_both(labels, sep) if len(labels) > 1 else label_value(labels, None)
+
+
 @builtin("label_parsed(labels, multi_line = TRUE)")
 def label_parsed(labels: List, _lines: Unsupported) -> Value:
     """Label facets with their level, read as mathematics."""
@@ -46,7 +52,7 @@ def as_labeller(x: Value, default: Function) -> Value:
     """A labeller from a named vector of new labels, or from a function of the levels."""
     if inherits(x, "labeller") or any(
         x is invoke("getExportedValue", "ggplot2", f"label_{kind}")
-        for kind in ("value", "both", "parsed")
+        for kind in ("value", "both", "context", "parsed")
     ):
         return x
     rename = x if isinstance(x, Function) else closure("function(levels) unlist(x)[levels]", x=x)

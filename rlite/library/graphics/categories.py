@@ -259,12 +259,19 @@ def mosaicplot_default(
 
 
 @builtin(
-    "spineplot.default(x, y = NULL, breaks = NULL, off = NULL, col = NULL, ...)",
+    "spineplot.default(x, y = NULL, breaks = NULL, off = NULL, ylevels = NULL, col = NULL, ...)",
     needs="!is.null(y) || length(dim(x)) == 2 && is.atomic(x)",
     visible=False,
 )
 def spineplot_default(
-    context: Context, x: Value, y: Value, breaks: Value, off: float | None, col: Value, dots: Dots
+    context: Context,
+    x: Value,
+    y: Value,
+    breaks: Value,
+    off: float | None,
+    order: Value,
+    col: Value,
+    dots: Dots,
 ) -> Value:
     """Draw a bar for each group or class of `x`, as wide as its count, split as `y` is."""
     edges, table = None, x
@@ -273,7 +280,9 @@ def spineplot_default(
         if not (is_factor(x) or is_character(x)):
             edges = make_histogram(floats(x), breaks or "Sturges", "").get("breaks")
             x = invoke("cut", floats(x), edges, include_lowest=True)
-        y = invoke("factor", y, levels=invoke("rev", invoke("levels", invoke("as.factor", y))))
+        known = invoke("levels", invoke("as.factor", y))
+        order = invoke("[", known, order) if is_numeric(order) else order
+        y = invoke("factor", y, levels=order or invoke("rev", known))
         table = invoke(
             "table",
             x,

@@ -20,11 +20,12 @@ from rlite.library.lattice.panels import (
 from rlite.library.lattice.plots import log_base
 from rlite.library.lattice.shingles import memberships
 from rlite.library.lattice.surfaces import bands, draw_cloud, draw_wireframe
-from rlite.library.lattice.themes import Theme, setting
+from rlite.library.lattice.themes import Theme
 from rlite.toolkit.fit_checks import own
 from rlite.values import (
     Array,
     Closure,
+    Function,
     List,
     RError,
     Value,
@@ -307,21 +308,20 @@ def _titles(options: Options, frame: Array, line: Array) -> None:
 
 
 def _strip(label: str, level: int, plot: List, options: Options) -> None:
-    asked, text = options.get("strip"), options.get("par.strip.text")
-    if isinstance(asked, Closure):
-        unsupported("strip functions other than strip.custom() in lattice plots")
-    look = Options(asked.items() if isinstance(asked, List) else [])
-    shown: Value = label
-    if look.get("factor.levels") is not None:
-        panels = memberships(plot.get("conditions").data[level], as_integers(plot.get("rows")))
-        shown = invoke("[", look["factor.levels"], [name for name, _ in panels].index(label) + 1)
-    if as_doubles(look.get("strip.names", False))[:1].any():
-        names = as_strings(look.get("var.name") or plot.get("condition.names"))
-        shown = invoke("paste", names[level % len(names)], shown, sep=look.get("sep", " : "))
-    fills = look.get("bg") or setting("strip.background")["col"]
-    invoke("rect", 0, 0, 1, 1, col=invoke("[", fills, level % length(fills) + 1))
-    style = Options(invoke("as.list", look.get("par.strip.text") or text).items())
-    invoke("text", 0.5, 0.5, shown, **({"cex": 0.9} | style.among("cex", "col", "font")))
+    asked, rows = options.get("strip"), as_integers(plot.get("rows"))
+    labels = [name for name, _ in memberships(plot.get("conditions").data[level], rows)]
+    names = as_strings(plot.get("condition.names"))
+    given = {
+        "which.given": level + 1,
+        "which.panel": np.full(level + 1, labels.index(label) + 1),
+        "var.name": character(names or [""]),
+        "factor.levels": character(labels),
+    }
+    if (text := options.get("par.strip.text")) is not None:
+        given["par.strip.text"] = text
+    if isinstance(asked, List):
+        given |= {name: value for name, value in asked.items() if value is not None}
+    invoke(asked if isinstance(asked, Function) else "lattice::strip.default", **given)
 
 
 def _draw(plot: List, options: Options, shares_page: bool) -> None:

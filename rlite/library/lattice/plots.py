@@ -7,18 +7,31 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, LazyDots, Promise, builtin, evaluate, generic, invoke
+from rlite.engine import (
+    Context,
+    Ignored,
+    Invisible,
+    LazyDots,
+    Promise,
+    builtin,
+    evaluate,
+    generic,
+    invoke,
+)
 from rlite.library.lattice.shingles import memberships
 from rlite.syntax import deparse
+from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     Call,
     Environment,
     List,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_integers,
     as_number,
+    as_string,
     as_strings,
     attr,
     attrs_of,
@@ -262,6 +275,36 @@ def panel_counts(plot: List) -> Value:
     """The number of levels of each condition."""
     rows = as_integers(plot.get("rows"))
     return integer([len(memberships(each, rows)) for each in plot.get("conditions").data] or [1])
+
+
+@builtin("dimnames.trellis(x)")
+def panel_names(plot: List) -> Value:
+    """The levels of each condition."""
+    rows, conditions = as_integers(plot.get("rows")), plot.get("conditions").data
+    levels = [character(label for label, _ in memberships(each, rows)) for each in conditions]
+    return invoke("setNames", List(levels), plot.get("condition.names")) if levels else None
+
+
+@builtin("summary.trellis(object, ...)")
+def summarise_plot(plot: List, _dots: Ignored) -> Value:
+    """The call, and the number of observations in each panel."""
+    rows = as_integers(plot.get("rows"))
+    inside = np.ones(len(rows), bool)
+    for condition in plot.get("conditions").data:
+        inside = inside[..., None, :] & np.array([each for _, each in memberships(condition, rows)])
+    sizes: Value = len(rows)
+    if inside.ndim > 1:
+        sizes = invoke("array", inside.sum(-1).ravel("F"), panel_counts(plot), panel_names(plot))
+    call = invoke("[[<-", plot.get("call"), 1, value=Symbol(as_string(plot.get("kind"))))
+    return record({"call": call, "packet.sizes": sizes}, "summary.trellis")
+
+
+@builtin("print.summary.trellis(x, ...)")
+def print_plot_summary(x: List, _dots: Ignored) -> Invisible:
+    """Print the call, and the number of observations in each panel."""
+    write(f"\nCall:\n{call_text(x.get('call'))}\n\nNumber of observations:\n")
+    invoke("print", x.get("packet.sizes"))
+    return Invisible(x)
 
 
 @builtin("make.groups(...)")

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from rlite.engine import Dots, Ignored, Invisible, builtin, invoke
+import numpy as np
+
+from rlite.engine import Dots, Ignored, Invisible, Unsupported, builtin, invoke
+from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
     List,
@@ -11,9 +14,11 @@ from rlite.values import (
     as_doubles,
     as_integers,
     attr,
+    attrs_of,
     character,
     double,
     inherits,
+    length,
     levels_of,
     shaped,
 )
@@ -40,6 +45,39 @@ def print_intervals(x: List, _dots: Ignored) -> Invisible:
     """Print a shingle's intervals, one to a row."""
     invoke("print", invoke("do.call", "rbind", List(x.data)))
     return Invisible(x)
+
+
+@builtin("is.shingle(x)")
+def is_shingle(x: Value) -> bool:
+    """Whether `x` is a shingle."""
+    return inherits(x, "shingle")
+
+
+@builtin("[.shingle(x, subset, drop = FALSE)")
+def shingle_part(x: Value, at: Value, _drop: Unsupported) -> Value:
+    """Some of the numbers, with all the intervals."""
+    return double(as_doubles(invoke("[", as_doubles(x), at)), attrs_of(x))
+
+
+@builtin("print.shingle(x, showValues = TRUE, ...)")
+def print_shingle(x: Value, with_values: bool, _dots: Ignored) -> Invisible:
+    """Print the numbers, and how many lie in each interval and in each overlap."""
+    if with_values:
+        write("\nData:\n")
+        invoke("print", as_doubles(x))
+    ends = np.array([as_doubles(each) for each in invoke("unclass", attr(x, "levels")).data])
+    inside = np.array([rows for _, rows in memberships(x, np.arange(length(x)) + 1)])
+    write("\nIntervals:\n")
+    invoke("print", invoke("data.frame", min=ends[:, 0], max=ends[:, 1], count=inside.sum(1)))
+    write("\nOverlap between adjacent intervals:\n")
+    invoke("print", (inside[1:] & inside[:-1]).sum(1))
+    return Invisible(x)
+
+
+@builtin("summary.shingle(object, showValues = FALSE, ...)")
+def summarise_shingle(x: Value, with_values: bool, _dots: Ignored) -> Invisible:
+    """Print how many numbers lie in each interval and in each overlap."""
+    return print_shingle(x, with_values, None)
 
 
 def memberships(condition: Value, rows: Array) -> list[tuple[str, Array]]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import Dots, Invisible, builtin, current, invoke
+from rlite.engine import Dots, Invisible, LazyDots, Unsupported, builtin, current, invoke
 from rlite.toolkit.fields import without_nulls
-from rlite.values import List, Value, character, record
+from rlite.values import List, Value, as_doubles, character, length, record
 
 _COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#F0E442", "#CC79A7"]
 _FILLS = ["#94C6FF", "#FFD6AD", "#76E3B8", "#FFBBA9", "#BCE1FF", "#FFF691", "#FFC1E1"]
@@ -59,14 +59,46 @@ def set_settings(name: Value, value: Value, dots: Dots, theme: Value) -> Invisib
     return Invisible()
 
 
-@builtin("""strip.custom(bg = NULL, factor.levels = NULL, strip.names = FALSE, var.name = NULL,
-    sep = " : ", par.strip.text = NULL)""")
-def custom_strip(
-    fill: Value, levels: Value, named: Value, name: Value, sep: Value, text: Value
-) -> Value:
-    """For the argument `strip`: the strips' colour, their labels, and whether they name the variable."""
-    look = {"bg": fill, "factor.levels": levels, "strip.names": named, "var.name": name, "sep": sep}
-    return record(look | {"par.strip.text": text})
+@builtin("strip.custom(...)")
+def custom_strip(dots: LazyDots) -> Value:
+    """For the argument `strip`: the arguments of `strip.default` to change."""
+    return invoke("list", dots)
+
+
+@builtin(
+    """strip.default(which.given, which.panel, var.name, factor.levels, strip.names = FALSE,
+    strip.levels = TRUE, sep = " : ", style = 1, bg = NULL, par.strip.text = NULL)""",
+    needs="which.given >= 1",
+)
+def draw_strip(
+    given: int,
+    panel: Value,
+    names: Value,
+    levels: Value,
+    named: Value,
+    levelled: Value,
+    sep: Value,
+    _style: Unsupported,
+    fills: Value,
+    text: Value,
+) -> Invisible:
+    """Draw the strip of a panel's condition number `which.given`: its level, its name, or both."""
+
+    def own(values: Value) -> Value:
+        return invoke("[", values, (given - 1) % max(length(values), 1) + 1)
+
+    parts = [own(names)] * bool(as_doubles(named)[:1].any())
+    parts += [invoke("[", levels, own(panel))] * bool(as_doubles(levelled)[:1].any())
+    invoke("rect", 0, 0, 1, 1, col=own(fills or setting("strip.background")["col"]))
+    style = {
+        name: value
+        for name, value in invoke("as.list", text).items()
+        if name in ("cex", "col", "font")
+    }
+    if parts:
+        shown = parts[0] if len(parts) == 1 else invoke("paste", *parts, sep=sep)
+        invoke("text", 0.5, 0.5, shown, **({"cex": 0.9} | style))
+    return Invisible(None)
 
 
 @builtin("simpleTheme(col = NULL, cex = NULL, pch = NULL, lty = NULL, lwd = NULL, border = NULL)")

@@ -16,6 +16,7 @@ from rlite.engine import (
     apply_function,
     builtin,
     catching,
+    generic,
     invoke,
 )
 from rlite.library.stats.models.anova import comparable, numbered_models
@@ -40,6 +41,7 @@ from rlite.values import (
     attrs_of,
     character,
     dimnames_of,
+    double,
     inherits,
     is_character,
     is_numeric,
@@ -58,18 +60,34 @@ def _cases(fit: Value) -> Value:
     return count if failed is None else row_count(invoke("residuals", fit))
 
 
-@builtin("coeftest(x, vcov. = NULL, df = NULL, ...)", needs="!is.null(x)")
+generic(
+    "coeftest(x, vcov. = NULL, df = NULL, ...)",
+    "Test each coefficient of a fit, with its own covariance matrix or with `vcov.`.",
+)
+
+
+def _all_coefficients(fit: Value) -> Value:
+    """As one vector, with the log of the scale that `survreg` has estimated."""
+    own = invoke("coef", fit)
+    if not inherits(fit, "mlm", "survreg"):
+        return own
+    names = invoke("rownames", invoke("vcov", fit))
+    scales = np.log(as_doubles(invoke("[[", fit, "scale")))
+    return double(np.r_[as_doubles(own), scales][: length(names)], names=names)
+
+
+@builtin("coeftest.default(x, vcov. = NULL, df = NULL, ...)", needs="!is.null(x)")
 def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
     """Test each coefficient. `vcov.` is a covariance matrix or a function such as `vcovHC`.
 
     > round(lmtest::coeftest(lm(dist ~ speed, cars))["speed", "t value"], 3)
     [1] 9.464
     """
-    estimates = Estimates.of(fit, covariance, dots)
+    coefficients = _all_coefficients(fit)
+    estimates = Estimates.of(fit, covariance, dots, None if inherits(fit, "aov") else coefficients)
     if df is None:
-        df = math.inf if inherits(fit, "glm") else invoke("df.residual", fit) or 0.0
+        df = math.inf if inherits(fit, "glm", "survreg") else invoke("df.residual", fit) or 0.0
     finite = as_number(df) if 0 < as_number(df) < math.inf else None
-    coefficients = invoke("coef", fit)
     listed = estimates.known if length(coefficients) == len(estimates.known) else slice(None)
     errors = np.full(length(coefficients), NA_REAL)
     errors[listed] = np.sqrt(np.diagonal(estimates.covariance))
@@ -79,7 +97,7 @@ def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
         "method": f"{'t' if finite else 'z'} test of coefficients",
         "df": df,
     }
-    if inherits(fit, "lm"):
+    if inherits(fit, "lm") and not inherits(fit, "mlm"):
         notes |= {"nobs": _cases(fit), "logLik": invoke("logLik", fit)}
     return with_attrs(table, {**attrs_of(table), **notes})
 

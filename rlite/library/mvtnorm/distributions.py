@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
-from rlite.numerics.box_probabilities import box_probability
+from rlite.numerics.box_probabilities import box_probability, rectangle_probability
 from rlite.numerics.solvers.brent import find_root
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
@@ -138,7 +138,7 @@ def rmvt(count: int, sigma: Value, df: float, delta: Value, kind: Choice, method
 
 
 def _box(lower: Array, upper: Array, spread: Array, df: float) -> float:
-    """Exact for a normal in one or two dimensions; otherwise by a fixed quasi-random rule."""
+    """Exact in one or two dimensions; otherwise by a fixed quasi-random rule."""
     if np.isnan([lower, upper]).any() or (lower > upper).any():
         raise RError("at least one element of 'lower' is missing, or larger than 'upper'")
     if np.linalg.eigvalsh(spread)[0] < -1e-8 or not (np.diag(spread) > 0).all():
@@ -147,12 +147,9 @@ def _box(lower: Array, upper: Array, spread: Array, df: float) -> float:
     lower, upper, correlation = lower / sizes, upper / sizes, spread / np.outer(sizes, sizes)
     if len(sizes) == 1:
         return float(np.diff(as_doubles(invoke("pt", np.append(lower, upper), df or math.inf)))[0])
-    if len(sizes) > 2 or 0 < df < math.inf or abs(correlation[0, 1]) > 1 - 1e-8:
+    if len(sizes) > 2 or abs(correlation[0, 1]) > 1 - 1e-8:
         return box_probability(lower, upper, correlation, df or math.inf)
-    from scipy.stats import multivariate_normal
-
-    law = multivariate_normal(cov=correlation, allow_singular=True, seed=1)
-    return float(law.cdf(upper, lower_limit=lower))
+    return rectangle_probability(lower, upper, correlation[0, 1], df or math.inf)
 
 
 def _probability(
@@ -168,7 +165,7 @@ def _probability(
         np.resize(as_doubles(each) - as_doubles(mean), len(covariance)) for each in (lower, upper)
     )
     value, size = _box(low, high, covariance, df), len(covariance)
-    error = 0.0 if size == 1 else 1e-15 if size == 2 and not df else 1e-4
+    error = 0.0 if size == 1 else 1e-15 if size == 2 else 1e-4
     note = f"univariate: using {'pt' if df else 'pnorm'}" if size == 1 else "Normal Completion"
     return double(
         [value],
@@ -260,6 +257,6 @@ def _quantile(p: float, tail: str, mean: Value, spread: Value, df: float) -> Val
         miss,
         -reach * (tail != "both.tails"),
         reach,
-        1e-7 if len(covariance) < 3 - bool(df) else 1e-5,
+        1e-7 if len(covariance) < 3 else 1e-5,
     ).root
     return record({"quantile": root, "f.quantile": miss(root)})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Choice, Ignored, LazyDots, builtin, invoke
 from rlite.library.stats.models.frames import columns_for_fit
 from rlite.library.stats.models.wald import Scores
 from rlite.values import (
@@ -20,6 +20,7 @@ from rlite.values import (
     box,
     inherits,
     match_choice,
+    row_count,
     shaped,
     unsupported,
 )
@@ -36,11 +37,24 @@ class _SuppliedScores(Scores):
         return as_doubles(invoke("hatvalues", self.fit))
 
 
+class _WholeScores(Scores):
+    """Those of a fit that has only `estfun` and `bread`."""
+
+    def variances(self, kind: str) -> Array:
+        if kind not in ("HC", "HC0", "HC1"):
+            unsupported(f'type = "{kind}" for this kind of fit')
+        return super().variances(kind)
+
+
 def scores_of(fit: List) -> Scores:
     if inherits(fit, "lm") and not inherits(fit, "mlm", "rlm"):
         return Scores.of(fit)
-    if not inherits(fit, "ivreg"):
-        unsupported("this covariance for fits other than those of lm(), glm() and ivreg()")
+    if not inherits(fit, "ivreg", "rlm"):  # the scores are no multiples of the regressors
+        terms = invoke("sandwich::estfun", fit)
+        ones, bread = np.ones(row_count(terms)), shaped(invoke("sandwich::bread", fit))
+        return _WholeScores(
+            shaped(terms), ones, bread / len(ones), invoke("colnames", terms), ones > 0, ones
+        )
     terms, x = invoke("sandwich::estfun", fit), shaped(invoke("model.matrix", fit))
     residuals, rows = np.vecdot(shaped(terms), x) / np.vecdot(x, x), len(x)
     bread, names = shaped(invoke("sandwich::bread", fit)) / rows, invoke("colnames", terms)
@@ -49,11 +63,25 @@ def scores_of(fit: List) -> Scores:
     return scores
 
 
+def finished(
+    fit: List, scores: Scores, meat: Array, is_whole: bool, is_fixed: bool = False
+) -> Value:
+    """The sandwich, or its meat on the scale of `estfun`; `is_fixed` drops negative eigenvalues."""
+    cells = shaped(scores.sandwich(meat))
+    if not is_whole:
+        inverse = np.linalg.inv(shaped(invoke("sandwich::bread", fit)))
+        cells = len(scores.x) * inverse @ cells @ inverse
+    if is_fixed:
+        values, vectors = np.linalg.eigh(cells)
+        cells = vectors * values.clip(0) @ vectors.T
+    return scores.labelled(cells)
+
+
 @builtin(
     """vcovHC(x, type = c("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"),
     omega = NULL, sandwich = TRUE, ...)"""
 )
-def vcov_hc(fit: List, kind: Choice, omega: Value, _whole: Unsupported, _dots: Ignored) -> Value:
+def vcov_hc(fit: List, kind: Choice, omega: Value, is_whole: bool, _dots: Ignored) -> Value:
     """Estimate the coefficients' covariance when the errors have unequal variances.
 
     > round(sqrt(diag(sandwich::vcovHC(lm(dist ~ speed, cars))))[[2]], 4)
@@ -62,12 +90,11 @@ def vcov_hc(fit: List, kind: Choice, omega: Value, _whole: Unsupported, _dots: I
     scores = scores_of(fit)
     if isinstance(omega, Function):
         omega = invoke(omega, scores.residuals, scores.hat, fit.get("df.residual"))
-    return scores.sandwich(
-        scores.meat(scores.variances(kind) if omega is None else as_doubles(omega))
-    )
+    meat = scores.meat(scores.variances(kind) if omega is None else as_doubles(omega))
+    return finished(fit, scores, meat, is_whole)
 
 
-def _clusters(fit: List, given: Value, rows: int) -> list[Vector]:
+def clusters_of(fit: List, given: Value, rows: int) -> list[Vector]:
     if isinstance(given, Call):
         given = columns_for_fit(fit, given)
     columns = [box(each) for each in (given.data if isinstance(given, List) else [given])]
@@ -92,17 +119,20 @@ def _enlarged(scores: Scores, codes: Array, kind: str) -> Array:
 
 @builtin("vcovCL(x, cluster = NULL, type = NULL, sandwich = TRUE, fix = FALSE, cadjust = TRUE)")
 def vcov_cl(
-    fit: List, cluster: Value, kind: Value, _whole: Unsupported, _fix: Unsupported, adjust: bool
+    fit: List, cluster: Value, kind: Value, is_whole: bool, is_fixed: bool, adjust: bool
 ) -> Value:
     """Estimate the coefficients' covariance when errors are related within clusters."""
-    scores, default = scores_of(fit), "HC0" if inherits(fit, "glm", "ivreg") else "HC1"
+    scores, default = (
+        scores_of(fit),
+        "HC1" if inherits(fit, "lm") and not inherits(fit, "glm", "rlm") else "HC0",
+    )
     kind = match_choice(kind or default, ("HC0", "HC1", "HC2", "HC3", "HC"))
-    if kind in ("HC2", "HC3") and (fit.get("weights") is not None or not inherits(fit, "lm")):
-        unsupported(
-            f'clustered covariances of type = "{kind}" for other than unweighted linear fits'
-        )
+    if kind in ("HC2", "HC3") and fit.get("weights") is not None:
+        unsupported(f'clustered covariances of type = "{kind}" for weighted fits')
+    if kind in ("HC2", "HC3") and type(scores) is not Scores:
+        unsupported(f'clustered covariances of type = "{kind}" for this kind of fit')
     rows, width = scores.x.shape
-    columns = _clusters(fit, cluster or box(np.arange(len(scores.used))), len(scores.used))
+    columns = clusters_of(fit, cluster or box(np.arange(len(scores.used))), len(scores.used))
     if any(box(column).is_na().any() for column in columns):
         raise RError(
             "cannot handle NAs in 'cluster': either refit the model without the NA observations "
@@ -119,4 +149,17 @@ def vcov_cl(
         meat -= (
             (-1) ** subset.bit_count() * (count / (count - 1) if adjust else 1) * totals @ totals.T
         )
-    return scores.sandwich(meat * ((rows - 1) / (rows - width) if kind == "HC1" else 1))
+    meat *= (rows - 1) / (rows - width) if kind == "HC1" else 1
+    return finished(fit, scores, meat, is_whole, is_fixed)
+
+
+@builtin("meatHC(x, ...)")
+def unequal_meat(fit: List, dots: LazyDots) -> Value:
+    """The middle of the sandwich that `vcovHC` makes from the same arguments."""
+    return invoke("sandwich::vcovHC", fit, dots, sandwich=False)
+
+
+@builtin("meatCL(x, ...)")
+def clustered_meat(fit: List, dots: LazyDots) -> Value:
+    """The middle of the sandwich that `vcovCL` makes from the same arguments."""
+    return invoke("sandwich::vcovCL", fit, dots, sandwich=False)

@@ -7,11 +7,14 @@ import numpy as np
 from rlite.engine import Ignored, LazyDots, builtin, generic, invoke
 from rlite.library.stats.models.wald import Scores
 from rlite.values import (
+    Array,
     Function,
     List,
     Value,
     as_doubles,
+    as_integers,
     as_string,
+    dimnames_of,
     inherits,
     length,
     matrix,
@@ -39,8 +42,8 @@ def _dispersion(fit: List, scores: Scores) -> float:
 
 
 def _check_plain(fit: List) -> None:
-    if inherits(fit, "mlm", "rlm"):
-        unsupported("robust covariances for fits of several responses, or of rlm()")
+    if inherits(fit, "mlm"):
+        unsupported("robust covariances for fits of several responses")
 
 
 @builtin("estfun.lm(x, ...)")
@@ -59,6 +62,64 @@ def linear_bread(fit: List, _dots: Ignored) -> Value:
     _check_plain(fit)
     scores = Scores.of(fit)
     return scores.labelled(scores.bread * len(scores.x) * _dispersion(fit, scores))
+
+
+def _robust_parts(fit: List, derivative: int) -> tuple[Value, Array, Array]:
+    if invoke("$", fit.get("call"), "weights") is not None:
+        unsupported("robust covariances for weighted fits of rlm()")
+    scaled = as_doubles(fit.get("residuals")) / as_doubles(fit.get("s"))
+    return (
+        invoke("model.matrix", fit),
+        scaled,
+        as_doubles(invoke(fit.get("psi"), scaled, deriv=derivative)),
+    )
+
+
+@builtin("estfun.rlm(x, ...)")
+def robust_contributions(fit: List, _dots: Ignored) -> Value:
+    """The regressors times the influence of each scaled residual."""
+    x, scaled, weights = _robust_parts(fit, 0)
+    return matrix(shaped(x) * (scaled * weights)[:, None], *dimnames_of(x))
+
+
+@builtin("bread.rlm(x, ...)")
+def robust_bread(fit: List, _dots: Ignored) -> Value:
+    """The inverse of the mean derivative of `estfun`."""
+    x, _, slopes = _robust_parts(fit, 1)
+    curvature = shaped(x).T * np.abs(slopes) @ shaped(x) / len(slopes) / as_doubles(fit.get("s"))
+    return invoke("solve", matrix(curvature))
+
+
+@builtin("estfun.polr(x, ...)")
+def ordinal_contributions(fit: List, _dots: Ignored) -> Value:
+    """The derivatives of each case's log-likelihood, for the slopes and the thresholds."""
+    law = {"logistic": "logis", "probit": "norm", "cauchit": "cauchy"}.get(
+        as_string(fit.get("method"))
+    )
+    if law is None:
+        unsupported("robust covariances for the log-log links of polr()")
+    frame, slopes, cuts = invoke("model.frame", fit), fit.get("coefficients"), fit.get("zeta")
+    design = invoke("model.matrix", fit.get("terms"), frame, fit.get("contrasts"))
+    x = shaped(invoke("[", design, True, names_attr(slopes), drop=False))
+    codes, edges = as_integers(frame.data[0]), np.r_[-np.inf, as_doubles(cuts), np.inf]
+    ends = edges[np.array([codes - 1, codes])] - as_doubles(fit.get("lp"))
+    below, (low, high) = (
+        as_doubles(invoke(kind + law, ends.ravel())).reshape(2, -1) for kind in "pd"
+    )
+    marks = np.eye(len(edges))[:, 1:-1]
+    cells = np.c_[
+        x * (low - high)[:, None], marks[codes] * high[:, None] - marks[codes - 1] * low[:, None]
+    ]
+    weights = as_doubles(invoke("model.weights", frame) or 1.0) / (below[1] - below[0])
+    return matrix(
+        cells * weights[:, None], invoke("rownames", design), names_attr(invoke("c", slopes, cuts))
+    )
+
+
+@builtin("bread.polr(x, ...)")
+def ordinal_bread(fit: List, _dots: Ignored) -> Value:
+    """The covariance times the number of observations."""
+    return invoke("*", invoke("vcov", fit), fit.get("n"))
 
 
 @builtin("estfun.nls(x, ...)")

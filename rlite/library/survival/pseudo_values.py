@@ -50,7 +50,8 @@ def _influences(
     sample = Sample(
         SurvivalFrame(
             (
-                fit.get("model") and fit or evaluate(with_arguments(call, [("model", True)]), scope)
+                (fit.get("model") and fit)
+                or evaluate(with_arguments(call, [("model", True)]), scope)
             ).get("model")
         )
     )

@@ -112,6 +112,65 @@ def _arma(values: Any, p: Any, _q: Any, times: Any, reach: Any) -> _Structure:
     return _by_cholesky(lambda rows: by_lag[_gaps(as_integers(times)[rows])])
 
 
+def _from_angles(values: Any, side: int) -> Array:
+    """Each row of Cholesky's factor is a point on a sphere."""
+    angles, root = np.pi / (1 + np.exp(-as_doubles(values))), np.eye(side)
+    for row, own in enumerate(np.split(angles, np.cumsum(np.arange(side - 1)))):
+        root[row, : row + 1] = np.r_[np.cos(own), 1] * np.r_[1, np.sin(own).cumprod()]
+    return root @ root.T
+
+
+def _mirrored(cells: Array, side: int) -> Array:
+    half = np.zeros((side, side))
+    half[np.triu_indices(side, 1)] = cells
+    return half + half.T + np.eye(side)
+
+
+def _general_routines(
+    name: str, whole: Callable[[Any, int], Array]
+) -> dict[str, Callable[..., Any]]:
+    def build(values: Any, times: Any, side: Any) -> _Structure:
+        cells, at = whole(values, as_int(side)), as_integers(times)
+        return _by_cholesky(lambda rows: cells[np.ix_(at[rows], at[rows])])
+
+    def pairs(values: Any, side: Any, _room: Any) -> Any:
+        return record({"corr": whole(values, as_int(side))[np.triu_indices(as_int(side), 1)]})
+
+    return _routines(name, build) | {f"{name}_fullCorr": pairs}
+
+
+# By nlme's numbers: spherical, exponential, Gaussian, linear and rational quadratic.
+_DECAYS: dict[int, Callable[[Array], Array]] = {
+    1: lambda d: np.where(d < 1, 1 - 1.5 * d + 0.5 * d**3, 0),
+    2: lambda d: np.exp(-d),
+    3: lambda d: np.exp(-(d**2)),
+    4: lambda d: np.maximum(1 - d, 0),
+    5: lambda d: 1 / (1 + d**2),
+}
+
+
+def _spatial(values: Any, nugget: Any, distances: Any, sizes: Any, least: Any) -> _Structure:
+    kind, free = int(as_integers(sizes)[2]), np.exp(as_doubles(values))
+    reach = free[0] + (as_number(least) if kind in (1, 4) else 0)
+    cells = _DECAYS[kind](as_doubles(distances) / reach) / (1 + free[1] if as_int(nugget) else 1)
+    sides = {rows.start: rows.stop - rows.start for rows in _groups(sizes)}
+    ends = np.cumsum([side * (side - 1) // 2 for side in sides.values()])
+    pieces = dict(zip(sides, np.split(cells, ends), strict=False))
+    return _by_cholesky(lambda rows: _mirrored(pieces[rows.start], sides[rows.start]))
+
+
+def _spatial_routines() -> dict[str, Callable[..., Any]]:
+    """These take the same things as the others, in another order."""
+    matrices, factors, whiten = _routines("spatial", _spatial).values()
+    return {
+        "spatial_matList": lambda *args: matrices(*args[:5], args[3], None),
+        "spatial_factList": lambda *args: factors(*args[:5], args[3], None, None),
+        "spatial_recalc": lambda data, sizes, width, values, distances, least, nugget, room: whiten(
+            data, sizes, width, values, nugget, distances, sizes, least, room
+        ),
+    }
+
+
 def _flat(blocks: Any) -> Array:
     return np.concatenate([block.ravel("F") for block in blocks])
 
@@ -202,6 +261,11 @@ GLS_ROUTINES: dict[str, Callable[..., Any]] = {
         {"pars": np.concatenate(_constrained(p, values))}
     ),
     "ARMA_unconstCoef": _unconstrained,
+    **_general_routines("symm", _from_angles),
+    **_general_routines(
+        "nat", lambda values, side: _mirrored(np.tanh(as_doubles(values) / 2), side)
+    ),
+    **_spatial_routines(),
     **_routines("AR1", _first_order),
     **_routines("CAR1", _continuous),
     **_routines("ARMA", _arma),

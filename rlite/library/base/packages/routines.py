@@ -11,6 +11,7 @@ import numpy as np
 from rlite.engine import evaluate, invoke
 from rlite.library.base.packages.correlated_errors import GLS_ROUTINES
 from rlite.library.base.packages.nested_effects import LME_ROUTINES
+from rlite.numerics.box_probabilities import rectangle_probability
 from rlite.numerics.solvers.brent import find_root
 from rlite.values import (
     Array,
@@ -19,6 +20,7 @@ from rlite.values import (
     as_doubles,
     as_int,
     as_integers,
+    as_number,
     as_string,
     box,
     integer,
@@ -92,8 +94,17 @@ def _shortest_intervals(_x: Any, _n: Any, first: Any, second: Any, tails: Any, *
     return record({"lcl": lower, "ucl": upper, "error": np.zeros(len(lower), bool)})
 
 
+def _bivariate(_room: Any, df: Any, lower: Any, upper: Any, kinds: Any, correlation: Any) -> Any:
+    """A kind of 0 has no lower limit, one of 1 no upper limit. A `df` of 0 means normal."""
+    low = np.where(as_integers(kinds) == 0, -np.inf, as_doubles(lower))
+    high = np.where(as_integers(kinds) == 1, np.inf, as_doubles(upper))
+    rho = min(max(as_number(correlation), -1 + 1e-16), 1 - 1e-16)
+    return record({"prob": rectangle_probability(low, high, rho, as_number(df) or np.inf)})
+
+
 ROUTINES: dict[str, dict[str, Callable[..., Any]]] = {
     "binom": {"binom_bayes": _shortest_intervals},
+    "mnormt": {"smvbvt": _bivariate},
     "nlme": GLS_ROUTINES | LME_ROUTINES,
     "plyr": {"loop_apply_": _results_by_position, "_plyr_split_indices": _positions_by_group},
     "pROC": {

@@ -302,8 +302,12 @@ def _splits(fit: List, split: List, expand: bool) -> dict[str, dict[str, Array]]
         members = [variables[row] for row in np.flatnonzero(column)]
         if not expand or label in parts or not parts.keys() & members:
             continue
-        if not sizes.keys() >= set(members):
-            unsupported("splitting an interaction whose margins are not in the same stratum")
+        if label not in sizes:
+            continue
+        if len(elsewhere := set(members) - sizes.keys()) > 1:
+            unsupported("splitting an interaction with several margins in other strata")
+        for name in elsewhere:
+            sizes[name] = sizes[label] // int(np.prod([sizes.get(each, 1) for each in members]))
         cells = np.arange(np.prod([sizes[name] for name in members]))
         cells = cells.reshape([sizes[name] for name in members], order="F")
         choices = [parts.get(name, {"": np.arange(sizes[name])}).items() for name in members[::-1]]

@@ -37,13 +37,27 @@ class Estimates(NamedTuple):
     known: Array  # which of all the coefficients these are
 
     @classmethod
-    def of(cls, fit: Value, covariance: Value = None, dots: LazyDots | None = None) -> Estimates:
+    def of(
+        cls,
+        fit: Value,
+        covariance: Value = None,
+        dots: LazyDots | None = None,
+        coefficients: Value = None,
+    ) -> Estimates:
         """`covariance` is a matrix, a function of the fit, or NULL for `vcov`."""
-        coefficients = invoke("coef", fit, **({"complete": True} if inherits(fit, "aov") else {}))
+        if coefficients is None:
+            reader = "nlme::fixef" if inherits(fit, "lme") else "coef"
+            coefficients = invoke(
+                reader, fit, **({"complete": True} if inherits(fit, "aov") else {})
+            )
         known = ~np.isnan(as_doubles(coefficients))
         if covariance is None or isinstance(covariance, Function):
             covariance = invoke(covariance or "vcov", fit, dots or LazyDots())
         cells = as_doubles(covariance).reshape(row_count(covariance), -1)
+        labels, wanted = as_strings(invoke("rownames", covariance)), names_attr(coefficients)
+        if len(cells) > len(known) and wanted and set(as_strings(wanted)) <= set(labels):
+            at = [labels.index(name) for name in as_strings(wanted)]
+            cells = cells[np.ix_(at, at)]  # without thresholds and scales
         if len(cells) == len(known):
             cells = cells[np.ix_(known, known)]
         elif len(cells) != known.sum():

@@ -213,6 +213,7 @@ def factanal(
         order = _in_order(shaped(rotated))
         labels = as_strings(dimnames_of(rotated)[1]) or labels
         loadings = shaped(rotated) @ order
+        turn = None if turn is None else turn @ order
         between = None if between is None else matrix(order.T @ shaped(between) @ order)
     fields = {
         "converged": True,

@@ -289,6 +289,8 @@ def cut_dendrogram(x: Value, height: float, _dots: Ignored) -> Value:
             return _node([upper(branch) for branch in node.data], level)
         lower.append(with_class(node, "dendrogram"))
         attrs = {"members": 1, "height": level, "label": f"Branch {len(lower)}", "leaf": True}
+        if not is_leaf(node):
+            attrs |= {"midpoint": attr(node, "midpoint"), "x.member": attr(node, "members")}
         return integer(len(lower), {name: box(value) for name, value in attrs.items()})
 
     return record({"upper": with_class(upper(x), "dendrogram"), "lower": List(lower)})
@@ -368,7 +370,12 @@ def outline_dendrogram(
                 if is_character(label)
                 else f"leaf {as_string(label)} "
             )
-            what += "" if height == "0" else f"(h= {height}  )"
+            notes = ", ".join(
+                f"{name} = {as_string(invoke('format', value, digits=3))}"
+                for name in ("midpoint", "x.member")
+                if (value := attr(node, name)) is not None
+            )
+            what += "" if height == "0" else f"(h= {height} {notes} )"
         current().write(f"{stem}{dash}{what}\n")
 
 

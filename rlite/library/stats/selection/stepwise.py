@@ -66,6 +66,10 @@ class _Change(NamedTuple):
     term: Term
 
 
+def _formula_argument(fit: List) -> str:
+    return "fixed" if inherits(fit, "lme") else "model" if inherits(fit, "gls") else "formula"
+
+
 @dataclass
 class _Model:
     """Where a search stands. This form fits the model again after each step."""
@@ -135,7 +139,7 @@ class _LinearModel(_Model):
             self.terms[change.term] = change.text[2:]
 
     def final_fit(self) -> List:
-        call = with_arguments(self.fit.get("call"), [("formula", self.formula())])
+        call = with_arguments(self.fit.get("call"), [(_formula_argument(self.fit), self.formula())])
         return evaluate(call, self.env) if self.written else self.fit
 
 
@@ -246,7 +250,7 @@ def select(
     fit = replace_member(
         replace_member(fit, "formula", terms),
         "call",
-        with_arguments(fit.get("call"), [("formula", terms)]),
+        with_arguments(fit.get("call"), [(_formula_argument(fit), terms)]),
     )
     lower, upper = _limits(
         fit,
