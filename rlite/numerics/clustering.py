@@ -6,9 +6,10 @@ import math
 
 from rlite.numerics.kernels import Floats, Ints, kernel
 
-EMPTY_CLUSTER, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = 1, 2, 4
+UNFINISHED, OUT_OF_ITERATIONS, OUT_OF_TRANSFERS = -1, 2, 4
 EUCLIDEAN, MAXIMUM, MANHATTAN, CANBERRA, BINARY, MINKOWSKI = range(6)
 WARD, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID = range(7)
+_WIDE = 12  # from so many columns on, the wait for each addition sets the pace
 
 
 @kernel
@@ -87,10 +88,35 @@ def distances(
 
 
 @kernel
-def _nearest(x: Floats, i: int, centres: Floats, count: int, skipped: int) -> int:
-    best, least, width = 0, math.inf, len(centres) // count
-    for c in range(count):
-        distance = _squared(x, i, centres, c, width)
+def _forget(gaps: Floats) -> None:
+    for c in range(len(gaps)):
+        gaps[c] = -1.0
+
+
+@kernel
+def _gap(x: Floats, i: int, centres: Floats, c: int, gaps: Floats) -> float:
+    """From point `i` to centre `c`, squared. Wide points meet four centres at once, kept in `gaps`."""
+    width = len(centres) // len(gaps)
+    if width < _WIDE:
+        return _squared(x, i, centres, c, width)
+    if gaps[c] < 0:
+        first, last = c - c % 4, len(gaps) - 1
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        a = b = d = e = 0.0
+        for k in range(width):
+            own = x[i * width + k]
+            p, q = own - centres[first * width + k], own - centres[second * width + k]
+            r, s = own - centres[third * width + k], own - centres[fourth * width + k]
+            a, b, d, e = a + p * p, b + q * q, d + r * r, e + s * s
+        gaps[first], gaps[second], gaps[third], gaps[fourth] = a, b, d, e
+    return gaps[c]
+
+
+@kernel
+def _nearest(x: Floats, i: int, centres: Floats, skipped: int, gaps: Floats) -> int:
+    best, least = 0, math.inf
+    for c in range(len(gaps)):
+        distance = _gap(x, i, centres, c, gaps)
         if distance < least and c != skipped:
             best, least = c, distance
     return best
@@ -107,126 +133,133 @@ def average_clusters(x: Floats, cluster: Ints, centres: Floats, sizes: Ints) -> 
         sizes[cluster[i]] += 1
         for k in range(width):
             centres[cluster[i] * width + k] += x[i * width + k]
-    for at in range(len(centres)):
-        centres[at] = centres[at] / sizes[at // width] if sizes[at // width] else math.nan
+    for c in range(len(sizes)):
+        for at in range(c * width, (c + 1) * width):
+            centres[at] = centres[at] / sizes[c] if sizes[c] else math.nan
 
 
 @kernel
 def _transfer(x: Floats, i: int, source: int, target: int, centres: Floats, sizes: Ints) -> None:
     width = len(centres) // len(sizes)
+    had, has = sizes[source], sizes[target]
     for k in range(width):
         value, old, new = x[i * width + k], source * width + k, target * width + k
-        left = sizes[source] - 1
-        centres[old] = (centres[old] * sizes[source] - value) / left if left else math.nan
-        centres[new] = (centres[new] * sizes[target] + value) / (sizes[target] + 1)
+        centres[old] = (centres[old] * had - value) / (had - 1)
+        centres[new] = (centres[new] * has + value) / (has + 1)
     sizes[source] -= 1
     sizes[target] += 1
 
 
 @kernel
-def reassign(
-    x: Floats, centres: Floats, cluster: Ints, sizes: Ints, most: int, online: bool
-) -> int:
-    """Lloyd's method, or MacQueen's if `online`. Returns the number of passes."""
-    for i in range(len(cluster)):
-        cluster[i] = _nearest(x, i, centres, len(sizes), -1) if online else -1
-    if online:
-        average_clusters(x, cluster, centres, sizes)
-    for done in range(most):
-        moved = False
-        for i in range(len(cluster)):
-            best = _nearest(x, i, centres, len(sizes), -1)
-            if best != cluster[i]:
-                if online:
-                    _transfer(x, i, cluster[i], best, centres, sizes)
-                cluster[i], moved = best, True
-        if not moved:
-            return done + 1
-        if not online:
-            average_clusters(x, cluster, centres, sizes)
-    return most + 1
+def _shift(x: Floats, i: int, c: int, change: int, centres: Floats, sizes: Ints) -> None:
+    """MacQueen's update of a centre that gains or loses a point."""
+    width = len(centres) // len(sizes)
+    sizes[c] += change
+    for k in range(width):
+        gap = change * (x[i * width + k] - centres[c * width + k])
+        centres[c * width + k] += gap / sizes[c] if sizes[c] else math.nan
 
 
 @kernel
-def _saving(x: Floats, i: int, c: int, centres: Floats, sizes: Ints) -> float:
-    """How much the sum of squares falls if point `i` leaves cluster `c`."""
-    return _squared(x, i, centres, c, len(centres) // len(sizes)) * (sizes[c] / (sizes[c] - 1))
+def reassign(
+    x: Floats, centres: Floats, cluster: Ints, sizes: Ints, gaps: Floats, online: bool
+) -> int:
+    """A pass of Lloyd's method, or of MacQueen's if `online`. Returns how many points moved."""
+    moved = 0
+    for i in range(len(cluster)):
+        _forget(gaps)
+        best = _nearest(x, i, centres, -1, gaps)
+        if best != cluster[i]:
+            if online:
+                _shift(x, i, cluster[i], -1, centres, sizes)
+                _shift(x, i, best, 1, centres, sizes)
+            cluster[i], moved = best, moved + 1
+    if moved and not online:
+        average_clusters(x, cluster, centres, sizes)
+    return moved
+
+
+@kernel
+def two_nearest(x: Floats, centres: Floats, cluster: Ints, second: Ints, gaps: Floats) -> None:
+    for i in range(len(cluster)):
+        _forget(gaps)
+        cluster[i] = _nearest(x, i, centres, -1, gaps)
+        second[i] = _nearest(x, i, centres, cluster[i], gaps)
 
 
 @kernel
 def hartigan_wong(
-    x: Floats, centres: Floats, cluster: Ints, sizes: Ints, most: int, work: Ints, savings: Floats
-) -> int:
-    """Hartigan and Wong's algorithm AS 136. Returns 8 times the number of passes, plus a status.
+    x: Floats, centres: Floats, cluster: Ints, second: Ints, sizes: Ints, gaps: Floats, work: Ints,
+    savings: Floats,
+) -> int:  # fmt: skip
+    """A pass of Hartigan and Wong's algorithm AS 136. Returns a status.
 
-    `work` has room for one number for each point and three for each cluster.
+    `work` starts as zeros: three numbers for each cluster, the steps of the optimal-transfer stage
+    since a point last moved, and the passes done.
     """
     count, k = len(cluster), len(sizes)
-    width = len(centres) // k
-    second, live = work[:count], work[count : count + k]
-    changed_at, touched = work[count + k : count + 2 * k], work[count + 2 * k :]
-    for i in range(count):
-        cluster[i] = _nearest(x, i, centres, k, -1)
-        second[i] = _nearest(x, i, centres, k, cluster[i])
-    average_clusters(x, cluster, centres, sizes)
+    live, changed_at, touched, quiet = work[:k], work[k : 2 * k], work[2 * k : 3 * k], work[3 * k]
     for c in range(k):
-        if sizes[c] == 0:
-            return EMPTY_CLUSTER
-        touched[c], changed_at[c] = 1, -1
-    quiet = 0  # steps of the optimal-transfer stage since a point last moved
-    for done in range(1, most + 1):
-        for c in range(k):
-            if touched[c]:
-                live[c] = count + 1
-        for i in range(count):
-            quiet += 1
-            own, step = cluster[i], i + 1
-            if sizes[own] != 1:
-                if changed_at[own] != 0:
-                    savings[i] = _saving(x, i, own, centres, sizes)
-                best = second[i]
-                cost = _squared(x, i, centres, best, width) * (sizes[best] / (sizes[best] + 1))
-                for c in range(k):
-                    if (step < live[own] or step < live[c]) and c != own and c != second[i]:
-                        distance, factor = (
-                            _squared(x, i, centres, c, width),
-                            sizes[c] / (sizes[c] + 1),
-                        )
-                        if distance < cost / factor:
-                            best, cost = c, distance * factor
-                second[i] = best
-                if cost < savings[i]:
-                    _transfer(x, i, own, best, centres, sizes)
-                    cluster[i], second[i], quiet = best, own, 0
-                    live[own] = live[best] = count + step
-                    changed_at[own] = changed_at[best] = step
-            if quiet == count:
-                return 8 * done
-        for c in range(k):
-            touched[c] = 0
-            live[c] -= count
-        # Quick transfers try only each point's second cluster, until a whole round moves nothing.
-        step = still = 0
-        while still < count:
-            i, step, still = step % count, step + 1, still + 1
-            if step >= 50 * count:
-                return 8 * done + OUT_OF_TRANSFERS
-            own, other = cluster[i], second[i]
-            if sizes[own] != 1:
-                if step <= changed_at[own]:
-                    savings[i] = _saving(x, i, own, centres, sizes)
-                limit = savings[i] / (sizes[other] / (sizes[other] + 1))
-                is_due = step < changed_at[own] or step < changed_at[other]
-                if is_due and _squared(x, i, centres, other, width) < limit:
-                    _transfer(x, i, own, other, centres, sizes)
-                    cluster[i], second[i], still, quiet = other, own, 0, 0
-                    touched[own] = touched[other] = 1
-                    changed_at[own] = changed_at[other] = step + count
-        if k == 2:
-            return 8 * done
-        for c in range(k):
-            changed_at[c] = 0
-    return 8 * (most + 1) + OUT_OF_ITERATIONS
+        changed_at[c] = 0 if work[3 * k + 1] else -1
+        if touched[c] or not work[3 * k + 1]:
+            live[c] = count + 1
+    for i in range(count):
+        quiet += 1
+        own, step = cluster[i], i + 1
+        if sizes[own] != 1:
+            _forget(gaps)
+            if changed_at[own] != 0:
+                savings[i] = _gap(x, i, centres, own, gaps) * (sizes[own] / (sizes[own] - 1))
+            best = second[i]
+            cost = _gap(x, i, centres, best, gaps) * (sizes[best] / (sizes[best] + 1))
+            for c in range(k):
+                if (step < live[own] or step < live[c]) and c != own and c != second[i]:
+                    distance, factor = _gap(x, i, centres, c, gaps), sizes[c] / (sizes[c] + 1)
+                    if distance < cost / factor:
+                        best, cost = c, distance * factor
+            second[i] = best
+            if cost < savings[i]:
+                _transfer(x, i, own, best, centres, sizes)
+                cluster[i], second[i], quiet = best, own, 0
+                live[own] = live[best] = count + step
+                changed_at[own] = changed_at[best] = step
+        if quiet == count:
+            return 0
+    for c in range(k):
+        touched[c] = 0
+        live[c] -= count
+    # Quick transfers try only each point's second cluster, until a whole round moves nothing.
+    step = still = 0
+    while still < count:
+        i, step, still = step % count, step + 1, still + 1
+        if step >= 50 * count:
+            return OUT_OF_TRANSFERS
+        own, other = cluster[i], second[i]
+        if sizes[own] != 1 and (step <= changed_at[own] or step < changed_at[other]):
+            _forget(gaps)
+            if step <= changed_at[own]:
+                savings[i] = _gap(x, i, centres, own, gaps) * (sizes[own] / (sizes[own] - 1))
+            limit = savings[i] / (sizes[other] / (sizes[other] + 1))
+            is_due = step < changed_at[own] or step < changed_at[other]
+            if is_due and _gap(x, i, centres, other, gaps) < limit:
+                _transfer(x, i, own, other, centres, sizes)
+                cluster[i], second[i], still, quiet = other, own, 0, 0
+                touched[own] = touched[other] = 1
+                changed_at[own] = changed_at[other] = step + count
+    work[3 * k] = quiet
+    work[3 * k + 1] += 1
+    return 0 if k == 2 else UNFINISHED
+
+
+@kernel
+def sum_within(x: Floats, centres: Floats, cluster: Ints, by_column: bool, out: Floats) -> None:
+    """Each cluster's sum of squares. The order of the sum decides which of equal partitions is kept."""
+    width = len(centres) // len(out)
+    for outer in range(width if by_column else len(cluster)):
+        for inner in range(len(cluster) if by_column else width):
+            i, k = (inner, outer) if by_column else (outer, inner)
+            gap = x[i * width + k] - centres[cluster[i] * width + k]
+            out[cluster[i]] += gap * gap
 
 
 @kernel

@@ -7,6 +7,8 @@ import numpy as np
 from rlite.numerics.kernels import Floats, Ints, UInt32s, kernel
 from rlite.numerics.templates import run
 
+_LONGEST_BLOCK = 2e6  # steps between the moments at which an interrupt can stop the work
+
 
 @kernel
 def _distance(source: UInt32s, target: UInt32s, row: Floats, costs: Floats, partial: bool) -> float:
@@ -31,14 +33,16 @@ def _all_pairs(
     letters: UInt32s,
     starts: Ints,
     count: int,
+    first: int,
+    last: int,
     row: Floats,
     costs: Floats,
     partial: bool,
     out: Floats,
 ) -> None:
     """The first `count` texts are the sources, and the rest the targets."""
-    at = 0
-    for i in range(count):
+    at = first * (len(starts) - 1 - count)
+    for i in range(first, last):
         source = letters[starts[i] : starts[i + 1]]
         for j in range(count, len(starts) - 1):
             out[at] = _distance(source, letters[starts[j] : starts[j + 1]], row, costs, partial)
@@ -55,5 +59,8 @@ def edit_distances(sources: list[str], targets: list[str], costs: Floats, partia
     starts = np.cumsum([0, *map(len, texts)], dtype=np.int64)
     row, out = np.empty(max(map(len, ["", *targets])) + 1), np.empty(count * len(targets))
     steps = len(out) + int(starts[count]) * int(starts[-1] - starts[count]) / 3
-    run(_all_pairs, steps, letters, starts, count, row, costs, partial, out)
+    block = int(count * _LONGEST_BLOCK / (steps + 1)) + 1
+    for first in range(0, count, block):
+        last = min(first + block, count)
+        run(_all_pairs, steps, letters, starts, count, first, last, row, costs, partial, out)
     return out.reshape(count, len(targets))

@@ -14,6 +14,7 @@ from rlite.values.core.digits import significant_digits as significant_digits
 from rlite.values.core.digits import write_numbers as write_numbers
 from rlite.values.core.vectors import Array, is_na_real
 
+_BLOCK = 2**15  # numbers that are written between two chances to interrupt
 _VECTORISED_FROM = 48  # below this many numbers, plain Python is faster than numpy
 _EXACT_DIGITS = 15  # what scaling in floating point can resolve
 
@@ -74,6 +75,16 @@ def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> lis
                 np.ascontiguousarray(numbers).view(np.int64), return_inverse=True
             )
             numbers = bits.view(np.float64)
+    texts: list[str | None] = []
+    for start in range(0, len(numbers), _BLOCK):
+        texts += _block_of_texts(numbers[start : start + _BLOCK], digits, na)
+    point = option("OutDec", ".")
+    if point != ".":
+        texts = [text and text.replace(".", point) for text in texts]
+    return texts if places is None else np.array(texts, object)[places].tolist()
+
+
+def _block_of_texts(numbers: Array, digits: int, na: str | None) -> list[str | None]:
     items = numbers.tolist()
     texts: list[str | None]
     if len(items) < _VECTORISED_FROM or option("scipen", 0) < 0:
@@ -85,10 +96,7 @@ def number_texts(numbers: Array, digits: int = 15, na: str | None = "NA") -> lis
         awkward = np.flatnonzero(roundish | ~((size >= 1e-3) & (size < 10.0**digits - 1))).tolist()
     for at in awkward:
         texts[at] = na if is_na_real(items[at]) else number_text(items[at], digits)
-    point = option("OutDec", ".")
-    if point != ".":
-        texts = [text and text.replace(".", point) for text in texts]
-    return texts if places is None else np.array(texts, object)[places].tolist()
+    return texts
 
 
 def complex_text(number: complex, digits: int = 15) -> str:

@@ -299,6 +299,7 @@ def test_warnings_are_python_warnings(r):
         "system('sleep 600; true')",
         "grepl('^(a|aa)+$', paste0(strrep('a', 90), 'b'), perl = TRUE)",
         "rgamma(3e8, 0.5)",
+        "adist(rep(strrep('ab', 400), 3000))",
         "f <- function(n) if (n) f(n - 1) else repeat paste('a'); f(500)",
     ],
 )

@@ -19,6 +19,7 @@ from rlite.library.grDevices.coordinates import finite_range, numbers
 from rlite.library.grDevices.display import Picture
 from rlite.library.grDevices.palettes import hcl_colors
 from rlite.library.grDevices.parameters import Layout
+from rlite.numerics.contours import traced_lines
 from rlite.values import (
     NA,
     Array,
@@ -145,7 +146,9 @@ def image_default(
 
 
 def _levels(heights: Array, levels: Value, count: int, zlim: Value = None) -> Array:
-    return floats(levels or invoke("pretty", zlim or double(finite_range(heights)), count))
+    if levels is None:
+        levels = invoke("pretty", zlim or double(finite_range(heights)), count)
+    return floats(levels)
 
 
 def contour_lines(x: Array, y: Array, z: Array, levels: Array) -> list[list[Array]]:
@@ -163,11 +166,12 @@ def contour_lines_list(x: Value, y: Value, z: Value, nlevels: int, levels: Value
     """The contour lines of a matrix: a list with the `level`, `x` and `y` of each."""
     grid = surface(x, y, z)
     heights = _levels(grid[2], levels, nlevels)
-    found = zip(heights, contour_lines(*grid, heights), strict=True)
+    if min(grid[2].shape) < 2:
+        raise RError("no proper 'z' matrix specified")
     return make_list(
         record({"level": level, "x": line[:, 0], "y": line[:, 1]})
-        for level, lines in found
-        for line in lines
+        for level in heights.tolist()
+        for line in traced_lines(*grid, level)
     )
 
 

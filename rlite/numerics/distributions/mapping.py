@@ -98,6 +98,7 @@ def at_point(function: Kernel, *args: float) -> float:
 
 
 _SHARED_FROM, _BLOCKS = 2e7, 16  # so many steps repay starting threads
+_LONGEST_BLOCK = 2e6  # an interrupt waits for the blocks that are under way
 _UNUSED = np.zeros(1)
 
 
@@ -122,7 +123,7 @@ def along(function: Kernel, operands: list[Any], *flags: int) -> tuple[Floats, i
         parts = [x[start : start + step] if len(x) == size else x for x in args[:5]]
         return mapper.compiled(*parts, first, second)
 
-    step = size // _BLOCKS + 1
+    step = min(size // _BLOCKS, int(_LONGEST_BLOCK / _cost(function))) + 1
     return out, sum(in_threads(block, range(0, size, step)))
 
 

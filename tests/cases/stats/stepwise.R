@@ -33,3 +33,6 @@ why(step(glm(breaks ~ wool, quasipoisson, warpbreaks))); why(add1(lm(mpg ~ wt, m
 #: tests-in-the-trace
 fit <- step(lm(mpg ~ drat + gear + vs, mtcars), ~ . + wt, test = "F")
 fit <- step(glm(carb ~ wt + hp, poisson, mtcars), test = "Chisq")
+#: update_of_a_lone_comparison
+update(y ~ x, . ~ (a > 1))
+update(y ~ (1 | g), . ~ . + z)

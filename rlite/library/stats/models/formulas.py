@@ -27,7 +27,7 @@ from rlite.library.stats.models.expansion import (
     joined,
     with_dot_replaced,
 )
-from rlite.syntax import deparse_lines, is_syntactic, parse_one, quote_name, quote_string
+from rlite.syntax import deparse, deparse_lines, is_syntactic, parse_one, quote_name, quote_string
 from rlite.values import (
     MISSING,
     Array,
@@ -363,10 +363,32 @@ def updated_formula(old: Call, new: Call) -> Call:
     return formula_in(make_call("~", *left, _right_side(terms)), environment_of(old))
 
 
+def _as_r_shows(formula: Call) -> Call:
+    """GNU R drops the parentheses of a comparison, which is harmless only if it stands alone."""
+
+    def is_comparison(term: Any) -> bool:
+        return is_call_to(term, "(") and is_call_to(term.args[0], *_LOOSE_OPERATORS[2:])
+
+    def comparisons(side: Any) -> list[Value]:
+        if is_call_to(side, "+", "-", ":"):
+            return [term for part in side.args for term in comparisons(part)]
+        return [side] if is_comparison(side) else []
+
+    side: Any = formula.args[-1]
+    if is_comparison(side):
+        return Call(formula.fn, [*formula.args[:-1], side.args[0]], None, formula.attrs)
+    for term in comparisons(side)[:1]:
+        warn(
+            f"{deparse(term)} stays one term, where GNU R drops its parentheses and so changes "
+            f"the model; write I{deparse(term)} to get the same in both"
+        )
+    return formula
+
+
 @builtin("update.formula(old, new, ...)")
 def update_formula(context: Context, old: Value, new: Value, _dots: Ignored) -> Value:
     """Change a formula. In `new`, a dot stands for what was on that side before."""
-    return updated_formula(to_formula(old, context.env), to_formula(new, context.env))
+    return _as_r_shows(updated_formula(to_formula(old, context.env), to_formula(new, context.env)))
 
 
 def with_arguments(call: Call, changes: Sequence[tuple[str | None, Value]]) -> Call:
@@ -405,6 +427,7 @@ def update_default(
     changes = list(zip(dots.names, dots.exprs, strict=True))
     if formula is not MISSING:
         new = updated_formula(invoke("formula", fit), to_formula(formula, context.env))
+        new = _as_r_shows(new)
         changes.insert(0, ("formula", new))
     call = with_arguments(call, changes)
     return evaluate(call, context.env) if run else call

@@ -43,48 +43,48 @@ class _Partition(NamedTuple):
 
 
 def _partition(points: Array, start: Array, algorithm: str, most: int) -> _Partition:
-    count, k = len(points), len(start)
-    centres: Array = start.flatten()
-    cluster, sizes = np.empty(count, np.int64), np.zeros(k, np.int64)
-    work = 5 * points.size * k
-    status: int | None
-    if algorithm == "Hartigan-Wong":
-        if k >= count:
-            raise RError("number of cluster centres must lie between 1 and nrow(x)")
-        space = np.zeros(count + 3 * k, np.int64), np.empty(count)
-        outcome = clustering.hartigan_wong.for_work(work)(
-            points.ravel(), centres, cluster, sizes, most, *space
-        )
-        iterations, status = divmod(int(outcome), 8)
-        if status == clustering.EMPTY_CLUSTER:
-            raise RError("empty cluster: try a better set of initial centers", None)
-        if status == clustering.OUT_OF_TRANSFERS:
-            warn(f"Quick-TRANSfer stage steps exceeded maximum (= {50 * count})", None)
-        totals = [np.bincount(cluster, column, k) for column in points.T]
-        centres = np.array(totals).T / sizes[:, None]
-    else:
-        run = clustering.reassign.for_work(work)
-        iterations = run(points.ravel(), centres, cluster, sizes, most, algorithm == "MacQueen")
-        status = clustering.OUT_OF_ITERATIONS if iterations > most else None
-        if not sizes.all():
-            warn("empty cluster: try a better set of initial centers", None)
+    """Each pass is a call of its own, so that an interrupt can come between two."""
+    count, k, x = len(points), len(start), points.ravel()
+    centres, gaps, within = start.flatten(), np.empty(k), np.zeros(k)
+    cluster, second, sizes = np.full(count, -1), np.empty(count, np.int64), np.zeros(k, np.int64)
+    work, is_exchange = 5 * points.size * k, algorithm == "Hartigan-Wong"
+    average = clustering.average_clusters.for_work(work)
+    if is_exchange and k >= count:
+        raise RError("number of cluster centres must lie between 1 and nrow(x)")
+    if algorithm in ("Hartigan-Wong", "MacQueen"):
+        clustering.two_nearest.for_work(work)(x, centres, cluster, second, gaps)
+        average(x, cluster, centres, sizes)
+    if is_exchange and not sizes.all():
+        raise RError("empty cluster: try a better set of initial centers", None)
+    space = np.zeros(3 * k + 2, np.int64), np.empty(count)
+    run = (clustering.hartigan_wong if is_exchange else clustering.reassign).for_work(work)
+    iterations, status = 0, clustering.UNFINISHED
+    while status == clustering.UNFINISHED:
+        iterations += 1
+        if iterations > most:
+            status = clustering.OUT_OF_ITERATIONS
+        elif is_exchange:
+            status = run(x, centres, cluster, second, sizes, gaps, *space)
+        elif not run(x, centres, cluster, sizes, gaps, algorithm == "MacQueen"):
+            status = 0
+    if is_exchange:
+        average(x, cluster, centres, sizes)
+    if not sizes.all():
+        warn("empty cluster: try a better set of initial centers", None)
+    if status == clustering.OUT_OF_TRANSFERS:
+        warn(f"Quick-TRANSfer stage steps exceeded maximum (= {50 * count})", None)
     if status == clustering.OUT_OF_ITERATIONS:
         warn(f"did not converge in {counted(most, 'iteration')}", None)
-    centres = centres.reshape(k, -1)
-    squares = (points - centres[cluster]) ** 2
-    if (
-        algorithm == "Hartigan-Wong"
-    ):  # the order of the sum decides which of equal partitions is kept
-        within = np.bincount(np.tile(cluster, points.shape[1]), squares.ravel("F"), k)
-    else:
-        within = np.bincount(np.repeat(cluster, points.shape[1]), squares.ravel(), k)
-    return _Partition(cluster, centres, sizes, within, iterations, status)
+    clustering.sum_within.for_work(work)(x, centres, cluster, is_exchange, within)
+    fault = status if status or is_exchange else None
+    return _Partition(cluster, centres.reshape(k, -1), sizes, within, iterations, fault)
 
 
 def _distinct_rows(points: Array) -> Array:
     if len(np.unique(points[:, 0])) == len(points):
         return points
-    return points[np.sort(np.unique(points + 0.0, axis=0, return_index=True)[1])]
+    rows = np.ascontiguousarray(points + 0.0).view(f"V{8 * points.shape[1]}")
+    return points[np.sort(np.unique(rows, return_index=True)[1])]
 
 
 def _random_starts(points: Array, k: int, count: int) -> Iterator[Array]:

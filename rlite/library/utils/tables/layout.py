@@ -71,6 +71,10 @@ def _heads_numbers(header: list[str], body: Records) -> bool:
     return False
 
 
+class WrittenHeaders(set[str]):
+    """The unquoted header lines that this session has written above rows whose NAs are empty."""
+
+
 def has_quoted_header(sample: str, sep: str) -> bool:
     """Whether the first line is one that R's writers could have written."""
     name, gap = r'"(?:[^"\\]|\\.|"")', re.escape(sep) if sep else "[ \t]"

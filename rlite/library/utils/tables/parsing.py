@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from rlite.engine import current
 from rlite.library.base.io.connections import Connection
 from rlite.library.base.io.field_types import Conventions, coded, guessed
 from rlite.library.base.io.fields import Dialect, line_of
@@ -13,6 +14,7 @@ from rlite.library.base.io.scanning import next_records
 from rlite.library.utils.tables import bulk
 from rlite.library.utils.tables.layout import (
     Records,
+    WrittenHeaders,
     detect_layout,
     has_quoted_header,
     sample_records,
@@ -84,7 +86,10 @@ class TableParser:
                 f"give skip = {self.line + titles - 1}"
             )
             sep, titles = self.dialect.sep, 0
-        self.is_from_r = not titles and has_quoted_header(sample, sep)
+        self.is_from_r = not titles and (
+            has_quoted_header(sample, sep)
+            or sample.partition("\n")[0] in current().state(WrittenHeaders)
+        )
         if sep != self.dialect.sep:
             self.dialect, self.sep_was_assumed = self.dialect._replace(sep=sep), True
             self.assumptions.append(shown)

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, LazyDots, builtin, invoke, labelled
+from rlite.engine import Choice, LazyDots, builtin, current, invoke, labelled
 from rlite.library.base.frames.conversion import from_matrix
 from rlite.library.base.frames.matrices import flat_columns
 from rlite.library.base.io.connections import writing
 from rlite.library.base.io.field_types import Coded, coded
+from rlite.library.utils.tables.layout import WrittenHeaders
 from rlite.values import (
     NA,
     NA_INT,
@@ -210,6 +211,8 @@ def write_table(
             if append:
                 warn("appending column names to file")
             out.write(sep.join(map(style.quoted, header) if quotes else header) + eol)
+            if not (quotes or na):
+                current().state(WrittenHeaders).add(sep.join(header))
         for block in _body(columns, rows, style):
             out.write_bytes(block)
 
