@@ -186,8 +186,8 @@ def differences(
     """Test the paired differences in each measure between each two models."""
     models = as_strings(chosen)
     pairs = list(itertools.combinations(range(len(models)), 2))
-    if not pairs:
-        raise RError("at least two models are needed")
+    if not pairs or not as_strings(metrics):
+        raise RError("at least two models and one metric are needed")
     names = [f"{models[first]}.diff.{models[second]}" for first, second in pairs]
     level = 1 - (1 - level) / len(pairs) if adjustment == "bonferroni" else level
     gaps, tests = {}, {}

@@ -126,6 +126,8 @@ def whole(control: List, name: str) -> int:
 def drawn_index(y: Any, control: List) -> tuple[Value, Value]:
     """The training rows of each resample, and the rows to test if they are not all the others."""
     scheme, count = scheme_of(control), whole(control, "number")
+    if count < 1 or (scheme == "repeatedcv" and whole(control, "repeats") < 1):
+        raise RError("'number' and 'repeats' must be positive")
     if scheme == "timeslice":
         window, horizon = (whole(control, name) for name in ("initialWindow", "horizon"))
         slices: Any = time_slices(

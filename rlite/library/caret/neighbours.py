@@ -28,6 +28,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_int,
     as_integers,
     attr,
     double,
@@ -44,6 +45,8 @@ from rlite.values import (
 
 
 def _stored(x: Value, y: Value, k: Value, kind: str, **more: Value) -> List:
+    if as_int(k) < 1:
+        raise RError(f"k = {as_int(k)} must be at least 1")
     if not (is_factor(y) if kind == "knn3" else is_numeric(y)):
         raise RError(f"y must be {'a factor' if kind == 'knn3' else 'numeric'}")
     if len(points(x := invoke("as.matrix", x))) != length(y):
@@ -89,11 +92,11 @@ def by_formula(
 
 def _voters(fit: List, newdata: Value) -> tuple[Array, Array]:
     """Pairs of a new row and a known row that counts for it; ties with the k-th count."""
-    known, k = points(fit.get("learn").get("X")), int(numbers(fit, "k")[0])
+    known, k = points(fit.get("learn").get("X")), as_int(fit.get("k"))
     if fit.get("terms") is not None:
         newdata = predictors_anew(fit.get("terms"), fit.get("xlevels"), newdata, "na.omit")
-    if k < 1:
-        raise RError(f"k = {k} must be at least 1")
+    if not len(known):
+        raise RError("there are no training rows")
     if k > len(known):
         warn(f"k = {k} exceeds number {len(known)} of patterns")
         k = len(known)

@@ -40,8 +40,8 @@ def gap_statistic(
 ) -> Value:
     """Compare the spread within 1 to `K.max` clusters with that in `B` uniform samples."""
     x, rows, names = labelled_matrix(table)
-    if most < 2 or count < 1 or not x.size:
-        raise RError("'x' must have rows, 'K.max' be at least 2, and 'B' positive")
+    if most < 2 or count < 2 or not x.size:
+        raise RError("'x' must have rows, and 'K.max' and 'B' be at least 2")
 
     def log_spread(points: Array, k: int) -> float:
         labels = np.ones(len(x))

@@ -265,7 +265,7 @@ def cluster_plot(
         )  # fmt: skip
     invoke("points", points, pch=codes % 20 if by_symbol else 1, col=point_colour, cex=size)
     for at, outline in enumerate(outlines):
-        colour = invoke("[", colours, at % length(colours) + 1)
+        colour = invoke("[", colours, at % max(length(colours), 1) + 1)
         invoke("polygon", outline, border=colour, **{"col": colour, "density": 10} if shade else {})
         if labelling in (2, 4, 5):
             name = as_strings(attr(groups, "levels"))[at]

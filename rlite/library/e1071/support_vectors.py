@@ -58,6 +58,7 @@ from rlite.values import (
     names_of,
     record,
     replace_member,
+    row_count,
     shaped,
     warn,
     with_attr,
@@ -122,7 +123,7 @@ def class_shares(weights: Value, y: Value) -> Array:
 def _complete(table: Value, y: Value, subset: Value, na_action: Any) -> tuple[Value, Value, Value]:
     """The chosen rows without missing values, and the record of those left out."""
     table = invoke("as.matrix", table)
-    if y is not None and length(y) != len(shaped(table)):
+    if y is not None and length(y) != row_count(table):
         raise RError("x and y don't match.")
     if subset is not None:
         table, y = invoke("[", table, subset, MISSING, drop=False), invoke("[", y, subset)
@@ -364,7 +365,7 @@ def predict_svm(
             newdata = invoke("t", newdata)
         newdata = invoke("as.matrix", newdata)
         if invoke("rownames", newdata) is None:
-            newdata = invoke("rownames<-", newdata, character(numbered(len(shaped(newdata)))))
+            newdata = invoke("rownames<-", newdata, character(numbered(row_count(newdata))))
         newdata, _, left_out = _complete(newdata, None, None, na_action)
     x, rows, _ = labelled_matrix(newdata)
     if x.shape[1] != len(scaled) or not len(x):

@@ -80,6 +80,13 @@ def tune_control(
 
     `random` is a number of settings to draw, and `error.fun(true, predicted)` measures error.
     """
+    if not (
+        min(repeats, draws, share, drawn_share) > 0
+        and np.isfinite(repeats + folds + draws + share + drawn_share)
+    ):
+        raise RError("the numbers of repeats, folds and draws, and the shares, must be positive")
+    if not 0 <= as_number(tries) < np.inf:
+        raise RError("'random' must be FALSE or a positive number")
     fields = {
         "random": tries,
         "nrepeat": repeats,
