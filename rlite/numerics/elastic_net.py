@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.kernels import Bytes, Floats, Ints, kernel
 from rlite.numerics.threads import in_threads
 
 _HUGE = 9.9e35
@@ -134,6 +134,15 @@ def _descend(
     return most_passes
 
 
+@kernel
+def _admit(strong: Bytes, usable: Bytes, pull: Floats, penalty: Floats, bound: float) -> int:
+    fresh = 0
+    for at in range(len(strong)):
+        if pull[at] > bound * penalty[at] and usable[at] and not strong[at]:
+            strong[at], fresh = 1, fresh + 1
+    return fresh
+
+
 class Problem:
     """A path in the making, on centred and scaled columns followed by one for the intercept."""
 
@@ -171,7 +180,7 @@ class Problem:
         return self.columns.ravel("F"), self.weights, self.residual
 
     def descend(self, strength: float, start_active: bool = False) -> None:
-        alpha, candidates = self.settings.alpha, np.flatnonzero(self.strong)
+        alpha, candidates = self.settings.alpha, self.strong.nonzero()[0]
         self.passes += self._descend(
             *self.operands(), self.beta, self.table.ravel(),
             candidates, self.entered, self.active, strength * alpha, strength * (1 - alpha),
@@ -180,9 +189,8 @@ class Problem:
 
     def admit(self, bound: float) -> bool:
         """Let in the columns whose gradient passes the bound; say whether there were any."""
-        fresh = (self.pull > bound * self.penalty) & self.usable & ~self.strong
-        self.strong |= fresh
-        return bool(fresh.any())
+        flags = self.strong.view(np.uint8), self.usable.view(np.uint8)
+        return _admit.for_work(len(self.pull))(*flags, self.pull, self.penalty, bound) > 0
 
     def is_optimal(self, strength: float) -> bool:
         self.pull = np.abs(self.gradient())
@@ -326,7 +334,7 @@ class _GaussianByProducts(_Gaussian):
         return self.residual[:-1]
 
     def explained(self) -> float:
-        return float(self.beta @ (self.columns[:, -1] + self.residual))
+        return float(self.beta.dot(self.columns[:, -1] + self.residual))
 
 
 def standardised(x: Floats, problem: Problem) -> Floats:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.kernels import Floats, Int32s, Ints, kernel
 from rlite.numerics.threads import in_threads
 
 _BLOCK = 500_000  # distances held at once
@@ -23,7 +24,7 @@ class Neighbours(NamedTuple):
     rank: Ints  # from 0, within the query
 
 
-def nearest(data: Floats, queries: Floats | None, k: int, slack: float = 0.0) -> Neighbours:
+def nearest(data: Floats, queries: Floats | None, k: int) -> Neighbours:
     """Without `queries`, the neighbours of each row among the others.
 
     A matrix product finds the candidates; only their distances are then worked out exactly.
@@ -41,7 +42,7 @@ def nearest(data: Floats, queries: Floats | None, k: int, slack: float = 0.0) ->
         if queries is None:
             rough[np.arange(len(block)), start + np.arange(len(block))] = np.inf
         kth = rough.min(1) if k == 1 else np.partition(rough, k - 1, axis=1)[:, k - 1]
-        limit = kth + (kth + own) * slack + 1e-12 * (own + norms.max())
+        limit = kth + 1e-12 * (own + norms.max())
         query, row = np.divmod(np.flatnonzero(rough <= limit[:, None]), len(data))
         return query + start, row
 
@@ -58,35 +59,93 @@ def nearest(data: Floats, queries: Floats | None, k: int, slack: float = 0.0) ->
 
 
 @kernel
-def _ties_in_passing(distances: Floats, least: Floats, k: int) -> int:
+def _fill_distances(out: Floats, data: Floats, point: Floats) -> None:
+    """`data` holds its columns in turn. Two are taken at once, which halves the stores."""
+    rows = len(out)
+    for row in range(rows):
+        out[row] = 0.0
+    for axis in range(0, len(point), 2):
+        other = min(axis + 1, len(point) - 1)
+        first, second = data[axis * rows :][:rows], data[other * rows :][:rows]
+        x, y = point[axis], point[other]
+        for row in range(min(rows, len(first), len(second))):
+            a, b = first[row] - x, second[row] - y if other > axis else 0.0
+            out[row] = out[row] + a * a + b * b
+
+
+@kernel
+def _scan(distances: Floats, least: Floats, rows: Ints, k: int) -> int:
+    """Gives how many of `rows` have a vote. Each exact tie for last adds a place, as in GNU R."""
     kept = k
-    for distance in distances:
-        if distance > least[k - 1] * 1.0001:
+    for at in range(k + 1):
+        least[at] = math.inf
+    for row in range(len(distances)):
+        distance = distances[row]
+        if distance > least[k - 1] * (1 + TIE):
             continue
         at = kept
         while at > 0 and distance < least[at - 1]:
-            least[at] = least[at - 1]
+            least[at], rows[at] = least[at - 1], rows[at - 1]
             at -= 1
-        least[at] = distance
-        if least[kept] <= least[k - 1]:
+        least[at], rows[at] = distance, row
+        if least[kept] <= least[k - 1] < math.inf:
             kept += 1
+    while kept > k and least[kept - 1] > least[k - 1] * (1 + TIE):
+        kept -= 1
     return kept
 
 
-def places_after_scan(data: Floats, point: Floats, k: int, own_row: int | None) -> int:
-    """How many neighbours a scan of the rows ends with, if each exact tie for last adds a place."""
-    distances = sum((column - value) ** 2 for column, value in zip(data.T, point, strict=True))
-    distances = np.delete(distances, [] if own_row is None else own_row)
-    return _ties_in_passing.for_work(len(data))(distances, np.full(len(data) + k + 1, np.inf), k)
+@kernel
+def _find_voters(
+    out: Ints, counts: Ints, data: Floats, queries: Floats, work: Floats, k: int, own_row: int
+) -> int:
+    """`out` has room for all rows for each query. `own_row` is the first query's, or else -1."""
+    width, found = len(queries) // len(counts), 0
+    distances, least = work[: len(data) // width], work[len(data) // width :]
+    for query in range(len(counts)):
+        _fill_distances(distances, data, queries[query * width : (query + 1) * width])
+        if own_row >= 0:
+            distances[own_row + query] = math.inf
+        counts[query] = _scan(distances, least, out[found:], k)
+        found += counts[query]
+    return found
 
 
-def voters(found: Neighbours, train: Floats, test: Floats | None, k: int) -> np.ndarray:
-    """Which of the neighbours that were found with a slack of `TIE` have a vote."""
-    kth = found.squared_distance[found.rank == k - 1]
-    voting = found.squared_distance <= kth[found.query] * (1 + TIE)
-    # GNU R counts a near tie only where an exact one, met earlier in its scan, has made room.
-    for query in np.unique(found.query[voting & (found.squared_distance > kth[found.query])]):
-        point, own_row = (train[query], query) if test is None else (test[query], None)
-        first, last = np.searchsorted(found.query, [query, query + 1])
-        voting[first + places_after_scan(train, point, k, own_row) : last] = False
-    return voting
+def voters(train: Floats, test: Floats | None, k: int) -> tuple[Ints, Ints]:
+    """Pairs of a query and a row that votes on it. Without `test`, each row asks the others."""
+    targets, columns = np.ascontiguousarray(train if test is None else test), train.ravel("F")
+    step, room = max(_BLOCK // len(train), 1), len(train) + k + 1
+    find = _find_voters.for_work(len(targets) * train.size)
+
+    def block(start: int) -> tuple[Ints, Ints]:
+        queries = targets[start : start + step]
+        rows, counts = np.empty(len(queries) * room, np.int64), np.empty(len(queries), np.int64)
+        work, own_row = np.empty(len(train) + room), start if test is None else -1
+        found = find(rows, counts, columns, queries.ravel(), work, k, own_row) if len(counts) else 0
+        return np.arange(start, start + len(counts)).repeat(counts), rows[:found].copy()
+
+    if len(targets) <= step:
+        return block(0)
+    queries, rows = zip(*in_threads(block, range(0, len(targets), step)), strict=True)
+    return np.concatenate(queries), np.concatenate(rows)
+
+
+@kernel
+def elect(winners: Int32s, votes: Ints, floors: Ints, least: int, lots: Floats) -> int:
+    """Each row's class, from one, or as it was if none passes its floor. Gives the lots used.
+
+    With no `lots`, it only counts how many the ties need.
+    """
+    classes, used = len(votes) // max(len(winners), 1), 0
+    for row in range(len(winners)):
+        leading, tied = floors[row], 1
+        for at in range(classes):
+            count = votes[row * classes + at]
+            if count > leading:
+                winners[row], leading, tied = at + 1, count, 1
+            elif count == leading and count >= least:
+                tied += 1
+                if len(lots) and tied * lots[used] < 1:
+                    winners[row] = at + 1
+                used += 1
+    return used

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.values.coercion import recycled
-from rlite.values.collation import collation_ranks
+from rlite.values.collation import collation_key, collation_ranks
 from rlite.values.core.attributes import (
     attr,
     dim_of,
@@ -187,6 +187,7 @@ def _integer_arithmetic(name: str, left: Any, right: Any) -> Array:
 _NUMBERS = (Double, Integer, Logical, Complex)
 
 
+_ORDERS = {"<": operator.lt, ">": operator.gt, "<=": operator.le, ">=": operator.ge}
 _SCALARS = frozenset({float, int})
 
 
@@ -278,6 +279,8 @@ def compare(name: str, left: Any, right: Any) -> Logical:
         if type(right) is type(left) and not right.attrs and len(right.data) == len(left.data):
             flags = _with_missing(COMPARISONS[name](left.data, right.data), left)
             return Logical(_with_missing(flags, right), attrs or None)
+    elif type(left) is type(right) is str and name not in ("==", "!="):
+        return box(bool(_ORDERS[name](collation_key(left), collation_key(right))))
     elif type(left) is Character and type(right) is str and name in ("==", "!="):
         codes, firsts = object_groups(left) or (None, None)
         texts = left if firsts is None else left.take(firsts)

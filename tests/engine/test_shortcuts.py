@@ -20,6 +20,7 @@ INPUTS = [
     "list(1, 2L)", "list(a = 1, b = 'z', c = NULL)", "list()", "matrix(c(2, 1, 1, 3), 2)",
     "matrix(1:6, 2, dimnames = list(c('r', 's'), NULL))", "factor(c('u', 'v', 'u'))", "2 + 1i",
     "structure(c(2, 1), unit = 'm')", "quote(x)", "quote(f(x))",
+    "array(1:3, 3, list(k = c('a', 'b', 'c')))", "cbind(c(2, 1), 1:2)",
 ]  # fmt: skip
 # These make what cannot be compared, or read the frames, which differ between the two calls.
 INCOMPARABLE = {

@@ -12,6 +12,7 @@ from rlite.engine.core.promises import Promise, promise_of
 from rlite.engine.core.state import COMPUTED, NUMERIC, Node, State, running_state
 from rlite.engine.core.unboxed import reboxed, subscript_in, unboxed
 from rlite.engine.core.variables import operand, operand_or_missing
+from rlite.values.core.attributes import is_factor
 from rlite.values.core.environments import Closure, Environment, Guarded
 from rlite.values.core.memory import (
     DOUBLE,
@@ -268,7 +269,7 @@ class Index(Form):
     @cfunc
     def is_classless(self, x: Any) -> bool:
         """Whether a class that has no method leaves the result as it would be without one."""
-        return self.operator != SUBSET and self.subscripts is None and tag_of(x) >= LIST
+        return self.operator != SUBSET and self.subscripts is None and not is_factor(x)
 
     @cfunc
     def promises(self, env: Environment) -> list[Any]:

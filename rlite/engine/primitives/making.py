@@ -35,7 +35,7 @@ from rlite.values.core.memory import (
     traits_of,
     truncated,
 )
-from rlite.values.core.objects import MISSING
+from rlite.values.core.objects import MISSING, Call, Symbol
 from rlite.values.core.vectors import (
     MAX_INT,
     NA_REAL,
@@ -55,7 +55,14 @@ from rlite.values.core.vectors import (
     vector_of,
 )
 from rlite.values.short.operators import spanned
-from rlite.values.short.selection import has_lazy_names, is_flat_index, run_of, taken_with_names
+from rlite.values.short.selection import (
+    element_of,
+    has_lazy_names,
+    is_flat_index,
+    run_of,
+    subset_of,
+    taken_with_names,
+)
 from rlite.values.short.shapes import (
     DECLINED,
     count_of,
@@ -64,6 +71,7 @@ from rlite.values.short.shapes import (
     is_number,
     is_real,
     lone_number,
+    lone_text,
     move,
     move_run,
     names_in,
@@ -325,6 +333,8 @@ def _converted(x: Any, fixed: Any) -> Any:
             return x
         if tag == TEXT:
             return plain_text(x) or DECLINED
+    if tag == TEXT and type(x) is Symbol:
+        return x.name
     if own == LIST and tag != TEXT and attributes_of(x) is None and 0 < count_of(x) <= SHORT:
         for item in items_of(typed(Vector, x)):
             if not is_number(item):
@@ -352,6 +362,31 @@ def _converted(x: Any, fixed: Any) -> Any:
     return simplest(out)
 
 
+@cfunc
+def _symbol(x: Any) -> Any:
+    return Symbol(lone_text(x)) if lone_text(x) else DECLINED
+
+
+@cfunc
+def _call_of(x: Any) -> Any:
+    if type(x) is not List or attributes_of(x) is not None or count_of(x) == 0:
+        return DECLINED
+    items = items_of(typed(Vector, x))
+    return Call(items[0], [unbox(items[at]) for at in range(1, len(items))])
+
+
+@cfunc
+def _indexed(x: Any, indices: Any, is_element: Any) -> Any:
+    """For `[` and `[[` as functions, as in `sapply(x, "[[", 1)`."""
+    if len(indices) != 1 or has_class(x) or indices[0] is MISSING:
+        return DECLINED
+    return element_of(x, indices[0]) if is_element else subset_of(x, indices[0])
+
+
+unary("as.name as.symbol", _symbol, "x")
+unary("as.call", _call_of, "x")
+ternary("[", _indexed, "x ... @fixed", 0)
+ternary("[[", _indexed, "x ... @fixed", 1)
 binary("c", joined, "... @names")
 binary("list", _list, "... @names")
 ternary("append", _append, "x values after")

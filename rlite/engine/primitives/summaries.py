@@ -287,6 +287,8 @@ def _tabulate(bins: Any, how_many: Any) -> Any:
     for at in range(count):
         set_int(out, at, 0)
     for at in range(size(v)):
+        if fabs(real_at(v, at)) > MAX_INT:
+            return DECLINED
         if 1 <= real_at(v, at) < count + 1:
             place = truncated(real_at(v, at)) - 1
             set_int(out, place, int_at(out, place) + 1)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import builtin, invoke
-from rlite.numerics.neighbours import TIE, nearest, voters
+from rlite.numerics.cells import cell_sizes
+from rlite.numerics.neighbours import elect, voters
 from rlite.toolkit.nearest import points
 from rlite.values import (
-    NA_INT,
     Array,
+    Integer,
     RError,
     Value,
     as_doubles,
@@ -20,21 +21,16 @@ from rlite.values import (
     warn,
     with_attr,
 )
+from rlite.values.short.reading import holds_na
 
 
 def _winners(votes: Array, floor: Array, least: int) -> Array:
     """The class with most votes, from 1; each class that draws level may take over by lot."""
-    leading = np.maximum.accumulate(np.column_stack([floor, votes]), axis=1)[:, :-1]
-    level = (votes == leading) & (votes >= least)
-    lots = np.ones(votes.shape)
-    if level.any():
-        lots[level] = as_doubles(invoke("runif", int(level.sum())))
-    winner, tied = np.full(len(votes), NA_INT), np.ones(len(votes))
-    for at in range(votes.shape[1]):
-        ahead = votes[:, at] > leading[:, at]
-        tied = np.where(ahead, 1, tied + level[:, at])
-        winner[ahead | (level[:, at] & (tied * lots[:, at] < 1))] = at + 1
-    return winner
+    winners, choose = Integer.filled(len(votes)).data, elect.for_work(votes.size)
+    given = winners, votes.ravel(), floor, least
+    if ties := choose(*given, np.empty(0)):
+        choose(*given, as_doubles(invoke("runif", int(ties))))
+    return winners
 
 
 def _classify(
@@ -49,7 +45,7 @@ def _classify(
     """Without `least`, as for `knn1`, lots are drawn only for rows that have several voters."""
     classes = invoke("as.factor", labels)
     codes, levels = as_integers(classes), levels_of(classes)
-    if (codes == NA_INT).any():
+    if holds_na(classes):
         raise RError("no missing values are allowed")
     if len(codes) != len(train):
         raise RError("'train' and 'class' have different lengths")
@@ -59,17 +55,19 @@ def _classify(
         k = available
     if k < 1:
         raise RError(f"k = {k} must be at least 1")
-    found = nearest(train, test, k, TIE)
-    kth, voting = found.squared_distance[found.rank == k - 1], voters(found, train, test, k)
-    if not use_all and (np.bincount(found.query[voting]) > k).any():
+    queries, rows = voters(train, test, k)
+    if not use_all and (np.bincount(queries) > k).any():
         unsupported("use.all = FALSE where distances are tied")
-    cells = found.query[voting] * len(levels) + codes[found.row[voting]] - 1
-    votes = np.bincount(cells, minlength=len(kth) * len(levels)).reshape(-1, len(levels))
+    cells, count = (
+        queries * len(levels) + codes.take(rows) - 1,
+        len(train if test is None else test),
+    )
+    votes = cell_sizes(cells, count * len(levels)).reshape(count, len(levels))
     if least is None:
         winners, contested = votes.argmax(1) + 1, votes.sum(1) > 1
         winners[contested] = _winners(votes[contested], np.full(contested.sum(), -1), 0)
         return make_factor(winners, levels)
-    floor = (least - 1 + votes.sum(1) - k) * (least > 0)
+    floor = least - 1 + votes.sum(1) - k if least > 0 else np.zeros(count, np.int64)
     result = make_factor(_winners(votes, floor, least), levels)
     return (
         with_attr(result, "prob", np.maximum(votes.max(1), floor) / votes.sum(1))

@@ -8,6 +8,7 @@ from rlite.compiled import ccall, cfunc, typed
 from rlite.values.core.attributes import is_factor, old_class
 from rlite.values.core.constructors import box
 from rlite.values.core.memory import LIST, LOGICAL, RAW, SHORT, flag_at, int_at, set_flag, size
+from rlite.values.core.objects import MISSING
 from rlite.values.core.vectors import (
     NA_LGL,
     NOT_A_VECTOR,
@@ -20,7 +21,7 @@ from rlite.values.core.vectors import (
     tag_of,
 )
 from rlite.values.short.selection import block_of, positions_of, subset_of, taken
-from rlite.values.short.shapes import DECLINED, count_of, fits, is_real, move
+from rlite.values.short.shapes import DECLINED, count_of, dim_in, fits, is_real, move
 from rlite.values.short.updating import with_block, with_subset
 
 
@@ -117,3 +118,18 @@ def short_choice(test: Any, yes: Any, no: Any) -> Any:
         move(out, at, source, at if at < size(source) else at % size(source))
     out.attrs = flags.attrs
     return out
+
+
+@ccall
+def short_lines(x: Any, axis: int) -> Any:
+    """The rows (axis 0) or the columns of a matrix, if each has several elements."""
+    dim = dim_in(attributes_of(x))
+    if dim is None or size(dim) != 2 or int_at(dim, 1 - axis) < 2 or count_of(x) > SHORT:
+        return None
+    lines = []
+    for at in range(int_at(dim, axis)):
+        line = block_of(x, [MISSING, at + 1] if axis else [at + 1, MISSING], True)
+        if line is DECLINED:
+            return None
+        lines.append(line)
+    return lines

@@ -17,14 +17,19 @@ from rlite.values.core.memory import (
     SHORT,
     TEXT,
     double_at,
+    fabs,
     flag_at,
     int_at,
     ready,
     set_flag,
+    set_int,
+    size,
     text_at,
+    truncated,
 )
 from rlite.values.core.objects import Symbol, Value
 from rlite.values.core.vectors import (
+    MAX_INT,
     NA_INT,
     NA_LGL,
     NOT_A_VECTOR,
@@ -53,7 +58,21 @@ def _coerced(x: Any, kind: Any) -> Any:
     tag = DOUBLE if kind is Double else INTEGER if kind is Integer else NOT_A_VECTOR
     if LOGICAL <= tag_of(x) <= tag <= DOUBLE and count_of(x) <= SHORT:
         return copy_as(as_vector(x), tag)
+    if tag == INTEGER and tag_of(x) == DOUBLE and count_of(x) <= SHORT:
+        return _truncated_copy(as_vector(x)) or converted(x, kind)
     return converted(x, kind)
+
+
+@cfunc
+def _truncated_copy(v: Vector) -> Any:
+    """None unless all fit."""
+    out = new_vector(INTEGER, size(v))
+    for at in range(size(v)):
+        if not fabs(double_at(v, at)) <= MAX_INT:
+            return None
+        set_int(out, at, truncated(double_at(v, at)))
+    out.attrs = v.attrs
+    return out
 
 
 def coerce(x: Value, kind: type[_Kind]) -> _Kind:

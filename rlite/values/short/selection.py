@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.compiled import cfunc, pure, typed
+from rlite.values.core.attributes import is_numeric
 from rlite.values.core.constructors import box, counted
 from rlite.values.core.memory import (
     DOUBLE,
@@ -29,7 +30,7 @@ from rlite.values.core.memory import (
     traits_of,
     truncated,
 )
-from rlite.values.core.objects import MISSING
+from rlite.values.core.objects import MISSING, Attrs, Call
 from rlite.values.core.vectors import (
     NA_LGL,
     NOT_A_VECTOR,
@@ -201,7 +202,9 @@ def subset_of(x: Any, index: Any) -> Any:
             span: Span = typed(Integer, index).compute
             if span.step == 1 and span.first >= 1 and span.first + span.count <= size(v) + 1:
                 return run_of(v, span.first - 1, span.count)
-    elif not is_flat_index(v, index) or has_lazy_names(v):
+    elif not is_flat_index(v, index):
+        return _from_array(v, index)
+    elif has_lazy_names(v):
         return DECLINED
     elif traits(v) == HAS_NAMES and (type(index) is str or is_number(index)):
         names = names_in(v)
@@ -214,6 +217,54 @@ def subset_of(x: Any, index: Any) -> Any:
         return element_at(v, offset_of(index, size(v)))
     positions = positions_of(index, size(v), names_in(v))
     return _padded(v, index) if positions is None else taken_with_names(v, positions)
+
+
+@cfunc
+def _from_array(v: Vector, index: Any) -> Any:
+    """For an array of one dimension, which stays one, or for a matrix of cells."""
+    dim, shape = typed(Vector, dim_in(v.attrs)), dim_in(attributes_of(index))
+    if v.tag == LIST or has_class(v) or has_class(index) or traits(v) & HAS_NAMES:
+        return DECLINED
+    if shape is not None:
+        is_cells = size(dim) > 1 and size(shape) == 2 and int_at(shape, 1) == size(dim)
+        return _cells(v, dim, as_vector(index)) if is_cells and is_numeric(index) else DECLINED
+    names = axis_names(v, 0)
+    if type(names) is not Character or count_of(names) != size(v) or size(v) > SHORT:
+        return DECLINED
+    positions = positions_of(index, size(v), names)
+    if positions is None or size(positions) == 0:
+        return DECLINED
+    out, labels = taken(v, positions), taken(as_vector(names), positions)
+    if size(out) == 1:
+        out.attrs = {"names": labels}
+    else:
+        titles = attributes_of(typed(Attrs, v.attrs)["dimnames"])
+        out.attrs = {"dim": box(size(out)), "dimnames": vector_of(LIST, [labels], titles)}
+    return out
+
+
+@cfunc
+def _cells(v: Vector, dim: Vector, cells: Vector) -> Any:
+    count = size(cells) // size(dim)
+    offsets = new_vector(INTEGER, count)
+    for row in range(count):
+        offset: int = 0
+        for axis in range(size(dim) - 1, -1, -1):
+            number = real_at(cells, row + axis * count)
+            if not 1 <= number < int_at(dim, axis) + 1:
+                return DECLINED
+            offset = offset * int_at(dim, axis) + truncated(number) - 1
+        if offset >= size(v):
+            return DECLINED
+        set_int(offsets, row, offset)
+    return simplest(taken(v, offsets))
+
+
+@cfunc
+def _part_of_call(call: Call, index: Any) -> Any:
+    at = offset_of(index, len(call.args) + 1)
+    part = DECLINED if at < 0 else call.args[at - 1] if at else call.fn
+    return DECLINED if part is MISSING else part
 
 
 @cfunc
@@ -255,12 +306,17 @@ def without(v: Vector, at: int) -> Vector:
 def element_of(x: Any, index: Any) -> Any:
     """`x[[index]]`, for an `x` without methods."""
     if tag_of(x) == NOT_A_VECTOR:
+        if isinstance(x, Call):
+            return _part_of_call(typed(Call, x), index)
         return None if x is None else DECLINED
     v = as_vector(x)
     if v.attrs is None or is_number(index):
         at = one_position(index, size(v), None)
     elif traits_of(v.attrs) & HAS_DIM:
-        return DECLINED
+        dim = dim_in(v.attrs)
+        if dim is None or size(dim) != 1 or v.tag == LIST:
+            return DECLINED
+        at = one_position(index, size(v), axis_names(v, 0))
     else:
         at = one_position(index, size(v), v.attrs.get("names"))
     if 0 <= at < size(v):

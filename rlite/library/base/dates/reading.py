@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import re
 import time
 from collections.abc import Callable
@@ -188,7 +189,7 @@ def guess_times(x: Value, templates: Value, tz: str, *, by_first: bool, optional
     """Read by the first template that fits every text, or only the first text."""
     present = [text for text in as_strings(x) if text]
     for template in as_strings(templates):
-        if not np.isnan(_read(present[:1], template, tz)).any():
+        if not math.isnan(sum(_read(present[:1], template, tz))):
             clock = read_times(x, template, tz)
             if by_first or (~np.isnan(clock.local)).sum() == len(present):
                 return clock

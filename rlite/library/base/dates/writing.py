@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable
 
@@ -119,16 +120,21 @@ def _directive(clock: Clock, code: str, digits: int) -> list[str]:
     return [{"%": "%", "n": "\n", "t": "\t"}.get(letter, f"%{code}")] * len(clock.local)
 
 
+@functools.lru_cache(64)
+def _pieces(template: str) -> list[str]:
+    """Plain text and directives in turn."""
+    return _DIRECTIVE.split(expand_shorthands(template, _WRITTEN_SHORTHANDS))
+
+
 def _write(clock: Clock, template: str, digits: int = 0) -> Array:
-    pieces = _DIRECTIVE.split(expand_shorthands(template, _WRITTEN_SHORTHANDS))
-    size = len(clock.local)
+    pieces, size = _pieces(template), len(clock.local)
     columns = [
         _directive(clock, piece, digits) if at % 2 else [piece] * size
         for at, piece in enumerate(pieces)
         if piece or not at
     ]
     texts = np.array(list(map("".join, zip(*columns, strict=True))), object)
-    for at in np.flatnonzero(~clock.known).tolist():
+    for at in (~clock.known).nonzero()[0].tolist():
         text = non_finite_text(clock.local[at])
         texts[at] = None if text == "NA" or np.isfinite(clock.local[at]) else text
     return texts
@@ -141,15 +147,17 @@ def _needed_decimals(clock: Clock, most: int) -> int:
     return next(enough, most)
 
 
+def _usual_format(clock: Clock) -> str:
+    return "%F %H:%M:%OS" if np.count_nonzero(clock.local[clock.known] % civil.DAY) else "%F"
+
+
 def write_times(
     clock: Clock, templates: Value = "", usetz: bool = False, digits: Value = None
 ) -> Character:
     if not is_character(templates) or not length(templates):
         raise RError("invalid 'format' argument")
     decimals = 0 if digits is None else _needed_decimals(clock, min(as_int(digits), 6))
-    timed = (clock.local[clock.known] % civil.DAY).any()
-    usual = "%F %H:%M:%OS" if timed else "%F"
-    wanted = [(text or usual) + " %Z" * usetz for text in as_strings(templates)]
+    wanted = [(text or _usual_format(clock)) + " %Z" * usetz for text in as_strings(templates)]
     if len(wanted) == 1 or not len(clock.local):
         return character(_write(clock, wanted[0], decimals), names=clock.names)
     size = max(len(wanted), len(clock.local))

@@ -54,7 +54,9 @@ def _like(x: Value, codes: Value) -> Any:
 @builtin("`[.factor`(x, ..., drop = FALSE)")
 def subset_factor(x: Value, indices: Subscripts, drop: bool) -> Value:
     """Select elements of a factor; `drop` removes the levels that are then unused."""
-    result = _like(x, extract(x, indices.values))
+    result = extract(x, indices.values)
+    if tuple(attrs_of(result)) != ("levels", "class") or len(attrs_of(x)) > 2:
+        result = _like(x, result)
     return drop_levels(result) if drop else result
 
 

@@ -202,9 +202,11 @@ def bquote(
             return part
         if part.head == ".":
             return unbox(evaluate(part.args[0], env))
+        if not splice:
+            return Call(unquoted(part.fn), list(map(unquoted, part.args)), part.names)
         pairs: list[tuple[str | None, Value]] = []
         for name, arg in zip(part.names, part.args, strict=True):
-            if splice and isinstance(arg, Call) and arg.head == "..":
+            if isinstance(arg, Call) and arg.head == "..":
                 spliced = coerce(evaluate(arg.args[0], env), List)
                 pairs += [(tag or None, unbox(item)) for tag, item in spliced.items()]
             else:

@@ -204,6 +204,8 @@ def transpose(x: Value) -> Any:
 def axes_of(margin: Value, x: Value, name: str = "MARGIN") -> tuple[int, ...]:
     """Zero-based dimensions of `x`, from their numbers or their names."""
     rank = len(shape_of(x) or ())
+    if margin in (1, 2) and rank >= 2:
+        return (as_int(margin) - 1,)
     if is_character(margin):
         known = names_of(attr(x, "dimnames"))
         if known is None:

@@ -20,6 +20,7 @@ from rlite.engine import (
     library_function,
     provides,
 )
+from rlite.engine.primitives.applying import flattened
 from rlite.library.base.matrices.arrays import as_array, axes_of, margin_attrs, permuted
 from rlite.library.base.matrices.products import tcrossprod
 from rlite.library.base.vectors.attributes import shape_of, size_of
@@ -69,8 +70,11 @@ from rlite.values import (
     with_attrs,
 )
 from rlite.values.arithmetic import arithmetic
+from rlite.values.short.library import short_lines
 
 provides("rowSums colSums rowMeans colMeans .rowSums .colSums .rowMeans .colMeans")
+
+_FEW_CELLS = 60  # so few take less time line by line than numpy takes to start
 
 
 def _vector_or_array_attrs(x: Value, axes: tuple[int, ...]) -> dict[str, Any] | None:
@@ -123,7 +127,9 @@ def _whole_margin(x: Vector, axes: tuple[int, ...], function: Function) -> Array
 
 def _gathered(results: list[Any], x: Vector, axes: tuple[int, ...], simplify: bool) -> Value:
     outer = _vector_or_array_attrs(x, axes)
-    sizes = set(map(length, results)) if set(map(type, results)) != {float} else {1}
+    if simplify and (flat := flattened(List(results))) is not None:
+        return with_attrs(flat, outer)
+    sizes = set(map(length, results))
     if not simplify or len(sizes) > 1 or isinstance(results[0], List | Function | Call):
         return List(results, outer)
     flat = unlist(List(results), recursive=False, use_names=False)
@@ -161,10 +167,17 @@ def apply(
     if is_factor(x):
         x = with_attrs(invoke("as.vector", x), margin_attrs(x, tuple(range(len(shape)))))
     axes = axes_of(margin, x)
-    if simplify and not dots and (whole := _whole_margin(x, axes, function)) is not None:
+    is_large = len(x) > _FEW_CELLS
+    if (
+        is_large
+        and simplify
+        and not dots
+        and (whole := _whole_margin(x, axes, function)) is not None
+    ):
         return Double(whole, _vector_or_array_attrs(x, axes))
     call = caller(function, "FUN(newX[, i], ...)", context.env, dots)
-    results = list(map(call, _slices(x, axes)))
+    lines = short_lines(x, axes[0]) if len(axes) == 1 else None
+    results = list(map(call, lines or _slices(x, axes)))
     if results:
         return _gathered(results, x, axes, simplify)
     size = math.prod(n for axis, n in enumerate(dim_of(x) or ()) if axis not in axes)
