@@ -78,18 +78,19 @@ def _scan(distances: Floats, least: Floats, rows: Ints, k: int) -> int:
     """Gives how many of `rows` have a vote. Each exact tie for last adds a place, as in GNU R."""
     kept = k
     for at in range(k + 1):
-        least[at] = math.inf
+        least[at], rows[at] = math.inf, 0
     for row in range(len(distances)):
         distance = distances[row]
-        if distance > least[k - 1] * (1 + TIE):
+        if distance > least[k - 1] * (1 + TIE) or distance == math.inf:
             continue
         at = kept
         while at > 0 and distance < least[at - 1]:
             least[at], rows[at] = least[at - 1], rows[at - 1]
             at -= 1
         least[at], rows[at] = distance, row
-        if least[kept] <= least[k - 1] < math.inf:
+        if least[kept] <= least[k - 1]:
             kept += 1
+            least[kept], rows[kept] = math.inf, 0
     while kept > k and least[kept - 1] > least[k - 1] * (1 + TIE):
         kept -= 1
     return kept
@@ -114,7 +115,7 @@ def _find_voters(
 def voters(train: Floats, test: Floats | None, k: int) -> tuple[Ints, Ints]:
     """Pairs of a query and a row that votes on it. Without `test`, each row asks the others."""
     targets, columns = np.ascontiguousarray(train if test is None else test), train.ravel("F")
-    step, room = max(_BLOCK // len(train), 1), len(train) + k + 1
+    step, room = max(_BLOCK // len(train), 1), len(train) + k + 2
     find = _find_voters.for_work(len(targets) * train.size)
 
     def block(start: int) -> tuple[Ints, Ints]:

@@ -18,7 +18,7 @@ from rlite.engine import (
 from rlite.library.base.numbers.random import sample_positions
 from rlite.library.caret.dummies import predictors_anew, predictors_of
 from rlite.library.stats.models.frames import frame_of_call, predictor_levels
-from rlite.numerics.neighbours import TIE, nearest, voters
+from rlite.numerics.neighbours import voters
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.nearest import points
 from rlite.toolkit.wording import formatted, write
@@ -100,10 +100,7 @@ def _voters(fit: List, newdata: Value) -> tuple[Array, Array]:
     if k > len(known):
         warn(f"k = {k} exceeds number {len(known)} of patterns")
         k = len(known)
-    queries = points(newdata, known)
-    found = nearest(known, queries, k, TIE)
-    counts = voters(found, known, queries, k)
-    return found.query[counts], found.row[counts]
+    return voters(known, points(newdata, known), k)
 
 
 def _election(fit: List, newdata: Value) -> tuple[Value, Value]:
