@@ -7,6 +7,7 @@ import numpy as np
 from rlite.engine import Dots, Ignored, builtin, invoke
 from rlite.toolkit.matrices import numeric_matrix
 from rlite.values import (
+    Array,
     List,
     RError,
     Value,
@@ -43,7 +44,7 @@ def envelope(resamples: Value, curves: Value, level: Value, index: Value) -> Val
 
     first = max(int((count + 1) * outside / 2 + 1e-10), 1)
     second = min(range(1, count // 2 + 1), key=lambda k: abs(errors(k)[1] - outside), default=1)
-    fields: dict[str, Value] = {
+    fields: dict[str, Value | Array] = {
         name: matrix(ordered[[count - k, k - 1]])
         for name, k in (("point", first), ("overall", second))
     }

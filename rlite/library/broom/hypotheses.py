@@ -23,6 +23,7 @@ from rlite.values import (
     names_of,
     row_count,
     row_labels,
+    shaped,
     warn,
 )
 
@@ -228,3 +229,11 @@ def tidy_log_rank(x: Value, _dots: Ignored) -> Value:
     columns: Columns = {name: character(each[name] for each in groups) for name in groups[0]}
     columns["N"] = as_doubles(field(x, "n"))
     return tabled(columns | {name: grid_of(field(x, name)).sum(axis=1) for name in ("obs", "exp")})
+
+
+@builtin("tidy.kappa(x, ...)")
+def tidy_kappa(x: Value, _dots: Ignored) -> Value:
+    """Cohen's kappa of the package psych, with and without weights."""
+    low, estimate, high = shaped(field(x, "confid")).T.copy()
+    kinds = character(["unweighted", "weighted"])
+    return tabled({"type": kinds, "estimate": estimate, "conf.low": low, "conf.high": high})

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.broom.tables import Columns, field, fields, grid_of, measures, tabled, upper_tail
 from rlite.values import NA_REAL, RError, Value, as_doubles, as_number, inherits, length
 
@@ -45,6 +45,17 @@ def glance_glm(x: Value, _dots: Ignored) -> Value:
 def glance_negbin(x: Value, _dots: Ignored) -> Value:
     """As for `glm`; the log-likelihood keeps its class."""
     return invoke("[[<-", glance_glm(x, None), "logLik", value=invoke("logLik", x))
+
+
+@builtin("glance.ivreg(x, diagnostics = FALSE, ...)")
+def glance_ivreg(x: Value, _diagnostics: Unsupported, _dots: Ignored) -> Value:
+    """R-squared and the Wald test."""
+    summary = invoke("summary", x)
+    statistic, p = map(float, as_doubles(field(summary, "waldtest"))[:2])
+    test = {"statistic": statistic, "p.value": p, "df": int(as_doubles(field(summary, "df"))[0])}
+    return tabled(
+        fields(summary, "r.squared adj.r.squared sigma") | test | measures(x, "df.residual nobs")
+    )
 
 
 @builtin("glance.aov(x, ...)")

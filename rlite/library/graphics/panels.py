@@ -17,7 +17,7 @@ from rlite.library.graphics.plot import draw_data, log_axes, start_plot
 from rlite.library.graphics.settings import floats, label_list, symbol_codes
 from rlite.library.grDevices.coordinates import finite_range, numbers
 from rlite.library.grDevices.parameters import Layout
-from rlite.toolkit.wording import numbered
+from rlite.toolkit.wording import numbered, write
 from rlite.values import (
     MISSING,
     Array,
@@ -260,6 +260,9 @@ def coplot(
             grid = np.column_stack([grid, [0] + [grid.max() + 1] * rows])
             widths = np.array([*widths, columns / 3])
     pen, across, up = Pen.of(dots), numbers(x), numbers(y)
+    gaps = np.isnan([floats(each) for each in (x, y, *dict(given).values())]).any(0)
+    if gaps.any():
+        write(f"\n Missing rows: {', '.join(map(str, np.flatnonzero(gaps) + 1))} \n")
     with temporary(mfrow=(1, 1), mar=(0.25,) * 4, oma=(4.5, 4.5, 4.5, 4.5)):
         pen.par.set_layout(Layout(grid, widths, heights))
         for at in range(rows * columns):

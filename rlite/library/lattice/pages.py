@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.engine import Invisible, Unsupported, builtin, current, invoke
+from rlite.library.lattice.helpers import Position
 from rlite.library.lattice.panels import (
     Options,
     bars,
@@ -408,6 +409,7 @@ def _draw(plot: List, options: Options, shares_page: bool) -> None:
             _IN_PERSPECTIVE[kind](panel.arguments)
         else:
             enter(box, x.limits(panel), y.limits(panel))
+            current().state(Position).place = number + 1, row + 1, column + 1
             if length(panel.arguments["x"]):
                 fill(kind, panel.arguments)
             for axis, is_outer in ((x, is_lowest), (y, column == 0)):

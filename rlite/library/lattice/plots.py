@@ -13,6 +13,7 @@ from rlite.engine import (
     Invisible,
     LazyDots,
     Promise,
+    Subscripts,
     builtin,
     evaluate,
     generic,
@@ -22,6 +23,7 @@ from rlite.library.lattice.shingles import memberships
 from rlite.syntax import deparse
 from rlite.toolkit.wording import call_text, write
 from rlite.values import (
+    MISSING,
     Call,
     Environment,
     List,
@@ -275,6 +277,23 @@ def panel_counts(plot: List) -> Value:
     """The number of levels of each condition."""
     rows = as_integers(plot.get("rows"))
     return integer([len(memberships(each, rows)) for each in plot.get("conditions").data] or [1])
+
+
+@builtin("t.trellis(x)")
+def transposed_plot(plot: List) -> Value:
+    """The plot with its two conditions in the other order."""
+    if length(plot.get("conditions")) != 2:
+        raise RError("length(dim(x)) == 2 is not TRUE")
+    turned = {name: invoke("rev", plot.get(name)) for name in ("conditions", "condition.names")}
+    return record(dict(plot.items()) | turned, "trellis")
+
+
+@builtin("[.trellis(x, ...)")
+def chosen_panels(plot: List, places: Subscripts) -> Value:
+    """The plot with some levels of each condition."""
+    orders = [True if each is MISSING else each for each in places]
+    options = dict(plot.get("options").items()) | {"index.cond": make_list(orders)}
+    return record(dict(plot.items()) | {"options": record(options)}, "trellis")
 
 
 @builtin("dimnames.trellis(x)")

@@ -161,7 +161,11 @@ def _table(title: str, fits: list[List], name: Function | None, columns: dict[st
     return anova_table(columns, numbered(len(fits)), [f"{title}\n", numbered_models(labels)])
 
 
-@builtin("lrtest(object, ..., name = NULL)")
+generic("lrtest(object, ...)", "Compare nested fits by their likelihoods.")
+generic("waldtest(object, ...)", "Compare nested fits by Wald tests.")
+
+
+@builtin("lrtest.default(object, ..., name = NULL)")
 def lrtest(context: Context, fit: List, dots: Dots, name: Function | None) -> Value:
     """Compare nested fits by their likelihoods. `...` holds fits, formulas or terms to drop."""
     fits = _sequence(context, fit, dots)
@@ -175,7 +179,7 @@ def lrtest(context: Context, fit: List, dots: Dots, name: Function | None) -> Va
     )
 
 
-@builtin("waldtest(object, ..., vcov = NULL, test = NULL, name = NULL)")
+@builtin("waldtest.default(object, ..., vcov = NULL, test = NULL, name = NULL)")
 def waldtest(
     context: Context, fit: List, dots: Dots, covariance: Value, test: Value, name: Function | None
 ) -> Value:

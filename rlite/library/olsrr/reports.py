@@ -7,11 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, LazyDots, builtin, invoke
+from rlite.engine import Ignored, Invisible, LazyDots, builtin, closure, invoke
 from rlite.library.olsrr.measures import Submodels, linear_model, predictive_share
 from rlite.library.stats.p_values import upper_tail
 from rlite.toolkit.wording import write
-from rlite.values import List, Value, as_doubles, as_strings, dimnames_of, inherits, record, shaped
+from rlite.values import (
+    Array,
+    List,
+    Value,
+    as_doubles,
+    as_strings,
+    attr,
+    dimnames_of,
+    inherits,
+    record,
+    shaped,
+)
 
 _GLOSSARY = {
     "RMSE": "Root Mean Square Error",
@@ -94,12 +105,13 @@ def _write_anova(models: Submodels) -> None:
     df = models.space.rows - np.array([0, models.full.rank, models.null.rank])
     df[0] = df[2] - df[1]
     means = squares[:2] / df[:2]
+    (ratio,) = fixed([means[0] / means[1]], 3)
     columns = [
         Column("", ["Regression", "Residual", "Total"], side="<"),
         Column("Squares", fixed(squares, 3)),
         Column("    DF", [f"    {each}" for each in df]),
         Column("Mean Square", [*fixed(means, 3), ""]),
-        Column("F", [*fixed([means[0] / means[1]], 3), "", ""], "^"),
+        Column("F", [ratio.rstrip("0").rstrip(".").rjust(len(ratio)), "", ""], "^"),
         Column("Sig.", [*fixed(upper_tail("f", means[0] / means[1], df[0], df[1]), 4), "", ""]),
     ]
     heading, *body = table_lines(columns)
@@ -109,6 +121,17 @@ def _write_anova(models: Submodels) -> None:
     write("\n")
 
 
+def _centred_effects(fit: List) -> Array:
+    """Standardised coefficients, with the variables of interactions centred before they are multiplied."""
+    source = """function(fit) {
+        frame <- model.frame(fit)
+        frame[] <- lapply(frame, function(x) if (is.numeric(x)) drop(scale(x)) else x)
+        x <- model.matrix(terms(fit), frame, fit$contrasts)
+        lm.fit(x, frame[[1]])$coefficients * apply(x, 2, sd)
+    }"""
+    return as_doubles(invoke(closure(source), fit))
+
+
 def _write_estimates(fit: List, models: Submodels) -> None:
     table = invoke("summary", fit).get("coefficients")
     (estimates, errors, t, p), names = shaped(table).T, as_strings(dimnames_of(table)[0])
@@ -116,6 +139,8 @@ def _write_estimates(fit: List, models: Submodels) -> None:
     spreads = (
         models.space.design.matrix().std(0)[known] / as_doubles(models.space.frame.data[0]).std()
     )
+    has_products = (as_doubles(attr(fit.get("terms"), "order")) > 1).any()
+    effects = _centred_effects(fit)[known] if has_products else estimates * spreads
     lower, upper = shaped(invoke("confint", fit))[known].T
     columns = [
         Column("model", names),
@@ -125,7 +150,7 @@ def _write_estimates(fit: List, models: Submodels) -> None:
             "Std. Beta",
             [
                 text if spread else ""
-                for text, spread in zip(fixed(estimates * spreads, 3), spreads, strict=True)
+                for text, spread in zip(fixed(effects, 3), spreads, strict=True)
             ],
         ),
         Column("t", fixed(t, 3), "^"),
@@ -144,9 +169,12 @@ def write_regression(fit: List) -> None:
     _write_estimates(fit, models)
 
 
-@builtin("ols_regress(object, ...)")
-def regress(model: Value, dots: LazyDots) -> Value:
-    """Report on a linear model, or on a formula with `data`: its fit, ANOVA and coefficients."""
+@builtin("ols_regress(object, ..., iterm = FALSE)")
+def regress(model: Value, dots: LazyDots, _interactions: Ignored) -> Value:
+    """Report on a linear model, or on a formula with `data`: its fit, ANOVA and coefficients.
+
+    Interactions are found without `iterm`.
+    """
     fit = invoke("lm", model, dots) if inherits(model, "formula") else linear_model(model)
     return record({"model": fit}, "ols_regress")
 

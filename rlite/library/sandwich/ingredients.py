@@ -122,6 +122,26 @@ def ordinal_bread(fit: List, _dots: Ignored) -> Value:
     return invoke("*", invoke("vcov", fit), fit.get("n"))
 
 
+@builtin("estfun.survreg(x, ...)")
+def survival_contributions(fit: List, _dots: Ignored) -> Value:
+    """The derivatives of each case's log-likelihood, for the slopes and the log of the scale."""
+    if length(fit.get("scale")) > 1:
+        unsupported("robust covariances for a survreg() fit with strata")
+    parts, x = invoke("residuals", fit, type="matrix"), invoke("model.matrix", fit)
+    slope, spread = (as_doubles(invoke("[", parts, True, name)) for name in ("dg", "ds"))
+    names = invoke("rownames", invoke("vcov", fit))
+    cells = np.c_[shaped(x) * slope[:, None], spread][:, : length(names)]
+    return matrix(
+        cells * as_doubles(fit.get("weights") or 1.0)[:, None], invoke("rownames", x), names
+    )
+
+
+@builtin("bread.survreg(x, ...)")
+def survival_bread(fit: List, _dots: Ignored) -> Value:
+    """The covariance times the number of observations."""
+    return invoke("*", invoke("vcov", fit), length(fit.get("linear.predictors")))
+
+
 @builtin("estfun.nls(x, ...)")
 def nonlinear_contributions(fit: List, _dots: Ignored) -> Value:
     """The gradient times the residuals."""

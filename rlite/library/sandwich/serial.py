@@ -20,6 +20,8 @@ from rlite.values import (
     as_integers,
     as_number,
     as_strings,
+    is_matrix,
+    is_numeric,
     length,
 )
 
@@ -222,6 +224,8 @@ def andrews_bandwidth(
 @builtin('lrvar(x, type = c("Andrews", "Newey-West"), prewhite = TRUE, adjust = TRUE, ...)')
 def long_run_variance(x: Value, kind: Choice, prewhite: int, adjust: bool, dots: LazyDots) -> float:
     """The variance of the mean of a series whose values are related in time."""
+    if not is_numeric(x) or is_matrix(x) or np.isfinite(as_doubles(x)).sum() < 4:
+        raise RError("'x' must be one series of at least four numbers")
     fit = invoke(closure("function(x) lm(x ~ 1)"), x)
     estimator = "sandwich::kernHAC" if kind == "Andrews" else "sandwich::NeweyWest"
     return as_number(invoke(estimator, fit, dots, prewhite=prewhite, adjust=adjust))

@@ -113,6 +113,8 @@ def surv(
     if not (is_numeric(time) or inherits(time, "difftime")):
         raise RError("Time variable is not numeric")
     rest = [each for each in (time2, event) if each is not MISSING]
+    if kind == "interval" and len(rest) == 2 and not (as_doubles(event) == 3).any():
+        rest[0] = time  # no interval has a second end
     if any(length(each) != length(time) for each in rest):
         raise RError("Time and status are different lengths")
     kinds = ["right", "left", "interval", "counting", "interval2"]

@@ -34,7 +34,8 @@ def without_errors(x: List, is_loud: bool, stand_in: Value) -> Value:
         listing = "\n".join(
             as_strings(invoke(closure("function(x) capture.output(sort(x))"), counts))
         )
-        text = f"{len(errors)} errors caught in {call}.  The error messages and their frequencies are\n{listing}"
+        text = f"{len(errors)} errors caught in {call}.  "
+        text += f"The error messages and their frequencies are\n{listing}"
     else:
         caught = "error caught" if len(errors) == 1 else "times caught the same error"
         text = f"{len(errors)} {caught} in {call}: {first}"

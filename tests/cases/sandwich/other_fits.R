@@ -25,3 +25,10 @@ kernHAC(m, bw = bwNeweyWest)
 bwNeweyWest(m, kernel = "Parzen")
 NeweyWest(m, verbose = TRUE, sandwich = FALSE)
 kweights(c(-0.2, 0.7), "Parzen")
+
+
+#: censored_fits
+library(survival)
+s <- survreg(Surv(pmin(dist, 60), 60, as.numeric(dist < 60), type = "interval") ~ speed, cars, dist = "gaussian")
+round(head(sandwich::estfun(s), 2), 5)
+lmtest::coeftest(s, sandwich::sandwich)

@@ -62,7 +62,7 @@ class _Layout:
             blocks[owners, places] = rows
             if level < len(factors):
                 blocks[:, -side:, :side] = factors[level]
-            upper = np.linalg.qr(blocks, "r")
+            upper: Any = np.linalg.qr(blocks, "r")
             found.append(upper[:, :side])
             rows = upper[:, side:, side:].reshape(len(upper) * (width - side), width - side)
             origins = np.repeat(self.starts[level], width - side)
