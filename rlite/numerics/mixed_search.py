@@ -79,10 +79,13 @@ class Search:
                 _by_nlopt(objective, start, (lower, upper.astype(float)), settings, units)
         except _ExhaustedError:
             code, message = {
-                "nloptwrap": (5, "NLOPT_MAXEVAL_REACHED: Optimization stopped because maxeval (above) was reached."),
+                "nloptwrap": (
+                    5,
+                    "NLOPT_MAXEVAL_REACHED: Optimization stopped because maxeval (above) was reached.",
+                ),
                 "bobyqa": (1, "bobyqa -- maximum number of function evaluations exceeded"),
                 "Nelder_Mead": (4, f"failure to converge in {limit:.0f} evaluations"),
-            }[self.name]  # fmt: skip
+            }[self.name]
             return Found(best[1], best[0], count, code, message)
         return Found(best[1], best[0], count)
 

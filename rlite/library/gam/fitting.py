@@ -134,7 +134,7 @@ def replace_missing(frame: List) -> Value:
             columns.append(column)
         elif is_numeric(column):
             x = columns_of(column)
-            gaps = np.isnan(x).any(axis=1)
+            gaps = np.isnan(x.sum(axis=1))
             filled = double(
                 np.where(gaps[:, None], x[~gaps].mean(axis=0), x).ravel("F"), column.attrs
             )

@@ -284,11 +284,18 @@ def plot_values(
             fit_of_class(x, "Gam"),
             invoke("reformulate", names, env=environment_of(fit.get("terms"))),
         )
-        found[label] = record({
-            "x": data.get(as_string(names)) if length(names) == 1 else invoke("as.list", invoke("[", data, names)),
-            "y": invoke("[", values, MISSING, at), "se.y": errors and invoke("[", errors, MISSING, at), "xlab": names,
-            "ylab": f"partial for {label}" if label == as_string(names) else label,
-        }, "preplot.Gam")  # fmt: skip
+        found[label] = record(
+            {
+                "x": data.get(as_string(names))
+                if length(names) == 1
+                else invoke("as.list", invoke("[", data, names)),
+                "y": invoke("[", values, MISSING, at),
+                "se.y": errors and invoke("[", errors, MISSING, at),
+                "xlab": names,
+                "ylab": f"partial for {label}" if label == as_string(names) else label,
+            },
+            "preplot.Gam",
+        )
     return record(found, "preplot.Gam")
 
 

@@ -17,8 +17,9 @@ from rlite.engine import (
     invoke,
     provides,
 )
-from rlite.library.lme4.fitting import Fit, refit_ml
+from rlite.library.lme4.fitting import refit_ml
 from rlite.library.lme4.formulas import nobars
+from rlite.library.lme4.models import Fit
 from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.frames import variable_names
 from rlite.library.stats.models.generics import log_likelihood
@@ -397,7 +398,7 @@ def covariance_as_matrix_class(
 @builtin('weights.merMod(object, type = c("prior", "working"), ...)')
 def mixed_weights(x: Value, kind: Choice, _dots: Ignored) -> Value:
     """Give the prior weights, or those of the last step of reweighting."""
-    return Fit(x).array("weights") if kind == "prior" else Fit(x).working_weights()
+    return double(Fit(x).array("weights") if kind == "prior" else Fit(x).working_weights())
 
 
 @builtin('model.matrix.merMod(object, type = c("fixed", "random"), ...)')

@@ -38,6 +38,7 @@ from rlite.values import (
 )
 
 _ALGORITHMS = ("BOBYQA", "COBYLA", "NELDERMEAD", "SBPLX", "PRAXIS", "NEWUOA_BOUND")
+_VERBOSITY = ("verbose", "iprint", "print_level")
 _WITHOUT_EFFECT = ("FtolAbs", "FtolRel")  # lme4's simplex does not stop by them either
 
 
@@ -45,7 +46,7 @@ _WITHOUT_EFFECT = ("FtolAbs", "FtolRel")  # lme4's simplex does not stop by them
 def convergence_check(
     action: str,
     tolerance: float | None = None,
-    relative: Unsupported = None,
+    _relative: Unsupported = None,
     _dots: Unsupported = None,
 ) -> Value:
     """Say what a check of convergence does ("ignore", "message", "warning" or "stop"), and when."""
@@ -95,7 +96,7 @@ def lmer_control(
 
     def check(given: Value, tolerance: float, **more: Value) -> Value:
         parts = dict(given.items()) if isinstance(given, List) else {"action": given}
-        action = convergence_check(
+        action: Any = convergence_check(
             as_string(parts.get("action")), as_number(parts.get("tol") or tolerance)
         )
         return record(dict(action.items()) | more)
@@ -174,9 +175,9 @@ def as_function(f: Objective, size: int) -> Value:
 
 
 def _settings(name: str, given: List) -> dict[str, Any]:
-    found = {}
+    found: dict[Any, Any] = {}
     for key, value in given.items():
-        if key in ("verbose", "iprint", "print_level") and not as_number(value):
+        if key in _VERBOSITY:
             continue
         if key in SETTINGS[name]:
             found[key] = (
@@ -197,14 +198,35 @@ def _settings(name: str, given: List) -> dict[str, Any]:
     return found
 
 
-def _write_step(count: int, _point: Array, value: float) -> None:
-    write(f"iteration: {count}\n\tf(x) = {value:.6f}\n")
+def _watcher(name: str, level: int) -> Callable[[int, Array, float], None] | None:
+    """What prints a search: NLopt's at each step, and the best so far of the others now and then."""
+    period, best = {1: 20, 2: 10}.get(level, 1), (np.inf, np.zeros(0))
+
+    def watch(count: int, point: Array, value: float) -> None:
+        nonlocal best
+        if name == "nloptwrap":
+            write(f"iteration: {count}\n\tf(x) = {value:.6f}\n")
+        elif count % period == 0:
+            texts = [f"{each:g}" for each in best[1]]
+            row = " ".join(text.rjust(max(map(len, texts))) for text in texts)
+            write(
+                f"({'NM' if name == 'Nelder_Mead' else name}) {count}: f = {best[0]:g} at {row}\n"
+            )
+        if count == 1 or value < best[0]:
+            best = value, point.copy()
+
+    return watch if level > 0 else None
+
+
+def _search_of(name: str, settings: List, verbose: int = 0) -> Search:
+    level = max(as_int(settings.get(key) or verbose) for key in _VERBOSITY)
+    return Search(name, _settings(name, settings), _watcher(name, level))
 
 
 @builtin("Nelder_Mead(fn, par, lower = -Inf, upper = Inf, control = list())")
 def nelder_mead(f: Function, start: Value, lower: Value, upper: Value, control: List) -> Value:
     """Minimise a function within bounds, by the simplex search that `glmer` ends with."""
-    point, search = as_doubles(start), Search("Nelder_Mead", _settings("Nelder_Mead", control))
+    point, search = as_doubles(start), _search_of("Nelder_Mead", control)
     limits = [np.resize(as_doubles(each), len(point)) for each in (lower, upper)]
     if not ((limits[0] <= point) & (point <= limits[1])).all():
         raise RError("initial x is not a feasible point")
@@ -238,7 +260,7 @@ class Control:
     """Reads the result of `lmerControl` or `glmerControl`."""
 
     def __init__(
-        self, given: List | None, generalised: bool, env: Environment, verbose: bool = False
+        self, given: List | None, generalised: bool, env: Environment, verbose: int = 0
     ) -> None:
         maker = "glmerControl" if generalised else "lmerControl"
         if given is not None and inherits(given, "merControl") and not inherits(given, maker):
@@ -265,15 +287,15 @@ class Control:
         )
         self.tolerance = as_number(given.get("tolPwrss") or 1e-7)
 
-    def _search(self, chosen: Value, env: Environment, verbose: bool) -> Callable[..., Found]:
+    def _search(self, chosen: Value, env: Environment, verbose: int) -> Callable[..., Found]:
         name, settings = (
             as_string(chosen) if is_character(chosen) else "",
             self.value.get("optCtrl"),
         )
-        if verbose and name != "nloptwrap":
-            unsupported("'verbose' with other optimizers than \"nloptwrap\"")
         if name in SETTINGS:
-            return Search(name, _settings(name, settings), _write_step if verbose else None)
+            return _search_of(name, settings, verbose)
+        if verbose:
+            unsupported("'verbose' with this optimizer")
         if name == "optimx":
             unsupported('optimizer = "optimx"')
         function = invoke("get0", name, env, "function") if name else chosen
@@ -323,7 +345,8 @@ class Control:
         else:
             if (slope := np.minimum(np.abs(scaled), np.abs(gradient)).max()) > tolerance:
                 found.append((action, [
-                    f"Model failed to converge with max|grad| = {slope:g} (tol = {tolerance:g}, component 1)\n"
+                    f"Model failed to converge with max|grad| = {slope:g} "
+                    f"(tol = {tolerance:g}, component 1)\n"
                     "  See ?lme4::convergence and ?lme4::troubleshooting."
                 ]))  # fmt: skip
         (action, tolerance), values = (
@@ -362,13 +385,22 @@ class Control:
             if texts and report(action, ";".join(texts))
             for text in texts
         ]
-        return record({
-            "optimizer": self.name,
-            "control": self.value.get("optCtrl"),
-            "derivs": slopes and record({"gradient": slopes[0], "Hessian": slopes[1]}),
-            "conv": record({"opt": float(found.code), "lme4": record({"messages": character(notes)}) if notes else make_list([])}),
-            "feval": found.evaluations,
-            "message": found.message,
-            "warnings": make_list([found.message] * bool(found.code and self.name != "nloptwrap")),
-            "val": double(found.point),
-        })  # fmt: skip
+        return record(
+            {
+                "optimizer": self.name,
+                "control": self.value.get("optCtrl"),
+                "derivs": slopes and record({"gradient": slopes[0], "Hessian": slopes[1]}),
+                "conv": record(
+                    {
+                        "opt": float(found.code),
+                        "lme4": record({"messages": character(notes)}) if notes else make_list([]),
+                    }
+                ),
+                "feval": found.evaluations,
+                "message": found.message,
+                "warnings": make_list(
+                    [found.message] * bool(found.code and self.name != "nloptwrap")
+                ),
+                "val": double(found.point),
+            }
+        )

@@ -9,7 +9,7 @@ import numpy as np
 
 from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.lme4.components import fixed_effects, mixed_residuals, named_theta
-from rlite.library.lme4.fitting import Fit
+from rlite.library.lme4.models import Fit
 from rlite.numerics.mixed_models import Term, triangles
 from rlite.toolkit.fit_checks import own
 from rlite.values import (
@@ -20,6 +20,7 @@ from rlite.values import (
     as_doubles,
     as_strings,
     attr,
+    box,
     character,
     dimnames_of,
     double,
@@ -83,8 +84,10 @@ def mixed_leverages(x: Value, _full: Unsupported = None, _dots: Ignored = None) 
 @builtin("cooks.distance.merMod(model, ...)")
 def mixed_cooks_distance(x: Value, _dots: Ignored) -> Value:
     """Give Cook's distance of each row, from its leverage."""
-    hat, residuals = mixed_leverages(x), as_doubles(mixed_residuals(x, "pearson", True))
-    return double((residuals / (1 - hat.data)) ** 2 * hat.data / len(Fit(x).beta), hat.attrs)
+    hat, residuals = box(mixed_leverages(x)), as_doubles(mixed_residuals(x, "pearson", True))
+    return double(
+        (residuals / (1 - as_doubles(hat))) ** 2 * as_doubles(hat) / len(Fit(x).beta), hat.attrs
+    )
 
 
 @builtin("rePCA(x)")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Context, Dots, builtin, closure, invoke
-from rlite.library.lme4.fitting import Fit
+from rlite.library.lme4.models import Fit
 from rlite.values import Call, List, RError, Value, make_list, names_of
 
 _PLOT = """function(effects, group, ...) {

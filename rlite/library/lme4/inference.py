@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Unsupported, builtin, invoke
-from rlite.library.lme4.fitting import Fit, refit_ml
+from rlite.library.lme4.fitting import refit_ml
+from rlite.library.lme4.models import Fit
 from rlite.library.stats.models.formulas import term_labels, to_formula, updated_formula
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.p_values import upper_tail

@@ -9,7 +9,6 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, Unsupported, builtin, invoke
 from rlite.library.lme4.diagnostics import prediction_variances, random_design
-from rlite.library.lme4.fitting import Fit, MixedModel
 from rlite.library.lme4.formulas import (
     bars_of,
     random_term,
@@ -17,6 +16,7 @@ from rlite.library.lme4.formulas import (
     terms_within,
     with_single_bars,
 )
+from rlite.library.lme4.models import Fit, MixedModel
 from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.families import Family, as_family
@@ -190,11 +190,11 @@ def _responses(eta: Array, family: Any, weights: Array, sigma: float, like: Valu
     size = eta.shape[1]
     mu = family.link.inverse(eta.ravel()).reshape(eta.shape) if family else eta
     if not family or family.name == "gaussian":
-        return list(mu + _normal(*eta.shape, sigma) / np.sqrt(weights))
+        return list(mu + _normal(len(eta), size, sigma) / np.sqrt(weights))
     if family.name == "poisson":
         return [invoke("rpois", size, each) for each in mu]
     if family.name == "Gamma":
-        shape = weights / sigma**2
+        shape: Any = weights / sigma**2
         return [invoke("rgamma", size, shape, shape / each) for each in mu]
     if family.name.startswith("Negative Binomial"):
         shape = 1 / (as_number(family.distribution.variance(np.ones(1))) - 1)
@@ -280,7 +280,7 @@ def simulate_design(
     """Draw responses for a planned study, from `~ x + (1 | g)` and a list of `beta`, `theta` and `sigma`."""
     if seed is not None:
         invoke("set.seed", seed)
-    whole = with_single_bars(
+    whole: Any = with_single_bars(
         Call(
             formula.fn,
             (make_call("numeric", row_count(newdata)), formula.args[-1]),
@@ -288,8 +288,9 @@ def simulate_design(
             formula.attrs,
         )
     )
+    variables: Any = subbars(whole)
     model, chosen = (
-        MixedModel(whole, make_frame(subbars(whole), newdata), None, None),
+        MixedModel(whole, make_frame(variables, newdata), None, None),
         Family(as_family(family, context.env)),
     )
     sigma = float(_given(parameters, "sigma", 1, [1.0])[0])

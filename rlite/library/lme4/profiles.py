@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Dots, Ignored, Unsupported, builtin, closure, invoke
-from rlite.library.lme4.fitting import Fit, refit_ml
+from rlite.library.lme4.fitting import refit_ml
+from rlite.library.lme4.models import Fit
 from rlite.library.stats.models.generics import interval_labels
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.numerics.mixed_models import on_diagonal, triangles
@@ -255,7 +256,7 @@ def profile_intervals(x: Value, chosen: Value, level: float, _dots: Ignored = No
 @builtin(".natural.parameters(fit)")
 def natural_parameters(x: Value) -> Value:
     """Give a mixed model's standard deviations and correlations, sigma and fixed effects."""
-    return _natural(Fit(x))
+    return double(_natural(Fit(x)))
 
 
 @builtin(
@@ -276,7 +277,7 @@ def mixed_intervals(
     short_names: bool = True,
     dots: Dots = NO_DOTS,
 ) -> Value:
-    """Give confidence intervals from the profile likelihood or a bootstrap, or Wald's for the fixed effects."""
+    """Give intervals from the profile likelihood or a bootstrap, or Wald's for the fixed effects."""
     fit, short_names = Fit(x), short_names and old_names
     if not 0 < level < 1:
         raise RError("'level' must be between 0 and 1")

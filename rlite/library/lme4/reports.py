@@ -15,7 +15,7 @@ from rlite.library.lme4.components import (
     mixed_residuals,
     variance_components,
 )
-from rlite.library.lme4.fitting import Fit
+from rlite.library.lme4.models import Fit
 from rlite.library.stats.models.reports import coefficient_table
 from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (

@@ -1,6 +1,8 @@
-"""Fitting a mixed model again: to new responses, in a bootstrap, or to estimate a negative binomial's shape."""
+"""Fitting a mixed model again: to new responses, in a bootstrap, or for a negative binomial's shape."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.lme4.fitting import Fit
+from rlite.library.lme4.models import Fit
 from rlite.library.stats.models.formulas import with_arguments
 from rlite.numerics.solvers.brent import find_minimum
 from rlite.toolkit.fit_checks import own
@@ -120,17 +122,24 @@ def bootstrap_mixed(
             for _ in range(runs)
         ]
     table = np.full((runs, length(original)), NA_REAL)
-    source = "function(fit, y, f) tryCatch(suppressMessages(f(lme4::refit(fit, y))), error = function(e) NA_real_)"
+    source = """function(fit, y, f)
+        tryCatch(suppressMessages(f(lme4::refit(fit, y))), error = function(e) NA_real_)"""
     for at in tracked(range(runs), "bootMer"):
         table[at] = as_doubles(invoke(closure(source), x, drawn[at], statistic))
     if failed := int(np.isnan(table).all(axis=1).sum()):
         warn(f"some bootstrap runs failed ({failed}/{runs})")
     fields = {
-        "t0": original, "t": matrix(table, None, names_attr(original)), "R": runs, "data": fit.frame, "seed": state,
-        "statistic": statistic, "sim": "parametric", "call": context.matched_call(),
+        "t0": original,
+        "t": matrix(table, None, names_attr(original)),
+        "R": runs,
+        "data": fit.frame,
+        "seed": state,
+        "statistic": statistic,
+        "sim": "parametric",
+        "call": context.matched_call(),
         "ran.gen": "simulate(<lmerMod>, 1, *)",
         "mle": record({"beta": fit.beta, "theta": fit.theta, "sigma": fit.sigma}),
-    }  # fmt: skip
+    }
     invoke("loadNamespace", "boot")
     return with_attr(record(fields, ["bootMer", "boot"]), "boot_type", "boot")
 
@@ -142,7 +151,7 @@ def bootstrap_table(x: List, _dots: Ignored) -> Value:
 
 
 @builtin('negative.binomial(theta = stop("\'theta\' must be specified"), link = "log")')
-def negative_binomial(shape: float, link: Value) -> Value:
+def negative_binomial(shape: float, link: Value) -> Any:
     """The negative binomial family with a known shape, as in MASS."""
     return invoke(own("MASS", "negative.binomial"), shape, link)
 

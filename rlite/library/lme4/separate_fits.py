@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import (
@@ -52,7 +54,7 @@ from rlite.values import (
 @builtin("lmList(formula, data, family, subset, weights, na.action, offset, pool)")
 def separate_fits(
     context: Context,
-    formula: Call,
+    formula: Any,
     data: List,
     family: Value = None,
     _subset: Promise | None = None,
@@ -61,8 +63,16 @@ def separate_fits(
     _offset: Unsupported = None,
     pool: bool | None = None,
 ) -> Value:
-    """Fit `y ~ x | g` by `lm` (or `glm`, given a `family`) in each group; `pool` shares the error variance."""
-    if not (is_data_frame(data) and len(formula.args) == 2 and is_call_to(formula.args[1], "|")):
+    """Fit `y ~ x | g` by `lm` (or `glm`, given a `family`) in each group.
+
+    With `pool`, the groups share one error variance.
+    """
+    if not (
+        is_data_frame(data)
+        and is_call_to(formula, "~")
+        and len(formula.args) == 2
+        and is_call_to(formula.args[1], "|")
+    ):
         raise RError("'formula' must be of the form y ~ x | g, and 'data' a data frame")
     (right, group), env = formula.args[1].args, environment_of(formula)
     if context.expr("subset") is not None:
@@ -140,7 +150,8 @@ def print_separate_fits(x: Value, _dots: Ignored) -> Value:
             sum(len(fit.get("residuals")) for fit in fit_of_class(x, "lmList4").data),
         )
         write(
-            f"\nDegrees of freedom: {rows} total; {df} residual\nResidual standard error: {formatted(sigma)}\n"
+            f"\nDegrees of freedom: {rows} total; {df} residual\n"
+            f"Residual standard error: {formatted(sigma)}\n"
         )
     return x
 
@@ -213,14 +224,16 @@ def print_separate_summary(x: Value, dots: Dots) -> Value:
     report = fit_of_class(x, "summary.lmList4")
     call, table = report.get("call"), report.get("coefficients")
     write(
-        f"Call:\n  Model: {call_text(call.arg('formula'))} \n   Data: {call_text(call.arg('data'))} \n\nCoefficients:\n"
+        f"Call:\n  Model: {call_text(call.arg('formula'))} \n"
+        f"   Data: {call_text(call.arg('data'))} \n\nCoefficients:\n"
     )
     for at, name in enumerate(as_strings(dimnames_of(table)[2])):
         write(f"   {name} \n")
         invoke("print", matrix(shaped(table)[:, :, at], *dimnames_of(table)[:2]), dots)
     if as_flag(report.get("pool")):
         write(
-            f"\nResidual standard error: {formatted(report.get('RSE'))} on {as_int(report.get('df.residual'))} degrees of freedom\n"
+            f"\nResidual standard error: {formatted(report.get('RSE'))} "
+            f"on {as_int(report.get('df.residual'))} degrees of freedom\n"
         )
     write("\n")
     return x

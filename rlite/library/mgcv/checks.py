@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Dots, Ignored, Unsupported, builtin, invoke
-from rlite.library.mgcv.fitting import span_of
+from rlite.library.mgcv.penalties import span_of
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.toolkit.fit_checks import fit_of_class, own
 from rlite.toolkit.wording import formatted, write
@@ -145,7 +145,8 @@ def _write_search(fit: List) -> None:
     elif as_string(fit.get("optimizer")) == "magic":
         write(
             f"\nSmoothing parameter selection converged after {steps} iterations.\n"
-            f"The RMS {method} score gradient at convergence was {formatted(np.sqrt((gradient**2).mean()))} .\n"
+            f"The RMS {method} score gradient at convergence was "
+            f"{formatted(np.sqrt((gradient**2).mean()))} .\n"
             f"The Hessian was {'not ' * int(values[0] <= 0)}positive definite.\n"
         )
     else:
@@ -153,8 +154,10 @@ def _write_search(fit: List) -> None:
             formatted, (gradient.min(), gradient.max(), values[0], values[-1])
         )
         write(
-            f"\n{'full' if as_flag(fit.get('converged')) else 'no'} convergence after {steps} iteration{'s' * (steps > 1)}.\n"
-            f"Gradient range [{low},{high}]\n(score {formatted(fit.get('gcv.ubre'))} & scale {formatted(fit.get('sig2'))}).\n"
+            f"\n{'full' if as_flag(fit.get('converged')) else 'no'} convergence "
+            f"after {steps} iteration{'s' * (steps > 1)}.\n"
+            f"Gradient range [{low},{high}]\n"
+            f"(score {formatted(fit.get('gcv.ubre'))} & scale {formatted(fit.get('sig2'))}).\n"
             f"{'Hessian positive definite, ' * int(values[0] > 0)}eigenvalue range [{least},{most}].\n"
         )
 

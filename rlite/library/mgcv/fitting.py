@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from collections.abc import Callable
@@ -11,8 +12,9 @@ import numpy as np
 
 from rlite.engine import Context, Ignored, Promise, Unsupported, builtin, evaluate, invoke
 from rlite.library.mgcv.families import with_shape
-from rlite.library.mgcv.smooths import built_smooths, identifiable, penalty_axes
-from rlite.library.stats.models.design import ModelDesign, design_of
+from rlite.library.mgcv.penalties import Penalties, parametric_penalties
+from rlite.library.mgcv.smooths import built_smooths, identifiable
+from rlite.library.stats.models.design import design_of
 from rlite.library.stats.models.expansion import joined
 from rlite.library.stats.models.families import Family, Start, as_family
 from rlite.library.stats.models.formulas import (
@@ -21,7 +23,6 @@ from rlite.library.stats.models.formulas import (
     has_intercept,
     has_response,
     keeping_terms,
-    term_labels,
     terms_of,
     to_formula,
 )
@@ -42,7 +43,6 @@ from rlite.numerics.smoothing.penalties import (
     inverse_of,
 )
 from rlite.numerics.solvers.brent import find_minimum
-from rlite.numerics.triangular import cholesky_skipping
 from rlite.syntax import parse_one
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.fit_checks import own
@@ -52,25 +52,24 @@ from rlite.values import (
     MISSING,
     Array,
     Call,
+    Foreign,
     List,
     RError,
     Value,
     as_doubles,
     as_flag,
-    as_int,
     as_string,
     as_strings,
     attr,
-    box,
     character,
     double,
+    identical,
     is_call_to,
-    length,
     make_call,
     make_list,
+    matrix,
     record,
     row_count,
-    shaped,
     unsupported,
 )
 
@@ -120,63 +119,6 @@ def _saturated(family: Family, begun: Start) -> Callable[[float], float]:
     constant = np.log(w / y**3 if family.name == "inverse.gaussian" else w).sum()
     unit = 1 if family.name.startswith("quasi") else 2 * math.pi
     return lambda scale: float(constant - len(y) * np.log(unit * scale)) / 2
-
-
-class Penalties:
-    """Each penalty in place, and axes in which what they leave alone is exactly zero.
-
-    `plain` has one for each smoothing parameter; `owners` says which that is, for each block.
-    """
-
-    def __init__(self, smooths: list[List], x: Array) -> None:
-        width = x.shape[1]
-        self.blocks, self.labels, owners, given = [], [], [], []
-        axes, touched, first = np.eye(width), np.zeros(width, bool), {}
-        for smooth in smooths:
-            span, blocks = span_of(smooth), [shaped(each) for each in smooth.get("S").data]
-            axes[span, span], touched[span] = penalty_axes(blocks, span.stop - span.start)
-            label = as_string(smooth.get("label"))
-            self.labels += [label] if len(blocks) == 1 else numbered(len(blocks), label)
-            chosen = np.resize(
-                as_doubles(-1.0 if smooth.get("sp") is None else smooth.get("sp")), len(blocks)
-            )
-            for at, block in enumerate(blocks):
-                key = len(owners) if smooth.get("id") is None else (as_string(smooth.get("id")), at)
-                owners.append(first.setdefault(key, len(first)))
-                given += [chosen[at]] * (len(given) < len(first))
-                self.blocks.append(np.zeros((width, width)))
-                self.blocks[-1][span, span] = block
-        self.owners, self.least = np.array(owners, int), np.zeros(len(owners))
-        self.names = [self.labels[owners.index(at)] for at in range(len(first))]
-        self.plain = [
-            sum(itertools.compress(self.blocks, self.owners == at)) for at in range(len(first))
-        ]
-        gram = axes.T @ (x.T @ x) @ axes
-        gram += np.diag(touched * (np.diag(gram) + 1))
-        kept = cholesky_skipping(gram, 1e-12 * np.diag(gram))[1]
-        self.axes, self.given = axes[:, kept], np.array(given)
-        self._penalised_axes = self.axes * touched[kept]
-
-    def set(self, sp: Value, least: Value) -> None:
-        """Fix the parameters where `sp` is not negative. The `least` ones are one more fixed penalty."""
-        if sp is not None:
-            if length(sp) != len(self.given):
-                raise RError("incorrect number of smoothing parameters supplied")
-            self.given = np.where(self.given < 0, as_doubles(sp), self.given)
-        if least is not None:
-            self.least = as_doubles(least)
-            if len(self.least) != len(self.blocks) or not (self.least >= 0).all():
-                raise RError("min.sp needs a value that is not negative for each penalty")
-            if self.least.any():
-                self.plain.append(np.tensordot(self.least, self.blocks, 1))
-                self.given = np.append(self.given, 1)
-
-    def rotated(self) -> list[Array]:
-        return [self._penalised_axes.T @ each @ self._penalised_axes for each in self.plain]
-
-
-def span_of(smooth: List) -> slice:
-    return slice(as_int(smooth.get("first.para")) - 1, as_int(smooth.get("last.para")))
 
 
 def _pearson_scale(response: Response, eta: Array, left: float) -> float:
@@ -281,23 +223,6 @@ def _estimates(
     }
 
 
-def _parametric_penalties(given: List | None, parametric: Call, design: ModelDesign) -> list[List]:
-    """`paraPen`, in the form of smooths."""
-    found = []
-    for label, parts in given.items() if given else ():
-        if label not in term_labels(parametric) or not isinstance(parts, List):
-            raise RError("paraPen must be a list of lists, named by parametric terms")
-        at = np.flatnonzero(design.assign.data == term_labels(parametric).index(label) + 1)
-        blocks = [each for name, each in parts.items() if not name]
-        if parts.get("L") is not None or any(
-            shaped(box(each)).shape != (len(at),) * 2 for each in blocks
-        ):
-            raise RError("a parametric penalty has wrong dimension")
-        span = {"first.para": int(at[0]) + 1, "last.para": int(at[-1]) + 1}
-        found.append(record({"label": label, "S": make_list(blocks), "sp": parts.get("sp")} | span))
-    return found
-
-
 class AdditiveModel:
     """The frame, the columns and the penalties of a formula with smooth terms."""
 
@@ -351,7 +276,7 @@ class AdditiveModel:
             raise RError("NA/NaN/Inf in the data")
         self.offset = np.broadcast_to(as_doubles(model_offset(frame) or 0.0), len(x))
         self.penalties = Penalties(
-            _parametric_penalties(penalised, self.parametric, self.design) + self.smooths, x
+            parametric_penalties(penalised, self.parametric, self.design) + self.smooths, x
         )
 
     def problem(
@@ -362,11 +287,17 @@ class AdditiveModel:
         if scale and (method == "GCV.Cp" or known is None):
             known = scale if scale > 0 else None
         return PenalisedModel(
-            self.x @ self.penalties.axes, self.penalties.rotated(),
-            Response(begun.y, begun.weights, self.offset, family.link, family.distribution, is_linear),
+            self.x @ self.penalties.axes,
+            self.penalties.rotated(),
+            Response(
+                begun.y, begun.weights, self.offset, family.link, family.distribution, is_linear
+            ),
             family.link.link(begun.means) if eta is None else eta,
-            method if method != "GCV.Cp" else "UBRE" if known else "GCV", known, gamma, _saturated(family, begun),
-        )  # fmt: skip
+            method if method != "GCV.Cp" else "UBRE" if known else "GCV",
+            known,
+            gamma,
+            _saturated(family, begun),
+        )
 
     def _with_best_shape(self, method: str, gamma: float) -> tuple[PenalisedModel, Outcome]:
         """Search a negative binomial's shape, and the smoothing parameters at each."""
@@ -386,16 +317,22 @@ class AdditiveModel:
 
     def _by_working_models(self, model: PenalisedModel) -> Outcome:
         """Choose the smoothness anew for each step of reweighting (Wood, Goude and Shaw, 2015)."""
-        response, found, before = model.response, None, np.inf
+        response, before = model.response, np.inf
+        found: Any = None
         identity = Family(invoke("gaussian"))
         for _ in range(200):
             weights = response.expected(model.eta)
             z = model.eta + response.score(model.eta) / np.where(weights > 0, weights, 1)
             working = PenalisedModel(
-                model.x, model.penalties, Response(z, weights, self.offset, identity.link, identity.distribution, True),
-                model.eta, model.method, model.scale, model.gamma,
+                model.x,
+                model.penalties,
+                Response(z, weights, self.offset, identity.link, identity.distribution, True),
+                model.eta,
+                model.method,
+                model.scale,
+                model.gamma,
                 lambda scale: -len(self.x) * math.log(2 * math.pi * scale) / 2,
-            )  # fmt: skip
+            )
             found = _search(self.x, self.penalties, working, found)
             model.beta, model.penalty, model.shifts = working.beta, working.penalty, working.shifts
             model.eta = model.x @ model.beta + self.offset
@@ -459,15 +396,46 @@ class AdditiveModel:
         }
 
 
+def _set_aside(model: AdditiveModel) -> Value:
+    given = model.penalties.given
+    parts = {
+        "X": matrix(model.x, None, model.names),
+        "y": double(model.begun.y),
+        "smooth": make_list(model.smooths),
+    }
+    fixed = double(np.log(np.where(given < 0, 1, given)))
+    return record(parts | {"lsp0": fixed, "model": Foreign((model, parts))}, "gam.prefit")
+
+
+def _taken_up(prepared: List) -> AdditiveModel:
+    """Of a model that was set up with `fit = FALSE`, only `lsp0` may have been changed."""
+    held = prepared.get("model")
+    if not (isinstance(held, Foreign) and isinstance(held.target, tuple)):
+        raise RError("G must come from gam(fit = FALSE), in this session")
+    model, parts = held.target
+    if len(prepared) != len(parts) + 2 or not all(
+        identical(prepared.get(name), each) for name, each in parts.items()
+    ):
+        unsupported("changing other parts of G than lsp0")
+    model = copy.copy(model)
+    model.penalties = penalties = copy.copy(model.penalties)
+    logs = np.resize(as_doubles(prepared.get("lsp0")), len(penalties.given))
+    penalties.given, penalties.plain = (
+        np.where(penalties.given < 0, -1, np.exp(logs)),
+        list(penalties.plain),
+    )
+    return model
+
+
 @builtin(
     """gam(formula, family = gaussian(), data = list(), weights = NULL, subset = NULL, na.action,
     offset = NULL, method = "GCV.Cp", optimizer = c("outer", "newton"), control = list(), scale = 0,
     select = FALSE, knots = NULL, sp = NULL, min.sp = NULL, H = NULL, gamma = 1,
-    fit = TRUE, paraPen = NULL, drop.unused.levels = TRUE)"""
+    fit = TRUE, paraPen = NULL, G = NULL, drop.unused.levels = TRUE)"""
 )
 def gam(
     context: Context,
-    formula: Value,
+    formula: Value = None,
     family: Value = "gaussian",
     data: Value = None,
     _weights: Promise | None = None,
@@ -484,8 +452,9 @@ def gam(
     least: Value = None,
     _fixed: Unsupported = None,
     gamma: float = 1.0,
-    _fit: Unsupported = None,
+    is_fitted: bool = True,
     penalised: List | None = None,
+    prepared: List | None = None,
     drop_unused: bool = True,
 ) -> Value:
     """Fit an additive model of penalised splines, as smooth as "GCV.Cp", "REML" or "ML" finds best.
@@ -495,10 +464,15 @@ def gam(
     """
     if method not in ("GCV.Cp", "REML", "ML"):
         unsupported(f'method = "{method}"')
-    model = AdditiveModel(
-        context, formula, family, data, na_action, knots, select, penalised, drop_unused
-    )
+    if prepared is None:
+        model = AdditiveModel(
+            context, formula, family, data, na_action, knots, select, penalised, drop_unused
+        )
+    else:
+        model = _taken_up(prepared)
     model.penalties.set(sp, least)
+    if not is_fitted:
+        return _set_aside(model)
     return record(without_nulls(model.fitted(method, scale, gamma)), ["gam", "glm", "lm"])
 
 

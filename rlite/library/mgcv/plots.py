@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Dots, builtin, invoke
-from rlite.library.mgcv.fitting import span_of
+from rlite.library.mgcv.penalties import span_of
 from rlite.library.mgcv.prediction import term_errors
 from rlite.library.mgcv.reports import gam_covariance
 from rlite.library.mgcv.smooths import columns_of_smooth

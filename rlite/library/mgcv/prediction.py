@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
-from rlite.library.mgcv.fitting import span_of
+from rlite.engine import Choice, Ignored, Unsupported, builtin, closure, invoke
+from rlite.library.mgcv.penalties import span_of
 from rlite.library.mgcv.reports import gam_covariance
 from rlite.library.mgcv.smooths import columns_of_smooth
 from rlite.library.stats.models.design import design_of
@@ -20,6 +20,7 @@ from rlite.toolkit.fit_checks import fit_of_class
 from rlite.values import (
     Array,
     List,
+    RError,
     Value,
     array_attrs,
     as_doubles,
@@ -74,7 +75,8 @@ def _completed(fit: List, newdata: List, is_left_out: Callable[[str], bool]) -> 
 
 @builtin(
     """predict.gam(object, newdata, type = c("link", "response", "terms", "iterms", "lpmatrix"),
-    se.fit = FALSE, terms = NULL, exclude = NULL, newdata.guaranteed = FALSE, na.action = na.pass, unconditional = FALSE, iterms.type = NULL, ...)"""
+    se.fit = FALSE, terms = NULL, exclude = NULL, newdata.guaranteed = FALSE, na.action = na.pass,
+    unconditional = FALSE, iterms.type = NULL, ...)"""
 )
 def predict_gam(
     x: Value,
@@ -125,10 +127,18 @@ def predict_gam(
         values = np.array([design[:, at] @ beta[at] for at in parts.values()]).reshape(
             -1, len(design)
         )
-        errors = np.array([
-            term_errors(fit, design[:, at], at, covariance, kind == "iterms" and at[0] >= as_int(fit.get("nsdf")))
-            for at in parts.values()
-        ]).reshape(values.shape)  # fmt: skip
+        errors = np.array(
+            [
+                term_errors(
+                    fit,
+                    design[:, at],
+                    at,
+                    covariance,
+                    kind == "iterms" and at[0] >= as_int(fit.get("nsdf")),
+                )
+                for at in parts.values()
+            ]
+        ).reshape(values.shape)
         results = [
             padded(omitted, matrix(each.T, labels, list(parts))) for each in (values, errors)
         ]
@@ -154,3 +164,21 @@ def predict_gam(
 def gam_matrix(x: Value, _dots: Ignored) -> Value:
     """Give the parametric columns and those of the smooths."""
     return predict_gam(x, None, "lpmatrix")
+
+
+@builtin('mroot(A, rank = NULL, method = "chol")')
+def matrix_root(square: Value, rank: int | None = None, _method: Unsupported = None) -> Value:
+    """Give a matrix B with as few columns as can be, such that B %*% t(B) is `A`."""
+    root = invoke(closure("function(x) suppressWarnings(chol(x, pivot = TRUE, tol = 0))"), square)
+    kept = rank or as_int(attr(root, "rank"))
+    return matrix(shaped(root)[:kept, np.argsort(as_integers(attr(root, "pivot")))].T)
+
+
+@builtin("rmvn(n, mu, V)")
+def normal_draws(count: int, means: Value, covariance: Value) -> Value:
+    """Draw `n` rows from a multivariate normal law, such as the posterior of a fit's coefficients."""
+    root = shaped(matrix_root(covariance, length(means)))
+    if len(root) != length(means):
+        raise RError("mu dimensions wrong")
+    draws = as_doubles(invoke("rnorm", count * len(root))).reshape(count, len(root))
+    return invoke("drop", matrix(draws @ root.T + as_doubles(means)))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
-from rlite.library.mgcv.fitting import span_of
+from rlite.library.mgcv.penalties import span_of
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import log_likelihood
 from rlite.library.stats.models.reports import coefficient_table

@@ -190,6 +190,7 @@ def _margin(
     shrinks, kind = kind in ("ts", "cs"), {"ts": "tp", "cs": "cr"}.get(kind, kind)
     given, order = knots_given.get(terms[0]), orders[0]
     fields: dict[str, Any] = {"bs": kind, "term": character(terms)}
+    columns: Any = None
     if kind == "re":
         factors = {
             term: None
@@ -212,7 +213,7 @@ def _margin(
     if size <= plain:
         warn("basis dimension, k, increased to minimum possible\n")
         size = plain + 1
-    (distinct, rows), columns = _distinct(x), None
+    distinct, rows = _distinct(x)
     points = distinct
     if len(distinct) < size:
         raise RError(
@@ -425,7 +426,7 @@ def _with_root_penalty(smooth: List, columns: Array, place: slice, width: int) -
 
 
 def identifiable(built: list[tuple[List, Array]], select: bool) -> list[tuple[List, Array]]:
-    """Take from each smooth what smooths of fewer of its variables can fit; `select` penalises all the rest."""
+    """Take from each smooth what those of fewer variables can fit; `select` penalises all the rest."""
     keys = [
         {
             (term, *as_strings(smooth.get("by")), *as_strings(smooth.get("by.level")))

@@ -80,7 +80,8 @@ def _measured(
     if not inherits(y, "Surv"):
         if not (is_numeric(y) or is_logical(y) or is_factor(y)) or is_matrix(y):
             raise RError(
-                "left hand side of the formula must be a numeric vector, survival object, or an orderable factor"
+                "left hand side of the formula must be a numeric vector, "
+                "survival object, or an orderable factor"
             )
         source, way = (
             source.with_rows(np.arange(source.rows), response=surv(invoke("as.numeric", y))),

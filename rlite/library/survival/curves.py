@@ -29,6 +29,7 @@ from rlite.values import (
     attr,
     character,
     dimnames_of,
+    double,
     integer,
     length,
     make_factor,
@@ -140,12 +141,11 @@ class Sample:
 
     def sizes(self) -> dict[str, Any]:
         slots, subjects = np.bincount(self.sets.stratum[self.shown]), self.model.codes("id")
-        if subjects is not None:
-            subjects = integer(np.bincount(np.unique([self.strata, subjects], axis=1)[0]))
+        owners = None if subjects is None else np.unique([self.strata, subjects], axis=1)[0]
         return {
             "n": integer(np.bincount(self.strata)),
             "strata": integer(slots, names=attr(self.groups, "levels")) if len(slots) > 1 else None,
-            "n.id": subjects,
+            "n.id": None if owners is None else integer(np.bincount(owners)),
         }
 
 
@@ -300,6 +300,25 @@ def survfit_formula(
     return record(without_nulls(fields), ["survfitms"] * has_states + ["survfit"])
 
 
+def _one_sample(model: SurvivalFrame, rho: float, call: Value) -> Value:
+    """The offset is each row's expected survival."""
+    chance, died = model.offset, model.y[:, -1]
+    if length(attr(model.terms, "term.labels")) or not ((chance >= 0) & (chance <= 1)).all():
+        raise RError("The offset must be a survival probability, and the only term")
+    with np.errstate(divide="ignore"):
+        expected, variance = (
+            (1 - chance**k).sum() / k if k else -np.log(chance).sum() for k in (rho, 2 * rho)
+        )
+    observed = died @ chance**rho
+    chisq = float((observed - expected) ** 2 / variance)
+    fields = {"n": model.rows, "obs": observed, "exp": expected, "var": variance, "chisq": chisq}
+    fields |= {
+        "pvalue": invoke("pchisq", chisq, 1, lower_tail=False),
+        "na.action": attr(model.frame, "na.action"),
+    }
+    return record(without_nulls(fields | {"call": call}), "survdiff")
+
+
 @builtin("survdiff(formula, data, subset, na.action, rho = 0, timefix = TRUE)")
 def survdiff(
     context: Context,
@@ -314,6 +333,8 @@ def survdiff(
     model = SurvivalFrame.of_call(context, formula, data, na_action, (), timefix)
     if model.kind != "right":
         raise RError("Right censored data only")
+    if attr(model.terms, "offset") is not None:
+        return _one_sample(model, rho, context.matched_call())
     groups = model.grouping(
         [at for at in _predictors(model) if at not in marked(model.terms, "strata")]
     )
@@ -356,6 +377,14 @@ def print_survdiff(x: Value, digits: int, _dots: Ignored) -> Value:
     n = numbers(test, "n")
     if omissions(test):
         write(f"n={int(n.sum())}, {omissions(test)}.\n\n")
+    if len(n) == 1:
+        values = [as_number(test.get(name)) for name in ("obs", "exp", "chisq", "pvalue")]
+        values[2:] = (
+            np.sign(values[1] - values[0]) * np.sqrt(values[2]),
+            as_number(invoke("signif", values[3], digits)),
+        )
+        invoke("print", double(values, names=["Observed", "Expected", "Z", "p"]), digits=digits)
+        return x
     observed, expected = (
         numbers(test, each).reshape((len(n), -1), order="F").sum(axis=1) for each in ("obs", "exp")
     )

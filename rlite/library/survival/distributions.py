@@ -161,7 +161,7 @@ def _recycled(*values: Value) -> list[Array]:
 def dsurvreg(x: Value, mean: Value, scale: Value, distribution: Value, parms: Value) -> Value:
     """Give the density of a time, for the linear predictor `mean` and the scale of `survreg`."""
     law, (time, centre, spread) = law_of(distribution, parms), _recycled(x, mean, scale)
-    return (
+    return double(
         np.exp(law.errors.shape((law.from_time(time) - centre) / spread)[0])
         / spread
         * law.slope(time)

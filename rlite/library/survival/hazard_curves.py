@@ -123,7 +123,7 @@ def _along_paths(
 def survfit_coxph(
     context: Context,
     fit: Value,
-    newdata: Value = None,
+    newdata: Any = None,
     se_fit: bool = True,
     level: float = 0.95,
     individual: bool = False,

@@ -177,10 +177,9 @@ def predict_coxph(
         omitted = model.fit.get("na.action") if newdata is None else attr(rows.frame, "na.action")
         if length(groups):
             return invoke("^", collapsed(invoke("^", result, power), groups, omitted), 1 / power)
-        result = padded(omitted, result)
         if kind == "terms" and power == 1:
             result = with_attr(result, "constant", float(model.means @ model.beta))
-        return result
+        return padded(omitted, result)
 
     return (
         record({"fit": labelled(value), "se.fit": labelled(error, 2)})

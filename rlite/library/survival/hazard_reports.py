@@ -251,7 +251,7 @@ def _terms_in_turn(model: FittedCox) -> tuple[list[str], list[tuple[float, float
             steps.append((fields["loglik"].data[1], fields["df"].sum()))
         else:
             found = fit_cox(part.data, part.offset, start, 1e-9, 20, 1e-12)
-            steps.append((found.last.value, np.count_nonzero(np.diag(found.variance))))
+            steps.append((found.last.value, float(np.count_nonzero(np.diag(found.variance)))))
     steps.append((numbers(fit, "loglik")[-1], _freedom(fit)))
     return ["NULL", *labels], steps[: len(labels) + 1]
 

@@ -167,7 +167,7 @@ def _at_each_death(source: SurvivalFrame, transforms: Value) -> SurvivalFrame:
     times, died = sets.times[slots][groups], sets.died[rows] & (sets.exit[rows] == slots[groups])
     response = surv_object(np.column_stack([times, died]), ["time", "status"], "right")
     long = source.with_rows(rows, response=response, strata=invoke("factor", groups + 1))
-    functions = list(transforms.data) if isinstance(transforms, List) else [transforms]
+    functions: list[Any] = list(transforms.data) if isinstance(transforms, List) else [transforms]
     if len(functions) not in (1, len(places)) or not all(
         each is None or isinstance(each, Function) for each in functions
     ):
@@ -341,7 +341,7 @@ def coxph(
         "method": ties,
         "n": size,
         "nevent": float(model.sets.died.sum()),
-        "n.id": None if source.codes("id") is None else len(np.unique(source.codes("id"))),
+        "n.id": None if (subjects := source.codes("id")) is None else len(np.unique(subjects)),
         "terms": source.terms,
         "assign": record({name: integer(at + 1) for name, at in model.columns.assign.items()}),
         **robust_parts,
@@ -387,7 +387,10 @@ def cox_frame(fit: Value, _data: Unsupported, _dots: Ignored) -> Value:
 def cox_matrix(fit: Value, data: Value, _contrast_arg: Unsupported, _dots: Ignored) -> Value:
     """Give the columns of a Cox model, which has no intercept."""
     model = FittedCox(fit)
-    return _design(model, data and SurvivalFrame.of_new_data(model.fit, data, na_action=MISSING))
+    return _design(
+        model,
+        None if data is None else SurvivalFrame.of_new_data(model.fit, data, na_action=MISSING),
+    )
 
 
 @builtin(

@@ -44,7 +44,7 @@ _PLACES = ["early", "late", "gap", "within", "boundary", "leading", "trailing", 
 _ARGUMENTS = (
     "function(time, value = NULL, init = NULL) list(time = time, value = value, init = init)"
 )
-_DEFAULTS = {
+_DEFAULTS: dict[Any, Any] = {
     "idname": "id",
     "tstartname": "tstart",
     "tstopname": "tstop",
@@ -60,7 +60,7 @@ def _no_event(values: Value) -> Value:
     return invoke("vector", invoke("typeof", values), 1)
 
 
-def _with(column: Value, rows: Array, values: Value) -> Value:
+def _with(column: Value, rows: Array, values: Any) -> Value:
     return invoke("[<-", column, rows + 1, value=values)
 
 
@@ -93,9 +93,13 @@ class Intervals:
         goes_on = (at < last) & (self.subject[after] == subject) & (self.start[after] == time)
         is_first = (at == 0) | (self.subject[at - 1] != subject)
         cases = [
-            (at > last) | (self.subject[row] != subject), (time < self.start[row]) & is_first, time < self.start[row],
-            time == self.start[row], time < self.stop[row], goes_on,
-        ]  # fmt: skip
+            (at > last) | (self.subject[row] != subject),
+            (time < self.start[row]) & is_first,
+            time < self.start[row],
+            time == self.start[row],
+            time < self.stop[row],
+            goes_on,
+        ]
         places = np.select(cases, [1, 0, 2, 5, 3, 4], 6)
         cuts = np.unique((row + 1j * time)[places == 3])
         rows = np.sort(np.append(np.arange(last + 1), cuts.real.astype(int)))
@@ -204,7 +208,8 @@ def merge_in_time(
         time, subject = as_doubles(arguments.get("time")), rows.subjects(ids)
         if len(time) != len(subject) or length(values) not in (0, len(time)):
             raise RError(f"argument {name} is not the same length as id")
-        before = arguments.get("init") or (0 if values is None else settings["tdcstart"])
+        if (before := arguments.get("init")) is None:
+            before = 0 if values is None else settings["tdcstart"]
         values = integer(np.ones(len(time), int)) if values is None else values
         usable = ~np.isnan(time) & ~(
             as_logicals(invoke("is.na", values)).astype(bool) & as_flag(settings["na.rm"])
@@ -225,12 +230,21 @@ def merge_in_time(
             rows.carry(str(name), subject, time, values, before)
     result = data_frame(rows.columns)
     tally = matrix(np.array(counts, float).reshape(-1, len(_PLACES)), list(dots.names), _PLACES)
-    return with_attrs(result, attrs_of(result) | {
-        "class": character(["tmerge", "data.frame"]),
-        "tm.retain": record({"tname": record(dict(zip(_DEFAULTS, names, strict=False))), "tevent": character(rows.events)}),
-        "tcount": invoke("rbind", attr(base, "tcount"), tally),
-        "call": context.matched_call(),
-    })  # fmt: skip
+    return with_attrs(
+        result,
+        attrs_of(result)
+        | {
+            "class": character(["tmerge", "data.frame"]),
+            "tm.retain": record(
+                {
+                    "tname": record(dict(zip(_DEFAULTS, names, strict=False))),
+                    "tevent": character(rows.events),
+                }
+            ),
+            "tcount": invoke("rbind", attr(base, "tcount"), tally),
+            "call": context.matched_call(),
+        },
+    )
 
 
 @builtin("summary.tmerge(object, ...)", visible=False)

@@ -268,11 +268,17 @@ class PenalisedTerms:
             given = self.settings[label] = attr(column, "penalty")
             kind, method = as_string(given.get("kind")), as_string(given.get("method"))
             self.penalties[label] = Penalty(
-                places[label], kind, method, as_number(given.get("theta")), shaped(box(given.get("matrix") or 0.0)),
-                as_number(given.get("df") or 0.0), as_number(given.get("eps")), as_flag(given.get("sparse") or False),
+                places[label],
+                kind,
+                method,
+                as_number(given.get("theta")),
+                shaped(box(given.get("matrix") or 0.0)),
+                as_number(given.get("df") or 0.0),
+                as_number(given.get("eps")),
+                as_flag(given.get("sparse") or False),
                 source.y[:, -1] @ (self.x[:, places[label]] > 0) if kind == "gamma" else None,
                 shaped(given.get("known")).tolist() * (method == "df"),
-            )  # fmt: skip
+            )
 
     def fields(self, fit: PenalisedFit, kept: Array) -> dict[str, Any]:
         """What a penalised fit has more. `kept` are the parameters other than sparse frailties."""
@@ -293,13 +299,24 @@ class PenalisedTerms:
             "df": fit.df,
             "penalty": double([0.0, fit.penalty]),
             "pterms": double(
-                [(label in self.penalties) + (at[0] >= self.width) for label, at in self.places.items()],
+                [
+                    (label in self.penalties) + (at[0] >= self.width)
+                    for label, at in self.places.items()
+                ],
                 names=list(self.places),
             ),
             "assign2": record({label: integer(at + 1) for label, at in self.places.items()}),
             "history": record(histories),
-            "printfun": record({
-                label: record({"kind": each.kind, "used": float(each.used), "centres": numbers(self.settings[label], "centres")})
-                for label, each in self.penalties.items()
-            }),
-        }  # fmt: skip
+            "printfun": record(
+                {
+                    label: record(
+                        {
+                            "kind": each.kind,
+                            "used": float(each.used),
+                            "centres": numbers(self.settings[label], "centres"),
+                        }
+                    )
+                    for label, each in self.penalties.items()
+                }
+            ),
+        }

@@ -51,7 +51,7 @@ def _tests(fit: List, by_term: bool, longest: int = 25) -> Value:
     rows: list[tuple[Any, list[float]]] = []
 
     def estimate(contrast: Array, at: Array) -> list[float]:
-        value = contrast @ beta[at]
+        value = float(contrast @ beta[at])
         errors = [np.sqrt(contrast @ each[np.ix_(at, at)] @ contrast) for each in variances]
         return [value, *errors, (value / errors[0]) ** 2, 1]
 
@@ -124,7 +124,10 @@ def _write_search(fit: List, lines: list[Any]) -> None:
 
 def _test_text(test: Value, digits: int) -> str:
     chisq, df, p = as_doubles(test)
-    return f"Likelihood ratio test={rounded(chisq, 2, digits)}  on {rounded(df, 2, digits)} df, p={p_text(p, max(1, digits - 4))}"
+    return (
+        f"Likelihood ratio test={rounded(chisq, 2, digits)}  on {rounded(df, 2, digits)} df, "
+        f"p={p_text(p, max(1, digits - 4))}"
+    )
 
 
 @builtin(
@@ -183,7 +186,8 @@ def print_penalised_summary(x: Value, digits: int, _dots: Ignored) -> Value:
     write_concordance(report, digits)
     chisq, df, p = numbers(report, "logtest")
     write(
-        f"\nLikelihood ratio test= {rounded(chisq, 2, digits)}  on {rounded(df, 2, digits)} df,   p={p_text(p, 1)}\n\n"
+        f"\nLikelihood ratio test= {rounded(chisq, 2, digits)}  on {rounded(df, 2, digits)} df,"
+        f"   p={p_text(p, 1)}\n\n"
     )
     return x
 

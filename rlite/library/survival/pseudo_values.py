@@ -47,14 +47,9 @@ def _influences(
     ):
         unsupported("residuals and pseudo-values of other than plain Kaplan-Meier curves")
     scope = environment_of(evaluate(call.arg("formula"), env))
-    sample = Sample(
-        SurvivalFrame(
-            (
-                (fit.get("model") and fit)
-                or evaluate(with_arguments(call, [("model", True)]), scope)
-            ).get("model")
-        )
-    )
+    if fit.get("model") is None:
+        fit = evaluate(with_arguments(call, [("model", True)]), scope)
+    sample = Sample(SurvivalFrame(fit.get("model")))
     sets, when, size = sample.sets, np.unique(as_doubles(times)), sample.model.rows
     values = np.full((size, len(when)), 1.0 * (part == "state")) + (when - origin_of(fit)) * (
         part == "stay"
@@ -77,7 +72,8 @@ def _influences(
 
 
 @builtin(
-    'residuals.survfit(object, times, type = "pstate", collapse = FALSE, weighted = FALSE, data.frame = FALSE, ...)'
+    """residuals.survfit(object, times, type = "pstate", collapse = FALSE, weighted = FALSE,
+    data.frame = FALSE, ...)"""
 )
 def curve_residuals(
     context: Context,

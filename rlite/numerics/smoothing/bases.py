@@ -80,13 +80,19 @@ def thin_plate_values(x: Array, knots: Array, order: int, mapping: Array) -> Arr
 def _largest_eigenpairs(
     product: Callable[[Array], Array], size: int, count: int
 ) -> tuple[Array, Array]:
-    """Those of a symmetric matrix that are largest in size, by Lanczos's method. Its fixed start decides the vectors' signs."""
+    """Those of a symmetric matrix that are largest in size, by Lanczos's method.
+
+    Its fixed start decides the vectors' signs.
+    """
     state, start = 1, []
     for _ in range(size):
         state = (state * 106 + 1283) % 6075
         start.append(state / 6075 - 0.5)
     basis, diagonal, beside = np.empty((size + 1, size)), np.empty(size), np.empty(size)
-    basis[0], period = start / np.linalg.norm(start), min(max(count // 2, 10), max(size // 10, 1))
+    basis[0], period = (
+        np.array(start) / np.linalg.norm(start),
+        min(max(count // 2, 10), max(size // 10, 1)),
+    )
     for step in range(size):
         known, ahead = basis[: step + 1], product(basis[step])
         diagonal[step] = ahead @ basis[step]

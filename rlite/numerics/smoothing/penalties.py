@@ -338,19 +338,22 @@ class PenalisedModel:
             return self._direct_search(start, free)
         is_likelihood, tolerance = self.method in ("REML", "ML"), 1e-6
         logs, (value, gradient), steps, gain = start, self.criterion(start), 0, np.inf
+        is_convex = True
         while steps < 200 and free.any():
             spread = self.scale or self.dispersion
             small, slopes = (
                 tolerance * (abs(value) + (abs(np.log(spread)) if is_likelihood else spread)),
                 np.abs(gradient) * free,
             )
-            if gain <= small and slopes.max() <= 5 * small:
+            is_level = is_convex and slopes.max() <= 5 * small
+            if is_level and gain <= small:
                 break
             hessian, step = np.zeros((len(logs),) * 2), np.zeros(len(logs))
             hessian[np.ix_(free, free)] = self.hessian(logs, free)
-            moving = free & (np.maximum(slopes, np.abs(np.diag(hessian))) > small / 10)
-            moving = moving if moving.any() else free
+            matters = np.maximum(slopes, np.abs(np.diag(hessian))) > small / 10
+            moving = free & (matters | is_level) if matters[free].any() else free
             values, vectors = np.linalg.eigh(hessian[np.ix_(moving, moving)])
+            is_convex = values[0] >= -1.5e-8 * values[-1]
             sizes = np.maximum(np.abs(values), np.abs(values).max() * 1e-11 + 1e-300)
             step[moving] = -vectors @ (gradient[moving] @ vectors / sizes)
             step, descent = (

@@ -97,7 +97,7 @@ class Censored(NamedTuple):
         """Rows: the log-likelihood, its derivatives by eta (two), by log scale (two), and by both."""
         z, exact = (self.value - eta) / scale, self.kind == EXACT
         log_f, a, b = self.errors.shape(z)
-        mass, sign = self.errors.above(z), -1.0
+        mass, sign = self.errors.above(z), np.array(-1.0)
         if has_upper := self.kind.max() > EXACT:
             sign, top = np.where(self.kind == LEFT, 1.0, -1.0), (self.end - eta) / scale
             below, above = self.errors.below, self.errors.above

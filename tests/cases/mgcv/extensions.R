@@ -30,3 +30,9 @@ set.seed(0); d <- gamSim(1, n = 200, verbose = FALSE)
 set.seed(1); d$k <- rnbinom(200, mu = exp(d$f / 5), size = 3)
 summary(gam(k ~ s(x1) + s(x2), family = nb(), data = d))
 gam(k ~ s(x2), family = negbin(3), data = d); bam(k ~ s(x1) + s(x2), family = poisson, data = d)
+
+#: set-up-and-draws
+suppressMessages(library(mgcv))
+setup <- gam(mpg ~ s(wt, k = 5), data = mtcars, fit = FALSE, sp = 0.1); dim(setup$X); gam(G = setup)
+setup$lsp0 <- log(10); gam(G = setup)
+set.seed(1); rmvn(2, 1:2, matrix(c(1, 0.5, 0.5, 2), 2))

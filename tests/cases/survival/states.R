@@ -37,3 +37,20 @@ library(survival)
 d <- tmerge(pbc[1:3, c("id", "age")], pbc[1:3, ], id = id, death = event(time, status))
 d <- tmerge(d, pbcseq[1:9, ], id = id, bili = tdc(day, bili), k = cumtdc(day), e = event(day), ce = cumevent(day))
 d; summary(d)
+
+#: person-years-and-expected-survival
+library(survival)
+j <- transform(jasa[jasa$futime > 0, ], age = accept.dt - birth.dt)
+survexp(futime ~ surgery, j, rmap = list(age = age, sex = "male", year = accept.dt), times = c(0, 100, 1000))
+survexp(~ 1, j, rmap = list(age = age, sex = 2, year = accept.dt), times = 1:3 * 3652, ratetable = survexp.mn)$surv
+each <- survexp(futime ~ 1, j, rmap = list(age = age, sex = 1, year = accept.dt), cohort = FALSE)
+survdiff(Surv(futime, fustat) ~ offset(each), j); survdiff(Surv(futime, fustat) ~ offset(each), j, rho = 1)$chisq
+years <- pyears(Surv(futime, fustat) ~ tcut(age, c(30, 45, 50, 70) * 365.25, c("young", "mid", "old")) + surgery, j,
+  rmap = list(age = age, sex = 1, year = accept.dt), ratetable = survexp.us)
+years; years[c("pyears", "n", "event", "expected")]
+pyears(Surv(time, status) ~ sex, lung, data.frame = TRUE)$data; cipoisson(c(0, 4), 10)
+
+#: points-of-terms
+library(survival)
+fit <- coxph(Surv(time, status) ~ pspline(wt.loss, df = 3) + sex, lung)
+lapply(termplot(fit, plot = FALSE, se = TRUE), head, 3); pdf(NULL); termplot(fit, se = TRUE)
