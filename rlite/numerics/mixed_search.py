@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
@@ -107,8 +106,12 @@ def _by_nlopt(
         search.set_xtol_abs(settings["rhoend"] * units)
     for name in settings.keys() & {"xtol_abs", "xtol_rel", "ftol_abs", "ftol_rel"}:
         getattr(search, f"set_{name}")(settings[name])
-    with contextlib.suppress(nlopt.RoundoffLimited):
+    try:
         search.optimize(start)
+    except nlopt.RoundoffLimited:
+        pass
+    except SystemError as error:  # NLopt may finish without noticing that the objective raised
+        raise error.__cause__ or error from None
 
 
 def settled_on_boundary(

@@ -31,6 +31,8 @@ def slow(monkeypatch):
         ("do", "mosaic::do(3) * runif(1)"),
         ("boot", "boot::boot(1:5, function(x, i) sum(x[i]), 3)"),
         ("cv.glmnet", "glmnet::cv.glmnet(as.matrix(swiss[-1]), swiss[[1]])"),
+        ("lmer", "lme4::lmer(Yield ~ 1 | Batch, lme4::Dyestuff)"),
+        ("gam", "mgcv::gam(carb ~ s(wt, k = 4), mgcv::nb(), mtcars)"),
         ("polyFit", "polyreg::polyFit(cars, 2)"),
     ],
 )

@@ -33,6 +33,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_doubles,
     as_number,
     as_string,
     attr,
@@ -199,6 +200,41 @@ def _categorical_table(fit: List, kind: str) -> Value:
     return anova_table(table, terms.labels, _heading(fit, kind))
 
 
+_COX_RATIO = """function(fit, terms) {
+    x <- model.matrix(fit)
+    frame <- model.frame(fit)
+    known <- model.offset(frame) %||% numeric(nrow(x))
+    x <- x[, !attr(x, "assign") %in% terms, drop = FALSE]
+    rest <- if (ncol(x)) frame[[1]] ~ x + offset(known) else frame[[1]] ~ offset(known)
+    smaller <- logLik(survival::coxph(rest, weights = model.weights(frame), ties = fit$method))
+    -c(2 * smaller, attr(smaller, "df"))
+}"""
+_COX_WALD = """function(fit, terms) {
+    at <- attr(model.matrix(fit), "assign") %in% terms & !is.na(coef(fit))
+    c(if (any(at)) coef(fit)[at] %*% solve(vcov(fit)[at, at], coef(fit)[at]) else 0, sum(at))
+}"""
+
+
+def _cox_table(fit: List, kind: str, test: Value) -> Value:
+    """Likelihood ratios, but Wald tests with strata or a robust variance, as in car."""
+    if inherits(fit, "coxph.penal"):
+        unsupported("Anova() for penalised terms")
+    has_strata = attr(fit.get("terms"), "specials").get("strata") is not None
+    is_wald = match_choice(test, ("LR", "Wald")) == "Wald" or has_strata or fit.get("naive.var")
+    terms, measure = (
+        _Terms(fit, kind, with_intercept=False),
+        closure(_COX_WALD if is_wald else _COX_RATIO),
+    )
+    found = terms.changes(
+        lambda left_out: tuple(as_doubles(invoke(measure, fit, np.array(left_out))))
+    )
+    labels = [label for label, count in zip(terms.labels, found[1], strict=True) if count]
+    rises, df = found[:, found[1] > 0]
+    table = {"Df": df, "Chisq": rises} if is_wald else {"LR Chisq": rises, "Df": df}
+    heading = _heading(fit, kind) if is_wald else [_heading(fit, kind)[0].rstrip()]
+    return anova_table(table | {"Pr(>Chisq)": upper_tail("chisq", rises, df)}, labels, heading)
+
+
 def _deviance_table(fit: List, kind: str, test: str, estimate: str) -> Value:
     terms, heading = _Terms(fit, kind, with_intercept=False), _heading(fit, kind)
     (rises, df), dispersion = terms.by_refitting(), dispersion_of(fit)[0]
@@ -244,11 +280,13 @@ def anova(
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     For a matrix of repeated measures, `idata` and `idesign` describe its columns.
     """
-    if not inherits(fit, "lm", "gls", "lme", "multinom", "polr", "lmerMod", "glmerMod"):
+    if not inherits(fit, "coxph", "lm", "gls", "lme", "multinom", "polr", "lmerMod", "glmerMod"):
         unsupported(
-            "Anova() for fits other than those of lm, aov, glm, multinom, polr, nlme and lme4"
+            "Anova() for fits other than those of lm, aov, glm, multinom, polr, coxph, nlme and lme4"
         )
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
+    if inherits(fit, "coxph"):
+        return _cox_table(fit, kind, test)
     if inherits(fit, "lmerMod", "glmerMod"):
         return _mixed_table(fit, kind, test)
     if inherits(fit, "lme"):

@@ -203,7 +203,7 @@ def plot_gam(
             if not as_flag(smooth.get("random"))
         ]
         ranges = [
-            as_doubles(given or invoke("range", each))
+            as_doubles(given if length(given) else invoke("range", each))
             for given, each in zip((xlim, ylim), data, strict=False)
         ]
         axes = [
@@ -355,6 +355,8 @@ def view_surface(
     limits = as_doubles(
         zlim or invoke("range", z - max(se, 0) * errors, z + max(se, 0) * errors, na_rm=True)
     )
+    if len(limits) != 2 or not limits[0] <= limits[1]:
+        raise RError("Something wrong with zlim")
     title = "linear predictor" if kind == "link" else kind
     defaults = {"xlab": chosen[0], "ylab": chosen[1], "zlab" if plot == "persp" else "main": title}
     labels = {name: text for name, text in defaults.items() if name not in dots.names}

@@ -57,6 +57,8 @@ def _specification(kind: str, dots: LazyDots, by: Value, **fields: Value) -> Val
     terms = [deparse(each) for each in dots.exprs]
     if not terms or len(set(terms)) < len(terms):
         raise RError("a smooth needs one or more different variables")
+    if not all(length(fields[name]) for name in ("k", "bs", "m")):
+        raise RError("k, bs and m must not be empty")
     named = {
         "term": character(terms),
         "label": f"{kind}({','.join(terms)})",
@@ -366,7 +368,7 @@ def built_smooths(
     if kind == "s":
         shape = (
             as_int(spec.get("k")),
-            np.append(as_doubles(spec.get("m")), [np.nan] * (spec.get("m") is None)),
+            as_doubles(spec.get("m")),
         )
         margin, columns, penalty = _margin(as_string(spec.get("bs")), terms, *shape, source, knots)
         margins, penalties = [margin], [penalty]

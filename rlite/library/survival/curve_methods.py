@@ -143,6 +143,8 @@ def _overview(fit: List, scale: float, rmean: Value) -> tuple[dict[str, Array], 
         raise RError("Invalid value for rmean option")
     common = as_number(rmean) if is_numeric(rmean) else numbers(fit, "time").max()
     level = formatted(fit.get("conf.int"), 15) if fit.get("lower") is not None else ""
+    if not scale > 0:
+        raise RError("scale must be positive")
     rows, ends = [], []
     for curve in curves_of(fit):
         time, at_risk = curve["time"], curve["n.risk"]

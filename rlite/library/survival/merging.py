@@ -196,7 +196,12 @@ def merge_in_time(
         if stop is None and not (calls and calls[0].head == "event"):
             raise RError("neither a tstop argument nor an initial event argument was found")
         rows = _first_intervals(
-            base, context.label("id"), ids, start, stop or given[0].get("time"), names
+            base,
+            context.label("id"),
+            ids,
+            start,
+            given[0].get("time") if stop is None else stop,
+            names,
         )
     elif start is not None or stop is not None:
         raise RError("tstart and tstop arguments only apply to the first call")

@@ -91,7 +91,7 @@ def penalised_spline(
     values = as_doubles(x)
     known, count = (
         values[np.isfinite(values)],
-        round(min(2.5 * df if pieces is None else pieces, 1000)),
+        round(min(np.nan_to_num(2.5 * df if pieces is None else pieces), 1000)),
     )
     if not is_numeric(x) or not len(known) or count < 3 or not 0 < degree < 20:
         raise RError(

@@ -96,6 +96,8 @@ def _steps(
     scale = _SCALES.get(name) or (lambda s: as_doubles(invoke(fun, s)))
     if name == "cumhaz" or (name == "event" and fit.get("states") is not None):
         scale = np.positive
+    if xmax is not None and not xmax > origin_of(fit):
+        raise RError("xmax must be after the start of the curves")
     steps = _from_start(fit, cumhaz or name == "cumhaz", hidden)
     only = is_character(limits) and as_string(limits) == "only"
     banded = (

@@ -134,7 +134,7 @@ class Population:
     """Where each row begins in a rate table."""
 
     def __init__(self, table: Value, source: SurvivalFrame) -> None:
-        self.rates, self.axes, self.lines = shaped(with_class(table)), [], []
+        self.rates, self.axes = shaped(with_class(table)), []
         labels, kinds = attr(table, "dimnames"), as_integers(attr(table, "type"))
         for (name, levels), kind, cuts in zip(
             labels.items(), kinds, attr(table, "cutpoints").data, strict=True

@@ -50,3 +50,8 @@ head(predict(fit, type = "terms"), 2); summary(fit, correlation = TRUE)
 summary(update(fit, cluster = inst)); summary(update(fit, dist = "t"))
 weeks <- modifyList(survreg.distributions$weibull, list(trans = function(y) log(y / 7), itrans = function(y) 7 * exp(y)))
 update(fit, dist = weeks)
+
+#: tests-of-terms
+library(survival)
+car::Anova(coxph(Surv(time, status) ~ age * sex + factor(ph.ecog), lung))
+car::Anova(coxph(Surv(time, status) ~ karno + celltype + strata(trt), veteran), type = 3)
