@@ -223,6 +223,7 @@ class Character(Atomic):
     """An object array of `str`, with None for NA."""
 
     index: dict[Any, int] | None = None  # whatever changes a text in place must drop this
+    searches: int = 0  # names that keep changing never repay an index
     type_name, rank, na, dtype = "character", 5, None, object
 
     @ccall
@@ -503,7 +504,8 @@ def position_of(names: Any, text: Any) -> int:
         return 0 if names is not None and names == text else -1
     labels = typed(Character, names)
     count = ready(labels)
-    if count > 8:
+    labels.searches += 1
+    if count > 8 and (labels.index is not None or labels.searches > 4):
         return labels.firsts().get(text, -1)
     for at in range(count):
         if same_text(text_at(labels, at), text):

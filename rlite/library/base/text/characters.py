@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 import re
 import unicodedata
@@ -292,9 +293,9 @@ def strrep(x: Value, times: Value) -> Value:
     > strrep("ab", 1:2)
     [1] "ab"   "abab"
     """
-    texts, counts = objects(texts_of(x)), as_integers(times)
+    texts, counts = list(texts_of(x)), as_integers(times).tolist()
     size = len(texts) and len(counts) and max(len(texts), len(counts))
-    pairs = list(zip(recycled(texts, size), recycled(counts, size).tolist(), strict=True))
+    pairs = list(itertools.islice(zip(*map(itertools.cycle, (texts, counts)), strict=False), size))
     checked_length(sum(len(text) * count for text, count in pairs if text and count > 0))
 
     def repeated(text: Any, count: int) -> str | None:
@@ -304,7 +305,7 @@ def strrep(x: Value, times: Value) -> Value:
             raise RError("invalid 'times' value")
         return text * count
 
-    results = [repeated(text, count) for text, count in pairs]
+    results = list(itertools.starmap(repeated, pairs))
     return character(results, kept_attrs(x, "names") if size == len(texts) else None)
 
 
