@@ -305,6 +305,14 @@ def _new_points(context: Context, fit: List, newdata: Value) -> Value:
     )
 
 
+def own_discriminants(context: Context, fit: List, dimensions: int | None) -> Value:
+    """Those of the fit's own cases. `predict` would draw random numbers to break ties."""
+    points, scaling = _new_points(context, fit, MISSING), fit.get("scaling")
+    centred = shaped(points) - as_doubles(fit.get("prior")) @ shaped(fit.get("means"))
+    names = as_strings(dimnames_of(scaling)[1])[:dimensions]
+    return matrix(centred @ shaped(scaling)[:, :dimensions], dimnames_of(points)[0], names)
+
+
 @builtin("predict.lda(object, newdata, prior = object$prior, dimen, method = 'plug-in', ...)")
 def predict(
     context: Context,

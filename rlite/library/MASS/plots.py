@@ -11,6 +11,7 @@ from rlite.library.graphics.par import temporary
 from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
+from rlite.library.MASS.discriminants import own_discriminants
 from rlite.values import Array, Call, List, Symbol, Value, as_strings, attr, double, levels_of
 
 
@@ -43,10 +44,10 @@ def _draw_by_group(pen: Pen, scores: Array, groups: Value, bins: Value = 25) -> 
 
 
 @builtin("plot.lda(x, ..., dimen = NULL)", visible=False)
-def plot_lda(fit: List, dots: Dots, dimen: int | None) -> None:
+def plot_lda(context: Context, fit: List, dots: Dots, dimen: int | None) -> None:
     """Draw the cases on the first two discriminants, or a histogram for each group on one."""
     scores, groups = (
-        columns_of(invoke("predict", fit).get("x"))[:, :dimen],
+        columns_of(own_discriminants(context, fit, dimen)),
         invoke("factor", _groups(fit)),
     )
     pen = Pen.of(dots)
@@ -58,10 +59,12 @@ def plot_lda(fit: List, dots: Dots, dimen: int | None) -> None:
 
 
 @builtin("pairs.lda(x, dimen = NULL, abbrev = FALSE, cex = 0.7, ...)", visible=False)
-def pairs_lda(fit: List, dimen: int | None, shortest: int, size: float, dots: Dots) -> None:
+def pairs_lda(
+    context: Context, fit: List, dimen: int | None, shortest: int, size: float, dots: Dots
+) -> None:
     """Draw the cases on each pair of discriminants."""
     scores, labels = (
-        invoke("predict", fit, dimen=dimen).get("x"),
+        own_discriminants(context, fit, dimen),
         invoke("as.character", _groups(fit)),
     )
     labels = invoke("abbreviate", labels, shortest) if shortest else labels

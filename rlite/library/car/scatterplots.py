@@ -54,6 +54,7 @@ from rlite.values import (
     record,
     row_count,
     row_labels,
+    shaped,
 )
 
 
@@ -207,20 +208,27 @@ def _draw_ellipses(centre: Array, outlines: Sequence[Value]) -> None:
     invoke("points", *centre, pch=19, cex=1.5, col=COLOURS[0])
 
 
-def _holding(points: Array, levels: Value, segments: int) -> list[Any]:
+def _place_and_shape(points: Array, robust: bool) -> tuple[Array, Array]:
+    if not robust:
+        return points.mean(1), np.cov(points)
+    found = invoke("MASS::cov.trob", matrix(points.T))
+    return as_doubles(found.get("center")), shaped(found.get("cov"))
+
+
+def _holding(points: Array, levels: Value, segments: int, robust: bool = False) -> list[Any]:
     """The ellipses that would hold these shares of a normal sample."""
     if points.shape[1] < 2:
         raise RError("an ellipse needs at least two points")
     radii = np.sqrt(2 * as_doubles(invoke("qf", levels, 2, points.shape[1] - 1)))
     return [
-        matrix(_outline(points.mean(1), np.cov(points), r, segments), None, ["x", "y"])
+        matrix(_outline(*_place_and_shape(points, robust), r, segments), None, ["x", "y"])
         for r in radii
     ]
 
 
 @builtin(
     """dataEllipse(x, y = NULL, groups = NULL, levels = c(0.5, 0.95), segments = 51, draw = TRUE,
-    add = FALSE, grid = TRUE, ...)""",
+    add = FALSE, grid = TRUE, robust = FALSE, ...)""",
     needs="length(x) + length(y) > 0, NCOL(cbind(x, y)) == 2, length(groups) %in% c(0, NROW(x))",
 )
 def data_ellipse(
@@ -233,9 +241,13 @@ def data_ellipse(
     show: bool,
     add: bool,
     grid: bool,
+    robust: bool,
     dots: Dots,
 ) -> Value | Invisible:
-    """Plot points with the ellipses that would hold these shares of a normal sample, in each group."""
+    """Plot points with the ellipses that would hold these shares of a normal sample, in each group.
+
+    With `robust`, their centres and shapes are those of `cov.trob`.
+    """
     titles = [context.label("x"), context.label("y")]
     if y is None:
         titles = as_strings(invoke("colnames", x)) or ["x", "y"]
@@ -245,9 +257,9 @@ def data_ellipse(
         scatter(points[0], points[1], grid, dots, xlab=titles[0], ylab=titles[1], **_style(factor))
     found = []
     for rows in invoke("split", np.arange(points.shape[1]), factor or 1).data:
-        outlines = _holding(own := points[:, as_integers(rows)], levels, segments)
+        outlines = _holding(own := points[:, as_integers(rows)], levels, segments, robust)
         if show:
-            _draw_ellipses(own.mean(1), outlines)
+            _draw_ellipses(_place_and_shape(own, robust)[0], outlines)
         found.append(
             invoke("setNames", List(outlines), levels) if len(outlines) > 1 else outlines[0]
         )

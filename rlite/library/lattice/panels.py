@@ -65,18 +65,22 @@ class Options(dict[str, Any]):
             style["col"] = invoke("adjustcolor", style["col"], self["alpha"])
         return style
 
-    def groups(self, *columns: Value) -> Iterator[tuple[Any, ...]]:
-        """Each group's number (None without groups), and its complete cases of each column."""
+    def groups(self, *columns: Value, with_gaps: bool = False) -> Iterator[tuple[Any, ...]]:
+        """Each group's number (None without groups), and its complete cases of each column.
+
+        `with_gaps` adds the columns again, with all the group's cases.
+        """
         arrays = [as_doubles(column) for column in columns]
         complete = np.isfinite(arrays).all(0)
         if self.get("groups") is None:
-            yield None, *(array[complete] for array in arrays)
+            yield None, *(array[complete] for array in arrays), *arrays * with_gaps
             return
         codes = as_integers(
             invoke("[", invoke("as.factor", self["groups"]), self.get("subscripts", True))
         )
         for code in np.unique(codes[complete & (codes > 0)]).tolist():
-            yield code - 1, *(array[complete & (codes == code)] for array in arrays)
+            choices = [complete & (codes == code)] + [codes == code] * with_gaps
+            yield code - 1, *(array[rows] for rows in choices for array in arrays)
 
     def upright(self, category: Any, value: Any) -> tuple[Any, Any]:
         """A category's position and a value as x and y, or the reverse."""
@@ -104,14 +108,17 @@ def _scatter(x: Value, y: Value, options: Options) -> Invisible:
         invoke("grid", lty=1, **setting("reference.line"))
     if (line := options.get("abline")) is not None:
         invoke("do.call", "abline", invoke("as.list", line))
-    for group, across, up in options.groups(x, y):
-        if options.flag("jitter.x"):
-            across = as_doubles(invoke("jitter", across, **options.among("factor", "amount")))
-        if options.flag("jitter.y"):
-            up = as_doubles(invoke("jitter", up, **options.among("factor", "amount")))
+    for group, across, up, *whole in options.groups(x, y, with_gaps=True):
+        # Cases with a missing value use up random numbers too.
+        spots = [
+            invoke("jitter", each, **options.among("factor", "amount"))
+            if options.flag(f"jitter.{axis}") and np.isfinite(each).any()
+            else each
+            for axis, each in zip("xy", whole, strict=True)
+        ]
         for kind in kinds:
             if kind in ("p", "b", "o"):
-                invoke("points", across, up, **options.style("symbol", group))
+                invoke("points", *spots, **options.style("symbol", group))
             if kind in ("l", "b", "o", "h", "s", "S"):
                 shape = "l" if kind in "bo" else kind
                 invoke("lines", across, up, type=shape, **options.style("line", group))

@@ -94,7 +94,8 @@ class _Series:
     def newey_west_bandwidth(self, kernel: str = "Bartlett") -> float:
         if kernel not in _PILOT_RATES:
             raise RError(
-                "Automatic bandwidth selection only available for \u2018Bartlett\u2019, \u2018Parzen\u2019 and \u2018Quadratic Spectral\u2019 kernel. Use \u2018bwAndrews\u2019 instead."
+                "Automatic bandwidth selection only available for \u2018Bartlett\u2019, \u2018Parzen\u2019 "
+                "and \u2018Quadratic Spectral\u2019 kernel. Use \u2018bwAndrews\u2019 instead."
             )
         total, (order, constant) = self.deciding.sum(1), _BANDWIDTHS[kernel]
         lags = np.arange(

@@ -19,3 +19,17 @@ xyplot(dist ~ speed, cars, panel = panel.spline)
 
 #: coplot_names_missing_rows
 coplot(Ozone ~ Solar.R | factor(Month), airquality[20:45, ])
+
+
+#: plots_leave_the_stream_as_r_does
+set.seed(1)
+fit <- MASS::lda(Species ~ ., iris)
+plot(fit)
+pairs(fit)
+runif(1)
+lattice::stripplot(Month ~ Ozone, airquality, jitter.data = TRUE)
+runif(1)
+lattice::xyplot(Ozone ~ Wind, airquality, groups = Month, jitter.x = TRUE, jitter.y = TRUE)
+runif(1)
+#: robust_ellipse
+car::dataEllipse(cars$speed, cars$dist, levels = 0.9, segments = 3, robust = TRUE, draw = FALSE) |> print()
