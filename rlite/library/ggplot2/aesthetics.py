@@ -21,7 +21,7 @@ from rlite.values import (
     is_call_to,
 )
 
-X_AESTHETICS = ("x", "xmin", "xmax", "xend", "xintercept")
+X_AESTHETICS = ("x", "xmin", "xmax", "xend", "xintercept", "xlower", "xmiddle", "xupper")
 Y_AESTHETICS = ("y", "ymin", "ymax", "yend", "yintercept", "lower", "middle", "upper")
 LEGEND_AESTHETICS = ("color", "fill", "alpha", "size", "shape", "linetype")
 AESTHETICS = frozenset(

@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from rlite.engine import Dots, builtin, invoke
+from rlite.engine import Dots, Ignored, builtin, invoke
 from rlite.library.maps.polygons import polygons
-from rlite.values import List, Value, as_doubles, character, data_frame, double, integer
+from rlite.values import (
+    Array,
+    List,
+    Value,
+    as_doubles,
+    as_strings,
+    character,
+    data_frame,
+    double,
+    integer,
+)
 
 
 @builtin('map_data(map, region = ".", exact = FALSE)')
@@ -18,7 +29,17 @@ def map_data(database: str, regions: Value, is_exact: bool) -> List:
     > names(ggplot2::map_data("state", "ohio"))
     [1] "long"      "lat"       "group"     "order"     "region"    "subregion"
     """
-    x, y, names = polygons(database, regions, is_exact)
+    return _corners(*polygons(database, regions, is_exact))
+
+
+@builtin("fortify.map(model, data = NULL, ...)")
+def map_as_data(outlines: List, _data: Ignored, _dots: Ignored) -> List:
+    """The result of `maps::map` as a data frame."""
+    x, y = (as_doubles(outlines.get(axis)) for axis in "xy")
+    return _corners(x, y, as_strings(outlines.get("names")))
+
+
+def _corners(x: Array, y: Array, names: Sequence[str]) -> List:
     rows = np.flatnonzero(~np.isnan(x))
     groups = np.cumsum(np.isnan(x))[rows]
     parts = [[*re.split("[:,]", name), None] for name in names]

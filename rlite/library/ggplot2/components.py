@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from rlite.engine import Dots, builtin, provides
+from rlite.engine import Dots, Ignored, builtin, provides
 from rlite.engine.builtins import declarations
 from rlite.values import List, RError, Value, as_string, character, inherits, make_list
 
@@ -55,7 +55,19 @@ provides(
     "scale_colour_binned scale_color_binned scale_fill_binned scale_linewidth_identity "
     "scale_colour_fermenter scale_color_fermenter scale_fill_fermenter "
     "scale_colour_ordinal scale_color_ordinal scale_fill_ordinal coord_quickmap coord_map geom_spoke "
-    "stat_bin_hex stat_summary2d stat_contour_filled stat_density_2d_filled"
+    "stat_bin_hex stat_summary2d stat_contour_filled stat_density_2d_filled "
+    "stat_density2d_filled stat_summary_hex stat_align stat_connect stat_manual stat_spoke geom_map "
+    "scale_x_binned scale_y_binned scale_x_time scale_y_time scale_size_binned_area "
+    "scale_size_binned scale_alpha_binned scale_linewidth_binned scale_shape_continuous "
+    "scale_size_ordinal scale_alpha_ordinal scale_linewidth_ordinal scale_shape_ordinal "
+    "scale_colour_date scale_color_date scale_fill_date scale_size_date scale_alpha_date "
+    "scale_colour_datetime scale_color_datetime scale_fill_datetime scale_size_datetime "
+    "scale_alpha_datetime scale_linewidth_date scale_linewidth_datetime scale_linetype_continuous "
+    "scale_discrete_manual scale_discrete_identity scale_continuous_identity "
+    "guide_bins guide_coloursteps guide_colorsteps guide_axis_logticks facet_null coord_radial "
+    "margin_auto expand_scale theme_sub_axis theme_sub_axis_x theme_sub_axis_y "
+    "theme_sub_axis_bottom theme_sub_axis_top theme_sub_axis_left theme_sub_axis_right "
+    "theme_sub_legend theme_sub_panel theme_sub_plot theme_sub_strip"
 )
 
 # A pattern of names, the arguments that may be given by position, and the help text.
@@ -66,28 +78,36 @@ _FAMILIES = (
     ("annotation_logticks", "base sides", "Tick marks that crowd together as a log scale does."),
     ("(sec|dup)_axis", "trans name breaks labels", "A second axis, in units such as `~ . * 2`."),
     ("coord_trans.*", "x y xlim ylim", "Coordinates that are transformed after the statistics."),
+    ("scale_(discrete|continuous)_.*", "aesthetics", "A scale for several `aesthetics` at once."),
     ("scale_.*_gradientn", "name", "A scale through several `colours`."),
     ("scale_[xy]_(continuous|log10|reverse|sqrt)", "name breaks minor_breaks", "The axis: {}."),
     ("scale_.*", "name", "How data become what is seen: {}."),
     ("[xy]lim|lims", "low high", "Limits of a scale. Data beyond them are dropped."),
     ("expand_limits", "", "Make the scales include these values."),
-    ("expansion", "mult add", "Room around the data, as a share of their range or in their units."),
+    (
+        "expansion|expand_scale",
+        "mult add",
+        "Room around the data, as a share of their range or in their units.",
+    ),
     ("[xy]lab", "label", "The title of an axis."),
     ("ggtitle", "title subtitle", "The title of the plot."),
     ("labs", "", "The `title`, `subtitle` and `caption`, and the titles of axes and legends."),
     ("guides", "", 'The guide of each aesthetic; "none" leaves it out.'),
-    ("guide_.*", "title", "A kind of guide: {}."),
+    ("guide_.*", "title theme", "A kind of guide: {}."),
+    ("facet_null", "", "A single panel."),
     ("facet_wrap", "facets nrow ncol scales", "A panel for each level, wrapped into rows."),
     ("facet_grid", "rows cols scales space", "A grid of panels, by `rows ~ columns`."),
     ("coord_(fixed|equal)", "ratio xlim ylim", "Coordinates with a fixed ratio of y to x."),
     ("coord_map", "projection xlim ylim", "Longitude and latitude in Mercator's projection."),
     ("coord_polar", "theta start direction", "Polar coordinates; a stacked bar becomes a pie."),
+    ("coord_radial", "theta start end", "Polar coordinates, with an `end` and an `inner.radius`."),
     ("coord_.*", "xlim ylim expand", "Coordinates ({}). Their limits zoom, and drop no data."),
     ("position_(fill|stack)", "vjust reverse", "How objects that overlap are placed: {}."),
     ("position_nudge", "x y", "Move a layer by `x` and `y`."),
     ("position_jitterdodge", "jitter.width jitter.height dodge.width", "Dodge, then jitter."),
     ("position_.*", "width height", "How objects that overlap are placed: {}."),
     ("theme", "", "Change the look of parts of a plot, such as `legend.position`."),
+    ("theme_sub_.*", "", "Change parts of a theme whose names begin alike: {}."),
     ("theme_.*", "base_size base_family", "A complete look: {}."),
     ("element_text", "family face colour size", "The look of text in a theme."),
     ("element_line", "colour linewidth linetype", "The look of lines in a theme."),
@@ -95,6 +115,7 @@ _FAMILIES = (
     ("element_blank", "", "Leave a part of a theme out."),
     ("arrow", "angle length ends type", "An arrow head for lines and segments."),
     ("margin", "t r b l unit", "Margins in a theme: top, right, bottom and left."),
+    ("margin_auto", "t r b l unit", "Margins; those left out are as the one opposite."),
     ("rel", "x", "A size in a theme, relative to the usual one."),
     ("unit", "x units", 'A length, in "pt", "mm", "cm", "in" or "lines".'),
 )
@@ -124,6 +145,8 @@ def _completed(name: str, function: str, positional: str) -> str:
         known = tuple(positional.split()) * (
             not function.startswith(("geom_", "stat_", "annotate"))
         )
+    if name in ("linewidth", "lwd") and function.startswith(("geom_", "stat_", "annotate")):
+        return "linewidth"  # some geoms have a `size` as well
     found = [each for each in known if each.startswith(name)]
     return standard_name(found[0] if len(found) == 1 else name)
 
@@ -143,6 +166,10 @@ class Component(NamedTuple):
         assert isinstance(value, List)
         return cls(as_string(value.get("name")), dict(value.get("args").items()))
 
+    @property
+    def is_layer(self) -> bool:
+        return self.name.startswith(("geom_", "stat_", "annotate"))
+
     def to_value(self) -> List:
         args = make_list(self.args.values(), names=list(self.args))
         classes = {"class": character(["ggcomponent", "gg"])}
@@ -157,14 +184,43 @@ def is_component(value: Value) -> bool:
     "layer(geom, stat, data = NULL, mapping = NULL, position = 'identity', params = list(), ...)"
 )
 def layer(
-    geom: str, stat: str, data: Value, mapping: Value, position: Value, params: List, dots: Dots
+    geom: Value, stat: Value, data: Value, mapping: Value, position: Value, params: List, dots: Dots
 ) -> Value:
-    """A layer from the names of its geom, statistic and position."""
+    """A layer from its geom, statistic and position, each given by name or as an object."""
     others = {
-        standard_name(name): value for name, value in (*params.items(), *dots.as_list().items())
+        _completed(name, "geom_", ""): value
+        for name, value in (*params.items(), *dots.as_list().items())
+        if name not in ("check.aes", "check.param")
     }
-    own = {"stat": stat, "data": data, "mapping": mapping, "position": position}
-    return Component(f"geom_{geom}", own | others).to_value()
+    own = {"geom": geom, "stat": stat, "data": data, "mapping": mapping, "position": position}
+    return Component("geom_blank", own | others).to_value()
+
+
+def _own_scale(kind: str, aesthetics: Value, palette: Value, dots: Dots) -> Value:
+    args = {standard_name(name): each for name, each in dots.as_list().items()}
+    given = {key: each for key, each in args.items() if key and not inherits(each, "waiver")}
+    return Component(
+        f"scale_{standard_name(as_string(aesthetics))}_{kind}",
+        given | {"aesthetics": aesthetics, "palette": palette},
+    ).to_value()
+
+
+@builtin("discrete_scale(aesthetics, scale_name = NULL, palette, ...)")
+def discrete_scale(aesthetics: Value, _name: Ignored, palette: Value, dots: Dots) -> Value:
+    """A scale whose `palette` is a function from a number of levels to their looks."""
+    return _own_scale("discrete", aesthetics, palette, dots)
+
+
+@builtin("continuous_scale(aesthetics, scale_name = NULL, palette, ...)")
+def continuous_scale(aesthetics: Value, _name: Ignored, palette: Value, dots: Dots) -> Value:
+    """A colour scale whose `palette` is a function from numbers between 0 and 1 to colours."""
+    return _own_scale("continuous", aesthetics, palette, dots)
+
+
+@builtin("derive()")
+def derive() -> Value:
+    """In `sec_axis`, stands for what the main axis has."""
+    return List([], {"class": character(["derived"])})
 
 
 @builtin("waiver()")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlite.engine import builtin
 from rlite.library.ggplot2.components import Component
-from rlite.values import RError, Value, double, inherits
+from rlite.values import RError, Value, double, inherits, record
 
 
 def inset(grob: Value, sides: list[float], on_scales: bool) -> Value:
@@ -18,4 +18,13 @@ def inset(grob: Value, sides: list[float], on_scales: bool) -> Value:
 @builtin("annotation_custom(grob, xmin = -Inf, xmax = Inf, ymin = -Inf, ymax = Inf)")
 def annotation(grob: Value, left: float, right: float, bottom: float, top: float) -> Value:
     """A `textGrob`, `tableGrob` or `ggplotGrob` within these limits of each panel."""
+    return inset(grob, [left, right, bottom, top], True)
+
+
+@builtin("annotation_raster(raster, xmin, xmax, ymin, ymax, interpolate = FALSE)")
+def picture(
+    raster: Value, left: float, right: float, bottom: float, top: float, smooth: bool
+) -> Value:
+    """A matrix of colours as a picture within these limits, on top of each panel."""
+    grob = record({"raster": raster, "interpolate": smooth}, ["rastergrob", "grob"])
     return inset(grob, [left, right, bottom, top], True)

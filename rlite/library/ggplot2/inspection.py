@@ -2,10 +2,47 @@
 
 from __future__ import annotations
 
-from rlite.engine import Ignored, Invisible, builtin, current
+import re
+
+from rlite.engine import (
+    Ignored,
+    Invisible,
+    alias,
+    builtin,
+    closure,
+    current,
+    invoke,
+    provides,
+    variable,
+)
+from rlite.engine.builtins import declarations
+from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.rlang.quosures import squashed
 from rlite.syntax import deparse
-from rlite.values import Call, List, Symbol, character, data_frame, record
+from rlite.values import (
+    Call,
+    List,
+    Symbol,
+    Value,
+    as_doubles,
+    as_strings,
+    character,
+    data_frame,
+    inherits,
+    record,
+    warn,
+)
+
+_OTHER_AXIS = {"x": "y", "y": "x"}
+# The classes of each kind of object, and how the names of such components begin.
+_KINDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "layer": ((), ("geom_", "stat_", "annotate")), "mapping": (("uneval",), ()),
+    "theme": (("theme",), ("theme",)), "scale": ((), ("scale_",)), "geom": (("Geom",), ()),
+    "facet": (("Facet",), ("facet_",)), "coord": (("Coord",), ("coord_",)), "stat": (("Stat",), ()),
+    "position": (("Position",), ("position_",)), "guide": ((), ("guide_",)),
+    "margin": ((), ("margin",)), "theme_element": ((), ("element_",)),
+    "waiver": (("waiver",), ()), "ggproto": (("ggproto",), ()),
+}  # fmt: skip
 
 
 @builtin("print.uneval(x, ...)")
@@ -34,3 +71,93 @@ def parts_of(built: List) -> List:
     ]
     fields = {"grobs": List(grobs), "layout": data_frame({"name": character(kinds)})}
     return record(fields | {"plot": built.get("plot")}, ["ggplot_whole", "grob"])
+
+
+@variable(".pt")
+def points_per_millimetre() -> float:
+    """A text size in points, divided by this, is a layer's `size`."""
+    return 72.27 / 25.4
+
+
+@variable(".stroke")
+def line_units_per_millimetre() -> float:
+    """From a point's `stroke` to a line width of base graphics."""
+    return 96 / 25.4
+
+
+@builtin("get_labs(plot = get_last_plot())", needs="inherits(plot, 'ggplot')")
+def all_labels(plot: List) -> Value:
+    """The titles of a plot, its axes and its legends, those that the mappings imply included."""
+    from rlite.library.ggplot2.translation.plot import Plot
+
+    whole = Plot(plot, [])
+    labels = {
+        (flipped if whole.flipped and (flipped := _OTHER_AXIS.get(name)) else name): text
+        for name, text in whole.labels.items()
+    }
+    return record({"alt": ""} | {name.replace("color", "colour"): x for name, x in labels.items()})
+
+
+@builtin("get_alt_text(p, ...)", needs="inherits(p, 'ggplot')")
+def alternative_text(plot: List, _dots: Ignored) -> Value:
+    """The description that `labs(alt = )` gave a plot."""
+    return invoke("$", plot, "labels").get("alt") or ""
+
+
+@builtin("layer_scales(plot = get_last_plot(), i = 1L, j = 1L)", needs="inherits(plot, 'ggplot')")
+def panel_scales(plot: List, row: int, column: int) -> Value:
+    """The `x` and `y` scales of one panel: `range$range`, `get_limits()` and `get_breaks()`."""
+    from rlite.library.ggplot2.translation.scene import computed_scales
+
+    source = """function(range, limits, breaks) list(
+        range = list(range = range), get_limits = function() limits, get_breaks = function() breaks)"""
+    scales = computed_scales(plot, row, column)
+    return record({axis: invoke(closure(source), *parts) for axis, parts in scales.items()})
+
+
+alias("get_panel_scales", "layer_scales")
+
+
+@builtin("remove_missing(df, na.rm = FALSE, vars = names(df))", needs="is.data.frame(df)")
+def remove_missing(data: List, is_quiet: bool, names: Value) -> Value:
+    """The rows in which none of `vars` is missing."""
+    kept = invoke(
+        "complete.cases", invoke("[", data, invoke("intersect", names, invoke("names", data)))
+    )
+    if (lost := int((as_doubles(kept) == 0).sum())) and not is_quiet:
+        rows = "row" if lost == 1 else "rows"
+        warn(
+            f"Removed {lost} {rows} containing missing values or values outside the scale range.",
+            None,
+        )
+    return invoke("subset", data, kept)
+
+
+@builtin("standardise_aes_names(x)")
+def standard_names(names: Value) -> Value:
+    """The usual spelling of aesthetics' names, such as "colour" for "col"."""
+    return character(
+        name if name == "linewidth" else standard_name(name).replace("color", "colour")
+        for name in map(str, as_strings(names))
+    )
+
+
+def _declare_test(name: str) -> None:
+    kind = re.split("[._]", name, maxsplit=1)[1]
+    classes, prefixes = _KINDS[kind]
+
+    def test(x: Value) -> bool:
+        return inherits(x, *classes) or (
+            is_component(x) and Component.of(x).name.startswith(prefixes)
+        )
+
+    test.__doc__ = f"Whether this is a ggplot's {kind.replace('_', ' ')}."
+    builtin(f"{name}(x)")(test)
+
+
+provides(
+    "is_layer is_mapping is_theme is.theme is_scale is_facet is.facet is_coord is_position is_geom "
+    "is_stat is_guide is_margin is_theme_element is_waiver is_ggproto is.ggproto"
+)
+for _name in [name for name, known in declarations[__name__].items() if known is None]:
+    _declare_test(_name)

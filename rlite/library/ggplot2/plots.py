@@ -25,6 +25,7 @@ from rlite.engine import (
 from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.compositions import is_composition, joined, with_each, with_settings
+from rlite.library.ggplot2.prototypes import built_in_name, prototype
 from rlite.library.ggplot2.viewports import Viewports, region_of
 from rlite.library.grDevices.devices import Devices, Output, current_device
 from rlite.library.grDevices.display import Region
@@ -131,6 +132,12 @@ def after_scale(x: Value) -> Value:
     return x
 
 
+@builtin("stage(start = NULL, after_stat = NULL, after_scale = NULL)")
+def stage(start: Value, _after_stat: Ignored, _after_scale: Ignored) -> Value:
+    """In `aes`, maps an aesthetic from the data, and again after the statistic or the scales."""
+    return start
+
+
 @builtin("after_stat(x)")
 @builtin("stat(x)")
 def after_stat(x: Value) -> Value:
@@ -144,7 +151,7 @@ def variables(dots: LazyDots) -> Value:
     return invoke("rlang::quos", dots)
 
 
-@builtin("fortify(model, data = NULL)")
+@builtin("fortify(model, data = NULL)", dispatch=True)
 def fortify(model: Value, data: List | None = None) -> Value:
     """A fit's data, with `.fitted`, `.resid`, `.stdresid`, `.hat` and `.cooksd` for each case."""
     measures: dict[str, Any] = {
@@ -155,6 +162,8 @@ def fortify(model: Value, data: List | None = None) -> Value:
         ".resid": "residuals",
         ".stdresid": "rstandard",
     }
+    if is_data_frame(model) or model is None:
+        return model
     frame = data or invoke("model.frame", model)
     added = [(name, as_doubles(invoke(function, model))) for name, function in measures.items()]
     return data_frame([*frame.items(), *added], attr(frame, "row.names"))
@@ -165,8 +174,8 @@ def checked_data(data: Value) -> Value:
         return data
     if inherits(data, "uneval"):
         raise RError("`data` must be a <data.frame>, not a mapping. Did you pass `aes()` first?")
-    if inherits(data, "lm"):
-        return fortify(data)
+    if inherits(data, "lm", "map"):
+        return invoke("ggplot2::fortify", data)
     if inherits(data, "matrix", "table"):
         return invoke("as.data.frame", data)
     raise RError(f"`data` must be a <data.frame>, not an object of class <{class_of(data)[0]}>.")
@@ -272,20 +281,36 @@ def set_member(plot: List, name: str, value: Any) -> Value:
     if name == "layers":
         others = [each for each in plot.get("components").data if not _is_layer(each)]
         return replace_member(plot, "components", List([*others, *value.data]))
-    member(plot, name)
+    if name in ("scales", "theme", "facet", "coordinates", "guides"):
+        unsupported(f"changing the `{name}` of a ggplot; add to it with `+`")
     return replace_member(plot, name, value)
 
 
 def _is_layer(part: Value) -> bool:
-    return Component.of(part).name.startswith(("geom_", "stat_", "annotate"))
+    return Component.of(part).is_layer
 
 
 @builtin("update_geom_defaults(geom, new)", visible=False)
-def update_defaults(geom: str, looks: List) -> None:
+def update_defaults(geom: Value, looks: List | None) -> None:
     """Change the looks that a geom has when they are neither set nor mapped."""
-    current().state(Settings).looks.setdefault(geom, {}).update(
-        {standard_name(name): value for name, value in looks.items()}
-    )
+    known, name = current().state(Settings).looks, built_in_name(geom)
+    given = {
+        standard_name(key): evaluated(each, None) if isinstance(each, Call) else each
+        for key, each in (looks.items() if looks else ())
+    }
+    known[name] = {} if looks is None else known.get(name, {}) | given
+
+
+@builtin("reset_geom_defaults()", visible=False)
+def reset_defaults() -> None:
+    """Undo every `update_geom_defaults`."""
+    current().state(Settings).looks = {}
+
+
+@builtin("update_labels(p, labels)", needs="inherits(p, 'ggplot')")
+def update_labels(plot: List, labels: List) -> Value:
+    """The plot, with these titles."""
+    return set_member(plot, "labels", labels)
 
 
 @builtin("resolution(x, zero = TRUE)")
@@ -299,11 +324,20 @@ def resolution(x: Value, zero: bool) -> float:
 def member(plot: List, name: str) -> Value:
     """A ggplot's `data`, `mapping`, `layers` or `labels`."""
     if name == "layers":
-        return List(list(filter(_is_layer, plot.get("components").data)))
+        layers = list(filter(_is_layer, plot.get("components").data))
+        names = [Component.of(each).name for each in layers]
+        unique = [f"{n}...{at + 1}" if n in names[:at] else n for at, n in enumerate(names)]
+        return make_list(layers, names=unique)
+    if name in ("facet", "coordinates"):
+        family = name[:5]
+        parts = (Component.of(each).name for each in plot.get("components").data)
+        kinds = [each[6:] for each in parts if each.startswith(family)]
+        usual = "null" if name == "facet" else "cartesian"
+        return prototype(family.title(), kinds[-1] if kinds else usual)
     if name == "labels":
         return _labels(plot)
-    if name in ("scales", "theme", "facet", "coordinates", "guides"):
-        unsupported(f"reading or changing the `{name}` of a ggplot; add to it with `+`")
+    if name in ("scales", "theme", "guides"):
+        unsupported(f"reading the `{name}` of a ggplot")
     return plot.get(name)
 
 
@@ -394,11 +428,19 @@ def theme_set(new: List) -> Value:
     return before
 
 
+@builtin("set_last_plot(value)", visible=False)
+def set_last_plot(plot: Value) -> None:
+    """Choose the plot that `last_plot` gives."""
+    current().state(Settings).last_plot = plot
+
+
 alias("get_theme", "theme_get")
 alias("set_theme", "theme_set")
 alias("get_last_plot", "last_plot")
 
 
+@builtin("replace_theme(...)", visible=False)
+@builtin("theme_replace(...)", visible=False)
 @builtin("update_theme(...)", visible=False)
 @builtin("theme_update(...)", visible=False)
 def theme_update(dots: Dots) -> Value:

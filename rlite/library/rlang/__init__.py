@@ -6,6 +6,7 @@ OFFERS = (
     "capturing",
     "conditions",
     "functions",
+    "hashing",
     "masks",
     "quosures",
     "signalling",

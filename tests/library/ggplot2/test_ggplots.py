@@ -62,10 +62,10 @@ def test_ggsave_writes_the_size_asked_for(figure_of, run, tmp_path):
 
 def test_cosmetic_setting_that_is_lacking_warns(figure_of, run):
     shown = run(
-        "p <- ggplot(d, aes(x, y)) + geom_point() + coord_cartesian(clip = 0);"
+        "p <- ggplot(d, aes(x, y)) + geom_point() + theme(panel.widths = 1);"
         "tryCatch(print(p), warning = conditionMessage)"
     )
-    assert "clip" in shown
+    assert "panel.widths" in shown
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_cosmetic_setting_that_is_lacking_warns(figure_of, run):
         ("ggplot(d, aes(x, nothing)) + geom_point()", "object 'nothing' not found"),
         ("ggplot(d, aes(x, 1:3)) + geom_point()", "same as the data"),
         ("ggplot(d, aes(x)) + geom_point()", "requires the following missing aesthetics"),
-        ("ggplot(d, aes(x)) + geom_density(bounds = c(0, 5))", "bounds"),
+        ("ggplot(d, aes(x)) + geom_bar() + coord_cartesian(reverse = 'x')", "reverse"),
         ("qplot(x, y, data = d) + scale_y_continuous(sec.axis = ~ (. - 5)^2)", "monotonic"),
         ("qplot(g, y, data = d) + scale_x_log10()", "Discrete values"),
         ("ggplot(1:3)", "must be a <data.frame>"),

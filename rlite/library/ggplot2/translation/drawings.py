@@ -9,15 +9,24 @@ import numpy as np
 import plotnine
 from matplotlib.figure import Figure
 from plotnine._mpl.gridspec import p9GridSpec
-from plotnine._mpl.layout_manager._spaces import LayoutSpaces
 from plotnine.scales.scale_continuous import scale_continuous
 
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.translation.polar import PolarCoordinates
 from rlite.library.ggplot2.translation.repelling import spread_labels
+from rlite.library.ggplot2.translation.sides import Sides
 from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import add_fallback_fonts
 from rlite.values import Array, as_doubles
+
+
+def _thin_out(labels: list[Any]) -> None:
+    """Hide the labels that overlap others; the first and the last are kept if they can be."""
+    taken: list[Any] = []
+    for label in (*labels[:1], *labels[1:][-1:], *labels[1:-1]):
+        box = label.get_window_extent()
+        label.set_visible(not box.count_overlaps(taken))
+        taken += [box] * label.get_visible()
 
 
 class Drawing:
@@ -30,13 +39,18 @@ class Drawing:
         self.made._gridspec = p9GridSpec(1, 1, figure, nest_into=self.frame[0])
         self.made.draw()
         # Laid out once, in `place`; a figure with an engine would be drawn twice for every file.
-        self.engine: Any = figure.get_layout_engine()
         figure.set_layout_engine(None)
+        self.sides = Sides(self.made, plot.themes)
+        self.sides.arrange_facets(plot.facets)
+        self.sides.add_axes(plot.extra_axes)
+        for axes in self.made.axs if not plot.is_clipped else ():
+            for artist in (*axes.collections, *axes.lines, *axes.patches, *axes.texts):
+                artist.set_clip_on(False)
         add_fallback_fonts(figure)
 
     def margins(self) -> Array:
         """The room left and right of the panels, and below and above them, in shares of the page."""
-        spaces = LayoutSpaces(self.made)
+        spaces = self.sides.spaces()
         return np.array([side.total for side in (spaces.l, spaces.r, spaces.b, spaces.t)])
 
     def take_legends(self) -> list[Any]:
@@ -51,12 +65,16 @@ class Drawing:
         """`draw_other` draws an inset in a region."""
         left, right, bottom, top = region
         self.frame.update(left=left, right=right, bottom=bottom, top=top)
-        self.engine.execute(self.figure)
+        spaces = self.sides.spaces()
+        self.made.facet._panels_gridspec.layout(spaces.get_gridspec_params())
+        spaces.items._adjust_positions(spaces)
+        self.sides.place_titles()
         for axes, view in zip(self.made.axs, self.made.layout.panel_params, strict=False):
             if isinstance(self.made.coordinates, PolarCoordinates):
                 self.made.coordinates.rule(axes, view)
-            for axis in self.plot.secondary_axes:
-                axis.draw(axes, view)
+            for axis, guide in self.plot.axis_guides.items():
+                if guide.get("check_overlap") is True:
+                    _thin_out(getattr(axes, f"get_{axis}ticklabels")())
             spread_labels(axes)
             for inset in self.plot.insets:
                 draw_other(inset["grob"], self._inset_region(inset, axes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -12,7 +12,7 @@ import plotnine
 from plotnine.layer import layer
 from plotnine.mapping import _atomic as atomic
 
-from rlite.engine import current, invoke
+from rlite.engine import current, invoke, library_function
 from rlite.library.ggplot2.aesthetics import (
     AESTHETICS,
     X_AESTHETICS,
@@ -23,21 +23,29 @@ from rlite.library.ggplot2.aesthetics import (
 )
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.plots import Settings, checked_data
-from rlite.library.ggplot2.translation import statistics, surfaces, values
+from rlite.library.ggplot2.prototypes import field
+from rlite.library.ggplot2.translation import reshaping, statistics, surfaces, values
+from rlite.library.ggplot2.translation.boxes import Boxes, Violins
 from rlite.library.ggplot2.translation.curves import Arcs
+from rlite.library.ggplot2.translation.keys import use_glyph
+from rlite.library.ggplot2.translation.orientation import (
+    CrossingLayer,
+    flipped_columns,
+    flipped_name,
+)
+from rlite.library.ggplot2.translation.parts import layer_parts
 from rlite.library.ggplot2.translation.points import RPoints
+from rlite.library.ggplot2.translation.positions import make_position
 from rlite.library.ggplot2.translation.repelling import LENGTHS, RepelledLabel, RepelledText
 from rlite.library.ggplot2.translation.text import RLabel, RText
 from rlite.toolkit.fields import without_nulls
 from rlite.values import (
-    MAX_INT,
     Call,
     Function,
     List,
     RError,
     Value,
     as_doubles,
-    as_int,
     as_string,
     as_strings,
     character,
@@ -47,34 +55,19 @@ from rlite.values import (
     is_character,
     is_data_frame,
     length,
+    names_of,
     row_count,
     unsupported,
 )
 
-# Where ggplot2's layers are not plotnine's of the same name: (geom, statistic).
-_LAYERS = {
-    "geom_hex": ("polygon", "binhex"), "stat_binhex": ("polygon", "binhex"),
-    "geom_function": ("path", "function"), "stat_count": ("bar", "count"),
-    "geom_raster": ("tile", "identity"), "stat_density": ("area", "density"),
-    "geom_qq": ("point", "qq"), "stat_qq": ("point", "qq"), "geom_count": ("point", "sum"),
-    "geom_jitter": ("point", "identity"), "geom_bin2d": ("rect", "bin_2d"),
-    "geom_contour": ("path", "contour"), "stat_contour": ("path", "contour"),
-    "geom_curve": ("curve", "identity"), "stat_summary_2d": ("tile", "summary_2d"),
-    "geom_text_repel": ("text_repel", "identity"), "geom_label_repel": ("label_repel", "identity"),
-    "stat_bin_hex": ("polygon", "binhex"), "stat_summary2d": ("tile", "summary_2d"),
-    "stat_contour_filled": ("polygon", "contour_filled"),
-    "stat_density_2d_filled": ("polygon", "density_2d_filled"),
-    "geom_contour_filled": ("polygon", "contour_filled"),
-    "geom_density_2d_filled": ("polygon", "density_2d_filled"),
-    "geom_density2d_filled": ("polygon", "density_2d_filled"),
-}  # fmt: skip
-_RENAMED = {"density2d": "density_2d", "bin2d": "bin_2d", "hex": "binhex"}
 _DEFAULT_LOOKS = {
     name: {"color": "#3366FF"} for name in ("smooth", "density_2d", "contour", "quantile")
 }
-STATISTICS = statistics.ALONG_AXIS | surfaces.ON_PLANE
+STATISTICS = statistics.ALONG_AXIS | surfaces.ON_PLANE | reshaping.RESHAPING
 _GEOMS = {
     "point": RPoints,
+    "boxplot": Boxes,
+    "violin": Violins,
     "text": RText,
     "label": RLabel,
     "curve": Arcs,
@@ -86,8 +79,23 @@ _ALIGNMENTS = {
     "hjust": ("ha", "left", "center", "right"),
     "vjust": ("va", "bottom", "center", "top"),
 }
-_OWN_ARGUMENTS = ("mapping", "data", "stat", "geom", "position", "inherit_aes", "show_legend")
+_OWN_ARGUMENTS = (
+    "mapping",
+    "data",
+    "stat",
+    "geom",
+    "position",
+    "inherit_aes",
+    "show_legend",
+    "key_glyph",
+    "map",
+)
 _POSITIONS = (*X_AESTHETICS, *Y_AESTHETICS, "intercept", "slope")
+_STROKES = {"square": "projecting", "mitre": "miter"}
+# Arguments that plotnine lacks, with the values that ask for what it does anyway.
+_USUAL = {"interpolate": False, "outside": False, "linejoin": "round", "lineend": "butt"}
+_SIDE_BY_SIDE = ("dodge", "dodge2", "jitterdodge", "stack", "fill")
+_LOOK_PARTS = "^(outlier|whisker|staple|median|box|quantile)_"
 
 
 class _ComputingLayer(layer):
@@ -107,6 +115,10 @@ class _ComputingLayer(layer):
         return data.assign(**self.scaled) if len(data) else data
 
 
+class _ComputingCrossingLayer(_ComputingLayer, CrossingLayer):
+    pass
+
+
 def _from_looks(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
     """For aesthetics such as `after_scale(alpha(colour, 0.3))`."""
 
@@ -122,35 +134,16 @@ def _from_looks(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
     return compute
 
 
-def _computing(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
+def _computing(name: str, quoted: Call, is_flipped: bool) -> Callable[[pd.DataFrame], Any]:
     def compute(data: pd.DataFrame) -> Any:
-        columns = {
-            name: each.to_numpy(float) for name, each in data.select_dtypes("number").items()
-        }
+        data = flipped_columns(data) if is_flipped else data
+        columns = dict(values.r_columns(data))
         columns["PANEL"] = data["PANEL"].to_numpy(np.int32)
         read = values.texts if name == "label" else values.column
-        return read(evaluated(quoted, data_frame(columns)))
+        found = evaluated(quoted, data_frame(columns))
+        return read(invoke("rep", found, len(data)) if length(found) == 1 else found)
 
     return compute
-
-
-def call_with(function: Any, owner: str, args: dict[str, Any]) -> Any:
-    """Call one of plotnine's functions with those arguments that it has, and report the rest."""
-    known = inspect.signature(function).parameters
-    values.refuse(owner, [name for name in args if name not in known])
-    return function(**{name: value for name, value in args.items() if name in known})
-
-
-def _position(spec: Value, extra: dict[str, Value]) -> Any:
-    name, args = (
-        Component.of(spec) if is_component(spec) else (f"position_{as_string(spec)}", extra)
-    )
-    if not hasattr(plotnine, name):
-        raise RError(f'Can\'t find a position called "{name.removeprefix("position_")}".')
-    given = {key: values.plain(value) for key, value in args.items()}
-    if "jitter" in name:  # ggplot2 takes one number from R's stream for its seed
-        given["random_state"] = given.pop("seed", None) or as_int(invoke("sample.int", MAX_INT, 1))
-    return call_with(getattr(plotnine, name), name, given)
 
 
 def alignment(name: str, value: Value) -> dict[str, Any]:
@@ -175,11 +168,20 @@ def _arrow(spec: Value) -> Any:
     )
 
 
+def _setting(value: Value) -> Any:
+    """A number, numbers or, for a function, one from arrays to those."""
+    if values.is_callable(value):
+        return lambda x: values.plain(invoke(as_function(value), x))
+    return values.plain(invoke("unlist", value) if isinstance(value, List) else value)
+
+
 class Layer:
     """A layer whose aesthetics are evaluated: `columns` holds them as R values."""
 
     def __init__(self, component: Component, plot: List) -> None:
         self.name, args = component.name, dict(component.args)
+        self.geom, self.stat, self.position = layer_parts(component)
+        self.is_flipped = self.crosses = False
         if is_data_frame(args.get("mapping")) or inherits(args.get("data"), "uneval"):
             args["mapping"], args["data"] = args.get("data"), args.get("mapping")
         if args.get("mapping") is not None and not inherits(args["mapping"], "uneval"):
@@ -193,46 +195,50 @@ class Layer:
         self.data = checked_data(data) or plot.get("data")
         self.mapping: dict[str, Any] = {}
         self.scaled: dict[str, Any] = {}
+        self.staged: dict[str, Any] = {}
         self.columns: dict[str, Value] = {}
         self._evaluate(plot)
+        if self.own["map"] is not None:
+            self._join_map()
         usual = current().state(Settings).looks.get(self.geom, {})
         self.args = {
             name: look for name, look in usual.items() if name not in self.mapping
         } | self.args
 
     def _choose_parts(self) -> None:
-        kind, _, short = self.name.partition("_")
-        short = _RENAMED.get(short, short)
-        if self.name == "annotate":
-            geom, stat, position = "", "identity", "identity"
-        else:
-            usual = getattr(getattr(plotnine, f"{kind}_{short}", None), "DEFAULT_PARAMS", {})
-            geom, stat = _LAYERS.get(self.name) or (
-                usual.get("geom", short),
-                usual.get("stat", short),
-            )
-            position = "dodge2" if geom == "boxplot" else usual.get("position", "identity")
-        geom, stat = as_string(self.own["geom"] or geom), as_string(self.own["stat"] or stat)
-        self.geom, self.stat = _RENAMED.get(geom, geom), _RENAMED.get(stat, stat)
-        self.position = self.own["position"] or position
+        if "linewidth" in self.args:  # to plotnine it is `size`, which some geoms have as well
+            name = "label_size" if self.geom.startswith("label") else "size"
+            if self.geom == "pointrange" and "size" in self.args:
+                self.args["point_size"] = self.args["size"]
+            self.args[name] = self.args.pop("linewidth")
+        elif self.geom == "pointrange" and "size" in self.args:
+            self.args["point_size"] = self.args.pop("size")
+        if self.position.name == "position_jitter" and not self.position.args:
+            moves = {name: self.args.pop(name) for name in {"width", "height"} & set(self.args)}
+            self.position = Component(self.position.name, moves)
         nudged = [axis for axis in "xy" if f"nudge_{axis}" in self.args]
         if nudged and not self.geom.endswith("_repel"):
             nudges = {axis: self.args.pop(f"nudge_{axis}") for axis in nudged}
-            self.position = Component("position_nudge", nudges).to_value()
+            self.position = Component("position_nudge", nudges)
         if self.geom not in _GEOMS and not hasattr(plotnine, f"geom_{self.geom}"):
-            unsupported(f'the geom "{geom}"')
+            unsupported(f'the geom "{self.geom}"')
         if self.stat not in STATISTICS and not hasattr(plotnine, f"stat_{self.stat}"):
-            unsupported(f'the stat "{stat}"')
+            unsupported(f'the stat "{self.stat}"')
 
     def _evaluate(self, plot: List) -> None:
         rule = _RULES.get(self.geom, ())
         if self.geom == "abline" and (self.own["mapping"] is None or set(rule) & set(self.args)):
             self.args = {"intercept": 0, "slope": 1} | self.args
         placed = {name: self.args.pop(name) for name in _POSITIONS if name in self.args}
-        if self.name == "annotate" or (rule and placed):
+        if self.name == "expand_limits":
+            placed, self.args = placed | self.args, {}
+        if self.name in ("annotate", "expand_limits") or (rule and placed):
             self.data, self.columns = None, placed
             self.own["show_legend"] = False
             return
+        if inherits(self.own["stat"], "ggproto"):
+            usual = field(self.own["stat"], "default_aes") or List([])
+            self.mapping = {standard_name(name): quoted for name, quoted in usual.items()}
         inherited = None if self.own["inherit_aes"] is False or rule else plot.get("mapping")
         for mapping in filter(None, (inherited, self.own["mapping"])):
             self.mapping |= {standard_name(name): quoted for name, quoted in mapping.items()}
@@ -244,10 +250,11 @@ class Layer:
         self.mapping = {
             name: each for name, each in self.mapping.items() if each and name not in ignored
         }
+        self._split_stages()
         late = [
             name for name, each in self.mapping.items() if is_call_to(each.args[-1], "after_scale")
         ]
-        self.scaled = {name: self.mapping.pop(name) for name in late}
+        self.scaled |= {name: self.mapping.pop(name) for name in late}
         self.columns = {
             name: evaluated(each, self.data)
             for name, each in self.mapping.items()
@@ -262,39 +269,77 @@ class Layer:
                 if name == "x" or length(each) == 1
             }
 
+    def _split_stages(self) -> None:
+        for name, quoted in list(self.mapping.items()):
+            if is_call_to(quoted.args[-1], "stage"):
+                del self.mapping[name]
+                tables = {
+                    "start": self.mapping,
+                    "after_stat": self.staged,
+                    "after_scale": self.scaled,
+                }
+                call = invoke("match.call", library_function("ggplot2::stage"), quoted.args[-1])
+                for stage, expr in zip(call.names or (), call.args, strict=True):
+                    tables[stage][name] = Call(quoted.fn, [expr], None, quoted.attrs)
+
+    def _join_map(self) -> None:
+        """Each row becomes the corners of the region that its `map_id` names."""
+        shapes = self.own["map"]
+        x, y, ids = (
+            shapes.get(name) or shapes.get(other)
+            for name, other in (("long", "x"), ("lat", "y"), ("region", "id"))
+        )
+        wanted = self.columns.pop("map_id", None)
+        if None in (x, y, ids, wanted):
+            raise RError("A map needs the aesthetic `map_id`, and the columns `x`, `y` and `id`.")
+        rows = pd.DataFrame({"id": as_strings(invoke("as.character", wanted))}).drop_duplicates()
+        corners = pd.DataFrame({"id": as_strings(invoke("as.character", ids))})
+        pairs = corners.reset_index().merge(rows.reset_index(), on="id")
+        at, own = (pairs[f"index_{side}"].to_numpy() + 1.0 for side in "xy")
+        self.columns = {
+            name: invoke("[", each, own) if length(each) > 1 else each
+            for name, each in self.columns.items()
+        }
+        outline = {"x": x, "y": y, "group": shapes.get("group") or ids}
+        self.columns |= {name: invoke("[", each, at) for name, each in outline.items()}
+        self.data = invoke("vctrs::vec_slice", self.data, own)
+
     @property
     def is_sideways(self) -> bool:
         """Whether the layer runs along y, which plotnine draws only by flipping the plot."""
         x, y = self.columns.get("x"), self.columns.get("y")
-        if self.args.get("orientation") in ("x", "y"):
-            return self.args["orientation"] == "y"
-        if self.stat in ("count", "bin", "density"):
+        if (given := (self.position.args | self.args).get("orientation")) in ("x", "y"):
+            return given == "y"
+        if self.stat in ("count", "bin", "density", "ecdf"):
             return x is None and y is not None
-        if (
-            self.geom in ("errorbar", "pointrange", "linerange", "crossbar")
-            and self.stat == "identity"
-        ):
+        if self.geom == "boxplot" and self.stat == "identity":
+            return "xlower" in self.columns
+        ranges = ("errorbar", "pointrange", "linerange", "crossbar", "ribbon")
+        if self.geom in ranges and self.stat == "identity":
             return "xmin" in self.columns and "ymin" not in self.columns
-        oriented = self.geom in ("bar", "col", "boxplot", "violin") or self.stat == "summary"
+        is_shared = self.position.name.removeprefix("position_") in _SIDE_BY_SIDE
+        if self.geom == "errorbarh":
+            return is_shared
+        oriented = self.geom in ("bar", "col", "boxplot", "violin")
         return (
-            oriented
+            (oriented or is_shared or self.stat in ("summary", "boxplot"))
             and x is not None
             and not values.is_discrete(x)
-            and (y is None or values.is_discrete(y))
+            and (values.is_discrete(y) or (y is None and oriented))
         )
 
-    def flip(self) -> None:
-        for table in self.columns, self.mapping:
+    def flip(self, may_cross: bool) -> None:
+        """Swap x and y. If the layer ran along x, it then `crosses` the plot."""
+        self.is_flipped, self.crosses = True, may_cross and not self.is_sideways
+        for table in self.columns, self.mapping, self.staged:
             flipped = {flipped_name(name): value for name, value in table.items()}
             table.clear()
             table.update(flipped)
-        if self.geom == "errorbarh" and "height" in self.args:
-            self.args["width"] = self.args.pop("height")
-        self.geom = {"hline": "vline", "vline": "hline", "errorbarh": "errorbar"}.get(
-            self.geom, self.geom
-        )
-        if self.geom == "abline" or self.stat in ("smooth", "function"):
-            unsupported(f"{self.name}() beside a layer that runs along y; use coord_flip()")
+        if self.crosses and self.geom == "boxplot":
+            unsupported("an upright box plot beside a layer that runs along y")
+        if self.geom == "errorbarh" and not self.crosses:
+            self.geom = "errorbar"
+            self.args |= {"width": self.args.pop("height")} if "height" in self.args else {}
 
     def _table(self, facets: dict[str, Any], direct: set[str]) -> pd.DataFrame:
         sizes = [length(each) for each in self.columns.values()]
@@ -318,8 +363,14 @@ class Layer:
         return pd.DataFrame(table | facets, index=range(rows))
 
     def _text_settings(self, args: dict[str, Value], table: pd.DataFrame) -> dict[str, Any]:
-        size = np.array(values.looks("size", args.pop("size", 3.88))) * values.POINTS_PER_MM
-        settings: dict[str, Any] = {} if "size" in table else {"size": size[0]}
+        unit = args.pop("size_unit", "mm") if "size" in args else "mm"
+        size = values.points(invoke("ggplot2::unit", args.pop("size", 3.88), unit))
+        settings: dict[str, Any] = (
+            {} if "size" in table else {"size": size if size[1:] else size[0]}
+        )
+        for name, part in ("text_color", "color"), ("border_color", "boxcolor"):
+            if name in args:
+                args[part] = args.pop(name)
         for name in _ALIGNMENTS:
             given = args.pop(name, self.columns.get(name))
             if given is not None:
@@ -346,13 +397,15 @@ class Layer:
 
     def _statistic(self, args: dict[str, Value], na_rm: bool) -> Any:
         own = STATISTICS.get(self.stat)
+        if self.stat == "own":
+            return reshaping.OwnStatistic.of(self.own["stat"], args, na_rm)
         if own is not None:
             return own({name: args.pop(name, None) for name in own.TAKES}, na_rm)
         kind = statistics.Bins if self.stat == "bin" else getattr(plotnine, f"stat_{self.stat}")
         kind = statistics.DotsAlongY if args.get("binaxis") == "y" else kind
         names = [name for name in kind.DEFAULT_PARAMS if name in args]
         given = {
-            name: values.plain(args[name] if name == "width" else args.pop(name)) for name in names
+            name: _setting(args[name] if name == "width" else args.pop(name)) for name in names
         }
         if self.stat in ("bin", "bindot") and not {"bins", "binwidth", "breaks"} & set(given):
             current().message("`stat_bin()` using `bins = 30`. Pick better value `binwidth`.")
@@ -367,11 +420,7 @@ class Layer:
         kind = _GEOMS.get(self.geom) or getattr(plotnine, f"geom_{self.geom}")
         na_rm = args.pop("na_rm", False) is True
         args.pop("orientation", None)
-        moves: dict[str, Value] = {
-            name: args.pop(name)
-            for name in ("width", "height")
-            if name in args and self.position == "jitter"
-        }
+        point_size = args.pop("point_size", None)
         stat = self._statistic(args, na_rm)
         settings = self._text_settings(args, table) if issubclass(kind, RText) else {}
         if self.geom == "smooth":  # the band in its legend
@@ -385,12 +434,19 @@ class Layer:
             if k not in self.mapping
         }
         known = kind.aesthetics() | stat.aesthetics() | {"group", "width", "height"}
+        if point_size is not None:
+            fatness = values.plain(args.pop("fatten", 4)) * values.plain(point_size)
+            settings["fatten"] = fatness / values.plain(args.get("size", 0.5))
         for name, value in args.items():
-            part = name.removeprefix("outlier_")
-            if name == "outlier_shape":
-                settings[name] = "" if values.looks(part, value)[0] < 0 else "o"
-            elif name == "outliers":
-                settings["outlier_shape"] = "o" if value is True else ""
+            part = re.sub(_LOOK_PARTS, "", name)
+            if name == "outliers":
+                settings |= {} if values.plain(value) else {"outlier_shape": ""}
+            elif name == "length" and is_component(value):  # a rug's, as a share of the panel
+                settings[name] = values.points(value)[0] / values.PANEL_POINTS
+            elif name in ("lineend", "linejoin") and name in kind.DEFAULT_PARAMS:
+                settings[name] = _STROKES.get(as_string(value), as_string(value))
+            elif _USUAL.get(name, ()) == value and name not in known | set(kind.DEFAULT_PARAMS):
+                continue
             elif name in ("width", "height") and self.geom.startswith("errorbar"):
                 table[name] = np.resize(as_doubles(value), len(table))  # plotnine takes 0 for unset
             elif name == "arrow":
@@ -413,26 +469,31 @@ class Layer:
             elif name != "width":
                 values.refuse(self.name, [name])
         mapping = {name: name for name in table if name in known or name in AESTHETICS}
-        computed = {
-            name: _computing(name, each) for name, each in self.mapping.items() if is_computed(each)
+        if self.crosses:
+            mapping |= {name: name for name in table if flipped_name(name) in known}
+        late = {
+            name: each for name, each in self.mapping.items() if is_computed(each)
+        } | self.staged
+        computed = {name: _computing(name, each, self.is_flipped) for name, each in late.items()}
+        mapping |= {
+            name: plotnine.stage(start=mapping.get(name), after_stat=f"computed_{name}")
+            for name in computed
         }
-        mapping |= {name: plotnine.after_stat(f"computed_{name}") for name in computed}
         geom = kind(plotnine.aes(**mapping), table, stat=stat, na_rm=na_rm, **settings)
-        made = _ComputingLayer(
+        if self.own["key_glyph"] is not None:
+            use_glyph(geom, as_string(self.own["key_glyph"]))
+        shown = values.plain(self.own["show_legend"])
+        if names := names_of(self.own["show_legend"]):
+            shown = dict(zip(map(standard_name, names), np.atleast_1d(shown), strict=True))
+        made = (_ComputingCrossingLayer if self.crosses else _ComputingLayer)(
             geom=geom,
             stat=stat,
             data=table,
             mapping=plotnine.aes(**mapping),
-            position=_position(self.position, moves),
+            position=make_position(self.position),
             inherit_aes=False,
-            show_legend=values.plain(self.own["show_legend"]),
+            show_legend=shown,
         )
         made.computed = {f"computed_{name}": compute for name, compute in computed.items()}
         made.scaled = {name: _from_looks(name, each) for name, each in self.scaled.items()}
         return made
-
-
-def flipped_name(name: str) -> str:
-    """The name for the other axis, such as "ymin" for "xmin"."""
-    is_position = name in X_AESTHETICS or name in Y_AESTHETICS[:5] or name in ("xlim", "ylim")
-    return {"x": "y", "y": "x"}[name[0]] + name[1:] if is_position else name

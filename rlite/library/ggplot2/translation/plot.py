@@ -14,21 +14,24 @@ from rlite.library.ggplot2.aesthetics import (
     X_AESTHETICS,
     Y_AESTHETICS,
     default_label,
-    evaluated,
     is_computed,
     makes_groups,
 )
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.translation import values
-from rlite.library.ggplot2.translation.layers import Layer, call_with, flipped_name
+from rlite.library.ggplot2.translation.binning import bin_axis
+from rlite.library.ggplot2.translation.facets import Facets, Headings
+from rlite.library.ggplot2.translation.guides import Guides, make_guide
+from rlite.library.ggplot2.translation.layers import Layer
 from rlite.library.ggplot2.translation.mercator import MercatorCoordinates
-from rlite.library.ggplot2.translation.polar import PolarCoordinates
+from rlite.library.ggplot2.translation.orientation import flipped_name
+from rlite.library.ggplot2.translation.polar import PolarCoordinates, RadialCoordinates
 from rlite.library.ggplot2.translation.scales import make_scale, transformation
-from rlite.library.ggplot2.translation.secondary import SecondaryAxis
-from rlite.library.ggplot2.translation.themes import make_theme
+from rlite.library.ggplot2.translation.sides import FAR, NEAR, ExtraAxis
+from rlite.library.ggplot2.translation.themes import last_setting, make_theme, theme_parts
+from rlite.library.ggplot2.translation.values import call_with
 from rlite.values import (
     Call,
-    Function,
     List,
     RError,
     Symbol,
@@ -39,43 +42,23 @@ from rlite.values import (
     as_strings,
     character,
     inherits,
-    is_call_to,
-    is_character,
     is_factor,
     levels_of,
-    names_of,
-    record,
+    logical,
     unsupported,
 )
 
 _SCALED = {"x": X_AESTHETICS, "y": Y_AESTHETICS} | {name: (name,) for name in LEGEND_AESTHETICS}
 _LEGEND_ORDER = ("alpha", "size", "shape", "linetype", "color", "fill")
-_GUIDE_LOOKS = {"title_position": "legend_title_position", "label_position": "legend_text_position"}
 _TITLES = ("title", "subtitle", "caption", "tag")
 # What a statistic puts on scales that nothing was mapped to.
 _STAT_LABELS = {
     "count": {"y": "count"}, "bin": {"y": "count"}, "bindot": {"y": "count"}, "sum": {"size": "n"},
     "density": {"y": "density"}, "ecdf": {"y": "ecdf"}, "function": {"x": "x", "y": "y"},
     "bin_2d": {"fill": "count"}, "binhex": {"fill": "count"}, "qq": {"x": "x", "y": "y"},
-    "summary_2d": {"fill": "value"},
+    "summary_2d": {"fill": "value"}, "summary_hex": {"fill": "value"},
     "contour_filled": {"fill": "level"}, "density_2d_filled": {"fill": "level"},
 }  # fmt: skip
-
-
-def _terms(expr: Value, home: Call) -> list[Call]:
-    if isinstance(expr, Call) and is_call_to(expr, "+", "*"):
-        return [term for arg in expr.args for term in _terms(arg, home)]
-    return [] if expr is Symbol(".") else [Call(home.fn, [expr], None, home.attrs)]
-
-
-def _facet_sides(spec: Value) -> list[list[Call]]:
-    """The variables on each side of a formula, or in a list of them."""
-    if is_character(spec):
-        text = " + ".join(as_strings(spec))
-        spec = invoke("as.formula", text if "~" in text else f"~ {text}")
-    if isinstance(spec, Call):
-        return [_terms(side, spec) for side in spec.args]
-    return [list(spec.data) if isinstance(spec, List) else []]
 
 
 class MapCoordinates(plotnine.coord_cartesian):
@@ -84,109 +67,6 @@ class MapCoordinates(plotnine.coord_cartesian):
     def aspect(self, panel_params: Any) -> float:
         x, y = panel_params.x.range, panel_params.y.range
         return (y[1] - y[0]) / (x[1] - x[0]) / math.cos(math.radians(sum(y) / 2))
-
-
-class Facets:
-    def __init__(self, spec: Component | None) -> None:
-        self.name, self.args = (spec.name, dict(spec.args)) if spec else ("", {})
-        self.labeller = self.args.pop("labeller", None)
-        given = self.args.pop("facets", None) or self.args.pop("rows", None)
-        sides = _facet_sides(given)
-        if self.name == "facet_wrap":
-            sides = [[term for side in sides for term in side]]
-        elif len(sides) == 1:
-            sides = (
-                [[], *sides]
-                if isinstance(given, Call)
-                else [*sides, _facet_sides(self.args.pop("cols", None))[0]]
-            )
-        self.sides = [
-            {f"facet{i}_{j}": term for j, term in enumerate(side)} for i, side in enumerate(sides)
-        ]
-        self.found: set[str] = set()
-
-    def _labels(self, name: str, levels: list[str]) -> list[str]:
-        if self.labeller in (None, "label_value"):
-            return levels
-        function = (
-            self.labeller
-            if isinstance(self.labeller, Function)
-            else f"ggplot2::{as_string(self.labeller)}"
-        )
-        return values.texts(invoke(function, record({name: character(levels)})).data[0])
-
-    def columns(self, layer: Layer) -> dict[str, Any]:
-        """The layer's values of the variables; a layer that lacks one is drawn in every panel."""
-        table = {}
-        for key, term in (item for side in self.sides for item in side.items()):
-            used = {*as_strings(invoke("all.vars", term)), default_label(term)}
-            if used & set(names_of(layer.data) or ()):
-                levels = values.column(invoke("addNA", evaluated(term, layer.data), ifany=True))
-                labels = self._labels(default_label(term), list(levels.categories))
-                # Panels stay apart even if they are labelled alike.
-                table[key] = levels.rename_categories(
-                    [text + "\u200b" * labels[:at].count(text) for at, text in enumerate(labels)]
-                )
-        self.found |= set(table)
-        return table
-
-    def translated(self, flipped: bool) -> Any:
-        for key, term in (item for side in self.sides for item in side.items()):
-            if key not in self.found:
-                raise RError(
-                    "At least one layer must contain all faceting variables: "
-                    f"`{default_label(term)}`."
-                )
-        given = {
-            name: values.plain(value) for name, value in self.args.items() if value is not None
-        }
-        if "scale" in given:
-            given["scales"] = given.pop("scale")
-        if flipped and given.get("scales") in ("free_x", "free_y"):
-            given["scales"] = "free_" + flipped_name(given["scales"][-1])
-        names = ("facets",) if self.name == "facet_wrap" else ("rows", "cols")
-        given |= {name: list(side) or None for name, side in zip(names, self.sides, strict=True)}
-        return call_with(getattr(plotnine, self.name), self.name, given)
-
-
-class Strips(Facets):
-    """One panel, with a heading at its top or right."""
-
-    def __init__(self, headings: dict[str, Value]) -> None:
-        self.name = "strips"
-        self.headings = {side: as_string(text) for side, text in headings.items() if text}
-
-    def columns(self, layer: Layer) -> dict[str, Any]:
-        return self.headings
-
-    def translated(self, flipped: bool) -> Any:
-        rows, columns = (side if side in self.headings else None for side in ("right", "top"))
-        return plotnine.facet_grid(rows, columns)
-
-
-def _guide(spec: Value) -> Any:
-    if not is_component(spec):
-        name = as_string(spec).replace("colour", "color")
-        return name if name in ("legend", "colorbar") else "none"
-    name, args = Component.of(spec)
-    if name == "guide_none":
-        return "none"
-    given = {
-        key: values.text(value) if key == "title" else values.plain(value)
-        for key, value in args.items()
-        if key not in ("override_aes", *_GUIDE_LOOKS)
-    }
-    if parts := {part: args[key] for key, part in _GUIDE_LOOKS.items() if key in args}:
-        given["theme"] = make_theme([Component("theme", parts)])
-    if isinstance(overrides := args.get("override_aes"), List):
-        looks = {
-            standard_name(key): values.looks(standard_name(key), value)
-            for key, value in overrides.items()
-        }
-        given["override_aes"] = {
-            key: each[0] if len(each) == 1 else each for key, each in looks.items()
-        }
-    return call_with(getattr(plotnine, name), name, given)
 
 
 def _staggered(scale: Any, rows: int) -> Any:
@@ -198,6 +78,31 @@ def _staggered(scale: Any, rows: int) -> Any:
 
     scale.__class__ = Staggered
     return scale
+
+
+def _log_ticks(args: dict[str, Value]) -> Any:
+    lengths = {"long": 0.3, "mid": 0.2, "short": 0.1}  # in cm
+    shares = [
+        values.points(args.get(name) or invoke("ggplot2::unit", usual, "cm"))[0]
+        / values.PANEL_POINTS
+        for name, usual in lengths.items()
+    ]
+    looks = {
+        key: values.colours(x)[0] if key == "color" else values.plain(x)
+        for key, x in args.items()
+        if key not in lengths
+    }
+    return call_with(
+        plotnine.annotation_logticks, "annotation_logticks", looks | {"lengths": shares}
+    )
+
+
+def _sub_theme(family: str, args: dict[str, Value]) -> Component:
+    """`theme_sub_axis_left(text = )` sets "axis_text_y_left"."""
+    prefix, _, side = family.partition("_")
+    axis = {"top": "x", "bottom": "x", "left": "y", "right": "y"}.get(side)
+    names = {key: "_".join(filter(None, (prefix, key, axis, side))) for key in args}
+    return Component("theme", {names[key]: each for key, each in args.items()})
 
 
 def _limits_scale(aesthetic: str, limits: Value) -> Component:
@@ -221,20 +126,29 @@ class Plot:
         self.label_rows: dict[str, int] = {}
         self.ticks: list[dict[str, Value]] = []
         self.insets: list[dict[str, Value]] = []
-        self.themes = [Component.of(each) for each in themes]
+        self.themes = theme_parts(List(themes))
+        self.far_axes: set[str] = set()
+        self.axis_guides: dict[str, dict[str, Value]] = {}
         self.facets, self.coordinates = Facets(None), Component("coord_cartesian", {})
         for each in plot.get("components").data:
             self._sort(Component.of(each))
         self.layers = self.layers or [Layer(Component("geom_blank", {}), plot)]
         self._name_scales()
+        self.is_clipped = self.coordinates.args.pop("clip", "on") != "off"
+        self.extra_axes = [each for axis in "xy" for each in self._extra_axes(axis)]
         self.flipped = any(layer.is_sideways for layer in self.layers)
         if self.flipped:
             self._flip()
-        self.secondary_axes = [
-            SecondaryAxis(self._shown(axis), part.args.pop("sec_axis"), self.labels.get(axis))
-            for axis, part in self.scales.items()
-            if "sec_axis" in part.args
-        ]
+
+    def _extra_axes(self, axis: str) -> list[ExtraAxis]:
+        args = self.scales[axis].args if axis in self.scales else {}
+        is_far = args.pop("position", None) in FAR.values() or axis in self.far_axes
+        near, far = NEAR[self._shown(axis)], FAR[self._shown(axis)]
+        second = args.pop("sec_axis", None)
+        found = [ExtraAxis(far)] if is_far else []
+        if second is not None:
+            found.append(ExtraAxis(near if is_far else far, second, self._sample(axis)))
+        return found
 
     def _shown(self, axis: str) -> str:
         return flipped_name(axis) if self.coordinates.name == "coord_flip" else axis
@@ -245,7 +159,9 @@ class Plot:
         if family in ("geom", "stat", "annotate"):
             self.layers.append(Layer(part, self.plot))
         elif name == "expand_limits":
-            self.layers.append(Layer(Component("annotate", {"geom": "blank", **args}), self.plot))
+            self.layers += [
+                Layer(Component(name, dict([each])), self.plot) for each in args.items()
+            ]
         elif name == "annotation_custom":
             self.insets.append(args)
         elif name == "annotation_logticks":
@@ -264,13 +180,15 @@ class Plot:
             }
         elif name == "guides":
             self.guides |= args
+        elif name.startswith("theme_sub_"):
+            self.themes.append(_sub_theme(name.removeprefix("theme_sub_"), args))
         elif family == "theme":
             self.themes.append(part)
         elif family == "facet":
             self.facets = Facets(part)
         elif family == "strips":
             self.facets = (
-                self.facets if self.facets.name or not any(args.values()) else Strips(args)
+                self.facets if self.facets.name or not any(args.values()) else Headings(args)
             )
         elif family == "coord":
             self.coordinates = Component(name.replace("transform", "trans"), args)
@@ -285,8 +203,9 @@ class Plot:
                 name, {k: v for k, v in args.items() if k not in ("name", "guide")}
             )
         for axis in "xy":
-            if is_component(guide := self.guides.get(axis)):
-                self._turn_labels(axis, Component.of(guide))
+            guide = self.guides.get(axis, "axis")
+            guide = guide if is_component(guide) else Component(f"guide_{guide}", {}).to_value()
+            self._guide_axis(axis, Component.of(guide))
         shared = {standard_name(name): each for name, each in self.plot.get("mapping").items()}
         for layer in self.layers:
             for aesthetic, own in layer.mapping.items():
@@ -298,11 +217,26 @@ class Plot:
                 )
             for aesthetic, label in _STAT_LABELS.get(layer.stat, {}).items():
                 self.labels.setdefault(
-                    flipped_name(aesthetic) if layer.is_sideways else aesthetic, label
+                    flipped_name(aesthetic) if layer.is_sideways else aesthetic,
+                    character([label], {"fallback": logical([1])}),
                 )
 
-    def _turn_labels(self, axis: str, guide: Component) -> None:
-        known = {"angle", "n_dodge"} if self._shown(axis) == "x" else {"angle"}
+    def _guide_axis(self, axis: str, guide: Component) -> None:
+        shown, blank = self._shown(axis), Component("element_blank", {}).to_value()
+        if guide.name in ("guide_none", "guide_None"):
+            parts = (f"axis_{part}_{shown}" for part in ("text", "ticks", "line"))
+            self.themes.append(Component("theme", dict.fromkeys(parts, blank)))
+        if guide.name == "guide_axis_logticks":
+            self.ticks.append({"sides": NEAR[shown][0]})
+        if guide.args.get("minor_ticks") is True:
+            line = Component("element_line", {"color": "grey20", "size": 0.4}).to_value()
+            self.themes.append(Component("theme", {f"axis_ticks_minor_{shown}": line}))
+        if guide.args.get("position") in FAR.values():
+            self.far_axes.add(axis)
+        self.labels |= {axis: guide.args["title"]} if "title" in guide.args else {}
+        self.axis_guides[shown] = guide.args
+        known = {"angle", "title", "position", "check_overlap", "minor_ticks"}
+        known |= {"n_dodge"} if shown == "x" else set()
         values.refuse(guide.name, set(guide.args) - known)
         if "n_dodge" in known:
             self.label_rows[axis] = as_int(guide.args.get("n_dodge", 1))
@@ -315,11 +249,16 @@ class Plot:
             )
 
     def _flip(self) -> None:
+        name, args = self.coordinates
+        is_polar = name in ("coord_polar", "coord_radial")
         for layer in self.layers:
-            layer.flip()
+            layer.flip(may_cross=not is_polar)
         self.scales = {flipped_name(name): part for name, part in self.scales.items()}
         self.labels = {flipped_name(name): text for name, text in self.labels.items()}
-        name, args = self.coordinates
+        if is_polar:
+            theta = flipped_name(as_string(args.get("theta", "x")))
+            self.coordinates = Component(name, args | {"theta": theta})
+            return
         if name not in ("coord_cartesian", "coord_flip"):
             unsupported(f"{name}() with a layer that runs along y")
         other = "coord_cartesian" if name == "coord_flip" else "coord_flip"
@@ -367,6 +306,8 @@ class Plot:
 
     def _coordinate_system(self) -> Any:
         name, args = self.coordinates
+        if name == "coord_cartesian" and "ratio" in args:
+            name = "coord_fixed"
         given = {
             key: tuple(None if end != end else end for end in as_doubles(each).tolist())
             if key.endswith("lim")
@@ -378,13 +319,37 @@ class Plot:
         }
         own = {
             "coord_polar": PolarCoordinates,
+            "coord_radial": RadialCoordinates,
             "coord_quickmap": MapCoordinates,
             "coord_map": MercatorCoordinates,
         }
         return call_with(own.get(name) or getattr(plotnine, name), name, given)
 
+    def _take_theme_settings(self) -> None:
+        """What a theme says about scales, legends and geoms."""
+        for aesthetic in ("color", "fill"):
+            kind = "discrete" if values.is_discrete(self._sample(aesthetic)) else "continuous"
+            if palette := last_setting(self.themes, f"palette_{aesthetic}_{kind}"):
+                scale = Component(f"scale_{aesthetic}_{kind}", {"palette": palette})
+                self.scales.setdefault(aesthetic, scale)
+        if last_setting(self.themes, "legend_byrow") is True:
+            for aesthetic in LEGEND_AESTHETICS:
+                usual = "legend" if values.is_discrete(self._sample(aesthetic)) else None
+                guide = self.guides.get(aesthetic, usual)
+                guide = invoke("ggplot2::guide_legend") if guide == "legend" else guide
+                if is_component(guide) and (part := Component.of(guide)).name == "guide_legend":
+                    by_row = Component(part.name, {"byrow": True} | part.args)
+                    self.guides[aesthetic] = by_row.to_value()
+
     def translated(self) -> Any:
         made = plotnine.ggplot(pd.DataFrame())
+        made.guides = Guides()
+        self._take_theme_settings()
+        for axis in "xy":
+            if axis in self.scales and self.scales[axis].name.endswith("binned"):
+                users = [(each.columns, axis) for each in self.layers if axis in each.columns]
+                args = bin_axis(self.scales[axis].args, users)
+                self.scales[axis] = Component(f"scale_{axis}_continuous", args)
         for aesthetic in LEGEND_AESTHETICS:
             if inherits(self._sample(aesthetic), "AsIs"):
                 self.scales.setdefault(aesthetic, Component(f"scale_{aesthetic}_identity", {}))
@@ -412,25 +377,20 @@ class Plot:
             for name, text in self.labels.items()
             if name in (*_SCALED, *_TITLES)
         }
-        if self.coordinates.name == "coord_polar" and self.coordinates.args.get("theta") == "y":
+        if (
+            self.coordinates.name in ("coord_polar", "coord_radial")
+            and self.coordinates.args.get("theta") == "y"
+        ):
             labels["x"], labels["y"] = labels["y"], labels["x"]
         made += [plotnine.labs(**labels), self._coordinate_system(), make_theme(self.themes)]
         made += plotnine.guides(
             **{
-                name: _guide(each)
+                name: make_guide(each)
                 for name, each in self.guides.items()
                 if name in LEGEND_AESTHETICS
             }
         )
-        for args in self.ticks:
-            looks = {
-                key: values.colours(x)[0] if key == "color" else values.plain(x)
-                for key, x in args.items()
-            }
-            made += call_with(plotnine.annotation_logticks, "annotation_logticks", looks)
-        for axis in self.secondary_axes:
-            is_beside = made.theme.getp("legend_position") == "right"
-            made += axis.room(is_beside and any(map(self._sample, LEGEND_AESTHETICS)))
+        made += list(map(_log_ticks, self.ticks))
         if isinstance(made.coordinates, PolarCoordinates):
             made += made.coordinates.take_look(made.theme)
         return made

@@ -18,6 +18,8 @@ class PolarCoordinates(plotnine.coord_cartesian):
 
     is_linear = False
 
+    span, hole = 2 * np.pi, 0.0  # the angle that the scale covers, and the middle's empty share
+
     def __init__(self, theta: str = "x", start: float = 0, direction: int = 1) -> None:
         super().__init__(expand=False)
         self.theta, self.radial = theta, "y" if theta == "x" else "x"
@@ -39,7 +41,8 @@ class PolarCoordinates(plotnine.coord_cartesian):
 
     def _bent(self, around: Any, outwards: Any, view: Any) -> tuple[Array, Array]:
         """From shares of the two scales to the panel's own coordinates."""
-        angle = self.start + self.direction * 2 * np.pi * around
+        angle = self.start + self.direction * self.span * around
+        outwards = self.hole + (1 - self.hole) * outwards
         shares = 0.5 + _RADIUS * outwards * np.sin(angle), 0.5 + _RADIUS * outwards * np.cos(angle)
         x, y = (
             axis.range[0] + share * np.ptp(axis.range)
@@ -95,3 +98,23 @@ class PolarCoordinates(plotnine.coord_cartesian):
                     size=9,
                     color="#4D4D4D",
                 )
+
+
+class RadialCoordinates(PolarCoordinates):
+    """Polar coordinates that may cover part of the circle, and leave its middle empty."""
+
+    def __init__(
+        self,
+        theta: str = "x",
+        start: float = 0,
+        end: float | None = None,
+        expand: bool = True,
+        direction: int = 1,
+        inner_radius: float = 0,
+        thetalim: Any = None,
+        rlim: Any = None,
+    ) -> None:
+        super().__init__(theta, start, direction)
+        self.expand, self.hole = expand, inner_radius
+        self.span = self.span if end is None else end - start
+        self.limits.x, self.limits.y = (thetalim, rlim)[:: 1 if theta == "x" else -1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -9,13 +10,13 @@ import numpy as np
 import plotnine
 from mizani import transforms
 from mizani.breaks import breaks_extended
-from mizani.palettes import cmap_pal
 
 from rlite.engine import invoke
 from rlite.library.ggplot2.aesthetics import as_function
 from rlite.library.ggplot2.components import Component, is_component
 from rlite.library.ggplot2.translation import values
-from rlite.library.ggplot2.translation.layers import call_with
+from rlite.library.ggplot2.translation.binning import in_steps
+from rlite.library.ggplot2.translation.values import call_with
 from rlite.library.graphics.axes import tick_labels
 from rlite.library.graphics.calendar import calendar_ticks
 from rlite.library.grDevices.coordinates import numbers
@@ -33,6 +34,7 @@ from rlite.values import (
     inherits,
     is_character,
     kept_attrs,
+    length,
     names_of,
     warn,
     with_attrs,
@@ -54,9 +56,10 @@ _BINNED = {
     "stepsn": "gradientn",
     "viridis_b": "viridis_c",
     "binned": "continuous",
+    "binned_area": "area",
     "fermenter": "distiller",
 }
-_VIRIDIS = {"A": "magma", "B": "inferno", "C": "plasma", "D": "viridis", "E": "cividis"}
+_CLOCK_STEPS = np.array([1, 2, 5, 10, 15, 30]), np.array([1, 2, 3, 4, 6, 12, 24])
 _CONTINUOUS_KINDS = (
     "continuous",
     "gradient",
@@ -69,6 +72,7 @@ _CONTINUOUS_KINDS = (
     "reverse",
     "date",
     "datetime",
+    "time",
     "area",
     "radius",
 )
@@ -101,8 +105,8 @@ def _colour_palette(kind: str, args: dict[str, Value]) -> Callable[[int], list[A
         palette = _brewer(args)
     elif kind.startswith("viridis"):
         name, ends = _taken(args, "option", "D"), (_taken(args, "begin", 0), _taken(args, "end", 1))
-        ramp = cmap_pal(_VIRIDIS.get(name, name))
-        return lambda count: list(ramp(np.linspace(*ends, count)))[::step]
+        ramp = invoke("scales::pal_viridis", _taken(args, "alpha", 1), *ends, step, name)
+        return lambda count: values.colours(invoke(ramp, count))
     elif kind == "grey":
         ends = _taken(args, "start", 0.2), _taken(args, "end", 0.8)
         return lambda count: as_strings(invoke("gray.colors", count, *ends))
@@ -111,9 +115,26 @@ def _colour_palette(kind: str, args: dict[str, Value]) -> Callable[[int], list[A
     return lambda count: palette(count)[::step]
 
 
+def _from_palette(palette: Value, count: int) -> Value:
+    """Looks from a function, from a palette's name, or from a vector that has enough of them."""
+    if values.is_callable(palette):
+        return invoke(as_function(palette), count)
+    if length(palette) == 1 and is_character(palette):
+        name = as_string(palette)
+        named = "scales::pal_viridis" if name == "viridis" else "scales::pal_hue"
+        if name in ("viridis", "hue"):
+            return invoke(invoke(named), count)
+        if name.lower().replace("-", "") in ("okabeito", "r4"):
+            return invoke("palette.colors", count, name)
+        return character(brewer_colours(name, count)[:count])
+    return invoke("[", palette, np.arange(1.0, count + 1))
+
+
 def _discrete_palette(
     aesthetic: str, kind: str, args: dict[str, Value]
 ) -> Callable[[int], list[Any]]:
+    if kind != "brewer" and (own := args.pop("palette", None) or args.pop("type", None)):
+        return lambda count: values.looks(aesthetic, _from_palette(own, count))
     if aesthetic in _RANGES:
         low, high = _taken(args, "range", _RANGES[aesthetic])
         return lambda count: np.linspace(low, high, count).tolist()
@@ -146,11 +167,29 @@ def _through(function: Any) -> Callable[..., Array]:
     return lambda *arrays: as_doubles(invoke(function, *map(double, arrays)))
 
 
+def _with_range(role: str, function: Function) -> Callable[..., Array]:
+    def apply(x: Any, range: Any = (0, 1), _from: Any = None) -> Array:
+        if role == "oob":
+            return as_doubles(invoke(function, double(x), double(range)))
+        return as_doubles(invoke(function, double(x), **{"from": double(_from)}))
+
+    return apply
+
+
+def _transformation_maker(name: str) -> Any:
+    own = invoke("get0", f"{name}_trans") or invoke("get0", f"transform_{name}")
+    return own or f"scales::{name}_trans"
+
+
 def transformation(spec: Any) -> Any:
     """One of plotnine's by name, or one that R functions compute."""
+    if isinstance(spec, Function):
+        return transformation(invoke(spec))
+    if is_character(spec) and length(spec) > 1:
+        return transformation(invoke("scales::transform_compose", *as_strings(spec)))
     name = as_string(spec if is_character(spec) else spec.get("name"))
     if is_character(spec) and not hasattr(transforms, f"{name}_trans"):
-        return transformation(invoke(f"{name}_trans"))
+        return transformation(invoke(_transformation_maker(name)))
     if is_character(spec) or name in ("log-10", "log-2", "sqrt", "reverse"):
         return name.replace("-", "")
     there, back = (_through(spec.get(way)) for way in ("transform", "inverse"))
@@ -191,8 +230,8 @@ def _shared_settings(args: dict[str, Value], sample: Value, discrete: bool) -> d
             given[name] = transformation(value)
         elif name == "n_breaks":
             given["breaks"] = breaks_extended(values.plain(value))
-        elif name == "oob":
-            given[name] = lambda x, range, f=value: _through(f)(x, range)
+        elif name in ("oob", "rescaler"):
+            given[name] = _with_range(name, as_function(value))
         elif name not in ("breaks", "minor_breaks", "labels", "limits"):
             given[name] = _expansion(value) if name == "expand" else values.plain(value)
         elif isinstance(value, Function) or inherits(value, "formula"):
@@ -239,12 +278,56 @@ def _calendar(sample: Value, args: dict[str, Value]) -> dict[str, Any]:
     }
 
 
+def _clock(args: dict[str, Value]) -> dict[str, Any]:
+    """Breaks and labels for times of day and other spans of seconds."""
+    pattern = as_string(args.pop("date_labels", "%H:%M:%S"))
+    parts, hours = _CLOCK_STEPS
+    steps = np.concatenate([parts, 60 * parts, 3600 * hours])
+
+    def breaks(limits: Any) -> Array:
+        if np.ptp(limits) > 5 * steps[-1]:
+            return breaks_extended()(np.divide(limits, 3600)) * 3600
+        step = steps[np.abs(np.log(np.ptp(limits) / steps / 4.5)).argmin()]
+        return step * np.arange(np.floor(limits[0] / step), limits[1] / step + 1)
+
+    def label(seconds: float) -> str:
+        whole, rest = divmod(round(abs(seconds)), 3600)
+        text = time.strftime(pattern.replace("%H", f"{whole:02}"), time.gmtime(whole * 3600 + rest))
+        return "-" * bool(seconds < 0) + text
+
+    return {"breaks": breaks, "labels": lambda at: list(map(label, at))}
+
+
+def _gradient(kind: str, args: dict[str, Value]) -> Callable[[Array], list[str]]:
+    """The colours at shares of a scale."""
+    kind = "viridis_c" if args.pop("type", None) == "viridis" and kind == "continuous" else kind
+    own = None if kind == "distiller" else args.pop("palette", None)
+    if values.is_callable(own):
+        return lambda at: values.colours(invoke(as_function(own), double(at)))
+    if own is not None:
+        ramp = own if length(own) > 1 else _from_palette(own, 7)
+    elif kind in ("distiller", "viridis_c"):
+        ramp = character(_colour_palette(kind, args)(7 if kind == "distiller" else 6))
+    elif kind == "gradientn":
+        ramp = args.pop("colors", None)
+    else:
+        ends = _GRADIENTS.get(kind, _GRADIENTS["gradient"])
+        ramp = character([as_string(args.pop(end, usual)) for end, usual in ends.items()])
+    blend = invoke("scales::pal_gradient_n", ramp, args.pop("values", None))
+    return lambda at: [code or "nan" for code in as_strings(invoke(blend, double(at)))]
+
+
 def _continuous(
     aesthetic: str, kind: str, args: dict[str, Value], sample: Value, owner: str
 ) -> Any:
     given: dict[str, Any] = {"labels": lambda at: tick_labels(np.array(at, float))}
     if inherits(sample, "Date", "POSIXct"):
+        if "timezone" in args:
+            sample = invoke("attr<-", sample, "tzone", args.pop("timezone"))
         given |= _calendar(sample, args)
+    elif kind == "time" or inherits(sample, "hms"):
+        given |= _clock(args)
+    gradient = None
     if kind in ("log10", "sqrt", "reverse"):
         given["trans"] = kind
     if kind == "log10" and aesthetic in "xy":
@@ -252,22 +335,8 @@ def _continuous(
     name = kind if kind in ("area", "radius") else "continuous"
     args.pop("space", None)  # "Lab" is the only one
     if aesthetic in ("color", "fill"):
-        kind = "viridis_c" if args.pop("type", None) == "viridis" and kind == "continuous" else kind
-        name, given["na_value"] = (
-            "gradientn",
-            values.colours(args.pop("na_value", _MISSING_COLOUR))[0],
-        )
-        if kind in ("distiller", "viridis_c"):
-            ramp: Value = character(_colour_palette(kind, args)(7))
-        elif kind == "gradientn":
-            ramp = args.pop("colors", None)
-        else:
-            ends = _GRADIENTS.get(kind, _GRADIENTS["gradient"])
-            ramp = character([as_string(args.pop(end, usual)) for end, usual in ends.items()])
-        # ggplot2 blends colours in Lab space.
-        given["colors"] = values.colours(
-            ramp if "values" in args else invoke(invoke("colorRampPalette", ramp, space="Lab"), 65)
-        )
+        name, gradient = "gradient", _gradient(kind, args)
+        given["na_value"] = values.colours(args.pop("na_value", _MISSING_COLOUR))[0]
         if kind == "gradient2":
             middle = _taken(args, "midpoint", 0)
             given["rescaler"] = lambda x, _from: (
@@ -278,7 +347,9 @@ def _continuous(
     given |= _shared_settings(args, sample, False)
     if "trans" in given and "minor_breaks" not in args and aesthetic in "xy":
         given["trans"] = _with_safe_minor_breaks(given["trans"])
-    return call_with(getattr(plotnine, f"scale_{aesthetic}_{name}"), owner, given)
+    scale = call_with(getattr(plotnine, f"scale_{aesthetic}_{name}"), owner, given)
+    scale.palette = gradient or scale.palette
+    return scale
 
 
 def _with_safe_minor_breaks(spec: Any) -> Any:
@@ -308,25 +379,21 @@ def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> 
         owner,
         given | _shared_settings(args, None, True),
     )
+    scale.has_named_labels = bool(names_of(args.get("labels")))
     if palette is not None:
         scale.palette = palette
     return scale
 
 
-def _in_steps(scale: Any) -> Any:
-    """Give all values between two breaks the colour of their middle."""
-
-    class Stepped(type(scale)):  # type: ignore[misc]
-        def map(self, x: Any, limits: Any = None) -> Any:
-            low, high = limits = self.final_limits if limits is None else limits
-            edges = np.unique([low, high, *np.clip(self.get_breaks(limits), low, high)])
-            at = np.searchsorted(edges, np.asarray(x, float)).clip(1, len(edges) - 1)
-            return super().map(
-                np.where(np.isnan(x), np.nan, (edges[at - 1] + edges[at]) / 2), limits
-            )
-
-    scale.__class__ = Stepped
-    return scale
+def _identity(aesthetic: str, args: dict[str, Value], owner: str) -> Any:
+    """The data are looks already. A legend lists them, or else the `breaks`."""
+    given = {
+        name: values.texts(value) if name == "labels" else values.looks(aesthetic, value)
+        for name, value in args.items()
+        if name in ("breaks", "labels", "limits")
+    }
+    values.refuse(owner, set(args) - set(given))
+    return getattr(plotnine, f"scale_{aesthetic}_identity")(**given)
 
 
 def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
@@ -335,13 +402,16 @@ def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
     owner, args = (spec.name, dict(spec.args)) if spec else ("scale", {})
     kind = "radius" if owner == "scale_radius" else "".join(owner.split("_", 2)[2:])
     if kind in _BINNED:
-        return _in_steps(
-            make_scale(aesthetic, Component(f"scale_{aesthetic}_{_BINNED[kind]}", args), sample)
+        if args.get("show_limits") is False:
+            del args["show_limits"]
+        smooth = make_scale(
+            aesthetic, Component(f"scale_{aesthetic}_{_BINNED[kind]}", args), sample
         )
+        return in_steps(smooth, has_keys=aesthetic not in ("color", "fill"))
     if kind == "identity":
-        return getattr(plotnine, f"scale_{aesthetic}_identity")()
+        return _identity(aesthetic, args, owner)
     if kind == "ordinal":
-        kind = "viridis_d"
+        kind = "viridis_d" if aesthetic in ("color", "fill") else "discrete"
     if not kind:
         kind = (
             "viridis_d" if inherits(sample, "ordered") else "discrete" if discrete else "continuous"

@@ -13,6 +13,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, VPacker
 from matplotlib.patches import Rectangle
@@ -28,6 +29,7 @@ from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.drawings import Drawing
 from rlite.library.ggplot2.translation.grids import Composer
 from rlite.library.ggplot2.translation.layers import STATISTICS, font_face
+from rlite.library.ggplot2.translation.orientation import flipped_columns
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.viewports import cell_region
 from rlite.library.graphics.curves import columns_of
@@ -39,6 +41,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_integers,
     as_strings,
     character,
     data_frame,
@@ -55,6 +58,8 @@ _R_NAMES = {
     "RepelledText": "geom_text_repel",
     "RepelledLabel": "geom_label_repel",
     "Bins": "stat_bin",
+    "Boxes": "geom_boxplot",
+    "Violins": "geom_violin",
 } | {kind.__name__: f"stat_{name}" for name, kind in STATISTICS.items()}
 
 
@@ -91,11 +96,14 @@ def _position_in_order(layer: Any, layout: Any) -> None:
 def computed_plot(plot: Any) -> tuple[list[Value], list[dict[str, Any]]]:
     """The data of each layer, and the ranges of each panel."""
     with _in_r_terms():
-        made = Plot(plot, []).translated()
+        whole = Plot(plot, [])
+        made = whole.translated()
         for layer in made.layers:
             if isinstance(layer.position, position_stack):
                 layer.compute_position = functools.partial(_position_in_order, layer)
         made._build()
+    for layer in made.layers if whole.flipped else ():
+        layer.data = flipped_columns(layer.data)
     ranges = [
         {f"{axis}.range": np.array(getattr(view, axis).range, float) for axis in "xy"}
         for view in made.layout.panel_params
@@ -109,6 +117,27 @@ def computed_plot(plot: Any) -> tuple[list[Value], list[dict[str, Any]]]:
         )
         for layer in made.layers
     ], ranges
+
+
+def computed_scales(plot: Any, row: int, column: int) -> dict[str, list[Value]]:
+    """For each axis of a panel: the range of the data, the limits and the breaks."""
+    with _in_r_terms():
+        whole = Plot(plot, [])
+        made = whole.translated()
+        made._build()
+        panels = made.layout.layout.query(f"ROW == {row} and COL == {column}")["PANEL"]
+        if not len(panels):
+            raise RError("subscript out of bounds")
+        found = made.layout.get_scales(panels.iloc[0])
+        return {
+            axis: [
+                invoke("unlist", List([x if isinstance(x, str) else float(x) for x in each]))
+                for each in (scale._range.range, scale.final_limits, scale.get_breaks())
+            ]
+            for axis, scale in zip(
+                "xy", (found.x, found.y)[:: -1 if whole.flipped else 1], strict=True
+            )
+        }
 
 
 def _write(figure: Figure, text: Value, region: Region, turn: float = 0) -> None:
@@ -141,6 +170,18 @@ def _frame(figure: Figure, given: List, region: Region) -> None:
     }
     values.refuse("gpar", look)
     figure.add_artist(Rectangle((left, bottom), right - left, top - bottom, **style))
+
+
+def _paint(figure: Figure, picture: List, region: Region) -> None:
+    left, right, bottom, top = region
+    axes = figure.add_axes((left, bottom, right - left, top - bottom))
+    axes.set_axis_off()
+    raster = invoke("as.matrix", invoke("as.raster", picture.get("raster")))
+    pixels = to_rgba_array(values.colours(raster)).reshape(
+        *as_integers(invoke("dim", raster))[::-1], 4
+    )
+    smoothing = "bilinear" if values.plain(picture.get("interpolate")) else "nearest"
+    axes.imshow(pixels.swapaxes(0, 1), aspect="auto", interpolation=smoothing)
 
 
 def _draw_legends(figure: Figure, plot: Plot, region: Region) -> None:
@@ -222,6 +263,8 @@ class PlotScene:
     def _place(self, figure: Figure, plot: Any, region: Region) -> None:
         if inherits(plot, "text"):
             _write(figure, plot, region)
+        elif inherits(plot, "rastergrob"):
+            _paint(figure, plot, region)
         elif inherits(plot, "rect"):
             _frame(figure, plot.get("gp"), region)
         elif inherits(plot, "ggplot_whole"):

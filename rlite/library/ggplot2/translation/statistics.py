@@ -33,6 +33,7 @@ from rlite.values import (
     inherits,
     is_character,
     shaped,
+    unsupported,
     warn,
 )
 
@@ -50,7 +51,7 @@ def _function(value: Value) -> Function:
     return as_function(value)
 
 
-def _dots(arguments: Value) -> Dots:
+def as_dots(arguments: Value) -> Dots:
     items = arguments.items() if isinstance(arguments, List) else []
     return Dots([value for _, value in items], tuple(name or None for name, _ in items))
 
@@ -83,7 +84,7 @@ class RStatistic(stat):
 
 
 class Smooth(RStatistic):
-    TAKES = ("method", "formula", "se", "n", "span", "fullrange", "level", "method_args")
+    TAKES = ("method", "formula", "se", "n", "span", "fullrange", "level", "method_args", "xseq")
     REQUIRED_AES = {"x", "y"}
     CREATES = {"se", "ymin", "ymax"}
 
@@ -122,7 +123,7 @@ class Smooth(RStatistic):
         )
         if getattr(method.code, "name", "") == "loess":
             extra["span"] = self.setting("span", 0.75)
-        return invoke(method, formula, _dots(self.setting("method_args")), data=table, **extra)
+        return invoke(method, formula, as_dots(self.setting("method_args")), data=table, **extra)
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
         if data["x"].nunique() < 2:
@@ -133,6 +134,7 @@ class Smooth(RStatistic):
             else data["x"].agg(["min", "max"])
         )
         x = np.linspace(min(ends), max(ends), as_int(self.setting("n", 80)))
+        x = as_doubles(self.setting("xseq", double(x)))
         if isinstance(scales.x, plotnine.scale_x_discrete | plotnine.scale_y_discrete):
             x = np.unique(data["x"]).astype(float)
         tail = (1 + as_number(self.setting("level", 0.95))) / 2
@@ -157,13 +159,15 @@ class Smooth(RStatistic):
 class QuantileLines(RStatistic):
     """Quantile regressions, by the dual of Koenker and Bassett's linear programme."""
 
-    TAKES = ("quantiles", "formula")
+    TAKES = ("quantiles", "formula", "method")
     REQUIRED_AES = {"x", "y"}
     CREATES = {"quantile"}
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
         from scipy.optimize import linprog
 
+        if self.setting("method", "rq") != "rq":
+            unsupported('quantile lines by a method other than "rq"')
         formula, grid = (
             self.setting("formula", "y ~ x"),
             np.linspace(data["x"].min(), data["x"].max(), 100),
@@ -191,7 +195,7 @@ class QuantileLines(RStatistic):
 
 
 class Density(RStatistic):
-    TAKES: ClassVar[tuple[str, ...]] = ("bw", "adjust", "kernel", "n", "trim")
+    TAKES: ClassVar[tuple[str, ...]] = ("bw", "adjust", "kernel", "n", "trim", "bounds")
     REQUIRED_AES = {"x"}
     DEFAULT_AES = {"y": plotnine.after_stat("density"), "weight": None}
     CREATES = {"density", "count", "scaled", "ndensity", "n"}
@@ -206,11 +210,22 @@ class Density(RStatistic):
         }
         if "weight" in data:
             options["weights"] = data["weight"].to_numpy(float) / data["weight"].sum()
-        estimate = invoke("density", values, to=ends[1], **{"from": ends[0]}, **options)
-        height = as_doubles(estimate.get("y"))
+        low, high = as_doubles(self.setting("bounds", double([-np.inf, np.inf])))
+        if not (inside := (low <= values) & (values <= high)).all():
+            warn("Some data points are outside of `bounds`. Removing them.", None)
+            return self._estimate(data[inside], axis, ends)
+
+        def between(start: float, stop: float) -> Array:
+            estimate = invoke("density", values, to=stop, **{"from": start}, **options)
+            return as_doubles(estimate.get("y"))
+
+        start, stop = max(ends[0], low), min(ends[1], high)
+        height = between(start, stop)
+        for edge in filter(np.isfinite, (low, high)):  # what lies beyond it is folded back
+            height = height + between(2 * edge - stop, 2 * edge - start)[::-1]
         scaled, count = height / height.max(), len(values)
         return {
-            axis: as_doubles(estimate.get("x")),
+            axis: np.linspace(start, stop, len(height)),
             "density": height,
             "scaled": scaled,
             "ndensity": scaled,
@@ -226,7 +241,7 @@ class Density(RStatistic):
 
 
 class Violin(Density):
-    TAKES = (*Density.TAKES, "scale")
+    TAKES = (*Density.TAKES, "scale", "quantiles")
     REQUIRED_AES = {"x", "y"}
     DEFAULT_AES = {"weight": None}
 
@@ -236,6 +251,8 @@ class Violin(Density):
             tails = 3 * as_number(invoke("density", y, bw=self.setting("bw", "nrd0")).get("bw"))
         estimate = self._estimate(data, "y", (y.min() - tails, y.max() + tails))
         width = {"width": 0.9 * np.ptp(data["x"])} if data["x"].nunique() > 1 else {}
+        marks = np.quantile(y, as_doubles(self.setting("quantiles", double([0.25, 0.5, 0.75]))))
+        width |= {f"quantile_{at}": mark for at, mark in enumerate(marks)}
         return estimate and {**estimate, "x": (data["x"].min() + data["x"].max()) / 2, **width}
 
     def compute_panel(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
@@ -258,7 +275,7 @@ class Summary(RStatistic):
             current().message("No summary function supplied, defaulting to `mean_se()`")
 
     def _summary(self, values: Array) -> dict[str, float]:
-        extra = _dots(self.setting("fun_args"))
+        extra = as_dots(self.setting("fun_args"))
         parts = {
             part: self.setting(name)
             for part, name in zip(("y", "ymin", "ymax"), self.TAKES, strict=False)
@@ -339,7 +356,7 @@ class Curve(RStatistic):
         y = invoke(
             _function(self.setting("fun")),
             np.asarray(scales.x.inverse(x), float),
-            _dots(self.setting("args")),
+            as_dots(self.setting("args")),
         )
         return {"x": x, "y": as_doubles(y)}
 
@@ -354,7 +371,7 @@ class Quantiles(RStatistic):
             invoke(
                 _function(self.setting("distribution", "qnorm")),
                 probabilities,
-                _dots(self.setting("dparams")),
+                as_dots(self.setting("dparams")),
             )
         )
 
@@ -377,8 +394,9 @@ class QuartileLine(Quantiles):
 
 class Bins(plotnine.stat_bin):
     def compute_group(self, data: pd.DataFrame, scales: Any) -> pd.DataFrame:
-        given = self.params
-        x, edges = _on_edges(given, data["x"].to_numpy(float), scales.x)
+        x = data["x"].to_numpy(float)
+        given = {name: each(x) if callable(each) else each for name, each in self.params.items()}
+        x, edges = _on_edges(given, x, scales.x)
         closed = given["closed"]
         if closed == "left":  # the last bin has both its edges
             x[x == edges[-1]] = edges[-2]

@@ -15,7 +15,7 @@ from contourpy import contour_generator
 
 from rlite.engine import invoke
 from rlite.library.ggplot2.aesthetics import as_function
-from rlite.library.ggplot2.translation.statistics import RStatistic
+from rlite.library.ggplot2.translation.statistics import RStatistic, as_dots
 from rlite.library.graphics.axes import tick_labels
 from rlite.library.graphics.surfaces import contour_lines, surface
 from rlite.values import (
@@ -30,7 +30,7 @@ from rlite.values import (
 class Hexagons(RStatistic):
     """Counts in a honeycomb, as the corners of polygons."""
 
-    TAKES = ("bins", "binwidth")
+    TAKES: ClassVar[tuple[str, ...]] = ("bins", "binwidth")
     REQUIRED_AES = {"x", "y"}
     DEFAULT_AES = {"fill": plotnine.after_stat("count")}
     CREATES = {"count", "density"}
@@ -44,27 +44,39 @@ class Hexagons(RStatistic):
         # A honeycomb's centres are two rectangular grids; each point goes to the nearer.
         grids = np.array([(np.round(places / pitch - shift) + shift) * pitch for shift in (0, 0.5)])
         nearest = grids[((grids - places) ** 2).sum(axis=2).argmin(axis=0), np.arange(len(places))]
-        centres, counts = np.unique(nearest + 0.0, axis=0, return_counts=True)
+        centres, cells = np.unique(nearest + 0.0, axis=0, return_inverse=True)
         turns = np.radians(np.arange(30, 360, 60))
         x, y = (
             ((centres[:, None] + np.column_stack([np.cos(turns), np.sin(turns)]) / 3**0.5) * width)
             .reshape(-1, 2)
             .T
         )
-        count = np.repeat(counts, 6)
-        return {
-            "x": x,
-            "y": y,
-            "count": count,
-            "density": count / len(places),
-            "group": np.arange(len(x)) // 6 + 1,
-        }
+        found = {name: each.repeat(6) for name, each in self.measures(data, cells.ravel()).items()}
+        return {"x": x, "y": y, **found, "group": np.arange(len(x)) // 6 + 1}
+
+    def measures(self, data: pd.DataFrame, cells: Array) -> dict[str, Array]:
+        counts = np.bincount(cells, data.get("weight")).astype(float)
+        return {"count": counts, "density": counts / counts.sum(), "ncount": counts / counts.max()}
+
+
+def _summary(statistic: RStatistic, z: pd.Series) -> float:
+    summarise, extra = as_function(statistic.setting("fun", "mean")), statistic.setting("fun_args")
+    return as_number(invoke(summarise, z.to_numpy(float), as_dots(extra)))
+
+
+class HexagonSummary(Hexagons):
+    TAKES = (*Hexagons.TAKES, "fun", "fun_args")
+    REQUIRED_AES = {"x", "y", "z"}
+    DEFAULT_AES = {"fill": plotnine.after_stat("value")}
+
+    def measures(self, data: pd.DataFrame, cells: Array) -> dict[str, Array]:
+        return {"value": np.array([_summary(self, z) for _, z in data["z"].groupby(cells)])}
 
 
 class CellSummary(RStatistic):
     """A summary of `z` in each cell of a grid."""
 
-    TAKES = ("bins", "binwidth", "fun")
+    TAKES = ("bins", "binwidth", "fun", "fun_args")
     REQUIRED_AES = {"x", "y", "z"}
     DEFAULT_AES = {"fill": plotnine.after_stat("value")}
     CREATES = {"value", "width", "height"}
@@ -72,10 +84,7 @@ class CellSummary(RStatistic):
     def compute(self, data: pd.DataFrame, scales: Any) -> Any:
         ends = np.array([scales.x.dimension(), scales.y.dimension()])
         usual = double(np.ptp(ends, axis=1) / as_doubles(self.setting("bins", 30)))
-        size, summarise = (
-            as_doubles(self.setting("binwidth", usual)) * np.ones(2),
-            as_function(self.setting("fun", "mean")),
-        )
+        size = as_doubles(self.setting("binwidth", usual)) * np.ones(2)
         cells = np.ceil(data[["x", "y"]].to_numpy(float) / size).clip(
             np.floor(ends[:, 0] / size) + 1
         )
@@ -85,7 +94,7 @@ class CellSummary(RStatistic):
                 "y": y,
                 "width": size[0],
                 "height": size[1],
-                "value": as_number(invoke(summarise, z.to_numpy(float))),
+                "value": _summary(self, z),
             }
             for (x, y), z in data["z"].groupby(list(((cells - 0.5) * size).T))
         ]
@@ -133,7 +142,7 @@ class Contours(RStatistic):
 class DensityContours(Contours):
     """The contours of a two-dimensional kernel density."""
 
-    TAKES = (*Contours.TAKES, "h", "adjust", "n", "contour")
+    TAKES = (*Contours.TAKES, "h", "adjust", "n", "contour", "contour_var")
     REQUIRED_AES = {"x", "y"}
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
@@ -152,9 +161,11 @@ class DensityContours(Contours):
         usual = np.array([as_number(invoke("MASS::bandwidth.nrd", each)) for each in (x, y)])
         widths = self.setting("h", usual * as_doubles(self.setting("adjust", 1)))
         limits = double([*scales.x.dimension(), *scales.y.dimension()])
-        return surface(
-            invoke("MASS::kde2d", x, y, widths, self.setting("n", 100), limits), None, None
-        )
+        estimate = invoke("MASS::kde2d", x, y, widths, self.setting("n", 100), limits)
+        across, up, z = surface(estimate, None, None)
+        factors = {"ndensity": 1 / z.max(), "count": len(data)}
+        is_traced = as_flag(self.setting("contour", True))
+        return across, up, z * factors.get(is_traced and self.setting("contour_var"), 1)
 
 
 class Bands(Contours):
@@ -187,6 +198,7 @@ class DensityBands(Bands, DensityContours):
 ON_PLANE: dict[str, type[RStatistic]] = {
     "summary_2d": CellSummary,
     "binhex": Hexagons,
+    "summary_hex": HexagonSummary,
     "density_2d": DensityContours,
     "density_2d_filled": DensityBands,
     "contour": Contours,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from typing import Any
 
 import plotnine
@@ -10,9 +11,22 @@ import plotnine
 from rlite.library.ggplot2.components import Component, is_component
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import alignment, font_face
-from rlite.values import Value, length
+from rlite.values import List, Value, length
 
 _PARTS = inspect.signature(plotnine.theme).parameters
+# Parts for one side only. Those on the usual side are plotnine's; `restyle` applies the others.
+_USUAL_SIDE = re.compile(r"(axis_.*_x)_bottom|(axis_.*_y)_left|(strip_.*_x)_top|(strip_.*_y)_right")
+_OTHER_SIDE = re.compile(
+    r"axis_(text|title|line|ticks)_(x_top|y_right)|strip_text_(x_bottom|y_left)"
+)
+_READ_ELSEWHERE = re.compile(r"strip_placement|legend_byrow|palette_(color|fill)_.*")
+_RENAMED = {
+    "axis_ticks_length_x": "axis_ticks_length_major_x", "legend_spacing_x": "legend_spacing",
+    "axis_ticks_length_y": "axis_ticks_length_major_y", "legend_spacing_y": "legend_spacing",
+    "panel_margin": "panel_spacing", "axis_minor_ticks_length": "axis_ticks_length_minor",
+}  # fmt: skip
+_BASES = ("size", "family", "line_size", "rect_size")
+_ALIGNED = {"legend_title_align": "legend_title", "legend_text_align": "legend_text"}
 _FIGURE_POINTS = 7 * 72  # plotnine gives the space around panels as a share of the figure
 _LINE_SCALE = 2.13  # from ggplot2's line widths to points
 
@@ -50,7 +64,7 @@ def _element(spec: Component, part: str, base_size: float) -> Any:
             given[{"angle": "rotation", "lineheight": "linespacing"}.get(name, name)] = (
                 values.plain(value)
             )
-        else:
+        elif name != "inherit_blank":
             values.refuse(spec.name, [name])
     return getattr(plotnine, spec.name)(**given)
 
@@ -58,7 +72,15 @@ def _element(spec: Component, part: str, base_size: float) -> Any:
 def _settings(args: dict[str, Value], base_size: float) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for part, value in args.items():
-        spec = Component.of(value) if is_component(value) else None
+        if usual := _USUAL_SIDE.fullmatch(part):
+            part = next(filter(None, usual.groups()))
+        if part in _ALIGNED:
+            part, value = _ALIGNED[part], Component("element_text", {"hjust": value}).to_value()
+        part, spec = _RENAMED.get(part, part), Component.of(value) if is_component(value) else None
+        if _OTHER_SIDE.fullmatch(part) or _READ_ELSEWHERE.fullmatch(part):
+            continue
+        if part == "strip_clip" and value == "off":  # headings are never clipped
+            continue
         if part not in _PARTS:
             values.refuse("theme", [part])
         elif spec and spec.name.startswith("element_"):
@@ -85,6 +107,53 @@ def _settings(args: dict[str, Value], base_size: float) -> dict[str, Any]:
     return given
 
 
+def theme_parts(theme: Value) -> list[Component]:
+    """The components of a theme, which may be a sum of several."""
+    if is_component(theme):
+        return [Component.of(theme)]
+    found = theme.data if isinstance(theme, List) else []
+    return [part for each in found for part in theme_parts(each)]
+
+
+def last_setting(specs: list[Component], part: str) -> Value:
+    """What the last theme that names a part says, unless a complete theme came after it."""
+    for name, args in reversed(specs):
+        if name != "theme" or part in args:
+            return args.get(part)
+    return None
+
+
+def restyle(artist: Any, specs: list[Component], part: str) -> None:
+    """Apply a theme's element for an axis or heading on an unusual side."""
+    if not is_component(value := last_setting(specs, part)):
+        return
+    spec = Component.of(value)
+    artist.set_visible(spec.name != "element_blank")
+    if artist.get_visible():
+        looks = _element(spec, part, artist.get_size() if hasattr(artist, "get_size") else 11)
+        kept = ("color", "size", "weight", "style", "family", "rotation", "linewidth", "linestyle")
+        artist.set(**{name: look for name, look in looks.properties.items() if name in kept})
+        if hasattr(artist, "set_markeredgecolor") and "color" in looks.properties:
+            artist.set_markeredgecolor(looks.properties["color"])
+
+
+def _base_widths(theme: Any, args: dict[str, Value]) -> Any:
+    """The widths of a complete theme's lines and frames."""
+    lines = {"panel_grid_major": 1, "panel_grid_minor": 0.5, "axis_line": 1, "axis_ticks_major": 1}
+    families = (("line", lines), ("rect", {"panel_border": 1}))
+    return plotnine.theme(
+        **{
+            part: getattr(plotnine, f"element_{kind}")(
+                size=_LINE_SCALE * share * values.plain(size)
+            )
+            for kind, parts in families
+            if (size := args.get(f"base_{kind}_size")) is not None
+            for part, share in parts.items()
+            if not theme.T.is_blank(part)
+        }
+    )
+
+
 def make_theme(specs: list[Component]) -> Any:
     """The last complete theme, with the changes that came after it."""
     theme, base_size = plotnine.theme(), 11.0
@@ -93,11 +162,12 @@ def make_theme(specs: list[Component]) -> Any:
             theme += plotnine.theme(**_settings(args, base_size))
             continue
         base_size = values.plain(args.get("base_size", 11))
-        values.refuse(name, set(args) - {"base_size", "base_family"})
+        values.refuse(name, set(args) - {f"base_{each}" for each in _BASES})
         theme = getattr(plotnine, "theme_bw" if name == "theme_test" else name)(
             base_size, values.font_family(args.get("base_family", ""))
         )
         theme += plotnine.theme(plot_title=plotnine.element_text(ha="left"))
+        theme += _base_widths(theme, args)
         if name == "theme_test":
             theme += plotnine.theme(panel_grid=plotnine.element_blank())
         if name not in ("theme_grey", "theme_gray", "theme_dark"):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -21,12 +22,16 @@ from rlite.toolkit.to_python import to_python
 from rlite.values import (
     NA_INT,
     Atomic,
+    Function,
+    RError,
     Value,
     as_doubles,
     as_integers,
     as_string,
     as_strings,
     box,
+    character,
+    inherits,
     is_character,
     is_factor,
     is_logical,
@@ -36,6 +41,8 @@ from rlite.values import (
 )
 
 POINTS_PER_MM = 72.27 / 25.4
+PANEL_POINTS = 400  # about
+SIDES = ("top", "right", "bottom", "left")
 _POINTS_PER = {
     "pt": 1,
     "points": 1,
@@ -46,13 +53,19 @@ _POINTS_PER = {
     "lines": 14.4,
     "line": 14.4,
     "char": 12,
-    "npc": 400,
+    "npc": PANEL_POINTS,
+    "inch": 72.27,
+    "null": 0,
 }
 _RAISED = str.maketrans("0123456789+−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱ")
 _LOWERED = str.maketrans("0123456789+−=()ijt", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ᵢⱼₜ")
 _SHAPE_NAMES = {
-    "square open": 0, "circle open": 1, "triangle open": 2, "plus": 3, "cross": 4, "asterisk": 8,
-    "square": 15, "circle": 19, "triangle": 17, "diamond": 18, "circle filled": 21,
+    "square open": 0, "circle open": 1, "triangle open": 2, "plus": 3, "cross": 4, "diamond open": 5,
+    "triangle down open": 6, "square cross": 7, "asterisk": 8, "diamond plus": 9, "circle plus": 10,
+    "star": 11, "square plus": 12, "circle cross": 13, "square triangle": 14, "square": 15,
+    "circle small": 16, "triangle": 17, "diamond": 18, "circle": 19, "bullet": 20,
+    "circle filled": 21, "square filled": 22, "diamond filled": 23, "triangle filled": 24,
+    "triangle down filled": 25,
 }  # fmt: skip
 # Arguments that would change what the data say, were they left out.
 _SUBSTANTIAL = frozenset(
@@ -74,6 +87,17 @@ def refuse(owner: str, names: Any) -> None:
         warn(f"rlite ignores the argument '{name.replace('_', '.')}' of {owner}()", None)
 
 
+def call_with(function: Any, owner: str, args: dict[str, Any]) -> Any:
+    """Call one of plotnine's functions with those arguments that it has, and report the rest."""
+    known = inspect.signature(function).parameters
+    refuse(owner, [name for name in args if name not in known])
+    return function(**{name: value for name, value in args.items() if name in known})
+
+
+def is_callable(value: Value) -> bool:
+    return isinstance(value, Function) or inherits(value, "formula")
+
+
 def is_discrete(value: Value) -> bool:
     return is_factor(value) or is_character(value) or is_logical(value)
 
@@ -88,6 +112,19 @@ def column(value: Value) -> Any:
         [level or "NA" if level is None else level for level in levels_of(factor)],
     )
     return pd.Categorical.from_codes(np.where(codes == NA_INT, -1, codes - 1), levels)
+
+
+def r_columns(data: pd.DataFrame) -> Iterator[tuple[str, Any]]:
+    """The columns of numbers, categories and text, as R has them."""
+    for key, each in data.items():
+        name = str(key).replace("color", "colour")
+        if isinstance(each.dtype, pd.CategoricalDtype):
+            levels = character(each.cat.categories.map(str))
+            yield name, invoke("factor", character(each.astype(object).map(str)), levels)
+        elif each.dtype.kind in "iuf":
+            yield name, each.to_numpy(float)
+        elif len(each) and isinstance(each.iloc[0], str):
+            yield name, character(each.map(str))
 
 
 def colours(value: Value) -> list[str]:
@@ -139,14 +176,18 @@ def points(value: Value) -> list[float]:
     if not is_component(value):
         return as_doubles(value).tolist()
     name, args = Component.of(value)
+    if name == "margin_auto":
+        top = args.get("t", 0)
+        args = {"r": top, "b": top, "l": args.get("r", top)} | args
     sizes = (
-        as_doubles(args["x"]).tolist()
-        if name == "unit"
-        else [plain(args.get(side, 0)) for side in "trbl"]
+        as_doubles(args["x"])
+        if name in ("unit", "rel")
+        else np.array([plain(args.get(side, 0)) for side in "trbl"], float)
     )
-    return [
-        size * _POINTS_PER[as_string(args.get("units", args.get("unit", "pt")))] for size in sizes
-    ]
+    units = as_strings(args.get("units", args.get("unit", "pt")))
+    if not set(units) <= set(_POINTS_PER):
+        raise RError("Invalid unit")
+    return (np.nan_to_num(sizes) * [_POINTS_PER[unit] for unit in units]).tolist()
 
 
 def plain(value: Value) -> Any:
@@ -167,6 +208,7 @@ _READERS: dict[str, Callable[[Value], list[Any]]] = {
     "linetype": _line_styles,
     "shape": _shapes,
     "label": texts,
+    "boxcolor": colours,
 }
 
 
