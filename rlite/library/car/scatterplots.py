@@ -93,7 +93,7 @@ def _style(groups: Value) -> dict[str, Any]:
 
 @builtin(
     """scatterplot(x, y = NULL, data = NULL, subset, regLine = TRUE, smooth = TRUE, legend = TRUE,
-    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, ...)""",
+    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, jitter = list(), ...)""",
     needs="is.language(x) || length(x) == length(y)",
 )
 def scatterplot(
@@ -109,9 +109,13 @@ def scatterplot(
     grid: bool = True,
     margins: str = "xy",
     ellipses: Value = False,
+    jitter: Value = None,
     dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
-    """Plot `y ~ x` or `y ~ x | group` with a line and a smooth. Rugs stand for the box plots."""
+    """Plot `y ~ x` or `y ~ x | group` with a line and a smooth. Rugs stand for the box plots.
+
+    `jitter = list(x = 1, y = 1)` spreads the points by these factors.
+    """
     titles, groups, names = {"xlab": context.label("x"), "ylab": context.label("y")}, None, None
     if isinstance(x, Call):
         frame, groups = _grouped_frame(x, data or y, subset and subset.expr)
@@ -120,7 +124,12 @@ def scatterplot(
         outliers = draw("car::Boxplot", y, x, dots=dots, **titles)
         return Invisible(None) if outliers is None else invoke("as.character", outliers)
     points = np.array([as_doubles(x), as_doubles(y)])
-    scatter(points[0], points[1], grid, dots, **titles, **_style(groups))
+    factors = dict(invoke("as.list", jitter).items())
+    across, up = (
+        as_doubles(invoke("jitter", values, factors[axis])) if factors.get(axis) else values
+        for axis, values in zip("xy", points, strict=True)
+    )
+    scatter(across, up, grid, dots, **titles, **_style(groups))
     _draw_groups(points[0], points[1], groups, line, smooth, ellipses)
     for side in (at for at, axis in enumerate("xy") if axis in margins and groups is None):
         invoke("rug", points[side], side=side + 1)

@@ -348,9 +348,9 @@ def panel_histogram(x: Value, dots: Dots) -> Invisible:
 
 def densities(x: Value, options: Options) -> Iterator[tuple[Any, Array, Any]]:
     given = options.among("bw", "adjust", "kernel", "n", "from", "to", "cut")
-    for group, values in options.groups(x):
+    for group, values, whole in options.groups(x, with_gaps=True):
         if len(values) > 1:
-            yield group, values, invoke("density", values, **given)
+            yield group, whole, invoke("density", values, **given)
 
 
 @builtin("panel.densityplot(x, ...)")
@@ -363,7 +363,7 @@ def panel_densityplot(x: Value, dots: Dots) -> Invisible:
     for group, values, curve in densities(x, options):
         invoke("lines", curve, **options.style("line", group))
         if marks == "rug":
-            invoke("rug", values, col=options.style("line", group)["col"])
+            invoke("rug", values[np.isfinite(values)], col=options.style("line", group)["col"])
         elif marks != "FALSE":
             heights: Any = np.zeros(len(values))
             if marks == "jitter":

@@ -33,3 +33,11 @@ lattice::xyplot(Ozone ~ Wind, airquality, groups = Month, jitter.x = TRUE, jitte
 runif(1)
 #: robust_ellipse
 car::dataEllipse(cars$speed, cars$dist, levels = 0.9, segments = 3, robust = TRUE, draw = FALSE) |> print()
+
+
+#: jitter_draws_for_every_case
+set.seed(1)
+lattice::densityplot(~ Ozone | factor(Month), airquality)
+runif(1)
+car::scatterplot(mpg ~ wt, mtcars, jitter = list(x = 1))
+runif(1)

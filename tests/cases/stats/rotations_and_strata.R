@@ -7,3 +7,9 @@ str(cut(as.dendrogram(hclust(dist(c(1, 2, 4, 8, 9)))), 3)$upper)
 f <- factanal(covmat = Harman74.cor, factors = 5, rotation = "promax")
 round(f$rotmat, 2)
 round(factanal(mtcars, 4)$rotmat, 2)
+
+
+#: random_starts_of_factors
+set.seed(1)
+round(factanal(mtcars[1:6], 2, control = list(nstart = 3))$uniquenesses, 3)
+runif(1)

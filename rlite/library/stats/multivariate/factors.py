@@ -189,7 +189,7 @@ def factanal(
             f"{count} factor{' is' if count == 1 else 's are'} too many for {size} variables"
         )
     if start is None:
-        extra = as_doubles(invoke("runif", (as_int(settings.get("nstart", 1)) - 1) * size))
+        extra = as_doubles(invoke("runif", as_int(settings.get("nstart", 1)) - 1)).repeat(size)
         start = double(
             np.r_[(1 - 0.5 * count / size) / np.linalg.inv(correlation).diagonal(), extra]
         )
