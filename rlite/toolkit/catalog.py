@@ -5,11 +5,14 @@ from __future__ import annotations
 import ast
 import functools
 import importlib
+import marshal
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from rlite.cache import cached_bytes
 from rlite.engine import invoke
 from rlite.engine.builtins import declarations
 from rlite.values import RError, Value, to_value
@@ -24,6 +27,7 @@ _DECLARATION = re.compile(
 _REEXPORTS = re.compile(r"^REEXPORTS\b[^=]*= (\{.*?\})", re.MULTILINE | re.DOTALL)
 # Objects of these classes work without `library`, since Python or a file may supply them.
 _SELF_LOADING = {".Dataset": "arrow", ".partitioned_": "arrow"}
+_CACHED_FROM = 12  # fewer files are read as quickly as a cache is
 _REFERENCE = "library() and library(help = stats) list what it has, as does docs/functions.md."
 
 
@@ -69,19 +73,41 @@ def package_of(module: str) -> str:
     return module.split(".")[2].replace("_", ".")
 
 
-def declared_names(package: str) -> Iterator[tuple[str, str]]:
+def _sources(folder: str) -> Iterator[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.endswith(".py"):
+                yield entry
+            elif entry.name not in ("__pycache__", "data") and entry.is_dir():
+                yield from _sources(entry.path)
+
+
+def _names_in(path: str) -> list[str]:
+    with open(path, "rb", buffering=0) as source:
+        found = _DECLARATION.findall(source.read())
+    return [
+        name.decode()
+        for quoted, plain, listed in found
+        for name in listed.replace(b'"', b" ").split() or [quoted or plain]
+    ]
+
+
+def declared_names(package: str) -> list[tuple[str, str]]:
     """(R name, Python module) for each declaration in a package's folder."""
-    for folder, folders, files in os.walk(os.path.join(_ROOT, folder_of(package))):
-        folders[:] = [name for name in folders if name not in ("__pycache__", "data")]
-        prefix = _LIBRARY + folder[len(_ROOT) :].replace(os.sep, ".")
-        for file in files:
-            if file.endswith(".py"):
-                with open(os.path.join(folder, file), "rb", buffering=0) as source:
-                    text = source.read()
-                module = f"{prefix}.{file[:-3]}"
-                for quoted, plain, listed in _DECLARATION.findall(text):
-                    for name in listed.replace(b'"', b" ").split() or [quoted or plain]:
-                        yield name.decode(), module
+    files = list(_sources(os.path.join(_ROOT, package)))
+
+    def listing() -> bytes:
+        modules = (_LIBRARY + each.path[len(_ROOT) : -3].replace(os.sep, ".") for each in files)
+        pairs = zip(files, modules, strict=True)
+        return marshal.dumps(
+            [(name, module) for each, module in pairs for name in _names_in(each.path)]
+        )
+
+    if len(files) < _CACHED_FROM:
+        return marshal.loads(listing())
+    state = [(each.path, each.stat().st_size, each.stat().st_mtime_ns) for each in files]
+    version = zlib.crc32(repr((state, _DECLARATION.pattern)).encode())
+    return marshal.loads(cached_bytes(f"names-{package}-{version:08x}-{marshal.version}", listing))
 
 
 class Catalog:
