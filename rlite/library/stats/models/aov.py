@@ -275,9 +275,12 @@ def print_aov_list(fits: List, dots: LazyDots) -> Invisible:
     write(f"\nCall:\n{call_text(attr(fits, 'call'))}\n")
     strata = fits.items()
     if strata[0][0] == "(Intercept)":
-        means = as_strings(invoke("format", strata.pop(0)[1].get("coefficients")))
-        width = residual_matrix(fits.data[0]).shape[1]
-        write(f"\nGrand Mean{'s' * (width > 1)}: {' '.join(means[:: len(means) // width])}\n")
+        means = invoke("[", invoke("as.matrix", strata.pop(0)[1].get("coefficients")), 1, True)
+        if length(means) > 1:
+            write("\nGrand Means:\n")
+            print_value(means)
+        else:
+            write(f"\nGrand Mean: {formatted(means)}\n")
     for number, (name, fit) in enumerate(strata, 1):
         write(f"\nStratum {number}: {name}\n")
         print_value(fit, dots)

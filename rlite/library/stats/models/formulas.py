@@ -33,6 +33,7 @@ from rlite.values import (
     Array,
     Call,
     Environment,
+    Expression,
     List,
     RError,
     Symbol,
@@ -511,5 +512,6 @@ def as_one_sided_formula(context: Context, x: Value) -> Value:
         if length(x) != 2:
             raise RError(f"formula '{deparse_lines(x)[0]}' must be of the form '~expr'")
         return x
+    x = x.data[0] if isinstance(x, Expression) and len(x) else x
     side = parse_one(quote_name(as_strings(x)[0])) if is_character(x) else x
     return formula_in(make_call("~", side), context.session.global_env)

@@ -131,10 +131,10 @@ def default_action(data: Value) -> Value:
     return own if own is not None and not is_numeric(own) else option("na.action", "na.fail")
 
 
-@builtin(".checkMFClasses(cl, m, ordNotOK = FALSE)", needs="!is.null(names(cl))", visible=False)
+@builtin(".checkMFClasses(cl, m, ordNotOK = FALSE)", visible=False)
 def check_classes(classes: Value, frame: List, order_matters: bool) -> None:
     """Refuse new data whose variables are of other types than those that were fitted."""
-    fitted = dict(zip(names_of(classes) or (), as_strings(classes), strict=True))
+    fitted = dict(zip(names_of(classes) or (), as_strings(classes), strict=False))
     alike = {"factor", "character"} if order_matters else {"factor", "character", "ordered"}
     wrong = [
         (name, fitted[name], found)

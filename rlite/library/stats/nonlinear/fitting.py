@@ -20,6 +20,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.stats.models.frames import make_frame
+from rlite.library.stats.nonlinear.bounded import bounds_of, within_bounds
 from rlite.library.stats.nonlinear.gauss_newton import Model, State, gauss_newton
 from rlite.syntax import deparse
 from rlite.toolkit.fields import without_nulls
@@ -47,7 +48,6 @@ from rlite.values import (
     record,
     row_count,
     to_value,
-    unsupported,
     warn,
 )
 
@@ -163,21 +163,19 @@ def nls(
     _weights: Promise | None = None,
     na_action: Value = MISSING,
     keep_frame: bool = False,
-    _lower: Promise | None = None,
-    _upper: Promise | None = None,
+    lower: Value = -np.inf,
+    upper: Value = np.inf,
     _dots: Ignored = None,
 ) -> Value:
     """Fit a formula that is nonlinear in its parameters, starting from the values in `start`.
+
+    With `algorithm = "port"`, they stay between `lower` and `upper`.
 
     > round(coef(nls(mpg ~ a + b / wt, mtcars, start = list(a = 1, b = 10))), 2)
         a     b
      4.39 45.83
     """
-    if algorithm == "port":
-        unsupported(
-            'algorithm = "port"; use the default, or optim with method = "L-BFGS-B" for bounds'
-        )
-    if context.supplied("lower") or context.supplied("upper"):
+    if algorithm != "port" and (context.supplied("lower") or context.supplied("upper")):
         warn('upper and lower bounds ignored unless algorithm = "port"')
     if not isinstance(data, List | Environment | None):
         raise RError("'data' must be a list or an environment")
@@ -228,7 +226,10 @@ def nls(
             "'1.'.\nConsider specifying 'start' or using a selfStart model"
         )
         start = double(np.ones(len(parameters)), names=parameters)
-    settings = invoke("do.call", "nls.control", coerce(control, List))
+    chosen = dict(coerce(control, List).items())
+    if algorithm == "port" and "iter.max" in chosen:
+        chosen["maxiter"] = chosen.pop("iter.max")
+    settings = invoke("do.call", "nls.control", record(chosen))
     weights = frame.get("(weights)") and as_doubles(frame.get("(weights)"))
     if weights is not None and not (weights >= 0).all():
         raise RError("missing or negative weights not allowed")
@@ -244,11 +245,17 @@ def nls(
     state = model.at(np.concatenate([as_doubles(value) for value in templates.values()]))
     if state.qr.rank < len(state.parameters):
         raise RError("singular gradient matrix at initial parameter estimates")
-    state, outcome = gauss_newton(model, state, settings, trace)
+    limits = {"lower": lower, "upper": upper} if algorithm == "port" else {}
+    if limits:
+        bounds = bounds_of(lower, upper, len(state.parameters))
+        state, outcome = within_bounds(model, state, bounds, settings, trace)
+    else:
+        state, outcome = gauss_newton(model, state, settings, trace)
     call = context.matched_call()
     arguments: dict[Any, Any] = dict(zip(call.names, call.args, strict=True)) | {
         "formula": formula,
         "algorithm": algorithm,
+        **limits,
         "control": settings,
         "trace": trace,
     }
@@ -261,6 +268,8 @@ def nls(
         "convInfo": outcome,
         "data": context.expr("data") or make_call("parent.frame"),
         "call": Call(call.fn, list(arguments.values()), list(arguments)),
+        "convergence": int(not as_flag(outcome.get("isConv"))) if limits else None,
+        "message": outcome.get("stopMessage") if limits else None,
         "na.action": attr(frame, "na.action"),
         "dataClasses": extract(
             classes, [logical([name in predictors for name in names_of(classes) or ()])]
@@ -269,4 +278,6 @@ def nls(
         "weights": weights,
         "control": settings,
     }
+    if limits:
+        fields = {name: fields[name] for name in ("m", "data", "call")} | fields
     return record(without_nulls(fields), "nls")

@@ -150,10 +150,12 @@ class State(NamedTuple):
     def step_and_offset(self, floor: float = 0.0) -> tuple[Array, float]:
         """The Gauss-Newton step, and Bates and Watts's relative offset, which is zero at a minimum."""
         effects, count = self.qr.rotate(self.residuals), self.jacobian.shape[1]
-        rest = (len(effects) - count) * floor**2 + effects[count:].dot(effects[count:])
-        return self.qr.back_substitute(effects), float(
-            np.sqrt(effects[:count].dot(effects[:count]) / rest)
-        )
+        # With linear coefficients GNU R compares mean squares, and with just one, along one direction.
+        used, spent = 1 if len(self.linear) == 1 else count, count + len(self.linear)
+        scale = (len(effects) - spent) / spent if len(self.linear) else 1
+        rest = (len(effects) - count) * floor**2 + effects[used:].dot(effects[used:])
+        offset = np.sqrt(scale * effects[:used].dot(effects[:used]) / rest)
+        return self.qr.back_substitute(effects), float(offset)
 
 
 @dataclass
@@ -233,7 +235,7 @@ class Model:
 
 def gauss_newton(
     model: Model, state: State, control: List, trace: bool = False, free: Any = slice(None)
-) -> tuple[State, Value]:
+) -> tuple[State, List]:
     """The last state, and `convInfo`. Each step is halved until the sum of squares does not rise."""
     most, tolerance, least, floor = (
         as_number(control.get(name)) for name in ("maxiter", "tol", "minFactor", "scaleOffset")

@@ -22,6 +22,7 @@ from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models import reports
 from rlite.library.stats.models.generics import log_likelihood
+from rlite.library.stats.nonlinear.bounded import bounds_of, within_bounds
 from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
 from rlite.library.stats.p_values import upper_tail
 from rlite.numerics.smoothing.cubics import hermite, spline_slopes
@@ -41,6 +42,7 @@ from rlite.values import (
     as_number,
     as_string,
     as_strings,
+    attr,
     data_frame,
     dimnames_of,
     extract,
@@ -54,6 +56,7 @@ from rlite.values import (
     unsupported,
     with_attr,
     with_attrs,
+    with_class,
 )
 
 
@@ -194,6 +197,11 @@ def summarise(fit: List, correlation: bool, symbolic: bool, _dots: Ignored) -> V
 def _write_convergence(x: List, digits: int) -> None:
     outcome, write = x.get("convInfo"), current().write
     converged = as_flag(outcome.get("isConv"))
+    if outcome.get("nEval") is not None:
+        write(f'\nAlgorithm "port", convergence message: {as_string(outcome.get("stopMessage"))}\n')
+        return
+    if converged and not option("show.nls.convergence", True):
+        return
     write(
         f"\nNumber of iterations {'to convergence' if converged else 'till stop'}: "
         f"{as_int(outcome.get('finIter'))} \n"
@@ -310,20 +318,24 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
         math.sqrt(shaped(covariance(fit))[at, at]),
         np.arange(len(best)) != at,
     )
-    points = [(0.0, best)]
+    points, call = [(0.0, best)], fit.get("call")
+    is_bounded = fit.get("message") is not None
+    limits = (call.arg("lower"), call.arg("upper")) if is_bounded else (-np.inf, np.inf)
+    bounds, settings = (
+        bounds_of(*limits, len(best)),
+        (fit.get("control"), as_flag(call.arg("trace"))),
+    )
     for sign in (-1, 1):
         tau, previous, guess = 0.0, best, best + sign * cutoff / 5 * error * ~free
         for _ in range(100):
             if abs(guess[at] - best[at]) > 10 * cutoff * error:
                 break
+            guess = np.clip(guess, *bounds)
             state = model.at(guess, free if free.any() else slice(None))
-            state = (
-                gauss_newton(
-                    model, state, fit.get("control"), as_flag(fit.get("call").arg("trace")), free
-                )[0]
-                if free.any()
-                else state
-            )
+            if free.any() and is_bounded:
+                state = within_bounds(model, state, bounds, *settings, free)[0]
+            elif free.any():
+                state = gauss_newton(model, state, *settings, free)[0]
             reached = sign * math.sqrt(max(state.deviance / least - 1, 0) * freedom(fit))
             if abs(reached - tau) < 0.1:
                 break
@@ -350,29 +362,56 @@ def profile(fit: List, chosen: Value, alpha: float, _dots: Unsupported) -> Value
     return with_attr(profiles, "summary", invoke("summary", fit))
 
 
+@builtin(
+    "plot.profile.nls(x, conf = c(99, 95, 90, 80, 50) / 100, absVal = TRUE, ...)", visible=False
+)
+def plot_profiles(x: List, levels: Value, folded: bool, dots: LazyDots) -> None:
+    """Plot each parameter's profile, with the cutoffs of the confidence levels."""
+    df = as_integers(attr(x, "summary").get("df"))[1].item()
+    cutoffs = np.sqrt(as_doubles(invoke("qf", levels, 1, df)))
+    for name, table in x.items():
+        places, taus = invoke("[", table.get("par.vals"), True, name), table.get("tau")
+        curve = invoke("spline", places, taus, 101)
+        heights = invoke("abs", curve.get("y")) if folded else curve.get("y")
+        labels = {"xlab": name, "ylab": "|tau|" if folded else "tau"}
+        invoke("plot", curve.get("x"), heights, dots, type="l", **labels)
+        invoke("abline", h=cutoffs if folded else np.r_[cutoffs, -cutoffs], lty=2, col=6)
+
+
+@builtin("confint.profile.nls(object, parm, level = 0.95, ...)")
+def confint_of_profile(
+    x: List, chosen: Value = True, level: float = 0.95, _dots: Ignored = None
+) -> Value:
+    """Confidence intervals from a profile."""
+    tables = {
+        name: (
+            as_doubles(each.get("tau")),
+            as_doubles(invoke("[", each.get("par.vals"), True, name)),
+        )
+        for name, each in extract(with_class(x), [chosen]).items()
+    }
+    return _limits(attr(x, "original.fit"), tables, level)
+
+
 @builtin("confint.nls(object, parm, level = 0.95, ...)")
 def confint(fit: List, chosen: Value = True, level: float = 0.95, _dots: Ignored = None) -> Value:
     """Confidence intervals from the profile of the sum of squares."""
     current().message("Waiting for profiling to be done...")
-    estimates, tails = coefficients(fit), np.array([1 - level, 1 + level]) / 2
+    estimates, tables = coefficients(fit), {}
     places = extract(integer(np.arange(length(estimates)), names=names_attr(estimates)), [chosen])
-    cutoff, wanted = (
-        math.sqrt(as_number(invoke("qf", 1 - (1 - level) / 4, 1, freedom(fit)))),
-        as_doubles(invoke("qt", tails, freedom(fit))),
-    )
-    limits = []
-    for at in as_integers(places).tolist():
+    cutoff = math.sqrt(as_number(invoke("qf", 1 - (1 - level) / 4, 1, freedom(fit))))
+    for name, at in zip(as_strings(names_attr(places)), as_integers(places).tolist(), strict=True):
         taus, values = _profile(fit, at, cutoff)
-        x = values[:, at]
+        tables[name] = taus, values[:, at]
+    return _limits(fit, tables, level)
+
+
+def _limits(fit: List, profiles: dict[str, tuple[Array, Array]], level: float) -> Value:
+    tails, limits = np.array([1 - level, 1 + level]) / 2, []
+    wanted = as_doubles(invoke("qt", tails, freedom(fit)))
+    for taus, x in profiles.values():
         grid = np.linspace(x[0], x[-1], 3 * len(x))
-        limits.append(
-            np.interp(
-                wanted,
-                hermite(x, taus, spline_slopes(x, taus, "fmm"), grid),
-                grid,
-                NA_REAL,
-                NA_REAL,
-            )
-        )
+        curve = hermite(x, taus, spline_slopes(x, taus, "fmm"), grid)
+        limits.append(np.interp(wanted, curve, grid, NA_REAL, NA_REAL))
     labels = [f"{format_number(round(100 * tail, 1))}%" for tail in tails.tolist()]
-    return invoke("drop", matrix(np.array(limits), names_attr(places), labels))
+    return invoke("drop", matrix(np.array(limits), list(profiles), labels))

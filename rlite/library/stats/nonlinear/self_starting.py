@@ -47,6 +47,7 @@ from rlite.values import (
     length,
     make_call,
     matrix,
+    record,
     shaped,
     with_attr,
     with_class,
@@ -110,9 +111,57 @@ def sorted_xy_data(context: Context, x: Value, y: Value, data: Value = None) -> 
     return data_frame({"x": places, "y": means}, classes=("sortedXyData", "data.frame"))
 
 
+@builtin("NLSstLfAsymptote(xy)", needs="inherits(xy, 'sortedXyData')")
+@builtin("NLSstRtAsymptote(xy)", needs="inherits(xy, 'sortedXyData')")
+def asymptote(context: Context, points: List) -> float:
+    """A guess at the level that a curve approaches on the left (Lf) or on the right (Rt)."""
+    return _asymptote(as_doubles(points.get("y")), 0 if "Lf" in context.generic else -1)
+
+
+def _asymptote(y: Array, end: int) -> float:
+    is_low = y[end] - y.min() <= y.max() - y[end]
+    return y.min() - np.ptp(y) / 8 if is_low else y.max() + np.ptp(y) / 8
+
+
+@builtin("NLSstClosestX(xy, yval)", needs="inherits(xy, 'sortedXyData')")
+def closest_x(points: List, level: float) -> float:
+    """Where the curve has the value `yval`, between the nearest points below and above it."""
+    x, gaps = as_doubles(points.get("x")), as_doubles(points.get("y")) - level
+    sides = [np.flatnonzero(side) for side in (gaps <= 0, gaps > 0) if side.any()]
+    nearest = [side[np.abs(gaps[side]).argmin()] for side in sides]
+    return float(np.interp(0, gaps[nearest], x[nearest]))
+
+
+@builtin("NLSstAsymptotic(xy)", needs="inherits(xy, 'sortedXyData')")
+def asymptotic(context: Context, points: List) -> Value:
+    """The estimates of b0 + b1 (1 - exp(-exp(lrc) x))."""
+    call = record({name: Symbol("x") for name in _FAMILIES["SSasymp"].arguments.split()})
+    top, start, rate = as_doubles(starting_values(context, "SSasymp", call, points, "y"))
+    return double([start, top - start, rate], names=["b0", "b1", "lrc"])
+
+
 def _logistic_guess(x: Array, y: Array) -> list[Array]:
     share = (y - y.min() + 0.05 * np.ptp(y)) / (1.1 * np.ptp(y))
     return [np.polyfit(np.log(share / (1 - share)), x, 1)[::-1]]
+
+
+def _log_scale_guess(x: Array, y: Array) -> list[Array]:
+    middle, scale = _logistic_guess(x, y)[0]
+    return [np.r_[middle, np.log(abs(scale))]]
+
+
+def _decay_guess(x: Array, y: Array) -> list[Array]:
+    return [np.log(-np.polyfit(x, np.log(np.abs(y - _asymptote(y, -1))), 1)[:1])]
+
+
+def _origin_guess(x: Array, y: Array) -> list[Array]:
+    return [np.log(np.abs([np.nanmean(np.log(1 - y / _asymptote(y, -1)) / x)]))]
+
+
+def _weibull_guess(x: Array, y: Array) -> list[Array]:
+    right, left = _asymptote(y, -1), _asymptote(y, 0)
+    rest = np.log(-np.log((right - y) / (right - left)))
+    return [np.polyfit(np.log(x[x > 0]), rest[x > 0], 1)[::-1]]
 
 
 def _reciprocal_guess(x: Array, y: Array) -> list[Array]:
@@ -151,6 +200,12 @@ class _Family(NamedTuple):
     columns: str  # what the others, `.lin`, multiply
     guesses: Callable[[Array, Array], list[Array]]
     parameters: str  # from the searched ones and `.lin`
+    usual: Callable[[Array, Array], list[Array]] | None = None  # Pinheiro and Bates's, tried first
+    inputs: int = 1  # the last of them is `x`, and one before it `dose`
+
+    @property
+    def names(self) -> list[str]:
+        return self.arguments.split()[self.inputs :]
 
 
 # fmt: off
@@ -159,25 +214,31 @@ _FAMILIES = {
         "xmid scal",
         "1 / (1 + exp((xmid - x) / scal))", _logistic_guess, "c(.lin, xmid, scal)"),
     "SSfpl": _Family("input A B xmid scal", "A + (B - A) / (1 + exp((xmid - input) / scal))",
-        "xmid scal",
-        "cbind(1, 1 / (1 + exp((xmid - x) / scal)))", _logistic_guess,
-        "c(if (scal > 0) cumsum(.lin) else rev(cumsum(.lin)), xmid, abs(scal))"),
+        "xmid lscal",
+        "cbind(1, 1 / (1 + exp((xmid - x) / exp(lscal))))", _log_scale_guess,
+        "c(cumsum(.lin), xmid, exp(lscal))"),
     "SSmicmen": _Family("input Vm K", "Vm * input / (K + input)", "K", "x / (K + x)",
         _reciprocal_guess, "c(.lin, K)"),
     "SSasymp": _Family("input Asym R0 lrc", "Asym + (R0 - Asym) * exp(-exp(lrc) * input)", "lrc",
-        "cbind(1 - exp(-exp(lrc) * x), exp(-exp(lrc) * x))", _rates, "c(.lin, lrc)"),
+        "cbind(1 - exp(-exp(lrc) * x), exp(-exp(lrc) * x))", _rates, "c(.lin, lrc)", _decay_guess),
     "SSasympOff": _Family("input Asym lrc c0", "Asym * (1 - exp(-exp(lrc) * (input - c0)))", "lrc",
-        "cbind(1, exp(-exp(lrc) * x))", _rates, "c(.lin[1], lrc, exp(-lrc) * log(-.lin[2] / .lin[1]))"),
+        "cbind(1, exp(-exp(lrc) * x))", _rates, "c(.lin[1], lrc, exp(-lrc) * log(-.lin[2] / .lin[1]))",
+        _decay_guess),
     "SSasympOrig": _Family("input Asym lrc", "Asym * (1 - exp(-exp(lrc) * input))", "lrc",
-        "1 - exp(-exp(lrc) * x)", _rates, "c(.lin, lrc)"),
+        "1 - exp(-exp(lrc) * x)", _rates, "c(.lin, lrc)", _origin_guess),
     "SSbiexp": _Family("input A1 lrc1 A2 lrc2", "A1 * exp(-exp(lrc1) * input) + A2 * exp(-exp(lrc2) * input)",
         "fast slow",
         "cbind(exp(-exp(fast) * x), exp(-exp(slow) * x))", _rate_pairs, "c(.lin[1], fast, .lin[2], slow)"),
+    "SSfol": _Family("Dose input lKe lKa lCl",
+        "Dose * exp(lKe + lKa - lCl) * (exp(-exp(lKe) * input) - exp(-exp(lKa) * input)) /"
+        "(exp(lKa) - exp(lKe))",
+        "fast slow", "dose * (exp(-exp(slow) * x) - exp(-exp(fast) * x)) / (exp(fast) - exp(slow))",
+        _rate_pairs, "c(slow, fast, slow + fast - log(.lin))", inputs=2),
     "SSgompertz": _Family("x Asym b2 b3", "Asym * exp(-b2 * b3^x)", "b2 b3",
         "exp(-b2 * b3^x)", _gompertz_guesses, "c(.lin, b2, b3)"),
     "SSweibull": _Family("x Asym Drop lrc pwr", "Asym - Drop * exp(-exp(lrc) * x^pwr)",
         "lrc pwr",
-        "cbind(1, -exp(-exp(lrc) * x^pwr))", _weibull_guesses, "c(.lin, lrc, pwr)"),
+        "cbind(1, -exp(-exp(lrc) * x^pwr))", _weibull_guesses, "c(.lin, lrc, pwr)", _weibull_guess),
 }
 # fmt: on
 
@@ -186,11 +247,16 @@ _FAMILIES = {
 def starting_values(context: Context, name: str, call: List, data: Value, response: Value) -> Value:
     """Fit the mean response at each input, solving for the linear parameters at every step."""
     family = _FAMILIES[name]
-    first, *parameters = family.arguments.split()
-    x, y = _averaged(_column(context, call.get(first), data), _column(context, response, data))
+    inputs = [
+        _column(context, call.get(each), data) for each in family.arguments.split()[: family.inputs]
+    ]
+    x, y, parameters = inputs[-1], _column(context, response, data), family.names
+    x, y = _averaged(x, y) if family.inputs == 1 else (x, y)
     if len(x) <= len(parameters):
         raise RError(f"too few distinct input values to fit the '{name}' model")
-    env = Environment(current().library_env, {"x": Double(x), "y": Double(y)})
+    env = Environment(
+        current().library_env, {"x": Double(x), "y": Double(y), "dose": Double(inputs[0])}
+    )
     model = Model(
         make_call("~", Symbol("y"), parse_cached(family.columns)),
         env,
@@ -198,8 +264,16 @@ def starting_values(context: Context, name: str, call: List, data: Value, respon
         None,
         True,
     )
-    best = min(map(model.at, family.guesses(x, y)), key=lambda state: state.deviance)
-    env.set(".lin", Double(gauss_newton(model, best, nls_control(50, 1e-5))[0].linear))
+    control = nls_control(50, 1e-5, floor=1e-7 * np.abs(y).max())  # data may have no noise
+
+    def search(guesses: Callable[[Array, Array], list[Array]]) -> None:
+        best = min(map(model.at, guesses(x, y)), key=lambda state: state.deviance)
+        env.set(".lin", Double(gauss_newton(model, best, control)[0].linear))
+
+    try:
+        search(family.usual or family.guesses)
+    except (RError, np.linalg.LinAlgError):
+        search(family.guesses)
     return double(
         as_doubles(evaluate(parse_one(family.parameters), env)),
         names=[deparse(call.get(each)) for each in parameters],
@@ -219,7 +293,7 @@ def model_value(code: Value, call: Call, frame: Environment, parameters: Value) 
 
 def _self_starting(name: str) -> Value:
     arguments = _FAMILIES[name].arguments.split()
-    parameters = character(arguments[1:])
+    parameters = character(_FAMILIES[name].names)
     code = invoke("deriv", parse_cached(_FAMILIES[name].model), parameters).data[0]
     source = (
         f"function({', '.join(arguments)}) .selfStartModel(.code, match.call(), environment(), "
@@ -231,6 +305,6 @@ def _self_starting(name: str) -> Value:
     return self_start(closure(source, _code=code, _parameters=parameters), initial, parameters)
 
 
-provides("SSlogis SSfpl SSmicmen SSasymp SSasympOff SSasympOrig SSbiexp SSgompertz SSweibull")
+provides("SSlogis SSfpl SSmicmen SSasymp SSasympOff SSasympOrig SSbiexp SSfol SSgompertz SSweibull")
 for _name in _FAMILIES:
     variable(_name)(functools.partial(_self_starting, _name))

@@ -21,6 +21,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
+from rlite.library.stats.series.state_spaces import arima_fields
 from rlite.library.stats.series.timing import Timing, series
 from rlite.library.stats.solvers.optim import Problem
 from rlite.numerics.time_series import (
@@ -243,20 +244,6 @@ def _regressors(xreg: Value, label: str, count: int, with_mean: bool) -> tuple[A
     )
 
 
-def _state_fields(space: StateSpace, ar: Array) -> Value:
-    observation, transition, noise = space.matrices()
-    fields = {
-        "phi": ar,
-        "theta": space.theta[1:],
-        "Delta": space.delta,
-        "Z": observation,
-        "a": space.state,
-    }
-    return record(
-        fields | {"P": space.filtered, "T": transition, "V": noise, "h": 0.0, "Pn": space.predicted}
-    )
-
-
 @builtin(
     """arima(x, order = c(0L, 0L, 0L), seasonal = list(order = c(0L, 0L, 0L), period = NA),
     xreg = NULL, include.mean = TRUE, transform.pars = TRUE, fixed = NULL, init = NULL,
@@ -381,7 +368,7 @@ def arima(
         "code": status,
         "n.cond": skipped,
         "nobs": used,
-        "model": _state_fields(space, model.polynomials(best)[0]),
+        "model": arima_fields(space, model.polynomials(best)[0]),
     }
     return record(fields, "Arima")
 

@@ -13,13 +13,13 @@ from rlite.engine import (
     Dots,
     Ignored,
     Invisible,
-    Unsupported,
     builtin,
     current,
     invoke,
 )
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
+from rlite.library.stats.series import vector_autoregression as several
 from rlite.library.stats.series.correlation import autocovariances, moving_sums, observed
 from rlite.library.stats.series.timing import Timing, series
 from rlite.numerics.time_series import (
@@ -28,7 +28,7 @@ from rlite.numerics.time_series import (
     psi_weights,
     recursive_filter,
 )
-from rlite.toolkit.shapes import columns_of
+from rlite.toolkit.shapes import column_labels, columns_of
 from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
     NA_REAL,
@@ -42,12 +42,14 @@ from rlite.values import (
     as_number,
     checked_length,
     double,
+    inherits,
     length,
     matrix,
     record,
     replace_member,
     shaped,
     unsupported,
+    warn,
 )
 
 _METHODS = {
@@ -59,21 +61,26 @@ _METHODS = {
 }
 
 
-def _burg(x: Array, most: int) -> Array:
-    forward, backward, partials = x, x, []
+def _burg(x: Array, most: int) -> tuple[Array, Array]:
+    """The partial autocorrelations, and the mean squared error at each order."""
+    forward, backward, partials, squares = x, x, [], [x @ x / len(x)]
     for _ in range(most):
         forward, backward = forward[1:], backward[:-1]
         partials.append(2 * (forward @ backward) / (forward @ forward + backward @ backward))
         forward, backward = forward - partials[-1] * backward, backward - partials[-1] * forward
-    return np.array(partials)
+        squares.append((forward @ forward + backward @ backward) / (2 * len(forward)))
+    return np.array(partials), np.array(squares)
 
 
-def _by_partials(x: Array, most: int, choose: bool, is_burg: bool) -> dict[str, Any]:
+def _by_partials(
+    x: Array, most: int, choose: bool, is_burg: bool, from_errors: bool
+) -> dict[str, Any]:
     covariances, count = autocovariances(x[:, None], most, False).ravel(), int((~np.isnan(x)).sum())
     if not covariances[0]:
         raise RError("zero-variance series")
-    partials = _burg(x, most) if is_burg else partials_from_acf(covariances)
-    variances = covariances[0] * np.r_[1, 1 - partials**2].cumprod()
+    partials, variances = _burg(x, most) if is_burg else (partials_from_acf(covariances), x)
+    if not (is_burg and from_errors):
+        variances = covariances[0] * np.r_[1, 1 - partials**2].cumprod()
     criteria = count * np.log(variances) + 2 * np.arange(most + 1)
     order = int(criteria.argmin()) if choose else most
     ar, variance = (
@@ -149,25 +156,36 @@ def _fitted(
     name: str | None,
     demean: bool,
     intercept: bool,
+    from_errors: bool = False,
 ) -> Value:
-    if columns_of(x).shape[1] > 1:
-        unsupported("autoregressions of several series")
-    data, timing = as_doubles(x), Timing.of(x)
-    mean, count = np.nanmean(data) * demean, int((~np.isnan(data)).sum())
+    data, timing = columns_of(x), Timing.of(x)
+    mean, count = np.nanmean(data, axis=0) * demean, int((~np.isnan(data).any(axis=1)).sum())
     if most is None:
         most = min(count - 1, 12 if method == "mle" else int(10 * math.log10(count)))
     if not int(method != "ols") <= most < count:
         raise RError("'order.max' must be >= 1" if most < 1 else "'order.max' must be < 'n.obs'")
-    found = (
-        _by_least_squares(data - mean, most, choose, intercept)
-        if method == "ols"
-        else _by_likelihood(data - mean, most, choose, demean)
-        if method == "mle"
-        else _by_partials(data - mean, most, choose, method == "burg")
-    )
+    centred, names = data - mean, column_labels(x)
+    if len(mean) == 1:
+        found = (
+            _by_least_squares(centred.ravel(), most, choose, intercept)
+            if method == "ols"
+            else _by_likelihood(centred.ravel(), most, choose, demean)
+            if method == "mle"
+            else _by_partials(centred.ravel(), most, choose, method == "burg", from_errors)
+        )
+    elif method == "ols":
+        found = several.by_least_squares(
+            centred, range(0 if choose else most, most + 1), intercept, names
+        )
+    elif method == "mle":
+        raise RError("MLE only implemented for univariate series")
+    elif method == "burg":
+        unsupported('Burg\'s method for several series; use "yule-walker" or "ols"')
+    else:
+        found = several.by_moments(centred, autocovariances(centred, most, False), choose, names)
     criteria = found["aic"]
     found |= {
-        "x.mean": mean + found.get("x.mean", 0.0),
+        "x.mean": double(mean + found.get("x.mean", 0.0), names=names if len(mean) > 1 else None),
         "aic": double(
             criteria - criteria.min(),
             names=[str(order) for order in range(most + 1 - len(criteria), most + 1)],
@@ -176,7 +194,7 @@ def _fitted(
         "n.obs": count,
         "order.max": float(most),
         "resid": series(found["resid"], timing),
-        "method": _METHODS[method],
+        "method": _METHODS[method] + "2" * (from_errors and method == "burg"),
         "series": name or context.label("x"),
         "frequency": timing.frequency,
         "call": context.matched_call(),
@@ -204,8 +222,6 @@ def ar(
 ) -> Value:
     """Fit an autoregression, of the order up to `order.max` that has the best AIC."""
     options = dots or Dots([], ())
-    if as_int(options.get("var.method", 1)) != 1:
-        unsupported("var.method = 2")
     demean = as_flag(options.get("demean", True))
     return _fitted(
         context,
@@ -216,6 +232,7 @@ def ar(
         name,
         demean,
         as_flag(options.get("intercept", demean)),
+        as_int(options.get("var.method", 1)) == 2,
     )
 
 
@@ -225,6 +242,9 @@ def ar(
 @builtin(
     "ar.burg(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, series = NULL, ...)"
 )
+@builtin(
+    "ar.mle(x, aic = TRUE, order.max = NULL, na.action = na.fail, demean = TRUE, series = NULL, ...)"
+)
 def ar_by_partials(
     context: Context,
     x: Value,
@@ -233,13 +253,18 @@ def ar_by_partials(
     na_action: Value = "na.fail",
     demean: bool = True,
     name: str | None = None,
-    _dots: Unsupported = None,
+    dots: Dots | None = None,
 ) -> Value:
-    """Fit an autoregression by the Yule-Walker equations (`ar.yw`) or Burg's method (`ar.burg`)."""
+    """Fit an autoregression by the Yule-Walker equations, Burg's method or maximum likelihood.
+
+    With `var.method = 2`, Burg's variances are those of the forward and backward errors.
+    """
+    method, from_errors = context.generic[3:], as_int(dots.get("var.method", 1) if dots else 1) == 2
     fit: Any = _fitted(
-        context, observed(x, na_action), context.generic[3:], choose, most, name, demean, False
+        context, observed(x, na_action), method, choose, most, name, demean, False, from_errors
     )
-    return replace_member(fit, "call", context.matched_call(f"{context.generic}.default"))
+    suffix = "" if method == "mle" else ".mts" if inherits(x, "mts") else ".default"
+    return replace_member(fit, "call", context.matched_call(context.generic + suffix))
 
 
 @builtin(
@@ -275,6 +300,9 @@ def print_ar(x: List, digits: int | None = None, _dots: Ignored = None) -> Invis
     """Print the coefficients and the order."""
     digits, order, write = digits or fewer_digits(3), as_int(x.get("order")), current().write
     write_call(x, "\nCall:\n", "\n\n")
+    if length(x.get("x.mean")) > 1:
+        several.print_matrices(x, digits)
+        return Invisible(x)
     if order:
         write("Coefficients:\n")
         print_value(
@@ -311,6 +339,17 @@ def predict_ar(
         if newdata is None
         else newdata
     )
+    if length(fit.get("x.mean")) > 1:
+        timing = Timing.of(x).following(count)
+        ahead = series(
+            matrix(several.forecasts(fit, columns_of(x), count), None, column_labels(x)), timing
+        )
+        if not with_errors:
+            return ahead
+        warn("'se.fit' not yet implemented for multivariate models")
+        width = length(fit.get("x.mean"))
+        errors = series(np.full((count, width), NA_REAL), timing, numbered(width, "Series "))
+        return record({"pred": ahead, "se": errors})
     coefficients, mean, timing = (
         as_doubles(fit.get("ar")),
         as_number(fit.get("x.mean")),

@@ -20,6 +20,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.series.timing import Timing, as_series, series
+from rlite.library.stats.series.vector_autoregression import labelled_by_lag, partial_matrices
 from rlite.numerics.time_series import partials_from_acf, psi_weights, recursive_filter
 from rlite.toolkit.shapes import column_labels, columns_of
 from rlite.values import (
@@ -30,6 +31,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    Vector,
     array_attrs,
     as_doubles,
     as_number,
@@ -44,7 +46,6 @@ from rlite.values import (
     record,
     row_count,
     shaped,
-    unsupported,
     with_attrs,
 )
 
@@ -81,14 +82,16 @@ def _estimates(x: Value, most: int | None, kind: str, demean: bool, name: str) -
     )
     if most < first:
         raise RError(f"'lag.max' must be at least {first}")
-    values = autocovariances(data, most, demean)
+    values: Any = autocovariances(data, most, demean)
     if kind == "correlation":
         scales = np.sqrt(values[0].diagonal())
         values = np.clip(values / np.outer(scales, scales), -1, 1)
     elif kind == "partial":
-        if width > 1:
-            unsupported("partial autocorrelations of several series")
-        values = partials_from_acf(values.ravel())[:, None, None]
+        values = (
+            labelled_by_lag(partial_matrices(values), column_labels(x))
+            if width > 1
+            else partials_from_acf(values.ravel())[:, None, None]
+        )
     lags = (
         np.arange(first, most + 1)[:, None, None]
         * (1 - 2 * np.tri(width, k=-1))
@@ -333,6 +336,18 @@ def toeplitz(x: Value, row: Value, symmetric: bool) -> Value:
     gaps = np.arange(length(x))[:, None] - np.arange(length(row))
     places = np.where(gaps >= 0, gaps, length(x) - gaps)
     return box(invoke("c", x, row)).take(places.ravel("F")).with_attrs(array_attrs(places.shape))
+
+
+@builtin("toeplitz2(x, nrow = length(x) + 1L - ncol, ncol = length(x) + 1L - nrow)")
+def toeplitz_from_edge(x: Vector, rows: int | None = None, columns: int | None = None) -> Value:
+    """The same, from the first row read backwards and then the rest of the first column."""
+    if rows is None:
+        rows = len(x) + 1 - (columns or 0)
+    columns = len(x) + 1 - rows if columns is None else columns
+    if min(rows, columns) < 1 or rows + columns > len(x) + 1:
+        raise RError("length(x) >= nrow + ncol - 1L is not TRUE")
+    places = np.arange(rows)[:, None] - np.arange(columns) + columns - 1
+    return x.take(places.ravel("F")).with_attrs(array_attrs(places.shape))
 
 
 # Fuller's (1976) percentiles of the t statistic of a unit root with a trend, by sample size.

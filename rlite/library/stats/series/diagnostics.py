@@ -10,12 +10,13 @@ from rlite.values import List, as_number, double
 generic("tsdiag(object, gof.lag, ...)", "Draw diagnostics for a time series model.")
 
 
+@builtin("tsdiag.StructTS(object, gof.lag = 10, ...)", visible=False)
 @builtin("tsdiag.Arima(object, gof.lag = 10, ...)", visible=False)
 def tsdiag(fit: List, lags: int, _dots: Ignored) -> None:
     """Draw the standardised residuals, their autocorrelations and Ljung-Box p-values."""
     errors, before = fit.get("residuals"), invoke("par", mfrow=double([3, 1]))
     try:
-        standardised = invoke("/", errors, math.sqrt(as_number(fit.get("sigma2"))))
+        standardised = invoke("/", errors, math.sqrt(as_number(fit.get("sigma2") or 1.0)))
         invoke("plot", standardised, type="h", main="Standardized Residuals", ylab="")
         invoke("abline", h=0.0)
         invoke("acf", errors, main="ACF of Residuals", na_action="na.pass")

@@ -10,9 +10,10 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Invisible, LazyDots, builtin, invoke, labelled
 from rlite.library.stats.series.correlation import drawn, moving_sums, observed
-from rlite.library.stats.series.kernels import daniell, window_of
+from rlite.library.stats.series.kernels import daniell, kernel_bandwidth, kernel_freedom, window_of
 from rlite.library.stats.series.timing import Timing
-from rlite.toolkit.shapes import columns_of
+from rlite.toolkit.shapes import column_labels, columns_of
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA_INT,
     Array,
@@ -24,10 +25,12 @@ from rlite.values import (
     as_integers,
     as_number,
     as_string,
+    as_strings,
     attrs_of,
     checked_length,
     coerce,
     complex_vector,
+    double,
     inherits,
     integer,
     is_atomic,
@@ -36,9 +39,9 @@ from rlite.values import (
     is_numeric,
     length,
     record,
+    recycled,
     shaped,
     to_value,
-    unsupported,
 )
 
 
@@ -112,6 +115,22 @@ def convolve(x: Value, y: Value, conjugate: bool, kind: Choice) -> Value:
     return to_value(sums.real if is_numeric(x) and is_numeric(y) else sums)
 
 
+def _bell(count: int, share: float) -> Array:
+    if not 0 <= share <= 0.5:
+        raise RError("'p' must be between 0 and 0.5")
+    tapered = int(count * share)
+    bell = (1 - np.cos(np.pi * (np.arange(tapered) + 0.5) / max(tapered, 1))) / 2
+    return np.r_[bell, np.ones(count - 2 * tapered), bell[::-1]]
+
+
+@builtin("spec.taper(x, p = 0.1)", needs="is.numeric(x), length(p) > 0")
+def cosine_taper(x: Value, shares: Value) -> Value:
+    """Fade the share `p` of each series in and out at its ends."""
+    data = columns_of(x)
+    bells = [_bell(len(data), p) for p in recycled(as_doubles(shares), data.shape[1]).tolist()]
+    return double(data * np.array(bells).T, attrs_of(x))
+
+
 @builtin(
     """spec.pgram(x, spans = NULL, kernel = NULL, taper = 0.1, pad = 0, fast = TRUE, demean = FALSE,
     detrend = TRUE, plot = TRUE, na.action = na.fail, ...)""",
@@ -131,39 +150,46 @@ def periodogram(
     na_action: Value = "na.fail",
     dots: LazyDots | None = None,
 ) -> Value:
-    """The periodogram of one series, smoothed over `spans` frequencies."""
+    """The periodogram, smoothed over `spans` frequencies; for several series, also their coherency."""
     x = observed(x, na_action)
-    if columns_of(x).shape[1] > 1:
-        unsupported("spectra of several series")
-    data, count, frequency = as_doubles(x), length(x), Timing.of(x).frequency
-    times, tapered = np.arange(count) - (count - 1) / 2, int(count * taper)
+    data, frequency = columns_of(x).T, Timing.of(x).frequency
+    width, count = data.shape
+    times = np.arange(count) - (count - 1) / 2
     data = (
         data
-        - data.mean() * (demean or detrend)
-        - detrend * times * (times @ data) / (times @ times)
+        - data.mean(axis=1, keepdims=True) * (demean or detrend)
+        - detrend * times * (data @ times)[:, None] / (times @ times)
     )
-    bell = (1 - np.cos(np.pi * (np.arange(tapered) + 0.5) / max(tapered, 1))) / 2
-    data *= np.r_[bell, np.ones(count - 2 * tapered), bell[::-1]]
     size = _next_smooth(int(count * (1 + pad))) if fast else int(count * (1 + pad))
     if spans is not None:
         halves = [] if isinstance(spans, List) else (as_integers(spans) // 2).tolist()
         kernel = spans if isinstance(spans, List) else daniell(halves, modified=True)
-    power = np.abs(np.fft.fft(data, size)) ** 2 / (count * frequency)
-    window = np.ones(1) if kernel is None else window_of(kernel)
-    power[0], kept = (power[1] + power[-1]) / 2, 1 - 5 / 4 * taper
-    offsets = np.arange(len(window)) - len(window) // 2
+    waves, kept = np.fft.fft(data * _bell(count, taper), size), 1 - 5 / 4 * taper
+    window = kernel or daniell([0], modified=False)
+
+    def smoothed(products: Array) -> Array:
+        power = products / (count * frequency)
+        power[0] = (power[1] + power[-1]) / 2
+        return moving_sums(power, window_of(window), 2, True)[1 : size // 2 + 1]
+
+    powers, coherency, phase = np.array([smoothed(np.abs(wave) ** 2) for wave in waves]), [], []
+    for j, i in zip(*np.tril_indices(width, -1), strict=True):
+        products = waves[i] * waves[j].conj()
+        cross = smoothed(products.real) + 1j * smoothed(products.imag)
+        coherency.append(np.abs(cross) ** 2 / (powers[i] * powers[j]))
+        phase.append(np.angle(cross))
     fields = {
         "freq": np.arange(1, size // 2 + 1) * frequency / size,
-        "spec": moving_sums(power, window, 2, True)[1 : size // 2 + 1] / kept,
-        "coh": None,
-        "phase": None,
+        "spec": (powers.T if width > 1 else powers[0]) / kept,
+        "coh": np.array(coherency).T if width > 1 else None,
+        "phase": np.array(phase).T if width > 1 else None,
         "kernel": kernel,
-        "df": 2 / (window @ window) * kept**2 / (1 - 93 / 64 * taper) * count / size,
-        "bandwidth": math.sqrt((1 / 12 + offsets**2) @ window) * frequency / size,
+        "df": kernel_freedom(window) * kept**2 / (1 - 93 / 64 * taper) * count / size,
+        "bandwidth": kernel_bandwidth(window) * frequency / size,
         "n.used": size,
         "orig.n": count,
         "series": context.label("x"),
-        "snames": None,
+        "snames": column_labels(x),
         "method": "Raw Periodogram" if kernel is None else "Smoothed Periodogram",
     }
     return drawn(
@@ -214,7 +240,8 @@ def spectrum(x: Value, dots: LazyDots, method: Choice) -> Value:
 
 @builtin(
     """plot.spec(x, add = FALSE, ci = 0.95, log = c("yes", "dB", "no"), xlab = "frequency",
-    ylab = NULL, type = "l", ci.col = "blue", main = NULL, sub = NULL, ...)"""
+    ylab = NULL, type = "l", ci.col = "blue", ci.lty = 3, main = NULL, sub = NULL,
+    plot.type = c("marginal", "coherency", "phase"), ...)"""
 )
 def plot_spectrum(
     x: List,
@@ -225,8 +252,10 @@ def plot_spectrum(
     ylab: Value,
     kind: Value,
     colour: Value,
+    dashes: Value,
     title: Value,
     note: Value,
+    part: Choice,
     dots: LazyDots,
 ) -> Invisible:
     """Plot a spectrum. On a log scale, a cross shows the bandwidth and a confidence interval."""
@@ -234,9 +263,21 @@ def plot_spectrum(
     def shown(power: Array) -> Array:
         return 10 * np.log10(power) if scale == "dB" else power
 
-    across, power = as_doubles(x.get("freq")), as_doubles(x.get("spec"))
+    if part != "marginal":
+        invoke(
+            f"plot.spec.{part}",
+            x,
+            dots,
+            ci=level,
+            xlab=xlab,
+            main=title,
+            ci_col=colour,
+            ci_lty=dashes,
+        )
+        return Invisible(x)
+    across, power = as_doubles(x.get("freq")), columns_of(x.get("spec"))
     if add:
-        invoke("lines", across, shown(power), dots, type=kind)
+        invoke("matlines", across, shown(power), dots, type=kind)
         return Invisible(x)
     width = x.get("bandwidth") and as_number(x.get("bandwidth"))
     titles = {
@@ -245,7 +286,7 @@ def plot_spectrum(
         "xlab": xlab,
         "ylab": ylab or "spectrum" + " (dB)" * (scale == "dB"),
     }
-    invoke("plot", across, shown(power), dots, type=kind, log="y" * (scale == "yes"), **titles)
+    invoke("matplot", across, shown(power), dots, type=kind, log="y" * (scale == "yes"), **titles)
     if width and level > 0 and scale != "no":
         df, middle = as_number(x.get("df")), across.max() - width
         factors = df / as_doubles(invoke("qchisq", np.r_[1 + level, 1 - level] / 2, df))
@@ -253,3 +294,41 @@ def plot_spectrum(
         invoke("segments", middle, low, middle, high, col=colour)
         invoke("segments", middle - width / 2, centre, middle + width / 2, centre, col=colour)
     return Invisible(x)
+
+
+@builtin(
+    """plot.spec.coherency(x, ci = 0.95, xlab = "frequency", ylab = "squared coherency",
+    ylim = c(0, 1), type = "l", main = NULL, ci.col = "blue", ci.lty = 3, ...)""",
+    visible=False,
+)
+@builtin(
+    """plot.spec.phase(x, ci = 0.95, xlab = "frequency", ylab = "phase", ylim = c(-pi, pi),
+    type = "l", main = NULL, ci.col = "blue", ci.lty = 3, ...)""",
+    visible=False,
+)
+def plot_pairs(
+    context: Context, x: List, level: float, xlab: Value, ylab: Value, ylim: Value, kind: Value,
+    title: Value, colour: Value, dashes: Value, dots: LazyDots,
+) -> None:  # fmt: skip
+    """Plot the coherency or the phase of each pair of series, with confidence limits."""
+    if x.get("coh") is None:
+        raise RError("coherency and phase need several series")
+    coherency, phase = columns_of(x.get("coh")), columns_of(x.get("phase"))
+    df, signs = as_number(x.get("df")), np.array([-1, 1])
+    names = as_strings(x.get("snames")) or numbered(columns_of(x.get("spec")).shape[1], "Series ")
+    pairs = [f"{names[i]} & {names[j]}" for j in range(len(names)) for i in range(j)]
+    before = invoke("par", mfrow=invoke("n2mfrow", len(pairs))) if len(pairs) > 1 else None
+    for pair, squared, angle in zip(pairs, coherency.T[..., None], phase.T[..., None], strict=True):
+        if context.generic.endswith("phase"):
+            quantile = as_number(invoke("qt", (1 + level) / 2, max(df - 2, 1e-9)))
+            reach = np.minimum(0.9999, quantile * np.sqrt((1 / squared - 1).clip(0) / (df - 2)))
+            line, limits = angle, angle + signs * np.arcsin(reach)
+        else:
+            reach = as_number(invoke("qnorm", (1 + level) / 2)) / math.sqrt(df)
+            centre = np.arctanh(np.sqrt(squared).clip(0, 0.99999))
+            line, limits = squared, np.tanh((centre + signs * reach).clip(0)) ** 2
+        labels = {"xlab": xlab, "ylab": ylab, "main": title or pair}
+        invoke("plot", x.get("freq"), line.ravel(), dots, type=kind, ylim=ylim, **labels)
+        invoke("matlines", x.get("freq"), limits, col=colour, lty=dashes)
+    if before is not None:
+        invoke("par", before)

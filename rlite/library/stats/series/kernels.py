@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from rlite.engine.core.signals import missing_argument
 from rlite.library.stats.series.correlation import moving_sums
 from rlite.library.stats.series.timing import Timing, series
 from rlite.toolkit.fields import numbers
+from rlite.toolkit.shapes import columns_of
 from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
@@ -22,12 +24,15 @@ from rlite.values import (
     as_string,
     as_strings,
     attr,
+    dimnames_of,
+    extract,
+    inherits,
     is_character,
     is_matrix,
     match_choice,
+    matrix,
     record,
     to_value,
-    unsupported,
     with_attr,
     with_class,
 )
@@ -87,6 +92,31 @@ def print_kernel(x: List, digits: int, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
+@builtin("`[.tskernel`(k, i)")
+def weights_at(kernel: List, lags: Value) -> Value:
+    """The weights at some lags."""
+    return extract(kernel.get("coef"), [to_value(np.abs(as_doubles(lags)) + 1)])
+
+
+@builtin("is.tskernel(k)")
+def is_kernel(x: Value) -> bool:
+    """Whether `k` is a smoothing window."""
+    return inherits(x, "tskernel")
+
+
+@builtin("df.kernel(k)", needs="is.tskernel(k)")
+def kernel_freedom(kernel: List) -> float:
+    """The degrees of freedom of a periodogram that is smoothed by this window."""
+    return 2 / float(window_of(kernel) @ window_of(kernel))
+
+
+@builtin("bandwidth.kernel(k)", needs="is.tskernel(k)")
+def kernel_bandwidth(kernel: List) -> float:
+    """The standard deviation of a window, in steps of frequency."""
+    offsets = np.arange(len(weights := window_of(kernel))) - len(weights) // 2
+    return math.sqrt((1 / 12 + offsets**2) @ weights)
+
+
 @builtin("plot.tskernel(x, ...)", visible=False)
 def plot_kernel(x: List, dots: LazyDots) -> None:
     """Plot the weight at each lag."""
@@ -96,15 +126,17 @@ def plot_kernel(x: List, dots: LazyDots) -> None:
 
 @builtin("kernapply(x, k, circular = FALSE, ...)", needs="inherits(k, 'tskernel')")
 def apply_kernel(x: Value, kernel: List, circular: bool, _dots: Ignored) -> Value:
-    """Smooth a vector or series. Its ends are lost unless it is `circular`."""
-    if is_matrix(x) or isinstance(x, List):
-        unsupported("kernapply() of anything but one series")
-    data, weights = as_doubles(x), window_of(kernel)
+    """Smooth a series, each column of a matrix, or a window. Unless `circular`, the ends are lost."""
+    if inherits(x, "tskernel") and isinstance(x, List):
+        weights = np.convolve(window_of(x), window_of(kernel))
+        return _kernel(weights[len(weights) // 2 :], "unknown")
+    data, weights = columns_of(x), window_of(kernel)
     if len(data) < len(weights):
         raise RError("'x' is shorter than kernel 'k'")
     lost = 0 if circular else len(weights) // 2
     kept = np.arange(lost, len(data) - lost)
-    smooth = to_value(moving_sums(data, weights, 2, True)[kept])
+    columns = np.array([moving_sums(each.copy(), weights, 2, True)[kept] for each in data.T])
+    smooth = matrix(columns.T, None, dimnames_of(x)[1]) if is_matrix(x) else to_value(columns[0])
     return smooth if attr(x, "tsp") is None else series(smooth, Timing.of(x).part(kept + lost))
 
 
@@ -115,6 +147,8 @@ def cumulative_periodogram(
     context: Context, x: Value, taper: float, title: Value, colour: Value
 ) -> None:
     """Plot the cumulative periodogram, with the band in which that of white noise stays."""
+    known = as_doubles(x)[~np.isnan(as_doubles(x))]
+    x = series(known, Timing.starting(1, len(known), Timing.of(x).frequency))
     found = invoke("spec.pgram", x, taper=taper, fast=False, demean=True, detrend=False, plot=False)
     power, top = numbers(found, "spec"), Timing.of(x).frequency / 2
     titles = {"xlab": "frequency", "ylab": "", "main": title or f"Series: {context.label('ts')}"}

@@ -195,13 +195,23 @@ def _spline(context: Context, x_given: Value, y_given: Value, method: str, ties:
     if method == "hyman" and (np.diff(y) < 0).any() and (np.diff(y) > 0).any():
         raise RError("'y' must be increasing or decreasing")
     monotone = {"hyman": cubics.hyman_slopes, "monoH.FC": cubics.fritsch_carlson_slopes}.get(method)
-    return record(
-        {
-            "method": method,
-            "x": x,
-            "y": y,
-            "b": monotone(x, y) if monotone else cubics.spline_slopes(x, y, method),
-        }
+    slopes = monotone(x, y) if monotone else cubics.spline_slopes(x, y, method)
+    return record({"method": method, "x": x, "y": y, "b": slopes})
+
+
+@builtin(
+    "splinefunH(x, y, m)", needs="length(x) > 0, length(y) == length(x), length(m) == length(x)"
+)
+def hermite_function(x: Value, y: Value, slopes: Value) -> Value:
+    """The piecewise cubic through points with the slopes `m`, as a function of `x` and `deriv`."""
+    order = np.argsort(as_doubles(x))
+    parts = {
+        name: as_doubles(each)[order] for name, each in zip("xyb", (x, y, slopes), strict=True)
+    }
+    return closure(
+        'function(x, deriv = 0, extrapol = c("linear", "cubic")) '
+        '.splinefun(c(z, method = if (match.arg(extrapol) == "linear") "natural" else "fmm"), x, deriv)',
+        z=record(parts),
     )
 
 

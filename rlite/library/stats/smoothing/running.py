@@ -26,7 +26,7 @@ from rlite.library.stats.numeric_input import coordinates
 from rlite.numerics.smoothing.lowess import lowess as smooth_locally
 from rlite.syntax import deparse
 from rlite.toolkit.matrices import labelled_matrix
-from rlite.toolkit.wording import counted, write_call
+from rlite.toolkit.wording import call_text, counted, write_call
 from rlite.values import (
     NA_REAL,
     Array,
@@ -46,6 +46,7 @@ from rlite.values import (
     option,
     record,
     warn,
+    with_attr,
 )
 
 
@@ -105,6 +106,11 @@ def ksmooth(
     return record({"x": points, "y": values})
 
 
+def _known_median(values: Array) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else NA_REAL
+
+
 @builtin("smoothEnds(y, k = 3)")
 def smooth_ends(y_given: Value, width: int) -> Value:
     """Smooth the ends of a sequence by ever shorter medians, and then Tukey's end-point rule."""
@@ -117,9 +123,9 @@ def smooth_ends(y_given: Value, width: int) -> Value:
         for (source, target), at in itertools.product(
             sides, range(1, min(width // 2, (len(y) + 1) // 2))
         ):
-            target[at] = np.median(source[: 2 * at + 1])
+            target[at] = _known_median(source[: 2 * at + 1])
         for source, target in sides:
-            target[0] = np.median([source[0], target[1], 3 * target[1] - 2 * target[2]])
+            target[0] = _known_median(np.r_[source[0], target[1], 3 * target[1] - 2 * target[2]])
     return double(result, attrs_of(y_given))
 
 
@@ -168,8 +174,9 @@ def runmed(
     if rule == "constant" and half and len(values):
         smooth[:half], smooth[-half:] = smooth[half], smooth[-half - 1]
     result = given.copy()
+    smooth[np.abs(smooth) == huge] = NA_REAL
     result[used] = as_doubles(smooth_ends(Double(smooth), width)) if rule == "median" else smooth
-    return double(np.where(np.abs(result) == huge, NA_REAL, result), {"k": box(width)})
+    return double(result, {"k": box(width)})
 
 
 @builtin("isoreg(x, y = NULL)")
@@ -212,7 +219,37 @@ def isoreg_steps(fit: List, _dots: Ignored) -> Value:
     """The fit as a function of `x`."""
     knots, levels = as_integers(fit.get("iKnots")) - 1, as_doubles(fit.get("yf"))
     places = np.sort(as_doubles(fit.get("x")))[knots]
-    return invoke("stepfun", places, np.r_[levels[knots], levels[-1]], right=True, ties="ordered")
+    steps = invoke("stepfun", places, np.r_[levels[knots], levels[-1]], right=True)
+    return with_attr(steps, "call", fit.get("call"))
+
+
+@builtin('lines.isoreg(x, col = "red", lwd = 1.5, ...)', visible=False)
+def lines_isoreg(fit: List, colour: Value, width: Value, dots: LazyDots) -> None:
+    """Add the fitted steps to a plot."""
+    invoke("lines", isoreg_steps(fit, None), dots, col=colour, lwd=width, do_points=False)
+
+
+@builtin(
+    """plot.isoreg(x, plot.type = c("single", "row.wise", "col.wise"), main = NULL, xlab = "x0",
+    ylab = "x$y", ...)""",
+    visible=False,
+)
+def plot_isoreg(
+    fit: List, layout: Choice, title: Value, xlab: Value, ylab: Value, dots: LazyDots
+) -> None:
+    """Plot the data and the steps; in two panels, also the running sums and their convex minorant."""
+    shape = {"row.wise": [2, 1], "col.wise": [1, 2]}.get(layout)
+    before = shape and invoke("par", mfrow=integer(shape))
+    title = title or f"Isotonic regression {call_text(fit.get('call'))}"
+    invoke("plot", fit.get("x"), fit.get("y"), dots, main=title, xlab=xlab, ylab=ylab)
+    lines_isoreg(fit, "red", 1.5, LazyDots())
+    if shape:
+        places = np.sort(as_doubles(fit.get("x")))
+        invoke(
+            "plot", places, as_doubles(fit.get("yc"))[1:], dots, xlab=xlab, ylab="cumulative sum"
+        )
+        invoke("lines", places, as_doubles(fit.get("yf")).cumsum(), col="red", lwd=1.5)
+        invoke("par", before)
 
 
 @builtin("fitted.isoreg(object, ...)")
