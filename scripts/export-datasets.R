@@ -2,7 +2,7 @@
 # Usage, from the repository's root: scripts/gnu-r scripts/export-datasets.R
 
 packages <- c("datasets", "lattice", "MASS", "rpart", "randomForest", "ISLR", "ISLR2", "mosaicData", "boot", "carData", "survival", "lme4", "gam", "ggplot2", "tidyr", "reshape2", "dplyr", "lmtest",
-              "cluster", "caret", "kernlab", "modelr", "stringr", "forcats", "lubridate", "gapminder", "nycflights13", "palmerpenguins", "maps")
+              "sandwich", "glmnet", "olsrr", "cluster", "caret", "kernlab", "modelr", "stringr", "forcats", "lubridate", "gapminder", "nycflights13", "palmerpenguins", "maps")
 largest_kept <- 5e6 # bytes, compressed
 
 for (package in packages) {

@@ -65,26 +65,32 @@ def backward(triangle: Floats) -> Found:
 
 
 def sequential_replacement(triangle: Floats, largest: int) -> Found:
-    """Forward selection that, after each step, swaps variables for as long as that helps."""
+    """Miller's (1992) search: at each size, the best swap is made until none helps.
+
+    As in leaps, subsets are noted only where some variable would be swapped.
+    """
     found: Found = {}
-
-    def best_completion(kept: list[int]) -> tuple[float, list[int]]:
-        rest = [j for j in range(triangle.shape[1] - 1) if j not in kept]
-        sums = _sums_after_adding(_restricted(triangle, kept + rest)[len(kept) :, len(kept) :])
-        found.update(
-            {tuple(sorted([*kept, j])): rss for j, rss in zip(rest, sums.tolist(), strict=True)}
-        )
-        return sums.min(), [*kept, rest[int(sums.argmin())]]
-
-    chosen: list[int] = []
-    for size in range(1, largest + 1):
-        (least, chosen), unchanged = best_completion(chosen), 1
-        while unchanged < size:
-            rss, swapped = best_completion(chosen[1:])
-            if rss < least * (1 - 1e-12):
-                least, chosen, unchanged = rss, swapped, 1
-            else:
-                chosen, unchanged = chosen[1:] + chosen[:1], unchanged + 1
+    order = list(range(triangle.shape[1] - 1))
+    for last in range(largest):
+        start = 0
+        while start <= last:
+            gain, leaving, entering = 0.0, -1, -1
+            for turn in range(start, last + 1):
+                remainder = _restricted(triangle, order)[last:, last:]
+                sums = _sums_after_adding(remainder)
+                if best := int(sums.argmin()):
+                    pairs = zip(order[last:], sums.tolist(), strict=True)
+                    found |= {tuple(sorted([*order[:last], j])): rss for j, rss in pairs}
+                    if (fall := remainder[:, -1] @ remainder[:, -1] - sums[best]) > gain:
+                        gain, leaving, entering = fall, order[last], order[last + best]
+                if turn < last:
+                    order.insert(start, order.pop(last))
+            if not gain:
+                order.insert(start, order.pop(last))  # completes the rotation
+                break
+            order.insert(last, order.pop(order.index(leaving)))
+            order.insert(0, order.pop(order.index(entering)))
+            start = 1
     return found
 
 

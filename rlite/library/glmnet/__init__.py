@@ -1,4 +1,4 @@
 """Lasso, ridge and elastic-net regression."""
 
 DEPENDS = ("Matrix",)
-IMPORTS = ("Matrix", "base", "grDevices", "graphics")
+IMPORTS = ("Matrix", "base", "grDevices", "graphics", "stats")

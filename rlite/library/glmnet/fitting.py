@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, Unsupported, apply_function, builtin, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Ignored,
+    LazyDots,
+    apply_function,
+    builtin,
+    current,
+    invoke,
+)
+from rlite.library.glmnet.settings import Defaults, check_settings
 from rlite.library.Matrix.storage import plain, sparse
+from rlite.library.stats.models.families import Family, as_family
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
+from rlite.numerics.family_net import FamilyNet
 from rlite.numerics.grouped_net import MultiResponse
 from rlite.numerics.multinomial_net import Multinomial
 from rlite.numerics.survival.cox_net import CoxNet
@@ -25,10 +38,12 @@ from rlite.values import (
     Call,
     Double,
     Foreign,
+    Function,
     List,
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_int,
     as_integers,
     as_number,
@@ -45,6 +60,7 @@ from rlite.values import (
     make_list,
     match_choice,
     matrix,
+    old_class,
     record,
     recycled,
     shaped,
@@ -60,6 +76,7 @@ FAMILIES = {
     "multinomial": "multnet",
     "cox": "coxnet",
     "mgaussian": "mrelnet",
+    "GLM": "glmnetfit",
 }
 _CHECK_ONLY: Attrs = {"check.only": True}  # marks the call by which cv.glmnet has arguments checked
 
@@ -78,6 +95,7 @@ class Task:
     classes: list[str] | None  # or the names of several responses
     efron: bool = False
     scale_responses: bool = False
+    model: Family | None = None  # for the family "GLM"
 
     def offsets(self) -> Array:
         return np.zeros(len(self.y)) if self.offset is None else self.offset
@@ -87,6 +105,8 @@ class Task:
         x, y = self.x if kept is None else self.x.T.take(kept, axis=1).T, self.y[rows]
         given = x, y, self.weights[rows], self.offsets()[rows], self.settings(len(y))
         with one_blas_thread(x.size > WORTH_THREADS):
+            if model := self.model:
+                return FamilyNet(model.name, model.link, model.distribution, *given).path()
             if self.family == "multinomial":
                 return Multinomial(*given[:3], given[4]).path()
             if self.family == "mgaussian":
@@ -94,6 +114,35 @@ class Task:
             if self.family == "cox":
                 return CoxNet(*given, self.efron).path()
             return elastic_net.fit_path(self.family, *given)
+
+    def relaxed(self, path: Path, kept: Array | None = None, most: float | None = None) -> Path:
+        """The steps with at most `most` variables, fitted again with no penalty."""
+        used = (path.slopes != 0).reshape(len(path.slopes), -1, len(path.lambdas)).any(1)
+        rows = len(self.y if kept is None else kept)
+        steps = np.flatnonzero(used.sum(0) <= (rows - 3 if most is None else most))
+        intercepts, slopes, explained = (
+            each[..., steps] for each in (path.intercepts, path.slopes, path.explained)
+        )
+        usual = self.settings(rows)
+        sets, which = np.unique(used[:, steps], axis=1, return_inverse=True)
+        for at, chosen in enumerate(sets.T):
+            if not chosen.any():
+                continue
+            settings = dataclasses.replace(
+                usual, lambdas=np.zeros(1), count=1, penalty=np.where(chosen, 1.0, np.inf)
+            )
+            free = dataclasses.replace(self, settings=lambda _, own=settings: own).path(kept)  # type: ignore[misc]
+            if free.failure:
+                raise RError("a fit without a penalty did not converge; lower 'maxp'")
+            intercepts[..., which == at], slopes[..., which == at] = free.intercepts, free.slopes
+            explained[which == at] = free.explained
+        return path._replace(
+            intercepts=intercepts, slopes=slopes, lambdas=path.lambdas[steps], explained=explained
+        )
+
+    def with_relaxed(self, fit: List, path: Path, most: float | None) -> List:
+        free = self.as_fit(self.relaxed(path, None, most), fit.get("call"))
+        return record({**dict(fit.items()), "relaxed": free}, ["relaxed", *old_class(fit)])
 
     def as_fit(self, path: Path, call: Call) -> List:
         steps = [f"s{step}" for step in range(len(path.lambdas))]
@@ -129,6 +178,7 @@ class Task:
                 else {}
             ),
             "call": call,
+            **({"family": self.model.object} if self.model else {}),
             "nobs": len(self.y),
         }
         return record(fields, [FAMILIES[self.family], "glmnet"])
@@ -215,7 +265,7 @@ def survival_response(y: Value) -> tuple[Array, float, None]:
     return np.column_stack([table, np.resize(strata, len(table))]), 1.0, None
 
 
-_READERS: dict[str, Callable[[Value], tuple[Array, Any, Any]]] = {
+READERS: dict[str, Callable[[Value], tuple[Array, Any, Any]]] = {
     "binomial": binomial_response,
     "multinomial": multinomial_response,
     "mgaussian": several_responses,
@@ -278,16 +328,16 @@ def glmnet(
     logistic_type: Choice,
     scale_responses: bool,
     multinomial_type: Choice,
-    _relax: Unsupported,
+    relax: bool,
     _trace: Ignored,
     ties: Choice,
     control: List,
-    _dots: Ignored,
+    dots: LazyDots,
 ) -> Value:
     """Fit a lasso (`alpha = 1`), ridge (`alpha = 0`) or elastic-net model for a range of penalties.
 
     `x` is a numeric matrix, and `family` is "gaussian", "binomial", "multinomial", "poisson",
-    "cox" (for a `Surv` response) or "mgaussian" (for a matrix of responses).
+    "cox" (for a `Surv` response), "mgaussian" (for a matrix of responses) or a family of `glm`.
     `coef` and `predict` give the model for any penalty `s`; `cv.glmnet` chooses one.
 
     > fit <- glmnet::glmnet(as.matrix(mtcars[c("wt", "drat")]), mtcars$mpg)
@@ -295,14 +345,17 @@ def glmnet(
     (Intercept)          wt        drat
           30.60       -3.27        0.00
     """
-    if not is_character(family):
-        unsupported('a family object in glmnet; name "gaussian", "binomial" or "poisson"')
-    name = match_choice(family, list(FAMILIES))
+    model = None if is_character(family) else Family(as_family(family, context.env))
+    name = "GLM" if model else match_choice(family, list(FAMILIES)[:-1])
+    control = record(current().state(Defaults) | dict(control.items()))
     values, names = _predictors(x)
     rows, size = values.shape
     y = frame_as_matrix(y)
-    read = _READERS.get(name)
+    read = READERS.get(name)
     response, trials, classes = read(y) if read else (as_doubles(y), 1.0, None)
+    if model:
+        start = model.start(y, np.ones(rows), dict.fromkeys(("start", "etastart", "mustart"), 1.0))
+        response, trials = start.y, start.weights
     if name == "multinomial" and (offset is not None or multinomial_type == "grouped"):
         unsupported('an offset or type.multinomial = "grouped" with family = "multinomial"')
     _for_each_row(response, "observations in y", rows)
@@ -328,6 +381,8 @@ def glmnet(
         raise RError("Lower limits should be non-positive, and upper limits non-negative")
     if name == "mgaussian" and (offset is not None or np.isfinite([lowest, highest]).any()):
         unsupported('an offset or limits with family = "mgaussian"')
+    if isinstance(exclude, Function):
+        unsupported("a function as 'exclude'")
     factors[as_integers(exclude) - 1] = np.inf
     nonzero = as_int(control.get("dfmax", most_nonzero) or size + 1)
     bounded = (lowest == 0).any() or (highest == 0).any()
@@ -347,8 +402,12 @@ def glmnet(
             if gaussian_type is None
             else match_choice(gaussian_type, ["covariance", "naive"]) == "covariance",
             exact_curvature=name != "binomial" or logistic_type == "Newton",
-            threshold=as_number(control.get("thresh", threshold)),
-            most_passes=as_int(control.get("maxit", most_passes)),
+            threshold=as_number(
+                threshold if context.supplied("thresh") else control.get("thresh", threshold)
+            ),
+            most_passes=as_int(
+                most_passes if context.supplied("maxit") else control.get("maxit", most_passes)
+            ),
             most_nonzero=nonzero,
             most_active=as_int(control.get("pmax", most_active) or 2 * nonzero + 20),
             least_gain=0.0 if bounded else as_number(control.get("fdev", 1e-5)),
@@ -356,10 +415,7 @@ def glmnet(
             least_steps=max(as_int(control.get("mnlam", 5)), 2),
         )
 
-    known = ("thresh", "maxit", "dfmax", "pmax", "fdev", "devmax", "mnlam", "trace.it")
-    for setting, _ in control.items():
-        if setting not in known:
-            unsupported(f"control = list({setting} = ) in glmnet")
+    check_settings(control)
     task = Task(
         name,
         values,
@@ -371,10 +427,19 @@ def glmnet(
         classes,
         ties == "efron",
         scale_responses,
+        model,
     )
     if context.call.attrs is _CHECK_ONLY:
         return Foreign(task)
-    return task.as_fit(checked(lambda: [task.path()])[0], context.matched_call())
+    path = checked(lambda: [task.path()])[0]
+    fit = task.as_fit(path, context.matched_call())
+    return task.with_relaxed(fit, path, most_relaxed(dots)) if relax else fit
+
+
+def most_relaxed(dots: LazyDots) -> float | None:
+    if as_flag(dots.get("path", False)):
+        unsupported("path = TRUE in a relaxed fit")
+    return None if dots.get("maxp") is None else as_number(dots.get("maxp"))
 
 
 def _for_each_column(values: Value, size: int) -> Array:

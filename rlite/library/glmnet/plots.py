@@ -12,7 +12,7 @@ from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import finite_range
 from rlite.syntax import parse_one
-from rlite.values import List, Value, as_string, is_object, warn
+from rlite.values import NA, List, Value, as_string, is_object, warn
 
 
 def _lambda_label(sign: float) -> Value:
@@ -78,3 +78,34 @@ def plot_cv_glmnet(fit: List, sign: float, dots: Dots) -> None:
     draw_axis(Pen({"tick": False}), 3, x, [f"{count:.0f}" for count in floats(fit.get("nzero"))])
     chosen = [floats(fit.get(name))[0] for name in ("lambda.min", "lambda.1se")]
     draw_rules(Pen({"lty": 3}), sign * np.log(chosen), 0)
+
+
+@builtin("plot.cv.relaxed(x, se.bands = TRUE, sign.lambda = -1, ...)", visible=False)
+def plot_cv_relaxed(fit: List, bands: bool, sign: float, dots: Dots) -> None:
+    """Draw the cross-validated error of each blend, with lines at the chosen penalties."""
+    best, x = fit.get("relaxed"), sign * np.log(floats(fit.get("lambda")))
+    error, low, high = (
+        np.array([floats(each.get(name)) for each in best.get("statlist").data])
+        for name in ("cvm", "cvlo", "cvup")
+    )
+    colours = invoke("rainbow", len(error), start=0.1, end=1.0)
+    pen = Pen.of(dots).defaults(
+        type="l",
+        lty=1,
+        lwd=2,
+        col=colours,
+        xlab=_lambda_label(sign),
+        ylab=as_string(fit.get("name")),
+        ylim=finite_range(low.ravel(), high.ravel()),
+    )
+    draw_columns(pen, x[:, None], error.T, add=False)
+    for under, over in zip(low, high, strict=True) if bands else ():
+        invoke("polygon", np.r_[x, x[::-1]], np.r_[under, over[::-1]], col="#80808018", border=NA)
+    draw_rules(
+        Pen({"lty": 3}),
+        sign * np.log([floats(best.get(name))[0] for name in ("lambda.min", "lambda.1se")]),
+        0,
+    )
+    invoke(
+        "legend", "topright", legend=best.get("gamma"), col=colours, lwd=2, title="gamma", bty="n"
+    )

@@ -18,6 +18,7 @@ from rlite.engine import (
 )
 from rlite.library.glmnet.fitting import FAMILIES
 from rlite.library.Matrix.storage import labels_of, plain, sparse
+from rlite.library.stats.models.families import Family
 from rlite.numerics.elastic_net import interpolate, inverse_link
 from rlite.numerics.multinomial_net import softmax
 from rlite.syntax import deparse_lines
@@ -25,6 +26,7 @@ from rlite.toolkit.matrices import numeric_matrix
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
+    NA_REAL,
     Array,
     Call,
     List,
@@ -35,6 +37,7 @@ from rlite.values import (
     as_flag,
     as_number,
     as_strings,
+    character,
     data_frame,
     dim_of,
     dimnames_of,
@@ -147,7 +150,9 @@ def predict(
         if offset is MISSING:
             raise RError("No newoffset provided for prediction, yet offset used in fit of glmnet")
         eta += as_doubles(offset)[:, None]
-    if kind == "response":
+    if kind == "response" and inherits(fit, "glmnetfit"):
+        eta = Family(fit.get("family")).link.inverse(eta.ravel()).reshape(eta.shape)
+    elif kind == "response":
         eta = np.exp(eta) if first else inverse_link(family_of(fit), eta)
     elif kind == "class" and inherits(fit, "lognet"):
         eta = fit.get("classnames").data[(eta > 0).astype(np.int64)]
@@ -168,17 +173,36 @@ def deviance(fit: List, _dots: Ignored) -> Value:
     return to_value((1 - as_doubles(fit.get("dev.ratio"))) * as_number(fit.get("nulldev")))
 
 
+def _call_line(fit: List) -> str:
+    return f"\nCall:  {' '.join(deparse_lines(fit.get('call')))} \n"
+
+
 def write_call(fit: List) -> None:
-    current().write(f"\nCall:  {' '.join(deparse_lines(fit.get('call')))} \n\n")
+    current().write(_call_line(fit) + "\n")
+
+
+@builtin("family.glmnet(object, ...)")
+@builtin("family.cv.glmnet(object, ...)")
+def family(fit: List, _dots: Ignored) -> Value:
+    """The name of the fit's family, or the family object that it was given."""
+    fit = fit.get("glmnet.fit", fit)
+    name = family_of(fit)
+    return fit.get("family") or character([name], names=[FAMILIES[name]])
 
 
 @builtin("print.glmnet(x, digits = max(3, getOption('digits') - 3), ...)")
 def print_path(fit: List, digits: int, dots: LazyDots) -> Invisible:
     """For each penalty, the number of variables in the model and the deviance that they explain."""
-    write_call(fit)
+    current().write(_call_line(fit) + ("Relaxed\n\n" if inherits(fit, "relaxed") else "\n"))
+    lambdas, relaxed = as_doubles(fit.get("lambda")), {}
+    if free := fit.get("relaxed"):
+        shares = np.full(len(lambdas), NA_REAL)
+        shares[np.isin(lambdas, as_doubles(free.get("lambda")))] = as_doubles(free.get("dev.ratio"))
+        relaxed = {"%Dev R": invoke("round", shares * 100, 2)}
     columns = {
         "Df": fit.get("df"),
         "%Dev": invoke("round", as_doubles(fit.get("dev.ratio")) * 100, 2),
+        **relaxed,
         "Lambda": invoke("signif", fit.get("lambda"), digits),
     }
     return Invisible(invoke("print", data_frame(columns, classes=("anova", "data.frame")), dots))

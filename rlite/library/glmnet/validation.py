@@ -13,14 +13,15 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
-    Unsupported,
     builtin,
     current,
     invoke,
 )
-from rlite.library.glmnet.fitting import WORTH_THREADS, Task, checked, task_from
+from rlite.library.glmnet.fitting import WORTH_THREADS, Task, checked, most_relaxed, task_from
 from rlite.library.glmnet.prediction import write_call
+from rlite.library.glmnet.relaxed import best_blend, blended, checked_gammas
 from rlite.library.Matrix.storage import is_sparse
+from rlite.library.stats.models.families import Family
 from rlite.numerics.elastic_net import (
     Moments,
     Path,
@@ -70,6 +71,7 @@ MEASURES = {
     "poisson": ("deviance", "mse", "mae"),
     "mgaussian": ("mse", "deviance", "mae"),
     "cox": ("deviance", "C"),
+    "GLM": ("deviance", "mse", "mae"),
 }
 TITLES = {
     "mse": "Mean-Squared Error",
@@ -83,9 +85,10 @@ TITLES = {
     "mgaussian": "Mean-squared Error",
     "cox": "Partial Likelihood Deviance",
     "C": "C-index",
+    "GLM": "GLM Deviance",
 }
 _PASSED_ON = ("x", "y", "weights", "offset", "lambda", "control")
-_OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "parallel")
+_OWN = ("type.measure", "nfolds", "foldid", "alignment", "grouped", "keep", "parallel", "gamma")
 
 
 def _measure(family: str, wanted: str, rows_per_fold: float) -> str:
@@ -113,14 +116,19 @@ def _multinomial_losses(measure: str, y: Array, shares: Array) -> Array:
     return (np.abs(y - shares) ** (1 if measure == "mae" else 2)).sum(1)
 
 
-def losses(family: str, measure: str, y: Array, eta: Array) -> Array:
+def losses(family: str, measure: str, y: Array, eta: Array, model: Family | None) -> Array:
     if family == "multinomial":
         return _multinomial_losses(measure, y, softmax(eta))
     if family == "mgaussian":
         return (np.abs(y[..., None] - eta) ** (1 if measure == "mae" else 2)).sum(1)
-    if family == "cox":
-        unsupported("the assessment of a Cox model on new data")
-    mean, y = inverse_link(family, eta), y[:, None]
+    mean = (
+        model.link.inverse(eta.ravel()).reshape(eta.shape) if model else inverse_link(family, eta)
+    )
+    if model and measure == "deviance":
+        return np.column_stack(
+            [model.distribution.deviances(y, each, np.ones(len(y))) for each in mean.T.copy()]
+        )
+    y = y[:, None]
     if measure == "class":
         return np.where(mean > 0.5, 1 - y, y)
     if measure == "deviance" and family != "gaussian":
@@ -196,6 +204,57 @@ def _cox_errors(task: Task, fold: Array, beta: Array, measure: str, grouped: boo
     return added / weights[fold].sum()
 
 
+def _held_out_errors(
+    task: Task,
+    folds: list[Array],
+    solutions: list[Array],
+    moments: list[Moments] | None,
+    measure: str,
+    grouped: bool,
+) -> tuple[Array, Array, Array]:
+    """The mean error and its standard error; and, unless `moments` spare them, the predictions."""
+    weights = np.array([task.weights[fold].sum() for fold in folds])
+    if moments and grouped and measure != "mae":
+        eta = np.empty(0)
+        errors = np.array(
+            [m.mean_squared_error(b[0], b[1:]) for m, b in zip(moments, solutions, strict=True)]
+        )
+    else:
+        eta = np.empty((len(task.y), *solutions[0].shape[1:]))
+        for fold, beta in zip(folds, solutions, strict=True):
+            eta[fold] = np.tensordot(task.x[fold], beta[1:], 1) + beta[0]
+        eta += 0 if task.offset is None else task.offset[:, None]
+        if task.family == "cox":
+            pairs = zip(folds, solutions, strict=True)
+            errors = np.array([_cox_errors(task, *pair, measure, grouped) for pair in pairs])
+        elif measure == "auc":
+            errors = np.array(
+                [
+                    [area_under_curve(task.y[f], task.weights[f], score) for score in eta[f].T]
+                    for f in folds
+                ]
+            )
+        elif grouped:
+            each = losses(task.family, measure, task.y, eta, task.model)
+            errors = np.array([_weighted_means(each[f], task.weights[f]) for f in folds])
+        else:
+            errors, weights = losses(task.family, measure, task.y, eta, task.model), task.weights
+    mean = _weighted_means(errors, weights)
+    error = np.sqrt(np.average((errors - mean) ** 2, 0, weights) / (len(errors) - 1))
+    return mean, error, eta
+
+
+def _curve(path: Path, mean: Array, error: Array, sizes: Value) -> dict[str, Any]:
+    return {
+        "lambda": path.lambdas,
+        "cvm": mean,
+        "cvsd": error,
+        "cvup": mean + error,
+        "cvlo": mean - error,
+        "nzero": sizes,
+    }
+
+
 def _fitting_task(context: Context, dots: LazyDots) -> Task:
     names = [name for name in _PASSED_ON if context.supplied(name)]
     args = [context.args[context.match.positions[name]] for name in names]
@@ -224,8 +283,8 @@ def cross_validate(
     grouped: bool,
     keep: bool,
     _parallel: Ignored,
-    _gamma: Ignored,
-    _relax: Unsupported,
+    gammas: Value,
+    relax: bool,
     _trace: Ignored,
     _control: Value,
     dots: LazyDots,
@@ -253,34 +312,12 @@ def cross_validate(
         grouped = False
 
     (path, *paths), moments = _fit_folds(task, folds)
-    solutions = [_solutions(each, path.lambdas, alignment == "fraction") for each in paths]
-    weights = np.array([task.weights[fold].sum() for fold in folds])
-    if moments and grouped and measure != "mae" and not keep:
-        errors = np.array(
-            [m.mean_squared_error(b[0], b[1:]) for m, b in zip(moments, solutions, strict=True)]
-        )
-    else:
-        eta = np.empty((rows, *path.intercepts.shape))
-        for fold, beta in zip(folds, solutions, strict=True):
-            eta[fold] = np.tensordot(task.x[fold], beta[1:], 1) + beta[0]
-        eta += 0 if task.offset is None else task.offset[:, None]
-        if task.family == "cox":
-            pairs = zip(folds, solutions, strict=True)
-            errors = np.array([_cox_errors(task, *pair, measure, grouped) for pair in pairs])
-        elif measure == "auc":
-            errors = np.array(
-                [
-                    [area_under_curve(task.y[f], task.weights[f], score) for score in eta[f].T]
-                    for f in folds
-                ]
-            )
-        elif grouped:
-            each = losses(task.family, measure, task.y, eta)
-            errors = np.array([_weighted_means(each[f], task.weights[f]) for f in folds])
-        else:
-            errors, weights = losses(task.family, measure, task.y, eta), task.weights
-    mean = _weighted_means(errors, weights)
-    error = np.sqrt(np.average((errors - mean) ** 2, 0, weights) / (len(errors) - 1))
+
+    def assessed(paths: list[Path]) -> tuple[Array, Array, Array]:
+        solutions = [_solutions(each, path.lambdas, alignment == "fraction") for each in paths]
+        return _held_out_errors(task, folds, solutions, None if keep else moments, measure, grouped)
+
+    mean, error, eta = assessed(paths)
     loss = -mean if measure in ("auc", "C") else mean
     best = int(np.argmin(loss))
     simplest = int(np.argmax(loss <= loss[best] + error[best]))
@@ -296,13 +333,10 @@ def cross_validate(
     eta_axes = [task.classes] * (path.slopes.ndim == 3)
     sizes = np.ceil(np.median(np.atleast_2d(np.count_nonzero(path.slopes, axis=0)), axis=0))
     sizes += task.family == "mgaussian"  # glmnet counts the intercept here
-    fields: dict[str, Any] = {
-        "lambda": path.lambdas,
-        "cvm": mean,
-        "cvsd": error,
-        "cvup": mean + error,
-        "cvlo": mean - error,
-        "nzero": (double if eta_axes else integer)(sizes, names=steps),
+    counts = (double if eta_axes else integer)(sizes, names=steps)
+    if relax:
+        fit = task.with_relaxed(fit, path, most := most_relaxed(dots))
+    fields = _curve(path, mean, error, counts) | {
         "call": call,
         "name": character(
             [TITLES[task.family if measure == "deviance" else measure]], names=[measure]
@@ -329,7 +363,26 @@ def cross_validate(
         "lambda.1se": path.lambdas[simplest],
         "index": matrix(np.array([[best + 1], [simplest + 1]]), ["min", "1se"], ["Lambda"]),
     }
-    return record(fields, "cv.glmnet")
+    if not relax:
+        return record(fields, "cv.glmnet")
+    if keep:
+        unsupported("keep = TRUE with relax = TRUE")
+    freed = [
+        task.relaxed(each, np.delete(np.arange(rows), fold), most)
+        for each, fold in zip(paths, folds, strict=True)
+    ]
+    curves = {
+        gamma: _curve(
+            path,
+            *assessed(
+                [blended(each, free, gamma) for each, free in zip(paths, freed, strict=True)]
+            )[:2],
+            counts,
+        )
+        for gamma in checked_gammas(gammas)
+    }
+    fields["relaxed"] = best_blend(curves, -1 if measure in ("auc", "C") else 1)
+    return record(fields, ["cv.relaxed", "cv.glmnet"])
 
 
 def _penalties(fit: List, chosen: Value) -> Value:

@@ -78,7 +78,6 @@ def _candidates(
     if method == "exhaustive":
         return subsets.exhaustive(triangle, largest, keep)
     if method == "seqrep":
-        warn('method = "seqrep" can find better subsets in rlite than in GNU R\'s leaps', None)
         found = subsets.sequential_replacement(triangle, largest)
     else:
         found = (

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
-from rlite.engine import Choice, Ignored, LazyDots, builtin, invoke
+from rlite.engine import Choice, Context, Ignored, LazyDots, builtin, invoke
+from rlite.library.sandwich.ingredients import Parts, glm_dispersion, is_plain
 from rlite.library.stats.models.frames import columns_for_fit
 from rlite.library.stats.models.wald import Scores
 from rlite.values import (
@@ -17,10 +22,11 @@ from rlite.values import (
     Vector,
     as_doubles,
     as_integers,
+    attr,
     box,
     inherits,
     match_choice,
-    row_count,
+    old_class,
     shaped,
     unsupported,
 )
@@ -37,129 +43,132 @@ class _SuppliedScores(Scores):
         return as_doubles(invoke("hatvalues", self.fit))
 
 
-class _WholeScores(Scores):
-    """Those of a fit that has only `estfun` and `bread`."""
-
-    def variances(self, kind: str) -> Array:
-        if kind not in ("HC", "HC0", "HC1"):
-            unsupported(f'type = "{kind}" for this kind of fit')
-        return super().variances(kind)
-
-
-def scores_of(fit: List) -> Scores:
-    if inherits(fit, "lm") and not inherits(fit, "mlm", "rlm"):
-        return Scores.of(fit)
-    if not inherits(fit, "ivreg", "rlm"):  # the scores are no multiples of the regressors
-        terms = invoke("sandwich::estfun", fit)
-        ones, bread = np.ones(row_count(terms)), shaped(invoke("sandwich::bread", fit))
-        return _WholeScores(
-            shaped(terms), ones, bread / len(ones), invoke("colnames", terms), ones > 0, ones
+def scores_of(fit: List) -> tuple[Scores, Parts]:
+    if is_plain(fit):
+        scores = Scores.of(fit)
+        return scores, Parts.of_scores(scores, glm_dispersion(fit, scores))
+    parts, x = Parts.of(fit), shaped(invoke("model.matrix", fit))
+    if x.shape != parts.terms.shape:
+        raise RError(
+            "cannot match dimension of model.matrix and estfun to obtain working residuals"
         )
-    terms, x = invoke("sandwich::estfun", fit), shaped(invoke("model.matrix", fit))
-    residuals, rows = np.vecdot(shaped(terms), x) / np.vecdot(x, x), len(x)
-    bread, names = shaped(invoke("sandwich::bread", fit)) / rows, invoke("colnames", terms)
-    scores = _SuppliedScores(x, residuals, bread, names, np.ones(rows, bool), np.ones(rows))
+    residuals = np.vecdot(parts.terms, x) / np.vecdot(x, x)
+    scores = _SuppliedScores(x, residuals, parts.bread, parts.names, parts.used, np.ones(len(x)))
     scores.fit = fit
-    return scores
+    return scores, parts
 
 
-def finished(
-    fit: List, scores: Scores, meat: Array, is_whole: bool, is_fixed: bool = False
-) -> Value:
-    """The sandwich, or its meat on the scale of `estfun`; `is_fixed` drops negative eigenvalues."""
-    cells = shaped(scores.sandwich(meat))
-    if not is_whole:
-        inverse = np.linalg.inv(shaped(invoke("sandwich::bread", fit)))
-        cells = len(scores.x) * inverse @ cells @ inverse
-    if is_fixed:
-        values, vectors = np.linalg.eigh(cells)
-        cells = vectors * values.clip(0) @ vectors.T
-    return scores.labelled(cells)
+def _joint_covariance(fit: List, kind: str, omega: Value, whole: bool) -> Value:
+    """Each row's cross products for all responses, enlarged as those of one response would be."""
+    if kind == "const" or omega is not None:
+        unsupported("type = \"const\" or 'omega' with several responses")
+    parts = Parts.of(fit)
+    ones, x = np.ones(len(parts.terms)), shaped(invoke("model.matrix", fit))
+    scores = _SuppliedScores(x, ones, parts.bread, parts.names, parts.used, ones)
+    scores.fit = fit
+    return parts.covariance(parts.terms.T * scores.variances(kind) @ parts.terms, whole)
 
 
 @builtin(
     """vcovHC(x, type = c("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5"),
     omega = NULL, sandwich = TRUE, ...)"""
 )
-def vcov_hc(fit: List, kind: Choice, omega: Value, is_whole: bool, _dots: Ignored) -> Value:
+def vcov_hc(fit: List, kind: Choice, omega: Value, whole: bool, _dots: Ignored) -> Value:
     """Estimate the coefficients' covariance when the errors have unequal variances.
 
     > round(sqrt(diag(sandwich::vcovHC(lm(dist ~ speed, cars))))[[2]], 4)
     [1] 0.4275
     """
-    scores = scores_of(fit)
+    if inherits(fit, "mlm"):
+        return _joint_covariance(fit, kind, omega, whole)
+    scores, parts = scores_of(fit)
     if isinstance(omega, Function):
         omega = invoke(omega, scores.residuals, scores.hat, fit.get("df.residual"))
-    meat = scores.meat(scores.variances(kind) if omega is None else as_doubles(omega))
-    return finished(fit, scores, meat, is_whole)
+    total = scores.meat(scores.variances(kind) if omega is None else as_doubles(omega))
+    return parts.covariance(total * (scores.bread[0, 0] / parts.bread[0, 0]) ** 2, whole)
 
 
-def clusters_of(fit: List, given: Value, rows: int) -> list[Vector]:
-    if isinstance(given, Call):
+def clusters_of(fit: Value, given: Value, used: Array) -> list[Vector]:
+    """Each variable that groups the rows; without any, each row is its own group."""
+    given = given or attr(fit, "cluster") or box(np.arange(len(used)))
+    if isinstance(given, Call) and isinstance(fit, List):
         given = columns_for_fit(fit, given)
     columns = [box(each) for each in (given.data if isinstance(given, List) else [given])]
-    if len(columns[0]) != rows and fit.get("na.action") is not None:
-        at = np.delete(np.arange(len(columns[0])), as_integers(fit.get("na.action")) - 1)
+    if columns and len(columns[0]) != len(used) and (omitted := invoke("na.action", fit)):
+        at = np.delete(np.arange(len(columns[0])), as_integers(omitted) - 1)
         columns = [column.take(at) for column in columns]
-    if any(len(column) != rows for column in columns):
+    if {len(column) for column in columns} != {len(used)}:
         raise RError("number of observations in 'cluster' and 'estfun()' do not match")
-    return columns
-
-
-def _enlarged(scores: Scores, codes: Array, kind: str) -> Array:
-    """Bell and McCaffrey's (2002) residuals, which make up for each cluster's leverage."""
-    residuals, clusters = scores.residuals.copy(), np.unique(codes)
-    for rows in (codes == code for code in clusters):
-        x = scores.x[rows]
-        values, vectors = np.linalg.eigh(np.eye(len(x)) - x @ scores.bread @ x.T)
-        powers = np.where(values > 1e-12, values, np.inf) ** (-0.5 if kind == "HC2" else -1)
-        residuals[rows] = vectors @ (powers * (vectors.T @ residuals[rows]))
-    return residuals * np.sqrt(1 - 1 / len(clusters))
-
-
-@builtin("vcovCL(x, cluster = NULL, type = NULL, sandwich = TRUE, fix = FALSE, cadjust = TRUE)")
-def vcov_cl(
-    fit: List, cluster: Value, kind: Value, is_whole: bool, is_fixed: bool, adjust: bool
-) -> Value:
-    """Estimate the coefficients' covariance when errors are related within clusters."""
-    scores, default = (
-        scores_of(fit),
-        "HC1" if inherits(fit, "lm") and not inherits(fit, "glm", "rlm") else "HC0",
-    )
-    kind = match_choice(kind or default, ("HC0", "HC1", "HC2", "HC3", "HC"))
-    if kind in ("HC2", "HC3") and fit.get("weights") is not None:
-        unsupported(f'clustered covariances of type = "{kind}" for weighted fits')
-    if kind in ("HC2", "HC3") and type(scores) is not Scores:
-        unsupported(f'clustered covariances of type = "{kind}" for this kind of fit')
-    rows, width = scores.x.shape
-    columns = clusters_of(fit, cluster or box(np.arange(len(scores.used))), len(scores.used))
-    if any(box(column).is_na().any() for column in columns):
+    if any(column.is_na().any() for column in columns):
         raise RError(
             "cannot handle NAs in 'cluster': either refit the model without the NA observations "
             "in 'cluster' or impute the NAs"
         )
-    meat = np.zeros((width, width))
-    for subset in range(1, 2 ** len(columns)):  # inclusion and exclusion, for several clusterings
-        codes = row_codes([each for at, each in enumerate(columns) if subset >> at & 1])[0][
-            scores.used
-        ]
-        residuals = _enlarged(scores, codes, kind) if kind in ("HC2", "HC3") else scores.residuals
-        totals: Array = np.array([np.bincount(codes, x * residuals) for x in scores.x.T])
-        count = len(np.unique(codes))
-        meat -= (
-            (-1) ** subset.bit_count() * (count / (count - 1) if adjust else 1) * totals @ totals.T
+    return [column.take(np.flatnonzero(used)) for column in columns]
+
+
+def crossings(columns: list[Vector]) -> Iterator[tuple[int, list[Vector]]]:
+    """The signs and the sets of clusterings, for inclusion and exclusion."""
+    for size in range(1, len(columns) + 1):
+        for chosen in itertools.combinations(columns, size):
+            yield -((-1) ** size), list(chosen)
+
+
+def totals_by(codes: Array, terms: Array) -> Array:
+    return np.column_stack([np.bincount(codes, column) for column in terms.T])
+
+
+def _enlarged(fit: List, codes: Array, kind: str) -> Array:
+    """Bell and McCaffrey's (2002) terms, which make up for each cluster's leverage."""
+    scores, parts = scores_of(fit)
+    residuals, clusters, roots = scores.residuals.copy(), np.unique(codes), np.sqrt(scores.weights)
+    for rows in (codes == code for code in clusters):
+        x = scores.x[rows]
+        values, vectors = np.linalg.eigh(np.eye(len(x)) - x @ scores.bread @ x.T)
+        powers = np.where(values > 1e-12, values, np.inf) ** (-0.5 if kind == "HC2" else -1)
+        residuals[rows] = (
+            vectors @ (powers * (vectors.T @ (residuals * roots**2)[rows])) / roots[rows] ** 2
         )
-    meat *= (rows - 1) / (rows - width) if kind == "HC1" else 1
-    return finished(fit, scores, meat, is_whole, is_fixed)
+    shrink = np.sqrt(1 - 1 / len(clusters)) * scores.bread[0, 0] / parts.bread[0, 0]
+    return scores.x * residuals[:, None] * shrink
+
+
+@builtin(
+    "vcovCL(x, cluster = NULL, type = NULL, sandwich = TRUE, fix = FALSE, cadjust = TRUE, multi0 = FALSE)"
+)
+def vcov_cl(
+    fit: Any, cluster: Value, kind: Value, whole: bool, fix: bool, adjust: bool, plain_last: bool
+) -> Value:
+    """Estimate the coefficients' covariance when errors are related within clusters."""
+    parts, default = Parts.of(fit), "HC1" if old_class(fit)[0] == "lm" else "HC0"
+    kind = match_choice(kind or default, ("HC0", "HC1", "HC2", "HC3", "HC"))
+    if kind in ("HC2", "HC3") and not is_plain(fit):
+        unsupported(f'clustered covariances of type = "{kind}" for other than lm() and glm()')
+    (rows, width), columns = parts.terms.shape, clusters_of(fit, cluster, parts.used)
+    total = np.zeros((width, width))
+    for sign, chosen in crossings(columns):
+        if plain_last and 1 < len(chosen) == len(columns):
+            total += sign * parts.terms.T @ parts.terms
+            continue
+        codes = row_codes(chosen)[0]
+        sums = totals_by(
+            codes, _enlarged(fit, codes, kind) if kind in ("HC2", "HC3") else parts.terms
+        )
+        count = len(np.unique(codes))
+        scale = (count / (count - 1) if adjust else 1) * (
+            (rows - 1) / (rows - width) if kind == "HC1" else 1
+        )
+        total += sign * scale * sums.T @ sums
+    return parts.covariance(total, whole, fix)
 
 
 @builtin("meatHC(x, ...)")
-def unequal_meat(fit: List, dots: LazyDots) -> Value:
-    """The middle of the sandwich that `vcovHC` makes from the same arguments."""
-    return invoke("sandwich::vcovHC", fit, dots, sandwich=False)
-
-
 @builtin("meatCL(x, ...)")
-def clustered_meat(fit: List, dots: LazyDots) -> Value:
-    """The middle of the sandwich that `vcovCL` makes from the same arguments."""
-    return invoke("sandwich::vcovCL", fit, dots, sandwich=False)
+@builtin("meatHAC(x, ...)")
+@builtin("meatPL(x, ...)")
+@builtin("meatPC(x, ...)")
+def meat_alone(context: Context, fit: Value, dots: LazyDots) -> Value:
+    """The middle of the sandwich that the `vcov` function of the same name makes."""
+    return invoke(
+        f"sandwich::vcov{context.generic.removeprefix('meat')}", fit, dots, sandwich=False
+    )
