@@ -85,6 +85,6 @@ def memberships(condition: Value, rows: Array) -> list[tuple[str, Array]]:
     if inherits(condition, "shingle"):
         values = as_doubles(condition)[rows - 1]
         ends = map(as_doubles, invoke("unclass", attr(condition, "levels")).data)
-        return [(f"[{a:.4g}, {b:.4g}]", (values >= a) & (values <= b)) for a, b in ends]
+        return [(f"[ {a:.15g}, {b:.15g} ]", (values >= a) & (values <= b)) for a, b in ends]
     used = invoke("droplevels", invoke("[", condition, rows))
     return [(label, as_integers(used) == code) for code, label in enumerate(levels_of(used), 1)]

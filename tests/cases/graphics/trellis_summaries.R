@@ -15,3 +15,6 @@ update(p, strip = strip.custom(strip.names = TRUE, strip.levels = FALSE))
 #: order_of_spine_levels
 print(spineplot(factor(am) ~ factor(cyl), mtcars, ylevels = 1:2))
 plot(factor(am) ~ wt, mtcars, ylevels = 2:1)
+#: shingle_labels
+w <- lattice::equal.count(airquality$Wind, 3, overlap = 0.2)
+dimnames(lattice::xyplot(Temp ~ Day | w, airquality))
