@@ -24,6 +24,7 @@ from rlite.syntax import deparse
 from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     MISSING,
+    Array,
     Call,
     Environment,
     List,
@@ -296,11 +297,18 @@ def chosen_panels(plot: List, places: Subscripts) -> Value:
     return record(dict(plot.items()) | {"options": record(options)}, "trellis")
 
 
+def _labels(condition: Value, rows: Array) -> Value:
+    return character(label for label, _ in memberships(condition, rows))
+
+
 @builtin("dimnames.trellis(x)")
 def panel_names(plot: List) -> Value:
     """The levels of each condition."""
     rows, conditions = as_integers(plot.get("rows")), plot.get("conditions").data
-    levels = [character(label for label, _ in memberships(each, rows)) for each in conditions]
+    levels = [
+        attr(each, "levels") if inherits(each, "shingle") else _labels(each, rows)
+        for each in conditions
+    ]
     return invoke("setNames", List(levels), plot.get("condition.names")) if levels else None
 
 
@@ -313,7 +321,9 @@ def summarise_plot(plot: List, _dots: Ignored) -> Value:
         inside = inside[..., None, :] & np.array([each for _, each in memberships(condition, rows)])
     sizes: Value = len(rows)
     if inside.ndim > 1:
-        sizes = invoke("array", inside.sum(-1).ravel("F"), panel_counts(plot), panel_names(plot))
+        labels = List([_labels(each, rows) for each in plot.get("conditions").data])
+        names = invoke("setNames", labels, plot.get("condition.names"))
+        sizes = invoke("array", inside.sum(-1).ravel("F"), panel_counts(plot), names)
     call = invoke("[[<-", plot.get("call"), 1, value=Symbol(as_string(plot.get("kind"))))
     return record({"call": call, "packet.sizes": sizes}, "summary.trellis")
 

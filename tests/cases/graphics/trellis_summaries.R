@@ -18,3 +18,4 @@ plot(factor(am) ~ wt, mtcars, ylevels = 2:1)
 #: shingle_labels
 w <- lattice::equal.count(airquality$Wind, 3, overlap = 0.2)
 dimnames(lattice::xyplot(Temp ~ Day | w, airquality))
+summary(lattice::xyplot(Temp ~ Day | w, airquality))$packet.sizes
