@@ -100,6 +100,7 @@ def define_classes() -> Invisible:
                     f"{layout}sparseMatrix {kind}sparseMatrix {parent}",
                 )
     _define("dpoMatrix", "dsyMatrix")
+    _define("corMatrix", "dpoMatrix")
     add_method("show", ("Matrix",), library_function("Matrix::print.Matrix"))
     convert = library_function("Matrix::.convert")
     for name, made in list(hierarchy().classes.items()):

@@ -63,7 +63,8 @@ def code_of(x: Value) -> str:
     if not is_formal_matrix(x):
         return "lge" if isinstance(box(x), Logical) else "dge"
     lineage = hierarchy().lineage(class_of(x)[0])
-    return next(each.name[:3] for each in lineage if each.package == "Matrix")
+    code = next(each.name[:3] for each in lineage if each.package == "Matrix")
+    return "dpo" if code == "cor" else code
 
 
 def structure_of(x: Value) -> str:

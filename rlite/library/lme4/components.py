@@ -381,18 +381,22 @@ def mixed_terms(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
 
 @builtin("vcov.merMod(object, correlation = TRUE, use.hessian = NULL, full = FALSE, ...)")
 def covariance_as_matrix_class(
-    x: Value, _correlation: Ignored, curved: bool | None, _full: Unsupported, _dots: Ignored
+    x: Value,
+    correlation: bool,
+    curved: bool | None,
+    _full: Unsupported = None,
+    _dots: Ignored = None,
 ) -> Value:
-    """Give the covariance of the fixed effects, as an object of the Matrix package."""
+    """Give the covariance of the fixed effects as a Matrix, with their `correlation` among its factors."""
     plain = mixed_covariance(x, curved)
     invoke("loadNamespace", "Matrix")
-    return invoke(
-        "new",
-        "dpoMatrix",
-        Dim=attr(plain, "dim"),
-        Dimnames=attr(plain, "dimnames"),
-        x=as_doubles(plain),
-    )
+    shape = {"Dim": attr(plain, "dim"), "Dimnames": attr(plain, "dimnames")}
+    factors = {}
+    if correlation and length(plain):
+        factors["correlation"] = invoke(
+            "new", "corMatrix", x=as_doubles(invoke("cov2cor", plain)), **shape
+        )
+    return invoke("new", "dpoMatrix", x=as_doubles(plain), factors=record(factors), **shape)
 
 
 @builtin('weights.merMod(object, type = c("prior", "working"), ...)')

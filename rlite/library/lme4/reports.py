@@ -8,6 +8,7 @@ import numpy as np
 
 from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.lme4.components import (
+    covariance_as_matrix_class,
     fixed_effects,
     group_sizes,
     mixed_covariance,
@@ -222,7 +223,7 @@ def summarise_mixed(
 ) -> Value:
     """Summarise a mixed model. Fixed effects get z tests from `glmer`, and t values from `lmer`."""
     fit = Fit(x)
-    errors = np.sqrt(np.diag(shaped(covariance := mixed_covariance(x, curved))))
+    errors = np.sqrt(np.diag(shaped(mixed_covariance(x, curved))))
     table = coefficient_table(fit.beta, errors, fit.names, None)
     if fit.has_scale:
         table = invoke(
@@ -234,7 +235,7 @@ def summarise_mixed(
         _overview(fit)
         | {
             "coefficients": table,
-            "vcov": covariance,
+            "vcov": covariance_as_matrix_class(x, True, curved),
             "corrSet": NA if correlation is None else correlation,
         },
         "summary.merMod",
@@ -300,6 +301,6 @@ def print_mixed_summary(
             "Use print(x, correlation=TRUE)  or\n    vcov(x)        if you need it\n",
         )
     elif size > 1 and correlation is not False:
-        _write_correlations(x.get("vcov"))
+        _write_correlations(invoke("as.matrix", x.get("vcov")))
     _write_notes(x, brief=False)
     return x

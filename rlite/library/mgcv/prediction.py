@@ -122,7 +122,8 @@ def predict_gam(
     parts.pop("(Intercept)", None)
     omitted = fit.get("na.action") if newdata is None else None
     if kind == "lpmatrix":
-        return padded(omitted, matrix(design, labels, names_attr(fit.get("coefficients"))))
+        columns = padded(omitted, matrix(design, labels, names_attr(fit.get("coefficients"))))
+        return with_attr(columns, "model.offset", model_offset(frame) or 0.0)
     if kind.endswith("terms"):
         values = np.array([design[:, at] @ beta[at] for at in parts.values()]).reshape(
             -1, len(design)

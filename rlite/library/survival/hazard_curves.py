@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Ignored, Promise, Unsupported, builtin, evaluate, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    Ignored,
+    Promise,
+    Unsupported,
+    builtin,
+    evaluate,
+    invoke,
+)
 from rlite.library.survival.curves import confidence_limits, counts_of
 from rlite.library.survival.hazard_predictions import Baseline, strata_in_fit, untimed
 from rlite.library.survival.hazards import FittedCox
@@ -14,25 +24,32 @@ from rlite.library.survival.models import SurvivalFrame, marked
 from rlite.numerics.solvers.brent import find_root
 from rlite.numerics.survival.cox import CoxData
 from rlite.toolkit.fields import without_nulls
-from rlite.toolkit.fit_checks import own
+from rlite.toolkit.fit_checks import fit_of_class, own
+from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     Environment,
+    Function,
     List,
     RError,
     Value,
+    as_doubles,
     as_integers,
     as_string,
     as_strings,
     attr,
     character,
+    data_frame,
     integer,
+    is_matrix,
     length,
     make_factor,
     matrix,
     names_of,
+    old_class,
     record,
     row_labels,
+    shaped,
 )
 
 _METHODS = {
@@ -233,3 +250,35 @@ def basehaz(fit: Value, newdata: Value = None, centered: bool = True) -> Value:
             np.repeat(np.arange(length(sizes)) + 1, as_integers(sizes)), names_of(sizes)
         )
     return invoke("data.frame", **columns)
+
+
+@builtin("aggregate.survfit(x, by = NULL, FUN = mean, ...)")
+def average_curves(x: Value, by: Value, average: Function, dots: Dots) -> Value:
+    """Average the curves that a Cox model predicts for the rows of new data, within the groups `by`."""
+    fit = fit_of_class(x, "survfit")
+    if not is_matrix(surv := fit.get("surv")):
+        raise RError("survfit object does not have a 'data' margin")
+    curves, lists = shaped(surv), by if isinstance(by, List) else record({"aggregate": by or 1})
+    if by is not None and any(length(each) != curves.shape[1] for each in lists.data):
+        raise RError("arguments must have the same length")
+    codes = np.resize(as_integers(invoke("interaction", lists, drop=True)), curves.shape[1])
+    _, first = np.unique(codes, return_index=True)
+    means = np.array(
+        [
+            as_doubles(invoke("apply", matrix(curves[:, codes == codes[at]]), 1, average, dots))
+            for at in first
+        ]
+    )
+    groups = data_frame({name: invoke("[", each, first + 1) for name, each in lists.items()})
+    dropped = dict.fromkeys(
+        ("cumhaz", "std.err", "std.chaz", "logse", "lower", "upper", "conf.type", "conf.int")
+    )
+    fields = (
+        dict(fit.items())
+        | dropped
+        | {
+            "surv": invoke("drop", matrix(means.T, None, numbered(len(means)))),
+            "newdata": None if by is None else groups,
+        }
+    )
+    return record(without_nulls(fields), old_class(fit))

@@ -43,3 +43,8 @@ ranef(lmer(Yield ~ 1 | Batch, Dyestuff), drop = TRUE, condVar = FALSE)
 each <- lmList(Reaction ~ Days | Subject, droplevels(sleepstudy[1:30, ]))
 each; confint(each); summary(each); fixef(each)
 pdf(NULL); plot(fit); plot(fit, Subject ~ resid(.)); lattice::qqmath(fit)
+
+#: correlations-of-fixed-effects
+suppressMessages(library(lme4))
+fit <- lmer(Reaction ~ Days + (1 | Subject), sleepstudy)
+summary(fit)$vcov; vcov(fit)@factors; length(vcov(fit, correlation = FALSE)@factors)

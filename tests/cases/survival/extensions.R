@@ -55,3 +55,8 @@ update(fit, dist = weeks)
 library(survival)
 car::Anova(coxph(Surv(time, status) ~ age * sex + factor(ph.ecog), lung))
 car::Anova(coxph(Surv(time, status) ~ karno + celltype + strata(trt), veteran), type = 3)
+
+#: averaged-curves
+library(survival)
+curves <- survfit(coxph(Surv(time, status) ~ age + sex, lung), lung[1:6, ])
+aggregate(curves); means <- aggregate(curves, c(1, 1, 2, 2, 2, 1)); means; head(means$surv, 2); means$newdata
