@@ -94,7 +94,7 @@ def _names_in(path: str) -> list[str]:
 
 def declared_names(package: str) -> list[tuple[str, str]]:
     """(R name, Python module) for each declaration in a package's folder."""
-    files = list(_sources(os.path.join(_ROOT, package)))
+    files = list(_sources(os.path.join(_ROOT, folder_of(package))))
 
     def listing() -> bytes:
         modules = (_LIBRARY + each.path[len(_ROOT) : -3].replace(os.sep, ".") for each in files)
