@@ -44,6 +44,7 @@ from rlite.values import (
     with_class,
 )
 
+_MOST_CELLS = 50_000_000
 _HISTORIES = {
     "df": ["thetas", "dfs"],
     "em": ["theta", "loglik", "c.loglik"],
@@ -256,6 +257,8 @@ class PenalisedTerms:
     def __init__(self, source: SurvivalFrame, columns: Columns, x: Array) -> None:
         self.x, self.width, places = x, x.shape[1], dict(columns.assign)
         for label, groups in sparse_groups(source).items():
+            if len(groups) * (groups.max() + 1) > _MOST_CELLS:
+                unsupported(f"a frailty whose groups times rows exceed {_MOST_CELLS:,}")
             self.x = np.hstack([x, groups[:, None] == np.arange(groups.max() + 1)])
             places[label] = np.arange(self.width, self.x.shape[1])
         self.places = {
