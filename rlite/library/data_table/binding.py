@@ -24,6 +24,7 @@ from rlite.library.data_table.tables import (
     table_of,
 )
 from rlite.library.vctrs import slices
+from rlite.library.vctrs.groups import Grouping
 from rlite.library.vctrs.keys import group_ids
 from rlite.library.vctrs.types import is_unspecified
 from rlite.values import (
@@ -218,30 +219,57 @@ def split(
     )
 
 
-def _set_operation(x: List, y: List, is_in_y: bool | None) -> Value:
-    """The distinct rows of `x` that are, or are not, in `y`; with None, those of both."""
+def _numbered_rows(x: List, y: List, counts_repeats: bool) -> tuple[List, Array, Array]:
+    """Both tables stacked, a code that equal rows share, and the first row with each code.
+
+    If repeats count, the second copy of a row in one table equals only the second in the other.
+    """
     if names_of(x) != names_of(y):
         raise RError("x and y must have the same column names")
-    both, size = bind_list(List([x, y]), False, False, None), row_count(x)
+    both = bind_list(List([x, y]), False, False, None)
     codes, firsts = _groups(both, None)
-    if is_in_y is not None:
-        firsts = firsts[(firsts < size) & (np.isin(codes[firsts], codes[size:]) == is_in_y)]
+    if counts_repeats and len(codes):
+        copies = [
+            Grouping(part, len(firsts), {}).places for part in np.split(codes, [row_count(x)])
+        ]
+        codes, firsts = group_ids([integer(codes), integer(np.concatenate(copies))])
+    return both, codes, firsts
+
+
+def _set_operation(x: List, y: List, counts_repeats: bool, is_in_y: bool) -> List:
+    (both, codes, firsts), size = _numbered_rows(x, y, counts_repeats), row_count(x)
+    firsts = firsts[(firsts < size) & (np.isin(codes[firsts], codes[size:]) == is_in_y)]
     return table_of(rows_of(columns_of(both), firsts))
 
 
 @builtin("fintersect(x, y, all = FALSE)")
-def intersection(x: List, y: List, _repeats: Unsupported) -> Value:
-    """The distinct rows that are in both tables."""
-    return _set_operation(x, y, True)
+def intersection(x: List, y: List, counts_repeats: bool) -> Value:
+    """The distinct rows that are in both tables; with `all`, as often as they are in both."""
+    return _set_operation(x, y, counts_repeats, True)
 
 
 @builtin("fsetdiff(x, y, all = FALSE)")
-def difference(x: List, y: List, _repeats: Unsupported) -> Value:
-    """The distinct rows of `x` that are not in `y`."""
-    return _set_operation(x, y, False)
+def difference(x: List, y: List, counts_repeats: bool) -> List:
+    """The distinct rows of `x` that are not in `y`; with `all`, its further copies too."""
+    return _set_operation(x, y, counts_repeats, False)
 
 
 @builtin("funion(x, y, all = FALSE)")
-def union(x: List, y: List, _repeats: Unsupported) -> Value:
-    """The distinct rows that are in either table."""
-    return _set_operation(x, y, None)
+def union(x: List, y: List, counts_repeats: bool) -> Value:
+    """The distinct rows that are in either table, or `all` of them."""
+    both, _, firsts = _numbered_rows(x, y, False)
+    return both if counts_repeats else table_of(rows_of(columns_of(both), firsts))
+
+
+@builtin("fsetequal(x, y, all = TRUE)")
+def have_same_rows(x: List, y: List, counts_repeats: bool) -> bool:
+    """Whether two tables have the same rows in any order; with `all`, each as often."""
+    return not any(row_count(difference(a, b, counts_repeats)) for a, b in ((x, y), (y, x)))
+
+
+@builtin("cbindlist(l)")
+def bind_list_of_columns(items: List) -> Value:
+    """The tables in a list beside each other."""
+    return table_of(
+        recycled([column for item in items.data for column in columns_of(as_table(item))])
+    )

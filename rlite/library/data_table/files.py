@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, Unsupported, builtin, invoke
+from rlite.engine import Choice, Ignored, Unsupported, builtin, invoke
 from rlite.library.data_table.tables import (
     as_frame,
     as_table,
@@ -21,13 +21,18 @@ from rlite.library.data_table.tables import (
     table_of,
 )
 from rlite.library.data_table.vectors import as_integer_date
+from rlite.library.vctrs import slices
+from rlite.library.vctrs.keys import group_ids
 from rlite.toolkit.wording import write
 from rlite.values import (
     NA,
     NA_CHARACTER,
+    NA_INT,
     Array,
     Character,
+    Integer,
     List,
+    Raw,
     RError,
     Value,
     as_doubles,
@@ -41,6 +46,7 @@ from rlite.values import (
     inherits,
     is_character,
     is_factor,
+    is_logical,
     length,
     names_of,
     unbox,
@@ -48,6 +54,8 @@ from rlite.values import (
 
 _SAMPLE = 100  # lines from which the layout is guessed
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_PADDED = re.compile(r"0\d+(\.\d*)?")
+_MANY_CELLS = 100_000  # from here on, writing repays loading Arrow
 _DATE = r"^\d{4}-\d\d-\d\d"
 
 
@@ -88,6 +96,12 @@ def _with_dates(column: Any) -> Any:
         return column
     if not re.match(_DATE, next((text for text in column.data if text), "")):
         return column
+    codes, firsts = group_ids([column])
+    dated = _dates(slices.take(column, firsts))
+    return None if dated is None else slices.take(dated, codes)
+
+
+def _dates(column: Any) -> Any:
     given = invoke("nzchar", column, keepNA=True)
     column = (
         invoke("replace", column, invoke("!", given), NA_CHARACTER)
@@ -118,14 +132,16 @@ def _classes(given: Value) -> Value:
     nrows = Inf, header = "auto", na.strings = "NA", stringsAsFactors = FALSE, verbose = FALSE,
     skip = 0, select = NULL, drop = NULL, colClasses = NULL, col.names = NULL, check.names = FALSE,
     encoding = "unknown", strip.white = TRUE, fill = FALSE, blank.lines.skip = FALSE, key = NULL,
-    showProgress = FALSE, data.table = TRUE, nThread = 1)"""
+    showProgress = FALSE, data.table = TRUE, nThread = 1, keepLeadingZeros = FALSE, logical01 = FALSE,
+    integer64 = "double", tz = "UTC", comment.char = "")"""
 )
 def fread(
     source: Value, file: Value, text: Value, _command: Unsupported, separator: str, point: str, quote: str,
     most: float, header: Value, missing: Value, as_factors: bool, _verbose: Ignored, skip: Value,
     select: Value, drop: Value, classes: Value, names: Value, check_names: bool, encoding: str,
     strips: bool, fills: bool, _blanks: Ignored, key: Value, _progress: Ignored, as_data_table: bool,
-    _threads: Ignored,
+    _threads: Ignored, keeps_zeros: bool, reads_flags: bool, _long: Unsupported, _zone: Unsupported,
+    comment: str,
 ) -> Value:  # fmt: skip
     """Read a delimited file or text. It finds the separator, the header and the types itself.
 
@@ -158,7 +174,11 @@ def fread(
     )
     if start is None:
         raise RError(f"skip='{as_string(skip)}' not found in input")
-    lines = lines[start : start + _SAMPLE]
+    lines = [
+        line.partition(comment)[0] if comment else line for line in lines[start : start + _SAMPLE]
+    ]
+    if isinstance(select, List) or (is_character(select) and names_of(select)):
+        classes, select = _classes(select), character(names_of(_classes(select)) or [])
     if not any(line.strip() for line in lines):
         return table_of([])
     separator, rows, width = _layout(
@@ -173,12 +193,20 @@ def fread(
             mark for field in rest if _NUMBER.fullmatch(field) for mark in ".," if mark in field
         }
         point = "," if marks == {","} and separator != "," else "."
+    if keeps_zeros and classes is None:
+        padded = {
+            at
+            for row in rows[title + 1 :]
+            for at, field in enumerate(row)
+            if _PADDED.fullmatch(field)
+        }
+        classes = character(["character" if at in padded else None for at in range(width)])
     frame = invoke(
         "read.table", header=header, sep="" if separator == " " else separator, dec=point, quote=quote,
         skip=start + title, nrows=-1 if most == np.inf else max(most, 1),
         na_strings=character(as_strings(missing)),
         colClasses=_classes(classes), check_names=check_names, fill=fills, strip_white=strips,
-        comment_char="", row_names=None, stringsAsFactors=False, **origin,
+        comment_char=comment, row_names=None, stringsAsFactors=False, **origin,
     )  # fmt: skip
     table = as_table(frame)
     dropped = positions(table, drop)
@@ -191,6 +219,8 @@ def fread(
     for at, (name, column) in enumerate(columns):
         is_fixed = classes is not None and name in (names_of(_classes(classes)) or [name])
         column = column if is_fixed or (dated := _with_dates(column)) is None else dated
+        if reads_flags and type(column) is Integer and np.isin(column.data, (0, 1, NA_INT)).all():
+            column = invoke("as.logical", column)
         columns[at] = (
             name,
             invoke("factor", column) if as_factors and is_character(column) else column,
@@ -244,32 +274,50 @@ def _fields(column: Any, quote: Value, separator: str, point: str, missing: str)
 @builtin(
     """fwrite(x, file = "", append = FALSE, quote = "auto", sep = ",", eol = "\\n", na = "", dec = ".",
     row.names = FALSE, col.names = !append || !file.exists(file), nThread = 1,
-    showProgress = FALSE)""",
+    showProgress = FALSE, logical01 = FALSE, bom = FALSE, dateTimeAs = c("ISO", "write.csv"),
+    qmethod = "double", compress = c("auto", "none", "gzip"), verbose = FALSE)""",
     needs="is.list(x) || is.matrix(x)",
     visible=False,
 )
 def fwrite(
     x: Value, file: str, appends: bool, quote: Value, separator: str, line_end: str, missing: str,
     point: str, row_names: bool, with_header: bool, _threads: Ignored, _progress: Ignored,
+    writes_digits: bool, with_mark: bool, times: Choice, _escapes: Unsupported, compression: Choice,
+    _verbose: Ignored,
 ) -> None:  # fmt: skip
     """Write a table as a delimited file, quoting only texts that need it. ".gz" compresses."""
     columns = columns_of(as_table(x, character([""]) if row_names else False))
-    settings = quote, separator, point, missing
-    lines = [
-        separator.join(
-            _fields(character([name for name, _ in columns]), quote, separator, point, "")
-        )
-    ] * with_header
-    lines += map(
-        separator.join, zip(*(_fields(column, *settings) for _, column in columns), strict=True)
+    header = _fields(character([name for name, _ in columns]), quote, separator, point, "")
+    vectors = [
+        invoke("as.integer", column) if writes_digits and is_logical(column) else column
+        for _, column in columns
+    ]
+
+    def written(column: Any) -> list[str]:
+        if times == "write.csv" and inherits(column, "POSIXct"):
+            return [
+                missing if text is None else text
+                for text in as_strings(invoke("format", column, "%F %T"))
+            ]
+        return _fields(column, quote, separator, point, missing)
+
+    start = (
+        "\ufeff" * (with_mark and not appends) + (separator.join(header) + line_end) * with_header
     )
+    if sum(map(length, vectors)) < _MANY_CELLS:
+        rows = zip(*map(written, vectors), strict=True)
+        body = "".join(separator.join(row) + line_end for row in rows).encode()
+    else:
+        from rlite.library.data_table.lines import joined_lines
+
+        body = joined_lines(list(map(box, vectors)), written, separator, line_end, point).tobytes()
     if not file:
-        write("".join(line + line_end for line in lines))
+        write(start + body.decode())
         return
-    connection = invoke(
-        "gzfile" if file.endswith(".gz") else "file", file, "ab" if appends else "wb"
-    )
+    is_packed = compression == "gzip" or (compression == "auto" and file.endswith(".gz"))
+    connection = invoke("gzfile" if is_packed else "file", file, "ab" if appends else "wb")
     try:
-        invoke("writeLines", character(lines), connection, sep=line_end)
+        for part in start.encode(), body:
+            invoke("writeBin", Raw(np.frombuffer(part, np.uint8)), connection)
     finally:
         invoke("close", connection)

@@ -29,6 +29,7 @@ from rlite.library.data_table.tables import (
     key_among,
     key_of,
     names_at,
+    ordered,
     positions,
     recycled,
     spread_out,
@@ -314,9 +315,18 @@ def query(
         return _computed(labelled_list(expr), groups, env)
     by_names = [name for name, _ in groups.by]
     follows_key = by_names == selection.key[: len(by_names)] and selection.i is None
+    if by is not None and by.expr is Symbol(".EACHI") and key_of(x):
+        follows_key = bool((np.diff(ordered([column for _, column in groups.by])) > 0).all())
     return table_of(
         groups.table(labelled_list(expr), env), by_names if is_sorted or follows_key else []
     )
+
+
+@builtin("substitute2(expr, env)")
+def substitute_names(code: Promise, values: List) -> Value:
+    """Like `substitute`, but a text in `env` stands for a name, unless it is wrapped in `I`."""
+    filled = _with_values(code, values)
+    return filled and filled.expr
 
 
 @builtin("subset.data.table(x, ...)")

@@ -80,7 +80,45 @@ def cast_other(data: Value, dots: Dots) -> Value:
     return invoke("reshape2::dcast", data, dots)
 
 
-def _measured(x: List, measures: Promise) -> list[tuple[str | None, list[str]]]:
+_Sets = list[tuple[str | None, list[str]]]
+
+
+def _split_names(names: list[str], measures: Promise) -> tuple[_Sets, Columns]:
+    """For `measure(a, b = as.integer, sep =)`: the sets of columns, and what their names say."""
+    call: Any = measures.expr
+    args = {
+        tag or deparse(arg): tag and Promise(arg, measures.env).force()
+        for tag, arg in zip(call.names, call.args, strict=True)
+    }
+    separator, pattern = args.pop("sep", "_"), args.pop("pattern", None)
+    if pattern is None:
+        pieces = invoke("strsplit", character(names), separator, fixed=True).data
+    else:
+        found = invoke(
+            "regmatches", character(names), invoke("regexec", pattern, character(names), perl=True)
+        )
+        pieces = [character(as_strings(each)[1:]) for each in found.data]
+    split = {
+        name: dict(zip(args, as_strings(each), strict=True))
+        for name, each in zip(names, pieces, strict=True)
+        if length(each) == len(args)
+    }
+    if not split:
+        raise RError(f"no column name has the {len(args)} parts that measure() names")
+    labels = [label for label in args if label != "value.name"]
+    cells = {
+        (parts.get("value.name"), tuple(map(parts.get, labels))): name
+        for name, parts in split.items()
+    }
+    tags, rows = (list(dict.fromkeys(each)) for each in zip(*cells, strict=True))
+    texts = [character(each) for each in zip(*rows, strict=True)]
+    return [(tag, [cells.get((tag, row), "") for row in rows]) for tag in tags], [
+        (label, box(invoke(args[label], text)) if args[label] else text)
+        for label, text in zip(labels, texts, strict=True)
+    ]
+
+
+def _measured(x: List, measures: Promise) -> _Sets:
     """The columns that make each column of values, and its name if it has one."""
     if is_call_to(measures.expr, "patterns"):
         patterns = invoke("eval", Promise(Call(Symbol("c"), measures.expr.args), measures.env))
@@ -107,8 +145,10 @@ def melt(
     """A row for each of the `measure.vars` of each row, beside its `id.vars`.
 
     A list of sets of columns, or `patterns()` of their names, gives several columns of values.
+    `measure(a, b, sep = "_")` splits the names into columns; a part `value.name` names the values.
     """
     names, size = names_of(x) or [], row_count(x)
+    parts_of_names: Columns = []
     ids = names_at(x, ids_given, "One or more values in 'id.vars' is invalid: [{}]")
     if measures is None and ids_given is None:
         ids = [
@@ -119,11 +159,12 @@ def melt(
             "non-numeric/integer/logical "
             f"type columns are considered id.vars, which in this case are columns [{', '.join(ids)}]."
         )
-    sets = (
-        [(None, [name for name in names if name not in ids])]
-        if measures is None
-        else _measured(x, measures)
-    )
+    if measures is None:
+        sets: _Sets = [(None, [name for name in names if name not in ids])]
+    elif is_call_to(measures.expr, "measure"):
+        sets, parts_of_names = _split_names(names, measures)
+    else:
+        sets = _measured(x, measures)
     if ids_given is None:
         ids = [name for name in names if not any(name in chosen for _, chosen in sets)]
     count = max((len(chosen) for _, chosen in sets), default=0)
@@ -136,10 +177,14 @@ def melt(
         sets[0][1] if len(sets) == 1 else numbered(count),
     )
     columns = rows_of([(name, box(x.get(name))) for name in ids], np.tile(np.arange(size), count))
-    columns.append((label, variable if as_factor else box(invoke("as.character", variable))))
+    columns += rows_of(parts_of_names, np.arange(count).repeat(size)) or [
+        (label, variable if as_factor else box(invoke("as.character", variable)))
+    ]
     for (tag, chosen), title in zip(sets, titles, strict=True):
         parts = [
-            invoke("as.character", part) if is_factor(part := x.get(name)) else part
+            invoke("as.character", part)
+            if is_factor(part := x.get(name) or Logical.filled(size))
+            else part
             for name in chosen
         ]
         values = end_to_end(parts + [Logical.filled(size)] * (count - len(parts)))
@@ -204,7 +249,7 @@ def _cells(
 
 @builtin(
     """dcast.data.table(data, formula, fun.aggregate = NULL, sep = "_", ..., fill = NULL, drop = TRUE,
-    value.var = NULL)""",
+    value.var = NULL, subset = NULL)""",
     needs="is.character(formula) || length(formula) == 3",
 )
 def cast(
@@ -217,11 +262,17 @@ def cast(
     fill: Value,
     drops: Value,
     chosen: Value,
+    condition: Promise,
 ) -> Value:
     """A row for each value of the formula's left side, and a column for each of its right.
 
     Cells hold `value.var`; `fun.aggregate` (or a list of such) summarises those with several rows.
     """
+    if is_call_to(condition.expr, "."):
+        holds = invoke("eval", condition.expr.args[0], x, context.env)
+        x = table_of(rows_of(columns_of(x), np.flatnonzero(as_logicals(holds) == 1)))
+    elif condition.expr is not None:
+        raise RError("`subset` must be written as .(condition)")
     formula, names, size = invoke("as.formula", formula), names_of(x) or [], row_count(x)
     if chosen is None:
         chosen = "value" if "value" in names else names[-1]

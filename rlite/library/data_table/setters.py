@@ -193,12 +193,14 @@ def set_names(
     return _settled(context, x, with_indices(made, indices))
 
 
-@builtin("setcolorder(x, neworder = key(x), before = NULL, after = NULL)")
+@builtin("setcolorder(x, neworder = key(x), before = NULL, after = NULL, skip_absent = FALSE)")
 def set_column_order(
-    context: Context, given: Value, first: Value, before: Value, after: Value
+    context: Context, given: Value, first: Value, before: Value, after: Value, skips: bool
 ) -> Invisible:
     """Move these columns to the front, or `before` or `after` another, in place."""
     x = _table(given)
+    if skips and is_character(first):
+        first = invoke("intersect", first, attr(x, "names"))
     moved, anchor = positions(x, first), positions(x, after if before is None else before)
     edge = anchor[0] + (before is None) if anchor else 0
     others = [at for at in range(len(x)) if at not in moved]
@@ -220,7 +222,7 @@ def _reordered(
     return become(x, changed(x, rows_of(columns_of(x), rows), names_of(x) or []))
 
 
-def _named_columns(x: List, dots: LazyDots) -> list[str]:
+def named_columns(x: List, dots: LazyDots) -> list[str]:
     names = [expr.args[0] if is_call_to(expr, "-", "+") else expr for expr in dots.exprs]
     return (
         [each.name if isinstance(each, Symbol) else deparse(each).strip('"') for each in names]
@@ -232,7 +234,7 @@ def _named_columns(x: List, dots: LazyDots) -> list[str]:
 @builtin("setorder(x, ..., na.last = FALSE)")
 def set_order(context: Context, x: Value, dots: LazyDots, na_last: bool) -> Invisible:
     """Sort the rows by these columns, in place; a minus sign sorts downwards."""
-    names = _named_columns(table := _table(x), dots)
+    names = named_columns(table := _table(x), dots)
     descending = [is_call_to(expr, "-") for expr in dots.exprs] or [False] * len(names)
     return _reordered(context, table, names, descending, na_last)
 
@@ -246,8 +248,8 @@ def set_order_by_names(
     return _reordered(context, _table(x), as_strings(names), descending, na_last)
 
 
-@builtin("setkeyv(x, cols)")
-def set_key_by_names(x: Value, names: Value) -> Invisible:
+@builtin("setkeyv(x, cols, verbose = FALSE)")
+def set_key_by_names(x: Value, names: Value, _verbose: Ignored = None) -> Invisible:
     """Like `setkey`, with the names as text."""
     if not (isinstance(x, List) and inherits(x, "data.table")):
         raise RError("x is not a data.table")
@@ -257,18 +259,25 @@ def set_key_by_names(x: Value, names: Value) -> Invisible:
 @builtin("setkey(x, ...)")
 def set_key(x: Value, dots: LazyDots) -> Invisible:
     """Sort a table by these columns, in place, and mark them as those to join on. NULL unmarks."""
-    names = [] if dots.exprs == [None] else _named_columns(_table(x), dots)
+    names = [] if dots.exprs == [None] else named_columns(_table(x), dots)
     return set_key_by_names(x, character(names))
 
 
 @builtin("setindex(x, ...)")
 def set_index(given: Value, dots: LazyDots) -> Invisible:
     """Note that these columns are searched often; NULL forgets all such notes."""
-    x = _table(given)
-    if dots.exprs == [None]:
+    names = None if dots.exprs == [None] else character(named_columns(_table(given), dots))
+    return set_index_by_names(given, names)
+
+
+@builtin("setindexv(x, cols)")
+def set_index_by_names(given: Value, names: Value) -> Invisible:
+    """Like `setindex`, with the names as text, or a list of such."""
+    x, sets = _table(given), names.data if isinstance(names, List) else [names]
+    if names is None:
         return become(x, with_indices(x, []))
-    index = "__".join(names_at(x, character(_named_columns(x, dots)), _UNKNOWN))
-    return become(x, with_indices(x, [*dict.fromkeys([*indices_of(x), index])]))
+    added = ["__".join(names_at(x, each, _UNKNOWN)) for each in sets]
+    return become(x, with_indices(x, [*dict.fromkeys([*indices_of(x), *added])]))
 
 
 @builtin("key(x)")
@@ -283,9 +292,11 @@ def has_key(x: Value) -> bool:
     return bool(key_of(x))
 
 
-@builtin("indices(x)")
-def indices(x: Value) -> Value:
+@builtin("indices(x, vectors = FALSE)")
+def indices(x: Value, are_split: bool) -> Value:
     """The names of a table's indices, or NULL."""
+    if are_split and indices_of(x):
+        return List([character(each.split("__")) for each in indices_of(x)])
     return character(indices_of(x)) if indices_of(x) else None
 
 

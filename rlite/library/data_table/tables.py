@@ -17,6 +17,7 @@ from rlite.engine import (
     Dots,
     Ignored,
     Invisible,
+    LazyDots,
     builtin,
     evaluate,
     generic,
@@ -47,7 +48,9 @@ from rlite.values import (
     is_character,
     is_data_frame,
     is_matrix,
+    length,
     make_call,
+    make_list,
     names_of,
     other_attrs,
     unbox,
@@ -273,10 +276,14 @@ def rebound(context: Context, value: Value) -> Invisible:
     return Invisible(value)
 
 
-@builtin("setDT(x, keep.rownames = FALSE, key = NULL)", needs="is.list(x)")
-def set_table(context: Context, x: List, row_names: Value, key: Value) -> Invisible:
+@builtin("setDT(x, keep.rownames = FALSE, key = NULL, check.names = FALSE)", needs="is.list(x)")
+def set_table(
+    context: Context, x: List, row_names: Value, key: Value, check_names: bool
+) -> Invisible:
     """Turn the data frame or list in a variable into a data table."""
     made = as_table(x, row_names, key)
+    if check_names:
+        made = with_attr(made, "names", invoke("make.names", attr(made, "names"), unique=True))
     return become(x, made) if inherits(x, "data.table") else rebound(context, made)
 
 
@@ -342,3 +349,31 @@ def cross_join(dots: Dots, is_sorted: bool, is_unique: bool) -> Value:
         [(name, slices.take(x, rows)) for (name, x), rows in zip(columns, grid, strict=True)]
     )
     return keyed(made, names_of(made) or []) if is_sorted else made
+
+
+@builtin("SJ(...)")
+def sorted_join(dots: Dots) -> Value:
+    """A table of these columns, sorted and keyed by all of them."""
+    made = as_table(dots.as_list())
+    return keyed(made, names_of(made) or [])
+
+
+@builtin("address(x)")
+def address(x: Value) -> str:
+    """Where a value lies in memory. A table that is changed in place keeps its address."""
+    return hex(id(x))
+
+
+@builtin("rowwiseDT(...)")
+def by_rows(dots: LazyDots) -> Value:
+    """A table from column names, each written as `name =`, and then its cells row by row."""
+    names = [name for name in dots.names if name]
+    cells = [arg.force() for name, arg in zip(dots.names, dots.args, strict=True) if not name]
+    if not names or len(cells) % len(names):
+        raise RError("rowwiseDT() needs names, and then a whole number of rows")
+    columns = [List(cells[at :: len(names)]) for at in range(len(names))]
+    simple = [
+        invoke("do.call", "c", each) if all(length(x) == 1 for x in each.data) else each
+        for each in columns
+    ]
+    return as_table(make_list(simple, names=names))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,14 @@ from rlite.engine import (
     Dots,
     Ignored,
     Invisible,
+    LazyDots,
+    Promise,
     builtin,
     invoke,
     provides,
 )
 from rlite.library.data_table.binding import end_to_end
-from rlite.library.data_table.setters import assigned
+from rlite.library.data_table.setters import assigned, named_columns
 from rlite.library.data_table.tables import (
     as_table,
     become,
@@ -36,14 +37,15 @@ from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA,
     NA_INT,
-    NA_REAL,
     Array,
+    Function,
     Integer,
     List,
     RError,
     Value,
     Vector,
     as_doubles,
+    as_flag,
     as_integers,
     as_logicals,
     as_strings,
@@ -54,10 +56,12 @@ from rlite.values import (
     double,
     inherits,
     integer,
+    is_call_to,
     is_character,
     is_data_frame,
     is_logical,
     length,
+    make_list,
     names_of,
     type_of,
     unbox,
@@ -65,7 +69,7 @@ from rlite.values import (
 )
 
 
-def _vectors(x: Value) -> list[Any]:
+def vectors_in(x: Value) -> list[Any]:
     """The columns of a list, or the one vector."""
     found = [box(each) for each in x.data] if isinstance(x, List) else [box(x)]
     if not found or not all(isinstance(each, Vector) for each in found):
@@ -73,7 +77,7 @@ def _vectors(x: Value) -> list[Any]:
     return found
 
 
-def _one_or_list(results: list[Any], x: Value) -> Value:
+def one_or_list(results: list[Any], x: Value) -> Value:
     return results[0] if len(results) == 1 and not isinstance(x, List) else List(results)
 
 
@@ -86,30 +90,39 @@ def _padded(x: Any, places: Array, fill: Value) -> Any:
 
 
 @builtin(
-    'shift(x, n = 1L, fill = NA, type = c("lag", "lead", "shift", "cyclic"))', needs="!anyNA(n)"
+    'shift(x, n = 1L, fill = NA, type = c("lag", "lead", "shift", "cyclic"), give.names = FALSE)',
+    needs="!anyNA(n)",
 )
-def shift(x: Value, steps: Value, fill: Value, kind: Choice) -> Value:
+def shift(x: Value, steps: Value, fill: Value, kind: Choice, gives_names: bool) -> Value:
     """A vector moved `n` places later, or with "lead" earlier. Several vectors or `n` give a list.
 
     > data.table::shift(1:4, fill = 0)
     [1] 0 1 2 3
     """
     results = []
-    for vector in _vectors(x):
+    for vector in vectors_in(x):
         for step in as_integers(steps).tolist():
             places = np.arange(len(vector)) + (step if kind == "lead" else -step)
             places = places % max(len(vector), 1) if kind == "cyclic" else places
             results.append(
                 _padded(vector, np.where((places < 0) | (places >= len(vector)), -1, places), fill)
             )
-    return _one_or_list(results, x)
+    if not gives_names or (len(results) == 1 and not isinstance(x, List)):
+        return one_or_list(results, x)
+    columns = (isinstance(x, List) and names_of(x)) or numbered(len(vectors_in(x)), "V")
+    opposite = {"lag": "lead", "lead": "lag"}
+    labels = [
+        f"{opposite[kind]}_{-step}" if step < 0 and kind in opposite else f"{kind}_{step}"
+        for step in as_integers(steps).tolist()
+    ]
+    return make_list(results, names=[f"{name}_{label}" for name in columns for label in labels])
 
 
 @builtin('nafill(x, type = c("const", "locf", "nocb"), fill = NA)')
 def fill_missing(x: Value, kind: Choice, fill: Value) -> Value:
     """Replace NA by `fill`, by the last value before it ("locf") or by the next ("nocb")."""
     results = []
-    for vector in _vectors(x):
+    for vector in vectors_in(x):
         places = np.where(vector.is_na(), -1, np.arange(len(vector)))
         if kind == "locf":
             places = np.maximum.accumulate(places)
@@ -121,44 +134,6 @@ def fill_missing(x: Value, kind: Choice, fill: Value) -> Value:
         if isinstance(x, List)
         else results[0]
     )
-
-
-def _rolling(
-    function: str, x: Value, widths: Value, fill: float, align: Choice, drops_missing: bool
-) -> Value:
-    """The mean or the sum of each run of `n` values, placed at its "right" end, "left" or "center"."""
-    results = []
-    for values in map(as_doubles, _vectors(x)):
-        for width in as_integers(widths).tolist():
-            if width < 1:
-                raise RError("n must be positive integer values (> 0)")
-            found = np.full(len(values), fill)
-            if width <= len(values):
-                windows = functools.partial(np.convolve, v=np.ones(width), mode="valid")
-                totals = windows(np.nan_to_num(values, posinf=np.inf, neginf=-np.inf))
-                counts = windows(~np.isnan(values))
-                totals = totals / counts if function == "mean" else totals
-                start = {"right": width - 1, "left": 0, "center": (width - 1) // 2}[align]
-                found[start : start + len(totals)] = np.where(
-                    drops_missing | (counts == width), totals, NA_REAL
-                )
-            results.append(double(found))
-    return _one_or_list(results, x)
-
-
-_ROLLING = 'x, n, fill = NA, align = c("right", "left", "center"), na.rm = FALSE'
-
-
-@builtin(f"frollmean({_ROLLING})")
-def rolling_mean(x: Value, widths: Value, fill: float, align: Choice, drops_missing: bool) -> Value:
-    """The mean of each run of `n` values, placed at its "right" end, its "left" or its "center"."""
-    return _rolling("mean", x, widths, fill, align, drops_missing)
-
-
-@builtin(f"frollsum({_ROLLING})")
-def rolling_sum(x: Value, widths: Value, fill: float, align: Choice, drops_missing: bool) -> Value:
-    """The sum of each run of `n` values, placed at its "right" end, its "left" or its "center"."""
-    return _rolling("sum", x, widths, fill, align, drops_missing)
 
 
 def _chosen(tests: list[Array], values: list[Any], size: int) -> Any:
@@ -189,21 +164,35 @@ def if_else(test: Value, yes: Value, no: Value, missing: Value) -> Value:
 
 
 @builtin("fcase(..., default = NA)")
-def cases(dots: Dots, default: Value) -> Value:
-    """From pairs of a condition and a value, the value of the first condition that holds."""
-    tests, values = dots.values[::2], dots.values[1::2]
-    if not tests or len(tests) != len(values) or not all(map(is_logical, tests)):
-        raise RError("fcase needs pairs of a logical condition and a value.")
-    size = length(tests[0])
-    return _chosen(
-        [np.resize(as_logicals(test) == 1, size) for test in tests], [*values, default], size
-    )
+def cases(dots: LazyDots, default: Promise) -> Value:
+    """From pairs of a condition and a value, the value of the first condition that holds.
+
+    Later pairs are evaluated only while some elements have no value.
+    """
+    if not len(dots.args) or len(dots.args) % 2:
+        raise RError("fcase() needs pairs of a logical condition and a value")
+    tests: list[Array] = []
+    values: list[Value] = []
+    for test, value in zip(dots.args[::2], dots.args[1::2], strict=True):
+        if not is_logical(test.force()):
+            raise RError(f"Argument #{2 * len(tests) + 1} must be logical")
+        holds, size = (
+            as_logicals(test.force()) == 1,
+            len(tests[0]) if tests else length(test.force()),
+        )
+        if len(holds) not in (1, size):
+            raise RError("Please make sure all logical conditions have the same length.")
+        tests.append(np.resize(holds, size))
+        values.append(value.force())
+        if np.any(tests, axis=0).all():
+            return _chosen(tests, [*values, NA], size)
+    return _chosen(tests, [*values, default.force()], size)
 
 
 @builtin("fcoalesce(...)")
 def coalesce(dots: Dots) -> Value:
     """The first value that is not NA, element by element."""
-    values = _vectors(dots.values[0] if len(dots) == 1 else dots.as_list())
+    values = [each for given in dots.values or [None] for each in vectors_in(given)]
     size = len(values[0])
     return _chosen([np.resize(~value.is_na(), size) for value in values], [*values, NA], size)
 
@@ -227,10 +216,16 @@ def between_pair(x: Value, bounds: Value) -> Value:
     return between(x, invoke("[[", bounds, 1), invoke("[[", bounds, 2))
 
 
-@builtin("like(vector, pattern, ignore.case = FALSE, fixed = FALSE)")
-def like(x: Value, pattern: Value, ignores_case: bool = False, is_fixed: bool = False) -> Value:
+@builtin("like(vector, pattern, ignore.case = FALSE, fixed = FALSE, perl = FALSE)")
+def like(
+    x: Value,
+    pattern: Value,
+    ignores_case: bool = False,
+    is_fixed: bool = False,
+    is_perl: bool = False,
+) -> Value:
     """Whether each text matches a regular expression."""
-    return invoke("grepl", pattern, x, ignore_case=ignores_case, fixed=is_fixed)
+    return invoke("grepl", pattern, x, ignore_case=ignores_case, fixed=is_fixed, perl=is_perl)
 
 
 @builtin("`%like%`(vector, pattern)")
@@ -243,6 +238,51 @@ def is_like(x: Value, pattern: Value) -> Value:
 def is_like_in_any_case(x: Value, pattern: Value) -> Value:
     """Whether each text matches a regular expression, whatever its letter case."""
     return like(x, pattern, True)
+
+
+@builtin("`%flike%`(vector, pattern)")
+def holds_text(x: Value, text: Value) -> Value:
+    """Whether each text holds this one, letter for letter."""
+    return like(x, text, is_fixed=True)
+
+
+@builtin("`%plike%`(vector, pattern)")
+def is_like_in_perl(x: Value, pattern: Value) -> Value:
+    """Whether each text matches a regular expression in Perl's notation."""
+    return like(x, pattern, is_perl=True)
+
+
+@builtin("chmatch(x, table, nomatch = NA_integer_)")
+def text_places(x: Value, table: Value, no_match: Value) -> Value:
+    """The same as `match`."""
+    return invoke("match", x, table, no_match)
+
+
+@builtin("fsort(x, decreasing = FALSE, na.last = FALSE)")
+def sort(x: Value, is_decreasing: bool, na_last: Value) -> Value:
+    """Like `sort`, but missing values come first."""
+    return invoke("sort", x, is_decreasing, na_last=na_last, method="radix")
+
+
+@builtin("frev(x)")
+def reverse(x: Value) -> Value:
+    """The same as `rev`."""
+    return invoke("rev", x)
+
+
+@builtin("fdroplevels(x, ...)")
+def drop_levels(x: Value, dots: Dots) -> Value:
+    """The same as `droplevels`."""
+    return invoke("droplevels", x, dots)
+
+
+@builtin("fctr(x, levels = unique(x), ..., sort = FALSE, rev = FALSE)")
+def factor_as_seen(
+    x: Value, levels: Value, dots: Dots, is_sorted: bool, is_reversed: bool
+) -> Value:
+    """A factor whose levels are in the order of their first appearance."""
+    levels = invoke("sort", levels) if is_sorted else levels
+    return invoke("factor", x, dots, levels=reverse(levels) if is_reversed else levels)
 
 
 @builtin("`%chin%`(x, table)")
@@ -276,7 +316,7 @@ def last(x: Value, count: Value) -> Value:
 
 
 def _same_length(dots: Dots) -> list[Any]:
-    vectors = _vectors(dots.values[0] if len(dots) == 1 else dots.as_list())
+    vectors = vectors_in(dots.values[0] if len(dots) == 1 else dots.as_list())
     if len({len(vector) for vector in vectors}) > 1:
         raise RError("All elements in argument 'x' to 'setDT' must be of same length")
     return vectors
@@ -299,12 +339,39 @@ def places_in_groups(dots: Dots, prefix: str | None) -> Value:
     return _counted(Grouping(codes, len(firsts), {}).places + 1, prefix)
 
 
+def _columns(x: Value, chosen: Value) -> Dots:
+    is_whole = chosen is None or not isinstance(x, List)
+    return Dots(
+        [x if is_whole else List([as_table(x).data[at] for at in positions(as_table(x), chosen)])],
+        (None,),
+    )
+
+
+@builtin("rleidv(x, cols = NULL, prefix = NULL)")
+def run_numbers_by(x: Value, chosen: Value, prefix: str | None) -> Value:
+    """Like `rleid`, for the columns `cols` of a table."""
+    return run_numbers(_columns(x, chosen), prefix)
+
+
+@builtin("rowidv(x, cols = NULL, prefix = NULL)")
+def places_in_groups_by(x: Value, chosen: Value, prefix: str | None) -> Value:
+    """Like `rowid`, for the columns `cols` of a table."""
+    return places_in_groups(_columns(x, chosen), prefix)
+
+
 @builtin(
-    'frank(x, na.last = TRUE, ties.method = c("average", "first", "last", "random", "max", "min", "dense"))'
+    """frank(x, ..., na.last = TRUE,
+    ties.method = c("average", "first", "last", "random", "max", "min", "dense"))"""
 )
-def rank(x: Value, na_last: Value, ties: Choice) -> Value:
-    """Ranks of a vector, or of the rows of a list of vectors. "dense" leaves no gaps after ties."""
-    return rank_by(x, None, 1, na_last, ties)
+def rank(x: Value, dots: LazyDots, na_last: Value, ties: Choice) -> Value:
+    """Ranks of a vector, or of a table's rows by these columns; a minus sign ranks downwards.
+
+    "dense" leaves no gaps after ties.
+    """
+    if not isinstance(x, List) or not dots.exprs:
+        return rank_by(x, None, 1, na_last, ties)
+    signs = double([-1 if is_call_to(expr, "-") else 1 for expr in dots.exprs])
+    return rank_by(x, character(named_columns(x, dots)), signs, na_last, ties)
 
 
 @builtin("transpose(l, fill = NA, keep.names = NULL, make.names = NULL)")
@@ -319,7 +386,7 @@ def transpose(x: List, fill: Value, label: str | None = None, heading: Value = N
     parts = (
         [
             box(invoke("as.vector", column))
-            for column in _vectors(List([column for _, column in pairs]))
+            for column in vectors_in(List([column for _, column in pairs]))
         ]
         if pairs
         else []
@@ -341,12 +408,15 @@ def transpose(x: List, fill: Value, label: str | None = None, heading: Value = N
 
 @builtin("tstrsplit(x, ..., fill = NA, type.convert = FALSE, keep = NULL, names = FALSE)")
 def split_into_columns(
-    x: Value, dots: Dots, fill: Value, converts: bool, kept: Value, names: Value
+    x: Value, dots: Dots, fill: Value, converts: Value, kept: Value, names: Value
 ) -> Value:
     """Split texts as `strsplit` does, into a list of their first parts, their second parts and so on."""
     parts = transpose(invoke("strsplit", invoke("as.character", x), dots), fill)
     parts = parts if kept is None else invoke("[", parts, kept)
-    parts = invoke("type.convert", parts, as_is=True) if converts else parts
+    if isinstance(converts, Function):
+        parts = invoke("lapply", parts, converts)
+    elif as_flag(converts, "type.convert"):
+        parts = invoke("type.convert", parts, as_is=True)
     if unbox(names) is False:
         return parts
     return invoke(
@@ -393,8 +463,7 @@ def threads(_count: Ignored, _dots: Ignored) -> int:
 )
 def rank_by(x: Value, chosen: Value, signs: Value, na_last: Value, ties: Choice) -> Value:
     """Ranks of a vector, or of a table's rows by its columns `cols`; an `order` of -1 ranks downwards."""
-    vectors = _same_length(Dots([x], (None,)))
-    vectors = vectors if chosen is None else [vectors[at] for at in positions(as_table(x), chosen)]
+    vectors = _same_length(_columns(x, chosen))
     codes, firsts = group_ids(vectors)
     downwards = (np.resize(as_doubles(signs), len(vectors)) < 0).tolist()
     order = ordered(

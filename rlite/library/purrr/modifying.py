@@ -108,7 +108,7 @@ def modify_if(
 @builtin("modify_at(.x, .at, .f, ...)")
 def modify_at(ctx: Context, x: Value, at: Value, f: Value, dots: LazyDots) -> Value:
     """Like `map_at`, but the result has the type of `.x`."""
-    return _restored(x, as_elements(map_at(ctx, x, at, f, dots, None)).data)
+    return _restored(x, as_elements(map_at(ctx, x, at, f, dots, False)).data)
 
 
 @builtin("modify2(.x, .y, .f, ...)")

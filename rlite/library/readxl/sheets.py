@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from rlite.engine import Ignored, alias, builtin, current
-from rlite.library.base.frames.naming import syntactic_names
+from rlite.engine import Dots, Ignored, alias, builtin, current, invoke
 from rlite.library.base.io import streams
+from rlite.library.readxl.ranges import Corners, read_range
 from rlite.library.tibble.frames import make_tibble
 from rlite.library.utils.tables.doubts import doubts
 from rlite.library.utils.tables.layout import title_rows
@@ -31,7 +31,8 @@ from rlite.values import (
     double,
     is_character,
     logical,
-    unsupported,
+    make_list,
+    unbox,
     warn,
 )
 from rlite.values.coercion import TRUTH_WORDS, parse_number
@@ -42,7 +43,6 @@ _TIMES_START = dt.datetime(1899, 12, 31)
 _MAC_EPOCH = dt.datetime(1904, 1, 1)
 _XLS_1904 = rb"\x22\0\x02\0\x01\0(?=[\x0e\xb7]\0|\xb7\x01)"  # the record, and the start of the next
 _TYPES = {bool: "logical", dt.datetime: "date", float: "numeric", str: "text"}  # widest last
-_RANGE = re.compile(r"(?:'?(.+?)'?!)?\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?", re.I)
 _MOST_CELLS = 10**8
 
 
@@ -176,18 +176,25 @@ def _column(cells: Any, kind: str, name: str) -> Any:
     return logical(items) if kind == "logical" else double(items)
 
 
-def _column_number(letters: str) -> int:
-    return sum(26**place * (ord(c) - 64) for place, c in enumerate(reversed(letters.upper())))
-
-
-def _block(rows: list[list[Cell]], area: re.Match[str]) -> list[list[Cell]]:
-    left, right = _column_number(area[2]), _column_number(area[4] or area[2])
-    top, bottom = int(area[3]), int(area[5] or area[3])
-    if (
-        min(top, right - left + 1, bottom - top + 1) < 1
-        or (right - left + 1) * (bottom - top + 1) > _MOST_CELLS
-    ):
-        raise RError(f"invalid range '{area[0]}'")
+def _block(rows: list[list[Cell]], corners: Corners) -> list[list[Cell]]:
+    """An open side ends where the cells that hold something do."""
+    top, left, bottom, right = corners
+    if None in corners:
+        filled = [
+            (row, column)
+            for row, cells in enumerate(rows[(top or 1) - 1 : bottom], top or 1)
+            for column, cell in enumerate(cells[(left or 1) - 1 : right], left or 1)
+            if cell is not None
+        ]
+        if not filled:
+            return []
+        down, across = zip(*filled, strict=True)
+        top, left = top or min(down), left or min(across)
+        bottom, right = bottom or max(down), right or max(across)
+    if not (top and left and bottom and right) or bottom < top or right < left:
+        raise RError("invalid range")
+    if (right - left + 1) * (bottom - top + 1) > _MOST_CELLS:
+        raise RError("invalid range: it has too many cells")
     lines = (rows[at] if at < len(rows) else [] for at in range(top - 1, bottom))
     return [(line + [None] * right)[left - 1 : right] for line in lines]
 
@@ -212,13 +219,14 @@ def _other_readings(rows: list[list[Cell]], raw: list[list[Any]]) -> list[str]:
     return [f"if the header is in row {above + titles + 1}, give skip = {above + titles}"]
 
 
-def _repaired(names: list[str], how: str) -> list[str]:
+def _repaired(names: list[str], how: Value) -> list[str]:
+    if how not in ("minimal", "unique", "unique_quiet"):
+        blank = make_list([0] * len(names), names=names)
+        repair = Dots([how], (".name_repair",))
+        return as_strings(invoke("names", invoke("tibble::as_tibble", blank, repair)))
     if how == "minimal":
         return names
-    if how not in ("unique", "unique_quiet", "universal"):
-        unsupported(f'.name_repair = "{how}"')
     fixed = [f"{x}...{at}" if not x or names.count(x) > 1 else x for at, x in enumerate(names, 1)]
-    fixed = syntactic_names(fixed) if how == "universal" else fixed
     changes = [
         f"\n\u2022 `{old}` -> `{new}`" for old, new in zip(names, fixed, strict=True) if old != new
     ]
@@ -244,14 +252,12 @@ def read_excel(
     most_rows: float,
     guessed_rows: float,
     _progress: Ignored,
-    repair: str,
+    repair: Value,
 ) -> Value:
     """Read a sheet of an xlsx or xls file, or a `range` of it such as "B2:D9", into a tibble."""
-    corners = _RANGE.fullmatch(as_string(area)) if is_character(area) else None
-    if area is not None and not corners:
-        unsupported('a range that is not written like "B2:D9"')
+    named, corners = (None, None) if area is None else read_range(area)
     missing = as_strings(na)
-    raw = _sheet_cells(name, corners[1] if corners and corners[1] else sheet)
+    raw = _sheet_cells(name, named or sheet)
     if is_mac := _counts_from_1904(name):
         raw = [list(map(_from_1904, row)) for row in raw]
     rows = [[_cell(cell, missing, trim) for cell in row] for row in raw]
@@ -273,7 +279,9 @@ def read_excel(
         raise RError(
             f"The sheet has {len(columns)} columns, but `col_names` has length {len(names)}."
         )
-    names = _repaired([names[at] for at in kept] if len(names) > len(kept) else names, repair)
+    names = _repaired(
+        [names[at] for at in kept] if len(names) > len(kept) else names, unbox(repair)
+    )
     result = []
     for label, at in zip(names, kept, strict=True):
         cells = columns[at][has_header:]

@@ -1,0 +1,21 @@
+#: sample-workbooks
+library(readxl)
+readxl_example()
+excel_sheets(readxl_example("datasets.xls"))
+read_excel(readxl_example("datasets.xlsx"), "mtcars", n_max = 3)
+read_excel(readxl_example("deaths.xlsx"), range = "A5:F9", .name_repair = "universal")
+names(read_excel(readxl_example("deaths.xls"), range = "other!A5:F6", .name_repair = toupper))
+names(read_excel(readxl_example("deaths.xls"), range = "A5:F6", .name_repair = ~ gsub(" ", "_", .x)))
+excel_format(c("a.xls", "b.XLSX", "c.txt"))
+format_from_signature(readxl_example("clippy.xls"))
+
+#: open-and-closed-ranges
+library(readxl)
+path <- readxl_example("geometry.xlsx")
+read_excel(path, range = cell_rows(3:5))
+read_excel(path, range = cell_cols("C:D"))
+read_excel(path, range = cell_cols(2))
+read_excel(path, range = cell_rows(c(4, NA)))
+read_excel(path, range = cell_limits(c(5, 3), c(NA, NA)))
+read_excel(path, range = anchored("C4", dim = c(3, 2)), col_names = c("a", "b"))
+read_excel(path, range = "R3C2:R5C3")
