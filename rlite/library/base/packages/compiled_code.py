@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from rlite.engine import Context, Ignored, Invisible, LazyDots, Promise, builtin, current
 from rlite.engine.core.signals import make_condition
-from rlite.library.base.packages.routines import ROUTINES
 from rlite.syntax import deparse
 from rlite.values import List, RError, Symbol, Value, as_string, box, is_character
 
@@ -38,6 +37,8 @@ def unreported() -> Iterator[None]:
 @builtin(".Fortran(.NAME, ...)", primitive=True)
 def call_routine(ctx: Context, routine: Promise, dots: LazyDots) -> Value:
     """Run rlite's stand-in for a package's compiled routine, or stop with an error that names it."""
+    from rlite.library.base.packages.routines import ROUTINES  # it loads several solvers
+
     is_unbound = isinstance(routine.expr, Symbol) and not ctx.env.where(routine.expr.name)
     value = None if is_unbound else routine.force()
     name = as_string(value) if is_character(value) else deparse(routine.expr)
