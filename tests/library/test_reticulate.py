@@ -23,3 +23,11 @@ def test_python_from_r(capsys):
 def test_py_require_names_what_is_not_installed(capsys):
     assert run(["-e", "reticulate::py_require(c('scikit-learn', 'not-there'))"]) == 1
     assert "pip install not-there" in capsys.readouterr().err
+
+
+def test_scikit_learn_needs_no_set_up(capsys):
+    code = """forest <- reticulate::import("sklearn.ensemble")$RandomForestRegressor(random_state = 1L)
+    x <- as.matrix(mtcars[-1])
+    cat(cor(forest$fit(x, mtcars$mpg)$predict(x), mtcars$mpg) > 0.9)"""
+    assert run(["-e", code]) == 0
+    assert capsys.readouterr().out == "TRUE"
