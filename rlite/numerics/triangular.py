@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import math
 
 import numpy as np
 
 from rlite.numerics.design import Array
-from rlite.numerics.kernels import Floats, kernel
+from rlite.numerics.kernels import Floats, Ints, kernel
 from rlite.numerics.templates import run
 
 _TINY = 24
@@ -68,6 +69,26 @@ def invert_upper(triangle: Array) -> Array:
     return inverse
 
 
+@kernel
+def _factor_panel(out: Floats, panel: Floats, floors: Floats, kept: Ints, size: int) -> int:
+    """`panel` has some rows of what is left, from the diagonal on. Gives how many are kept."""
+    width, count = len(panel) // len(floors), 0
+    start = size - width
+    for at in range(len(floors)):
+        row = panel[at * width + at : (at + 1) * width]
+        for earlier in range(count):
+            above = out[earlier * size + start + at : (earlier + 1) * size]
+            share = above[0]
+            for column in range(min(len(row), len(above))):
+                row[column] -= share * above[column]
+        if row[0] > floors[at]:
+            root = math.sqrt(row[0])
+            for column in range(len(row)):
+                out[count * size + start + at + column] = row[column] / root
+            kept[count], count = start + at, count + 1
+    return count
+
+
 def cholesky_skipping(gram: Array, floors: Array) -> tuple[Array, Array]:
     """Factor cross-products, passing over each column whose remainder is at or under its floor.
 
@@ -79,10 +100,8 @@ def cholesky_skipping(gram: Array, floors: Array) -> tuple[Array, Array]:
     for start in range(0, len(floors), _LEAF):
         stop, done = min(start + _LEAF, len(floors)), len(kept)
         panel = gram[start:stop, start:] - factor[:done, start:stop].T @ factor[:done, start:]
-        for column in range(start, stop):
-            at, mine = column - start, factor[done : len(kept)]
-            row = panel[at, at:] - mine[:, column] @ mine[:, column:]
-            if row[0] > floors[column]:
-                factor[len(kept), column:] = row / np.sqrt(row[0])
-                kept.append(column)
+        rows = factor[done:].ravel()
+        places = np.empty(stop - start, np.int64)
+        arguments = rows, panel.ravel(), floors[start:stop].ravel(), places, len(gram)
+        kept += places[: run(_factor_panel, panel.size * len(panel), *arguments)].tolist()
     return factor[: len(kept)], np.array(kept, np.intp)

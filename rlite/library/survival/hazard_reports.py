@@ -20,6 +20,7 @@ from rlite.toolkit.wording import call_text, formatted, write, write_call
 from rlite.values import (
     NA_REAL,
     Array,
+    Double,
     List,
     RError,
     Value,
@@ -28,6 +29,8 @@ from rlite.values import (
     as_int,
     as_number,
     as_string,
+    character,
+    deferred,
     double,
     matrix,
     names_attr,
@@ -150,7 +153,9 @@ def summarise_coxph(x: Value, level: float, scale: float, _dots: Ignored) -> Val
         "waldtest": double([round(wald[0], 2), *wald[1:]], names=["test", "df", "pvalue"]),
         "robscore": fit.get("rscore") and _test(as_number(fit.get("rscore")), df),
         "used.robust": fit.get("naive.var") is not None,
-        "concordance": double(numbers(fit, "concordance")[5:], names=["C", "se(C)"]),
+        "concordance": deferred(
+            Double, 2, lambda: numbers(fit, "concordance")[5:], {"names": character(["C", "se(C)"])}
+        ),
     })  # fmt: skip
     return record(fields, "summary.coxph")
 
