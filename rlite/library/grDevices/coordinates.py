@@ -189,7 +189,10 @@ def figure_grid(count: int) -> tuple[int, int]:
     return rows, math.ceil(count / rows)
 
 
-@builtin("n2mfrow(nr.plots)")
-def n2mfrow(count: int) -> Value:
-    """A suitable `mfrow` for a number of plots."""
-    return integer(figure_grid(count))
+@builtin("n2mfrow(nr.plots, asp = 1)", needs="nr.plots > 0, asp > 0")
+def n2mfrow(count: int, aspect: float) -> Value:
+    """A suitable `mfrow` for a number of plots, with about `asp` columns for each row."""
+    if aspect == 1:
+        return integer(figure_grid(count))
+    rows = math.ceil(math.sqrt(count / aspect))
+    return integer([rows, math.ceil(count / rows)])

@@ -10,6 +10,7 @@ import numpy as np
 from rlite.engine import Invisible, alias, builtin, current
 from rlite.library.grDevices.colour import PALETTES, Palette, channels, colour_name, resolve_colours
 from rlite.library.grDevices.colours import colour_codes, gray, hcl
+from rlite.library.grDevices.hcl_paths import DIVERGING, QUALITATIVE, SEQUENTIAL, TWO_ARMED
 from rlite.numerics.colour_spaces import hsv_to_rgb
 from rlite.values import (
     Array,
@@ -23,39 +24,11 @@ from rlite.values import (
     length,
     partial_match,
     recycled,
+    unsupported,
+    with_attr,
 )
 
-_NAN = math.nan
-# Paths through HCL space (Zeileis and others, 2020): two hues; the first, greatest and last chroma;
-# two luminances; and the powers that bend chroma and luminance.
-_SEQUENTIAL = {
-    "Viridis": (300, 75, 40, _NAN, 95, 15, 90, 1, 1.1),
-    "Plasma": (-100, 100, 60, _NAN, 100, 15, 95, 2, 0.9),
-    "Inferno": (-100, 85, 0, 120, 65, 1, 98, 1.1, 0.9),
-    "Grays": (0, 0, 0, _NAN, 0, 10, 98, 1.3, 1.3),
-    "Heat": (0, 90, 80, _NAN, 30, 30, 90, 0.2, 2),
-    "Terrain": (130, 0, 80, _NAN, 0, 60, 95, 0.1, 1),
-    "YlOrRd": (5, 85, 75, 180, 40, 25, 99, 1.6, 1.3),
-    "YlOrBr": (20, 85, 50, 150, 20, 25, 99, 1.3, 1.5),
-    "YlGn": (160, 85, 25, 70, 20, 25, 99, 1.2, 1.6),
-    "YlGnBu": (270, 90, 40, 90, 25, 15, 99, 2, 1.5),
-    "Oranges": (20, 55, 70, 150, 10, 30, 97, 1.2, 1.3),
-    "Purples": (275, 270, 55, 70, 5, 20, 99, 1.3, 1.3),
-    "Blues": (260, 220, 45, 70, 5, 25, 98, 1.2, 1.3),
-    "Reds": (0, 35, 65, 150, 5, 20, 97, 1.1, 1.3),
-    "Greens": (135, 115, 35, 70, 5, 25, 98, 1, 1.5),
-}
-_DIVERGING = {
-    "Blue-Red": (260, 0, 80, _NAN, 0, 30, 90, 1.5, 1.5),
-    "Blue-Red 2": (260, 0, 100, _NAN, 0, 50, 90, 1, 1),
-    "Blue-Red 3": (255, 12, 50, 80, 0, 20, 97, 1, 1.3),
-    "Green-Orange": (130, 43, 100, _NAN, 0, 70, 90, 1, 1),
-}
-# The first hue, the chroma and the luminance.
-_QUALITATIVE = {
-    "Pastel 1": (0, 35, 85), "Dark 2": (0, 50, 60), "Dark 3": (0, 80, 60), "Set 2": (0, 60, 70),
-    "Set 3": (10, 50, 80), "Dynamic": (30, 50, 70),
-}  # fmt: skip
+_OKABE_ITO = "black orange skyblue bluishgreen yellow blue vermillion reddishpurple gray"
 
 
 def _named(name: str, choices: list[str]) -> str | None:
@@ -86,15 +59,30 @@ def palette(value: Value) -> Any:
     return Invisible(before)
 
 
-@builtin('palette.colors(n = NULL, palette = "Okabe-Ito", alpha = NULL, recycle = FALSE)')
-def palette_colors(n: int | None, name: str, alpha: Value, recycle: bool) -> Value:
-    """Colours that are easy to tell apart: "Okabe-Ito", "R3", "R4" or "ggplot2"."""
+@builtin("palette.pals()")
+def palette_names() -> Value:
+    """The palettes of `palette.colors` and `palette`."""
+    return character(list(PALETTES))
+
+
+@builtin(
+    'palette.colors(n = NULL, palette = "Okabe-Ito", alpha = NULL, recycle = FALSE, names = FALSE)'
+)
+def palette_colors(n: int | None, name: str, alpha: Value, recycle: bool, named: bool) -> Value:
+    """Colours that are easy to tell apart, from a palette that `palette.pals()` lists."""
     found = _named(name, list(PALETTES))
     if found is None:
-        raise RError(f"rlite does not have the palette '{name}'; it has {', '.join(PALETTES)}")
+        raise RError("'palette' should be one of those that palette.pals() lists")
     colours = resolve_colours(character(PALETTES[found].split()))
     colours = recycled(colours, n) if n and recycle else colours[:n]
-    return colour_codes(channels(colours)[:, :3] / 255, alpha)
+    codes = colour_codes(channels(colours)[:, :3] / 255, alpha)
+    if named and found != "Okabe-Ito":
+        unsupported(f'the names of the colours of "{found}"')
+    return (
+        with_attr(codes, "names", character((_OKABE_ITO.split() * len(colours))[: len(colours)]))
+        if named
+        else codes
+    )
 
 
 def _hsv_path(legs: list[tuple[int, Any, Any]], alpha: Value, rev: bool, skip: int = -1) -> Value:
@@ -181,15 +169,17 @@ def grey_ramp(
 alias("grey.colors", "gray.colors")
 
 
-def _chroma_and_light(weight: Array, path: tuple[float, ...]) -> tuple[Array, Array]:
-    _, _, first, peak, last, dark, light, chroma_power, light_power = path
+def _along(weight: Array, path: tuple[float, ...]) -> Array:
+    """Hue, chroma and luminance, from the path's end at weight 0 to its start at 1."""
+    start, end, first, peak, last, dark, light, chroma_power, light_power = path
     knots, chromas = [0.0, 1.0], [last, first]
-    if peak == peak:
+    if peak == peak and peak not in chromas:
         knots.insert(1, 1 / (1 + abs(peak - first) / abs(peak - last)))
         chromas.insert(1, peak)
-    return np.interp(weight**chroma_power, knots, chromas), light - (
-        light - dark
-    ) * weight**light_power
+    chroma = np.interp(weight**chroma_power, knots, chromas)
+    return np.array(
+        [end - (end - start) * weight, chroma, light - (light - dark) * weight**light_power]
+    )
 
 
 @builtin(
@@ -203,19 +193,24 @@ def hcl_colors(
     > hcl.colors(3)
     [1] "#4B0055" "#009B95" "#FDE333"
     """
-    name = _named(palette, [*_QUALITATIVE, *_SEQUENTIAL, *_DIVERGING])
+    name = _named(palette, [*QUALITATIVE, *SEQUENTIAL, *DIVERGING, *TWO_ARMED])
     if name is None:
-        raise RError(f"rlite does not have the palette '{palette}'; hcl.pals() lists those it has")
-    parts: tuple[Any, ...]
-    if name in _QUALITATIVE:
-        hue, chroma, light = _QUALITATIVE[name]
-        parts = hue + np.arange(n) * 360 / max(n, 1), chroma, light
-    elif name in _SEQUENTIAL:
-        path, weight = _SEQUENTIAL[name], np.linspace(1, 0, n)
-        parts = path[1] - (path[1] - path[0]) * weight, *_chroma_and_light(weight, path)
+        raise RError("'palette' should be one of those that hcl.pals() lists")
+    parts: Any
+    if name in QUALITATIVE:
+        first, last, chroma, light = QUALITATIVE[name]
+        last = first + 360 * (n - 1) / max(n, 1) if math.isnan(last) else last
+        parts = np.linspace(first, last, n), chroma, light
+    elif name in SEQUENTIAL:
+        parts = _along(np.linspace(1, 0, n), SEQUENTIAL[name])
     else:
-        path, weight = _DIVERGING[name], np.linspace(1, -1, n)
-        parts = np.where(weight > 0, path[0], path[1]), *_chroma_and_light(np.abs(weight), path)
+        path, weight = (DIVERGING | TWO_ARMED)[name], np.linspace(1, -1, n)
+        arms = (
+            (path[:9], path[9:])
+            if name in TWO_ARMED
+            else ((hue, hue, *path[2:]) for hue in path[:2])
+        )
+        parts = np.where(weight > 0, *(_along(np.abs(weight), arm) for arm in arms))
     codes = hcl(double(parts[0]), double(parts[1]), double(parts[2]), alpha, fixup)
     assert isinstance(codes, Character)
     return character(codes.data[::-1]) if rev else codes
@@ -223,12 +218,14 @@ def hcl_colors(
 
 @builtin("hcl.pals(type = NULL)")
 def hcl_pals(kind: str | None) -> Value:
-    """The palettes of `hcl.colors`: "qualitative", "sequential" or "diverging" ones, or all."""
-    kinds: dict[str, Any] = {
-        "qualitative": _QUALITATIVE,
-        "sequential": _SEQUENTIAL,
-        "diverging": _DIVERGING,
-    }
-    return character(
-        [name for each, names in kinds.items() if each.startswith(kind or "") for name in names]
+    """The palettes of `hcl.colors`: "qualitative", "sequential", "diverging", "divergingx", or all."""
+    kinds = {"qualitative": QUALITATIVE, "sequential": SEQUENTIAL, "diverging": DIVERGING}
+    kinds["divergingx"] = TWO_ARMED
+    chosen = (
+        list(kinds)
+        if kind is None
+        else [_named(kind, list(kinds)) or _named(kind, list(kinds)[:3])]
     )
+    if None in chosen:
+        raise RError(f"'type' should be one of {', '.join(kinds)}")
+    return character([name for each in kinds if each in chosen for name in kinds[each]])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Unsupported, builtin, generic, invoke
+from rlite.engine import Choice, Context, Dots, builtin, generic, invoke
 from rlite.library.graphics.axes import draw_axis, draw_rules, margin_text
 from rlite.library.graphics.curves import column_pens, columns_of
 from rlite.library.graphics.par import temporary, units_per_inch
@@ -19,8 +19,10 @@ from rlite.values import (
     Value,
     as_integers,
     dimnames_of,
+    inherits,
     is_matrix,
     is_numeric,
+    length,
     levels_of,
     names_attr,
 )
@@ -168,16 +170,21 @@ def symbols(
     squares: Value,
     rectangles: Value,
     stars: Value,
-    _thermometers: Unsupported,
-    _boxplots: Unsupported,
+    thermometers: Value,
+    boxplots: Value,
     inches: float,
     add: bool,
     fg: Value,
     bg: Value,
     dots: Dots,
 ) -> None:
-    """Draw circles, squares, rectangles or stars; the largest is `inches` big, unless FALSE."""
+    """Draw a symbol of one kind at each point; the largest is `inches` big, unless FALSE.
+
+    After a width and a height, `thermometers` has the share that is filled, or its two ends, and
+    `boxplots` the lengths of the whiskers and the share below the median.
+    """
     kinds = {"circles": circles, "squares": squares, "rectangles": rectangles, "stars": stars}
+    kinds |= {"thermometers": thermometers, "boxplots": boxplots}
     chosen = [kind for kind, sizes in kinds.items() if sizes is not None]
     if len(chosen) != 1:
         raise RError("exactly one symbol type must be specified")
@@ -187,6 +194,13 @@ def symbols(
     )
     if len(sizes) != len(points.x):
         raise RError("x/y/parameter length mismatch")
+    if sizes.shape[1] not in {"thermometers": (3, 4), "boxplots": (5,)}.get(
+        chosen[0], sizes.shape[1:]
+    ):
+        raise RError(f"invalid '{chosen[0]}' data")
+    details = sizes[:, 2:]
+    if chosen[0] in ("thermometers", "boxplots"):
+        sizes, chosen = sizes[:, :2], ["rectangles"]
     pen = Pen.of(dots, col=bg, border=fg).defaults(xlab=points.xlab, ylab=points.ylab)
     if not add:
         spans = [np.array(finite_range(each)) for each in points[:2]]
@@ -197,11 +211,28 @@ def symbols(
     outlines = _outlines(chosen[0], sizes) * (
         inches / np.nanmax(sizes) if inches else np.array(scale)
     )
-    pen.shapes(pen.locate(points.x, points.y)[:, None] + outlines)
+    corners = pen.locate(points.x, points.y)[:, None] + outlines
+    pen.shapes(corners)
+    if thermometers is None and boxplots is None:
+        return
+    ink, (left, bottom), (right, top) = (
+        pen.on_page().using(col=fg),
+        corners[:, 0].T,
+        corners[:, 2].T,
+    )
+    levels = bottom + details.T * (top - bottom)
+    if thermometers is not None:
+        ink.rects(left, levels[0], right, levels[1] if len(levels) > 1 else bottom)
+        return
+    middle, whiskers = (left + right) / 2, details[:, :2].T * (top - bottom) / sizes[:, 1]
+    ink.segments(left, levels[2], right, levels[2])
+    ink.segments(middle, bottom, middle, bottom - whiskers[0])
+    ink.segments(middle, top, middle, top + whiskers[1])
 
 
 @builtin(
-    "sunflowerplot(x, y = NULL, size = 1/8, seg.col = 2, seg.lwd = 1.5, add = FALSE, ...)",
+    "sunflowerplot(x, y = NULL, size = 1/8, seg.col = 2, seg.lwd = 1.5, add = FALSE, ..., "
+    "number = NULL, data = NULL)",
     visible=False,
 )
 def sunflowerplot(
@@ -213,10 +244,19 @@ def sunflowerplot(
     seg_lwd: Value,
     add: bool,
     dots: Dots,
+    number: Value,
+    data: Value,
 ) -> None:
     """Draw a scatter plot in which a point that is repeated has a petal for each time."""
+    if inherits(x, "formula"):
+        x, y = invoke("rev", invoke("model.frame", x, y or data)), None
     points = xy_points(x, y, context.label("x"), context.label("y"))
     places, counts = np.unique(np.column_stack(points[:2]), axis=0, return_counts=True)
+    if number is not None:
+        if length(number) != len(points.x):
+            raise RError("'number' must have same length as 'x' and 'y'")
+        counts = as_integers(number)
+        places, counts = np.column_stack(points[:2])[counts > 0], counts[counts > 0]
     pen = Pen.of(dots).defaults(pch=16, cex=0.8, xlab=points.xlab, ylab=points.ylab)
     if not add:
         start_plot(pen, finite_range(points.x), finite_range(points.y))

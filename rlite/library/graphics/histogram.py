@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, builtin, generic, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, alias, builtin, generic, invoke
 from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import finish_plot, start_plot
 from rlite.library.graphics.settings import floats
@@ -21,7 +21,10 @@ from rlite.values import (
     as_flag,
     as_number,
     as_string,
+    as_strings,
+    attr,
     double,
+    inherits,
     integer,
     is_character,
     is_logical,
@@ -208,19 +211,38 @@ def hist_default(
     return Invisible(histogram)
 
 
-@builtin("hist.Date(x, breaks, ..., plot = TRUE, freq = FALSE, right = TRUE)", visible=False)
+@builtin(
+    """hist.Date(x, breaks, ..., plot = TRUE, freq = FALSE, start.on.monday = TRUE, right = TRUE,
+    include.lowest = TRUE)""",
+    visible=False,
+)
 def hist_date(
-    context: Context, x: Value, breaks: Value, dots: Dots, plot: bool, freq: bool, right: bool
-) -> Value:
-    """Draw a histogram of dates; `breaks` may be "weeks", "months", "quarters" or "years"."""
+    context: Context, x: Value, breaks: Value, dots: Dots, plot: bool, freq: bool, monday: bool,
+    right: bool, include_lowest: bool,
+) -> Value:  # fmt: skip
+    """Draw a histogram of dates or times; `breaks` may be a unit, such as "weeks" or "years"."""
+    is_date = inherits(x, "Date")
+    x = x if is_date else invoke("as.POSIXct", x)
     if is_character(breaks):
-        first = invoke("as.Date", invoke("levels", invoke("cut", x, breaks)))
+        starts = invoke("levels", invoke("cut", x, breaks, start_on_monday=monday))
+        first = (
+            invoke("as.Date", starts)
+            if is_date
+            else invoke("as.POSIXct", starts, as_strings(attr(x, "tzone") or "")[0])
+        )
         edges = invoke("seq", invoke("min", first), by=breaks, length_out=length(first) + 1)
-        breaks = double(floats(edges) - (right and not as_string(breaks).startswith("day")))
-    histogram = make_histogram(floats(x), double(floats(breaks)), context.label("x"), right)
+        is_long = as_string(breaks).startswith(("mo", "q", "y") + ("w",) * is_date)
+        day = 1 if is_date else np.r_[np.full(length(first), 86400), 0]
+        breaks = double(floats(edges) - (right and is_long) * day)
+    histogram = make_histogram(
+        floats(x), double(floats(breaks)), context.label("x"), right, include_lowest
+    )
     if plot:
         draw_histogram(Pen.of(dots, f"{_SETTINGS} format"), histogram, freq, x)
     return histogram
+
+
+alias("hist.POSIXt", "hist.Date")
 
 
 @builtin('plot.histogram(x, freq = NULL, col = "lightgray", ...)', visible=False)

@@ -25,11 +25,14 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_integers,
     attrs_of,
     double,
     is_call_to,
     is_character,
     is_factor,
+    is_matrix,
+    is_numeric,
     levels_of,
     make_call,
     matrix,
@@ -64,12 +67,12 @@ def panel_smooth(
     draw_smooth(pen.using(col=col_smooth), numbers(x), numbers(y), span, iterations)
 
 
-def _draw_panel(function: Any, pen: Pen, x: Array, y: Array) -> None:
+def _draw_panel(function: Any, pen: Pen, x: Array, y: Array, **more: Any) -> None:
     if function is MISSING:
         draw_data(pen, x, y)
         return
     function = invoke("match.fun", function)
-    invoke(function, labelled(double(x), "x"), labelled(double(y), "y"), pen.as_dots())
+    invoke(function, labelled(double(x), "x"), labelled(double(y), "y"), pen.as_dots(), **more)
 
 
 def _name_panel(
@@ -123,11 +126,17 @@ def pairs_default(
     )
     data, frame = pen.without(*_PAIRS_SETTINGS), pen.plain()
     oma = tuple(pen.numbers("oma", (4, 4, 6 if "main" in pen.given else 4, 4)).tolist())
-    ranges = [finite_range(each[each > 0] if log_axes(pen) else each) for each in columns]
-    with temporary(mfrow=(count, count), mar=(gap / 2,) * 4, oma=oma):
-        for row, i in enumerate(range(count) if from_top else reversed(range(count))):
-            for j in range(count):
-                start_plot(pen, ranges[j], ranges[i])
+    logged = as_integers(pen.get("log")).tolist() if is_numeric(pen.get("log")) else None
+    pen = pen.without("log") if logged is not None else pen
+    ranges = [
+        finite_range(each[each > 0] if log_axes(pen) or at in (logged or ()) else each)
+        for at, each in enumerate(columns, 1)
+    ]
+    with temporary(mfcol=(count, count), mar=(gap / 2,) * 4, oma=oma):
+        for j in range(count):
+            for row, i in enumerate(range(count) if from_top else reversed(range(count))):
+                scales = logged and "x" * (j + 1 in logged) + "y" * (i + 1 in logged)
+                start_plot(pen.using(log=scales or None), ranges[j], ranges[i])
                 pen.par["new"] = False
                 function: Any = diagonal if i == j else upper if i < j else lower
                 if function is None and i != j:
@@ -214,7 +223,7 @@ def _draw_given(values: Value, slices: Array, name: str, side: int) -> None:
 
 @builtin(
     """coplot(formula, data = NULL, panel, ..., rows = NULL, columns = NULL,
-    show.given = TRUE, number = 6, overlap = 0.5, subset = NULL)""",
+    show.given = TRUE, given.values = NULL, subscripts = FALSE, number = 6, overlap = 0.5, subset = NULL)""",
     visible=False,
 )
 def coplot(
@@ -225,6 +234,8 @@ def coplot(
     rows: int | None = None,
     columns: int | None = None,
     show_given: bool = True,
+    intervals: Value = None,
+    subscripts: bool = False,
     number: Value = 6,
     overlap: Value = 0.5,
     subset: Promise = NO_SUBSET,
@@ -238,6 +249,18 @@ def coplot(
     given = [(name, invoke("factor", each) if is_character(each) else each) for name, each in given]
     counts, overlaps = recycled(floats(number), 2), recycled(floats(overlap), 2)
     slices = [_slices(each, int(counts[at]), overlaps[at]) for at, (_, each) in enumerate(given)]
+    for at, each in enumerate(intervals.data if isinstance(intervals, List) else [intervals]):
+        if each is not None and at < len(given):
+            chosen = (
+                invoke("match", each, invoke("levels", given[at][1]))
+                if is_character(each)
+                else each
+            )
+            slices[at] = (
+                columns_of(each)
+                if is_matrix(each)
+                else floats(chosen)[:, None] + np.array([-0.5, 0.5])
+            )
     masks = [
         (floats(each) >= cuts[:, :1]) & (floats(each) <= cuts[:, 1:])
         for (_, each), cuts in zip(given, slices, strict=True)
@@ -281,6 +304,7 @@ def coplot(
                     pen.without(*_PAIRS_SETTINGS).using(**own),
                     across[cells[at]],
                     up[cells[at]],
+                    **{"subscripts": cells[at]} if subscripts else {},
                 )
                 draw_box(pen.plain())
                 for side in [1] * (at < columns) + [2] * (at % columns == 0):

@@ -20,6 +20,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
     as_integers,
     attr,
     attrs_of,
@@ -32,6 +33,7 @@ from rlite.values import (
     matrix,
     names_attr,
     old_class,
+    record,
     recycled,
     unbox,
     warn,
@@ -194,3 +196,15 @@ def spline_design(
             :, order - 1 : len(every) - 1
         ]
     return matrix(values)
+
+
+@builtin(
+    "spline.des(knots, x, ord = 4, derivs = integer(length(x)), outer.ok = FALSE, sparse = FALSE)"
+)
+def described_design(
+    knots: Value, x: Value, order: Value, derivatives: Value, outer_ok: bool, _sparse: Unsupported
+) -> Value:
+    """The matrix of `splineDesign`, in a list with the knots, the order and the derivatives."""
+    values = spline_design(knots, x, as_int(order), derivatives, outer_ok, None)
+    fields = {"knots": np.sort(as_doubles(knots)), "order": order, "derivs": derivatives}
+    return record(fields | {"design": values})

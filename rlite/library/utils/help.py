@@ -123,6 +123,36 @@ def help_(
     return _show(_topic(topic), _topic(package) if package else None)
 
 
+@builtin("help.search(pattern, package = NULL, ignore.case = TRUE, ...)", visible=False)
+def search_help(pattern: str, packages: Value, ignore_case: bool, _dots: Ignored) -> None:
+    """List the functions and data sets of the built-in packages whose names match a pattern."""
+    session, lines = current(), []
+    for package in filter(CATALOG.has_package, as_strings(packages) or CATALOG.packages):
+        names = character(sorted(CATALOG.exports(package), key=collation_key))
+        found = as_strings(invoke("grep", pattern, names, ignore_case=ignore_case, value=True))
+        lines += [
+            textwrap.fill(f"{package}: {' '.join(found)}", 78, subsequent_indent="  ")
+        ] * bool(found)
+    text = "\n".join(lines) or f"No names in rlite match \u2018{pattern}\u2019."
+    (session.write if session.shows_help else session.write_message)(f"{text}\n")
+
+
+@builtin("help.start(...)")
+def start_help(_dots: Ignored) -> Invisible:
+    """Explain how to find help."""
+    return _show("help")
+
+
+@builtin("vignette(topic, ...)", visible=False)
+@builtin("browseVignettes(topic, ...)", visible=False)
+@builtin("demo(topic, ...)", visible=False)
+def absent_guides(context: Context, topic: Promise | None = None, _dots: Ignored = None) -> None:
+    """rlite installs no vignettes or demos, so this warns that none was found."""
+    kind = "demo" if context.generic == "demo" else "vignette"
+    name = "" if topic is None else f" \u2018{_topic(topic)}\u2019"
+    current().warn(f"no {kind}{name} found: rlite installs none; see help() and example()")
+
+
 @special("`?`(e1, e2)")
 def question(call: Call, _env: Environment) -> Value:
     """`?name` shows help, and `??word` lists the functions whose names hold the word."""

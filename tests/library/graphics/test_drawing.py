@@ -105,7 +105,7 @@ def test_diagnostics_fill_four_panels_and_name_the_outlier(draw):
 
 def test_pairs_puts_each_column_against_each_other(draw):
     drawing = draw("pairs(data.frame(a = 1:2, b = 3:4))")
-    np.testing.assert_allclose(drawing.points, [[3, 1], [4, 2], [1, 3], [2, 4]])
+    np.testing.assert_allclose(drawing.points, [[1, 3], [2, 4], [3, 1], [4, 2]])
 
 
 def test_dendrogram_joins_at_its_heights(draw):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -23,15 +24,18 @@ from rlite.engine import (
 )
 from rlite.engine import conditions as signals
 from rlite.engine.calling import parse_cached
-from rlite.engine.core.signals import call_of, enclosing_call, make_condition, signal
+from rlite.engine.core.signals import Handler, call_of, enclosing_call, make_condition, signal
 from rlite.engine.core.state import StandIns
 from rlite.engine.jumps import Unwind
 from rlite.engine.toplevel import list_warnings
+from rlite.library.base.language.debugger import places_in
 from rlite.syntax import deparse_lines
 from rlite.values import (
     MISSING,
     Call,
+    Closure,
     Environment,
+    Expression,
     Foreign,
     Function,
     List,
@@ -40,17 +44,25 @@ from rlite.values import (
     Value,
     as_flag,
     as_int,
+    as_integers,
     as_strings,
+    attr,
     box,
     character,
+    extract,
     inherits,
+    integer,
     is_call_to,
     is_character,
+    is_numeric,
     is_object,
     length,
+    make_call,
     make_list,
     record,
+    with_attr,
     with_attrs,
+    with_class,
 )
 
 _NOTHING = Dots([], ())
@@ -193,6 +205,37 @@ def with_calling_handlers(ctx: Context, expr: Promise, dots: Dots) -> Value:
         return _forced_visibly(expr)
 
 
+class _GlobalHandlers(list[tuple[str, Value]]):
+    was_set = False
+
+
+@builtin("globalCallingHandlers(...)")
+def global_handlers(dots: Dots) -> Value | Invisible:
+    """Add calling handlers that stay for the whole session. NULL removes them, and nothing lists them."""
+    session, given = current(), list(zip(dots.names, dots.values, strict=True))
+    kept = session.state(_GlobalHandlers)
+    before = (
+        make_list([each for _, each in kept], names=[name for name, _ in kept] or None)
+        if kept.was_set
+        else None
+    )
+    if not given:
+        return before
+    if len(session.handlers) > len(kept):
+        raise RError("should not be called with handlers on the stack")
+    if len(given) == 1 and not given[0][0] and isinstance(given[0][1], List | None):
+        given = list(given[0][1].items()) if given[0][1] else []
+    if not all(name and isinstance(each, Function) for name, each in given):
+        raise RError("condition handlers must be specified with a condition class")
+    kept.was_set = True
+    kept[:] = [*given, *(pair for pair in kept if pair not in given)] if given else []
+    session.handlers = tuple(
+        Handler(name, functools.partial(invoke, each), at)
+        for at, (name, each) in enumerate(kept[::-1])
+    )
+    return Invisible() if given else before
+
+
 @builtin(
     'try(expr, silent = FALSE, outFile = getOption("try.outFile", default = stderr()))',
     visible=None,
@@ -332,19 +375,66 @@ def print_warnings(x: List, _tags: Unsupported, _header: Unsupported, _dots: Ign
     return Invisible(x)
 
 
-def _stack_lines(calls: Value, max_lines: int) -> list[list[str]]:
+@builtin("`[.warnings`(x, i)")
+def some_warnings(x: List, at: Value) -> Value:
+    """Some of the warnings."""
+    return with_class(extract(with_class(x), [at]), "warnings")
+
+
+@builtin("c.warnings(..., recursive = FALSE)")
+def combine_warnings(dots: Dots, _recursive: Ignored) -> Value:
+    """Put lists of warnings together."""
+    return with_class(invoke("c", *map(with_class, dots.values)), "warnings")
+
+
+def _warning_texts(x: List) -> list[str]:
+    return [signals.describe(make_condition(*each)) for each in x.items()]
+
+
+@builtin("duplicated.warnings(x, incomparables = FALSE, ...)")
+def repeated_warnings(x: List, _incomparables: Unsupported, dots: Dots) -> Value:
+    """Which warnings have the message and the call of an earlier one."""
+    return invoke("duplicated", character(_warning_texts(x)), dots)
+
+
+@builtin("unique.warnings(x, incomparables = FALSE, ...)")
+def distinct_warnings(x: List, _incomparables: Unsupported, dots: Dots) -> Value:
+    """Each warning once."""
+    return some_warnings(x, invoke("!", repeated_warnings(x, None, dots)))
+
+
+@builtin("summary.warnings(object, ...)")
+def count_warnings(x: List, _dots: Ignored) -> Value:
+    """Each warning once, with how often it was given."""
+    counts = integer(list(Counter(_warning_texts(x)).values()))
+    return with_class(with_attr(invoke("unique", x), "counts", counts), "summary.warnings")
+
+
+@builtin("print.summary.warnings(x, ...)")
+def print_counted_warnings(x: List, _dots: Ignored) -> Invisible:
+    """List warnings with their counts."""
+    counts = as_integers(attr(x, "counts")).tolist()
+    lines = [f"{count}x : {text}\n" for count, text in zip(counts, _warning_texts(x), strict=True)]
+    title = f"Summary of (a total of {sum(counts)}) warning messages:" if counts else "No warnings"
+    current().write_message(f"{title}\n" + "".join(lines))
+    return Invisible(x)
+
+
+def _stack(calls: Value) -> list[Any]:
     if isinstance(calls, List):
-        stack = calls.data
-    elif calls is not None:
-        stack = [running.call for running in current().activations()][::-1][as_int(calls) :]
-    else:
-        error = current().last_error
-        stack = [] if error is None else error.stack[::-1]
+        return list(calls.data)
+    if calls is not None:
+        return [running.call for running in current().activations()][::-1][as_int(calls) :]
+    error = current().last_error
+    return [] if error is None else error.stack[::-1]
+
+
+def _stack_lines(calls: Value, max_lines: int) -> list[list[str]]:
     return [
         (as_strings(call) if is_character(call) else deparse_lines(call))[
             : max_lines if max_lines > 0 else None
         ]
-        for call in stack
+        for call in _stack(calls)
     ]
 
 
@@ -361,9 +451,15 @@ def traceback(calls: Value, max_lines: int) -> Invisible:
 
     With a number for `x`, it shows the calls that are active now, less that many.
     """
+    if is_numeric(calls):
+        calls = max(as_int(calls) - 1, 0)  # GNU R counts a frame of its own
     shown = _stack_lines(calls, max_lines)
-    for number, lines in zip(range(len(shown), 0, -1), shown, strict=True):
-        current().write(f"{number}: " + "\n   ".join(lines) + "\n")
+    stack, workspace = _stack(calls), current().global_env
+    functions = [workspace.get(call.head) for call in stack if isinstance(call, Call) and call.head]
+    functions += [running.function for running in current().activations()]
+    where = places_in(stack, [each for each in functions if isinstance(each, Closure)])
+    for number, lines, place in zip(range(len(shown), 0, -1), shown, where, strict=True):
+        current().write(f"{number}: " + "\n   ".join(lines) + f"{place}\n")
     if not shown:
         current().write("No traceback available \n")
     return Invisible(make_list(map(character, shown)) if shown else None)
@@ -383,18 +479,25 @@ def _failure(expr: Value, value: Value) -> str | None:
     return f"{shown} {'are not all' if isinstance(flags, Logical) and length(flags) > 1 else 'is not'} TRUE"
 
 
-@builtin("stopifnot(..., exprs, local = TRUE)")
+@builtin("stopifnot(..., exprs, exprObject, local = TRUE)")
 def stopifnot(
-    ctx: Context, dots: LazyDots, block: Promise | None = None, local: Value = True
+    ctx: Context,
+    dots: LazyDots,
+    block: Promise | None = None,
+    made: Value = None,
+    local: Value = True,
 ) -> Invisible:
     """Signal an error unless every argument is all TRUE. An argument's name is its message."""
     for check in dots.args:
         if check.force() is not True:
             break
     else:
-        if block is None:
+        if block is None and made is None:
             return Invisible()
     checks: list[tuple[Any, Promise]] = list(zip(dots.names, dots.args, strict=True))
+    if made is not None:
+        parts = list(made.data) if isinstance(made, Expression) else [made]
+        block = Promise(make_call("{", *parts), ctx.env)
     if block is not None:
         exprs = (
             block.expr.args

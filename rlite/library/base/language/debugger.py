@@ -83,23 +83,25 @@ def _statement_place(block: Call, at: int) -> str:
     return _place(kept.data[at + 1]) if isinstance(kept, List) else ""
 
 
-def places(activations: list[Any]) -> list[str]:
-    """Where each of the active calls was made, such as " at fit.R#3", if that is known."""
+def places_in(calls: list[Call], functions: list[Any]) -> list[str]:
+    """Where among these functions each call is written, such as " at fit.R#3", if that is known."""
 
-    def place(call: Call, caller: Any) -> str:
-        way = list(_way_to(caller.function.code.body, call))
-        found = [_place(attr(caller.function, "srcref"))] * bool(way) + [
+    def place(call: Call, function: Any) -> str:
+        way = list(_way_to(function.code.body, call))
+        found = [_place(attr(function, "srcref"))] * bool(way) + [
             _statement_place(block, [arg is inner for arg in block.args].index(True))
             for block, inner in itertools.pairwise(way)
             if block.head == "{"
         ]
         return "".join(found[-1:])
 
-    callers = [each for each in activations if each.kind == CLOSURE]
-    return [
-        next(filter(None, (place(each.call, caller) for caller in callers)), "")
-        for each in activations
-    ]
+    kept = {id(each): each for each in functions if attr(each, "srcref") is not None}.values()
+    return [next(filter(None, (place(call, each) for each in kept)), "") for call in calls]
+
+
+def places(activations: list[Any]) -> list[str]:
+    functions = [each.function for each in activations if each.kind == CLOSURE]
+    return places_in([each.call for each in activations], functions)
 
 
 def _announcement(code: Call, at: int) -> str | None:

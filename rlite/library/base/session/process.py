@@ -135,6 +135,7 @@ def r_version() -> Value:
             "status": "",
             "major": str(major),
             "minor": f"{minor}.0",
+            "year": str((2014 if major == 3 else 2021) + minor),
             "language": "R",
             "version.string": f"R version {major}.{minor}.0 (rlite {__version__})",
         }

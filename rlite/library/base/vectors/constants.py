@@ -82,5 +82,15 @@ def machine() -> Value:
             "sizeof.longdouble": 16,
             "sizeof.pointer": 8,
             "sizeof.time_t": 8,
+            "longdouble.eps": 2.0**-63,
+            "longdouble.neg.eps": 2.0**-64,
+            "longdouble.digits": 64,
+            "longdouble.rounding": 5,
+            "longdouble.guard": 0,
+            "longdouble.ulp.digits": -63,
+            "longdouble.neg.ulp.digits": -64,
+            "longdouble.exponent": 15,
+            "longdouble.min.exp": -16382,
+            "longdouble.max.exp": 16384,
         }
     )

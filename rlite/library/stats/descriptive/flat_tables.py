@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 
 import numpy as np
 
@@ -14,10 +15,12 @@ from rlite.library.base.matrices.arrays import axes_of, permuted
 from rlite.values import (
     MISSING,
     Call,
+    List,
     RError,
     Symbol,
     Value,
     array_attrs,
+    as_doubles,
     as_strings,
     attr,
     box,
@@ -29,7 +32,9 @@ from rlite.values import (
     make_list,
     matrix,
     names_of,
+    record,
     shaped,
+    with_attr,
     with_attrs,
     with_class,
 )
@@ -218,3 +223,54 @@ def write_flat_table(
 def print_flat_table(x: Value, digits: Value, dots: LazyDots) -> Value:
     """Print a flat table."""
     return write_flat_table(x, "", False, False, digits, " ", dots)
+
+
+def _header(rows: list[list[str]], cells: int) -> tuple[dict[str, list[str]], list[str]]:
+    """The column variables with their levels, and the names of the row variables."""
+    if len(rows) == 2 and len(rows[0]) == 1:
+        return {rows[0][0]: rows[1][-cells:]}, rows[1][:-cells]
+    return {row[0]: list(dict.fromkeys(row[1:])) for row in rows[:-1]}, rows[-1]
+
+
+@builtin(r'read.ftable(file, sep = "", quote = "\"", row.var.names, col.vars, skip = 0)')
+def read_flat_table(
+    file: Value,
+    sep: str,
+    quote: str,
+    row_names: Value = None,
+    columns: List | None = None,
+    skip: int = 0,
+) -> Value:
+    """Read a flat table as `write.ftable` writes it, or without its header if the names are given."""
+    settings = {"what": "", "sep": sep, "quote": quote, "quiet": True}
+    lines = [
+        as_strings(invoke("scan", text=line, **settings))
+        for line in as_strings(invoke("readLines", file))[skip:]
+    ]
+    lines = [[field or "NA" for field in line if field != ""] for line in lines if line]
+    if columns is None:
+        # A row of the body holds a label and the cells, and the last has fewest labels.
+        cells = len(lines[-1]) - 1 if lines else 0
+        is_body = [
+            len(line) > cells and all(re.fullmatch(r"[-+.\de]+|NA", x) for x in line[-cells:])
+            for line in lines
+        ]
+        start = max((at + 1 for at in range(len(lines)) if not is_body[at]), default=0)
+        start += start == 1
+        if cells < 1 or not 1 < start < len(lines):
+            raise RError("incorrect header: give 'row.var.names' and 'col.vars'")
+        (levels, names), lines = _header(lines[:start], cells), lines[start:]
+        columns, row_names = record({k: character(v) for k, v in levels.items()}), character(names)
+    cells, names = math.prod(map(length, columns.data)), as_strings(row_names)
+    if not all(cells < len(line) <= cells + len(names) for line in lines) or not lines:
+        raise RError("the rows do not fit the variables of the table")
+    labels = [
+        [line[-cells - back] for line in lines if len(line) >= cells + back]
+        for back in range(len(names), 0, -1)
+    ]
+    row_vars = make_list([character(dict.fromkeys(each)) for each in labels], names=names)
+    values = as_doubles(character([field for line in lines for field in line[-cells:]]))
+    table = with_attr(
+        with_attr(matrix(values.reshape(-1, cells)), "row.vars", row_vars), "col.vars", columns
+    )
+    return with_class(table, "ftable")

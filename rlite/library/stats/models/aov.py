@@ -252,6 +252,8 @@ def print_aov(fit: List, intercept: bool, tolerance: float, _dots: Ignored) -> I
     write("\nTerms:\n")
     if squares:
         sums = invoke("format", invoke("zapsmall", np.array(list(squares.values())).T))
+        if not effects:
+            sums = matrix(np.array([[formatted(each)] for each in rss], object))
         cells = np.vstack([shaped(sums), as_strings(invoke("format", integer(counts)))])
         names = [name or f"resp {at}" for at, name in enumerate(response_names(fit), 1)]
         rows = [*(names if len(names) > 1 else ["Sum of Squares"]), "Deg. of Freedom"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
@@ -30,9 +31,12 @@ from rlite.values import (
     character,
     data_frame,
     double,
+    integer,
+    length,
     make_list,
     matrix,
     names_attr,
+    names_of,
     shaped,
     unsupported,
 )
@@ -180,3 +184,23 @@ def plot_profile(profiles: List, dots: LazyDots) -> None:
         invoke(
             "plot", invoke("[", values, True, name), roots, dots, type="b", xlab=name, ylab=label
         )
+
+
+@builtin("pairs.profile(x, colours = 2:3, ...)", visible=False)
+def profile_traces(x: List, colours: Value, dots: LazyDots) -> None:
+    """For each pair of parameters, draw how each estimate moves along the other's profile."""
+    names = names_of(x) or []
+    before = invoke("par", mfrow=integer([len(names)] * 2), mar=double([2, 2, 0.5, 0.5]))
+    for up, across in itertools.product(names, names):
+        traces = [x.get(name).get("par.vals") for name in (across, up)]
+        xs, ys = (
+            np.concatenate([as_doubles(invoke("[", each, True, name)) for each in traces])
+            for name in (across, up)
+        )
+        invoke("plot", xs, ys, type="n", xlab="", ylab="")
+        if up == across:
+            invoke("text", xs.mean(), ys.mean(), up)
+        for at, each in enumerate(traces * (up != across)):
+            points = invoke("[", each, True, character([across, up]))
+            invoke("lines", points, dots, col=invoke("[", colours, at % length(colours) + 1))
+    invoke("par", before)

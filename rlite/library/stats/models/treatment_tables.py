@@ -13,6 +13,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     Unsupported,
     alias,
     builtin,
@@ -33,6 +34,7 @@ from rlite.values import (
     MISSING,
     Array,
     Character,
+    Double,
     List,
     Logical,
     RError,
@@ -49,12 +51,14 @@ from rlite.values import (
     attrs_of,
     box,
     character,
+    coerce,
     dimnames_of,
     double,
     extract,
     inherits,
     integer,
     is_factor,
+    is_matrix,
     length,
     make_list,
     match_choice,
@@ -64,7 +68,6 @@ from rlite.values import (
     record,
     row_labels,
     shaped,
-    unsupported,
     warn,
     with_attr,
     with_class,
@@ -315,15 +318,51 @@ def print_tables(x: List, digits: int, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
+@builtin("eff.aovlist(aovlist)", needs="inherits(aovlist, 'aovlist')")
+def efficiencies(fit: List) -> Value:
+    """The share of each term's information that lies in each stratum."""
+    labels, rows = term_labels(fit.data[0].get("terms")), {}
+    for name, stratum in fit.items():
+        information, start = dict.fromkeys(labels, 0.0), 0
+        for label, part in _projections(stratum).items():
+            information[label] = reflections_of_fit(stratum).columns[start, start] ** 2
+            start += part.shape[1]
+        if any(information[label] for label in labels):
+            rows[name] = [information[label] for label in labels]
+    cells = np.array(list(rows.values()))
+    kept = np.flatnonzero(cells.sum(axis=0))
+    return matrix((cells / cells.sum(axis=0))[:, kept], list(rows), [labels[at] for at in kept])
+
+
+def _contrast_variance(fit: List, weights: Array) -> Array:
+    """With strata, each term counts in the last stratum that has it."""
+    if not inherits(fit, "aovlist"):
+        reflections = reflections_of_fit(fit)
+        return _variance(fit) * (reflections.rotate(weights)[: reflections.rank] ** 2).sum(axis=0)
+    rotated, shares = reflections_of(attr(fit, "error.qr")).rotate(weights), efficiencies(fit)
+    parts = {}
+    for name, row in zip(as_strings(dimnames_of(shares)[0]), shaped(shares), strict=True):
+        stratum, start = fit.get(name), 0
+        share = dict(zip(as_strings(dimnames_of(shares)[1]), row, strict=True))
+        effects = reflections_of_fit(stratum).rotate(
+            rotated[np.array(names_of(stratum.get("residuals")), int) - 1]
+        )
+        for label, part in _projections(stratum).items():
+            squares = (effects[start : (start := start + part.shape[1])] ** 2).sum(axis=0)
+            parts[label] = _variance(stratum) * squares / share.get(label, 1.0) ** 2
+    return np.sum(list(parts.values()), axis=0)
+
+
 @builtin(
     "se.contrast(object, contrast.obj, coef = contr.helmert(ncol(contrast))[, 1], data = NULL)"
 )
 def se_contrast(
-    fit: List, contrast: Value, shares: Value = None, _data: Unsupported = None
+    context: Context, fit: List, given_as: Promise, shares: Value = None, data: Value = None
 ) -> Value:
     """Get the standard error of a contrast: a list of groups to compare, or a matrix of weights."""
-    if inherits(fit, "aovlist"):
-        unsupported("se.contrast() for an analysis with error strata")
+    contrast = (
+        given_as.force() if data is None else invoke("eval", given_as.expr, data, context.env)
+    )
     if isinstance(contrast, List):
         groups = np.array([as_doubles(group) for group in contrast.data])
         given = (
@@ -332,10 +371,8 @@ def se_contrast(
         if abs(given.sum()) > 1e-8:
             raise RError("'coef' must define a contrast, i.e., sum to 0")
         contrast = double(given @ (groups / groups.sum(axis=1, keepdims=True)))
-    reflections = reflections_of_fit(fit)
-    effects = reflections.rotate(shaped(box(contrast)))[: reflections.rank]
-    errors = np.sqrt(_variance(fit) * (effects**2).sum(axis=0))
-    return double(errors, names=dimnames_of(contrast)[1] if effects.ndim > 1 else None)
+    errors = np.sqrt(_contrast_variance(fit, shaped(coerce(contrast, Double))))
+    return double(errors, names=dimnames_of(contrast)[1] if is_matrix(contrast) else None)
 
 
 def _comparisons(table: Any, counts: Value, fit: List, ordered: bool, level: float) -> Value:

@@ -213,7 +213,7 @@ def same_dendrogram(x: Value, _dots: Ignored) -> Value:
     return x
 
 
-def _node(branches: list[Any], height: float) -> List:
+def branching(branches: list[Any], height: float) -> List:
     sizes = [as_int(attr(branch, "members")) for branch in branches]
     middles = [as_number(attr(branch, "midpoint") or 0.0) for branch in branches]
     midpoint = (middles[0] + sum(sizes[:-1]) + middles[-1]) / 2
@@ -231,9 +231,10 @@ def as_dendrogram(tree: List, hang: float, _check: Ignored, _dots: Ignored) -> V
         foot = 0.0 if hang < 0 else max(0.0, height - hang * heights[-1])
         for point in (-node for node in pair if node < 0):
             label = point if labels is None else box(labels).element(point - 1)
-            attrs = {"label": label, "members": 1, "height": foot, "leaf": True}
+            attrs = {"label": label} if max(pair) < 0 else {}  # in the order that `str` shows in R
+            attrs |= {"members": 1, "height": foot, "label": label, "leaf": True}
             nodes[-point] = integer(point, {name: box(value) for name, value in attrs.items()})
-        nodes[step] = _node([nodes.pop(node) for node in pair], height)
+        nodes[step] = branching([nodes.pop(node) for node in pair], height)
     return with_class(nodes[len(heights)], "dendrogram")
 
 
@@ -286,7 +287,7 @@ def cut_dendrogram(x: Value, height: float, _dots: Ignored) -> Value:
     def upper(node: Any) -> Any:
         level = as_number(attr(node, "height"))
         if level > height and not is_leaf(node):
-            return _node([upper(branch) for branch in node.data], level)
+            return branching([upper(branch) for branch in node.data], level)
         lower.append(with_class(node, "dendrogram"))
         attrs = {"members": 1, "height": level, "label": f"Branch {len(lower)}", "leaf": True}
         if not is_leaf(node):
@@ -302,7 +303,7 @@ def reversed_dendrogram(x: Any) -> Any:
     if is_leaf(x):
         return x
     branches = [reversed_dendrogram(branch) for branch in x.data[::-1]]
-    return with_class(_node(branches, as_number(attr(x, "height"))), *old_class(x))
+    return with_class(branching(branches, as_number(attr(x, "height"))), *old_class(x))
 
 
 @builtin("reorder.dendrogram(x, wts, agglo.FUN = sum, ...)")
@@ -318,7 +319,7 @@ def reordered_dendrogram(
         value = invoke(
             combine or "sum", double([as_number(attr(each, "value")) for each in branches])
         )
-        return with_attr(_node(branches, as_number(attr(node, "height"))), "value", value)
+        return with_attr(branching(branches, as_number(attr(node, "height"))), "value", value)
 
     return with_class(ordered(x), "dendrogram")
 

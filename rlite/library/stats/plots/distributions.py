@@ -54,13 +54,14 @@ def plot_density(x: List, dots: Dots, zero_line: bool) -> None:
     )
 
 
-_STEP_SETTINGS = "add verticals do.points col.points cex.points col.hor col.vert"
+_STEP_SETTINGS = "add xval verticals do.points col.points cex.points col.hor col.vert"
 
 
 def _draw_steps(pen: Pen, function: Any) -> Value:
-    knots = floats(invoke("knots", function))
+    knots = floats(pen.get("xval") or invoke("knots", function))
     if "xlim" in pen.given:
         low, high = pen.numbers("xlim", 0)
+        margin = high - low
     else:
         margin = (
             max(0.08 * np.ptp(knots), np.median(np.diff(knots)))
@@ -68,7 +69,7 @@ def _draw_steps(pen: Pen, function: Any) -> Value:
             else abs(knots[0]) / 16
         )
         low, high = knots[0] - margin, knots[-1] + margin
-    reach = (high - low) or 1
+    reach = margin or 1
     knots = knots[(knots >= low - reach) & (knots <= high + reach)]
     edges = np.array([low - reach, *knots, high + reach])
     heights, at_knots = (

@@ -13,7 +13,7 @@ from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import finish_plot, scatter, start_plot
 from rlite.library.graphics.settings import floats, line_types, symbol_codes
 from rlite.library.grDevices.coordinates import finite_range, xy_points
-from rlite.syntax import parse_one
+from rlite.syntax import deparse, parse_one
 from rlite.toolkit.fields import with_fields
 from rlite.values import (
     Function,
@@ -21,6 +21,7 @@ from rlite.values import (
     RError,
     Symbol,
     Value,
+    as_flag,
     as_number,
     as_string,
     as_strings,
@@ -30,7 +31,10 @@ from rlite.values import (
     dimnames_of,
     is_character,
     is_factor,
+    is_logical,
+    is_matrix,
     is_numeric,
+    length,
     levels_of,
     record,
     recycled,
@@ -135,16 +139,15 @@ def scatter_smooth(
     Pen(dict(lpars.items())).lines(fit.get("x"), fit.get("y"))
 
 
-def _carrier(model: List, term: str) -> tuple[str, Value]:
+def _carrier(model: List, term: str, transformed: bool, data: Value) -> tuple[str, Value]:
     """The variable that a term such as `log(x)` is a function of."""
-    frame = invoke("model.frame", model)
-    if is_factor(frame.get(term)):
-        return term, frame.get(term)
-    name = as_string(invoke("all.vars", parse_one(term)))
+    frame, name = invoke("model.frame", model), as_string(invoke("all.vars", parse_one(term)))
+    if is_factor(frame.get(term)) or (transformed and not is_matrix(frame.get(term))):
+        return term if transformed else name, frame.get(term)
     values = frame.get(name)
     if values is None:
         home = attr(model.get("terms"), ".Environment")
-        data = evaluate(model.get("call").arg("data"), home)
+        data = data or evaluate(model.get("call").arg("data"), home)
         values = evaluate(Symbol(name), home if data is None else evaluation_env(data, home, home))
         dropped = model.get("na.action")
         values = values if dropped is None else invoke("[", values, -floats(dropped))
@@ -154,7 +157,9 @@ def _carrier(model: List, term: str) -> tuple[str, Value]:
 @builtin(
     """termplot(model, partial.resid = FALSE, rug = FALSE, terms = NULL, se = FALSE,
     col.term = 2, lwd.term = 1.5, col.se = "orange", lty.se = 2, col.res = "gray", ask = FALSE,
-    plot = TRUE, ...)"""
+    xlabs = NULL, ylabs = NULL, main = NULL, smooth = NULL, col.smth = "darkred", lty.smth = 2,
+    span.smth = 2/3, lwd.se = 1, ylim = "common", plot = TRUE, transform.x = FALSE, data = NULL,
+    ...)"""
 )
 def termplot(
     model: List,
@@ -168,12 +173,24 @@ def termplot(
     lty_se: Value,
     col_res: Value,
     _ask: Ignored,
+    xlabs: Value,
+    ylabs: Value,
+    titles: Value,
+    smooth: Value,
+    col_smooth: Value,
+    lty_smooth: Value,
+    span: Value,
+    lwd_se: Value,
+    limits: Value,
     is_drawn: bool,
+    transformed: bool,
+    data: Value,
     dots: Dots,
 ) -> Value | Invisible:
     """Draw each term's part in a fit against its variable, perhaps with two standard errors.
 
-    With `plot = FALSE`, give a data frame of the points for each term instead.
+    `smooth = panel.smooth` adds a curve through the partial residuals. With `plot = FALSE`, give a
+    data frame of the points for each term instead.
     """
     # Rows that were left out are not drawn.
     fitted = invoke("predict", with_fields(model, na_action=None), type="terms", se_fit=True)
@@ -190,30 +207,49 @@ def termplot(
     if not is_drawn:
         tables = {}
         for at in chosen:
-            name, carrier = _carrier(model, names[at])
+            name, carrier = _carrier(model, names[at], transformed, data)
             first = np.unique(floats(carrier), return_index=True)[1]
             columns = {"x": invoke("[", carrier, first + 1), "y": effects[first, at]}
             tables[name] = data_frame(columns | ({"se": errors[first, at] / 2} if se else {}))
         return with_attr(record(tables), "constant", attr(fitted.get("fit"), "constant"))
-    for at in chosen:
-        name, carrier = _carrier(model, names[at])
+    if is_logical(titles):
+        titles = deparse(model.get("call")) if as_flag(titles) else None
+    for turn, at in enumerate(chosen):
+        name, carrier = _carrier(model, names[at], transformed, data)
         x, levels = floats(carrier), levels_of(carrier)
-        pen = Pen.of(dots).defaults(xlab=name, ylab=f"Partial for {names[at]}")
+        first = np.unique(x, return_index=True)[1]
+        xlab, ylab, main = (
+            texts and invoke("[", texts, turn % length(texts) + 1)
+            for texts in (xlabs, ylabs, titles)
+        )
+        pen = Pen.of(dots, main=main).defaults(
+            xlab=xlab or name, ylab=ylab or f"Partial for {names[at]}"
+        )
+        if is_numeric(limits):
+            ylim = finite_range(floats(limits))
+        elif as_string(limits) == "free":
+            ylim = finite_range(
+                *(each[:, at] for each in (effects - errors, effects + errors, residuals))
+            )
         start_plot(pen, (0.5, len(levels) + 0.5) if levels else finite_range(x), ylim)
         finish_plot(pen.using(xaxt="n") if levels else pen)
         if levels:
             draw_axis(pen.plain(), 1, np.arange(len(levels)) + 1, levels)
-        first = np.unique(x, return_index=True)[1]
         for sign in (0, -1, 1)[: 1 + 2 * se]:
             ink = (
-                pen.using(col=col_se, lty=lty_se) if sign else pen.using(col=col_term, lwd=lwd_term)
+                pen.using(col=col_se, lty=lty_se, lwd=lwd_se)
+                if sign
+                else pen.using(col=col_term, lwd=lwd_term)
             )
             y = (effects + sign * errors)[first, at]
             if levels:
                 ink.segments(x[first] - 0.4, y, x[first] + 0.4, y)
             else:
                 ink.lines(x[first], y)
-        if partial:
+        if partial and smooth is not None and not levels:
+            style = {"lty": lty_smooth, "col": col_res, "col_smooth": col_smooth, "span": span}
+            invoke(smooth, x, residuals[:, at], **style)
+        elif partial:
             pen.using(col=col_res).points(x, residuals[:, at])
         if rug:
             draw_rug(pen.plain(), x)

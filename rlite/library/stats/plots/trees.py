@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, Ignored, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.graphics.axes import draw_axis, draw_titles, margin_text
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.par import temporary
-from rlite.library.graphics.pen import Pen, is_given, oriented, xy
+from rlite.library.graphics.pen import Pen, oriented, xy
 from rlite.library.graphics.plot import finish_plot, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.graphics.surfaces import cell_colours, draw_cells
@@ -30,6 +30,8 @@ from rlite.values import (
     as_number,
     as_string,
     attr,
+    box,
+    dimnames_of,
     double,
     inherits,
     integer,
@@ -40,6 +42,7 @@ from rlite.values import (
     match_choice,
     matrix,
     record,
+    unbox,
     with_class,
 )
 
@@ -174,6 +177,10 @@ def _weighted_order(tree: List, weights: Array) -> Array:
     return np.array(groups[-1])
 
 
+def _arranged(tree: List, order: Array) -> Any:
+    return invoke("reorder", invoke("as.dendrogram", tree), np.argsort(order), "min")
+
+
 def _side_colours(colours: Value, order: Array, side: str) -> Array:
     codes = resolve_colours(colours)
     if len(codes) != len(order):
@@ -182,13 +189,14 @@ def _side_colours(colours: Value, order: Array, side: str) -> Array:
 
 
 @builtin(
-    """heatmap(x, Rowv = NULL, Colv = if (symm) Rowv, distfun = dist, hclustfun = hclust,
+    """heatmap(x, Rowv = NULL, Colv = if (symm) "Rowv", distfun = dist, hclustfun = hclust,
     symm = FALSE, scale = if (symm) "none" else "row", margins = c(5, 5), cexRow = NULL,
     cexCol = NULL, labRow = rownames(x), labCol = colnames(x), RowSideColors = NULL,
-    ColSideColors = NULL, ...)""",
+    ColSideColors = NULL, revC = identical(Colv, "Rowv"), keep.dendro = FALSE, na.rm = TRUE, ...)""",
     visible=False,
 )
 def heatmap(
+    context: Context,
     x: Value,
     by_row: Value,
     by_column: Value,
@@ -203,31 +211,40 @@ def heatmap(
     column_labels: Value,
     row_colours: Value,
     column_colours: Value,
+    flipped: bool,
+    keep_trees: bool,
+    _na_rm: Unsupported,
     dots: Dots,
 ) -> Value:
     """Draw a matrix as an image ordered by dendrograms; `Rowv = NA` leaves the rows as they are."""
     if not is_matrix(x) or not is_numeric(x):
         raise RError("'x' must be a numeric matrix")
     values, trees, orders = columns_of(x), [], []
-    for rows, given in (values, by_row), (values.T, by_column):
+    is_mirrored = unbox(by_column) == "Rowv" or (symm and not context.supplied("Colv"))
+    for rows, given in ((values, by_row), (values.T, by_column))[: 2 - is_mirrored]:
         tree = None
         if inherits(given, "dendrogram"):
             tree = invoke("as.hclust", given)
             orders.append(as_integers(invoke("order.dendrogram", given)) - 1)
-        elif is_logical(given) and not is_given(given):
+        elif is_logical(given) and box(given).is_na().all():
             orders.append(np.arange(len(rows)))
         else:
-            tree = invoke(hclustfun, invoke(distfun, matrix(rows)))
+            tree = invoke(hclustfun, invoke(distfun, matrix(rows, dimnames_of(x)[len(trees)])))
+            weights = floats(given) if is_numeric(given) else np.nanmean(rows, axis=1)
             orders.append(
-                _weighted_order(
-                    tree, floats(given) if is_numeric(given) else np.nanmean(rows, axis=1)
-                )
+                as_integers(tree.get("order")) - 1
+                if given is False
+                else _weighted_order(tree, weights)
             )
         trees.append(tree)
-    if symm and len(values) != values.shape[1]:
-        raise RError("'symm = TRUE' needs a square matrix")
-    if symm and by_column is by_row:
-        trees[1], orders[1] = trees[0], orders[0]
+    if is_mirrored and len(values) != values.shape[1]:
+        raise RError('Colv = "Rowv" but nrow(x) != ncol(x)')
+    if is_mirrored:
+        trees, orders = trees * 2, orders * 2
+    fields = {"rowInd": orders[0] + 1, "colInd": orders[1] + 1}
+    for name, tree, order in zip(("Rowv", "Colv"), trees, orders, strict=True):
+        fields[name] = _arranged(tree, order) if keep_trees and tree else None
+    orders[0] = orders[0][:: -1 if flipped else 1]
     axis = {"row": 1, "column": 0}.get(match_choice(scale, ("row", "column", "none")))
     if axis is not None:
         values = (values - np.nanmean(values, axis, keepdims=True)) / np.nanstd(
@@ -285,4 +302,4 @@ def heatmap(
                 set_window(pen, *((span, (0, reach)) if at else ((reach, 0), span)))
                 Pen().paths(pen.locate(*((along, up) if at else (up, along))), Pen().colours("col"))
         draw_titles(Pen().using(main=pen.get("main")), outer=True)
-    return record({"rowInd": orders[0] + 1, "colInd": orders[1] + 1, "Rowv": None, "Colv": None})
+    return record(fields)
