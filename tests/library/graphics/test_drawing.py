@@ -151,8 +151,8 @@ def test_cosmetic_setting_that_is_lacking_warns(run, devices):
 
 
 def test_substantial_setting_that_is_lacking_is_an_error(run, devices):
-    with pytest.raises(RError, match="thermometers"):
-        run("symbols(1, 1, thermometers = cbind(1, 1, 0.5))")
+    with pytest.raises(RError, match="weights"):
+        run("spineplot(factor(am) ~ wt, mtcars, weights = 1:32)")
 
 
 def test_a_loop_of_additions_is_rendered_in_one_batch(draw):
