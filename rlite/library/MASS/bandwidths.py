@@ -6,16 +6,21 @@ from rlite.engine import Choice, builtin, invoke
 from rlite.values import Value, as_number, length
 
 
-@builtin("ucv(x, nb = 1000)")
-def unbiased(x: Value, bins: int) -> float:
+def _validated(rule: str, x: Value, bins: int, lower: float | None, upper: float | None) -> float:
+    ends = {name: end / 4 for name, end in (("lower", lower), ("upper", upper)) if end is not None}
+    return 4 * as_number(invoke(rule, x, bins, **ends))
+
+
+@builtin("ucv(x, nb = 1000, lower = NULL, upper = NULL)")
+def unbiased(x: Value, bins: int, lower: float | None, upper: float | None) -> float:
     """The `width` for `density` that unbiased cross-validation chooses."""
-    return 4 * as_number(invoke("bw.ucv", x, bins))
+    return _validated("bw.ucv", x, bins, lower, upper)
 
 
-@builtin("bcv(x, nb = 1000)")
-def biased(x: Value, bins: int) -> float:
+@builtin("bcv(x, nb = 1000, lower = NULL, upper = NULL)")
+def biased(x: Value, bins: int, lower: float | None, upper: float | None) -> float:
     """The `width` for `density` that biased cross-validation chooses."""
-    return 4 * as_number(invoke("bw.bcv", x, bins))
+    return _validated("bw.bcv", x, bins, lower, upper)
 
 
 @builtin('width.SJ(x, nb = 1000, method = c("ste", "dpi"))')

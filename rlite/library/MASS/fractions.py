@@ -107,3 +107,9 @@ alias("Summary.fractions", "Math.fractions")
 alias("t.fractions", "Math.fractions")
 alias("[.fractions", "Math.fractions")
 alias("[<-.fractions", "Math.fractions")
+
+
+@builtin("is.fractions(f)")
+def is_fractions(x: Value) -> bool:
+    """Whether `fractions` made this."""
+    return inherits(x, "fractions")

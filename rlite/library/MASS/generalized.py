@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rlite.engine import (
@@ -11,6 +13,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     Unsupported,
     builtin,
     closure,
@@ -19,26 +22,33 @@ from rlite.engine import (
 )
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.formulas import factor_codes, terms_of
-from rlite.library.stats.models.frames import variable_names
+from rlite.library.stats.models.frames import frame_of_call, variable_names
 from rlite.library.stats.models.linear_methods import residual_df
 from rlite.library.stats.p_values import upper_tail
 from rlite.toolkit.fields import numbers
-from rlite.toolkit.wording import call_text, write, write_call
+from rlite.toolkit.wording import call_text, formatted, write, write_call
 from rlite.values import (
+    MISSING,
     NA_REAL,
     Call,
     List,
+    RError,
+    Symbol,
     Value,
     as_doubles,
+    as_int,
     as_number,
     as_strings,
     attr,
     attrs_of,
     box,
     character,
+    dim_of,
     double,
     integer,
+    is_call_to,
     is_data_frame,
+    is_numeric,
     length,
     make_call,
     matrix,
@@ -46,6 +56,7 @@ from rlite.values import (
     names_of,
     record,
     shaped,
+    unsupported,
     warn,
     with_attrs,
     with_class,
@@ -72,16 +83,20 @@ def print_doses(x: Value, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
-@builtin("gamma.shape(object, it.lim = 10, eps.max = .Machine$double.eps^0.25)")
-def gamma_shape(fit: List, most: int = 10, tolerance: float = 2.0**-13) -> List:
+@builtin("gamma.shape(object, it.lim = 10, eps.max = .Machine$double.eps^0.25, verbose = FALSE)")
+def gamma_shape(
+    fit: List, most: int = 10, tolerance: float = 2.0**-13, verbose: bool = False
+) -> List:
     """The maximum-likelihood estimate of a gamma model's shape, by Newton's method."""
     ratios, w = numbers(fit, "y") / numbers(fit, "fitted.values"), numbers(fit, "prior.weights")
     mean = as_number(fit.get("deviance")) / residual_df(fit)
     shape = (6 + 2 * mean) / (mean * (6 + mean))
-    for _ in range(most):
+    for turn in range(1, most + 1):
         first, second = (as_doubles(invoke(name, w * shape)) for name in ("digamma", "trigamma"))
         information = w @ (w * second - 1 / shape)
         shape += (step := w @ (1 - ratios + np.log(ratios * w * shape) - first) / information)
+        if verbose:
+            current().message(f"Iter. {turn} Alpha: {formatted(shape)}")
         if abs(step) <= tolerance:
             break
     else:
@@ -115,25 +130,44 @@ def _cells(frame: List) -> tuple[Value, Value]:
     return invoke("as.table", totals), invoke("table", record(axes))
 
 
+def _named_axes(side: Any) -> Value:
+    """A table's dimensions may be given by number; a power stays a number."""
+    if isinstance(side, Call):
+        count = 1 if is_call_to(side, "^") else len(side.args)
+        return Call(side.fn, [*map(_named_axes, side.args[:count]), *side.args[count:]])
+    return Symbol(f".v{as_int(side)}") if is_numeric(side) else side
+
+
 @builtin("loglm(formula, data, subset, na.action, fitted = FALSE, param = TRUE)")
 def log_linear(
     context: Context,
     formula: Call,
     data: Value = None,
-    _subset: Unsupported = None,
-    _na_action: Unsupported = None,
+    subset: Promise | None = None,
+    na_action: Value = MISSING,
     with_fitted: bool = False,
     with_effects: bool = True,
 ) -> Value:
     """Fit a log-linear model to a table, or to a data frame with counts on the formula's left."""
-    right, present = make_call("~", formula.args[-1]), None
+    if data is not None and "." in as_strings(invoke("all.vars", formula)):
+        frame = data if is_data_frame(data) else invoke("expand.grid", attr(data, "dimnames"))
+        formula = invoke("formula", invoke("terms", formula, data=frame))
+    right, present = make_call("~", _named_axes(formula.args[-1])), None
     variables = variable_names(attr(terms := terms_of(right), "variables"))
+    if attr(terms, "offset") is not None:
+        unsupported("an offset in loglm(); use glm() with family = poisson")
     if data is None or is_data_frame(data):
-        crossed = invoke("reformulate", invoke("all.vars", right), formula.args[0])
-        frame = invoke("model.frame", with_attrs(crossed, attrs_of(formula)), data)
-        data, present = _cells(frame)
-    axes = names_of(attr(data, "dimnames")) or []
-    places = np.array([axes.index(name) + 1 if name in axes else int(name) for name in variables])
+        crossed = with_attrs(
+            invoke("reformulate", invoke("all.vars", right), formula.args[0]), attrs_of(formula)
+        )
+        data, present = _cells(frame_of_call(context, crossed, data, na_action, drop_unused=False))
+    elif subset is not None:
+        unsupported("'subset' with a table")
+    known = {f".v{at}": at for at in range(1, len(dim_of(data) or ()) + 1)}
+    known |= {name: at for at, name in enumerate(names_of(attr(data, "dimnames")) or (), 1)}
+    if unknown := [name for name in variables if name not in known]:
+        raise RError(f"variable(s) {', '.join(unknown)} not found")
+    places = np.array([known[name] for name in variables])
     members = [frozenset(places[codes > 0].tolist()) for codes in factor_codes(terms).T]
     margins = [integer(sorted(own)) for own in members if not any(own < other for other in members)]
     absent = 0 if present is None else int((as_doubles(present) == 0).sum())
@@ -150,7 +184,11 @@ def log_linear(
         fields |= {"pearson": pearson, "df": as_number(fit.get("df")) - absent}
     fields |= {"call": context.matched_call(), "formula": formula}
     fields |= {"frequencies": data} if with_fitted else {}
-    fields |= {"deviance": fit.get("lrt"), "nobs": length(data), "terms": terms_of(formula)}
+    fields |= {
+        "deviance": fit.get("lrt"),
+        "nobs": length(data),
+        "terms": terms_of(Call(formula.fn, [*formula.args[:-1], *right.args], attrs=formula.attrs)),
+    }
     return record(fields, "loglm")
 
 

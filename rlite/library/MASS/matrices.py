@@ -95,3 +95,10 @@ def write_matrix(x: Value, file: Value, sep: str) -> Invisible:
     lines = [sep.join(row) for row in [names] * bool(names) + shaped(cells).tolist()]
     invoke("cat", character(lines), file=file, sep="\n")
     return Invisible(None)
+
+
+@builtin("con2tr(obj)", needs="is.matrix(obj$z)")
+def surface_as_frame(surface: List) -> Value:
+    """The `x`, `y` and `z` of a surface, such as `kde2d` gives, with a row for each point."""
+    grid = invoke("expand.grid", x=surface.get("x"), y=surface.get("y"))
+    return invoke("data.frame", grid, z=invoke("as.vector", surface.get("z")))

@@ -35,10 +35,11 @@ from rlite.library.stats.models.likelihood_ratios import ratio_tests
 from rlite.library.stats.models.linear import NO_DOTS
 from rlite.numerics.design import Design
 from rlite.syntax import parse_one
-from rlite.toolkit.fields import without_nulls
+from rlite.toolkit.fields import with_fields, without_nulls
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     MISSING,
+    Call,
     Expression,
     List,
     RError,
@@ -55,6 +56,7 @@ from rlite.values import (
     length,
     record,
     warn,
+    with_class,
 )
 
 _PRECISION = float(np.finfo(float).eps) ** 0.25
@@ -320,3 +322,21 @@ def compare(model: List, others: Dots, test: Value) -> Value:
         for title, name in names.items()
     }
     return ratio_tests("Negative Binomial", fits, columns, -columns["   2 x log-lik."], "   df")
+
+
+@builtin("glm.convert(object)", needs="inherits(object, 'negbin')")
+def as_glm(model: List) -> Value:
+    """A negative binomial fit as one of `glm`, in which `theta` is held fixed."""
+    call = model.get("call")
+    family = Call(
+        Symbol("negative.binomial"), [model.get("theta"), call.arg("link")], ["theta", "link"]
+    )
+    kept = [
+        (name, arg)
+        for name, arg in zip(call.names, call.args, strict=True)
+        if name not in ("init.theta", "link")
+    ]
+    names, args = zip(*kept, ("family", family), strict=True)
+    return with_class(
+        with_fields(model, call=Call(parse_one("stats::glm"), list(args), names)), "glm", "lm"
+    )

@@ -23,6 +23,7 @@ from rlite.engine import (
     invoke,
 )
 from rlite.library.base.display.printer import print_value
+from rlite.library.MASS.robust import write_lower_correlations
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_for_prediction, design_of, design_of_fit
 from rlite.library.stats.models.frames import (
@@ -52,17 +53,20 @@ from rlite.values import (
     as_string,
     attr,
     character,
+    data_frame,
     double,
     is_factor,
     length,
     levels_of,
     make_factor,
+    make_list,
     matrix,
     names_of,
     record,
     row_labels,
     shaped,
     with_attr,
+    with_class,
 )
 
 
@@ -306,13 +310,15 @@ def print_fit(x: List, dots: LazyDots) -> Invisible:
 
 
 @builtin("summary.polr(object, digits = max(3, getOption('digits') - 3), correlation = FALSE, ...)")
-def summarise(fit: List, digits: int, _correlation: Unsupported, _dots: Ignored) -> Value:
+def summarise(fit: List, digits: int, correlation: bool, _dots: Ignored) -> Value:
     """The coefficients and the cuts, with their standard errors."""
     estimates = invoke("c", fit.get("coefficients"), fit.get("zeta"))
     values, errors = as_doubles(estimates), np.sqrt(shaped(covariance(fit)).diagonal())
     headings = ["Value", "Std. Error", "t value"]
     table = matrix(np.c_[values, errors, values / errors], names_of(estimates), headings)
     changes = {"coefficients": table, "pc": len(numbers(fit, "coefficients")), "digits": digits}
+    if correlation:
+        changes["correlation"] = invoke("cov2cor", covariance(fit))
     return record(dict(fit.items()) | changes, "summary.polr")
 
 
@@ -323,7 +329,9 @@ def print_summary(x: List, digits: int, dots: LazyDots) -> Invisible:
     is_slope = np.arange(len(shaped(texts))) < as_int(x.get("pc"))
     slopes = invoke("[", x.get("coefficients"), is_slope, True, drop=False)
     cuts = invoke("[", texts, ~is_slope, True, drop=False)
-    return _write_fit(x, slopes, cuts, dots, quote=False, digits=digits)
+    _write_fit(x, slopes, cuts, dots, quote=False, digits=digits)
+    write_lower_correlations(x, digits)
+    return Invisible(x)
 
 
 @builtin('anova.polr(object, ..., test = "Chisq")')
@@ -343,29 +351,64 @@ def compare(fit: List, dots: Dots = NO_DOTS, _test: Unsupported = None) -> Value
     return with_attr(table, "heading", character(heading))
 
 
-@builtin("confint.polr(object, parm, level = 0.95, ...)")
-def intervals(
-    fit: List, chosen: Value = MISSING, level: float = 0.95, _dots: Ignored = None
+@builtin(
+    "profile.polr(fitted, which = TRUE, alpha = 0.01, maxsteps = 10, del = NULL, trace = FALSE, ...)"
+)
+def profile(
+    fit: List,
+    chosen: Value = True,
+    alpha: float = 0.01,
+    most: int = 10,
+    stride: float | None = None,
+    _trace: Unsupported = None,
+    _dots: Ignored = None,
 ) -> Value:
-    """Confidence intervals for the coefficients, from the profile likelihood."""
-    current().message("Waiting for profiling to be done...")
+    """Trace the signed root of the deviance as each coefficient moves away from its estimate."""
     (problem, best), errors = _problem_of(fit), np.sqrt(shaped(covariance(fit)).diagonal())
-    names, positions = chosen_parameters(attr(fit.get("coefficients"), "names"), chosen)
-    reach = as_number(invoke("qchisq", 1 - (1 - level) / 4, 1)) ** 0.5
-    cutoffs, limits = invoke("qnorm", np.r_[1 - level, 1 + level] / 2), []
+    every = attr(fit.get("coefficients"), "names")
+    names, positions = chosen_parameters(every, MISSING if chosen is True else chosen)
+    reach, traces = as_number(invoke("qchisq", 1 - alpha, 1)) ** 0.5, []
     for at in positions.tolist():
-        points, x = [(best[at], 0.0)], np.delete(problem.x, at, 1)
+        points, x = [(0.0, *best)], np.delete(problem.x, at, 1)
         for sign in (-1, 1):
-            start, root = np.delete(best, at), 0.0
-            for step in range(1, 10):
+            for step in range(1, most):
+                value = best[at] + sign * step * (stride or reach / 5) * errors[at]
+                held = problem._replace(x=x, offset=problem.offset + value * problem.x[:, at])
+                found = held.solve(np.delete(best, at))
+                root = max(2 * found.value - as_number(fit.get("deviance")), 0) ** 0.5
+                points.append((sign * root, *np.insert(found.point, at, value)))
                 if root >= reach:
                     break
-                value = best[at] + sign * step * reach / 5 * errors[at]
-                held = problem._replace(x=x, offset=problem.offset + value * problem.x[:, at])
-                rise = 2 * held.solve(start).value - as_number(fit.get("deviance"))
-                points.append((value, sign * (root := max(rise, 0) ** 0.5)))
-        curve = invoke("spline", *np.array(sorted(points)).T.copy())
-        limits.append(
-            as_doubles(invoke("approx", curve.get("y"), curve.get("x"), cutoffs).get("y"))
+        table = np.array(sorted(points))
+        traces.append(
+            data_frame(
+                {
+                    "z": table[:, 0].copy(),
+                    "par.vals": matrix(table[:, 1 : length(every) + 1], None, every),
+                }
+            )
         )
-    return invoke("drop", matrix(np.array(limits), names, interval_labels(level)))
+    return with_attr(
+        with_class(make_list(traces, names=names), "profile.polr", "profile"), "original.fit", fit
+    )
+
+
+@builtin("confint.profile.polr(object, parm = TRUE, level = 0.95, ...)")
+def traced_intervals(traces: List, chosen: Value, level: float, _dots: Ignored = None) -> Value:
+    """Confidence intervals for the coefficients whose likelihood has been profiled."""
+    cutoffs, limits = invoke("qnorm", np.r_[1 - level, 1 + level] / 2), {}
+    for name, trace in invoke("[", traces, chosen).items():
+        curve = invoke("spline", invoke("[", trace.get("par.vals"), True, name), trace.get("z"))
+        limits[name] = as_doubles(
+            invoke("approx", curve.get("y"), curve.get("x"), cutoffs).get("y")
+        )
+    return invoke(
+        "drop", matrix(np.array(list(limits.values())), list(limits), interval_labels(level))
+    )
+
+
+@builtin("confint.polr(object, parm = TRUE, level = 0.95, ...)")
+def intervals(fit: List, chosen: Value, level: float, _dots: Ignored) -> Value:
+    """Confidence intervals for the coefficients, from the profile likelihood."""
+    current().message("Waiting for profiling to be done...")
+    return traced_intervals(invoke("profile", fit, chosen, (1 - level) / 4), True, level)

@@ -17,6 +17,7 @@ from rlite.engine import (
     Promise,
     Unsupported,
     builtin,
+    generic,
     invoke,
 )
 from rlite.library.stats.models.design import design_for_prediction, design_of
@@ -25,7 +26,8 @@ from rlite.library.stats.models.reports import print_estimates
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.toolkit.fields import numbers
-from rlite.toolkit.wording import write, write_call
+from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.wording import numbered, write, write_call
 from rlite.values import (
     MISSING,
     Array,
@@ -35,6 +37,7 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
+    as_flag,
     as_int,
     as_number,
     as_strings,
@@ -43,8 +46,11 @@ from rlite.values import (
     double,
     is_character,
     match_choice,
+    matrix,
+    names_of,
     record,
     row_labels,
+    unsupported,
 )
 
 _BISQUARE_LIMIT = 1.548  # gives a breakdown point of one half
@@ -53,6 +59,7 @@ _BISQUARE_LIMIT = 1.548  # gives a breakdown point of one half
 class Resistant(NamedTuple):
     coefficients: Array
     criterion: float
+    start: Resistant | None = None  # the plane through a few rows that was refined
 
 
 def _random_subsets(rows: int, size: int, count: int) -> Array:
@@ -99,6 +106,7 @@ def s_estimate(x: Array, y: Array, samples: Value = "best") -> Resistant:
     for _ in range(30):
         scales *= np.sqrt((1 - _squeezed(residuals, scales) ** 3).sum(1, keepdims=True) / target)
     left, scale = residuals[np.nanargmin(scales)], float(np.nanmin(scales))
+    start = Resistant(planes[np.nanargmin(scales)], scale)
     for _ in range(30):
         solution = least_squares(Design.of_matrix(x), y, _squeezed(left, scale) ** 2)
         left = y - x @ solution.coefficients[:, 0]
@@ -106,7 +114,7 @@ def s_estimate(x: Array, y: Array, samples: Value = "best") -> Resistant:
         if abs(factor - 1) < 1e-5:
             break
         scale *= factor
-    return Resistant(solution.coefficients[:, 0], scale)
+    return Resistant(solution.coefficients[:, 0], scale, start)
 
 
 def _trimmed(
@@ -141,51 +149,86 @@ def _scales(residuals: Array, criterion: float, count: int, width: int, summed: 
     return np.r_[first, np.sqrt(kept @ kept / (len(kept) - width))]
 
 
-@builtin(
-    """lqs(formula, data, method = c("lts", "lqs", "lms", "S"), subset, na.action, quantile = NULL,
-    nsamp = "best", adjust = TRUE)"""
+generic(
+    "lqs(x, ...)",
+    "Fit a regression to the better half of the data, by least trimmed squares or their median.",
 )
-def lqs(
-    context: Context,
-    formula: Value,
-    data: Value = None,
-    method: Choice = "lts",
-    _subset: Promise | None = None,
-    na_action: Value = MISSING,
-    count: int | None = None,
-    samples: Value = "best",
-    adjust: bool = True,
-) -> Value:
-    """Fit a regression to the better half of the data, by least trimmed squares or their median."""
-    frame = frame_of_call(context, formula, data, na_action)
-    design, y, terms = design_of(frame), as_doubles(frame.data[0]), attr(frame, "terms")
-    rows, width = (x := design.columns.matrix()).shape
+
+
+@builtin(
+    """lqs.default(x, y, intercept = TRUE, method = c("lts", "lqs", "lms", "S"), quantile = NULL,
+    nsamp = "best", adjust = TRUE, control = list())""",
+    needs="NROW(x) == length(y), length(y) > NCOL(x)",
+)
+def fit_matrix(
+    given: Value,
+    response: Value,
+    intercept: bool,
+    method: Choice,
+    count: int | None,
+    samples: Value,
+    adjust: bool,
+    control: List,
+) -> List:
+    """Fit to the columns of `x`, from `nsamp` planes through as many rows as there are coefficients."""
+    (x, labels, names), y = labelled_matrix(given), as_doubles(response)
+    if not (np.isfinite(x).all() and np.isfinite(y).all()):
+        raise RError("missing values are not allowed")
+    if unknown := set(names_of(control) or ()) - {"nsamp", "adjust"}:
+        unsupported(f"control = list({min(unknown)} = ) in lqs")
+    samples, adjust = control.get("nsamp", samples), as_flag(control.get("adjust", adjust))
+    names = ["(Intercept)"] * intercept + (
+        as_strings(names) or (numbered(x.shape[1], "X") if x.shape[1] > 1 else ["X"] * x.shape[1])
+    )
+    rows, width = (x := np.c_[np.ones((len(x), int(intercept))), x]).shape
     usual = {"lts": rows // 2 + (width + 1) // 2, "lqs": (rows + width + 1) // 2}
     count, summed = count or usual.get(method, (rows + 1) // 2), method == "lts"
     if count >= rows:
         raise RError(f"'quantile' must be at most {rows - 1}")
-    shift = adjust and 0 in design.assign.data
     found = (
         s_estimate(x, y, samples)
         if method == "S"
-        else _trimmed(x, y, samples, count, summed, shift)
+        else _trimmed(x, y, samples, count, summed, adjust and intercept)
     )
-    fitted, call = x @ found.coefficients, context.matched_call()
+    # As in MASS, an S-estimate reports the plane that it started from, but the refined fit.
+    fitted, shown = x @ found.coefficients, found.start or found
     fields = {
-        "crit": found.criterion,
-        "coefficients": double(found.coefficients, names=design.names),
-        "fitted.values": double(fitted, names=row_labels(frame)),
-        "residuals": double(y - fitted, names=row_labels(frame)),
+        "crit": shown.criterion,
+        "coefficients": double(shown.coefficients, names=names),
+        "fitted.values": double(fitted, names=labels),
+        "residuals": double(y - fitted, names=labels),
         "scale": found.criterion
-        if method == "S"
+        if found.start
         else _scales(y - fitted, found.criterion, count, width, summed),
+    }
+    return record(fields, "lqs")
+
+
+@builtin("lqs.formula(formula, data, ..., method = 'lts', subset, na.action, contrasts = NULL)")
+def fit_formula(
+    context: Context,
+    formula: Value,
+    data: Value = None,
+    dots: LazyDots = LazyDots(),
+    method: Value = "lts",
+    _subset: Promise | None = None,
+    na_action: Value = MISSING,
+    contrasts: Value = None,
+) -> Value:
+    """`method` is "lts", "lqs", "lms" or "S"; the default method has the other settings."""
+    frame = frame_of_call(context, formula, data, na_action)
+    design, terms, call = design_of(frame, contrasts), attr(frame, "terms"), context.matched_call()
+    first = int(0 in design.assign.data)
+    x = matrix(design.columns.matrix()[:, first:], row_labels(frame), design.names.data[first:])
+    fit = invoke("MASS::lqs.default", x, frame.data[0], dots, intercept=bool(first), method=method)
+    more = {
         "terms": terms,
         "call": Call(Symbol("lqs.formula"), call.args, call.names),
         "contrasts": design.contrasts,
         "xlevels": predictor_levels(terms, frame),
         "model": frame,
     }
-    return record(fields, "lqs")
+    return record(dict(fit.items()) | more, "lqs")
 
 
 @builtin("ltsreg(...)")
@@ -203,7 +246,9 @@ def median_squares(dots: LazyDots) -> Value:
 @builtin('print.lqs(x, digits = max(3, getOption("digits") - 3), ...)')
 def print_lqs(x: List, digits: int, _dots: Ignored) -> Invisible:
     """Print the coefficients and the estimates of scale."""
-    write_call(x, after="\n\nCoefficients:\n")
+    if x.get("call") is not None:
+        write_call(x, after="\n\n")
+    write("Coefficients:\n")
     print_estimates(x.get("coefficients"), digits)
     write(
         f"\nScale estimates {' '.join(as_strings(invoke('format', x.get('scale'), digits=digits)))} \n\n"

@@ -10,11 +10,11 @@ import numpy as np
 from rlite.engine import (
     Choice,
     Context,
+    Dots,
     Ignored,
     Invisible,
     LazyDots,
     Promise,
-    Unsupported,
     builtin,
     closure,
     generic,
@@ -23,7 +23,9 @@ from rlite.engine import (
     match_function,
 )
 from rlite.library.MASS.resistant import clipped_variance, s_estimate
+from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import ModelDesign, design_of
+from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.frames import (
     frame_of_call,
     model_offset,
@@ -33,6 +35,7 @@ from rlite.library.stats.models.frames import (
 )
 from rlite.library.stats.models.generics import write_omissions
 from rlite.library.stats.models.linear import design_of_matrix, linear_fit
+from rlite.library.stats.models.reports import anova_table
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.toolkit.fields import numbers, without_nulls
@@ -40,6 +43,7 @@ from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
     MISSING,
     NA,
+    NA_REAL,
     Array,
     List,
     RError,
@@ -47,7 +51,9 @@ from rlite.values import (
     as_doubles,
     as_flag,
     as_int,
+    as_integers,
     as_number,
+    as_strings,
     attr,
     double,
     extract_member,
@@ -253,7 +259,7 @@ def print_fit(fit: List, dots: LazyDots) -> Invisible:
 
 @builtin('summary.rlm(object, method = c("XtX", "XtWX"), correlation = FALSE, ...)')
 def summary(
-    fit: List, method: Choice = "XtX", _correlation: Unsupported = None, _dots: Ignored = None
+    fit: List, method: Choice = "XtX", correlation: bool = False, _dots: Ignored = None
 ) -> List:
     """The coefficients with Huber's standard errors."""
     x, scale, residuals = shaped(fit.get("x")), as_number(fit.get("s")), numbers(fit, "wresid")
@@ -284,6 +290,8 @@ def summary(
         "cov.unscaled": matrix(inverse @ inverse.T, names, names),
         "na.action": fit.get("na.action"),
     }
+    if correlation:
+        fields["correlation"] = invoke("cov2cor", fields["cov.unscaled"])
     return record(without_nulls(fields), "summary.rlm")
 
 
@@ -303,7 +311,40 @@ def print_summary(x: List, digits: int, dots: LazyDots) -> Invisible:
     sigma = formatted(invoke("signif", x.get("sigma"), digits))
     write(f"\nResidual standard error: {sigma} on {x.get('df').data[1]} degrees of freedom\n")
     write_omissions(x)
+    write_lower_correlations(x, digits)
     return Invisible(x)
+
+
+def write_lower_correlations(summary: List, digits: int) -> None:
+    if length(table := summary.get("correlation")) > 1:
+        below = np.tri(len(cells := shaped(table)), k=-1, dtype=bool)
+        texts, names = np.full(cells.shape, "", object), as_strings(invoke("rownames", table))
+        texts[below] = as_strings(invoke("format", invoke("round", cells[below], digits)))
+        write("\nCorrelation of Coefficients:\n")
+        invoke("print", matrix(texts[1:, :-1], names[1:], names[:-1]), quote=False)
+
+
+@builtin("anova.rlm(object, ...)")
+def sequential_squares(fit: List, others: Dots) -> Value:
+    """The sums of squares of the last weighted fit. A robust fit has no F tests."""
+    if len(others):
+        unsupported("comparing robust fits with anova()")
+    squares = numbers(fit, "weights") @ numbers(fit, "residuals") ** 2
+    effects, owners = (
+        numbers(fit, "effects")[: as_int(fit.get("rank"))],
+        as_integers(fit.get("assign")),
+    )
+    df, sums = (np.bincount(owners, each)[1:] for each in (None, effects**2))
+    blank = np.full(len(df) + 1, NA_REAL)
+    columns = {
+        "Df": np.r_[df, NA_REAL],
+        "Sum Sq": np.r_[sums, squares],
+        "Mean Sq": np.r_[sums / df, NA_REAL],
+        "F value": blank,
+        "Pr(>F)": blank,
+    }
+    heading = ["Analysis of Variance Table\n", f"Response: {response_label(fit)}"]
+    return anova_table(columns, [*term_labels(fit.get("terms")), "Residuals"], heading)
 
 
 @builtin("vcov.rlm(object, ...)")

@@ -14,7 +14,6 @@ from rlite.engine import (
     Invisible,
     LazyDots,
     Unsupported,
-    alias,
     builtin,
     invoke,
 )
@@ -33,6 +32,7 @@ from rlite.values import (
     dimnames_of,
     inherits,
     is_data_frame,
+    length,
     matrix,
     names_of,
     record,
@@ -208,7 +208,17 @@ def biplot(x: List, dots: Dots) -> None:
     invoke("biplot", rows, columns, dots, **{"var.axes": False})
 
 
-alias("plot.correspondence", "biplot.correspondence")
+@builtin("plot.correspondence(x, ...)", visible=False)
+def plot_scores(x: List, dots: Dots) -> None:
+    """Draw the biplot; with one pair of scores, a circle for each cell at its row's and column's."""
+    if length(x.get("cor")) > 1:
+        return biplot(x, dots)
+    counts, rows, columns = as_doubles(x.get("Freq")), x.get("rscore"), x.get("cscore")
+    across, up = (each.ravel() for each in np.meshgrid(as_doubles(rows), as_doubles(columns)))
+    invoke("plot", across, up, dots, cex=6 * np.sqrt(counts / counts.max()), axes=False, ann=False)
+    for side, scores in enumerate((rows, columns), 1):
+        invoke("axis", side, scores, invoke("names", scores) or True)
+    return None
 
 
 @builtin("Shepard(d, x, p = 2)")

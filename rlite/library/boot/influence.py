@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rlite.engine import Dots, builtin, invoke
+from rlite.engine import Dots, LazyDots, builtin, invoke
 from rlite.library.boot.resampling import resampled, strata_rows
 from rlite.values import (
     Array,
@@ -14,10 +14,13 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
+    as_integers,
     as_number,
     as_string,
     as_strings,
     double,
+    integer,
     match_choice,
     record,
     row_count,
@@ -100,7 +103,10 @@ def empirical_influence(
         if not len(result):
             raise RError('bootstrap object needed for type="reg"')
         values = shaped(result.get("t"))[:, at] if replicates is None else as_doubles(replicates)
-        return double(regressed_influence(result, values), names=as_strings(result.get("strata")))
+        return double(
+            regressed_influence(result, values),
+            names=as_strings(integer(as_integers(invoke("factor", result.get("strata"))))),
+        )
     if kind == "inf" and form != "w":
         raise RError('\'stype\' must be "w" for type="inf"')
     groups = strata_rows(result.get("strata", strata) or double(np.ones(row_count(data))))
@@ -109,6 +115,18 @@ def empirical_influence(
         return as_doubles(invoke(statistic, data, rows, dots))[at]
 
     return double(_perturbed(compute, form, groups, step if kind == "inf" else None))
+
+
+@builtin("linear.approx(boot.out, L = NULL, ...)", needs="inherits(boot.out, 'boot')")
+def linear_approximation(result: List, pulls: Value, dots: LazyDots) -> Array:
+    """Each replicate as the rows' influences alone would have it; `...` goes to `empinf`."""
+    values = as_doubles(pulls or invoke("boot::empinf", result, dots)).copy()
+    for rows in strata_rows(result.get("strata")):
+        values[rows] /= len(rows)
+    return (
+        as_doubles(result.get("t0"))[as_int(dots.get("index", 1)) - 1]
+        + resampled(result, False) @ values
+    )
 
 
 @builtin("var.linear(L, strata = NULL)", needs="length(strata) == length(L), length(L) > 0")

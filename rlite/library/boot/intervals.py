@@ -11,7 +11,6 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
-    Unsupported,
     builtin,
     current,
     invoke,
@@ -105,6 +104,7 @@ def intervals(
     """
     if (original is None) != (replicates is None):
         raise RError("'t' and 't0' must be supplied together")
+    given_variance = original_variance
     if original is None:
         first, *second = as_integers(index).tolist()
         table = shaped(result.get("t"))
@@ -133,7 +133,10 @@ def intervals(
     for name in (name for name, kind in _KINDS.items() if kind[0] in wanted or "all" in wanted):
         ranks = np.empty((len(conf), 0))
         if name == "normal":
-            ends = 2 * centre - values.mean() + values.std(ddof=1) * _normal_quantiles(tails)
+            spread = values.std(ddof=1)
+            if given_variance is not None:
+                spread = as_number(given_variance) ** 0.5 * abs(as_number(invoke(slope, original)))
+            ends = 2 * centre - values.mean() + spread * _normal_quantiles(tails)
         elif name == "basic":
             ranks, quantiles = _order_statistics(values, tails[:, ::-1])
             ends = 2 * centre - quantiles
@@ -170,15 +173,21 @@ def _scale_note(transformed: bool, restored: bool) -> str:
     return (
         "Calculations and Intervals on  Transformed Scale"
         if transformed
-        else "Calculations on Original Scale but Intervals Transformed"
+        else "Calculations on Original Scale  but Intervals Transformed"
     )
 
 
 @builtin("print.bootci(x, hinv = NULL, ...)")
-def print_intervals(x: List, _restore: Unsupported, _dots: Ignored) -> Invisible:
+def print_intervals(x: List, restore: Function | None, _dots: Ignored) -> Invisible:
     """Print the intervals, with a note on any that rest on too few resamples."""
     tables = {name: shaped(x.get(name)) for name in _KINDS if x.get(name) is not None}
     runs, call, size = as_int(x.get("R")), x.get("call"), abs(as_number(x.get("t0")))
+    if restore is not None:
+        size = abs(as_number(invoke(restore, x.get("t0"))))
+        tables = {
+            name: np.c_[table[:, :-2], shaped(invoke(restore, matrix(table[:, -2:])))]
+            for name, table in tables.items()
+        }
     decimals = min(max(4 - math.ceil(math.log10(size)), 0), 4) if size else 4
     ends = [
         round(end, decimals) for table in tables.values() for end in table[:, -2:].ravel().tolist()
@@ -209,7 +218,7 @@ def print_intervals(x: List, _restore: Unsupported, _dots: Ignored) -> Invisible
             )
             lines.append(f"{format_number(100 * rows[0][0], 15)}%   " + "".join(cells))
         lines[-1] = lines[-1][:-1]
-    lines.append(_scale_note("h" in call.names, "hinv" in call.names))
+    lines.append(_scale_note("h" in call.names, "hinv" in call.names or restore is not None))
     for name in (name for name in names if name != "normal"):
         margin = min(tables[name][:, 1:3].min(), runs + 1 - tables[name][:, 1:3].max())
         lines += [f"Warning : {_KINDS[name][2]} Intervals used Extreme Quantiles"] * int(

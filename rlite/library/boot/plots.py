@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from rlite.engine import Dots, Unsupported, builtin, invoke
+from rlite.engine import Dots, Invisible, builtin, invoke
 from rlite.library.boot.resampling import resampled
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_rules
@@ -17,12 +17,12 @@ from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
 from rlite.library.stats.plots.distributions import normal_scores
-from rlite.values import List, RError, Value, double
+from rlite.values import List, RError, Value, double, match_choice
 
 
 @builtin(
     """plot.boot(x, index = 1, t0 = NULL, t = NULL, jack = FALSE, qdist = "norm",
-    nclass = NULL, ...)""",
+    nclass = NULL, df = NULL, ...)""",
     visible=False,
 )
 def plot_boot(
@@ -30,9 +30,10 @@ def plot_boot(
     index: int,
     t0: float | None,
     t: Value,
-    _jack: Unsupported,
-    _qdist: Unsupported,
+    jack: bool,
+    law: Value,
     nclass: int | None,
+    df: float | None,
     dots: Dots,
 ) -> Value:
     """Draw a histogram and a normal Q-Q plot of one statistic's replicates."""
@@ -54,19 +55,24 @@ def plot_boot(
     breaks = origin + step * np.arange(
         math.floor((ends[0] - origin) / step), math.ceil((ends[1] - origin) / step) + 1
     )
-    with temporary(mfrow=(1, 2)):
+    with temporary(mfrow=(1 + jack, 2)):
         draw_histogram(
             Pen({"xlab": "t*", "col": "lightgray"}),
             make_histogram(values, double(breaks), "t"),
             False,
         )
         draw_rules(Pen({"lty": 2}), [] if t0 is None else t0, 0)
-        scatter(
-            Pen.of(dots).defaults(xlab="Quantiles of Standard Normal", ylab="t*"),
-            normal_scores(values),
-            values,
-        )
-        draw_line(Pen({"lty": 2}), values.mean(), values.std(ddof=1))
+        if match_choice(law, ("norm", "chisq")) == "chisq":
+            x_label, df = "Quantiles of Chi-squared", df or values.mean()
+            scores = floats(invoke("qchisq", invoke("pnorm", normal_scores(values)), df))
+            line = 0.0, 1.0
+        else:
+            x_label, scores = "Quantiles of Standard Normal", normal_scores(values)
+            line = values.mean(), values.std(ddof=1)
+        scatter(Pen.of(dots).defaults(xlab=x_label, ylab="t*"), scores, values)
+        draw_line(Pen({"lty": 2}), *line)
+        if jack:
+            invoke("boot::jack.after.boot", x, index)
     return x
 
 
@@ -95,8 +101,8 @@ def jackknife_after(result: List, index: int, levels: Value, title: Value, dots:
     invoke("text", pulls[order], low - gap * (1 + np.arange(len(order)) % 5), order + 1)
 
 
-@builtin("glm.diag.plots(glmfit, glmdiag = glm.diag(glmfit))", visible=False)
-def diagnostic_plots(fit: List, found: List) -> None:
+@builtin("glm.diag.plots(glmfit, glmdiag = glm.diag(glmfit), ret = FALSE)")
+def diagnostic_plots(fit: List, found: List, give: bool) -> Value | Invisible:
     """Draw a glm's residuals, their normal plot, and Cook's statistics by leverage and by case."""
     hat, cook = floats(found.get("h")), found.get("cook")
     with temporary(mfrow=(2, 2)):
@@ -111,3 +117,4 @@ def diagnostic_plots(fit: List, found: List) -> None:
         invoke("abline", 0, 1, lty=2)
         invoke("plot", hat / (1 - hat), cook, xlab="h/(1-h)", ylab="Cook statistic")
         invoke("plot", cook, xlab="Case", ylab="Cook statistic")
+    return found if give else Invisible(None)

@@ -122,7 +122,7 @@ def boot(
     form: Choice,
     strata: Value,
     _influence: Unsupported,
-    _predictions: Unsupported,
+    predictions: Value,
     _weights: Unsupported,
     generate: Function,
     estimates: Value,
@@ -160,7 +160,17 @@ def boot(
             shares[rows] = 1 / len(rows)
         compute = caller(statistic, "statistic(data, original, ...)", context.env, dots)
 
+        count = int(as_doubles(predictions).sum())
+        if count and (len(groups) > 1 or one_by_one or form != "i"):
+            unsupported("'m' with strata, 'simple' or another 'stype'")
+        if count:
+            compute = caller(
+                statistic, "statistic(data, original, indices, ...)", context.env, dots
+            )
+
         def on(rows: Array) -> Value:
+            if count:
+                return compute(data, Integer(rows[:size] + 1), Integer(rows[size:] + 1))
             if form == "i":
                 return compute(data, Integer(rows + 1))
             return compute(
@@ -168,7 +178,9 @@ def boot(
             )
 
         indices = None if one_by_one else _resamples(kind, runs, groups)
-        original = on(np.arange(size, dtype=np.int32))
+        if count and indices is not None:
+            indices = np.c_[indices, _draw(size, runs * count, True).reshape(count, runs).T]
+        original = on(np.r_[:size, np.zeros(count)].astype(np.int32))
         results = (
             on(_resamples(kind, 1, groups)[0] if indices is None else indices[run])
             for run in tracked(range(runs), "boot")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, Unsupported, builtin, closure, invoke
+from rlite.engine import Dots, Ignored, builtin, closure, invoke
 from rlite.library.broom.tables import Columns, bare, field, fields, grid_of, labels_of, tabled
 from rlite.values import (
     NA_REAL,
@@ -19,6 +19,7 @@ from rlite.values import (
     inherits,
     is_matrix,
     names_of,
+    row_labels,
     unsupported,
 )
 
@@ -121,7 +122,7 @@ def tidy_responses(x: Value, conf_int: bool, level: float, _dots: Ignored) -> Va
     "tidy.polr(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, p.values = FALSE, ...)"
 )
 def tidy_polr(
-    x: Value, conf_int: bool, level: float, exponentiate: bool, _p: Unsupported, _dots: Ignored
+    x: Value, conf_int: bool, level: float, exponentiate: bool, with_p: bool, _dots: Ignored
 ) -> Value:
     """Coefficients and cut points of an ordinal regression."""
     table = field(invoke("summary", x), "coefficients")
@@ -131,7 +132,14 @@ def tidy_polr(
         bounds = np.full((len(terms), 2), NA_REAL)
         bounds[: len(slopes)] = _intervals(x, level, slopes)
     kinds = character("coefficient" if term in slopes else "scale" for term in terms)
-    return _finished(_columns(terms, grid_of(table)), bounds, exponentiate, coef_type=kinds)
+    columns = _columns(terms, grid_of(table))
+    if with_p:
+        tests = invoke("MASS::dropterm", x, test="Chisq")
+        by_term = dict(zip(as_strings(row_labels(tests)), as_doubles(tests.data[-1]), strict=True))
+        if not set(slopes) <= set(by_term):
+            unsupported("p.values = TRUE for terms with several coefficients, or factors")
+        columns["p.value"] = np.array([by_term.get(term, NA_REAL) for term in terms])
+    return _finished(columns, bounds, exponentiate, coef_type=kinds)
 
 
 @builtin("tidy.multinom(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
@@ -214,9 +222,20 @@ def tidy_mixed(
 @builtin("tidy.glmnet(x, return_zeros = FALSE, ...)")
 def tidy_path(x: Value, return_zeros: bool, _dots: Ignored) -> Value:
     """Each coefficient at each step of the path."""
-    if inherits(x, "multnet", "mrelnet"):
-        unsupported("tidying a path with several responses")
-    path = invoke("as.matrix", invoke("coef", x))
+    found = invoke("coef", x)
+    if not inherits(x, "multnet", "mrelnet"):
+        return _steps_of_path(x, invoke("as.matrix", found), return_zeros)
+    parts = [
+        tabled(
+            {"class": name}
+            | dict(_steps_of_path(x, invoke("as.matrix", each), return_zeros).items())
+        )
+        for name, each in found.items()
+    ]
+    return invoke("rbind", *parts)
+
+
+def _steps_of_path(x: Value, path: Value, return_zeros: bool) -> List:
     grid, terms = grid_of(path), labels_of(path, 0)
     rows, steps = np.nonzero((grid != 0) | return_zeros)
     along = {name: as_doubles(field(x, name))[steps] for name in ("lambda", "dev.ratio")}

@@ -13,11 +13,15 @@ from rlite.values import (
     Value,
     as_doubles,
     as_int,
+    as_number,
     as_strings,
     attr,
     character,
     is_matrix,
+    is_numeric,
     length,
+    match_choice,
+    names_attr,
     names_of,
     unsupported,
 )
@@ -110,6 +114,68 @@ def tidy_density(x: Value, _dots: Ignored) -> Value:
     return tabled(fields(x, "x y"))
 
 
+@builtin("tidy.spec(x, ...)")
+def tidy_spectrum(x: Value, _dots: Ignored) -> Value:
+    """The spectral density at each frequency."""
+    return tabled(fields(x, "freq spec"))
+
+
+@builtin("tidy.data.frame(x, na.rm = TRUE, trim = 0.1, ...)")
+def tidy_frame(x: List, drop: bool, trim: float, _dots: Ignored) -> Value:
+    """Describe each column, all of which must be numbers."""
+    if not len(x) or not all(map(is_numeric, x.data)):
+        unsupported("tidy() of a data frame that is not all numbers; use summary()")
+    rows = []
+    for column in x.data:
+        values = as_doubles(invoke("na.omit", column) if drop else column)
+        mean, sd, median, low, high = (
+            as_number(invoke(name, values)) for name in ("mean", "sd", "median", "min", "max")
+        )
+        scores = (values - mean) / values.std()
+        rows.append(
+            [
+                len(values),
+                mean,
+                sd,
+                median,
+                as_number(invoke("mean", values, trim)),
+                np.median(np.abs(values - median)),
+                low,
+                high,
+                high - low,
+                np.mean(scores**3),
+                np.mean(scores**4),
+                sd / np.sqrt(len(values)),
+            ]
+        )
+    names = "n mean sd median trimmed mad min max range skew kurtosis se"
+    return tabled(
+        {"column": names_attr(x), **dict(zip(names.split(), np.array(rows).T.copy(), strict=True))}
+    )
+
+
+@builtin("tidy.ftable(x, ...)")
+def tidy_flat_table(x: Value, _dots: Ignored) -> Value:
+    """The count in each cell."""
+    return invoke("tibble::as_tibble", invoke("as.data.frame", x))
+
+
+@builtin("tidy.zoo(x, ...)")
+def tidy_indexed(x: Value, _dots: Ignored) -> Value:
+    """The index and value of each point."""
+    index, values = attr(x, "index"), invoke("unclass", x)
+    if not is_matrix(x):
+        return tabled({"index": index, "value": bare(values)})
+    names = labels_of(x, 1)
+    return tabled(
+        {
+            "index": invoke("rep", index, each=len(names)),
+            "series": character(names * length(index)),
+            "value": bare(invoke("t", values)),
+        }
+    )
+
+
 @builtin("tidy.acf(x, ...)")
 def tidy_acf(x: Value, _dots: Ignored) -> Value:
     """The correlation at each lag."""
@@ -154,7 +220,7 @@ def tidy_table(x: Value, _dots: Ignored) -> Value:
 @builtin("tidy.logical(x, ...)")
 def tidy_vector(x: Value, _dots: Ignored) -> Value:
     """A vector, and its names if it has any."""
-    return tabled({"names": invoke("names", x), "x": bare(x)})
+    return tabled({"names": invoke("names", x), "x": x if is_matrix(x) else bare(x)})
 
 
 @builtin("tidy.summaryDefault(x, ...)")
@@ -171,9 +237,37 @@ def _optimum(x: List) -> List:
     return x
 
 
-@builtin("tidy.list(x, ...)")
-def tidy_optimum(x: List, _dots: Ignored) -> Value:
-    """The parameters that `optim` found."""
+def _tidy_singular(x: List, part: str) -> Value:
+    if part == "d":
+        values = as_doubles(x.get("d"))
+        shares = values**2 / (values @ values)
+        return tabled(
+            {
+                "PC": _counted(len(values)),
+                "std.dev": values,
+                "percent": shares,
+                "cumulative": shares.cumsum(),
+            }
+        )
+    grid = grid_of(x.get(match_choice(part, ("u", "v"))))
+    rows, columns = np.meshgrid(*map(_counted, grid.shape))
+    return tabled(
+        {
+            "row" if part == "u" else "column": rows.ravel(),
+            "PC": columns.ravel() * 1.0,
+            "value": grid.ravel("F"),
+        }
+    )
+
+
+@builtin("tidy.list(x, matrix = 'u', ...)")
+def tidy_list(x: List, part: str, _dots: Ignored) -> Value:
+    """The parameters that `optim` found, the points of a surface, or a matrix of `svd`."""
+    if {"d", "u", "v"} <= set(names_of(x) or ()):
+        return _tidy_singular(x, part)
+    if {"x", "y", "z"} <= set(names_of(x) or ()):
+        points = invoke("expand.grid", x=x.get("x"), y=x.get("y"))
+        return tabled(dict(points.items()) | {"z": as_doubles(x.get("z"))})
     best, hessian = _optimum(x).get("par"), x.get("hessian")
     names = names_of(best) or [f"parameter{at + 1}" for at in range(length(best))]
     errors = hessian and np.sqrt(np.diag(grid_of(invoke("solve", hessian))))

@@ -192,7 +192,7 @@ def tidy_strata(x: Value, _dots: Ignored) -> Value:
         )
         for name, each in invoke("summary", x).items()
     ]
-    return invoke("rbind", *parts)
+    return invoke("dplyr::bind_rows", *parts)
 
 
 @builtin('tidy.manova(x, test = c("Pillai", "Wilks", "Hotelling-Lawley", "Roy"), ...)')

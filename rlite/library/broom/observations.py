@@ -20,6 +20,7 @@ from rlite.values import (
     NA,
     NA_REAL,
     List,
+    RError,
     Value,
     as_doubles,
     as_strings,
@@ -108,6 +109,7 @@ def augment_glm(
 
 @builtin("augment.nls(x, data, newdata = NULL, se_fit = FALSE, ...)")
 @builtin("augment.loess(x, data, newdata = NULL, se_fit = FALSE, ...)")
+@builtin("augment.ivreg(x, data, newdata = NULL, se_fit = FALSE, ...)")
 @builtin("augment.merMod(x, data, newdata = NULL, se_fit = FALSE, ...)")
 def augment_curve(
     x: Value,
@@ -131,7 +133,7 @@ def augment_curve(
         columns = _predicted(x, newdata, se_fit, dots)
     if newdata is None:
         columns[".resid"] = bare(invoke("residuals", x))
-    else:
+    elif not inherits(x, "nls"):
         columns[".resid"] = _misses(x, newdata, columns[".fitted"])
     return augmented(_rows(x, data, newdata), columns)
 
@@ -204,3 +206,14 @@ def augment_stl(x: Value, data: Value, weights: bool, _dots: Ignored) -> Value:
     columns = {".seasonal": seasonal, ".trend": trend, ".remainder": rest}
     columns |= {".weight": field(x, "weights") if weights else None, ".seasadj": trend + rest}
     return tabled(columns) if data is None else augmented(data, columns)
+
+
+@builtin("augment.factanal(x, data = NULL, ...)")
+def augment_factors(x: Value, data: Value, _dots: Ignored) -> Value:
+    """Add the scores on each factor."""
+    if (scores := field(x, "scores")) is None:
+        raise RError('Cannot augment factanal objects fit with `scores = "none"`.')
+    rows = data or invoke(closure("function(x) as.data.frame(x)[0]"), scores)
+    columns = {f".fs{at}": each for at, each in enumerate(grid_of(scores).T.copy(), 1)}
+    labels = invoke("rownames", invoke("as.data.frame", rows))
+    return tabled({".rownames": labels} | dict(augmented(rows, columns).items()))

@@ -6,10 +6,25 @@ import numpy as np
 
 from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.broom.tables import Columns, field, fields, grid_of, measures, tabled, upper_tail
-from rlite.values import NA_REAL, RError, Value, as_doubles, as_number, inherits, length
+from rlite.values import (
+    NA_REAL,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_number,
+    inherits,
+    length,
+    row_count,
+    unsupported,
+)
 
 _CRITERIA = "logLik AIC BIC"
 _DEVIANCE = f"{_CRITERIA} deviance df.residual nobs"
+
+
+def _with_classed_likelihood(table: Value, fit: Value) -> Value:
+    return invoke("[[<-", table, "logLik", value=invoke("logLik", fit))
 
 
 def _explained(summary: Value) -> Columns:
@@ -44,7 +59,7 @@ def glance_glm(x: Value, _dots: Ignored) -> Value:
 @builtin("glance.negbin(x, ...)")
 def glance_negbin(x: Value, _dots: Ignored) -> Value:
     """As for `glm`; the log-likelihood keeps its class."""
-    return invoke("[[<-", glance_glm(x, None), "logLik", value=invoke("logLik", x))
+    return _with_classed_likelihood(glance_glm(x, None), x)
 
 
 @builtin("glance.ivreg(x, diagnostics = FALSE, ...)")
@@ -75,7 +90,9 @@ def glance_nls(x: Value, _dots: Ignored) -> Value:
 @builtin("glance.rlm(x, ...)")
 def glance_rlm(x: Value, _dots: Ignored) -> Value:
     """The scale, convergence and information criteria."""
-    return tabled(fields(x, "sigma=s converged") | measures(x, f"{_CRITERIA} deviance nobs"))
+    return _with_classed_likelihood(
+        tabled(fields(x, "sigma=s converged") | measures(x, f"{_CRITERIA} deviance nobs")), x
+    )
 
 
 @builtin("glance.polr(x, ...)")
@@ -94,7 +111,7 @@ def glance_multinom(x: Value, _dots: Ignored) -> Value:
 @builtin("glance.fitdistr(x, ...)")
 def glance_distribution(x: Value, _dots: Ignored) -> Value:
     """The likelihood and information criteria."""
-    return tabled(measures(x, _CRITERIA) | fields(x, "nobs=n"))
+    return _with_classed_likelihood(tabled(measures(x, _CRITERIA) | fields(x, "nobs=n")), x)
 
 
 @builtin("glance.Arima(x, ...)")
@@ -157,6 +174,8 @@ def glance_survreg(x: Value, _dots: Ignored) -> Value:
 @builtin("glance.survfit(x, ...)")
 def glance_curve(x: Value, _dots: Ignored) -> Value:
     """The events, and the mean and median survival, of one curve."""
+    if inherits(x, "survexp"):
+        unsupported("glance() of expected survival")
     if field(x, "strata") is not None:
         raise RError("Cannot glance a multi-strata survfit object.")
     names = [
@@ -222,3 +241,19 @@ def glance_factors(x: Value, _dots: Ignored) -> Value:
     share = {"total.variance": float((loadings**2).sum() / len(loadings))}
     rest = "statistic=STATISTIC p.value=PVAL df=dof n=n.obs method converged nobs=n.obs"
     return tabled(fields(x, "n.factors=factors") | share | fields(x, rest))
+
+
+@builtin("glance.coeftest(x, ...)")
+def glance_coeftest(x: Value, _dots: Ignored) -> Value:
+    """The information criteria of the fit that was tested."""
+    likelihood = f"{as_number(invoke('logLik', x)):.3f}"
+    return tabled({"logLik": likelihood} | measures(x, "AIC BIC nobs"))
+
+
+@builtin("glance.data.frame(x, ...)")
+def glance_frame(x: List, _dots: Ignored) -> Value:
+    """The size of a data frame, and how much of it is missing."""
+    complete, share = invoke("sum", invoke("complete.cases", x)), invoke("mean", invoke("is.na", x))
+    return tabled(
+        {"nrow": row_count(x), "ncol": len(x), "complete.obs": complete, "na.fraction": share}
+    )

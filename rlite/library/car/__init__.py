@@ -1,4 +1,4 @@
 """The car package: companions to applied regression."""
 
 DEPENDS = ("carData",)
-IMPORTS = ("MASS", "base", "grDevices", "graphics", "stats")
+IMPORTS = ("MASS", "base", "graphics", "stats")

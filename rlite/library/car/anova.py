@@ -40,7 +40,7 @@ from rlite.values import (
     inherits,
     length,
     match_choice,
-    record,
+    old_class,
     replace_member,
     unsupported,
     with_attr,
@@ -150,15 +150,9 @@ def _wald_table(fit: List, kind: str, estimates: Estimates, test: str) -> Value:
 def _mixed_table(fit: Value, kind: str, test: Value) -> Value:
     if match_choice(test, ("Chisq", "F")) == "F":
         unsupported("Kenward and Roger's F tests")
-    design, beta = invoke("model.matrix", fit), invoke("lme4::fixef", fit, add_dropped=True)
-    formula = invoke("terms", fit)
-    fixed = record({
-        "coefficients": beta, "terms": formula,
-        "model": with_attr(invoke("model.frame", fit), "terms", formula),
-        "contrasts": attr(design, "contrasts"),
-    })  # fmt: skip
+    fixed = with_design(fit)
     terms = _Terms(fixed, kind, with_intercept=True)
-    statistics, df = terms.wald(Estimates.of(fixed, invoke("as.matrix", invoke("vcov", fit))))
+    statistics, df = terms.wald(Estimates.of(fixed, invoke("vcov", fit)))
     return anova_table(
         {"Chisq": statistics, "Df": df, "Pr(>Chisq)": upper_tail("chisq", statistics, df)},
         terms.labels,
@@ -166,7 +160,7 @@ def _mixed_table(fit: Value, kind: str, test: Value) -> Value:
     )
 
 
-def _linear_table(fit: List, kind: str, estimates: Estimates) -> Value:
+def _linear_table(fit: List, kind: str, estimates: Estimates, error: List) -> Value:
     terms, rss = _Terms(fit, kind, with_intercept=True), residual_squares(fit)
     if kind == "II" and not estimates.known.all():
         current().message(
@@ -176,7 +170,7 @@ def _linear_table(fit: List, kind: str, estimates: Estimates) -> Value:
     else:
         squares, df = terms.wald(estimates)
         squares *= rss / residual_df(fit)
-    table = _f_table(squares, df, rss, residual_df(fit), "F value")
+    table = _f_table(squares, df, residual_squares(error), residual_df(error), "F value")
     return anova_table(table, [*terms.labels, "Residuals"], _heading(fit, kind, "Anova Table"))
 
 
@@ -204,25 +198,27 @@ _COX_RATIO = """function(fit, terms) {
     x <- model.matrix(fit)
     frame <- model.frame(fit)
     known <- model.offset(frame) %||% numeric(nrow(x))
-    x <- x[, !attr(x, "assign") %in% terms, drop = FALSE]
+    x <- x[, !attr(x, "assign") %in% c(0, terms), drop = FALSE]
     rest <- if (ncol(x)) frame[[1]] ~ x + offset(known) else frame[[1]] ~ offset(known)
-    smaller <- logLik(survival::coxph(rest, weights = model.weights(frame), ties = fit$method))
+    w <- model.weights(frame)
+    smaller <- logLik(if (inherits(fit, "coxph")) survival::coxph(rest, weights = w, ties = fit$method)
+        else survival::survreg(rest, weights = w, dist = fit$dist, scale = eval(fit$call$scale) %||% 0))
     -c(2 * smaller, attr(smaller, "df"))
 }"""
 _COX_WALD = """function(fit, terms) {
-    at <- attr(model.matrix(fit), "assign") %in% terms & !is.na(coef(fit))
-    c(if (any(at)) coef(fit)[at] %*% solve(vcov(fit)[at, at], coef(fit)[at]) else 0, sum(at))
+    at <- which(attr(model.matrix(fit), "assign") %in% terms & !is.na(coef(fit)))
+    c(if (length(at)) coef(fit)[at] %*% solve(vcov(fit)[at, at], coef(fit)[at]) else 0, length(at))
 }"""
 
 
-def _cox_table(fit: List, kind: str, test: Value) -> Value:
+def _survival_table(fit: List, kind: str, test: Value) -> Value:
     """Likelihood ratios, but Wald tests with strata or a robust variance, as in car."""
-    if inherits(fit, "coxph.penal"):
+    if inherits(fit, "coxph.penal", "survreg.penal"):
         unsupported("Anova() for penalised terms")
     has_strata = attr(fit.get("terms"), "specials").get("strata") is not None
     is_wald = match_choice(test, ("LR", "Wald")) == "Wald" or has_strata or fit.get("naive.var")
     terms, measure = (
-        _Terms(fit, kind, with_intercept=False),
+        _Terms(fit, kind, with_intercept=bool(is_wald) and inherits(fit, "survreg")),
         closure(_COX_WALD if is_wald else _COX_RATIO),
     )
     found = terms.changes(
@@ -261,7 +257,7 @@ def _deviance_table(fit: List, kind: str, test: str, estimate: str) -> Value:
 @builtin(
     """Anova(mod, type = c("II", "III", 2, 3), test.statistic = NULL, white.adjust = FALSE,
     vcov. = NULL, singular.ok = NULL, error.estimate = c("pearson", "dispersion", "deviance"),
-    idata = NULL, idesign = NULL, ...)"""
+    idata = NULL, idesign = NULL, error = NULL, ...)"""
 )
 def anova(
     fit: Any,
@@ -273,6 +269,7 @@ def anova(
     estimate: Choice = "pearson",
     within: Value = None,
     design: Value = None,
+    error: List | None = None,
     _dots: Unsupported = None,
 ) -> Value:
     """Test each term of an `lm`, `aov` or `glm` fit after all others but those that contain it.
@@ -280,13 +277,19 @@ def anova(
     With `type = 3`, after all others. For `glm`, `test.statistic` is "LR", "Wald" or "F".
     For a matrix of repeated measures, `idata` and `idesign` describe its columns.
     """
-    if not inherits(fit, "coxph", "lm", "gls", "lme", "multinom", "polr", "lmerMod", "glmerMod"):
+    if not inherits(
+        fit, "coxph", "survreg", "lm", "gls", "lme", "multinom", "polr", "lmerMod", "glmerMod"
+    ):
         unsupported(
-            "Anova() for fits other than those of lm, aov, glm, multinom, polr, coxph, nlme and lme4"
+            "Anova() for fits other than those of lm, aov, glm, multinom, polr, survival, nlme and lme4"
         )
     kind = "II" if match_choice(as_string(kind), ("II", "III", "2", "3")) in ("II", "2") else "III"
-    if inherits(fit, "coxph"):
-        return _cox_table(fit, kind, test)
+    if error is not None and (
+        old_class(fit)[0] not in ("lm", "aov") or covariance or as_string(white) != "FALSE"
+    ):
+        unsupported("'error' for other than the ordinary tests of a linear fit")
+    if inherits(fit, "coxph", "survreg"):
+        return _survival_table(fit, kind, test)
     if inherits(fit, "lmerMod", "glmerMod"):
         return _mixed_table(fit, kind, test)
     if inherits(fit, "lme"):
@@ -319,7 +322,7 @@ def anova(
         )
     if robust or covariance is not None:
         return _wald_table(fit, kind, estimates, match_choice(test, ("F", "Chisq")))
-    return _linear_table(fit, kind, estimates)
+    return _linear_table(fit, kind, estimates, error or fit)
 
 
 alias("Manova", "Anova")

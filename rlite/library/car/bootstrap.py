@@ -7,17 +7,17 @@ import numpy as np
 from rlite.engine import (
     Choice,
     Context,
+    Dots,
     Ignored,
     Invisible,
     LazyDots,
-    Unsupported,
     builtin,
     closure,
     invoke,
 )
-from rlite.library.graphics.par import temporary
-from rlite.library.grDevices.coordinates import figure_grid
+from rlite.library.car.panels import draw, panels
 from rlite.library.stats.models.generics import interval_labels
+from rlite.library.stats.models.linear import NO_DOTS
 from rlite.syntax import parse_one
 from rlite.toolkit.wording import numbered, write
 from rlite.values import (
@@ -39,10 +39,10 @@ from rlite.values import (
     dimnames_of,
     double,
     inherits,
+    integer,
     is_character,
     matrix,
     replace_member,
-    row_count,
     shaped,
     warn,
     with_attr,
@@ -51,10 +51,12 @@ from rlite.values import (
 
 _REFITS = {
     "case": "again$subset <- i",
-    "residual": """known <- get_all_vars(formula(fit), eval(again$data, home))
-        again$data <- cbind(known, .response = fitted(fit) + errors[i])
+    "residual": """known <- get_all_vars(reformulate(variables, env = home), eval(again$data, home))
+        again$data <- cbind(known, .response = fitted(fit) + errors[i] / sqrt(weights(fit) %||% 1))
         again$subset <- NULL
-        again$formula <- update(formula(fit), .response ~ .)""",
+        again$weights <- weights(fit)
+        again$formula <- formula(fit)
+        again$formula[[2]] <- quote(.response)""",
 }
 _CALL = """boot::boot(data = dd, statistic = boot.f, R = R, .fn = f, parallel = p_type,
     ncpus = ncores, cl = cl2)"""
@@ -74,27 +76,37 @@ def bootstrap_fit(
     runs: int,
     method: Choice,
     _cores: Ignored,
-    _start: Unsupported,
+    from_estimates: bool,
 ) -> Value:
     """Bootstrap `f(fit)` by resampling the cases, or the residuals of a linear model."""
-    if method == "residual" and (inherits(fit, "glm") or invoke("weights", fit) is not None):
-        raise RError("Residual bootstrap is only available for linear models without weights")
+    if method == "residual" and inherits(fit, "glm"):
+        raise RError("Residual bootstrap is not implemented in the 'car' function 'Boot'.")
     home = attr(invoke("formula", fit), ".Environment") or context.env
     if invoke("na.action", fit) is not None or invoke("getCall", fit).arg("subset") is not None:
         raise RError("Boot needs a fit to all rows of its data: refit it with data = na.omit(d)")
-    rows, errors = np.arange(row_count(invoke("model.frame", fit))), None
+    rows, errors = np.arange(as_int(invoke("nobs", fit))), None
+    variables = invoke(
+        "setdiff",
+        invoke("all.vars", invoke("formula", fit)),
+        invoke("names", invoke("coef", fit)) if inherits(fit, "nls") else None,
+    )
     if method == "residual":
-        scaled = as_doubles(invoke("rstandard", fit, sd=1.0))
+        scaled = as_doubles(
+            invoke("residuals", fit) if inherits(fit, "nls") else invoke("rstandard", fit, sd=1.0)
+        )
         errors = double(scaled - scaled.mean())
     refit = closure(
         f"""function(data, i) {{
             again <- getCall(fit)
             {_REFITS[method]}
-            refit <- eval(again, home)
-            if (identical(refit$rank, fit$rank)) f(refit) else f(fit) * NA
+            if (from.estimates) again$start <- coef(fit)
+            refit <- if (inherits(fit, "nls")) try(eval(again, home), silent = TRUE) else eval(again, home)
+            if (is.list(refit) && identical(refit$rank, fit$rank)) f(refit) else f(fit) * NA
         }}""",
         fit=fit,
         errors=errors,
+        variables=variables,
+        from_estimates=from_estimates or inherits(fit, "nls"),
         home=home,
         f=statistic,
     )
@@ -161,7 +173,7 @@ def print_summary(x: List, digits: int, dots: LazyDots) -> Invisible:
 def intervals(
     result: List,
     chosen: Value = MISSING,
-    level: float = 0.95,
+    level: Value = 0.95,
     kind: Choice = "bca",
     _dots: Ignored = None,
 ) -> Value:
@@ -171,8 +183,13 @@ def intervals(
         warn("BCa method fails for this problem.  Using 'perc' instead")
         kind = "perc"
     found = (invoke("boot::boot.ci", result, level, kind, int(each) + 1) for each in at)
-    ends = np.array([as_doubles(each.get(_INTERVALS[kind]))[-2:] for each in found])
-    table = with_attr(matrix(ends, names, interval_labels(level)), "type", _INTERVALS[kind])
+    ends = np.array([shaped(each.get(_INTERVALS[kind]))[:, -2:].ravel() for each in found])
+    levels = as_doubles(level)
+    order = np.argsort(np.outer(levels, [-1, 1]).ravel())
+    labels = np.ravel([interval_labels(each) for each in levels.tolist()])
+    table = with_attr(
+        matrix(ends[:, order], names, labels[order].tolist()), "type", _INTERVALS[kind]
+    )
     return with_class(table, "confint.boot", "matrix", "array")
 
 
@@ -190,11 +207,78 @@ def covariance(result: List, use: str, _dots: Ignored) -> Value:
     return invoke("cov", result.get("t"), use=use)
 
 
-@builtin("hist.boot(x, parm, ...)", visible=False)
-def histograms(result: List, chosen: Value = MISSING, dots: LazyDots = LazyDots()) -> None:
-    """Draw each statistic's bootstrap distribution, with a line at its original value."""
+@builtin(
+    """hist.boot(x, parm, layout = NULL, ask, freq = FALSE, estPoint = TRUE, estDensity = !freq,
+    estNormal = !freq, ci = c("bca", "none", "perc", "norm"), level = 0.95,
+    legend = c("top", "none", "separate"), ...)""",
+    visible=False,
+)
+def histograms(
+    result: List,
+    chosen: Value = MISSING,
+    layout: Value = None,
+    _ask: Ignored = None,
+    counts: bool = False,
+    point: bool = True,
+    density: bool = True,
+    normal: bool = True,
+    kind: Choice = "bca",
+    level: float = 0.95,
+    legend: Choice = "top",
+    dots: Dots = NO_DOTS,
+) -> None:
+    """Draw each statistic's bootstrap distribution, with its original value and an interval."""
     at, names = _chosen(result, chosen)
-    with temporary(mfrow=figure_grid(len(at))):
+    wanted = (normal and not counts, density and not counts, kind != "none", point)
+    titles = ("Normal Density", "Kernel Density", f"{kind} {level:.0%} CI", "Obs. Value")
+    key = [
+        entry
+        for entry, shown in zip(
+            zip(titles, ("magenta", "blue", "black", "black"), (2, 1, 1, 2), strict=True),
+            wanted,
+            strict=True,
+        )
+        if shown
+    ]
+    with panels(len(at), layout):
         for each, name in zip(at, names, strict=True):
-            invoke("hist", shaped(result.get("t"))[:, each], dots, freq=False, xlab=name, main="")
-            invoke("abline", v=as_doubles(result.get("t0"))[each], lty=2)
+            values = shaped(result.get("t"))[:, each]
+            draw(
+                "hist",
+                values := values[~np.isnan(values)],
+                dots=dots,
+                freq=counts,
+                xlab=name,
+                main="",
+            )
+            if wanted[0]:
+                x = np.linspace(values.min(), values.max(), 101)
+                invoke(
+                    "lines",
+                    x,
+                    invoke("dnorm", x, values.mean(), values.std(ddof=1)),
+                    col="magenta",
+                    lty=2,
+                    lwd=2,
+                )
+            if wanted[1]:
+                invoke("lines", invoke("density", values), col="blue", lwd=2)
+            if wanted[2]:
+                invoke(
+                    "lines",
+                    as_doubles(intervals(result, int(each) + 1, level, kind)),
+                    np.zeros(2),
+                    lwd=4,
+                )
+            if point:
+                invoke("abline", v=as_doubles(result.get("t0"))[each], lty=2, lwd=2)
+            if key and legend != "none" and each == at[-1]:
+                texts, colours, kinds = zip(*key, strict=True)
+                invoke(
+                    "legend",
+                    "topright",
+                    legend=character(texts),
+                    col=character(colours),
+                    lty=integer(kinds),
+                    bty="n",
+                )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, alias, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Invisible, Promise, alias, builtin, invoke
 from rlite.library.base.display.printer import print_value
 from rlite.library.car.panels import (
     COLOURS,
@@ -79,7 +79,7 @@ def _confidence(envelope: Value) -> float:
 
 @builtin(
     """qqPlot(x, distribution = "norm", groups, data = NULL, envelope = TRUE, line = NULL, id = TRUE,
-    grid = TRUE, simulate = TRUE, reps = 100, ...)""",
+    grid = TRUE, simulate = TRUE, reps = 100, subset, layout = NULL, ...)""",
     needs="NROW(x) > 1, !is.list(x) || is.object(x)",
 )
 def quantile_plot(
@@ -94,6 +94,8 @@ def quantile_plot(
     grid: bool = True,
     simulate: bool = True,
     repeats: int = 100,
+    subset: Promise | None = None,
+    layout: Value = None,
     dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
     """Plot a sample, or a fit's studentised residuals, against a distribution's quantiles.
@@ -117,12 +119,12 @@ def quantile_plot(
         names = names_attr(x := invoke("naresid", padding, invoke("rstudent", fit)))
         shape = {"df": residual_df(fit) - 1} if family == "t" else shape
     elif isinstance(x, Call):
-        frame = make_frame(x, data, na_action="na.pass")
+        frame = make_frame(x, data, na_action="na.pass", subset=subset and subset.expr)
         (title, x), names = frame.items()[0], row_labels(frame)
         groups = invoke("interaction", *frame.data[1:]) if len(frame) > 1 else None
     if groups is not None:
         parts = invoke("split", double(as_doubles(x), names=names), groups, drop=True)
-        with panels(len(parts)):
+        with panels(len(parts), layout):
             for name, part in parts.items():
                 titled = Dots([name, title, *dots], ("main", "ylab", *dots.names))
                 quantile_plot(
@@ -212,15 +214,17 @@ def _draw_spread_line(level: Array, spread: Array, robust: bool) -> float:
     return float(1 - slope)
 
 
-def _spread_of_groups(x: Value, by: Value, robust: bool, grid: bool, dots: Dots) -> Value:
+def _spread_of_groups(
+    x: Value, by: Value, start: float, robust: bool, grid: bool, dots: Dots
+) -> Value:
     if isinstance(x, Call):
         frame = make_frame(x, by)
         if len(frame) != 2:
             raise RError("right-hand side of model has more than one variable")
         x, by = frame.data
-    groups = invoke("split", x, by, drop=True)
+    groups = invoke("split", x := double(as_doubles(x) + start), by, drop=True)
     if len(groups) < 2 or (as_doubles(x) <= 0).any():
-        raise RError("positive numbers in at least two groups are needed")
+        raise RError("positive numbers in at least two groups are needed; 'start' is added to all")
     hinges = np.array([as_doubles(invoke("fivenum", group))[1:4] for group in groups.data])
     order = np.argsort(hinges[:, 1], kind="stable")
     (low, level, high), names = (
@@ -237,17 +241,25 @@ def _spread_of_groups(x: Value, by: Value, robust: bool, grid: bool, dots: Dots)
 
 
 @builtin(
-    "spreadLevelPlot(x, by = NULL, data = NULL, robust.line = TRUE, grid = TRUE, smooth = TRUE, ...)"
+    "spreadLevelPlot(x, by = NULL, data = NULL, robust.line = TRUE, grid = TRUE, smooth = TRUE, "
+    "start = 0, ...)"
 )
 def spread_level_plot(
-    fit: Value, by: Value, data: Value, robust: bool, grid: bool, smooth: Value, dots: Dots
+    fit: Value,
+    by: Value,
+    data: Value,
+    robust: bool,
+    grid: bool,
+    smooth: Value,
+    start: float,
+    dots: Dots,
 ) -> Value:
     """Plot spread against level, and suggest a power that evens it.
 
     It takes a fit, for its residuals, or groups, as `y ~ group` or as `x` and `by`.
     """
     if not isinstance(fit, List):
-        return _spread_of_groups(fit, data or by, robust, grid, dots)
+        return _spread_of_groups(fit, data or by, start, robust, grid, dots)
     spread, level = (as_doubles(invoke(name, fit)) for name in ("rstudent", "fitted"))
     if negative := int((level <= 0).sum()):
         warn(f"\n{negative} negative fitted value{'s' * (negative > 1)} removed")
@@ -269,16 +281,22 @@ def print_spread_level(x: List, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-@builtin("Boxplot(y, g = NULL, data = NULL, id = TRUE, ...)")
+@builtin("Boxplot(y, g = NULL, data = NULL, id = TRUE, subset = NULL, ...)")
 def labelled_boxplot(
-    context: Context, y: Value, groups: Value, data: Value, identify: Value, dots: Dots
+    context: Context,
+    y: Value,
+    groups: Value,
+    data: Value,
+    identify: Value,
+    subset: Promise,
+    dots: Dots,
 ) -> Value | Invisible:
     """Draw box plots, and name up to ten outliers, or `id = list(n = )`, at each end of each."""
     setting = identify if isinstance(identify, List) else record({})
     most = as_number(setting.get("n", 10))
     names, titles = None, {"ylab": context.label("y"), "xlab": context.label("g") if groups else ""}
     if isinstance(y, Call):
-        frame = make_frame(y, data or groups)
+        frame = make_frame(y, data or groups, subset=subset.expr)
         (titles["ylab"], first), *rest = frame.items()
         names, titles["xlab"] = row_labels(frame), ":".join(name for name, _ in rest)
         y, rest = (frame, []) if len(y.args) == 1 and rest else (first, rest)

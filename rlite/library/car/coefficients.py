@@ -19,7 +19,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.generics import interval_labels
-from rlite.library.stats.models.wald import Estimates
+from rlite.library.stats.models.wald import Estimates, fixed_effects
 from rlite.library.stats.p_values import two_sided
 from rlite.syntax import deparse, parse_one
 from rlite.toolkit.wording import call_text, write
@@ -64,11 +64,12 @@ def _broken(text: str, width: int) -> list[str]:
 @builtin("matchCoefs(model, pattern, ...)")
 def match_coefficients(fit: Value, pattern: str, _dots: Ignored) -> Value:
     """The names of the coefficients that match a regular expression, for `linearHypothesis`."""
-    return invoke("grep", pattern, names_attr(invoke("coef", fit)), value=True)
+    return invoke("grep", pattern, names_attr(fixed_effects(fit)), value=True)
 
 
 @builtin(
-    "Confint(object, estimate = TRUE, level = 0.95, vcov. = NULL, exponentiate = FALSE, type = 'bca')"
+    "Confint(object, estimate = TRUE, level = 0.95, vcov. = NULL, exponentiate = FALSE, type = 'bca', "
+    "parm = TRUE)"
 )
 def intervals(
     context: Context,
@@ -78,12 +79,15 @@ def intervals(
     covariance: Value,
     exponentiate: bool,
     kind: str,
+    chosen: Value,
 ) -> Value:
     """Confidence intervals beside the estimates; Wald's if `vcov.` is given. `type` is for `Boot`."""
     if isinstance(fit, List) and inherits(fit, "boot"):
-        found = invoke("confint", fit, level=level, type=kind)
+        found = invoke("confint", fit, chosen, level=level, type=kind)
         table = (
-            invoke("cbind", Dots([fit.get("t0"), found], ("Estimate", None))) if estimate else found
+            invoke("cbind", Dots([invoke("[", fit.get("t0"), chosen), found], ("Estimate", None)))
+            if estimate
+            else found
         )
         table = with_attrs(table, {**attrs_of(table), **(kept_attrs(found, "type", "class") or {})})
         return invoke("exp", table) if exponentiate else table
@@ -95,6 +99,8 @@ def intervals(
     if estimate:
         table = invoke("cbind", table, Estimate=invoke("coef", fit))
         table = invoke("[", table, True, np.r_[3, 1, 2], drop=False)
+    if chosen is not True:
+        table = invoke("[", table, chosen, True, drop=False)
     if exponentiate:
         write("\nExponentiated Coefficients and Confidence Bounds\n")
     return invoke("exp", table) if exponentiate else table
@@ -165,18 +171,28 @@ def _test_texts(kind: str, cells: Array) -> Array:
     return texts
 
 
-@builtin("compareCoefs(..., se = TRUE, zvals = FALSE, pvals = FALSE, print = TRUE, digits = 3)")
+@builtin(
+    "compareCoefs(..., se = TRUE, zvals = FALSE, pvals = FALSE, print = TRUE, digits = 3, vcov. = NULL)"
+)
 def compare_coefficients(
-    fits: Dots, with_errors: bool, with_z: bool, with_p: bool, show: bool, digits: int
+    context: Context,
+    fits: Dots,
+    with_errors: bool,
+    with_z: bool,
+    with_p: bool,
+    show: bool,
+    digits: int,
+    covariances: Value,
 ) -> Value | Invisible:
     """Set the coefficients of several fits side by side."""
     if not len(fits):
         raise RError("no models to compare")
-    names = list(
-        dict.fromkeys(name for fit in fits for name in names_of(invoke("coef", fit)) or ())
-    )
+    names = list(dict.fromkeys(name for fit in fits for name in names_of(fixed_effects(fit)) or ()))
     cells = np.full((len(names), len(fits), 2), NA_REAL)
-    for at, estimates in enumerate(map(Estimates.of, fits)):
+    given = covariances.data if isinstance(covariances, List) else [covariances] * len(fits)
+    if len(given) != len(fits):
+        raise RError("number of entries in 'vcov.' not equal to number of models")
+    for at, estimates in enumerate(map(Estimates.of, fits, given)):
         rows = [names.index(name) for name in estimates.names]
         cells[rows, at] = np.c_[estimates.values, np.sqrt(estimates.covariance.diagonal())]
     ratios = cells[..., 0] / cells[..., 1]
@@ -196,6 +212,8 @@ def compare_coefficients(
             as_int(option("width")) - 4,
         )
     ]
+    if covariances is not None:
+        write(f"Standard errors computed by {context.label('vcov.')}")
     write("Calls:\n" + "\n".join(calls) + "\n\n")
     texts, labels = [], []
     test_texts = [_test_texts(kind, values) for kind, values in tests.items()]

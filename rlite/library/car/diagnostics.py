@@ -64,41 +64,46 @@ from rlite.values import (
     matrix,
     names_attr,
     record,
-    unsupported,
+    shaped,
     warn,
 )
 from rlite.values.grouping import group_codes
 
 
-def _partners(labels: list[str]) -> dict[str, list[str]]:
-    """For each predictor, those that it interacts with."""
-    terms = [label.split(":") for label in labels]
-    names = list(dict.fromkeys(name for term in terms for name in term))
-    if any("(" in name for name in names):
-        unsupported('type = "predictor" with transformed predictors')
-    return {
-        name: [
-            other
-            for other in names
-            if other != name and any(name in term and other in term for term in terms)
-        ]
-        for name in names
+def _by_predictor(terms: Value) -> tuple[dict[str, list[str]], list[list[int]]]:
+    """For each predictor, the variables that share a term with it; and the terms made of those."""
+    variables = [label.split(":") for label in term_labels(terms)]
+    used = [as_strings(invoke("all.vars", parse_one(label))) for label in term_labels(terms)]
+    related = {
+        name: list(
+            dict.fromkeys(
+                each
+                for term, own in zip(variables, used, strict=True)
+                if name in own
+                for each in term
+            )
+        )
+        for name in dict.fromkeys(name for own in used for name in own)
     }
+    if any("(" in each for term in variables for each in term):
+        warn("as in car, type = 'predictor' overlooks the terms of transformed predictors")
+    return related, [
+        [at for at, own in enumerate(used, 1) if set(own) <= {each.strip("`") for each in names}]
+        for names in related.values()
+    ]
 
 
 def _predictor_table(partners: dict[str, list[str]], factors: Array, df: Array) -> Value:
     current().message(f"{'G' * (df > 1).any().item()}VIFs computed for predictors")
     if (df == 1).all():
         return double(factors)
-    rest = [
-        [other for other in partners if other not in (name, *own)] for name, own in partners.items()
-    ]
+    rest = [[other for other in partners if other not in own] for own in partners.values()]
     columns = {
         "GVIF": factors,
         "Df": df.astype(float),
         "GVIF^(1/(2*Df))": factors ** (1 / (2 * df)),
     }
-    texts = {"Interacts With": list(partners.values()), "Other Predictors": rest}
+    texts = {"Interacts With": [own[1:] for own in partners.values()], "Other Predictors": rest}
     listed = {
         title: character(", ".join(each) or "--  " for each in lists)
         for title, lists in texts.items()
@@ -106,14 +111,17 @@ def _predictor_table(partners: dict[str, list[str]], factors: Array, df: Array) 
     return data_frame({**columns, **listed}, list(partners))
 
 
-@builtin('vif(mod, type = c("terms", "predictor"), ...)', needs="!is.null(mod$call)")
-def vif(fit: List, kind: Choice, _dots: Ignored) -> Value:
+@builtin('vif(mod, type = c("terms", "predictor"), ...)', needs="!is.null(getCall(mod))")
+def vif(model: Any, kind: Choice, _dots: Ignored) -> Value:
     """Compute variance inflation factors; generalised ones where a term has several columns.
 
     > round(car::vif(lm(mpg ~ wt + hp, mtcars)), 2)
       wt   hp
     1.77 1.77
     """
+    if not (isinstance(model, List) or inherits(model, "lmerMod", "glmerMod")):
+        raise RError("'mod' must be a fitted model")
+    fit = with_design(model)
     terms, labels = fit.get("terms"), term_labels(fit.get("terms"))
     by_predictor = kind == "predictor" and not inherits(fit, "glm") and fit.get("weights") is None
     if kind == "predictor" and not by_predictor:
@@ -126,21 +134,19 @@ def vif(fit: List, kind: Choice, _dots: Ignored) -> Value:
             "there are higher-order terms (interactions) in this model\n"
             "consider setting type = 'predictor'; see ?vif"
         )
-    is_ordinal = inherits(fit, "polr")  # its cut points stand for the intercept
-    slopes = np.arange(1, length(fit.get("coefficients")) + 1)
-    estimates = Estimates.of(
-        fit, invoke("[", invoke("vcov", fit), slopes, slopes) if is_ordinal else None
-    )
+    estimates = Estimates.of(model)
     refuse_aliased(estimates)
-    if not has_intercept(terms):
+    if not has_intercept(terms) or inherits(fit, "coxph"):
         warn("No intercept: vifs may not be sensible.")
     if len(labels) < 2:
         raise RError("model contains fewer than 2 terms")
     owners, spread = (
-        design_of_fit(with_design(fit)).assign.data,
+        as_integers(attr(invoke("model.matrix", fit), "assign"))
+        if inherits(fit, "coxph")
+        else design_of_fit(fit).assign.data,
         np.sqrt(np.diagonal(estimates.covariance)),
     )
-    owners = owners[1:] if is_ordinal else owners
+    owners = owners[-len(spread) :]  # cut points stand for the intercept
     correlations = estimates.covariance / np.outer(spread, spread)
 
     def volume(chosen: Array) -> float:
@@ -148,20 +154,15 @@ def vif(fit: List, kind: Choice, _dots: Ignored) -> Value:
 
     owned = [owners == number for number in range(1, len(labels) + 1)]
     if by_predictor:
-        partners = _partners(labels)
-        owned = [
-            np.isin(
-                owners,
-                [
-                    at
-                    for at, label in enumerate(labels, 1)
-                    if set(label.split(":")) <= {name, *others}
-                ],
-            )
-            for name, others in partners.items()
-        ]
+        partners, groups = _by_predictor(terms)
+        owned = [np.isin(owners, group) for group in groups]
+        slopes = np.ix_(owners > 0, owners > 0)  # those of the regressors, as car has them here
+        correlations[slopes] = shaped(invoke("cov2cor", np.linalg.inv(correlations[slopes])))
     factors = np.exp(
-        [volume(own) + volume(~own & (owners > 0)) - volume(owners > 0) for own in owned]
+        [
+            volume(own) + volume(~own & (owners > 0) & own.any()) - volume(owners > 0)
+            for own in owned
+        ]
     )
     df = np.sum(owned, axis=1)
     if by_predictor:
@@ -353,7 +354,7 @@ def outlier_test(
 ) -> Value:
     """Test the largest studentised residuals, with Bonferroni's correction."""
     studentised = invoke("rstudent", fit)
-    present = np.flatnonzero(~np.isnan(studentised.data))
+    present = np.flatnonzero(~np.isnan(as_doubles(studentised)))
     values = studentised.data[present]
     is_scaled = inherits(fit, "glm") and as_string(fit.get("family").get("family")) != "gaussian"
     p_values = two_sided(values, None if is_scaled else residual_df(fit) - 1)

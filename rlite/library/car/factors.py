@@ -7,6 +7,7 @@ from typing import Any
 from rlite.engine import Ignored, alias, builtin, invoke
 from rlite.toolkit.wording import write
 from rlite.values import (
+    MISSING,
     List,
     Value,
     as_int,
@@ -65,9 +66,12 @@ def which_names(names: Value, x: Value, _dots: Ignored) -> Value:
 alias("which.names", "whichNames")
 
 
-@builtin("strings2factors(object, which = NULL, not = NULL, exclude.unique = TRUE, verbose = TRUE)")
+@builtin(
+    "strings2factors(object, which = NULL, not = NULL, exclude.unique = TRUE, levels = list(), "
+    "verbose = TRUE)"
+)
 def strings_to_factors(
-    frame: List, wanted: Value, barred: Value, skip_keys: bool, verbose: bool
+    frame: List, wanted: Value, barred: Value, skip_keys: bool, levels: List, verbose: bool
 ) -> Value:
     """Turn columns of text into factors, apart from those in which no value is repeated."""
     names = [
@@ -80,7 +84,9 @@ def strings_to_factors(
     ]
     result: Value = frame
     for name in names:
-        result = replace_member(result, name, invoke("factor", frame.get(name)))
+        result = replace_member(
+            result, name, invoke("factor", frame.get(name), levels.get(name, MISSING))
+        )
     if verbose and len(names) > 1:
         write(
             f"\nThe following character variables were converted to factors\n {' '.join(names)} \n"

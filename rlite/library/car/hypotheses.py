@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from rlite.engine import Choice, Ignored, alias, builtin, generic, invoke
+from rlite.library.base.display.printer import print_value
 from rlite.library.car.multivariate import multivariate_hypothesis
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.linear_methods import residual_squares
 from rlite.library.stats.models.reports import anova_table
 from rlite.library.stats.models.wald import Estimates, Scores, wald_columns
-from rlite.toolkit.wording import call_text, numbered
+from rlite.toolkit.wording import call_text, numbered, write
 from rlite.values import (
     Array,
     List,
@@ -23,14 +25,19 @@ from rlite.values import (
     as_number,
     as_string,
     as_strings,
+    attr,
     attrs_of,
+    double,
     inherits,
     is_character,
     is_matrix,
+    length,
     match_choice,
     matrix,
+    record,
     row_count,
     unsupported,
+    with_attr,
     with_attrs,
 )
 
@@ -55,8 +62,17 @@ def white_covariance(fit: List, adjust: Value) -> Value:
     return None if kind == "FALSE" else hccm(fit, "hc3" if kind == "TRUE" else kind)
 
 
-def with_design(fit: List) -> List:
-    """The fit, or for nlme's `gls` and `lme` the least squares fit of the same terms."""
+def with_design(fit: Any) -> List:
+    """The fit, or for a mixed or `gls` model something with the design of its fixed terms."""
+    if inherits(fit, "lmerMod", "glmerMod"):
+        terms = invoke("terms", fit)
+        fields = {
+            "coefficients": invoke("lme4::fixef", fit, add_dropped=True),
+            "terms": terms,
+            "model": with_attr(invoke("model.frame", fit), "terms", terms),
+            "contrasts": attr(invoke("model.matrix", fit), "contrasts"),
+        }
+        return record(fields)
     if not inherits(fit, "gls", "lme"):
         return fit
     return invoke("lm", invoke("formula", fit), invoke("nlme::getData", fit))
@@ -95,7 +111,7 @@ def _written(row: Array, target: float, names: Sequence[str]) -> str:
     return f"{text.strip()} = {'- ' * (target < 0)}{as_string(abs(target))}"
 
 
-def _hypotheses(given: Value, targets: Value, names: Sequence[str]) -> tuple[Array, Array]:
+def read_hypotheses(given: Value, targets: Value, names: Sequence[str]) -> tuple[Array, Array]:
     if is_character(given):
         rows = np.array([_parsed(text, names) for text in as_strings(given)])
         combinations, values = rows[:, :-1], rows[:, -1]
@@ -109,15 +125,41 @@ def _hypotheses(given: Value, targets: Value, names: Sequence[str]) -> tuple[Arr
     return combinations, values if targets is None else values + as_doubles(targets)
 
 
+def _write_steps(
+    estimates: Estimates, combinations: Array, targets: Array, labels: list[str] | None
+) -> None:
+    steps = {
+        "Hypothesis matrix:": matrix(combinations, labels, labels and estimates.names),
+        "Right-hand-side vector:": double(
+            targets, names=["*rhs*"] if labels and len(targets) == 1 else None
+        ),
+        "Estimated linear function (hypothesis.matrix %*% coef - rhs)": double(
+            combinations @ estimates.values - targets, names=labels
+        ),
+    }
+    for title, step in steps.items():
+        write(f"\n{title}\n")
+        print_value(step)
+    spread = invoke(
+        "drop", matrix(combinations @ estimates.covariance @ combinations.T, labels, labels)
+    )
+    write(
+        f"\n\nEstimated variance{'/covariance matrix for' if len(targets) > 1 else ' of'} linear function\n"
+    )
+    print_value(spread if len(targets) > 1 else as_number(spread))
+    write("\n")
+
+
 generic("linearHypothesis(model, ...)", "Test linear restrictions on the coefficients of a fit.")
 
 
 @builtin(
     """linearHypothesis.default(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,
-    white.adjust = FALSE, singular.ok = FALSE, coef. = NULL)"""
+    white.adjust = FALSE, singular.ok = FALSE, coef. = NULL, verbose = FALSE,
+    suppress.vcov.msg = FALSE, error.df = NULL)"""
 )
 def linear_hypothesis(
-    fit: List,
+    fit: Any,
     hypothesis: Value,
     targets: Value,
     test: Value,
@@ -125,6 +167,9 @@ def linear_hypothesis(
     white: Value,
     singular_ok: bool,
     coefficients: Value = None,
+    verbose: bool = False,
+    is_quiet: bool = False,
+    error_df: Value = None,
 ) -> Value:
     """Test linear restrictions such as `c("a = b", "2*c = 1")`, by F for `lm` and else by Chisq.
 
@@ -135,7 +180,7 @@ def linear_hypothesis(
         if test is not None or covariance is not None or is_matrix(targets):
             unsupported("'test', 'vcov.' or a matrix as 'rhs' with several responses")
         names = as_strings(invoke("rownames", fit.get("coefficients")))
-        combinations, values = _hypotheses(hypothesis, targets, names)
+        combinations, values = read_hypotheses(hypothesis, targets, names)
         if values.any():
             unsupported("a hypothesis with a constant, for several responses")
         return multivariate_hypothesis(fit, combinations)
@@ -145,11 +190,22 @@ def linear_hypothesis(
     estimates = Estimates.of(fit, covariance, None, coefficients)
     if not singular_ok:
         refuse_aliased(estimates)
-    combinations, values = _hypotheses(hypothesis, targets, estimates.names)
+    combinations, values = read_hypotheses(hypothesis, targets, estimates.names)
     statistic, count = estimates.statistic(combinations, values), len(values)
-    df = as_number(invoke("df.residual", fit) or np.nan)
+    df = as_number(error_df or invoke("df.residual", fit) or np.nan)
+    if inherits(fit, "rlm", "coxph") and error_df is None:
+        df = float(length(fit.get("residuals")) - len(estimates.values))
+    if inherits(fit, "lmerMod", "glmerMod"):
+        df = unsupported("Kenward and Roger's F tests") if test == "F" else np.nan
+    if verbose:
+        _write_steps(
+            estimates,
+            combinations,
+            values,
+            as_strings(hypothesis) if is_character(hypothesis) else None,
+        )
     table = ({} if np.isnan(df) else {"Res.Df": [df + count, df]}) | {"Df": [np.nan, count]}
-    if is_linear and covariance is None:
+    if is_linear and covariance is None and not inherits(fit, "rlm"):
         rss = residual_squares(fit)
         extra = statistic * rss / df
         table = {"Res.Df": table["Res.Df"], "RSS": [rss + extra, rss], "Df": table["Df"]}
@@ -164,7 +220,9 @@ def linear_hypothesis(
         ),
         "",
         numbered_models(["restricted model", formula]),
-        "" if covariance is None else "\nNote: Coefficient covariance matrix supplied.\n",
+        ""
+        if covariance is None or is_quiet
+        else "\nNote: Coefficient covariance matrix supplied.\n",
     ]
     result = anova_table(table | tests, numbered(2), heading)
     notes = {

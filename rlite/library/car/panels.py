@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Dots, Invisible, apply_function, builtin, invoke
+from rlite.engine import Choice, Dots, Invisible, apply_function, builtin, closure, invoke
 from rlite.library.graphics.par import temporary
 from rlite.toolkit.wording import numbered
 from rlite.values import (
@@ -61,8 +61,38 @@ def draw_trend(x: Array, y: Array, colour: str = COLOURS[0], kind: int = 1) -> N
         invoke("abline", float(level), float(slope), col=colour, lwd=2, lty=kind)
 
 
-def draw_smooth(x: Array, y: Array, colour: str = COLOURS[1], kind: int = 1) -> None:
-    invoke("lines", invoke("lowess", x, y), col=colour, lwd=2, lty=kind)
+def draw_smooth(
+    x: Array, y: Array, colour: str = COLOURS[1], kind: int = 1, setting: Value = None
+) -> None:
+    """`setting` may be a list with a `span`, or with another `smoother`."""
+    given = setting if isinstance(setting, List) else record({})
+    if (smoother := given.get("smoother")) is not None:
+        invoke(smoother, x, y, col=colour, smoother_args=given)
+    else:
+        invoke(
+            "lines", invoke("lowess", x, y, given.get("span", 2 / 3)), col=colour, lwd=2, lty=kind
+        )
+
+
+def _draw_fitted(model: str, x: Value, y: Value, colour: Value, settings: List) -> None:
+    source = f"""function(x, y, colour, settings) {{
+        at <- seq(min(x, na.rm = TRUE), max(x, na.rm = TRUE), length.out = 50)
+        lines(at, predict({model}, data.frame(x = at)), col = colour, lwd = 2, lty = 2)
+    }}"""
+    invoke(closure(source), x, y, colour, settings)
+
+
+@builtin("loessLine(x, y, col = 'black', smoother.args = NULL)", visible=False)
+def loess_line(x: Value, y: Value, colour: Value, settings: List) -> None:
+    """Add a robust `loess` curve to a plot. It can be the `smoother` of a plot's `smooth`."""
+    model = "loess(y ~ x, span = settings$span %||% (2 / 3), degree = 1, family = 'symmetric')"
+    _draw_fitted(model, x, y, colour, settings)
+
+
+@builtin("gamLine(x, y, col = 'black', smoother.args = NULL)", visible=False)
+def gam_line(x: Value, y: Value, colour: Value, settings: List) -> None:
+    """Add a penalised spline to a plot. It can be the `smoother` of a plot's `smooth`."""
+    _draw_fitted("mgcv::gam(y ~ s(x, k = settings$k %||% -1))", x, y, colour, settings)
 
 
 def is_wanted(setting: Value) -> bool:
@@ -109,14 +139,15 @@ class Labels:
             unsupported("naming points with the mouse")
         return np.array([self.names.index(word) for word in words if word in self.names], np.intp)
 
-    def mark(self, x: Array, y: Array, *scores: Array) -> Array:
+    def mark(self, x: Array, y: Array, *scores: Array, once: bool = True) -> Array:
         """Name the points with the highest of each score, or those of `method`; give their positions."""
         if self.method is None or identical(self.method, "noteworthy"):
             picks = [self._highest(score) for score in scores]
         else:
             methods = self.method.data if isinstance(self.method, List) else [self.method]
             picks = [self._by_method(method, x, y) for method in methods]
-        chosen = np.array(list(dict.fromkeys(at for pick in picks for at in pick)), np.intp)
+        every = [at for pick in picks for at in pick]
+        chosen = np.array(list(dict.fromkeys(every)) if once else every, np.intp)
         if len(chosen):
             along, sides = (y, (1, 3)) if self.location == "ab" else (x, (2, 4))
             places = np.where(along[chosen] > (np.nanmin(along) + np.nanmax(along)) / 2, *sides)
@@ -161,5 +192,5 @@ def show_labels(
         {"method": method, "n": count, "cex": size, "col": colour, "location": location}
     )
     labels = Labels(setting, names, length(x))
-    chosen = labels.mark(as_doubles(x), as_doubles(y))
+    chosen = labels.mark(as_doubles(x), as_doubles(y), once=False)
     return labels.positions(chosen) if len(chosen) else Invisible(None)

@@ -17,6 +17,7 @@ from rlite.values import (
     double,
     is_character,
     is_factor,
+    is_matrix,
     logical,
     replace,
     row_count,
@@ -24,7 +25,10 @@ from rlite.values import (
 )
 
 
-@builtin("recode(var, recodes, as.factor, as.numeric = TRUE, levels)")
+@builtin(
+    "recode(var, recodes, as.factor, as.numeric = TRUE, levels, to.value = '=', interval = ':', "
+    "separator = ';')"
+)
 def recode(
     context: Context,
     x: Value,
@@ -32,23 +36,28 @@ def recode(
     as_factor: bool | None = None,
     as_numeric: bool = True,
     levels: Value = MISSING,
+    arrow: str = "=",
+    dash: str = ":",
+    separator: str = ";",
 ) -> Value:
     """Replace values by rules such as `"lo:2 = 'low'; c(3, 4) = 'mid'; else = NA"`. The first that fits wins.
 
     > car::recode(1:5, "lo:2 = 0; else = 1")
     [1] 0 0 1 1 1
     """
+    if not (arrow and dash and separator):
+        raise RError("'to.value', 'interval' and 'separator' must not be empty")
     as_factor = is_factor(x) if as_factor is None else as_factor
     result = x = invoke("as.character", x) if is_factor(x) else x
     env = Environment(context.env, {"lo": -np.inf, "hi": np.inf})
-    for rule in reversed([each for each in rules.split(";") if each.strip()]):
-        old, equals, new = rule.partition("=")
+    for rule in reversed([each for each in rules.split(separator) if each.strip()]):
+        old, equals, new = rule.partition(arrow)
         if not equals:
-            raise RError(f"in recode term: {rule}\n  message: no '=' found")
+            raise RError(f"in recode term: {rule}\n  message: no '{arrow}' found")
         if old.strip() == "else":
             chosen: Value = True
-        elif ":" in old and not any(mark in old for mark in "('\""):
-            low, high = (as_number(evaluate(parse_one(end), env)) for end in old.split(":", 1))
+        elif dash in old and not any(mark in old for mark in "('\""):
+            low, high = (as_number(evaluate(parse_one(end), env)) for end in old.split(dash, 1))
             chosen = logical((as_doubles(x) >= low) & (as_doubles(x) <= high))
         else:
             chosen = invoke("%in%", x, evaluate(parse_one(old), env))
@@ -88,3 +97,9 @@ def logit(given: Value, percents: bool | None, adjust: float | None) -> Value:
 
 
 alias("Recode", "recode")
+
+
+@builtin("wcrossprod(x, y = x, w = 1)")
+def weighted_cross_products(x: Value, y: Value, weights: Value) -> Value:
+    """`t(x) %*% W %*% y`, where `w` is the matrix `W` or its diagonal."""
+    return invoke("crossprod", x, invoke("%*%" if is_matrix(weights) else "*", weights, y))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,12 +12,14 @@ from rlite.engine import (
     Context,
     Dots,
     Invisible,
+    LazyDots,
     Promise,
     alias,
     builtin,
     invoke,
     python_function,
 )
+from rlite.library.car.hypotheses import read_hypotheses
 from rlite.library.car.panels import (
     COLOURS,
     Labels,
@@ -25,6 +28,7 @@ from rlite.library.car.panels import (
     draw_trend,
     is_wanted,
     mahalanobis,
+    panels,
     scatter,
 )
 from rlite.library.stats.models.frames import make_frame
@@ -47,6 +51,7 @@ from rlite.values import (
     inherits,
     integer,
     is_call_to,
+    is_character,
     is_numeric,
     levels_of,
     make_call,
@@ -77,7 +82,7 @@ def _draw_groups(
         if is_wanted(line):
             draw_trend(x[rows], y[rows], colour)
         if is_wanted(smooth):
-            draw_smooth(x[rows], y[rows], colour, 2)
+            draw_smooth(x[rows], y[rows], colour, 2, smooth)
         if is_wanted(ellipses) and rows.sum() > 2:
             levels = ellipses.get("levels") if isinstance(ellipses, List) else None
             for outline in _holding(
@@ -93,7 +98,7 @@ def _style(groups: Value) -> dict[str, Any]:
 
 @builtin(
     """scatterplot(x, y = NULL, data = NULL, subset, regLine = TRUE, smooth = TRUE, legend = TRUE,
-    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, jitter = list(), ...)""",
+    id = FALSE, grid = TRUE, boxplots = "xy", ellipse = FALSE, jitter = list(), groups = NULL, ...)""",
     needs="is.language(x) || length(x) == length(y)",
 )
 def scatterplot(
@@ -110,13 +115,15 @@ def scatterplot(
     margins: str = "xy",
     ellipses: Value = False,
     jitter: Value = None,
+    groups: Value = None,
     dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
     """Plot `y ~ x` or `y ~ x | group` with a line and a smooth. Rugs stand for the box plots.
 
     `jitter = list(x = 1, y = 1)` spreads the points by these factors.
     """
-    titles, groups, names = {"xlab": context.label("x"), "ylab": context.label("y")}, None, None
+    titles, names = {"xlab": context.label("x"), "ylab": context.label("y")}, None
+    groups = groups and invoke("factor", groups)
     if isinstance(x, Call):
         frame, groups = _grouped_frame(x, data or y, subset and subset.expr)
         (titles["ylab"], y), (titles["xlab"], x), names = *frame.items()[:2], row_labels(frame)
@@ -144,15 +151,28 @@ def scatterplot(
 
 
 @builtin(
-    "scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ellipse = FALSE, ...)",
+    "scatterplotMatrix(x, data = NULL, regLine = TRUE, smooth = TRUE, ellipse = FALSE, groups = NULL, "
+    "var.labels = NULL, ...)",
     needs="NROW(x) > 0",
     visible=False,
 )
 def scatterplot_matrix(
-    x: Value, data: Value, line: Value, smooth: Value, ellipses: Value, dots: Dots
+    x: Value,
+    data: Value,
+    line: Value,
+    smooth: Value,
+    ellipses: Value,
+    groups: Value,
+    labels: Value,
+    dots: Dots,
 ) -> None:
     """Plot each pair of columns, or of the variables in `~ a + b | group`, with lines and smooths."""
-    frame, groups = _grouped_frame(x, data, None) if isinstance(x, Call) else (x, None)
+    frame, groups = (
+        _grouped_frame(x, data, None)
+        if isinstance(x, Call)
+        else (x, groups and invoke("factor", groups))
+    )
+    frame = frame if labels is None else invoke("colnames<-", frame, labels)
 
     def panel(across: Value, up: Value, settings: Dots) -> None:
         invoke("points", across, up, settings)
@@ -176,7 +196,7 @@ def _outline(centre: Array, shape: Array, radius: float, segments: int) -> Array
 
 @builtin(
     """confidenceEllipse(model, which.coef, levels = 0.95, Scheffe = FALSE, segments = 51,
-    draw = TRUE, add = FALSE, grid = TRUE, ...)"""
+    draw = TRUE, add = FALSE, grid = TRUE, vcov. = NULL, L = NULL, dfn = NULL, ...)"""
 )
 def confidence_ellipse(
     fit: List,
@@ -187,17 +207,26 @@ def confidence_ellipse(
     show: bool = True,
     add: bool = False,
     grid: bool = True,
+    covariance: Value = None,
+    combined: Value = None,
+    count: float | None = None,
     dots: Dots = NO_DOTS,
 ) -> Value | Invisible:
-    """Draw the joint confidence region of two coefficients."""
-    estimates = Estimates.of(fit)
+    """Draw the joint confidence region of two coefficients, or of the two combinations `L`."""
+    estimates = Estimates.of(fit, covariance)
     skipped = int(estimates.names[0] == "(Intercept)" and len(estimates.names) > 2)
     names, at = chosen_parameters(
         character(estimates.names), which or integer([1 + skipped, 2 + skipped])
     )
-    count = len(estimates.names) - skipped if scheffe else 2
+    count = count or (len(estimates.names) - skipped if scheffe else 2)
     df = np.inf if inherits(fit, "glm") else as_number(invoke("df.residual", fit))
-    centre, shape = estimates.values[at], estimates.covariance[np.ix_(at, at)]
+    rows = np.eye(len(estimates.values))[at]
+    if combined is not None:
+        rows = read_hypotheses(combined, None, estimates.names)[0]
+        names = as_strings(combined) if is_character(combined) else ["first", "second"]
+    if len(rows) != 2:
+        raise RError("an ellipse needs two coefficients")
+    centre, shape = rows @ estimates.values, rows @ estimates.covariance @ rows.T
     radii = np.sqrt(count * as_doubles(invoke("qf", levels, count, df)))
     outlines = [matrix(_outline(centre, shape, r, segments), None, ["x", "y"]) for r in radii]
     result = invoke("setNames", List(outlines), levels) if len(radii) > 1 else outlines[0]
@@ -209,6 +238,15 @@ def confidence_ellipse(
         scatter(x, y, grid, dots, type="n", xlab=across, ylab=up)
     _draw_ellipses(centre, outlines)
     return Invisible(result)
+
+
+@builtin("confidenceEllipses(model, ...)", visible=False)
+def confidence_ellipses(fit: List, dots: LazyDots) -> None:
+    """Draw `confidenceEllipse` for each pair of coefficients."""
+    pairs = list(itertools.combinations(range(1, len(Estimates.of(fit).values) + 1), 2))
+    with panels(len(pairs)):
+        for pair in pairs:
+            invoke("car::confidenceEllipse", fit, integer(pair), dots)
 
 
 def _draw_ellipses(centre: Array, outlines: Sequence[Value]) -> None:
@@ -237,7 +275,7 @@ def _holding(points: Array, levels: Value, segments: int, robust: bool = False) 
 
 @builtin(
     """dataEllipse(x, y = NULL, groups = NULL, levels = c(0.5, 0.95), segments = 51, draw = TRUE,
-    add = FALSE, grid = TRUE, robust = FALSE, ...)""",
+    add = FALSE, grid = TRUE, robust = FALSE, data = NULL, plot.points = TRUE, id = FALSE, ...)""",
     needs="length(x) + length(y) > 0, NCOL(cbind(x, y)) == 2, length(groups) %in% c(0, NROW(x))",
 )
 def data_ellipse(
@@ -251,6 +289,9 @@ def data_ellipse(
     add: bool,
     grid: bool,
     robust: bool,
+    data: Value,
+    with_points: bool,
+    identify: Value,
     dots: Dots,
 ) -> Value | Invisible:
     """Plot points with the ellipses that would hold these shares of a normal sample, in each group.
@@ -258,12 +299,27 @@ def data_ellipse(
     With `robust`, their centres and shapes are those of `cov.trob`.
     """
     titles = [context.label("x"), context.label("y")]
+    names = None
+    if isinstance(x, Call):
+        frame, groups = _grouped_frame(x, data or y, None)
+        x, y, names = invoke("[", frame, np.r_[2, 1]), None, row_labels(frame)
     if y is None:
         titles = as_strings(invoke("colnames", x)) or ["x", "y"]
         x, y = map(double, as_doubles(invoke("as.matrix", x)).reshape(2, row_count(x)))
     points, factor = np.array([as_doubles(x), as_doubles(y)]), groups and invoke("factor", groups)
     if show and not add:
-        scatter(points[0], points[1], grid, dots, xlab=titles[0], ylab=titles[1], **_style(factor))
+        scatter(
+            points[0],
+            points[1],
+            grid,
+            dots,
+            xlab=titles[0],
+            ylab=titles[1],
+            type="p" if with_points else "n",
+            **_style(factor),
+        )
+    if show and is_wanted(identify):
+        Labels(identify, names, points.shape[1]).mark(points[0], points[1], mahalanobis(*points))
     found = []
     for rows in invoke("split", np.arange(points.shape[1]), factor or 1).data:
         outlines = _holding(own := points[:, as_integers(rows)], levels, segments, robust)

@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Invisible, LazyDots, Unsupported, builtin, evaluate, invoke
+from rlite.engine import (
+    Context,
+    Dots,
+    Invisible,
+    LazyDots,
+    Unsupported,
+    builtin,
+    closure,
+    evaluate,
+    invoke,
+)
 from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models.wald import Estimates
@@ -14,6 +24,7 @@ from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
+    Array,
     Call,
     Double,
     Function,
@@ -33,17 +44,22 @@ from rlite.values import (
     dimnames_of,
     double,
     inherits,
+    is_atomic,
     is_data_frame,
     is_logical,
+    is_matrix,
     is_numeric,
+    is_object,
     length,
     make_call,
     matrix,
+    names_attr,
     names_of,
     option,
     record,
     row_count,
     row_labels,
+    shaped,
     unsupported,
 )
 
@@ -75,6 +91,75 @@ def _tests(fit: List, estimates: Estimates, summary: List) -> Value:
     return matrix(cells, estimates.names, labels)
 
 
+def _categorical_summary(fit: List, is_brief: bool, exponentiate: bool) -> Value:
+    if exponentiate:
+        unsupported("'exponentiate' for this fit; use exp(coef(fit))")
+    summary = invoke("summary", fit)
+    if inherits(fit, "polr"):
+        table, names = (
+            shaped(summary.get("coefficients")),
+            as_strings(invoke("rownames", summary.get("coefficients"))),
+        )
+        cut = length(fit.get("coefficients"))
+        rows = {" Coefficients:": slice(cut), " Intercepts (Thresholds):": slice(cut, None)}
+        blocks = {title: (table[at, 0], table[at, 1], names[at]) for title, at in rows.items()}
+    else:
+        names = as_strings(fit.get("vcoefnames"))
+        values, errors = (
+            shaped(summary.get(name)).reshape(-1, len(names))
+            for name in ("coefficients", "standard.errors")
+        )
+        levels = as_strings(fit.get("lev") or fit.get("lab"))[1:]
+        blocks = {
+            f"  {level} ": (*pair, names)
+            for level, *pair in zip(levels, values, errors, strict=True)
+        }
+    headings = ["Estimate", "Std. Error", "z value", "Pr(>|z|)"]
+    tables = {
+        title: matrix(np.c_[b, se, b / se, two_sided(b / se, None)], rows, headings)
+        for title, (b, se, rows) in blocks.items()
+    }
+    fields = {
+        "call": fit.get("call"),
+        "header": not is_brief,
+        "tables": record(tables),
+        "deviance": fit.get("deviance"),
+    }
+    return record(
+        fields | {name: invoke(name, fit) for name in ("logLik", "AIC", "BIC")},
+        f"S.{'polr' if inherits(fit, 'polr') else 'multinom'}",
+    )
+
+
+@builtin('print.S.polr(x, digits = max(3, getOption("digits") - 3), ...)')
+@builtin('print.S.multinom(x, digits = max(3, getOption("digits") - 3), ...)')
+def print_categorical(x: List, digits: int, dots: LazyDots) -> Invisible:
+    """Print the summary of an ordinal or multinomial fit."""
+    if as_flag(x.get("header")):
+        _write_wrapped_call(x)
+    write("\nCoefficients:\n" * inherits(x, "S.multinom"))
+    for title, table in x.get("tables").items():
+        write(f"\n{title}\n")
+        invoke("printCoefmat", table, dots, digits=digits)
+    shown = (
+        formatted(x.get("deviance"), digits)
+        if inherits(x, "S.multinom")
+        else formatted(x.get("deviance"), nsmall=2)
+    )
+    write(f"\nResidual Deviance: {shown} \n\n")
+    values = [
+        as_number(each)
+        for each in (x.get("logLik"), attr(x.get("logLik"), "df"), x.get("AIC"), x.get("BIC"))
+    ]
+    print_value(_unpadded(double(values, names=["logLik", "df", "AIC", "BIC"])), quote=False)
+    return Invisible(x)
+
+
+def _write_wrapped_call(x: List) -> None:
+    text = "Call: " + " ".join(call_text(x.get("call")).split())
+    write("\n".join(wrapped(text, as_int(option("width")), exdent=text.find("(") + 1)) + "\n")
+
+
 @builtin(
     """S(object, brief = FALSE, vcov. = NULL, header = TRUE, resid.summary = FALSE, adj.r2 = FALSE,
     exponentiate = NULL)"""
@@ -93,6 +178,10 @@ def summarise(
 
     `brief` leaves out the call and the exponentiated coefficients. Other objects go to `summary`.
     """
+    if is_data_frame(fit):
+        return invoke("summary", invoke("car::strings2factors", fit, verbose=False))
+    if isinstance(fit, List) and inherits(fit, "polr", "multinom"):
+        return _categorical_summary(fit, is_brief, bool(exponentiate))
     if not (isinstance(fit, List) and _is_fit(fit)):
         return invoke("summary", fit)
     summary, estimates = _summary(fit), Estimates.of(fit, covariance)
@@ -119,8 +208,7 @@ def summarise(
 def _write_coefficients(x: List, digits: int, dots: LazyDots) -> None:
     if as_flag(x.get("header")):
         source = as_string(x.get("vcov."))
-        text = "Call: " + " ".join(call_text(x.get("call")).split())
-        write("\n".join(wrapped(text, as_int(option("width")), exdent=text.find("(") + 1)) + "\n")
+        _write_wrapped_call(x)
         write(f"Standard errors computed by {source} \n\n" if source else "\n")
     write("Coefficients:\n")
     invoke("printCoefmat", x.get("coefficients"), dots, digits=digits)
@@ -190,7 +278,9 @@ def print_generalised(x: List, digits: int, dots: LazyDots) -> Invisible:
     return Invisible(x)
 
 
-def _brief_fit(fit: List, p_values: bool, digits: int, covariance: Value) -> Value:
+def _brief_fit(
+    fit: List, p_values: bool, digits: int, covariance: Value, horizontal: bool
+) -> Value:
     def short(value: Value) -> str:
         return formatted(value, digits)
 
@@ -201,7 +291,7 @@ def _brief_fit(fit: List, p_values: bool, digits: int, covariance: Value) -> Val
         table = invoke(
             "rbind", Dots([table, double(np.exp(estimates.values))], (None, "exp(Estimate)"))
         )
-    print_value(table, digits=digits)
+    print_value(table if horizontal else invoke("t", table), digits=digits)
     df = f"on {formatted(fit.get('df.residual'))} df"
     if not inherits(fit, "glm"):
         share = short(summary.get("r.squared"))
@@ -213,38 +303,89 @@ def _brief_fit(fit: List, p_values: bool, digits: int, covariance: Value) -> Val
     return table
 
 
-def _brief_frame(frame: List, ends: Value) -> Value:
-    rows = row_count(frame)
+def _shown_rows(rows: int, ends: Value) -> tuple[int, Array]:
+    """How many come before the gap, and the positions of all."""
     first, last = (
         np.resize(as_integers(ends), 2) if length(ends) else (3, 2) if rows > 10 else (rows, 0)
     )
-    kept = np.unique(np.r_[1 : first + 1, rows - last + 1 : rows + 1].clip(1, rows))
+    return first, np.unique(np.r_[1 : first + 1, rows - last + 1 : rows + 1].clip(1, rows))
+
+
+def _write_abridged(title: str, columns: list[list[str]], gap: int, rows_left_out: int) -> None:
+    """The first column holds the rows' names. The last two stay when those before them cannot."""
+    room, widths = as_int(option("width")), np.array([len(each[0]) + 1 for each in columns])
+    left_out = {"rows": rows_left_out, "columns": 0}
+    if widths.sum() > room:
+        count = max(int((widths.cumsum() + widths[-2:].sum() + 6 <= room).sum()), 2)
+        left_out["columns"] = max(len(columns) - count - 2, 0)
+        marks = [". . .", *["     "] * (len(columns[0]) - 1)]
+        columns = [*columns[:count], marks, *columns[-2:]] if left_out["columns"] else columns
+    lines = [" ".join(cells) for cells in zip(*columns, strict=True)]
+    if rows_left_out:
+        lines.insert(gap, ". . .".ljust(len(lines[0]) + 4))
+    note = " and ".join(f"{count} {what}" for what, count in left_out.items() if count)
+    write("\n".join([title + f" ({note} omitted)" * bool(note), *lines, ""]))
+
+
+def _justified(cells: list[str], side: str) -> list[str]:
+    return as_strings(invoke("format", character(cells), justify=side))
+
+
+def _brief_frame(frame: List, ends: Value) -> Value:
+    first, kept = _shown_rows(rows := row_count(frame), ends)
     shown = invoke("[", frame, kept, True, drop=False)
-    columns = [["", "", *as_strings(row_labels(shown))]]
-    columns[0] = as_strings(invoke("format", character(columns[0])))
+    columns = [_justified(["", "", *as_strings(row_labels(shown))], "left")]
     for name, column in shown.items():
         cells = [name, f"[{class_of(column)[0][0]}]", *as_strings(invoke("format", column))]
         if not (is_numeric(column) or is_logical(column)):
-            cells[2:] = [cell.ljust(max(map(len, cells))) for cell in cells[2:]]
-        columns.append(as_strings(invoke("format", character(cells), justify="right")))
-    lines = [" ".join(cells) for cells in zip(*columns, strict=True)]
-    if len(lines[0]) > as_int(option("width")):
-        unsupported("brief() of a data frame that is wider than the page; use head() or str()")
-    if omitted := rows - len(kept):
-        lines.insert(2 + first, ". . .".ljust(len(lines[0]) + 4))
-    note = f" ({omitted} rows omitted)" if omitted else ""
-    write("\n".join([f"{rows} x {len(frame)} data.frame{note}", *lines, ""]))
+            cells[2:] = _justified(cells[1:], "left")[1:]
+        columns.append(_justified(cells, "right"))
+    _write_abridged(f"{rows} x {len(frame)} data.frame", columns, 2 + first, rows - len(kept))
     return frame
 
 
-@builtin("brief(object, rows = NULL, pvalues = FALSE, digits = 3, vcov. = NULL)", visible=False)
-def brief(x: List, ends: Value, p_values: bool, digits: int, covariance: Value) -> Value:
+def _brief_matrix(x: Value, ends: Value) -> Value:
+    (rows, width), (row_names, names) = shaped(x).shape, map(as_strings, dimnames_of(x))
+    first, kept = _shown_rows(rows, ends)
+    labels = [row_names[at - 1] if row_names else f"[{at},]" for at in kept]
+    columns = [_justified(["", *labels], "left" if row_names else "right")]
+    for at, name in enumerate(names or [f"[,{at + 1}]" for at in range(width)], 1):
+        columns.append(
+            _justified([name, *as_strings(invoke("format", invoke("[", x, kept, at)))], "right")
+        )
+    _write_abridged(f"{rows} x {width} matrix", columns, 1 + first, rows - len(kept))
+    return x
+
+
+def _brief_vector(x: Value) -> Value:
+    lines = as_strings(invoke(closure("function(x) capture.output(print(x))"), x))
+    lines = [f" {line} " for line in lines]
+    step = 1 if names_attr(x) is None else 2
+    if (left_out := len(lines) - 3 * step) > step:
+        lines[2 * step : -step] = [f"\n. . . ({left_out} lines omitted)\n"]
+    write("\n".join([f"{length(x)} element {class_of(x)[0]} vector", *lines, ""]))
+    return x
+
+
+@builtin(
+    "brief(object, rows = NULL, pvalues = FALSE, digits = 3, vcov. = NULL, horizontal = TRUE)",
+    visible=False,
+)
+def brief(
+    x: Any, ends: Value, p_values: bool, digits: int, covariance: Value, horizontal: bool
+) -> Value:
     """Print a fit's estimates and standard errors, or the first and last `rows` of a data frame."""
     if is_data_frame(x) and row_count(x):
         return _brief_frame(x, ends)
+    if is_matrix(x) and is_atomic(x) and length(x):
+        return _brief_matrix(x, ends)
+    if is_atomic(x) and length(x) and not is_object(x):
+        return _brief_vector(x)
     if not _is_fit(x):
-        unsupported("brief() of anything but a data frame with rows, or a fit of lm() or glm()")
-    return _brief_fit(x, p_values, digits, covariance)
+        unsupported(
+            "brief() of anything but a vector, matrix or data frame, or a fit of lm() or glm()"
+        )
+    return _brief_fit(x, p_values, digits, covariance, horizontal)
 
 
 @builtin("sigmaHat(object)")

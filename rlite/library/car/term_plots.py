@@ -28,6 +28,7 @@ from rlite.library.stats.models.linear_methods import residual_df, weighted_squa
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
+from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers
 from rlite.values import (
     NA_REAL,
@@ -37,16 +38,20 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_integers,
     as_number,
     as_strings,
     attr,
     data_frame,
     double,
     inherits,
+    integer,
+    is_call_to,
     is_logical,
     is_matrix,
     is_numeric,
     matrix,
+    names_of,
     record,
     replace_member,
     row_labels,
@@ -141,14 +146,80 @@ def added_variable_plots(
         return Invisible(record({name: _added_variable(model, name, grid, dots) for name in names}))
 
 
-@builtin("leveragePlots(model, layout = NULL, ask, id = TRUE, grid = TRUE, ...)", visible=False)
+def _marginal_and_conditional(
+    model: _Fit, name: str, overlaid: bool, grid: bool, dots: Dots
+) -> None:
+    names = as_strings(model.design.names)
+    at, y = names.index(model.known(name, names)), model.predicted + model.residuals
+    views = [
+        [model.left_of(each, others) for each in (model.x[:, at], y)]
+        for others in (np.ones((len(y), 1)), np.delete(model.x, at, 1))
+    ]
+    across, up = np.hstack(views)
+    frame = {
+        "xlim": np.r_[across.min(), across.max()],
+        "ylim": np.r_[up.min(), up.max()],
+        "xlab": name,
+        "ylab": response_label(model.fit),
+    }
+    for view, (x, y), colour in zip(("Marginal", "Conditional"), views, COLOURS, strict=False):
+        if overlaid and view == "Conditional":
+            invoke("points", x, y, col=colour)
+        else:
+            scatter(
+                x,
+                y,
+                grid,
+                dots,
+                col=colour,
+                main="Marginal/Conditional" if overlaid else view,
+                **frame,
+            )
+        draw_trend(x, y, colour)
+        model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
+
+
+@builtin("mcPlot(model, variable, overlaid = TRUE, id = FALSE, grid = TRUE, ...)", visible=False)
+def marginal_conditional_plot(
+    fit: List, name: str, overlaid: bool, identify: Value, grid: bool, dots: Dots
+) -> None:
+    """Plot the centred response against one regressor, together with its added-variable plot."""
+    with panels(2 - overlaid):
+        _marginal_and_conditional(_Fit(fit, identify), name, overlaid, grid, dots)
+
+
+@builtin(
+    "mcPlots(model, terms = ~., layout = NULL, ask, overlaid = TRUE, id = FALSE, grid = TRUE, ...)",
+    visible=False,
+)
+def marginal_conditional_plots(
+    fit: List,
+    terms: Call | None = None,
+    layout: Value = None,
+    _ask: Ignored = None,
+    overlaid: bool = True,
+    identify: Value = False,
+    grid: bool = True,
+    dots: Dots = NO_DOTS,
+) -> None:
+    """Draw `mcPlot` for each regressor."""
+    names = (model := _Fit(fit, identify)).columns(terms, False)
+    with panels(len(names) * (2 - overlaid), layout):
+        for name in names:
+            _marginal_and_conditional(model, name, overlaid, grid, dots)
+
+
+@builtin(
+    "leveragePlots(model, terms = ~., layout = NULL, ask, id = TRUE, grid = TRUE, ...)",
+    visible=False,
+)
 def leverage_plots(
-    fit: List, layout: Value, _ask: Ignored, identify: Value, grid: bool, dots: Dots
+    fit: List, terms: Call, layout: Value, _ask: Ignored, identify: Value, grid: bool, dots: Dots
 ) -> None:
     """Draw added-variable plots with one panel for each term, on the scale of the response."""
     model = _Fit(fit, identify)
-    with panels(len(model.terms), layout):
-        for name in model.terms:
+    with panels(len(names := model.chosen(terms)), layout):
+        for name in names:
             _leverage(model, name, grid, dots)
 
 
@@ -224,7 +295,7 @@ def _component(model: _Fit, name: str, line: bool, smooth: Value, grid: bool, do
         if line:
             draw_trend(x, y, kind=2)
         if is_wanted(smooth):
-            draw_smooth(x, y)
+            draw_smooth(x, y, setting=smooth)
         model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
     else:
         draw("plot", invoke("as.factor", variable), y, dots=dots, **titles)
@@ -445,6 +516,11 @@ def residual_plots(
 ) -> Invisible:
     """Draw `residualPlot` for each main effect and for the fitted values, and print the tests."""
     model = _Fit(fit, identify)
+    if terms is not None and is_call_to(right := terms.args[-1], "|"):
+        group = model.frame.get(model.known(deparse(right.args[1]), names_of(model.frame) or []))
+        codes = as_integers(invoke("as.factor", group))
+        dots = Dots([integer(codes), *dots], ("col", *dots.names))
+        terms, tests = Call(terms.fn, [right.args[0]], attrs=terms.attrs), False
     names = [name for name in model.chosen(terms) if model.frame.get(name) is not None]
     names += ["fitted"] * fitted
     with panels(len(names) * plot, layout):

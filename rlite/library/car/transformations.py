@@ -13,6 +13,7 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     builtin,
     invoke,
     python_function,
@@ -21,13 +22,15 @@ from rlite.library.base.display.cells import joined_numbers
 from rlite.library.base.display.printer import print_value
 from rlite.library.MASS.linear_models import draw_profile
 from rlite.library.stats.models.design import design_of
-from rlite.library.stats.models.frames import frame_of_fit, make_frame, model_weights
+from rlite.library.stats.models.frames import frame_of_call, frame_of_fit, make_frame, model_weights
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.shapes import frame_as_matrix
 from rlite.toolkit.wording import formatted, numbered, write
 from rlite.values import (
+    MISSING,
     Array,
     Call,
     List,
@@ -78,10 +81,33 @@ def _transformed(x: Value, powers: Value, family: str, adjusted: bool) -> Value:
     return invoke("as.data.frame" if is_data_frame(x) else "identity", matrix(values, rows, labels))
 
 
-@builtin("bcPower(U, lambda, jacobian.adjusted = FALSE)", needs="length(lambda) > 0")
-def box_cox_power(x: Value, powers: Value, adjusted: bool) -> Value:
+@builtin("bcPower(U, lambda, jacobian.adjusted = FALSE, gamma = NULL)", needs="length(lambda) > 0")
+def box_cox_power(x: Value, powers: Value, adjusted: bool, shift: Value) -> Value:
     """Box and Cox's transformation, `(U^lambda - 1) / lambda`, which is the log at zero."""
-    return _transformed(x, powers, "bcPower", adjusted)
+    return _transformed(shifted(x, shift), powers, "bcPower", adjusted)
+
+
+def shifted(x: Value, shift: Value) -> Value:
+    return x if shift is None else invoke("sweep", invoke("as.matrix", x), 2, shift, "+")
+
+
+@builtin("bcnPower(U, lambda, jacobian.adjusted = FALSE, gamma)", needs="length(lambda) > 0")
+def negative_box_cox_power(x: Value, powers: Value, adjusted: bool, shift: Value) -> Value:
+    """Hawkins and Weisberg's version of `bcPower`, which `gamma` above zero opens to negative numbers."""
+    u = labelled_matrix(x)[0]
+    root = np.hypot(u, as_doubles(shift))
+    values = _powered((u + root) / 2, as_doubles(powers), "bcPower", adjusted)
+    if adjusted:
+        values /= np.exp(np.nanmean(np.log((1 + u / root) / 2), 0))
+    return double(values, attrs_of(frame_as_matrix(x)))
+
+
+@builtin("bcnPowerInverse(z, lambda, gamma)")
+def negative_box_cox_inverse(z: Value, power: float, shift: float) -> Value:
+    """The numbers that `bcnPower` turns into `z`."""
+    values = as_doubles(z)
+    half = np.exp(values) if abs(power) < 1e-10 else (power * values + 1) ** (1 / power)
+    return double(half - shift**2 / (4 * half), attrs_of(z))
 
 
 @builtin("yjPower(U, lambda, jacobian.adjusted = FALSE)", needs="length(lambda) > 0")
@@ -90,42 +116,60 @@ def yeo_johnson_power(x: Value, powers: Value, adjusted: bool) -> Value:
     return _transformed(x, powers, "yjPower", adjusted)
 
 
-def _lack_of_fit(y: Array, x: Array, weights: Array, family: str) -> Callable[[Value], float]:
-    """Minus the profile log-likelihood of the powers."""
+def _lack_of_fit(
+    y: Array, x: Array, weights: Array, family: str, centred: bool = True
+) -> Callable[[Value], float]:
+    """Minus the profile log-likelihood of the powers. car's estimates centre the weighted residuals."""
 
     def at(powers: Value) -> float:
         values = _powered(y, as_doubles(powers), family, True)
-        residuals = least_squares(Design.of_matrix(x), values, weights).residuals()
-        return (
-            len(y) / 2 * float(np.linalg.slogdet((residuals.T * weights) @ residuals / len(y))[1])
+        left = (
+            least_squares(Design.of_matrix(x), values, weights).residuals()
+            * np.sqrt(weights)[:, None]
         )
+        left -= left.mean(0) * centred
+        return len(y) / 2 * float(np.linalg.slogdet(left.T @ left / len(y))[1])
 
     return at
 
 
-def _regression(model: Value, data: Value) -> tuple[Value, Array, Array]:
+def _regression(model: Any, data: Value, frame: List | None = None) -> tuple[Value, Array, Array]:
     """The response, design and weights of a fit or a formula, or of data about their means."""
     if not inherits(model, "lm", "formula"):
         y = invoke("na.omit", invoke("as.matrix", model))
         if not is_numeric(y) or length(y) < 2:
             raise RError("at least two numbers are needed")
         return y, np.ones((len(shaped(y)), 1)), np.ones(len(shaped(y)))
-    frame = make_frame(model, data) if isinstance(model, Call) else frame_of_fit(model)  # type: ignore[arg-type]
+    frame = frame or (make_frame(model, data) if isinstance(model, Call) else frame_of_fit(model))
     x, weights = design_of(frame).columns.matrix(), model_weights(frame)
     return frame.data[0], x, np.ones(len(x)) if weights is None else as_doubles(weights)
 
 
 @builtin(
-    'powerTransform(object, data = NULL, family = c("bcPower", "yjPower"))',
+    'powerTransform(object, data = NULL, family = c("bcPower", "yjPower"), '
+    "subset, weights, na.action)",
 )
-def power_transform(context: Context, model: Value, data: Value, family: Choice) -> Value:
+def power_transform(
+    context: Context,
+    model: Value,
+    data: Value = None,
+    family: Choice = "bcPower",
+    _subset: Promise | None = None,
+    _weights: Promise | None = None,
+    na_action: Value = MISSING,
+) -> Value:
     """Estimate the powers that make data, or the errors of a fit, most nearly normal.
 
     > round(coef(car::powerTransform(lm(dist ~ speed, cars))), 3)
        Y1
     0.431
     """
-    response, x, weights = _regression(model, data)
+    frame = (
+        frame_of_call(context, model, data, na_action, ["weights"])
+        if isinstance(model, Call)
+        else None
+    )
+    response, x, weights = _regression(model, data, frame)
     y, rows, names = labelled_matrix(response)
     if names is None and not (inherits(model, "lm", "formula") or is_matrix(model)):
         names = [context.label("object")]
@@ -250,7 +294,7 @@ def box_cox(
     response, x, weights = _regression(model, data)
     if length(response) != len(x):
         raise RError("boxCox() takes one response; powerTransform() takes several")
-    lack = _lack_of_fit(as_doubles(response)[:, None], x, weights, family)
+    lack = _lack_of_fit(as_doubles(response)[:, None], x, weights, family, centred=False)
     y = -np.array([lack(each) for each in as_doubles(powers).tolist()]) - len(x) / 2 * np.log(
         len(x)
     )
@@ -268,8 +312,20 @@ def _as_formulas(y: Value, powered: Value, plain: Value) -> tuple[Value, Value, 
     return formula, others, record({**dict(frame.items()), ".y": y, ".plain": plain})
 
 
-@builtin("boxTidwell(formula, other.x = NULL, data = NULL, tol = 0.001, max.iter = 25)")
-def box_tidwell(formula: Any, others: Any, data: Value, tolerance: float, most: int) -> Value:
+@builtin("""boxTidwell(formula = y, other.x = x1, data = x2, tol = 0.001, max.iter = 25, subset,
+    verbose = FALSE, y = NULL, x1 = NULL, x2 = NULL)""")
+def box_tidwell(
+    formula: Any,
+    others: Any,
+    data: Value,
+    tolerance: float = 0.001,
+    most: int = 25,
+    subset: Promise | None = None,
+    verbose: bool = False,
+    _y: Value = None,
+    _x1: Value = None,
+    _x2: Value = None,
+) -> Value:
     """Estimate a power for each predictor in `formula`. Those in `other.x` stay as they are.
 
     It also takes the response, a matrix of those predictors and a matrix of the others.
@@ -279,7 +335,11 @@ def box_tidwell(formula: Any, others: Any, data: Value, tolerance: float, most: 
     elif is_data_frame(others):
         others, data = None, others
     right = make_call("+", formula.args[-1], others.args[-1] if others else 1.0)
-    frame = make_frame(Call(formula.fn, [formula.args[0], right], attrs=formula.attrs), data)
+    frame = make_frame(
+        Call(formula.fn, [formula.args[0], right], attrs=formula.attrs),
+        data,
+        subset=subset and subset.expr,
+    )
     design, names = design_of(frame), as_strings(invoke("labels", invoke("terms", formula)))
     whole, y, count = design.columns.matrix(), as_doubles(frame.data[0]), len(names)
     is_powered = np.isin(design.names.data, names)
@@ -298,6 +358,8 @@ def box_tidwell(formula: Any, others: Any, data: Value, tolerance: float, most: 
     (powers, first), iterations, change = improved(np.ones(count)), 0, np.inf
     while iterations <= most and change > tolerance:
         last, powers, iterations = powers, improved(powers)[0], iterations + 1
+        if verbose:
+            write(f" iter = {iterations}     powers = {joined_numbers(powers)} \n")
         change = np.abs((powers - last) / (powers + tolerance)).max()
     if np.isnan(powers).any():
         raise RError("the powers do not converge: one of them grows without limit")

@@ -2,3 +2,4 @@
 
 DEPENDS = ("Matrix",)
 IMPORTS = ("stats",)
+OFFERS = ("components",)

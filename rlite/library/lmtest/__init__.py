@@ -1,3 +1,3 @@
 """The lmtest package."""
 
-IMPORTS = ("stats",)
+IMPORTS = ("lme4", "stats")

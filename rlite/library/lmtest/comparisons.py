@@ -13,24 +13,30 @@ from rlite.engine import (
     Ignored,
     Invisible,
     LazyDots,
+    Promise,
     apply_function,
     builtin,
     catching,
+    evaluate,
     generic,
     invoke,
 )
+from rlite.library.lme4.components import fixed_effects
 from rlite.library.stats.models.anova import comparable, numbered_models
 from rlite.library.stats.models.formulas import term_labels
 from rlite.library.stats.models.generics import chosen_parameters, interval_labels
 from rlite.library.stats.models.reports import anova_table, coefficient_table
 from rlite.library.stats.models.wald import Estimates, wald_columns
+from rlite.syntax import parse_one
 from rlite.toolkit.wording import call_text, numbered, write
 from rlite.values import (
     MISSING,
     NA_REAL,
+    Call,
     Function,
     List,
     RError,
+    Symbol,
     Value,
     as_doubles,
     as_integers,
@@ -68,7 +74,9 @@ generic(
 
 def _all_coefficients(fit: Value) -> Value:
     """As one vector, with the log of the scale that `survreg` has estimated."""
-    own = invoke("coef", fit)
+    own = fixed_effects(fit) if inherits(fit, "lme", "lmerMod", "glmerMod") else invoke("coef", fit)
+    if inherits(fit, "multinom"):
+        return double(as_doubles(invoke("t", own)), names=invoke("rownames", invoke("vcov", fit)))
     if not inherits(fit, "mlm", "survreg"):
         return own
     names = invoke("rownames", invoke("vcov", fit))
@@ -97,7 +105,7 @@ def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
         "method": f"{'t' if finite else 'z'} test of coefficients",
         "df": df,
     }
-    if inherits(fit, "lm") and not inherits(fit, "mlm"):
+    if inherits(fit, "lm", "polr", "nls") and not inherits(fit, "mlm"):
         notes |= {"nobs": _cases(fit), "logLik": invoke("logLik", fit)}
     return with_attrs(table, {**attrs_of(table), **notes})
 
@@ -109,6 +117,20 @@ def print_coeftest(x: Value, dots: LazyDots) -> Invisible:
     invoke("printCoefmat", x, dots)
     write("\n")
     return Invisible(x)
+
+
+@builtin("nobs.coeftest(object, ...)")
+@builtin("logLik.coeftest(object, ...)")
+@builtin("df.residual.coeftest(object, ...)")
+def noted(context: Context, table: Value, _dots: Ignored) -> Value:
+    """What the table notes of the fit that it was made from."""
+    return attr(table, context.generic.partition(".")[0])
+
+
+@builtin("coef.coeftest(object, ...)")
+def estimates_of(table: Value, _dots: Ignored) -> Value:
+    """The first column of the table."""
+    return double(shaped(table)[:, 0], names=dimnames_of(table)[0])
 
 
 @builtin("confint.coeftest(object, parm = NULL, level = 0.95, ...)")
@@ -198,3 +220,18 @@ def waldtest(
         statistics.append(estimates.statistic_for(~np.isin(estimates.names, shared)))
     tests = wald_columns(test, statistics, df, np.minimum(left, np.roll(left, 1)))
     return _table("Wald test", fits, name, {"Res.Df": left, "Df": df, **tests})
+
+
+@builtin("lrtest.formula(object, ..., data = list())")
+@builtin("waldtest.formula(object, ..., data = list())")
+def compare_formulas(context: Context, formula: Call, dots: LazyDots, data: Promise) -> Value:
+    """Fit the formula by `lm`, and compare that fit with the others."""
+    fit = evaluate(Call(Symbol("lm"), [formula, data.expr], ["formula", "data"]), context.env)
+    return evaluate(
+        Call(
+            parse_one(f"lmtest::{context.generic.partition('.')[0]}"),
+            [fit, *dots.exprs],
+            [None, *dots.names],
+        ),
+        context.env,
+    )

@@ -30,6 +30,8 @@ from rlite.values import (
     as_strings,
     double,
     is_character,
+    is_data_frame,
+    is_matrix,
     length,
     match_choice,
     matrix,
@@ -378,7 +380,9 @@ def harvey_collier_test(context: Context, model: Value, order: Value, data: Valu
 def granger_test(context: Context, cause: Value, effect: Value, lags: int, data: Value) -> Value:
     """Test whether the past of `x` helps to predict `y`, beyond its own. A formula is `y ~ x`."""
     names = context.label("y"), context.label("x")
-    if isinstance(cause, Call):
+    if effect is None and (is_matrix(cause) or is_data_frame(cause)):
+        (names, (effect, cause)) = zip(*invoke("as.data.frame", cause).items()[1::-1], strict=True)
+    elif isinstance(cause, Call):
         names, (effect, cause) = zip(*make_frame(cause, data or effect).items(), strict=True)
     own, other = (shaped(invoke("embed", as_doubles(each), lags + 1)) for each in (effect, cause))
     narrow = np.c_[np.ones(len(own)), own[:, 1:]]

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Unsupported, builtin, invoke
+from rlite.engine import builtin, closure, invoke
 from rlite.library.lmtest.diagnostics import Regression
 from rlite.library.stats.models.anova import numbered_models
 from rlite.library.stats.models.formulas import term_labels, terms_of
 from rlite.library.stats.models.reports import anova_table
+from rlite.library.stats.models.wald import Estimates
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.syntax import deparse
 from rlite.values import (
+    NA_REAL,
     Array,
     Call,
     RError,
     Value,
+    as_number,
     with_attrs,
 )
 
@@ -27,11 +30,18 @@ def _rivals(first: Value, second: Value, data: Value) -> tuple[list[Regression],
     return pair, [with_attrs(invoke("formula", model), None) for model in (first, second)]
 
 
-def _added_test(model: Regression, regressor: Array) -> list[float]:
+def _wider(model: Regression, added: Array, covariance: Value) -> tuple[Estimates, float]:
+    """The fit with more regressors, and its residual degrees of freedom."""
+    fit = invoke(closure("function(x, y) lm(y ~ 0 + x)"), np.c_[model.x, added], model.y)
+    return Estimates.of(fit, covariance), as_number(fit.get("df.residual"))
+
+
+def _added_test(model: Regression, regressor: Array, covariance: Value) -> list[float]:
     """The t test of one more regressor."""
-    added, (left, rank) = Regression(model.x, regressor).fit()[0], model.fit()
-    slope, df = added @ left / (added @ added), len(added) - rank - 1
-    error = np.sqrt(((left - slope * added) ** 2).sum() / df / (added @ added))
+    estimates, df = _wider(model, regressor, covariance)
+    if not estimates.known[-1]:
+        return [NA_REAL] * 4
+    slope, error = estimates.values[-1], np.sqrt(estimates.covariance[-1, -1])
     return [slope, error, slope / error, 2 * upper_tail("t", abs(slope / error), df)[0]]
 
 
@@ -41,22 +51,26 @@ def _added_table(rows: list[list[float]], labels: list[str], heading: list[str])
 
 
 @builtin("jtest(formula1, formula2, data = list(), vcov. = NULL)")
-def j_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
+def j_test(first: Value, second: Value, data: Value, covariance: Value) -> Value:
     """Davidson and MacKinnon's test of two rival models: does either gain from the other's fit?"""
     pair, formulas = _rivals(first, second, data)
-    rows = [_added_test(own, other.y - other.fit()[0]) for own, other in (pair, pair[::-1])]
+    rows = [
+        _added_test(own, other.y - other.fit()[0], covariance) for own, other in (pair, pair[::-1])
+    ]
     heading = ["J test\n", numbered_models(list(map(deparse, formulas)))]
     return _added_table(rows, ["M1 + fitted(M2)", "M2 + fitted(M1)"], heading)
 
 
 @builtin("encomptest(formula1, formula2, data = list(), vcov. = NULL)")
-def encompassing_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
+def encompassing_test(first: Value, second: Value, data: Value, covariance: Value) -> Value:
     """Test each of two rival models against the one that has the terms of both."""
     pair, formulas = _rivals(first, second, data)
-    residuals, rank = Regression(np.c_[pair[0].x, pair[1].x], pair[0].y).fit()
-    df, rss = len(residuals) - rank, residuals @ residuals
-    extra = np.array([rank - each.fit()[1] for each in pair], float)
-    ratios = np.array([each.squares() - rss for each in pair]) / extra / (rss / df)
+    tests = []
+    for own, other in (pair, pair[::-1]):
+        estimates, df = _wider(own, other.x, covariance)
+        added = np.flatnonzero(estimates.known) >= own.x.shape[1]
+        tests.append((added.sum(), estimates.statistic_for(added) / added.sum()))
+    extra, ratios = np.array(tests).T
     terms = dict.fromkeys(label for each in formulas for label in term_labels(terms_of(each)))
     both = f"\nModel E: {deparse(formulas[0].args[0])} ~ {' + '.join(terms)}"
     columns = {
@@ -86,7 +100,7 @@ def cox_test(first: Value, second: Value, data: Value) -> Value:
 
 
 @builtin("petest(formula1, formula2, data = list(), vcov. = NULL)")
-def pe_test(first: Value, second: Value, data: Value, _covariance: Unsupported) -> Value:
+def pe_test(first: Value, second: Value, data: Value, covariance: Value) -> Value:
     """MacKinnon, White and Davidson's test of a model of `y` against one of `log(y)`."""
     pair = [Regression.of(model, data) for model in (first, second)]
     texts = [deparse(with_attrs(invoke("formula", model), None)) for model in (first, second)]
@@ -97,6 +111,9 @@ def pe_test(first: Value, second: Value, data: Value, _covariance: Unsupported) 
     step = -1 if texts[0].startswith("log(") else 1
     (plain, logged), (one, two) = pair[::step], ("M1", "M2")[::step]
     levels, logs = (each.y - each.fit()[0] for each in (plain, logged))
-    rows = [_added_test(plain, np.log(levels) - logs), _added_test(logged, levels - np.exp(logs))]
+    rows = [
+        _added_test(plain, np.log(levels) - logs, covariance),
+        _added_test(logged, levels - np.exp(logs), covariance),
+    ]
     labels = [f"{one} + log(fit({one}))-fit({two})", f"{two} + fit({one})-exp(fit({two}))"]
     return _added_table(rows[::step], labels[::step], ["PE test\n", numbered_models(texts)])

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, LazyDots, alias, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, LazyDots, alias, builtin, closure, evaluate, invoke
 from rlite.values import (
     MISSING,
     Call,
+    Environment,
     Function,
     Integer,
     List,
@@ -17,9 +18,11 @@ from rlite.values import (
     Symbol,
     Value,
     as_doubles,
+    as_number,
     as_strings,
     box,
     character,
+    double,
     inherits,
     is_logical,
     is_numeric,
@@ -78,6 +81,14 @@ def seq_range(
         ends = invoke("+", ends, np.diff(as_doubles(ends)) * np.array([-expand, expand]) / 2)
     if pretty and by is MISSING:
         return invoke("pretty", ends, n)
+    if pretty:
+        ends = double(
+            np.r_[
+                np.floor(as_doubles(ends)[0] / as_number(by)),
+                np.ceil(as_doubles(ends)[1] / as_number(by)),
+            ]
+            * as_number(by)
+        )
     steps = {"length_out": n} if by is MISSING else {"by": by}
     return invoke("seq", invoke("[", ends, 1), invoke("[", ends, 2), **steps)
 
@@ -95,12 +106,16 @@ def _right_side(formula: Any) -> Value:
 
 
 @builtin("formulas(.response, ...)")
-def formulas(response: Call, sides: Dots) -> Value:
-    """Formulas with one response and each of these right sides."""
-    made = [
-        Call(Symbol("~"), [_right_side(response), _right_side(side)], None, response.attrs)
-        for side in sides
-    ]
+def formulas(context: Context, response: Call, sides: LazyDots) -> Value:
+    """Formulas with one response and each of these right sides, which may use those before them."""
+    made, scope = [], Environment(context.env, {})
+    for name, expr in zip(sides.names, sides.exprs, strict=True):
+        side = evaluate(expr, scope)
+        if name:
+            scope.set(name, side)
+        made.append(
+            Call(Symbol("~"), [_right_side(response), _right_side(side)], None, response.attrs)
+        )
     return Dots(made, sides.names).as_list()
 
 
@@ -119,7 +134,8 @@ def add_predictors(formula: Call, others: Dots, operator: str) -> Value:
 @builtin("fit_with(data, .f, .formulas, ...)")
 def fit_with(data: Value, fit: Function, forms: List, dots: Dots) -> Value:
     """Fit each of the formulas with a function such as `lm`."""
-    return List([invoke(fit, form, dots, data=data) for form in forms.data], forms.attrs)
+    once = closure("function(.f, form, data, ...) eval(bquote(.f(.(form), data = data, ...)))")
+    return List([invoke(once, fit, form, data, dots) for form in forms.data], forms.attrs)
 
 
 @builtin("na.warn(object)")

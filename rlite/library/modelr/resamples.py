@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, current, invoke
+from rlite.engine import Ignored, LazyDots, builtin, current, invoke
 from rlite.library.tibble.frames import make_tibble
 from rlite.values import (
     Array,
@@ -15,13 +15,17 @@ from rlite.values import (
     Value,
     as_doubles,
     as_integers,
+    as_string,
+    as_strings,
     character,
+    inherits,
     integer,
     is_data_frame,
     length,
     make_list,
     names_of,
     record,
+    replace_member,
     row_count,
 )
 
@@ -61,12 +65,14 @@ def fetched(x: List, _dots: Ignored) -> Value:
 
 
 @builtin("as.integer.resample(x, ...)")
+@builtin("as.integer.permutation(x, ...)")
 def positions(x: List, _dots: Ignored) -> Value:
     """The row numbers of a resample."""
     return x.get("idx")
 
 
 @builtin("dim.resample(x, ...)")
+@builtin("dim.permutation(x, ...)")
 def shape(x: List, _dots: Ignored) -> Value:
     """The numbers of rows and columns of a resample."""
     return integer([length(x.get("idx")), length(x.get("data"))])
@@ -75,10 +81,22 @@ def shape(x: List, _dots: Ignored) -> Value:
 @builtin("obj_sum.resample(x, ...)")
 def summed_up(x: List, _dots: Ignored) -> str:
     """How a resample shows in a tibble."""
-    return f"resample [{length(x.get('idx')):,} x {length(x.get('data')):,}]"
+    kind = (
+        f"permutation ({', '.join(as_strings(x.get('columns')))})"
+        if inherits(x, "permutation")
+        else "resample"
+    )
+    return f"{kind} [{length(x.get('idx')):,} x {length(x.get('data')):,}]"
+
+
+@builtin("obj_sum.permutation(x, ...)")
+def abbreviated(x: List, _dots: Ignored) -> str:
+    """How a permutation shows in a tibble."""
+    return f"{as_string(invoke('abbreviate', 'permutation', 8))}[,{length(x.get('data'))}]"
 
 
 @builtin("print.resample(x, ...)", visible=False)
+@builtin("print.permutation(x, ...)", visible=False)
 def print_resample(x: List, _dots: Ignored) -> Value:
     """Show the size of a resample and its first row numbers."""
     rows = as_integers(x.get("idx"))
@@ -145,3 +163,33 @@ def leave_one_out(data: Value, key: str) -> Value:
     """A tibble of splits that each test one row."""
     rows = np.arange(_rows(data))
     return _folds(data, rows, key, integer(rows + 1))
+
+
+@builtin("resample_permutation(data, columns, idx = NULL)")
+def permutation(data: Value, columns: Value, rows: Value) -> Value:
+    """A data frame with some columns shuffled; `as.data.frame` fetches it."""
+    return record(
+        {"data": data, "columns": columns, "idx": rows or invoke("sample.int", _rows(data))},
+        "permutation",
+    )
+
+
+@builtin('permute(data, n, ..., .id = ".id")')
+def permute(data: Value, count: int, dots: LazyDots, key: str) -> Value:
+    """A tibble of `n` copies of the data, in each of which the chosen columns are shuffled."""
+    columns = invoke("names", invoke("dplyr::select", data, dots))
+    return make_tibble(
+        [
+            ("perm", List([permutation(data, columns, None) for _ in range(count)])),
+            (key, _numbered(count)),
+        ]
+    )
+
+
+@builtin("as.data.frame.permutation(x, ...)")
+def permuted(x: List, _dots: Ignored) -> Value:
+    """The data, with their columns shuffled."""
+    data = x.get("data")
+    for name in as_strings(x.get("columns")):
+        data = replace_member(data, name, invoke("[", data.get(name), x.get("idx")))
+    return data

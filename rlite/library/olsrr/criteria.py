@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from rlite.engine import Unsupported, builtin, invoke, provides
+import math
+
+from rlite.engine import Choice, builtin, invoke, provides
 from rlite.library.olsrr.measures import Submodels, linear_model, predictive_share
-from rlite.values import Value, as_doubles
+from rlite.values import Value, as_doubles, as_int, as_number
 
 provides("ols_msep ols_fpe ols_apc ols_hsp")
 _TITLES = {
@@ -32,16 +34,30 @@ for _name in _TITLES:
     _declare(_name)
 
 
-@builtin("ols_aic(model, method = 'R', corrected = FALSE)")
-def akaike(model: Value, _method: Unsupported, _corrected: Unsupported) -> float:
-    """Akaike's information criterion."""
-    return _measure("aic", model)
+def _criterion(model: Value, method: str, penalty: float) -> float:
+    """R counts the error variance as a parameter and STATA does not; SAS also drops the constant."""
+    fit = linear_model(model)
+    rows, size = as_int(invoke("nobs", fit)), as_int(fit.get("rank"))
+    if method == "SAS":
+        return rows * math.log(as_number(invoke("deviance", fit)) / rows) + penalty * size
+    return -2 * as_number(invoke("logLik", fit)) + penalty * (size + (method == "R"))
 
 
-@builtin("ols_sbc(model, method = 'R')")
-def schwarz(model: Value, _method: Unsupported) -> float:
-    """Schwarz's Bayesian criterion."""
-    return _measure("sbc", model)
+@builtin("ols_aic(model, method = c('R', 'STATA', 'SAS'), corrected = FALSE)")
+def akaike(model: Value, method: Choice, corrected: bool) -> float:
+    """Akaike's information criterion, as R, STATA or SAS has it; SAS's can be `corrected` for few rows."""
+    if not (corrected and method == "SAS"):
+        return _criterion(model, method, 2)
+    rows, size = as_int(invoke("nobs", model)), as_int(linear_model(model).get("rank"))
+    return _criterion(model, method, 0) + as_number(
+        invoke("/", rows * (rows + size), rows - size - 2)
+    )
+
+
+@builtin("ols_sbc(model, method = c('R', 'STATA', 'SAS'))")
+def schwarz(model: Value, method: Choice) -> float:
+    """Schwarz's Bayesian criterion, as R, STATA or SAS has it."""
+    return _criterion(model, method, math.log(as_int(invoke("nobs", linear_model(model)))))
 
 
 @builtin("ols_sbic(model, full_model)")

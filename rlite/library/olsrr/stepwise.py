@@ -15,6 +15,8 @@ from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.p_values import upper_tail
 from rlite.library.stats.selection.scopes import Term
 from rlite.numerics.submodels import Score
+from rlite.syntax import parse_one
+from rlite.toolkit.fields import with_fields
 from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
@@ -65,6 +67,8 @@ class _Search:
         self.chosen = list(self.allowed if direction == "backward" else self.fixed)
         self.start = self.score = self.models.space.score(self.chosen)
         self.first_terms = len(self.chosen)
+        if direction == "backward":  # the report starts from the whole model, whatever is excluded
+            self.start, self.first_terms = self.models.full, len(self.models.labels)
         self.steps: list[_Step] = []
         self.trace = None
         if progress or details:
@@ -172,6 +176,11 @@ class _Search:
         if not self.steps and criterion == "p" and self.direction != "backward":
             raise RError("None of the variables satisfy the criteria for entering the model.", None)
         names = ["r2", "adj_r2", "aic", "sbc", "sbic"] + ["mallows_cp", "rmse"] * (criterion == "p")
+        if (self.direction, criterion) == ("forward", "p"):
+            self.steps[:0] = [
+                _Step(term, True, self.models.space.score(self.fixed[:size]), size)
+                for size, term in enumerate(self.fixed, 1)
+            ]
         rows = [self.measures(step.score, step.terms) for step in self.steps]
         metrics = {
             "step": np.arange(1, len(rows) + 1),
@@ -182,13 +191,18 @@ class _Search:
                 ["addition" if step.added else "removal" for step in self.steps]
             )
         metrics |= {name: np.array([row[name] for row in rows]) for name in names}
+        # olsrr's own call, which summaries of the chosen model show.
+        chosen = (
+            "c(include, cterms)" if (self.direction, criterion) == ("backward", "p") else "preds"
+        )
+        call = f'lm(formula = paste(response, "~", paste({chosen}, collapse = " + ")), data = l)'
         others = {
             "full_model": self.models.model,
             "start": record(self.measures(self.start, self.first_terms)),
         }
         fields = {
             "metrics": data_frame(metrics),
-            "model": self.models.fit(self.chosen),
+            "model": with_fields(self.models.fit(self.chosen), call=parse_one(call)),
             "others": record(others),
         }
         return record(fields, [f"ols_step_{self.direction}_{criterion}", "ols_step"])

@@ -22,8 +22,11 @@ from rlite.values import (
     as_strings,
     attr,
     character,
+    checked_length,
     data_frame,
     integer,
+    length,
+    names_attr,
     record,
 )
 
@@ -194,3 +197,22 @@ def print_best(x: List, _dots: Ignored) -> Invisible:
     rule, above = "-" * (len(heading) - 1), f"{'':23}Adj.{'':8}Pred".ljust(len(heading))
     write("\n".join([rule, above, heading[:-1], rule, *body, rule, _GLOSSARY]))
     return Invisible(x)
+
+
+@builtin("ols_step_all_possible_betas(object, ...)")
+def all_coefficients(model: Value, _dots: Ignored) -> Value:
+    """The coefficients of the model of every subset of the variables."""
+    models = Submodels(model)
+    terms = list(models.labels)
+    checked_length(2 ** len(terms) * len(terms) * 100)
+    subsets = (
+        each for size in range(len(terms)) for each in itertools.combinations(terms, size + 1)
+    )
+    found = [models.fit(each).get("coefficients") for each in subsets]
+    every = invoke("unlist", List(found))
+    columns = {
+        "model": np.repeat(np.arange(len(found)) + 1, list(map(length, found))),
+        "predictor": names_attr(every),
+        "beta": as_doubles(every),
+    }
+    return data_frame(columns)

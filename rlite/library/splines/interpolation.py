@@ -172,3 +172,9 @@ def described_design(
     return record(
         {"knots": invoke("sort", knots), "order": order, "derivs": derivatives, "design": table}
     )
+
+
+@builtin("asVector(object)", needs="inherits(object, 'xyVector')")
+def heights(curve: List) -> Value:
+    """The heights that `predict` gave for a spline."""
+    return curve.get("y")

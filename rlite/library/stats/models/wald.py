@@ -21,11 +21,19 @@ from rlite.values import (
     as_strings,
     box,
     inherits,
+    is_object,
     matrix,
     names_attr,
     row_count,
     shaped,
 )
+
+
+def fixed_effects(fit: Value) -> Value:
+    """The coefficients; of a mixed model, those that all groups share."""
+    if inherits(fit, "lme", "lmerMod", "glmerMod"):
+        return invoke("nlme::fixef" if inherits(fit, "lme") else "lme4::fixef", fit)
+    return invoke("coef", fit, **({"complete": True} if inherits(fit, "aov") else {}))
 
 
 class Estimates(NamedTuple):
@@ -46,13 +54,11 @@ class Estimates(NamedTuple):
     ) -> Estimates:
         """`covariance` is a matrix, a function of the fit, or NULL for `vcov`."""
         if coefficients is None:
-            reader = "nlme::fixef" if inherits(fit, "lme") else "coef"
-            coefficients = invoke(
-                reader, fit, **({"complete": True} if inherits(fit, "aov") else {})
-            )
+            coefficients = fixed_effects(fit)
         known = ~np.isnan(as_doubles(coefficients))
         if covariance is None or isinstance(covariance, Function):
             covariance = invoke(covariance or "vcov", fit, dots or LazyDots())
+        covariance = invoke("as.matrix", covariance) if is_object(covariance) else covariance
         cells = as_doubles(covariance).reshape(row_count(covariance), -1)
         labels, wanted = as_strings(invoke("rownames", covariance)), names_attr(coefficients)
         if len(cells) > len(known) and wanted and set(as_strings(wanted)) <= set(labels):
