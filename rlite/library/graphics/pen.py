@@ -51,8 +51,8 @@ _OF_THE_FRAME = frozenset(
 )  # fmt: skip
 # Arguments of R's plots that rlite lacks: those that are cosmetic, and those that are not.
 _NOT_DRAWN = frozenset(
-    ("crt", "lmitre", "mkh", "smo", "err", "vfont", "trace", "nodePar", "edgePar", "edge.root",
-     "center", "yax.flip", "mar.multi", "oma.multi", "xy.labels", "xy.lines", "horOdd", "verOdd",
+    ("crt", "lmitre", "mkh", "smo", "err", "vfont", "trace",
+     "yax.flip", "mar.multi", "oma.multi", "xy.labels", "xy.lines", "horOdd", "verOdd",
      "key.border", "extend.ylim.f", "cook.legendChanges", "tol.ylab", "cex.fact", "rotate")
 )  # fmt: skip
 _NOT_COMPUTED = frozenset(

@@ -95,13 +95,21 @@ class Newton:
         relative = np.abs(g) * self._sizes(x) / max(abs(value), self.typical_value)
         return bool(relative.max() <= self.gradient_tolerance)
 
-    def minimise(self, x: Array, max_iterations: int) -> tuple[Minimum, Array]:
+    def minimise(
+        self,
+        x: Array,
+        max_iterations: int,
+        report: Callable[[int, Array, Array, float, Array], None] | None = None,
+    ) -> tuple[Minimum, Array]:
         """The minimum, with `nlm`'s code as its status and the iterations as its evaluations."""
         value = self.f(x)
         g = self.slope_at(x, value)
         model = np.diag(max(1.0, self.typical_value) / self.typical**2)
         code, iteration, long_steps, is_scaled = int(self._is_flat(x, value, g)), 0, 0, False
+        s = np.zeros(len(x))
         while not code:
+            if report:
+                report(iteration, s, x, value, g)
             iteration += 1
             if self.hessian:
                 model = _safely_positive(self.hessian(x))

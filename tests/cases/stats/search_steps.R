@@ -12,3 +12,8 @@ set.seed(1)
 step <- function(p) p + sample(c(-1, 1), 2, TRUE)
 optim(c(5, 5), function(p) 10 * sum((p - 0.3)^2), step, method = "SANN", control = list(maxit = 30))$par
 runif(1)
+#: nlm_and_nls_reports
+f <- function(x) structure(sum((x - 2)^4) + x[1], gradient = 4 * (x - 2)^3 + c(1, 0))
+found <- nlm(f, c(10, 10), print.level = 2, iterlim = 2)
+found <- nlm(function(x) -x, 1, print.level = 1)
+fit <- suppressWarnings(nls(mpg ~ a * exp(b * wt), mtcars, c(a = 10, b = 0.1), list(printEval = TRUE, maxiter = 2, warnOnly = TRUE)))

@@ -166,3 +166,13 @@ def test_short_names_of_settings_are_not_taken_for_longer_arguments(draw):
     assert "First" in draw("biplot(prcomp(USArrests), xlab = 'First')").texts
     marks = draw("coplot(mpg ~ wt | factor(am), mtcars, col = 'red')").shapes(Marks)
     assert [each.shape.stroke[0] for each in marks] == [0xFF0000FF] * 2
+
+
+def test_dendrogram_nodes_are_marked_where_their_branches_meet(draw):
+    drawing = draw(
+        "plot(as.dendrogram(hclust(dist(c(a = 1, b = 2, c = 6)))), nodePar = list(pch = 19))"
+    )
+    np.testing.assert_allclose(
+        drawing.points, [[1.75, 5], [2.5, 1], [1, 0], [2, 0], [3, 0]], atol=1e-9
+    )
+    assert {"a", "b", "c"} <= set(drawing.texts)

@@ -182,6 +182,7 @@ def _grid(
         if not title_row:
             column_titles[-1] = f"{row_titles[-1]}{lsep}{column_titles[-1]}"
         stub[-1][: len(columns)] = column_titles
+    sides = as_strings(dots.get("justify")) * 2 or ["left", "right"]
     texts = as_strings(invoke("format", with_attrs(x, None), dots, digits=digits))
     if dots.get("zero.print") is not None:
         zero = as_strings(dots.get("zero.print"))[0]
@@ -191,7 +192,11 @@ def _grid(
         [head[at] for head in heads] + [""] * title_row + texts[at * height : (at + 1) * height]
         for at in range(width)
     ]
-    return [padded(c, "left") for c in stub] + [padded(c, "right") for c in body]
+    return [
+        column if side == "none" else padded(column, side)
+        for part, side in zip((stub, body), sides, strict=False)
+        for column in part
+    ]
 
 
 @builtin(

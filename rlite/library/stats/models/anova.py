@@ -128,6 +128,8 @@ def _test_columns(table: Columns, test: str, scale: float, df_scale: float, n: f
 def stat_anova(table: List, test: Choice, scale: float, df_scale: float, n: float) -> Value:
     """Add a test to a table of changes in deviance."""
     columns = {name: as_doubles(column) for name, column in table.items()}
+    if not columns:
+        raise RError("'table' must be a table of changes in deviance")
     columns |= _test_columns(columns, test, scale, df_scale, n)
     tested = anova_table(columns, as_strings(row_labels(table)), None)
     return with_attrs(tested, {**tested.attrs, "class": attr(table, "class")})  # type: ignore[dict-item]

@@ -56,6 +56,7 @@ from rlite.values import (
     attr,
     box,
     character,
+    coerce,
     dimnames_of,
     double,
     inherits,
@@ -297,7 +298,8 @@ def _splits(fit: List, split: List, expand: bool) -> dict[str, dict[str, Array]]
         raise RError(f"unknown name \u2018{unknown[0]}\u2019 in the 'split' list")
     parts = {
         term: {
-            name or f"C{at}": as_integers(x) - 1 for at, (name, x) in enumerate(given.items(), 1)
+            name or f"C{at}": as_integers(x) - 1
+            for at, (name, x) in enumerate(coerce(given, List).items(), 1)
         }
         for term, given in split.items()
     }

@@ -369,7 +369,11 @@ def model_response(frame: List, kind: str = "any") -> Any:
         dim = dim_of(response)
         if dim is not None and dim[1:] not in ((), (1,)):
             given = dimnames_of(response)
-            return with_attr(response, "dimnames", List([given[0] or row_labels(frame), given[1]]))
+            labels = List(
+                [given[0] or row_labels(frame), given[1]],
+                attrs_of(attr(response, "dimnames")) or None,
+            )
+            return with_attr(response, "dimnames", labels)
         response = response.with_attrs(other_attrs(response, "dim", "dimnames"))
     return with_attr(response, "names", row_labels(frame))
 

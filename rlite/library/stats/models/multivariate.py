@@ -53,7 +53,6 @@ from rlite.values import (
     old_class,
     record,
     shaped,
-    unsupported,
 )
 
 _TEST_COLUMNS = ("approx F", "num Df", "den Df", "Pr(>F)")
@@ -234,6 +233,25 @@ def _as_manova(fit: List, call: Value) -> Value:
     return record(fields, ["manova", *old_class(fit)])
 
 
+def _spherical_tests(
+    squares: Array, counts: Array, error: Array, df: float, heading: list[str]
+) -> dict[str, Any]:
+    """F tests that pool the contrasts. The factors that correct them are added to `heading`."""
+    ratios = squares / counts / (np.trace(error) / df)
+    first, second = counts * len(error), np.full(len(counts), df * len(error))
+    table = {"F": ratios, "num Df": first, "den Df": second}
+    low, high = epsilons(error, df)
+    for name, factor in {"Pr(>F)": 1, "G-G Pr": low, "H-F Pr": min(high, 1)}.items():
+        table[name] = upper_tail("f", ratios, first * factor, second * factor)
+    shown = as_strings(invoke("format", np.r_[low, high], digits=4))
+    heading += [
+        f"Greenhouse-Geisser epsilon: {shown[0]}",
+        f"Huynh-Feldt epsilon:        {shown[1]}",
+        "",
+    ]
+    return table
+
+
 def _sequential_tests(
     fit: List, test: str, within: Within, tolerance: float, heading: list[str]
 ) -> Value:
@@ -241,19 +259,8 @@ def _sequential_tests(
     effects = {labels[n]: each @ within.basis for n, each in sequential_effects(fit).items()}
     error, counts = within.reduced(_residual_products(fit)), np.array([*map(len, effects.values())])
     if test == "Spherical":
-        ratios = (
-            np.array([(e**2).sum() for e in effects.values()]) / counts / (np.trace(error) / df)
-        )
-        first, second = counts * len(error), np.full(len(counts), df * len(error))
-        table = {"F": ratios, "num Df": first, "den Df": second}
-        low, high = epsilons(error, df)
-        for name, factor in {"Pr(>F)": 1, "G-G Pr": low, "H-F Pr": min(high, 1)}.items():
-            table[name] = upper_tail("f", ratios, first * factor, second * factor)
-        heading += [
-            f"Greenhouse-Geisser epsilon: {low:.4f}",
-            f"Huynh-Feldt epsilon:        {high:.4f}",
-            "",
-        ]
+        squares = np.array([(e**2).sum() for e in effects.values()])
+        table = _spherical_tests(squares, counts, error, df, heading)
     else:
         tests = [
             test_statistic(test, characteristic_roots(e.T @ e, error, tolerance), len(e), df)
@@ -284,21 +291,28 @@ def anova_mlm(
     """Test the terms of a multivariate linear fit in turn, or compare nested fits."""
     title = "Analysis of Variance Table\n"
     within = Within.of(len(_residual_products(fit)), outer, inner, design)
-    notes = ["", *within.notes] if within.notes else []
+    notes = [
+        x for line in within.notes for x in (["", line] if line.startswith("Contrasts") else [line])
+    ]
     if not len(dots):
         return _sequential_tests(fit, test, within, tolerance, [title, *notes])
-    if test == "Spherical":
-        unsupported('test = "Spherical" for several fits')
     fits = comparable([fit, *dots.values])
     df = np.array([float(residual_df(each)) for each in fits])
     products = [within.reduced(_residual_products(each), plain=True) for each in fits]
+    volumes = [np.linalg.det(x / n) ** (1 / len(x)) for x, n in zip(products, df, strict=True)]
+    table = {"Res.Df": df, "Df": np.append(np.nan, np.diff(df)), "Gen.var.": np.array(volumes)}
+    heading = [title, model_list(fits), *notes]
+    if test == "Spherical":
+        errors = [within.reduced(_residual_products(each)) for each in fits]
+        squares = np.abs(np.diff([np.trace(each) for each in errors]))
+        found = _spherical_tests(
+            squares, np.abs(np.diff(df)), errors[df.argmin()], df.min(), heading
+        )
+        table |= {name: np.r_[np.nan, column] for name, column in found.items()}
+        return anova_table(table, numbered(len(fits)), heading)
     tests = [[NA_REAL] * 4]
     for at, change in enumerate(np.diff(df)):
         difference = np.sign(change) * (products[at + 1] - products[at])
         roots = characteristic_roots(difference, products[df.argmin()], tolerance)
         tests.append(test_statistic(test, roots, abs(change), df.min()) if change else tests[0])
-    volumes = [np.linalg.det(x / n) ** (1 / len(x)) for x, n in zip(products, df, strict=True)]
-    table = {"Res.Df": df, "Df": np.append(np.nan, np.diff(df)), "Gen.var.": np.array(volumes)}
-    return anova_table(
-        table | _test_table(test, tests), numbered(len(fits)), [title, model_list(fits), *notes]
-    )
+    return anova_table(table | _test_table(test, tests), numbered(len(fits)), heading)

@@ -19,12 +19,17 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    attr,
     character,
     data_frame,
+    extract,
     inherits,
+    integer,
     integer_range,
+    names_of,
     record,
     shaped,
+    with_attr,
     with_attrs,
 )
 
@@ -83,6 +88,8 @@ def mauchly(error: Array, df: float, responses: int) -> tuple[float, float]:
 def residual_products(fit: List, _dots: Ignored = None) -> List:
     """The sums of squares and products of a multivariate fit's residuals."""
     products = invoke("crossprod", invoke("weighted.residuals", fit))
+    if names_of(labels := attr(fit.get("residuals"), "dimnames")):
+        products = with_attr(products, "dimnames", extract(labels, [integer([2, 2])]))
     return record({"SSD": products, "call": fit.get("call"), "df": residual_df(fit)}, "SSD")
 
 

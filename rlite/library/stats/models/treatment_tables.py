@@ -29,7 +29,7 @@ from rlite.library.stats.models.frames import make_frame, variable_names
 from rlite.library.stats.models.linear_methods import residual_df, residual_squares
 from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers
-from rlite.toolkit.wording import formatted, write
+from rlite.toolkit.wording import formatted, numbered, write
 from rlite.values import (
     MISSING,
     Array,
@@ -372,7 +372,12 @@ def se_contrast(
             raise RError("'coef' must define a contrast, i.e., sum to 0")
         contrast = double(given @ (groups / groups.sum(axis=1, keepdims=True)))
     errors = np.sqrt(_contrast_variance(fit, shaped(coerce(contrast, Double))))
-    return double(errors, names=dimnames_of(contrast)[1] if is_matrix(contrast) else None)
+    return double(
+        errors,
+        names=(dimnames_of(contrast)[1] or numbered(len(errors), "Contrast "))
+        if is_matrix(contrast)
+        else None,
+    )
 
 
 def _comparisons(table: Any, counts: Value, fit: List, ordered: bool, level: float) -> Value:

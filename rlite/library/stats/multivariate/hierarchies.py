@@ -326,7 +326,7 @@ def reordered_dendrogram(
 
 @builtin(
     """str.dendrogram(object, max.level = NA, digits.d = 3L, give.attr = FALSE, indent.str = "",
-    last.str = "`", stem = "--", ...)""",
+    last.str = getOption("str.dendrogram.last", "`"), stem = "--", ...)""",
     visible=False,
 )
 def outline_dendrogram(

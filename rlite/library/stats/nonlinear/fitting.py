@@ -13,7 +13,6 @@ from rlite.engine import (
     Context,
     Ignored,
     Promise,
-    Unsupported,
     builtin,
     closure,
     current,
@@ -60,13 +59,13 @@ def nls_control(
     most: Value,
     tolerance: Value,
     least: Value = 1 / 1024,
-    _print: Unsupported = None,
+    shown: bool = False,
     warn_only: bool = False,
     floor: float = 0.0,
     central: bool = False,
 ) -> List:
     """The settings of `nls`."""
-    fields = {"maxiter": most, "tol": tolerance, "minFactor": least, "printEval": False}
+    fields = {"maxiter": most, "tol": tolerance, "minFactor": least, "printEval": shown}
     return record(fields | {"warnOnly": warn_only, "scaleOffset": floor, "nDcentral": central})
 
 

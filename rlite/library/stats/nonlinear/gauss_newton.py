@@ -240,7 +240,7 @@ def gauss_newton(
     most, tolerance, least, floor = (
         as_number(control.get(name)) for name in ("maxiter", "tol", "minFactor", "scaleOffset")
     )
-    factor, code, message = 1.0, 0, "converged"
+    factor, code, message, total = 1.0, 0, "converged", 0
     for iteration in itertools.count():
         step, offset = state.step_and_offset(floor)
         if trace:
@@ -255,10 +255,17 @@ def gauss_newton(
             code, message = 3, f"number of iterations exceeded maximum of {most:.0f}"
         if code or offset <= tolerance:
             break
+        before = total
         while factor >= least and not code:
             parameters = state.parameters.copy()
             parameters[free] += factor * step
             trial = model.at(parameters, free)
+            total += 1
+            if as_flag(control.get("printEval")):
+                current().write(
+                    f"  It. {iteration + 1:3d}, fac= {factor:11.6g}, eval (no.,total): "
+                    f"({total - before:2d},{total:3d}): new dev = {trial.deviance:g}\n"
+                )
             if trial.qr.rank < len(step):
                 code, message = 1, "singular gradient"
             elif trial.deviance <= state.deviance:

@@ -179,6 +179,11 @@ def _rate_pairs(x: Array, y: Array) -> list[Array]:
     return [np.r_[fast, slow] for slow, fast in itertools.combinations(_rates(x, y), 2)]
 
 
+def _gompertz_guess(x: Array, y: Array) -> list[Array]:
+    _, rise, rate = as_doubles(invoke("NLSstAsymptotic", invoke("sortedXyData", x, np.log(y))))
+    return [np.r_[rise, np.exp(-np.exp(rate))]]
+
+
 def _gompertz_guesses(x: Array, y: Array) -> list[Array]:
     lines = (
         np.polyfit(x[y > 0], np.log(np.log(y.max() * excess / y[y > 0])), 1)
@@ -235,7 +240,7 @@ _FAMILIES = {
         "fast slow", "dose * (exp(-exp(slow) * x) - exp(-exp(fast) * x)) / (exp(fast) - exp(slow))",
         _rate_pairs, "c(slow, fast, slow + fast - log(.lin))", inputs=2),
     "SSgompertz": _Family("x Asym b2 b3", "Asym * exp(-b2 * b3^x)", "b2 b3",
-        "exp(-b2 * b3^x)", _gompertz_guesses, "c(.lin, b2, b3)"),
+        "exp(-b2 * b3^x)", _gompertz_guesses, "c(.lin, b2, b3)", _gompertz_guess),
     "SSweibull": _Family("x Asym Drop lrc pwr", "Asym - Drop * exp(-exp(lrc) * x^pwr)",
         "lrc pwr",
         "cbind(1, -exp(-exp(lrc) * x^pwr))", _weibull_guesses, "c(.lin, lrc, pwr)", _weibull_guess),

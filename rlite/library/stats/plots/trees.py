@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.graphics.axes import draw_axis, draw_titles, margin_text
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.par import temporary
-from rlite.library.graphics.pen import Pen, oriented, xy
+from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import finish_plot, set_window, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.graphics.surfaces import cell_colours, draw_cells
@@ -27,9 +27,7 @@ from rlite.values import (
     RError,
     Value,
     as_integers,
-    as_number,
     as_string,
-    attr,
     box,
     dimnames_of,
     double,
@@ -43,7 +41,6 @@ from rlite.values import (
     matrix,
     record,
     unbox,
-    with_class,
 )
 
 
@@ -99,47 +96,6 @@ def plot_hclust(tree: List, labels: Value, hang: float, _check: Ignored, dots: D
             pen.plain(), 2, invoke("pretty", double(finite_range(heights, np.zeros(int(hang < 0)))))
         )
     finish_plot(pen.using(axes=False))
-
-
-def _dendrogram_lines(tree: Value) -> tuple[Array, list[Any], list[float]]:
-    """A dendrogram's branches as (x, height) corners, and the label and height of each leaf."""
-    lines: list[Any] = []
-    labels: list[Any] = []
-    ends: list[float] = []
-
-    def place(node: Value) -> tuple[float, float]:
-        height = as_number(attr(node, "height") or 0)
-        if not isinstance(node, List) or attr(node, "leaf") is not None:
-            labels.append(label_list(attr(node, "label") or with_class(node))[0])
-            ends.append(height)
-            return len(labels), height
-        children = [place(child) for child in node.data]
-        middle = (children[0][0] + children[-1][0]) / 2
-        lines.extend([(middle, height), (x, height), (x, y)] for x, y in children)
-        return middle, height
-
-    place(tree)
-    return np.array(lines, float).reshape(-1, 3, 2), labels, ends
-
-
-@builtin(
-    """plot.dendrogram(x, ..., leaflab = c("perpendicular", "none"), horiz = FALSE)""",
-    visible=False,
-)
-def plot_dendrogram(x: Value, dots: Dots, leaflab: Choice, horiz: bool) -> None:
-    """Draw a dendrogram, upright or lying on its side."""
-    lines, labels, ends = _dendrogram_lines(x)
-    top, order = lines[..., 1].max(initial=0), slice(None, None, -1 if horiz else 1)
-    pen = Pen.of(dots).defaults(frame_plot=False, **{"yaxt" if horiz else "xaxt": "n"})
-    start_plot(pen, *oriented(order, (0.5, len(labels) + 0.5), oriented(order, 0, top)))
-    pen.paths(pen.locate(*oriented(order, lines[..., 0], lines[..., 1])), pen.colours("col")[:1])
-    if leaflab != "none":
-        feet = pen.locate(*oriented(order, np.arange(len(labels)) + 1.0, np.array(ends)))
-        feet += (0.06, 0) if horiz else (0, -0.06)
-        pen.on_page().using(xpd=True, srt=90 * (not horiz)).text(
-            *xy(feet), labels, (not horiz, 0.5)
-        )
-    finish_plot(pen)
 
 
 @builtin("rect.hclust(tree, k = NULL, which = NULL, h = NULL, border = 2)", visible=False)

@@ -46,6 +46,12 @@ def _cross_validated(x: Array, y: Array, w: Array, bass: float) -> Array:
     return _running_lines(x, np.asarray(blend), w, short)[0]
 
 
+def smoothed(x: Array, y: Array, w: Array, span: float, bass: float) -> Array:
+    """At each of the sorted `x`. A span of zero is chosen by cross-validation."""
+    x = x - x.mean()
+    return _running_lines(x, y, w, span)[0] if span else _cross_validated(x, y, w, bass)
+
+
 @builtin(
     'supsmu(x, y, wt = rep(1, length(y)), span = "cv", periodic = FALSE, bass = 0, trace = FALSE)'
 )
@@ -73,11 +79,6 @@ def super_smoother(
     if not known.all():
         warn(f"{counted(int((~known).sum()), 'observation')} with NA, NaN or Inf deleted")
     across, up, w = data[:, known][:, np.lexsort(data[1::-1, known])]
-    centred = across - across.mean()
-    smooth = (
-        _running_lines(centred, up, w, share)[0]
-        if share
-        else _cross_validated(centred, up, w, bass)
-    )
+    smooth = smoothed(across, up, w, share, bass)
     places, firsts = np.unique(across, return_index=True)
     return record({"x": places, "y": smooth[firsts]})

@@ -140,7 +140,7 @@ def _write_passes(x: Value) -> None:
     if attr(x, "iter") is not None:
         write(f" used {as_int(attr(x, 'iter'))} iterations\n")
     else:
-        write(f" {'' if as_flag(attr(x, 'changed')) else 'NOT'} changed\n")
+        write(f"{'' if as_flag(attr(x, 'changed')) else ' NOT'} changed\n")
 
 
 @builtin("print.tukeysmooth(x, ...)")

@@ -13,7 +13,6 @@ from rlite.engine import (
     Choice,
     Context,
     LazyDots,
-    Unsupported,
     builtin,
     caller,
     current,
@@ -390,6 +389,29 @@ def constr_optim(
     )
 
 
+_NLM_ENDINGS = {
+    1: "Relative gradient close to zero.\nCurrent iterate is probably solution.",
+    2: "Successive iterates within tolerance.\nCurrent iterate is probably solution.",
+    3: "Last global step failed to locate a point lower than x.\nEither x is an approximate local "
+    "minimum of the function,\nthe function is too non-linear for this algorithm,\n"
+    "or steptol is too large.",
+    4: "Iteration limit exceeded.  Algorithm failed.",
+    5: "Maximum step size exceeded 5 consecutive times.\nEither the function is unbounded below,\n"
+    "becomes asymptotic to a finite value\nfrom above in some direction,\nor stepmx is too small.",
+}
+
+
+def _write_iteration(iteration: int, *state: Any) -> None:
+    current().write(f"iteration = {iteration}\n")
+    for title, value in zip(
+        ("Step:", "Parameter:", "Function Value", "Gradient:"), state, strict=True
+    ):
+        if value is not None:
+            current().write(f"{title}\n")
+            invoke("print", value)
+    current().write("\n")
+
+
 @builtin(
     """nlm(f, p, ..., hessian = FALSE, typsize = rep(1, length(p)), fscale = 1, print.level = 0,
     ndigit = 12, gradtol = 1e-06, stepmax = max(1000 * sqrt(sum((p/typsize)^2)), 1000),
@@ -403,7 +425,7 @@ def nlm(
     hessian: bool,
     typical: Value = 1.0,
     typical_value: float = 1.0,
-    _print_level: Unsupported = None,
+    detail: int = 0,
     digits: int = 12,
     gradient_tolerance: float = 1e-6,
     longest: float | None = None,
@@ -441,7 +463,15 @@ def nlm(
         if (np.abs(slope(start) - rough) > 0.1 * np.maximum(np.abs(slope(start)), scale)).any():
             raise RError("probable coding error in analytic gradient")
     method = Newton(value, slope, slope and supplied("hessian", size, size), *limits)
-    found, gradient = method.minimise(start, iterations)
+
+    def report(iteration: int, *state: Any) -> None:
+        if detail > 1 or not iteration:
+            _write_iteration(iteration, *state)
+
+    found, gradient = method.minimise(start, iterations, report if detail else None)
+    if detail:
+        _write_iteration(found.evaluations, None, found.point, found.value, gradient)
+        current().write(f"{_NLM_ENDINGS[found.status]}\n\n")
     fields = {"minimum": found.value, "estimate": found.point, "gradient": gradient}
     if hessian:
         fields["hessian"] = method.differenced_hessian(found.point, found.value)
