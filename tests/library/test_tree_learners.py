@@ -79,3 +79,11 @@ def test_a_fit_goes_through_python_and_back(function):
         r["fit"] = r.eval(f"set.seed(1); {function}(y ~ x, data = table)")
         predicted = r.call("predict", r["fit"], pd.DataFrame({"x": [10.0, 90.0]}))
     np.testing.assert_allclose(predicted, [0.3, 10.3], atol=0.4)
+
+
+@pytest.mark.parametrize(("use", "warns"), [(0, True), (2, False)])
+def test_rpart_warns_of_rows_that_stop_in_cross_validation(use, warns):
+    messages = io.StringIO()
+    with Session(CATALOG, stdout=io.StringIO(), stderr=messages).running():
+        run_script(f"rpart::rpart(Temp ~ Ozone + Solar.R, airquality, usesurrogate = {use})", "a.R")
+    assert ("'xerror'" in messages.getvalue()) == warns

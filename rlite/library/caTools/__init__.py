@@ -1,1 +1,1 @@
-"""Splitting data for training and testing."""
+"""Splitting data for training and testing, areas under curves, and moving windows."""

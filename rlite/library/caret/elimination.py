@@ -334,14 +334,6 @@ def plot_elimination(fit: List, metric: str, dots: Dots) -> Value:
     return lattice_plot("xyplot", "score ~ size", data, dots, xlab="Variables", ylab=metric)
 
 
-@builtin("predictors(x, ...)", needs='inherits(x, "rfe")')
-def chosen_predictors(fit: List, _dots: Ignored) -> Value:
-    """The names of the predictors that `rfe` chose."""
-    if fit.get("optVariables") is None:
-        unsupported("predictors of anything but a fit from rfe")
-    return fit.get("optVariables")
-
-
 @builtin("varImp.rfe(object, drop = FALSE, ...)")
 def importance_of_elimination(fit: List, drop: bool, _dots: Ignored) -> Value:
     """The mean importance of each predictor, over the resamples, at the chosen size."""

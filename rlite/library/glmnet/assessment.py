@@ -157,14 +157,15 @@ def roc_curves(fit: Value, x: Value, y: Value, dots: LazyDots) -> Value:
     seen, curves = binomial_response(y)[0], []
     _weights(None, len(seen), row_count(predicted))
     for score in shaped(predicted).T:
-        rank = np.unique(-score, return_inverse=True)[1]
+        cuts, rank = np.unique(-score, return_inverse=True)
         rates = {"FPR": 1 - seen, "TPR": seen}
         curves.append(
             data_frame(
                 {
                     name: np.bincount(rank, each).cumsum() / each.sum()
                     for name, each in rates.items()
-                }
+                },
+                invoke("make.unique", invoke("as.character", -cuts)),
             )
         )
     return curves[0] if len(curves) == 1 else make_list(curves, names=dimnames_of(predicted)[1])

@@ -366,8 +366,13 @@ class AdditiveModel:
                 np.ones((rows, 1)), [], model.response, level, model.method, 1, 1, model.saturated
             )
             level = null.solve(np.zeros((1, 1)))[0] + self.offset
+        misfit = fields["deviance"]
+        if self.family.name in ("Gamma", "inverse.gaussian", "gaussian" if model.scale else ""):
+            # The likelihoods take the scale to be the mean deviance, so it is passed as that.
+            by_likelihood = model.method in ("REML", "ML") and not model.scale
+            misfit = fields["reml.scale" if by_likelihood else "scale"] * begun.weights.sum()
         criterion = self.family.aic(
-            begun.y, begun.trials, fields["fitted.values"].data, begun.weights, fields["deviance"]
+            begun.y, begun.trials, fields["fitted.values"].data, begun.weights, misfit
         )
         return fields | {
             "family": self.family.object,

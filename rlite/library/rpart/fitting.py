@@ -86,6 +86,7 @@ from rlite.values import (
     row_labels,
     shaped,
     to_value,
+    type_of,
     unsupported,
     with_attr,
     with_attrs,
@@ -362,6 +363,10 @@ def held_out_predictions(
         if in_full and problem.method.classes:
             described[:, -1] = nodes[:, WEIGHT]
         table[held] = described[places]
+    if type_of(cp) == "double" and not attrs_of(cp):
+        # GNU R labels the columns with the prices of a split in the last fold.
+        w = problem.method.response.w
+        shares = shares * risk * w[groups != groups.max()].sum() / w.sum()
     labels = [row_labels(frame), invoke("format", double(shares))]
     if table.shape[2] == 1:
         return matrix(table[:, :, 0], *labels)

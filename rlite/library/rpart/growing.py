@@ -12,7 +12,7 @@ from rlite.numerics.trees import cart
 from rlite.numerics.trees.cart import COMPLEXITY, PRIMARIES, RIGHT_CHILD, RISK, VALUE, Control, Tree
 from rlite.numerics.trees.splits import ROW, Predictors
 from rlite.toolkit.progress import Progress
-from rlite.values import Array
+from rlite.values import Array, warn
 
 _CELLS_FOR_THREADS = 30_000
 _CELLS_AT_ONCE = 1_000_000
@@ -68,9 +68,17 @@ class Problem:
             np.append(10 * prices[0], np.sqrt(prices[1:] * prices[:-1])),
         )
         total, squares = np.zeros((2, len(prices)))
+        is_stranded = False
         for rows, nodes, places in self.held_out(typical, price, folds):
+            last = nodes[places[:, -1]]
+            is_stranded |= bool(last[last[:, COMPLEXITY] > typical[-1], PRIMARIES].any())
             errors = self.method.errors(rows, nodes[:, VALUE][places])
             total, squares = total + w[rows] @ errors, squares + w[rows] @ errors**2
+        if is_stranded and self.control.usesurrogate < 2:
+            warn(
+                "rows that lack a value were cross-validated at the node where they stop, "
+                "so 'xerror' and 'xstd' may differ from GNU R's"
+            )
         return np.column_stack([total, np.sqrt(np.maximum(squares - total**2 / w.sum(), 0))])
 
 

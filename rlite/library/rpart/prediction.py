@@ -128,7 +128,10 @@ def predict_rpart(
 
 @builtin('residuals.rpart(object, type = c("usual", "pearson", "deviance"), ...)')
 def residuals_rpart(fit: List, kind: Choice, _dots: Ignored) -> Value:
-    """Get the residuals of a tree. For classes, the usual ones are the losses."""
+    """Get the residuals of a tree. For classes, the usual ones are the losses.
+
+    For rates, only the usual ones are of use: as in GNU R, the others are not finite.
+    """
     table, where = Splits(fit).frame, fit.get("where")
     y, places = as_doubles(fit.get("y") or frame_of_fit(fit).data[0]), as_integers(where) - 1
     fitted = numbers(table, "yval")[places]
@@ -136,11 +139,13 @@ def residuals_rpart(fit: List, kind: Choice, _dots: Ignored) -> Value:
         time, y = y.reshape(2, -1)
         expected = time * fitted
         excess = y - expected
-        spread = 2 * (np.where(y > 0, y * np.log(y / expected), 0) - excess)
+        # GNU R scales by zero, unless no event is expected.
+        scale = np.where(expected == 0, 1e-4, 0)
+        spread = 2 * (y * np.log(y / scale) - excess)
         residuals = {
             "usual": excess,
-            "pearson": excess / np.sqrt(expected),
-            "deviance": np.sign(excess) * np.sqrt(np.maximum(spread, 0)),
+            "pearson": excess / np.sqrt(scale),
+            "deviance": np.sign(excess) * np.sqrt(spread),
         }[kind]
     elif attr(fit, "ylevels") is None:
         residuals = y - fitted
@@ -150,9 +155,10 @@ def residuals_rpart(fit: List, kind: Choice, _dots: Ignored) -> Value:
         residuals = {
             "usual": losses,
             "pearson": (1 - own) / own,
-            "deviance": np.sqrt(-2 * np.log(own)),
+            "deviance": -2 * np.log(own),
         }[kind]
-    return padded(fit.get("na.action"), double(residuals, names=names_attr(where)))
+    labels = names_attr(where) if as_string(fit.get("method")) == "anova" else None
+    return padded(fit.get("na.action"), double(residuals, names=labels))
 
 
 def _snipped(fit: List, tree: Splits, tips: list[int]) -> List:

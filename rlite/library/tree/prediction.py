@@ -30,11 +30,13 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
     as_integers,
     as_strings,
     attr,
     double,
     integer,
+    is_data_frame,
     length,
     make_factor,
     matrix,
@@ -183,12 +185,15 @@ def predict_tree(
         if both_ways and kind != "where":
             leaves = _shared_out(fit, _coded(fit, columns))
             if classes is None:
-                raise RError("split = TRUE is only for classification trees")
+                raise RError("only for classification trees")
             shares = leaves @ shaped(table.get("yprob"))
             if kind == "class":
                 return make_factor(most_likely(shares), classes)
             return matrix(shares, None, classes)
-        where = integer(places_of(fit, columns) + 1, names=row_labels(frame))
+        # GNU R loses the labels of exactly two numbered rows, and then fails to give probabilities.
+        is_bare = is_data_frame(newdata) and as_int(invoke(".row_names_info", newdata)) == -2
+        is_bare &= classes is None or kind == "where"
+        where = integer(places_of(fit, columns) + 1, names=None if is_bare else row_labels(frame))
     if kind in ("tree", "where"):
         return fit if kind == "tree" else where
     places = as_integers(where) - 1
@@ -211,6 +216,6 @@ def residuals_tree(fit: List, kind: Choice, _dots: Ignored = None) -> Value:
         residuals = {
             "usual": residuals != 0,
             "pearson": (1 - own) / own,
-            "deviance": np.sqrt(-2 * np.log(own)),
+            "deviance": -2 * np.log(own),
         }[kind]
     return double(residuals, names=names_attr(where))

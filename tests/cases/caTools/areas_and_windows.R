@@ -1,0 +1,21 @@
+#: areas_for_each_pair_of_classes
+library(caTools)
+colAUC(iris[, 1:3], iris$Species, plotROC = TRUE)
+colAUC(iris[1:100, 1:2], iris$Species[1:100])
+colAUC(c(1, NA, 3, 2, 5, 0), c("b", "a", "b", "a", "a", "b"))
+tryCatch(colAUC(1:3, c(1, 1, 1)), error = conditionMessage)
+trapz(c(1, 3, 2), c(1, 5, 2))
+#: windows_are_aligned
+library(caTools)
+x <- c(3, 1, 4, 1, 5, 9, 2, 6, NA, 3, 5)
+for (f in c(runmean, runmin, runmax)) for (k in 2:4) for (side in c("center", "left", "right"))
+  cat(round(f(x, k, align = side), 2), "\n")
+runsd(x, 3)
+runquantile(x, 4, c(0.25, 0.5))
+#: windows_at_the_ends
+library(caTools)
+for (rule in c("NA", "trim", "keep", "constant", "func"))
+  print(runmean(c(3, 1, 4, 1, 5, 9), 4, endrule = rule))
+runmean(cbind(1:4, c(2, 4, 8, 9)), 3)
+runquantile(cbind(1:4, 4:1), 3, c(0.1, 0.5), endrule = "keep")
+runmax(c(1, Inf, 3, NA, NA, NA, 2), 3)
