@@ -26,13 +26,15 @@ from rlite.values import (
     is_numeric,
     levels_of,
     record,
+    warn,
 )
 
 provides(
     "ggally_points ggally_smooth ggally_smooth_lm ggally_smooth_loess ggally_density ggally_cor "
     "ggally_box ggally_box_no_facet ggally_dot ggally_dot_no_facet ggally_facethist "
     "ggally_facetdensity ggally_facetbar ggally_count ggally_densityDiag ggally_barDiag "
-    "ggally_blank ggally_blankDiag"
+    "ggally_blank ggally_blankDiag ggally_autopoint ggally_autopointDiag ggally_denstrip "
+    "ggally_colbar ggally_rowbar ggally_na ggally_naDiag ggally_countDiag"
 )
 Settings = dict[str, Any]
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
@@ -53,7 +55,10 @@ def _smooth(method: str) -> Callable[[Value, Settings, Settings], Value]:
         usual = {"method": method, "formula": "y ~ x", "se": True}
         curve = {name: given.pop(name, value) for name, value in usual.items()}
         curve |= {} if "colour" in mapping else {"color": "black"}
-        return _plot(data, mapping, ("geom_point", given), ("geom_smooth", curve))
+        parts = [("geom_point", given), ("geom_smooth", curve)]
+        if given.pop("shrink", True) is True and is_numeric(y := evaluated(mapping["y"], data)):
+            parts.append(("coord_cartesian", {"ylim": invoke("range", y, na_rm=True)}))
+        return _plot(data, mapping, *parts)
 
     return panel
 
@@ -87,6 +92,12 @@ def _correlation(data: Value, mapping: Settings, given: Settings) -> Value:
     x, y = (as_doubles(evaluated(mapping[axis], data)) for axis in "xy")
     how = given.pop("method", "pearson"), as_int(given.pop("digits", 3))
     stars, title = bool(as_number(given.pop("stars", True))), as_string(given.pop("title", "Corr"))
+    for placing in "alignPercent", "align_percent", "justify_labels":  # the lines are centred
+        if given.pop(placing, None) is not None:
+            warn(f"rlite ignores the argument '{placing}' of ggally_cor()", None)
+    for name in "use", "na_rm":  # each pair's complete rows are used, whatever these say
+        given.pop(name, None)
+    has_grid = given.pop("display_grid", given.pop("displayGrid", False)) is True
     groups = mapping.get("colour") and invoke("as.factor", evaluated(mapping["colour"], data))
     levels = levels_of(groups) if groups else []
     whole = f"{title}:{' ' if levels else chr(10)}{_correlation_text(x, y, *how, stars)}"
@@ -102,7 +113,8 @@ def _correlation(data: Value, mapping: Settings, given: Settings) -> Value:
         looks = invoke("ggplot2::aes_string", x="0.5", y="y", label="label", colour="colour")
         parts.append(("geom_text", {"data": table, "mapping": looks} | given))
     unit = np.array([0.0, 1.0])
-    bare = dict.fromkeys(("panel_grid", "panel_background", "axis_text", "axis_ticks"), BLANK)
+    hidden = ["axis_text", "axis_ticks", *["panel_grid", "panel_background"] * (not has_grid)]
+    bare = dict.fromkeys(hidden, BLANK)
     limits = {"x": invoke("c", unit), "y": invoke("c", unit)}
     return _plot(data, {}, *parts, ("lims", limits), ("theme", bare))
 
@@ -110,6 +122,24 @@ def _correlation(data: Value, mapping: Settings, given: Settings) -> Value:
 def _bars(data: Value, mapping: Settings, given: Settings) -> Value:
     geom = "geom_histogram" if is_numeric(evaluated(mapping["x"], data)) else "geom_bar"
     return _plot(data, _filled(mapping), (geom, given))
+
+
+def _points(data: Value, mapping: Settings, given: Settings) -> Value:
+    """Jittered along each axis that has categories."""
+    mapping = {"y": mapping["x"]} | mapping
+    moves = {
+        name: 0.0 if is_numeric(evaluated(mapping[axis], data)) else 0.3
+        for axis, name in (("x", "width"), ("y", "height"))
+    }
+    return _plot(data, mapping, ("geom_jitter", moves | given))
+
+
+def _shares(along: str, within: str) -> Callable[[Value, Settings, Settings], Value]:
+    def panel(data: Value, mapping: Settings, given: Settings) -> Value:
+        looks = {along: mapping[along], "fill": mapping[within]}
+        return _plot(data, looks, ("geom_bar", {"position": "fill"} | given))
+
+    return panel
 
 
 def _layer(geom: str, fill: bool = False) -> Callable[[Value, Settings, Settings], Value]:
@@ -125,6 +155,14 @@ PANELS: dict[str, Callable[[Value, Settings, Settings], Value]] = {
     "densityDiag": _layer("geom_density", fill=True),
     "barDiag": _bars,
     "cor": _correlation,
+    "denstrip": _layer("geom_bin_2d"),
+    "colbar": _shares("x", "y"),
+    "rowbar": _shares("y", "x"),
+    "countDiag": lambda data, mapping, given: _plot(
+        data, {"y": mapping["x"]} | mapping, ("geom_count", given)
+    ),
+    **dict.fromkeys(("autopoint", "autopointDiag"), _points),
+    **dict.fromkeys(("na", "naDiag"), lambda *_: invoke("GGally::ggally_text", "NA")),
     "smooth_loess": _smooth("loess"),
     "facethist": _split("geom_histogram"),
     "facetdensity": _split("geom_density"),

@@ -23,8 +23,10 @@ from rlite.values import (
     class_of,
     double,
     inherits,
+    length,
     record,
     recycled,
+    unsupported,
 )
 
 
@@ -45,9 +47,19 @@ def canvas(plot: Value) -> Value:
     return _canvas([] if plot is None else [_placed(plot, (0, 1, 0, 1))])
 
 
-@builtin("draw_plot(plot, x = 0, y = 0, width = 1, height = 1, scale = 1)")
-def draw_plot(plot: Value, x: float, y: float, width: float, height: float, scale: float) -> Value:
+@builtin("draw_plot(plot, x = 0, y = 0, width = 1, height = 1, scale = 1, hjust = 0, vjust = 0)")
+def draw_plot(
+    plot: Value,
+    x: float,
+    y: float,
+    width: float,
+    height: float,
+    scale: float,
+    hjust: float,
+    vjust: float,
+) -> Value:
     """A plot in the box of a canvas whose lower left corner is at `x` and `y`."""
+    x, y = x - hjust * width, y - vjust * height
     return _placed(plot, _shrunk((x, x + width, y, y + height), scale))
 
 
@@ -60,7 +72,8 @@ def _shrunk(region: Any, scale: float) -> Array:
 
 
 @builtin("""draw_label(label, x = 0.5, y = 0.5, hjust = 0.5, vjust = 0.5, fontface = "plain",
-    color = colour, size = 14, angle = 0, colour = "black")""")
+    color = colour, size = 14, angle = 0, colour = "black", fontfamily = "", lineheight = 0.9,
+    alpha = 1)""")
 def draw_label(
     label: Value,
     x: float,
@@ -72,25 +85,50 @@ def draw_label(
     size: float,
     angle: float,
     _spelling: Ignored,
+    family: str = "",
+    spacing: float = 0.9,
+    alpha: float = 1,
 ) -> Value:
     """Text on a canvas."""
-    look = record({"fontsize": size, "fontface": face, "col": colour})
+    font = {"fontsize": size, "fontface": face, "fontfamily": family, "lineheight": spacing * 4 / 3}
+    look = record(font | {"col": colour, "alpha": alpha})
     text = invoke("grid::textGrob", label, x, y, hjust=hjust, vjust=vjust, rot=angle, gp=look)
     return _placed(text, (0, 1, 0, 1))
 
 
+@builtin("draw_text(text, x = 0.5, y = 0.5, ...)", needs="length(x) > 0, length(y) > 0")
+def draw_texts(texts: Value, x: Value, y: Value, dots: Dots) -> Value:
+    """Several texts on a canvas; see `draw_label`."""
+    places = (recycled(as_doubles(each), length(texts)).tolist() for each in (x, y))
+    parts = zip(as_strings(texts), *places, strict=True)
+    return List([invoke("cowplot::draw_label", *part, dots) for part in parts])
+
+
+@builtin("draw_line(x, y, color = colour, size = 0.5, linetype = 1, colour = 'black')")
+def draw_line(
+    x: Value, y: Value, colour: Value, width: float, kind: Value, _spelling: Ignored
+) -> Value:
+    """A line on a canvas."""
+    look = record({"col": colour, "lwd": width * 72.27 / 25.4, "lty": kind})
+    return _placed(invoke("grid::linesGrob", x, y, look), (0, 1, 0, 1))
+
+
 @builtin(
-    "draw_plot_label(label, x = 0, y = 1, size = 16, fontface = 'bold', color = 'black')",
-    needs="length(x) > 0, length(y) > 0",
+    """draw_plot_label(label, x = 0, y = 1, hjust = -0.5, vjust = 1.5, size = 16, family = "",
+    fontface = "bold", color = colour, colour = "black")""",
+    needs="length(x) > 0, length(y) > 0, length(hjust) > 0, length(vjust) > 0",
 )
-def draw_tags(labels: Value, x: Value, y: Value, size: float, face: Value, colour: Value) -> List:
+def draw_tags(
+    labels: Value, x: Value, y: Value, hjust: Value, vjust: Value, size: float, family: str,
+    face: Value, colour: Value, _spelling: Ignored = None,
+) -> List:  # fmt: skip
     """Bold labels on a canvas, each below and to the right of its place."""
     texts = as_strings(labels)
-    places = (recycled(as_doubles(each), len(texts)) for each in (x, y))
+    places = (recycled(as_doubles(each), len(texts)).tolist() for each in (x, y, hjust, vjust))
     return List(
         [
-            draw_label(f" {text}", across, up, 0, 1.4, face, colour, size, 0, None)
-            for text, across, up in zip(texts, *places, strict=True)
+            draw_label(text, across, up, sideways, upwards, face, colour, size, 0, None, family)
+            for text, across, up, sideways, upwards in zip(texts, *places, strict=True)
             if text
         ]
     )
@@ -99,7 +137,8 @@ def draw_tags(labels: Value, x: Value, y: Value, size: float, face: Value, colou
 @builtin(
     """plot_grid(..., plotlist = NULL, align = "none", axis = "none", nrow = NULL, ncol = NULL,
     rel_widths = 1, rel_heights = 1, labels = NULL, label_size = 14, label_fontface = "bold",
-    label_colour = "black", label_x = 0, label_y = 1, scale = 1, byrow = TRUE)""",
+    label_colour = "black", label_x = 0, label_y = 1, scale = 1, byrow = TRUE, hjust = -0.5,
+    vjust = 1.5, label_fontfamily = "", greedy = TRUE)""",
     needs="length(label_x) > 0, length(label_y) > 0, length(rel_widths) > 0, length(rel_heights) > 0",
 )
 def plot_grid(
@@ -119,6 +158,10 @@ def plot_grid(
     label_y: Value,
     scale: float,
     by_row: bool,
+    hjust: Value,
+    vjust: Value,
+    family: str,
+    _greedy: Ignored,
 ) -> Value:
     """Plots in a grid; NULL leaves a gap. `labels` may be "AUTO" or "auto", for letters.
 
@@ -150,7 +193,9 @@ def plot_grid(
         left, right, bottom, top = regions.T
         x = left + (right - left) * recycled(as_doubles(label_x), len(plots))
         y = bottom + (top - bottom) * recycled(as_doubles(label_y), len(plots))
-        parts += draw_tags(character(texts), double(x), double(y), size, face, colour).data
+        parts += draw_tags(
+            character(texts), double(x), double(y), hjust, vjust, size, family, face, colour
+        ).data
     return _canvas(parts)
 
 
@@ -158,6 +203,36 @@ def plot_grid(
 def legend_of(plot: Value) -> Value:
     """A plot's legends, for a cell of their own."""
     return invoke("ggplot2::ggplot_gtable", invoke("list", plot=plot)).get("grobs").data[-1]
+
+
+@builtin("get_plot_component(plot, pattern, return_all = FALSE)", needs="inherits(plot, 'ggplot')")
+def component_of(plot: Value, pattern: str, gives_list: bool) -> Value:
+    """With a `pattern` such as "guide-box", the same as `get_legend`."""
+    if "guide" not in pattern:
+        unsupported("taking a part other than the legends out of a plot")
+    return List([legend_of(plot)]) if gives_list else legend_of(plot)
+
+
+@builtin("add_sub(plot, label, ..., size = 14)")
+def add_below(plot: Value, label: Value, dots: Dots, size: float) -> Value:
+    """A plot with text below it; see `draw_label`."""
+    note = _canvas([invoke("cowplot::draw_label", label, dots, size=size)])
+    lines = "".join(map(str, as_strings(label))).count("\n") + 2
+    heights = invoke("ggplot2::unit", double([1, lines * size]), character(["null", "pt"]))
+    return invoke("gridExtra::arrangeGrob", plot, note, heights=heights)
+
+
+@builtin("as_gtable(plot)")
+@builtin("as_grob(plot)")
+def as_grob(plot: Value) -> Value:
+    """The same as `ggplotGrob`."""
+    return invoke("ggplot2::ggplotGrob", plot)
+
+
+@builtin("ggsave2(filename, ...)", visible=False)
+def save(filename: str, dots: Dots) -> Value:
+    """The same as `ggsave`."""
+    return invoke("ggplot2::ggsave", filename, dots)
 
 
 @builtin(

@@ -11,6 +11,7 @@ OFFERS = (
     "components",
     "compositions",
     "insets",
+    "labellers",
     "plots",
     "viewports",
 )

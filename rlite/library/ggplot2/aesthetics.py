@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from rlite.engine import closure, current, evaluate, match_function
+from rlite.library.ggplot2.components import standard_name
 from rlite.library.rlang.masks import eval_tidy
 from rlite.library.rlang.quosures import Quosure, squashed
 from rlite.syntax import deparse
@@ -23,11 +24,22 @@ from rlite.values import (
 
 X_AESTHETICS = ("x", "xmin", "xmax", "xend", "xintercept", "xlower", "xmiddle", "xupper")
 Y_AESTHETICS = ("y", "ymin", "ymax", "yend", "yintercept", "lower", "middle", "upper")
-LEGEND_AESTHETICS = ("color", "fill", "alpha", "size", "shape", "linetype")
+LEGEND_AESTHETICS = ("color", "fill", "alpha", "size", "shape", "linetype", "stroke")
 AESTHETICS = frozenset(
     (*X_AESTHETICS, *Y_AESTHETICS, *LEGEND_AESTHETICS, "group", "label", "weight", "sample", "z")
 )
 _DOTTED = re.compile(r"\.\.([a-zA-Z]+)\.\.")
+
+
+def scaled_name(name: Any) -> str:
+    """plotnine's name for a mapped aesthetic. Its scale for "stroke" serves for line widths."""
+    return {"linewidth": "stroke", "lwd": "stroke", "stroke": "outline"}.get(name) or standard_name(
+        name
+    )
+
+
+def r_name(name: str) -> str:
+    return {"stroke": "linewidth", "outline": "stroke", "color": "colour"}.get(name, name)
 
 
 def _plain(expr: Value) -> Value:
@@ -45,7 +57,7 @@ def as_function(value: Value) -> Function:
     """A function, its name, or a formula in `.` or `.x`."""
     if not inherits(value, "formula"):
         return match_function(value, current().global_env)
-    source = "function(x) eval(form[[2]], list(. = x, .x = x), environment(form))"
+    source = "function(x, ...) eval(form[[2]], list(. = x, .x = x), environment(form))"
     return closure(source, form=value)
 
 

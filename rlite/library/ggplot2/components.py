@@ -98,7 +98,11 @@ _FAMILIES = (
     ("facet_wrap", "facets nrow ncol scales", "A panel for each level, wrapped into rows."),
     ("facet_grid", "rows cols scales space", "A grid of panels, by `rows ~ columns`."),
     ("coord_(fixed|equal)", "ratio xlim ylim", "Coordinates with a fixed ratio of y to x."),
-    ("coord_map", "projection xlim ylim", "Longitude and latitude in Mercator's projection."),
+    (
+        "coord_map",
+        "projection lat0 lat1",
+        "Longitude and latitude in a `projection`; by default Mercator's.",
+    ),
     ("coord_polar", "theta start direction", "Polar coordinates; a stacked bar becomes a pie."),
     ("coord_radial", "theta start end", "Polar coordinates, with an `end` and an `inner.radius`."),
     ("coord_.*", "xlim ylim expand", "Coordinates ({}). Their limits zoom, and drop no data."),
@@ -145,8 +149,8 @@ def _completed(name: str, function: str, positional: str) -> str:
         known = tuple(positional.split()) * (
             not function.startswith(("geom_", "stat_", "annotate"))
         )
-    if name in ("linewidth", "lwd") and function.startswith(("geom_", "stat_", "annotate")):
-        return "linewidth"  # some geoms have a `size` as well
+    if name in ("linewidth", "lwd") and not function.startswith(("element_", "annotation")):
+        return "linewidth"  # it is not `size` to a plot that has both
     found = [each for each in known if each.startswith(name)]
     return standard_name(found[0] if len(found) == 1 else name)
 

@@ -7,11 +7,11 @@ from rlite.library.ggplot2.components import Component
 from rlite.values import RError, Value, double, inherits, record
 
 
-def inset(grob: Value, sides: list[float], on_scales: bool) -> Value:
+def inset(grob: Value, sides: list[float], on_scales: bool, on_whole: bool = False) -> Value:
     """`sides` are left, right, bottom and top."""
     if not inherits(grob, "ggplot", "gtable", "grob"):
         raise RError("only ggplots, tables and text can be put on a plot")
-    args = {"grob": grob, "sides": double(sides), "on_scales": on_scales}
+    args = {"grob": grob, "sides": double(sides), "on_scales": on_scales, "on_whole": on_whole}
     return Component("annotation_custom", args).to_value()
 
 

@@ -16,18 +16,22 @@ from rlite.engine import (
     variable,
 )
 from rlite.engine.builtins import declarations
-from rlite.library.ggplot2.components import Component, is_component, standard_name
+from rlite.library.ggplot2.aesthetics import r_name, scaled_name
+from rlite.library.ggplot2.components import Component, is_component
+from rlite.library.grDevices.coordinates import figure_grid
 from rlite.library.rlang.quosures import squashed
 from rlite.syntax import deparse
 from rlite.values import (
     Call,
     List,
+    RError,
     Symbol,
     Value,
     as_doubles,
     as_strings,
     character,
     data_frame,
+    double,
     inherits,
     record,
     warn,
@@ -95,7 +99,7 @@ def all_labels(plot: List) -> Value:
         (flipped if whole.flipped and (flipped := _OTHER_AXIS.get(name)) else name): text
         for name, text in whole.labels.items()
     }
-    return record({"alt": ""} | {name.replace("color", "colour"): x for name, x in labels.items()})
+    return record({"alt": ""} | {r_name(name): x for name, x in labels.items()})
 
 
 @builtin("get_alt_text(p, ...)", needs="inherits(p, 'ggplot')")
@@ -136,10 +140,27 @@ def remove_missing(data: List, is_quiet: bool, names: Value) -> Value:
 @builtin("standardise_aes_names(x)")
 def standard_names(names: Value) -> Value:
     """The usual spelling of aesthetics' names, such as "colour" for "col"."""
-    return character(
-        name if name == "linewidth" else standard_name(name).replace("color", "colour")
-        for name in map(str, as_strings(names))
-    )
+    return character(r_name(scaled_name(str(name))) for name in as_strings(names))
+
+
+@builtin("fill_alpha(fill, alpha)")
+def fill_alpha(fill: Value, alpha: Value) -> Value:
+    """The same as `alpha`."""
+    return invoke("ggplot2::alpha", fill, alpha)
+
+
+@builtin("wrap_dims(n, nrow = NULL, ncol = NULL)", needs="n >= 1, min(nrow, ncol, 1) >= 1")
+def wrapped_size(count: int, rows: int | None, columns: int | None) -> Value:
+    """The rows and columns that `facet_wrap` gives so many panels."""
+    if not rows and not columns:
+        columns, rows = figure_grid(count)
+    rows = rows or -(-count // (columns or 1))
+    columns = columns or -(-count // rows)
+    if rows * columns < count:
+        raise RError(
+            f"Need {count} panels, but together `nrow` and `ncol` only provide {rows * columns}."
+        )
+    return double([rows, columns])
 
 
 def _declare_test(name: str) -> None:

@@ -98,12 +98,13 @@ def quoting_labeller(context: Context, rows: Promise, columns: Promise) -> Value
 
 
 @builtin("label_wrap_gen(width = 25, multi_line = TRUE)")
-def wrapping_labeller(width: float, _lines: Unsupported) -> Value:
+def wrapping_labeller(width: float, is_multi_line: bool) -> Value:
     """A labeller that breaks long levels into lines."""
     return _labeller(
-        """function(labels) lapply(labels, function(levels)
+        """function(labels) lapply(ggplot2::label_value(labels, multi), function(levels)
             sapply(strwrap(levels, width, simplify = FALSE), paste, collapse = "\\n"))""",
         width=width,
+        multi=is_multi_line,
     )
 
 

@@ -22,7 +22,7 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated
+from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, r_name, scaled_name
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.compositions import is_composition, joined, with_each, with_settings
 from rlite.library.ggplot2.prototypes import built_in_name, prototype
@@ -91,11 +91,10 @@ def _quoted(expr: Value, env: Environment | None) -> Call:
 def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
     given = list(pairs)
     free = iter(name for name in "xy" if name not in dict(given))
-    names = [standard_name(name) if name else next(free, None) for name, _ in given]
+    names = [r_name(scaled_name(name)) if name else next(free, None) for name, _ in given]
     if None in names:
         raise RError("every aesthetic but x and y must be named")
-    shown = ["colour" if name == "color" else name for name in names]
-    return make_list([value for _, value in given], {"class": character(["uneval"])}, names=shown)
+    return make_list([value for _, value in given], {"class": character(["uneval"])}, names=names)
 
 
 @builtin("aes(...)")
@@ -273,6 +272,7 @@ def _labels(plot: List) -> Value:
     return record({key.replace("color", "colour"): text for key, text in labels.items()})
 
 
+@builtin("`@<-.ggplot`(object, name, value)")
 @builtin("`$<-.ggplot`(x, name, value)")
 def set_member(plot: List, name: str, value: Any) -> Value:
     """Replace a ggplot's `data`, `mapping`, `layers` or `labels`."""
@@ -320,6 +320,7 @@ def resolution(x: Value, zero: bool) -> float:
     return float(gaps.min()) if len(gaps) and not isinstance(x, Integer) else 1.0
 
 
+@builtin("`@.ggplot`(object, name)")
 @builtin("`$.ggplot`(x, name)")
 def member(plot: List, name: str) -> Value:
     """A ggplot's `data`, `mapping`, `layers` or `labels`."""
@@ -526,7 +527,7 @@ def _default_geom(mapping: List, data: Value) -> str:
 
 @builtin(
     """qplot(x = NULL, y = NULL, ..., data = NULL, facets = NULL, geom = "auto", xlim = NULL,
-    ylim = NULL, log = "", main = NULL, xlab = NULL, ylab = NULL, asp = NULL)""",
+    ylim = NULL, log = "", main = NULL, xlab = NULL, ylab = NULL, asp = NULL, margins = FALSE)""",
     needs="!is.null(x)",
 )
 def qplot(
@@ -544,12 +545,13 @@ def qplot(
     xlab: Value,
     ylab: Value,
     asp: Value,
+    margins: Value,
 ) -> Value:
     """Make a ggplot in one call. Wrap a fixed setting in `I()`, as in `colour = I("red")`."""
     mapped, fixed = {}, {}
     for name, arg in zip(("x", "y", *dots.names), (x, y, *dots.args), strict=True):
         name = standard_name(name or "")
-        if name not in AESTHETICS or is_call_to(arg.expr, "I"):
+        if name not in AESTHETICS - {"stroke"} or is_call_to(arg.expr, "I"):
             fixed[name] = invoke("unclass", arg.force())
         elif arg.expr is not None:
             mapped[name] = _quoted(arg.expr, arg.env or context.env)
@@ -569,7 +571,7 @@ def qplot(
             )
     if isinstance(facets, Call):
         parts.append(
-            Component("facet_grid", {"rows": facets})
+            Component("facet_grid", {"rows": facets, "margins": margins})
             if len(facets.args) == 2
             else Component("facet_wrap", {"facets": facets})
         )

@@ -35,6 +35,17 @@ def shares(sizes: Value) -> Array:
     return as_doubles(args.get("x"))
 
 
+def shares_or_lengths(sizes: Value) -> Array:
+    """Like `shares`, with each size in a unit of length as minus its points."""
+    if not is_component(sizes):
+        return as_doubles(sizes)
+    from rlite.library.ggplot2.translation.values import points
+
+    args = Component.of(sizes).args
+    is_share = np.isin(as_strings(args.get("units")), ("null", "npc"))
+    return np.where(is_share, as_doubles(args.get("x")), -np.array(points(sizes)))
+
+
 def cell_region(
     whole: Region, widths: Array, heights: Array, rows: Array, columns: Array
 ) -> Region:

@@ -78,6 +78,27 @@ def draw_frame(look: List) -> None:
     draw(frame_grob(look))
 
 
+@builtin("linesGrob(x = c(0, 1), y = c(0, 1), gp = gpar())", needs="length(x) > 0, length(y) > 0")
+def line_grob(x: Value, y: Value, look: List) -> Value:
+    """A line through points at shares of its cell, with `col`, `lwd` and `lty`."""
+    across, up = (
+        recycled(each, max(len(shares(x)), len(shares(y)))) for each in (shares(x), shares(y))
+    )
+    return record({"x": double(across), "y": double(up), "gp": look}, ["lines", "grob"])
+
+
+@builtin("grid.lines(...)", visible=False)
+def draw_line(dots: Dots) -> None:
+    """Draw a `linesGrob` on the current page."""
+    draw(invoke("grid::linesGrob", dots))
+
+
+@builtin("rasterGrob(image, interpolate = TRUE)")
+def picture_grob(image: Value, is_smooth: bool) -> Value:
+    """A matrix of colours, or an array of their parts, as a picture that fills its cell."""
+    return record({"raster": image, "interpolate": is_smooth}, ["rastergrob", "grob"])
+
+
 @builtin("nullGrob()")
 def nothing() -> Value:
     """An empty cell for `grid.arrange`."""
@@ -113,6 +134,7 @@ def push(dots: Dots, _recording: Ignored) -> None:
     current().state(Viewports).pushed += dots.values
 
 
+@builtin("upViewport(n = 1)", visible=False)
 @builtin("popViewport(n = 1)", visible=False)
 def pop(count: int) -> None:
     """Leave the last `n` viewports that were pushed; 0 leaves them all."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Unsupported, alias, builtin, invoke
 from rlite.library.ggplot2.plots import show
-from rlite.library.ggplot2.viewports import cell_region, shares
+from rlite.library.ggplot2.viewports import cell_region, shares_or_lengths
 from rlite.library.graphics.curves import columns_of
 from rlite.library.grDevices.coordinates import figure_grid
 from rlite.toolkit.wording import write
@@ -33,7 +33,7 @@ _SIDES = ("top", "bottom", "left", "right")
 
 @builtin("""arrangeGrob(..., grobs = NULL, layout_matrix = NULL, as.table = TRUE, nrow = NULL,
     ncol = NULL, widths = NULL, heights = NULL, top = NULL, bottom = NULL, left = NULL,
-    right = NULL)""")
+    right = NULL, padding = NULL, respect = FALSE, clip = "off", name = "arrange")""")
 def arrange_grob(
     dots: Dots,
     grobs: List,
@@ -47,6 +47,10 @@ def arrange_grob(
     bottom: Value,
     left: Value,
     right: Value,
+    padding: Value,
+    _respect: Unsupported,
+    _clip: Ignored,
+    _name: Ignored,
 ) -> Value:
     """Arrange ggplots in a grid without drawing them, as for `ggsave`."""
     plots = [*dots.values, *grobs.data]
@@ -54,7 +58,7 @@ def arrange_grob(
     if not plots or not any(all(inherits(each, *kind) for each in plots) for kind in kinds):
         raise RError("only ggplots, tables and text, or else only lattice plots, can be arranged")
     if layout is None:
-        nrow, ncol = nrow or len(shares(heights)), ncol or len(shares(widths))
+        nrow, ncol = nrow or len(shares_or_lengths(heights)), ncol or len(shares_or_lengths(widths))
         if not nrow and not ncol:
             nrow, ncol = figure_grid(len(plots))
         nrow = nrow or math.ceil(len(plots) / ncol)
@@ -67,8 +71,9 @@ def arrange_grob(
     fields = {
         "grobs": List(plots),
         "cells": cells,
-        "widths": recycled(shares(widths or 1), cells.shape[1]),
-        "heights": recycled(shares(heights or 1), cells.shape[0]),
+        "padding": padding,
+        "widths": recycled(shares_or_lengths(widths or 1), cells.shape[1]),
+        "heights": recycled(shares_or_lengths(heights or 1), cells.shape[0]),
     }
     return record(fields | dict(zip(_SIDES, (top, bottom, left, right), strict=True)), "gtable")
 
@@ -101,16 +106,27 @@ def _draw_lattice(grid: List) -> None:
 
 
 @builtin("grid.arrange(..., newpage = TRUE)", visible=False)
-def grid_arrange(dots: Dots, _newpage: Unsupported) -> Value:
+def grid_arrange(dots: Dots, on_new_page: bool) -> Value:
     """Draw ggplots in a grid of `nrow` by `ncol`, or as `layout_matrix` says."""
-    return plot_gtable(invoke("gridExtra::arrangeGrob", dots), None)
+    whole = invoke("gridExtra::arrangeGrob", dots)
+    if on_new_page:
+        return plot_gtable(whole, None)
+    invoke("grid::grid.draw", whole)
+    return whole
 
 
-@builtin("marrangeGrob(grobs, ..., ncol = 1, nrow = 1, top = NULL)")
-def arrange_pages(grobs: List, dots: Dots, ncol: int, nrow: int, top: Value) -> Value:
+@builtin("marrangeGrob(grobs, ..., ncol = 1, nrow = 1, top = NULL, layout_matrix = NULL)")
+def arrange_pages(
+    grobs: List, dots: Dots, ncol: int, nrow: int, top: Value, layout: Value
+) -> Value:
     """Arrange ggplots on several pages, column by column, for `print` or `ggsave`."""
-    cells = np.arange(1, nrow * ncol + 1).reshape(ncol, nrow).T
-    parts = [grobs.data[at : at + cells.size] for at in range(0, len(grobs), cells.size)]
+    cells = (
+        np.arange(1, nrow * ncol + 1).reshape(ncol, nrow).T
+        if layout is None
+        else columns_of(layout)
+    )
+    size = max(len(np.unique(cells[cells > 0])), 1)
+    parts = [grobs.data[at : at + size] for at in range(0, len(grobs), size)]
     pages = [
         invoke(
             "gridExtra::arrangeGrob",
@@ -170,12 +186,26 @@ def grid_size(x: List) -> Value:
     return invoke("c", invoke("length", invoke("[[", columns, 1)), length(columns))
 
 
-@builtin("ttheme_default(base_size = 12, base_colour = 'black')")
-@builtin("ttheme_minimal(base_size = 12, base_colour = 'black')")
-def table_theme(context: Context, size: float, colour: Value) -> Value:
-    """The look of a `tableGrob`: with shaded rows by default, and without if minimal."""
+_TABLE_LOOK = """base_size = 12, base_colour = "black", base_family = "", padding = NULL,
+    core = list(), colhead = list(), rowhead = list()"""
+
+
+@builtin(f"ttheme_default({_TABLE_LOOK})")
+@builtin(f"ttheme_minimal({_TABLE_LOOK})")
+def table_theme(
+    context: Context, size: float, colour: Value, family: str, padding: Value, core: List,
+    heading: List, labels: List,
+) -> Value:  # fmt: skip
+    """The look of a `tableGrob`: with shaded rows by default, and without if minimal.
+
+    `core`, `colhead` and `rowhead` are lists of `fg_params` (`fontsize`, `cex`, `col`, `fontface`)
+    and `bg_params` (`fill`, `col`).
+    """
     is_shaded = context.function.code.name == "ttheme_default"
-    return record({"size": size, "colour": colour, "is_shaded": is_shaded})
+    parts = {"core": core, "colhead": heading, "rowhead": labels, "padding": padding}
+    return record(
+        {"size": size, "colour": colour, "family": family, "is_shaded": is_shaded} | parts
+    )
 
 
 @builtin("tableGrob(d, rows, cols, theme = ttheme_default())")

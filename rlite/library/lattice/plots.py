@@ -98,12 +98,12 @@ def _condition(x: Value, copies: int) -> Value:
     return invoke("rep", invoke("as.factor", x), copies)
 
 
-def _name_samples(values: dict[str, Any]) -> dict[str, str]:
+def _name_samples(values: dict[str, Any], chosen: Value) -> dict[str, str]:
     """The two levels of y, which label the axes of `qq`."""
-    levels = levels_of(invoke("factor", values.get("y")))
+    levels = levels_of(invoke("factor", invoke("[", values.get("y"), chosen)))
     if len(levels) != 2:
         raise RError("y must have exactly 2 levels")
-    values["y"] = invoke("as.integer", invoke("factor", values["y"]))
+    values["y"] = invoke("as.integer", invoke("factor", values["y"], character(levels)))
     return dict(zip("xy", levels, strict=True))
 
 
@@ -139,6 +139,12 @@ def _as_formula(kind: str, x: Value, env: Environment) -> tuple[Call, Value]:
     if kind == "xyplot" and inherits(x, "ts") and not dim_of(x):
         series = {"x": as_doubles(x), "Time": as_doubles(invoke("time", x))}
         return invoke("as.formula", "x ~ Time", env=env), record(series)
+    if kind == "xyplot" and inherits(x, "ts"):
+        names, times = invoke("colnames", x), as_doubles(invoke("time", x))
+        which = invoke("gl", length(names), len(times), labels=names)
+        series = {"x": as_doubles(x), "Time": np.tile(times, length(names)), "series": which}
+        formula = invoke("as.formula", "x ~ Time | series", env=env)
+        return formula, invoke("list2env", record(series), parent=env)
     if kind in ("barchart", "dotplot") and (dim_of(x) or names_of(x)):
         table = invoke("as.data.frame", invoke("as.table", x))
         keys = [f"`{name}`" for name in (names_of(table) or [])[:-1]]
@@ -227,6 +233,13 @@ def trellis(
     if not (isinstance(x, Call) and is_call_to(x, "~")):
         if inherits(x, "ts") and kind == "xyplot":
             options = {"type": "l", "ylab": None} | options
+            if dim_of(x):
+                free = record({"y": record({"relation": "free"})})
+                options = {
+                    "layout": integer([1, dim_of(x)[-1]]),
+                    "as.table": True,
+                    "scales": free,
+                } | options
         x, data = _as_formula(kind, x, ctx.env)
         label = ctx.label("x") if names_of(data) == ["x"] else None
         if kind not in SURFACES and length(data) > 2 and isinstance(data, List):
@@ -239,14 +252,15 @@ def trellis(
         if "groups" in values:
             conditions.append(values["groups"])
         values["groups"] = invoke("rep", given, length_out=length(values["x"]))
+    chosen = evaluate(subset.expr, scope)
     if kind == "qq":
-        labels = _name_samples(values)
+        labels = _name_samples(values, chosen)
     _orient(kind, values, options)
     _take_logarithms(values, options)
     size = length(values["x"])
     if any(length(value) != size for value in [*values.values(), *conditions]):
         raise RError("the variables of the formula differ in length")
-    rows = invoke("[", np.arange(1, size + 1), evaluate(subset.expr, scope))
+    rows = invoke("[", np.arange(1, size + 1), chosen)
     for axis, text in labels.items():
         if kind not in BY_CATEGORY or not inherits(values[axis], "factor"):
             options.setdefault("ylab" if kind == "qqmath" else f"{axis}lab", label or text)

@@ -4,12 +4,28 @@ from __future__ import annotations
 
 from typing import Any
 
-from rlite.engine import Dots, Unsupported, builtin
+from rlite.engine import Choice, Dots, Unsupported, builtin, invoke
 from rlite.library.ggplot2.compositions import composition, joined, with_each, with_settings
 from rlite.library.ggplot2.insets import inset
 from rlite.library.ggplot2.plots import add
 from rlite.toolkit.fields import without_nulls
-from rlite.values import List, RError, Value, class_of, inherits, record, unbox, unsupported
+from rlite.values import (
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_string,
+    class_of,
+    double,
+    inherits,
+    is_character,
+    length,
+    names_of,
+    record,
+    recycled,
+    unbox,
+    unsupported,
+)
 
 
 def _checked(*plots: Value) -> list[Value]:
@@ -68,16 +84,24 @@ def plot_layout(
     heights: Value,
     guides: str | None,
     _tag_level: Unsupported,
-    design: str | None,
-    _axes: Unsupported,
-    _axis_titles: Unsupported,
+    design: Value,
+    axes: str | None,
+    axis_titles: str | None,
 ) -> Value:
     """The grid of a patchwork. `guides = "collect"` shows equal legends once.
 
-    `design` draws the grid as lines of letters, one letter for each plot and `#` for a gap.
+    `design` draws the grid as lines of letters, one letter for each plot and `#` for a gap, or
+    is a vector of `area`s. `axes` and `axis_titles`, as "collect", "collect_x" or "collect_y",
+    leave out an axis or its title where the plot below or to the left has the same.
     """
     grid = {"ncol": ncol, "nrow": nrow, "byrow": byrow, "widths": widths, "heights": heights}
-    return record(without_nulls(grid | {"guides": guides, "design": design}), "plot_layout")
+    return record(
+        without_nulls(
+            grid
+            | {"guides": guides, "design": design, "axes": axes, "axis_titles": axis_titles or axes}
+        ),
+        "plot_layout",
+    )
 
 
 @builtin("""plot_annotation(title = NULL, subtitle = NULL, caption = NULL, tag_levels = NULL,
@@ -99,7 +123,7 @@ def plot_annotation(
 
 
 @builtin("""wrap_plots(..., ncol = NULL, nrow = NULL, byrow = NULL, widths = NULL, heights = NULL,
-    guides = NULL, design = NULL)""")
+    guides = NULL, design = NULL, axes = NULL, axis_titles = NULL)""")
 def wrap_plots(
     dots: Dots,
     ncol: int | None,
@@ -108,26 +132,68 @@ def wrap_plots(
     widths: Value,
     heights: Value,
     guides: str | None,
-    design: str | None,
+    design: Value,
+    axes: str | None,
+    axis_titles: str | None,
 ) -> Value:
     """A patchwork of these plots, or of a list of them; see `plot_layout`."""
-    plots = list(dots)
-    if design is not None and any(dots.names):
-        unsupported("placing plots in a design by their names")
+    plots, names = list(dots), list(dots.names)
     if (
         len(plots) == 1
         and isinstance(plots[0], List)
         and not inherits(plots[0], "gg", "grob", "gtable")
     ):
-        plots = plots[0].data
-    layout = plot_layout(ncol, nrow, byrow, widths, heights, guides, None, design, None, None)
+        plots, names = plots[0].data, list(names_of(plots[0]) or [None])
+    letters = (
+        sorted(set("".join(as_string(design).split())) - {"#"}) if is_character(design) else []
+    )
+    if set(names) <= set(letters):
+        by_name = dict(zip(names, plots, strict=True))
+        plots = [by_name.get(letter) or plot_spacer() for letter in letters]
+    layout = plot_layout(
+        ncol, nrow, byrow, widths, heights, guides, None, design, axes, axis_titles
+    )
     return joined(composition(_checked(*plots)), layout)
 
 
-@builtin("wrap_elements(panel)")
-def wrap_elements(panel: Value) -> Value:
-    """A table or text as a part of a patchwork."""
-    return composition(_checked(panel))
+@builtin("area(t, l, b = t, r = l)", needs="length(t) > 0")
+def area(top: Value, left: Value, bottom: Value, right: Value) -> Value:
+    """The cells of one plot in a `design`, by its first and last row and column. `c` joins them."""
+    sides = [recycled(as_doubles(each), length(top)) for each in (top, left, bottom, right)]
+    if not (
+        (sides[0] >= 1) & (sides[1] >= 1) & (sides[2] >= sides[0]) & (sides[3] >= sides[1])
+    ).all():
+        raise RError("`t` must be at most `b`, `l` at most `r`, and all at least 1")
+    return record(dict(zip("tlbr", map(double, sides), strict=True)), "patch_area")
+
+
+@builtin("c.patch_area(...)", needs="all(sapply(list(...), inherits, 'patch_area'))")
+def areas(dots: Dots) -> Value:
+    """Several areas as one design."""
+    return area(
+        *(invoke("unlist", List([invoke("$", each, side) for each in dots])) for side in "tlbr")
+    )
+
+
+@builtin("wrap_elements(panel = NULL, plot = NULL, full = NULL)")
+def wrap_elements(panel: Value, plot: Value, full: Value) -> Value:
+    """A table, text or plot as a part of a patchwork, whose panels are not lined up with others."""
+    parts = _checked(*filter(None, (full, plot, panel)))
+    if len(parts) > 1:
+        unsupported("several of `panel`, `plot` and `full` at once")
+    return composition([invoke("ggplot2::ggplotGrob", each) for each in parts])
+
+
+@builtin("free(x)")
+def free(plot: Value) -> Value:
+    """A plot whose panel is not lined up with the others."""
+    return composition(_checked(plot), free=True)
+
+
+@builtin("wrap_table(table)", needs="is.data.frame(table)")
+def wrap_table(table: Value) -> Value:
+    """A data frame as a part of a patchwork."""
+    return composition([invoke("gridExtra::tableGrob", table, None)])
 
 
 @builtin("plot_spacer()")
@@ -142,7 +208,9 @@ def guide_area() -> Value:
     return composition([], "guide_area")
 
 
-@builtin("inset_element(p, left, bottom, right, top)")
-def inset_element(plot: Value, left: float, bottom: float, right: float, top: float) -> Value:
-    """A plot on top of the one before, with its sides given as shares of that one's panel."""
-    return inset(plot, [left, right, bottom, top], False)
+@builtin('inset_element(p, left, bottom, right, top, align_to = c("panel", "plot", "full"))')
+def inset_element(
+    plot: Value, left: float, bottom: float, right: float, top: float, within: Choice
+) -> Value:
+    """A plot on top of the one before, with its sides as shares of that one's panel, or of all of it."""
+    return inset(plot, [left, right, bottom, top], False, within != "panel")

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlite.engine import (
     Choice,
+    Context,
     Dots,
     Promise,
     alias,
@@ -313,3 +314,27 @@ alias("math_format", "label_math")
 def transformed_labels(transform: Function, write: Function) -> Value:
     """A function that labels an axis with its transformed breaks."""
     return closure("function(x) write(transform(x))", transform=transform, write=write)
+
+
+@builtin("label_dictionary(dictionary = character(), nomatch = NULL)")
+def looked_up_labels(dictionary: Value, no_match: Value) -> Value:
+    """A function that labels values by the entries of that name; the others keep their own text."""
+    source = """function(x) {
+        at <- match(x, names(table))
+        ifelse(is.na(at), if (is.null(other)) as.character(x) else other, unname(table[at]))
+    }"""
+    return closure(source, table=dictionary, other=no_match)
+
+
+@builtin('label_glue(pattern = "{x}")')
+def glued_labels(context: Context, pattern: str) -> Value:
+    """A function that labels values by a template, in which `{x}` is the value."""
+    source = "function(x) glue::glue(pattern, .envir = list2env(list(x = x), parent = home))"
+    return closure(source, pattern=pattern, home=context.env)
+
+
+@builtin("compose_label(...)")
+def composed_labels(dots: Dots) -> Value:
+    """A function that applies several labelling functions in turn."""
+    source = "function(x) Reduce(function(x, step) rlang::as_function(step)(x), steps, x)"
+    return closure(source, steps=dots.as_list())

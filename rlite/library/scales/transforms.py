@@ -4,9 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Ignored, Unsupported, alias, builtin, closure, invoke, provides
+from rlite.engine import Dots, Ignored, Unsupported, alias, builtin, closure, invoke, provides
 from rlite.library.ggplot2.aesthetics import as_function
-from rlite.values import NA_REAL, Array, RError, Value, as_doubles, double, names_attr, record
+from rlite.values import (
+    NA,
+    NA_REAL,
+    Array,
+    List,
+    RError,
+    Value,
+    as_doubles,
+    as_string,
+    double,
+    inherits,
+    names_attr,
+    record,
+)
 
 provides(
     "identity_trans log10_trans log2_trans log1p_trans logit_trans probit_trans reverse_trans "
@@ -181,3 +194,85 @@ def keep(x: Value, _limits: Ignored) -> Value:
 
 
 alias("rescale_none", "oob_keep")
+
+
+@builtin("oob_censor_any(x, range = c(0, 1))")
+def censor_any(x: Value, limits: Value) -> Value:
+    """Like `censor`, for infinite values too."""
+    return censor(x, limits, False)
+
+
+@builtin("oob_squish_any(x, range = c(0, 1))")
+def squish_any(x: Value, limits: Value) -> Value:
+    """Like `squish`, for infinite values too."""
+    return squish(x, limits, False)
+
+
+@builtin("zero_range(x, tol = 1000 * .Machine$double.eps)", needs="length(x) %in% 1:2")
+def is_zero_range(x: Value, tolerance: float) -> Value:
+    """Whether the two ends of a range are the same, but for rounding."""
+    low, high = np.resize(as_doubles(x), 2)
+    if low != low or high != high:
+        return NA
+    return bool(low == high or abs(high - low) < tolerance * min(abs(low), abs(high)))
+
+
+@builtin("transform_modulus(p, offset = 1)")
+@builtin("modulus_trans(p, offset = 1)")
+def modulus_transform(p: float, offset: float) -> Value:
+    """Box and Cox's transformation of the size, with the sign kept, for an axis."""
+    bodies = (
+        ("sign(x) * log(abs(x) + offset)", "sign(x) * (exp(abs(x)) - offset)")
+        if abs(p) < 1e-7
+        else (
+            "sign(x) * ((abs(x) + offset)^p - 1) / p",
+            "sign(x) * ((abs(x) * p + 1)^(1 / p) - offset)",
+        )
+    )
+    return _transform("mt-pow", bodies, p=p, offset=offset)
+
+
+@builtin("transform_probability(distribution, ...)")
+@builtin("probability_trans(distribution, ...)")
+def probability_transform(name: str, dots: Dots) -> Value:
+    """The quantile function of a distribution such as "norm", for an axis."""
+    source = "function(x) do.call(name, c(list(x), more))"
+    there, back = (closure(source, name=way + name, more=dots.as_list()) for way in "qp")
+    return new_transform(f"prob-{name}", there, back, None, None, double([0, 1]))
+
+
+@builtin("transform_compose(...)", needs="...length() > 0")
+@builtin("compose_trans(...)", needs="...length() > 0")
+def composed_transform(dots: Dots) -> Value:
+    """Several transformations, each given as one or by name, one after the other."""
+    steps = List([as_transform(each) for each in dots])
+    there = closure(
+        "function(x) Reduce(function(x, step) step$transform(x), steps, x)", steps=steps
+    )
+    back = closure(
+        "function(x) Reduce(function(x, step) step$inverse(x), rev(steps), x)", steps=steps
+    )
+    return new_transform(
+        "composition", there, back, invoke("[[", steps, 1).get("breaks"), None, None
+    )
+
+
+@builtin("as.trans(x)")
+@builtin("as.transform(x)")
+def as_transform(x: Value) -> Value:
+    """A transformation, from its name."""
+    return x if inherits(x, "transform") else invoke(f"scales::transform_{as_string(x)}")
+
+
+@builtin("is.trans(x)")
+@builtin("is.transform(x)")
+def is_transform(x: Value) -> bool:
+    """Whether this is a transformation."""
+    return inherits(x, "transform")
+
+
+@builtin("plot.transform(x, y = NULL, ..., xlim = c(0.1, 10), ylim = NULL)", visible=False)
+def plot_transform(x: List, _y: Ignored, dots: Dots, across: Value, up: Value) -> None:
+    """Draw a transformation."""
+    at = invoke("seq", invoke("min", across), invoke("max", across), length_out=100)
+    invoke("plot", at, invoke(x.get("transform"), at), dots, type="l", xlab="", ylab="", ylim=up)

@@ -15,7 +15,9 @@ def plot(run, figure_of):
 
 
 def test_a_grid_has_labels_at_the_corners_of_its_cells(figure_of):
-    figure = figure_of("plot_grid(p, NULL, p, nrow = 1, rel_widths = c(1, 1, 2), labels = 'AUTO')")
+    figure = figure_of(
+        "plot_grid(p, NULL, p, nrow = 1, rel_widths = c(1, 1, 2), labels = 'AUTO', hjust = 0)"
+    )
     assert len(figure.axes) == 2
     assert [places(figure)[each][0] for each in "ABC"] == [0, 0.25, 0.5]
 

@@ -12,7 +12,6 @@ from plotnine._mpl.gridspec import p9GridSpec
 from plotnine.scales.scale_continuous import scale_continuous
 
 from rlite.library.ggplot2.translation.plot import Plot
-from rlite.library.ggplot2.translation.polar import PolarCoordinates
 from rlite.library.ggplot2.translation.repelling import spread_labels
 from rlite.library.ggplot2.translation.sides import Sides
 from rlite.library.grDevices.display import Region
@@ -70,7 +69,7 @@ class Drawing:
         spaces.items._adjust_positions(spaces)
         self.sides.place_titles()
         for axes, view in zip(self.made.axs, self.made.layout.panel_params, strict=False):
-            if isinstance(self.made.coordinates, PolarCoordinates):
+            if hasattr(self.made.coordinates, "rule"):
                 self.made.coordinates.rule(axes, view)
             for axis, guide in self.plot.axis_guides.items():
                 if guide.get("check_overlap") is True:
@@ -82,6 +81,8 @@ class Drawing:
     def _inset_region(self, inset: dict[str, Any], axes: Any) -> Region:
         """Its sides are shares of the panel, or else values on the scales."""
         sides, panel = as_doubles(inset["sides"]).reshape(2, 2).copy(), axes.get_position()
+        if inset["on_whole"]:
+            panel = self.made._gridspec.bbox_relative
         if inset["on_scales"]:
             sides = sides[:: -1 if self.plot.flipped else 1]
             for ends, scale in zip(sides, (self.made.scales.x, self.made.scales.y), strict=True):

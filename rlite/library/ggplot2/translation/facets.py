@@ -88,6 +88,7 @@ class Facets:
         self.terms = {key: term for side in self.sides for key, term in side.items()}
         self.name = self.name if self.terms else ""
         self.found: set[str] = set()
+        self.is_upside_down = self.name == "facet_grid" and self.args.pop("as_table", True) is False
         self.moves = _SWITCHED.get(_choice(self.args, "switch", _SWITCHED, ""), {})
         usual = self.moves.get("top", "top")
         self.wrap_side = _choice(self.args, "strip_position", values.SIDES, usual)
@@ -104,6 +105,8 @@ class Facets:
             if used & set(names_of(layer.data) or ()):
                 levels = invoke("addNA", evaluated(term, layer.data), ifany=True)
                 table[key] = values.column(levels)
+                if self.is_upside_down and key in self.sides[0]:
+                    table[key] = table[key].reorder_categories(table[key].categories[::-1])
         self.found |= set(table)
         return table
 
@@ -173,8 +176,9 @@ class Headings(Facets):
 
     def __init__(self, headings: dict[str, Value]) -> None:
         super().__init__(None)
-        self.name = "strips"
-        self.headings = {side: as_string(text) for side, text in headings.items() if text}
+        self.name, switch = "strips", _SWITCHED.get(values.text(headings.pop("switch", None)), {})
+        self.headings = {side: values.text(text) for side, text in headings.items() if text}
+        self.moves = {side: to for side, to in switch.items() if side in self.headings}
 
     def columns(self, layer: Layer) -> dict[str, Any]:
         return self.headings

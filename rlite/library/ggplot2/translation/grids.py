@@ -18,16 +18,18 @@ from rlite.library.ggplot2.compositions import is_composition
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.drawings import Drawing
 from rlite.library.ggplot2.translation.plot import Plot
-from rlite.library.ggplot2.translation.themes import make_theme
+from rlite.library.ggplot2.translation.themes import make_theme, theme_parts
 from rlite.library.ggplot2.viewports import shares
 from rlite.library.grDevices.coordinates import figure_grid
 from rlite.library.grDevices.display import Region
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     Array,
     List,
     RError,
     Value,
     as_int,
+    as_integers,
     as_string,
     inherits,
     is_character,
@@ -38,6 +40,7 @@ from rlite.values import (
 _SIDES = ("left", "right", "bottom", "top")
 _OUTWARDS = np.array([-1, 1, -1, 1])
 _GAP_POINTS = 5.5
+_COLLECTED = {"axes": ("text", "ticks"), "axis_titles": ("title",)}
 
 
 class Part(NamedTuple):
@@ -45,10 +48,17 @@ class Part(NamedTuple):
 
     margins: Array
     place: Callable[[Array], None]
+    is_free: bool = False  # it is given its cell with the margins of its neighbours
 
 
 def _cells(layout: List, count: int) -> Array:
     """The number of the plot in each cell."""
+    if inherits(design := layout.get("design"), "patch_area"):
+        top, left, bottom, right = (as_integers(design.get(side)) for side in "tlbr")
+        cells = np.full((bottom.max(), right.max()), -1)
+        for at in range(len(top)):
+            cells[top[at] - 1 : bottom[at], left[at] - 1 : right[at]] = at
+        return cells
     if layout.get("design") is not None:
         lines = as_string(layout.get("design")).split()
         if len(set(map(len, lines))) != 1:
@@ -104,7 +114,11 @@ def _grid(parts: list[Part], layout: List) -> Part:
         x = _tracks(region[0], region[1], widths, margins[0], margins[1])
         y = _tracks(region[2], region[3], heights, margins[2], margins[3])
         for part, (left, right, bottom, top) in zip(parts, spans, strict=True):
-            part.place(np.array([x[left, 0], x[right, 1], y[bottom, 0], y[top, 1]]))
+            around = np.array(
+                [margins[side][at] for side, at in enumerate((left, right, bottom, top))]
+            )
+            panels = np.array([x[left, 0], x[right, 1], y[bottom, 0], y[top, 1]])
+            part.place(panels + part.is_free * _OUTWARDS * around)
 
     return Part(np.array([margins[0][0], margins[1][-1], margins[2][0], margins[3][-1]]), place)
 
@@ -177,9 +191,7 @@ class Composer:
         return strip
 
     def _write_titles(self, annotation: List, edges: Array) -> None:
-        own = annotation.get("theme")
-        added = [] if own is None else [own] if inherits(own, "ggcomponent") else own.data
-        theme = make_theme([Component.of(each) for each in (*self.themes, *added)])
+        theme = make_theme(theme_parts(List([*self.themes, annotation.get("theme")])))
         width, height = 72 * self.figure.get_size_inches()
         for name, side in ("title", "top"), ("subtitle", "top"), ("caption", "bottom"):
             if annotation.get(name) is None:
@@ -199,6 +211,11 @@ class Composer:
                 "color": color,
             }
             self.figure.text(x, strip[2:].mean(), text, ha=ha, va="center", **look)
+        for axis, side, size in ("x", "bottom", height), ("y", "left", width):
+            if text := values.text(annotation.get(axis)):
+                middle = self._cut(edges, side, 3 * _GAP_POINTS / size).reshape(2, 2).mean(1)
+                look = {"size": theme.getp(("axis_title", "size")), "rotation": 90 * (axis == "y")}
+                self.figure.text(*middle, text, ha="center", va="center", **look)
 
     def _part(self, plot: List, collect: bool) -> Part:
         if inherits(plot, "guide_area"):
@@ -210,8 +227,47 @@ class Composer:
             return self._single(Plot(plot, self.themes), collect)
         layout = plot.get("layout")
         collect = {"collect": True, "keep": False}.get(values.text(layout.get("guides")), collect)
-        parts = [self._part(each, collect) for each in plot.get("plots").data]
-        return _grid(parts, layout) if parts else Part(np.zeros(4), lambda _: None)
+        parts = [
+            self._part(each, collect)
+            for each in self._without_repeats(plot.get("plots").data, layout)
+        ]
+        whole = _grid(parts, layout) if parts else Part(np.zeros(4), lambda _: None)
+        if layout.get("free"):
+            return Part(
+                np.zeros(4), lambda region: whole.place(region - _OUTWARDS * whole.margins), True
+            )
+        return whole
+
+    def _axis(self, plot: Any, axis: str, part: str) -> Any:
+        """The title, or the range and labels, of a plain ggplot's axis."""
+        if not inherits(plot, "ggplot") or is_composition(plot) or inherits(plot, "ggdraw"):
+            return object()
+        made = Plot(plot, self.themes).translated()
+        if part == "axis_titles":
+            return getattr(made.coordinates.labels(made.labels), axis)
+        made._build()
+        views = [getattr(view, axis) for view in made.layout.panel_params]
+        return [(tuple(each.range), list(each.labels)) for each in views]
+
+    def _without_repeats(self, plots: list[Any], layout: List) -> list[Any]:
+        """The plots, less the axes and titles that the neighbour below or to the left has too."""
+        made, blank = list(plots), Component("element_blank", {}).to_value()
+        for (part, hidden), axis in itertools.product(_COLLECTED.items(), "xy"):
+            if values.text(layout.get(part)) not in ("collect", f"collect_{axis}"):
+                continue
+            cells, looks = _cells(layout, len(plots)), [self._axis(x, axis, part) for x in plots]
+            pairs = (cells[:-1], cells[1:]) if axis == "x" else (cells[:, 1:], cells[:, :-1])
+            for own, other in set(zip(pairs[0].flat, pairs[1].flat, strict=True)):
+                if (
+                    own != other
+                    and min(own, other) >= 0
+                    and max(own, other) < len(plots)
+                    and looks[own] == looks[other]
+                ):
+                    theme = Component("theme", {f"axis_{name}_{axis}": blank for name in hidden})
+                    parts = [*made[own].get("components").data, theme.to_value()]
+                    made[own] = with_fields(made[own], components=List(parts))
+        return made
 
     def _single(self, plot: Plot, collect: bool) -> Part:
         if (tag := next(self.tags, None)) is not None:

@@ -20,6 +20,7 @@ from rlite.library.ggplot2.aesthetics import (
     as_function,
     evaluated,
     is_computed,
+    scaled_name,
 )
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.plots import Settings, checked_data
@@ -93,7 +94,15 @@ _OWN_ARGUMENTS = (
 _POSITIONS = (*X_AESTHETICS, *Y_AESTHETICS, "intercept", "slope")
 _STROKES = {"square": "projecting", "mitre": "miter"}
 # Arguments that plotnine lacks, with the values that ask for what it does anyway.
-_USUAL = {"interpolate": False, "outside": False, "linejoin": "round", "lineend": "butt"}
+_USUAL = {
+    "interpolate": False,
+    "outside": False,
+    "linejoin": "round",
+    "lineend": "butt",
+    "ncp": 5,
+    "angle": 90,
+}
+_WITHOUT_LINES = ("point", "text", "label", "text_repel", "label_repel", "dotplot")
 _SIDE_BY_SIDE = ("dodge", "dodge2", "jitterdodge", "stack", "fill")
 _LOOK_PARTS = "^(outlier|whisker|staple|median|box|quantile)_"
 
@@ -112,6 +121,10 @@ class _ComputingLayer(layer):
 
     def use_defaults(self, data: pd.DataFrame, *args: Any, **named: Any) -> pd.DataFrame:
         data = super().use_defaults(data, *args, **named)
+        if "stroke" in self.mapping and "stroke" in data:
+            data["size"] = data["stroke"]
+        for name in data.filter(regex="^fixed_"):
+            data[name.removeprefix("fixed_")] = data.pop(name)
         return data.assign(**self.scaled) if len(data) else data
 
 
@@ -168,6 +181,10 @@ def _arrow(spec: Value) -> Any:
     )
 
 
+def _one_look(name: str, look: Any) -> Any:
+    return atomic.linetype(look) if name == "linetype" else look
+
+
 def _setting(value: Value) -> Any:
     """A number, numbers or, for a function, one from arrays to those."""
     if values.is_callable(value):
@@ -196,6 +213,7 @@ class Layer:
         self.mapping: dict[str, Any] = {}
         self.scaled: dict[str, Any] = {}
         self.staged: dict[str, Any] = {}
+        self.fixed: dict[str, Value] = {}  # looks for each row, which pass no scale
         self.columns: dict[str, Value] = {}
         self._evaluate(plot)
         if self.own["map"] is not None:
@@ -238,15 +256,18 @@ class Layer:
             return
         if inherits(self.own["stat"], "ggproto"):
             usual = field(self.own["stat"], "default_aes") or List([])
-            self.mapping = {standard_name(name): quoted for name, quoted in usual.items()}
+            self.mapping = {scaled_name(name): quoted for name, quoted in usual.items()}
         inherited = None if self.own["inherit_aes"] is False or rule else plot.get("mapping")
         for mapping in filter(None, (inherited, self.own["mapping"])):
-            self.mapping |= {standard_name(name): quoted for name, quoted in mapping.items()}
+            self.mapping |= {scaled_name(name): quoted for name, quoted in mapping.items()}
         ignored = {
             *self.args,
             *placed,
+            *["stroke"] * (self.geom in _WITHOUT_LINES or "size" in self.args),
             *(X_AESTHETICS + Y_AESTHETICS) * (self.stat == "function"),
         } - {"x"}
+        if "stroke" in self.args:
+            ignored |= {"outline"}
         self.mapping = {
             name: each for name, each in self.mapping.items() if each and name not in ignored
         }
@@ -261,6 +282,13 @@ class Layer:
             if not is_computed(each)
         }
         self.columns = without_nulls(self.columns | placed)
+        if self.mapping.pop("outline", None) and "outline" in self.columns:
+            self.fixed["stroke"] = self.columns.pop("outline")
+        for axis in "xy" if self.geom in ("segment", "curve") and self.stat == "identity" else "":
+            if f"{axis}end" not in {*self.columns, *self.mapping} and {"xend", "yend"} & set(
+                self.columns
+            ):
+                self.columns |= without_nulls({f"{axis}end": self.columns.get(axis)})
         if self.stat == "function":
             self.data = None
             self.columns = {
@@ -457,18 +485,21 @@ class Layer:
                 )
             elif name == "group":
                 table[name] = np.resize(values.column(value), len(table))
+            elif name in known and length(value) == len(table) > 1 and self.stat == "identity":
+                table[f"fixed_{name}"] = values.looks(name, value)
+                settings[name] = _one_look(name, values.looks(name, value)[0])  # for legends
             elif name in known:
                 looks = values.looks(name, value)
-                settings[name] = (
-                    looks
-                    if len(looks) > 1
-                    else atomic.linetype(looks[0])
-                    if name == "linetype"
-                    else looks[0]
-                )
+                settings[name] = looks if len(looks) > 1 else _one_look(name, looks[0])
             elif name != "width":
                 values.refuse(self.name, [name])
-        mapping = {name: name for name in table if name in known or name in AESTHETICS}
+        for name, value in self.fixed.items():
+            looks = values.looks(name, value)
+            table[f"fixed_{name}"] = looks * (len(table) if len(looks) == 1 else 1)
+        known |= AESTHETICS | set(table.filter(regex="^fixed_"))
+        mapping = {name: name for name in table if name in known}
+        if self.stat == "density" and {"x", "y"} <= set(table):  # both are the data's
+            stat.DEFAULT_AES = {"weight": None}
         if self.crosses:
             mapping |= {name: name for name in table if flipped_name(name) in known}
         late = {
@@ -480,6 +511,8 @@ class Layer:
             for name in computed
         }
         geom = kind(plotnine.aes(**mapping), table, stat=stat, na_rm=na_rm, **settings)
+        if "stroke" in mapping:
+            geom.DEFAULT_AES = geom.DEFAULT_AES | {"stroke": 0.5}
         if self.own["key_glyph"] is not None:
             use_glyph(geom, as_string(self.own["key_glyph"]))
         shown = values.plain(self.own["show_legend"])

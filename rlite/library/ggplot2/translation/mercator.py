@@ -8,8 +8,6 @@ import numpy as np
 import plotnine
 from mizani.transforms import trans
 
-from rlite.values import unsupported
-
 _FARTHEST = 85  # degrees of latitude; the poles lie at infinity
 
 
@@ -26,9 +24,7 @@ class MercatorCoordinates(plotnine.coord_trans):
 
     is_linear = True  # plotnine would otherwise add points between one polygon and the next
 
-    def __init__(self, projection: str = "mercator", xlim: Any = None, ylim: Any = None) -> None:
-        if projection != "mercator":
-            unsupported(f'the projection "{projection}"')
+    def __init__(self, projection: str = "", xlim: Any = None, ylim: Any = None) -> None:
         super().__init__(y=_Latitude(), xlim=xlim, ylim=ylim)
 
     def aspect(self, panel_params: Any) -> float:

@@ -16,8 +16,10 @@ from rlite.library.ggplot2.aesthetics import (
     default_label,
     is_computed,
     makes_groups,
+    r_name,
+    scaled_name,
 )
-from rlite.library.ggplot2.components import Component, is_component, standard_name
+from rlite.library.ggplot2.components import Component, is_component
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.binning import bin_axis
 from rlite.library.ggplot2.translation.facets import Facets, Headings
@@ -26,6 +28,7 @@ from rlite.library.ggplot2.translation.layers import Layer
 from rlite.library.ggplot2.translation.mercator import MercatorCoordinates
 from rlite.library.ggplot2.translation.orientation import flipped_name
 from rlite.library.ggplot2.translation.polar import PolarCoordinates, RadialCoordinates
+from rlite.library.ggplot2.translation.projections import ProjectedCoordinates
 from rlite.library.ggplot2.translation.scales import make_scale, transformation
 from rlite.library.ggplot2.translation.sides import FAR, NEAR, ExtraAxis
 from rlite.library.ggplot2.translation.themes import last_setting, make_theme, theme_parts
@@ -49,7 +52,7 @@ from rlite.values import (
 )
 
 _SCALED = {"x": X_AESTHETICS, "y": Y_AESTHETICS} | {name: (name,) for name in LEGEND_AESTHETICS}
-_LEGEND_ORDER = ("alpha", "size", "shape", "linetype", "color", "fill")
+_LEGEND_ORDER = ("alpha", "size", "shape", "linetype", "color", "fill", "stroke")
 _TITLES = ("title", "subtitle", "caption", "tag")
 # What a statistic puts on scales that nothing was mapped to.
 _STAT_LABELS = {
@@ -167,19 +170,21 @@ class Plot:
         elif name == "annotation_logticks":
             self.ticks.append(args)
         elif family == "scale":
-            aesthetic = standard_name(name.split("_")[1]).replace("radius", "size")
-            for each in map(standard_name, as_strings(args.pop("aesthetics", aesthetic))):
+            aesthetic = name.split("_")[1].replace("radius", "size")
+            for each in map(scaled_name, as_strings(args.pop("aesthetics", aesthetic))):
                 self.scales[each] = Component(name.replace("linewidth", "size"), args)
         elif name in ("xlim", "ylim", "lims"):
             limits = args if name == "lims" else {name[0]: invoke("c", *args.values())}
             self.scales |= {key: _limits_scale(key, each) for key, each in limits.items()}
         elif name in ("labs", "ggtitle", "xlab", "ylab"):
             self.labels |= {
-                name[0] if name.endswith("lab") else {"label": "title"}.get(key, key): text
+                name[0]
+                if name.endswith("lab")
+                else {"label": "title"}.get(key, scaled_name(key)): text
                 for key, text in args.items()
             }
         elif name == "guides":
-            self.guides |= args
+            self.guides |= {scaled_name(key): each for key, each in args.items()}
         elif name.startswith("theme_sub_"):
             self.themes.append(_sub_theme(name.removeprefix("theme_sub_"), args))
         elif family == "theme":
@@ -188,7 +193,9 @@ class Plot:
             self.facets = Facets(part)
         elif family == "strips":
             self.facets = (
-                self.facets if self.facets.name or not any(args.values()) else Headings(args)
+                self.facets
+                if self.facets.name or not (args["top"] or args["right"])
+                else Headings(args)
             )
         elif family == "coord":
             self.coordinates = Component(name.replace("transform", "trans"), args)
@@ -206,14 +213,14 @@ class Plot:
             guide = self.guides.get(axis, "axis")
             guide = guide if is_component(guide) else Component(f"guide_{guide}", {}).to_value()
             self._guide_axis(axis, Component.of(guide))
-        shared = {standard_name(name): each for name, each in self.plot.get("mapping").items()}
+        shared = {scaled_name(name): each for name, each in self.plot.get("mapping").items()}
         for layer in self.layers:
             for aesthetic, own in layer.mapping.items():
                 quoted = own if is_computed(own) else shared.get(aesthetic) or own
                 constant = not isinstance(quoted.args[-1], Call | Symbol)
                 self.labels.setdefault(
                     aesthetic,
-                    aesthetic.replace("color", "colour") if constant else default_label(quoted),
+                    r_name(aesthetic) if constant else default_label(quoted),
                 )
             for aesthetic, label in _STAT_LABELS.get(layer.stat, {}).items():
                 self.labels.setdefault(
@@ -317,11 +324,12 @@ class Plot:
             for key, each in args.items()
             if each is not None
         }
+        is_mercator = "mercator".startswith(given.get("projection", ""))
         own = {
             "coord_polar": PolarCoordinates,
             "coord_radial": RadialCoordinates,
             "coord_quickmap": MapCoordinates,
-            "coord_map": MercatorCoordinates,
+            "coord_map": MercatorCoordinates if is_mercator else ProjectedCoordinates,
         }
         return call_with(own.get(name) or getattr(plotnine, name), name, given)
 
@@ -351,8 +359,13 @@ class Plot:
                 args = bin_axis(self.scales[axis].args, users)
                 self.scales[axis] = Component(f"scale_{axis}_continuous", args)
         for aesthetic in LEGEND_AESTHETICS:
-            if inherits(self._sample(aesthetic), "AsIs"):
+            users = [layer for layer in self.layers if aesthetic in layer.columns]
+            as_is = [layer for layer in users if inherits(layer.columns[aesthetic], "AsIs")]
+            if users and as_is == users:
                 self.scales.setdefault(aesthetic, Component(f"scale_{aesthetic}_identity", {}))
+            for layer in as_is if as_is != users else ():
+                layer.fixed[aesthetic] = layer.columns.pop(aesthetic)
+                del layer.mapping[aesthetic]
         direct = {name for name, part in self.scales.items() if part.name.endswith("identity")}
         for aesthetic in _SCALED.keys() - direct:
             self._share_levels(aesthetic)
@@ -366,6 +379,8 @@ class Plot:
             )
             if sample is not None or is_used or aesthetic in "xy":
                 scale = make_scale(aesthetic, self.scales.get(aesthetic), sample)
+                if aesthetic in direct and self.guides.get(aesthetic, "none") != "none":
+                    scale.guide = "legend"
                 rows = self.label_rows.get(
                     flipped_name(aesthetic) if self.flipped else aesthetic, 1
                 )
@@ -391,6 +406,6 @@ class Plot:
             }
         )
         made += list(map(_log_ticks, self.ticks))
-        if isinstance(made.coordinates, PolarCoordinates):
+        if isinstance(made.coordinates, PolarCoordinates | ProjectedCoordinates):
             made += made.coordinates.take_look(made.theme)
         return made

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import plotnine
 from matplotlib.colors import to_rgba_array
-from matplotlib.markers import MarkerStyle
+from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D, IdentityTransform
 
 from rlite.library.ggplot2.translation import values
@@ -23,6 +23,11 @@ def _inks(colours: pd.Series, alpha: pd.Series) -> Any:
     return inks
 
 
+def _letter(text: str) -> Any:
+    outline = TextPath((0, 0), text, size=1 / 0.375)
+    return outline.transformed(Affine2D().translate(*-outline.get_extents().get_points().mean(0)))
+
+
 def _marks(data: pd.DataFrame, shape: int) -> Symbols:
     """R's plotting symbols, at ggplot2's sizes."""
     ink = _inks(data["color"], data["alpha"])
@@ -31,15 +36,8 @@ def _marks(data: pd.DataFrame, shape: int) -> Symbols:
         fill = _inks(data["fill"], data["alpha"])
     is_letter = shape not in symbols.OUTLINES
     radii = 0.375 * (data["size"] * values.POINTS_PER_MM + data["stroke"] * 1.89).to_numpy(float)
-    letter = MarkerStyle(
-        f"$\\mathrm{{{chr(shape)}}}$" if is_letter and chr(shape).isalnum() else "+"
-    )
     return Symbols(
-        [
-            letter.get_path().transformed(letter.get_transform() + Affine2D().scale(2.5))
-            if is_letter
-            else symbol_path(shape)
-        ],
+        [_letter(chr(shape)) if is_letter else symbol_path(shape)],
         sizes=(radii if np.ptp(radii) else radii[:1]) ** 2,
         offsets=data[["x", "y"]].to_numpy(float),
         transform=IdentityTransform(),

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotnine
 from mizani import transforms
 from mizani.breaks import breaks_extended
@@ -181,6 +182,10 @@ def _transformation_maker(name: str) -> Any:
     return own or f"scales::{name}_trans"
 
 
+def _shaped_like(x: Any, numbers: Array) -> Any:
+    return pd.Series(numbers, x.index) if isinstance(x, pd.Series) else numbers.reshape(np.shape(x))
+
+
 def transformation(spec: Any) -> Any:
     """One of plotnine's by name, or one that R functions compute."""
     if isinstance(spec, Function):
@@ -196,10 +201,10 @@ def transformation(spec: Any) -> Any:
 
     class Computed(transforms.trans):
         def transform(self, x: Any) -> Any:
-            return there(x).reshape(np.shape(x))
+            return _shaped_like(x, there(x))
 
         def inverse(self, x: Any) -> Any:
-            return back(x).reshape(np.shape(x))
+            return _shaped_like(x, back(x))
 
     made = Computed()
     if spec.get("domain") is not None:
@@ -396,8 +401,19 @@ def _identity(aesthetic: str, args: dict[str, Value], owner: str) -> Any:
     return getattr(plotnine, f"scale_{aesthetic}_identity")(**given)
 
 
+def _line_widths(spec: Component | None, sample: Value) -> Any:
+    """Like sizes, but in proportion to the data and not to their square root."""
+    name, args = spec or ("scale_size", {})
+    is_plain = name in ("scale_size", "scale_size_continuous") and not values.is_discrete(sample)
+    scale = make_scale("size", Component("scale_radius" if is_plain else name, args), sample)
+    scale.aesthetics = ["stroke"]
+    return scale
+
+
 def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
     """The scale that `spec` describes, or the default one for data like `sample`."""
+    if aesthetic == "stroke":
+        return _line_widths(spec, sample)
     discrete = values.is_discrete(sample)
     owner, args = (spec.name, dict(spec.args)) if spec else ("scale", {})
     kind = "radius" if owner == "scale_radius" else "".join(owner.split("_", 2)[2:])

@@ -13,10 +13,8 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.offsetbox import AnchoredOffsetbox, HPacker, VPacker
-from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from plotnine import position_stack
 from plotnine.exceptions import PlotnineError, PlotnineWarning
@@ -25,10 +23,10 @@ from rlite.engine import current, invoke
 from rlite.engine.conditions import handling
 from rlite.library.ggplot2.components import Component
 from rlite.library.ggplot2.compositions import is_composition
-from rlite.library.ggplot2.translation import values
+from rlite.library.ggplot2.translation import grobs, values
 from rlite.library.ggplot2.translation.drawings import Drawing
 from rlite.library.ggplot2.translation.grids import Composer
-from rlite.library.ggplot2.translation.layers import STATISTICS, font_face
+from rlite.library.ggplot2.translation.layers import STATISTICS
 from rlite.library.ggplot2.translation.orientation import flipped_columns
 from rlite.library.ggplot2.translation.plot import Plot
 from rlite.library.ggplot2.viewports import cell_region
@@ -37,12 +35,11 @@ from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import NO_LAYOUT
 from rlite.library.grDevices.typefaces import check_letters
 from rlite.values import (
+    Array,
     List,
     RError,
     Value,
     as_doubles,
-    as_integers,
-    as_strings,
     character,
     data_frame,
     inherits,
@@ -50,7 +47,6 @@ from rlite.values import (
     warn,
 )
 
-_TITLE_INCHES = 0.3
 _R_NAMES = {
     "RPoints": "geom_point",
     "RText": "geom_text",
@@ -77,6 +73,10 @@ def _in_r_terms() -> Iterator[None]:
             yield
         except PlotnineError as error:
             raise RError(str(error.message), None) from error
+        except TypeError as error:
+            if "value supplied to" not in str(error):  # how mizani says that a scale does not fit
+                raise
+            raise RError(f"{error}.".replace("value", "values"), None) from error
     messages = (str(each.message) for each in caught if each.category is PlotnineWarning)
     for message in dict.fromkeys(messages):
         text, _, culprit = re.sub(r"^(\w+) : (.*)\.$", r"\2|\1", message).partition("|")
@@ -140,50 +140,6 @@ def computed_scales(plot: Any, row: int, column: int) -> dict[str, list[Value]]:
         }
 
 
-def _write(figure: Figure, text: Value, region: Region, turn: float = 0) -> None:
-    """Plain text in the middle of a region, or a `textGrob` at its own place there."""
-    x, y, across, up = 0.5, 0.5, 0.5, 0.5
-    style: dict[str, Any] = {"size": 12, "rotation": turn}
-    if isinstance(text, List) and inherits(text, "grob"):
-        look = dict(text.get("gp").items())
-        style["size"] = values.plain(look.pop("fontsize", 12)) * values.plain(look.pop("cex", 1))
-        style["weight"], style["style"] = font_face(look.pop("fontface", look.pop("font", 1)))
-        style |= {"color": values.colours(look.pop("col", "black"))[0], "rotation": text.get("rot")}
-        values.refuse("gpar", look)
-        (x, y, across, up), text = as_doubles(text.get("place")), text.get("label")
-    # Text that is justified beyond its own edge moves by that share of its height.
-    y = (
-        np.interp(y, (0, 1), region[2:])
-        - (up - np.clip(up, 0, 1)) * style["size"] / 72 / figure.get_figheight()
-    )
-    style["ha"] = ("left", "center", "right")[round(2 * np.clip(across, 0, 1))]
-    style["va"] = ("bottom", "center", "top")[round(2 * np.clip(up, 0, 1))]
-    figure.text(np.interp(x, (0, 1), region[:2]), y, values.text(text), **style)
-
-
-def _frame(figure: Figure, given: List, region: Region) -> None:
-    look, (left, right, bottom, top) = dict(given.items()), region
-    style = {
-        "edgecolor": values.colours(look.pop("col", "black"))[0],
-        "facecolor": values.colours(look.pop("fill", "transparent"))[0],
-        "linewidth": 0.75 * values.plain(look.pop("lwd", 1)),
-    }
-    values.refuse("gpar", look)
-    figure.add_artist(Rectangle((left, bottom), right - left, top - bottom, **style))
-
-
-def _paint(figure: Figure, picture: List, region: Region) -> None:
-    left, right, bottom, top = region
-    axes = figure.add_axes((left, bottom, right - left, top - bottom))
-    axes.set_axis_off()
-    raster = invoke("as.matrix", invoke("as.raster", picture.get("raster")))
-    pixels = to_rgba_array(values.colours(raster)).reshape(
-        *as_integers(invoke("dim", raster))[::-1], 4
-    )
-    smoothing = "bilinear" if values.plain(picture.get("interpolate")) else "nearest"
-    axes.imshow(pixels.swapaxes(0, 1), aspect="auto", interpolation=smoothing)
-
-
 def _draw_legends(figure: Figure, plot: Plot, region: Region) -> None:
     before = set(figure.get_children())
     drawing = Drawing(figure, plot)
@@ -198,28 +154,11 @@ def _draw_legends(figure: Figure, plot: Plot, region: Region) -> None:
         figure.add_artist(AnchoredOffsetbox("center", child=stack, frameon=False, **anchor))
 
 
-def _tabulate(figure: Figure, table: List, region: Region) -> None:
-    left, right, bottom, top = region
-    axes = figure.add_axes((left, bottom, right - left, top - bottom))
-    axes.set_axis_off()
-    columns = [as_strings(each) for each in table.get("columns").data]
-    drawn = axes.table(list(zip(*columns, strict=True)), loc="center", cellLoc="center")
-    look = dict(table.get("theme").items())
-    size = values.plain(look["size"])
-    look["is_shaded"] = values.plain(look["is_shaded"])
-    drawn.auto_set_font_size(False)
-    drawn.auto_set_column_width(range(len(columns)))
-    for (row, column), cell in drawn.get_celld().items():
-        is_label = column == 0 and table.get("has_labels")
-        shade = ("0.9", "0.95")[row % 2] if row else "0.8"
-        shade = shade if look["is_shaded"] and not is_label else "white"
-        cell.set(facecolor=shade, edgecolor="white")
-        cell.set_height(_TITLE_INCHES * size / 12 / figure.get_figheight() / (top - bottom))
-        cell.set_text_props(
-            size=size * 11 / 12,
-            color=values.colours(look["colour"])[0],
-            weight="normal" if row else "bold",
-        )
+def _track_sizes(sizes: Value, room: float) -> Array:
+    """Negative sizes are lengths in points; the others share what those leave."""
+    given = as_doubles(sizes)
+    fixed, relative = -given.clip(max=0), given.clip(0)
+    return fixed + relative * max(room - fixed.sum(), 0) / (relative.sum() or 1)
 
 
 class PlotScene:
@@ -262,11 +201,13 @@ class PlotScene:
 
     def _place(self, figure: Figure, plot: Any, region: Region) -> None:
         if inherits(plot, "text"):
-            _write(figure, plot, region)
+            grobs.write(figure, plot, region)
         elif inherits(plot, "rastergrob"):
-            _paint(figure, plot, region)
+            grobs.paint(figure, plot, region)
+        elif inherits(plot, "lines"):
+            grobs.join(figure, plot, region)
         elif inherits(plot, "rect"):
-            _frame(figure, plot.get("gp"), region)
+            grobs.frame(figure, plot.get("gp"), region)
         elif inherits(plot, "ggplot_whole"):
             self._place(figure, plot.get("plot"), region)
         elif inherits(plot, "ggplot_legend"):
@@ -274,7 +215,7 @@ class PlotScene:
         elif inherits(plot, "ggdraw"):
             self._fill_canvas(figure, plot, region)
         elif inherits(plot, "tableGrob"):
-            _tabulate(figure, plot, region)
+            grobs.tabulate(figure, plot, region)
         elif inherits(plot, "gtable"):
             self._arrange(figure, plot, region)
         elif is_composition(plot):
@@ -306,14 +247,16 @@ class PlotScene:
                 self._place(figure, args["grob"], tuple(box))
 
     def _arrange(self, figure: Figure, grid: List, region: Region) -> None:
-        edges = np.array(region, float)
+        edges, padding = np.array(region, float), grid.get("padding")
+        inches = grobs.TITLE_INCHES if padding is None else (14.4 + values.points(padding)[0]) / 72
         for at, side in enumerate(("left", "right", "bottom", "top")):
             if grid.get(side) is not None:
                 strip = edges.copy()
-                edges[at] += (-1) ** at * _TITLE_INCHES / figure.get_size_inches()[at // 2]
+                edges[at] += (-1) ** at * inches / figure.get_size_inches()[at // 2]
                 strip[at ^ 1] = edges[at]
-                _write(figure, grid.get(side), tuple(strip), (90, -90, 0, 0)[at])
-        widths, heights = (as_doubles(grid.get(name)) for name in ("widths", "heights"))
+                grobs.write(figure, grid.get(side), tuple(strip), (90, -90, 0, 0)[at])
+        room = np.diff(edges)[::2] * figure.get_size_inches() * 72
+        widths, heights = map(_track_sizes, (grid.get("widths"), grid.get("heights")), room)
         cells, inner = columns_of(grid.get("cells")), (edges[0], edges[1], edges[2], edges[3])
         for number, plot in zip(np.unique(cells[cells > 0]), grid.get("grobs").data, strict=False):
             self._place(

@@ -15,6 +15,7 @@ from plotnine.stats.stat import stat
 
 from rlite.engine import Dots, catching, current, evaluate, invoke
 from rlite.library.ggplot2.aesthetics import as_function
+from rlite.library.ggplot2.components import standard_name
 from rlite.numerics.penalised_spline import smooth_curve
 from rlite.syntax import deparse, parse_one
 from rlite.values import (
@@ -274,7 +275,7 @@ class Summary(RStatistic):
         if all(self.setting(name) is None for name in self.TAKES[:4]):
             current().message("No summary function supplied, defaulting to `mean_se()`")
 
-    def _summary(self, values: Array) -> dict[str, float]:
+    def _summary(self, values: Array) -> dict[str, Any]:
         extra = as_dots(self.setting("fun_args"))
         parts = {
             part: self.setting(name)
@@ -284,7 +285,10 @@ class Summary(RStatistic):
             whole = invoke(
                 "as.list", invoke(_function(self.setting("fun_data", "mean_se")), values, extra)
             )
-            return {name: as_number(each) for name, each in whole.items()}
+            return {
+                standard_name(name): as_string(each) if is_character(each) else as_number(each)
+                for name, each in whole.items()
+            }
         return {
             part: as_number(invoke(_function(f), values, extra)) if f else np.nan
             for part, f in parts.items()
@@ -383,12 +387,14 @@ class Quantiles(RStatistic):
 
 
 class QuartileLine(Quantiles):
-    TAKES = (*Quantiles.TAKES, "line_p")
+    TAKES = (*Quantiles.TAKES, "line_p", "fullrange")
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
         through = self.setting("line_p", double([0.25, 0.75]))
         x, y = self._theoretical(through), np.quantile(data["sample"], as_doubles(through))
         ends = super().compute(data, scales)["theoretical"][[0, -1]]
+        if as_flag(self.setting("fullrange", False)) and not scales.x.is_empty():
+            ends = np.array(scales.x.dimension())
         return {"theoretical": ends, "sample": y[0] + (ends - x[0]) * (y[1] - y[0]) / (x[1] - x[0])}
 
 

@@ -26,6 +26,11 @@ _RENAMED = {
     "panel_margin": "panel_spacing", "axis_minor_ticks_length": "axis_ticks_length_minor",
 }  # fmt: skip
 _BASES = ("size", "family", "line_size", "rect_size")
+_AS_IT_IS = (("strip_clip", "off"), ("legend_location", "panel"))
+_TEXT_SHARES = {
+    "plot_title": 1.2, "plot_tag": 1.2, "plot_caption": 0.8, "axis_text": 0.8, "legend_text": 0.8,
+    "strip_text": 0.8,
+}  # fmt: skip
 _ALIGNED = {"legend_title_align": "legend_title", "legend_text_align": "legend_text"}
 _FIGURE_POINTS = 7 * 72  # plotnine gives the space around panels as a share of the figure
 _LINE_SCALE = 2.13  # from ggplot2's line widths to points
@@ -64,7 +69,7 @@ def _element(spec: Component, part: str, base_size: float) -> Any:
             given[{"angle": "rotation", "lineheight": "linespacing"}.get(name, name)] = (
                 values.plain(value)
             )
-        elif name != "inherit_blank":
+        elif name != "inherit_blank" and (name, value) != ("debug", False):
             values.refuse(spec.name, [name])
     return getattr(plotnine, spec.name)(**given)
 
@@ -79,7 +84,7 @@ def _settings(args: dict[str, Value], base_size: float) -> dict[str, Any]:
         part, spec = _RENAMED.get(part, part), Component.of(value) if is_component(value) else None
         if _OTHER_SIDE.fullmatch(part) or _READ_ELSEWHERE.fullmatch(part):
             continue
-        if part == "strip_clip" and value == "off":  # headings are never clipped
+        if part == "validate" or (part, value) in _AS_IT_IS:
             continue
         if part not in _PARTS:
             values.refuse("theme", [part])
@@ -154,11 +159,24 @@ def _base_widths(theme: Any, args: dict[str, Value]) -> Any:
     )
 
 
+def _relative_sizes(theme: Any, size: float) -> Any:
+    shown = {part: share for part, share in _TEXT_SHARES.items() if not theme.T.is_blank(part)}
+    return plotnine.theme(
+        **{part: plotnine.element_text(size=share * size) for part, share in shown.items()}
+    )
+
+
 def make_theme(specs: list[Component]) -> Any:
     """The last complete theme, with the changes that came after it."""
     theme, base_size = plotnine.theme(), 11.0
     for name, args in specs:
         if name == "theme":
+            text = Component.of(args["text"]).args if is_component(args.get("text")) else {}
+            if text.get("size") is not None:  # other text keeps its size relative to this
+                theme += plotnine.theme(**_settings({"text": args["text"]}, base_size))
+                base_size = theme.getp(("text", "size"))
+                args = {part: each for part, each in args.items() if part != "text"}
+                theme += _relative_sizes(theme, base_size)
             theme += plotnine.theme(**_settings(args, base_size))
             continue
         base_size = values.plain(args.get("base_size", 11))
