@@ -113,9 +113,3 @@ def simple_key(labels: Value, points: bool, rectangles: bool, lines: bool, dots:
                 "lapply", record(setting(f"superpose.{part}")), "rep_len", length(labels)
             )
     return record(key)
-
-
-@builtin("do.breaks(endpoints, nint)", needs="length(endpoints) == 2, nint >= 1")
-def even_breaks(ends: Value, count: int) -> Value:
-    """The edges of `nint` equal intervals."""
-    return invoke("seq", invoke("[[", ends, 1), invoke("[[", ends, 2), length_out=count + 1)

@@ -336,5 +336,6 @@ def glued_labels(context: Context, pattern: str) -> Value:
 @builtin("compose_label(...)")
 def composed_labels(dots: Dots) -> Value:
     """A function that applies several labelling functions in turn."""
-    source = "function(x) Reduce(function(x, step) rlang::as_function(step)(x), steps, x)"
+    source = """function(x) structure(
+        Reduce(function(x, step) rlang::as_function(step)(x), steps, x), orig_breaks = x)"""
     return closure(source, steps=dots.as_list())

@@ -82,5 +82,6 @@ def mixed(first: Value, second: Value, amount: Value) -> Value:
     a, b = (np.resize(shaped(invoke("col2rgb", x, True)).T, (count, 4)) for x in (first, second))
     parts = np.rint(a + (b - a) * np.resize(as_doubles(amount), count).clip(0, 1)[:, None])
     return character(
-        "#" + bytes(row).hex().upper() for row in np.nan_to_num(parts).astype(int).tolist()
+        "#" + bytes(row[: 3 + (row[3] < 255)]).hex().upper()
+        for row in np.nan_to_num(parts).astype(int).tolist()
     )
