@@ -210,9 +210,6 @@ class Session(Machine):
             found = self._states[kind] = kind()
         return found
 
-    def existing_states(self) -> list[Any]:
-        return list(self._states.values())
-
     def close(self) -> None:
         """Let each state that has a `close` method finish: devices, connections, clusters."""
         with self.running():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.quicksort import insertion_sort, partition
 
 
 @kernel
@@ -38,51 +39,14 @@ def put_in_place(x: Floats, places: list[int]) -> None:
         put_in_place(x[k + 1 :], [place - k - 1 for place in places[at + 1 :]])
 
 
-@kernel
-def _exchange(x: Floats, origins: Ints, i: int, j: int) -> None:
-    x[i], x[j] = x[j], x[i]
-    origins[i], origins[j] = origins[j], origins[i]
-
-
-@kernel
-def _split(x: Floats, origins: Ints, low: int, high: int, middle: int) -> tuple[int, int]:
-    """Part around the median of three. Gives the end of the lower part and the start of the upper."""
-    if x[low] > x[middle]:
-        _exchange(x, origins, low, middle)
-    if x[high] < x[middle]:
-        _exchange(x, origins, high, middle)
-        if x[low] > x[middle]:
-            _exchange(x, origins, low, middle)
-    pivot = x[middle]
-    while True:
-        high -= 1
-        low += 1
-        while x[high] > pivot:
-            high -= 1
-        while x[low] < pivot:
-            low += 1
-        if low > high:
-            return high, low
-        _exchange(x, origins, low, high)
-
-
-@kernel
-def _insert(x: Floats, origins: Ints, low: int, high: int) -> None:
-    for next_one in range(low + 1, high + 1):
-        at = next_one
-        while at > low and x[at] < x[at - 1]:
-            _exchange(x, origins, at, at - 1)
-            at -= 1
-
-
 def _place(x: Floats, origins: Ints, low: int, high: int, places: list[int]) -> None:
     """Chambers's (1971) partial sort. It takes for granted that `places` increase."""
     if not places:
         return
     if high - low <= 10 and (low or high < 1):
-        _insert(x, origins, low, high)
+        insertion_sort(x, origins, low, high)
         return
-    end, start = _split(x, origins, low, high, (low + high) // 2)
+    end, start = partition(x, origins, low, high, (low + high) // 2)
     if end - low <= high - start:
         cut = max((at + 1 for at, place in enumerate(places) if place <= end), default=0)
     else:
@@ -96,25 +60,3 @@ def median_of_stl(x: Floats) -> float:
     x, places = x.copy(), [len(x) // 2, (len(x) - 1) // 2]
     _place(x, np.zeros(len(x), np.int64), 0, len(x) - 1, places)
     return float(x[places].mean())
-
-
-@kernel
-def quicksort(x: Floats, origins: Ints, waiting: Ints) -> None:
-    """Singleton's (1969) quicksort, with Peto's moving pivot. It leaves ties in an order of its own."""
-    share, depth, low, high = 0.375, 0, 0, len(x) - 1
-    while True:
-        if high - low > 10 or (low == 0 and high > 0):
-            if high - low <= 10 or high - low == len(x) - 1:
-                share += 0.0390625 if share < 0.5898437 else -0.21875
-            end, start = _split(x, origins, low, high, low + int((high - low) * share))
-            if end - low <= high - start:
-                waiting[depth], waiting[depth + 1], high = start, high, end
-            else:
-                waiting[depth], waiting[depth + 1], low = low, end, start
-            depth += 2
-            continue
-        _insert(x, origins, low, high)
-        if not depth:
-            return
-        depth -= 2
-        low, high = waiting[depth], waiting[depth + 1]

@@ -19,6 +19,7 @@ from rlite.engine import (
 )
 from rlite.library.base.display.paragraphs import wrapped
 from rlite.library.base.display.printer import print_value
+from rlite.library.stats.models.generics import write_omissions
 from rlite.library.stats.models.wald import Estimates
 from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.toolkit.fields import numbers
@@ -214,11 +215,6 @@ def _write_coefficients(x: List, digits: int, dots: LazyDots) -> None:
     invoke("printCoefmat", x.get("coefficients"), dots, digits=digits)
 
 
-def _write_omissions(x: List) -> None:
-    if x.get("na.action") is not None:
-        write(f"  ({as_string(invoke('naprint', x.get('na.action')))})\n")
-
-
 def _write_criteria(criteria: dict[str, Value]) -> None:
     values = double([as_number(each) for each in criteria.values()], names=list(criteria))
     print_value(invoke("round", values, 2) if len(values) == 2 else _unpadded(values), quote=False)
@@ -242,7 +238,7 @@ def print_linear(x: List, digits: int, dots: LazyDots) -> Invisible:
     _write_coefficients(x, digits, dots)
     sigma, df = formatted(invoke("signif", x.get("sigma"), digits)), int(numbers(x, "df")[1])
     write(f"\nResidual standard deviation: {sigma} on {df} degrees of freedom\n")
-    _write_omissions(x)
+    write_omissions(x)
     if x.get("fstatistic") is not None:
         statistic, first, second = numbers(x, "fstatistic").tolist()
         p_value = invoke("format.pval", upper_tail("f", statistic, first, second), digits=digits)
@@ -266,7 +262,7 @@ def print_generalised(x: List, digits: int, dots: LazyDots) -> Invisible:
     counts = as_strings(invoke("format", invoke("c", x.get("df.null"), x.get("df.residual"))))
     for title, text, count in zip(("    Null", "Residual"), texts, counts, strict=True):
         write(f"{title} deviance: {text}  on {count}  degrees of freedom\n")
-    _write_omissions(x)
+    write_omissions(x)
     write("\n")
     criteria = {"logLik": x.get("logLik"), "df": attr(x.get("logLik"), "df")}
     _write_criteria(criteria | {name: x.get(name) for name in ("AIC", "BIC")})

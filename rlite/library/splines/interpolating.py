@@ -64,7 +64,9 @@ def _points(context: Context, x: Value, y: Value) -> tuple[Array, Array, Value]:
     across, up = as_doubles(x), as_doubles(y)
     if len(across) != len(up):
         raise RError("lengths of 'x' and 'y' must be the same")
-    order = [at for at in np.argsort(across) if np.isfinite(across[at] + up[at])]
+    if not np.isfinite(across + up).all():
+        raise RError("missing values in object")
+    order = np.argsort(across)
     if len(order) < 4:
         raise RError("must have at least 'ord'=4 points")
     if not np.diff(across[order]).all():
@@ -103,7 +105,7 @@ def _b_spline(knots: Array, coefficients: Array, formula: Value, kind: str, **mo
 )
 def natural_spline(
     context: Context, x: Value, y: Value = None, as_b_spline: bool = False, _period: Unsupported = None,
-    _order: Unsupported = None, _na_action: Ignored = None, _sparse: Ignored = None,
+    _order: Unsupported = None, _na_action: Unsupported = None, _sparse: Ignored = None,
 ) -> Value:  # fmt: skip
     """The natural cubic spline through points, given as `x` and `y` or as a formula and its data.
 
@@ -229,10 +231,13 @@ def predict(
 
 
 @builtin("plot.spline(x, ...)", visible=False)
+@builtin("plot.xyVector(x, ...)", visible=False)
 def plot_spline(spline: List, dots: LazyDots) -> None:
-    """Draw a spline between its outer knots."""
-    points, (ylab, xlab) = predict(spline), map(deparse, attr(spline, "formula").args)
-    usual = {"type": "l", "xlab": xlab, "ylab": ylab}
+    """Draw a spline between its outer knots, or the points that `predict` gave."""
+    points: Any = spline if inherits(spline, "xyVector") else predict(spline)
+    formula = attr(spline, "formula")
+    ylab, xlab = map(deparse, formula.args) if formula else ("y", "x")
+    usual = {"type": "p" if points is spline else "l", "xlab": xlab, "ylab": ylab}
     invoke(
         "plot",
         points.get("x"),

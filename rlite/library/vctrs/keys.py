@@ -96,10 +96,6 @@ def sorted_groups(columns: Sequence[Any]) -> tuple[Array, Array, Array]:
     return codes, firsts[ranked], renumber(codes, ranks)
 
 
-def sorted_ids(columns: Sequence[Any]) -> tuple[Array, Array]:
-    return sorted_groups(columns)[:2]
-
-
 def match(needles: Any, haystack: Any, args: Sequence[str] = ("needles", "haystack")) -> Array:
     """The first position of each needle in the haystack, or -1."""
     needles, haystack = cast_common([needles, haystack], args)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.quicksort import STACK
 from rlite.numerics.trees.losses import (
     BERNOULLI,
     GAUSSIAN,
@@ -20,7 +21,6 @@ from rlite.numerics.trees.losses import (
     location,
     slope,
 )
-from rlite.numerics.trees.quicksort import STACK
 from rlite.numerics.trees.splits import (
     LEFT,
     NEITHER,

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Bytes, Floats, Ints, kernel
+from rlite.numerics.quicksort import STACK
 from rlite.numerics.trees.partitioning import NEAR, REPORTED, divide, search, summarise
-from rlite.numerics.trees.quicksort import STACK
 from rlite.numerics.trees.splits import LEFT, NEITHER, RATES, RIGHT, ROW, TIE, Predictors
 from rlite.numerics.trees.surrogates import search_surrogates
 from rlite.numerics.trees.ties import rounded_gain

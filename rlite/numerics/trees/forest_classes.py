@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.numerics.kernels import Floats, Ints, UInt32s, kernel
+from rlite.numerics.quicksort import quicksort
 from rlite.numerics.random.generators import uniform
 from rlite.numerics.trees.forest_nodes import divide_keys, draw_from, node_keys, wins
-from rlite.numerics.trees.quicksort import quicksort
 from rlite.numerics.trees.splits import ROW, bring_forward
 
 _ALL_SUBSETS = 10  # of a factor with up to so many levels

@@ -10,9 +10,9 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.numerics.kernels import Floats, Ints, UInt32s, kernel
+from rlite.numerics.quicksort import STACK, quicksort
 from rlite.numerics.random.generators import uniform
 from rlite.numerics.trees.forest_nodes import divide_keys, draw_from, node_keys, wins
-from rlite.numerics.trees.quicksort import STACK, quicksort
 from rlite.numerics.trees.splits import ROW, bring_forward
 
 MOST_LEVELS = 53

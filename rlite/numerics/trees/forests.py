@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.kernels import Bytes, Floats, Int32s, Ints, UInt32s, kernel
+from rlite.numerics.quicksort import STACK, quicksort
 from rlite.numerics.random.generators import uniform
 from rlite.numerics.trees.forest_classes import grow_class_tree
 from rlite.numerics.trees.forest_nodes import DIGITS, draw_from
 from rlite.numerics.trees.forest_numbers import MOST_LEVELS, grow_number_tree
 from rlite.numerics.trees.forest_votes import Trees, child_of
-from rlite.numerics.trees.quicksort import STACK, quicksort
 from rlite.numerics.trees.splits import ROW, Predictors, select_rows
 
 # With more predictors than this for each one tried, sorting afresh beats keeping all in order.

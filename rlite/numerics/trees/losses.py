@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from rlite.numerics.kernels import Floats, Ints, kernel
-from rlite.numerics.trees.quicksort import STACK, quicksort
+from rlite.numerics.quicksort import STACK, quicksort
 
 LOSSES = ("gaussian", "bernoulli", "poisson", "adaboost", "multinomial", "laplace", "quantile")
 GAUSSIAN, BERNOULLI, POISSON, ADABOOST, MULTINOMIAL, LAPLACE, QUANTILE = range(7)

@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from rlite.numerics.kernels import Floats, Ints, kernel
-from rlite.numerics.trees.quicksort import STACK, quicksort
+from rlite.numerics.quicksort import STACK, quicksort
 from rlite.numerics.trees.splits import GINI, LEFT, ROW, SQUARES, totals
 
 

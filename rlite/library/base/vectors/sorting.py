@@ -133,10 +133,10 @@ def _partly_sorted(x: Vector, partial: Value, has_options: bool) -> Vector:
 
 
 def _quick_order(keys: Array) -> Array:
-    from rlite.numerics.order_statistics import quicksort
+    from rlite.numerics.quicksort import STACK, quicksort
 
     positions = np.arange(len(keys))
-    quicksort.for_work(20 * len(keys))(keys, positions, np.empty(128, np.int64))
+    quicksort.for_work(20 * len(keys))(keys, positions, np.empty(STACK, np.int64))
     return positions
 
 

@@ -21,7 +21,7 @@ from rlite.engine import (
 from rlite.library.base.display.cells import fewer_digits, format_number
 from rlite.library.base.display.printer import print_value
 from rlite.library.stats.models import reports
-from rlite.library.stats.models.generics import log_likelihood
+from rlite.library.stats.models.generics import log_likelihood, write_omissions
 from rlite.library.stats.nonlinear.bounded import bounds_of, within_bounds
 from rlite.library.stats.nonlinear.gauss_newton import Model, gauss_newton
 from rlite.library.stats.p_values import upper_tail
@@ -211,11 +211,6 @@ def _write_convergence(x: List, digits: int) -> None:
         write(f"Reason stopped: {as_string(outcome.get('stopMessage'))}\n")
 
 
-def _write_omitted(x: List) -> None:
-    if x.get("na.action") is not None:
-        current().write(f"  ({as_string(invoke('naprint', x.get('na.action')))})\n")
-
-
 @builtin('print.nls(x, digits = max(3L, getOption("digits") - 3L), ...)')
 def print_nls(x: List, digits: int | None = None, dots: LazyDots | None = None) -> Invisible:
     """Print the model, the estimates and how the search ended."""
@@ -226,7 +221,7 @@ def print_nls(x: List, digits: int | None = None, dots: LazyDots | None = None) 
     print_value(coefficients(x), dots, digits=digits)
     current().write(f"{weighted} residual sum-of-squares: {format_number(deviance(x), digits)}\n")
     _write_convergence(x, digits)
-    _write_omitted(x)
+    write_omissions(x)
     return Invisible(x)
 
 
@@ -271,7 +266,7 @@ def print_summary(
                 quote=False,
             )
     _write_convergence(x, digits)
-    _write_omitted(x)
+    write_omissions(x)
     write("\n")
     return Invisible(x)
 

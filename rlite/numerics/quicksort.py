@@ -1,7 +1,7 @@
 """Singleton's quicksort (CACM algorithm 347) with Peto's moving pivot.
 
-It is not stable. Forests use it because the order in which it leaves ties is the order in which
-GNU R adds rows up, and so decides between splits that differ only by rounding.
+It is not stable. It leaves ties in GNU R's order, which shows in `sort(method = "quick")`, and in trees
+decides between splits that differ only by rounding.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ def _swap(values: Floats, tags: Ints, a: int, b: int) -> None:
 
 
 @kernel
-def _partition(values: Floats, tags: Ints, low: int, high: int, middle: int) -> tuple[int, int]:
+def partition(values: Floats, tags: Ints, low: int, high: int, middle: int) -> tuple[int, int]:
     """Where the lower part ends and the upper begins, about the median of three."""
     if values[low] > values[middle]:
         _swap(values, tags, low, middle)
@@ -39,6 +39,16 @@ def _partition(values: Floats, tags: Ints, low: int, high: int, middle: int) -> 
 
 
 @kernel
+def insertion_sort(values: Floats, tags: Ints, low: int, high: int) -> None:
+    for filled in range(low + 1, high + 1):
+        value, tag, at = values[filled], tags[filled], filled
+        while at > low and values[at - 1] > value:
+            values[at], tags[at] = values[at - 1], tags[at - 1]
+            at -= 1
+        values[at], tags[at] = value, tag
+
+
+@kernel
 def quicksort(values: Floats, tags: Ints, stack: Ints) -> None:
     """Sort `values`, and move `tags` with them."""
     low, high, waiting, share = 0, len(values) - 1, 0, 0.375
@@ -46,19 +56,14 @@ def quicksort(values: Floats, tags: Ints, stack: Ints) -> None:
         if high - low > 10 or (low == 0 and high > 0):
             if high - low <= 10 or high - low == len(values) - 1:
                 share += 0.0390625 if share < 0.5898437 else -0.21875
-            end, start = _partition(values, tags, low, high, low + int((high - low) * share))
+            end, start = partition(values, tags, low, high, low + int((high - low) * share))
             if end - low <= high - start:
                 stack[waiting], stack[waiting + 1], high = start, high, end
             else:
                 stack[waiting], stack[waiting + 1], low = low, end, start
             waiting += 2
             continue
-        for filled in range(low + 1, high + 1):
-            value, tag, at = values[filled], tags[filled], filled
-            while values[at - 1] > value:
-                values[at], tags[at] = values[at - 1], tags[at - 1]
-                at -= 1
-            values[at], tags[at] = value, tag
+        insertion_sort(values, tags, low, high)
         if waiting == 0:
             return
         waiting -= 2
