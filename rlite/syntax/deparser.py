@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -66,6 +68,7 @@ class Style:
     show_attributes: bool = True
     quote_expressions: bool = False
     digits: int = 15
+    hexadecimal: bool = False
 
 
 def _infix_level(call: Call) -> int | None:
@@ -245,6 +248,8 @@ class _Writer:
 
     def atom(self, x: Atomic, item: Any) -> str:
         if isinstance(x, Double):
+            if self.style.hexadecimal and math.isfinite(item):
+                return re.sub(r"\.?0*p", "p", item.hex()) if item else "0x0p+0"
             short = number_text(item)
             exact = self.style.digits == 15 or float(short) == item
             return short if exact else number_text(item, self.style.digits)

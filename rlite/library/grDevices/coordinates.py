@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,6 +62,9 @@ def series_times(series: Value) -> Array:
 
 
 def _from_one(x: Value, label: Value) -> Points:
+    def part(pattern: str) -> Any:
+        return pattern.format("".join(as_strings(label)))
+
     x = box(x)
     if isinstance(x, Call) and inherits(x, "formula") and len(x.args) == 2:
         env, (left, right) = attr(x, ".Environment"), x.args
@@ -72,19 +75,19 @@ def _from_one(x: Value, label: Value) -> Points:
         times = series_times(x)
         return Points(times, numbers(x)[: len(times)], "Time", label)
     if isinstance(x, Complex):
-        return Points(x.data.real, x.data.imag, f"Re({label})", f"Im({label})")
+        return Points(x.data.real, x.data.imag, part("Re({})"), part("Im({})"))
     if isinstance(x, List) and is_data_frame(x):
         if len(x) == 1:
             return _from_one(x.data[0], label)
         return Points(numbers(x.data[0]), numbers(x.data[1]), *(names_of(x) or ())[:2])
     if len(dim) == 2 and dim[1] > 1:
         columns, names = numbers(x).reshape(dim, order="F"), dimnames_of(x)[1]
-        labels = as_strings(names)[:2] if names else [f"{label}[,1]", f"{label}[,2]"]
+        labels = as_strings(names)[:2] if names else [part("{}[,1]"), part("{}[,2]")]
         return Points(columns[:, 0], columns[:, 1], *labels)
     if isinstance(x, List) and not inherits(x, "POSIXlt"):
         if not {"x", "y"} <= set(names_of(x) or ()):
             raise RError("'x' is a list, but does not have components 'x' and 'y'")
-        return Points(numbers(x.get("x")), numbers(x.get("y")), f"{label}$x", f"{label}$y")
+        return Points(numbers(x.get("x")), numbers(x.get("y")), part("{}$x"), part("{}$y"))
     values = numbers(x)
     return Points(np.arange(1.0, len(values) + 1), values, "Index", label)
 
@@ -101,7 +104,11 @@ def positive_only(values: Array, name: str) -> Array:
 def xy_points(
     x: Value, y: Value, xlab: Value = None, ylab: Value = None, log: str = "", recycle: bool = False
 ) -> Points:
-    points = _from_one(x, xlab) if y is None else Points(numbers(x), numbers(y), xlab, ylab)
+    points = (
+        _from_one(x, ylab if xlab is None else xlab)
+        if y is None
+        else Points(numbers(x), numbers(y), xlab, ylab)
+    )
     across, up = points.x, points.y
     if len(across) != len(up):
         if not recycle or not len(across) or not len(up):

@@ -244,6 +244,17 @@ def to_bibtex(x: List, _dots: Ignored) -> Value:
     )
 
 
+@builtin("toBibtex.person(object, ...)")
+def people_to_bibtex(people: List, _dots: Ignored) -> Value:
+    """People as BibTeX names, the family name first."""
+    parts = (
+        [" ".join(as_strings(each.get(part))) for part in ("family", "given")]
+        for each in people.data
+    )
+    names = (", ".join(each) if all(each) else f"{{{''.join(each)}}}" for each in parts)
+    return with_class(" and ".join(names), "Bibtex")
+
+
 @builtin("readCitationFile(file, meta = NULL)")
 def read_citations(file: str, description: Value) -> Value:
     """The references in a package's CITATION file."""

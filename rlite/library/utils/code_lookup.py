@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from rlite.engine import (
@@ -157,6 +158,14 @@ def _dispatches(expr: Value) -> bool:
     return isinstance(expr, Call) and (expr.head == "UseMethod" or any(map(_dispatches, expr.args)))
 
 
+# Functions whose names only look like those of methods.
+_NOT_METHODS = re.compile(
+    r"qr\.(?!default).*|(sort|seq|rep|sample|sum|max|min)\.(int|list|col)|format\.(info|pval)|"
+    r"plot\.(new|window|xy|design)|cut\.design|split\.screen|influence\.measures|lag\.plot|"
+    r"sequence\.nested|all\.(names|vars)|update\.packages|close\.screen|kappa\.tri"
+)
+
+
 def is_generic(name: str, env: Environment) -> bool:
     function = find_method(name, env)
     if isinstance(function, Closure):
@@ -175,7 +184,7 @@ def is_method(
 ) -> bool:
     """Whether there is a function of this name which is a method of an S3 generic."""
     name, env = name or f"{generic_name}.{kind}", envir or ctx.env
-    if find_method(name, env) is None or is_generic(name, env):
+    if find_method(name, env) is None or is_generic(name, env) or _NOT_METHODS.fullmatch(name):
         return False
     return any(is_generic(name[:at], env) for at in range(1, len(name)) if name[at] == ".")
 

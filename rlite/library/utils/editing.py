@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from rlite.engine import Context, Ignored, builtin, current
-from rlite.values import Value
+from rlite.engine import Context, Dots, Ignored, builtin, current, invoke
+from rlite.values import Value, as_strings
 
 
 def _explain(name: str) -> None:
@@ -22,3 +22,10 @@ def edit(context: Context, x: Value, _dots: Ignored) -> Value:
     """Say that there is no editor, and give the value back as it is."""
     _explain(context.label("name"))
     return x
+
+
+@builtin("file.edit(..., title, editor, fileEncoding)", visible=False)
+def edit_files(dots: Dots, _title: Ignored, _editor: Ignored, _encoding: Ignored) -> None:
+    """Say that there is no editor."""
+    for name in as_strings(invoke("c", dots)):
+        _explain(name)

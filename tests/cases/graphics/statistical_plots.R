@@ -27,3 +27,20 @@ round(par("usr"), 2)
 plot(stepfun(1:3, 1:4), xval = 1:2)$t
 pairs(profile(glm(am ~ wt, binomial, mtcars)))
 is.na(densCols(c(1:9, NA), 1:10))
+#: rasters
+r <- as.raster(matrix(0:5 / 5, 2))
+dput(r[1, ])
+r[2:3]
+r[1, 2] <- "red"
+r[5] <- NA
+r
+r == "red"
+is.na(r)
+#: labels_of_one_argument
+unlist(xy.coords(1i, ylab = "f")[3:4])
+unlist(xy.coords(list(x = 1, y = 2), ylab = "l")[3:4])
+#: chosen_boxes_and_orders
+plot(tree <- hclust(dist(USArrests)))
+lengths(rect.hclust(tree, h = 50, x = c(2, 20)))
+heatmap(as.matrix(mtcars), reorderfun = function(d, w) rev(reorder(d, w)), add.expr = cat("added\n"))$colInd
+lag.plot(lh, 2, layout = c(1, 2), diag.col = "red")

@@ -248,6 +248,25 @@ def _half_months(x: Value, numbers: Array) -> Array:
     return edges[start : np.searchsorted(edges, numbers.max()) + 1]
 
 
+# The format of labels that are less than so many seconds apart.
+_LABELS = {
+    30: "%S", 60: "%H:%M:%S", 5 * 3600: "%H:%M", 0.9 * DAY: "%b %d %H:%M", 27 * DAY: "%b %d",
+    100 * DAY: "%b", 300 * DAY: "%Y-%m",
+}  # fmt: skip
+
+
+def _with_labels(x: Value, edges: Any) -> Value:
+    result = like(x, double(edges))
+    steps = np.diff(edges) * (DAY if inherits(x, "Date") else 1)
+    step = steps.max(initial=0)
+    layout = next((text for limit, text in _LABELS.items() if step < limit), "%Y")
+    if layout == "%b" and steps.sum() > 366 * DAY:
+        layout = "%b %Y"
+    return with_attr(
+        with_attr(result, "labels", invoke("format", result, layout)), "format", layout
+    )
+
+
 @builtin("pretty.Date(x, n = 5, min.n = n%/%2, sep = ' ', ...)")
 def pretty(
     x: Value, intervals: int, _fewest: Unsupported, _sep: Unsupported, _dots: Ignored
@@ -258,8 +277,8 @@ def pretty(
     if not len(numbers):
         return like(x, double([]))
     if inherits(x, "Date") and (spare := intervals - int(np.ptp(numbers))) > 0:
-        return like(
-            x, double(numbers.min() - spare // 2 + np.arange(checked_length(intervals + 1)))
+        return _with_labels(
+            x, numbers.min() - spare // 2 + np.arange(checked_length(intervals + 1))
         )
     span = max(np.ptp(numbers) * (DAY if inherits(x, "Date") else 1), 1.0)
     steps = [
@@ -281,7 +300,7 @@ def pretty(
     place = int(np.abs(span / max(intervals, 1) - sizes[by_size]).argmin())
     first = edges_at(place)
     choices = first, edges_at(place + (1 if len(first) - 1 > intervals else -1))
-    return like(x, double(min(choices, key=lambda edges: abs(len(edges) - 1 - intervals))))
+    return _with_labels(x, min(choices, key=lambda edges: abs(len(edges) - 1 - intervals)))
 
 
 alias("pretty.POSIXt", "pretty.Date")

@@ -47,6 +47,7 @@ from rlite.values import (
     is_data_frame,
     is_factor,
     is_numeric,
+    is_object,
     length,
     logical,
     make_list,
@@ -149,6 +150,13 @@ def _row_numbers(x: Value) -> Value:
 def sort_by(x: List, by: Value, dots: LazyDots) -> Value:
     """The rows in the order of a formula's variables, or of a list of vectors."""
     keys = _groups(x, by)
+    if (
+        isinstance(keys, List)
+        and len(keys) == 1
+        and isinstance(keys.data[0], List)
+        and not is_object(keys.data[0])
+    ):
+        keys = keys.data[0]
     order = invoke("order", *(keys.data if isinstance(keys, List) else [keys]), dots)
     return rows_of(x, as_integers(order) - 1)
 

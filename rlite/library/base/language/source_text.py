@@ -72,7 +72,8 @@ def _style(control: Value, cutoff: int, backtick: bool = True) -> Style:
         if at is None:
             raise RError(f"deparse option \u2018{text}\u2019 is not recognized")
         chosen |= _ALL if _CONTROLS[at] in ("all", "exact") else {_CONTROLS[at]}
-    for name in chosen & {"hexNumeric", "S_compatible"}:
+        chosen |= {"hexNumeric"} if _CONTROLS[at] == "exact" else set()
+    for name in chosen & {"S_compatible"}:
         unsupported(f'control = "{name}"')
     return Style(
         cutoff=cutoff,
@@ -83,6 +84,7 @@ def _style(control: Value, cutoff: int, backtick: bool = True) -> Style:
         show_attributes="showAttributes" in chosen,
         quote_expressions="quoteExpressions" in chosen,
         digits=17 if "digits17" in chosen else 15,
+        hexadecimal="hexNumeric" in chosen,
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rlite.engine import Dots, Ignored, builtin, current
-from rlite.values import RError, Value, as_strings, character, record, warn
+from rlite.values import RError, Value, as_strings, character, record, warn, with_attr
 
 _ENGLISH = "en_US.UTF-8"
 _CATEGORIES = (
@@ -72,3 +72,12 @@ def ngettext(count: int, singular: str, plural: str, _domain: Ignored) -> str:
     if count < 0:
         raise RError("invalid 'n' argument")
     return singular if count == 1 else plural
+
+
+@builtin('Sys.setLanguage(lang, unset = "en")', visible=False)
+def set_language(language: str, before: Value) -> Value:
+    """Choose the language of messages. rlite has only English, and warns of any other."""
+    is_english = language.startswith(("en", "C"))
+    if not is_english:
+        warn("rlite's messages are only in English")
+    return with_attr(before, "ok", is_english)

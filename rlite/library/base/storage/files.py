@@ -6,6 +6,7 @@ from rlite.engine import Context, Ignored, LazyDots, Unsupported, builtin, curre
 from rlite.library.base.io import streams
 from rlite.library.base.io.connections import connection_of, file_name, opened, writing
 from rlite.library.base.storage.ascii_reader import read_saved
+from rlite.library.base.storage.ascii_writer import as_ascii
 from rlite.library.base.storage.reader import Reader
 from rlite.library.base.storage.writer import to_bytes
 from rlite.values import (
@@ -28,6 +29,11 @@ from rlite.values import (
 )
 
 _SAVE_MAGIC = (b"RDX2\n", b"RDX3\n", b"RDB2\n", b"RDB3\n", b"RDA2\n", b"RDA3\n")
+
+
+def _encoded(value: Value, version: int, is_text: bool) -> bytes:
+    data = to_bytes(value, version)
+    return as_ascii(data) if is_text else data
 
 
 def _write(file: Value, data: bytes, compress: Value, level: int | None = None) -> None:
@@ -62,13 +68,13 @@ def _read(file: Value) -> bytes:
 def save_rds(
     value: Value,
     file: Value,
-    _ascii: Unsupported,
+    is_text: bool,
     version: int | None,
     compress: Value,
     _refhook: Unsupported,
 ) -> None:
     """Write one value to a file that `readRDS` reads, here or in GNU R."""
-    _write(file, to_bytes(value, version or 3), compress)
+    _write(file, _encoded(value, version or 3, is_text), compress)
 
 
 @builtin("readRDS(file, refhook = NULL)")
@@ -83,13 +89,13 @@ def read_rds(file: Value, _refhook: Unsupported) -> Value:
 def serialize(
     value: Value,
     connection: Value,
-    _ascii: Unsupported,
+    is_text: bool,
     _xdr: Unsupported,
     version: int | None,
     _refhook: Unsupported,
 ) -> Value:
     """A value as bytes: written to a connection, or returned if `connection` is NULL."""
-    data = to_bytes(value, version or 3)
+    data = _encoded(value, version or 3, is_text)
     if connection is None:
         return raw_vector(data)
     connection_of(connection).write_bytes(data)
@@ -120,17 +126,23 @@ def _save(
     version: int,
     compress: Value,
     level: int | None = None,
+    is_text: bool = False,
 ) -> None:
     absent = [f"\u2018{name}\u2019" for name in names if env.where(name) is None]
     if absent:
         raise RError(f"object{'s' * (len(absent) > 1)} {', '.join(absent)} not found")
     values = Pairlist([env.lookup(name) for name in names], {"names": character(names)})
-    _write(file, b"RDX%d\n" % version + to_bytes(values, version), compress, level)
+    _write(
+        file,
+        b"RD%s%d\n" % (b"A" if is_text else b"X", version) + _encoded(values, version, is_text),
+        compress,
+        level,
+    )
 
 
 @builtin(
     "save(..., list = character(), file, ascii = FALSE, version = NULL, envir = parent.frame(), "
-    "compress = TRUE, compression_level, eval.promises = TRUE, precheck = TRUE)",
+    "compress = !ascii, compression_level, eval.promises = TRUE, precheck = TRUE)",
     visible=False,
 )
 def save(
@@ -138,10 +150,10 @@ def save(
     dots: LazyDots,
     listed: Value = None,
     file: Value = MISSING,
-    _ascii: Unsupported = None,
+    is_text: bool = False,
     version: int | None = None,
     envir: Environment | None = None,
-    compress: Value = True,
+    compress: Value = MISSING,
     level: int | None = None,
     _eval_promises: Unsupported = None,
     _precheck: Ignored = None,
@@ -152,19 +164,20 @@ def save(
     named = [
         as_string(x) if isinstance(x, Symbol | str) else current().describe(x) for x in dots.exprs
     ]
-    _save(envir or context.env, as_strings(listed) + named, file, version or 3, compress, level)
+    compress, names = not is_text if compress is MISSING else compress, as_strings(listed) + named
+    _save(envir or context.env, names, file, version or 3, compress, level, is_text)
 
 
 @builtin(
-    'save.image(file = ".RData", version = NULL, ascii = FALSE, compress = TRUE, safe = TRUE)',
+    'save.image(file = ".RData", version = NULL, ascii = FALSE, compress = !ascii, safe = TRUE)',
     visible=False,
 )
 def save_image(
-    file: Value, version: int | None, _ascii: Unsupported, compress: Value, _safe: Ignored
+    file: Value, version: int | None, is_text: bool, compress: Value, _safe: Ignored
 ) -> None:
     """Save every variable of the global environment."""
     env = current().global_env
-    _save(env, sorted(env.vars), file, version or 3, compress)
+    _save(env, sorted(env.vars), file, version or 3, compress, None, is_text)
 
 
 @builtin("load(file, envir = parent.frame(), verbose = FALSE)", visible=False)

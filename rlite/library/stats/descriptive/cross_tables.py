@@ -12,7 +12,6 @@ from rlite.engine import (
     Context,
     LazyDots,
     Promise,
-    Unsupported,
     builtin,
     evaluate,
     invoke,
@@ -81,7 +80,7 @@ def xtabs(
     formula: Value = MISSING,
     data: Value = None,
     subset: Promise | None = None,
-    _sparse: Unsupported = None,
+    sparse: bool = False,
     na_action: Value = None,
     na_rm: bool = False,
     with_na: bool = False,
@@ -118,6 +117,13 @@ def xtabs(
             names = as_strings(dimnames_of(response)[1]) or [""] * shape[-1]
             labels.append([name or f"V{at}" for at, name in enumerate(names, 1)])
             titles.append("")
+    if sparse:
+        if len(shape) != 2:
+            raise RError("xtabs(*, sparse=TRUE) applies only to two-way tables")
+        table = coerce(result, Double).with_attrs(array_attrs(shape, labels, titles))
+        return invoke(
+            "as", invoke("Matrix::Matrix", table, sparse=True, doDiag=False), "generalMatrix"
+        )
     extra = {"class": character(["xtabs", "table"]), "call": context.matched_call()}
     return result.with_attrs(array_attrs(shape, labels, titles) | extra)
 

@@ -24,6 +24,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_integers,
     as_number,
     as_string,
     as_strings,
@@ -185,18 +186,33 @@ def plot_acf(x: List, ci: float, ci_type: Choice, _ask: Ignored, dots: Dots) -> 
 
 
 @builtin(
-    "lag.plot(x, lags = 1, set.lags = 1:lags, do.lines = length(x) <= 150, ...)", visible=False
+    "lag.plot(x, lags = 1, set.lags = 1:lags, do.lines = length(x) <= 150, ..., "
+    'layout = NULL, diag = TRUE, diag.col = "gray", labels = FALSE)',
+    visible=False,
 )
 def lag_plot(
-    context: Context, x: Value, _lags: Ignored, lags: Value, do_lines: bool, dots: Dots
+    context: Context,
+    x: Value,
+    _lags: Ignored,
+    lags: Value,
+    do_lines: bool,
+    dots: Dots,
+    layout: Value,
+    diagonal: bool,
+    colour: Value,
+    numbered_points: bool,
 ) -> None:
     """Plot a series against itself at each lag."""
     values, chosen = columns_of(x), floats(lags).astype(int).tolist()
     pen = Pen.of(dots).defaults(ylab=context.label("x"), type="b" if do_lines else "p", asp=1)
-    with temporary(mfrow=figure_grid(len(chosen) * values.shape[1]), mar=(4.1, 4.1, 2.1, 1.1)):
+    grid = tuple(as_integers(layout).tolist()) or figure_grid(len(chosen) * values.shape[1])
+    with temporary(mfrow=grid, mar=(4.1, 4.1, 2.1, 1.1)):
         for series, lag in itertools.product(values.T, chosen):
             scatter(pen.defaults(xlab=f"lag {lag}"), series[lag:], series[: len(series) - lag])
-            draw_line(Pen({"lty": 2, "col": "gray"}), 0, 1)
+            if numbered_points:
+                Pen().text(series[lag:], series[: len(series) - lag], numbered(len(series) - lag))
+            if diagonal:
+                draw_line(Pen({"lty": 2, "col": colour}), 0, 1)
 
 
 @builtin(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Unsupported, builtin, invoke
+from rlite.engine import Context, Dots, Ignored, Promise, Unsupported, builtin, invoke
 from rlite.library.graphics.axes import draw_axis, draw_titles, margin_text
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.par import temporary
@@ -98,19 +98,34 @@ def plot_hclust(tree: List, labels: Value, hang: float, _check: Ignored, dots: D
     finish_plot(pen.using(axes=False))
 
 
-@builtin("rect.hclust(tree, k = NULL, which = NULL, h = NULL, border = 2)", visible=False)
-def rect_hclust(tree: List, k: int | None, which: Value, h: float | None, border: Value) -> Value:
-    """Draw a box around each of `k` clusters of a dendrogram, and return their members."""
+@builtin(
+    "rect.hclust(tree, k = NULL, which = NULL, x = NULL, h = NULL, border = 2, cluster = NULL)",
+    visible=False,
+)
+def rect_hclust(
+    tree: List,
+    k: int | None,
+    which: Value,
+    places: Value,
+    h: float | None,
+    border: Value,
+    clusters: Value,
+) -> Value:
+    """Draw a box around each of `k` clusters of a dendrogram, or those at `x`; return their members."""
     heights = floats(tree.get("height"))[::-1]
     if (k is None) == (h is None):
         raise RError("specify exactly one of 'k' and 'h'")
     k = k or max(int((heights >= h).sum()) + 1, 2)
     if not 2 <= k <= len(heights):
         raise RError(f"k must be between 2 and {len(heights)}")
-    clusters = invoke("cutree", tree, k=k)
+    clusters = clusters or invoke("cutree", tree, k=k)
     along = as_integers(clusters)[as_integers(tree.get("order")) - 1]
     starts = np.flatnonzero(np.diff(along, prepend=0, append=0))
     chosen = np.arange(k) if which is None else as_integers(which) - 1
+    if places is not None:
+        chosen = np.searchsorted(starts[1:], floats(places))
+    if len(starts) != k + 1 or not all(0 <= at < k for at in chosen):
+        raise RError(f"all elements of 'which' must be between 1 and {k}")
     pen = Pen({"border": border, "xpd": True})
     pen.rects(
         starts[chosen] + 0.66,
@@ -148,7 +163,8 @@ def _side_colours(colours: Value, order: Array, side: str) -> Array:
     """heatmap(x, Rowv = NULL, Colv = if (symm) "Rowv", distfun = dist, hclustfun = hclust,
     symm = FALSE, scale = if (symm) "none" else "row", margins = c(5, 5), cexRow = NULL,
     cexCol = NULL, labRow = rownames(x), labCol = colnames(x), RowSideColors = NULL,
-    ColSideColors = NULL, revC = identical(Colv, "Rowv"), keep.dendro = FALSE, na.rm = TRUE, ...)""",
+    ColSideColors = NULL, revC = identical(Colv, "Rowv"), keep.dendro = FALSE, na.rm = TRUE,
+    reorderfun = NULL, add.expr = NULL, verbose = FALSE, ...)""",
     visible=False,
 )
 def heatmap(
@@ -170,6 +186,9 @@ def heatmap(
     flipped: bool,
     keep_trees: bool,
     _na_rm: Unsupported,
+    reorder: Value,
+    addition: Promise,
+    _verbose: Unsupported,
     dots: Dots,
 ) -> Value:
     """Draw a matrix as an image ordered by dendrograms; `Rowv = NA` leaves the rows as they are."""
@@ -187,6 +206,9 @@ def heatmap(
         else:
             tree = invoke(hclustfun, invoke(distfun, matrix(rows, dimnames_of(x)[len(trees)])))
             weights = floats(given) if is_numeric(given) else np.nanmean(rows, axis=1)
+            if reorder is not None and given is not False:
+                arranged = invoke(reorder, invoke("as.dendrogram", tree), weights)
+                tree, given = invoke("as.hclust", arranged), False
             orders.append(
                 as_integers(tree.get("order")) - 1
                 if given is False
@@ -234,6 +256,7 @@ def heatmap(
             )
         palette = resolve_colours(pen.get("col", hcl_colors(12, "YlOrRd", rev=True)))
         draw_cells(pen, edges[1], edges[0], cell_colours(values[np.ix_(*orders)].T, palette))
+        addition.force()
         for side, order, labels, cex, name in (
             (4, orders[0], row_labels, cex_row, "ylab"),
             (1, orders[1], column_labels, cex_column, "xlab"),

@@ -280,6 +280,12 @@ def predict_smooth_spline(
     )
 
 
+@builtin("predict.smooth.spline.fit(object, x, deriv = 0, ...)")
+def predict_from_knots(fit: List, x: Value, derivative: int, _dots: Ignored) -> Value:
+    """The same, from the `fit` element of a smoothing spline."""
+    return record({"x": x, "y": _spline_at(record({"fit": fit}), as_doubles(x), derivative)})
+
+
 def _data(model: List, name: str) -> Array:
     if model.get("data") is None:
         raise RError("need result of smooth.spline(keep.data = TRUE)")

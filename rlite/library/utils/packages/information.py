@@ -118,7 +118,11 @@ def session_info(_package: Unsupported) -> Value:
     """The versions in use, and the attached packages."""
     version = invoke("$", invoke("R.Version"), "version.string")
     return record(
-        {"R": version, "Python": platform.python_version(), "attached": invoke(".packages")},
+        {"R": version, "Python": platform.python_version(), "attached": invoke(".packages")}
+        | {
+            "R.version": invoke("R.Version"),
+            "platform": invoke("$", invoke("R.Version"), "platform"),
+        },
         "sessionInfo",
     )
 
