@@ -22,6 +22,7 @@ from rlite.library.Matrix.storage import (
 from rlite.toolkit.wording import write
 from rlite.values import (
     Array,
+    List,
     Value,
     as_string,
     as_strings,
@@ -131,5 +132,8 @@ def print_matrix(
             shown = ", ".join(f"‘{name}’" for name in as_strings(names)[:3])
             current().message(f"  [[ suppressing {values.shape[1]} column names {shown} ... ]]")
         names = character([""] * values.shape[1])
-    invoke("print", matrix(cells, box(row_names), box(names)), quote=False, right=True)
+    table = with_attr(
+        matrix(cells), "dimnames", List([box(row_names), box(names)], labels_of(x).attrs)
+    )
+    invoke("print", table, quote=False, right=True)
     return Invisible(x)

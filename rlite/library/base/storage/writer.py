@@ -234,7 +234,12 @@ class Writer:
     def shared(self, value: Any) -> None:
         """A symbol, an environment or a pointer: written once, and then referred to."""
         if value in self.references:
-            self.put(_pair(Code.REFERENCE, self.references[value]))
+            index = self.references[value]  # a small one shares the word of its code
+            self.put(
+                _number(index << 8 | Code.REFERENCE)
+                if index < 2**23
+                else _pair(Code.REFERENCE, index)
+            )
             return
         self.references[value] = len(self.references) + 1
         if isinstance(value, Symbol):
