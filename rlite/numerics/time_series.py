@@ -1,9 +1,8 @@
-"""Recursions over time: filters, exponential smoothing, ARIMA likelihoods and STL."""
+"""Recursions over time: filters, exponential smoothing and STL."""
 
 from __future__ import annotations
 
 import functools
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,8 +12,6 @@ from rlite.numerics.kernels import Floats, kernel
 from rlite.numerics.order_statistics import median_of_stl
 from rlite.numerics.smoothing.lowess import bisquare_weights
 from rlite.numerics.solvers.descent import Array
-
-_DIFFUSE = 1e4  # a larger prediction variance still comes from the prior, and is left out
 
 
 @kernel
@@ -98,125 +95,6 @@ def holt_winters(
             + (1 - gamma) * effect
         )
     return total
-
-
-@kernel
-def _advance(
-    source: Floats, target: Floats, at: int, step: int, phi: Floats, delta: Floats
-) -> None:
-    """Apply the transition to the state that starts at `at`, with elements `step` apart."""
-    r, first = len(phi), source[at]
-    for i in range(r):
-        target[at + i * step] = phi[i] * first + (source[at + (i + 1) * step] if i + 1 < r else 0.0)
-    for j in range(len(delta)):
-        first += delta[j] * source[at + (r + j) * step]
-        if j:
-            target[at + (r + j) * step] = source[at + (r + j - 1) * step]
-    if len(delta):
-        target[at + r * step] = first
-
-
-@kernel
-def _kalman(
-    y: Floats, phi: Floats, theta: Floats, delta: Floats, state: Floats, filtered: Floats, predicted: Floats,
-    work: Floats, errors: Floats, sums: Floats,
-) -> None:  # fmt: skip
-    """The Kalman filter of Harvey's form. Once the variances settle, only the state is updated."""
-    size, r = len(state), len(phi)
-    ahead, link, scratch = work[:size], work[size : 2 * size], work[2 * size :]
-    gain, spread, log_gain, settled = 0.0, 0.0, 0.0, False
-    for t in range(len(y)):
-        _advance(state, ahead, 0, 1, phi, delta)
-        error = y[t] - ahead[0]
-        for j in range(len(delta)):
-            error -= delta[j] * ahead[r + j]
-        known = not math.isnan(error)
-        if not (settled and known):
-            if t:
-                for i in range(size):
-                    _advance(filtered, scratch, i, size, phi, delta)
-                for i in range(size):
-                    _advance(scratch, filtered, i * size, 1, phi, delta)
-                settled = known and not math.isnan(y[t - 1])
-                for i in range(size):
-                    for j in range(size):
-                        value = filtered[i * size + j] + (
-                            theta[i] * theta[j] if i < r and j < r else 0.0
-                        )
-                        settled = settled and abs(value - predicted[i * size + j]) < 1e-15
-                        predicted[i * size + j] = value
-            for i in range(size):
-                link[i] = predicted[i * size]
-                for j in range(len(delta)):
-                    link[i] += predicted[i * size + r + j] * delta[j]
-            gain = link[0]
-            for j in range(len(delta)):
-                gain += delta[j] * link[r + j]
-            gain = gain if gain > 0 else math.nan
-            spread, log_gain = math.sqrt(gain), math.log(gain)
-            for i in range(size):
-                for j in range(size):
-                    filtered[i * size + j] = predicted[i * size + j] - (
-                        link[i] * link[j] / gain if known else 0.0
-                    )
-        for i in range(size):
-            state[i] = ahead[i] + (link[i] * error / gain if known else 0.0)
-        errors[t] = error / spread
-        if known and not gain >= _DIFFUSE:
-            sums[0] += errors[t] * errors[t]
-            sums[1] += log_gain
-            sums[2] += 1
-
-
-class StateSpace:
-    """An ARIMA model whose differenced part starts with variance `kappa` (Durbin and Koopman, 2001)."""
-
-    def __init__(self, ar: Array, ma: Array, delta: Array, kappa: float) -> None:
-        r = max(len(ar), len(ma) + 1)
-        self.phi, self.theta, self.delta = np.zeros(r), np.zeros(r), delta
-        self.phi[: len(ar)], self.theta[0], self.theta[1 : len(ma) + 1] = ar, 1.0, ma
-        power, variance = self._companion(), self.theta[:, None] * self.theta
-        for _ in range(60):  # each round doubles the number of terms of the stationary variance
-            if not np.vdot(power, power) > 1e-18:
-                break
-            variance, power = variance + power.dot(variance).dot(power.T), power.dot(power)
-        self.state = np.zeros(r + len(delta))
-        self.predicted = kappa * np.eye(len(self.state))
-        self.predicted[:r, :r] = variance
-        self.filtered = np.zeros(self.predicted.shape)
-
-    def _companion(self) -> Array:
-        companion = np.eye(len(self.phi), k=1)
-        companion[:, 0] = self.phi
-        return companion
-
-    def matrices(self) -> tuple[Array, Array, Array]:
-        """The observation vector, the transition and the variance of the disturbance."""
-        r, noise = len(self.phi), np.r_[self.theta, 0 * self.delta]
-        observation, transition = (
-            np.r_[1.0, np.zeros(r - 1), self.delta],
-            np.eye(len(self.state), k=-1),
-        )
-        transition[:r], transition[r : r + 1] = 0, observation
-        transition[:r, :r] = self._companion()
-        return observation, transition, np.outer(noise, noise)
-
-    def filter(self, y: Array) -> tuple[Array, float, float]:
-        """The standardised errors, their mean square, and the mean log of their variances."""
-        size, errors, sums = len(self.state), np.empty(len(y)), np.zeros(3)
-        model = (
-            self.phi,
-            self.theta,
-            self.delta,
-            self.state,
-            self.filtered.ravel(),
-            self.predicted.ravel(),
-        )
-        # A fit runs the filter some fifty times, so it pays to compile sooner than one run suggests.
-        _kalman.for_work(20 * len(y) * size * size)(
-            y, *model, np.empty(size * (size + 2)), errors, sums
-        )
-        return errors, sums[0] / sums[2], sums[1] / sums[2]
 
 
 def _local_lines(y: Array, at: Array, window: int, degree: int, robustness: Array | None) -> Array:

@@ -24,13 +24,8 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.stats.series.state_spaces import arima_fields
 from rlite.library.stats.series.timing import Timing, series
 from rlite.library.stats.solvers.optim import Problem
-from rlite.numerics.time_series import (
-    StateSpace,
-    ar_from_partials,
-    is_stationary,
-    partials_from_ar,
-    recursive_filter,
-)
+from rlite.numerics.arima import Likelihood
+from rlite.numerics.time_series import is_stationary, partials_from_ar
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import numbered
 from rlite.values import (
@@ -106,38 +101,11 @@ class _Model:
     def differenced(self, values: Array) -> Array:
         return functools.reduce(lambda x, lag: x[lag:] - x[:-lag], self.lags, values)
 
-    def _product(self, plain: Array, seasonal: Array) -> Array:
-        if not len(seasonal):
-            return plain
-        spaced = np.zeros(len(seasonal) * self.period + 1)
-        spaced[0], spaced[self.period :: self.period] = 1, seasonal
-        return np.convolve(np.append(1, plain), spaced)[1:]
-
-    def polynomials(self, parameters: Array) -> tuple[Array, Array]:
-        ar = -self._product(-parameters[self.ar], -parameters[self.sar])
-        return ar, self._product(parameters[self.ma], parameters[self.sma])
-
-    def errors(self, parameters: Array) -> Array:
-        return self.y - np.einsum("ij,j->i", self.design, parameters[self.slopes])
-
-    def state_space(self, parameters: Array) -> StateSpace:
-        return StateSpace(*self.polynomials(parameters), self.delta, self.kappa)
-
-    def deviance(self, parameters: Array) -> float:
-        """Minus the log likelihood for each observation, less a constant."""
-        _, variance, log_gain = self.state_space(parameters).filter(self.errors(parameters))
-        return (np.log(variance) + log_gain) / 2
-
-    def conditional_errors(self, parameters: Array, skipped: int) -> Array:
-        ar, ma = self.polynomials(parameters)
-        changes = self.differenced(self.errors(parameters))
-        driven = np.convolve(changes, np.append(1, -ar))[skipped - len(self.delta) : len(changes)]
-        return recursive_filter(driven, -ma)
-
-    def conditional_deviance(self, parameters: Array, skipped: int) -> float:
-        errors = self.conditional_errors(parameters, skipped)
-        errors = errors[~np.isnan(errors)]
-        return np.log(np.square(errors).sum() / len(errors)) / 2
+    @functools.cached_property
+    def likelihood(self) -> Likelihood:
+        return Likelihood(
+            self.y, self.design, self.counts, self.period, self.lags, self.delta, self.kappa
+        )
 
     def changed(self, parameters: Array, change: Callable[[Array], Array], *parts: slice) -> Array:
         result = parameters.copy()
@@ -145,10 +113,6 @@ class _Model:
             if part.stop > part.start:
                 result[part] = change(parameters[part])
         return result
-
-    def stationary(self, free: Array) -> Array:
-        """Jones's (1980) map from the whole space onto the stationary autoregressions."""
-        return self.changed(free, lambda part: ar_from_partials(np.tanh(part)), self.ar, self.sar)
 
     def check(self, parameters: Array, origin: str) -> None:
         for part, name in ((self.ar, "AR"), (self.sar, "seasonal AR")):
@@ -187,7 +151,8 @@ class _Search:
             parameters[self.free] = values
             return float(objective(parameters))
 
-        return Problem(of_free, None, int(self.free.sum()), self.control)
+        function = objective if self.free.all() else of_free
+        return Problem(function, None, int(self.free.sum()), self.control)
 
     def minimise(self, objective: Callable[[Array], float], start: Array) -> tuple[Array, int]:
         if not self.free.any():
@@ -208,21 +173,22 @@ def _maximum_likelihood(
 ) -> tuple[Array, Array, int]:
     """The estimates, the inverse Hessian of the deviance, and the optimiser's status."""
     if not transform:
-        best, status = search.minimise(model.deviance, start)
-        return best, search.covariance(model.deviance, best), status
+        best, status = search.minimise(model.likelihood.deviance, start)
+        return best, search.covariance(model.likelihood.deviance, best), status
 
-    def objective(parameters: Array) -> float:
-        return model.deviance(model.stationary(parameters))
-
+    objective = functools.partial(model.likelihood.deviance, is_free=True)
     start = model.changed(
         start, lambda part: np.arctanh(partials_from_ar(part)), model.ar, model.sar
     )
     movable = [part for part in (model.ma, model.sma) if search.free[part].all()]
     best, status = search.minimise(objective, model.changed(start, _invertible, *movable))
     best = model.changed(best, _invertible, *movable)
-    estimates, step = model.stationary(best), 1e-3
+    estimates, step = model.likelihood.stationary(best), 1e-3
     slopes = np.array(
-        [(model.stationary(best + move) - estimates) / step for move in step * np.eye(len(best))]
+        [
+            (model.likelihood.stationary(best + move) - estimates) / step
+            for move in step * np.eye(len(best))
+        ]
     )
     slopes = slopes.reshape(len(best), len(best))[np.ix_(search.free, search.free)]
     return estimates, slopes.T @ search.covariance(objective, best) @ slopes, status
@@ -326,7 +292,7 @@ def arima(
         free, optimiser, record({"parscale": scales[free]} | dict(coerce(control, List).items()))
     )
     skipped = len(model.delta) + max(conditioned, order[0] + period * seasonal[0])
-    conditional = functools.partial(model.conditional_deviance, skipped=skipped)
+    conditional = functools.partial(model.likelihood.conditional_deviance, skipped=skipped)
     if method == "CSS":
         best, status = search.minimise(conditional, start)
         covariance, value = search.covariance(conditional, best), conditional(best)
@@ -337,16 +303,12 @@ def arima(
         elif transform:
             model.check(start, "")
         best, covariance, status = _maximum_likelihood(model, search, start, transform)
-        value, skipped = model.deviance(best), 0
+        value, skipped = model.likelihood.deviance(best), 0
     if status:
         warn(f"possible convergence problem: optim gave code = {status}")
-    space = model.state_space(best)
-    errors, variance, _ = space.filter(model.errors(best))
+    space, (variance, _) = model.likelihood.space, model.likelihood.filter(best)
     if method == "CSS":
-        errors, variance = (
-            np.r_[np.zeros(skipped), model.conditional_errors(best, skipped)],
-            math.exp(2 * value),
-        )
+        variance = math.exp(2 * conditional(best))
     deviance, turn, labels = (
         used * (2 * value + 1 + math.log(math.tau)),
         rotation[np.ix_(free, free)],
@@ -362,13 +324,13 @@ def arima(
         "loglik": -deviance / 2,
         "aic": NA if method == "CSS" else deviance + 2 * len(labels) + 2,
         "arma": integer([*model.counts, period, order[1], seasonal[1]]),
-        "residuals": series(errors, timing),
+        "residuals": series(space.errors, timing),
         "call": context.matched_call(),
         "series": context.label("x"),
         "code": status,
         "n.cond": skipped,
         "nobs": used,
-        "model": arima_fields(space, model.polynomials(best)[0]),
+        "model": arima_fields(space),
     }
     return record(fields, "Arima")
 

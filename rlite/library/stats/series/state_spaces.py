@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Ignored, builtin, invoke
+from rlite.numerics.arima import StateSpace
 from rlite.numerics.state_space import Filtered, LinearSystem
-from rlite.numerics.time_series import StateSpace
 from rlite.toolkit.fields import with_fields
 from rlite.values import (
     Array,
@@ -24,9 +24,9 @@ from rlite.values import (
 )
 
 
-def arima_fields(space: StateSpace, ar: Array) -> Value:
+def arima_fields(space: StateSpace) -> Value:
     observation, transition, noise = space.matrices()
-    fields = {"phi": ar, "theta": space.theta[1:], "Delta": space.delta, "Z": observation}
+    fields = {"phi": space.ar, "theta": space.theta[1:], "Delta": space.delta, "Z": observation}
     fields |= {"a": space.state, "P": space.filtered, "T": transition, "V": noise}
     return record(fields | {"h": 0.0, "Pn": space.predicted})
 
@@ -81,7 +81,7 @@ def make_arima(
 ) -> Value:
     """The state-space form of an ARIMA model, from its AR, MA and differencing coefficients."""
     parts = [as_doubles(each) for each in (ar, ma, delta)]
-    return arima_fields(StateSpace(parts[0], parts[1], parts[2], kappa), parts[0])
+    return arima_fields(StateSpace(parts[0], parts[1], parts[2], kappa))
 
 
 @builtin("KalmanLike(y, mod, nit = 0L, update = FALSE)")
