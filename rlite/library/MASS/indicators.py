@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, invoke
+from rlite.engine import Context, Invisible, LazyDots, builtin, invoke
 from rlite.toolkit.fields import numbers
 from rlite.toolkit.wording import write, write_call
 from rlite.values import (
@@ -59,11 +59,11 @@ def multiple_correspondence(context: Context, data: Value, count: int, is_short:
 
 
 @builtin("print.mca(x, ...)")
-def print_correspondence(x: List, _dots: Ignored) -> Invisible:
+def print_correspondence(x: List, dots: LazyDots) -> Invisible:
     """Print the correlation of each dimension."""
     values, width = numbers(x, "d"), as_int(x.get("p"))
     own, total = (
-        " ".join(as_strings(invoke("format", each)))
+        " ".join(as_strings(invoke("format", each, dots)))
         for each in (values.round(3), (100 * values.cumsum() / (width - 1)).round(2))
     )
     write_call(x, after="\n\n")

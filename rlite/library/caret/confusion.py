@@ -158,11 +158,15 @@ def confusion_matrix(
     return record(fields, "confusionMatrix")
 
 
-@builtin("print.confusionMatrix(x, mode = x$mode, digits = 4, ...)")
-def print_confusion(x: List, mode: str, digits: int, _dots: Ignored) -> Invisible:
+@builtin("print.confusionMatrix(x, mode = x$mode, digits = 4, printStats = TRUE, ...)")
+def print_confusion(
+    x: List, mode: str, digits: int, with_statistics: bool, _dots: Ignored
+) -> Invisible:
     """Print the table, the accuracy, and the statistics of each class."""
     write("Confusion Matrix and Statistics\n\n")
     invoke("print", x.get("table"))
+    if not with_statistics:
+        return Invisible(x)
     overall, by_class = numbers(x, "overall"), x.get("byClass")
     accuracy, kappa, low, high, commonest = (
         formatted(round(value, digits), 15, scientific=False) for value in overall[:5]

@@ -384,8 +384,8 @@ def print_pre_process(learnt: List, _dots: Ignored) -> Invisible:
     return Invisible(learnt)
 
 
-@builtin("spatialSign(x, ...)")
-def spatial_sign(x: Value, _dots: Ignored) -> Value:
+@builtin("spatialSign(x, na.rm = TRUE, ...)")
+def spatial_sign(x: Value, _drops: Unsupported, _dots: Ignored) -> Value:
     """Divide a vector, or each row of a table, by its length."""
     if invoke("dim", x) is None:
         return invoke("/", x, np.sqrt(np.nansum(as_doubles(x) ** 2)))

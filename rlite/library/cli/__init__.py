@@ -2,8 +2,4 @@
 
 VERSION = "3.6.6"
 IMPORTS = ("glue", "rlang")
-OFFERS = (
-    "layout",
-    "markup",
-    "progress",
-)
+OFFERS = ("layout", "markup", "progress",)

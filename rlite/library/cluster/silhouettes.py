@@ -9,6 +9,7 @@ from rlite.library.cluster.dissimilarities import print_parts, square
 from rlite.toolkit.wording import call_text, numbered, write
 from rlite.values import (
     Array,
+    Function,
     List,
     RError,
     Value,
@@ -105,15 +106,17 @@ def silhouette(
     )
 
 
-@builtin("summary.silhouette(object, ...)", needs="is.matrix(object) && ncol(object) == 3")
-def summary_widths(x: Value, _dots: Ignored) -> Value:
+@builtin(
+    "summary.silhouette(object, FUN = mean, ...)", needs="is.matrix(object) && ncol(object) == 3"
+)
+def summary_widths(x: Value, average: Function, dots: LazyDots) -> Value:
     """The size and mean width of each cluster, and the quartiles of the widths."""
     clusters, _, widths = shaped(x).T
     fields = {
-        "si.summary": invoke("summary", widths),
-        "clus.avg.widths": invoke("tapply", widths, clusters, "mean"),
+        "si.summary": invoke("summary", widths, dots),
+        "clus.avg.widths": invoke("tapply", widths, clusters, average),
         "clus.sizes": invoke("table", cl=clusters),
-        "avg.width": widths.mean(),
+        "avg.width": invoke(average, widths),
         "call": attr(x, "call"),
         "codes": None,
         "Ordered": attr(x, "Ordered"),

@@ -39,6 +39,7 @@ from rlite.values import (
     attr,
     attrs_of,
     box,
+    character,
     class_of,
     integer,
     is_character,
@@ -162,11 +163,18 @@ def duplicated(
     return invoke("duplicated", _groups(x, by)[0], fromLast=from_last)
 
 
-@builtin("unique.data.table(x, incomparables = FALSE, fromLast = FALSE, by = NULL, ...)")
-def unique(x: List, _never: Unsupported, from_last: bool, by: Value, _dots: Ignored) -> Value:
-    """The first row for each combination of the columns `by`."""
+@builtin(
+    "unique.data.table(x, incomparables = FALSE, fromLast = FALSE, by = NULL, cols = NULL, ...)"
+)
+def unique(
+    x: List, _never: Unsupported, from_last: bool, by: Value, others: Value, _dots: Ignored
+) -> Value:
+    """The first row for each combination of the columns `by`; `cols` names the others to keep."""
     rows = np.flatnonzero(as_logicals(duplicated(x, None, from_last, by)) == 0)
-    return table_of(rows_of(columns_of(x), rows), key_of(x))
+    columns = columns_of(x)
+    if others is not None and by is not None:
+        columns = [columns[at] for at in dict.fromkeys([*positions(x, by), *positions(x, others)])]
+    return table_of(rows_of(columns, rows), key_among(key_of(x), dict(columns)))
 
 
 @builtin("anyDuplicated.data.table(x, incomparables = FALSE, fromLast = FALSE, by = NULL, ...)")
@@ -194,13 +202,25 @@ def omit_missing(x: List, chosen: Value, inverts: bool, _dots: Ignored) -> Value
     return table_of(rows_of(columns_of(x), np.flatnonzero(missing == inverts)), key_of(x))
 
 
-@builtin("split.data.table(x, f, drop = FALSE, by, sorted = FALSE, keep.by = TRUE, ...)")
+@builtin(
+    "split.data.table(x, f, drop = FALSE, by, sorted = FALSE, keep.by = TRUE, flatten = TRUE, ...)"
+)
 def split(
     x: List, by_value: Value = None, drops: bool = False, by: Value = None, is_sorted: bool = False,
-    keeps: bool = True, _dots: Ignored = None,
+    keeps: bool = True, is_flat: bool = True, _dots: Ignored = None,
 ) -> Value:  # fmt: skip
-    """A list of tables: one for each value of `f`, or for each combination of the columns `by`."""
+    """A list of tables: one for each value of `f`, or for each combination of the columns `by`.
+
+    With `flatten = FALSE` the lists are nested, a level for each column.
+    """
     names = names_at(x, by)
+    if not is_flat and len(names) > 1:
+        outer: Any = split(x, None, drops, names[0], is_sorted, keeps)
+        rest = character(names[1:])
+        return List(
+            [split(part, None, drops, rest, is_sorted, keeps, False) for part in outer.data],
+            outer.attrs,
+        )
     if by is not None:
         labels = apply_function(
             "paste", [*(x.get(name) for name in names), "."], [None] * len(names) + ["sep"]

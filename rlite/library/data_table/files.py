@@ -137,9 +137,9 @@ def _classes(given: Value) -> Value:
 )
 def fread(
     source: Value, file: Value, text: Value, _command: Unsupported, separator: str, point: str, quote: str,
-    most: float, header: Value, missing: Value, as_factors: bool, _verbose: Ignored, skip: Value,
+    most: float, header: Value, missing: Value, as_factors: bool, _verbose: Unsupported, skip: Value,
     select: Value, drop: Value, classes: Value, names: Value, check_names: bool, encoding: str,
-    strips: bool, fills: bool, _blanks: Ignored, key: Value, _progress: Ignored, as_data_table: bool,
+    strips: bool, fills: bool, skips_blanks: bool, key: Value, _progress: Ignored, as_data_table: bool,
     _threads: Ignored, keeps_zeros: bool, reads_flags: bool, _long: Unsupported, _zone: Unsupported,
     comment: str,
 ) -> Value:  # fmt: skip
@@ -205,7 +205,8 @@ def fread(
         "read.table", header=header, sep="" if separator == " " else separator, dec=point, quote=quote,
         skip=start + title, nrows=-1 if most == np.inf else max(most, 1),
         na_strings=character(as_strings(missing)),
-        colClasses=_classes(classes), check_names=check_names, fill=fills, strip_white=strips,
+        colClasses=_classes(classes), check_names=check_names, fill=fills or width == 1, strip_white=strips,
+        blank_lines_skip=skips_blanks or not (fills or width == 1),  # or else such a line is a row of NA
         comment_char=comment, row_names=None, stringsAsFactors=False, **origin,
     )  # fmt: skip
     table = as_table(frame)
@@ -283,7 +284,7 @@ def fwrite(
     x: Value, file: str, appends: bool, quote: Value, separator: str, line_end: str, missing: str,
     point: str, row_names: bool, with_header: bool, _threads: Ignored, _progress: Ignored,
     writes_digits: bool, with_mark: bool, times: Choice, _escapes: Unsupported, compression: Choice,
-    _verbose: Ignored,
+    _verbose: Unsupported,
 ) -> None:  # fmt: skip
     """Write a table as a delimited file, quoting only texts that need it. ".gz" compresses."""
     columns = columns_of(as_table(x, character([""]) if row_names else False))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.data_table.binding import end_to_end
 from rlite.library.data_table.tables import (
     as_table,
@@ -163,12 +163,14 @@ def _shared_names(x: List, y: List) -> list[str]:
 
 @builtin(
     """merge.data.table(x, y, by = NULL, by.x = NULL, by.y = NULL, all = FALSE, all.x = all,
-    all.y = all, sort = TRUE, suffixes = c(".x", ".y"), allow.cartesian = FALSE, ...)""",
+    all.y = all, sort = TRUE, suffixes = c(".x", ".y"), no.dups = TRUE, allow.cartesian = FALSE,
+    incomparables = NULL, ...)""",
     needs="length(suffixes) == 2",
 )
 def merge(
     x: List, given: List, by: Value, by_x: Value, by_y: Value, _all: Ignored, all_x: bool, all_y: bool,
-    is_sorted: bool, suffixes: Value, may_explode: bool, _dots: Ignored,
+    is_sorted: bool, suffixes: Value, _renames: Unsupported, may_explode: bool, _never: Unsupported,
+    _dots: Ignored,
 ) -> Value:  # fmt: skip
     """Join two tables on the columns `by`: by default their keys, or else their common columns."""
     y = as_table(given)

@@ -11,6 +11,7 @@ from rlite.engine import (
     Dots,
     Ignored,
     Promise,
+    Unsupported,
     builtin,
     generic,
     invoke,
@@ -135,12 +136,12 @@ def _measured(x: List, measures: Promise) -> _Sets:
 
 @builtin(
     """melt.data.table(data, id.vars, measure.vars, variable.name = "variable", value.name = "value", ...,
-    na.rm = FALSE, variable.factor = TRUE, value.factor = FALSE)"""
+    na.rm = FALSE, variable.factor = TRUE, value.factor = FALSE, verbose = FALSE)"""
 )
 def melt(
     x: List, ids_given: Value = None, measures: Promise | None = None, label: str = "variable",
     value_names: Value = "value", _dots: Ignored = None, drops_missing: bool = False,
-    as_factor: bool = True, values_as_factor: bool = False,
+    as_factor: bool = True, values_as_factor: bool = False, _verbose: Unsupported = None,
 ) -> Value:  # fmt: skip
     """A row for each of the `measure.vars` of each row, beside its `id.vars`.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Ignored, Invisible, LazyDots, builtin, invoke
+from rlite.engine import Context, Ignored, Invisible, LazyDots, Unsupported, builtin, invoke
 from rlite.library.data_table.tables import (
     become,
     changed,
@@ -249,7 +249,7 @@ def set_order_by_names(
 
 
 @builtin("setkeyv(x, cols, verbose = FALSE)")
-def set_key_by_names(x: Value, names: Value, _verbose: Ignored = None) -> Invisible:
+def set_key_by_names(x: Value, names: Value, _verbose: Unsupported = None) -> Invisible:
     """Like `setkey`, with the names as text."""
     if not (isinstance(x, List) and inherits(x, "data.table")):
         raise RError("x is not a data.table")

@@ -42,6 +42,7 @@ from rlite.values import (
     character,
     checked_length,
     data_frame,
+    dim_of,
     dimnames_of,
     inherits,
     integer,
@@ -241,6 +242,38 @@ generic(
 )
 
 
+@builtin(
+    """as.data.table.array(x, keep.rownames = FALSE, key = NULL, sorted = TRUE, value.name = "value",
+    na.rm = TRUE, ...)"""
+)
+def array_as_table(
+    x: Value,
+    row_names: Value,
+    key: Value,
+    is_sorted: bool,
+    title: str,
+    drops_missing: bool,
+    _dots: Ignored,
+) -> List:
+    """A row for each cell of an array of three or more dimensions, beside the cell's indices."""
+    shape = dim_of(x) or ()
+    if len(shape) < 3:
+        return as_table(x, row_names, key)
+    given, labels = names_of(attr(x, "dimnames")) or [""] * len(shape), dimnames_of(x)
+    unnamed = iter(numbered(len(shape), "V"))
+    titles = [name or next(unnamed) for name in given]
+    values = box(invoke("as.vector", x))
+    cells = np.flatnonzero(~(values.is_na() & drops_missing))
+    columns = [
+        (name, box(invoke("[", own or invoke("seq_len", size), index + 1)))
+        for name, own, size, index in zip(
+            titles, labels, shape, np.unravel_index(cells, shape, "F"), strict=True
+        )
+    ]
+    made = table_of([*columns, (title, values.take(cells))])
+    return keyed(made, listed_names(key) or titles * is_sorted)
+
+
 @builtin("as.data.table.default(x, keep.rownames = FALSE, key = NULL, ...)")
 def as_table(x: Value, row_names: Value = False, key: Value = None, _dots: Ignored = None) -> List:
     """A data table. `keep.rownames` puts row names into a column, which it may name."""
@@ -301,14 +334,15 @@ def as_frame(x: List, row_names: Value = None, _dots: Ignored = None) -> Value:
     return frame if row_names is None else invoke("row.names<-", frame, value=row_names)
 
 
-@builtin("as.matrix.data.table(x, rownames = NULL, ...)")
-def as_matrix(x: List, labels: Value, _dots: Ignored) -> Value:
-    """A matrix of the columns, of which `rownames` picks one to name the rows."""
+@builtin("as.matrix.data.table(x, rownames = NULL, rownames.value = NULL, ...)")
+def as_matrix(x: List, labels: Value, given: Value, _dots: Ignored) -> Value:
+    """A matrix of the columns. `rownames` picks one to name the rows, or `rownames.value` names them."""
     taken = positions(x, 1 if unbox(labels) is True else labels)
     made = invoke(
         "as.matrix", data_frame([c for at, c in enumerate(columns_of(x)) if at not in taken])
     )
-    return invoke("rownames<-", made, value=x.data[taken[0]]) if taken else made
+    given = x.data[taken[0]] if taken else given
+    return made if given is None else invoke("rownames<-", made, value=given)
 
 
 @builtin("as.list.data.table(x, ...)")

@@ -281,7 +281,9 @@ def forecast_arima(
 
 
 @builtin(f"forecast.ar(object, h = 10, {LEVELS}, ...)")
-def forecast_autoregression(fit: List, count: int, level: Value, fan: bool, _dots: Ignored) -> List:
+def forecast_autoregression(
+    fit: List, count: int, level: Value, fan: bool, _dots: Unsupported
+) -> List:
     """Forecast from a fit of `ar`."""
     x, request = Series.of(response_of(fit)), Request.of(count, level, fan)
     ahead, errors = invoke("predict", fit, x.timed(), n_ahead=count), as_doubles(fit.get("resid"))
@@ -297,7 +299,7 @@ def forecast_autoregression(fit: List, count: int, level: Value, fan: bool, _dot
     f"""forecast.StructTS(object, h = if (frequency(object$data) > 1) 2 * frequency(object$data) else 10,
     {LEVELS}, ...)"""
 )
-def forecast_structural(fit: List, count: int, level: Value, fan: bool, _dots: Ignored) -> List:
+def forecast_structural(fit: List, count: int, level: Value, fan: bool, _dots: Unsupported) -> List:
     """Forecast from a fit of `StructTS`."""
     x, request = Series.of(fit.get("data")), Request.of(count, level, fan)
     ahead, parts = (

@@ -75,7 +75,7 @@ def simulate_ets(
     return series(Scale.of(fit.get("lambda")).back(path), x.timing.following(count))
 
 
-@builtin(f"simulate.Arima({_ARGUMENTS})")
+@builtin(f"simulate.Arima({_ARGUMENTS}, lambda = object$lambda)")
 def simulate_arima(
     fit: List,
     count: int,
@@ -84,9 +84,10 @@ def simulate_arima(
     _bootstrap: Unsupported,
     given: Value,
     _dots: Ignored,
+    power: Value,
 ) -> Value:
     """`nsim` further observations, from normal innovations or from those in `innov`."""
-    x, scale, model = Series.of(response_of(fit)), Scale.of(fit.get("lambda")), fit.get("model")
+    x, scale, model = Series.of(response_of(fit)), Scale.of(power), fit.get("model")
     pairs = list(zip(names_of(fit.get("coef")) or [], as_doubles(fit.get("coef")), strict=True))
     slopes = dict(pairs[as_integers(fit.get("arma"))[:4].sum() :])
     if slopes.keys() - {"intercept", "drift"}:

@@ -2,7 +2,4 @@
 
 VERSION = "1.8.1"
 IMPORTS = ("base", "rlang")
-OFFERS = (
-    "interpolation",
-    "templates",
-)
+OFFERS = ("interpolation", "templates",)

@@ -373,18 +373,19 @@ def group_sizes(fit: Fit) -> Value:
     )
 
 
-@builtin("terms.merMod(x, fixed.only = TRUE, ...)")
-def mixed_terms(x: Value, fixed_only: bool, _dots: Ignored) -> Value:
+@builtin("terms.merMod(x, fixed.only = TRUE, random.only = FALSE, ...)")
+def mixed_terms(x: Value, fixed_only: bool, _random: Unsupported, _dots: Ignored) -> Value:
     """Give the terms of the fixed part, or of all the variables."""
     return Fit(x).get("terms") if fixed_only else attr(Fit(x).frame, "terms")
 
 
-@builtin("vcov.merMod(object, correlation = TRUE, use.hessian = NULL, full = FALSE, ...)")
+@builtin("vcov.merMod(object, correlation = TRUE, use.hessian = NULL, full = FALSE, sigm, ...)")
 def covariance_as_matrix_class(
     x: Value,
     correlation: bool,
     curved: bool | None,
     _full: Unsupported = None,
+    _sigma: Unsupported = None,
     _dots: Ignored = None,
 ) -> Value:
     """Give the covariance of the fixed effects as a Matrix, with their `correlation` among its factors."""

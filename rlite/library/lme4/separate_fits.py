@@ -10,6 +10,7 @@ from rlite.engine import (
     Context,
     Dots,
     Ignored,
+    LazyDots,
     Promise,
     Unsupported,
     builtin,
@@ -138,7 +139,7 @@ def separate_call(x: Value, _dots: Ignored) -> Value:
 
 
 @builtin("print.lmList4(x, ...)", visible=False)
-def print_separate_fits(x: Value, _dots: Ignored) -> Value:
+def print_separate_fits(x: Value, _dots: Unsupported) -> Value:
     """Print each group's coefficients."""
     table = separate_coefficients(x)
     invoke("cat", "Call:", character(call_text(attr(x, "call")).split("\n")), "\n")
@@ -185,10 +186,10 @@ def separate_intervals(
 
 
 @builtin("print.lmList4.confint(x, ...)", visible=False)
-def print_separate_intervals(x: Value, _dots: Ignored) -> Value:
+def print_separate_intervals(x: Value, dots: LazyDots) -> Value:
     """Print each group's confidence intervals."""
     write('An object of class "lmList4.confint"\n')
-    invoke("print", with_class(x))
+    invoke("print", with_class(x), dots)
     return x
 
 

@@ -88,6 +88,7 @@ class Generic:
     function: Any = None  # what users call, unless that is a built-in
     is_internal: bool = False  # whether a built-in dispatches for it
     methods: dict[Signature, Any] = field(default_factory=dict)
+    homes: dict[Signature, Any] = field(default_factory=dict)  # where R code defined each method
     chosen: dict[tuple[Any, ...], Any] = field(default_factory=lambda: hierarchy().new_cache())
     places: dict[Tags, list[Any]] = field(default_factory=lambda: hierarchy().new_cache())
 

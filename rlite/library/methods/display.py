@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, Invisible, Unsupported, builtin, invoke, labelled
+from rlite.engine import Invisible, Unsupported, builtin, invoke, labelled
 from rlite.library.methods.coercion import s3_part
 from rlite.library.methods.dispatch import call_generic, find_generic, key_name
 from rlite.library.methods.generics import generic_name
 from rlite.library.methods.hierarchy import GLOBAL, FormalClass, class_name, hierarchy
+from rlite.library.methods.inquiries import methods_in
 from rlite.library.methods.slots import slot
 from rlite.toolkit.wording import write
 from rlite.values import (
@@ -158,7 +159,11 @@ def show_slots(x: Value) -> Invisible:
 
 @builtin("showMethods(f, where, classes = NULL, includeDefs = FALSE, inherited = TRUE)")
 def show_methods(
-    function: Value, _where: Ignored, classes: Value, _definitions: Unsupported, inherited: bool
+    function: Value,
+    where: Value = None,
+    classes: Value = None,
+    _definitions: Unsupported = None,
+    inherited: bool = True,
 ) -> Invisible:
     """List a generic's methods, and with `inherited` the classes that have come to use them."""
     name = generic_name(function)
@@ -171,7 +176,7 @@ def show_methods(
         padded = [*signature, *["ANY"] * generic.width][: generic.width]
         return ", ".join(f'{a}="{b}"' for a, b in zip(generic.signature, padded, strict=False))
 
-    lines = {text(each): "" for each in generic.methods}
+    lines = {text(each): "" for each in methods_in(generic, where)}
     if generic.default is not None and not generic.is_internal:
         lines[text(())] = ""
     for keys, chosen in generic.chosen.items() if inherited else ():

@@ -1,4 +1,4 @@
-"""Defining generic functions and their methods, and asking which there are."""
+"""Defining generic functions and their methods."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import Any
 from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, current, invoke
 from rlite.engine.core.closures import make_closure
 from rlite.library.methods.dispatch import (
-    GROUPS,
     Generic,
     Generics,
     Signature,
@@ -30,13 +29,11 @@ from rlite.values import (
     as_string,
     as_strings,
     attr,
-    attrs_of,
     box,
     character,
     is_call_to,
     make_call,
     names_of,
-    with_attrs,
 )
 from rlite.values.core.objects import Builtin
 from rlite.values.formal import formal_class
@@ -56,7 +53,7 @@ def generic_name(x: Value) -> str:
     return class_name(name)
 
 
-def _existing(name: str, env: Environment) -> tuple[Any, str]:
+def visible_function(name: str, env: Environment) -> tuple[Any, str]:
     """The function of this name that `env` sees, and its package."""
     for scope in env.chain():
         found = scope.get(name)
@@ -85,7 +82,7 @@ def enter_generic(home: Environment, function: Any) -> None:
         and old.signature == signature
         and (package != GLOBAL or home is not current().global_env)
     ):
-        made.methods = old.methods
+        made.methods, made.homes = old.methods, old.homes
     table[name] = made
     hierarchy().changed()
 
@@ -163,7 +160,7 @@ def set_generic(
     home, known = home_of(where, ctx.env), find_generic(name)
     if definition is not None and not isinstance(definition, Function):
         raise RError("'def' must be a function")
-    existing, origin = _existing(name, ctx.env)
+    existing, origin = visible_function(name, ctx.env)
     if known and known.function is None:
         return name
     if attr(existing, "generic") is not None:
@@ -270,8 +267,10 @@ def add_method(name: str, signature: Signature, method: Any) -> None:
 
 
 @journalled
-def enter_method(_home: Environment, name: Value, signature: Value, method: Value) -> None:
-    add_method(class_name(name), tuple(map(str, as_strings(signature))), method)
+def enter_method(home: Environment, name: Value, signature: Value, method: Value) -> None:
+    classes = tuple(map(str, as_strings(signature)))
+    add_method(class_name(name), classes, method)
+    known_generic(class_name(name)).homes[classes] = home
 
 
 @builtin(
@@ -292,7 +291,7 @@ def set_method(
         raise RError("a method must be a function")
     generic = find_generic(name)
     if generic is None or generic.function is not None:
-        existing, origin = _existing(name, ctx.env)
+        existing, origin = visible_function(name, ctx.env)
         if existing is None and generic is None:
             raise RError(f"no existing definition for function ‘{name}’")
         if existing is not None and attr(existing, "generic") is None:
@@ -359,131 +358,3 @@ def remove_generic(ctx: Context, name: str, where: Value = None) -> Value:
     home.remove(name)
     current().state(Generics).table.pop(name, None)
     return True
-
-
-@builtin("isGeneric(f, where, fdef = NULL, getName = FALSE)")
-def is_generic(name: str, _where: Ignored, _definition: Ignored, get_name: bool) -> Value:
-    """Whether there is an S4 generic of this name."""
-    generic = find_generic(name)
-    found = generic is not None and (
-        not generic.is_internal or generic.name in current().formal_methods or name in GROUPS
-    )
-    return name if found and get_name else found
-
-
-@builtin("getGeneric(f, mustFind = FALSE, where, package = '')")
-def get_generic(function: Value, must_find: bool, _where: Ignored, _package: Ignored) -> Value:
-    """The generic function of this name, or NULL."""
-    generic = (known_generic if must_find else find_generic)(generic_name(function))
-    return None if generic is None else generic.function or current().library_function(generic.name)
-
-
-@builtin("getGenerics(where, searchForm = FALSE)")
-def generic_names(_where: Ignored, _search_form: Unsupported) -> Value:
-    """The names of the generics that have been defined or given methods."""
-    table = current().state(Generics).table
-    return character(sorted(name for name, each in table.items() if each.function or each.methods))
-
-
-@builtin("getGroupMembers(group, recursive = FALSE, character = TRUE)")
-def group_members(name: str, recursive: bool, _as_names: Unsupported = None) -> Value:
-    """The functions in a group such as "Arith"."""
-    if name not in GROUPS:
-        raise RError(f"‘{name}’ is not a generic function (or not visible)")
-    inner = GROUPS if recursive else {}
-    return character([each for member in GROUPS[name] for each in inner.get(member, [member])])
-
-
-def _definition(generic: Generic, target: Signature, defined: Signature, method: Any) -> Value:
-    width = max(len(target), len(defined), 1)
-    slots: dict[str, Value] = {
-        slot: character([*classes, *["ANY"] * width][:width], names=generic.signature[:width])
-        for slot, classes in (("target", target), ("defined", defined))
-    }
-    slots |= {"generic": formal_class(generic.name, generic.package)}
-    return with_attrs(
-        method, {**attrs_of(method), **slots, "class": formal_class("MethodDefinition", "methods")}
-    )
-
-
-def _lookup(function: Value, signature: Value, *, inherited: bool) -> Value:
-    generic = find_generic(generic_name(function))
-    if generic is None:
-        return None
-    classes = signature_for(generic, signature)
-    if classes in generic.methods:
-        return _definition(generic, classes, classes, generic.methods[classes])
-    padded = classes + ("ANY",) * (generic.width - len(classes))
-    for defined, method in generic.ranked(padded) if inherited else ():
-        return _definition(generic, classes, defined, method)
-    return generic.default if inherited or not classes else None
-
-
-@builtin("getMethod(f, signature = character(), where, optional = FALSE)")
-def get_method(function: Value, signature: Value, _where: Ignored, optional: bool) -> Value:
-    """The method that was defined for just these classes."""
-    found = _lookup(function, signature, inherited=False)
-    if found is None and not optional:
-        shown = ", ".join(map(str, as_strings(signature)))
-        raise RError(
-            f"no method found for function '{generic_name(function)}' and signature {shown}"
-        )
-    return found
-
-
-@builtin("selectMethod(f, signature, optional = FALSE)")
-def select_method(function: Value, signature: Value, optional: bool) -> Value:
-    """The method that a call with arguments of these classes would run."""
-    found = _lookup(function, signature, inherited=True)
-    if found is None and not optional:
-        shown = ", ".join(map(str, as_strings(signature)))
-        raise RError(f"no method for ‘{generic_name(function)}’ matches class “{shown}”")
-    return found
-
-
-@builtin("existsMethod(f, signature = character(), where)")
-def exists_method(function: Value, signature: Value, _where: Ignored) -> Value:
-    """Whether a method was defined for just these classes."""
-    return _lookup(function, signature, inherited=False) is not None
-
-
-@builtin("hasMethod(f, signature = character(), where)")
-def has_method(function: Value, signature: Value, _where: Ignored) -> Value:
-    """Whether a method applies to these classes, or, without any, whether there is one at all."""
-    generic = find_generic(generic_name(function))
-    if generic is None or not as_strings(signature):
-        return bool(generic and generic.methods)
-    found = _lookup(function, signature, inherited=True)
-    return found is not None and not (generic.is_internal and found is generic.default)
-
-
-@builtin("findMethods(f, where)")
-def find_methods(function: Value, _where: Ignored) -> Value:
-    """A generic's methods, in a list that is named by their signatures."""
-    generic = known_generic(generic_name(function))
-    found = {
-        "#".join(each + ("ANY",) * (generic.width - len(each))): _definition(
-            generic, each, each, method
-        )
-        for each, method in sorted(generic.methods.items())
-    }
-    return List(list(found.values()), {"names": character(list(found))})
-
-
-@builtin("existsFunction(name, generic = TRUE, where)")
-def exists_function(ctx: Context, name: str, generic: bool, where: Value = None) -> Value:
-    """Whether a function of this name can be seen."""
-    return get_function(ctx, name, generic, False, where) is not None
-
-
-@builtin("getFunction(name, generic = TRUE, mustFind = TRUE, where)")
-def get_function(
-    ctx: Context, name: str, generic: bool, must_find: bool, where: Value = None
-) -> Value:
-    """The function of this name. With `generic = FALSE`, an S4 generic's default instead."""
-    found = _existing(name, where if isinstance(where, Environment) else ctx.env)[0]
-    if not generic and attr(found, "generic") is not None:
-        found = attr(found, "default")
-    if found is None and must_find:
-        raise RError(f"no function ‘{name}’ found")
-    return found

@@ -1,7 +1,4 @@
 """The parallel package, on Dask's distributed engine."""
 
 IMPORTS = ("base",)
-OFFERS = (
-    "nodes",
-    "schedulers",
-)
+OFFERS = ("nodes", "schedulers",)

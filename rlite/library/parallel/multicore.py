@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import sys
 from typing import Any, NamedTuple
 
 from rlite.engine import (
@@ -54,9 +55,13 @@ class _Plan(NamedTuple):
 
 
 @builtin("detectCores(all.tests = FALSE, logical = TRUE)")
-def detect_cores(_all_tests: Ignored, _logical: Ignored) -> Value:
-    """The number of processors that this machine has."""
-    return integer([os.cpu_count() or NA_INT])
+def detect_cores(_all_tests: Ignored, counts_threads: bool) -> Value:
+    """The number of processors. On Windows and macOS, `logical = FALSE` counts physical cores."""
+    if counts_threads or sys.platform == "linux":
+        return integer([os.cpu_count() or NA_INT])
+    import psutil
+
+    return integer([psutil.cpu_count(logical=False) or NA_INT])
 
 
 def _seeds(count: int, set_seed: bool) -> list[bytes | None]:

@@ -73,7 +73,7 @@ def _influences(
 
 @builtin(
     """residuals.survfit(object, times, type = "pstate", collapse = FALSE, weighted = FALSE,
-    data.frame = FALSE, ...)"""
+    data.frame = FALSE, extra = FALSE, ...)"""
 )
 def curve_residuals(
     context: Context,
@@ -83,6 +83,7 @@ def curve_residuals(
     _collapse: Unsupported,
     _weighted: Unsupported,
     _data_frame: Unsupported,
+    _extra: Unsupported,
     _dots: Ignored,
 ) -> Value:
     """Give each row's influence at `times` on the curve, its "cumhaz" or its area ("RMST")."""

@@ -2,14 +2,4 @@
 
 VERSION = "0.7.3"
 IMPORTS = ("base",)
-OFFERS = (
-    "combining",
-    "errors",
-    "frames",
-    "groups",
-    "keys",
-    "lists",
-    "names",
-    "slices",
-    "types",
-)
+OFFERS = ("combining", "errors", "frames", "groups", "keys", "lists", "names", "slices", "types",)

@@ -6,3 +6,5 @@ for (family in list("binomial", binomial, binomial())) {
   print(fit$results)
 }
 caret::varImp(fit, scale = FALSE)
+#: table-without-statistics
+print(caret::confusionMatrix(iris$Species, rev(iris$Species)), printStats = FALSE)

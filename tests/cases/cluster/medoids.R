@@ -11,3 +11,5 @@ pam(iris[1:4], 3)$medoids
 widths <- silhouette(c(1, 1, 2, 2, 3), dist(c(1, 2, 5, 7, 20)))
 widths
 summary(widths)
+#: median-widths
+summary(cluster::silhouette(cluster::pam(iris[1:4], 3)), FUN = median)

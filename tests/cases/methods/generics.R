@@ -74,3 +74,9 @@ half(3)
 R <- setClass("R", slots = c(n = "numeric"))
 setMethod("rbind2", c("R", "R"), function(x, y, ...) R(n = x@n + y@n))
 rbind(R(n = 1), R(n = 2))@n
+#: methods_by_their_home
+invisible(setGeneric("area", function(x) standardGeneric("area")))
+invisible(setMethod("area", "numeric", function(x) 1))
+for (place in list(globalenv(), 1, new.env(), asNamespace("stats"), "package:stats"))
+  cat(existsMethod("area", "numeric", where = place), length(findMethods("area", where = place)),
+      is.null(getMethod("area", "numeric", where = place, optional = TRUE)), "area" %in% getGenerics(where = place), "\n")
