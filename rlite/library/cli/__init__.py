@@ -2,4 +2,8 @@
 
 VERSION = "3.6.6"
 IMPORTS = ("glue", "rlang")
-OFFERS = ("layout", "markup", "progress",)
+OFFERS = (
+    "layout",
+    "markup",
+    "progress",
+)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import collections
 import csv
+import functools
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,7 @@ from rlite.values import (
     NA_INT,
     Array,
     Character,
+    Double,
     Integer,
     List,
     Raw,
@@ -50,10 +53,12 @@ from rlite.values import (
     length,
     names_of,
     unbox,
+    warn,
 )
 
 _SAMPLE = 100  # lines from which the layout is guessed
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|\.\d+)([eE][-+]?\d+)?\s*")
+_WHOLE = re.compile(r"[-+]?\d{1,19}")
 _PADDED = re.compile(r"0\d+(\.\d*)?")
 _MANY_CELLS = 100_000  # from here on, writing repays loading Arrow
 _DATE = r"^\d{4}-\d\d-\d\d"
@@ -127,20 +132,43 @@ def _classes(given: Value) -> Value:
     return character([kind for _, kind in pairs], names=[name for name, _ in pairs])
 
 
+def _with_long_integers(frame: Any, read: Callable[..., Any], kind: str) -> Value:
+    """Whole numbers stay text if a double would lose digits, or on request if an integer would."""
+    limit = 2.0**31 if kind == "character" else 2.0**53
+    large = [
+        at
+        for at, column in enumerate(frame.data)
+        if type(column) is Double and (np.abs(column.data) >= limit).any()
+    ]
+    if not large:
+        return frame
+    texts, columns = read(colClasses="character").data, list(frame.data)
+    for at in large:
+        if all(_WHOLE.fullmatch(text) for text in as_strings(texts[at]) if text):
+            columns[at] = texts[at]
+            if kind != "character":
+                name = (names_of(frame) or [])[at]
+                warn(
+                    f"rlite has no 64-bit integers, so column '{name}' is read as text to keep its digits"
+                )
+    return List(columns, frame.attrs)
+
+
 @builtin(
     """fread(input = "", file = NULL, text = NULL, cmd = NULL, sep = "auto", dec = "auto", quote = "\\"",
     nrows = Inf, header = "auto", na.strings = "NA", stringsAsFactors = FALSE, verbose = FALSE,
     skip = 0, select = NULL, drop = NULL, colClasses = NULL, col.names = NULL, check.names = FALSE,
     encoding = "unknown", strip.white = TRUE, fill = FALSE, blank.lines.skip = FALSE, key = NULL,
     showProgress = FALSE, data.table = TRUE, nThread = 1, keepLeadingZeros = FALSE, logical01 = FALSE,
-    integer64 = "double", tz = "UTC", comment.char = "")"""
+    integer64 = c("integer64", "double", "numeric", "character"),
+ tz = "UTC", comment.char = "")"""
 )
 def fread(
     source: Value, file: Value, text: Value, _command: Unsupported, separator: str, point: str, quote: str,
     most: float, header: Value, missing: Value, as_factors: bool, _verbose: Unsupported, skip: Value,
     select: Value, drop: Value, classes: Value, names: Value, check_names: bool, encoding: str,
     strips: bool, fills: bool, skips_blanks: bool, key: Value, _progress: Ignored, as_data_table: bool,
-    _threads: Ignored, keeps_zeros: bool, reads_flags: bool, _long: Unsupported, _zone: Unsupported,
+    _threads: Ignored, keeps_zeros: bool, reads_flags: bool, long_kind: Choice, _zone: Unsupported,
     comment: str,
 ) -> Value:  # fmt: skip
     """Read a delimited file or text. It finds the separator, the header and the types itself.
@@ -157,7 +185,8 @@ def fread(
         text = source
     origin: dict[str, Any]
     if text is not None:
-        lines, origin = "\n".join(map(str, as_strings(text))).splitlines(), {"text": text}
+        whole = "\n".join(map(str, as_strings(text))).removesuffix("\n")
+        lines, origin = whole.splitlines(), {"text": whole}
     else:
         if "://" not in as_string(source) and not as_flag(invoke("file.exists", source)):
             raise RError(f"File '{as_string(source)}' does not exist or is non-readable.")
@@ -201,14 +230,17 @@ def fread(
             if _PADDED.fullmatch(field)
         }
         classes = character(["character" if at in padded else None for at in range(width)])
-    frame = invoke(
-        "read.table", header=header, sep="" if separator == " " else separator, dec=point, quote=quote,
+    read = functools.partial(
+        invoke, "read.table", header=header, sep="" if separator == " " else separator, dec=point, quote=quote,
         skip=start + title, nrows=-1 if most == np.inf else max(most, 1),
         na_strings=character(as_strings(missing)),
-        colClasses=_classes(classes), check_names=check_names, fill=fills or width == 1, strip_white=strips,
+        check_names=check_names, fill=fills or width == 1, strip_white=strips,
         blank_lines_skip=skips_blanks or not (fills or width == 1),  # or else such a line is a row of NA
         comment_char=comment, row_names=None, stringsAsFactors=False, **origin,
     )  # fmt: skip
+    frame = read(colClasses=_classes(classes))
+    if classes is None and long_kind not in ("double", "numeric"):
+        frame = _with_long_integers(frame, read, long_kind)
     table = as_table(frame)
     dropped = positions(table, drop)
     kept = (

@@ -10,4 +10,13 @@ REEXPORTS = {
 }
 VERSION = "1.2.1"
 IMPORTS = ("base", "rlang", "tidyselect", "vctrs")
-OFFERS = ("across", "at_once", "checks", "columns", "results", "rows", "scope", "summarising",)
+OFFERS = (
+    "across",
+    "at_once",
+    "checks",
+    "columns",
+    "results",
+    "rows",
+    "scope",
+    "summarising",
+)

@@ -6,4 +6,12 @@ REEXPORTS = {
     "rlang": "as_label enexpr enexprs enquo enquos ensym ensyms expr quo quo_name quos sym syms"
 }
 IMPORTS = ("RColorBrewer", "grDevices", "graphics", "maps", "rlang")
-OFFERS = ("aesthetics", "components", "compositions", "insets", "labellers", "plots", "viewports",)
+OFFERS = (
+    "aesthetics",
+    "components",
+    "compositions",
+    "insets",
+    "labellers",
+    "plots",
+    "viewports",
+)

@@ -2,4 +2,7 @@
 
 VERSION = "1.8.1"
 IMPORTS = ("base", "rlang")
-OFFERS = ("interpolation", "templates",)
+OFFERS = (
+    "interpolation",
+    "templates",
+)

@@ -1,4 +1,17 @@
 """Graphics devices and colours."""
 
 IMPORTS = ("base",)
-OFFERS = ("bitmaps", "colour", "coordinates", "devices", "display", "fonts", "palettes", "parameters", "rendering", "symbols", "ticks", "typefaces",)
+OFFERS = (
+    "bitmaps",
+    "colour",
+    "coordinates",
+    "devices",
+    "display",
+    "fonts",
+    "palettes",
+    "parameters",
+    "rendering",
+    "symbols",
+    "ticks",
+    "typefaces",
+)

@@ -1,4 +1,9 @@
 """What R Markdown reports call."""
 
 IMPORTS = ("base", "grDevices", "reticulate")
-OFFERS = ("document", "inline", "knitting", "weaving",)
+OFFERS = (
+    "document",
+    "inline",
+    "knitting",
+    "weaving",
+)

@@ -1,4 +1,9 @@
 """S4 classes and methods, and reference classes."""
 
 IMPORTS = ("base",)
-OFFERS = ("definitions", "dispatch", "generics", "hierarchy",)
+OFFERS = (
+    "definitions",
+    "dispatch",
+    "generics",
+    "hierarchy",
+)

@@ -1,4 +1,7 @@
 """The parallel package, on Dask's distributed engine."""
 
 IMPORTS = ("base",)
-OFFERS = ("nodes", "schedulers",)
+OFFERS = (
+    "nodes",
+    "schedulers",
+)

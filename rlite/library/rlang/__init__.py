@@ -2,4 +2,13 @@
 
 VERSION = "1.3.0"
 IMPORTS = ("vctrs",)
-OFFERS = ("capturing", "conditions", "functions", "hashing", "masks", "quosures", "signalling", "types",)
+OFFERS = (
+    "capturing",
+    "conditions",
+    "functions",
+    "hashing",
+    "masks",
+    "quosures",
+    "signalling",
+    "types",
+)

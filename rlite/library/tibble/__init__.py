@@ -3,4 +3,7 @@
 VERSION = "3.3.1"
 REEXPORTS = {"magrittr": "%>%", "rlang": "has_name"}
 IMPORTS = ("base", "rlang", "vctrs")
-OFFERS = ("frames", "printing",)
+OFFERS = (
+    "frames",
+    "printing",
+)

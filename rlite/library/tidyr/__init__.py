@@ -9,4 +9,9 @@ REEXPORTS = {
     "starts_with",
 }
 IMPORTS = ("base", "purrr", "rlang", "tidyselect", "vctrs")
-OFFERS = ("longer", "pieces", "tables", "wider",)
+OFFERS = (
+    "longer",
+    "pieces",
+    "tables",
+    "wider",
+)

@@ -1,4 +1,7 @@
 """Classification and regression trees, and what the other tree packages share with them."""
 
 IMPORTS = ("base", "stats")
-OFFERS = ("outline", "predictors",)
+OFFERS = (
+    "outline",
+    "predictors",
+)

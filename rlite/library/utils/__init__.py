@@ -1,4 +1,9 @@
 """Reading and writing tables, and looking at objects."""
 
 IMPORTS = ("base",)
-OFFERS = ("packages.installation", "tables.bulk", "tables.doubts", "tables.layout",)
+OFFERS = (
+    "packages.installation",
+    "tables.bulk",
+    "tables.doubts",
+    "tables.layout",
+)

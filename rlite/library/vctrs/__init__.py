@@ -2,4 +2,14 @@
 
 VERSION = "0.7.3"
 IMPORTS = ("base",)
-OFFERS = ("combining", "errors", "frames", "groups", "keys", "lists", "names", "slices", "types",)
+OFFERS = (
+    "combining",
+    "errors",
+    "frames",
+    "groups",
+    "keys",
+    "lists",
+    "names",
+    "slices",
+    "types",
+)

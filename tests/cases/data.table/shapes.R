@@ -16,3 +16,8 @@ d <- data.table(a = c(2, 2, 1), b = c("x", "y", "x"), c = 1:3)
 unique(d, by = "a", cols = "c")
 split(d, by = c("a", "b"), flatten = FALSE); split(d, by = c("a", "b"), flatten = FALSE, sorted = TRUE, keep.by = FALSE)
 as.matrix(d[, .(a, c)], rownames.value = c("p", "q", "r"))
+#: long-integers-keep-their-digits
+library(data.table)
+text <- "id,size,count\n3000000000123456789,1e20,3000000000\n9007199254740993,2,1"
+as.character(suppressWarnings(fread(text))$id)
+sapply(fread(text, integer64 = "character"), class); sapply(fread(text, integer64 = "double"), class)
