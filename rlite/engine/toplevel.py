@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+
 from rlite.engine import conditions
 from rlite.engine.calling import labelled
 from rlite.engine.core.invoking import invoke
 from rlite.engine.core.promises import evaluate
 from rlite.engine.core.signals import fail, make_condition
 from rlite.engine.core.variables import find_function
+from rlite.engine.dialogue import BackToPrompt
 from rlite.engine.jumps import LoopJump, Return
 from rlite.engine.locations import note_statement, place_in_function
 from rlite.engine.running import current
 from rlite.syntax import statements
-from rlite.values import Environment, RError, Value, is_object
+from rlite.values import Environment, Expression, Function, RError, Value, is_object, option
 from rlite.values.formal import is_formal
 
 _LISTED_WARNINGS = 10
+_GO_ON = ("signalCondition", "warning", "message")  # after signalling even an error
 
 
 def print_value(value: Value) -> None:
@@ -45,8 +50,35 @@ def run_expression(expr: Value, env: Environment | None = None, *, autoprint: bo
     return value
 
 
+def _apply_error_option(condition: Value) -> None:
+    """It runs while the calls that failed are still active."""
+    session, action = current(), option("error")
+    calls = [running.call for running in session.activations()]
+    if action is None or (calls and calls[-1].head in _GO_ON):
+        return
+    error = RError(conditions.condition_message(condition), invoke("conditionCall", condition))
+    error.condition, error.stack = condition, calls
+    report_error(error)
+    if isinstance(action, Function):
+        invoke(action)
+    else:
+        for expr in action.data if isinstance(action, Expression) else [action]:
+            evaluate(expr, session.global_env)
+    raise BackToPrompt
+
+
+@contextmanager
+def error_option() -> Iterator[None]:
+    """Honour `options(error = )`: its code runs, and the error goes no further."""
+    with suppress(BackToPrompt), conditions.handling([("error", _apply_error_option)]):
+        yield
+
+
 def run_script(text: str, file: str, *, echo: bool = False, first_line: int = 1) -> None:
-    """Run each expression in turn, printing results and warnings, until the first error."""
+    """Run each expression in turn, printing results and warnings, until the first error.
+
+    After `options(error = )`, an error ends only its own expression.
+    """
     session = current()
     text = text.replace("\r\n", "\n")
     lines, echoed = text.split("\n") if echo else [], 0
@@ -60,10 +92,11 @@ def run_script(text: str, file: str, *, echo: bool = False, first_line: int = 1)
             echoed = last
         note_statement(expr, text[start:end], file, line)
         try:
-            if keeps_value:
-                session.base_env.set(".Last.value", run_expression(expr))
-            else:
-                run_expression(expr)
+            with nullcontext() if option("error") is None else error_option():
+                if keeps_value:
+                    session.base_env.set(".Last.value", run_expression(expr))
+                else:
+                    run_expression(expr)
         except RError as error:
             error.location = error.location or f"{file}:{line}"
             raise

@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rlite.engine import conditions, current, evaluate, invoke
-from rlite.engine.dialogue import BackToPrompt
+from rlite.engine import current
 from rlite.engine.locations import note_statement
-from rlite.engine.toplevel import report_error
+from rlite.engine.toplevel import error_option
 from rlite.library.base.language.debugger import Debugger
 from rlite.syntax import statements
 from rlite.syntax.sources import Source
-from rlite.values import Expression, Function, RError, Value, as_flag, option
-
-_GO_ON = ("signalCondition", "warning", "message")  # after signalling even an error
+from rlite.values import Value, as_flag, option
 
 
 def typed_statements(text: str, name: str) -> Iterator[Value]:
@@ -27,30 +24,11 @@ def typed_statements(text: str, name: str) -> Iterator[Value]:
         current().state(Debugger).reset()
 
 
-def _apply_error_option(condition: Value) -> None:
-    """It runs while the calls that failed are still active."""
-    session, action = current(), option("error")
-    calls = [running.call for running in session.activations()]
-    if action is None or (calls and calls[-1].head in _GO_ON):
-        return
-    error = RError(conditions.condition_message(condition), invoke("conditionCall", condition))
-    error.condition, error.stack = condition, calls
-    report_error(error)
-    if isinstance(action, Function):
-        invoke(action)
-    else:
-        for expr in action.data if isinstance(action, Expression) else [action]:
-            evaluate(expr, session.global_env)
-    raise BackToPrompt
-
-
 @contextmanager
 def watching_errors() -> Iterator[None]:
     """Honour `options(error = )`, and the debugger's `Q`."""
     try:
-        with conditions.handling([("error", _apply_error_option)]):
+        with error_option():
             yield
-    except BackToPrompt:
-        pass
     finally:
         current().state(Debugger).reset()

@@ -203,7 +203,8 @@ def _element_text(item: Value) -> str | None:
     item = box(item)
     if isinstance(item, Symbol):
         return item.name
-    if isinstance(item, Atomic) and len(item) == 1:
+    shows_names = not isinstance(item, Character) and names_of(item) is not None
+    if isinstance(item, Atomic) and len(item) == 1 and not shows_names:
         text = converted(item, Character).data[0]
         return "NA" if text is None and not isinstance(item, Character) else text
     return running_session.get().describe(item)

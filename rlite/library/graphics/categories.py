@@ -85,6 +85,8 @@ def _spike_positions(table: Value) -> tuple[Array, list[str], bool]:
 @builtin("plot.table(x, ...)", visible=False)
 def plot_table(context: Context, x: Value, dots: LazyDots) -> None:
     """Draw a spike for each count of a one-way table, or else a mosaic."""
+    if dim_of(x) is None:
+        raise RError("invalid table 'x'")
     if len(dim_of(x) or ()) > 1:
         invoke("mosaicplot", x, with_defaults(dots, main=context.label("x")))
         return

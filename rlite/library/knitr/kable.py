@@ -41,6 +41,7 @@ from rlite.values import (
     is_object,
     length,
     option,
+    row_count,
     unsupported,
 )
 
@@ -167,7 +168,10 @@ def kable(
 
     Numbers are rounded to `digits` places, and written by `format` with `format.args`. `align` has
     one of l, c and r for each column. `caption` and `col.names` may hold Markdown and mathematics;
-    so may the cells, if `escape` is FALSE.
+    so may the cells, if `escape` is FALSE. A matrix inside a data frame is spread over columns.
+
+    > trimws(knitr::kable(aggregate(mpg ~ am, mtcars, range))[c(1, 3)])
+    [1] "| am| mpg.1| mpg.2|" "|  0|  10.4|  24.4|"
     """
     if current().state(ChunkOptions).input is not None:  # in a report, every format gives a table
         style = style if style in ("simple", "pandoc") else "pipe"
@@ -210,13 +214,15 @@ def _contents(
     """The header, the rows and the alignment."""
     if length(attr(x, "dim")) != 2 and not is_data_frame(x):
         x = invoke("as.data.frame", x) if inherits(x, "table") else invoke("data.frame", x=x)
+    if is_data_frame(x) and any(length(each) > row_count(x) for each in box(x).data):
+        x = invoke("do.call", "data.frame", invoke("c", x, check_names=False))  # matrix columns
     columns, header = _columns(x)
     places = coerce(digits, List).data
     cells = [
         _texts(column, places[at % len(places)], settings) for at, column in enumerate(columns)
     ]
     sides = "".join(as_strings(align)) * len(columns) or "".join(
-        "r" if is_numeric(c) and not is_object(c) else "l" for c in columns
+        "r" if as_flag(invoke("is.numeric", c)) else "l" for c in columns
     )
     sides = sides[: len(columns)]
     labels = as_strings(invoke("rownames", x))

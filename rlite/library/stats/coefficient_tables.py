@@ -30,6 +30,7 @@ from rlite.values import (
     character,
     dim_of,
     dimnames_of,
+    is_character,
     is_data_frame,
     is_logical,
     length,
@@ -99,7 +100,10 @@ def _number_cells(
 
 def _numbers_and_labels(x: Value) -> tuple[Array, Any, Any]:
     if is_data_frame(x):
-        columns = [as_doubles(column) for column in box(x).data]
+        columns = [
+            as_doubles(invoke("factor", column) if is_character(column) else column)
+            for column in box(x).data
+        ]
         numbers = np.array(columns).reshape(len(columns), row_count(x)).T
         return numbers, row_labels(x), attr(x, "names")
     dim = dim_of(x)
@@ -164,7 +168,7 @@ def print_coefmat(
     )
     if len(estimates) > leading and context.supplied("cs.ind"):
         raise RError("wrong k / cs.ind")
-    if max([*estimates, *tests], default=0) >= count - show_p:
+    if max([*estimates, *tests], default=-1) >= count - show_p:
         raise RError("subscript out of bounds")
 
     for at in _columns(zap_columns):
@@ -210,7 +214,7 @@ def print_anova(x: Value, digits: int, stars: Value, dots: LazyDots) -> Value:
     has_p = names[-1].startswith(("P(", "Pr("))
     tests = [name[1:7] == " value" or name in ("F", "Cp", "Chisq") for name in names]
     zap = [not (test or name.endswith("Df")) for name, test in zip(names, tests, strict=True)]
-    zap[-1] &= not has_p
+    zap[-1] &= not has_p or len(names) == 1  # as in GNU R, p-values that stand alone are rounded
     invoke(
         "printCoefmat",
         x,

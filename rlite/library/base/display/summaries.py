@@ -99,8 +99,8 @@ def _plain_summary(x: Any, digits: Value, quantile_type: int) -> Value:
         raise not_subsettable(x)
     if isinstance(x, List | Environment) and not isinstance(x, Expression) and length(x):
         return _list_summary(x)
-    facts = [as_string(invoke(name, labelled(x, "x"))) for name in ("length", "class", "mode")]
-    return character(facts, names=["Length", "Class", "Mode"])
+    facts = {name: invoke(name.lower(), labelled(x, "x")) for name in ("Length", "Class", "Mode")}
+    return invoke("c", **facts)
 
 
 @builtin("summary.default(object, ..., digits, quantile.type = 7)")
@@ -191,6 +191,10 @@ def print_summary(x: Vector, digits: int | None, extra_digits: int, dots: LazyDo
     if inherits(x, "Date", "POSIXct"):
         shown = format_summary(x, digits, extra_digits, LazyDots())
         invoke("print.default", shown, dots)
+        return x
+    if is_numeric(x) and dim_of(x) is not None:
+        digits = fewer_digits(0, 0) if digits is None else digits
+        invoke("print.table", invoke("format", shown, digits=digits), dots, right=True)
         return x
     if is_numeric(x):
         plain = x

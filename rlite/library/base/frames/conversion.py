@@ -19,6 +19,7 @@ from rlite.syntax import Style, deparse_lines
 from rlite.toolkit.shapes import case_labels
 from rlite.values import (
     MISSING,
+    Atomic,
     Attrs,
     Character,
     List,
@@ -98,8 +99,10 @@ for _class in (
 
 
 @builtin("as.data.frame.default(x, ...)")
-def from_other(x: Value, _dots: Ignored) -> Value:
-    """NULL gives an empty data frame; other objects need a method."""
+def from_other(x: Value, dots: LazyDots) -> Value:
+    """NULL gives an empty data frame, and a vector with a class one column; others need a method."""
+    if isinstance(x, Atomic):
+        return invoke("as.data.frame.vector", x, dots, nm="x")
     if x is None:
         return _frame([], [], None, 0)
     classes = deparse_lines(character(class_of(x)), Style())[0]

@@ -226,7 +226,7 @@ def print_by(x: Any, dots: LazyDots, rule: str | None = None) -> Invisible:
     """Print each group's result under its labels."""
     rule = "-" * int(0.75 * as_int(option("width", 80))) if rule is None else rule
     axes = names_of(attr(x, "dimnames")) or [""] * len(dimnames_of(x))
-    labels = [as_strings(names) for names in dimnames_of(x)]
+    labels = [as_strings(names) or [""] for names in dimnames_of(x)]
     for at in range(length(x)):
         cell = np.unravel_index(at, dim_of(x) or (length(x),), "F")
         lines = [f"{axis}: {names[k]}" for axis, names, k in zip(axes, labels, cell, strict=False)]

@@ -384,7 +384,7 @@ def print_summary_aov(
     """Print the table of an analysis of variance."""
     if len(x) > 1:
         context.next_method()
-    else:
+    elif len(x):
         print_value(x.data[0], digits=digits, signif_stars=stars)
     if note := omission_note(attr(x, "na.action")):
         write(f"{note}\n")

@@ -233,6 +233,12 @@ def _log_lik_text(x: Value, digits: int) -> str:
     return f"{values} (df={format_number(as_number(attr(x, 'df')), 7)})"
 
 
+@builtin("as.data.frame.logLik(x, ...)")
+def log_lik_frame(x: Value, dots: Dots) -> Value:
+    """A log-likelihood as a column of plain numbers."""
+    return invoke("as.data.frame", invoke("c", x), dots, nm="c(x)")
+
+
 @builtin('print.logLik(x, digits = getOption("digits"), ...)')
 def print_log_lik(x: Value, digits: int, _dots: Ignored) -> Invisible:
     """Print a log-likelihood with its degrees of freedom."""

@@ -27,6 +27,7 @@ from rlite.library.base.display.printer import print_value
 from rlite.library.base.language.callers import disregard_dots
 from rlite.library.base.matrices.spectra import symmetric_eigen
 from rlite.numerics.solvers.brent import EPSILON
+from rlite.numerics.summation import extended_sums
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import numbered, write_call
 from rlite.values import (
@@ -136,7 +137,7 @@ def prcomp(
     if not data.size:
         raise RError("a dimension is zero")
     (count, width), freedom = data.shape, max(1, len(data) - 1)
-    means = _setting(center, lambda: data.mean(axis=0), width, "center")
+    means = _setting(center, lambda: extended_sums(data, 0, len(data)), width, "center")
     data = data if means is None else data - means
     scales = _setting(
         scale, lambda: np.sqrt(np.einsum("ij,ij->j", data, data) / freedom), width, "scale"
@@ -290,7 +291,7 @@ def princomp(
     elif not np.isfinite(data).all():
         raise RError("'x' must contain finite values only")
     else:
-        count, means = len(data), data.mean(axis=0)
+        count, means = len(data), extended_sums(data * (1 / len(data)), 0)
         covariance = (data - means).T @ (data - means) / len(data)
     scales = np.sqrt(covariance.diagonal()) if standardise else np.ones(len(covariance))
     if (scales == 0).any():
