@@ -134,7 +134,7 @@ def _classes(given: Value) -> Value:
 
 def _with_long_integers(frame: Any, read: Callable[..., Any], kind: str) -> Value:
     """Whole numbers stay text if a double would lose digits, or on request if an integer would."""
-    limit = 2.0**31 if kind == "character" else 2.0**53
+    limit = {"character": 2.0**31, "integer64": 2.0**53}.get(kind, 1e18)
     large = [
         at
         for at, column in enumerate(frame.data)
@@ -146,11 +146,9 @@ def _with_long_integers(frame: Any, read: Callable[..., Any], kind: str) -> Valu
     for at in large:
         if all(_WHOLE.fullmatch(text) for text in as_strings(texts[at]) if text):
             columns[at] = texts[at]
-            if kind != "character":
+            if kind == "integer64":
                 name = (names_of(frame) or [])[at]
-                warn(
-                    f"rlite has no 64-bit integers, so column '{name}' is read as text to keep its digits"
-                )
+                warn(f"rlite has no 64-bit integers, so column '{name}' stays text")
     return List(columns, frame.attrs)
 
 
@@ -239,7 +237,7 @@ def fread(
         comment_char=comment, row_names=None, stringsAsFactors=False, **origin,
     )  # fmt: skip
     frame = read(colClasses=_classes(classes))
-    if classes is None and long_kind not in ("double", "numeric"):
+    if classes is None:
         frame = _with_long_integers(frame, read, long_kind)
     table = as_table(frame)
     dropped = positions(table, drop)
