@@ -93,10 +93,10 @@ def _hermite_weights(at: Any, low: Any, high: Any) -> tuple[Array, Array]:
 def _nearest_gap(values: Floats) -> int:
     """The place before the gap between ties that is nearest the middle, looking right first."""
     middle = (len(values) - 1) // 2
-    for offset in range(max(middle, 1)):
+    for offset in range(len(values) - middle - 1):
         if values[middle + offset] != values[middle + offset + 1]:
             return middle + offset
-        if offset and values[middle - offset] != values[middle - offset + 1]:
+        if 0 < offset <= middle and values[middle - offset] != values[middle - offset + 1]:
             return middle - offset
     return middle
 
@@ -152,7 +152,7 @@ class Tree:
 
         def choose(at: int, cell: Array) -> tuple[int, float]:
             points = members[at]
-            if len(points) <= max(capacity, 1):
+            if len(points) <= max(capacity, split_ties):
                 return 0, 0.0
             axis = 0 if len(local) == 1 else int(np.where(local, np.ptp(points, 0), -1).argmax())
             middle = (len(points) - 1) // 2

@@ -42,3 +42,12 @@ with(cars, supsmu(speed, dist, bass = 7))$y
 with(cars, supsmu(speed, dist, span = 0.3))$y
 #: isoreg-orders-ties
 isoreg(c(1, 2, 2, 3), c(1, 2, 4, 3))
+#: loess_cells_among_ties
+set.seed(2)
+for (i in 1:12) {
+  x <- sample(12, 8 + 2 * i, TRUE)
+  fit <- suppressWarnings(loess(rnorm(x) ~ x, span = 0.5, degree = 1))
+  cat(fit$kd$xi[fit$kd$a > 0], "\n")
+}
+fit <- loess(dist ~ speed, cars, span = 0.3)
+c(fit$s, fit$trace.hat, sum(fitted(fit)))
