@@ -65,7 +65,8 @@ def _panel_function(kind: Value, on_diagonal: bool = False) -> Function:
 @builtin("wrap(funcVal, ...)")
 def wrap(kind: Value, dots: Dots) -> Value:
     """A panel of `ggpairs` with some settings, as in `wrap("points", alpha = 0.3)`."""
-    source = "function(data, mapping, ...) do.call(panel, c(list(data, mapping), modifyList(settings, list(...))))"
+    source = """function(data, mapping, ...)
+        do.call(panel, c(list(data, mapping), modifyList(settings, list(...))))"""
     return closure(source, panel=_panel_function(kind), settings=dots.as_list())
 
 

@@ -64,7 +64,7 @@ def _summarised(
     values: Array, starts: Array, widths: Array, summary: Callable[..., Array]
 ) -> Array:
     found = np.empty(len(starts))
-    for width in np.flatnonzero(np.bincount(widths)):
+    for width in np.flatnonzero(np.bincount(widths)).tolist():
         rows, windows = np.flatnonzero(widths == width), sliding_window_view(values, width)
         for part in np.array_split(rows, 1 + len(rows) * width // _CELLS_AT_ONCE):
             found[part] = summary(windows[starts[part]], axis=1)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.maps.polygons import polygons
 from rlite.values import (
     Array,
@@ -33,7 +33,7 @@ def map_data(database: str, regions: Value, is_exact: bool) -> List:
 
 
 @builtin("fortify.map(model, data = NULL, ...)")
-def map_as_data(outlines: List, _data: Ignored, _dots: Ignored) -> List:
+def map_as_data(outlines: List, _data: Unsupported, _dots: Ignored) -> List:
     """The result of `maps::map` as a data frame."""
     x, y = (as_doubles(outlines.get(axis)) for axis in "xy")
     return _corners(x, y, as_strings(outlines.get("names")))

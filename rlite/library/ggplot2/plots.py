@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from rlite.engine import (
-    Choice,
     Context,
     Dots,
     Ignored,
     LazyDots,
-    Promise,
     alias,
     builtin,
     closure,
@@ -22,17 +19,17 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.ggplot2.aesthetics import AESTHETICS, evaluated, r_name, scaled_name
+from rlite.library.ggplot2.aesthetics import evaluated, r_name, scaled_name
 from rlite.library.ggplot2.components import Component, is_component, standard_name
 from rlite.library.ggplot2.compositions import is_composition, joined, with_each, with_settings
 from rlite.library.ggplot2.prototypes import built_in_name, prototype
 from rlite.library.ggplot2.viewports import Viewports, region_of
-from rlite.library.grDevices.devices import Devices, Output, current_device
+from rlite.library.grDevices.devices import current_device
 from rlite.library.grDevices.display import Region
 from rlite.library.rlang.capturing import capture_dots, injected
 from rlite.library.rlang.quosures import as_quosure
 from rlite.syntax import parse_one
-from rlite.toolkit.fields import with_fields, without_nulls
+from rlite.toolkit.fields import with_fields
 from rlite.values import (
     EMPTY_ENV,
     MISSING,
@@ -52,20 +49,14 @@ from rlite.values import (
     class_of,
     data_frame,
     inherits,
-    is_call_to,
     is_character,
     is_data_frame,
-    is_numeric,
     make_list,
     names_of,
     record,
     replace_member,
     unsupported,
 )
-
-_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
-_LARGEST_INCHES = 50
-_FILE_DEVICES = {"jpg": "jpeg", "tif": "tiff", "eps": "postscript", "ps": "postscript"}
 
 generic("autoplot(object, ...)", "Make a ggplot of an object, if its class has a method.")
 generic("autolayer(object, ...)", "Make ggplot layers of an object, if its class has a method.")
@@ -80,7 +71,7 @@ class Settings:
         self.themes: list[Value] = [Component("theme_grey", {}).to_value()]
 
 
-def _quoted(expr: Value, env: Environment | None) -> Call:
+def quoted_in(expr: Value, env: Environment | None) -> Call:
     """An expression and where to evaluate it, as a one-sided formula."""
     env = env or current().global_env
     expr, env = as_quosure(injected(expr, env), env)
@@ -88,7 +79,7 @@ def _quoted(expr: Value, env: Environment | None) -> Call:
     return Call(Symbol("~"), [expr], None, attrs)
 
 
-def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
+def mapping_of(pairs: Iterable[tuple[str | None, Value]]) -> List:
     given = list(pairs)
     free = iter(name for name in "xy" if name not in dict(given))
     names = [r_name(scaled_name(name)) if name else next(free, None) for name, _ in given]
@@ -100,8 +91,8 @@ def _mapping(pairs: Iterable[tuple[str | None, Value]]) -> List:
 @builtin("aes(...)")
 def aes(context: Context, dots: LazyDots) -> Value:
     """Say which expressions of the data give `x`, `y`, `colour`, `fill`, `shape` and so on."""
-    return _mapping(
-        (name, None if expr is None else _quoted(expr, context.env if env is EMPTY_ENV else env))
+    return mapping_of(
+        (name, None if expr is None else quoted_in(expr, context.env if env is EMPTY_ENV else env))
         for name, (expr, env) in capture_dots(dots)
         if expr is not MISSING
     )
@@ -111,15 +102,15 @@ def aes(context: Context, dots: LazyDots) -> Value:
 def aes_string(context: Context, dots: Dots) -> Value:
     """Like `aes`, with each expression given as text."""
     exprs = [parse_one(as_strings(each)[0]) if is_character(each) else each for each in dots.values]
-    quoted = [None if expr is None else _quoted(expr, context.env) for expr in exprs]
-    return _mapping(zip(dots.names, quoted, strict=True))
+    quoted = [None if expr is None else quoted_in(expr, context.env) for expr in exprs]
+    return mapping_of(zip(dots.names, quoted, strict=True))
 
 
 @builtin("aes_(...)")
 def aes_quoted(context: Context, dots: Dots) -> Value:
     """Like `aes`, with each expression given as a formula, a name or a quoted call."""
-    quoted = [x if inherits(x, "formula") else _quoted(x, context.env) for x in dots.values]
-    return _mapping(zip(dots.names, quoted, strict=True))
+    quoted = [x if inherits(x, "formula") else quoted_in(x, context.env) for x in dots.values]
+    return mapping_of(zip(dots.names, quoted, strict=True))
 
 
 alias("aes_q", "aes_")
@@ -220,7 +211,7 @@ def _added(plot: Any, part: Any) -> Value:
         return replace_member(plot, "data", part)
     if inherits(part, "uneval"):
         merged = dict(plot.get("mapping").items()) | dict(part.items())
-        return replace_member(plot, "mapping", _mapping(merged.items()))
+        return replace_member(plot, "mapping", mapping_of(merged.items()))
     if is_component(part):
         return replace_member(plot, "components", List([*plot.get("components").data, part]))
     if not isinstance(part, List) or inherits(part, "ggplot"):
@@ -447,140 +438,6 @@ alias("get_last_plot", "last_plot")
 def theme_update(dots: Dots) -> Value:
     """Change parts of the theme that plots start from."""
     return theme_set(List([*current().state(Settings).themes, invoke("ggplot2::theme", dots)]))
-
-
-@builtin(
-    """ggsave(filename, plot = last_plot(), device = NULL, path = NULL, scale = 1, width = NA,
-    height = NA, units = c("in", "cm", "mm", "px"), dpi = 300, limitsize = TRUE, bg = NULL,
-    create.dir = FALSE, ...)""",
-    visible=False,
-)
-def ggsave(
-    filename: str,
-    plot: Value,
-    device: Value,
-    path: str | None,
-    scale: float,
-    width: float,
-    height: float,
-    units: Choice,
-    dpi: Value,
-    limitsize: bool,
-    bg: Value,
-    create_dir: bool,
-    dots: Dots,
-) -> str:
-    """Save a ggplot in a file, whose extension gives its format."""
-    filename = os.path.join(path or "", filename)
-    folder = os.path.dirname(current().path(filename))
-    if create_dir:
-        os.makedirs(folder, exist_ok=True)
-    if not os.path.isdir(folder):
-        raise RError(f"Cannot find directory '{os.path.dirname(filename)}'.")
-    name = (
-        device.code.name
-        if isinstance(device, Function)
-        else as_strings(device or os.path.splitext(filename)[1][1:])[0].lower()
-    )
-    name = _FILE_DEVICES.get(name, name.removeprefix("cairo_"))
-    if name not in ("png", "jpeg", "tiff", "bmp", "pdf", "svg", "postscript"):
-        raise RError(f'Unknown graphics device "{name}"')
-    resolution = {"screen": 72, "print": 300, "retina": 320}.get(as_strings(dpi)[0]) or float(
-        as_strings(dpi)[0]
-    )
-    devices = current().state(Devices)
-    active = devices.active
-    usual = devices.open[active].size if active in devices.open else (7, 7)
-    per_inch = _PER_INCH.get(units, resolution)
-    size = [
-        scale * (side / per_inch if side == side else other)
-        for side, other in zip((width, height), usual, strict=True)
-    ]
-    if width != width or height != height:
-        current().message(
-            f"Saving {size[0] * per_inch:.3g} x {size[1] * per_inch:.3g} {units} image"
-        )
-    if limitsize and max(size) >= _LARGEST_INCHES:
-        raise RError(
-            "Dimensions exceed 50 inches (`height` and `width` are in inches, not pixels)."
-        )
-    raster = {"units": "in", "res": resolution} if name in ("png", "jpeg", "tiff", "bmp") else {}
-    invoke(name, filename, dots, width=size[0], height=size[1], bg=bg or "white", **raster)
-    try:
-        invoke("plot", plot)
-    except BaseException:
-        devices.open[devices.active].output = Output()  # half a plot must not replace a file
-        raise
-    finally:
-        devices.remove(devices.active)
-        devices.active = active
-    return filename
-
-
-def _default_geom(mapping: List, data: Value) -> str:
-    if mapping.get("sample") is not None:
-        return "qq"
-    if mapping.get("y") is not None:
-        return "point"
-    return "histogram" if is_numeric(evaluated(mapping.get("x"), data)) else "bar"
-
-
-@builtin(
-    """qplot(x = NULL, y = NULL, ..., data = NULL, facets = NULL, geom = "auto", xlim = NULL,
-    ylim = NULL, log = "", main = NULL, xlab = NULL, ylab = NULL, asp = NULL, margins = FALSE)""",
-    needs="!is.null(x)",
-)
-def qplot(
-    context: Context,
-    x: Promise,
-    y: Promise,
-    dots: LazyDots,
-    data: Value,
-    facets: Value,
-    geom: Value,
-    xlim: Value,
-    ylim: Value,
-    log: str,
-    main: Value,
-    xlab: Value,
-    ylab: Value,
-    asp: Value,
-    margins: Value,
-) -> Value:
-    """Make a ggplot in one call. Wrap a fixed setting in `I()`, as in `colour = I("red")`."""
-    mapped, fixed = {}, {}
-    for name, arg in zip(("x", "y", *dots.names), (x, y, *dots.args), strict=True):
-        name = standard_name(name or "")
-        if name not in AESTHETICS - {"stroke"} or is_call_to(arg.expr, "I"):
-            fixed[name] = invoke("unclass", arg.force())
-        elif arg.expr is not None:
-            mapped[name] = _quoted(arg.expr, arg.env or context.env)
-    if "y" in mapped and "x" not in mapped:
-        mapped["x"] = _quoted(Call(Symbol("seq_along"), [y.expr]), context.env)
-    mapping = _mapping(mapped.items())
-    geoms = [_default_geom(mapping, data) if each == "auto" else each for each in as_strings(geom)]
-    parts = [Component(f"geom_{each}", fixed) for each in geoms]
-    labels = {"title": main, "x": xlab, "y": ylab}
-    parts.append(Component("labs", without_nulls(labels)))
-    for axis, limits in ("x", xlim), ("y", ylim):
-        if axis in log or limits is not None:
-            parts.append(
-                Component(
-                    f"scale_{axis}_{'log10' if axis in log else 'continuous'}", {"limits": limits}
-                )
-            )
-    if isinstance(facets, Call):
-        parts.append(
-            Component("facet_grid", {"rows": facets, "margins": margins})
-            if len(facets.args) == 2
-            else Component("facet_wrap", {"facets": facets})
-        )
-    if asp is not None:
-        parts.append(Component("theme", {"aspect_ratio": asp}))
-    return add(ggplot(data, mapping, None), List([part.to_value() for part in parts]))
-
-
-alias("quickplot", "qplot")
 
 
 @builtin("autoplot.default(object, ...)")

@@ -233,10 +233,10 @@ def trellis(
     if not (isinstance(x, Call) and is_call_to(x, "~")):
         if inherits(x, "ts") and kind == "xyplot":
             options = {"type": "l", "ylab": None} | options
-            if dim_of(x):
+            if sizes := dim_of(x):
                 free = record({"y": record({"relation": "free"})})
                 options = {
-                    "layout": integer([1, dim_of(x)[-1]]),
+                    "layout": integer([1, sizes[-1]]),
                     "as.table": True,
                     "scales": free,
                 } | options

@@ -74,3 +74,9 @@ Child$times(3)
 
 #: hashes-of-plain-data
 for (x in list(NULL, 1.5, c(TRUE, NA), c(b = "é"), NA_character_, list(1L, "a"), data.frame(a = 1:3))) print(rlang::hash(x))
+
+#: dodged-groups-are-jittered-as-in-R
+library(ggplot2)
+p <- ggplot(mtcars, aes(factor(cyl), mpg, colour = factor(am)))
+head(unclass(layer_data(p + geom_point(position = position_jitterdodge(seed = 1)))$x))
+head(unclass(layer_data(p + geom_point(position = position_jitterdodge(0.1, 0.2, 0.9, seed = 2)))$x))

@@ -37,7 +37,7 @@ class Boxes(plotnine.geom_boxplot):
             _draw_box(box.reset_index(drop=True), (panel_params, coord, ax), params)
 
 
-def _draw_box(data: pd.DataFrame, where: Any, params: dict[str, Any]) -> None:
+def _draw_box(data: pd.DataFrame, where: tuple[Any, Any, Any], params: dict[str, Any]) -> None:
     box, looks = data.iloc[0], data[["color", "size", "linetype", "fill", "group", "alpha"]]
 
     def lines(part: str, thickening: float, **ends: Any) -> None:

@@ -24,6 +24,7 @@ from rlite.values import (
     Value,
     as_string,
     as_strings,
+    attrs_of,
     character,
     data_frame,
     is_call_to,
@@ -33,7 +34,11 @@ from rlite.values import (
     with_attrs,
 )
 
-_DIRECTIONS = {"lt": {"dir": "h"}, "tl": {"dir": "v"}, "lb": {"dir": "h", "as_table": False}}
+_DIRECTIONS: dict[Any, dict[str, Any]] = {
+    "lt": {"dir": "h"},
+    "tl": {"dir": "v"},
+    "lb": {"dir": "h", "as_table": False},
+}
 _SWITCHED = {"x": {"top": "bottom"}, "y": {"right": "left"}}
 _SWITCHED["both"] = _SWITCHED["x"] | _SWITCHED["y"]
 _AXES = {"margins": "", "all": "xy", "all_x": "x", "all_y": "y"}
@@ -120,7 +125,7 @@ class Facets:
             "type": character(["cols" if side == "top" else "rows"]),
             "facet": character([self.name.removeprefix("facet_")]),
         }
-        lines = invoke(found_labeller(self.labeller), with_attrs(levels, levels.attrs | marks))
+        lines = invoke(found_labeller(self.labeller), with_attrs(levels, attrs_of(levels) | marks))
         texts = [values.texts(each) for each in invoke("as.list", lines).data]
         return {
             row: [line[at % len(line)] for line in texts]

@@ -215,7 +215,7 @@ class Composer:
             if text := values.text(annotation.get(axis)):
                 middle = self._cut(edges, side, 3 * _GAP_POINTS / size).reshape(2, 2).mean(1)
                 look = {"size": theme.getp(("axis_title", "size")), "rotation": 90 * (axis == "y")}
-                self.figure.text(*middle, text, ha="center", va="center", **look)
+                self.figure.text(middle[0], middle[1], text, ha="center", va="center", **look)
 
     def _part(self, plot: List, collect: bool) -> Part:
         if inherits(plot, "guide_area"):

@@ -43,7 +43,7 @@ def _taken_look(args: dict[str, Value]) -> list[Component]:
             size if is_component(size) else invoke("ggplot2::unit", size, unit)
         )
     for prefix, (part, kind) in _ELEMENTS.items():
-        look = {
+        look: dict[str, Any] = {
             standard_name(name.partition("_")[2]): args.pop(name)
             for name in list(args)
             if name.startswith(f"{prefix}_")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,15 @@ from rlite.library.ggplot2.plots import Settings, checked_data
 from rlite.library.ggplot2.prototypes import field
 from rlite.library.ggplot2.translation import reshaping, statistics, surfaces, values
 from rlite.library.ggplot2.translation.boxes import Boxes, Violins
+from rlite.library.ggplot2.translation.computing import (
+    ComputingCrossingLayer,
+    ComputingLayer,
+    from_looks,
+    from_statistic,
+)
 from rlite.library.ggplot2.translation.curves import Arcs
 from rlite.library.ggplot2.translation.keys import use_glyph
 from rlite.library.ggplot2.translation.orientation import (
-    CrossingLayer,
-    flipped_columns,
     flipped_name,
 )
 from rlite.library.ggplot2.translation.parts import layer_parts
@@ -49,8 +52,6 @@ from rlite.values import (
     as_doubles,
     as_string,
     as_strings,
-    character,
-    data_frame,
     inherits,
     is_call_to,
     is_character,
@@ -105,58 +106,6 @@ _USUAL = {
 _WITHOUT_LINES = ("point", "text", "label", "text_repel", "label_repel", "dotplot")
 _SIDE_BY_SIDE = ("dodge", "dodge2", "jitterdodge", "stack", "fill")
 _LOOK_PARTS = "^(outlier|whisker|staple|median|box|quantile)_"
-
-
-class _ComputingLayer(layer):
-    """Lets R evaluate aesthetics such as `after_stat(count / sum(count))`."""
-
-    data: pd.DataFrame
-    computed: dict[str, Callable[[pd.DataFrame], Any]]
-    scaled: dict[str, Callable[[pd.DataFrame], Any]]
-
-    def map_statistic(self, plot: Any) -> None:
-        if len(self.data):
-            self.data = self.data.assign(**self.computed)
-        super().map_statistic(plot)
-
-    def use_defaults(self, data: pd.DataFrame, *args: Any, **named: Any) -> pd.DataFrame:
-        data = super().use_defaults(data, *args, **named)
-        if "stroke" in self.mapping and "stroke" in data:
-            data["size"] = data["stroke"]
-        for name in data.filter(regex="^fixed_"):
-            data[name.removeprefix("fixed_")] = data.pop(name)
-        return data.assign(**self.scaled) if len(data) else data
-
-
-class _ComputingCrossingLayer(_ComputingLayer, CrossingLayer):
-    pass
-
-
-def _from_looks(name: str, quoted: Call) -> Callable[[pd.DataFrame], Any]:
-    """For aesthetics such as `after_scale(alpha(colour, 0.3))`."""
-
-    def compute(data: pd.DataFrame) -> Any:
-        columns = {
-            key: each.to_numpy(float) if each.dtype.kind in "iuf" else character(each.map(str))
-            for key, each in data.items()
-        }
-        if "color" in columns:
-            columns["colour"] = columns["color"]
-        return np.resize(values.looks(name, evaluated(quoted, data_frame(columns))), len(data))
-
-    return compute
-
-
-def _computing(name: str, quoted: Call, is_flipped: bool) -> Callable[[pd.DataFrame], Any]:
-    def compute(data: pd.DataFrame) -> Any:
-        data = flipped_columns(data) if is_flipped else data
-        columns = dict(values.r_columns(data))
-        columns["PANEL"] = data["PANEL"].to_numpy(np.int32)
-        read = values.texts if name == "label" else values.column
-        found = evaluated(quoted, data_frame(columns))
-        return read(invoke("rep", found, len(data)) if length(found) == 1 else found)
-
-    return compute
 
 
 def alignment(name: str, value: Value) -> dict[str, Any]:
@@ -255,7 +204,7 @@ class Layer:
             self.own["show_legend"] = False
             return
         if inherits(self.own["stat"], "ggproto"):
-            usual = field(self.own["stat"], "default_aes") or List([])
+            usual: Any = field(self.own["stat"], "default_aes") or List([])
             self.mapping = {scaled_name(name): quoted for name, quoted in usual.items()}
         inherited = None if self.own["inherit_aes"] is False or rule else plot.get("mapping")
         for mapping in filter(None, (inherited, self.own["mapping"])):
@@ -505,7 +454,9 @@ class Layer:
         late = {
             name: each for name, each in self.mapping.items() if is_computed(each)
         } | self.staged
-        computed = {name: _computing(name, each, self.is_flipped) for name, each in late.items()}
+        computed = {
+            name: from_statistic(name, each, self.is_flipped) for name, each in late.items()
+        }
         mapping |= {
             name: plotnine.stage(start=mapping.get(name), after_stat=f"computed_{name}")
             for name in computed
@@ -518,7 +469,7 @@ class Layer:
         shown = values.plain(self.own["show_legend"])
         if names := names_of(self.own["show_legend"]):
             shown = dict(zip(map(standard_name, names), np.atleast_1d(shown), strict=True))
-        made = (_ComputingCrossingLayer if self.crosses else _ComputingLayer)(
+        made = (ComputingCrossingLayer if self.crosses else ComputingLayer)(
             geom=geom,
             stat=stat,
             data=table,
@@ -528,5 +479,5 @@ class Layer:
             show_legend=shown,
         )
         made.computed = {f"computed_{name}": compute for name, compute in computed.items()}
-        made.scaled = {name: _from_looks(name, each) for name, each in self.scaled.items()}
+        made.scaled = {name: from_looks(name, each) for name, each in self.scaled.items()}
         return made

@@ -324,7 +324,7 @@ class Plot:
             for key, each in args.items()
             if each is not None
         }
-        is_mercator = "mercator".startswith(given.get("projection", ""))
+        is_mercator = "mercator".startswith(as_string(args.get("projection", "")))
         own = {
             "coord_polar": PolarCoordinates,
             "coord_radial": RadialCoordinates,
@@ -355,8 +355,8 @@ class Plot:
         self._take_theme_settings()
         for axis in "xy":
             if axis in self.scales and self.scales[axis].name.endswith("binned"):
-                users = [(each.columns, axis) for each in self.layers if axis in each.columns]
-                args = bin_axis(self.scales[axis].args, users)
+                columns = [(each.columns, axis) for each in self.layers if axis in each.columns]
+                args = bin_axis(self.scales[axis].args, columns)
                 self.scales[axis] = Component(f"scale_{axis}_continuous", args)
         for aesthetic in LEGEND_AESTHETICS:
             users = [layer for layer in self.layers if aesthetic in layer.columns]

@@ -70,9 +70,33 @@ class Dodge(plotnine.position_dodge):
         return data.assign(group=sign * data["group"])
 
 
+class JitterDodge(Dodge):
+    """Dodges the groups, and then jitters each within its share of the room."""
+
+    def __init__(
+        self, jitter_width: Any = None, jitter_height: float = 0, dodge_width: float = 0.75,
+        reverse: bool = False, random_state: int = 0,
+    ) -> None:  # fmt: skip
+        super().__init__(dodge_width, reverse=reverse)
+        self.jitter = Jitter(jitter_width, jitter_height, random_state)
+
+    def setup_params(self, data: pd.DataFrame) -> Any:
+        moves = self.jitter.setup_params(data)
+        moves["x"] /= data.groupby(["PANEL", "x"], observed=True)["group"].nunique().max() + 2
+        return super().setup_params(data) | {"jitter": moves}
+
+    @classmethod
+    def compute_panel(cls, data: pd.DataFrame, scales: Any, params: dict[str, Any]) -> pd.DataFrame:
+        dodged = super().compute_panel(data.assign(_row=range(len(data))), scales, params)
+        in_order = dodged.sort_values("_row").drop(columns="_row")
+        return Jitter.compute_panel(in_order, scales, params["jitter"])
+
+
 def make_position(spec: Component) -> Any:
     name, args = spec
-    kind = {"position_jitter": Jitter, "position_dodge": Dodge}.get(name)
+    kind = {"jitter": Jitter, "dodge": Dodge, "jitterdodge": JitterDodge}.get(
+        name.partition("_")[2]
+    )
     if not hasattr(plotnine, name):
         raise RError(f'Can\'t find a position called "{name.removeprefix("position_")}".')
     given = {key: values.plain(value) for key, value in args.items() if key != "orientation"}

@@ -17,6 +17,10 @@ _Formula = Callable[..., tuple[Array, Array]]
 _STEPS = 60  # points on a line of the graticule
 
 
+def _along(axis: Any) -> Array:
+    return np.linspace(axis.range[0], axis.range[1], _STEPS)
+
+
 def _on_cone(radius: Array, angle: Array) -> tuple[Array, Array]:
     return radius * np.sin(angle), -radius * np.cos(angle)
 
@@ -110,6 +114,7 @@ class ProjectedCoordinates(plotnine.coord_cartesian):
         names = [name for name in (*_AZIMUTHAL, *_OTHERS) if name.startswith(projection)]
         if len(names) != 1:
             unsupported(f'the projection "{projection}"')
+        self.meridian: float | None
         pole, self.meridian, turn = orientation or (90, None, 0)
         given = np.ravel([each for each in (lat0, lat1, parameters) if each is not None])
         self.formula, count = _OTHERS.get(names[0]) or (_AZIMUTHAL[names[0]], 0)
@@ -135,7 +140,7 @@ class ProjectedCoordinates(plotnine.coord_cartesian):
     def setup_panel_params(self, scale_x: Any, scale_y: Any) -> Any:
         view: Any = super().setup_panel_params(scale_x, scale_y)
         across, up = view.degrees = view.x, view.y
-        grid = np.meshgrid(*(np.linspace(*each.range, _STEPS) for each in view.degrees))
+        grid = np.meshgrid(_along(across), _along(up))
         ticks = (
             self._projected(across.breaks, up.range[0], view)[0],
             self._projected(across.range[0], np.asarray(up.breaks), view)[1],
@@ -143,7 +148,7 @@ class ProjectedCoordinates(plotnine.coord_cartesian):
         view.x, view.y = (
             replace(axis, range=(np.nanmin(places), np.nanmax(places)), breaks=at, minor_breaks=[])
             for axis, places, at in zip(
-                view.degrees, self._projected(*grid, view), ticks, strict=True
+                view.degrees, self._projected(grid[0], grid[1], view), ticks, strict=True
             )
         )
         return view
@@ -151,9 +156,7 @@ class ProjectedCoordinates(plotnine.coord_cartesian):
     def transform(self, data: pd.DataFrame, panel_params: Any, munch: bool = False) -> pd.DataFrame:
         for pair in ("x", "y"), ("xend", "yend"):
             if set(pair) <= set(data):
-                places = self._projected(
-                    *(data[name].to_numpy(float) for name in pair), panel_params
-                )
+                places = self._projected(data[pair[0]], data[pair[1]].to_numpy(float), panel_params)
                 data = data.assign(**dict(zip(pair, places, strict=True)))
         return data
 
@@ -162,8 +165,8 @@ class ProjectedCoordinates(plotnine.coord_cartesian):
 
     def rule(self, axes: Any, view: Any) -> None:
         across, up = view.degrees
-        lines = [(lon, np.linspace(*up.range, _STEPS)) for lon in across.breaks]
-        lines += [(np.linspace(*across.range, _STEPS), lat) for lat in up.breaks]
+        lines = [(lon, _along(up)) for lon in across.breaks]
+        lines += [(_along(across), lat) for lat in up.breaks]
         style = {
             "color": self.grid_colour or "none",
             "zorder": 0.5,

@@ -52,7 +52,7 @@ class Connected(RStatistic):
 
     def compute(self, data: pd.DataFrame, scales: Any) -> dict[str, Any]:
         way, ends = self.setting("connection", "hv"), data.sort_values("x")[["x", "y"]].to_numpy()
-        bends = _CONNECTIONS[as_string(way)] if is_character(way) else shaped(way)
+        bends: Any = _CONNECTIONS[as_string(way)] if is_character(way) else shaped(way)
         corners = ends[:-1, None] + np.diff(ends, axis=0)[:, None] * np.vstack([[0, 0], bends])
         x, y = np.vstack([corners.reshape(-1, 2), ends[-1:]]).T
         return {"x": x, "y": y}
@@ -82,7 +82,12 @@ class OwnStatistic(RStatistic):
         method = by_panel or field(prototype, "compute_group")
         names = [n for n in names_of(invoke("formals", method)) or () if standard_name(n) in args]
         extra = Dots([args.pop(standard_name(name)) for name in names], tuple(names))
-        made = cls({"method": bound(method, prototype), "extra": extra, "whole": by_panel}, na_rm)
+        settings: dict[str, Any] = {
+            "method": bound(method, prototype),
+            "extra": extra,
+            "whole": by_panel,
+        }
+        made = cls(settings, na_rm)
         made.REQUIRED_AES = set(as_strings(field(prototype, "required_aes")))
         return made
 

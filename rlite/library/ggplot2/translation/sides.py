@@ -223,7 +223,7 @@ class Sides:
             0, 0, words, size=11, visible=not self.made.theme.T.is_blank(f"axis_title_{axis}")
         )
         if main is not None:
-            title.set(font=main.get_font(), color=main.get_color())
+            title.set(font=main.get_fontproperties(), color=main.get_color())
         title.set(ha="center", va="center", rotation={"left": 90, "right": -90}.get(side, 0))
         restyle(title, self.themes, f"axis_title_{axis}_{side}")
         if words and title.get_visible():

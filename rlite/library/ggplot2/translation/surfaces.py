@@ -165,7 +165,7 @@ class DensityContours(Contours):
         across, up, z = surface(estimate, None, None)
         factors = {"ndensity": 1 / z.max(), "count": len(data)}
         is_traced = as_flag(self.setting("contour", True))
-        return across, up, z * factors.get(is_traced and self.setting("contour_var"), 1)
+        return across, up, z * factors.get(str(self.setting("contour_var")) * is_traced, 1)
 
 
 class Bands(Contours):
