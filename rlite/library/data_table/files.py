@@ -229,8 +229,8 @@ def fread(
         }
         classes = character(["character" if at in padded else None for at in range(width)])
     read = functools.partial(
-        invoke, "read.table", header=header, sep="" if separator == " " else separator, dec=point, quote=quote,
-        skip=start + title, nrows=-1 if most == np.inf else max(most, 1),
+        invoke, "read.table", header=header, sep="" if separator == " " else separator, dec=point,
+        quote=quote, skip=start + title, nrows=-1 if most == np.inf else max(most, 1),
         na_strings=character(as_strings(missing)),
         check_names=check_names, fill=fills or width == 1, strip_white=strips,
         blank_lines_skip=skips_blanks or not (fills or width == 1),  # or else such a line is a row of NA
