@@ -19,6 +19,7 @@ from rlite.values import (
     is_matrix,
     shaped,
     to_value,
+    unsupported,
 )
 
 _CELLS_AT_ONCE = 1_000_000
@@ -57,7 +58,7 @@ def _means(windows: Array) -> Array:
 
 @builtin("""runmean(x, k, alg = c("C", "R", "fast", "exact"), endrule = c("mean",
     "NA", "trim", "keep", "constant", "func"), align = c("center", "left", "right"))""")
-def running_mean(x: Vector, width: int, _algorithm: Ignored, ends: Choice, align: Choice) -> Value:
+def running_mean(x: Vector, width: int, algorithm: Choice, ends: Choice, align: Choice) -> Value:
     """The mean of the finite values in each window of `k`, down each column of a matrix.
 
     At the ends, windows shrink, unless `endrule` says to give "NA", to "trim" them, to "keep" the
@@ -66,6 +67,8 @@ def running_mean(x: Vector, width: int, _algorithm: Ignored, ends: Choice, align
     > caTools::runmean(c(1, 2, 6, 10), 3)
     [1] 1.5 3.0 6.0 8.0
     """
+    if algorithm in ("R", "fast") and not np.isfinite(as_doubles(x)).all():
+        unsupported(f'alg = "{algorithm}" with missing or infinite values')
     return _running(x, width, ends, align, _means)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Invisible, alias, builtin, invoke
@@ -22,36 +20,25 @@ from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import term_labels, updated_formula
 from rlite.library.stats.models.frames import frame_of_fit
-from rlite.library.stats.models.generalized_methods import refit
 from rlite.library.stats.models.linear import NO_DOTS
-from rlite.library.stats.models.linear_methods import residual_df, weighted_squares
-from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
-from rlite.syntax import deparse
 from rlite.toolkit.fields import numbers
 from rlite.values import (
-    NA_REAL,
     Array,
     Call,
     List,
     RError,
     Value,
     as_doubles,
-    as_integers,
-    as_number,
     as_strings,
     attr,
     data_frame,
     double,
     inherits,
-    integer,
-    is_call_to,
-    is_logical,
     is_matrix,
     is_numeric,
     matrix,
-    names_of,
     record,
     replace_member,
     row_labels,
@@ -60,7 +47,7 @@ from rlite.values import (
 )
 
 
-class _Fit:
+class UsedRows:
     """A fit on the scale of its linear predictor, in the rows that it used."""
 
     def __init__(self, fit: List, identify: Value) -> None:
@@ -108,7 +95,7 @@ class _Fit:
         return double(share) if is_matrix(variable) else variable, share
 
 
-def _added_variable(model: _Fit, name: str, grid: bool, dots: Dots) -> Value:
+def _added_variable(model: UsedRows, name: str, grid: bool, dots: Dots) -> Value:
     names = as_strings(model.design.names)
     at, response = names.index(model.known(name, names)), response_label(model.fit)
     x = model.left_of(model.x[:, at], np.delete(model.x, at, 1))
@@ -123,7 +110,7 @@ def _added_variable(model: _Fit, name: str, grid: bool, dots: Dots) -> Value:
 @builtin("avPlot(model, variable, id = TRUE, grid = TRUE, ...)", visible=False)
 def added_variable_plot(fit: List, name: str, identify: Value, grid: bool, dots: Dots) -> Value:
     """Plot the response against one regressor, with the other regressors taken out of both."""
-    return _added_variable(_Fit(fit, identify), name, grid, dots)
+    return _added_variable(UsedRows(fit, identify), name, grid, dots)
 
 
 @builtin(
@@ -140,14 +127,14 @@ def added_variable_plots(
     dots: Dots = NO_DOTS,
 ) -> Invisible:
     """Draw `avPlot` for each regressor."""
-    model = _Fit(fit, identify)
+    model = UsedRows(fit, identify)
     names = model.columns(terms, intercept)
     with panels(len(names), layout):
         return Invisible(record({name: _added_variable(model, name, grid, dots) for name in names}))
 
 
 def _marginal_and_conditional(
-    model: _Fit, name: str, overlaid: bool, grid: bool, dots: Dots
+    model: UsedRows, name: str, overlaid: bool, grid: bool, dots: Dots
 ) -> None:
     names = as_strings(model.design.names)
     at, y = names.index(model.known(name, names)), model.predicted + model.residuals
@@ -185,7 +172,7 @@ def marginal_conditional_plot(
 ) -> None:
     """Plot the centred response against one regressor, together with its added-variable plot."""
     with panels(2 - overlaid):
-        _marginal_and_conditional(_Fit(fit, identify), name, overlaid, grid, dots)
+        _marginal_and_conditional(UsedRows(fit, identify), name, overlaid, grid, dots)
 
 
 @builtin(
@@ -203,7 +190,7 @@ def marginal_conditional_plots(
     dots: Dots = NO_DOTS,
 ) -> None:
     """Draw `mcPlot` for each regressor."""
-    names = (model := _Fit(fit, identify)).columns(terms, False)
+    names = (model := UsedRows(fit, identify)).columns(terms, False)
     with panels(len(names) * (2 - overlaid), layout):
         for name in names:
             _marginal_and_conditional(model, name, overlaid, grid, dots)
@@ -217,13 +204,13 @@ def leverage_plots(
     fit: List, terms: Call, layout: Value, _ask: Ignored, identify: Value, grid: bool, dots: Dots
 ) -> None:
     """Draw added-variable plots with one panel for each term, on the scale of the response."""
-    model = _Fit(fit, identify)
+    model = UsedRows(fit, identify)
     with panels(len(names := model.chosen(terms)), layout):
         for name in names:
             _leverage(model, name, grid, dots)
 
 
-def _leverage(model: _Fit, name: str, grid: bool, dots: Dots) -> Array:
+def _leverage(model: UsedRows, name: str, grid: bool, dots: Dots) -> Array:
     y = model.left_of(model.predicted + model.residuals, model.without(name))
     titles = {"xlab": f"{name} | others", "ylab": f"{response_label(model.fit)} | others"}
     scatter(x := y - model.residuals, y, grid, dots, **titles)
@@ -236,7 +223,7 @@ def leverage_plot(
     fit: List, name: str, identify: Value, grid: bool, dots: Dots
 ) -> Value | Invisible:
     """Draw one panel of `leveragePlots`, and give the positions of the points that it names."""
-    chosen = _leverage(model := _Fit(fit, identify), name, grid, dots)
+    chosen = _leverage(model := UsedRows(fit, identify), name, grid, dots)
     return model.labels.positions(chosen) if len(chosen) else Invisible(None)
 
 
@@ -248,7 +235,7 @@ def marginal_model_plots(
     fit: List, terms: Call, fitted: bool, layout: Value, grid: bool, dots: Dots
 ) -> None:
     """Compare a smooth of the response (solid) with one of the fit (dashed), along each predictor."""
-    model = _Fit(fit, False)
+    model = UsedRows(fit, False)
     variables = {name: model.frame.get(name) for name in model.chosen(terms)}
     axes = {
         name: as_doubles(x) for name, x in variables.items() if is_numeric(x) and not is_matrix(x)
@@ -261,7 +248,7 @@ def marginal_model_plots(
             _marginal(model, x, name, grid, dots)
 
 
-def _marginal(model: _Fit, x: Array, name: str, grid: bool, dots: Dots) -> None:
+def _marginal(model: UsedRows, x: Array, name: str, grid: bool, dots: Dots) -> None:
     means = numbers(model.fit, "fitted.values")
     y = as_doubles(invoke("residuals", model.fit, "response")) + means
     scatter(x, y, grid, dots, xlab=name, ylab=response_label(model.fit))
@@ -274,7 +261,7 @@ def marginal_model_plot(
     context: Context, fit: List, variable: Value, grid: bool, dots: Dots
 ) -> None:
     """Draw one panel of `marginalModelPlots`, along `variable` or else along the fit."""
-    model = _Fit(fit, False)
+    model = UsedRows(fit, False)
     if variable is None:
         _marginal(model, model.predicted, "Fitted values", grid, dots)
     else:
@@ -285,7 +272,9 @@ alias("mmp", "marginalModelPlot")
 alias("mmps", "marginalModelPlots")
 
 
-def _component(model: _Fit, name: str, line: bool, smooth: Value, grid: bool, dots: Dots) -> Value:
+def _component(
+    model: UsedRows, name: str, line: bool, smooth: Value, grid: bool, dots: Dots
+) -> Value:
     if (attr(model.fit.get("terms"), "order").data > 1).any():
         raise RError("C+R plots not available for models with interactions.")
     (variable, share), response = model.term(name), response_label(model.fit)
@@ -310,7 +299,7 @@ def component_plot(
     fit: List, name: str, identify: Value, line: bool, smooth: Value, grid: bool, dots: Dots
 ) -> Value:
     """Plot a term's share of the fit plus the residuals, to show whether it is linear."""
-    return _component(_Fit(fit, identify), name, line, smooth, grid, dots)
+    return _component(UsedRows(fit, identify), name, line, smooth, grid, dots)
 
 
 @builtin(
@@ -329,7 +318,7 @@ def component_plots(
     dots: Dots = NO_DOTS,
 ) -> Invisible:
     """Draw `crPlot` for each term."""
-    model = _Fit(fit, identify)
+    model = UsedRows(fit, identify)
     with panels(len(names := model.chosen(terms)), layout):
         return Invisible(
             record({name: _component(model, name, line, smooth, grid, dots) for name in names})
@@ -339,7 +328,7 @@ def component_plots(
 alias("crp", "crPlots")
 
 
-def _ceres(model: _Fit, name: str, grid: bool, dots: Dots) -> None:
+def _ceres(model: UsedRows, name: str, grid: bool, dots: Dots) -> None:
     """Cook's (1993) residuals: each other regressor's smooth on this one joins the model."""
     others, x = model.without(name), as_doubles(model.frame.get(name))
     ranks = np.argsort(np.argsort(x))
@@ -362,7 +351,7 @@ def _ceres(model: _Fit, name: str, grid: bool, dots: Dots) -> None:
 @builtin("ceresPlot(model, variable, id = FALSE, grid = TRUE, ...)", visible=False)
 def ceres_plot(fit: List, name: str, identify: Value, grid: bool, dots: Dots) -> None:
     """Like `crPlot`, but it allows for curved relations among the predictors."""
-    _ceres(_Fit(fit, identify), name, grid, dots)
+    _ceres(UsedRows(fit, identify), name, grid, dots)
 
 
 @builtin(
@@ -372,7 +361,7 @@ def ceres_plots(
     fit: List, terms: Call, layout: Value, identify: Value, grid: bool, dots: Dots
 ) -> None:
     """Draw `ceresPlot` for each numeric predictor."""
-    model = _Fit(fit, identify)
+    model = UsedRows(fit, identify)
     variables = {name: model.frame.get(name) for name in model.chosen(terms)}
     names = [name for name, x in variables.items() if is_numeric(x) and not is_matrix(x)]
     if len(names) < len(variables):
@@ -385,7 +374,7 @@ def ceres_plots(
 def _deletion_plots(
     measure: str, fit: List, terms: Call, intercept: bool, layout: Value, count: int, dots: Dots
 ) -> None:
-    model = _Fit(fit, record({"n": count}))
+    model = UsedRows(fit, record({"n": count}))
     changes, index = invoke(measure, model.fit), np.arange(1.0, len(model.x) + 1)
     with panels(len(names := model.columns(terms, intercept)), layout):
         for name in names:
@@ -414,123 +403,3 @@ def dfbetas_plots(
 ) -> None:
     """As `dfbetaPlots`, in standard errors."""
     _deletion_plots("dfbetas", fit, terms, intercept, layout, count, dots)
-
-
-def _weighted_curvature(model: _Fit, values: Array) -> float:
-    """As car has it: Pearson's residuals on what the weighted design leaves of the plain square."""
-    roots = np.sqrt(model.weights)
-    left = least_squares(Design.of_matrix(model.x * roots[:, None]), values**2).residuals()[:, 0]
-    line = least_squares(Design(len(left), [(), (left,)]), model.residuals * roots, model.weights)
-    variance = weighted_squares(line.residuals()[:, 0], model.weights) / (len(left) - 2)
-    return float(line.coefficients[1, 0] / np.sqrt(variance * (line.inverse[1] ** 2).sum()))
-
-
-def _curvature(model: _Fit, values: Array, *, is_tukey: bool) -> tuple[float, float]:
-    """The test for adding the square of `values`: by t, or for a glm by the fall in deviance."""
-    square = (values - values.mean() * (0 in model.design.assign.data)) ** 2
-    added = model.left_of(square, model.x)
-    size = weighted_squares(added, model.weights)
-    if size < 1e-14 * weighted_squares(square, model.weights):
-        if model.is_glm:
-            return 0.0, 1.0
-        # The square of a dummy adds nothing. car then tests what rounding leaves of it.
-        added = model.left_of(values**2, model.x)
-        size = weighted_squares(added, model.weights)
-    if not size:
-        return NA_REAL, NA_REAL
-    if model.is_glm:
-        wider = refit(model.fit, Design.of_matrix(np.c_[model.x, square]))
-        fall = as_number(model.fit.get("deviance")) - wider.deviance
-        return fall, upper_tail("chisq", fall, 1)[0]
-    effect, df = added @ model.residuals / size**0.5, residual_df(model.fit) - 1
-    t = effect / np.sqrt((model.residuals @ model.residuals - effect**2) / df)
-    if model.weights is not None:
-        t = _weighted_curvature(model, values) * np.sqrt(df / (len(values) - 2))
-    return t, two_sided(t, None if is_tukey else df)[0]
-
-
-def _residual_panel(
-    model: _Fit, name: str, kind: str, plot: bool, quadratic: bool, grid: bool, dots: Dots
-) -> tuple[float, float]:
-    is_fitted = name == "fitted"
-    variable = double(model.predicted) if is_fitted else model.term(name)[0]
-    is_measured = is_numeric(variable) or is_logical(variable)
-    if plot:
-        is_scaled = kind in ("rstudent", "rstandard")
-        y = as_doubles(invoke(kind, model.fit) if is_scaled else invoke("resid", model.fit, kind))
-        across = "Linear Predictor" if model.is_glm else "Fitted values"
-        titles = {"xlab": across if is_fitted else name, "ylab": f"{kind.title()} residuals"}
-        if is_measured:
-            scatter(x := as_doubles(variable), y, grid, dots, **titles)
-            model.labels.mark(x, y, np.abs(y))
-            if model.is_glm:
-                draw_smooth(x, y)
-            elif quadratic and len(np.unique(x)) > 2:
-                curve = np.polynomial.Polynomial.fit(x, y, 2).linspace()
-                invoke("lines", *curve, col=COLOURS[0], lwd=2)
-        else:
-            draw("plot", invoke("as.factor", variable), y, dots=dots, **titles)
-        invoke("abline", h=0.0, lty=2)
-    if not is_measured or is_matrix(model.frame.get(name)):
-        return NA_REAL, NA_REAL
-    return _curvature(model, as_doubles(variable), is_tukey=is_fitted)
-
-
-@builtin(
-    """residualPlot(model, variable = "fitted", type = "pearson", plot = TRUE, quadratic = TRUE,
-    id = FALSE, grid = TRUE, ...)""",
-    visible=False,
-)
-def residual_plot(
-    fit: List,
-    name: str,
-    kind: str,
-    plot: bool,
-    quadratic: bool,
-    identify: Value,
-    grid: bool,
-    dots: Dots,
-) -> Value:
-    """Plot the residuals against the fitted values or one term, and test for curvature."""
-    test = _residual_panel(_Fit(fit, identify), name, kind, plot, quadratic, grid, dots)
-    return double(test, names=["Test", "Pvalue"])
-
-
-@builtin(
-    """residualPlots(model, terms = ~., layout = NULL, ask, fitted = TRUE, plot = TRUE, tests = TRUE,
-    type = "pearson", quadratic = TRUE, id = FALSE, grid = TRUE, ...)"""
-)
-def residual_plots(
-    fit: List,
-    terms: Call | None = None,
-    layout: Value = None,
-    _ask: Ignored = None,
-    fitted: bool = True,
-    plot: bool = True,
-    tests: bool = True,
-    kind: str = "pearson",
-    quadratic: bool = True,
-    identify: Value = False,
-    grid: bool = True,
-    dots: Dots = NO_DOTS,
-) -> Invisible:
-    """Draw `residualPlot` for each main effect and for the fitted values, and print the tests."""
-    model = _Fit(fit, identify)
-    if terms is not None and is_call_to(right := terms.args[-1], "|"):
-        group = model.frame.get(model.known(deparse(right.args[1]), names_of(model.frame) or []))
-        codes = as_integers(invoke("as.factor", group))
-        dots = Dots([integer(codes), *dots], ("col", *dots.names))
-        terms, tests = Call(terms.fn, [right.args[0]], attrs=terms.attrs), False
-    names = [name for name in model.chosen(terms) if model.frame.get(name) is not None]
-    names += ["fitted"] * fitted
-    with panels(len(names) * plot, layout):
-        rows: dict[str, Any] = {
-            name: _residual_panel(model, name, kind, plot, quadratic, grid, dots) for name in names
-        }
-    if (tukey := rows.pop("fitted", None)) and not model.is_glm:
-        rows["Tukey test"] = tukey
-    if not (tests and rows):
-        return Invisible(None)
-    table = matrix(np.array(list(rows.values())), list(rows), ["Test stat", "Pr(>|Test stat|)"])
-    invoke("printCoefmat", table, has_Pvalue=True, na_print="")
-    return Invisible(table)

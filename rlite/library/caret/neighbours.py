@@ -15,8 +15,8 @@ from rlite.engine import (
     generic,
     invoke,
 )
-from rlite.library.base.numbers.random import sample_positions
 from rlite.library.caret.dummies import predictors_anew, predictors_of
+from rlite.library.stats.lots import most_likely
 from rlite.library.stats.models.frames import frame_of_call, predictor_levels
 from rlite.numerics.neighbours import voters
 from rlite.toolkit.fields import numbers
@@ -111,12 +111,8 @@ def _election(fit: List, newdata: Value) -> tuple[Value, Value]:
     # R first spends a random number on each class that draws level with the leader so far.
     leading = np.maximum.accumulate(np.c_[np.zeros(len(votes)), votes], 1)[:, :-1]
     invoke("runif", int((votes == leading).sum()))
-    is_leader, winners = votes == votes.max(1, keepdims=True), votes.argmax(1)
-    for at in np.flatnonzero(is_leader.sum(1) > 1):
-        tied = np.flatnonzero(is_leader[at])
-        winners[at] = tied[sample_positions(len(tied), 1)[0] - 1]
     shares = matrix(votes / votes.sum(1, keepdims=True), None, levels_of(y))
-    return make_factor(winners + 1, levels_of(y)), shares
+    return make_factor(most_likely(votes), levels_of(y)), shares
 
 
 @builtin('predict.knn3(object, newdata, type = c("prob", "class"), ...)')

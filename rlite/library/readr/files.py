@@ -21,6 +21,7 @@ from rlite.library.base.text.elementwise import texts_of, to_bytes
 from rlite.library.readr.locales import Locale, locale_of
 from rlite.library.readr.parsers import decoded
 from rlite.library.rlang.conditions import abort, described, inform
+from rlite.toolkit.samples import sample_file
 from rlite.values import (
     List,
     Raw,
@@ -213,10 +214,7 @@ def write_rds(
 @builtin("readr_example(file = NULL)")
 def example(name: str | None) -> Value:
     """The path of a sample file, or the names of them all."""
-    paths = {path.name: str(path) for path in sorted(Path(__file__).with_name("extdata").iterdir())}
-    if name is not None and name not in paths:
-        abort("no file found")
-    return character(list(paths)) if name is None else paths[name]
+    return sample_file(__file__, name)
 
 
 @builtin("read_builtin(x, package = NULL)")

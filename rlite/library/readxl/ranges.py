@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 from rlite.engine import builtin, current
+from rlite.toolkit.samples import sample_file
 from rlite.values import (
     NA_INT,
     List,
@@ -148,10 +148,7 @@ def example(name: str | None) -> Value:
     > readxl::excel_sheets(readxl::readxl_example("deaths.xlsx"))
     [1] "arts"  "other"
     """
-    paths = {path.name: str(path) for path in sorted(Path(__file__).with_name("extdata").iterdir())}
-    if name is not None and name not in paths:
-        raise RError("no file found")
-    return character(list(paths)) if name is None else paths[name]
+    return sample_file(__file__, name)
 
 
 @builtin("readxl_progress()")

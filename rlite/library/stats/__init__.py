@@ -4,6 +4,7 @@ IMPORTS = ("base", "grDevices", "graphics")
 OFFERS = (
     "descriptive.quantiles",
     "inference.htest",
+    "lots",
     "models.anova",
     "models.decomposition",
     "models.design",

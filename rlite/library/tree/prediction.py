@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Choice, Context, Ignored, builtin, invoke
-from rlite.library.base.numbers.random import sample_positions
+from rlite.library.stats.lots import most_likely
 from rlite.library.stats.models.frames import (
     make_frame,
 )
@@ -143,16 +143,6 @@ def _refitted(fit: List, newdata: Value, weights: Value, eps: float, call: Value
     )
     where = integer(cases[0] + 1, names=row_labels(frame))
     return replace_member(with_fields(fit, frame=table, where=where, call=call), "y", None)
-
-
-def most_likely(shares: Array) -> Array:
-    """For each row, the column with the largest share, from one. Ties are drawn by lot."""
-    top = shares == shares.max(1, keepdims=True)
-    chosen = top.argmax(1)
-    for row in np.flatnonzero(top.sum(1) > 1):
-        tied = np.flatnonzero(top[row])
-        chosen[row] = tied[sample_positions(len(tied), 1)[0] - 1]
-    return chosen + 1
 
 
 @builtin(

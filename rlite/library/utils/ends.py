@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, apply_function, builtin, generic, invoke, provides
+from rlite.engine import Ignored, LazyDots, apply_function, builtin, generic, invoke, provides
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
@@ -34,6 +34,7 @@ from rlite.values import (
     names_of,
     row_count,
     shaped,
+    unsupported,
     with_attr,
     with_attrs,
 )
@@ -135,8 +136,10 @@ def _head(x: Value, n: Value, _dots: Ignored) -> Value:
     return _end(x, n, last=False)
 
 
-def _tail(x: Value, n: Value, keep_numbers: bool, _dots: Ignored) -> Value:
+def _tail(x: Value, n: Value, keep_numbers: bool, dots: LazyDots) -> Value:
     """The last elements, rows, or lines of code. `keepnums` numbers a matrix's rows."""
+    if "addrownums" in dots.names and dim_of(x):
+        unsupported("the deprecated 'addrownums'; use 'keepnums'")
     return _end(x, n, last=True, keep_numbers=keep_numbers)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -178,25 +179,53 @@ class CoxFit(NamedTuple):
     converged: bool
 
 
-def fit_cox(
-    data: CoxData, offset: Array, start: Array, epsilon: float, limit: int, tolerance: float
-) -> CoxFit:
-    """Newton's method, halving any step that lowers the likelihood."""
-    beta = start
-    first = best = data.at(data.x @ beta + offset)
-    variance = generalised_inverse(best.information(), tolerance)
-    step = variance @ best.score()
-    score_test, halved = float(step @ best.score()), False
+def newton(
+    at: Callable[[Array], Any], first: Any, epsilon: float, limit: int
+) -> tuple[Any, int, bool]:
+    """Climb from `first`, halving any step that lowers the value. Gives the point, the steps and success.
+
+    `at` makes a point, which has `beta`, `value`, `score` and `variance()`.
+    """
+    best, step, halved = first, first.variance() @ first.score, False
     for iteration in range(1, limit + 1):
-        with np.errstate(all="ignore"):
-            trial = data.at(data.x @ (beta + step) + offset)
+        trial = at(best.beta + step)
         settled = abs(trial.value - best.value) <= epsilon * abs(trial.value)
         if not np.isfinite(trial.value) or not (settled or trial.value >= best.value):
             step, halved = step / 2, True
             continue
-        beta, best = beta + step, trial
-        variance = generalised_inverse(best.information(), tolerance)
         if settled and not halved:
-            return CoxFit(beta, variance, first, best, score_test, iteration, True)
-        step, halved = variance @ best.score(), False
-    return CoxFit(beta, variance, first, best, score_test, limit, limit <= 1)
+            return trial, iteration, True
+        best, step, halved = trial, trial.variance() @ trial.score, False
+    return best, limit, False
+
+
+class _Point:
+    def __init__(self, data: CoxData, offset: Array, tolerance: float, beta: Array) -> None:
+        with np.errstate(all="ignore"):
+            self.likelihood = likelihood = data.at(data.x @ beta + offset)
+        self.beta, self.value = beta, likelihood.value
+        self.variance = functools.cache(
+            lambda: generalised_inverse(likelihood.information(), tolerance)
+        )
+
+    @functools.cached_property
+    def score(self) -> Array:
+        return self.likelihood.score()
+
+
+def fit_cox(
+    data: CoxData, offset: Array, start: Array, epsilon: float, limit: int, tolerance: float
+) -> CoxFit:
+    at = functools.partial(_Point, data, offset, tolerance)
+    first = at(start)
+    score_test = float(first.variance() @ first.score @ first.score)
+    last, steps, converged = newton(at, first, epsilon, limit)
+    return CoxFit(
+        last.beta,
+        last.variance(),
+        first.likelihood,
+        last.likelihood,
+        score_test,
+        steps,
+        converged or limit <= 1,
+    )

@@ -5,6 +5,7 @@ Newton's method finds the coefficients, inside a search for each penalty's param
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlite.numerics.families import log_gamma
-from rlite.numerics.survival.cox import generalised_inverse
+from rlite.numerics.survival.cox import generalised_inverse, newton
 from rlite.numerics.survival.risk_sets import Array
 
 Likelihood = Callable[[Array], tuple[float, Array, Array]]  # value, score and information
@@ -188,23 +189,6 @@ class _Point:
         return generalised_inverse(self.information + self.curvature, 1e-12)
 
 
-def _newton(
-    at: Callable[[Array], _Point], start: Array, epsilon: float, limit: int
-) -> tuple[_Point, int, bool]:
-    best, halved = at(start), False
-    step = best.variance() @ best.score
-    for iteration in range(1, limit + 1):
-        trial = at(best.beta + step)
-        settled = abs(trial.value - best.value) <= epsilon * abs(trial.value)
-        if not np.isfinite(trial.value) or not (settled or trial.value >= best.value):
-            step, halved = step / 2, True
-            continue
-        if settled and not halved:
-            return trial, iteration, True
-        best, step, halved = trial, trial.variance() @ trial.score, False
-    return best, limit, False
-
-
 def fit_penalised(
     likelihood: Likelihood,
     penalties: Sequence[Penalty],
@@ -220,9 +204,8 @@ def fit_penalised(
         thetas = np.array([each.theta for each in penalties])
         if tried:
             start = min(tried, key=lambda each: ((each[0] - thetas) ** 2).sum())[1]
-        found, steps, converged = _newton(
-            lambda beta: _Point(likelihood, penalties, beta), start, epsilon, limits[1]
-        )
+        at = functools.partial(_Point, likelihood, penalties)
+        found, steps, converged = newton(at, at(start), epsilon, limits[1])
         tried.append((thetas, found.beta))
         variance, inner = found.variance(), inner + steps
         sandwich = variance - variance @ found.curvature @ variance
