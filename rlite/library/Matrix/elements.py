@@ -101,6 +101,25 @@ alias("as.logical.Matrix", "as.vector.Matrix")
 alias("determinant.Matrix", "as.vector.Matrix")
 
 
+@builtin("as.character.Matrix(x, ...)")
+def on_elements(ctx: Context, x: Value, dots: LazyDots) -> Value:
+    """Apply the function to the elements, as an ordinary vector."""
+    return invoke(ctx.generic.removesuffix(".Matrix"), with_attrs(plain(x), None), dots)
+
+
+alias("as.list.Matrix", "as.character.Matrix")
+alias("median.Matrix", "as.character.Matrix")
+alias("rev.Matrix", "as.character.Matrix")
+alias("sort.Matrix", "as.character.Matrix")
+alias("xtfrm.Matrix", "as.character.Matrix")
+
+
+@builtin("diff.Matrix(x, lag = 1L, differences = 1L, ...)")
+def row_differences(x: Value, lag: Value, order: Value, _dots: Ignored) -> Value:
+    """The differences between rows `lag` apart, taken `differences` times."""
+    return (sparse if is_sparse(x) else dense)(invoke("diff", plain(x), lag, order))
+
+
 def _positions(x: Value, axis: int, index: Value) -> Array:
     """Zero-based rows or columns, by the rules for an ordinary matrix."""
     count = shape_of(x)[axis]

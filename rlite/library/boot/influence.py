@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import Dots, LazyDots, builtin, invoke
 from rlite.library.boot.resampling import resampled, strata_rows
 from rlite.values import (
+    NA_REAL,
     Array,
     List,
     RError,
@@ -36,7 +37,7 @@ def regressed_influence(result: List, values: Array) -> Array:
     for rows in groups:
         shares[:, rows] /= len(rows)
     if len(shares) <= shares.shape[1] - len(groups):
-        raise RError("estimated adjustment 'a' is NA")
+        return np.full(shares.shape[1], NA_REAL)
     shares -= shares.mean(0)
     products = shares.T @ shares
     for rows in groups:  # influences add up to zero in each stratum
@@ -95,7 +96,10 @@ def empirical_influence(
             f"neither '{'data' if data is None else 'statistic'}' nor bootstrap object specified"
         )
     form, at = as_string(result.get("stype", form or "w")), int(as_number(index)) - 1
-    usual = "inf" if form == "w" and replicates is None else "reg" if len(result) else "jack"
+    can_regress = len(result) and (
+        replicates is not None or row_count(result.get("t")) >= row_count(data)
+    )
+    usual = "inf" if form == "w" and replicates is None else "reg" if can_regress else "jack"
     kind = match_choice(kind or usual, ["reg", "inf", "jack", "pos"])
     if kind == "pos":
         unsupported('type = "pos" in empinf')

@@ -73,6 +73,8 @@ def _corrected_levels(original: float, values: Array, influence: Array, tails: A
     if not math.isfinite(bias):
         raise RError("estimated adjustment 'w' is infinite")
     acceleration = (influence**3).sum() / (6 * (influence**2).sum() ** 1.5)
+    if not math.isfinite(acceleration):
+        raise RError("estimated adjustment 'a' is NA")
     shifted = bias + _normal_quantiles(tails)
     return shaped(invoke("pnorm", bias + shifted / (1 - acceleration * shifted)))
 

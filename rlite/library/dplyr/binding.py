@@ -28,8 +28,11 @@ from rlite.values import (
     as_strings,
     attr,
     box,
+    character,
     dim_of,
     dimnames_of,
+    inherits,
+    integer,
     is_character,
     is_data_frame,
     is_matrix,
@@ -37,6 +40,7 @@ from rlite.values import (
     make_list,
     names_of,
     with_attr,
+    with_attrs,
 )
 
 
@@ -67,6 +71,8 @@ def _as_rows(value: Any, number: int) -> List:
     if not isinstance(value, Atomic) or not names:
         abort(f"Argument {number} must be a data frame or a named atomic vector.")
     bare = with_attr(value, "dimnames" if dim_of(value) else "names", None)
+    if inherits(value, "table") and not dim_of(value):  # a summary
+        bare = with_attrs(bare, {"dim": integer([len(names)]), "class": character(["table"])})
     return frame_of(
         [(name, take(bare, np.array([at]))) for at, name in enumerate(repaired(names))], 1
     )

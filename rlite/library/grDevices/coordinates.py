@@ -34,6 +34,7 @@ from rlite.values import (
     shaped,
     warn,
 )
+from rlite.values.formal import is_formal
 
 
 class Points(NamedTuple):
@@ -47,6 +48,8 @@ def numbers(value: Value) -> Array:
     """Coordinates from numbers, factors, dates or times."""
     if type(value) in (float, int):
         return np.array([value], float)
+    if is_formal(value):
+        return as_doubles(invoke("as.double", value))
     return as_doubles(invoke("as.POSIXct", value) if "POSIXlt" in old_class(value) else value)
 
 

@@ -195,7 +195,7 @@ def identify(_x: Ignored, _dots: Ignored) -> Value:
     return integer([])
 
 
-@builtin('locator(n = 512, type = "n", ...)')
+@builtin('locator(n = 512, type = "n", ...)', visible=False)
 def locator(_n: Ignored, _type: Ignored, _dots: Ignored) -> None:
     """The places that were clicked on: NULL, as on every device without a mouse."""
     Pen().require_plot()

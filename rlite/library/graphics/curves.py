@@ -30,6 +30,7 @@ from rlite.values import (
     record,
     warn,
 )
+from rlite.values.formal import is_formal
 
 _COLUMN_SYMBOLS = "1234567890abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -126,6 +127,7 @@ def plot_function(
 def columns_of(value: Value) -> Array:
     """A vector, matrix or data frame as a 2-d array."""
     value = invoke("data.matrix", value) if is_data_frame(value) else value
+    value = invoke("as.matrix", value) if is_formal(value) else value
     return numbers(value).reshape((dim_of(value) or (length(value),))[0], -1, order="F")
 
 

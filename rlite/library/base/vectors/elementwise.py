@@ -32,6 +32,7 @@ from rlite.values import (
     warn,
 )
 from rlite.values.arithmetic import compare
+from rlite.values.formal import is_formal
 from rlite.values.short.library import short_choice
 from rlite.values.subscripts import has_na_flag
 
@@ -79,7 +80,7 @@ def ifelse(test: Value, yes: Promise, no: Promise) -> Value:
         return found
     if is_factor(test):
         raise RError("invalid to change the storage mode of a factor")
-    condition = coerce(test, Logical)
+    condition = coerce(invoke("as.logical", test) if is_formal(test) else test, Logical)
     flags, size = condition.data, len(condition)
     true, false = flags == 1, flags == 0
     parts = [

@@ -1,0 +1,16 @@
+#: sparse_coefficients_serve_as_a_vector
+library(Matrix)
+b <- Matrix(c(2.5, 0, -3, 0, 1), sparse = TRUE, dimnames = list(letters[1:5], "s1"))
+sort(b)
+sort(b, decreasing = TRUE)
+order(abs(b))
+rev(b)
+median(b)
+ifelse(b == 0, "out", "in")
+paste(b)
+sapply(b, abs)
+diff(b)
+xy.coords(b)$y
+plot(b)
+matplot(cbind(b, 2 * b), type = "l")
+locator(1)
