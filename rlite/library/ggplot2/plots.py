@@ -391,7 +391,13 @@ def built(plot: Value) -> Value:
 
     layers, ranges = computed_plot(plot)
     layout = record({"panel_params": List(list(map(record, ranges)))})
-    return record({"data": List(layers), "layout": layout, "plot": plot})
+    return record({"data": List(layers), "layout": layout, "plot": plot}, "ggplot_built")
+
+
+@builtin("`@.ggplot_built`(object, name)")
+def built_part(whole: List, name: str) -> Value:
+    """The `data`, `layout` or `plot` of a result of `ggplot_build`."""
+    return whole.get(name)
 
 
 @builtin("ggplotGrob(x)")

@@ -80,3 +80,24 @@ library(ggplot2)
 p <- ggplot(mtcars, aes(factor(cyl), mpg, colour = factor(am)))
 head(unclass(layer_data(p + geom_point(position = position_jitterdodge(seed = 1)))$x))
 head(unclass(layer_data(p + geom_point(position = position_jitterdodge(0.1, 0.2, 0.9, seed = 2)))$x))
+
+#: free-scales-are-those-that-are-shown
+library(ggplot2)
+d <- data.frame(word = c("a", "b", "c", "d"), n = c(1, 2, 30, 40), g = c(1, 1, 2, 2))
+ranges <- function(p) for (each in ggplot_build(p)$layout$panel_params) cat(each$x.range, "|", each$y.range, "\n")
+p <- ggplot(d, aes(n, word)) + geom_col()
+ranges(p + facet_wrap(~g, scales = "free_y"))
+ranges(p + facet_wrap(~g, scales = "free_x"))
+ranges(ggplot(d, aes(word, n)) + geom_col() + coord_flip() + facet_wrap(~g, scales = "free_y"))
+
+#: levels-without-a-manual-value-are-grey
+library(ggplot2)
+p <- ggplot(data.frame(g = c("a", "b", "c")), aes(g, 1, colour = g)) + geom_point()
+toupper(rgb(t(col2rgb(layer_data(p + scale_colour_manual(values = c(c = "red", b = "blue")))$colour)), maxColorValue = 255))
+
+#: usual-widths-and-levels
+library(ggplot2)
+unlist(layer_data(ggplot(BOD[1:2, ], aes(Time, ymin = 0, ymax = demand)) + geom_errorbar())[c("xmin", "xmax")])
+unique(layer_data(ggplot(faithfuld, aes(waiting, eruptions, z = density)) + geom_contour(bins = 4))$level)
+substr(layer_data(ggplot(BOD, aes(Time, 1, colour = demand)) + geom_point() + scale_colour_viridis_b())$colour, 1, 7)
+layer_data(ggplot(BOD, aes(Time)) + geom_step(aes(y = 1 - after_stat(y)), stat = "ecdf", pad = FALSE))$y

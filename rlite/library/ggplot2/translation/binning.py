@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,8 @@ def bin_axis(
     return {"breaks": double(shown)} | args | {"limits": double(ends), "minor_breaks": None}
 
 
-def in_steps(scale: Any, has_keys: bool) -> Any:
-    """Give all values between two breaks the look of their middle. A key stands for one bin."""
+def in_steps(scale: Any, has_keys: bool, palette: Callable[[int], list[Any]] | None) -> Any:
+    """Give all values between two breaks one look: that of their middle, or else from a `palette`."""
 
     class Stepped(type(scale)):  # type: ignore[misc]
         def _ticks(self) -> Array:
@@ -75,7 +76,11 @@ def in_steps(scale: Any, has_keys: bool) -> Any:
             return ends if self.limits is not None else _outer_edges(self._ticks(), *ends)
 
         def map(self, x: Any, limits: Any = None) -> Any:
-            return super().map(_middles(x, self._edges()), self.final_limits)
+            edges = self._edges()
+            if palette is None:
+                return super().map(_middles(x, edges), self.final_limits)
+            colours, bins = palette(len(edges) - 1), np.searchsorted(edges, _middles(x, edges))
+            return np.array([*colours, self.na_value])[bins - 1].tolist()
 
         def get_bounded_breaks(self, limits: Any = None) -> Any:
             edges = self._edges()

@@ -70,6 +70,8 @@ def from_statistic(name: str, quoted: Call, is_flipped: bool) -> Callable[[pd.Da
     def compute(data: pd.DataFrame) -> Any:
         data = flipped_columns(data) if is_flipped else data
         columns = dict(values.r_columns(data))
+        if "ecdf" in columns:
+            columns.setdefault("y", columns["ecdf"])
         columns["PANEL"] = data["PANEL"].to_numpy(np.int32)
         read = values.texts if name == "label" else values.column
         found = evaluated(quoted, data_frame(columns))

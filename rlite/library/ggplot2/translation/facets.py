@@ -14,7 +14,6 @@ from rlite.library.ggplot2.components import Component
 from rlite.library.ggplot2.labellers import found_labeller
 from rlite.library.ggplot2.translation import values
 from rlite.library.ggplot2.translation.layers import Layer
-from rlite.library.ggplot2.translation.orientation import flipped_name
 from rlite.library.ggplot2.translation.values import call_with
 from rlite.values import (
     Call,
@@ -154,7 +153,7 @@ class Facets:
 
         return Headed
 
-    def translated(self, flipped: bool) -> Any:
+    def translated(self) -> Any:
         for key, (name, _) in self.terms.items():
             if key not in self.found:
                 raise RError(f"At least one layer must contain all faceting variables: `{name}`.")
@@ -163,8 +162,6 @@ class Facets:
         }
         if "scale" in given:
             given["scales"] = given.pop("scale")
-        if flipped and given.get("scales") in ("free_x", "free_y"):
-            given["scales"] = "free_" + flipped_name(given["scales"][-1])
         if isinstance(margins := given.get("margins"), str | list):
             wanted = [margins] if isinstance(margins, str) else margins
             given["margins"] = [key for key, (name, _) in self.terms.items() if name in wanted]
@@ -188,6 +185,6 @@ class Headings(Facets):
     def columns(self, layer: Layer) -> dict[str, Any]:
         return self.headings
 
-    def translated(self, flipped: bool) -> Any:
+    def translated(self) -> Any:
         rows, columns = (side if side in self.headings else None for side in ("right", "top"))
         return plotnine.facet_grid(rows, columns)

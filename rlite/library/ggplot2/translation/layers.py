@@ -209,11 +209,12 @@ class Layer:
         inherited = None if self.own["inherit_aes"] is False or rule else plot.get("mapping")
         for mapping in filter(None, (inherited, self.own["mapping"])):
             self.mapping |= {scaled_name(name): quoted for name, quoted in mapping.items()}
+        unused = (X_AESTHETICS + Y_AESTHETICS) * (self.stat == "function")
         ignored = {
             *self.args,
             *placed,
             *["stroke"] * (self.geom in _WITHOUT_LINES or "size" in self.args),
-            *(X_AESTHETICS + Y_AESTHETICS) * (self.stat == "function"),
+            *(name for name in unused if name not in (names_of(self.own["mapping"]) or ())),
         } - {"x"}
         if "stroke" in self.args:
             ignored |= {"outline"}
@@ -462,6 +463,9 @@ class Layer:
             for name in computed
         }
         geom = kind(plotnine.aes(**mapping), table, stat=stat, na_rm=na_rm, **settings)
+        breadth = "height" if self.geom == "errorbarh" else "width"
+        if self.geom in ("errorbar", "errorbarh", "crossbar") and breadth not in settings:
+            geom.params[breadth] = None  # 0.9 of the room, not plotnine's half
         if "stroke" in mapping:
             geom.DEFAULT_AES = geom.DEFAULT_AES | {"stroke": 0.5}
         if self.own["key_glyph"] is not None:

@@ -137,6 +137,7 @@ class Plot:
             self._sort(Component.of(each))
         self.layers = self.layers or [Layer(Component("geom_blank", {}), plot)]
         self._name_scales()
+        self.coordinates.args.pop("default", None)  # it only silences a message
         self.is_clipped = self.coordinates.args.pop("clip", "on") != "off"
         self.extra_axes = [each for axis in "xy" for each in self._extra_axes(axis)]
         self.flipped = any(layer.is_sideways for layer in self.layers)
@@ -386,7 +387,7 @@ class Plot:
                 )
                 made += _staggered(scale, rows) if rows > 1 else scale
         if self.facets.name:
-            made += self.facets.translated(self.flipped)
+            made += self.facets.translated()
         labels = {"x": "", "y": ""} | {
             name: values.text(text)
             for name, text in self.labels.items()

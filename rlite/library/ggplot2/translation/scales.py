@@ -378,7 +378,12 @@ def _discrete(aesthetic: str, kind: str, args: dict[str, Value], owner: str) -> 
     if aesthetic in ("color", "fill"):
         given["na_value"] = values.colours(args.pop("na_value", _MISSING_COLOUR))[0]
     if names_of(manual):
-        given["values"] = dict(zip(names_of(manual) or (), given["values"], strict=True))
+        named = dict(zip(names_of(manual) or (), given["values"], strict=True))
+        # Other levels have no key, and the look of missing values.
+        given |= {
+            "values": named,
+            "limits": lambda levels: [x for x in levels if x in named or not isinstance(x, str)],
+        }
     scale = call_with(
         getattr(plotnine, f"scale_{aesthetic}_manual"),
         owner,
@@ -420,12 +425,17 @@ def make_scale(aesthetic: str, spec: Component | None, sample: Value) -> Any:
     if kind in _BINNED:
         if args.get("show_limits") is False:
             del args["show_limits"]
+        palette = None
+        if kind in ("viridis_b", "fermenter"):  # they have a colour for each bin
+            palette = _colour_palette(_BINNED[kind], dict(args))
         smooth = make_scale(
             aesthetic, Component(f"scale_{aesthetic}_{_BINNED[kind]}", args), sample
         )
-        return in_steps(smooth, has_keys=aesthetic not in ("color", "fill"))
+        return in_steps(smooth, aesthetic not in ("color", "fill"), palette)
     if kind == "identity":
         return _identity(aesthetic, args, owner)
+    if kind == "discrete" and aesthetic in "xy" and sample is None and not args.get("limits"):
+        kind, args = "continuous", {"breaks": None}  # nothing has a level
     if kind == "ordinal":
         kind = "viridis_d" if aesthetic in ("color", "fill") else "discrete"
     if not kind:

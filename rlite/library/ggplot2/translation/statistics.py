@@ -345,7 +345,9 @@ class BinnedSummary(Summary):
         x, edges = _on_edges(given, data["x"].to_numpy(float), scales.x)
         above = np.searchsorted(edges, x).clip(1, len(edges) - 1)
         binned = data.assign(x=(edges[above - 1] + edges[above]) / 2)
-        return super().compute(binned[(edges[0] <= x) & (x <= edges[-1])], scales)
+        widths = dict(zip((edges[1:] + edges[:-1]) / 2, np.diff(edges), strict=True))
+        rows = super().compute(binned[(edges[0] <= x) & (x <= edges[-1])], scales)
+        return [row | {"width": widths[row["x"]]} for row in rows]
 
 
 class Curve(RStatistic):

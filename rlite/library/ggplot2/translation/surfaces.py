@@ -22,7 +22,9 @@ from rlite.values import (
     Array,
     as_doubles,
     as_flag,
+    as_int,
     as_number,
+    as_strings,
     double,
 )
 
@@ -115,8 +117,11 @@ class Contours(RStatistic):
         if self.setting("breaks") is not None:
             return as_doubles(self.setting("breaks"))
         low, high = np.nanmin(heights), np.nanmax(heights)
-        usual = (high - low) / as_number(self.setting("bins", np.nan))
-        step = as_number(self.setting("binwidth", usual))
+        if self.setting("bins") is not None and high > low:  # from round numbers beyond the ends
+            unit = as_number(invoke("signif", float(high - low), 1)) / 10
+            ends = np.floor(low / unit) * unit, np.ceil(high / unit) * unit
+            return np.linspace(ends[0], ends[1], as_int(self.setting("bins")) + 1)
+        step = as_number(self.setting("binwidth", np.nan))
         if step > 0:
             return np.arange(np.floor(low / step), np.ceil(high / step) + 1) * step
         return as_doubles(invoke("pretty", double([low, high]), 10))
@@ -168,6 +173,15 @@ class DensityContours(Contours):
         return across, up, z * factors.get(str(self.setting("contour_var")) * is_traced, 1)
 
 
+def _distinct_labels(levels: Array) -> list[Any]:
+    """With the fewest digits, from three on, that tell them apart."""
+    texts = (
+        as_strings(invoke("format", double(levels), digits=digits, trim=True))
+        for digits in range(3, 16)
+    )
+    return next((each for each in texts if len(set(each)) == len(each)), tick_labels(levels))
+
+
 class Bands(Contours):
     """The areas between contours."""
 
@@ -179,7 +193,7 @@ class Bands(Contours):
         tracer: Any = contour_generator(
             *grid[:2], np.ma.masked_invalid(grid[2].T), fill_type="OuterOffset"
         )
-        names = [f"({low}, {high}]" for low, high in itertools.pairwise(tick_labels(levels))]
+        names = [f"({low}, {high}]" for low, high in itertools.pairwise(_distinct_labels(levels))]
         # Going back to the start after each hole leaves a seam without area.
         bands = [
             [

@@ -159,10 +159,10 @@ def _base_widths(theme: Any, args: dict[str, Value]) -> Any:
     )
 
 
-def _relative_sizes(theme: Any, size: float) -> Any:
-    shown = {part: share for part, share in _TEXT_SHARES.items() if not theme.T.is_blank(part)}
+def _restyled_text(theme: Any, name: str, looks: dict[str, Any]) -> Any:
+    shown = {part: look for part, look in looks.items() if not theme.T.is_blank(part)}
     return plotnine.theme(
-        **{part: plotnine.element_text(size=share * size) for part, share in shown.items()}
+        **{part: plotnine.element_text(**{name: look}) for part, look in shown.items()}
     )
 
 
@@ -172,11 +172,17 @@ def make_theme(specs: list[Component]) -> Any:
     for name, args in specs:
         if name == "theme":
             text = Component.of(args["text"]).args if is_component(args.get("text")) else {}
-            if text.get("size") is not None:  # other text keeps its size relative to this
+            if text:  # other text keeps its own colour, and its size relative to this
+                own = {
+                    part: theme.getp((part, "color"), None) for part in ("axis_text", "strip_text")
+                }
                 theme += plotnine.theme(**_settings({"text": args["text"]}, base_size))
-                base_size = theme.getp(("text", "size"))
                 args = {part: each for part, each in args.items() if part != "text"}
-                theme += _relative_sizes(theme, base_size)
+                theme += _restyled_text(theme, "color", own if "color" in text else {})
+                if text.get("size") is not None:
+                    base_size = theme.getp(("text", "size"))
+                    sizes = {part: share * base_size for part, share in _TEXT_SHARES.items()}
+                    theme += _restyled_text(theme, "size", sizes)
             theme += plotnine.theme(**_settings(args, base_size))
             continue
         base_size = values.plain(args.get("base_size", 11))
