@@ -19,6 +19,7 @@ from rlite.values import (
     Value,
     as_flag,
     as_int,
+    as_number,
     as_string,
     as_strings,
     character,
@@ -192,9 +193,12 @@ def resampled_confusion(fit: List, norm: str, headings: Value, _dots: Ignored) -
         raise RError("values for norm should be 'none', 'overall' or 'average'")
     rows, classes = invoke("merge", fit.get("bestTune"), fit.get("resampledCM")), classes_of(fit)
     counts = np.array([numbers(rows, f"cell{at + 1}").sum() for at in range(len(classes) ** 2)])
-    unit = {"none": 1, "overall": counts.sum() / 100, "average": row_count(rows)}[norm]
+    if norm != "none":
+        counts = counts / row_count(rows)
+    if norm == "overall":
+        counts = counts / as_number(invoke("sum", counts)) * 100
     labels = invoke("setNames", make_list([character(classes)] * 2), headings)
-    table = invoke("as.table", invoke("matrix", counts / unit, len(classes), dimnames=labels))
+    table = invoke("as.table", invoke("matrix", counts, len(classes), dimnames=labels))
     text = f"{resampling_name(fit.get('control'))} Confusion Matrix"
     return record(
         {"table": table, "norm": norm, "B": row_count(rows), "text": text}, "confusionMatrix.train"

@@ -7,7 +7,7 @@ import numpy as np
 from rlite.engine import Context, Ignored, Invisible, LazyDots, Unsupported, builtin, invoke
 from rlite.library.cluster.dissimilarities import Objects, objects_in, print_ending, print_parts
 from rlite.toolkit.fields import numbers, without_nulls
-from rlite.toolkit.wording import call_text, formatted, write
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     NA,
     Array,
@@ -15,6 +15,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_strings,
     attr,
     class_of,
     inherits,
@@ -213,7 +214,7 @@ def print_agnes(fit: List, dots: LazyDots) -> Invisible:
 
 
 def call_line(fit: List) -> str:
-    return " ".join(call_text(fit.get("call")).splitlines())
+    return " ".join(as_strings(invoke("deparse", fit.get("call"), width_cutoff=150)))
 
 
 @builtin("print.diana(x, ...)")

@@ -160,7 +160,7 @@ def step_gam(
 
     if trace:
         write(f"Start:  {deparse(invoke('formula', fit))}; {aic(fit)}")
-    while len(steps) <= most:
+    while len(steps) < most:
         moves = [
             (term, (*state[:term], at + change, *state[term + 1 :]))
             for term, at in enumerate(state)

@@ -12,12 +12,14 @@ from rlite.engine import (
     Unsupported,
     builtin,
     invoke,
+    library_function,
 )
 from rlite.library.base.numbers.random import sample_positions, stream
 from rlite.library.gbm.stored import (
     Cases,
     data_field,
     ensemble_of,
+    fit_from,
     kept_cases,
     level_counts,
     loss_of,
@@ -43,7 +45,7 @@ from rlite.numerics.trees.boosting import (
     Settings,
 )
 from rlite.numerics.trees.losses import LOSSES
-from rlite.toolkit.fields import numbers, with_fields, without_nulls
+from rlite.toolkit.fields import numbers
 from rlite.toolkit.progress import Progress
 from rlite.toolkit.wording import write
 from rlite.values import (
@@ -61,6 +63,7 @@ from rlite.values import (
     is_factor,
     length,
     levels_of,
+    make_call,
     make_list,
     matrix,
     record,
@@ -329,10 +332,19 @@ def gbm(
         "Terms": attr(frame, "terms"),
         "cv.error": errors,
         "cv.folds": float(folds),
-        "call": context.matched_call(),
+        "call": (call := context.matched_call()),
+        "m": make_call(
+            "model.frame",
+            **{
+                name: call.arg(name)
+                for name in ("formula", "data", "weights")
+                if name in call.names
+            },
+            **{"drop.unused.levels": True, "na.action": library_function("stats::na.pass")},
+        ),
         "cv.fitted": None if held_out is None else _by_class(held_out),
     }
-    return record(without_nulls(fields), "gbm")
+    return fit_from(fields)
 
 
 @builtin(
@@ -376,7 +388,7 @@ def boost_table(
         training = rows if share is None else int(share * rows) if 0 < share <= 1 else 0
     with Progress("gbm", count) as bar:
         fields = model.fields(training / rows, training, label, verbose, keep, bar)
-    return record(without_nulls(fields), "gbm")
+    return fit_from(fields)
 
 
 @builtin(
@@ -436,7 +448,9 @@ def boost_more(
         name: double(np.append(numbers(fit, name), new))
         for name, new in zip(_ERRORS, run.errors.T, strict=True)
     }
-    return with_fields(
-        fit, **errors, **tree_fields(both, levels), fit=_by_class(run.fitted),
-        n_trees=float(whole(fit, "n.trees") + settings.rounds), call=context.matched_call(),
-    )  # fmt: skip
+    changed = {
+        "fit": _by_class(run.fitted),
+        "n.trees": float(whole(fit, "n.trees") + settings.rounds),
+        "call": context.matched_call(),
+    }
+    return fit_from(dict(fit.items()) | errors | tree_fields(both, levels) | changed)

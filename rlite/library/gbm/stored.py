@@ -23,7 +23,7 @@ from rlite.numerics.trees.boosting import (
 )
 from rlite.numerics.trees.losses import LOSSES
 from rlite.numerics.trees.splits import Predictors
-from rlite.toolkit.fields import numbers
+from rlite.toolkit.fields import numbers, without_nulls
 from rlite.values import (
     NA,
     Array,
@@ -35,6 +35,7 @@ from rlite.values import (
     as_number,
     as_string,
     as_strings,
+    attr,
     deferred,
     double,
     integer,
@@ -43,6 +44,7 @@ from rlite.values import (
     shaped,
     to_value,
     unsupported,
+    with_attr,
 )
 
 
@@ -82,8 +84,8 @@ def level_counts(fit: List) -> Array:
 
 
 def ensemble_of(fit: Value) -> Ensemble:
-    stored = gbm_fit(fit)
-    if stored.get("nodes") is None:
+    stored = attr(gbm_fit(fit), "ensemble")
+    if stored is None:
         unsupported("a boosted model that was fitted by GNU R")
     nodes = np.ascontiguousarray(shaped(stored.get("nodes")).T)
     return Ensemble(nodes, as_integers(stored.get("sides")).astype(np.int64))
@@ -121,9 +123,14 @@ def tree_fields(model: Ensemble, levels: Array) -> dict[str, Value]:
             List, len(model.nodes), lambda: [_listed_tree(own, levels) for own in model.nodes]
         ),
         "c.splits": deferred(List, len(subsets), listed_subsets),
-        "nodes": to_value(model.nodes.T),
-        "sides": integer(model.sides),
+        "ensemble": record({"nodes": to_value(model.nodes.T), "sides": integer(model.sides)}),
     }
+
+
+def fit_from(fields: dict[str, Any]) -> List:
+    """The compact form of the trees is an attribute, so that the fields are those of GNU R."""
+    listed = without_nulls(fields | {"ensemble": None})
+    return with_attr(record(listed, "gbm"), "ensemble", fields["ensemble"])
 
 
 def data_field(cases: Cases) -> List:

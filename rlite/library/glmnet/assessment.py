@@ -158,6 +158,7 @@ def roc_curves(fit: Value, x: Value, y: Value, dots: LazyDots) -> Value:
     _weights(None, len(seen), row_count(predicted))
     for score in shaped(predicted).T:
         cuts, rank = np.unique(-score, return_inverse=True)
+        has_ties = len(cuts) < len(score)  # only then does glmnet label the rows
         rates = {"FPR": 1 - seen, "TPR": seen}
         curves.append(
             data_frame(
@@ -165,7 +166,7 @@ def roc_curves(fit: Value, x: Value, y: Value, dots: LazyDots) -> Value:
                     name: np.bincount(rank, each).cumsum() / each.sum()
                     for name, each in rates.items()
                 },
-                invoke("make.unique", invoke("as.character", -cuts)),
+                invoke("make.unique", invoke("as.character", -cuts)) if has_ties else None,
             )
         )
     return curves[0] if len(curves) == 1 else make_list(curves, names=dimnames_of(predicted)[1])

@@ -123,7 +123,7 @@ def predict(
         steps = names_of(penalties) or [
             f"s={text}" for text in as_strings(invoke("format", penalties))
         ]
-        steps = names_of(penalties) or numbered(len(steps)) if first else steps
+        steps = numbered(len(steps)) if first else steps
     if kind in ("coefficients", "nonzero"):
         parts = [
             _nonzero(each[1:], steps)

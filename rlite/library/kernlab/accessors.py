@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rlite.engine import Ignored, builtin
 from rlite.library.kernlab.machines import slot_of
-from rlite.values import Value
+from rlite.values import Value, attr
 
 
 @builtin("coef.ksvm(object, ...)")
@@ -58,7 +58,7 @@ def svindex_of(fit: Value) -> Value:
 @builtin("xmatrix(object)")
 def xmatrix_of(fit: Value) -> Value:
     """Each machine's support vectors, as scaled."""
-    return slot_of(fit, "xmatrix")
+    return attr(fit, "xmatrix") or slot_of(fit, "xmatrix")
 
 
 @builtin("cross(object)")
@@ -70,7 +70,7 @@ def cross_of(fit: Value) -> Value:
 @builtin("kernelf(object)")
 def kernelf_of(fit: Value) -> Value:
     """The kernel function."""
-    return slot_of(fit, "kernelf")
+    return attr(fit, "kernelf") or slot_of(fit, "kernelf")
 
 
 @builtin("param(object)")

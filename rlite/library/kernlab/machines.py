@@ -81,6 +81,9 @@ _SLOTS = (
     "type", "kernelf", "xmatrix", "ymatrix", "fitted", "lev", "nclass", "error", "cross", "terms",
     "kcall", "kpar", "xlevels", "classes",
 )  # fmt: skip
+COMPONENT_SLOTS = (
+    "rotated", "pcv", "eig", "kernelf", "kpar", "xmatrix", "kcall", "terms", "n.action",
+)  # fmt: skip
 _CALIBRATION_FOLDS = 3
 
 
@@ -89,6 +92,8 @@ def define_classes() -> Invisible:
     """Enter the package's classes and methods into the session."""
     define_class("ksvm", "kernlab", dict.fromkeys(_SLOTS, "ANY"), [])
     add_method("show", ("ksvm",), library_function("kernlab::print.ksvm"))
+    define_class("kpca", "kernlab", dict.fromkeys(COMPONENT_SLOTS, "ANY"), [])
+    define_class("kernelMatrix", "kernlab", {}, ["matrix"])
     define_class("kernel", "kernlab", {"kpar": "list"}, ["function"])
     for name in KINDS:
         define_class(f"{name}kernel", "kernlab", {}, ["kernel"])

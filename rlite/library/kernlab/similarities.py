@@ -52,7 +52,8 @@ KINDS = {
 def _kernel_object(name: str, **parameters: float) -> Value:
     hierarchy().load("kernlab")
     function = closure(
-        "function(x, y = NULL) kernlab::kernelMatrix(sys.function(), t(x), t(if (is.null(y)) x else y))"
+        """function(x, y = NULL)
+        kernlab::kernelMatrix(sys.function(), t(x), t(if (is.null(y)) x else y))@.Data"""
     )
     described = with_attr(function, "kpar", record(parameters) if parameters else List([]))
     return with_attr(described, "class", formal_class(f"{name}kernel", "kernlab"))
@@ -145,7 +146,9 @@ def kernel_matrix(function: Value, x: Value, y: Value) -> Value:
     (first, rows, _), (second, columns, _) = (labelled_matrix(each) for each in (x, y or x))
     if first.shape[1] != second.shape[1]:
         raise RError("matrixes must have the same number of columns")
-    return matrix(similarity_of(function).between(first, second), rows, columns)
+    hierarchy().load("kernlab")
+    table = matrix(similarity_of(function).between(first, second), rows, columns)
+    return invoke("methods::new", "kernelMatrix", table)
 
 
 def _widths(x: Array, share: float) -> Array:

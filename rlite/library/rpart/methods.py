@@ -89,7 +89,8 @@ def _choice(given: Value, names: tuple[str, str], message: str) -> int:
 
 def _class_parameters(given: Value, y: Array, w: Array, classes: int) -> tuple[Array, Array, int]:
     parts = _matched(given, ("prior", "loss", "split"))
-    prior, loss = np.bincount(y.astype(int), w, classes) / w.sum(), 1 - np.eye(classes)
+    weights = double([as_number(invoke("sum", w[y == each])) for each in range(classes)])
+    prior, loss = as_doubles(weights) / as_number(invoke("sum", weights)), 1 - np.eye(classes)
     if parts.get("prior") is not None:
         prior = as_doubles(parts["prior"])
         if len(prior) != classes:
@@ -128,13 +129,14 @@ class Classes(Method):
             "split": float(criterion),
         }
         self.parms: Any = record(shown)
-        shares = np.bincount(target.astype(int), w, count) / w.sum()
+        shares = np.bincount(target.astype(int), w, count) / w.cumsum()[-1]
         shares[shares == 0] = np.inf
         self._loss = loss * (self._prior / shares)[:, None]
         # The original reads the matrix the other way round when it cross-validates.
         self._held_out_loss = loss.T * (self._prior / shares)[:, None]
-        altered = self._prior * loss.sum(1)  # the priors that make impurity reflect the losses
-        scale = w * (altered / altered.sum() / shares)[target.astype(int)]
+        # Priors that make impurity reflect the losses. The order of the sums decides ties.
+        parts = self._prior[:, None] * loss
+        scale = w * (parts.cumsum(1)[:, -1] / (parts.cumsum()[-1] * shares))[target.astype(int)]
         self.response = Response(target, w, target, scale, criterion, count)
 
     def parameters(self, _rows: Any) -> Array:
@@ -146,8 +148,10 @@ class Classes(Method):
     def described(self, nodes: Array) -> Array:
         counts = nodes[:, COUNTS:]
         joint = counts * self._prior / np.where(counts[0] > 0, counts[0], 1)
+        # For the probabilities, GNU R counts a class that weighs less than one as one.
+        odds = counts * self._prior / np.maximum(counts[0], 1)
         return np.column_stack(
-            [nodes[:, VALUE] + 1, counts, joint / joint.sum(1, keepdims=True), joint.sum(1)]
+            [nodes[:, VALUE] + 1, counts, odds / odds.sum(1, keepdims=True), joint.sum(1)]
         )
 
 

@@ -10,9 +10,10 @@ from rlite.engine import Choice, Context, Ignored, builtin, generic
 from rlite.library.stats.models.frames import frame_of_fit
 from rlite.library.stats.models.generics import padded
 from rlite.library.tree.outline import Outline
-from rlite.library.tree.predictors import coded, fit_of, new_columns
+from rlite.library.tree.predictors import coded, fit_of, new_columns, predictor_matrix
 from rlite.numerics.trees import cart
 from rlite.toolkit.fields import numbers, with_fields
+from rlite.toolkit.matrices import labelled_matrix
 from rlite.values import (
     Array,
     List,
@@ -86,6 +87,29 @@ def class_shares(table: Array) -> Array:
     return table[:, table.shape[1] // 2 : -1]
 
 
+def _ends(fit: List, tree: Splits, names: list[str], x: Array) -> Array:
+    use = as_number(fit.get("control").get("usesurrogate"))
+    return cart.destinations(tree.rebuilt(names, use > 1), x, use > 0) + 1
+
+
+@builtin("rpart.matrix(frame)", needs='!is.null(attr(frame, "terms"))')
+def numeric_predictors(frame: List) -> Value:
+    """Give the predictors of a model frame as numbers, for packages that build on rpart."""
+    return predictor_matrix(frame)
+
+
+@builtin("pred.rpart(fit, x)")
+def rows_of_frame(fit: List, table: Value) -> Value:
+    """Find the row of `fit$frame` at which each row of a matrix from `rpart.matrix` ends."""
+    tree, (x, rows, headings) = Splits(fit), labelled_matrix(table)
+    names = as_strings(headings)
+    x = x - [name in tree.levels for name in names]
+    for name, column in zip(names, x.T, strict=True):
+        if name in tree.levels and ((column < 0) | (column >= len(tree.levels[name]))).any():
+            raise RError(f"factor {name} has new levels")
+    return integer(_ends(fit, tree, names, np.ascontiguousarray(x.T)), names=rows)
+
+
 @builtin(
     'predict.rpart(object, newdata, type = c("vector", "prob", "class", "matrix"), na.action = na.pass, ...)'
 )
@@ -101,10 +125,8 @@ def predict_rpart(
     tree, where, classes = Splits(fit), fit.get("where"), attr(fit, "ylevels")
     if newdata is not None:
         columns, frame = new_columns(fit.get("terms"), newdata, na_action)
-        use = as_number(fit.get("control").get("usesurrogate"))
-        x = coded(columns, tree.levels).values
-        ends = cart.destinations(tree.rebuilt(list(columns), use > 1), x, use > 0)
-        where = integer(ends + 1, names=row_labels(frame) if len(tree) > 1 else None)
+        ends = _ends(fit, tree, list(columns), coded(columns, tree.levels).values)
+        where = integer(ends, names=row_labels(frame) if len(tree) > 1 else None)
     places, labels = as_integers(where) - 1, names_attr(where)
     if classes is not None and not context.supplied("type"):
         kind = "prob"

@@ -14,6 +14,7 @@ from rlite.library.stats.p_values import two_sided, upper_tail
 from rlite.library.survival.curves import omissions, p_text
 from rlite.library.survival.hazards import CoxModel, FittedCox, penalised_estimates
 from rlite.numerics.survival.cox import fit_cox
+from rlite.syntax.deparser import deparse
 from rlite.toolkit.fields import numbers, without_nulls
 from rlite.toolkit.fit_checks import fit_of_class, own
 from rlite.toolkit.wording import call_text, formatted, write, write_call
@@ -273,8 +274,7 @@ def cox_anova(x: Value, others: Dots, test: Value) -> Value:
             raise RError("models were not all fit to the same size of dataset")
         steps = [(numbers(fit, "loglik")[-1], _freedom(fit)) for fit in fits]
         models = [
-            f" Model {at}: ~ {call_text(fit.get('terms').args[1])}"
-            for at, fit in enumerate(fits, 1)
+            f" Model {at}: ~ {deparse(fit.get('terms').args[1])}" for at, fit in enumerate(fits, 1)
         ]
         heading = [
             f"Analysis of Deviance Table\n Cox model: response is  {response}",

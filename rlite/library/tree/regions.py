@@ -46,7 +46,7 @@ def _leaf_labels(fit: List, outline: Outline, label: str) -> Value:
     if label in classes:
         values = double(shaped(outline.frame.get("yprob"))[:, classes.index(label)])
     if values is None:
-        raise RError("label must be a class, or a column label of the frame component of the tree")
+        return character([""] * int(outline.leaf.sum()))
     values = invoke("[", values, outline.leaf)
     return invoke("as.character", values) if is_factor(values) else character(texts(values, 3))
 

@@ -124,8 +124,7 @@ class Local(Smoother):
     def basis(self, points: Array, coefficients: Array) -> Array:
         if points is self.points:
             return np.sum([coefficients[places] * shares for places, shares in self._blend], axis=0)
-        low, high = self.tree.vertices.min(axis=0), self.tree.vertices.max(axis=0)
-        return self.tree.interpolate(coefficients, points.clip(low, high))
+        return self.tree.interpolate(coefficients, points)
 
     def operator(self, totals: Array) -> tuple[Array, Array]:
         rows = np.concatenate(self.fit.operators(self.tree.vertices, totals))

@@ -13,9 +13,9 @@ import numpy as np
 from rlite.numerics.kernels import Bytes, Floats, Ints, kernel
 from rlite.numerics.quicksort import STACK
 from rlite.numerics.trees.partitioning import NEAR, REPORTED, divide, search, summarise
-from rlite.numerics.trees.splits import LEFT, NEITHER, RATES, RIGHT, ROW, TIE, Predictors
+from rlite.numerics.trees.splits import LEFT, NEITHER, RATES, RIGHT, ROW, TIE, Predictors, midpoint
 from rlite.numerics.trees.surrogates import search_surrogates
-from rlite.numerics.trees.ties import rounded_gain
+from rlite.numerics.trees.ties import rounded_cut, rounded_gain
 
 # The fields of a node. Its left child comes next; a leaf has no `PRIMARIES`. After the risk come
 # the weights of the classes, or the number of events.
@@ -87,7 +87,7 @@ def _evaluate(node: Floats, data: Any, start: int, stop: int) -> None:
         risk = 0.0
         for group in range(classes):
             risk += node[COUNTS + group] * parameters[group * classes + called]
-        if called == 0 or risk * (1 + 1e-14) < node[RISK]:
+        if called == 0 or risk < node[RISK]:
             node[VALUE], node[RISK] = called, risk
     if criterion == RATES:
         events, time, risk = 0.0, 0.0, 0.0
@@ -122,6 +122,22 @@ def _keep_best(tables: Any, first: int, most: int, tie: float, levels: Ints, roo
                 split[BELOW]
             )
     return most
+
+
+@kernel
+def _settle_cuts(start: int, least: int, only_best: bool, data: Any, room: Any) -> None:
+    keys, x, levels, response = data[:4]
+    floor = 0.0
+    for variable in range(len(levels) if only_best else 0):
+        floor = max(floor, room[3][variable * REPORTED] / NEAR)
+    for variable in range(len(levels)):
+        own, first = room[3][variable * REPORTED :], variable * (len(keys) // len(levels)) + start
+        if own[GAIN] > floor and levels[variable] == 0:
+            present = keys[first : first + int(own[TALLY])]
+            size, below = rounded_cut(present, least, response, room[0])
+            if size:
+                own[CUT] = midpoint(present, size, x[variable * len(response[0]) :])
+                own[BELOW] = below
 
 
 @kernel
@@ -163,6 +179,8 @@ def _split(node: Floats, start: int, tables: Any, data: Any, limits: Any, room: 
         keys, x, levels, searched, scale, work, spare, sides, report, criterion, classes, least,
         TIE, only_best, start, stop, floor,
     )  # fmt: skip
+    if classes:
+        _settle_cuts(start, least, only_best, data, room)
     if criterion != RATES:
         _settle_ties(start, data, room)
     for variable in range(len(levels)):

@@ -40,3 +40,7 @@ set.seed(342); summary(gbm(Purchase ~ ., "bernoulli", d, n.trees = 300), plotit 
 #: rare-levels
 suppressMessages(library(gbm)); set.seed(1); d <- ISLR::Wage[1:600, -c(6, 10)]; g <- gbm(wage ~ ., "gaussian", d[1:400, ], n.trees = 60, interaction.depth = 3, n.minobsinnode = 5)
 g$train.error[60]; sum(predict(g, d, 60)); relative.influence(g, 60)
+#: fields_are_those_of_gnu_r
+fit <- gbm::gbm(mpg ~ wt + hp, "gaussian", mtcars, n.trees = 2, n.minobsinnode = 3)
+names(fit)
+dim(eval(fit$m))

@@ -22,3 +22,6 @@ round(predict(fit, x[1:2, ], s = 0.02, type = "response"), 3)
 round(coef(glmnet(x, y, family = "cox", lambda = 0.01, cox.ties = "efron", control = tight))[, 1], 4)
 set.seed(1); cv.glmnet(x, y, family = "cox", nfolds = 5, nlambda = 20, control = tight)
 set.seed(1); cv.glmnet(x, y, family = "cox", nfolds = 5, type.measure = "C")
+#: columns_of_a_cox_model_are_numbered
+fit <- glmnet::glmnet(as.matrix(mtcars[c("wt", "hp")]), survival::Surv(mtcars$qsec, mtcars$am), family = "cox")
+colnames(coef(fit, s = c(a = 0.1, b = 0.2)))

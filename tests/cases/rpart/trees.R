@@ -42,3 +42,22 @@ set.seed(1); d <- ISLR::Wage[1:600, -c(6, 10)][sample(600, 420), ]; set.seed(1);
 library(rpart); set.seed(1); f <- rpart(mpg~wt,mtcars[1:10,]); f; printcp(f); summary(f); predict(f,mtcars[1:2,]); f$variable.importance; names(f)
 #: data-kept
 library(rpart); set.seed(1); f <- rpart(Price~.,cu.summary,model=TRUE,x=TRUE); names(f); head(f$x,2); head(model.frame(f),2); head(residuals(f),2); labels(f,minlength=3); print(f,digits=3,cp=.1)
+#: rounding_decides_between_equal_cuts_and_classes
+library(rpart)
+set.seed(1)
+for (n in 51:70) {
+  d <- data.frame(x = rnorm(n), y = factor(rbinom(n, 1, 0.3)))
+  cat(rpart(y ~ x, d, parms = list(prior = c(0.5, 0.5)), xval = 0)$frame$yval[1], "")
+}
+for (n in 151:190) {
+  d <- data.frame(x = rnorm(n), z = runif(n), y = factor(rbinom(n, 1, 0.4)))
+  cat(round(sum(rpart(y ~ ., d)$cptable), 4), "\n")
+}
+#: probabilities_when_classes_weigh_less_than_one
+library(rpart)
+rpart(Kyphosis ~ Start, kyphosis, weights = rep(1:3 / 150, 27), xval = 0, maxdepth = 1)$frame$yval2
+#: other_packages_find_the_leaves_of_new_rows
+fit <- rpart::rpart(Mileage ~ Price + Type, rpart::cu.summary)
+frame <- model.frame(delete.response(fit$terms), rpart::cu.summary[c(1, 40, 70, 100), ])
+(x <- rpart:::rpart.matrix(frame))[, 2]
+rpart:::pred.rpart(fit, x)

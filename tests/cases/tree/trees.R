@@ -57,3 +57,6 @@ for (seed in 1:20) { set.seed(seed); f <- tree(High ~ . - Sales, d, subset = sam
 library(tree); library(rpart); library(randomForest); library(gbm); set.seed(1); d <- ISLR::Carseats
 fits <- list(tree(Sales ~ ., d), rpart(Sales ~ ., d), randomForest(Sales ~ ., d, ntree = 10), gbm(Sales ~ ., "gaussian", d, n.trees = 10))
 for (f in fits) { saveRDS(f, p <- tempfile()); g <- readRDS(p); print(predict(g, d[1:2, ])); print(predict(update(g, . ~ Price + Age), d[1:2, ])) }
+#: regions_with_a_label_that_names_nothing
+library(tree)
+print(partition.tree(tree(Species ~ Petal.Width + Sepal.Width, iris), label = "Species"))
