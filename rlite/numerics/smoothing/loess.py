@@ -186,7 +186,8 @@ class Tree:
         lines = np.unique(self.vertices[:, 1 - along], return_inverse=True)[1] * len(levels)
         keys = lines + np.searchsorted(levels, self.vertices[:, along])
         order = np.argsort(keys)
-        wanted = np.maximum(lines[ends] + np.searchsorted(levels, at), keys[ends] + 1)
+        place = np.searchsorted(levels, np.minimum(at, levels[-1]))
+        wanted = np.maximum(lines[ends] + place, keys[ends] + 1)
         return order[np.searchsorted(keys[order], wanted) + np.array([[-1], [0]])]
 
     def blend(self, points: Array) -> Iterator[tuple[Array, Array]]:
