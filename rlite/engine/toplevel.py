@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
 
 from rlite.engine import conditions
 from rlite.engine.calling import labelled
@@ -16,11 +17,21 @@ from rlite.engine.jumps import LoopJump, Return
 from rlite.engine.locations import note_statement, place_in_function
 from rlite.engine.running import current
 from rlite.syntax import statements
-from rlite.values import Environment, Expression, Function, RError, Value, is_object, option
+from rlite.values import Environment, Expression, Function, RError, Value, is_object, option, unbox
 from rlite.values.formal import is_formal
 
 _LISTED_WARNINGS = 10
 _GO_ON = ("signalCondition", "warning", "message")  # after signalling even an error
+
+
+class TaskCallbacks(list[tuple[str, Any, list[Value]]]):
+    """Each one's name, its function, and any further argument."""
+
+    def run(self, expr: Value, value: Value, visible: bool) -> None:
+        for callback in list(self):
+            _, function, more = callback
+            if unbox(invoke(function, expr, value, True, visible, *more)) is not True:
+                self[:] = [each for each in self if each is not callback]
 
 
 def print_value(value: Value) -> None:
@@ -43,8 +54,10 @@ def run_expression(expr: Value, env: Environment | None = None, *, autoprint: bo
             raise RError("no function to return from, jumping to top level", None) from None
         except LoopJump:
             raise RError("no loop for break/next, jump to top level", None) from None
-        if autoprint and session.visible:
+        if visible := autoprint and session.visible:
             print_value(value)
+        if env is None and (callbacks := session.state(TaskCallbacks)):
+            callbacks.run(expr, value, visible)
     except Exception as error:
         raise fail(error, None) from None
     return value

@@ -88,5 +88,8 @@ def xyz_coords(
 def xy_table(x: Value, y: Value, digits: int) -> Value:
     """The distinct points, to so many significant digits, and the `number` of times each occurs."""
     rounded = [numbers(invoke("signif", each, digits)) for each in xy_points(x, y)[:2]]
-    points, counts = np.unique(np.column_stack(rounded), axis=0, return_counts=True)
+    given = np.column_stack(rounded)
+    keys = np.where(np.isnan(given), np.inf, given.clip(max=np.finfo(float).max))  # NA comes last
+    _, firsts, counts = np.unique(keys, axis=0, return_index=True, return_counts=True)
+    points = given[firsts]
     return record({"x": points[:, 0].copy(), "y": points[:, 1].copy(), "number": integer(counts)})

@@ -284,7 +284,7 @@ def spineplot_default(
             x = invoke("cut", floats(x), edges, include_lowest=True)
         known = invoke("levels", invoke("as.factor", y))
         order = invoke("[", known, order) if is_numeric(order) else order
-        y = invoke("factor", y, levels=order or invoke("rev", known))
+        y = invoke("factor", y, levels=order or known)
         table = invoke(
             "table",
             x,
@@ -293,7 +293,9 @@ def spineplot_default(
                 [as_strings(dots.get(n, d))[0] for n, d in (("xlab", xlab), ("ylab", ylab))]
             ),
         )
-    counts = floats(table).reshape(dim_of(table) or (), order="F")
+    counts = floats(table).reshape(dim_of(table) or (), order="F")[
+        :, ::-1
+    ]  # the first level on top
     gap = (0.02 if edges is None else 0) if off is None else off / 100
     widths = counts.sum(axis=1) / counts.sum()
     starts = np.cumsum([0, *(widths + gap)])
@@ -317,7 +319,7 @@ def spineplot_default(
             frame.using(tick=False),
             2,
             heights if (np.diff(heights) > 0.05).all() else even,
-            outcomes or True,
+            invoke("rev", outcomes) or True,
         )
         draw_axis(frame, 4)
     annotate(frame)

@@ -232,7 +232,7 @@ def symbols(
 
 @builtin(
     "sunflowerplot(x, y = NULL, size = 1/8, seg.col = 2, seg.lwd = 1.5, add = FALSE, ..., "
-    "number = NULL, data = NULL)",
+    "number = NULL, data = NULL, rotate = FALSE)",
     visible=False,
 )
 def sunflowerplot(
@@ -246,6 +246,7 @@ def sunflowerplot(
     dots: Dots,
     number: Value,
     data: Value,
+    rotate: bool,
 ) -> None:
     """Draw a scatter plot in which a point that is repeated has a petal for each time."""
     if inherits(x, "formula"):
@@ -265,5 +266,11 @@ def sunflowerplot(
     petals = np.where(counts > 1, counts, 0)
     centres = np.repeat(pen.locate(*places.T), petals, axis=0)
     turns = np.concatenate([np.arange(count) / max(count, 1) for count in petals]) * 2 * np.pi
+    if rotate:
+        turns += (
+            2
+            * np.pi
+            * np.repeat(floats(invoke("runif", int((counts > 1).sum()))), counts[counts > 1])
+        )
     tips = centres + size * np.column_stack([np.sin(turns), np.cos(turns)])
     pen.on_page().using(col=seg_col, lwd=seg_lwd).segments(*centres.T, *tips.T)

@@ -324,8 +324,9 @@ def _raster_colours(image: Value, most: float = 1) -> Array:
 
 
 @builtin("as.raster(x, max = 1, ...)", needs="length(x) > 0")
-def as_raster(x: Value, most: float, _dots: Ignored) -> Value:
+def as_raster(x: Value, most: float, dots: Dots) -> Value:
     """An image from a matrix of greys or colours, or an array of red, green and blue planes."""
+    x = invoke("matrix", x, dots) if dim_of(x) is None else x
     colours = _raster_colours(x, most)
     codes = hex_codes(colours.ravel(), (dim_of(x) or ())[2:] == (4,))
     if is_character(x):

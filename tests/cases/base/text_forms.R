@@ -20,3 +20,16 @@ toBibtex(c(person("A", "B"), person("Team")))
 as.data.frame(logLik(lm(mpg ~ wt, mtcars)))
 predict(smooth.spline(cars$speed, cars$dist)$fit, 10)
 xtabs(~ cyl + am, mtcars, sparse = TRUE)
+#: bits_of_doubles
+numToInts(c(1, pi))
+which(numToBits(1) == 1)
+packBits(numToBits(pi), "double")
+#: fortran_formats
+writeLines(c("123456ab", "987654cd"), file <- tempfile())
+str(read.fortran(file, c("2F2.1", "X", "I1", "A2")))
+read.fortran(file, list(c("2I2", "4X"), "F3.2"))
+#: one_moment
+pretty(as.POSIXct("2020-01-01 10:00:28.3", "UTC"))
+#: vertical_space
+x <- c("\n", "\r", "\v", " ", "v")
+rbind(grepl("\\v", x, perl = TRUE), grepl("[\\h\\v]", x, perl = TRUE), grepl("\\V", x, perl = TRUE))

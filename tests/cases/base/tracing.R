@@ -47,3 +47,18 @@ w <- warnings()
 c(length(unique(w)), attr(summary(w), "counts"), duplicated(w))
 class(c(w[1], w[3]))
 tryCatch(stopifnot(exprObject = expression(1 < 2, 2 < 1)), error = conditionMessage)
+#: printed_warnings
+f <- function(text) warning(text)
+for (text in c("a", "b", rep("a", 10))) f(text)
+summary(warnings())
+warnings()[1:2]
+f("one")
+warnings()
+summary(warnings())
+print(warnings(), header = "Seen:\n", tags = "- ")
+#: task_callbacks
+id <- addTaskCallback(function(e, value, ok, visible, data) { cat(data, class(e), visible, "\n"); !identical(value, 2) }, "after")
+id
+getTaskCallbackNames()
+2
+removeTaskCallback(1)

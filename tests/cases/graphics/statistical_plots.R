@@ -44,3 +44,10 @@ plot(tree <- hclust(dist(USArrests)))
 lengths(rect.hclust(tree, h = 50, x = c(2, 20)))
 heatmap(as.matrix(mtcars), reorderfun = function(d, w) rev(reorder(d, w)), add.expr = cat("added\n"))$colInd
 lag.plot(lh, 2, layout = c(1, 2), diag.col = "red")
+#: returned_tables
+spineplot(factor(am) ~ factor(cyl), mtcars)
+xyTable(c(1, NA, NA, 1), c(1, NA, NA, 1))
+as.raster(c("red", "blue"), nrow = 1)
+set.seed(1)
+sunflowerplot(c(1, 1, 2), c(1, 1, 2), rotate = TRUE)
+runif(1)

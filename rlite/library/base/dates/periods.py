@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -280,6 +281,9 @@ def pretty(
         return _with_labels(
             x, numbers.min() - spare // 2 + np.arange(checked_length(intervals + 1))
         )
+    if np.ptp(numbers) < 1 <= intervals:
+        first = math.floor(numbers.min()) - intervals // 2
+        return _with_labels(x, first + np.arange(checked_length(intervals + 1)))
     span = max(np.ptp(numbers) * (DAY if inherits(x, "Date") else 1), 1.0)
     steps = [
         (count, unit)

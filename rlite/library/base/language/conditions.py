@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +28,6 @@ from rlite.engine.calling import parse_cached
 from rlite.engine.core.signals import Handler, call_of, enclosing_call, make_condition, signal
 from rlite.engine.core.state import StandIns
 from rlite.engine.jumps import Unwind
-from rlite.engine.toplevel import list_warnings
 from rlite.library.base.language.debugger import places_in
 from rlite.syntax import deparse_lines
 from rlite.values import (
@@ -368,10 +368,14 @@ def warnings(_dots: Ignored) -> Value:
 
 
 @builtin("print.warnings(x, tags, header, ...)")
-def print_warnings(x: List, _tags: Unsupported, _header: Unsupported, _dots: Ignored) -> Invisible:
-    """List warnings on the message stream."""
-    if len(x):
-        current().write_message(list_warnings([make_condition(*each) for each in x.items()]))
+def print_warnings(
+    x: List, tags: Value = None, header: str | None = None, _dots: Ignored = None
+) -> Invisible:
+    """List warnings, each after its tag, under a header."""
+    usual = [""] if len(x) == 1 else [f"{at}: " for at in range(1, len(x) + 1)]
+    lines = map("{}{}\n".format, itertools.cycle(as_strings(tags) or usual), _warning_texts(x))
+    title = f"Warning message{'s' * (len(x) > 1)}:\n" if header is None else header
+    current().write(title * bool(len(x)) + "".join(lines))
     return Invisible(x)
 
 
@@ -414,9 +418,12 @@ def count_warnings(x: List, _dots: Ignored) -> Value:
 def print_counted_warnings(x: List, _dots: Ignored) -> Invisible:
     """List warnings with their counts."""
     counts = as_integers(attr(x, "counts")).tolist()
-    lines = [f"{count}x : {text}\n" for count, text in zip(counts, _warning_texts(x), strict=True)]
-    title = f"Summary of (a total of {sum(counts)}) warning messages:" if counts else "No warnings"
-    current().write_message(f"{title}\n" + "".join(lines))
+    if len(counts) == 1:
+        return print_warnings(x, "", f"{counts[0]} identical warnings:\n")
+    if not counts:
+        current().write("No warnings\n")
+    tags = [f"{count:>{len(str(max(counts)))}}x : " for count in counts]
+    print_warnings(x, character(tags), f"Summary of (a total of {sum(counts)}) warning messages:\n")
     return Invisible(x)
 
 

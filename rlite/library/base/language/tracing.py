@@ -34,6 +34,7 @@ from rlite.values import (
     is_character,
     length,
     make_call,
+    unsupported,
 )
 
 
@@ -138,6 +139,8 @@ def trace(
     trace: f(2)
     [1] 3
     """
+    if isinstance(steps, List):
+        unsupported("tracing inside a statement, with a list for 'at'")
     name, home, original = _binding(context, what, where)
     is_bare = tracer is None and leaving is None
     is_written_in_r = isinstance(original, Closure) and hasattr(original.code, "on_entry")

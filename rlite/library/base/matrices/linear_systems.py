@@ -273,6 +273,8 @@ def kappa(z: Value, exact: bool, kind: str | None, method: Choice, _dots: Unsupp
         )
     a = numeric_matrix(z, "z")
     if exact and kind not in (None, "2"):
+        if a.shape[0] != a.shape[1]:
+            raise RError("'a' must be square, unless the norm is \"2\"")
         return norm(matrix(a), kind) * norm(matrix(solution_of(a, None, 0)), kind)  # type: ignore[arg-type]
     if exact:
         values = np.linalg.svd(a, compute_uv=False)

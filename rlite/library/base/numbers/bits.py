@@ -92,14 +92,14 @@ def integer_to_bits(x: Value) -> Value:
 
 @builtin("numToBits(x)")
 def number_to_bits(x: Value) -> Value:
-    """The 64 bits of each double, most significant first."""
-    return Raw(np.unpackbits(as_doubles(x).astype(">f8").view(np.uint8)))
+    """The 64 bits of each double, least significant first."""
+    return Raw(np.unpackbits(as_doubles(x).astype("<f8").view(np.uint8), bitorder="little"))
 
 
 @builtin("numToInts(x)")
 def number_to_integers(x: Value) -> Value:
-    """The two 32-bit halves of each double, the more significant first."""
-    return Integer(as_doubles(x).astype(">f8").view(">i4").astype(np.int32))
+    """The two 32-bit halves of each double, the less significant first."""
+    return Integer(as_doubles(x).astype("<f8").view("<i4").astype(np.int32))
 
 
 @builtin('packBits(x, type = c("raw", "integer", "double"))')
@@ -113,11 +113,11 @@ def pack_bits(x: Value, kind: Choice) -> Value:
         raise RError(f"argument 'x' must be a multiple of {width} long")
     if x.is_na().any():
         raise RError("argument 'x' must not contain NAs")
-    packed = np.packbits(x.data & 1, bitorder="big" if kind == "double" else "little")
+    packed = np.packbits(x.data & 1, bitorder="little")
     if kind == "raw":
         return Raw(packed)
     return (
-        Double(packed.view(">f8").astype(float))
+        Double(packed.view("<f8").astype(float))
         if kind == "double"
         else Integer(packed.view("<i4"))
     )

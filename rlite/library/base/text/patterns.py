@@ -55,6 +55,7 @@ _WHOLE_WORDS = re.compile(r"\\[b<](?:\w+|\(\w+(?:\|\w+)*\))\\[b>]")
 _PERL_ESCAPES = {
     r"\z": r"\Z", r"\Z": r"(?=\n?\Z)", r"\h": r"[ \t\xa0]", r"\H": r"[^ \t\xa0]", r"\e": r"\x1b",
     r"\R": r"(?:\r\n|[\n-\r])", r"\N": r"[^\n]", r"\E": "",
+    r"\v": r"[\n-\r\x85\u2028\u2029]", r"\V": r"[^\n-\r\x85\u2028\u2029]",
 }  # fmt: skip
 _REASONS = {
     "missing )": ("Missing ')'", "missing closing parenthesis"),
@@ -136,8 +137,8 @@ def _perl_member(found: re.Match[str]) -> str:
     token = found[0]
     if found[1]:
         return _class_members(found[1], wide=False)
-    if token == r"\h":
-        return r" \t\xa0"
+    if token in (r"\h", r"\v"):
+        return _PERL_ESCAPES[token][1:-1]
     return "\\" + token if token in "[]&|~" else _literal(token) or token
 
 

@@ -185,8 +185,9 @@ def print_distances(
 
 
 def _double_centred(square: Array) -> Array:
-    square = square - square.mean(axis=1, keepdims=True)
-    return square - square.mean(axis=0)
+    """The sums run in order, since the signs of the eigenvectors can turn on their last bits."""
+    square = square - square.cumsum(axis=1)[:, -1:] / len(square)
+    return square - square.cumsum(axis=0)[-1] / len(square)
 
 
 @builtin("cmdscale(d, k = 2, eig = FALSE, add = FALSE, x.ret = FALSE, list. = eig || add || x.ret)")

@@ -81,10 +81,11 @@ def within_bounds(
         scales = np.maximum(scales, np.linalg.norm(state.jacobian, axis=0).clip(1e-150))
         free = ~(((x <= lower) & (pull < 0)) | ((x >= upper) & (pull > 0)))
         whole = _step(state, free, scales, 0.0)
-        fall = float(whole @ pull) / state.deviance
-        if np.abs(scales * whole).max() <= _RELATIVE_STEP * np.abs(scales * x).max():
-            code = 5 if fall <= _RELATIVE_FALL else 0
-        code = code or 4 * (fall <= _RELATIVE_FALL)
+        before, fall = fall, float(whole @ pull) / state.deviance
+        is_still = np.abs(scales * whole).max() <= _RELATIVE_STEP * np.abs(scales * x).max()
+        if fall <= _RELATIVE_FALL:
+            # Noise hides the size of a last step, unless the one before it landed on the minimum.
+            code = 5 if is_still and not 0 < before < 1e-9 else 4
         while True:
             parameters = state.parameters.copy()
             parameters[moved] = np.clip(x + _step(state, free, scales, damping), lower, upper)
