@@ -5,6 +5,7 @@ import pytest
 from rlite.values import RError
 
 TIED = "cbind(c(1, 1, 3, 3)), cbind(2), c('a', 'b', 'a', 'b')"
+TABLE = "data.table::data.table(a = 1:2)"
 ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
 
 
@@ -16,6 +17,12 @@ ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
         (f"class::knn({TIED}, use.all = FALSE)", "use.all"),
         (f"summary({ORDERED}, correlation = TRUE)", "correlation"),
         (f"broom::tidy({ORDERED}, p.values = TRUE)", "p.values"),
+        ("data.table::fread('a\\n1', verbose = TRUE)", "verbose"),
+        (f"merge({TABLE}, {TABLE}, incomparables = 1)", "incomparables"),
+        ("forecast::forecast(ar(lh), lambda = 0.5)", "lambda"),
+        ("caTools::runmean(c(1, NA, 3), 2, alg = 'fast')", "fast"),
+        ("splines::interpSpline(1:4, 1:4, na.action = na.omit)", "na.action"),
+        ("tail(diag(2), addrownums = FALSE)", "addrownums"),
         ("quantile(1:5, fuzz = 0.1)", "fuzz"),
         ("svd(diag(2), LINPACK = TRUE)", "LINPACK"),
         ("contrib.url('a', 'win.binary')", "win.binary"),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, closure, invoke
+from rlite.engine import Dots, Ignored, Unsupported, builtin, closure, invoke
 from rlite.library.broom.tables import Columns, bare, field, fields, grid_of, labels_of, tabled
 from rlite.values import (
     NA_REAL,
@@ -67,7 +67,6 @@ def _wald(terms: list[Any], estimates: Array, errors: Array) -> Columns:
 
 @builtin("tidy.lm(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 @builtin("tidy.nls(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
-@builtin("tidy.ivreg(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 @builtin("tidy.coxph(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 @builtin("tidy.survreg(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...)")
 def tidy_fit(x: Value, conf_int: bool, level: float, exponentiate: bool, _dots: Ignored) -> Value:
@@ -275,3 +274,11 @@ def tidy_subsets(x: Value, _dots: Ignored) -> Value:
     return tabled(
         chosen | fields(summary, "r.squared=rsq adj.r.squared=adjr2 BIC=bic mallows_cp=cp")
     )
+
+
+@builtin("tidy.ivreg(x, conf.int = FALSE, conf.level = 0.95, instruments = FALSE, exponentiate = FALSE, ...)")
+def tidy_instrumented(
+    x: Value, conf_int: bool, level: float, _instruments: Unsupported, exponentiate: bool, _dots: Ignored
+) -> Value:
+    """Estimates, standard errors and tests of the second stage."""
+    return tidy_fit(x, conf_int, level, exponentiate, None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rlite.engine import Ignored, LazyDots, builtin, invoke
+from rlite.engine import Ignored, LazyDots, Unsupported, builtin, invoke
 from rlite.library.broom.tables import Columns, bare, field, labels_of, tabled
 from rlite.values import (
     List,
@@ -23,6 +23,7 @@ _NAMES = {
     **dict.fromkeys(("lower.CL", "asymp.LCL"), "conf.low"),
     **dict.fromkeys(("upper.CL", "asymp.UCL"), "conf.high"),
     "SE": "std.error",
+    "null": "null.value",
     "df1": "num.df",
     "df2": "den.df",
     "model term": "term",
@@ -53,8 +54,8 @@ def tidy_grid(x: Value, with_interval: bool, level: float, dots: LazyDots) -> Va
     return _marginal_table(table, "*".join(own) or None)
 
 
-@builtin("tidy.summary_emm(x, ...)")
-def tidy_grid_summary(x: List, _dots: Ignored) -> Value:
+@builtin("tidy.summary_emm(x, null.value = NULL, ...)")
+def tidy_grid_summary(x: List, _null: Unsupported, _dots: Ignored) -> Value:
     """The table as a tibble."""
     return _marginal_table(x, None)
 

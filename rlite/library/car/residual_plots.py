@@ -142,7 +142,8 @@ def residual_plots(
 ) -> Invisible:
     """Draw `residualPlot` for each main effect and for the fitted values, and print the tests."""
     model = UsedRows(fit, identify)
-    if terms is not None and is_call_to(right := terms.args[-1], "|"):
+    right: Any = None if terms is None else terms.args[-1]
+    if terms is not None and is_call_to(right, "|"):
         group = model.frame.get(model.known(deparse(right.args[1]), names_of(model.frame) or []))
         codes = as_integers(invoke("as.factor", group))
         dots = Dots([integer(codes), *dots], ("col", *dots.names))

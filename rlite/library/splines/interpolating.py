@@ -222,11 +222,8 @@ def predict(
     if not 0 <= derivative <= 3:
         raise RError("'deriv' must be between 0 and 3")
     if x is None:
-        x = double(
-            np.linspace(
-                *numbers(as_pieces(spline, None), "knots")[[0, -1]], checked_length(segments + 1)
-            )
-        )
+        knots = numbers(as_pieces(spline, None), "knots")
+        x = double(np.linspace(knots[0], knots[-1], checked_length(segments + 1)))
     return xy_vector(x, double(_values(spline, as_doubles(x), derivative)))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import Ignored, Unsupported, builtin, invoke
 from rlite.library.stats.p_values import upper_tail
 from rlite.library.survival.curves import omissions, p_text
 from rlite.library.survival.hazard_reports import (
@@ -170,8 +170,8 @@ def summarise_penalised_cox(
     return record(without_nulls(fields), "summary.coxph.penal")
 
 
-@builtin("print.summary.coxph.penal(x, digits = max(options()$digits - 3, 3), ...)", visible=False)
-def print_penalised_summary(x: Value, digits: int, _dots: Ignored) -> Value:
+@builtin("print.summary.coxph.penal(x, digits = max(options()$digits - 3, 3), maxlabel = 25, ...)", visible=False)
+def print_penalised_summary(x: Value, digits: int, _longest: Unsupported, _dots: Ignored) -> Value:
     """Print the summary of a Cox model with penalised terms."""
     report = fit_of_class(x, "summary.coxph.penal")
     write_call(report, after="\n\n")
