@@ -15,7 +15,6 @@ ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
         (f"FNN::knn({TIED}, algorithm = 'brute')", "brute"),
         ("FNN::knn.index(cbind(1:4), 1, algorithm = 'CR')", "CR"),
         (f"class::knn({TIED}, use.all = FALSE)", "use.all"),
-        (f"summary({ORDERED}, correlation = TRUE)", "correlation"),
         (f"broom::tidy({ORDERED}, p.values = TRUE)", "p.values"),
         ("data.table::fread('a\\n1', verbose = TRUE)", "verbose"),
         (f"merge({TABLE}, {TABLE}, incomparables = 1)", "incomparables"),

@@ -276,9 +276,16 @@ def tidy_subsets(x: Value, _dots: Ignored) -> Value:
     )
 
 
-@builtin("tidy.ivreg(x, conf.int = FALSE, conf.level = 0.95, instruments = FALSE, exponentiate = FALSE, ...)")
+@builtin(
+    "tidy.ivreg(x, conf.int = FALSE, conf.level = 0.95, instruments = FALSE, exponentiate = FALSE, ...)"
+)
 def tidy_instrumented(
-    x: Value, conf_int: bool, level: float, _instruments: Unsupported, exponentiate: bool, _dots: Ignored
+    x: Value,
+    conf_int: bool,
+    level: float,
+    _instruments: Unsupported,
+    exponentiate: bool,
+    _dots: Ignored,
 ) -> Value:
     """Estimates, standard errors and tests of the second stage."""
     return tidy_fit(x, conf_int, level, exponentiate, None)

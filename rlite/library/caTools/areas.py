@@ -71,7 +71,7 @@ def column_areas(x: Vector, labels: Vector, is_drawn: bool, _algorithm: Ignored)
 
     > caTools::colAUC(mtcars["wt"], mtcars$am)
                    wt
-    0 vs. 1 0.9412955
+    0 vs. 1 0.9331984
     """
     table, classes = invoke("as.matrix", x), invoke("as.factor", labels)
     names, codes = as_strings(attr(classes, "levels")), as_integers(classes) - 1

@@ -170,7 +170,10 @@ def summarise_penalised_cox(
     return record(without_nulls(fields), "summary.coxph.penal")
 
 
-@builtin("print.summary.coxph.penal(x, digits = max(options()$digits - 3, 3), maxlabel = 25, ...)", visible=False)
+@builtin(
+    "print.summary.coxph.penal(x, digits = max(options()$digits - 3, 3), maxlabel = 25, ...)",
+    visible=False,
+)
 def print_penalised_summary(x: Value, digits: int, _longest: Unsupported, _dots: Ignored) -> Value:
     """Print the summary of a Cox model with penalised terms."""
     report = fit_of_class(x, "summary.coxph.penal")

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Ignored, builtin, invoke
+from rlite.engine import invoke
 from rlite.library.stats.p_values import upper_tail
 from rlite.syntax import deparse
-from rlite.values import NA_REAL, Array, List, Value, character, data_frame, with_attr, with_attrs
+from rlite.values import NA_REAL, Array, List, character, data_frame, with_attr
 
 
 def ratio_tests(
@@ -37,9 +37,3 @@ def ratio_tests(
     return with_attr(
         data_frame(table, classes=("Anova", "data.frame")), "heading", character(heading)
     )
-
-
-@builtin("as.data.frame.logLik(x, ...)")
-def likelihood_frame(x: Value, _dots: Ignored) -> Value:
-    """A log likelihood as a data frame of one cell."""
-    return data_frame({"c(x)": with_attrs(x, None)})

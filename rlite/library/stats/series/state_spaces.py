@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, builtin, invoke
+from rlite.engine import Ignored, builtin, invoke
 from rlite.numerics.arima import StateSpace
 from rlite.numerics.state_space import Filtered, LinearSystem
 from rlite.toolkit.fields import with_fields
@@ -77,7 +77,7 @@ def _with_model(result: List, model: List, run: Filtered, wanted: bool) -> Value
     tol = .Machine$double.eps)"""
 )
 def make_arima(
-    ar: Value, ma: Value, delta: Value, kappa: float, _method: Choice, _tolerance: Ignored
+    ar: Value, ma: Value, delta: Value, kappa: float, _method: Ignored, _tolerance: Ignored
 ) -> Value:
     """The state-space form of an ARIMA model, from its AR, MA and differencing coefficients."""
     parts = [as_doubles(each) for each in (ar, ma, delta)]
