@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from typing import Any
 
 from rlite.engine import (
     Context,
@@ -36,6 +37,7 @@ from rlite.values import (
     old_class,
     record,
     unbox,
+    warn,
     with_attr,
     with_class,
 )
@@ -162,7 +164,7 @@ def _as_text(entry: List) -> str:
     is_whole = kind in ("Book", "Booklet", "Manual", "Proceedings", "MastersThesis", "PhdThesis")
     place = filled("*@*", "volume") + filled("(@)", "number")
     sentences = [
-        sentence(f"{parts['author'] or filled('@ (ed.)', 'editor')} ({parts['year']})"),
+        sentence((parts["author"] or filled("@ (ed.)", "editor")) + filled(" (@)", "year")),
         sentence(filled("_@_", "title"), filled("@ edition", "edition"))
         if is_whole
         else f"\u201c{sentence(parts['title'])}\u201d",
@@ -281,7 +283,9 @@ def _from_description(package: str, description: List) -> Value:
     elif "Author" in fields:
         author = invoke("as.person", fields["Author"])
     else:
-        raise RError(f"rlite has its own {package}, and not the original's details for citing it")
+        warn(f"rlite has its own {package}; the original's page on CRAN says how to cite it")
+        author = invoke("person", f"The authors of {package}")
+        fields["Repository"] = "CRAN"
     is_on_cran = fields.get("Repository") == "CRAN"
     return invoke(
         "bibentry",
@@ -307,7 +311,7 @@ def citation(package: str, location: Value, automatic: Value) -> Value:
         raise RError(f"there is no package called \u2018{package}\u2019")
     package, header = as_string(description.get("Package")), "To cite R in publications use:"
     if as_strings(description.get("Priority")) == ["base"]:
-        found = invoke(
+        found: Any = invoke(
             "bibentry",
             "Manual",
             title="R: A Language and Environment for Statistical Computing",

@@ -159,7 +159,8 @@ def question(call: Call, _env: Environment) -> Value:
     """`?name` shows help, and `??word` lists the functions whose names hold the word."""
     topic = call.args[-1]
     if isinstance(topic, Call) and topic.head == "?":
-        word = topic.args[0].args[1] if is_call_to(topic.args[0], "::") else topic.args[0]
+        word: Any = topic.args[0]
+        word = word.args[1] if is_call_to(word, "::") else word
         found = invoke("apropos", re.escape(as_string(word)))
         current().write_message(textwrap.fill(" ".join(as_strings(found)), 78) + "\n")
     elif isinstance(topic, Call) and topic.head in ("::", ":::"):

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
-from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +13,6 @@ from rlite.engine import (
     Invisible,
     LazyDots,
     Promise,
-    Unsupported,
     apply_function,
     builtin,
     caller,
@@ -44,14 +41,10 @@ from rlite.values import (
     Value,
     as_flag,
     as_int,
-    as_integers,
     as_strings,
-    attr,
     box,
     character,
-    extract,
     inherits,
-    integer,
     is_call_to,
     is_character,
     is_numeric,
@@ -60,9 +53,7 @@ from rlite.values import (
     make_call,
     make_list,
     record,
-    with_attr,
     with_attrs,
-    with_class,
 )
 
 _NOTHING = Dots([], ())
@@ -354,76 +345,6 @@ def compute_restarts(_condition: Ignored) -> Value:
 def print_restart(x: List, _dots: Ignored) -> Invisible:
     """Print a restart's name."""
     current().write(f"<restart: {as_strings(x.data[0])[0]} >\n")
-    return Invisible(x)
-
-
-@builtin("warnings(...)")
-def warnings(_dots: Ignored) -> Value:
-    """The warnings of the last top-level expression that had any."""
-    last = current().last_warnings
-    messages = [signals.condition_message(each) for each in last]
-    return make_list(
-        [each.get("call") for each in last], {"class": box("warnings")}, names=messages
-    )
-
-
-@builtin("print.warnings(x, tags, header, ...)")
-def print_warnings(
-    x: List, tags: Value = None, header: str | None = None, _dots: Ignored = None
-) -> Invisible:
-    """List warnings, each after its tag, under a header."""
-    usual = [""] if len(x) == 1 else [f"{at}: " for at in range(1, len(x) + 1)]
-    lines = map("{}{}\n".format, itertools.cycle(as_strings(tags) or usual), _warning_texts(x))
-    title = f"Warning message{'s' * (len(x) > 1)}:\n" if header is None else header
-    current().write(title * bool(len(x)) + "".join(lines))
-    return Invisible(x)
-
-
-@builtin("`[.warnings`(x, i)")
-def some_warnings(x: List, at: Value) -> Value:
-    """Some of the warnings."""
-    return with_class(extract(with_class(x), [at]), "warnings")
-
-
-@builtin("c.warnings(..., recursive = FALSE)")
-def combine_warnings(dots: Dots, _recursive: Ignored) -> Value:
-    """Put lists of warnings together."""
-    return with_class(invoke("c", *map(with_class, dots.values)), "warnings")
-
-
-def _warning_texts(x: List) -> list[str]:
-    return [signals.describe(make_condition(*each)) for each in x.items()]
-
-
-@builtin("duplicated.warnings(x, incomparables = FALSE, ...)")
-def repeated_warnings(x: List, _incomparables: Unsupported, dots: Dots) -> Value:
-    """Which warnings have the message and the call of an earlier one."""
-    return invoke("duplicated", character(_warning_texts(x)), dots)
-
-
-@builtin("unique.warnings(x, incomparables = FALSE, ...)")
-def distinct_warnings(x: List, _incomparables: Unsupported, dots: Dots) -> Value:
-    """Each warning once."""
-    return some_warnings(x, invoke("!", repeated_warnings(x, None, dots)))
-
-
-@builtin("summary.warnings(object, ...)")
-def count_warnings(x: List, _dots: Ignored) -> Value:
-    """Each warning once, with how often it was given."""
-    counts = integer(list(Counter(_warning_texts(x)).values()))
-    return with_class(with_attr(invoke("unique", x), "counts", counts), "summary.warnings")
-
-
-@builtin("print.summary.warnings(x, ...)")
-def print_counted_warnings(x: List, _dots: Ignored) -> Invisible:
-    """List warnings with their counts."""
-    counts = as_integers(attr(x, "counts")).tolist()
-    if len(counts) == 1:
-        return print_warnings(x, "", f"{counts[0]} identical warnings:\n")
-    if not counts:
-        current().write("No warnings\n")
-    tags = [f"{count:>{len(str(max(counts)))}}x : " for count in counts]
-    print_warnings(x, character(tags), f"Summary of (a total of {sum(counts)}) warning messages:\n")
     return Invisible(x)
 
 

@@ -317,7 +317,7 @@ def _profile(fit: List, at: int, cutoff: float) -> tuple[Array, Array]:
     is_bounded = fit.get("message") is not None
     limits = (call.arg("lower"), call.arg("upper")) if is_bounded else (-np.inf, np.inf)
     bounds, settings = (
-        bounds_of(*limits, len(best)),
+        bounds_of(limits[0], limits[1], len(best)),
         (fit.get("control"), as_flag(call.arg("trace"))),
     )
     for sign in (-1, 1):

@@ -176,7 +176,7 @@ def termplot(
     xlabs: Value,
     ylabs: Value,
     titles: Value,
-    smooth: Value,
+    smooth: Function | None,
     col_smooth: Value,
     lty_smooth: Value,
     span: Value,

@@ -186,7 +186,7 @@ def heatmap(
     flipped: bool,
     keep_trees: bool,
     _na_rm: Unsupported,
-    reorder: Value,
+    reorder: Function | None,
     addition: Promise,
     _verbose: Unsupported,
     dots: Dots,
@@ -194,7 +194,8 @@ def heatmap(
     """Draw a matrix as an image ordered by dendrograms; `Rowv = NA` leaves the rows as they are."""
     if not is_matrix(x) or not is_numeric(x):
         raise RError("'x' must be a numeric matrix")
-    values, trees, orders = columns_of(x), [], []
+    trees: list[Any] = []
+    values, orders = columns_of(x), []
     is_mirrored = unbox(by_column) == "Rowv" or (symm and not context.supplied("Colv"))
     for rows, given in ((values, by_row), (values.T, by_column))[: 2 - is_mirrored]:
         tree = None

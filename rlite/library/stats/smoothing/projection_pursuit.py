@@ -32,6 +32,7 @@ from rlite.toolkit.wording import numbered, write, write_call
 from rlite.values import (
     MISSING,
     Array,
+    Call,
     List,
     RError,
     Value,
@@ -202,7 +203,7 @@ def pursue(
     "ppr.formula(formula, data, weights, subset, na.action, contrasts = NULL, ..., model = FALSE)"
 )
 def pursue_formula(
-    context: Context, formula: Value, data: Value = None, _weights: Promise | None = None,
+    context: Context, formula: Call, data: Value = None, _weights: Promise | None = None,
     _subset: Promise | None = None, na_action: Value = MISSING, contrasts: Value = None,
     dots: LazyDots | None = None, keep_frame: bool = False,
 ) -> Value:  # fmt: skip
