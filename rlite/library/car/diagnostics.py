@@ -111,7 +111,10 @@ def _predictor_table(partners: dict[str, list[str]], factors: Array, df: Array) 
     return data_frame({**columns, **listed}, list(partners))
 
 
-@builtin('vif(mod, type = c("terms", "predictor"), ...)', needs="!is.null(getCall(mod))")
+@builtin(
+    'vif(mod, type = c("terms", "predictor"), ...)',
+    needs="!is.null(getCall(mod)), !is.null(mod$terms)",
+)
 def vif(model: Any, kind: Choice, _dots: Ignored) -> Value:
     """Compute variance inflation factors; generalised ones where a term has several columns.
 

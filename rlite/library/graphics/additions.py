@@ -113,9 +113,10 @@ def abline(
         else:
             line = _line_of(a) if isinstance(a, List) else floats(a)
             line = line if len(line) > 1 else np.array([*line, *floats(b)])
-        if len(line) < 2:
+        if len(line) > 1:
+            draw_line(pen, line[0], line[1], untf)
+        elif not isinstance(a, List):  # a fit without coefficients has no line
             raise RError("invalid a=, b= specification")
-        draw_line(pen, line[0], line[1], untf)
     for axis, at in (1, h), (0, v):
         if at is not None:
             draw_rules(pen, numbers(at), axis)

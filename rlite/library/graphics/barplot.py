@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Invisible, builtin, generic
+from rlite.engine import Dots, Invisible, LazyDots, builtin, generic
 from rlite.library.graphics.axes import draw_axis
 from rlite.library.graphics.legend import draw_legend, legend_pen
 from rlite.library.graphics.pen import Pen, oriented
@@ -95,7 +95,7 @@ def barplot_default(
     offset: Value,
     add: bool,
     args_legend: Value,
-    dots: Dots,
+    dots: LazyDots,
 ) -> Any:
     """Draw bars, and return their midpoints. A matrix's columns are stacked, or `beside` in groups.
 

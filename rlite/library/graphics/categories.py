@@ -91,7 +91,7 @@ def plot_table(context: Context, x: Value, dots: LazyDots) -> None:
         invoke("mosaicplot", x, with_defaults(dots, main=context.label("x")))
         return
     at, names, numeric = _spike_positions(x)
-    pen = Pen.of(dots.evaluated()).defaults(
+    pen = Pen.of(dots).defaults(
         type="h",
         ylim=(0, floats(x).max()),
         lwd=2,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Promise, builtin, evaluate, invoke
+from rlite.engine import Context, Dots, LazyDots, Promise, builtin, evaluate, invoke
 from rlite.library.graphics.pen import NO_SETTINGS, Pen
 from rlite.library.graphics.plot import draw_data, finish_plot, log_axes, scatter, start_plot
 from rlite.library.graphics.settings import floats, line_types, symbol_codes
@@ -92,7 +92,7 @@ def curve(
     add: Value,
     type: Value,
     xname: str,
-    dots: Dots,
+    dots: LazyDots,
 ) -> Value:
     """Draw an expression in `x`, or a function given by name, between `from` and `to`."""
     code = Call(expr.expr, [Symbol(xname)]) if isinstance(expr.expr, Symbol) else expr.expr
@@ -113,7 +113,7 @@ def plot_function(
     _y: Value,
     end: float | None,
     start: float | None,
-    dots: Dots,
+    dots: LazyDots,
     n: int,
     add: Value,
 ) -> Value:
@@ -190,7 +190,7 @@ def matplot(
     x: Value = MISSING,
     y: Value = MISSING,
     type: Value = "p",
-    dots: Dots = NO_SETTINGS,
+    dots: LazyDots = LazyDots(),
     add: bool = False,
 ) -> None:
     """Plot the columns of `y` against those of `x`, each with its own colour, symbol and line."""

@@ -7,6 +7,7 @@ from typing import Any
 from rlite.engine import Context, Dots, LazyDots, Promise, builtin, evaluate, invoke, labelled
 from rlite.library.base.language.evaluation import evaluation_env
 from rlite.library.graphics.boxplot import boxplot_of
+from rlite.library.graphics.pen import RUN_LATER
 from rlite.values import (
     Call,
     List,
@@ -22,8 +23,6 @@ from rlite.values import (
     names_of,
     row_count,
 )
-
-_RUN_LATER = ("panel.first", "panel.last")
 
 
 def _as_table(data: Value) -> Value:
@@ -60,7 +59,7 @@ def _settings_in(data: Value, dots: LazyDots, formula: Any, subset: Promise) -> 
     for name, arg in zip(dots.names, dots.args, strict=True):
         if data is not None and arg.env is not None:
             arg = Promise(arg.expr, evaluation_env(data, arg.env, arg.env))
-        if rows is not None and name not in _RUN_LATER and length(arg.force()) == size:
+        if rows is not None and name not in RUN_LATER and length(arg.force()) == size:
             arg = labelled(extract(arg.force(), [rows]), arg.expr)
         args.append(arg)
     return LazyDots(args, dots.names)

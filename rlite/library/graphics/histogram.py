@@ -7,7 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, alias, builtin, generic, invoke
+from rlite.engine import (
+    Context,
+    Dots,
+    Ignored,
+    Invisible,
+    LazyDots,
+    alias,
+    builtin,
+    generic,
+    invoke,
+)
 from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import finish_plot, start_plot
 from rlite.library.graphics.settings import floats
@@ -186,7 +196,7 @@ def hist_default(
     labels: Value,
     nclass: Value,
     _warn_unused: Ignored,
-    dots: Dots,
+    dots: LazyDots,
 ) -> Any:
     """Draw a histogram. `breaks` is their positions, or roughly their number.
 
@@ -246,7 +256,7 @@ alias("hist.POSIXt", "hist.Date")
 
 
 @builtin('plot.histogram(x, freq = NULL, col = "lightgray", ...)', visible=False)
-def plot_histogram(x: List, freq: bool | None, col: Value, dots: Dots) -> None:
+def plot_histogram(x: List, freq: bool | None, col: Value, dots: LazyDots) -> None:
     """Draw what `hist` returned."""
     draw_histogram(Pen.of(dots, _SETTINGS, col=col), x, freq)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Promise, builtin, generic, invoke, labelled
+from rlite.engine import Dots, LazyDots, Promise, builtin, generic, invoke, labelled
 from rlite.library.graphics.axes import draw_axis, draw_box, draw_titles, margin_text
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.formulas import formula_frame
@@ -162,7 +162,7 @@ def pairs_default(
 
 
 @builtin("plot.data.frame(x, ...)", visible=False)
-def plot_data_frame(x: List, dots: Dots) -> None:
+def plot_data_frame(x: List, dots: LazyDots) -> None:
     """Plot two columns against each other, or each pair of more columns."""
     columns = [
         labelled(invoke("factor", column) if is_character(column) else column, name)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots
+from rlite.engine import Dots, LazyDots
 from rlite.library.graphics.plotmath import set_math
 from rlite.library.graphics.settings import (
     dash_pattern,
@@ -39,6 +39,7 @@ from rlite.values import (
 )
 
 NO_SETTINGS = Dots([], ())
+RUN_LATER = ("panel.first", "panel.last")  # code that draws under the data, and over them
 POINTS_PER_LWD = 0.75
 _SYMBOL_RADIUS = 0.225  # of the font size
 _SOLID_SHADING = 300  # lines to the inch, beyond which more would not show
@@ -125,9 +126,12 @@ class Pen:
         self.in_inches = in_inches
 
     @classmethod
-    def of(cls, dots: Dots, known: str = "", /, **settings: Any) -> Pen:
+    def of(cls, dots: Dots | LazyDots, known: str = "", /, **settings: Any) -> Pen:
         """A pen with the settings in `...`. `known` lists names besides the usual ones."""
         given = {}
+        if isinstance(dots, LazyDots):
+            given = {n: arg for n, arg in zip(dots.names, dots.args, strict=True) if n in RUN_LATER}
+            dots = dots.without(*RUN_LATER).evaluated()
         for name, value in zip(dots.names, dots.values, strict=True):
             name = "frame.plot" if name == "frame" else name
             if name is None or value is None:
@@ -141,6 +145,11 @@ class Pen:
             else:
                 warn(f'"{name}" is not a graphical parameter')
         return cls(given).using(**settings)
+
+    def run(self, panel: str) -> None:
+        """Run the code given as `panel.first` or `panel.last`, if there is any."""
+        if panel in self.given:
+            self.given[panel].force()
 
     def using(self, **settings: Any) -> Pen:
         changed = {k.replace("_", "."): v for k, v in settings.items() if v is not None}

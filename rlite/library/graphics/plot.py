@@ -79,6 +79,7 @@ def set_window(pen: Pen, xlim: Any, ylim: Any) -> None:
 def start_plot(pen: Pen, xlim: Any, ylim: Any) -> None:
     pen.device.new_plot()
     set_window(pen, xlim, ylim)
+    pen.run("panel.first")
 
 
 def annotate(pen: Pen) -> None:
@@ -88,6 +89,7 @@ def annotate(pen: Pen) -> None:
 
 def finish_plot(pen: Pen, x: Value = None, y: Value = None) -> None:
     """Add axes (calendars, if `x` or `y` are dates), the box and the titles."""
+    pen.run("panel.last")
     pen, axes = pen.plain(), pen.flag("axes", True)
     if axes:
         draw_axis_for(pen.using(gap_axis=pen.get("xgap.axis")), 1, x)

@@ -153,7 +153,8 @@ class Printer:
         shown = self._shown_count(x)
         for at, item in enumerate(x.data[:shown]):
             name = names[at] if names else ""
-            step = "$<NA>" if name is None else f"${quote_name(name)}" if name else f"[[{at + 1}]]"
+            tagged = quote_name(name or "").replace("\\`", "`")  # inner backticks are left bare
+            step = "$<NA>" if name is None else f"${tagged}" if name else f"[[{at + 1}]]"
             self._show_nested(item, tag + step)
             write_lines([""])
         if shown < len(x):

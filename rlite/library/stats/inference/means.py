@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from rlite.library.stats.inference.samples import (
 from rlite.library.stats.p_values import t_p
 from rlite.numerics.distributions.continuous import pf, qt
 from rlite.numerics.distributions.mapping import at_point
+from rlite.syntax import deparse
 from rlite.toolkit.fields import with_fields
 from rlite.toolkit.shapes import frame_as_matrix
 from rlite.values import (
@@ -171,7 +173,7 @@ def t_test_formula(
 @builtin("oneway.test(formula, data, subset, na.action, var.equal = FALSE)")
 def oneway_test(
     context: Context,
-    formula: Value,
+    formula: Any,
     _data: Promise | None = None,
     _subset: Promise | None = None,
     _na: Promise | None = None,
@@ -198,7 +200,7 @@ def oneway_test(
         statistic, df = between / (1 + 2 * (k - 2) * excess), 1 / (3 * excess)
     names = names_of(frame) or []
     name = (
-        f"{names[0]} and {' * '.join(names[1:])}"
+        f"{names[0]} and {deparse(formula.args[-1])}"
         if len(factors) > 1
         else frame_name(frame, " and ")
     )

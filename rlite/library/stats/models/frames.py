@@ -58,6 +58,7 @@ from rlite.values import (
     dim_of,
     dimnames_of,
     double,
+    inherits,
     is_call_to,
     is_data_frame,
     is_factor,
@@ -222,6 +223,10 @@ def frame_of_call(
         if attr(formula, "terms") is not None and data is None:
             return formula  # type: ignore[return-value]
         data = formula if data is None else data
+    elif inherits(formula, "lm"):  # as in lm(aov(y ~ group, d))
+        changes = {"data": data, "subset": context.expr("subset"), "na.action": na_action}
+        given = {k: v for k, v in changes.items() if v is not None and v is not MISSING}
+        return frame_of_fit(formula, given)  # type: ignore[arg-type]
     return make_frame(
         to_formula(formula, context.env),
         data,

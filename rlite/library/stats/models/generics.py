@@ -200,7 +200,7 @@ def nobs_default(fit: Value, use_fallback: bool, _dots: Ignored) -> Value:
     return 0.0
 
 
-@builtin("sigma.default(object, use.fallback = TRUE, ...)", needs="!is.null(coef(object))")
+@builtin("sigma.default(object, use.fallback = TRUE, ...)", needs="is.numeric(coef(object))")
 def sigma_default(fit: Value, use_fallback: bool, _dots: Ignored) -> Value:
     """The root of the deviance over the residual degrees of freedom."""
     coefficients, deviance = invoke("coef", fit), invoke("deviance", fit)

@@ -270,7 +270,7 @@ def confint_lm(
              2.5 %   97.5 %
     speed 3.096964 4.767853
     """
-    return wald_intervals(fit, chosen, level, residual_df(fit))
+    return wald_intervals(fit, chosen, level, as_doubles(fit.get("df.residual"))[0])
 
 
 @builtin("deviance.lm(object, ...)")

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Dots, Ignored, builtin, current, invoke
+from rlite.engine import Ignored, LazyDots, builtin, current, invoke
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_axis, draw_rules, draw_titles, margin_text
 from rlite.library.graphics.legend import draw_legend
 from rlite.library.graphics.panels import draw_smooth
-from rlite.library.graphics.pen import NO_SETTINGS, Pen
+from rlite.library.graphics.pen import Pen
 from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.coordinates import finite_range
@@ -298,7 +298,7 @@ def plot_lm(
     panel: Value = None,
     sub_caption: Value = None,
     _ask: Ignored = None,
-    dots: Dots = NO_SETTINGS,
+    dots: LazyDots = LazyDots(),
     labels: Value = None,
 ) -> None:
     """Draw a fit's diagnostics, and name its `id.n` most extreme cases.
@@ -307,6 +307,8 @@ def plot_lm(
     location (3), Cook's distances (4), residuals against leverage (5), and Cook's distance against
     leverage (6).
     """
+    if inherits(x, "mlm"):
+        raise RError("'plot.mlm' is not implemented yet")
     chosen = np.unique(floats(which))
     if not np.isin(chosen, range(1, 7)).all():
         raise RError("'which' must be in 1:6")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, builtin, generic, invoke
+from rlite.engine import Context, Dots, LazyDots, builtin, generic, invoke
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_rules
 from rlite.library.graphics.pen import Pen, oriented
@@ -36,7 +36,7 @@ generic("qqnorm(y, ...)", "Plot a sample's quantiles against those of the normal
 
 
 @builtin("plot.density(x, ..., zero.line = TRUE)", visible=False)
-def plot_density(x: List, dots: Dots, zero_line: bool) -> None:
+def plot_density(x: List, dots: LazyDots, zero_line: bool) -> None:
     """Draw a kernel density estimate."""
     xlab = f"N = {as_int(x.get('n'))}   Bandwidth = {as_number(x.get('bw')):.4g}"
     pen = Pen.of(dots).defaults(
@@ -87,7 +87,7 @@ def _draw_steps(pen: Pen, function: Any) -> Value:
 
 
 @builtin("plot.stepfun(x, ...)", visible=False)
-def plot_stepfun(x: Value, dots: Dots) -> Value:
+def plot_stepfun(x: Value, dots: LazyDots) -> Value:
     """Draw a step function. `verticals` joins its steps, and `do.points` marks its knots."""
     return _draw_steps(
         Pen.of(dots, _STEP_SETTINGS), x if isinstance(x, Function) else invoke("ecdf", x)
@@ -101,7 +101,7 @@ def lines_stepfun(x: Value, dots: Dots) -> Value:
 
 
 @builtin('plot.ecdf(x, ..., col.01line = "gray70")', visible=False)
-def plot_ecdf(x: Value, dots: Dots, guide_colour: Value) -> None:
+def plot_ecdf(x: Value, dots: LazyDots, guide_colour: Value) -> None:
     """Draw an empirical distribution function."""
     pen = Pen.of(dots, _STEP_SETTINGS).defaults(ylab="Fn(x)", verticals=False, pch=19)
     _draw_steps(pen, x if isinstance(x, Function) else invoke("ecdf", x))
@@ -132,7 +132,7 @@ def qqnorm_default(
     ylab: Value,
     plot_it: bool,
     datax: bool,
-    dots: Dots,
+    dots: LazyDots,
 ) -> Value:
     """Draw a normal Q-Q plot, and return its `x` and `y`.
 
@@ -185,7 +185,7 @@ def qqplot(
     x: Value,
     y: Value,
     plot_it: bool,
-    dots: Dots,
+    dots: LazyDots,
     level: float | None,
     band_settings: List,
 ) -> Value:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Context, Dots, Ignored, builtin, invoke
+from rlite.engine import Choice, Context, Dots, Ignored, LazyDots, builtin, invoke
 from rlite.library.graphics.additions import draw_line
 from rlite.library.graphics.axes import draw_axis, draw_box, draw_rules, margin_text
 from rlite.library.graphics.curves import columns_of, draw_columns
@@ -58,7 +58,9 @@ def _draw_stacked(pen: Pen, times: Array, series: dict[str, Array], columns: int
 
 
 @builtin('plot.ts(x, y = NULL, plot.type = c("multiple", "single"), nc = NULL, ...)', visible=False)
-def plot_ts(context: Context, x: Value, y: Value, kind: Choice, nc: int | None, dots: Dots) -> None:
+def plot_ts(
+    context: Context, x: Value, y: Value, kind: Choice, nc: int | None, dots: LazyDots
+) -> None:
     """Draw time series against time: each in its own panel, or all in a "single" one."""
     pen, name = Pen.of(dots), context.label("x")
     if y is not None:
