@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlite.numerics.trees.partitioning import Grower, Node, Split
+from rlite.numerics.joins import shell_order
+from rlite.numerics.trees.partitioning import NEAR, Grower, Node, Split
 from rlite.numerics.trees.splits import ENTROPY, GINI, LEFT, SQUARES, TIE, Predictors
 from rlite.values import Array, RError
 
@@ -38,8 +39,16 @@ class _Search:
         stop, width = start + node.size, len(self.x.levels)
         if not (self.is_skewed or self.has_gaps):
             top = max(gains := self.grower.gains(start, stop, floor, True))
-            first = next(at for at, gain in enumerate(gains) if gain * self.grower.tie >= top)
-            return self.grower.split_on(first) if top > 0 else None
+            if top <= 0:
+                return None
+            tie = self.grower.tie if self.classes else NEAR
+            splits = [
+                self.grower.split_on(at) for at, gain in enumerate(gains) if gain * tie >= top
+            ]
+            if self.classes or len(splits) == 1:
+                return splits[0]
+            rows = self.grower.rows(start, stop)
+            return min(splits, key=lambda split: self._rounded_deviance(split, rows))
         gains = self.grower.gains(start, stop, 0.0, False)
         best = None
         for variable in range(width):
@@ -51,6 +60,23 @@ class _Search:
             if split and (gain := split.gain + self._gain_of_parting(node, rows)) > floor:
                 best, floor = split, gain * TIE
         return best
+
+    def _rounded_deviance(self, split: Split, rows: Array) -> float:
+        """The sum of squares that a split leaves, with the rounding by which GNU R decides ties."""
+        values, y = self.x.values[split.variable, rows], self.y[rows]
+        codes = np.unique(values, return_inverse=True)[1]
+        if split.sides is None:
+            y, size = y[shell_order(codes)], int((values < split.cut).sum())
+            left = y[:size].cumsum()[-1]
+        else:
+            sums, counts = np.bincount(codes, y), np.bincount(codes)
+            if len(sums) == 2:
+                return (y * y).cumsum()[-1] - (sums * sums / counts).sum()
+            order, side = np.argsort(sums / counts, kind="stable"), split.side_of(values)
+            lower = side == side[codes == order[0]][0]
+            size, left = lower.sum(), sums[order].cumsum()[len(np.unique(codes[lower])) - 1]
+        right = y.cumsum()[-1] - left
+        return (y * y).cumsum()[-1] - left * left / size - right * right / (len(y) - size)
 
     def _gain_of_parting(self, node: Node, rows: Array) -> float:
         """What the rows that have a value gain by leaving the others behind."""

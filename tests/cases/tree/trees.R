@@ -60,3 +60,8 @@ for (f in fits) { saveRDS(f, p <- tempfile()); g <- readRDS(p); print(predict(g,
 #: regions_with_a_label_that_names_nothing
 library(tree)
 print(partition.tree(tree(Species ~ Petal.Width + Sepal.Width, iris), label = "Species"))
+#: rounding_decides_between_predictors_of_a_regression
+library(tree)
+set.seed(1)
+cars <- transform(mtcars, cyl = factor(cyl), am = factor(am))
+for (i in 1:12) cat(as.integer(tree(mpg ~ ., cars[sample(32, 28), ], minsize = 2, mindev = 0.001)$frame$var), "\n")
