@@ -15,6 +15,7 @@ from rlite.numerics.elastic_net import (
     standardised,
 )
 from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.multinomial_net import Multinomial, softmax
 
 
 @kernel
@@ -116,3 +117,49 @@ class MultiResponse(Problem):
         return path._replace(
             intercepts=self.means[:, None] - np.tensordot(self.centre, slopes, 1), slopes=slopes
         )
+
+
+class GroupedMultinomial(Multinomial):
+    """Classes that use the same variables: steps of `MultiResponse` under a bound on the curvature."""
+
+    def __init__(self, x: Floats, y: Floats, weights: Floats, settings: Settings) -> None:
+        super().__init__(x, y, weights, settings)
+        self.roots, self.order = np.sqrt(self.prior), list[int]()
+        self.weighted = (self.columns * self.roots[:, None]).ravel("F")
+        self.curvature[:] = self.prior @ self.squares
+
+    def gradient(self) -> Floats:
+        return np.linalg.norm((self.y - softmax(self.eta)).T * self.prior @ self.columns, axis=0)[
+            :-1
+        ]
+
+    def _settles(self, slopes: Floats, chosen: Ints, strength: float) -> bool:
+        self.passes += 1
+        alpha, intercept = self.settings.alpha, [len(slopes) - 1] * self.settings.intercept
+        change = _pass.for_work(50 * self.columns.size)(
+            self.weighted, self.residual.ravel(), slopes.ravel(), self.table.ravel(),
+            np.r_[chosen, intercept].astype(np.int64), np.empty(len(self.classes)),
+            strength * alpha, strength * (1 - alpha),
+        )  # fmt: skip
+        fresh = np.flatnonzero(slopes[:-1].any(axis=1) & (self.entered[:-1] == 0))
+        self.entered[fresh], self.order = 1, self.order + fresh.tolist()
+        return change < self.tolerance or self.passes > self.settings.most_passes
+
+    def solve(self, strength: float) -> float:
+        while self.passes <= self.settings.most_passes:
+            shares, slopes = softmax(self.eta), self.classes.T.copy()
+            bound = 2 * (shares * (1 - shares)).max()
+            if bound < 2e-6:
+                self.saturated = True
+                break
+            self.residual = np.ascontiguousarray((self.y - shares).T * self.roots / bound)
+            while not self._settles(slopes, np.flatnonzero(self.strong), strength / bound):
+                while not self._settles(slopes, np.array(self.order), strength / bound):
+                    pass
+            largest = (self.curvature * (slopes.T - self.classes) ** 2).max()
+            self.classes, self.eta = slopes.T, self.columns @ slopes
+            if largest <= self.tolerance and self.is_optimal(strength):
+                break
+        self.found.append(self.classes.T.copy())
+        self.beta, self.active[0] = np.abs(self.classes).max(0), len(self.order)
+        return 1 - self.deviance() / self.null

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ from rlite.values import (
 _RUN_COUNTS = (4, 8, 16, 32, 64)
 
 
-def _factors(names: Value, size: int | None, default: Value) -> dict[str, Value]:
+def named_factors(names: Value, size: int | None, default: Value) -> dict[str, Value]:
     """Each factor's name and its two levels."""
     if names is None:
         return dict.fromkeys(factor_codes(size or 0), default)
@@ -210,7 +211,7 @@ def design(
         size = runs.bit_length() - 1 + length(generators)
     if (size or length(names)) >= (runs or 64):
         raise RError(f"{runs or 64} runs allow at most {(runs or 64) - 1} factors")
-    factors = _factors(names, size, default_levels)
+    factors = named_factors(names, size, default_levels)
     size = len(factors)
     if size < 2 or replications < 1:
         raise RError("there must be at least two factors and one replication")
@@ -231,15 +232,10 @@ def design(
     members = [rows.repeat(replications if repeat_only else 1) for rows in members]
     order = np.concatenate(members)
     table = (fractions.levels(runs, columns) * signs)[order]
-    variables = {
-        name: _factor(column, levels)
-        for (name, levels), column in zip(factors.items(), table.T, strict=True)
-    }
+    leading = {}
     if splitters:
         numbers = np.arange(1, len(members) + 1)
-        variables = {
-            block_name: make_factor(numbers.repeat(len(members[0])), list(map(str, numbers)))
-        } | variables
+        leading[block_name] = make_factor(numbers.repeat(len(members[0])), list(map(str, numbers)))
     resolution = fractions.resolution(runs, columns)
     kind = (
         "full factorial"
@@ -261,6 +257,17 @@ def design(
         "replications": replications,
         "randomize": randomize,
         "seed": seed,
+    }
+    return as_design(table, factors, order, info, leading)
+
+
+def as_design(
+    table: Array, factors: dict[str, Value], order: Array, info: dict[str, Any], leading: Any = ()
+) -> Value:
+    """`table` has the signs of the runs, and `order` their places in standard order."""
+    variables = dict(leading) | {
+        name: _factor(column, levels)
+        for (name, levels), column in zip(factors.items(), table.T, strict=True)
     }
     frame = with_attr(
         data_frame(variables, classes=("design", "data.frame")),

@@ -97,6 +97,8 @@ def print_design(design: Value, dots: LazyDots) -> Invisible:
 def summary(design: Value, dots: LazyDots) -> Invisible:
     """Print a design's resolution, factors, generators and aliases, and then its runs."""
     info = _attribute(design, "design.info")
+    if info.get("aliased") is None:  # no regular fraction, or one that has been changed
+        return print_design(design, dots)
     resolution, aliased = as_number(info.get("resolution")), info.get("aliased")
     kind = (
         "Full factorial"

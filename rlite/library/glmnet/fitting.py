@@ -25,7 +25,7 @@ from rlite.library.stats.models.families import Family, as_family
 from rlite.numerics import elastic_net
 from rlite.numerics.elastic_net import Path, Settings, Unfittable
 from rlite.numerics.family_net import FamilyNet
-from rlite.numerics.grouped_net import MultiResponse
+from rlite.numerics.grouped_net import GroupedMultinomial, MultiResponse
 from rlite.numerics.multinomial_net import Multinomial
 from rlite.numerics.survival.cox_net import CoxNet
 from rlite.numerics.threads import one_blas_thread
@@ -96,6 +96,7 @@ class Task:
     efron: bool = False
     scale_responses: bool = False
     model: Family | None = None  # for the family "GLM"
+    grouped: bool = False
 
     def offsets(self) -> Array:
         return np.zeros(len(self.y)) if self.offset is None else self.offset
@@ -108,7 +109,9 @@ class Task:
             if model := self.model:
                 return FamilyNet(model.name, model.link, model.distribution, *given).path()
             if self.family == "multinomial":
-                return Multinomial(*given[:3], given[4]).path()
+                return (GroupedMultinomial if self.grouped else Multinomial)(
+                    *given[:3], given[4]
+                ).path()
             if self.family == "mgaussian":
                 return MultiResponse(*given[:3], given[4], self.scale_responses).path()
             if self.family == "cox":
@@ -356,8 +359,8 @@ def glmnet(
     if model:
         start = model.start(y, np.ones(rows), dict.fromkeys(("start", "etastart", "mustart"), 1.0))
         response, trials = start.y, start.weights
-    if name == "multinomial" and (offset is not None or multinomial_type == "grouped"):
-        unsupported('an offset or type.multinomial = "grouped" with family = "multinomial"')
+    if name == "multinomial" and offset is not None:
+        unsupported('an offset with family = "multinomial"')
     _for_each_row(response, "observations in y", rows)
     if name == "poisson" and (response < 0).any():
         raise RError("negative responses encountered;  not permitted for Poisson family")
@@ -381,8 +384,16 @@ def glmnet(
         raise RError("Lower limits should be non-positive, and upper limits non-negative")
     if name == "mgaussian" and (offset is not None or np.isfinite([lowest, highest]).any()):
         unsupported('an offset or limits with family = "mgaussian"')
+    if (
+        multinomial_type == "grouped"
+        and name == "multinomial"
+        and np.isfinite([lowest, highest]).any()
+    ):
+        unsupported('limits with type.multinomial = "grouped"')
     if isinstance(exclude, Function):
-        unsupported("a function as 'exclude'")
+        if context.call.attrs is _CHECK_ONLY:
+            unsupported("a function as 'exclude' in cross-validation")
+        exclude = invoke(exclude, x=x, y=y, weights=prior)
     factors[as_integers(exclude) - 1] = np.inf
     nonzero = as_int(control.get("dfmax", most_nonzero) or size + 1)
     bounded = (lowest == 0).any() or (highest == 0).any()
@@ -428,6 +439,7 @@ def glmnet(
         ties == "efron",
         scale_responses,
         model,
+        multinomial_type == "grouped",
     )
     if context.call.attrs is _CHECK_ONLY:
         return Foreign(task)

@@ -12,7 +12,7 @@ from rlite.library.graphics.plot import scatter
 from rlite.library.graphics.settings import floats
 from rlite.library.grDevices.coordinates import finite_range
 from rlite.syntax import parse_one
-from rlite.values import NA, List, Value, as_string, is_object, warn
+from rlite.values import NA, List, Value, as_string, is_object, matrix, warn
 
 
 def _lambda_label(sign: float) -> Value:
@@ -21,12 +21,18 @@ def _lambda_label(sign: float) -> Value:
 
 @builtin(
     """plot.glmnet(x, xvar = c("lambda", "norm", "dev"), label = FALSE, sign.lambda = -1,
-    ...)""",
+    type.coef = c("coef", "2norm"), ...)""",
     visible=False,
 )
-def plot_glmnet(fit: List, xvar: Choice, label: bool, sign: float, dots: Dots) -> None:
+def plot_glmnet(
+    fit: List, xvar: Choice, label: bool, sign: float, kind: Choice, dots: Dots
+) -> None:
     """Draw each coefficient along the path. The top axis counts those that are not zero."""
     beta = fit.get("beta")
+    if kind == "2norm" and not is_object(beta):
+        beta = matrix(
+            np.linalg.norm([columns_of(invoke("as.matrix", each)) for each in beta.data], axis=0)
+        )
     for name, each in (
         beta.items() if isinstance(beta, List) and not is_object(beta) else [("", beta)]
     ):

@@ -1,4 +1,4 @@
 """Simulation, and summaries by formula, for teaching statistics."""
 
-DEPENDS = ("lattice", "mosaicData")
+DEPENDS = ("dplyr", "lattice", "ggplot2", "ggformula", "mosaicData")
 IMPORTS = ("base", "stats")

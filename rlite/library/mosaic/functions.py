@@ -7,10 +7,15 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import (
+    Choice,
+    Context,
     Dots,
     Ignored,
     LazyDots,
+    Promise,
+    Unsupported,
     builtin,
+    closure,
     current,
     evaluate,
     generic,
@@ -18,6 +23,7 @@ from rlite.engine import (
 )
 from rlite.library.base.language.formulas import names_in
 from rlite.library.mosaic.repetition import fit_statistics
+from rlite.library.mosaic.summaries import pieces_of, variables_of
 from rlite.library.stats.models.expansion import with_dot_replaced
 from rlite.library.stats.models.formulas import environment_of
 from rlite.syntax import deparse, parse_one
@@ -136,3 +142,70 @@ def plot_function(formula: Call, dots: Dots, add: bool, limits: Value, count: in
     }
     style = style if add else {"type": "l", "xlab": name, "ylab": deparse(formula.args[0])} | style
     invoke("lines" if add else "plot", x, y, Dots(list(style.values()), tuple(style)))
+
+
+@builtin("plotModel(mod, ...)", needs="inherits(mod, 'lm')")
+def plot_model(fit: List, _dots: Unsupported) -> Value:
+    """A ggplot of a fit's data and predictions along its first predictor, coloured by the second."""
+    source = """function(fit) {
+        d <- get_all_vars(formula(fit), eval(fit$call$data, environment(formula(fit))))
+        inputs <- lapply(intersect(names(d), all.vars(formula(fit)[[3]])), as.name)
+        d$.fitted <- predict(fit, d, type = "response")
+        group <- if (length(inputs) == 2) inputs[[2]]
+        ggplot2::ggplot(d, ggplot2::aes(!!inputs[[1]], !!formula(fit)[[2]], colour = !!group)) +
+            ggplot2::geom_point() + ggplot2::geom_line(ggplot2::aes(y = .fitted, group = !!(group %||% 1)))
+    }"""
+    if not 1 <= len(list(names_in(invoke("formula", fit).args[-1]))) <= 2:
+        unsupported("plotModel() of other than one or two predictors")
+    return invoke(closure(source), fit)
+
+
+@builtin("mplot(object, which = c(1, 2, 3, 5), ...)", visible=False)
+def diagnostic_plots(fit: Value, which: Value, dots: LazyDots) -> None:
+    """Draw the diagnostic plots of a fit, or the intervals of `TukeyHSD`."""
+    if not inherits(fit, "lm", "TukeyHSD"):
+        unsupported("mplot() of other than a fit or the result of TukeyHSD()")
+    invoke("plot", fit, dots, **({"which": which, "ask": False} if inherits(fit, "lm") else {}))
+
+
+@builtin("bargraph(x, data = NULL, type = c('count', 'proportion', 'percent'), ...)")
+def bar_graph(formula: Call, data: Value, kind: Choice, dots: LazyDots) -> Value:
+    """A lattice chart of the counts of `~ a`, or of `~ a | b` in a panel for each `b`."""
+    counts = invoke("as.data.frame", invoke("mosaic::tally", formula, data=data, format=kind))
+    shown = Call(Symbol("~"), [Symbol("Freq"), formula.args[-1]], None, formula.attrs)
+    return invoke("lattice::barchart", shown, counts, dots, origin=0.0, horizontal=False)
+
+
+@builtin(
+    "histogram(x, data = NULL, ..., type = 'density', width = NULL, center = 0, v = NULL, groups = NULL)"
+)
+def histogram(
+    context: Context,
+    x: Promise,
+    data: Value,
+    dots: LazyDots,
+    kind: str,
+    width: float | None,
+    centre: float,
+    lines: Value,
+    _groups: Promise | None = None,
+) -> Value:
+    """lattice's histogram, whose bars may be given a `width` and a `center`, with lines at `v`."""
+    more: dict[str, Any] = {"data": data} if data is not None else {}
+    if context.supplied("groups"):
+        unsupported("'groups' in a histogram; use ~ y | group")
+    if width is not None:
+        values = pieces_of(variables_of(context, x, data)[0], {})[0][1]
+        low, high = (as_doubles(invoke("range", values, finite=True)) - centre) / width
+        more["breaks"] = invoke(
+            "seq",
+            centre + (np.ceil(low - 0.5) - 0.5) * width,
+            centre + (np.ceil(high - 0.5) + 0.5) * width,
+            by=width,
+        )
+    if lines is not None:
+        source = (
+            "function(x, ...) { lattice::panel.histogram(x, ...); lattice::panel.abline(v = v) }"
+        )
+        more["panel"] = closure(source, v=lines)
+    return invoke("lattice::histogram", x, dots, type=kind, **more)

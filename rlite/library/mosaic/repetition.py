@@ -8,22 +8,25 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import (
-    Choice,
     Context,
     Dots,
     Ignored,
     Invisible,
+    LazyDots,
     builtin,
+    closure,
     current,
     evaluate,
     invoke,
 )
+from rlite.library.stats.models.formulas import environment_of
 from rlite.toolkit.progress import tracked
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     NA,
     Atomic,
     Call,
+    Environment,
     Function,
     List,
     RError,
@@ -36,6 +39,7 @@ from rlite.values import (
     box,
     character,
     data_frame,
+    double,
     factor_labels,
     inherits,
     is_call_to,
@@ -45,26 +49,37 @@ from rlite.values import (
     is_numeric,
     kept_attrs,
     length,
+    make_call,
     make_list,
+    match_choice,
     names_of,
     record,
     row_count,
+    with_attr,
 )
 
 _CLASSES = ("do.data.frame", "data.frame")
 
 
-@builtin("do(object, cull = NULL, ...)")
-def do(runs: int, cull: Value, _dots: Ignored) -> Value:
+@builtin("do(object, ..., cull = NULL)")
+def do(given: Value, dots: LazyDots, cull: Value) -> Value:
     """`do(n) * expression` evaluates the expression `n` times, and gives a row for each run.
 
     A number goes in a column named after the function that gave it. A linear model gives its
     coefficients, then `sigma`, `r.squared`, `F`, `numdf` and `dendf`. `cull` is a function that
     picks something else from each result.
     """
-    if runs < 1:
+    if is_data_frame(given):
+        return invoke("dplyr::do", given, dots)
+    if (runs := as_int(given)) < 1:
         raise RError("the number of runs must be at least 1")
-    return record({"n": runs, "cull": cull}, "repeater")
+    return record(
+        {
+            "n": runs,
+            "cull": cull or (dots.args[0].force() if len(dots) and not dots.names[0] else None),
+        },
+        "repeater",
+    )
 
 
 @builtin("print.repeater(x, ...)")
@@ -176,6 +191,63 @@ def takes_precedence(
 @builtin("`*.repeater`(e1, e2)")
 def repeat(context: Context, repeater: Value, first: Value) -> Value:
     """Evaluate the right side as often as `do` says."""
+    runs = _collected(context, repeater, first)
+    if not is_data_frame(runs):
+        return runs
+    return with_attr(runs, "lazy", evaluate(make_call("~", context.expr("e2")), context.env))
+
+
+@builtin(
+    "confint.do.data.frame(object, parm = NULL, level = 0.95, method = c('percentile', 'stderr'), ...)"
+)
+def bootstrap_intervals(
+    runs: List, chosen: Value, level: float, method: Value, _dots: Ignored
+) -> Value:
+    """Intervals from the quantiles of bootstrap runs, or from their spread if `method = "stderr"`."""
+    kinds = {
+        "percentile": "percentile",
+        "quantile": "percentile",
+        "stderr": "stderr",
+        "se": "stderr",
+    }
+    kind, source = kinds[match_choice(invoke("[", method, 1), list(kinds))], attr(runs, "lazy")
+    original = {}
+    if isinstance(source, Call):  # the same expression, without the resampling
+        scope = Environment(environment_of(source), {"resample": closure("function(x, ...) x")})
+        original = _row(evaluate(source.args[0], scope), _result_name(source.args[0])) or {}
+    columns = {
+        name: column
+        for name, column in runs.items()
+        if name in as_strings(chosen)
+        or (
+            chosen is None
+            and is_numeric(column)
+            and name not in ("numdf", "dendf", ".row", ".index")
+        )
+    }
+    tails, ends = np.r_[1 - level, 1 + level] / 2, []
+    for column in columns.values():
+        centre, spread = (as_number(invoke(name, column, na_rm=True)) for name in ("mean", "sd"))
+        by_spread = invoke("qnorm", tails, centre, spread)
+        ends.append(
+            as_doubles(
+                by_spread if kind == "stderr" else invoke("quantile", column, tails, na_rm=True)
+            )
+        )
+    (lower, upper), count = np.reshape(ends, (-1, 2)).T.copy(), len(columns)
+    return data_frame(
+        {
+            "name": character(columns),
+            "lower": lower,
+            "upper": upper,
+            "level": np.full(count, level),
+            "method": character([kind] * count),
+            "estimate": double([as_number(original.get(name, NA)) for name in columns]),
+        }
+    )
+
+
+def _collected(context: Context, repeater: Value, first: Value) -> Value:
     if not isinstance(repeater, List) or not inherits(repeater, "repeater"):
         raise RError("do() must come first: write do(n) * expression")
     expr, cull = context.expr("e2"), repeater.get("cull")
@@ -204,40 +276,3 @@ def repeat(context: Context, repeater: Value, first: Value) -> Value:
         for name in names
     }
     return data_frame(columns, len(rows), _CLASSES)
-
-
-@builtin(
-    "confint.do.data.frame(object, parm, level = 0.95, ..., method = c('percentile', 'stderr'))"
-)
-def intervals(
-    runs: List,
-    chosen: Value = None,
-    level: float = 0.95,
-    _dots: Ignored = None,
-    method: Choice = "percentile",
-) -> Value:
-    """Intervals from the results of `do`: their middle quantiles, or a normal approximation."""
-    skipped = (".row", ".index", "numdf", "dendf")
-    names = as_strings(chosen) or [
-        name for name, x in runs.items() if is_numeric(x) and name not in skipped
-    ]
-    tails, ends = np.array([1 - level, 1 + level]) / 2, []
-    for values in map(runs.get, names):
-        if method == "percentile":
-            ends.append(as_doubles(invoke("quantile", values, tails, na_rm=True)))
-        else:
-            ends.append(
-                as_doubles(
-                    invoke("qnorm", tails, *(invoke(f, values, na_rm=True) for f in ("mean", "sd")))
-                )
-            )
-    lower, upper = np.array(ends).T
-    return data_frame(
-        {
-            "name": character(names),
-            "lower": lower,
-            "upper": upper,
-            "level": np.full(len(names), level),
-            "method": character([method] * len(names)),
-        }
-    )

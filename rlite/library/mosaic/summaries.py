@@ -13,10 +13,12 @@ from rlite.engine import (
     Ignored,
     LazyDots,
     Promise,
+    apply_function,
     builtin,
     evaluate,
     invoke,
     library_function,
+    match_function,
     provides,
 )
 from rlite.library.base.language.evaluation import evaluation_env
@@ -30,6 +32,7 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    as_string,
     as_strings,
     box,
     character,
@@ -61,7 +64,7 @@ def _summands(expr: Value) -> list[Value]:
     return [] if expr is None or expr == 1.0 else [expr]
 
 
-def _variables(context: Context, x: Promise, data: Value) -> tuple[Variables, Variables]:
+def variables_of(context: Context, x: Promise, data: Value) -> tuple[Variables, Variables]:
     """What is summarised and what it is grouped by, from `y ~ g`, `~ y | g` or a plain `y`."""
     if data is None and is_data_frame(x.force()):
         raise RError("the first argument must be a formula or a variable; give the data as data =")
@@ -87,7 +90,7 @@ def _variables(context: Context, x: Promise, data: Value) -> tuple[Variables, Va
     return first, second
 
 
-def _pieces(subjects: Variables, groups: Variables) -> list[tuple[str, Any]]:
+def pieces_of(subjects: Variables, groups: Variables) -> list[tuple[str, Any]]:
     if len(subjects) != 1:
         raise RError("the formula must name one variable to summarise, as in y ~ group or ~ y")
     (values,) = subjects.values()
@@ -130,10 +133,10 @@ def _declare_summary(name: str) -> None:
             and is_data_frame(dots.args[0].force())
         ):
             data, dots = dots.args[0].force(), LazyDots(dots.args[1:], dots.names[1:])
-        subjects, groups = _variables(context, x, data)
+        subjects, groups = variables_of(context, x, data)
         if name in ("cor", "cov"):
             return invoke(original, *(subjects | groups).values(), dots)
-        labels, pieces = zip(*_pieces(subjects, groups), strict=True)
+        labels, pieces = zip(*pieces_of(subjects, groups), strict=True)
         results = [invoke(original, piece, dots) for piece in pieces]
         if not groups:
             return results[0]
@@ -196,13 +199,13 @@ def favourite_statistics(
     quantile_type: int = 7,
 ) -> Value:
     """The quartiles, mean, standard deviation and count of a variable, in a row for each group."""
-    subjects, groups = _variables(context, x, data)
-    labels, pieces = zip(*_pieces(subjects, groups), strict=True)
+    subjects, groups = variables_of(context, x, data)
+    labels, pieces = zip(*pieces_of(subjects, groups), strict=True)
     rows = [_favourites(piece, quantile_type) for piece in pieces]
     return _by_group(groups, list(labels), rows) if groups else data_frame(rows[0].items(), [""])
 
 
-def _counts(subjects: Variables, groups: Variables, missing: str) -> Any:
+def counts_of(subjects: Variables, groups: Variables, missing: str) -> Any:
     truth = logical([True, False])
     variables = {
         name: invoke("factor", x, levels=truth) if is_logical(x) else x
@@ -212,7 +215,7 @@ def _counts(subjects: Variables, groups: Variables, missing: str) -> Any:
 
 
 @builtin(
-    """tally(x, data = NULL, format = c("count", "proportion", "percent", "data.frame"),
+    """tally.default(x, data = NULL, format = c("count", "proportion", "percent", "data.frame"),
     margins = FALSE, useNA = "ifany", groups = NULL)"""
 )
 def tally(
@@ -228,8 +231,8 @@ def tally(
 
     Proportions and percentages add up within each group. TRUE is listed before FALSE.
     """
-    subjects, groups = _variables(context, x, data)
-    table, within = _counts(subjects, groups, missing), np.arange(1, len(subjects) + 1)
+    subjects, groups = variables_of(context, x, data)
+    table, within = counts_of(subjects, groups, missing), np.arange(1, len(subjects) + 1)
     if form == "data.frame":
         return invoke("as.data.frame", table)
     if form != "count":
@@ -250,15 +253,20 @@ def tally(
     )
 
 
+def success_among(levels: list[str], success: Value) -> str:
+    level = as_string(success) if success is not None else levels[levels == ["0", "1"]]
+    if level not in levels:
+        raise RError(f"'success' must be one of {', '.join(levels)}")
+    return level
+
+
 def _successes(context: Context, x: Promise, data: Value, success: Value, prefix: str) -> Value:
-    subjects, groups = _variables(context, x, data)
-    table = _counts(subjects, groups, "no")
+    subjects, groups = variables_of(context, x, data)
+    table = counts_of(subjects, groups, "no")
     levels, *others = map(as_strings, dimnames_of(table))
     if not levels:
         raise RError("there are no values to count")
-    level = as_strings(success)[0] if success is not None else levels[levels == ["0", "1"]]
-    if level not in levels:
-        raise RError(f"'success' must be one of {', '.join(levels)}")
+    level = success_among(levels, success)
     counts = shaped(table).reshape(len(levels), -1, order="F")
     scale = {"n": 1, "prop": counts.sum(0), "perc": counts.sum(0) / 100}[prefix]
     suffixes = [
@@ -287,7 +295,21 @@ def percentage(
     return _successes(context, x, data, success, "perc")
 
 
-@builtin("count(x, data = NULL, success = NULL, groups = NULL)")
+@builtin("tally(x, ...)")
+@builtin("count(x, ...)")
+def count_cases(context: Context, x: Promise, dots: LazyDots) -> Value:
+    """Count by a formula such as `~ a + b`; given a table first, it is dplyr's verb."""
+    name = context.generic
+    is_verb = "data" not in dots.names and is_data_frame(x.force())
+    return apply_function(
+        f"dplyr::{name}" if is_verb else f"mosaic::{name}.default",
+        [x, *dots.args],
+        [None, *dots.names],
+        env=context.env,
+    )
+
+
+@builtin("count.default(x, data = NULL, success = NULL, groups = NULL)")
 def count(
     context: Context, x: Promise, data: Value, success: Value, _groups: Promise | None = None
 ) -> Value:
@@ -306,7 +328,7 @@ def mean_difference(
     context: Context, x: Promise, data: Value, dots: LazyDots, _groups: Promise | None = None
 ) -> Value:
     """The mean of the second group minus that of the first."""
-    pieces = _pieces(*_variables(context, x, data))
+    pieces = pieces_of(*variables_of(context, x, data))
     return _difference([as_number(invoke("mean", piece, dots)) for _, piece in pieces], "diffmean")
 
 
@@ -326,3 +348,48 @@ def standard_scores(x: Value, skip_missing: bool) -> Value:
         invoke("-", x, invoke("mean", x, na_rm=skip_missing)),
         invoke("sd", x, na_rm=skip_missing),
     )
+
+
+@builtin("df_stats(formula, data = NULL, ..., groups = NULL)")
+def statistics_frame(
+    context: Context, x: Promise, data: Value, dots: LazyDots, _groups: Promise | None = None
+) -> Value:
+    """A data frame of statistics for each group: those of `favstats`, or the functions in `...`."""
+    subjects, groups = variables_of(context, x, data)
+    cells = invoke(
+        "expand.grid",
+        record({name: invoke("sort", invoke("unique", each)) for name, each in groups.items()}),
+        stringsAsFactors=False,
+    )
+    rows = []
+    for name, values in subjects.items():
+        for at, (_, piece) in enumerate(pieces_of({name: values}, groups)):
+            if not length(piece):
+                continue
+            found = dict(_favourites(piece, 7).items()) if not len(dots) else {}
+            for label, expr, function in zip(dots.names, dots.exprs, dots.evaluated(), strict=True):
+                result = invoke("as.list", invoke(match_function(function, context.env), piece))
+                names = names_of(result) or numbered(len(result), label or deparse(expr))
+                found |= dict(
+                    zip(
+                        [label or deparse(expr)] if len(result) == 1 else names,
+                        result.data,
+                        strict=True,
+                    )
+                )
+            own = {key: invoke("[", each, at + 1) for key, each in cells.items()}
+            rows.append(data_frame({"response": name, **own, **found}))
+    return invoke("rbind", *rows)
+
+
+@builtin("ntiles(x, n = 3)")
+def quantile_groups(x: Value, count: int) -> Value:
+    """Cut numbers into `n` groups of equal size, named "1st", "2nd" and so on."""
+    ranks = invoke("rank", x, ties_method="first", na_last="keep")
+    ends = {1: "st", 2: "nd", 3: "rd"}
+    labels = [
+        f"{at}{ends.get(at if at < 20 else at % 10, 'th')}"
+        for at in range(1, min(count, length(x)) + 1)
+    ]
+    breaks = invoke("quantile", ranks, np.linspace(0, 1, len(labels) + 1), na_rm=True)
+    return invoke("cut", ranks, breaks, character(labels), include_lowest=True, ordered_result=True)

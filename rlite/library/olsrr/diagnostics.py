@@ -295,10 +295,13 @@ def print_normality(x: List, _dots: Ignored) -> Invisible:
         "cramer": "Cramer-von Mises",
         "anderson": "Anderson-Darling",
     }
+    p_values = [
+        formatted(round(as_number(x.get(name).get("p.value")), 4), nsmall=4) for name in titles
+    ]
     rows = [
         f"{title:<22}{formatted(round(as_number(x.get(name).get('statistic')), 4)):^14} "
-        f"   {as_number(x.get(name).get('p.value')):7.4f}"
-        for name, title in titles.items()
+        f"   {p_value:>7}"
+        for (name, title), p_value in zip(titles.items(), p_values, strict=True)
     ]
     _write_lines(rule := "-" * 47, f"{'Test':^18}      Statistic       pvalue", rule, *rows, rule)
     return Invisible(x)

@@ -358,11 +358,25 @@ def diagnostic_panels(model: Value, _show: Unsupported) -> None:
             invoke(f"olsrr::ols_plot_{name}", model)
 
 
-@builtin("plot.ols_step(x, ...)", visible=False)
-@builtin("plot.ols_step_best_subset(x, ...)", visible=False)
-@builtin("plot.ols_step_all_possible(x, ...)", visible=False)
-def plot_selection(x: List, _dots: Unsupported) -> None:
-    """Plot the criteria of the models that a selection has tried."""
+@builtin("ols_plot_response(model, print_plot = TRUE)", visible=False)
+def response_panels(model: Value, _show: Unsupported) -> None:
+    """Draw the response as dots, in order, as a histogram and as a box."""
+    y, name = (
+        _measure(model, "fitted") + _measure(model, "residuals"),
+        response_label(linear_model(model)),
+    )
+    with temporary(mfrow=(2, 2)):
+        invoke("stripchart", y, method="stack", xlab=name, col=4)
+        invoke("plot", y, type="l", xlab="Observation", ylab=name, col=4)
+        invoke("hist", y, main="", xlab=name)
+        invoke("boxplot", y, ylab=name)
+
+
+@builtin("plot.ols_step(x, details = TRUE, ...)", visible=False)
+@builtin("plot.ols_step_best_subset(x, details = TRUE, ...)", visible=False)
+@builtin("plot.ols_step_all_possible(x, details = TRUE, ...)", visible=False)
+def plot_selection(x: List, details: bool, _dots: Unsupported) -> None:
+    """Plot the criteria of the models that a selection has tried; `details` names each step."""
     table = x.get("metrics") or x.get("result")
     if not row_count(table):
         raise RError("the selection took no step")
@@ -383,3 +397,5 @@ def plot_selection(x: List, _dots: Unsupported) -> None:
                 invoke(
                     "plot", across, values, type=kind, col=4, main=titles[name], xlab=label, ylab=""
                 )
+                if details and inherits(x, "ols_step"):
+                    invoke("text", across, values, table.get("variable"), pos=3, cex=0.7, xpd=True)

@@ -19,6 +19,7 @@ from rlite.values import (
     as_strings,
     attr,
     dimnames_of,
+    double,
     inherits,
     record,
     shaped,
@@ -176,7 +177,42 @@ def regress(model: Value, dots: LazyDots, _interactions: Ignored) -> Value:
     Interactions are found without `iterm`.
     """
     fit = invoke("lm", model, dots) if inherits(model, "formula") else linear_model(model)
-    return record({"model": fit}, "ols_regress")
+    models, table = Submodels(fit), invoke("summary", fit).get("coefficients")
+    measures, (rank, error), total, rows = (
+        models.measures(models.full),
+        models.full,
+        models.null.deviance,
+        models.space.rows,
+    )
+    df = {
+        "error_df": rows - rank,
+        "model_df": rank - models.null.rank,
+        "total_df": rows - models.null.rank,
+    }
+    explained, left = np.divide(total - error, df["model_df"]), np.divide(error, df["error_df"])
+    fields = {
+        "r": measures["r2"] ** 0.5,
+        "rsq": measures["r2"],
+        "adjr": measures["adj_r2"],
+        "rmse": measures["rmse"],
+        "mse": error / rows,
+        "mae": np.abs(as_doubles(fit.get("residuals"))).mean(),
+        **{name: measures[name] for name in ("aic", "sbc", "sbic")},
+        "prsq": predictive_share(fit),
+        **df,
+        "ess": error,
+        "rss": total - error,
+        "tss": total,
+        "rms": explained,
+        "ems": left,
+        "f": explained / left,
+        "p": upper_tail("f", explained / left, df["model_df"], df["error_df"]),
+    }
+    for name, column in zip(
+        ("betas", "std_errors", "tvalues", "pvalues"), shaped(table).T, strict=True
+    ):
+        fields[name] = double(column, names=dimnames_of(table)[0])
+    return record(fields | {"conf_lm": invoke("confint", fit), "model": fit}, "ols_regress")
 
 
 @builtin("print.ols_regress(x, ...)")

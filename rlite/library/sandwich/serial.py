@@ -24,6 +24,7 @@ from rlite.values import (
     matrix,
     names_attr,
     recycled,
+    row_count,
     shaped,
 )
 
@@ -296,7 +297,7 @@ def andrews_bandwidth(
 @builtin("lrvar(x, type = c('Andrews', 'Newey-West'), prewhite = TRUE, adjust = TRUE, ...)")
 def long_run_variance(x: Value, kind: Choice, prewhite: int, adjust: bool, dots: LazyDots) -> Value:
     """The variance of the mean of a series whose values are related in time."""
-    if not is_numeric(x) or np.isfinite(as_doubles(x)).sum() < 4:
+    if not is_numeric(x) or row_count(invoke("na.omit", x)) < 4:
         raise RError("'x' must be a series of at least four numbers")
     fit = invoke(closure("function(x) lm(x ~ 1)"), x)
     cells = invoke(

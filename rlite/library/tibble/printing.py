@@ -105,7 +105,9 @@ def _pillars(x: Any, title: str, source: int) -> Iterator[_Pillar]:
         yield _Pillar(title, column_type(x), Cells([[""] * row_count(x)]), source)
     elif len(dim) > 1:
         flat, labels = (
-            x.with_attrs(other_attrs(x, "dim", "dimnames", *["class"] * inherits(x, "table"))),
+            x.with_attrs(
+                other_attrs(x, "dim", "dimnames", *["class"] * inherits(x, "table", "matrix"))
+            ),
             dimnames_of(x)[1],
         )
         if len(dim) > 2:

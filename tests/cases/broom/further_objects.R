@@ -25,3 +25,6 @@ tidy(list(x = 1:2, y = 3:4, z = matrix(5:8, 2)))
 suppressWarnings(tidy(ftable(Titanic, row.vars = 1:3))[1:2, ])
 suppressWarnings(tidy(women))
 suppressWarnings(glance(women))
+#: bases_as_columns
+head(broom::augment(lm(mpg ~ poly(wt, 2), mtcars))[2:3], 2)
+head(broom::augment(lm(mpg ~ splines::ns(wt, 2), mtcars))[2:3], 2)

@@ -31,3 +31,16 @@ for (seed in 1:6) {
   set.seed(seed)
   print(c(cv.glmnet(x, MASS::Pima.tr$type, family = "binomial", type.measure = "class", nfolds = 7)$index))
 }
+#: grouped_classes
+library(glmnet)
+fit <- glmnet(as.matrix(iris[1:4]), iris$Species, "multinomial", type.multinomial = "grouped", lambda = c(0.4, 0.2, 0.05))
+fit
+coef(fit, s = 0.05)$setosa
+data(MultinomialExample)
+fit <- glmnet(MultinomialExample$x, MultinomialExample$y, "multinomial", type.multinomial = "grouped")
+length(fit$lambda)
+coef(fit, s = 0.05)[[1]][1:4]
+plot(fit, type.coef = "2norm")
+#: excluded_by_a_function
+library(glmnet)
+glmnet(as.matrix(mtcars[-1]), mtcars$mpg, exclude = function(x, ...) which(apply(x, 2, sd) > 1), lambda = 1)$beta

@@ -1,0 +1,1 @@
+"""The ggformula package: ggplot2's layers, written with formulas."""
