@@ -112,8 +112,8 @@ def _categorical_summary(fit: List, is_brief: bool, exponentiate: bool) -> Value
         )
         levels = as_strings(fit.get("lev") or fit.get("lab"))[1:]
         blocks = {
-            f"  {level} ": (*pair, names)
-            for level, *pair in zip(levels, values, errors, strict=True)
+            f"  {level} ": (b, se, names)
+            for level, b, se in zip(levels, values, errors, strict=True)
         }
     headings = ["Estimate", "Std. Error", "z value", "Pr(>|z|)"]
     tables = {

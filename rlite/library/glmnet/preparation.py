@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Subscripts, builtin, invoke
+from rlite.engine import LazyDots, builtin, invoke
 from rlite.library.Matrix.storage import is_sparse, sparse
-from rlite.library.stats.models.linear import NO_DOTS
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import numbered
 from rlite.values import (
@@ -65,7 +64,7 @@ def make_predictors(train: List, test: Value, impute: bool, as_sparse: bool) -> 
     whole, rows = train if test is None else invoke("rbind", train, test), row_count(train)
     cells, names = _indicators(whole)
     means = np.nanmean(cells[:rows], 0)
-    table = matrix(
+    table: Value = matrix(
         np.where(np.isnan(cells), means, cells) if impute else cells,
         row_labels(whole) if is_character(attr(whole, "row.names")) else numbered(len(cells)),
         names,
@@ -100,7 +99,7 @@ def stratify(y: Value, strata: Value) -> Value:
 
 
 @builtin("`[.stratifySurv`(x, i, ...)")
-def subset_stratified(y: Value, rows: Value = MISSING, dots: Subscripts = NO_DOTS) -> Value:
+def subset_stratified(y: Value, rows: Value = MISSING, dots: LazyDots = LazyDots()) -> Value:
     """Take some rows, with their strata."""
     part = invoke("[", with_class(with_attr(y, "strata", None), "Surv"), rows, dots)
     return stratify(part, invoke("[", attr(y, "strata"), rows)) if inherits(part, "Surv") else part

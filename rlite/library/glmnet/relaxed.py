@@ -68,7 +68,7 @@ def _blended_fit(fit: List, gamma: Value) -> List:
         raise RError("give one value of gamma")
     lambdas = as_doubles(fit.get("lambda")), as_doubles(free.get("lambda"))
 
-    def mix(own: Value, other: Value) -> Any:
+    def mix(own: Value, other: Any) -> Any:
         if isinstance(own, List) and not is_object(own):
             return List(list(map(mix, own.data, other.data)), own.attrs)
         if is_sparse(own):

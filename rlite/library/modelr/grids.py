@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, LazyDots, alias, builtin, closure, evaluate, invoke
+from rlite.engine import Context, Dots, Ignored, LazyDots, alias, builtin, evaluate, invoke
 from rlite.values import (
     MISSING,
     Call,
@@ -132,10 +132,14 @@ def add_predictors(formula: Call, others: Dots, operator: str) -> Value:
 
 
 @builtin("fit_with(data, .f, .formulas, ...)")
-def fit_with(data: Value, fit: Function, forms: List, dots: Dots) -> Value:
+def fit_with(context: Context, data: Value, fit: Function, forms: List, dots: LazyDots) -> Value:
     """Fit each of the formulas with a function such as `lm`."""
-    once = closure("function(.f, form, data, ...) eval(bquote(.f(.(form), data = data, ...)))")
-    return List([invoke(once, fit, form, data, dots) for form in forms.data], forms.attrs)
+    scope = Environment(context.env, {".f": fit, "data": data})
+    calls = (
+        Call(Symbol(".f"), [form, Symbol("data"), *dots.exprs], [None, "data", *dots.names])
+        for form in forms.data
+    )
+    return List([evaluate(call, scope) for call in calls], forms.attrs)
 
 
 @builtin("na.warn(object)")
