@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import Context, Dots, Unsupported, builtin, closure, current, evaluate, invoke
+from rlite.engine import (
+    Choice,
+    Context,
+    Dots,
+    builtin,
+    closure,
+    current,
+    evaluate,
+    invoke,
+)
 from rlite.library.graphics.curves import columns_of
 from rlite.library.graphics.histogram import draw_histogram, make_histogram
 from rlite.library.graphics.par import temporary
@@ -28,7 +37,9 @@ def _groups(fit: List) -> Value:
     return evaluate(frame, attr(terms, ".Environment")).data[0]
 
 
-def _draw_by_group(pen: Pen, scores: Array, groups: Value, bins: Value = 25) -> None:
+def _draw_by_group(
+    pen: Pen, scores: Array, groups: Value, bins: Value = 25, kind: str = "histogram"
+) -> None:
     breaks, labels = make_histogram(scores, bins, "").get("breaks"), np.array(as_strings(groups))
     parts = {
         level: make_histogram(scores[labels == level], breaks, "") for level in levels_of(groups)
@@ -36,15 +47,25 @@ def _draw_by_group(pen: Pen, scores: Array, groups: Value, bins: Value = 25) -> 
     top = max(floats(part.get("density")).max() for part in parts.values())
     with temporary(mfrow=(len(parts), 1), mar=(4.1, 4.1, 1.1, 2.1)):
         for level, part in parts.items():
-            draw_histogram(
-                pen.defaults(col=5, main="", xlab=f"group {level}", ylab="", ylim=(0, top)),
-                part,
-                False,
-            )
+            own = pen.defaults(col=5, main="", xlab=f"group {level}", ylab="", ylim=(0, top))
+            curve = None if kind == "histogram" else invoke("density", scores[labels == level])
+            if kind == "density":
+                invoke(
+                    "plot",
+                    curve,
+                    xlim=invoke("range", breaks),
+                    main="",
+                    xlab=f"group {level}",
+                    ylab="",
+                )
+            else:
+                draw_histogram(own, part, False)
+            if kind == "both":
+                invoke("lines", curve)
 
 
-@builtin("plot.lda(x, ..., dimen = NULL)", visible=False)
-def plot_lda(context: Context, fit: List, dots: Dots, dimen: int | None) -> None:
+@builtin("plot.lda(x, ..., dimen = NULL, type = c('histogram', 'density', 'both'))", visible=False)
+def plot_lda(context: Context, fit: List, dots: Dots, dimen: int | None, kind: Choice) -> None:
     """Draw the cases on the first two discriminants, or a histogram for each group on one."""
     scores, groups = (
         columns_of(own_discriminants(context, fit, dimen)),
@@ -52,7 +73,7 @@ def plot_lda(context: Context, fit: List, dots: Dots, dimen: int | None) -> None
     )
     pen = Pen.of(dots)
     if scores.shape[1] == 1:
-        _draw_by_group(pen, scores[:, 0], groups)
+        _draw_by_group(pen, scores[:, 0], groups, kind=kind)
         return
     scatter(pen.using(type="n").defaults(xlab="LD1", ylab="LD2", asp=1), scores[:, 0], scores[:, 1])
     pen.defaults(cex=0.7).text(scores[:, 0], scores[:, 1], groups)
@@ -82,7 +103,8 @@ def _breaks(data: Value, bins: Value, width: float | None) -> Value:
 
 
 @builtin(
-    "ldahist(data, g, nbins = 25, h = NULL, breaks = NULL, type = 'histogram', ...)",
+    "ldahist(data, g, nbins = 25, h = NULL, breaks = NULL, "
+    "type = c('histogram', 'density', 'both'), ...)",
     needs="is.numeric(data), length(data) > 1, length(g) == length(data)",
     visible=False,
 )
@@ -92,12 +114,16 @@ def histograms_by_group(
     bins: Value,
     width: float | None,
     breaks: Value,
-    _kind: Unsupported,
+    kind: Choice,
     dots: Dots,
 ) -> None:
     """Draw a histogram for each group, one above the other."""
     _draw_by_group(
-        Pen.of(dots), floats(data), invoke("factor", groups), breaks or _breaks(data, bins, width)
+        Pen.of(dots),
+        floats(data),
+        invoke("factor", groups),
+        breaks or _breaks(data, bins, width),
+        kind,
     )
 
 

@@ -90,25 +90,29 @@ def predict_penalised(fit: List, data: Value, kind: Choice, level: Value, _dots:
     return invoke(fit.get("family").get("linkinv"), eta) if kind == "response" else eta
 
 
-def _theta(y: Value, mu: Value, df: float, terms: Callable[[Array, Array, float], Array]) -> float:
-    if length(y) != length(mu):
-        raise RError("'y' and 'mu' must be of one length")
-    counts, means = as_doubles(y), as_doubles(mu)
+def _theta(
+    y: Value, mu: Value, df: float, weights: Value, terms: Callable[[Array, Array, float], Array]
+) -> float:
+    if length(y) != length(mu) or length(weights) not in (0, length(y)):
+        raise RError("'y', 'mu' and 'weights' must be of one length")
+    counts, means, prior = as_doubles(y), as_doubles(mu), as_doubles(weights or 1.0)
     return float(
         np.exp(
-            find_root(lambda log: terms(counts, means, np.exp(log)).sum() - df, -20, 20, 1e-12).root
+            find_root(
+                lambda log: (prior * terms(counts, means, np.exp(log))).sum() - df, -20, 20, 1e-12
+            ).root
         )
     )
 
 
-@builtin("theta.mm(y, mu, dfr)")
-def theta_by_moments(y: Value, mu: Value, df: float) -> float:
+@builtin("theta.mm(y, mu, dfr, weights = NULL)")
+def theta_by_moments(y: Value, mu: Value, df: float, weights: Value) -> float:
     """The negative binomial theta at which Pearson's statistic equals the residual degrees of freedom."""
-    return _theta(y, mu, df, lambda y, mu, theta: (y - mu) ** 2 / (mu + mu**2 / theta))
+    return _theta(y, mu, df, weights, lambda y, mu, theta: (y - mu) ** 2 / (mu + mu**2 / theta))
 
 
-@builtin("theta.md(y, mu, dfr)")
-def theta_by_deviance(y: Value, mu: Value, df: float) -> float:
+@builtin("theta.md(y, mu, dfr, weights = NULL)")
+def theta_by_deviance(y: Value, mu: Value, df: float, weights: Value) -> float:
     """The negative binomial theta at which the deviance equals the residual degrees of freedom."""
 
     def deviances(y: Array, mu: Array, theta: float) -> Array:
@@ -116,4 +120,4 @@ def theta_by_deviance(y: Value, mu: Value, df: float) -> float:
             y * np.log(np.maximum(y, 1) / mu) - (y + theta) * np.log((y + theta) / (mu + theta))
         )
 
-    return _theta(y, mu, df, deviances)
+    return _theta(y, mu, df, weights, deviances)

@@ -105,7 +105,7 @@ def hampel(u: Value, a: float, b: float, c: float, slope: bool) -> Value:
     return double(np.interp(size, [0, a, b, c], [0, a, a, 0]) / size)
 
 
-def _huber_scale(residuals: Array, scale: float, df: int, k: float = 1.345) -> float:
+def _huber_scale(residuals: Array, scale: float, df: int, k: float) -> float:
     """One step towards the scale of Huber's second proposal."""
     return math.sqrt(np.minimum(residuals**2, (k * scale) ** 2).sum() / (df * clipped_variance(k)))
 
@@ -143,7 +143,18 @@ def _estimate(
     usual = library_function("MASS::psi.bisquare" if is_mm else "MASS::psi.huber")
     psi = usual if is_mm else match_function(dots.get("psi", usual), context.env)
     tuning = dots.without(
-        "psi", "maxit", "acc", "method", "scale.est", "init", "wt.method", "test.vec"
+        "psi",
+        "maxit",
+        "acc",
+        "method",
+        "scale.est",
+        "init",
+        "wt.method",
+        "test.vec",
+        "k2",
+        "model",
+        "x.ret",
+        "y.ret",
     ).evaluated()
     if len(tuning):
         psi = closure(
@@ -169,7 +180,13 @@ def _estimate(
     while scale > 0:
         if not is_mm:
             median = np.median(np.abs(residuals)) / 0.6745
-            scale = _huber_scale(residuals, scale, len(y) - start.rank) if by_huber else median
+            scale = (
+                _huber_scale(
+                    residuals, scale, len(y) - start.rank, as_number(dots.get("k2", 1.345))
+                )
+                if by_huber
+                else median
+            )
         if not scale:
             break
         w, before = as_doubles(invoke(psi, residuals / scale)), residuals
@@ -188,7 +205,8 @@ def _estimate(
         "weights": prior,
         "conv": np.array(changes),
         "converged": converged,
-        "x": design.as_matrix(),
+        "x": design.as_matrix(),  # kept whatever x.ret says, as the summary needs it
+        **({"y": response} if as_flag(dots.get("y.ret", False)) else {}),
         "call": context.matched_call("rlm"),
     }
 
@@ -220,7 +238,7 @@ def fit_formula(
         "contrasts": design.contrasts,
         "xlevels": predictor_levels(terms, frame),
         "na.action": attr(frame, "na.action"),
-        "model": frame,
+        "model": frame if as_flag(dots.get("model", True)) else None,
     }
     return record(fields | without_nulls(more), ["rlm", "lm"])
 

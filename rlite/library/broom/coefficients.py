@@ -9,6 +9,7 @@ import numpy as np
 from rlite.engine import Dots, Ignored, Unsupported, builtin, closure, invoke
 from rlite.library.broom.tables import Columns, bare, field, fields, grid_of, labels_of, tabled
 from rlite.values import (
+    NA,
     NA_REAL,
     Array,
     List,
@@ -135,9 +136,10 @@ def tidy_polr(
     if with_p:
         tests = invoke("MASS::dropterm", x, test="Chisq")
         by_term = dict(zip(as_strings(row_labels(tests)), as_doubles(tests.data[-1]), strict=True))
-        if not set(slopes) <= set(by_term):
-            unsupported("p.values = TRUE for terms with several coefficients, or factors")
-        columns["p.value"] = np.array([by_term.get(term, NA_REAL) for term in terms])
+        is_simple = set(slopes) <= set(by_term)  # as in broom, factors leave the column empty
+        columns["p.value"] = (
+            np.array([by_term.get(term, NA_REAL) for term in terms]) if is_simple else NA
+        )
     return _finished(columns, bounds, exponentiate, coef_type=kinds)
 
 

@@ -133,7 +133,7 @@ def augment_curve(
         columns = _predicted(x, newdata, se_fit, dots)
     if newdata is None:
         columns[".resid"] = bare(invoke("residuals", x))
-    elif not inherits(x, "nls"):
+    elif not inherits(x, "nls", "ivreg"):
         columns[".resid"] = _misses(x, newdata, columns[".fitted"])
     return augmented(_rows(x, data, newdata), columns)
 

@@ -13,6 +13,7 @@ from rlite.values import (
     Value,
     as_doubles,
     as_number,
+    attr,
     inherits,
     length,
     row_count,
@@ -246,6 +247,8 @@ def glance_factors(x: Value, _dots: Ignored) -> Value:
 @builtin("glance.coeftest(x, ...)")
 def glance_coeftest(x: Value, _dots: Ignored) -> Value:
     """The information criteria of the fit that was tested."""
+    if (fit := attr(x, "object")) is not None:
+        return invoke("broom::glance", fit)
     likelihood = f"{as_number(invoke('logLik', x)):.3f}"
     return tabled({"logLik": likelihood} | measures(x, "AIC BIC nobs"))
 

@@ -220,6 +220,9 @@ def compare_coefficients(
     for row, (name, block) in enumerate(zip(names, cells, strict=True)):
         shown = np.array(as_strings(invoke("format", block.ravel(), digits=digits)), object)
         texts += np.where(np.isnan(block), "", shown.reshape(block.shape)).T.tolist()
+        for at, fit in enumerate(fits):
+            if np.isnan(block[at, 0]) and name in (names_of(fixed_effects(fit)) or ()):
+                texts[-block.shape[1]][at] = "aliased"
         texts += [each[row].tolist() for each in test_texts]
         texts += [[""] * len(fits)] * (len(kinds) > 1)
         labels += [name, *kinds[1:], ""] if len(kinds) > 1 else [name]

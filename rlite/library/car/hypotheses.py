@@ -156,7 +156,7 @@ generic("linearHypothesis(model, ...)", "Test linear restrictions on the coeffic
 @builtin(
     """linearHypothesis.default(model, hypothesis.matrix, rhs = NULL, test = NULL, vcov. = NULL,
     white.adjust = FALSE, singular.ok = FALSE, coef. = NULL, verbose = FALSE,
-    suppress.vcov.msg = FALSE, error.df = NULL)"""
+    suppress.vcov.msg = FALSE, error.df = NULL, P = NULL)"""
 )
 def linear_hypothesis(
     fit: Any,
@@ -170,6 +170,7 @@ def linear_hypothesis(
     verbose: bool = False,
     is_quiet: bool = False,
     error_df: Value = None,
+    contrasts: Value = None,
 ) -> Value:
     """Test linear restrictions such as `c("a = b", "2*c = 1")`, by F for `lm` and else by Chisq.
 
@@ -183,7 +184,15 @@ def linear_hypothesis(
         combinations, values = read_hypotheses(hypothesis, targets, names)
         if values.any():
             unsupported("a hypothesis with a constant, for several responses")
-        return multivariate_hypothesis(fit, combinations)
+        return multivariate_hypothesis(fit, combinations, contrasts)
+    if contrasts is not None:
+        raise RError("'P' needs a fit of several responses")
+    if inherits(fit, "multinom") and coefficients is None:
+        labels = as_strings(invoke("rownames", invoke("vcov", fit)))
+        coefficients = double(
+            as_doubles(invoke("t", invoke("coef", fit))),
+            names=[each.replace(":", ".", 1) for each in labels],
+        )
     is_linear = inherits(fit, "lm") and not inherits(fit, "glm")
     test = match_choice(test, ("F", "Chisq") if is_linear else ("Chisq", "F"))
     covariance = white_covariance(fit, white) or covariance

@@ -152,7 +152,7 @@ def _write_four_tests(label: str, hypothesis: Value, error: Value, count: float,
     print_value(table, digits=option("digits"))
 
 
-def multivariate_hypothesis(fit: List, combinations: Array) -> Value:
+def multivariate_hypothesis(fit: List, combinations: Array, contrasts: Value) -> Value:
     """Test that these combinations of the coefficients are zero, for every response."""
     gaps = combinations @ shaped(fit.get("coefficients"))
     spread = combinations @ shaped(box(unscaled_covariance(fit)[2])) @ combinations.T
@@ -163,7 +163,11 @@ def multivariate_hypothesis(fit: List, combinations: Array) -> Value:
         "df": len(combinations),
         "df.residual": residual_df(fit),
     }
-    return record(fields, "linearHypothesis.mlm")
+    if contrasts is not None:
+        contrasts = invoke("rownames<-", invoke("as.matrix", contrasts), names)
+        for name in ("SSPH", "SSPE"):
+            fields[name] = invoke("crossprod", contrasts, invoke("%*%", fields[name], contrasts))
+    return record(fields | {"P": contrasts}, "linearHypothesis.mlm")
 
 
 @builtin("print.linearHypothesis.mlm(x, SSP = TRUE, SSPE = SSP, ...)")
@@ -171,6 +175,9 @@ def print_hypothesis(
     x: List, with_hypothesis: bool, with_error: bool, _dots: Unsupported
 ) -> Invisible:
     """Print the sums of squares and products, and the four tests."""
+    if with_hypothesis and x.get("P") is not None:
+        write("\n Response transformation matrix:\n")
+        print_value(x.get("P"))
     if with_hypothesis:
         _write_products("the hypothesis", x.get("SSPH"))
     if with_error:

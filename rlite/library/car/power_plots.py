@@ -10,10 +10,12 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Unsupported, alias, builtin, invoke, python_function
 from rlite.library.car.panels import COLOURS, draw, is_wanted, scatter
+from rlite.library.car.transformations import labelled_powers, shifted
 from rlite.library.stats.models.frames import frame_of_fit, make_frame
 from rlite.numerics.design import Design
 from rlite.numerics.least_squares import least_squares
 from rlite.toolkit.fields import numbers
+from rlite.toolkit.matrices import labelled_matrix
 from rlite.values import (
     NA_REAL,
     Array,
@@ -145,10 +147,21 @@ def estimate_power(x: Value, y: Value, family: Choice, level: float, _robust: Un
     return record({"lambda": best, "lowerCI": lower, "upperCI": upper})
 
 
-@builtin("basicPower(U, lambda)")
-def basic_power(x: Value, power: float) -> Value:
-    """`U^lambda`, or the log at zero."""
-    return invoke("log", x) if abs(power) <= 1e-6 else invoke("^", x, power)
+@builtin("basicPower(U, lambda, gamma = NULL)")
+def basic_power(x: Value, powers: Value, shift: Value) -> Value:
+    """`(U + gamma)^lambda`, or the log at zero; each column of a matrix may have its own power."""
+    cells, rows, names = labelled_matrix(x := shifted(x, shift))
+    own = as_doubles(powers)
+    if len(own) not in (1, cells.shape[1]):
+        raise RError("'lambda' must be one power, or one for each column")
+    values = np.where(np.abs(own) <= 1e-6, np.log(cells), cells**own)
+    result = labelled_powers(x, values, powers, rows, names)
+    labels = invoke("colnames", result)
+    return (
+        result
+        if labels is None
+        else invoke("colnames<-", result, invoke("sub", r"(.*)\^0$", r"log(\1)", labels))
+    )
 
 
 @builtin("boxCoxVariable(y)")

@@ -73,10 +73,16 @@ def _powered(y: Array, powers: Array, family: str, adjusted: bool) -> Array:
 
 def _transformed(x: Value, powers: Value, family: str, adjusted: bool) -> Value:
     cells, rows, names = labelled_matrix(x)
-    values = _powered(cells, as_doubles(powers), family, adjusted)
+    return labelled_powers(
+        x, _powered(cells, as_doubles(powers), family, adjusted), powers, rows, names
+    )
+
+
+def labelled_powers(x: Value, values: Array, powers: Value, rows: Any, names: Any) -> Value:
+    """The values in the shape of `x`, with each column's power in its name."""
     if not (is_matrix(x) or is_data_frame(x)):
         return double(values, attrs_of(x))
-    names = names or character(numbered(cells.shape[1], "Z"))
+    names = names or character(numbered(values.shape[1], "Z"))
     labels = invoke("paste", names, invoke("round", powers, 2), sep="^")
     return invoke("as.data.frame" if is_data_frame(x) else "identity", matrix(values, rows, labels))
 
@@ -209,6 +215,12 @@ def power_transform(
 def powers_of(x: List, rounded: bool, _dots: Ignored) -> Value:
     """The estimated powers, or simple ones that lie within their confidence intervals."""
     return x.get("roundlam" if rounded else "lambda")
+
+
+@builtin("vcov.powerTransform(object, ...)")
+def power_covariance(x: List, _dots: Ignored) -> Value:
+    """The covariance of the estimated powers."""
+    return matrix(shaped(x.get("invHess")), *[names_attr(x.get("lambda"))] * 2)
 
 
 @builtin("print.powerTransform(x, ...)")

@@ -84,8 +84,8 @@ def _all_coefficients(fit: Value) -> Value:
     return double(np.r_[as_doubles(own), scales][: length(names)], names=names)
 
 
-@builtin("coeftest.default(x, vcov. = NULL, df = NULL, ...)", needs="!is.null(x)")
-def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
+@builtin("coeftest.default(x, vcov. = NULL, df = NULL, ..., save = FALSE)", needs="!is.null(x)")
+def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots, save: bool = False) -> Any:
     """Test each coefficient. `vcov.` is a covariance matrix or a function such as `vcovHC`.
 
     > round(lmtest::coeftest(lm(dist ~ speed, cars))["speed", "t value"], 3)
@@ -107,7 +107,7 @@ def coeftest(fit: Value, covariance: Value, df: Value, dots: LazyDots) -> Any:
     }
     if inherits(fit, "lm", "polr", "nls") and not inherits(fit, "mlm"):
         notes |= {"nobs": _cases(fit), "logLik": invoke("logLik", fit)}
-    return with_attrs(table, {**attrs_of(table), **notes})
+    return with_attrs(table, {**attrs_of(table), **notes, **({"object": fit} if save else {})})
 
 
 @builtin("print.coeftest(x, ...)")

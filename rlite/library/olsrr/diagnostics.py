@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlite.engine import Choice, Ignored, Invisible, builtin, invoke, labelled
+from rlite.engine import Choice, Dots, Ignored, Invisible, builtin, invoke, labelled
 from rlite.library.base.display.printer import print_value
 from rlite.library.olsrr.measures import linear_model
 from rlite.library.olsrr.reports import Column, fixed, table_lines
@@ -319,3 +319,44 @@ def normal_correlation(model: Value) -> float:
 def leverage(model: Value) -> Array:
     """The diagonal of the hat matrix."""
     return as_doubles(invoke("hatvalues", linear_model(model)))
+
+
+@builtin("ols_test_bartlett(data, ..., group_var = NULL)", needs="is.data.frame(data)")
+def bartlett_test(frame: List, dots: Dots, group: str | None) -> Value:
+    """Bartlett's test that the named columns, or the groups of one column, have equal variances."""
+    names = as_strings(dots.as_list())
+    columns = invoke("[", frame, character(names))
+    test = (
+        invoke("bartlett.test", columns)
+        if group is None
+        else invoke("bartlett.test", invoke("[[", columns, 1), invoke("[[", frame, group))
+    )
+    df = as_number(test.get("parameter"))
+    statistic = as_number(test.get("statistic")) * 2.3026 / np.log(10)  # olsrr rounds log(10)
+    p = upper_tail("chisq", statistic, df)[0]
+    rows = [
+        f" {name:<14}=    {formatted(value)} "
+        for name, value in (("DF", df), ("Chi2", statistic), ("Prob > Chi2", p))
+    ]
+    lines = [
+        "",
+        "    Bartlett's Test of Homogenity of Variances    ",
+        "-" * 48,
+        "Ho: Variances are equal across groups",
+        "Ha: Variances are unequal for atleast two groups",
+        "",
+    ]
+    for title, body in (
+        ("Data", [f" Variables: {' '.join(names)} "] * (group is None)),
+        ("Test Summary", rows),
+    ):
+        width = max(map(len, body), default=2) - 2
+        lines += (
+            [f"{title:^{width}}", f" {'-' * width}", *body, *[""] * (title == "Data")]
+            if body
+            else []
+        )
+    return record(
+        {"fstat": statistic, "pval": p, "df": df, "report": character(lines)},
+        ["ols_test_bartlett", "ols_test"],
+    )

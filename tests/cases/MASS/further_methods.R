@@ -31,3 +31,12 @@ glm.convert(glm.nb(Days ~ Sex, quine))$call$family$link
 is.fractions(fractions(0.5))
 con2tr(list(x = 1:2, y = 1:2, z = diag(2)))
 plot(corresp(caith))
+#: densities_of_discriminants
+library(MASS)
+fit <- lda(Species ~ ., iris[-(1:9), ])
+plot(fit, dimen = 1, type = "both")
+ldahist(iris[, 1], iris[, 5], type = "density")
+#: weighted_and_tuned_estimates
+library(MASS)
+rlm(calls ~ year, phones, scale.est = "proposal 2", k2 = 1.5, x.ret = FALSE, model = FALSE)$s
+theta.mm(0:5, rep(0.68, 6), 399, c(213, 128, 37, 18, 3, 1))

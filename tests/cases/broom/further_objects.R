@@ -28,3 +28,7 @@ suppressWarnings(glance(women))
 #: bases_as_columns
 head(broom::augment(lm(mpg ~ poly(wt, 2), mtcars))[2:3], 2)
 head(broom::augment(lm(mpg ~ splines::ns(wt, 2), mtcars))[2:3], 2)
+#: saved_fits_and_factor_terms
+library(broom)
+glance(lmtest::coeftest(lm(mpg ~ wt, mtcars), save = TRUE))
+tidy(MASS::polr(Sat ~ Infl, MASS::housing, weights = Freq, Hess = TRUE), p.values = TRUE)

@@ -86,3 +86,12 @@ scatterplotMatrix(~ income + education | type, Prestige, diagonal = list(method 
 scatterplotMatrix(Prestige[1:3], groups = Prestige$type, var.labels = letters[1:3], id = list(n = 1))
 Boxplot(income ~ type, Prestige, subset = women < 50)
 spreadLevelPlot(interlocks ~ nation, Ornstein, start = 1)
+#: several_responses_and_levels
+library(car)
+fit <- lm(cbind(Sepal.Length, Petal.Length) ~ Species, iris)
+linearHypothesis(fit, "Speciesversicolor = Speciesvirginica", P = matrix(c(1, -1)))
+linearHypothesis(nnet::multinom(Species ~ Sepal.Width, iris, trace = FALSE), "virginica.Sepal.Width")
+compareCoefs(lm(mpg ~ wt, mtcars), lm(mpg ~ wt + I(2 * wt), mtcars))
+vcov(powerTransform(lm(dist ~ speed, cars)))
+basicPower(1:3, 2, gamma = 1)
+basicPower(cbind(a = 1:2, b = 3:4), c(0, 2))

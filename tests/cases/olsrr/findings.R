@@ -26,3 +26,9 @@ head(capture.output(ols_step_backward_p(m, exclude = "wt")), 9)
 chosen <- ols_step_both_aic(m)$model
 summary(chosen)$call
 car::vif(chosen)
+#: equal_variances_and_fields
+library(olsrr)
+ols_test_bartlett(hsb, "read", "write")
+ols_test_bartlett(mtcars, "mpg", "hp", "wt")
+unlist(ols_regress(mpg ~ wt + hp, data = mtcars)[c("rsq", "mse", "prsq", "ess", "rss", "f", "p", "tvalues")])
+ols_test_normality(resid(lm(y ~ ., surgical)))
