@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import Dots, Ignored, Unsupported, builtin, invoke, provides
-from rlite.library.base.dates.clock import Clock
+from rlite.library.base.dates.clock import Clock, offset_seconds
 from rlite.library.base.dates.writing import MONTHS
 from rlite.library.base.text.elementwise import texts_of
 from rlite.library.lubridate.instants import (
@@ -102,11 +102,6 @@ def _format_pattern(template: str) -> re.Pattern[str]:
     return _compiled(re.sub(r"%O?([a-zA-Z])|.", piece, template))
 
 
-def _offset(text: str) -> float:
-    hours, minutes = re.findall(r"(\d\d?):?(\d\d)?$", text + "0" * (text in "zZ"))[0]
-    return (int(hours) * 3600 + int(minutes or 0) * 60) * (-1 if text[0] == "-" else 1)
-
-
 def _numbers(column: Sequence[Any], read: Callable[[str], float], default: float) -> Array:
     known = {text: default if text is None else read(text) for text in set(column)}
     return np.fromiter(map(known.__getitem__, column), float, len(column))
@@ -135,7 +130,7 @@ def _times(pattern: re.Pattern[str], rows: list[Any], cutoff: int) -> tuple[Arra
     seconds = (
         hour * 3600 + part("M") * 60 + part("S", 0, lambda text: float(text.replace(",", ".")))
     )
-    return days * DAY + seconds, part("z", np.nan, _offset)
+    return days * DAY + seconds, part("z", np.nan, offset_seconds)
 
 
 def _texts(x: Value) -> list[Any]:

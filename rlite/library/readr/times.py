@@ -8,7 +8,7 @@ from datetime import date
 
 import numpy as np
 
-from rlite.library.base.dates.clock import Clock
+from rlite.library.base.dates.clock import Clock, offset_seconds
 from rlite.library.readr.locales import Locale
 from rlite.numerics.civil_time import DAY
 from rlite.values import RError
@@ -87,8 +87,5 @@ def clock_time(found: re.Match[str], locale: Locale) -> tuple[float, bool]:
     if part("Z"):
         return Clock(np.array([local]), found["Z"]).instants[0], True
     if offset := part("z"):
-        hours, minutes = re.findall(r"(\d\d?):?(\d\d)?", offset + "0" * (offset in "zZ"))[0]
-        return local - (int(hours) * 3600 + int(minutes or 0) * 60) * (
-            -1 if offset[0] == "-" else 1
-        ), True
+        return local - offset_seconds(offset), True
     return local, False

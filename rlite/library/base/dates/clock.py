@@ -216,3 +216,9 @@ def instants_of(x: Value) -> Vector:
 def common_zone(times: list[Value]) -> str | None:
     zones = {as_strings(attr(x, "tzone") or "")[0] for x in times}
     return zones.pop() if len(zones) == 1 and attr(times[0], "tzone") else None
+
+
+def offset_seconds(text: str) -> int:
+    """How far east of Greenwich an offset such as "Z", "+01" or "-05:30" is."""
+    hours, minutes = re.findall(r"(\d\d?):?(\d\d)?$", text + "0" * (text in "zZ"))[0]
+    return (int(hours) * 3600 + int(minutes or 0) * 60) * (-1 if text[0] == "-" else 1)
