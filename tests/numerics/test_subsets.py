@@ -27,10 +27,13 @@ def test_branch_and_bound_agrees_with_trying_everything(seed, largest, keep):
     assert subsets.exhaustive(triangle, largest, keep) == pytest.approx(expected)
 
 
-def test_no_single_swap_improves_on_sequential_replacement():
-    triangle, sums = problem(4)
+# As in leaps, a size is passed over if the search starts at a subset that no swap improves.
+@pytest.mark.parametrize(("seed", "sizes"), [(3, 6), (4, 5), (5, 6), (7, 6)])
+def test_no_single_swap_improves_on_sequential_replacement(seed, sizes):
+    triangle, sums = problem(seed)
     found = subsets.sequential_replacement(triangle, 6)
-    for size in range(1, 7):
+    assert set(map(len, found)) == set(range(1, sizes + 1))
+    for size in range(1, sizes + 1):
         best = min((s for s in found if len(s) == size), key=found.get)
         near = [sums[s] for s in sums if len(s) == size and len(set(s) - set(best)) <= 1]
         assert found[best] == pytest.approx(min(near))
