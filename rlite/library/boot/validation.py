@@ -20,6 +20,7 @@ from rlite.toolkit.fields import numbers
 from rlite.toolkit.progress import tracked
 from rlite.values import (
     MISSING,
+    NA_REAL,
     Array,
     Call,
     Function,
@@ -164,13 +165,29 @@ def cross_validate(
     seed, rows = random_state(), row_count(data)
     y, labels = as_doubles(fit.get("y")), names_attr(fit.get("y"))
     if len(y) != rows:
-        raise RError(
-            f"the fit has {len(y)} responses, but 'data' has {rows} rows; it must be a glm of all of them"
+        mismatch = (
+            f"the fit has {len(y)} responses, but 'data' has {rows} rows; fit a glm to all of them"
         )
+        if len(y) > rows or cost is not None:
+            raise RError(mismatch)
+        warn(mismatch)
     count = _fold_count(rows, rows if wanted is None else wanted)
     folds = (
         as_integers(invoke("sample.int", int(math.ceil(rows / count) * count), rows)) - 1
     ) % int(count)
+
+    def result(delta: list[float]) -> Value:
+        return record(
+            {
+                "call": context.matched_call(),
+                "K": count,
+                "delta": double(delta),
+                "seed": seed,
+            }
+        )
+
+    if len(y) < rows:
+        return result([NA_REAL if len(y) else math.nan] * 2)
 
     def error(at: Any, predicted: Array) -> float:
         if cost is None:
@@ -204,11 +221,4 @@ def cross_validate(
         )
         estimate += len(left_out) / rows * error(left_out, unseen)
         optimism -= len(left_out) / rows * error(slice(None), predicted)
-    return record(
-        {
-            "call": context.matched_call(),
-            "K": count,
-            "delta": double([estimate, estimate + optimism]),
-            "seed": seed,
-        }
-    )
+    return result([estimate, estimate + optimism])

@@ -359,7 +359,12 @@ def predict_svm(
         return invoke("napredict", fit.get("na.action"), fit.get("fitted"))
     scaled = numbers(fit, "scaled") == 1
     if fit.get("terms") is not None:
-        newdata, left_out = coded_anew(fit.get("terms"), fit.get("xlevels"), newdata, na_action)
+        # A gap in any column counts, even in one that the machine does not use.
+        newdata = invoke(na_action, invoke("as.data.frame", newdata))
+        left_out = attr(newdata, "na.action")
+        if left_out is not None and not row_count(newdata):
+            return invoke("napredict", left_out, double([], names=character([])))
+        newdata = coded_anew(fit.get("terms"), fit.get("xlevels"), newdata, na_action)[0]
     else:
         if not (is_matrix(newdata) or is_object(newdata)) and len(scaled) > 1:
             newdata = invoke("t", newdata)

@@ -309,8 +309,8 @@ def plot_lm(
     """
     if inherits(x, "mlm"):
         raise RError("'plot.mlm' is not implemented yet")
-    chosen = np.unique(floats(which))
-    if not np.isin(chosen, range(1, 7)).all():
+    chosen = floats(which)
+    if not ((chosen >= 1) & (chosen <= 6)).all():
         raise RError("'which' must be in 1:6")
     pen = Pen.of(dots, _SETTINGS)
     fit = _Diagnostics(x, pen, labels, panel)
@@ -324,7 +324,7 @@ def plot_lm(
     )
     captions = list(_CAPTIONS) if caption is MISSING else label_list(caption)
     footer, alone = sub_caption or _short_call(x), pen.par["mfrow"] == (1, 1)
-    for at in (chosen.astype(int) - 1).tolist():
+    for at in (np.unique(chosen.astype(int)) - 1).tolist():
         panels[at]()
         if at == 4 and caption is MISSING and fit.has_constant_leverage:
             captions[at] = "Constant Leverage:\n Residuals vs Factor Levels"
