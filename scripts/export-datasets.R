@@ -39,3 +39,13 @@ for (name in c("world", "world2", "usa", "state", "county", "france", "italy", "
   polygons <- unclass(maps::map(name, plot = FALSE, fill = TRUE))[c("x", "y", "names")]
   saveRDS(polygons, file.path(outlines, paste0(name, ".rds")), compress = "xz")
 }
+
+readxl <- file.path("rlite", "library", "readxl")
+invisible(file.copy(system.file("extdata", package = "readxl"), readxl, recursive = TRUE))
+
+# Of GGally's data sets, those that its tutorials use.
+ggally <- file.path("rlite", "library", "GGally", "data")
+dir.create(ggally, showWarnings = FALSE)
+for (name in c("flea", "psychademic", "tips")) {
+  saveRDS(getExportedValue("GGally", name), file.path(ggally, paste0(name, ".rds")), compress = "xz")
+}

@@ -184,10 +184,10 @@ def wrap_elements(panel: Value, plot: Value, full: Value) -> Value:
     return composition([invoke("ggplot2::ggplotGrob", each) for each in parts])
 
 
-@builtin("free(x)")
-def free(plot: Value) -> Value:
-    """A plot whose panel is not lined up with the others."""
-    return composition(_checked(plot), free=True)
+@builtin('free(x, type = "panel", side = "trbl")')
+def free(plot: Value, _kind: Unsupported, sides: str) -> Value:
+    """A plot whose panel is not lined up with the others, on the sides whose first letters are given."""
+    return composition(_checked(plot), free=sides)
 
 
 @builtin("wrap_table(table)", needs="is.data.frame(table)")

@@ -76,3 +76,9 @@ small <- tempfile(); large <- tempfile()
 fwrite(d, small); fwrite(d[rep(1:200, 150)], large)
 identical(readLines(large)[-1], rep(readLines(small)[-1], 150))
 tail(readLines(large), 10)
+
+#: labelled-subtotals
+library(data.table)
+d <- data.table(g = c("b", "a"), k = 1:2, v = c(2, 4))
+rollup(d, sum(v), by = c("g", "k"), label = "all")
+cube(d, sum(v), by = c("g", "k"), label = list(g = "any", integer = 0L))

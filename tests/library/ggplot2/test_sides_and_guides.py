@@ -122,3 +122,11 @@ def test_survival_curves_start_at_one(figure_of):
     figure = figure_of("""library(survival)
         GGally::ggsurv(survfit(Surv(x, c(1, 0, 1, 1)) ~ 1, d), CI = FALSE)""")
     assert sorted(set(figure.axes[0].lines[0].get_ydata())) == pytest.approx([0, 0.375, 0.75, 1])
+
+
+def test_a_free_plot_is_not_lined_up_on_its_free_sides(figure_of):
+    figure = figure_of(f"""library(patchwork); p <- {POINTS}
+        free(p, side = 'l') / (p + aes(y = y * 1e4, colour = g))""")
+    upper, lower = (axes.get_position() for axes in figure.axes)
+    assert upper.x0 < lower.x0
+    assert upper.x1 == pytest.approx(lower.x1)

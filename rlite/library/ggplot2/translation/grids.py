@@ -48,7 +48,7 @@ class Part(NamedTuple):
 
     margins: Array
     place: Callable[[Array], None]
-    is_free: bool = False  # it is given its cell with the margins of its neighbours
+    free: Any = 0  # on which sides it is also given the margins of its neighbours
 
 
 def _cells(layout: List, count: int) -> Array:
@@ -118,7 +118,7 @@ def _grid(parts: list[Part], layout: List) -> Part:
                 [margins[side][at] for side, at in enumerate((left, right, bottom, top))]
             )
             panels = np.array([x[left, 0], x[right, 1], y[bottom, 0], y[top, 1]])
-            part.place(panels + part.is_free * _OUTWARDS * around)
+            part.place(panels + part.free * _OUTWARDS * around)
 
     return Part(np.array([margins[0][0], margins[1][-1], margins[2][0], margins[3][-1]]), place)
 
@@ -232,10 +232,10 @@ class Composer:
             for each in self._without_repeats(plot.get("plots").data, layout)
         ]
         whole = _grid(parts, layout) if parts else Part(np.zeros(4), lambda _: None)
-        if layout.get("free"):
-            return Part(
-                np.zeros(4), lambda region: whole.place(region - _OUTWARDS * whole.margins), True
-            )
+        if sides := values.text(layout.get("free")):
+            free = np.array([side[0] in sides for side in _SIDES])
+            inwards = _OUTWARDS * whole.margins * free
+            return Part(whole.margins * ~free, lambda region: whole.place(region - inwards), free)
         return whole
 
     def _axis(self, plot: Any, axis: str, part: str) -> Any:
