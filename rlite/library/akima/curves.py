@@ -65,9 +65,9 @@ def akima_spline(
     places = invoke("sort", invoke("unique", numbers(points, "x")[~np.isnan(numbers(points, "y"))]))
     points = invoke("approx", points.get("x"), points.get("y"), places, ties=ties)
     known = as_doubles(places)
+    at = as_doubles(wanted)
     if wanted is None:
-        wanted = np.linspace(known[0], known[-1], checked_length(count))
-    at = wanted if isinstance(wanted, np.ndarray) else as_doubles(wanted)
+        at = np.linspace(known[0], known[-1], checked_length(count))
     return record({"x": at, "y": _spline(known, numbers(points, "y"), at)})
 
 

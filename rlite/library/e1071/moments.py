@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rlite.engine import builtin
-from rlite.values import NA_REAL, Atomic, RError, as_doubles
+from rlite.engine import builtin, invoke
+from rlite.values import NA_REAL, Atomic, RError, Value, as_doubles
 
 
 def _standard_moment(x: Atomic, drop: bool, kind: int, order: int) -> tuple[float, int]:
@@ -41,3 +41,16 @@ def kurtosis(x: Atomic, drop: bool, kind: int) -> float:
     if kind == 2:
         return ((n + 1) * (r - 3) + 6) * (n - 1) / ((n - 2) * (n - 3))
     return r - 3 if kind == 1 else r * (1 - 1 / n) ** 2 - 3
+
+
+@builtin("moment(x, order = 1, center = FALSE, absolute = FALSE, na.rm = FALSE)")
+def moment(x: Atomic, order: float, is_central: bool, is_absolute: bool, drop: bool) -> Value:
+    """Average the power `order` of `x`, or of its distances from the mean if `center` is TRUE.
+
+    > e1071::moment(1:4, 2, center = TRUE)
+    [1] 1.25
+    """
+    values = as_doubles(x)
+    values = values[~np.isnan(values)] if drop else values
+    values = values - as_doubles(invoke("mean", values)) if is_central else values
+    return invoke("mean", (np.abs(values) if is_absolute else values) ** order)

@@ -328,6 +328,10 @@ def gbm(
                 cases, _folds(cases.y, folds, by_class), settings, bar, cores == 1
             )
         fields = model.fields(share, training, label, verbose, keep, bar)
+    settled: dict[str, Value] = {
+        "drop.unused.levels": True,
+        "na.action": library_function("stats::na.pass"),
+    }
     fields |= {
         "Terms": attr(frame, "terms"),
         "cv.error": errors,
@@ -340,7 +344,7 @@ def gbm(
                 for name in ("formula", "data", "weights")
                 if name in call.names
             },
-            **{"drop.unused.levels": True, "na.action": library_function("stats::na.pass")},
+            **settled,
         ),
         "cv.fitted": None if held_out is None else _by_class(held_out),
     }

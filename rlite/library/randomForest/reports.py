@@ -133,11 +133,6 @@ def plot_forest(fit: List, kind: str, title: Value, dots: LazyDots) -> Invisible
     """Plot the error out of bag against the number of trees."""
     if (errors := fit.get("err.rate") or fit.get("mse")) is None:
         raise RError("the forest has no errors to plot")
-    test = fit.get("test") or List([])
-    if test.get("mse") is not None:
-        errors = invoke("cbind", OOB=errors, Test=test.get("mse"))
-    elif test.get("err.rate") is not None:
-        errors = invoke("cbind", errors, test.get("err.rate"))
     invoke("matplot", errors, dots, type=kind, xlab="trees", ylab="Error", main=title)
     return Invisible(errors)
 

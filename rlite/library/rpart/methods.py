@@ -147,11 +147,12 @@ class Classes(Method):
 
     def described(self, nodes: Array) -> Array:
         counts = nodes[:, COUNTS:]
-        joint = counts * self._prior / np.where(counts[0] > 0, counts[0], 1)
+        weights = counts @ (self._prior / np.where(counts[0] > 0, counts[0] / counts[0].sum(), 1))
         # For the probabilities, GNU R counts a class that weighs less than one as one.
-        odds = counts * self._prior / np.maximum(counts[0], 1)
+        odds = counts * (self._prior / np.maximum(counts[0], 1))
+        totals = as_doubles(invoke("rowSums", matrix(odds)))
         return np.column_stack(
-            [nodes[:, VALUE] + 1, counts, odds / odds.sum(1, keepdims=True), joint.sum(1)]
+            [nodes[:, VALUE] + 1, counts, odds / totals[:, None], weights / weights[0]]
         )
 
 

@@ -6,3 +6,7 @@ importance(f); pdf(NULL); varImpPlot(f); plot(f)
 suppressMessages(library(randomForest)); d <- ISLR::Carseats; set.seed(1); f <- randomForest(Sales ~ ., d, importance = TRUE)
 f$mse[500]; importance(f)
 pdf(NULL); partialPlot(f, d, ShelveLoc)$y; cor(predict(f, d), d$Sales)
+#: the_plot_leaves_out_the_test_error
+set.seed(1)
+fit <- randomForest::randomForest(iris[-5], iris$Species, xtest = iris[-5], ytest = iris$Species, ntree = 3)
+print(plot(fit))

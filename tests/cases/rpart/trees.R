@@ -61,3 +61,6 @@ fit <- rpart::rpart(Mileage ~ Price + Type, rpart::cu.summary)
 frame <- model.frame(delete.response(fit$terms), rpart::cu.summary[c(1, 40, 70, 100), ])
 (x <- rpart:::rpart.matrix(frame))[, 2]
 rpart:::pred.rpart(fit, x)
+#: probabilities_agree_to_the_last_digit
+fit <- rpart::rpart(type ~ ., MASS::Pima.te[1:103, ], maxdepth = 2, xval = 0)
+sprintf("%.17g", fit$frame$yval2[, 5:6])
