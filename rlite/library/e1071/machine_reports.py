@@ -132,7 +132,7 @@ def shade(
 
 
 @builtin(
-    """plot.svm(x, data, formula = NULL, fill = TRUE, grid = 50, slice = list(),
+    """plot.svm(x, data = NULL, formula = NULL, fill = TRUE, grid = 50, slice = list(),
     symbolPalette = palette(), svSymbol = "x", dataSymbol = "o", ...)"""
 )
 def plot_svm(
@@ -153,6 +153,8 @@ def plot_svm(
     """
     if not (classes := as_strings(fit.get("levels"))):
         return Invisible(None)
+    if not len(data):
+        raise RError('argument "data" is missing, with no default')
     names = as_strings(invoke("all.vars", delete_response(fit.get("terms"))))
     if len(pair := as_strings(invoke("all.vars", formula)) or names) != 2:
         raise RError("missing formula.")

@@ -45,6 +45,7 @@ from rlite.values import (
     warn,
 )
 
+_LONGEST = {"mo": 31, "q": 93, "y": 366}  # days by which the last bin may reach past the data
 _SETTINGS = "density angle border labels add"
 _MOST_BREAKS = 1e6
 
@@ -221,6 +222,28 @@ def hist_default(
     return Invisible(histogram)
 
 
+def _calendar_breaks(x: Value, unit: str, monday: bool, right: bool) -> Value:
+    """The starts of the periods that cover `x`; for months and longer, their eves if `right`."""
+    is_date = inherits(x, "Date")
+    day = 1 if is_date else 86400
+    longest = next((days for start, days in _LONGEST.items() if unit.startswith(start)), 0)
+    ends = invoke("+", invoke("range", x, na_rm=True), np.array([0.0, longest * day]))
+    starts = invoke("levels", invoke("cut", ends, unit, start_on_monday=monday))
+    first = (
+        invoke("as.Date", starts)
+        if is_date
+        else invoke("as.POSIXct", starts, as_strings(attr(x, "tzone") or "")[0])
+    )
+    edges = floats(first)
+    if longest:
+        shifts = np.full(len(edges), right * day)
+        shifts[-1] *= is_date
+        return double(edges - shifts)
+    if len(edges) == 1 or edges[-1] < floats(ends)[1]:
+        edges = floats(invoke("seq", invoke("min", first), by=unit, length_out=len(edges) + 1))
+    return double(edges)
+
+
 @builtin(
     """hist.Date(x, breaks, ..., plot = TRUE, freq = FALSE, start.on.monday = TRUE, right = TRUE,
     include.lowest = TRUE)""",
@@ -231,19 +254,9 @@ def hist_date(
     right: bool, include_lowest: bool,
 ) -> Value:  # fmt: skip
     """Draw a histogram of dates or times; `breaks` may be a unit, such as "weeks" or "years"."""
-    is_date = inherits(x, "Date")
-    x = x if is_date else invoke("as.POSIXct", x)
+    x = x if inherits(x, "Date") else invoke("as.POSIXct", x)
     if is_character(breaks):
-        starts = invoke("levels", invoke("cut", x, breaks, start_on_monday=monday))
-        first = (
-            invoke("as.Date", starts)
-            if is_date
-            else invoke("as.POSIXct", starts, as_strings(attr(x, "tzone") or "")[0])
-        )
-        edges = invoke("seq", invoke("min", first), by=breaks, length_out=length(first) + 1)
-        is_long = as_string(breaks).startswith(("mo", "q", "y") + ("w",) * is_date)
-        day = 1 if is_date else np.r_[np.full(length(first), 86400), 0]
-        breaks = double(floats(edges) - (right and is_long) * day)
+        breaks = _calendar_breaks(x, as_string(breaks), monday, right)
     histogram = make_histogram(
         floats(x), double(floats(breaks)), context.label("x"), right, include_lowest
     )
