@@ -98,9 +98,7 @@ def _checked_prior(prior: Value, size: int) -> Array:
     return shares
 
 
-def _groups(x: Value, grouping: Value, prior: Value, method: str) -> _Groups:
-    if method not in ("moment", "mle"):
-        unsupported(f'method = "{method}" in discriminant analysis')
+def _groups(x: Value, grouping: Value, prior: Value) -> _Groups:
     values = as_doubles(x).reshape(dim_of(x) or (), order="F")
     if not np.isfinite(values).all():
         raise RError("infinite, NA or NaN values in 'x'")
@@ -219,6 +217,22 @@ def _quadratic(groups: _Groups, unbiased: bool, left_out: bool) -> dict[str, Any
     }
 
 
+def _robust_quadratic(groups: _Groups) -> dict[str, Any]:
+    """Each class's centre and spread come from the smallest ellipsoid that holds half of it."""
+    fields = _quadratic(groups, True, False)
+    found = [
+        invoke("MASS::cov.mve", groups.x[groups.codes == at]) for at in range(len(groups.names))
+    ]
+    values, vectors = np.linalg.eigh([shaped(each.get("cov")) for each in found])
+    scaling = np.moveaxis((vectors / np.sqrt(values)[:, None])[..., ::-1], 0, -1)
+    centres = groups._replace(means=np.array([as_doubles(each.get("center")) for each in found]))
+    return (
+        fields
+        | centres.fields()
+        | {"scaling": double(scaling, fields["scaling"].attrs), "ldet": np.log(values).sum(1)}
+    )
+
+
 def _name(context: Context) -> str:
     return context.generic.partition(".")[0]
 
@@ -246,7 +260,11 @@ def fit_matrix(
     x = invoke("as.matrix", x)
     if subset is not None:
         x, grouping = invoke("[", x, subset, MISSING, drop=False), invoke("[", grouping, subset)
-    groups, unbiased = _groups(x, grouping, prior, method), method == "moment"
+    groups, unbiased = _groups(x, grouping, prior), method != "mle"
+    if method in ("mve", "t"):
+        if left_out or name == "lda" or method == "t":
+            unsupported(f'method = "{method}" here; qda() has "mve", without CV')
+        return record(_robust_quadratic(groups) | {"call": call}, name)
     fields = (
         _linear(groups, tolerance, unbiased, left_out)
         if name == "lda"

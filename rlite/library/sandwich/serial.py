@@ -309,3 +309,53 @@ def long_run_variance(x: Value, kind: Choice, prewhite: int, adjust: bool, dots:
     )
     names = invoke("colnames", x)
     return as_number(cells) if length(cells) == 1 else matrix(shaped(cells), names, names)
+
+
+@builtin("isoacf(x, lagmax = length(x) - 1, weave1 = FALSE)", needs="length(x) > 1")
+def falling_correlations(x: Value, most: int, _original: Unsupported = None) -> Value:
+    """The autocorrelations up to `lagmax`, smoothed so that they never rise."""
+    own = as_doubles(invoke("acf", as_doubles(x), most, plot=False).get("acf"))
+    return double(np.r_[1, -as_doubles(invoke("isoreg", np.r_[-own[1:-1], 0]).get("yf"))])
+
+
+@builtin(
+    "weightsLumley(x, order.by = NULL, C = NULL, method = c('truncate', 'smooth'), "
+    "tol = 1e-07, data = list())"
+)
+def adaptive_weights(
+    fit: Value,
+    order_by: Value,
+    constant: float | None,
+    method: Choice,
+    tolerance: float,
+    data: Value,
+) -> Value:
+    """Lumley and Heagerty's weights for the lags, from the autocorrelations of the residuals."""
+    residuals = invoke("residuals", fit, "response")
+    if isinstance(order_by, Call):
+        order_by = invoke("model.frame", order_by, data).data[-1]
+    residuals = invoke("[", residuals, True if order_by is None else invoke("order", order_by))
+    evidence = length(residuals) * as_doubles(invoke("sandwich::isoacf", residuals)) ** 2
+    weights = (
+        evidence > (constant or 4)
+        if method == "truncate"
+        else np.minimum(1, (constant or 1) * evidence)
+    )
+    return double(_trimmed(weights * 1.0, tolerance))
+
+
+@builtin(
+    "weave(x, order.by = NULL, prewhite = FALSE, ..., adjust = FALSE, sandwich = TRUE, data = list())"
+)
+def adaptive_covariance(
+    fit: Value,
+    order_by: Value,
+    prewhite: int,
+    dots: LazyDots,
+    adjust: bool,
+    whole: bool,
+    data: Value,
+) -> Value:
+    """Estimate the coefficients' covariance with the weights of `weightsLumley`, which takes `...`."""
+    weights = as_doubles(invoke("sandwich::weightsLumley", fit, order_by, dots, data=data))
+    return _Series(fit, order_by, data, prewhite).covariance(weights, adjust, whole)

@@ -40,3 +40,10 @@ ldahist(iris[, 1], iris[, 5], type = "density")
 library(MASS)
 rlm(calls ~ year, phones, scale.est = "proposal 2", k2 = 1.5, x.ret = FALSE, model = FALSE)$s
 theta.mm(0:5, rep(0.68, 6), 399, c(213, 128, 37, 18, 3, 1))
+#: robust_quadratic_rules
+library(MASS)
+set.seed(1)
+fit <- qda(Species ~ ., iris, method = "mve")
+fit$ldet
+fit$means
+predict(fit)$posterior[71, ]

@@ -57,3 +57,11 @@ sandwich(survival::coxph(survival::Surv(time, status) ~ age + sex, survival::lun
 sandwich(survival::survreg(survival::Surv(time, status) ~ age, survival::lung))
 vcovCL(glm(carb ~ wt, poisson, mtcars), ~cyl, type = "HC3")
 vcovCL(lm(mpg ~ wt, mtcars, weights = hp), ~cyl, type = "HC2")
+#: adaptive_weights
+library(sandwich)
+fit <- lm(Nile ~ time(Nile))
+head(isoacf(as.numeric(Nile)), 4)
+length(isoacf(as.numeric(Nile)))
+weave(fit)
+weave(fit, method = "smooth")
+weightsLumley(lm(mpg ~ wt, mtcars), ~hp, method = "smooth", data = mtcars)
