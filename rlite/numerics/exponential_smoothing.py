@@ -28,13 +28,14 @@ def smooth(
         old, new = t * width, (t + 1) * width
         slope = phi * states[old + 1] if has_slope else 0.0
         expected, effect = states[old] + slope, states[new - 1]
+        effect = effect if season else 0.0
+        fitted[t] = expected * effect if season == MULTIPLICATIVE else expected + effect
+        value = fitted[t] if math.isnan(y[t]) else y[t]
         if season == MULTIPLICATIVE:
-            fitted[t] = expected * effect
-            adjusted = y[t] / effect if abs(effect) > 1e-10 else 1e10
-            seen = y[t] / expected if abs(expected) > 1e-10 else 1e10
+            adjusted = value / effect if abs(effect) > 1e-10 else 1e10
+            seen = value / expected if abs(expected) > 1e-10 else 1e10
         else:
-            effect = effect if season else 0.0
-            fitted[t], adjusted, seen = expected + effect, y[t] - effect, y[t] - expected
+            adjusted, seen = value - effect, value - expected
         states[new] = expected + alpha * (adjusted - expected)
         if has_slope:
             share = beta / alpha if alpha else 0.0
@@ -43,6 +44,22 @@ def smooth(
             states[new + 1 + has_slope] = effect + gamma * (seen - effect)
             for at in range(2 + has_slope, width):
                 states[new + at] = states[old + at - 1]
+
+
+@kernel
+def follow_shocks(
+    paths: Floats, steps: int, is_relative: bool, rates: Floats, has_slope: int, season: int,
+    period: int, start: Floats, work: Floats,
+) -> None:  # fmt: skip
+    """Turn runs of `steps` innovations into the observations that they make from the state `start`."""
+    width = len(start)
+    states, mean = work[: 2 * width], work[2 * width :]
+    for t in range(len(paths)):
+        for at in range(width):
+            states[at] = states[width + at] if t % steps else start[at]
+        smooth(paths[t : t + 1], rates, has_slope, season, period, states, mean)
+        paths[t] = mean[0] * (1 + paths[t]) if is_relative else mean[0] + paths[t]
+        smooth(paths[t : t + 1], rates, has_slope, season, period, states, mean)
 
 
 @kernel
@@ -56,7 +73,7 @@ def deviance(y: Floats, fitted: Floats, is_relative: bool, errors: Floats) -> fl
                 return math.inf
             errors[t] /= fitted[t]
             logs += math.log(abs(fitted[t]))
-        squares += errors[t] * errors[t]
+        squares += 0.0 if math.isnan(y[t]) else errors[t] * errors[t]
     return len(y) * math.log(squares) + 2 * logs if squares != 0.0 else -math.inf
 
 

@@ -9,7 +9,9 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
 from rlite.library.forecast.forecasts import LEVELS, Request, about, response_of, summary_of
-from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.inputs import Scale, Series, without_missing_ends
+from rlite.library.forecast.shocks import SIMULATION, Shocks
+from rlite.numerics.time_series import psi_weights, recursive_filter
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.matrices import labelled_matrix
 from rlite.toolkit.wording import formatted, numbered, write
@@ -27,6 +29,7 @@ from rlite.values import (
     as_string,
     as_strings,
     double,
+    inherits,
     integer,
     is_numeric,
     length,
@@ -193,9 +196,11 @@ def description(fit: List, _dots: Ignored = None) -> str:
     return describe(arma, names, bool(set(names[sum(arma[:4]) :]) - {"intercept", "drift"}))
 
 
-@builtin("arimaorder(object)", needs='inherits(object, "Arima")')
+@builtin("arimaorder(object)", needs='inherits(object, c("Arima", "ar"))')
 def arima_order(fit: List) -> Value:
     """The orders p, d and q of a model, and its seasonal ones if it has any."""
+    if inherits(fit, "ar"):
+        return double([as_int(fit.get("order")), 0, 0], names=[*"pdq"])
     orders = as_integers(fit.get("arma"))[[0, 5, 1, 2, 6, 3, 4]]
     count = 7 if orders[6] > 1 and orders[3:6].any() else 3
     return integer(orders[:count], names=[*"pdqPDQ", "Frequency"][:count])
@@ -218,8 +223,12 @@ def print_arima(x: List, digits: int, with_errors: bool, _dots: Ignored) -> Invi
                 names = [*names[:-1], "mean"]
             table = matrix(np.array([as_doubles(table), errors.round(digits)]), ["", "s.e."], names)
         invoke("print.default", table, print_gap=2)
+    # The printed criteria count the gaps within a series as observations; the fields do not.
+    period, d, seasonal_d = as_integers(x.get("arma"))[4:].tolist()
+    span = len(without_missing_ends(as_doubles(x.get("residuals")))) - d - period * seasonal_d
+    scores = criteria(as_number(x.get("aic")), parameter_count(x), span).values()
     likelihood, aic, aicc, bic = (
-        formatted(round(as_number(x.get(name)), 2)) for name in ("loglik", "aic", "aicc", "bic")
+        formatted(round(value, 2)) for value in (as_number(x.get("loglik")), *scores)
     )
     write(f"\nsigma^2 = {formatted(x.get('sigma2'), digits)}:  log likelihood = {likelihood}\n")
     if not math.isnan(as_number(x.get("aic"))):
@@ -242,9 +251,61 @@ def arima_fitted(fit: List, _steps: Unsupported = None, _dots: Ignored = None) -
     return x.timed(x.values - as_doubles(fit.get("residuals")))
 
 
+def _regression(fit: List, regressors: Array) -> Array:
+    """The part of the series that the mean, the drift and the regressors explain."""
+    first = as_integers(fit.get("arma"))[:4].sum()
+    has_mean = "intercept" in (names_of(fit.get("coef")) or [])
+    design = np.c_[np.ones((len(regressors), int(has_mean))), regressors]
+    if design.shape[1] != len(slopes := as_doubles(fit.get("coef"))[first:]):
+        raise RError("Number of regressors does not match fitted model")
+    return design @ slopes
+
+
+def _arima_errors(fit: List) -> Array:
+    """What the regression leaves of the series, on the model's scale."""
+    size = length(fit.get("residuals"))
+    y = Scale.of(fit.get("lambda")).forward(Series.of(response_of(fit)).values[-size:])
+    return y - _regression(fit, Regressors.of(fit.get("xreg"), size).columns)
+
+
+@builtin(
+    'residuals.forecast_ARIMA(object, type = c("innovation", "response", "regression"), h = 1, ...)'
+)
+def arima_residuals(fit: List, kind: Choice, _steps: Unsupported, _dots: Ignored) -> Value:
+    """The innovations; or the data less the fitted values ("response") or less the "regression"."""
+    if kind == "regression":
+        return Series.of(fit.get("residuals")).timed(_arima_errors(fit))
+    return (
+        fit.get("residuals")
+        if kind == "innovation"
+        else invoke("-", fit.get("x"), fit.get("fitted"))
+    )
+
+
+def future_regressors(fit: List, xreg: Value, steps: int) -> Regressors:
+    regressors = Regressors.of(xreg, steps)
+    if "drift" not in (names_of(fit.get("coef")) or []):
+        return regressors
+    past = fit.get("xreg")
+    last = length(fit.get("residuals")) if past is None else shaped(past)[-1, 0]
+    return regressors.with_drift(int(last) + 1)
+
+
+def arima_paths(fit: List, regressors: Regressors, shocks: Array) -> Array:
+    """The futures, on the model's scale, that follow from each row of innovations."""
+    model, steps = fit.get("model"), shocks.shape[1]
+    ar = -np.convolve(*(np.r_[1, -as_doubles(model.get(name))] for name in ("phi", "Delta")))[1:]
+    ma, past = as_doubles(model.get("theta")), np.nan_to_num(as_doubles(fit.get("residuals")))
+    driven = np.convolve(np.r_[past, np.zeros(steps)], np.r_[1, ma])[len(past) :][:steps]
+    before = np.r_[np.zeros(len(ar)), _arima_errors(fit)][len(past) :]
+    calm = recursive_filter(driven, ar, before) + _regression(fit, regressors.columns)
+    weights = psi_weights(ar, ma, steps)
+    return calm + np.array([np.convolve(row, weights)[:steps] for row in shocks])
+
+
 @builtin(
     f"""forecast.Arima(object, h = if (object$arma[5] > 1) 2 * object$arma[5] else 10, {LEVELS},
-    xreg = NULL, simulate = FALSE, bootstrap = FALSE, lambda = object$lambda,
+    xreg = NULL, {SIMULATION}, lambda = object$lambda,
     biasadj = attr(lambda, "biasadj"), ...)"""
 )
 def forecast_arima(
@@ -253,30 +314,35 @@ def forecast_arima(
     level: Value,
     fan: bool,
     xreg: Value = None,
-    _simulate: Unsupported = None,
-    _bootstrap: Unsupported = None,
+    simulate: bool = False,
+    resampled: bool = False,
+    innovations: Value = None,
+    path_count: int = 5000,
     power: Value = None,
     gives_means: Value = None,
     _dots: Ignored = None,
 ) -> List:
-    """Forecast from an ARIMA model. One with regressors needs their future values as `xreg`."""
+    """Forecast from an ARIMA model. One with regressors needs their future values as `xreg`.
+
+    With `simulate` or `bootstrap`, the intervals come from `npaths` random futures.
+    """
     x, method = Series.of(response_of(fit)), description(fit)
     if not method.startswith("Regression") and xreg is not None:
         warn("xreg not required by this model, ignoring the provided regressors")
         xreg = None
     elif method.startswith("Regression") and xreg is None:
         raise RError("No regressors provided")
-    request = Request.of(count if xreg is None else row_count(xreg), level, fan)
-    regressors = Regressors.of(xreg, request.steps)
-    if "drift" in (names_of(fit.get("coef")) or []):
-        last = len(x.values) if fit.get("xreg") is None else shaped(fit.get("xreg"))[-1, 0]
-        regressors = regressors.with_drift(int(last) + 1)
+    request = Request.of(count if xreg is None else row_count(xreg), level, fan).ascending()
+    regressors, paths = future_regressors(fit, xreg, request.steps), None
+    if shocks := Shocks.asked(simulate, resampled, innovations, path_count):
+        paths = arima_paths(fit, regressors, shocks.drawn(fit, request.steps))
     ahead = invoke("predict.Arima", fit, n_ahead=request.steps, newxreg=regressors.value)
     return request.result(
         about(fit, method) | {"x": x.timed(), "fitted": arima_fitted(fit)},
         as_doubles(ahead.get("pred")),
         as_doubles(ahead.get("se")),
         Scale.of_fit(fit, power, gives_means),
+        paths=paths,
     )
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from rlite.engine import Choice, Context, Dots, Ignored, Invisible, builtin, invoke, labelled
 from rlite.library.forecast.arima import description
-from rlite.library.forecast.inputs import Series
+from rlite.library.forecast.inputs import Series, lines_between, without_missing_ends
 from rlite.library.stats.series.timing import Timing
 from rlite.toolkit.fields import with_fields
 from rlite.toolkit.wording import write
@@ -16,6 +18,7 @@ from rlite.values import (
     List,
     RError,
     Value,
+    as_doubles,
     as_integers,
     as_string,
     box,
@@ -23,6 +26,7 @@ from rlite.values import (
     integer,
     is_numeric,
     length,
+    record,
     row_count,
     unbox,
     with_attr,
@@ -145,6 +149,14 @@ def display(context: Context, x: Value, third: Choice, lags: int | None, title: 
     _panels(Series.of(x).timed(), context.label("x") if title is None else title, third, lags)
 
 
+@builtin("modeldf(object, ...)")
+def model_df(model: Value, _dots: Ignored = None) -> int:
+    """The degrees of freedom that a model takes from the test of its residuals."""
+    if isinstance(model, List) and inherits(model, "Arima"):
+        return int(as_integers(model.get("arma"))[:4].sum())
+    return length(invoke("coef", model)) if inherits(model, "lm") else 0
+
+
 @builtin("checkresiduals(object, lag, test, plot = TRUE, ...)")
 def check_residuals(
     given: Value,
@@ -170,18 +182,16 @@ def check_residuals(
         _panels(x.timed(), title, "histogram")
     if unbox(test) is False:
         return Invisible()
-    used = 0
-    if isinstance(model, List) and inherits(model, "Arima"):
-        used = int(as_integers(model.get("arma"))[:4].sum())
-    elif inherits(model, "lm"):
-        used = length(invoke("coef", model))
+    used = model_df(model)
     if lags is None:
         lags = max(used + 3, min(x.horizon, round(len(x.values) / 5)))
     if inherits(model, "lm") and unbox(test) != "LB":
         result = invoke("lmtest::bgtest", model, order=lags)
         return with_fields(result, data_name=title)
     used *= not inherits(model, "lm")
-    result = invoke("Box.test", x.timed(), lags, "Ljung-Box", used)
+    result = invoke(
+        "Box.test", lines_between(without_missing_ends(x.values)), lags, "Ljung-Box", used
+    )
     result = with_fields(
         result,
         method="Ljung-Box test",
@@ -191,3 +201,29 @@ def check_residuals(
     invoke("print", result)
     write(f"Model df: {used}.   Total lags used: {lags}\n\n")
     return Invisible(result)
+
+
+@builtin("findfrequency(x)")
+def dominant_period(given: Value) -> Value:
+    """The period at which the spectrum of the detrended series peaks, or 1 if it has no clear peak.
+
+    > forecast::findfrequency(lynx)
+    [1] 10
+    """
+    rest = invoke(
+        "residuals",
+        invoke("lm", invoke("as.formula", "y ~ t"), _against_time(given), na_action="na.exclude"),
+    )
+    found = invoke("spec.ar", invoke("c", invoke("na.contiguous", rest)), plot=False, n_freq=500)
+    power, frequencies = as_doubles(found.get("spec")), as_doubles(found.get("freq"))
+    peak = int(power.argmax())
+    if peak == 0:  # a trend: look beyond the first trough
+        rising = np.flatnonzero(np.diff(power) > 0)
+        peak = rising[0] + 1 + int(power[rising[0] + 1 :].argmax()) if len(rising) else 0
+        peak *= peak < len(power) - 1
+    return int(1 / frequencies[peak] + 0.5) if peak and power.max() > 10 else 1
+
+
+def _against_time(given: Value) -> Value:
+    values = Series.of(given).values
+    return record({"y": values, "t": np.arange(len(values), dtype=float)})

@@ -17,7 +17,7 @@ from rlite.engine import (
     invoke,
     library_function,
 )
-from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.inputs import Scale, Series, with_periods
 from rlite.library.stats.series.timing import Timing, series
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.wording import formatted, write
@@ -64,6 +64,10 @@ generic("accuracy(object, ...)", "Measures of error, on the training data and on
 LEVELS = "level = c(80, 95), fan = FALSE"
 
 
+def _quantiles(paths: Array, tails: Array) -> list[Array]:
+    return [np.quantile(paths, p, axis=0, method="median_unbiased").T for p in (1 - tails, tails)]
+
+
 class Request(NamedTuple):
     """How far to forecast, and with which intervals."""
 
@@ -79,7 +83,10 @@ class Request(NamedTuple):
             levels = 100 * levels
         elif not (len(levels) and 0 <= levels.min() <= levels.max() <= 99.99):
             raise RError("Confidence limit out of range")
-        return cls(checked_length(count), np.sort(levels))
+        return cls(checked_length(count), levels)
+
+    def ascending(self) -> Request:
+        return self._replace(levels=np.sort(self.levels))
 
     def result(
         self,
@@ -88,16 +95,37 @@ class Request(NamedTuple):
         errors: Array | None,
         scale: Scale = Scale(),  # noqa: B008
         df: float = np.inf,
+        paths: Array | None = None,
+        ends_first: bool = False,
     ) -> List:
-        """A forecast that follows the series `fields["x"]`, from means and errors on `scale`."""
+        """A forecast that follows the series `fields["x"]`, from means and errors on `scale`.
+
+        Its intervals are the quantiles of simulated `paths`, if there are any: those of the
+        paths as data, or with `ends_first` those on `scale`.
+        """
         timing = Timing.of(fields["x"]).following(self.steps)
-        made = {"mean": series(scale.back(means, None if errors is None else errors**2), timing)}
-        if errors is not None:
-            widths = np.outer(errors, as_doubles(invoke("qt", 0.5 + self.levels / 200, df)))
+        if errors is None:
+            made = {"mean": series(scale.back(means), timing)}
+        else:
+            tails = 0.5 + self.levels / 200
+            widths = np.outer(errors, as_doubles(invoke("qt", tails, df)))
+            ends = [means[:, None] - widths, means[:, None] + widths]
+            if paths is not None and ends_first:
+                ends = _quantiles(paths, tails)
+            # The variance behind a mean is that of a normal distribution with the widest interval.
+            spread = (ends[1] - ends[0]).max(axis=1) / 2 / as_doubles(invoke("qnorm", tails.max()))
+            ends = [scale.back(side) for side in ends]
+            if paths is not None and not ends_first:
+                ends = _quantiles(scale.back(paths), tails)
             names = [f"{formatted(level)}%" for level in self.levels.tolist()]
-            made = {"level": double(self.levels)} | made
-            made["lower"] = series(scale.back(means[:, None] - widths), timing, names)
-            made["upper"] = series(scale.back(means[:, None] + widths), timing, names)
+            made = {
+                "level": double(self.levels),
+                "mean": series(scale.back(means, spread**2), timing),
+                "lower": series(ends[0], timing, names),
+                "upper": series(ends[1], timing, names),
+            }
+        periods = as_doubles(attr(fields["x"], "msts")).tolist()
+        made["mean"] = with_periods(made["mean"], periods)
         first = {name: fields.get(name) for name in ("method", "model")}
         return record(without_nulls(first | made | dict(fields)), "forecast")
 
@@ -111,7 +139,9 @@ def about(fit: List, method: Value) -> dict[str, Any]:
 def _time_labels(x: Value) -> Value:
     timing = Timing.of(x)
     if timing.frequency not in (4, 12):
-        return invoke("format", timing.times)
+        is_whole = (np.abs(timing.times - timing.times.round()) < 1e-11).all()
+        decimals = 0 if is_whole else max(round(np.log10(timing.frequency) + 1), 2)
+        return invoke("format", timing.times, nsmall=decimals)
     years, places = np.floor(timing.times + 1e-5).astype(int), timing.cycle.astype(int)
     months = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
     return character(
@@ -145,10 +175,15 @@ def forecast_series(x: List, _dots: Ignored) -> Value:
     )
 
 
+def _is_calendar(x: List) -> bool:
+    """Whether its forecasts, which have no intervals, print as a table of years and seasons."""
+    return x.get("level") is None and Timing.of(x.get("mean")).frequency in (4, 12)
+
+
 @builtin("print.forecast(x, ...)")
 def print_forecast(x: List, _dots: Ignored = None) -> Invisible:
     """Print the forecasts and their intervals."""
-    return Invisible(invoke("print", forecast_table(x)))
+    return Invisible(invoke("print", x.get("mean") if _is_calendar(x) else forecast_table(x)))
 
 
 @builtin("summary.forecast(object, ...)")
@@ -188,6 +223,8 @@ def print_model_summary(x: List, _dots: Ignored) -> Invisible:
 
 
 @builtin("fitted.forecast(object, h = 1, ...)")
+@builtin("fitted.nnetar(object, h = 1, ...)")
+@builtin("fitted.stlm(object, h = 1, ...)")
 @builtin("fitted.ets(object, h = 1, ...)")
 def fitted_values(x: List, _steps: Unsupported, _dots: Ignored) -> Value:
     """The forecasts one step ahead within the training data."""
@@ -196,7 +233,7 @@ def fitted_values(x: List, _steps: Unsupported, _dots: Ignored) -> Value:
 
 @builtin('residuals.forecast(object, type = c("innovation", "response"), h = 1, ...)')
 @builtin('residuals.ets(object, type = c("innovation", "response"), h = 1, ...)')
-@builtin('residuals.forecast_ARIMA(object, type = c("innovation", "response"), h = 1, ...)')
+@builtin('residuals.nnetar(object, type = c("innovation", "response"), h = 1, ...)')
 def residuals(x: List, kind: Choice, _steps: Unsupported, _dots: Ignored) -> Value:
     """The model's innovations, or with "response" the data less the fitted values."""
     return x.get("residuals") if kind == "innovation" else invoke("-", x.get("x"), x.get("fitted"))
@@ -206,6 +243,36 @@ def residuals(x: List, kind: Choice, _steps: Unsupported, _dots: Ignored) -> Val
 def is_forecast(x: Value) -> bool:
     """Whether `x` is a forecast."""
     return inherits(x, "forecast")
+
+
+@builtin("is.ets(x)")
+def is_ets(x: Value) -> bool:
+    """Whether `x` is a result of `ets`."""
+    return inherits(x, "ets")
+
+
+@builtin("is.Arima(x)")
+def is_arima(x: Value) -> bool:
+    """Whether `x` is a result of `Arima`."""
+    return inherits(x, "Arima")
+
+
+@builtin("is.acf(x)")
+def is_acf(x: Value) -> bool:
+    """Whether `x` is a result of `acf`."""
+    return inherits(x, "acf")
+
+
+@builtin("is.stlm(x)")
+def is_stlm(x: Value) -> bool:
+    """Whether `x` is a result of `stlm`."""
+    return inherits(x, "stlm")
+
+
+@builtin("is.nnetar(x)")
+def is_nnetar(x: Value) -> bool:
+    """Whether `x` is a result of `nnetar`."""
+    return inherits(x, "nnetar")
 
 
 @builtin("getResponse(object)")
@@ -295,9 +362,12 @@ def accuracy(
             steps = 1
         unit, is_timed = _naive_error(x, steps, seasons), attr(x, "tsp") is not None
         fitted = invoke("fitted", fit) if fit.get("fitted") is None else fit.get("fitted")
+        if 0 < length(fitted) < length(x) and is_timed:  # the model left out missing first values
+            fitted = double(np.r_[np.full(length(x) - length(fitted), NA_REAL), as_doubles(fitted)])
         if length(fitted) != length(x):
             raise RError("Unable to compute accuracy measures")
-        rows["Training set"] = _measures(as_doubles(x), as_doubles(fitted), unit, is_timed)
+        if chosen is None or actual is MISSING:
+            rows["Training set"] = _measures(as_doubles(x), as_doubles(fitted), unit, is_timed)
     if actual is not MISSING:
         predicted = fit.get("mean") if isinstance(fit, List) else fit
         rows["Test set"] = _test_measures(predicted, actual, chosen, unit)

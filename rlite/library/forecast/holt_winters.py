@@ -9,13 +9,15 @@ from rlite.engine import (
     Context,
     Dots,
     Ignored,
+    Invisible,
     Unsupported,
     builtin,
     invoke,
     labelled,
 )
 from rlite.library.forecast.forecasts import LEVELS, Request, about
-from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.inputs import Scale, Series, as_called, in_order, model_of
+from rlite.library.forecast.shocks import SIMULATION, Shocks
 from rlite.library.forecast.smoothing import (
     Form,
     Settings,
@@ -24,21 +26,50 @@ from rlite.library.forecast.smoothing import (
     from_first_values,
     rates_of,
 )
-from rlite.numerics.exponential_smoothing import ahead, linear_variances, multiplicative_moments
+from rlite.numerics.exponential_smoothing import (
+    ahead,
+    follow_shocks,
+    linear_variances,
+    multiplicative_moments,
+)
 from rlite.toolkit.fields import with_fields
+from rlite.toolkit.wording import formatted, write
 from rlite.values import (
+    MISSING,
     NA_REAL,
+    Array,
     List,
     RError,
     Value,
     as_doubles,
     as_number,
+    as_string,
+    as_strings,
+    character,
     record,
     shaped,
 )
 
+FIELDS = "model mean level x upper lower fitted method series residuals"
 
-def _forecast(fit: List, request: Request, scale: Scale, with_intervals: bool = True) -> List:
+
+def ets_paths(fit: List, shocks: Array) -> Array:
+    """The futures, on the model's scale, that follow from each row of innovations."""
+    form, state, paths = Form.of(fit), shaped(fit.get("states"))[-1].copy(), shocks.flatten()
+    follow_shocks.for_work(paths.size * len(state))(
+        paths, shocks.shape[1], form.error == "M", rates_of(fit), int(form.has_slope),
+        form.season_code, Series.of(fit.get("x")).period, state, np.zeros(2 * len(state) + 1),
+    )  # fmt: skip
+    return paths.reshape(shocks.shape)
+
+
+def _forecast(
+    fit: List,
+    request: Request,
+    scale: Scale,
+    with_intervals: bool = True,
+    shocks: Shocks | None = None,
+) -> List:
     form, rates, state = Form.of(fit), rates_of(fit), shaped(fit.get("states"))[-1]
     variance = as_number(fit.get("sigma2"))
     if form.season == "M":
@@ -49,21 +80,33 @@ def _forecast(fit: List, request: Request, scale: Scale, with_intervals: bool = 
         means = ahead(state[None], rates[3], form.has_slope, form.season_code, request.steps)[0]
         period = Series.of(fit.get("x")).period
         variances = linear_variances(means, rates, period, variance, form.error == "M")
+    if shocks:
+        means = ets_paths(fit, np.zeros((1, request.steps)))[0]
     errors = np.sqrt(variances) if with_intervals else None
-    return request.result(about(fit, fit.get("method")), means, errors, scale)
+    paths = ets_paths(fit, shocks.drawn(fit, request.steps)) if shocks and with_intervals else None
+    fields = about(fit, fit.get("method"))
+    return in_order(
+        request.ascending().result(fields, means, errors, scale, paths=paths, ends_first=True),
+        FIELDS,
+    )
 
 
 @builtin(
-    f"""forecast.ets(object, h = if (object$m > 1) 2 * object$m else 10, {LEVELS}, simulate = FALSE,
-    bootstrap = FALSE, PI = TRUE, lambda = object$lambda, biasadj = NULL, ...)"""
+    f"""forecast.ets(object, h = if (object$m > 1) 2 * object$m else 10, {LEVELS},
+    {SIMULATION}, PI = TRUE, lambda = object$lambda, biasadj = NULL, ...)"""
 )
 def forecast_ets(
-    fit: List, count: int, level: Value, fan: bool, _simulate: Unsupported, _bootstrap: Unsupported,
+    fit: List, count: int, level: Value, fan: bool, simulate: bool, resampled: bool,
+    innovations: Value, path_count: int,
     with_intervals: bool, power: Value, gives_means: Value, _dots: Ignored,
 ) -> List:  # fmt: skip
-    """Forecast from an exponential smoothing model; `PI = FALSE` leaves out the intervals."""
+    """Forecast from an exponential smoothing model; `PI = FALSE` leaves out the intervals.
+
+    With `simulate` or `bootstrap`, they come from `npaths` random futures.
+    """
+    shocks = Shocks.asked(simulate, resampled, innovations, path_count)
     scale = Scale.of_fit(fit, power, gives_means)
-    return _forecast(fit, Request.of(count, level, fan), scale, with_intervals)
+    return _forecast(fit, Request.of(count, level, fan), scale, with_intervals, shocks)
 
 
 @builtin("predict.ets(object, ...)")
@@ -90,7 +133,11 @@ def forecast_series(
     if len(x.values) <= 3 or (x.period > 12 and len(x.values) > 2 * x.period):
         function = "forecast::meanf" if len(x.values) <= 3 else "forecast::stlf"
         return invoke(function, named, dots, h=count, level=level, fan=fan, **scaling)
-    fit = invoke("forecast::ets", named, dots, **scaling)
+    fit = as_called(
+        invoke("forecast::ets", named, dots, **scaling),
+        """ets(y = object, lambda = lambda, biasadj = biasadj,
+        allow.multiplicative.trend = allow.multiplicative.trend)""",
+    )
     return _forecast(fit, Request.of(count, level, fan), Scale.of(fit.get("lambda")))
 
 
@@ -185,10 +232,16 @@ def forecast_holt_winters(
     return request.result(fields, means, (upper - means) / as_number(invoke("qnorm", 0.975)), scale)
 
 
-@builtin(f"thetaf(y, h = if (frequency(y) > 1) 2 * frequency(y) else 10, {LEVELS})")
-def theta(context: Context, y: Value, count: int, level: Value, fan: bool) -> List:
+@builtin(
+    f"""thetaf(y, h = if (frequency(y) > 1) 2 * frequency(y) else 10, {LEVELS}, lambda = NULL,
+    biasadj = FALSE)"""
+)
+def theta(
+    context: Context, y: Value, count: int, level: Value, fan: bool, _power: Unsupported,
+    _means: Unsupported,
+) -> List:  # fmt: skip
     """Forecast by the theta method: simple smoothing with half the linear trend as its drift."""
-    x, request = Series.of(y), Request.of(count, level, fan)
+    x, request = Series.of(y), Request.of(count, level, fan).ascending()
     size, figure = len(x.values), np.ones(len(x.values))
     if x.period > 1 and size > 2 * x.period:
         lagged = as_doubles(invoke("acf", x.values, x.period, plot=False).get("acf"))[1:]
@@ -204,13 +257,47 @@ def theta(context: Context, y: Value, count: int, level: Value, fan: bool) -> Li
     drift, steps = np.polyfit(np.arange(size), x.values / figure, 1)[0] / 2, np.arange(count)
     means = as_doubles(smoothed.get("mean")) + drift * (steps + (1 - (1 - alpha) ** size) / alpha)
     fitted = as_doubles(smoothed.get("fitted")) * figure
+    season = None if (figure == 1).all() else figure[-x.period :]
+    model = {"alpha": alpha, "drift": drift, "sigma2": variance, "seas_component": season}
     fields = {
         "method": "Theta",
-        "model": record({"alpha": alpha, "drift": drift, "sigma": variance}),
+        "model": model_of(model, "theta_model"),
         "x": x.timed(),
         "series": context.label("y"),
         "fitted": x.timed(fitted),
         "residuals": x.timed(x.values - fitted),
     }
     means *= np.resize(figure[-x.period :], count)
-    return request.result(fields, means, np.sqrt(variance * (steps * alpha**2 + 1)))
+    errors = np.sqrt(variance * (steps * alpha**2 + 1))
+    return in_order(request.result(fields, means, errors), FIELDS)
+
+
+@builtin("print.theta_model(x, ...)")
+def print_theta(x: List, _dots: Ignored) -> Invisible:
+    """Print the rate of smoothing, the drift and the variance."""
+    write("Theta model: x \nCall: theta_model(y = x, lambda = lambda, biasadj = biasadj) \n")
+    write("Deseasonalized\n" * (x.get("seas_component") is not None))
+    for label, name in (("alpha", "alpha"), ("drift", "drift"), ("sigma^2", "sigma2")):
+        write(f"  {label}: {formatted(x.get(name), 4)} \n")
+    return Invisible(x)
+
+
+@builtin("forecast.mts(object, ...)")
+def forecast_each(given: Value, dots: Dots) -> Value:
+    """Forecast each of several series by itself."""
+    names = as_strings(invoke("colnames", given, do_NULL=False, prefix="Series "))
+    columns = (invoke("[", given, MISSING, at + 1) for at in range(len(names)))
+    made = [invoke("forecast::forecast.ts", column, dots) for column in columns]
+    methods = character([as_string(each.get("method")) for each in made], names=names)
+    forecasts = record(dict(zip(names, made, strict=True)))
+    return record({"forecast": forecasts, "method": methods}, "mforecast")
+
+
+@builtin("print.mforecast(x, ...)")
+def print_each(x: List, _dots: Ignored) -> Invisible:
+    """Print the forecasts of each series under its name."""
+    for name, each in x.get("forecast").items():
+        write(f"{name}\n")
+        invoke("print", each)
+        write("\n")
+    return Invisible(x)

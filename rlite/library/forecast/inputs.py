@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from rlite.values import (
     as_doubles,
     as_flag,
     as_number,
+    as_strings,
     attr,
     attrs_of,
     box,
@@ -28,15 +30,18 @@ from rlite.values import (
     is_numeric,
     length,
     other_attrs,
+    record,
     row_count,
     unbox,
     with_attr,
+    with_class,
 )
 
 
 class Series(NamedTuple):
     values: Array
     timing: Timing
+    periods: tuple[float, ...] = ()  # of an `msts`
 
     @classmethod
     def of(cls, x: Value) -> Series:
@@ -44,8 +49,9 @@ class Series(NamedTuple):
             x = invoke("[[", x, 1)
         if not is_numeric(x) or length(x) != row_count(x) or not length(x):
             raise RError("y should be a univariate time series")
+        periods = tuple(as_doubles(attr(x, "msts")).tolist())
         x = x if attr(x, "class") is None else invoke("as.ts", x)
-        return cls(as_doubles(x), Timing.of(x))
+        return cls(as_doubles(x), Timing.of(x), periods)
 
     @property
     def period(self) -> int:
@@ -59,7 +65,44 @@ class Series(NamedTuple):
     def timed(self, values: Array | None = None) -> Any:
         """The R series, or other values at its times."""
         values = self.values if values is None else values
-        return series(np.where(np.isnan(values), NA_REAL, values), self.timing)
+        timed = series(np.where(np.isnan(values), NA_REAL, values), self.timing)
+        return with_periods(timed, self.periods)
+
+
+def with_periods(x: Value, periods: Sequence[float]) -> Any:
+    """A series that has several seasonal periods, if there are several."""
+    if len(periods) < 2:
+        return x
+    classes = [name for name in as_strings(attr(x, "class")) if name != "msts"]
+    classes.insert(classes.index("ts"), "msts")
+    return with_attr(with_class(x, *classes), "msts", double(sorted(periods)))
+
+
+def lines_between(values: Array) -> Array:
+    known = np.flatnonzero(~np.isnan(values))
+    if not len(known):
+        raise RError("the series has no values")
+    return np.interp(np.arange(len(values)), known, values[known])
+
+
+def without_missing_ends(values: Array) -> Array:
+    known = np.flatnonzero(~np.isnan(values))
+    return values[known[0] : known[-1] + 1] if len(known) else values
+
+
+def in_order(x: List, names: str) -> List:
+    """The list with the fields that `names` has first, and in that order."""
+    fields = dict(x.items())
+    first = {name: fields[name] for name in names.split() if name in fields}
+    return with_class(record(first | fields), *as_strings(attr(x, "class")))
+
+
+def as_called(fit: List, call: str) -> List:
+    """A model that was fitted on the user's behalf, with the call that GNU R shows for it."""
+    return with_class(
+        record(dict(fit.items()) | {"call": invoke("str2lang", call)}),
+        *as_strings(attr(fit, "class")),
+    )
 
 
 def is_constant(values: Array) -> bool:
@@ -185,3 +228,13 @@ def attempted(function: Any, *args: Any, **named: Any) -> Any:
     quietly = Promise(Call(run, []), current().base_env)
     failure, value = catching(lambda: invoke("suppressWarnings", quietly), "error")
     return value if failure is None else None
+
+
+@builtin("is.constant(x)")
+def has_one_value(x: Value) -> bool:
+    """Whether all the values of `x` are the same."""
+    return is_constant(as_doubles(x))
+
+
+def model_of(fields: Mapping[str, Any], kind: str) -> Any:
+    return with_class(record(fields), "fc_model", kind)

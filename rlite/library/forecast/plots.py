@@ -284,6 +284,22 @@ def autoplot_ets(fit: List, _dots: Ignored) -> Value:
     return _stacked(_ets_parts(fit), title=f"Components of {as_string(fit.get('method'))} method")
 
 
+@builtin("autoplot.Arima(object, ...)")
+def autoplot_roots(fit: List, _dots: Ignored) -> Value:
+    """A ggplot of the inverse AR and MA roots of a model, with the unit circle."""
+    model, angles = fit.get("model"), np.linspace(0, 2 * np.pi, 201)
+    ar, ma = (
+        np.roots(np.trim_zeros(np.r_[1, sign * as_doubles(model.get(name))]))
+        for name, sign in (("phi", -1), ("theta", 1))
+    )
+    roots, circle = np.r_[ar, ma], _table(x=np.cos(angles), y=np.sin(angles))
+    kinds = character(["Inverse AR roots"] * len(ar) + ["Inverse MA roots"] * len(ma))
+    layers = [_gg("geom_path", data=circle), _gg("geom_point", size=3), _gg("coord_fixed")]
+    layers += [_gg("facet_wrap", "kind")] * bool(len(roots))
+    data = _table(x=roots.real.copy(), y=roots.imag.copy(), kind=kinds)
+    return _plot(data, _mapping("x", "y"), *layers, x="Real", y="Imaginary")
+
+
 @builtin("autoplot.stl(object, ...)")
 @builtin("autoplot.decomposed.ts(object, ...)")
 def autoplot_decomposition(fit: List, _dots: Ignored) -> Value:

@@ -7,7 +7,7 @@ import numpy as np
 from rlite.engine import Context, Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.forecast.arima import criteria
 from rlite.library.forecast.forecasts import LEVELS, Request, response_of
-from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.inputs import Scale, Series, in_order
 from rlite.library.stats.series.timing import Timing, untimed
 from rlite.toolkit.fields import with_fields, without_nulls
 from rlite.toolkit.wording import numbered
@@ -146,6 +146,7 @@ def forecast_linear(
     result = request.result(
         fields, as_doubles(made.get("fit")), errors, scale, as_number(made.get("df"))
     )
+    result = in_order(result, "model mean lower upper level x series method newdata residuals")
     if is_timed and attr(x, "tsp") is not None:
         return result
     return with_fields(

@@ -7,39 +7,38 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import (
-    Choice,
-    Context,
     Dots,
     Ignored,
+    Invisible,
     builtin,
     generic,
     invoke,
-    labelled,
 )
-from rlite.library.forecast.forecasts import LEVELS, Request
-from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.inputs import Scale, Series, lines_between, with_periods
 from rlite.library.stats.series.timing import Timing, rows_at, series, untimed
 from rlite.toolkit.fit_checks import own
-from rlite.toolkit.wording import numbered
+from rlite.toolkit.wording import numbered, write
 from rlite.values import (
     Array,
     List,
     RError,
     Value,
     as_doubles,
-    as_number,
     as_string,
     as_strings,
+    attr,
     character,
     checked_length,
     dimnames_of,
     inherits,
     integer,
     is_character,
+    length,
     matrix,
     record,
     row_count,
     shaped,
+    with_attr,
     with_class,
 )
 
@@ -61,19 +60,12 @@ def moving_average(x: Value, order: float, centred: bool) -> Value:
     return invoke("filter", x, weights / count)
 
 
-def _lines_between(values: Array) -> Array:
-    known = np.flatnonzero(~np.isnan(values))
-    if not len(known):
-        raise RError("the series has no values")
-    return np.interp(np.arange(len(values)), known, values[known])
-
-
 def _waves(times: Array, period: float, count: int) -> tuple[Array, list[str]]:
     angles = 2 * np.outer(times, np.arange(1, count + 1) / period)
     waves = np.stack([as_doubles(invoke(f, angles.ravel())) for f in ("sinpi", "cospi")], axis=1)
     names = [f"{side}{at + 1}-{round(period)}" for at in range(count) for side in "SC"]
     kept = [at for at in range(2 * count) if at % 2 or at + 2 != period]  # that sine is all zero
-    return waves.reshape(len(times), -1)[:, kept], [names[at] for at in kept]
+    return waves.reshape(len(times), 2 * count)[:, kept], [names[at] for at in kept]
 
 
 def _parts(
@@ -89,7 +81,7 @@ def _filled(x: Series, is_linear: bool = False) -> Array:
     if not missing.any():
         return x.values
     if is_linear or x.period == 1 or (~missing).sum() <= 2 * x.period:
-        return _lines_between(x.values)
+        return lines_between(x.values)
     times = np.arange(1.0, len(missing) + 1)
     bends = np.polynomial.legendre.legvander(
         2 * times / len(times) - 1, min(max(len(times) // 10, 1), 6)
@@ -97,10 +89,10 @@ def _filled(x: Series, is_linear: bool = False) -> Array:
     design = np.c_[bends, _waves(times, x.timing.frequency, min(x.period // 2, 5))[0]]
     rough = design @ np.linalg.lstsq(design[~missing], x.values[~missing])[0]
     season, _ = _parts(x._replace(values=np.where(missing, rough, x.values)), robust=True)
-    filled = np.where(missing, _lines_between(x.values - season) + season, x.values)
+    filled = np.where(missing, lines_between(x.values - season) + season, x.values)
     low, high = np.nanmin(x.values), np.nanmax(x.values)
     is_wild = filled.max() > high + (high - low) / 2 or filled.min() < low - (high - low) / 2
-    return _lines_between(x.values) if is_wild else filled
+    return lines_between(x.values) if is_wild else filled
 
 
 @builtin("na.interp(x, lambda = NULL, linear = FALSE)")
@@ -172,22 +164,97 @@ def seasonal_strength(x: Series) -> float:
     return 1 - np.nanvar(x.values - trend - season) / np.nanvar(x.values - trend)
 
 
-@builtin("mstl(x, lambda = NULL, biasadj = FALSE, iterate = 2, s.window = 11, ...)")
+WINDOWS = "s.window = 7 + 4 * seq(6)"
+
+
+@builtin(
+    "msts(data, seasonal.periods, ts.frequency = floor(max(seasonal.periods)), ...)",
+    needs="is.numeric(seasonal.periods), seasonal.periods > 0",
+)
+def several_seasons(data: Value, periods: Value, frequency: float, dots: Dots) -> Value:
+    """A series with several `seasonal.periods`, such as a day and a week."""
+    timed = invoke("ts", data, dots, frequency=frequency)
+    return with_periods(timed, as_doubles(periods).tolist())
+
+
+@builtin("print.msts(x, ...)")
+def print_several_seasons(x: Value, _dots: Ignored) -> Invisible:
+    """Print the start, the periods and the values."""
+    write("Multi-Seasonal Time Series:\n")
+    invoke("cat", "Start:", invoke("start", x))
+    invoke("cat", "\nSeasonal Periods:", attr(x, "msts"))
+    write("\nData:\n")
+    invoke("print", with_attr(untimed(invoke("unclass", x)), "msts", None))
+    write("\n")
+    return Invisible(x)
+
+
+def _keeping_periods(name: str, x: Value, dots: Dots) -> Value:
+    plain = with_class(
+        with_attr(x, "msts", None), *(c for c in as_strings(attr(x, "class")) if c != "msts")
+    )
+    return with_periods(invoke(name, plain, dots), as_doubles(attr(x, "msts")).tolist())
+
+
+@builtin("window.msts(x, ...)")
+def window_of(x: Value, dots: Dots) -> Value:
+    """A stretch of the series, with its periods."""
+    return _keeping_periods("window", x, dots)
+
+
+@builtin("head.msts(x, ...)")
+def head_of(x: Value, dots: Dots) -> Value:
+    """The first observations, with the series' periods."""
+    return _keeping_periods("head", x, dots)
+
+
+@builtin("tail.msts(x, ...)")
+def tail_of(x: Value, dots: Dots) -> Value:
+    """The last observations, with the series' periods."""
+    return _keeping_periods("tail", x, dots)
+
+
+@builtin(
+    f"mstl(x, lambda = NULL, biasadj = FALSE, iterate = 2, {WINDOWS}, ...)",
+    needs="iterate >= 1, iterate < 1e4, length(s.window) > 0",
+)
 def decomposition(
-    given: Value, power: Value, _means: Ignored, _rounds: Ignored, window: Value, dots: Dots
+    given: Value, power: Value, _means: Ignored, rounds: int, windows: Value, dots: Dots
 ) -> Value:
-    """The data, trend, seasonal part and remainder of a series, by STL with automatic settings."""
+    """The data, trend, seasonal parts and remainder of a series, by STL with automatic settings.
+
+    Several periods are taken out in turn, `iterate` times over.
+    """
     x = Series.of(given)
     y = x._replace(values=Scale.of(power, x=x).forward(x.values))
-    if x.period > 1 and len(x.values) > 2 * x.period:
-        season, trend = _parts(y, invoke("[", window, 1), dots)
-        parts = {"Trend": trend, f"Seasonal{x.period}": season}
-    else:
-        smooth = invoke("supsmu", np.arange(len(x.values)), _filled(y))
-        parts = {"Trend": as_doubles(smooth.get("y"))}
+    size, rest = len(x.values), _filled(y)
+    periods = [p for p in x.periods or (x.timing.frequency,) if 1 < p < size / 2]
+    seasons = np.zeros((len(periods), size))
+    for _ in range(rounds if len(periods) > 1 else 1):
+        for at, period in enumerate(periods):
+            part = Series(rest + seasons[at], Timing.starting(1.0, size, period))
+            seasons[at], trend = _parts(part, invoke("[", windows, at % length(windows) + 1), dots)
+            rest = part.values - seasons[at]
+    if not periods:
+        trend = as_doubles(invoke("supsmu", np.arange(size), rest).get("y"))
+    parts = {"Trend": trend} | {
+        f"Seasonal{round(period, 2):g}": season
+        for period, season in zip(periods, seasons, strict=True)
+    }
     parts = {"Data": x.values} | parts | {"Remainder": y.values - sum(parts.values())}
     table = series(np.column_stack(list(parts.values())), x.timing, list(parts))
-    return with_class(table, "mstl", "mts", "ts", "matrix")
+    return with_periods(with_class(table, "mstl", "mts", "ts", "matrix"), x.periods)
+
+
+def seasonal_parts(fit: Value) -> dict[int, Array]:
+    """Each seasonal part of an STL decomposition, by its period."""
+    table = _timed_part(fit)
+    columns = zip(as_strings(dimnames_of(table)[1]), shaped(table).T, strict=True)
+    return {
+        int(float(name[8:] or Timing.of(table).frequency)): column
+        for name, column in columns
+        if name.lower().startswith("seasonal")
+    }
 
 
 def _components(fit: Value) -> dict[str, Array]:
@@ -198,8 +265,9 @@ def _components(fit: Value) -> dict[str, Array]:
     if not inherits(fit, "stl", "mstl"):
         raise RError("Unknown object type")
     table = _timed_part(fit)
-    names = [name.lower().rstrip("0123456789") for name in as_strings(dimnames_of(table)[1])]
-    return {"seasonal": 0 * shaped(table)[:, 0]} | dict(zip(names, shaped(table).T, strict=True))
+    names = [name.lower() for name in as_strings(dimnames_of(table)[1])]
+    season = sum(seasonal_parts(fit).values(), np.zeros(row_count(table)))
+    return dict(zip(names, shaped(table).T, strict=True)) | {"seasonal": season}
 
 
 def _timed_part(fit: Value) -> Value:
@@ -228,6 +296,14 @@ def remainder_part(fit: Value) -> Value:
     return _component(fit, "remainder")
 
 
+@builtin("sindexf(object, h)", needs="h >= 1")
+def future_seasons(fit: Value, count: int) -> Value:
+    """The last seasonal pattern of a decomposition, repeated for `h` further times."""
+    season = Series.of(seasonal_part(fit))
+    values = np.resize(season.values[-season.period :], checked_length(count))
+    return series(values, season.timing.following(count))
+
+
 @builtin("seasadj.default(object, ...)")
 def seasonally_adjusted(fit: Value, _dots: Ignored = None) -> Value:
     """The series without its seasonal part."""
@@ -237,90 +313,28 @@ def seasonally_adjusted(fit: Value, _dots: Ignored = None) -> Value:
     return invoke("+", trend_part(fit), remainder_part(fit))
 
 
-def _around_seasons(
-    fit: Value, name: Value, method: str, model: Value, request: Request, scale: Scale, dots: Dots
-) -> List:
-    """Forecast the adjusted series, and repeat the last period's seasonal part."""
-    adjusted, season = Series.of(seasonally_adjusted(fit)), _components(fit)["seasonal"]
-    x, asked = labelled(adjusted.timed(), "x"), {"h": request.steps, "level": 80.0}
-    if method in ("naive", "rwdrift"):
-        inner = invoke("forecast::rwf", x, drift=method == "rwdrift", **asked)
-    else:
-        function, setting = (
-            ("ets", {"model": model}) if method == "ets" else ("auto.arima", {"seasonal": False})
-        )
-        inner = invoke(
-            own("forecast", "forecast"),
-            invoke(f"forecast::{function}", x, dots, **setting),
-            **asked,
-        )
-    means = as_doubles(inner.get("mean"))
-    errors = (as_doubles(inner.get("upper")) - means) / as_number(invoke("qnorm", 0.9))
-    fields = {
-        "method": f"STL +  {as_string(inner.get('method'))}",
-        "model": inner.get("model"),
-        "x": adjusted.timed(scale.back(adjusted.values + season)),
-        "series": name,
-        "fitted": adjusted.timed(scale.back(as_doubles(inner.get("fitted")) + season)),
-        "residuals": inner.get("residuals"),
-    }
-    return request.result(
-        fields, means + np.resize(season[-adjusted.period :], request.steps), errors, scale
-    )
-
-
-_METHODS = 'method = c("ets", "arima", "naive", "rwdrift"), etsmodel = "ZZN"'
-
-
-@builtin(
-    f"forecast.stl(object, {_METHODS}, h = NULL, {LEVELS}, lambda = NULL, biasadj = FALSE, ...)"
-)
-@builtin(
-    f"forecast.mstl(object, {_METHODS}, h = NULL, {LEVELS}, lambda = NULL, biasadj = FALSE, ...)"
-)
-def forecast_decomposition(
-    fit: Value, method: Choice, model: Value, count: int | None, level: Value, fan: bool, power: Value,
-    gives_means: bool, dots: Dots,
-) -> List:  # fmt: skip
-    """Forecast the seasonally adjusted series by `method`, and add the last seasonal pattern."""
-    request = Request.of(count or 2 * round(Timing.of(_timed_part(fit)).frequency), level, fan)
-    return _around_seasons(fit, None, method, model, request, Scale.of(power, gives_means), dots)
-
-
-@builtin(
-    f"""stlf(y, h = frequency(y) * 2, s.window = 11, t.window = NULL, robust = FALSE, lambda = NULL,
-    biasadj = FALSE, ..., {_METHODS}, {LEVELS})"""
-)
-def forecast_by_stl(
-    context: Context, y: Value, count: int, window: Value, trend_window: Value, is_robust: bool,
-    power: Value, gives_means: bool, dots: Dots, method: Choice, model: Value, level: Value, fan: bool,
-) -> List:  # fmt: skip
-    """Decompose a seasonal series by STL, and forecast from that."""
-    if (x := Series.of(y)).period == 1:
-        raise RError("y is not a seasonal ts object")
-    scale, settings = (
-        Scale.of(power, gives_means, x),
-        Dots([trend_window, is_robust], ("t.window", "robust")),
-    )
-    fit = decomposition(y, scale.power, None, None, window, settings)
-    return _around_seasons(
-        fit, context.label("y"), method, model, Request.of(count, level, fan), scale, dots
-    )
-
-
-@builtin("fourier(x, K, h = NULL)", needs="K >= 1, c(h, 1) >= 1")
-def fourier(given: Value, count: int, steps: int | None) -> Value:
-    """`K` pairs of seasonal sines and cosines at the times of a series, or at the `h` after it."""
-    size, period = row_count(given), Timing.of(given).frequency
-    if 2 * count > period:
+@builtin("fourier(x, K, h = NULL)", needs="is.numeric(K), K >= 0, sum(K) >= 1, c(h, 1) >= 1")
+def fourier(given: Value, orders: Value, steps: int | None) -> Value:
+    """`K` pairs of sines and cosines for each period, at the times of a series or the `h` after it."""
+    size, counts = row_count(given), as_doubles(orders)
+    periods = as_doubles(attr(given, "msts"))
+    periods = periods if len(periods) else np.array([Timing.of(given).frequency])
+    if len(counts) != len(periods):
+        raise RError("Number of periods does not match number of orders")
+    if (2 * counts > periods).any():
         raise RError("K must be not be greater than period/2")
     times = (
         np.arange(1.0, size + 1)
         if steps is None
         else size + np.arange(1.0, checked_length(steps) + 1)
     )
-    waves, names = _waves(times, period, count)
-    return matrix(waves, None, names)
+    columns: dict[tuple[str, float], tuple[str, Array]] = {}
+    for period, count in zip(periods.tolist(), counts.astype(int).tolist(), strict=True):
+        waves, names = _waves(times, period, count)
+        for name, wave in zip(names, waves.T, strict=True):  # periods may share a harmonic
+            columns.setdefault((name[0], int(name[1:].split("-")[0]) / period), (name, wave))
+    labels, kept = zip(*columns.values(), strict=True)
+    return matrix(np.column_stack(kept), None, list(labels))
 
 
 def season_names(period: int) -> list[str]:
@@ -358,7 +372,8 @@ def subset_series(
         rows = np.arange(max(start or 1, 1) - 1, min(end or timing.count, timing.count))
         if not len(rows):
             raise RError("no observations lie between start and end")
-        return series(rows_at(x, rows), timing.part(rows))
+        stretch = series(rows_at(x, rows), timing.part(rows))
+        return with_periods(stretch, as_doubles(attr(x, "msts")).tolist())
     if is_character(seasons):
         short = character([name[:3].title() for name in as_strings(seasons)])
         seasons = invoke("match", short, character(season_names(round(timing.frequency))))

@@ -12,9 +12,10 @@ import numpy as np
 
 from rlite.engine import Choice, Context, Dots, Ignored, Unsupported, builtin, invoke
 from rlite.library.forecast.arima import Regressors, completed, criteria, describe, parameter_count
-from rlite.library.forecast.inputs import Scale, Series, attempted, is_constant
+from rlite.library.forecast.inputs import Scale, Series, attempted, in_order, is_constant
 from rlite.library.forecast.seasons import seasonal_strength
-from rlite.library.tseries.unit_roots import KPSS_LEVELS, KPSS_POINTS, kpss_statistic
+from rlite.library.tseries.unit_roots import KPSS_LEVELS, KPSS_POINTS, kpss_statistic, unit_root_p
+from rlite.toolkit.fields import with_fields
 from rlite.toolkit.wording import formatted, write
 from rlite.values import (
     Array,
@@ -32,27 +33,36 @@ from rlite.values import (
     warn,
 )
 
+_TESTS = 'test = c("kpss", "adf", "pp")'
 
-def _needed_differences(values: Array, alpha: float, null: str, most: int) -> int:
+
+def _has_unit_root(values: Array, test: str, alpha: float, null: str) -> bool:
+    alpha = min(max(alpha, 0.01), 0.1)
+    if test == "kpss":
+        statistic = kpss_statistic(values, null, int(3 * math.sqrt(len(values)) / 13))
+        return np.interp(statistic, KPSS_POINTS[null], KPSS_LEVELS) < alpha
+    return unit_root_p(values, test, null == "Trend") > alpha
+
+
+def _needed_differences(values: Array, test: str, alpha: float, null: str, most: int) -> int:
     values = values[~np.isnan(values)]
     for count in range(most):
         if len(values) < 3 or is_constant(values):
             return count
-        statistic = kpss_statistic(values, null, int(3 * math.sqrt(len(values)) / 13))
-        if np.interp(statistic, KPSS_POINTS[null], KPSS_LEVELS) >= min(max(alpha, 0.01), 0.1):
+        if not _has_unit_root(values, test, alpha, null):
             return count
         values = np.diff(values)
     return most
 
 
-@builtin('ndiffs(x, alpha = 0.05, test = "kpss", type = c("level", "trend"), max.d = 2)')
-def ndiffs(x: Value, alpha: float, _test: Unsupported, null: Choice, most: int) -> float:
-    """How many differences make a series pass the KPSS test of stationarity.
+@builtin(f'ndiffs(x, alpha = 0.05, {_TESTS}, type = c("level", "trend"), max.d = 2)')
+def ndiffs(x: Value, alpha: float, test: Choice, null: Choice, most: int) -> float:
+    """How many differences make a series stationary, by the KPSS, Dickey-Fuller or Phillips-Perron `test`.
 
     > forecast::ndiffs(WWWusage)
     [1] 1
     """
-    return float(_needed_differences(Series.of(x).values, alpha, null.title(), most))
+    return float(_needed_differences(Series.of(x).values, test, alpha, null.title(), most))
 
 
 def _seasonal_differences(x: Series, most: int) -> int:
@@ -128,11 +138,11 @@ class _Search:
     def label(self, orders: Orders) -> str:
         constant = ["drift" if self.d + self.seasonal_d else "intercept"] * orders.has_constant
         arma = [*orders[:4], self.period, self.d, self.seasonal_d]
-        text = describe(arma, constant, bool(self.regressors.names))
+        text = describe(arma, constant, False)
         head, _, tail = text.partition(" ")
-        if self.regressors.names:
-            return text
         width = len(f"ARIMA(0,0,0)(0,0,0)[{self.period}]") if self.period > 1 else 0
+        if self.regressors.names:
+            return f"Regression with {head.ljust(width)} errors "
         return f"{head.ljust(width)} {tail:19}"
 
     def score(self, orders: Orders) -> float:
@@ -230,11 +240,11 @@ def _order(value: Value) -> int | None:
 
 
 @builtin(
-    """auto.arima(y, d = NA, D = NA, max.p = 5, max.q = 5, max.P = 2, max.Q = 2, max.order = 5,
+    f"""auto.arima(y, d = NA, D = NA, max.p = 5, max.q = 5, max.P = 2, max.Q = 2, max.order = 5,
     max.d = 2, max.D = 1, start.p = 2, start.q = 2, start.P = 1, start.Q = 1, stationary = FALSE,
     seasonal = TRUE, ic = c("aicc", "aic", "bic"), stepwise = TRUE, nmodels = 94, trace = FALSE,
     approximation = (length(x) > 150 || frequency(x) > 12), method = NULL, truncate = NULL,
-    xreg = NULL, test = "kpss", seasonal.test = "seas", allowdrift = TRUE, allowmean = TRUE,
+    xreg = NULL, {_TESTS}, seasonal.test = "seas", allowdrift = TRUE, allowmean = TRUE,
     lambda = NULL, biasadj = FALSE, parallel = FALSE, num.cores = 2, x = y, ...)"""
 )
 def auto_arima(
@@ -242,7 +252,7 @@ def auto_arima(
     max_seasonal_p: int, max_seasonal_q: int, most_terms: int, max_d: int, max_seasonal_d: int,
     start_p: int, start_q: int, start_seasonal_p: int, start_seasonal_q: int, is_stationary: bool,
     is_seasonal: bool, criterion: Choice, is_stepwise: bool, most_models: int, trace: bool,
-    approximate: bool, method: str | None, _truncate: Unsupported, xreg: Value, _test: Unsupported,
+    approximate: bool, method: str | None, _truncate: Unsupported, xreg: Value, test: Choice,
     _seasonal_test: Unsupported, allow_drift: bool, allow_mean: bool, power: Value,
     gives_means: bool, _parallel: Ignored, _cores: Ignored, _alias: Ignored, dots: Dots,
 ) -> Value:  # fmt: skip
@@ -255,10 +265,13 @@ def auto_arima(
     p d q
     1 1 1
     """
-    original = Series.of(y)
+    whole = Series.of(y)
+    first, regressors = int(np.isnan(whole.values).argmin()), Regressors.of(xreg, len(whole.values))
+    original = whole._replace(values=whole.values[first:], timing=whole.timing.dropping(first))
+    regressors = regressors._replace(columns=regressors.columns[first:])
     scale, count = Scale.of(power, gives_means, original), len(original.values)
     x = original._replace(values=scale.forward(original.values))
-    regressors, period = Regressors.of(xreg, count), x.period if is_seasonal else 1
+    period = x.period if is_seasonal else 1
     if is_constant(x.values):
         level = double([np.nanmean(x.values)])
         fit = invoke("arima", x.timed(), fixed=level, method="ML")
@@ -271,7 +284,19 @@ def auto_arima(
         changes = rest.values
         for _ in range(seasonal_d):
             changes = changes[period:] - changes[:-period]
-        d = _needed_differences(changes, 0.05, "Level", max_d)
+        d = _needed_differences(changes, test, 0.05, "Level", max_d)
+    if d + seasonal_d and not regressors.names:
+        changes = np.diff(x.values[period:] - x.values[:-period] if seasonal_d else x.values, d)
+        if (
+            seasonal_d < 2 and np.isfinite(changes).any() and is_constant(changes)
+        ):  # an exact line or pattern leaves nothing to model
+            drifts = d + seasonal_d == 1 and allow_drift
+            regressors = regressors.with_drift() if drifts else regressors
+            fit = invoke(
+                "arima", x.timed(), integer([0, d, 0]), integer([0, seasonal_d, 0]), regressors.value,
+                fixed=double([np.nanmean(changes) / period**seasonal_d]) if drifts else None, method="ML",
+            )  # fmt: skip
+            return completed(context, fit, original, scale, regressors)
     seasonal = [
         min(n, count // 3 // period) * (period > 1) for n in (max_seasonal_p, max_seasonal_q)
     ]
@@ -302,4 +327,7 @@ def auto_arima(
     else:
         search.exhaustive(limits, most_terms)
     orders, fit = search.winner(is_stepwise)
-    return completed(context, fit, original, scale, search.regressors_of(orders))
+    fit = completed(context, fit, original, scale, search.regressors_of(orders))
+    return in_order(
+        with_fields(fit, x=whole.timed()), " ".join([*list(dict(fit.items()))[:14], "bic"])
+    )

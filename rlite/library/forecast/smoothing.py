@@ -21,7 +21,8 @@ from rlite.engine import (
 )
 from rlite.library.forecast.arima import criteria
 from rlite.library.forecast.forecasts import summary_of
-from rlite.library.forecast.inputs import Scale, Series
+from rlite.library.forecast.inputs import Scale, Series, as_called, in_order, is_constant, model_of
+from rlite.library.forecast.seasons import interpolate
 from rlite.library.stats.series.timing import series
 from rlite.numerics.exponential_smoothing import (
     MULTIPLICATIVE,
@@ -39,18 +40,19 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_int,
     as_number,
     as_string,
     as_strings,
     box,
     character,
     double,
+    length,
     names_of,
     record,
     unsupported,
     warn,
     with_attrs,
-    with_class,
 )
 
 RATES = ("alpha", "beta", "gamma", "phi")
@@ -122,6 +124,8 @@ def _seasonal_figure(x: Series, is_ratio: bool) -> Array:
 
 def _first_state(x: Series, form: Form) -> Array:
     """The guess of section 2.6.1 of the book; it leaves out the last seasonal effect."""
+    if form.season != "N":
+        x = Series.of(interpolate(x.timed(), None, False))
     y, effects, period = x.values, np.empty(0), x.period if form.season != "N" else 1
     if form.season == "A":
         figure = _seasonal_figure(x, False)
@@ -133,7 +137,9 @@ def _first_state(x: Series, form: Form) -> Array:
     y = y[: max(10, 2 * period)]
     if not form.has_slope:
         return np.r_[y.mean(), effects]
-    slope, level = np.polyfit(np.arange(1.0, len(y) + 1), y, 1)
+    if len(known := np.flatnonzero(~np.isnan(y))) < 2:
+        return np.r_[np.nan, np.nan, effects]
+    slope, level = np.polyfit(known + 1.0, y[known], 1)
     if abs(level + slope) < 1e-8:
         level, slope = level * 1.001, slope * 0.999
     return np.r_[level, slope, effects]
@@ -163,12 +169,17 @@ class Smoothing:
     def first_guess(self) -> Array:
         lower, upper = self.settings.lower.copy(), self.settings.upper.copy()
         alpha, beta, gamma, _ = self.settings.fixed
+        if self.settings.bounds == "admissible":
+            lower[:3], upper[:3] = 0, 1e-3
         lower[0], upper[0] = np.fmax(lower[0], beta), np.fmin(upper[0], 1 - gamma)
         if np.isnan(alpha):
             alpha = lower[0] + 0.2 * (upper[0] - lower[0]) / max(self.period, 1)
         upper[1:3] = np.minimum(upper[1:3], [alpha, 1 - alpha])
         rates = np.r_[alpha, (lower + np.array([0, 0.1, 0.05, 0.99]) * (upper - lower))[1:]]
-        return np.r_[rates[self.free], _first_state(self.x, self.form)]
+        return np.r_[
+            rates[self.free],
+            _first_state(self.x, self.form),
+        ]
 
     def _is_allowed(self) -> bool:
         rates, bounds = self.rates.tolist(), self.settings.bounds
@@ -189,7 +200,7 @@ class Smoothing:
         """The mean squared error of forecasts, averaged over horizons up to `steps`."""
         said = ahead(self.states[:-1], self.rates[3], self.form.has_slope, self.shape[1], steps)
         misses = (self.y[at:] - said[: len(said) - at, at] for at in range(min(steps, len(said))))
-        return float(np.mean([miss @ miss / len(miss) for miss in misses]))
+        return float(np.mean([np.nansum(miss**2) / len(miss) for miss in misses]))
 
     def loss(self, parameters: Array) -> float:
         self.rates[self.free] = parameters[: len(self.free)]
@@ -236,19 +247,19 @@ class Smoothing:
             "method": str(form),
             "components": character([*form[:3], str(form.is_damped).upper()]),
             "initstate": double(self.states[0].copy(), names=states),
-            "sigma2": self.errors @ self.errors / (len(self.y) - len(values) * bool(estimated)),
+            "sigma2": np.nansum(self.errors**2) / (len(self.y) - len(values) * bool(estimated)),
         }
 
     def estimated(self) -> dict[str, Any] | None:
         start = self.first_guess()
-        if len(start) >= len(self.y) - 1:
+        if len(start) >= len(self.y) - 1 or np.isnan(start).any():
             return None
         try:
             best = nelder_mead(self.loss, start, 2000).point
         except NotFinite:
             return None
-        self.loss(best)
-        return self.fields(self.free, len(best))
+        found = record({"value": self.loss(best), "par": best})
+        return self.fields(self.free, len(best)) | {"fit": found}
 
 
 def finished(context: Context, fields: dict[str, Any], x: Series, scale: Scale) -> List:
@@ -261,7 +272,10 @@ def finished(context: Context, fields: dict[str, Any], x: Series, scale: Scale) 
         "x": x.timed(),
         "lambda": scale.field,
     }
-    return with_class(record(without_nulls(fields | added)), "fc_model", "ets")
+    return in_order(
+        model_of(without_nulls(fields | added), "ets"),
+        "loglik aic bic aicc mse amse fit residuals fitted states par m method series components call",
+    )
 
 
 def candidate_forms(x: Series, model: str, damped: bool | None, only_additive: bool) -> list[Form]:
@@ -291,7 +305,7 @@ def candidate_forms(x: Series, model: str, damped: bool | None, only_additive: b
         raise RError("Forbidden model combination")
     if trend == "M":
         unsupported("a multiplicative trend")
-    is_positive = x.values.min() > 0
+    is_positive = not (x.values <= 0).any()
     if error == "M" and not is_positive:
         raise RError("Inappropriate model for data with negative or zero values")
     choices = (
@@ -314,28 +328,33 @@ def from_first_values(
     context: Context, x: Series, scale: Scale, form: Form, settings: Settings
 ) -> List:
     """The classical method: the state starts at the first observations, and only rates are fitted."""
-    if form.season != "N" or form.is_damped:
-        unsupported('seasons or damping in so short a series, or with initial = "simple"')
-    if len(x.values) < 2:
-        raise RError("I need at least two observations")
+    if form.is_damped or np.isnan(x.values).any():
+        unsupported('damping or missing values in so short a series, or with initial = "simple"')
+    period = x.period if form.season != "N" else 1
+    if len(x.values) < 2 * period:
+        raise RError(f"I need at least {2 * period} observations")
     model = Smoothing(x._replace(values=scale.forward(x.values)), form, settings)
-    model.states[0] = [model.y[0], model.y[1] - model.y[0]][: 1 + form.has_slope]
+    first, second = model.y[: 2 * period].reshape(2, period)
+    level, slope = first.mean(), (second.mean() - first.mean()) / period
+    effects = (first / level if form.season == "M" else first - level)[::-1][: model.period]
+    model.states[0] = np.r_[level, [slope] * form.has_slope, effects]
     rates = model.rates.copy()
 
     def squares(free: Value) -> float:
         rates[model.free] = as_doubles(free)
         model.rates[:] = rates * [1, rates[0], 1, 1]  # its beta smooths changes of level
         model.run()
-        return float(model.errors @ model.errors)
+        return as_number(invoke("sum", (model.y - model.fitted) ** 2))
 
-    best: Value = double(np.array([0.3, 0.1])[model.free])
+    best: Value = double(np.array([0.3, 0.1, 0.1])[model.free])
     if len(model.free):
         search = {"method": "L-BFGS-B", "lower": 0.0, "upper": 1.0}
         best = invoke("optim", best, python_function("f(x)", squares), **search).get("par")
     squares(best)
     used = np.flatnonzero(form.uses)
     fields = model.fields(used, 0)
-    estimates = np.r_[rates[used], model.states[0]]
+    estimates = np.r_[rates[used], model.states[0]][: length(fields["par"])]
+    fields["residuals"] = x.timed(model.y - model.fitted)
     fields["par"] = double(estimates, names=names_of(fields["par"]))
     return finished(context, fields | dict.fromkeys(("loglik", "aic", "aicc", "bic")), x, scale)
 
@@ -348,15 +367,16 @@ def best_model(
     settings: Settings,
     criterion: str = "aicc",
 ) -> List:
-    if np.isnan(x.values).any():
-        unsupported("exponential smoothing of a series with missing values")
+    if np.isnan(x.values).any() and settings.criterion != "lik":
+        unsupported("missing values with this method of smoothing; use ets() or na.interp()")
     changed = x._replace(values=scale.forward(x.values))
     if len(x.values) <= 4 + min(
         2 + 2 * form.has_slope + x.period * (form.season != "N") for form in forms
     ):
-        return from_first_values(
-            context, x, scale, min(forms, key=lambda form: form.uses.sum()), settings
-        )
+        simplest = min(forms, key=lambda form: form.uses.sum())
+        sloped = [form for form in forms if form == simplest._replace(trend="A")]
+        tried = (from_first_values(context, x, scale, f, settings) for f in (simplest, *sloped))
+        return min(tried, key=lambda fit: as_number(fit.get("sigma2")))
     fits = [fit for form in forms if (fit := Smoothing(changed, form, settings).estimated())]
     if not fits:
         raise RError("No model able to be fitted")
@@ -399,13 +419,17 @@ def ets(
     x = Series.of(y)
     if isinstance(model, List):
         return _reapplied(context, x, model, keeps_state)
+    if as_string(model) == "ZZZ" and len(x.values) > 1 and is_constant(x.values):
+        level = invoke("forecast::ses", x.timed(), initial="simple", alpha=0.99999).get("model")
+        return as_called(level, 'ses(y = y, initial = "simple", alpha = 0.99999)')
     scale, fixed = Scale.of(power, gives_means, x), Settings.fixing(alpha, beta, gamma, phi).fixed
     settings = Settings(fixed, as_doubles(lower), as_doubles(upper), loss, steps, bounds)
     forms = candidate_forms(x, as_string(model), damped, only_additive or power is not None)
     return best_model(context, x, scale, forms, settings, criterion)
 
 
-def _shown(values: Any, digits: int = 15) -> str:
+def _shown(values: Any, digits: int | None = 15) -> str:
+    digits = digits or as_int(invoke("getOption", "digits"))
     return " ".join(formatted(round(value, 4), digits) for value in np.atleast_1d(values).tolist())
 
 
@@ -423,9 +447,9 @@ def print_ets(x: List, _dots: Ignored) -> Invisible:
     if form.has_slope:
         write(f"    b = {_shown(state[1])} \n")
     if len(effects := state[1 + form.has_slope :]):
-        write(f"    s = {_shown(effects[:6], 7)}\n")
-        write(f"           {_shown(effects[6:], 7)}\n" * (len(effects) > 6))
-    write(f"\n  sigma:  {_shown(math.sqrt(as_number(x.get('sigma2'))), 7)}")
+        write(f"    s = {_shown(effects[:6], None)}\n")
+        write(f"           {_shown(effects[6:], None)}\n" * (len(effects) > 6))
+    write(f"\n  sigma:  {_shown(math.sqrt(as_number(x.get('sigma2'))), None)}")
     if x.get("aic") is not None:
         write("\n\n")
         values = [as_number(x.get(name)) for name in ("aic", "aicc", "bic")]

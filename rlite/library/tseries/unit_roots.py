@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,20 @@ _BIAS_POINTS = {
     500: (28.9, 24.8, 21.5, 18.1, 3.76, 2.65, 1.78, 0.84),
     100000: (29.5, 25.1, 21.8, 18.3, 3.77, 2.66, 1.79, 0.87),
 }
+# Fuller (1976), table 8.5.2: the 1%, 5% and 10% points of t, without and with a trend, by size.
+_T_POINTS = {
+    25: ((-3.75, -3.00, -2.63), (-4.38, -3.60, -3.24)),
+    50: ((-3.58, -2.93, -2.60), (-4.15, -3.50, -3.18)),
+    100: ((-3.51, -2.89, -2.58), (-4.04, -3.45, -3.15)),
+    250: ((-3.46, -2.88, -2.57), (-3.99, -3.43, -3.13)),
+    500: ((-3.44, -2.87, -2.57), (-3.98, -3.42, -3.13)),
+    np.inf: ((-3.43, -2.86, -2.57), (-3.96, -3.41, -3.12)),
+}
+# MacKinnon (1991): the same points as polynomials in one over the size.
+_T_SURFACES = (
+    ((-3.4335, -5.999, -29.25), (-2.8621, -2.738, -8.36), (-2.5671, -1.438, -4.48)),
+    ((-3.9638, -8.353, -47.44), (-3.4126, -4.039, -17.83), (-3.1279, -2.418, -7.58)),
+)
 
 
 def observations(x: Value) -> Array:
@@ -62,14 +77,37 @@ def _lags(size: int, is_short: bool) -> int:
     return int((4 if is_short else 12) * (size / 100) ** 0.25)
 
 
-def _regression(y: Array, *predictors: Array) -> tuple[float, float, Array, Array]:
+def _regression(
+    y: Array, *predictors: Array, has_trend: bool = True
+) -> tuple[float, float, Array, Array]:
     """The first slope and its standard error, with a trend; the residuals; and the design."""
     design = np.column_stack([*predictors, np.ones(len(y)), np.arange(len(y)) - len(y) / 2])
+    design = design if has_trend else design[:, :-1]
     slopes, squares, rank, _ = np.linalg.lstsq(design, y)
     if rank < design.shape[1] or not len(squares):
         raise RError("Singularities in regression")
     variance = np.linalg.inv(design.T @ design)[0, 0] * squares[0] / (len(y) - rank)
     return slopes[0], np.sqrt(variance), y - design @ slopes, design
+
+
+def unit_root_p(values: Array, test: str, has_trend: bool) -> float:
+    """The p-value, from 0.01 to 0.1, of the "adf" test with one lag or of the "pp" test."""
+    size, changes = len(values) - 1, np.diff(values)
+    if test == "adf":
+        slope, error, _, _ = _regression(
+            changes[1:], values[1:-1], changes[:-1], has_trend=has_trend
+        )
+        statistic = slope / error
+        points: Any = _T_POINTS[min(limit for limit in _T_POINTS if size < limit)][has_trend]
+    else:
+        slope, error, errors, design = _regression(changes, values[:-1], has_trend=has_trend)
+        short, long = errors @ errors / size, _long_run_variance(errors, _lags(size, True))
+        spread = error / np.sqrt(errors @ errors / (size - design.shape[1]))
+        statistic = (np.sqrt(short) * slope / error - (long - short) * size * spread / 2) / np.sqrt(
+            long
+        )
+        points = np.array(_T_SURFACES[has_trend]) @ [1, 1 / size, 1 / size**2]
+    return float(np.interp(statistic, points, (0.01, 0.05, 0.1)))
 
 
 @builtin(
