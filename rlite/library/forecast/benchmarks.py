@@ -82,8 +82,8 @@ def _walk(
         if has_drift:
             unsupported("simulated intervals for a walk with drift")
         paths = shocks.drawn(model, request.steps).copy()
-        for at in range(lag, request.steps):
-            paths[:, at] += paths[:, at - lag]
+        for step in range(lag, request.steps):
+            paths[:, step] += paths[:, step - lag]
         paths += means
     made = request.result(about(model, method), means, errors, scale, paths=paths)
     return in_order(made, "method model lambda x fitted residuals series mean level")

@@ -8,9 +8,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlite.engine import Choice, Promise, builtin, catching, current, invoke, python_function
+from rlite.engine import (
+    Choice,
+    Ignored,
+    Promise,
+    builtin,
+    catching,
+    current,
+    invoke,
+    python_function,
+)
 from rlite.library.stats.series.timing import Timing, series
 from rlite.values import (
+    MISSING,
     NA_REAL,
     Array,
     Call,
@@ -27,6 +37,7 @@ from rlite.values import (
     double,
     is_character,
     is_data_frame,
+    is_matrix,
     is_numeric,
     length,
     other_attrs,
@@ -238,3 +249,12 @@ def has_one_value(x: Value) -> bool:
 
 def model_of(fields: Mapping[str, Any], kind: str) -> Any:
     return with_class(record(fields), "fc_model", kind)
+
+
+@builtin("as.list.ts(x, ...)")
+def columns_of(x: Value, _dots: Ignored) -> Value:
+    """A list of series, so that `lapply` takes each column in turn. GNU R has this from zoo."""
+    if not is_matrix(x):
+        return List([x])
+    columns = [invoke("[", x, MISSING, at + 1) for at in range(length(x) // max(row_count(x), 1))]
+    return invoke("setNames", List(columns), invoke("colnames", x))

@@ -1,42 +1,29 @@
-"""Pictures of series and forecasts, in base graphics and as ggplots."""
+"""Pictures of series and forecasts in base graphics."""
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from rlite.engine import Context, Dots, Ignored, Invisible, builtin, invoke, labelled
+from rlite.engine import Context, Dots, Invisible, builtin, invoke
 from rlite.library.forecast.inputs import Series
 from rlite.library.forecast.seasons import season_names
 from rlite.library.stats.series.timing import Timing, series
-from rlite.toolkit.fit_checks import own
-from rlite.toolkit.wording import numbered
 from rlite.values import (
     Array,
     List,
     Value,
     as_doubles,
-    as_number,
     as_string,
     as_strings,
-    box,
     character,
-    data_frame,
     dimnames_of,
-    inherits,
-    is_character,
     length,
-    make_factor,
     record,
-    row_count,
     shaped,
-    to_value,
-    unbox,
 )
 
 
-def _bands(x: List) -> list[tuple[Array, Array, float]]:
+def bands_of(x: List) -> list[tuple[Array, Array, float]]:
     """The ends of each interval, widest first, with how pale to draw it (0 to 1)."""
     count, bands = length(x.get("level")), []
     for at in reversed(range(count)):
@@ -45,13 +32,13 @@ def _bands(x: List) -> list[tuple[Array, Array, float]]:
     return bands
 
 
-def _blend(dark: tuple[int, ...], pale: tuple[int, ...], share: float) -> str:
+def blend(dark: tuple[int, ...], pale: tuple[int, ...], share: float) -> str:
     return "#" + "".join(
         f"{round(a + share * (b - a)):02X}" for a, b in zip(dark, pale, strict=True)
     )
 
 
-def _history(x: List, count: int | None) -> tuple[Array, Array]:
+def history_of(x: List, count: int | None) -> tuple[Array, Array]:
     past = Series.of(x.get("x"))
     return past.timing.times[-(count or 0) :], past.values[-(count or 0) :]
 
@@ -66,8 +53,8 @@ def plot_forecast(
     kind: Value = "l", dashes: Value = 1, width: Value = 2, dots: Dots = Dots([], ()), xlim: Value = None,  # noqa: B008
 ) -> Invisible:  # fmt: skip
     """Draw a series (its last `include` values) and its forecasts, within their intervals."""
-    (times, values), means = _history(x, count), as_doubles(x.get("mean"))
-    future, bands = Timing.of(x.get("mean")).times, _bands(x) * with_bands
+    (times, values), means = history_of(x, count), as_doubles(x.get("mean"))
+    future, bands = Timing.of(x.get("mean")).times, bands_of(x) * with_bands
     reach = np.concatenate([values, means, *(np.r_[low, high] for low, high, _ in bands)])
     frame = {
         "xlim": np.array([times[0], future[-1]]) if xlim is None else xlim,
@@ -77,7 +64,7 @@ def plot_forecast(
     invoke("plot", times, values, dots, type=kind, col=colour, xlab=xlab, ylab=ylab, **frame)
     half = 0.5 / Timing.of(x.get("mean")).frequency
     for at, (low, high, paleness) in enumerate(bands):
-        shade = _blend((177, 181, 206), (219, 219, 223), paleness)
+        shade = blend((177, 181, 206), (219, 219, 223), paleness)
         shade = shade if shades is None else invoke("[", shades, at % max(length(shades), 1) + 1)
         if len(means) < 5:
             invoke("rect", future - half, low, future + half, high, col=shade, border=False)
@@ -96,7 +83,7 @@ def plot_forecast(
     return Invisible(record({name: x.get(name) for name in ("mean", "lower", "upper")}))
 
 
-def _ets_parts(fit: List) -> Value:
+def ets_parts(fit: List) -> Value:
     states, names = shaped(fit.get("states"))[1:], as_strings(dimnames_of(fit.get("states"))[1])
     titles = {"l": "level", "b": "slope", "s1": "season"}
     parts = {"observed": as_doubles(fit.get("x"))}
@@ -111,13 +98,13 @@ def plot_ets(fit: List, dots: Dots) -> None:
     """Draw a series above its level, slope and seasonal effects."""
     invoke(
         "plot",
-        _ets_parts(fit),
+        ets_parts(fit),
         dots,
         main=f"Decomposition by {as_string(fit.get('method'))} method",
     )
 
 
-def _by_year(x: Series) -> tuple[Array, Array]:
+def by_year(x: Series) -> tuple[Array, Array]:
     """The place of each observation in its period, and its year."""
     return x.timing.cycle + 1.0, np.floor(x.timing.times + 1e-5).astype(int)
 
@@ -138,7 +125,7 @@ def season_plot(
 ) -> None:
     """Draw each year of a series against the seasons."""
     x = Series.of(given)
-    places, years = _by_year(x)
+    places, years = by_year(x)
     title = f"Seasonal plot: {context.label('x')}" if title is None else title
     reach = np.array([1, x.period + 0.5 * labels_years])
     invoke(
@@ -152,278 +139,25 @@ def season_plot(
             invoke("text", places[rows][-1], x.values[rows][-1], year, col=colour, pos=4)
 
 
-def _gg(name: str, *args: Any, **named: Any) -> Any:
-    return invoke(own("ggplot2", name), *args, **named)
-
-
-def _table(**columns: Any) -> Value:
-    return data_frame([(name, box(to_value(column))) for name, column in columns.items()])
-
-
-def _mapping(*names: str, **renamed: str) -> Value:
-    columns = {name: name for name in names} | renamed
-    return _gg("aes_string", **columns)
-
-
-def _plot(data: Value, mapping: Value, *parts: Value, **titles: Value) -> Value:
-    return invoke("+", _gg("ggplot", data, mapping), List([*parts, _gg("labs", **titles)]))
-
-
-def _long(x: Value, names: list[str] | None = None) -> Value:
-    """The times, values and series of each observation."""
-    count, width = row_count(x), length(x) // row_count(x)
-    given = dimnames_of(x)[1] if width > 1 else None
-    names = names or (numbered(width, "Series ") if given is None else as_strings(given))
-    which = make_factor(np.repeat(np.arange(1, width + 1, dtype=np.int32), count), names)
-    return _table(x=np.tile(Timing.of(x).times, width), y=as_doubles(x), series=which)
-
-
-def _stacked(x: Value, /, **titles: Value) -> Value:
-    panels = _gg("facet_grid", invoke("as.formula", "series ~ ."), scales="free_y")
-    return _plot(
-        _long(x),
-        _mapping("x", "y"),
-        _gg("geom_line", na_rm=True),
-        panels,
-        **{"x": "Time", "y": ""} | titles,
-    )
-
-
-@builtin(
-    """autoplot.ts(object, ..., series = NULL, colour = TRUE, facets = FALSE, xlab = "Time",
-    ylab = NULL, main = NULL)"""
-)
-def autoplot_series(
-    context: Context,
-    x: Value,
-    dots: Dots,
-    name: str | None,
-    colour: Value,
-    facets: bool,
-    xlab: Value,
-    ylab: Value,
-    title: Value,
-) -> Value:
-    """A ggplot of series against time: in colours, or with `facets` one above another."""
-    titles = {"x": xlab, "y": context.label("object") if ylab is None else ylab, "title": title}
-    is_several = length(x) > row_count(x)
-    if inherits(x, "mstl") or (facets and is_several):
-        return _stacked(x, **titles)
-    data, fixed = _long(x, None if name is None or is_several else [name]), {}
-    if is_character(colour):
-        fixed["colour"] = colour
-    role = "colour" if (is_several or name) and unbox(colour) is True else "group"
-    return _plot(
-        data,
-        _mapping("x", "y", **{role: "series"}),
-        _gg("geom_line", dots, na_rm=True, **fixed),
-        **titles,
-    )
-
-
-@builtin("autolayer.ts(object, ..., series = NULL, colour = TRUE)")
-def series_layer(context: Context, x: Value, dots: Dots, name: str | None, colour: Value) -> Value:
-    """A line for a series, to add to a ggplot. `series` names it in the legend."""
-    data = _long(x, [name or context.label("object")] if length(x) == row_count(x) else None)
-    mapping = _mapping("x", "y", **{"colour" if unbox(colour) is True else "group": "series"})
-    fixed = {"colour": colour} if is_character(colour) else {}
-    return _gg("geom_line", mapping, data, dots, inherit_aes=False, na_rm=True, **fixed)
-
-
-@builtin("autolayer.forecast(object, series = NULL, PI = TRUE, ...)")
-def forecast_layers(
-    x: List,
-    name: str | None,
-    with_bands: bool,
-    dots: Dots,
-) -> List:
-    """The forecasts and their intervals, to add to a ggplot. `series` names them in the legend."""
-    times, layers = Timing.of(x.get("mean")).times, []
-    for low, high, paleness in _bands(x) * with_bands:
-        fill, data = (
-            _blend((89, 109, 213), (213, 219, 255), paleness),
-            _table(x=times, ymin=low, ymax=high),
-        )
-        opacity = 0.5 if name else 1.0
-        layers.append(
-            _gg(
-                "geom_ribbon",
-                _mapping("x", "ymin", "ymax"),
-                data,
-                fill=fill,
-                alpha=opacity,
-                inherit_aes=False,
-            )
-        )
-    colour = {} if name or "colour" in dots.names else {"colour": "#0000AA"}
-    mapping = _mapping("x", "y", **({"colour": "series"} if name else {}))
-    data, geom = _long(x.get("mean"), [name or ""]), "geom_line" if len(times) > 1 else "geom_point"
-    return List([*layers, _gg(geom, mapping, data, dots, inherit_aes=False, **colour)])
-
-
-@builtin(
-    "autoplot.forecast(object, include, PI = TRUE, ..., main = NULL, xlab = 'Time', ylab = NULL)"
-)
-def autoplot_forecast(
-    x: List, count: int | None = None, with_bands: bool = True, dots: Dots = Dots([], ()),  # noqa: B008
-    title: Value = None, xlab: Value = "Time", ylab: Value = None,
-) -> Value:  # fmt: skip
-    """A ggplot of a series (its last `include` values) and its forecasts."""
-    times, values = _history(x, count)
-    title = f"Forecasts from {as_string(x.get('method'))}" if title is None else title
-    layers = [_gg("geom_line"), *forecast_layers(x, None, with_bands, dots).data]
-    ylab = x.get("series", "") if ylab is None else ylab
-    return _plot(
-        _table(x=times, y=values), _mapping("x", "y"), *layers, title=title, x=xlab, y=ylab
-    )
-
-
-@builtin("autoplot.ets(object, ...)")
-def autoplot_ets(fit: List, _dots: Ignored) -> Value:
-    """A ggplot of a series above its level, slope and seasonal effects."""
-    return _stacked(_ets_parts(fit), title=f"Components of {as_string(fit.get('method'))} method")
-
-
-@builtin("autoplot.Arima(object, ...)")
-def autoplot_roots(fit: List, _dots: Ignored) -> Value:
-    """A ggplot of the inverse AR and MA roots of a model, with the unit circle."""
-    model, angles = fit.get("model"), np.linspace(0, 2 * np.pi, 201)
-    ar, ma = (
-        np.roots(np.trim_zeros(np.r_[1, sign * as_doubles(model.get(name))]))
+def inverse_roots(fit: List) -> list[Array]:
+    """Of the AR and of the MA polynomial."""
+    return [
+        np.roots(np.trim_zeros(np.r_[1, sign * as_doubles(fit.get("model").get(name))]))
         for name, sign in (("phi", -1), ("theta", 1))
-    )
-    roots, circle = np.r_[ar, ma], _table(x=np.cos(angles), y=np.sin(angles))
-    kinds = character(["Inverse AR roots"] * len(ar) + ["Inverse MA roots"] * len(ma))
-    layers = [_gg("geom_path", data=circle), _gg("geom_point", size=3), _gg("coord_fixed")]
-    layers += [_gg("facet_wrap", "kind")] * bool(len(roots))
-    data = _table(x=roots.real.copy(), y=roots.imag.copy(), kind=kinds)
-    return _plot(data, _mapping("x", "y"), *layers, x="Real", y="Imaginary")
-
-
-@builtin("autoplot.stl(object, ...)")
-@builtin("autoplot.decomposed.ts(object, ...)")
-def autoplot_decomposition(fit: List, _dots: Ignored) -> Value:
-    """A ggplot of a series above its trend, its seasonal part and the remainder."""
-    parts = [invoke(own("forecast", name), fit) for name in ("trendcycle", "seasonal", "remainder")]
-    columns = [as_doubles(part) for part in parts]
-    data = sum(columns) if fit.get("x") is None else as_doubles(fit.get("x"))
-    names = ["data", "trend", "seasonal", "remainder"]
-    return _stacked(series(np.column_stack([data, *columns]), Timing.of(parts[0]), names))
-
-
-@builtin("autoplot.acf(object, ci = 0.95, ...)")
-def autoplot_correlations(x: List, level: float = 0.95, _dots: Ignored = None) -> Value:
-    """A ggplot of correlations against their lags, with the bounds of white noise."""
-    lags, values = as_doubles(x.get("lag")), as_doubles(x.get("acf"))
-    first = int(lags[0] == 0 and as_string(x.get("type")) == "correlation")
-    bound = as_number(invoke("qnorm", (1 + level) / 2)) / np.sqrt(as_number(x.get("n.used")))
-    return _plot(
-        _table(x=lags[first:], y=values[first:]),
-        _mapping("x", "y"),
-        _gg("geom_hline", yintercept=0.0),
-        _gg("geom_segment", _mapping(xend="x"), yend=0.0),
-        _gg("geom_hline", yintercept=np.array([-bound, bound]), colour="blue", linetype="dashed"),
-        title=f"Series: {as_string(x.get('series'))}",
-        x="Lag",
-        y="PACF" if as_string(x.get("type")) == "partial" else "ACF",
-    )
-
-
-def _correlogram(context: Context, function: str, x: Value, shown: bool, dots: Dots) -> Value:
-    found = invoke(own("forecast", function), labelled(x, context.expr("x")), dots, plot=False)
-    return autoplot_correlations(found) if shown else found
-
-
-@builtin("ggAcf(x, ..., plot = TRUE)")
-def gg_acf(context: Context, x: Value, dots: Dots, shown: bool) -> Value:
-    """A ggplot of the autocorrelations that `Acf` finds."""
-    return _correlogram(context, "Acf", x, shown, dots)
-
-
-@builtin("ggPacf(x, ..., plot = TRUE)")
-def gg_pacf(context: Context, x: Value, dots: Dots, shown: bool) -> Value:
-    """A ggplot of the partial autocorrelations that `Pacf` finds."""
-    return _correlogram(context, "Pacf", x, shown, dots)
-
-
-@builtin("ggseasonplot(x, year.labels = FALSE, year.labels.left = FALSE, polar = FALSE)")
-def gg_season_plot(
-    context: Context, given: Value, at_right: bool, at_left: bool, is_polar: bool
-) -> Value:
-    """A ggplot of each year of a series against the seasons; years may be labelled at either end."""
-    x = Series.of(given)
-    places, years = _by_year(x)
-    data, ticks = (
-        _table(x=places, y=x.values, year=invoke("factor", years)),
-        np.arange(x.period) + 1,
-    )
-    parts = [
-        _gg("geom_line", na_rm=True),
-        _gg("scale_x_continuous", breaks=ticks, labels=character(season_names(x.period))),
     ]
-    for wanted, ends, side in (
-        (at_right, np.diff(years, append=0), -0.1),
-        (at_left, np.diff(years, prepend=0), 1.1),
-    ):
-        if wanted:
-            rows = invoke("subset", data, ends != 0)
-            parts += [
-                _gg("geom_text", _mapping(label="year"), rows, hjust=side),
-                _gg("guides", colour="none"),
-            ]
-    parts += [_gg("coord_polar")] if is_polar else []
-    return _plot(
-        data,
-        _mapping("x", "y", colour="year"),
-        *parts,
-        title=f"Seasonal plot: {context.label('x')}",
-        x="Season",
-        y=None,
-    )
 
 
-@builtin("ggsubseriesplot(x)")
-@builtin("ggmonthplot(x)")
-def gg_subseries_plot(context: Context, given: Value) -> Value:
-    """A ggplot of each season's values over the years, with their mean."""
-    x = Series.of(given)
-    places, years = _by_year(x)
-    season = make_factor(places.astype(np.int32), season_names(x.period))
-    data = _table(x=years, y=x.values, season=season, mean=invoke("ave", x.values, season))
-    means, panels = (
-        _gg("geom_line", _mapping(y="mean"), colour="#0000AA"),
-        _gg("facet_grid", invoke("as.formula", ". ~ season")),
-    )
-    hidden = _gg("theme", axis_text_x=_gg("element_blank"))
-    return _plot(
-        data,
-        _mapping("x", "y"),
-        _gg("geom_line"),
-        means,
-        panels,
-        hidden,
-        x="Season",
-        y=context.label("x"),
-    )
-
-
-@builtin(
-    "gglagplot(x, lags = if (frequency(x) > 9) 16 else 9)", needs="lags >= 1, lags < length(x)"
-)
-def gg_lag_plot(given: Value, count: int) -> Value:
-    """A ggplot of a series against itself at each lag, coloured by season."""
-    x = Series.of(given)
-    lags = np.arange(1, min(count, len(x.values) - 1) + 1)
-    rows = np.concatenate([np.arange(lag, len(x.values)) for lag in lags])
-    which = np.repeat(lags, len(x.values) - lags)
-    data = _table(
-        x=x.values[rows - which],
-        y=x.values[rows],
-        lag=make_factor(which.astype(np.int32), numbered(len(lags), "lag ")),
-        season=make_factor(x.timing.cycle[rows].astype(np.int32) + 1, season_names(x.period)),
-    )
-    mapping = _mapping("x", "y", **({"colour": "season"} if x.period > 1 else {}))
-    diagonal = _gg("geom_abline", colour="gray", linetype="dashed")
-    return _plot(
-        data, mapping, diagonal, _gg("geom_path"), _gg("facet_wrap", "lag"), x=None, y=None
-    )
+@builtin("plot.Arima(x, ...)", visible=False)
+def plot_roots(fit: List, dots: Dots) -> None:
+    """Draw the inverse AR and MA roots of a model, with the unit circle."""
+    ar, ma = inverse_roots(fit)
+    panels = [(name, roots) for name, roots in (("AR", ar), ("MA", ma)) if len(roots)]
+    angles, before = np.linspace(0, 2 * np.pi, 201), invoke("par", "mfrow")
+    if len(panels) > 1:
+        invoke("par", mfrow=np.array([1, 2]))
+    for name, roots in panels or [("AR", ar)]:
+        titles = {"main": f"Inverse {name} roots", "xlab": "Real", "ylab": "Imaginary"}
+        invoke("plot", np.cos(angles), np.sin(angles), type="l", asp=1, **titles)
+        invoke("points", roots.real.copy(), roots.imag.copy(), dots, pch=19)
+    if len(panels) > 1:
+        invoke("par", mfrow=before)

@@ -40,7 +40,7 @@ def _has_unit_root(values: Array, test: str, alpha: float, null: str) -> bool:
     alpha = min(max(alpha, 0.01), 0.1)
     if test == "kpss":
         statistic = kpss_statistic(values, null, int(3 * math.sqrt(len(values)) / 13))
-        return np.interp(statistic, KPSS_POINTS[null], KPSS_LEVELS) < alpha
+        return bool(np.interp(statistic, KPSS_POINTS[null], KPSS_LEVELS) < alpha)
     return unit_root_p(values, test, null == "Trend") > alpha
 
 

@@ -20,9 +20,9 @@ def _one_run(fit: List, count: int, seed: Value, resampled: bool, given: Value) 
     return Shocks(1, resampled, given).drawn(fit, count)
 
 
-def _continuation(fit: List, paths: Array) -> Value:
+def _continuation(fit: List, paths: Array, power: Value) -> Value:
     timing = Timing.of(response_of(fit)).following(paths.size)
-    return series(Scale.of(fit.get("lambda")).back(paths[0]), timing)
+    return series(Scale.of(power).back(paths[0]), timing)
 
 
 @builtin(f"simulate.ets(object, nsim = length(object$x), seed = NULL, {_ARGUMENTS})")
@@ -31,15 +31,20 @@ def simulate_ets(
     _dots: Ignored,
 ) -> Value:  # fmt: skip
     """`nsim` further observations, from normal innovations, resampled ones or those in `innov`."""
-    return _continuation(fit, ets_paths(fit, _one_run(fit, count, seed, resampled, given)))
+    return _continuation(
+        fit, ets_paths(fit, _one_run(fit, count, seed, resampled, given)), fit.get("lambda")
+    )
 
 
-@builtin(f"simulate.Arima(object, nsim = length(object$x), seed = NULL, xreg = NULL, {_ARGUMENTS})")
+@builtin(
+    f"""simulate.Arima(object, nsim = length(object$x), seed = NULL, xreg = NULL, {_ARGUMENTS},
+    lambda = object$lambda)"""
+)
 def simulate_arima(
     fit: List, count: int, seed: Value, xreg: Value, _future: Unsupported, resampled: bool,
-    given: Value, _dots: Ignored,
+    given: Value, _dots: Ignored, power: Value,
 ) -> Value:  # fmt: skip
     """`nsim` further observations, or one for each row of the regressors `xreg`."""
     count = count if xreg is None else row_count(xreg)
     shocks = _one_run(fit, count, seed, resampled, given)
-    return _continuation(fit, arima_paths(fit, future_regressors(fit, xreg, count), shocks))
+    return _continuation(fit, arima_paths(fit, future_regressors(fit, xreg, count), shocks), power)

@@ -19,7 +19,7 @@ def jarque_bera(context: Context, x: Value) -> Value:
     return htest(
         statistic=named("X-squared", statistic),
         parameter=named("df", 2.0),
-        p_value=named("X-squared", 1 - as_number(invoke("pchisq", statistic, 2))),
+        p_value=1 - as_number(invoke("pchisq", statistic, 2)),
         method="Jarque Bera Test",
         data_name=context.label("x"),
     )

@@ -22,6 +22,7 @@ from rlite.numerics.trees.losses import (
     slope,
 )
 from rlite.numerics.trees.splits import (
+    BY_MEAN,
     LEFT,
     NEITHER,
     RIGHT,
@@ -96,7 +97,9 @@ def _propose(node: Floats, note: Floats, kept: Ints, data: Any, response: Any, r
             step = lost / lost_weight - sums[0] / sums[1]
             bonus = lost_weight * sums[1] * step * step / weight
         rule = (z, w, SQUARES, 0, least, 1.0, trends[column])
-        gain, size = best_split(own[:present], levels[column], rule, sums, room, node[GAIN] - bonus)
+        gain, size = best_split(
+            own[:present], levels[column], rule, sums, room, node[GAIN] - bonus, BY_MEAN
+        )
         if size:
             node[GAIN], note[_BEST], note[_SIZE] = gain + bonus, column, size
             node[CUT] = 0.0 if levels[column] else midpoint(own, size, x[column * len(z) :])

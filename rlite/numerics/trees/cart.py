@@ -13,7 +13,17 @@ import numpy as np
 from rlite.numerics.kernels import Bytes, Floats, Ints, kernel
 from rlite.numerics.quicksort import STACK
 from rlite.numerics.trees.partitioning import NEAR, REPORTED, divide, search, summarise
-from rlite.numerics.trees.splits import LEFT, NEITHER, RATES, RIGHT, ROW, TIE, Predictors, midpoint
+from rlite.numerics.trees.splits import (
+    BY_FIRST_CLASS,
+    LEFT,
+    NEITHER,
+    RATES,
+    RIGHT,
+    ROW,
+    TIE,
+    Predictors,
+    midpoint,
+)
 from rlite.numerics.trees.surrogates import search_surrogates
 from rlite.numerics.trees.ties import rounded_cut, rounded_gain
 
@@ -177,7 +187,7 @@ def _split(node: Floats, start: int, tables: Any, data: Any, limits: Any, room: 
         only_best = only_best and cost == costs[0]
     search(
         keys, x, levels, searched, scale, work, spare, sides, report, criterion, classes, least,
-        TIE, only_best, start, stop, floor,
+        TIE, BY_FIRST_CLASS, only_best, start, stop, floor,
     )  # fmt: skip
     if classes:
         _settle_cuts(start, least, only_best, data, room)

@@ -18,6 +18,7 @@ from rlite.numerics.trees.splits import (
     ROW,
     SQUARES,
     TIE,
+    UNPARTED,
     Predictors,
     best_split,
     bring_forward,
@@ -105,7 +106,7 @@ def summarise(keys: Ints, y: Floats, w: Floats, counts: Floats, start: int, stop
 def search(
     keys: Ints, x: Floats, levels: Ints, y: Floats, w: Floats, work: Floats, spare: Ints,
     sides: Ints, report: Floats, criterion: int, classes: int, least: int, tie: float,
-    only_best: bool, start: int, stop: int, floor: float,
+    lineup: int, only_best: bool, start: int, stop: int, floor: float,
 ) -> None:  # fmt: skip
     """Report each predictor's best split. Its direction sends the lower mean to the left.
 
@@ -120,7 +121,7 @@ def search(
         own_sides = sides[variable * width :]
         sums = whole if len(own) == stop - start else totals(own, y, w)
         room = (work, spare, own_sides)
-        gain, size = best_split(own, levels[variable], rule, sums, room, floor)
+        gain, size = best_split(own, levels[variable], rule, sums, room, floor, lineup)
         out[0], out[3] = gain if size else 0.0, len(own)
         if size == 0:
             continue
@@ -182,6 +183,7 @@ class Grower:
         self._search = search.bound(
             self._keys[:-1].ravel(), x.values.ravel(), x.levels, centred, w, work, spare,
             self._sides.ravel(), self._report.ravel(), criterion, classes, max(least, 1), self.tie,
+            UNPARTED,
         )  # fmt: skip
         self._divide = divide.bound(self._keys.ravel(), self._side, spare, len(y))
 

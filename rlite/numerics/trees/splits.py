@@ -18,6 +18,9 @@ LEFT, NEITHER, RIGHT = -1, 0, 1
 ROW = 0xFFFFFFFF
 MISSING_RANK = 0x7FFFFFFF
 # Gains closer than this factor differ only by rounding, and the first of them wins.
+# How the levels of a factor are lined up. It matters where their means are equal: `tree` never
+# parts those, and for two classes `rpart` starts from the other end.
+BY_MEAN, UNPARTED, BY_FIRST_CLASS = range(3)
 TIE = 1 + 1e-12
 
 
@@ -245,7 +248,7 @@ def _cut_of_levels(runs: Any, rule: Any, sums: Any, work: Floats, floor: float) 
 
     The totals of the two sides are left at the end of `work`.
     """
-    starts, order = runs
+    starts, order, lineup = runs
     count, least, tie = len(starts) - 1, rule[4], rule[5]
     right, right_weight = sums
     left, left_weight, size, found, found_levels = 0.0, 0.0, 0, 0, 0
@@ -255,6 +258,8 @@ def _cut_of_levels(runs: Any, rule: Any, sums: Any, work: Floats, floor: float) 
         left, left_weight = left + total, left_weight + weight
         right, right_weight = right - total, right_weight - weight
         size += starts[run + 1] - starts[run]
+        if lineup == UNPARTED and work[place + 1] - work[place] <= (TIE - 1) * abs(work[place]):
+            continue
         if least <= size <= starts[count] - least and left_weight * right_weight > 0:
             step = left / left_weight - right / right_weight
             gain = left_weight * right_weight * step * step / (left_weight + right_weight)
@@ -277,8 +282,17 @@ def _cut(keys: Ints, rule: Any, sums: Any, work: Floats, floor: float) -> tuple[
 
 
 @kernel
+def _share_of_first(keys: Ints, y: Floats, w: Floats) -> float:
+    first, weight = 0.0, 0.0
+    for key in keys:
+        first += w[key & ROW] if y[key & ROW] == 0 else 0.0
+        weight += w[key & ROW]
+    return first / weight if weight > 0 else 0.0
+
+
+@kernel
 def best_split(
-    keys: Ints, levels: int, rule: Any, sums: Any, room: Any, floor: float
+    keys: Ints, levels: int, rule: Any, sums: Any, room: Any, floor: float, lineup: int
 ) -> tuple[float, int]:
     """The best gain above `floor`, and how many rows go left: none, if no split is that good.
 
@@ -306,18 +320,21 @@ def best_split(
     for run in range(runs):
         total, weight = totals(keys[starts[run] : starts[run + 1]], rule[0], rule[1])
         mean, at = total / weight if weight > 0 else 0.0, run
+        if lineup == BY_FIRST_CLASS and rule[3] == 2:
+            mean = _share_of_first(keys[starts[run] : starts[run + 1]], rule[0], rule[1])
         while at > 0 and work[at - 1] > mean:
             work[at], order[at] = work[at - 1], order[at - 1]
             at -= 1
         work[at], order[at] = mean, run
         work[runs + 2 * run], work[runs + 2 * run + 1] = total, weight
     if rule[2] == SQUARES:
-        gain, size, lower = _cut_of_levels((starts, order), rule, sums, work, floor)
+        gain, size, lower = _cut_of_levels((starts, order, lineup), rule, sums, work, floor)
     else:
-        filled = 0
+        filled, rank = 0, 0
         for place in range(runs):
+            rank = rank if lineup == UNPARTED and work[place] == work[rank] else place
             for key in keys[starts[order[place]] : starts[order[place] + 1]]:
-                ranked[filled] = place << 32 | key & ROW
+                ranked[filled] = rank << 32 | key & ROW
                 filled += 1
         gain, size = _cut(ranked[:filled], rule, sums, work, floor)
         lower = ranked[size] >> 32

@@ -92,3 +92,11 @@ m <- msts(as.numeric(co2)[1:200],c(6,12)); stlf(m,h=2); forecast(m,h=2); head(se
 library(forecast); A <- AirPassengers; U <- USAccDeaths
 sapply(list(lh,Nile,A,U,lynx,WWWusage,uspop,LakeHuron,BJsales,airmiles,nhtemp,austres,discoveries,JohnsonJohnson), function(x) c(ndiffs(x,test="adf"),ndiffs(x,test="pp"),ndiffs(x,test="adf",type="trend"),ndiffs(x,.1,test="pp",type="trend"),ndiffs(x,.02,"pp"),findfrequency(x)))
 set.seed(1); table(replicate(60,{x <- arima.sim(list(ar=.8),40); paste(ndiffs(x,test="adf"),ndiffs(x,test="pp"),ndiffs(x,test="pp",type="trend"))}))
+#: columns_and_pictures
+library(forecast); Y <- cbind(mdeaths, fdeaths); pdf(NULL)
+sapply(Y, mean); length(as.list(lh))
+print(gghistogram(lh, add.normal = TRUE, add.kde = TRUE)); print(ggCcf(mdeaths, fdeaths))
+fit <- Arima(lh, c(2, 0, 1)); plot(fit); par("mfrow"); print(autoplot(fit))
+print(autoplot(forecast(Y, h = 3))); head(ggplot2::fortify(mdeaths), 3)
+tseries::jarque.bera.test(lh)$p.value
+summary(stl(log(UKgas), "periodic", robust = TRUE))

@@ -168,7 +168,7 @@ def summary_stl(x: List, digits: int, dots: LazyDots) -> Invisible:
     print_value(matrix(np.array(rows), ["    ", "   %"], labels), quote=False)
     write("\n Weights: all == 1\n" if (weights == 1).all() else "\n Weights:\n")
     if (weights != 1).any():
-        print_value(invoke("summary", weights, dots))
+        print_value(invoke("summary", weights, dots, digits=max(3, digits - 3)))
     write("\n Other components: ")
     invoke("str", record(dict(x.items()[3:])), give_attr=False)
     return Invisible(x)
