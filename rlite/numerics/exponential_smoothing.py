@@ -159,7 +159,8 @@ def multiplicative_moments(
     seen = np.kron(np.eye(period)[-1], np.ones(size))
     moves, shocks = np.kron(turn, step), np.kron(renewal, gain)
     mixed = np.kron(renewal, step) + np.kron(turn, gain)
-    mean, spread = np.kron(state[size:], state[:size]), np.zeros(moves.shape)
+    mean: Floats = np.kron(state[size:], state[:size])
+    spread = np.zeros(moves.shape)
     means, variances = np.empty(count), np.empty(count)
     for at in range(count):
         means[at] = seen @ mean

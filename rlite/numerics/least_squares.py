@@ -135,7 +135,7 @@ class ShiftedSolution(Solution):
 
 
 def _has_zeros(weights: Array) -> bool:
-    return np.count_nonzero(weights) < len(weights)
+    return bool(np.count_nonzero(weights) < len(weights))
 
 
 class StepwiseSolution(Solution):

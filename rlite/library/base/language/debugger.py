@@ -123,7 +123,7 @@ class _Stepped:
     running: Any  # its activation, or None at top level
     skipped: Call | None = None  # a loop that `f` lets run to its end
     place: str = ""  # of the statement that it last stopped at
-    seen: list[Call] = field(default_factory=list)  # the statements that it has stopped at
+    seen: list[Value] = field(default_factory=list)  # the statements that it has stopped at
 
 
 class Debugger:

@@ -102,7 +102,10 @@ def aliased_flags(fit: List) -> Value:
     estimates = box(fit.get("coefficients"))
     names = names_attr(estimates)
     return deferred(
-        Logical, len(estimates), lambda: estimates.is_na().view(np.int8), names and {"names": names}
+        Logical,
+        len(estimates),
+        lambda: estimates.is_na().view(np.int8),
+        {"names": names} if names else None,
     )
 
 

@@ -180,7 +180,8 @@ class Problem:
         if method == "BFGS":
             found = descent.variable_metric(self.value, self.gradient, x, *limits, report)
         else:
-            box = *np.array([self.lower, self.upper]), most, get("lmm"), get("factr"), get("pgtol")
+            lower, upper = np.array([self.lower, self.upper])
+            box = lower, upper, most, get("lmm"), get("factr"), get("pgtol")
             found = limited_memory(self._value_and_gradient, x, *box, report)
         if report:
             ending = (
