@@ -349,7 +349,7 @@ def predict_svm(
     with_values: bool = False,
     by_chance: bool = False,
     _dots: Ignored = None,
-    na_action: Value = "na.omit",
+    na_action: Any = "na.omit",
 ) -> Value:
     """Predict for the complete rows of `newdata`.
 
