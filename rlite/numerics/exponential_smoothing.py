@@ -7,6 +7,7 @@ A state is the level, the slope if there is one, and the seasonal effects from n
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -159,7 +160,7 @@ def multiplicative_moments(
     seen = np.kron(np.eye(period)[-1], np.ones(size))
     moves, shocks = np.kron(turn, step), np.kron(renewal, gain)
     mixed = np.kron(renewal, step) + np.kron(turn, gain)
-    mean: Floats = np.kron(state[size:], state[:size])
+    mean: Any = np.kron(state[size:], state[:size])
     spread = np.zeros(moves.shape)
     means, variances = np.empty(count), np.empty(count)
     for at in range(count):
