@@ -274,7 +274,8 @@ def print_mtable(
     """Print one table of effects or means."""
     cells = attr(x, "fracs") or with_class(x)
     if not isinstance(cells, Character | List):
-        cells = invoke("format", invoke("zapsmall", cells, digits))
+        texts = invoke("format", invoke("zapsmall", cells, digits))
+        cells = invoke("replace", texts, invoke("is.na", cells), "")
     print_value(cells, dots or LazyDots(), quote=quote, right=right)
     return Invisible(x)
 
