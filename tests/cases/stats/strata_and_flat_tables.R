@@ -17,5 +17,7 @@ names(dimnames(y)) <- c("plant", "part")
 fit <- lm(y ~ gl(2, 6))
 anova(fit, update(fit, ~1), update(fit, ~0), X = ~1, test = "Spherical")
 SSD(fit)$SSD
+estVar(SSD(fit))
+identical(estVar(fit), estVar(SSD(fit)))
 summary(aov(breaks ~ tension, warpbreaks), split = list(tension = 1:2))
 format(ftable(table(a = c(1, 10), b = c("x", "yy"))), justify = "none", quote = FALSE)

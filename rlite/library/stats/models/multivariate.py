@@ -116,8 +116,8 @@ def cooks_distance_mlm(fit: List, dots: LazyDots) -> Value:
 @builtin("estVar(object, ...)", needs="inherits(object, c('mlm', 'SSD'))")
 def residual_covariance(fit: List, _dots: Ignored = None) -> Any:
     """Estimate the covariance matrix of a multivariate fit's errors."""
-    names = dimnames_of(fit.get("residuals"))[1]
-    return matrix(_residual_products(fit) / residual_df(fit), names, names)
+    found = fit if inherits(fit, "SSD") else invoke("SSD", fit)
+    return invoke("/", found.get("SSD"), found.get("df"))
 
 
 @builtin("vcov.mlm(object, complete = TRUE, ...)")
