@@ -79,9 +79,19 @@ def _walk(
     model = model_of(without_nulls(fields), "rw_model")
     paths = None
     if shocks:
-        if has_drift:
-            unsupported("simulated intervals for a walk with drift")
-        paths = shocks.drawn(model, request.steps).copy()
+        if has_drift and shocks.given is not None:
+            unsupported("innov for a walk with drift")
+        if has_drift:  # each path draws its own error of the drift
+            one = shocks._replace(paths=1)
+            paths = np.vstack(
+                [
+                    one.drawn(model, request.steps)
+                    + as_number(invoke("rnorm", 1, 0.0, drift_error))
+                    for _ in range(max(checked_length(shocks.paths), 1))
+                ]
+            )
+        else:
+            paths = shocks.drawn(model, request.steps).copy()
         for step in range(lag, request.steps):
             paths[:, step] += paths[:, step - lag]
         paths += means

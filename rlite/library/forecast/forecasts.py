@@ -64,7 +64,7 @@ generic("accuracy(object, ...)", "Measures of error, on the training data and on
 LEVELS = "level = c(80, 95), fan = FALSE"
 
 
-def _quantiles(paths: Array, tails: Array) -> list[Array]:
+def path_quantiles(paths: Array, tails: Array) -> list[Array]:
     return [np.quantile(paths, p, axis=0, method="median_unbiased").T for p in (1 - tails, tails)]
 
 
@@ -111,12 +111,12 @@ class Request(NamedTuple):
             widths = np.outer(errors, as_doubles(invoke("qt", tails, df)))
             ends = [means[:, None] - widths, means[:, None] + widths]
             if paths is not None and ends_first:
-                ends = _quantiles(paths, tails)
+                ends = path_quantiles(paths, tails)
             # The variance behind a mean is that of a normal distribution with the widest interval.
             spread = (ends[1] - ends[0]).max(axis=1) / 2 / as_doubles(invoke("qnorm", tails.max()))
             ends = [scale.back(side) for side in ends]
             if paths is not None and not ends_first:
-                ends = _quantiles(scale.back(paths), tails)
+                ends = path_quantiles(scale.back(paths), tails)
             names = [f"{formatted(level)}%" for level in self.levels.tolist()]
             made = {
                 "level": double(self.levels),
@@ -311,7 +311,7 @@ def _naive_error(x: Value, steps: int | None, seasons: int | None) -> float:
     if attr(x, "tsp") is None:
         return float(np.nanmean(np.abs(values - np.nanmean(values))))
     if steps is None and seasons is None:
-        steps, seasons = int(period == 1), int(period > 1)
+        steps, seasons = int(Timing.of(x).frequency == 1), int(period > 1)
     for lag in [period] * (seasons or 0) + [1] * (steps or 0):
         values = values[lag:] - values[:-lag]
     return float(np.nanmean(np.abs(values))) if len(values) else NA_REAL

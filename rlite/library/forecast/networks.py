@@ -6,10 +6,11 @@ import numpy as np
 
 from rlite.engine import Context, Dots, Ignored, Invisible, Unsupported, builtin, invoke
 from rlite.library.forecast.arima import Regressors
-from rlite.library.forecast.forecasts import Request
+from rlite.library.forecast.forecasts import Request, path_quantiles
 from rlite.library.forecast.inputs import Scale, Series, model_of
 from rlite.library.forecast.seasons import interpolate, seasonally_adjusted
-from rlite.library.stats.series.timing import series
+from rlite.library.forecast.shocks import Shocks
+from rlite.library.stats.series.timing import Timing, series
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.wording import call_text, formatted, write
 from rlite.values import (
@@ -23,6 +24,7 @@ from rlite.values import (
     as_integers,
     as_string,
     attr,
+    double,
     integer,
     matrix,
     record,
@@ -144,31 +146,47 @@ def print_network_model(x: List, digits: int, _dots: Ignored) -> Invisible:
     return Invisible(x)
 
 
-@builtin(
-    """forecast.nnetar(object, h = if (object$m > 1) 2 * object$m else 10, PI = FALSE,
-    level = c(80, 95), fan = FALSE, xreg = NULL, lambda = object$lambda, ...)"""
-)
-def forecast_networks(
-    fit: List, count: int, _intervals: Unsupported, level: Value, fan: bool, xreg: Value, power: Value,
-    _dots: Ignored,
-) -> List:  # fmt: skip
-    """Forecast a step at a time, with each forecast as an input to the next."""
-    if xreg is None and fit.get("xreg") is not None:
-        raise RError("No external regressors provided")
-    xreg = None if fit.get("xreg") is None else xreg
-    steps = Request.of(count if xreg is None else row_count(xreg), level, fan).steps
-    x, scale, lags = Series.of(fit.get("x")), Scale.of(power), as_integers(fit.get("lags"))
-    regressors = _scaled(Regressors.of(xreg, steps).columns, fit.get("scalexreg"))
-    path = np.r_[_scaled(scale.forward(x.values), fit.get("scalex")), np.zeros(steps)]
-    for step, at in enumerate(range(len(x.values), len(path))):
-        inputs = np.r_[path[at - lags], regressors[step]]
+def _paths(fit: List, scale: Scale, regressors: Array, shocks: Array) -> Array:
+    """The futures that follow from each row of innovations, each step an input to the next."""
+    scaling, lags = fit.get("scalex"), as_integers(fit.get("lags"))
+    past = _scaled(scale.forward(as_doubles(fit.get("x"))), scaling)[-lags[-1] :]
+    spread = 1 if scaling is None else as_doubles(scaling.get("scale"))
+    paths = np.c_[np.tile(past, (len(shocks), 1)), shocks / spread]
+    for at, row in enumerate(regressors, len(past)):
+        inputs = np.c_[paths[:, at - lags], np.tile(row, (len(paths), 1))]
         if np.isnan(inputs).any():
             raise RError(
                 "I can't forecast when there are missing values near the end of the series."
             )
-        said = [invoke("predict", net, matrix(inputs[None])) for net in fit.get("model").data]
-        path[at] = np.mean([as_doubles(each) for each in said])
-    means = scale.back(_unscaled(path[-steps:], fit.get("scalex")))
-    return record(
-        dict(fit.items()) | {"mean": series(means, x.timing.following(steps))}, "forecast"
-    )
+        said = [as_doubles(invoke("predict", net, matrix(inputs))) for net in fit.get("model").data]
+        paths[:, at] += np.mean(said, axis=0)
+    return scale.back(_unscaled(paths[:, len(past) :], scaling))
+
+
+@builtin(
+    """forecast.nnetar(object, h = if (object$m > 1) 2 * object$m else 10, PI = FALSE,
+    level = c(80, 95), fan = FALSE, xreg = NULL, lambda = object$lambda, bootstrap = FALSE,
+    npaths = 1000, innov = NULL, ...)"""
+)
+def forecast_networks(
+    fit: List, count: int, with_intervals: bool, level: Value, fan: bool, xreg: Value, power: Value,
+    _bootstrap: Unsupported, path_count: int, _innovations: Unsupported, _dots: Ignored,
+) -> List:  # fmt: skip
+    """Forecast a step at a time. With `PI`, intervals come from `npaths` random futures."""
+    if xreg is None and fit.get("xreg") is not None:
+        raise RError("No external regressors provided")
+    xreg = None if fit.get("xreg") is None else xreg
+    request = Request.of(count if xreg is None else row_count(xreg), level, fan)
+    scale, timing = Scale.of(power), Timing.of(fit.get("x")).following(request.steps)
+    regressors = _scaled(Regressors.of(xreg, request.steps).columns, fit.get("scalexreg"))
+    calm = np.zeros((1, request.steps))
+    made = {"mean": series(_paths(fit, scale, regressors, calm)[0], timing)}
+    if with_intervals:
+        errors = fit.get("residuals")
+        noise = record({"residuals": errors, "sigma2": invoke("var", errors, na_rm=True)})
+        shocks = Shocks(path_count).drawn(noise, request.steps)
+        ends = path_quantiles(_paths(fit, scale, regressors, shocks), 0.5 + request.levels / 200)
+        names = [f"{formatted(each)}%" for each in request.levels.tolist()]
+        made |= {"lower": series(ends[0], timing, names), "upper": series(ends[1], timing, names)}
+        made["level"] = double(request.levels)
+    return record(dict(fit.items()) | made, "forecast")

@@ -144,18 +144,38 @@ def clean(given: Value, fills: bool, rounds: int, power: Value) -> Value:
     return interpolate(mended, power, False) if fills else mended
 
 
+def _first_days(timing: Timing) -> Array:
+    """The dates on which the months or quarters of a series begin, and the one after its end."""
+    if timing.frequency not in (4, 12):
+        raise RError("Not monthly or quarterly data")
+    steps = np.arange(timing.count + 1) * round(12 / timing.frequency)
+    months = round((timing.start - 1970) * 12) + steps
+    return months.astype("datetime64[M]").astype("datetime64[D]")
+
+
 @builtin("monthdays(x)")
 def days_in_periods(x: Value) -> Value:
     """The number of days in each month or quarter of a series."""
-    timing = Timing.of(x)
-    if timing.frequency not in (4, 12):
-        raise RError("Not monthly or quarterly data")
-    months = round((timing.start - 1970) * 12) + np.arange(timing.count + 1) * round(
-        12 / timing.frequency
-    )
-    return series(
-        np.diff(months.astype("datetime64[M]").astype("datetime64[D]")).astype(float), timing
-    )
+    return series(np.diff(_first_days(Timing.of(x))).astype(float), Timing.of(x))
+
+
+def _easter_sundays(years: Array) -> Array:
+    """Oudin's (1940) rule for the Gregorian calendar."""
+    golden, century = years % 19, years // 100
+    moon = (century - century // 4 - (8 * century + 13) // 25 + 19 * golden + 15) % 30
+    moon -= moon // 28 * (1 - 29 // (moon + 1) * ((21 - golden) // 11))
+    weekday = (years + years // 4 + moon + 2 - century + century // 4) % 7
+    march = ((years - 1970) * 12 + 2).astype("datetime64[M]").astype("datetime64[D]")
+    return march + 27 + moon - weekday
+
+
+@builtin("easter(x, easter.mon = FALSE)")
+def easter(x: Value, with_monday: bool) -> Value:
+    """The share of the days from Good Friday to Easter Sunday (or Monday) in each month or quarter."""
+    edges = _first_days(timing := Timing.of(x))
+    years = np.unique(edges.astype("datetime64[Y]").astype(int)) + 1970
+    days = (_easter_sundays(years)[:, None] + np.arange(-2, 1 + with_monday)).ravel()
+    return series((np.diff(np.searchsorted(days, edges)) / (3 + with_monday)).round(2), timing)
 
 
 def seasonal_strength(x: Series) -> float:

@@ -100,3 +100,10 @@ fit <- Arima(lh, c(2, 0, 1)); plot(fit); par("mfrow"); print(autoplot(fit))
 print(autoplot(forecast(Y, h = 3))); head(ggplot2::fortify(mdeaths), 3)
 tseries::jarque.bera.test(lh)$p.value
 summary(stl(log(UKgas), "periodic", robust = TRUE))
+#: decades_easter_and_drift
+library(forecast)
+accuracy(holt(uspop, h=2)); accuracy(naive(window(uspop,end=1950),h=2),uspop)
+which(easter(ts(1:400,start=1900,frequency=4))[c(TRUE,FALSE,FALSE,FALSE)]>0); tail(easter(AirPassengers,TRUE),60)[easter(tail(AirPassengers,60),TRUE)>0]; head(easter(UKgas),8)
+set.seed(1); forecast(nnetar(lh,repeats=2),h=2,PI=TRUE,npaths=20)
+set.seed(1); rwf(Nile,h=3,drift=TRUE,bootstrap=TRUE,npaths=50)
+set.seed(1); rwf(Nile,h=2,drift=TRUE,simulate=TRUE,npaths=50)
