@@ -28,12 +28,14 @@ from rlite.numerics.trees.splits import LEFT, RIGHT
 from rlite.toolkit.fields import with_fields
 from rlite.values import (
     MISSING,
+    Array,
     List,
     RError,
     Value,
     as_doubles,
     as_integers,
     as_number,
+    as_strings,
     attr,
     character,
     data_frame,
@@ -200,13 +202,29 @@ def missing_as_level(frame: List) -> Value:
     return List(columns, frame.attrs)
 
 
+def _places(wanted: list[Any], labels: list[Any]) -> Array:
+    """The row with each label, or else the only one that starts with it, or 0."""
+    if wanted == labels:
+        return np.arange(len(labels)) + 1
+    order = np.argsort(known := np.array(labels, str))
+    first, end = (
+        np.searchsorted(known[order], [label + tail for label in wanted])
+        for tail in ("", "\U0010ffff")
+    )
+    rows = order[first.clip(max=len(order) - 1)]
+    return np.where((end - first == 1) | (known[rows] == wanted), rows + 1, 0)
+
+
 @builtin("model.frame.tree(formula, ...)")
 def training_frame(fit: List, _dots: Ignored = None) -> List:
     """Get the data from which a tree was grown."""
     fit = with_fields(tree_of(fit), call=attr(fit, "grown") or fit.get("call"))
-    if fit.get("model") is not None or "subset" not in fit.get("call").names:
+    if fit.get("model") is not None:
         return frame_of_fit(fit)
-    # The subset is not evaluated again, as it may be a random sample.
+    # The rows are found by their labels, as the subset or the data may be a random sample.
     frame = frame_of_fit(fit, {"subset": None})
-    rows = invoke("[", frame, names_attr(fit.get("where")), MISSING, drop=False)
+    if not row_count(frame):
+        return frame
+    places = _places(as_strings(names_attr(fit.get("where"))), as_strings(row_labels(frame)))
+    rows = invoke("[", frame, places, MISSING, drop=False)
     return with_attr(rows, "terms", attr(frame, "terms"))

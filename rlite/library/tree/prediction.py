@@ -103,7 +103,7 @@ def new_cases(fit: List, newdata: Value, weights: Value) -> tuple[tuple[Array, A
     y = frame.data[0]
     if (classes := attr(fit, "ylevels")) is not None:
         y = invoke("factor", y, levels=classes)
-    w = case_weights(frame) if weights is None else np.resize(as_doubles(weights), length(y))
+    w = np.resize(as_doubles(1.0 if weights is None else weights), length(y))
     return (places_of(fit, term_columns(frame)), response_numbers(y), w), frame
 
 

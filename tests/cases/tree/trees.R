@@ -65,3 +65,16 @@ library(tree)
 set.seed(1)
 cars <- transform(mtcars, cyl = factor(cyl), am = factor(am))
 for (i in 1:12) cat(as.integer(tree(mpg ~ ., cars[sample(32, 28), ], minsize = 2, mindev = 0.001)$frame$var), "\n")
+#: data_that_are_drawn_again_keep_the_rows_of_the_fit
+library(tree)
+set.seed(1)
+dim(model.frame(tree(mpg ~ wt, mtcars[sample(32, 25), ])))
+cv.tree(tree(Sepal.Width ~ ., iris[sample(150, 100), ]))$dev
+cv.tree(tree(Sepal.Width ~ ., iris, subset = sample(150, replace = TRUE)))$dev
+#: held_out_rows_are_not_weighted
+library(tree)
+set.seed(1)
+cv.tree(tree(Sepal.Width ~ ., iris, weights = rep(1:2, 75)))$dev
+fit <- tree(mpg ~ wt + hp, mtcars, weights = gear)
+prune.tree(fit, newdata = model.frame(fit))$dev
+prune.tree(fit, newdata = mtcars, nwts = mtcars$gear)$dev
