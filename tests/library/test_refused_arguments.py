@@ -6,7 +6,6 @@ from rlite.values import RError
 
 TIED = "cbind(c(1, 1, 3, 3)), cbind(2), c('a', 'b', 'a', 'b')"
 TABLE = "data.table::data.table(a = 1:2)"
-ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
 
 
 @pytest.mark.parametrize(
@@ -15,7 +14,6 @@ ORDERED = "MASS::polr(Sat ~ Infl, MASS::housing, Freq, Hess = TRUE)"
         (f"FNN::knn({TIED}, algorithm = 'brute')", "brute"),
         ("FNN::knn.index(cbind(1:4), 1, algorithm = 'CR')", "CR"),
         (f"class::knn({TIED}, use.all = FALSE)", "use.all"),
-        (f"broom::tidy({ORDERED}, p.values = TRUE)", "p.values"),
         ("data.table::fread('a\\n1', verbose = TRUE)", "verbose"),
         (f"merge({TABLE}, {TABLE}, incomparables = 1)", "incomparables"),
         ("forecast::forecast(ar(lh), lambda = 0.5)", "lambda"),

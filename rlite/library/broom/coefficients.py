@@ -20,7 +20,6 @@ from rlite.values import (
     inherits,
     is_matrix,
     names_of,
-    row_labels,
     unsupported,
 )
 
@@ -135,11 +134,10 @@ def tidy_polr(
     columns = _columns(terms, grid_of(table))
     if with_p:
         tests = invoke("MASS::dropterm", x, test="Chisq")
-        by_term = dict(zip(as_strings(row_labels(tests)), as_doubles(tests.data[-1]), strict=True))
-        is_simple = set(slopes) <= set(by_term)  # as in broom, factors leave the column empty
-        columns["p.value"] = (
-            np.array([by_term.get(term, NA_REAL) for term in terms]) if is_simple else NA
-        )
+        found = as_doubles(tests.data[-1])[1:]
+        padded = np.r_[found, np.full(len(terms) - len(slopes), NA_REAL)]
+        # As in broom, a term of several coefficients leaves the whole column empty.
+        columns["p.value"] = padded if len(found) == len(slopes) else NA
     return _finished(columns, bounds, exponentiate, coef_type=kinds)
 
 

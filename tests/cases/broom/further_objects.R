@@ -32,3 +32,6 @@ head(broom::augment(lm(mpg ~ splines::ns(wt, 2), mtcars))[2:3], 2)
 library(broom)
 glance(lmtest::coeftest(lm(mpg ~ wt, mtcars), save = TRUE))
 tidy(MASS::polr(Sat ~ Infl, MASS::housing, weights = Freq, Hess = TRUE), p.values = TRUE)
+#: ordinal_tests_with_a_binary_factor
+homes <- transform(MASS::housing, influence = as.numeric(Infl))
+broom::tidy(MASS::polr(Sat ~ Cont + influence, homes, Freq, Hess = TRUE), p.values = TRUE)
