@@ -15,7 +15,7 @@ from rlite.library.graphics.pen import Pen, xy
 from rlite.library.graphics.plot import finish_plot, start_plot
 from rlite.library.graphics.settings import floats, label_list
 from rlite.library.grDevices.colour import TRANSPARENT, hex_codes, packed, resolve_colours
-from rlite.library.grDevices.coordinates import finite_range, numbers
+from rlite.library.grDevices.coordinates import finite_range, numbers, xy_points
 from rlite.library.grDevices.display import Picture
 from rlite.library.grDevices.palettes import hcl_colors
 from rlite.library.grDevices.parameters import Layout
@@ -307,6 +307,25 @@ def _joined(points: Array, offsets: Array) -> Array:
     """One polygon from an outline and its holes, each reached and left by the same path."""
     rings = np.split(points, offsets[1:-1])
     return np.vstack([part for ring in rings for part in (ring, points[:1])])
+
+
+@builtin(
+    """polypath(x, y = NULL, border = NULL, col = NA, lty = par("lty"), rule = "winding", ...)""",
+    visible=False,
+)
+def polypath(
+    x: Value, y: Value, border: Value, col: Value, lty: Value, _rule: Unsupported, dots: Dots
+) -> None:
+    """Add one shape from rings that NAs separate. A ring that runs the other way round is a hole."""
+    pen = Pen.of(dots, lty=lty)
+    points = pen.locate(*xy_points(x, y)[:2])
+    breaks = np.flatnonzero(~np.isfinite(points).all(axis=1))
+    pieces = (each[np.isfinite(each).all(axis=1)] for each in np.split(points, breaks))
+    if rings := [np.vstack([each, each[:1]]) for each in pieces if len(each)]:
+        pen.using(col=col, border=NA).shapes(
+            [_joined(np.vstack(rings), np.cumsum([0, *map(len, rings)]))]
+        )
+        pen.using(col=NA, border=border).shapes(rings)
 
 
 def _raster_colours(image: Value, most: float = 1) -> Array:

@@ -176,3 +176,10 @@ def test_dendrogram_nodes_are_marked_where_their_branches_meet(draw):
         drawing.points, [[1.75, 5], [2.5, 1], [1, 0], [2, 0], [3, 0]], atol=1e-9
     )
     assert {"a", "b", "c"} <= set(drawing.texts)
+
+
+def test_a_path_is_filled_as_one_shape_and_outlined_ring_by_ring(draw):
+    drawing = draw(
+        "plot.new(); polypath(c(0, 1, 1, NA, .8, .9, .9), c(0, 0, 1, NA, .1, .5, .1), col = 2)"
+    )
+    assert [len(each.shape.parts) for each in drawing.shapes(Paths)] == [1, 2]
