@@ -140,7 +140,7 @@ class _Search:
         arma = [*orders[:4], self.period, self.d, self.seasonal_d]
         text = describe(arma, constant, False)
         head, _, tail = text.partition(" ")
-        width = len(f"ARIMA(0,0,0)(0,0,0)[{self.period}]") if self.period > 1 else 0
+        width = len(f"ARIMA(0,0,0)(0,0,0)[{self.x.period}]") if self.x.period > 1 else 0
         if self.regressors.names:
             return f"Regression with {head.ljust(width)} errors "
         return f"{head.ljust(width)} {tail:19}"

@@ -107,3 +107,9 @@ which(easter(ts(1:400,start=1900,frequency=4))[c(TRUE,FALSE,FALSE,FALSE)]>0); ta
 set.seed(1); forecast(nnetar(lh,repeats=2),h=2,PI=TRUE,npaths=20)
 set.seed(1); rwf(Nile,h=3,drift=TRUE,bootstrap=TRUE,npaths=50)
 set.seed(1); rwf(Nile,h=2,drift=TRUE,simulate=TRUE,npaths=50)
+#: traces_are_aligned
+library(forecast)
+invisible(auto.arima(USAccDeaths, seasonal=FALSE, trace=TRUE, max.p=1, max.q=0))
+invisible(auto.arima(UKgas, xreg=sin(1:108), seasonal=FALSE, trace=TRUE, max.p=1, max.q=0))
+invisible(auto.arima(lh, xreg=sin(1:48), trace=TRUE, max.p=1, max.q=0))
+invisible(auto.arima(presidents, trace=TRUE, max.p=1, max.q=0))
