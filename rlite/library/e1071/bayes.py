@@ -7,6 +7,7 @@ import numpy as np
 from rlite.engine import Choice, Context, Ignored, Invisible, Promise, builtin, generic, invoke
 from rlite.library.stats.models.frames import frame_of_call
 from rlite.toolkit.fields import numbers
+from rlite.toolkit.redrawing import second_value
 from rlite.toolkit.wording import call_text, write
 from rlite.values import (
     List,
@@ -88,13 +89,14 @@ def bayes_default(context: Context, x: Value, y: Value, laplace: float, _dots: I
 def bayes_formula(
     context: Context,
     formula: Value,
-    data: Value = None,
+    table: Promise | None = None,
     laplace: float = 0,
     _dots: Ignored = None,
     _subset: Promise | None = None,
     na_action: Value = "na.pass",
 ) -> Value:
     """Fit a naive Bayes classifier to the variables of a formula."""
+    data = second_value(table)
     if counted := inherits(data, "table"):
         cells = invoke("as.data.frame", data)
         rows = np.repeat(np.arange(1.0, row_count(cells) + 1), as_integers(cells.get("Freq")))

@@ -31,6 +31,7 @@ from rlite.numerics.margins.machines import (
 )
 from rlite.toolkit.fields import numbers, with_fields
 from rlite.toolkit.matrices import labelled_matrix
+from rlite.toolkit.redrawing import second_value
 from rlite.toolkit.wording import numbered
 from rlite.values import (
     MISSING,
@@ -286,13 +287,14 @@ def svm_default(
 def svm_formula(
     context: Context,
     formula: Value,
-    data: Value = None,
+    table: Promise | None = None,
     dots: LazyDots = LazyDots(),
     _subset: Promise | None = None,
     na_action: Value = "na.omit",
     scale: Value = True,
 ) -> Value:
     """Fit a support vector machine from a formula. The columns that code factors are not scaled."""
+    data = second_value(table)
     data = invoke("as.data.frame", data) if is_matrix(data) else data
     frame = frame_of_call(context, formula, data, na_action, drop_unused=False)
     parts = coded(frame, scale)

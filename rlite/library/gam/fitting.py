@@ -30,6 +30,7 @@ from rlite.numerics.reweighting import Control
 from rlite.numerics.smoothing.backfitting import Local, Partial, Smoother, Spline, backfit
 from rlite.toolkit.fields import without_nulls
 from rlite.toolkit.fit_checks import as_dots, own
+from rlite.toolkit.redrawing import second_value
 from rlite.toolkit.shapes import columns_of
 from rlite.toolkit.wording import call_text, formatted, numbered, write
 from rlite.values import (
@@ -288,7 +289,7 @@ def gam(
     context: Context,
     formula: Value,
     family: Value = MISSING,
-    data: Value = None,
+    table: Promise | None = None,
     _weights: Promise | None = None,
     _subset: Promise | None = None,
     na_action: Value = MISSING,
@@ -303,6 +304,7 @@ def gam(
     dots: Dots = NO_DOTS,
 ) -> Value:
     """Fit a generalised additive model, whose `s()` and `lo()` terms are smooth functions."""
+    data = second_value(table)
     chosen = Family(as_family(invoke("gaussian") if family is MISSING else family, context.env))
     settings = invoke(own("gam", "gam.control"), dots if control is None else as_dots(control))
     if na_action is own("gam", "na.gam.replace"):  # which needs to know the response

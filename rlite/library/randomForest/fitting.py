@@ -30,6 +30,7 @@ from rlite.numerics.trees.forest_numbers import MOST_LEVELS
 from rlite.numerics.trees.forests import Bagging, Settings
 from rlite.numerics.trees.splits import Predictors
 from rlite.toolkit.fields import with_fields
+from rlite.toolkit.redrawing import second_value
 from rlite.values import (
     Array,
     List,
@@ -266,12 +267,13 @@ def predictor_table(frame: List) -> Value:
 def forest_of_formula(
     context: Context,
     formula: Value,
-    data: Value = None,
+    table: Promise | None = None,
     dots: LazyDots = LazyDots(),
     _subset: Promise | None = None,
     na_action: Value = "na.fail",
 ) -> Value:
     """Grow a random forest from a formula. `...` goes to the default method."""
+    data = second_value(table)
     frame = frame_of_call(context, formula, data, na_action, drop_unused=False)
     terms, omitted = attr(frame, "terms"), attr(frame, "na.action")
     y = model_response(frame)
