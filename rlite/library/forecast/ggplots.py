@@ -25,6 +25,7 @@ from rlite.values import (
     RError,
     Value,
     as_doubles,
+    as_flag,
     as_number,
     as_string,
     as_strings,
@@ -36,9 +37,12 @@ from rlite.values import (
     is_character,
     length,
     make_factor,
+    names_of,
+    record,
     row_count,
     to_value,
     unbox,
+    unsupported,
 )
 
 
@@ -172,6 +176,26 @@ def autoplot_forecast(
 def autoplot_ets(fit: List, _dots: Ignored) -> Value:
     """A ggplot of a series above its level, slope and seasonal effects."""
     return _stacked(ets_parts(fit), title=f"Components of {as_string(fit.get('method'))} method")
+
+
+@builtin("geom_forecast(mapping = NULL, PI = TRUE, ...)")
+def geom_forecast(_mapping_given: Unsupported, with_bands: bool, dots: Dots) -> Value:
+    """Forecasts to add to the `autoplot` of one series. `h` and `level` go to `forecast`."""
+    return record({"PI": with_bands, "settings": invoke("list", dots)}, "forecast_layer")
+
+
+@builtin("ggplot_add.forecast_layer(object, plot, ...)")
+def add_forecast(layer: List, plot: Value, _dots: Ignored) -> Value:
+    """Forecast the plot's series, and add the result to it."""
+    data = invoke("$", plot, "data")
+    is_series = isinstance(data, List) and names_of(data) == ["x", "y", "series"]
+    if not is_series or length(invoke("levels", data.get("series"))) != 1 or row_count(data) < 2:
+        unsupported("geom_forecast on anything but the autoplot of one series")
+    times = as_doubles(data.get("x"))
+    x = invoke("ts", data.get("y"), times[0], frequency=round(1 / (times[1] - times[0]), 6))
+    arguments = invoke("c", List([x]), layer.get("settings"))
+    made = invoke("do.call", own("forecast", "forecast"), arguments)
+    return invoke("+", plot, forecast_layers(made, None, as_flag(layer.get("PI")), Dots([], ())))
 
 
 @builtin("autoplot.mforecast(object, PI = TRUE, ...)")

@@ -198,7 +198,7 @@ def _added_within(whole: Any, part: Value) -> Value:
     )
 
 
-def _added(plot: Any, part: Any) -> Value:
+def _added(plot: Any, part: Any, asks_class: bool = True) -> Value:
     if part is None:
         return plot
     if inherits(part, "ggplot", "gtable", "grob", "plot_layout", "plot_annotation"):
@@ -217,9 +217,19 @@ def _added(plot: Any, part: Any) -> Value:
     if not isinstance(part, List) or inherits(part, "ggplot"):
         advice = " Did you forget its parentheses?" if isinstance(part, Function) else ""
         raise RError(f"Can't add an object of class <{class_of(part)[0]}> to a <ggplot>.{advice}")
+    if asks_class and class_of(part)[0] != "list":
+        return invoke("ggplot2::ggplot_add", part, plot)
     for each in part.data:
         plot = _added(plot, each)
     return plot
+
+
+@builtin("ggplot_add(object, plot, ...)", dispatch=True)
+def ggplot_add(part: Value, plot: List, _dots: Ignored) -> Value:
+    """Add `object` to `plot`. With a method of its own, a list of any class can follow `+`."""
+    if not inherits(plot, "ggplot"):
+        raise RError("`plot` must be a <ggplot>.")
+    return _added(plot, part, asks_class=False)
 
 
 @builtin("`+.gg`(e1, e2)")

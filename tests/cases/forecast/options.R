@@ -113,3 +113,6 @@ invisible(auto.arima(USAccDeaths, seasonal=FALSE, trace=TRUE, max.p=1, max.q=0))
 invisible(auto.arima(UKgas, xreg=sin(1:108), seasonal=FALSE, trace=TRUE, max.p=1, max.q=0))
 invisible(auto.arima(lh, xreg=sin(1:48), trace=TRUE, max.p=1, max.q=0))
 invisible(auto.arima(presidents, trace=TRUE, max.p=1, max.q=0))
+#: forecast_as_a_layer
+library(forecast); library(ggplot2); pdf(NULL)
+p <- autoplot(UKgas) + geom_forecast(h = 3); print(p); round(tail(na.omit(layer_data(p, length(p$layers))$y), 3), 2)[1:3]
