@@ -290,7 +290,7 @@ class LibraryCode(Code):
     def call_on_several(self, function: Any, entry: Entry, site: CallSite, env: Environment) -> Any:
         state, nodes = site.state, typed(list[Any], site.nodes)
         args = spare_list(len(nodes))
-        if entry.route is None or not self.primitive:
+        if entry.route is None or not self.primitive or entry.route.shortcut.waits:
             for at in range(len(args)):
                 args[at] = _PENDING
             value = self.enter(

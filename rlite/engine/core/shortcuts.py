@@ -39,6 +39,7 @@ class Shortcut:
 
     wanted: list[str]
     fixed: Any
+    waits: bool = False  # for dispatch, since a method gets its arguments unevaluated
     one: Unary
     two: Binary
     three: Ternary

@@ -16,3 +16,7 @@ sapply(list(list(w = 1), list(w = 2)), `[[`, "w"); sapply(list(1:3, 4:6), `[`, -
 #: lines_of_a_matrix
 m <- matrix(c(3, 1, 2, 5, 4, 6), 2, dimnames = list(r = c("a", "b"), c("x", "y", "z")))
 apply(m, 1, which.max); apply(m, 2, max); apply(m, 1, identity); apply(m, 2, names); "b" > "A"
+#: methods_get_their_subscripts_unevaluated
+`[.lazy` <- `[[.lazy` <- function(x, i, by) c(deparse(substitute(i)), deparse(substitute(by)))
+x <- structure(list(), class = "lazy")
+x[a + b, by = unknown]; x[[a + b, by = unknown]]; `[[`(x, a + b)
