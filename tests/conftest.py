@@ -3,6 +3,7 @@ import io
 import pytest
 
 from rlite.engine import Session
+from rlite.engine.jumps import Quit
 from rlite.engine.toplevel import run_expression, run_script
 from rlite.frontends.sessions import new_session
 
@@ -23,6 +24,15 @@ def own_library(monkeypatch, tmp_path):
     monkeypatch.setenv("RLITE_CRAN", (tmp_path / "no-repository").as_uri())
 
 
+def run_to_the_end(code):
+    """A script may also end by `quit()`, with a status of zero."""
+    try:
+        run_script(code, "case.R")
+    except Quit as ending:
+        if ending.status:
+            raise
+
+
 @pytest.fixture
 def new_run(tmp_path):
     """Each call starts a session in an empty folder, and gives a function that runs code in it."""
@@ -38,7 +48,7 @@ def new_run(tmp_path):
             before = stdout.tell()
             with session.running():
                 if isinstance(code, str):
-                    run_script(code, "case.R")
+                    run_to_the_end(code)
                 else:
                     for tree in code:
                         run_expression(tree)

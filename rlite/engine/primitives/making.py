@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rlite.compiled import cfunc, typed
-from rlite.engine.core.shortcuts import binary, quaternary, ternary, unary
+from rlite.engine.core.shortcuts import SHORTCUTS, binary, quaternary, ternary, unary
 from rlite.engine.core.state import running_state
 from rlite.engine.primitives.operands import count_in, flag_in, plain_vector
 from rlite.values.coercion import scalar_text
@@ -60,6 +60,7 @@ from rlite.values.short.selection import (
     has_lazy_names,
     is_flat_index,
     run_of,
+    subset_of,
     taken_with_names,
 )
 from rlite.values.short.shapes import (
@@ -375,16 +376,18 @@ def _call_of(x: Any) -> Any:
 
 
 @cfunc
-def _one_element(x: Any, indices: Any) -> Any:
-    """For `[[` as a function. `[` has no shortcut: its methods may not want their arguments evaluated."""
+def _indexed(x: Any, indices: Any, is_element: Any) -> Any:
+    """For `[` and `[[` as functions, as in `sapply(x, "[[", 1)`."""
     if len(indices) != 1 or has_class(x) or indices[0] is MISSING:
         return DECLINED
-    return element_of(x, indices[0])
+    return element_of(x, indices[0]) if is_element else subset_of(x, indices[0])
 
 
+ternary("[", _indexed, "x ... @fixed", 0)
+ternary("[[", _indexed, "x ... @fixed", 1)
+SHORTCUTS["["].waits = SHORTCUTS["[["].waits = True
 unary("as.name as.symbol", _symbol, "x")
 unary("as.call", _call_of, "x")
-binary("[[", _one_element, "x ...")
 binary("c", joined, "... @names")
 binary("list", _list, "... @names")
 ternary("append", _append, "x values after")
