@@ -11,7 +11,15 @@ from casefiles import FOLDER, read_sections, trimmed
 from rlite.syntax import parse
 
 ITERATES = re.compile(r"\b(for|while|function) ?\(|\brepeat\b")
+OTHER_LAST_BITS = "a long search magnifies the last bits of Windows' own exp and log"
+NO_CALAMINE = "python-calamine needs bcryptprimitives.dll, which Wine lacks"
 NOT_ON_WINDOWS = {
+    "forecast/options/networks": OTHER_LAST_BITS,
+    "gbm/boosting/predictors-that-mirror-each-other": OTHER_LAST_BITS,
+    "lme4/mixed/generalised": OTHER_LAST_BITS,
+    "nnet/networks/long-search-without-decay": OTHER_LAST_BITS,
+    "readxl/ranges/open-and-closed-ranges": NO_CALAMINE,
+    "readxl/ranges/sample-workbooks": NO_CALAMINE,
     "base/files/folders": "it prints the system's own words for a missing file",
     "base/shell/shell-and-locale": "it runs a POSIX shell's commands",
     "parallel/clusters/a-seeded-cluster": "Dask's workers do not start under Wine",

@@ -83,12 +83,14 @@ def _draw_groups(
             draw_trend(x[rows], y[rows], colour)
         if is_wanted(smooth):
             draw_smooth(x[rows], y[rows], colour, 2, smooth)
-        if is_wanted(ellipses) and rows.sum() > 2:
-            levels = ellipses.get("levels") if isinstance(ellipses, List) else None
-            for outline in _holding(
-                np.array([x[rows], y[rows]]), levels or double([0.5, 0.95]), 51
-            ):
-                invoke("lines", outline, col=colour)
+        draw_data_ellipses(x[rows], y[rows], ellipses, colour)
+
+
+def draw_data_ellipses(x: Array, y: Array, wanted: Value, colour: Value) -> None:
+    if is_wanted(wanted) and len(x) > 2:
+        levels = wanted.get("levels") if isinstance(wanted, List) else None
+        for outline in _holding(np.array([x, y]), levels or double([0.5, 0.95]), 51):
+            invoke("lines", outline, col=colour)
 
 
 def _style(groups: Value) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from rlite.library.car.panels import (
     panels,
     scatter,
 )
+from rlite.library.car.scatterplots import draw_data_ellipses
 from rlite.library.stats.models.anova import response_label
 from rlite.library.stats.models.design import design_of_fit
 from rlite.library.stats.models.formulas import term_labels, updated_formula
@@ -101,7 +102,10 @@ def _added_variable(model: UsedRows, name: str, grid: bool, dots: Dots) -> Value
     x = model.left_of(model.x[:, at], np.delete(model.x, at, 1))
     slope = float(np.nan_to_num(numbers(model.fit, "coefficients")[at]))
     y = model.residuals + slope * x
-    scatter(x, y, grid, dots, xlab=f"{name} | others", ylab=f"{response} | others")
+    others = [place for place, tag in enumerate(dots.names) if tag != "ellipse"]
+    styles = Dots([dots.values[k] for k in others], tuple(dots.names[k] for k in others))
+    scatter(x, y, grid, styles, xlab=f"{name} | others", ylab=f"{response} | others")
+    draw_data_ellipses(x, y, dots.get("ellipse", False), COLOURS[0])
     invoke("abline", 0.0, slope, col=COLOURS[0], lwd=2)
     model.labels.mark(x, y, np.abs(model.residuals), off_centre(x))
     return matrix(np.c_[x, y], row_labels(model.frame), [name, response])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rlite.engine import builtin, invoke, provides
+from rlite.numerics.summation import extended_sums
 from rlite.values import (
     MISSING,
     NA_REAL,
@@ -40,10 +41,14 @@ def _deviation(x: Array) -> Array:
     return 1.4826 * np.nanmedian(abs(x - np.nanmedian(x, 1, keepdims=True)), 1)
 
 
+def _sums(x: Any, divisors: Any = 1.0) -> Any:
+    return extended_sums(np.where(x == x, x, 0.0), 1, divisors)
+
+
 # Each skips missing values along the second axis.
 _SUMMARIES: dict[str, tuple[str, Callable[[Array], Any]]] = {
-    "Sums2": ("sum", lambda x: np.nansum(x, 1, np.longdouble)),
-    "Means2": ("mean", lambda x: np.nanmean(x, 1, np.longdouble)),
+    "Sums2": ("sum", lambda x: _sums(x)),
+    "Means2": ("mean", lambda x: _sums(x, (x == x).sum(1))),
     "Medians": ("median", lambda x: np.nanmedian(x, 1)),
     "Vars": ("variance", lambda x: np.nanvar(x, 1, ddof=1)),
     "Sds": ("standard deviation", lambda x: np.nanstd(x, 1, ddof=1)),

@@ -51,6 +51,7 @@ _ARRAY: Any = np.ndarray
 _SCALAR: Any = np.generic
 _FLOAT64: Any = np.dtype(np.float64)
 _INT32: Any = np.dtype(np.int32)
+_FLOATS: Any = (float, np.floating)
 _REALS: Any = (float, int)
 
 
@@ -197,7 +198,7 @@ def to_value(value: Any) -> Value:
         return value
     if isinstance(value, _ARRAY):
         return _from_array(value)
-    if isinstance(value, float):
+    if isinstance(value, _FLOATS):
         return float(value)
     if isinstance(value, _SCALAR):
         value = value.item()
