@@ -11,6 +11,8 @@ from typing import TypeVar
 import numpy as np
 
 from rlite.numerics.design import Array, Coded, Design, Term
+from rlite.numerics.kernels import Floats, Ints, kernel
+from rlite.numerics.templates import run
 from rlite.numerics.threads import in_threads
 
 _T = TypeVar("_T")
@@ -43,6 +45,22 @@ def _as_one_factor(term: Term) -> Coded | None:
         ),
         factors,
     )
+
+
+@kernel
+def _add_by_code(out: Floats, lines: Floats, codes: Ints, size: int) -> None:
+    count = len(codes)
+    for at in range(count):
+        if 0 <= codes[at] < size:
+            for line in range(len(out) // size):
+                out[line * size + codes[at]] += lines[line * count + at]
+
+
+def _sums_by_code(lines: Array, codes: Array, size: int) -> Array:
+    """Unlike `np.bincount`, it takes all the lines in one pass, and lets other threads run."""
+    out = np.zeros((len(lines), size))
+    run(_add_by_code, lines.size, out.ravel(), lines.ravel(), codes, size)
+    return out
 
 
 class Blocks:
@@ -145,7 +163,7 @@ class Blocks:
         codes = [np.subtract(factor.codes[rows], 1, dtype=np.intp) for factor, _ in self.coded]
         sizes = [len(factor.coding) for factor, _ in self.coded]
         for each, size in zip(codes, sizes, strict=True):
-            sums.append(np.array([np.bincount(each, x, size) for x in (*weighted, *weighted_own)]))
+            sums.append(np.vstack([_sums_by_code(x, each, size) for x in (weighted, weighted_own)]))
             sums.append(
                 sums[-1][0] if self.design.has_intercept else np.bincount(each, weights, size)
             )

@@ -3,30 +3,43 @@
 from __future__ import annotations
 
 import math
-from typing import Any
 
 import numpy as np
 
-from rlite.numerics.kernels import Floats, kernel
+from rlite.numerics.kernels import Floats, Ints, kernel
 from rlite.numerics.solvers.descent import Array
+from rlite.numerics.templates import run_unchecked
+
+
+@kernel
+def _recur(out: Floats, knots: Floats, x: Floats, left: Ints, order: int, derivative: int) -> None:
+    count = len(x)
+    for row in range(count):
+        out[row] = 1.0
+        for degree in range(1, order):
+            carried, differentiated = 0.0, degree >= order - derivative
+            for at in range(degree):
+                low, high = knots[left[row] + at + 1 - degree], knots[left[row] + at + 1]
+                up, down = x[row] - low, high - x[row]
+                share = out[at * count + row] / (up + down if high > low else math.inf)
+                out[at * count + row] = carried + (-degree if differentiated else down) * share
+                carried = (degree if differentiated else up) * share
+            out[degree * count + row] = carried
 
 
 def local_basis(knots: Array, x: Array, order: int, derivative: int = 0) -> tuple[Array, Array]:
     """The index of the first B-spline that is not zero at each point, and `order` rows of values."""
-    last = int(np.searchsorted(knots, knots[-order], "left")) - 1
-    left = np.clip(np.searchsorted(knots, x, "right") - 1, order - 1, max(last, order - 1))
-    values: list[Any] = [np.ones(len(x))]
-    for degree in range(1, order):
-        raised, carried = [], 0.0
-        for at, value in enumerate(values):
-            low, high = knots[left + at + 1 - degree], knots[left + at + 1]
-            up, down = x - low, high - x
-            share = value / np.where(high > low, up + down, np.inf)
-            differentiated = degree >= order - derivative
-            raised.append(carried + (-degree if differentiated else down) * share)
-            carried = (degree if differentiated else up) * share
-        values = [*raised, carried]
-    return left - order + 1, np.array(values) * (derivative < order)
+    knots, x = np.ascontiguousarray(knots, np.float64), np.ascontiguousarray(x, np.float64)
+    last = int(knots.searchsorted(knots[-order], "left")) - 1
+    left = np.maximum(np.minimum(knots.searchsorted(x, "right") - 1, last), order - 1)
+    values = np.zeros((order, len(x)))
+    if derivative < order:
+        if len(x) and len(knots) < 2 * order - 1:
+            raise IndexError("too few knots for this order")
+        run_unchecked(
+            _recur, values.size * order, values.ravel(), knots, x, left, order, derivative
+        )
+    return left - order + 1, values
 
 
 def design(knots: Array, x: Array, order: int, derivative: int = 0) -> Array:

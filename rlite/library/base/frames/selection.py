@@ -61,7 +61,7 @@ from rlite.values import (
 from rlite.values.core.constructors import compact_range
 from rlite.values.core.vectors import UNBOXABLE, position_of
 from rlite.values.short.frames import numbered_like, rebuilt
-from rlite.values.short.library import short_rows
+from rlite.values.short.library import short_positions, short_rows
 from rlite.values.subscripts import select, select_one
 
 _PLAIN_FACTORS = (["factor"], ["ordered", "factor"])
@@ -104,8 +104,11 @@ def _has_repeats(positions: Array) -> bool:
     return int(np.count_nonzero(seen)) < len(positions)
 
 
-def _taken_row_names(names: Vector, positions: Array, padded: bool, distinct: bool) -> Vector:
-    if not padded and (distinct or not _has_repeats(positions)):
+def _taken_row_names(
+    names: Vector, positions: Array, padded: bool, distinct: bool | None
+) -> Vector:
+    """`distinct` is None where it is not known whether the positions differ."""
+    if not padded and (not _has_repeats(positions) if distinct is None else distinct):
         if (span := compact_range(names)) and span.start == span.step == 1:
             return numbered_like(one_based(positions), names)
         if isinstance(names, Character) and len(positions) > _FEW:
@@ -127,7 +130,7 @@ def take_rows(frame: Any, positions: Array, padded: bool = False, distinct: bool
         else column_rows(x, positions, padded)
         for x in frame.data
     ]
-    names = _taken_row_names(box(frame.attrs["row.names"]), positions, padded, distinct)
+    names = _taken_row_names(box(frame.attrs["row.names"]), positions, padded, distinct or None)
     return rebuilt(frame, columns, row_names=names)
 
 
@@ -179,6 +182,8 @@ def _column_positions(frame: List, index: Value) -> list[int] | None:
     """None if one of them does not exist."""
     if (at := column_position(frame, index)) >= 0:
         return [at]
+    if (existing := short_positions(index, len(frame), names_attr(frame))) is not None:
+        return existing.tolist()
     positions, _, padded, _ = select(index, len(frame), names_attr(frame))
     found = positions.tolist()
     return None if padded or max(found, default=-1) >= len(frame) else found

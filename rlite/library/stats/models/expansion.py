@@ -212,7 +212,7 @@ def expand(
     if not keep_order:
         terms.sort(key=int.bit_count)
     names = [_label(variable) for variable in variables]
-    labels = character([":".join(names[at] for at in _members(term)) for term in terms])
+    labels = character([":".join(map(names.__getitem__, _members(term))) for term in terms])
     codes = _factor_matrix(terms, len(variables))
     attrs["factors"] = matrix(codes, names, labels) if terms else integer([])
     attrs["term.labels"] = labels
