@@ -1,4 +1,4 @@
-"""Writing rows of numbers and texts as bytes, with numbers as R writes them at 15 digits."""
+"""Delimited text as bytes: rows written as R writes them, and a scan of what is read."""
 
 from __future__ import annotations
 
@@ -100,3 +100,15 @@ def write_cells(
                 out[at] = texts[position]
                 at += 1
     return at
+
+
+@kernel
+def has_hex_or_padding(text: Bytes, following: Bytes, sep: int) -> int:
+    """Whether "0x" occurs, or a blank at the end of a field. `following` is `text` from its second byte."""
+    found = 0
+    for at in range(min(len(text), len(following))):
+        byte, after = text[at], following[at]
+        is_blank = ((byte == 32) | (byte == 9)) & (byte != sep)
+        is_hex = (byte == 48) & ((after == 120) | (after == 88))
+        found |= is_hex | (is_blank & ((after == sep) | (after == 10) | (after == 34)))
+    return found

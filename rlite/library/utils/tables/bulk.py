@@ -9,6 +9,8 @@ import numpy as np
 
 from rlite.library.base.io.field_types import Coded, Conventions
 from rlite.library.base.io.fields import Dialect
+from rlite.numerics.delimited import has_hex_or_padding
+from rlite.numerics.templates import run
 from rlite.values import NA_INT, Array, Double, Integer, Vector
 
 WORTHWHILE_BYTES = 300_000  # below this, importing pyarrow takes longer than reading
@@ -41,15 +43,9 @@ def _quotes_enclose_fields(body: Array, sep: str) -> bool:
 
 def _has_odd_integers(data: bytes, start: int, stop: int, sep: str) -> bool:
     """R reads 0xFF, and a whole number that a blank follows, as doubles; pyarrow does not."""
-
-    def has(text: str) -> bool:
-        return data.find(text.encode(), start, stop) >= 0
-
-    # One byte is found much faster than two, so the rarer is looked for first.
-    return any(has(x) and has("0" + x) for x in "xX") or any(
-        has(blank) and (data[stop - 1] == ord(blank) or any(has(blank + e) for e in sep + '\n"'))
-        for blank in " \t".replace(sep, "")
-    )
+    text = np.frombuffer(data, np.uint8)[start:stop]
+    found = run(has_hex_or_padding, len(text), text, text[1:], sep.encode()[0])
+    return bool(found) or chr(data[stop - 1]) in " \t".replace(sep, "")
 
 
 def _values(chunk: Any, dtype: Any) -> Array:
