@@ -65,3 +65,11 @@ def test_a_formula_does_not_run_into_its_bars(figure_of, dpi):
     left, right = (box for text, box in boxes if text == "|")
     body = next(box for text, box in boxes if text.startswith("Standardized"))
     assert (left.x0 + left.x1) / 2 < body.x0 and body.x1 < (right.x0 + right.x1) / 2
+
+
+def test_a_legend_wider_than_the_page_is_drawn(figure_of):
+    figure = figure_of(
+        "ggplot(data.frame(x = 1:140), aes(x, x, colour = paste('A long name of a land', x))) +"
+        " geom_point()"
+    )
+    assert "A long name of a land 140" in {each.get_text() for each in figure.findobj(Text)}

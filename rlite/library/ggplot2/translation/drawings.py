@@ -18,6 +18,8 @@ from rlite.library.grDevices.display import Region
 from rlite.library.grDevices.rendering import add_fallback_fonts
 from rlite.values import Array, as_doubles
 
+_SLIVER = 0.01
+
 
 def _thin_out(labels: list[Any]) -> None:
     """Hide the labels that overlap others; the first and the last are kept if they can be."""
@@ -65,7 +67,11 @@ class Drawing:
         left, right, bottom, top = region
         self.frame.update(left=left, right=right, bottom=bottom, top=top)
         spaces = self.sides.spaces()
-        self.made.facet._panels_gridspec.layout(spaces.get_gridspec_params())
+        room = spaces.get_gridspec_params()
+        # Legends or labels that fill the page leave the panels a sliver, as in ggplot2.
+        room.right = max(room.right, room.left + _SLIVER)
+        room.top = max(room.top, room.bottom + _SLIVER)
+        self.made.facet._panels_gridspec.layout(room)
         spaces.items._adjust_positions(spaces)
         self.sides.place_titles()
         for axes, view in zip(self.made.axs, self.made.layout.panel_params, strict=False):

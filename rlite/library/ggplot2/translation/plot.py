@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from typing import Any
 
 import pandas as pd
 import plotnine
+from plotnine.scales.scale_discrete import scale_discrete
 
 from rlite.engine import invoke
 from rlite.library.ggplot2.aesthetics import (
@@ -301,10 +303,13 @@ class Plot:
         if len(users) < 2:
             return
         found = [table[name] for table, name in users]
+        scale = self.scales.get(aesthetic)
+        keeps_unused = scale is not None and scale.args.get("drop") is False
+        to_factor = "as.factor" if keeps_unused else "factor"
         levels = character(
             list(
                 dict.fromkeys(
-                    level for each in found for level in levels_of(invoke("as.factor", each))
+                    level for each in found for level in levels_of(invoke(to_factor, each))
                 )
             )
         )
@@ -386,6 +391,10 @@ class Plot:
                     flipped_name(aesthetic) if self.flipped else aesthetic, 1
                 )
                 made += _staggered(scale, rows) if rows > 1 else scale
+        for scale in made.scales.non_position_scales():
+            if isinstance(scale, scale_discrete):
+                # plotnine heeds `drop` on axes alone.
+                scale.train = functools.partial(scale.train, drop=scale.drop)  # type: ignore[method-assign]
         if self.facets.name:
             made += self.facets.translated()
         labels = {"x": "", "y": ""} | {
